@@ -1,0 +1,22 @@
+#pragma once
+// Part of perfhist::io, not of the header-only core.
+#include <memory>
+#include <string>
+
+#include "perfhist/status.hpp"
+#include "perfhist/symbolizer.hpp"
+
+namespace perfhist {
+
+struct SymbolOptions {
+  std::string symfs;     ///< A folder put before every path, in place of `/`.
+  std::string kallsyms;  ///< Kernel symbols in the format of /proc/kallsyms.
+  std::string vmlinux;
+  bool demangle = true;
+};
+
+/// A symbolizer that finds binaries, debug files and kernel symbols where perf does, and loads each on
+/// first use. Fails if a path in `options` cannot be used.
+Result<std::unique_ptr<Symbolizer>> create_elf_symbolizer(const SymbolOptions& options = {});
+
+}  // namespace perfhist

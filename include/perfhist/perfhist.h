@@ -1,0 +1,491 @@
+/* perfhist: histograms, call trees and hot streams from profile samples.
+ *
+ * Samples go into an evlist, which has one evsel for each event. A `create_` call makes a snapshot of
+ * them: hists, a callchain or streams. A snapshot owns what it shows and outlives the evlist.
+ *
+ * Errors    A call that can fail returns 0 or a negative PH_ERR_*; ph_last_error() has the detail. The
+ *           library never prints or exits.
+ * Handles   `new` and `create` give ownership, and store NULL on failure. `delete` accepts NULL. Every
+ *           other pointer returned is borrowed from the handle that returned it.
+ * Structs   Set `sz` to the struct's size and zero what you do not use, for inputs and results alike:
+ *           `struct ph_sample sample = {.sz = sizeof sample};`. NULL options mean all defaults. An array
+ *           of structs comes with its stride; a stride of 0 means the first element's `sz`.
+ * Strings   Arguments are copied. Results are NUL-terminated bytes, never NULL, and may not be UTF-8.
+ * Threads   A handle and all it lends allow one writer or many readers. A call writes a handle that it
+ *           takes without `const`. Nothing is async-signal-safe.
+ * Callbacks They run on the calling thread and must not change the handle, throw or longjmp. Their
+ *           arguments last for that call. A nonzero return stops the work with PH_ERR_CANCELED.
+ */
+#ifndef PERFHIST_PERFHIST_H
+#define PERFHIST_PERFHIST_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define PH_API __attribute__((visibility("default")))
+#else
+#define PH_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct ph_evlist;
+struct ph_evsel;
+struct ph_hists;
+struct ph_callchain;
+struct ph_evlist_streams;
+struct ph_evsel_streams;
+
+/** The index of no entry or node, such as the parent of one at the top. */
+#define PH_NONE UINT32_MAX
+
+/* ---- Errors ---- */
+
+enum ph_error {
+  PH_OK = 0,
+  PH_ERR_INVALID = -1,     /**< An argument makes no sense. */
+  PH_ERR_NOMEM = -2,       /**< Out of memory. */
+  PH_ERR_UNSUPPORTED = -3, /**< Well-formed, but not something this build can do. */
+  PH_ERR_IO = -4,          /**< The system refused to open, read or write. */
+  PH_ERR_FORMAT = -5,      /**< The input is foreign or damaged. */
+  PH_ERR_TRUNCATED = -6,   /**< The input ends early. What was whole is kept. */
+  PH_ERR_LIMIT = -7,       /**< The input is past a documented limit. */
+  PH_ERR_OVERFLOW = -8,    /**< A total would pass 63 bits. */
+  PH_ERR_NOT_KEPT = -9,    /**< The evlist's options dropped, or the profile lacks, what was asked for. */
+  PH_ERR_CANCELED = -10,   /**< A callback said stop. */
+  PH_ERR_INTERNAL = -11    /**< A fault of the library. */
+};
+
+/** Static text for an error code. */
+PH_API const char* ph_strerror(int code);
+
+/** The detail of this thread's last failure: which file, place and cause. Valid until its next one. */
+PH_API const char* ph_last_error(void);
+
+/** The library's version, such as "1.0.0". */
+PH_API const char* ph_version(void);
+
+/* ---- Samples ---- */
+
+/** What the CPU was running. perf marks these `[.]`, `[k]`, `[H]`, `[g]`, `[u]` and `[H]`. */
+enum ph_mode {
+  PH_MODE_USER = 0,
+  PH_MODE_KERNEL = 1,
+  PH_MODE_HYPERVISOR = 2,
+  PH_MODE_GUEST_KERNEL = 3,
+  PH_MODE_GUEST_USER = 4,
+  PH_MODE_UNKNOWN = 5
+};
+
+enum ph_frame_flags {
+  PH_FRAME_INLINED = 1 /**< Inlined into the frame that calls it. */
+};
+
+/** A place in a program, as an input or a result. An input with no `function` is resolved from its
+ *  `address`; a result with an empty one could not be. */
+struct ph_frame {
+  size_t sz;
+  const char* function;
+  const char* file;       /**< The source file. */
+  const char* dso;        /**< The object. A path as an input; as a result, the name that perf shows. */
+  uint64_t address;       /**< An offset in `dso`. With no `dso`, a run-time address. */
+  uint64_t symbol_offset; /**< Results only: `address` less the function's start. */
+  uint32_t line;
+  uint32_t mode;  /**< enum ph_mode */
+  uint32_t flags; /**< enum ph_frame_flags */
+  uint32_t reserved;
+};
+
+/** A tag on a sample: `text`, or `number` if that is NULL. Its sort key is "label:" and the key. */
+struct ph_label {
+  size_t sz;
+  const char* key;
+  const char* text;
+  int64_t number;
+};
+
+/** Who was running. An id or CPU of -1 is unknown. */
+struct ph_context {
+  size_t sz;
+  const char* comm; /**< The thread's name. */
+  int32_t pid;      /**< Selects the mappings that addresses are resolved against. */
+  int32_t tid;
+  int32_t cpu;
+  uint32_t mode; /**< enum ph_mode */
+  const struct ph_label* labels;
+  size_t nr_labels;
+  size_t label_stride;
+};
+
+enum ph_sample_flags {
+  PH_SAMPLE_EXACT = 1 /**< Take a `count` or `period` of 0 as 0. */
+};
+
+/** `count` samples with one stack. Give `addresses` or `frames`, leaf first; with neither, the samples
+ *  count as `[unknown]`. */
+struct ph_sample {
+  size_t sz;
+  int64_t count;  /**< 0 means 1. May be negative. */
+  int64_t period; /**< The total over `count`; 0 means `count`. May be negative. */
+  uint64_t time;  /**< In nanoseconds, on any one clock. */
+  /** Run-time addresses in the context's mode. perf's PERF_CONTEXT_* markers switch the mode. */
+  const uint64_t* addresses;
+  const struct ph_frame* frames;
+  size_t depth; /**< The number of addresses or frames, at most 65,535. */
+  size_t frame_stride;
+  const struct ph_context* context; /**< NULL: no name, process, thread and CPU 0, user mode. */
+  uint32_t flags;                   /**< enum ph_sample_flags */
+  uint32_t reserved;
+};
+
+/** Code mapped into a process, as in /proc/PID/maps. It replaces whatever it overlaps, for the samples
+ *  that are added after it. */
+struct ph_mapping {
+  size_t sz;
+  uint64_t start;
+  uint64_t end; /**< Exclusive. */
+  uint64_t file_offset;
+  const char* path;
+  const char* build_id; /**< In hex, or NULL. A file with another id is never used for names. */
+  int32_t pid;
+  uint32_t mode; /**< PH_MODE_USER, or PH_MODE_KERNEL for what all processes share. */
+};
+
+/* ---- Evlist ---- */
+
+/** Dimensions of a sample. Dropping one that no view needs makes adding faster and rows fewer. */
+enum ph_dimension {
+  PH_DIM_COMM = 1,
+  PH_DIM_THREAD = 2, /**< pid and tid */
+  PH_DIM_CPU = 4,
+  PH_DIM_LABELS = 8,
+  PH_DIM_CALLCHAIN = 16, /**< Every frame but the leaf. */
+  PH_DIM_TIME = 32       /**< Kept only if there is a `time_quantum`. */
+};
+
+enum ph_evlist_flags { PH_EVLIST_NO_DEMANGLE = 1 };
+
+struct ph_evlist_opts {
+  size_t sz;
+  uint32_t drop;         /**< enum ph_dimension */
+  uint32_t flags;        /**< enum ph_evlist_flags */
+  uint64_t time_quantum; /**< Keep time, in buckets of this many nanoseconds. */
+  const char* symfs;     /**< A folder to find binaries in, in place of `/`. */
+  const char* kallsyms;  /**< Kernel symbols, in the format of /proc/kallsyms. */
+  const char* vmlinux;
+};
+
+struct ph_evlist_info {
+  size_t sz;
+  uint64_t bytes;        /**< Memory held for samples; symbol tables are not counted. */
+  uint64_t lost_samples; /**< As reported by the recordings that were read. */
+  uint32_t nr_evsels;
+  uint32_t nr_warnings;
+};
+
+struct ph_evsel_opts {
+  size_t sz;
+  const char* name; /**< NULL means "samples". */
+  const char* unit; /**< Of the period, such as "nanoseconds" or "bytes". */
+};
+
+struct ph_read_opts {
+  size_t sz;
+  void* ctx;
+  /** Called often, with units of work done and in all; `total` is 0 if unknown. */
+  int (*progress)(void* ctx, uint64_t done, uint64_t total);
+};
+
+PH_API int ph_evlist__new(const struct ph_evlist_opts* opts, struct ph_evlist** evlist);
+PH_API void ph_evlist__delete(struct ph_evlist* evlist);
+PH_API int ph_evlist__info(const struct ph_evlist* evlist, struct ph_evlist_info* info);
+
+/** A sentence that a user should see, such as that a binary was rebuilt. Reading and `create_` calls add
+ *  them, each once. Lives as long as the evlist. */
+PH_API int ph_evlist__warning(const struct ph_evlist* evlist, uint32_t index, const char** text);
+
+/** Adds an event. The evsel lives as long as the evlist. */
+PH_API int ph_evlist__add_evsel(struct ph_evlist* evlist, const struct ph_evsel_opts* opts,
+                                struct ph_evsel** evsel);
+PH_API int ph_evlist__evsel(struct ph_evlist* evlist, uint32_t index, struct ph_evsel** evsel);
+PH_API int ph_evlist__add_mapping(struct ph_evlist* evlist, const struct ph_mapping* mapping);
+
+/** Adds the samples of a profile. An event joins the evsel of its name and unit, or gets a new one. After
+ *  a failure, the samples that came before it are kept. */
+PH_API int ph_evlist__read(struct ph_evlist* evlist, const char* path, const struct ph_read_opts* opts);
+
+/* ---- Evsel ---- */
+
+enum ph_evsel_flags {
+  PH_EVSEL_CALLCHAINS = 1 /**< Its samples came with callchains, kept or not. */
+};
+
+struct ph_evsel_info {
+  size_t sz;
+  const char* name;
+  const char* unit;
+  int64_t count;
+  int64_t period;
+  uint64_t nr_rows; /**< Distinct pairs of context and stack. */
+  uint32_t flags;   /**< enum ph_evsel_flags */
+  uint32_t reserved;
+};
+
+PH_API int ph_evsel__info(const struct ph_evsel* evsel, struct ph_evsel_info* info);
+
+/** Adds samples in order, and stops at the first that fails. A repeated sample allocates nothing. */
+PH_API int ph_evsel__add_samples(struct ph_evsel* evsel, const struct ph_sample* samples, size_t nr_samples,
+                                 size_t stride);
+
+/* ---- Views ---- */
+
+/** When two frames of a callchain or stream are the same. */
+enum ph_frame_key {
+  PH_BY_FUNCTION = 0, /**< The same function; with no symbol, the same address. */
+  PH_BY_ADDRESS = 1   /**< The same offset in the same object. */
+};
+
+enum ph_view_flags {
+  PH_VIEW_HIDE_UNRESOLVED = 1, /**< Leave out samples and frames that have no symbol. */
+  PH_VIEW_EXCLUDE_OTHER = 2    /**< Hide samples with no frame that matches `parent`. */
+};
+
+/** Which samples and frames a snapshot is made from. */
+struct ph_view_opts {
+  size_t sz;
+  uint32_t flags;     /**< enum ph_view_flags */
+  uint32_t frame_key; /**< enum ph_frame_key */
+  uint32_t max_stack; /**< Keep only this many innermost frames; 0 for all. */
+  uint32_t reserved;
+  /** For the `parent` sort key: an extended regular expression. NULL means "^sys_|^do_page_fault". */
+  const char* parent;
+};
+
+/* ---- Sort keys ---- */
+
+/** How a key's values are meant to be shown. */
+enum ph_key_type {
+  PH_KEY_TEXT = 0,   /**< `text`; a label that is a number has it in decimal. */
+  PH_KEY_NUMBER = 1, /**< `number` */
+  PH_KEY_THREAD = 2, /**< The id in `number`, the name in `text`. */
+  PH_KEY_TIME = 3,   /**< Nanoseconds in `number`. */
+  PH_KEY_SYMBOL = 4  /**< `mode` and `text`; if unknown, the address in `number`. */
+};
+
+struct ph_sort_key {
+  size_t sz;
+  const char* name;   /**< In full, such as "symbol". */
+  const char* header; /**< perf's column header. */
+  uint32_t type;      /**< enum ph_key_type */
+  uint32_t needs;     /**< enum ph_dimension: what the evlist must keep. */
+};
+
+/** Describes the key that `name` selects: a key's name or a prefix of it in any case, or "label:KEY", which
+ *  is described as "label". The strings are static. An unknown name's error lists the known ones. */
+PH_API int ph_sort_key__find(const char* name, struct ph_sort_key* key);
+
+/* ---- Entry ops ---- */
+
+enum ph_row_flags {
+  PH_ROW_SELF = 1 /**< It counts in the entry's self figures, not only in its children. */
+};
+
+/** The samples that share a context and a stack. */
+struct ph_row {
+  size_t sz;
+  int64_t count;
+  int64_t period;
+  uint64_t time; /**< The start of its bucket, if time is kept. */
+  const struct ph_context* context;
+  const struct ph_frame* frames; /**< Leaf first, at least one. Step by `frame_stride`. */
+  size_t depth;
+  size_t frame_stride;
+  uint32_t flags; /**< enum ph_row_flags */
+  uint32_t reserved;
+};
+
+/** Gives each entry of one hists `size` bytes of the host's own, zeroed, and shows it each row that
+ *  counts in that entry, once. `ctx` must outlive the hists. Any callback may be NULL. */
+struct ph_hist_entry_ops {
+  size_t sz;
+  size_t size;
+  size_t align; /**< A power of two; 0 means that of malloc. */
+  void* ctx;
+  int (*init)(void* ctx, void* ext);
+  int (*add_row)(void* ctx, void* ext, const struct ph_row* row);
+  void (*destroy)(void* ctx, void* ext); /**< For each `ext` whose `init` succeeded. */
+};
+
+/* ---- Hists ---- */
+
+enum ph_hists_flags {
+  PH_HISTS_CHILDREN = 1,   /**< A sample also counts, once, for the entry of each frame of its stack. */
+  PH_HISTS_CALLCHAINS = 2, /**< Keep what ph_hists__create_callchain() needs. */
+  PH_HISTS_CALLEE = 4      /**< Callchains run from callee to caller, not from caller to callee. */
+};
+
+struct ph_hists_opts {
+  size_t sz;
+  /** The keys to group by, with commas between. NULL means "comm,dso,symbol"; "" gives one entry. */
+  const char* sort;
+  /** What orders entries first: any of the keys, and overhead_children, overhead, overhead_sys,
+   *  overhead_us, overhead_guest_sys, overhead_guest_us, sample and period. Then come children, self and
+   *  the keys. Figures descend by magnitude. */
+  const char* order;
+  const struct ph_view_opts* view;
+  const struct ph_hist_entry_ops* ops;
+  uint32_t flags; /**< enum ph_hists_flags */
+  uint32_t reserved;
+};
+
+struct ph_hists_info {
+  size_t sz;
+  int64_t count; /**< Of all samples, hidden ones included. */
+  int64_t period;
+  int64_t visible_count;
+  int64_t visible_period;
+  int64_t base; /**< What shares are of: `period`, with negative rows taken by their magnitude. */
+  uint32_t nr_entries;
+  uint32_t nr_keys;
+};
+
+/** An entry's figures. Its share is a period over the hists' `base`. */
+struct ph_hist_value {
+  size_t sz;
+  int64_t count;
+  int64_t period;
+  int64_t children_count; /**< Self included. Without PH_HISTS_CHILDREN, the same as self. */
+  int64_t children_period;
+  int64_t period_sys; /**< `period`, split by the samples' mode. */
+  int64_t period_us;
+  int64_t period_guest_sys;
+  int64_t period_guest_us;
+};
+
+enum ph_hist_key_flags {
+  PH_KEY_UNKNOWN = 1, /**< No symbol, object, parent or label. `text` is "[unknown]" or the like. */
+  PH_KEY_INLINED = 2
+};
+
+/** An entry's value for one sort key. */
+struct ph_hist_key {
+  size_t sz;
+  const char* text;
+  int64_t number;
+  uint32_t mode;  /**< enum ph_mode */
+  uint32_t flags; /**< enum ph_hist_key_flags */
+};
+
+/** Groups the evsel's samples. This resolves symbols, so it writes the evlist. */
+PH_API int ph_evsel__create_hists(struct ph_evsel* evsel, const struct ph_hists_opts* opts,
+                                  struct ph_hists** hists);
+PH_API void ph_hists__delete(struct ph_hists* hists);
+PH_API int ph_hists__info(const struct ph_hists* hists, struct ph_hists_info* info);
+
+/** Describes one of the hists' keys. A label's name is "label:KEY" and its header is KEY. */
+PH_API int ph_hists__sort_key(const struct ph_hists* hists, uint32_t key, struct ph_sort_key* sort_key);
+
+/** Entries are numbered in output order, hottest first. */
+PH_API int ph_hists__value(const struct ph_hists* hists, uint32_t entry, struct ph_hist_value* value);
+PH_API int ph_hists__key(const struct ph_hists* hists, uint32_t entry, uint32_t key,
+                         struct ph_hist_key* value);
+
+/** The entry's extension, if the hists was made with ops. */
+PH_API int ph_hists__ext(const struct ph_hists* hists, uint32_t entry, const void** ext);
+
+/* ---- Callchains ---- */
+
+enum ph_callchain_mode {
+  PH_CALLCHAIN_GRAPH = 0,   /**< A tree. Shares are of the hists' base. */
+  PH_CALLCHAIN_FRACTAL = 1, /**< A tree. Shares are of the parent's total, or at the top of the entry's. */
+  PH_CALLCHAIN_FLAT = 2     /**< A node for each whole path, with no children: perf's flat and folded. */
+};
+
+struct ph_callchain_opts {
+  size_t sz;
+  double threshold; /**< Leave out nodes whose share is under this percentage. */
+  uint32_t mode;    /**< enum ph_callchain_mode */
+  uint32_t limit;   /**< The most children of any node, and the most top nodes; 0 for all. */
+};
+
+/** A run of frames that ends where chains part or one ends. Its total is `hit` plus `children_hit`. */
+struct ph_callchain_node {
+  size_t sz;
+  int64_t hit;          /**< The period of the chains that end here. */
+  int64_t children_hit; /**< The period of those that go further, whether their nodes are kept or not. */
+  int64_t count;        /**< The same two, in samples. */
+  int64_t children_count;
+  int64_t base;    /**< What its share is of. */
+  uint32_t parent; /**< PH_NONE at the top. */
+  uint32_t depth;  /**< 0 at the top. */
+  uint32_t nr_children;
+  uint32_t nr_frames;
+};
+
+/** Builds an entry's call tree, down to the threshold. Nodes are numbered depth first, hottest sibling
+ *  first. The callchain outlives the hists. */
+PH_API int ph_hists__create_callchain(const struct ph_hists* hists, uint32_t entry,
+                                      const struct ph_callchain_opts* opts, struct ph_callchain** callchain);
+PH_API void ph_callchain__delete(struct ph_callchain* callchain);
+
+/** 0 for NULL, as every count. */
+PH_API uint32_t ph_callchain__nr_nodes(const struct ph_callchain* callchain);
+PH_API int ph_callchain__node(const struct ph_callchain* callchain, uint32_t index,
+                              struct ph_callchain_node* node);
+
+/** A node's frames, in the hists' order. Only what the frame key compares is filled in. */
+PH_API int ph_callchain__frame(const struct ph_callchain* callchain, uint32_t node, uint32_t index,
+                               struct ph_frame* frame);
+
+/* ---- Streams ---- */
+
+struct ph_evsel_streams_info {
+  size_t sz;
+  const char* name; /**< The event's. */
+  const char* unit;
+  int64_t count; /**< Of the whole event. */
+  int64_t period;
+  int64_t base;      /**< What shares are of, as in ph_hists_info. */
+  uint64_t nr_paths; /**< Distinct paths, of which the streams are the hottest. */
+};
+
+/** One whole path, whichever threads ran it. */
+struct ph_stream {
+  size_t sz;
+  int64_t count;
+  int64_t period;
+  double share; /**< `period` over the event's base, where 1 is all. */
+  uint32_t nr_frames;
+  uint32_t reserved;
+};
+
+/** Finds the `max_streams` hottest whole paths of each event. Ties go by the frames' names. This resolves
+ *  symbols, so it writes the evlist. */
+PH_API int ph_evlist__create_streams(struct ph_evlist* evlist, uint32_t max_streams,
+                                     const struct ph_view_opts* view, struct ph_evlist_streams** streams);
+PH_API void ph_evlist_streams__delete(struct ph_evlist_streams* streams);
+
+/** One for each evsel, in their order, even if it has no samples. */
+PH_API uint32_t ph_evlist_streams__nr_evsels(const struct ph_evlist_streams* streams);
+PH_API int ph_evlist_streams__entry(const struct ph_evlist_streams* streams, uint32_t index,
+                                    const struct ph_evsel_streams** evsel_streams);
+
+PH_API int ph_evsel_streams__info(const struct ph_evsel_streams* streams, struct ph_evsel_streams_info* info);
+PH_API uint32_t ph_evsel_streams__nr_streams(const struct ph_evsel_streams* streams);
+
+/** Streams are numbered hottest first. */
+PH_API int ph_evsel_streams__stream(const struct ph_evsel_streams* streams, uint32_t index,
+                                    struct ph_stream* stream);
+
+/** A stream's frames, leaf first, as they were added. Only what the frame key compares is filled in. */
+PH_API int ph_evsel_streams__frame(const struct ph_evsel_streams* streams, uint32_t stream, uint32_t index,
+                                   struct ph_frame* frame);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* PERFHIST_PERFHIST_H */

@@ -1,0 +1,31 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "perfhist/dso.hpp"
+
+namespace perfhist {
+
+struct Symbol {
+  std::string_view name;    ///< Valid until the symbolizer's next call.
+  std::uint64_t start = 0;  ///< An offset in the same object.
+};
+
+/// Names places in objects. An evlist asks once for each distinct place, and only when a snapshot shows it.
+/// Calls come from the thread that creates the snapshot. A `Dso` lasts for one call, and calls for the
+/// same object tend to come together.
+class Symbolizer {
+ public:
+  virtual ~Symbolizer() = default;
+
+  /// The symbol that covers `offset`, if any.
+  virtual std::optional<Symbol> find_symbol(const Dso& dso, std::uint64_t offset) = 0;
+
+  /// What a user should know since the last call, a sentence each: a stale binary, for one.
+  virtual std::vector<std::string> take_warnings() { return {}; }
+};
+
+}  // namespace perfhist

@@ -1,0 +1,11 @@
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(perfhist_libelf REQUIRED IMPORTED_TARGET libelf)
+find_library(PERFHIST_LIBIBERTY libiberty.a REQUIRED)
+
+perfhist_sources(sources *.cpp)
+add_library(perfhist_io STATIC ${sources})
+add_library(perfhist::io ALIAS perfhist_io)
+perfhist_configure(perfhist_io)
+set_target_properties(perfhist_io PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
+target_include_directories(perfhist_io PRIVATE .)
+target_link_libraries(perfhist_io PUBLIC perfhist::core PRIVATE PkgConfig::perfhist_libelf ${PERFHIST_LIBIBERTY})
