@@ -1,0 +1,43 @@
+#!/usr/bin/env bash
+# Checks the format of, and lints, all C, C++, shell and Python code. Every check runs, even after one fails.
+set -euo pipefail
+cd "$(dirname "$(realpath "$0")")/.."
+
+cmake/setup.sh build test lint
+CMAKE_GENERATOR=Ninja cmake -S . -B build --log-level=WARNING -DBUILD_TESTING=ON >/dev/null
+
+sources=() headers=() shell=() python=() typed=()
+while IFS= read -r -d '' file; do
+  first_line=
+  [[ ! -x $file ]] || read -r first_line <"$file" || true
+  case $file:$first_line in
+    *.c:* | *.cpp:*) sources+=("$file") ;;
+    *.h:* | *.hpp:*) headers+=("$file") ;;
+    *.sh:* | *:'#!'*sh) shell+=("$file") ;;
+    test/*.py:*) python+=("$file") ;; # Tests need no types.
+    *.py:* | *:'#!'*python3) python+=("$file") typed+=("$file") ;;
+  esac
+done < <(find . \( -path './build*' -o -name .git -o -name node_modules -o -name .mypy_cache \) -prune \
+  -o -type f -printf '%P\0' | sort -z)
+
+failed=()
+check() { # COMMAND...
+  echo "== $1 (at $SECONDS s)"
+  "$@" || failed+=("$1")
+}
+
+# Headers are linted with the sources that include them. Only a failing file prints, and all in one piece.
+tidy() {
+  # shellcheck disable=SC2016 # The inner shell expands these.
+  printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" sh -c \
+    'output=$(clang-tidy-19 -p build --quiet "$1" 2>&1) || { printf "%s\n" "$output"; exit 1; }' sh
+}
+
+check clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"
+check shellcheck "${shell[@]}"
+check flake8 --max-line-length 110 "${python[@]}"
+check mypy --strict --scripts-are-modules --cache-dir build/mypy "${typed[@]}"
+check tidy "${sources[@]}"
+
+((${#failed[@]} == 0)) || { echo "== Failed: ${failed[*]}" >&2; exit 1; }
+echo "== Lint is clean ($SECONDS s)"
