@@ -1,0 +1,10 @@
+include(python_test.cmake)
+
+perfhist_python_test(tools)
+
+# record-branches builds its own copies. These targets put the sources under our warnings and linters.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  add_library(branchrec OBJECT branchrec/branchrec.c branchrec/demo.c)
+  perfhist_configure(branchrec)
+  target_compile_definitions(branchrec PRIVATE _GNU_SOURCE VARIANT=1)
+endif()

@@ -1,0 +1,14 @@
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+# A test from the unittest cases of NAME_test.py in the current folder. It shows as skipped if any case is.
+function(perfhist_python_test name)
+  add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+           COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/harness.py ${name}_test.py)
+  # A C program that links a sanitized library must be sanitized too.
+  set(sanitize $<$<BOOL:${PERFHIST_SANITIZE}>:-fsanitize=${PERFHIST_SANITIZE}>)
+  set(environment
+      PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR} CMAKE=${CMAKE_COMMAND}
+      PERFHIST_BUILD=${PROJECT_BINARY_DIR} PERFHIST_VERSION=${PROJECT_VERSION}
+      "PERFHIST_CC='${CMAKE_C_COMPILER}' ${sanitize}" "PERFHIST_CXX='${CMAKE_CXX_COMPILER}'")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+endfunction()
