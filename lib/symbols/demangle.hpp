@@ -1,0 +1,10 @@
+#pragma once
+#include <string>
+
+namespace perfhist::symbols {
+
+/// A C++ name without parameters, qualifiers or return type, or a Rust name without its hash.
+/// Any other name, and one that would grow past 16 KiB, is returned as it is.
+std::string demangle(const char* name);
+
+}  // namespace perfhist::symbols

@@ -1,0 +1,36 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "symbols/elf_file.hpp"
+#include "symbols/symbol_table.hpp"
+
+namespace perfhist::symbols {
+
+/// An ELF symbol table whose strings were appended to a pool of names.
+class ElfSymbols {
+ public:
+  /// `type` is `SHT_SYMTAB` or `SHT_DYNSYM`. Empty if the file has no such table. Lasts as long as `file`.
+  static Result<ElfSymbols> read(const ElfFile& file, unsigned type, std::string& names);
+
+  /// Adds the symbols that can name a sample, by virtual address.
+  void append_entries(const std::string& names, std::vector<SymbolTable::Entry>& entries) const;
+
+  /// Where in the pool the name of the symbol at `index` is, if it has one.
+  std::optional<std::uint32_t> name_of(std::uint64_t index) const;
+
+  std::size_t size() const { return size_; }
+
+ private:
+  std::optional<std::uint32_t> name_of(const GElf_Sym& symbol) const;
+
+  const ElfFile* file_ = nullptr;
+  Elf_Data* data_ = nullptr;
+  std::size_t size_ = 0;
+  std::size_t names_start_ = 0;
+  std::size_t names_size_ = 0;
+};
+
+}  // namespace perfhist::symbols

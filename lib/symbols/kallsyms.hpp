@@ -1,0 +1,13 @@
+#pragma once
+#include <string>
+
+#include "perfhist/status.hpp"
+#include "symbols/symbol_table.hpp"
+
+namespace perfhist::symbols {
+
+/// The kernel's own symbols, without its modules', from a file in the format of /proc/kallsyms.
+/// Fails at a malformed line, and if there are no symbols or their addresses are hidden.
+Result<SymbolTable> read_kallsyms(const std::string& path);
+
+}  // namespace perfhist::symbols
