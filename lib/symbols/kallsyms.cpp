@@ -90,7 +90,7 @@ class KallsymsParser {
     line.remove_prefix(static_cast<std::size_t>(end - line.data()));
     if (error != std::errc() || line.empty() || !is_blank(line.front())) return false;
     line = trim(line);
-    if (line.size() < 3 || !is_blank(line[1])) return false;
+    if (line.size() < 3 || !is_blank(line[1]) || line.find('\r') != line.npos) return false;
 
     const auto binding = binding_of(line.front());
     const std::string_view name = trim(line.substr(2));

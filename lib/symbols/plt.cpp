@@ -4,6 +4,7 @@
 #include <climits>
 #include <map>
 #include <string_view>
+#include <utility>
 
 namespace perfhist::symbols {
 namespace {
@@ -117,7 +118,9 @@ std::vector<PltEntry> read_plt(const ElfFile& binary, const ElfSymbols& dynsym) 
   } else if (plt != nullptr) {
     add_ordered_stubs(binary, second_plt != nullptr ? *second_plt : *plt, dynsym, entries);
   }
-  std::ranges::stable_sort(entries, {}, &PltEntry::start);
+  // A stub at the very start of `.plt` hides the header that such a table does not have.
+  std::ranges::sort(entries, {},
+                    [](const PltEntry& entry) { return std::pair(entry.start, !entry.is_header); });
   return entries;
 }
 

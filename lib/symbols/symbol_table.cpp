@@ -1,6 +1,7 @@
 #include "symbols/symbol_table.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <tuple>
 #include <utility>
 
@@ -21,6 +22,17 @@ auto name_merit(std::string_view name) {
   return std::tuple(-static_cast<std::ptrdiff_t>(underscores), name.size(), !is_syscall_alias);
 }
 
+/// Aliases keep their order. libstdc++ 12's `stable_sort` draws a deprecation warning from clang.
+std::vector<Entry> sorted_by_start(const std::vector<Entry>& entries) {
+  std::vector<std::uint32_t> order(entries.size());
+  std::iota(order.begin(), order.end(), 0U);
+  std::ranges::sort(order, {}, [&](std::uint32_t i) { return std::pair(entries[i].start, i); });
+  std::vector<Entry> sorted;
+  sorted.reserve(entries.size());
+  for (const std::uint32_t i : order) sorted.push_back(entries[i]);
+  return sorted;
+}
+
 }  // namespace
 
 Entry::Entry(std::uint64_t address, std::uint64_t length, std::uint32_t name_offset, Binding bound)
@@ -34,8 +46,7 @@ void Entry::set_size(std::uint64_t length) {
 
 SymbolTable::SymbolTable(std::string names, std::vector<Entry> entries, bool demangle)
     : names_(std::move(names)), entries_(std::move(entries)), demangle_(demangle) {
-  const auto by_start = [](const Entry& a, const Entry& b) { return a.start < b.start; };
-  if (!std::ranges::is_sorted(entries_, by_start)) std::ranges::stable_sort(entries_, by_start);
+  if (!std::ranges::is_sorted(entries_, {}, &Entry::start)) entries_ = sorted_by_start(entries_);
   stretch_unsized();
   find_resumptions();
 }

@@ -62,6 +62,7 @@ TEST_CASE_METHOD(SymbolsFixture, "an unusable kallsyms gives a warning with the 
       {"0000000000000000 T _text\n0000000000000000 t first\n", "kptr_restrict"},
       {"1000 T _text\nnonsense\n", "line 2"},
       {std::string(100000, 'f'), "line 1"},
+      {"1000 T _text\r1010 t first\r", "line 1"},
       {"1000 T first\n", "lacks _text"},
       {"", "no kernel symbols"},
   }));
