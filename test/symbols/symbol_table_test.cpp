@@ -62,6 +62,7 @@ TEST_CASE("an unsized symbol reaches the next, or one to two pages on", "[symbol
 TEST_CASE("an address goes to a covering symbol that starts last", "[symbols]") {
   std::mt19937 random(GENERATE(range(0U, 100U)));
   std::vector<Listed> symbols;
+  symbols.reserve(20);
   for (int i = 0; i < 20; ++i) symbols.push_back({std::to_string(i), random() % 100, 1 + random() % 30});
   SymbolTable table = table_of(symbols);
   for (std::uint64_t address = 0; address < 140; ++address) {
