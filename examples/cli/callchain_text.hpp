@@ -1,0 +1,49 @@
+#pragma once
+#include <string>
+#include <vector>
+
+#include "callchain_flags.hpp"
+#include "output.hpp"
+
+namespace cli {
+
+/// Prints the callchains under the rows of a table, in perf's four layouts. Reuses its memory between rows.
+class CallchainPrinter {
+ public:
+  /// `separator` joins folded frames; empty means a semicolon. All arguments must outlive the printer.
+  CallchainPrinter(Output& out, const CallchainFlags& flags, std::string_view separator)
+      : out_(out), flags_(flags), separator_(separator.empty() ? ";" : separator) {}
+
+  /// `entry` has the row's figures. A lone root does not repeat `row_symbol`, if there is one.
+  void print(const Callchain& callchain, const ph_hist_value& entry, const ph_hist_key* row_symbol);
+
+ private:
+  struct Amount {
+    std::int64_t period, count, base;
+  };
+
+  /// The siblings under one node of the current path.
+  struct Level {
+    std::uint32_t siblings_left;
+    Amount rest;  ///< What the siblings printed so far leave of their parent.
+  };
+
+  static Amount total_of(const ph_callchain_node& node);
+  void print_paths(const Callchain& callchain);
+  void print_tree(const Callchain& callchain, const ph_hist_value& entry, const ph_hist_key* row_symbol);
+  bool print_lone_root(const Callchain& callchain, const ph_hist_key* row_symbol);
+  void print_branch(const Callchain& callchain, std::uint32_t index, const ph_callchain_node& node);
+  void close_levels(std::size_t keep);
+  bool shows_rest(const Level& level) const;
+  void append_branch(char bar, const Amount& amount);
+  void append_value(const Amount& amount);
+  void print_frame(const ph_frame& frame);
+
+  Output& out_;
+  const CallchainFlags& flags_;
+  std::string_view separator_;
+  std::vector<Level> levels_;
+  std::string indent_;  ///< The margin, then a bar or a blank for each level but the innermost.
+};
+
+}  // namespace cli

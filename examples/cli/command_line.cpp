@@ -1,0 +1,93 @@
+#include <perfhist/perfhist.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <map>
+
+#include "command.hpp"
+#include "errors.hpp"
+
+namespace cli {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  perf record -g ./program      Record, then:
+  perfhist report               Where the time goes, with call graphs
+  perfhist streams              The five hottest whole call paths
+  perfhist report --help        A command's flags and examples)";
+
+struct Registered {
+  const Flag* flag;
+  std::size_t uses = 0;
+};
+
+CLI::Option* add_flag(CLI::App& app, const Flag& flag) {
+  const std::string help = flag.help;
+  if (flag.value_name == nullptr) return app.add_flag(flag.names, help)->disable_flag_override();
+  return app.add_option(flag.names, help)
+      ->type_name(flag.value_name)
+      ->expected(flag.value_is_optional ? 0 : 1, 1)
+      ->take_all();
+}
+
+void refuse_leftovers(const CLI::App& app, bool has_command) {
+  const std::vector<std::string> leftovers = app.remaining(true);
+  if (leftovers.empty()) return;
+  const std::string& word = leftovers.front();
+  if (word.starts_with('-')) throw UsageError("unknown or unsupported flag " + word);
+  if (!has_command) throw UsageError("unknown command '" + word + "'");
+  throw UsageError("unexpected argument '" + word + "'; name a profile with -i");
+}
+
+// As in perf, a later flag overrides an earlier one, even one of another name.
+void apply_in_order(const CLI::App& app, std::map<const CLI::Option*, Registered>& flags) {
+  for (const CLI::Option* option : app.parse_order()) {
+    auto& [flag, uses] = flags.at(option);
+    try {
+      flag->apply(option->results().at(uses++));
+    } catch (const UsageError& error) {
+      throw UsageError(option->get_name() + ": " + error.what());
+    }
+  }
+}
+
+}  // namespace
+
+const Command* parse_command_line(int argc, const char* const* argv, std::span<const Command> commands,
+                                  Output& out) {
+  CLI::App app("Histograms, call trees and hot streams from profiles.", "perfhist");
+  app.set_version_flag("--version", std::string("perfhist ") + ph_version());
+  app.allow_extras()->require_subcommand(0, 1)->footer(kExamples);
+  app.get_formatter()->column_width(34);
+  std::map<const CLI::Option*, Registered> flags;
+  for (const Command& command : commands) {
+    CLI::App* subcommand = app.add_subcommand(command.name, command.summary)->footer(command.examples);
+    for (const Flag& flag : command.flags) flags[add_flag(*subcommand, flag)] = {&flag};
+  }
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForVersion& version) {
+    out.line(version.what());
+    return nullptr;
+  } catch (const CLI::CallForHelp&) {
+    out.text() += app.help();
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+
+  refuse_leftovers(app, !app.get_subcommands().empty());
+  std::string names;
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name)) {
+      apply_in_order(*app.get_subcommand(command.name), flags);
+      return &command;
+    }
+    names += (names.empty() ? "" : ", ") + std::string(command.name);
+  }
+  throw UsageError("name a command: " + names);
+}
+
+}  // namespace cli

@@ -1,0 +1,171 @@
+#include "fields.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "errors.hpp"
+#include "flag_values.hpp"
+
+namespace cli {
+namespace {
+
+constexpr std::string_view kDefaultSort = "comm,dso,symbol";
+
+constexpr Figure kSelf{"overhead", "Overhead", &ph_hist_value::period, true, 8};
+constexpr Figure kSys{"overhead_sys", "sys", &ph_hist_value::period_sys, true, 8};
+constexpr Figure kUser{"overhead_us", "usr", &ph_hist_value::period_us, true, 8};
+constexpr Figure kGuestSys{"overhead_guest_sys", "guest sys", &ph_hist_value::period_guest_sys, true, 9};
+constexpr Figure kGuestUser{"overhead_guest_us", "guest usr", &ph_hist_value::period_guest_us, true, 9};
+constexpr Figure kChildren{"overhead_children", "Children", &ph_hist_value::children_period, true, 8};
+constexpr Figure kSamples{"sample", "Samples", &ph_hist_value::count, false, 12};
+constexpr Figure kPeriod{"period", "Period", &ph_hist_value::period, false, 12};
+
+// An abbreviation means the first figure that it fits.
+constexpr const Figure* kFigures[] = {&kSelf,      &kSys,      &kUser,    &kGuestSys,
+                                      &kGuestUser, &kChildren, &kSamples, &kPeriod};
+
+/// An item of -s or -F: a figure, or else a sort key.
+struct Item {
+  std::string name;  ///< In full.
+  const Figure* figure = nullptr;
+  ph_sort_key key{.sz = sizeof(ph_sort_key)};
+  bool abbreviated = false;
+};
+
+using Items = std::vector<Item>;
+
+Item item_of(const Figure& figure) { return {figure.name, &figure}; }
+
+/// An abbreviation that fits both is a key in -s and a figure in -F.
+enum class Prefer { kKey, kFigure };
+
+Item find_item(std::string_view word, Prefer prefer) {
+  Item item;
+  const bool is_key = ph_sort_key__find(std::string(word).c_str(), &item.key) == PH_OK;
+  std::string figure_names;
+  for (const Figure* figure : kFigures) {
+    if ((!is_key || prefer == Prefer::kFigure) && abbreviates(word, figure->name)) return item_of(*figure);
+    figure_names.append(figure_names.empty() ? "" : ", ").append(figure->name);
+  }
+  if (!is_key) throw UsageError(fmt::format("{}; the figures are {}", ph_last_error(), figure_names));
+  const std::string_view argument = word.substr(std::min(word.find(':'), word.size()));
+  item.name = std::string(item.key.name).append(argument);
+  item.abbreviated = item.name != word;
+  return item;
+}
+
+void add(Items& items, const Item& item) {
+  if (std::ranges::find(items, item.name, &Item::name) == items.end()) items.push_back(item);
+}
+
+void add(Items& items, const Items& more) {
+  for (const Item& item : more) add(items, item);
+}
+
+Items parse_items(std::string_view list, Prefer prefer) {
+  if (list.starts_with('+')) list.remove_prefix(1);
+  Items items;
+  for (const std::string_view word : split_list(list)) add(items, find_item(word, prefer));
+  if (items.empty()) throw UsageError("the list of sort keys or fields is empty");
+  return items;
+}
+
+std::string join_names(const Items& items) {
+  std::string names;
+  for (const Item& item : items) names.append(names.empty() ? "" : ",").append(item.name);
+  return names;
+}
+
+bool replaces_defaults(const std::optional<std::string>& list) { return list && !list->starts_with('+'); }
+bool is_figure(const Item& item) { return item.figure != nullptr; }
+bool is_symbol(const Item& item) { return !is_figure(item) && item.key.type == PH_KEY_SYMBOL; }
+
+Items default_figures(const FieldFlags& flags, bool children) {
+  Items items;
+  if (children) add(items, item_of(kChildren));
+  add(items, item_of(kSelf));
+  if (flags.cpu_utilization) add(items, Items{item_of(kSys), item_of(kUser)});
+  if (flags.nr_samples) add(items, item_of(kSamples));
+  if (flags.total_period) add(items, item_of(kPeriod));
+  return items;
+}
+
+/// The figures that order a table before the items of -s do: those that -s does not place itself.
+Items leading_figures(const Items& sort) {
+  Items items;
+  if (std::ranges::find(sort, &kChildren, &Item::figure) == sort.end()) add(items, item_of(kChildren));
+  if (std::ranges::none_of(sort, [](const Item& item) { return is_figure(item) && item.figure->is_share; })) {
+    add(items, item_of(kSelf));
+  }
+  return items;
+}
+
+Column column_of(const Item& item, const Items& keys, bool children) {
+  if (!is_figure(item)) {
+    const auto index = std::ranges::find(keys, item.name, &Item::name) - keys.begin();
+    return {.kind = Column::Kind::kKey, .key = static_cast<std::uint32_t>(index)};
+  }
+  const bool available = children || item.figure != &kChildren;
+  return {available ? Column::Kind::kFigure : Column::Kind::kUnavailable, item.figure->header, item.figure};
+}
+
+}  // namespace
+
+Flags FieldFlags::flags() {
+  return {
+      text_flag("-s,--sort", "KEYS",
+                "Group by these keys (comm,dso,symbol); also pid, tid,\n"
+                "tgid, cpu, time, parent, label:KEY. +KEYS adds to them",
+                sort),
+      text_flag("-F,--fields", "FIELDS",
+                "The columns: keys, overhead, overhead_children,\n"
+                "overhead_sys, overhead_us, sample, period. +FIELDS adds",
+                fields),
+      switch_flag("-n,--show-nr-samples", "Show each entry's number of samples", nr_samples),
+      switch_flag("--show-total-period", "Show each entry's period", total_period),
+      switch_flag("--show-cpu-utilization", "Split the overhead into sys and usr", cpu_utilization),
+  };
+}
+
+Fields select_fields(const FieldFlags& flags, bool children, bool add_parent) {
+  const bool own_columns = replaces_defaults(flags.fields);
+  const Items fields = flags.fields ? parse_items(*flags.fields, Prefer::kFigure) : Items();
+  const Items given_sort = flags.sort ? parse_items(*flags.sort, Prefer::kKey) : Items();
+  const Items parent = add_parent ? parse_items("parent", Prefer::kKey) : Items();
+  Items sort;
+  if (flags.sort ? !replaces_defaults(flags.sort) : !own_columns)
+    sort = parse_items(kDefaultSort, Prefer::kKey);
+  add(sort, given_sort);
+
+  Items shown = own_columns ? Items() : default_figures(flags, children);
+  add(shown, fields);
+  add(shown, sort);
+  const auto ipc_position = static_cast<std::ptrdiff_t>(shown.size());
+  add(shown, parent);
+
+  Items order = own_columns ? Items() : leading_figures(sort);
+  add(order, sort);
+  add(order, parent);
+  add(order, fields);
+  Items keys = order;
+  std::erase_if(keys, is_figure);
+  if (!children) std::erase_if(order, [](const Item& item) { return item.figure == &kChildren; });
+
+  Fields result{.sort = join_names(keys)};
+  if (flags.fields || std::ranges::any_of(sort, is_figure)) result.order = join_names(order);
+  result.led_by_symbol = !flags.fields && is_symbol(sort.front());
+  for (const Item& key : keys) result.needs |= key.key.needs;
+  for (const Item& item : shown) {
+    Column& column = result.columns.emplace_back(column_of(item, keys, children));
+    if (children && !own_columns && item.figure == &kSelf) column.header = "Self";
+  }
+  if (std::ranges::any_of(given_sort,
+                          [](const Item& item) { return is_symbol(item) && !item.abbreviated; })) {
+    result.columns.insert(result.columns.begin() + ipc_position,
+                          {Column::Kind::kIpc, "IPC   [IPC Coverage]"});
+  }
+  return result;
+}
+
+}  // namespace cli

@@ -1,0 +1,64 @@
+#include "flag_values.hpp"
+
+#include <fmt/core.h>
+#include <strings.h>
+
+#include <charconv>
+#include <optional>
+#include <utility>
+
+#include "errors.hpp"
+
+namespace cli {
+namespace {
+
+/// Reads the number that `text` starts with, and returns what follows it.
+template <class Number>
+std::optional<std::string_view> read_number(std::string_view text, Number& number) {
+  const char* end = text.data() + text.size();
+  const auto [rest, error] = std::from_chars(text.data(), end, number);
+  if (error != std::errc()) return std::nullopt;
+  return std::string_view(rest, end);
+}
+
+}  // namespace
+
+std::uint32_t parse_count(std::string_view text, std::uint32_t least) {
+  std::uint32_t count = 0;
+  if (read_number(text, count) == "" && count >= least) return count;
+  throw UsageError(fmt::format("'{}' is not a whole number from {} to {}", text, least, UINT32_MAX));
+}
+
+double parse_percent(std::string_view text) {
+  double percent = 0;
+  const auto unit = read_number(text, percent);
+  if ((unit == "" || unit == "%") && percent >= 0 && percent <= 100) return percent;
+  throw UsageError(fmt::format("'{}' is not a percentage from 0 to 100", text));
+}
+
+std::uint64_t parse_duration(std::string_view text) {
+  constexpr std::pair<std::string_view, std::uint64_t> kUnits[] = {
+      {"", 1}, {"ns", 1}, {"us", 1'000}, {"ms", 1'000'000}, {"s", 1'000'000'000}};
+  std::uint64_t count = 0;
+  const auto unit = read_number(text, count);
+  for (const auto& [name, nanoseconds] : kUnits) {
+    if (unit == name && count > 0 && count <= INT64_MAX / nanoseconds) return count * nanoseconds;
+  }
+  throw UsageError(fmt::format("'{}' is not a duration such as 1s, 100ms, 50us or 10ns", text));
+}
+
+std::vector<std::string_view> split_list(std::string_view text) {
+  std::vector<std::string_view> items;
+  for (std::size_t start = 0; (start = text.find_first_not_of(", \t", start)) != text.npos;) {
+    const std::string_view item = text.substr(start, text.find(',', start) - start);
+    items.push_back(item.substr(0, item.find_last_not_of(" \t") + 1));
+    start += item.size();
+  }
+  return items;
+}
+
+bool abbreviates(std::string_view word, std::string_view name) {
+  return word.size() <= name.size() && strncasecmp(word.data(), name.data(), word.size()) == 0;
+}
+
+}  // namespace cli

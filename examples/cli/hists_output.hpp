@@ -1,0 +1,20 @@
+// One event's hists, as text or as JSON.
+#pragma once
+#include "hists_view.hpp"
+#include "json.hpp"
+
+namespace cli {
+
+struct TextStyle {
+  std::string separator;  ///< Between columns and between folded frames; empty for perf's usual layout.
+  bool headers = true;
+};
+
+/// The event's header, its table, and the callchains under each row.
+void print_hists(Output& out, const char* event, const Hists& hists, const HistsView& view,
+                 const TextStyle& style);
+
+/// Adds the totals and the entries to the event's object.
+void write_hists(Json& json, const Hists& hists, const HistsView& view);
+
+}  // namespace cli

@@ -1,0 +1,31 @@
+#include <csignal>
+#include <new>
+
+#include "command.hpp"
+#include "errors.hpp"
+
+int main(int argc, char** argv) {
+  // A closed pipe then shows as EPIPE, and what is wrong with the input can still be said.
+  std::signal(SIGPIPE, SIG_IGN);
+  try {
+    const cli::Command commands[] = {
+        cli::report_command(),
+        cli::streams_command(),
+    };
+    cli::Output out;
+    const cli::Command* command = cli::parse_command_line(argc, argv, commands, out);
+    const int code = command != nullptr ? command->run(out) : cli::kDone;
+    out.flush();
+    return code;
+  } catch (const cli::OutputClosed&) {
+    return cli::kDone;
+  } catch (const cli::UsageError& error) {
+    cli::tell_user(std::string(error.what()) + " (see --help)");
+    return cli::kWrongUsage;
+  } catch (const std::bad_alloc&) {
+    cli::tell_user("out of memory");
+  } catch (const std::exception& error) {
+    cli::tell_user(error.what());
+  }
+  return cli::kFailed;
+}

@@ -1,0 +1,21 @@
+// Keys and frames as perf prints them. All that is appended is safe for a terminal.
+#pragma once
+#include <perfhist/perfhist.h>
+
+#include <string>
+
+namespace cli {
+
+/// The digits that a thread's id is aligned in, before the colon and its name.
+constexpr std::size_t kThreadIdWidth = 7;
+
+/// Appends a value of a key whose enum ph_key_type is `type`, and returns its width on a terminal.
+std::size_t append_key(std::string& out, std::uint32_t type, const ph_hist_key& key);
+
+/// `frame_key` is the enum ph_frame_key that the frame was compared by.
+void append_frame(std::string& out, const ph_frame& frame, std::uint32_t frame_key);
+
+/// The two comment lines that start an event's output.
+void append_event_header(std::string& out, const char* name, std::int64_t count, std::int64_t period);
+
+}  // namespace cli

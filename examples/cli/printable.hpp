@@ -1,0 +1,20 @@
+// Names come from profiles, which anyone may have written. They reach a terminal only through here.
+#pragma once
+#include <string>
+#include <string_view>
+
+namespace cli {
+
+/// Whether every byte is a printable ASCII character. Has no early exit, so that it is vectorized.
+inline bool is_plain_ascii(std::string_view text) {
+  unsigned char others = 0;
+  for (const char c : text)
+    others |= static_cast<unsigned char>(static_cast<unsigned char>(c - ' ') > '~' - ' ');
+  return others == 0;
+}
+
+/// Appends `text`, with `\xNN` for each byte of a control character or of invalid UTF-8.
+/// Returns the number of terminal columns that this takes.
+std::size_t append_printable(std::string& out, std::string_view text);
+
+}  // namespace cli

@@ -1,0 +1,109 @@
+#include "profile.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "errors.hpp"
+#include "progress_bar.hpp"
+
+namespace cli {
+namespace {
+
+constexpr std::uint32_t kMaxWarnings = 10;
+constexpr std::uint32_t kDroppable =
+    PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_CPU | PH_DIM_LABELS | PH_DIM_CALLCHAIN;
+
+const char* or_null(const std::optional<std::string>& text) { return text ? text->c_str() : nullptr; }
+
+ph_evlist_opts evlist_opts(const InputFlags& input, const Needs& needs) {
+  ph_evlist_opts opts = needs.evlist_opts();
+  if (!input.demangle) opts.flags |= PH_EVLIST_NO_DEMANGLE;
+  opts.symfs = or_null(input.symfs);
+  opts.kallsyms = or_null(input.kallsyms);
+  opts.vmlinux = or_null(input.vmlinux);
+  return opts;
+}
+
+int read_with_progress(Evlist& evlist, const std::string& path) {
+  ProgressBar bar;
+  const ph_read_opts opts{.sz = sizeof opts, .ctx = &bar, .progress = ProgressBar::update};
+  return ph_evlist__read(evlist.handle(), path.c_str(), &opts);
+}
+
+}  // namespace
+
+Flags InputFlags::flags() {
+  return {
+      text_flag("-i,--input", "FILE", "The profile to read (perf.data)", path),
+      text_flag("--symfs", "DIR", "Look for binaries under this folder, in place of /", symfs),
+      text_flag("--kallsyms", "FILE", "Kernel symbols, in the format of /proc/kallsyms", kallsyms),
+      text_flag("-k,--vmlinux", "FILE", "The kernel image to take symbols from", vmlinux),
+      switch_flag("--demangle", "Demangle symbol names (the default)", demangle),
+      switch_flag("--no-demangle", "Show symbol names as the linker has them", demangle, false),
+      switch_flag("-q,--quiet", "Print no headers and no warnings", quiet),
+      accepted_flag("-f,--force", "Read a file of any owner (always so)"),
+      accepted_flag("--stdio", "Print text (the default)"),
+  };
+}
+
+ph_evlist_opts Needs::evlist_opts() const {
+  return {.sz = sizeof(ph_evlist_opts),
+          .drop = kDroppable & ~dimensions,
+          .time_quantum = (dimensions & PH_DIM_TIME) != 0 ? time_quantum : 0};
+}
+
+void reject_before_reading(const Needs& needs, const std::function<void(Evlist&)>& create_snapshot) {
+  Evlist empty(needs.evlist_opts());
+  try {
+    create_snapshot(empty);
+  } catch (const std::runtime_error& error) {
+    throw UsageError(error.what());
+  }
+}
+
+Profile::Profile(const InputFlags& input, const Needs& needs)
+    : path_(input.path), quiet_(input.quiet), evlist_(evlist_opts(input, needs)) {
+  const int code = read_with_progress(evlist_, path_);
+  if (code == PH_ERR_TRUNCATED) {
+    truncation_ = ph_last_error();
+  } else {
+    check(code);
+  }
+  for (std::uint32_t index = 0, end = evlist_.info().nr_evsels; index < end; ++index) {
+    ph_evsel* evsel = evlist_.evsel(index);
+    const auto info = get<ph_evsel_info>(ph_evsel__info, evsel);
+    if (info.nr_rows != 0) events_.push_back({index, evsel, info});
+  }
+  if (truncation_ && events_.empty()) throw std::runtime_error(*truncation_);
+}
+
+bool Profile::has_callchains() const {
+  return std::ranges::any_of(
+      events_, [](const Event& event) { return (event.info.flags & PH_EVSEL_CALLCHAINS) != 0; });
+}
+
+int Profile::show(Output& out, const std::function<void()>& print) {
+  try {
+    print();
+    out.flush();
+    if (!quiet_) warn();
+  } catch (const OutputClosed&) {  // NOLINT(bugprone-empty-catch)
+    // The reader has seen all it wants. Only a truncation still matters to it.
+  }
+  if (!truncation_) return kDone;
+  tell_user(*truncation_);
+  tell_user("the output covers only the samples that were whole");
+  return kFailed;
+}
+
+void Profile::warn() const {
+  const std::uint32_t nr_warnings = evlist_.info().nr_warnings;
+  for (std::uint32_t index = 0; index < std::min(nr_warnings, kMaxWarnings); ++index) {
+    tell_user(fmt::format("warning: {}", evlist_.warning(index)));
+  }
+  if (nr_warnings > kMaxWarnings) tell_user(fmt::format("and {} more warnings", nr_warnings - kMaxWarnings));
+  if (events_.empty()) tell_user(fmt::format("warning: {} has no samples", path_));
+}
+
+}  // namespace cli

@@ -1,0 +1,90 @@
+#include "profile_json.hpp"
+
+#include "numbers.hpp"
+
+namespace cli {
+namespace {
+
+std::string_view mode_name(std::uint32_t mode) {
+  switch (mode) {
+    case PH_MODE_USER: return "user";
+    case PH_MODE_KERNEL: return "kernel";
+    case PH_MODE_HYPERVISOR: return "hypervisor";
+    case PH_MODE_GUEST_KERNEL: return "guest_kernel";
+    case PH_MODE_GUEST_USER: return "guest_user";
+    default: return "unknown";
+  }
+}
+
+void write_symbol(Json& json, const ph_hist_key& key) {
+  json.begin_object();
+  if ((key.flags & PH_KEY_UNKNOWN) != 0) {
+    json.key("name").null();
+    json.key("address").address(static_cast<std::uint64_t>(key.number));
+  } else {
+    json.key("name").string(key.text);
+  }
+  json.key("mode").string(mode_name(key.mode));
+  if ((key.flags & PH_KEY_INLINED) != 0) json.key("inlined").boolean(true);
+  json.end_object();
+}
+
+}  // namespace
+
+void print_events_json(Output& out, const Profile& profile, std::span<const Event> events,
+                       const std::function<void(Json&, const Event&)>& write_members) {
+  Json json(out);
+  json.begin_object();
+  json.key("truncated").boolean(profile.truncated());
+  json.key("lost_samples").integer(static_cast<std::int64_t>(profile.lost_samples()));
+  json.key("events").begin_array();
+  for (const Event& event : events) {
+    json.begin_object();
+    json.key("name").string(event.info.name);
+    json.key("unit").string(event.info.unit);
+    write_members(json, event);
+    json.end_object();
+  }
+  json.end_array();
+  json.end_object();
+  out.line();
+}
+
+void write_amount(Json& json, std::int64_t count, std::int64_t period, std::int64_t base) {
+  json.key("samples").integer(count);
+  json.key("period").integer(period);
+  json.key("percent").real(percent_of(period, base));
+}
+
+void write_frame(Json& json, const ph_frame& frame, std::uint32_t frame_key) {
+  const bool resolved = *frame.function != '\0';
+  json.begin_object();
+  if (resolved) {
+    json.key("function").string(frame.function);
+  } else {
+    json.key("function").null();
+  }
+  json.key("dso").string(frame.dso);
+  if (!resolved || frame_key != PH_BY_FUNCTION) json.key("address").address(frame.address);
+  if (*frame.file != '\0') json.key("file").string(frame.file);
+  if (frame.line != 0) json.key("line").integer(frame.line);
+  if ((frame.flags & PH_FRAME_INLINED) != 0) json.key("inlined").boolean(true);
+  json.end_object();
+}
+
+void write_key(Json& json, std::uint32_t type, const ph_hist_key& key) {
+  switch (type) {
+    case PH_KEY_NUMBER:
+    case PH_KEY_TIME: json.integer(key.number); break;
+    case PH_KEY_THREAD:
+      json.begin_object();
+      json.key("id").integer(key.number);
+      json.key("name").string(key.text);
+      json.end_object();
+      break;
+    case PH_KEY_SYMBOL: write_symbol(json, key); break;
+    default: json.string(key.text);
+  }
+}
+
+}  // namespace cli

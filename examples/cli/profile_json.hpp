@@ -1,0 +1,24 @@
+// The parts that the JSON of every command shares. docs/command.md has the schema.
+#pragma once
+#include <functional>
+#include <span>
+
+#include "json.hpp"
+#include "profile.hpp"
+
+namespace cli {
+
+/// Prints the whole document. `write_members` adds to an event's object, after its name and unit.
+void print_events_json(Output& out, const Profile& profile, std::span<const Event> events,
+                       const std::function<void(Json&, const Event&)>& write_members);
+
+/// The members "samples", "period" and "percent".
+void write_amount(Json& json, std::int64_t count, std::int64_t period, std::int64_t base);
+
+/// `frame_key` is the enum ph_frame_key that the frame was compared by.
+void write_frame(Json& json, const ph_frame& frame, std::uint32_t frame_key);
+
+/// A value of a key whose enum ph_key_type is `type`.
+void write_key(Json& json, std::uint32_t type, const ph_hist_key& key);
+
+}  // namespace cli

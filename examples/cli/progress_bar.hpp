@@ -1,0 +1,52 @@
+#pragma once
+#include <unistd.h>
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+#include <cstdio>
+#include <string>
+
+namespace cli {
+
+/// Shows on standard error, if that is a terminal, how far work has come that takes over a second.
+/// Erases itself at the end.
+class ProgressBar {
+ public:
+  ProgressBar() = default;
+  ProgressBar(const ProgressBar&) = delete;
+  ProgressBar& operator=(const ProgressBar&) = delete;
+  ~ProgressBar() {
+    if (drawn_) std::fputs("\r\033[K", stderr);
+  }
+
+  /// The `progress` of ph_read_opts, with the bar as its `ctx`.
+  static int update(void* bar, std::uint64_t done, std::uint64_t total) noexcept {
+    static_cast<ProgressBar*>(bar)->draw_if_due(done, total);
+    return 0;
+  }
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  static constexpr std::string_view kFullBar = "==============================";
+
+  void draw_if_due(std::uint64_t done, std::uint64_t total) {
+    if (!on_terminal_ || Clock::now() < due_) return;
+    due_ = Clock::now() + std::chrono::milliseconds(100);
+    drawn_ = true;
+    if (total == 0) {
+      std::fputs("\rReading...", stderr);
+      return;
+    }
+    const double share = std::min(1.0, static_cast<double>(done) / static_cast<double>(total));
+    const int width = static_cast<int>(kFullBar.size());
+    std::fprintf(stderr, "\rReading [%-*.*s] %3.0f%%", width, static_cast<int>(share * width),
+                 kFullBar.data(), share * 100);
+  }
+
+  const bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  Clock::time_point due_ = Clock::now() + std::chrono::seconds(1);
+  bool drawn_ = false;
+};
+
+}  // namespace cli
