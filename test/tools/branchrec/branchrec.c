@@ -531,7 +531,7 @@ static void take_sample(pid_t pid, const struct user_regs_struct* regs, uint64_t
 
 /* ---- Tracing ------------------------------------------------------------ */
 
-static void request(int what, pid_t pid, uint64_t address, uint64_t data) {
+static void request(unsigned what, pid_t pid, uint64_t address, uint64_t data) {
   if (ptrace(what, pid, address, data) < 0) die("ptrace: %s", strerror(errno));
 }
 
