@@ -64,7 +64,8 @@ class BadFiles(CommandCase):
         self.assertIn("perf.data", done.stderr)
         done = self.perfhist("report", "--json")
         document = json.loads(done.stdout)
-        self.assertEqual((done.returncode, document["truncated"], document["events"][0]["period"]), (1, True, 7))
+        self.assertEqual((done.returncode, document["truncated"], document["events"][0]["period"]),
+                         (1, True, 7))
 
     def test_a_file_without_samples_says_so(self):
         self.use(recording_of({}))

@@ -6,7 +6,8 @@ from command_case import CommandCase, recording_of
 class Callchains(CommandCase):
     def setUp(self):
         super().setUp()
-        self.use(recording_of({"start;main;parse;lex;read": 50, "start;main;parse": 20, "start;main;draw": 30}))
+        stacks = {"start;main;parse;lex;read": 50, "start;main;parse": 20, "start;main;draw": 30}
+        self.use(recording_of(stacks))
 
     def chains(self, words, *flags):
         """What stands under the only row."""
@@ -51,7 +52,8 @@ class Callchains(CommandCase):
         ])
 
     def test_folded(self):
-        self.assertEqual(self.chains("folded,25"), ["50.00% start;main;parse;lex;read", "30.00% start;main;draw"])
+        self.assertEqual(self.chains("folded,25"),
+                         ["50.00% start;main;parse;lex;read", "30.00% start;main;draw"])
         self.assertEqual(self.chains("period,fo,0,1", "-t", "|"), ["50 start|main|parse|lex|read"])
 
     def test_the_order_follows_children_unless_given(self):
@@ -66,8 +68,12 @@ class Callchains(CommandCase):
         self.assertEqual(len(self.chains("folded", "--percent-limit", "40", "-g", "1")), 3)
 
     def test_the_print_limit_shortens_a_lone_root(self):
-        self.assertEqual(self.chains("graph,0,1")[:4],
-                         ["            |", "            ---start", "               |", "                --70.00%--parse"])
+        self.assertEqual(self.chains("graph,0,1")[:4], [
+            "            |",
+            "            ---start",
+            "               |",
+            "                --70.00%--parse",
+        ])
 
     def test_a_lone_root_drops_its_first_frame_only_if_that_is_the_rows_symbol(self):
         self.use(recording_of({"main;leaf": 1}))

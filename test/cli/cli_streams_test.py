@@ -23,7 +23,8 @@ class Streams(CommandCase):
         ])
 
     def test_folded_prints_only_paths(self):
-        self.assertEqual(self.output("streams", "--folded"), "main;parse;read 50\nmain;draw 30\nmain;parse 20\n")
+        self.assertEqual(self.output("streams", "--folded"),
+                         "main;parse;read 50\nmain;draw 30\nmain;parse 20\n")
         self.assertEqual(self.output("streams", "--folded", "-n", "0"), "")
 
     def test_a_semicolon_in_a_name_does_not_split_a_folded_frame(self):
@@ -37,11 +38,13 @@ class Streams(CommandCase):
         self.assertEqual(self.lines("streams", "--folded"), ["f7 7", "f6 6", "f5 5", "f4 4", "f3 3"])
 
     def test_view_flags_apply(self):
-        self.assertEqual(self.lines("streams", "--folded", "--max-stack", "1"), ["read 50", "draw 30", "parse 20"])
+        self.assertEqual(self.lines("streams", "--folded", "--max-stack", "1"),
+                         ["read 50", "draw 30", "parse 20"])
         self.assertEqual(self.lines("streams", "--folded", "-p", "draw", "-x"), ["main;draw 30"])
 
     def test_an_event_is_chosen_by_name(self):
-        self.assertEqual(self.lines("streams", "--folded", "-n", "1", "-e", "cpu-clock"), ["main;parse;read 50"])
+        self.assertEqual(self.lines("streams", "--folded", "-n", "1", "-e", "cpu-clock"),
+                         ["main;parse;read 50"])
         self.assert_fails(1, "it has cpu-clock", "streams", "-e", "cycles")
 
     def test_json(self):

@@ -78,7 +78,8 @@ class Table(CommandCase):
         self.use(recording)
         self.assertEqual(self.rows("--no-children", "-s", "pid,cpu,time"),
                          ["75.00% 1:app 003 1.200000", "25.00% 1:app 003 1.700000"])
-        self.assertEqual(self.rows("--no-children", "-s", "time", "--time-quantum", "1s"), ["100.00% 1.000000"])
+        self.assertEqual(self.rows("--no-children", "-s", "time", "--time-quantum", "1s"),
+                         ["100.00% 1.000000"])
 
     def test_an_unresolved_sample_shows_its_address_unless_hidden(self):
         recording = recording_of({"f": 1})
@@ -95,7 +96,8 @@ class Table(CommandCase):
         self.assertIn("# Samples: 2K of event 'cpu-clock'", self.lines("report"))
 
     def test_no_callchains_means_no_children_and_an_idle_event_is_left_out(self):
-        idle, busy = (Event(name, BASIC | IDENTIFIER, (id,), config=id) for id, name in ((1, "idle"), (2, "busy")))
+        idle = Event("idle", BASIC | IDENTIFIER, ids=(1,))
+        busy = Event("busy", BASIC | IDENTIFIER, ids=(2,), config=1)
         recording = Recording(idle, busy)
         recording.sample(recording.kernel_symbol("f"), mode=KERNEL, event=busy)
         self.use(recording)

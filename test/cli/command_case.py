@@ -39,8 +39,8 @@ class CommandCase(unittest.TestCase):
         return [PERFHIST, *words, *self.symbol_flags]
 
     def perfhist(self, *words, stdout=subprocess.PIPE):
-        return subprocess.run(self.command_line(*words), cwd=self.folder, stdout=stdout, stderr=subprocess.PIPE,
-                              encoding="utf-8", check=False)
+        return subprocess.run(self.command_line(*words), cwd=self.folder, stdout=stdout,
+                              stderr=subprocess.PIPE, encoding="utf-8", check=False)
 
     def output(self, *words):
         done = self.perfhist(*words)
