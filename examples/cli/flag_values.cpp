@@ -1,8 +1,9 @@
 #include "flag_values.hpp"
 
 #include <fmt/core.h>
-#include <strings.h>
 
+#include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <optional>
 #include <utility>
@@ -15,10 +16,9 @@ namespace {
 /// Reads the number that `text` starts with, and returns what follows it.
 template <class Number>
 std::optional<std::string_view> read_number(std::string_view text, Number& number) {
-  const char* end = text.data() + text.size();
-  const auto [rest, error] = std::from_chars(text.data(), end, number);
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   if (error != std::errc()) return std::nullopt;
-  return std::string_view(rest, end);
+  return text.substr(static_cast<std::size_t>(rest - text.data()));
 }
 
 }  // namespace
@@ -58,7 +58,8 @@ std::vector<std::string_view> split_list(std::string_view text) {
 }
 
 bool abbreviates(std::string_view word, std::string_view name) {
-  return word.size() <= name.size() && strncasecmp(word.data(), name.data(), word.size()) == 0;
+  const auto lower = [](unsigned char c) { return std::tolower(c); };
+  return std::ranges::equal(word, name.substr(0, word.size()), {}, lower, lower);
 }
 
 }  // namespace cli

@@ -5,7 +5,6 @@
 #include <chrono>
 #include <cstdint>
 #include <cstdio>
-#include <string>
 
 namespace cli {
 
@@ -28,7 +27,7 @@ class ProgressBar {
 
  private:
   using Clock = std::chrono::steady_clock;
-  static constexpr std::string_view kFullBar = "==============================";
+  static constexpr char kFullBar[] = "==============================";
 
   void draw_if_due(std::uint64_t done, std::uint64_t total) {
     if (!on_terminal_ || Clock::now() < due_) return;
@@ -39,9 +38,9 @@ class ProgressBar {
       return;
     }
     const double share = std::min(1.0, static_cast<double>(done) / static_cast<double>(total));
-    const int width = static_cast<int>(kFullBar.size());
-    std::fprintf(stderr, "\rReading [%-*.*s] %3.0f%%", width, static_cast<int>(share * width),
-                 kFullBar.data(), share * 100);
+    const int width = sizeof kFullBar - 1;
+    std::fprintf(stderr, "\rReading [%-*.*s] %3.0f%%", width, static_cast<int>(share * width), kFullBar,
+                 share * 100);
   }
 
   const bool on_terminal_ = isatty(STDERR_FILENO) != 0;
