@@ -1,0 +1,3 @@
+include(../tools/python_test.cmake)
+
+perfhist_python_test(perf_parity)
