@@ -1,0 +1,97 @@
+#include "workload.hpp"
+
+#include <algorithm>
+#include <array>
+#include <random>
+#include <stdexcept>
+#include <string>
+
+namespace bench {
+namespace {
+
+constexpr std::size_t kSamples = 100'000;
+constexpr std::uint64_t kLayers = 40, kWidth = 100, kFunctions = kLayers * kWidth;
+constexpr std::uint64_t kTextStart = 0x5555'0000'0000, kFunctionSize = 256;
+
+using Callees = std::array<std::uint64_t, 3>;
+
+std::uint64_t address_in(std::uint64_t function, std::uint64_t offset) {
+  return kTextStart + function * kFunctionSize + offset;
+}
+
+// The standard fixes the engine's output but not that of its distributions, hence `%`.
+std::vector<Callees> make_call_graph(std::mt19937_64& random) {
+  std::vector<Callees> graph(kFunctions - kWidth);
+  for (std::uint64_t function = 0; function < graph.size(); ++function) {
+    for (std::uint64_t& callee : graph[function]) {
+      const std::uint64_t slot = random() % kWidth;
+      callee = (function / kWidth + 1) * kWidth + slot * slot / kWidth;
+    }
+  }
+  return graph;
+}
+
+Stack walk(const std::vector<Callees>& graph, std::mt19937_64& random) {
+  constexpr std::size_t kMinDepth = 8;
+  constexpr std::uint64_t kStopOdds = 21, kLeafAddresses = 4;
+  Stack stack;
+  std::uint64_t function = 0;
+  while (function < graph.size() && (stack.size() < kMinDepth || random() % kStopOdds != 0)) {
+    const std::uint64_t percentile = random() % 100;
+    const std::size_t call = percentile < 90 ? 0 : percentile < 97 ? 1 : 2;
+    stack.push_back(address_in(function, 128 + 16 * call));
+    function = graph[function][call];
+  }
+  stack.push_back(address_in(function, 4 * (random() % kLeafAddresses)));
+  std::ranges::reverse(stack);
+  return stack;
+}
+
+}  // namespace
+
+void check(int status) {
+  if (status != PH_OK) throw std::runtime_error(ph_last_error());
+}
+
+const std::vector<Stack>& service_stacks() {
+  static const std::vector<Stack> stacks = [] {
+    std::mt19937_64 random(7);
+    const std::vector<Callees> graph = make_call_graph(random);
+    std::vector<Stack> made(kSamples);
+    for (Stack& stack : made) stack = walk(graph, random);
+    return made;
+  }();
+  return stacks;
+}
+
+Profile::Profile() {
+  ph_evlist* made = nullptr;
+  check(ph_evlist__new(nullptr, &made));
+  evlist.reset(made);
+  check(ph_evlist__add_evsel(made, nullptr, &evsel));
+  const ph_mapping text{
+      .sz = sizeof text, .start = kTextStart, .end = address_in(kFunctions, 0), .path = "/opt/service"};
+  check(ph_evlist__add_mapping(made, &text));
+}
+
+Profile named_profile() {
+  std::vector<std::string> names(kFunctions);
+  for (std::size_t i = 0; i < names.size(); ++i) names[i] = "service::step_" + std::to_string(i);
+  Profile profile;
+  std::vector<ph_frame> frames;
+  for (const Stack& stack : service_stacks()) {
+    frames.clear();
+    for (const std::uint64_t address : stack) {
+      const std::uint64_t offset = address - kTextStart;
+      frames.push_back({.sz = sizeof(ph_frame),
+                        .function = names[offset / kFunctionSize].c_str(),
+                        .dso = "service",
+                        .address = offset});
+    }
+    const ph_sample sample{.sz = sizeof sample, .frames = frames.data(), .depth = frames.size()};
+    check(ph_evsel__add_samples(profile.evsel, &sample, 1, 0));
+  }
+  return profile;
+}
+
+}  // namespace bench

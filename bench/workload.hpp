@@ -1,0 +1,31 @@
+#pragma once
+#include <perfhist/perfhist.h>
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+namespace bench {
+
+using Stack = std::vector<std::uint64_t>;
+using Evlist = std::unique_ptr<ph_evlist, decltype(&ph_evlist__delete)>;
+
+/// Throws the library's last error, so that a failing call is never timed as a fast one.
+void check(int status);
+
+/// The samples of a made-up service, leaf first: 4,000 functions in 40 layers, skewed branching, stacks
+/// about 25 deep. They are the same on every run and system.
+const std::vector<Stack>& service_stacks();
+
+/// An evlist with one event and the service's mapping.
+struct Profile {
+  Profile();
+  Evlist evlist{nullptr, ph_evlist__delete};
+  ph_evsel* evsel = nullptr;
+};
+
+/// The service's samples as named frames, so that views group by function with no binary to read.
+Profile named_profile();
+
+}  // namespace bench
