@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+perfhist_sources(sources *.cpp)
+add_executable(perfhist_cli ${sources})
+perfhist_configure(perfhist_cli)
+target_link_libraries(perfhist_cli PRIVATE perfhist::perfhist CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
+
+# The library is found relative to the program, so an installation works under any prefix and can be moved.
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set_target_properties(perfhist_cli PROPERTIES OUTPUT_NAME perfhist INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+install(TARGETS perfhist_cli)
