@@ -1,0 +1,64 @@
+#pragma once
+#include <cstdint>
+#include <vector>
+
+#include "perfhist/detail/paths.hpp"
+#include "perfhist/hists_options.hpp"
+
+namespace perfhist::detail {
+
+/// The range that gives an entry the whole of one path.
+inline PathRange whole_path(const Paths& paths, std::uint32_t index, ChainOrder order) {
+  const std::uint32_t depth = paths[index].depth;
+  return {index, index + 1, order == ChainOrder::caller || depth == 0 ? 0 : depth - 1};
+}
+
+/// Gives each entry the sorted paths that count in it, each once, by calls of `emit(entry, PathRange)`.
+/// A path's own entry gets all of it; another gets it from its first frame there, in chain order. Frames
+/// that a path shares with the one before it cost nothing.
+///
+/// `entry_at(path, position)` and `own_entry(path)` return an entry, or `kNone` for one that is hidden.
+template <typename EntryAt, typename OwnEntry, typename Emit>
+void walk_children(const Paths& paths, ChainOrder order, const EntryAt& entry_at, const OwnEntry& own_entry,
+                   const Emit& emit) {
+  struct Open {  // Since which path an entry is on the stack, and where.
+    std::uint32_t begin = 0;
+    std::uint32_t position = kNone;
+  };
+  struct Undo {
+    std::uint32_t entry, outer_position;
+  };
+  PagedVector<Open> open;
+  std::vector<Undo> stack;
+  const auto flush = [&](std::uint32_t entry, std::uint32_t end) -> Open& {
+    Open& state = open.extended_to(entry, {});
+    if (state.position != kNone && state.begin < end)
+      emit(entry, PathRange{state.begin, end, state.position});
+    state.begin = end;
+    return state;
+  };
+
+  for (std::uint32_t index = 0; index <= paths.size(); ++index) {
+    const Path& path = paths[index];  // The one past the end is empty.
+    for (; stack.size() > path.shared; stack.pop_back()) {
+      if (stack.back().entry != kNone)
+        flush(stack.back().entry, index).position = stack.back().outer_position;
+    }
+    if (index == paths.size()) break;
+
+    for (std::uint32_t position = path.shared; position < path.depth; ++position) {
+      const std::uint32_t entry = entry_at(path, position);
+      if (entry == kNone || (order == ChainOrder::caller && open.extended_to(entry, {}).position != kNone)) {
+        stack.push_back({kNone, kNone});
+      } else {
+        stack.push_back({entry, std::exchange(flush(entry, index).position, position)});
+      }
+    }
+    if (const std::uint32_t entry = own_entry(path); entry != kNone) {
+      flush(entry, index).begin = index + 1;
+      emit(entry, whole_path(paths, index, order));
+    }
+  }
+}
+
+}  // namespace perfhist::detail

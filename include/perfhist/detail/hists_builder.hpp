@@ -1,0 +1,266 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "perfhist/detail/children_walk.hpp"
+#include "perfhist/detail/entry_order.hpp"
+#include "perfhist/detail/frame_key.hpp"
+#include "perfhist/detail/hists_data.hpp"
+#include "perfhist/detail/selection.hpp"
+
+namespace perfhist::detail {
+
+/// Groups rows into entries. Keys are computed once for each distinct context and location, never per row:
+/// contexts fall into row classes, locations into sites, and an entry is a pair of those.
+class HistsBuilder {
+ public:
+  HistsBuilder(EvlistState& state, const RowTable& rows, const HistsOptions& options)
+      : state_(state), tables_(state.store.tables()), rows_(rows), data_(std::make_shared<HistsData>()) {
+    data_->options = options;
+  }
+
+  Status build() {
+    PERFHIST_TRY(check_options());
+    const HistsOptions& options = data_->options;
+    const bool wants_paths = options.children || options.callchains;
+    data_->selves.push_back({});
+    sites_ = Partition(tables_.locations.size());
+    if (options.callchains) data_->frames = Partition(tables_.locations.size());
+    if (wants_paths) data_->paths.reserve(rows_.size());
+
+    data_->totals = selection_->for_each(rows_, [&](const SelectedRow& row) {
+      const std::uint32_t row_class = classify_row(row);
+      const EntryId entry = entry_at(row_class, row.leaf);
+      add_self(entry, row);
+      if (!wants_paths) return;
+      for (const LocationId location : row.chain) site_of(location);
+      data_->paths.add(row.chain, row.chain_is_stored,
+                       {.row_class = row_class, .own_entry = entry, .weight = row.weight});
+    });
+    sites_.seal();
+    data_->frames.seal();
+    if (wants_paths) attach_paths();
+    return {};
+  }
+
+  /// After `build`: calls `visit(row, entry, is_self)` once for each row and each entry that it counts in.
+  template <typename Visit>
+  void for_each_contribution(const Visit& visit) {
+    std::vector<std::uint32_t> last_row(data_->entries.size(), kNone);
+    selection_->for_each(rows_, [&](const SelectedRow& row) {
+      const std::uint32_t row_class = classify_row(row);
+      const auto contribute = [&](LocationId location, bool is_self) {
+        EntryId entry = entry_at(row_class, location);
+        for (; entry != kNone && last_row[entry] != row.number; entry = data_->entries[entry].parent) {
+          last_row[entry] = row.number;
+          visit(row, entry, is_self);
+        }
+      };
+      contribute(row.leaf, true);
+      if (data_->options.children) {
+        for (const LocationId location : row.chain) contribute(location, false);
+      }
+    });
+  }
+
+  std::uint32_t nr_entries() const { return data_->entries.size(); }
+
+  /// The last call.
+  std::shared_ptr<const HistsData> finish() {
+    entry_index_ = {};
+    sites_ = Partition();
+    latest_entry_ = {};
+    state_.resolver.collect_warnings();
+    data_->tables = tables_;
+    list_entries(*data_);
+    return std::move(data_);
+  }
+
+ private:
+  /// The answer to the last question about a context or site. Runs of the same question are the rule.
+  struct Memo {
+    std::uint32_t question = kNone;
+    std::uint32_t answer = kNone;
+  };
+
+  Status check_options() {
+    const HistsOptions& options = data_->options;
+    Result<Grouping> grouping = parse_grouping(options);
+    if (!grouping.ok()) return grouping.status();
+    data_->grouping = *std::move(grouping);
+
+    bool wants_parent = false;
+    resolution_ = options.callchains ? Resolution::symbol : Resolution::none;
+    for (const BoundKey& key : data_->grouping.keys) {
+      PERFHIST_TRY(state_.require(key.definition->key.needs, "the sort key '" + key.name + "'"));
+      wants_parent |= key.definition->needs_parent;
+      resolution_ = std::max(resolution_, key.definition->resolution);
+      if (key.definition->of_frame != nullptr) frame_keys_.push_back(key.definition);
+    }
+    if (options.children) PERFHIST_TRY(state_.require(dimension::callchain, "children"));
+    if (options.callchains) PERFHIST_TRY(state_.require(dimension::callchain, "call trees"));
+
+    Result<Selection> selection = Selection::create(state_, options.view, wants_parent);
+    if (!selection.ok()) return selection.status();
+    selection_ = *std::move(selection);
+    return {};
+  }
+
+  std::uint32_t classify_row(const SelectedRow& row) {
+    Memo& memo = row_class_of_context_.extended_to(row.context, {});
+    if (memo.question == row.parent) return memo.answer;
+
+    std::vector<KeyValue>& values = data_->row_values;
+    const std::size_t width = data_->grouping.nr_row_keys;
+    for (const BoundKey& key : data_->grouping.keys) {
+      if (key.definition->of_row == nullptr) continue;
+      values.push_back(key.definition->of_row(
+          {state_.store, thread_names_, tables_.contexts[row.context], row.parent, key.argument}));
+    }
+    const auto values_of = [&](std::size_t id) {
+      return absl::MakeConstSpan(values.data() + id * width, width);
+    };
+    const auto fresh = static_cast<std::uint32_t>(row_class_index_.size());
+    const std::uint32_t row_class = row_class_index_.intern(
+        absl::HashOf(values_of(fresh)), [&](std::uint32_t id) { return values_of(id) == values_of(fresh); },
+        [&] { return fresh; });
+    values.resize(row_class_index_.size() * width);
+    memo = {row.parent, row_class};
+    return row_class;
+  }
+
+  /// Locations of one site are alike in every way that this hists shows.
+  std::uint32_t site_of(LocationId location) {
+    const std::uint32_t site = sites_.class_of(location);
+    return site != kNone ? site : add_site(location);
+  }
+
+  [[gnu::noinline]] std::uint32_t add_site(LocationId location) {
+    if (resolution_ != Resolution::none) state_.resolver.resolve(location);
+    Partition& frames = data_->frames;
+    if (data_->options.callchains) {
+      frames.classify(location,
+                      [&](LocationId id) { return frame_value(tables_, data_->options.view.frame_key, id); });
+    }
+    std::size_t hash = frames.class_of(location);
+    for (const KeyDefinition* key : frame_keys_) hash = absl::HashOf(hash, key->of_frame(tables_, location));
+    return sites_.add(location, hash, [&](LocationId other) {
+      return frames.class_of(other) == frames.class_of(location) &&
+             is_inlined(other) == is_inlined(location) &&
+             std::all_of(frame_keys_.begin(), frame_keys_.end(), [&](const KeyDefinition* key) {
+               return key->of_frame(tables_, other) == key->of_frame(tables_, location);
+             });
+    });
+  }
+
+  bool is_inlined(LocationId location) const {
+    return tables_.sources[tables_.locations[location].named()].inlined;
+  }
+
+  /// The entry, on the lowest level, of a frame in a row.
+  EntryId entry_at(std::uint32_t row_class, LocationId location) {
+    Memo& memo = latest_entry_.extended_to(site_of(location), {});
+    if (memo.question != row_class) memo = {row_class, intern_entry(row_class, location)};
+    return memo.answer;
+  }
+
+  [[gnu::noinline]] EntryId intern_entry(std::uint32_t row_class, LocationId location) {
+    const std::vector<BoundKey>& keys = data_->grouping.keys;
+    EntryRecord wanted{.row_class = row_class, .location = location};
+    for (auto begin = keys.begin(); wanted.level < data_->grouping.nr_levels; ++wanted.level) {
+      const auto end =
+          std::find_if(begin, keys.end(), [&](const BoundKey& key) { return key.level != wanted.level; });
+      std::size_t hash = absl::HashOf(wanted.parent);
+      for (auto key = begin; key != end; ++key)
+        hash = absl::HashOf(hash, data_->value(tables_, wanted, *key));
+      const EntryId id = entry_index_.intern(
+          hash,
+          [&](EntryId other) {
+            const EntryRecord& entry = data_->entries[other];
+            return entry.parent == wanted.parent && std::all_of(begin, end, [&](const BoundKey& key) {
+                     return data_->value(tables_, entry, key) == data_->value(tables_, wanted, key);
+                   });
+          },
+          [&] { return data_->entries.push_back(wanted); });
+      // An entry shows as inlined only if it is so everywhere.
+      if (!is_inlined(location)) data_->entries[id].location = location;
+      wanted.parent = id;
+      begin = end;
+    }
+    return wanted.parent;
+  }
+
+  void add_self(EntryId id, const SelectedRow& row) {
+    const Mode mode = tables_.contexts[row.context].mode;
+    for (; id != kNone; id = data_->entries[id].parent) {
+      std::uint32_t& slot = data_->entries[id].self;
+      if (slot == 0) slot = data_->selves.push_back({});
+      HistEntry& entry = data_->selves[slot];
+      entry.self += row.weight;
+      switch (mode) {
+        case Mode::user: entry.period_us += row.weight.period; break;
+        case Mode::kernel: entry.period_sys += row.weight.period; break;
+        case Mode::guest_user: entry.period_guest_us += row.weight.period; break;
+        case Mode::guest_kernel: entry.period_guest_sys += row.weight.period; break;
+        default: break;
+      }
+    }
+  }
+
+  /// Sums children, and gives each entry the ranges of paths that its tree is made of.
+  void attach_paths() {
+    const HistsOptions& options = data_->options;
+    Paths& paths = data_->paths;
+    if (options.children) paths.sort(sites_);
+    paths.sum_weights();
+    const auto attach = [&](EntryId id, const PathRange& range) {
+      EntryRecord& entry = data_->entries[id];
+      entry.children += paths.weight(range.begin, range.end);
+      if (options.callchains && entry.level + 1 == data_->grouping.nr_levels &&
+          paths[range.begin].depth > 0) {
+        entry.last_range = data_->ranges.push_back({range, entry.last_range});
+      }
+    };
+
+    if (!options.children) {
+      for (std::uint32_t index = 0; index < paths.size(); ++index) {
+        if (paths[index].own_entry != kNone)
+          attach(paths[index].own_entry, whole_path(paths, index, options.chain_order));
+      }
+      return;
+    }
+    for (std::uint32_t height = 0; height < data_->grouping.nr_levels; ++height) {
+      const auto ancestor = [&](EntryId id) {
+        for (std::uint32_t up = 0; up < height && id != kNone; ++up) id = data_->entries[id].parent;
+        return id;
+      };
+      walk_children(
+          paths, options.chain_order,
+          [&](const Path& path, std::uint32_t position) {
+            return ancestor(entry_at(path.row_class, path.at(position)));
+          },
+          [&](const Path& path) { return ancestor(path.own_entry); }, attach);
+    }
+    if (!options.callchains) paths = {};
+  }
+
+  EvlistState& state_;
+  const Tables& tables_;
+  const RowTable& rows_;
+  std::shared_ptr<HistsData> data_;
+  std::optional<Selection> selection_;
+  Resolution resolution_ = Resolution::none;
+  std::vector<const KeyDefinition*> frame_keys_;
+
+  ThreadNames thread_names_;
+  PagedVector<Memo> row_class_of_context_;  // The question is the row's parent.
+  IdIndex row_class_index_;
+  Partition sites_;
+  PagedVector<Memo> latest_entry_;  // By site. The question is a row class.
+  IdIndex entry_index_;
+};
+
+}  // namespace perfhist::detail

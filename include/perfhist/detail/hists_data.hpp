@@ -1,0 +1,59 @@
+#pragma once
+#include <cstdint>
+#include <vector>
+
+#include "perfhist/detail/grouping.hpp"
+#include "perfhist/detail/paths.hpp"
+#include "perfhist/hist_entry.hpp"
+
+namespace perfhist::detail {
+
+using EntryId = std::uint32_t;
+
+/// An entry holds no key values, only a row class and a location that they are computed from.
+struct EntryRecord {
+  Weight children;
+  std::uint32_t self = 0;  ///< In `HistsData::selves`. Entries that are only callers share the first.
+  std::uint32_t row_class = 0;
+  LocationId location = 0;
+  EntryId parent = kNone;
+  std::uint32_t level = 0;
+  std::uint32_t last_range = kNone;  ///< In `HistsData::ranges`.
+};
+
+struct LinkedRange {
+  PathRange range;
+  std::uint32_t previous = kNone;
+};
+
+/// All that a hists shows. Immutable once built.
+struct HistsData {
+  HistsOptions options;
+  Grouping grouping;
+  Tables tables;
+  Totals totals;
+
+  std::vector<KeyValue> row_values;  ///< For each row class, a value for each key of the row.
+  PagedVector<EntryRecord> entries;
+  PagedVector<HistEntry> selves;
+  std::vector<EntryId> listing;  ///< The entries in output order.
+
+  // For callchains.
+  Paths paths;
+  PagedVector<LinkedRange> ranges;
+  Partition frames;  ///< Locations by the frame key.
+
+  /// While the hists is being built, `from` is the evlist's live tables.
+  KeyValue value(const Tables& from, const EntryRecord& entry, const BoundKey& key) const {
+    if (key.definition->of_frame != nullptr) return key.definition->of_frame(from, entry.location);
+    return row_values[std::size_t{entry.row_class} * grouping.nr_row_keys + key.row_slot];
+  }
+
+  HistEntry counters(EntryId id) const {
+    HistEntry entry = selves[entries[id].self];
+    entry.children = options.children ? entries[id].children : entry.self;
+    return entry;
+  }
+};
+
+}  // namespace perfhist::detail

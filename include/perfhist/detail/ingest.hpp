@@ -1,0 +1,167 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "perfhist/detail/limits.hpp"
+#include "perfhist/detail/locator.hpp"
+#include "perfhist/detail/store.hpp"
+#include "perfhist/evlist_options.hpp"
+#include "perfhist/maps.hpp"
+#include "perfhist/sample.hpp"
+#include "perfhist/status.hpp"
+
+namespace perfhist::detail {
+
+/// Addresses from here up are the kernel's PERF_CONTEXT_* markers, not frames.
+inline constexpr std::uint64_t kFirstMarker = 0 - std::uint64_t{4095};
+
+inline std::optional<Mode> mode_of_marker(std::uint64_t marker) {
+  switch (0 - marker) {
+    case 32: return Mode::hypervisor;
+    case 128: return Mode::kernel;
+    case 512: return Mode::user;
+    default: return std::nullopt;
+  }
+}
+
+/// Turns a checked sample into ids, keeping only the dimensions that the options ask for.
+class Ingest {
+ public:
+  Ingest(Store& store, const EvlistOptions& options)
+      : store_(store),
+        kept_(~(options.drop | (options.time_quantum == 0 ? dimension::time : 0))),
+        time_quantum_(options.time_quantum) {}
+
+  bool keeps(std::uint32_t dimensions) const { return (kept_ & dimensions) == dimensions; }
+
+  void add_mapping(const Mapping& mapping) {
+    const DsoId dso = store_.intern(SharedDso(dso_of(mapping)));
+    Maps& maps = mapping.mode == Mode::kernel ? kernel_maps_ : maps_by_pid_[mapping.pid];
+    maps.insert(map_of(mapping, store_.tables().dsos[dso].dso));
+  }
+
+  ContextId intern_context(const Context& context, std::uint64_t time) {
+    ContextRecord record{.mode = context.mode};
+    if (keeps(dimension::comm)) {
+      const bool same_comm = store_.tables().strings[last_record_.comm] == context.comm;
+      record.comm = same_comm ? last_record_.comm : store_.intern(context.comm);
+    }
+    if (keeps(dimension::thread)) {
+      record.pid = context.pid;
+      record.tid = context.tid;
+    }
+    if (keeps(dimension::cpu)) record.cpu = context.cpu;
+    if (keeps(dimension::time)) record.time = time - time % time_quantum_;
+    if (keeps(dimension::labels) && !context.labels.empty()) record.labels = intern_labels(context.labels);
+
+    if (last_context_ == kNone || record != last_record_) {
+      last_context_ = store_.intern(record);
+      last_record_ = record;
+    }
+    std::uint64_t& last_seen = store_.last_seen(last_context_);
+    last_seen = std::max(last_seen, time);
+    return last_context_;
+  }
+
+  ListId intern_stack(const Sample& sample) {
+    const Maps* user = sample.maps != nullptr ? sample.maps : maps_of(sample.context.pid);
+    const Maps* kernel = sample.kernel_maps != nullptr ? sample.kernel_maps : &kernel_maps_;
+    const bool wants_chain = keeps(dimension::callchain);
+
+    // The first slot is for a leaf that the chain does not start with.
+    ids_.resize(std::max(ids_.size(), 2 + sample.addresses.size() + sample.frames.size()));
+    LocationId* const chain = ids_.data() + 1;
+    std::size_t depth = 0;
+    bool whole = wants_chain;
+    if (wants_chain || !sample.ip) {
+      AddressSpace space(sample.ip ? Mode::user : sample.context.mode, user, kernel);
+      for (const std::uint64_t address : sample.addresses) {
+        if (address < kFirstMarker) [[likely]] {
+          chain[depth++] = locator_.locate(store_, space, address);
+          if (!wants_chain) break;
+        } else if (const std::optional<Mode> mode = mode_of_marker(address)) {
+          space = AddressSpace(*mode, user, kernel);
+        } else {
+          whole = false;  // As in perf, a marker that we cannot follow voids the chain, not the sample.
+          break;
+        }
+      }
+      for (const Frame& frame : sample.frames) {
+        chain[depth++] = intern_frame(frame, user, kernel);
+        if (!wants_chain) break;
+      }
+    }
+
+    if (sample.ip) {
+      ids_[0] = locator_.locate(store_, AddressSpace(sample.context.mode, user, kernel), *sample.ip);
+    } else {
+      ids_[0] = depth > 0 ? chain[0] : store_.intern(Location(kUnknownDso, 0, sample.context.mode));
+    }
+    if (!whole) depth = 0;
+    if (depth > 0 && chain[0] == ids_[0]) return store_.intern(List{ListKind::chain, {chain, depth}});
+    return store_.intern(List{ListKind::leaf_and_chain, {ids_.data(), depth + 1}});
+  }
+
+  std::size_t bytes() const { return locator_.bytes() + ids_.capacity() * sizeof(LocationId); }
+
+ private:
+  const Maps* maps_of(std::int32_t pid) const {
+    const auto found = maps_by_pid_.find(pid);
+    return found != maps_by_pid_.end() ? &found->second : nullptr;
+  }
+
+  LocationId intern_frame(const Frame& frame, const Maps* user, const Maps* kernel) {
+    if (frame.function.empty() && frame.dso.empty()) {
+      return locator_.locate(store_, AddressSpace(frame.mode, user, kernel), frame.address);
+    }
+    const SourceId named = frame.function.empty()
+                               ? kNoSource
+                               : store_.intern(Source{.function = store_.intern(frame.function),
+                                                      .file = store_.intern(frame.file),
+                                                      .line = frame.line,
+                                                      .inlined = frame.inlined});
+    return store_.intern(Location(intern_dso(frame.dso), frame.address, frame.mode, named));
+  }
+
+  /// The object of a frame that names it by path alone.
+  DsoId intern_dso(std::string_view path) {
+    if (path.empty()) return kUnknownDso;
+    return dsos_by_path_.intern(
+        hash_text(path), [&](DsoId id) { return store_.tables().dsos[id].dso->path == path; },
+        [&] {
+          return store_.intern(
+              SharedDso(Dso{.kind = path.starts_with('[') ? DsoKind::anonymous : DsoKind::file,
+                            .path = std::string(path),
+                            .name = std::string(base_name(path))}));
+        });
+  }
+
+  ListId intern_labels(std::span<const Label> labels) {
+    ids_.resize(std::max(ids_.size(), labels.size()));
+    auto end = ids_.begin();
+    for (const Label& label : labels) {
+      const StringId key = store_.intern(label.key);
+      *end++ = store_.intern(label.text ? LabelRecord{key, store_.intern(*label.text)}
+                                        : LabelRecord{key, kNone, label.number});
+    }
+    std::sort(ids_.begin(), end);
+    return store_.intern(List{ListKind::labels, {ids_.begin(), std::unique(ids_.begin(), end)}});
+  }
+
+  Store& store_;
+  std::uint32_t kept_;
+  std::uint64_t time_quantum_;
+  std::unordered_map<std::int32_t, Maps> maps_by_pid_;
+  Maps kernel_maps_;
+  Locator locator_;
+  IdIndex dsos_by_path_;
+  ContextRecord last_record_;  // Samples come in runs of one context.
+  ContextId last_context_ = kNone;
+  std::vector<std::uint32_t> ids_;
+};
+
+}  // namespace perfhist::detail

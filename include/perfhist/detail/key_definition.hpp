@@ -1,0 +1,60 @@
+#pragma once
+#include <cstdint>
+#include <string_view>
+#include <tuple>
+#include <unordered_map>
+
+#include "perfhist/detail/key_value.hpp"
+#include "perfhist/detail/store.hpp"
+#include "perfhist/sort_key.hpp"
+
+namespace perfhist::detail {
+
+/// The last name of each thread: the command of its latest sample.
+class ThreadNames {
+ public:
+  StringId of(const Store& store, std::int32_t tid) {
+    if (latest_.empty()) collect(store);
+    const auto found = latest_.find(tid);
+    return found != latest_.end() ? store.tables().contexts[found->second].comm : kNone;
+  }
+
+ private:
+  void collect(const Store& store) {
+    const Tables& tables = store.tables();
+    const auto recency = [&](ContextId id) {
+      return std::tuple(store.last_seen(id), tables.strings[tables.contexts[id].comm]);
+    };
+    for (ContextId id = 0; id < tables.contexts.size(); ++id) {
+      ContextId& latest = latest_.try_emplace(tables.contexts[id].tid, id).first->second;
+      if (recency(id) > recency(latest)) latest = id;
+    }
+  }
+
+  std::unordered_map<std::int32_t, ContextId> latest_;
+};
+
+/// What a key of the whole row is made from.
+struct RowKeyInput {
+  Store& store;
+  ThreadNames& thread_names;
+  const ContextRecord& context;
+  StringId parent;
+  std::string_view argument;  ///< What follows the colon, as in `label:KEY`.
+};
+
+/// How much of a location must be resolved before a key can be asked about it.
+enum class Resolution : std::uint8_t { none, symbol };
+
+/// A sort key. It has `of_row` if all frames of a row share its value, and otherwise `of_frame`.
+struct KeyDefinition {
+  SortKey key;
+  KeyOrder order = KeyOrder::text;
+  KeyValue (*of_row)(const RowKeyInput&) = nullptr;
+  KeyValue (*of_frame)(const Tables&, LocationId) = nullptr;
+  Resolution resolution = Resolution::none;
+  bool takes_argument = false;
+  bool needs_parent = false;
+};
+
+}  // namespace perfhist::detail

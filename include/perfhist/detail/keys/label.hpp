@@ -1,0 +1,29 @@
+#pragma once
+#include <cstdint>
+#include <string>
+
+#include "perfhist/detail/key_definition.hpp"
+
+namespace perfhist::detail::keys {
+
+/// Of several labels with the key, the least counts.
+inline KeyValue label_value(const RowKeyInput& row) {
+  const Tables& tables = row.store.tables();
+  KeyValue least{.text = kUnknownString, .unknown = true};
+  for (const std::uint32_t id : tables.list(row.context.labels).ids) {
+    const LabelRecord& label = tables.labels[id];
+    if (tables.strings[label.key] != row.argument) continue;
+    const KeyValue value{
+        .number = static_cast<std::uint64_t>(label.number),
+        .text = label.text != kNone ? label.text : row.store.intern(std::to_string(label.number))};
+    if (std::is_lt(compare(tables, KeyOrder::signed_number, value, least))) least = value;
+  }
+  return least;
+}
+
+inline constexpr KeyDefinition label{.key = {"label", "Label", KeyType::text, dimension::labels},
+                                     .order = KeyOrder::signed_number,
+                                     .of_row = label_value,
+                                     .takes_argument = true};
+
+}  // namespace perfhist::detail::keys

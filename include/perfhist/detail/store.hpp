@@ -1,0 +1,110 @@
+#pragma once
+#include <absl/hash/hash.h>
+#include <absl/types/span.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "perfhist/detail/id_index.hpp"
+#include "perfhist/detail/tables.hpp"
+
+namespace perfhist::detail {
+
+/// Interns records: equal ones get the same id. A call that throws leaves the store as good as before.
+class Store {
+ public:
+  Store() {
+    for (const std::string_view text : {"", "[unknown]", "[other]"}) intern(text);
+    intern(SharedDso(Dso{.kind = DsoKind::anonymous, .path = "[unknown]", .name = "[unknown]"}));
+    intern(Source{});
+    intern(List{ListKind::labels, {}});
+  }
+  Store(Store&&) = default;
+  Store& operator=(Store&&) = default;
+
+  const Tables& tables() const { return tables_; }
+
+  StringId intern(std::string_view text) {
+    return strings_.intern(
+        hash_text(text), [&](StringId id) { return tables_.strings[id] == text; },
+        [&] {
+          char* copy = tables_.characters[tables_.characters.allocate(text.size() + 1)];
+          *std::copy(text.begin(), text.end(), copy) = '\0';
+          return tables_.strings.push_back({copy, text.size()});
+        });
+  }
+
+  DsoId intern(const SharedDso& dso) {
+    return dsos_.intern(
+        dso.hash(), [&](DsoId id) { return tables_.dsos[id].dso == dso; },
+        [&] {
+          return tables_.dsos.push_back(
+              {dso, intern(dso->name), dso->kind == DsoKind::kernel ? dso->base : 0});
+        });
+  }
+
+  SourceId intern(const Source& source) { return intern_record(sources_, tables_.sources, source); }
+  LocationId intern(const Location& location) {
+    return intern_record(locations_, tables_.locations, location);
+  }
+  std::uint32_t intern(const LabelRecord& label) { return intern_record(labels_, tables_.labels, label); }
+  ContextId intern(const ContextRecord& context) {
+    return intern_record(contexts_, tables_.contexts, context);
+  }
+
+  ListId intern(const List& list) {
+    const auto size_and_kind = static_cast<std::uint32_t>(list.ids.size()) << Tables::kKindBits |
+                               static_cast<std::uint32_t>(list.kind);
+    return lists_.intern(
+        absl::HashOf(absl::MakeConstSpan(list.ids.data(), list.ids.size())) + size_and_kind,
+        [&](ListId id) {
+          const std::uint32_t* words = tables_.lists[id];
+          return words[Tables::kSizeAndKind] == size_and_kind &&
+                 std::equal(list.ids.begin(), list.ids.end(), words + Tables::kFirstId);
+        },
+        [&] {
+          const ListId id = tables_.lists.allocate(Tables::kFirstId + list.ids.size());
+          std::uint32_t* words = tables_.lists[id];
+          words[Tables::kRowHint] = kNone;
+          words[Tables::kSizeAndKind] = size_and_kind;
+          std::copy(list.ids.begin(), list.ids.end(), words + Tables::kFirstId);
+          return id;
+        });
+  }
+
+  /// A word beside a stack, for `RowTable`. Snapshots never read it.
+  std::uint32_t& row_hint(ListId stack) { return tables_.lists[stack][Tables::kRowHint]; }
+
+  /// `kNone` until it is resolved.
+  SourceId& symbol_of(LocationId location) { return tables_.symbols.extended_to(location, kNone); }
+
+  /// The time of a context's latest sample, which tells a thread's last name.
+  std::uint64_t& last_seen(ContextId context) { return last_seen_.extended_to(context, 0); }
+  std::uint64_t last_seen(ContextId context) const {
+    return context < last_seen_.size() ? last_seen_[context] : 0;
+  }
+
+  std::size_t bytes() const {
+    std::size_t total = tables_.bytes() + last_seen_.bytes();
+    for (const IdIndex* index : {&strings_, &dsos_, &sources_, &locations_, &labels_, &contexts_, &lists_}) {
+      total += index->bytes();
+    }
+    return total;
+  }
+
+ private:
+  template <typename Record>
+  static std::uint32_t intern_record(IdIndex& index, PagedVector<Record>& table, const Record& record) {
+    return index.intern(
+        absl::HashOf(record), [&](std::uint32_t id) { return table[id] == record; },
+        [&] { return table.push_back(record); });
+  }
+
+  Tables tables_;
+  PagedVector<std::uint64_t> last_seen_;
+  IdIndex strings_, dsos_, sources_, locations_, labels_, contexts_, lists_;
+};
+
+}  // namespace perfhist::detail

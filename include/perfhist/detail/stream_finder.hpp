@@ -1,0 +1,104 @@
+#pragma once
+#include <absl/hash/hash.h>
+#include <absl/types/span.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "perfhist/detail/frame_key.hpp"
+#include "perfhist/detail/partition.hpp"
+#include "perfhist/detail/selection.hpp"
+
+namespace perfhist::detail {
+
+/// A whole path, leaf first, and all that ran it.
+struct WeightedPath {
+  std::span<const LocationId> frames;
+  Weight weight;
+};
+
+/// What tells the frames of streams apart. Functions go by name, as a stream shows nothing else.
+inline KeyValue stream_frame_value(const Tables& tables, FrameKey key, LocationId location) {
+  KeyValue value = frame_value(tables, key, location);
+  if (key == FrameKey::function && !value.unknown) value.number = 0;
+  return value;
+}
+
+/// Sums the rows of one event by whole path.
+class StreamFinder {
+ public:
+  StreamFinder(EvlistState& state, FrameKey key) : state_(state), key_(key) {}
+
+  void add(const SelectedRow& row) {
+    const std::span<const LocationId> frames = row.path();
+    classes_.resize(frames.size());
+    std::transform(frames.begin(), frames.end(), classes_.begin(),
+                   [&](LocationId id) { return classify(id); });
+    const std::uint32_t id = index_.intern(
+        absl::HashOf(absl::MakeConstSpan(classes_)),
+        [&](std::uint32_t other) {
+          return std::equal(classes_.begin(), classes_.end(), paths_[other].frames.begin(),
+                            paths_[other].frames.end(),
+                            [&](std::uint32_t a, LocationId b) { return a == frames_.class_of(b); });
+        },
+        [&] {
+          paths_.push_back({row.chain_is_stored && !row.chain.empty() ? frames : keep(frames), {}});
+          return static_cast<std::uint32_t>(paths_.size() - 1);
+        });
+    paths_[id].weight += row.weight;
+  }
+
+  std::size_t nr_paths() const { return paths_.size(); }
+
+  /// The last call. Ties go by the frames from the root, so the order of adding never shows.
+  std::span<const WeightedPath> hottest(std::size_t limit) {
+    const auto hotter = [&](const WeightedPath& a, const WeightedPath& b) {
+      if (magnitude(a.weight.period) != magnitude(b.weight.period)) {
+        return magnitude(a.weight.period) > magnitude(b.weight.period);
+      }
+      const auto [in_a, in_b] = std::mismatch(
+          a.frames.rbegin(), a.frames.rend(), b.frames.rbegin(), b.frames.rend(),
+          [&](LocationId x, LocationId y) { return frames_.class_of(x) == frames_.class_of(y); });
+      if (in_a == a.frames.rend() || in_b == b.frames.rend()) return a.frames.size() < b.frames.size();
+      return std::is_lt(compare(tables(), KeyOrder::text, value_of(*in_a), value_of(*in_b)));
+    };
+    const std::size_t kept = std::min(limit, paths_.size());
+    std::partial_sort(paths_.begin(), paths_.begin() + static_cast<std::ptrdiff_t>(kept), paths_.end(),
+                      hotter);
+    return std::span(paths_).first(kept);
+  }
+
+  /// Starts on another event.
+  void clear() {
+    paths_.clear();
+    index_ = {};
+  }
+
+ private:
+  const Tables& tables() const { return state_.store.tables(); }
+  KeyValue value_of(LocationId location) const { return stream_frame_value(tables(), key_, location); }
+
+  std::uint32_t classify(LocationId location) {
+    return frames_.classify(location, [&](LocationId id) {
+      state_.resolver.resolve(id);
+      return value_of(id);
+    });
+  }
+
+  std::span<const LocationId> keep(std::span<const LocationId> frames) {
+    LocationId* copy = copies_[copies_.allocate(frames.size())];
+    return {copy, std::copy(frames.begin(), frames.end(), copy)};
+  }
+
+  EvlistState& state_;
+  FrameKey key_;
+  Partition frames_;
+  std::vector<std::uint32_t> classes_;
+  std::vector<WeightedPath> paths_;
+  IdIndex index_;
+  Arena<LocationId> copies_;
+};
+
+}  // namespace perfhist::detail

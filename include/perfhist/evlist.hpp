@@ -1,0 +1,97 @@
+#pragma once
+#include <cstddef>
+#include <deque>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "perfhist/detail/evlist_state.hpp"
+#include "perfhist/evlist_options.hpp"
+#include "perfhist/evsel.hpp"
+#include "perfhist/mapping.hpp"
+#include "perfhist/symbolizer.hpp"
+
+namespace perfhist {
+
+/// A profile: its events, the mappings that their addresses refer to, and one store of the strings, stacks
+/// and contexts that they share. It allows one writer or many readers, and making a snapshot is a write.
+class Evlist {
+ public:
+  /// With no `symbolizer`, only frames that come with a name have one.
+  explicit Evlist(const EvlistOptions& options = {}, std::unique_ptr<Symbolizer> symbolizer = nullptr)
+      : state_(std::make_unique<detail::EvlistState>(options, std::move(symbolizer))) {}
+
+  /// The evsel lives as long as the evlist, even if that is moved.
+  Evsel& add_evsel(std::string_view name, std::string_view unit = {}) {
+    return evsels_.emplace_back(detail::Access::make<Evsel>(*state_, std::string(name), std::string(unit)));
+  }
+  std::size_t nr_evsels() const { return evsels_.size(); }
+  Evsel& evsel(std::size_t index) { return evsels_[index]; }
+  const Evsel& evsel(std::size_t index) const { return evsels_[index]; }
+
+  /// The mapping replaces whatever it overlaps, for the samples that are added after it.
+  Status add_mapping(const Mapping& mapping) {
+    if (mapping.start >= mapping.end) return {ErrorCode::invalid, "a mapping's end must be above its start"};
+    if (mapping.mode != Mode::user && mapping.mode != Mode::kernel) {
+      return {ErrorCode::invalid, "a mapping's mode must be user or kernel"};
+    }
+    if (mapping.build_id.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos) {
+      return {ErrorCode::invalid, "a mapping's build_id must be in hex"};
+    }
+    if (mapping.path.size() > kMaxNameLength) return detail::name_too_long();
+    state_->ingest.add_mapping(mapping);
+    return {};
+  }
+
+  /// What a user should know, such as that a binary was rebuilt. Reading and snapshots add to it.
+  const std::deque<std::string>& warnings() const { return state_->warnings.texts(); }
+
+  /// As reported by the recordings that were read.
+  std::uint64_t lost_samples() const { return state_->lost_samples; }
+
+  /// The memory held for samples. Symbol tables are not counted.
+  std::size_t bytes() const {
+    std::size_t total = state_->store.bytes() + state_->ingest.bytes();
+    for (const Evsel& evsel : evsels_) total += detail::Access::rows(evsel).bytes();
+    return total;
+  }
+
+ private:
+  friend struct detail::Access;
+  std::unique_ptr<detail::EvlistState> state_;
+  std::deque<Evsel> evsels_;
+};
+
+namespace detail {
+
+/// Pairs the events of one profile with an evlist's: the nth of a name and unit is its nth such evsel.
+class EvselMatcher {
+ public:
+  explicit EvselMatcher(Evlist& evlist) : evlist_(evlist) {
+    for (std::size_t index = 0; index < evlist.nr_evsels(); ++index) {
+      Evsel& evsel = evlist.evsel(index);
+      unmatched_[key(evsel.name(), evsel.unit())].push_back(&evsel);
+    }
+  }
+
+  /// Adds an evsel if there is none left to match.
+  Evsel& match(std::string_view name, std::string_view unit) {
+    const auto found = unmatched_.find(key(name, unit));
+    if (found == unmatched_.end() || found->second.empty()) return evlist_.add_evsel(name, unit);
+    Evsel& evsel = *found->second.front();
+    found->second.pop_front();
+    return evsel;
+  }
+
+ private:
+  static std::string key(std::string_view name, std::string_view unit) {
+    return std::string(name).append(1, '\0').append(unit);
+  }
+
+  Evlist& evlist_;
+  std::unordered_map<std::string, std::deque<Evsel*>> unmatched_;
+};
+
+}  // namespace detail
+}  // namespace perfhist

@@ -1,0 +1,12 @@
+#pragma once
+#include <cstdint>
+
+namespace perfhist {
+
+/// What an evlist keeps of each sample. A view that needs more fails with `ErrorCode::not_kept`.
+struct EvlistOptions {
+  std::uint32_t drop = 0;          ///< Bits of `dimension`.
+  std::uint64_t time_quantum = 0;  ///< Keep time, in buckets of this many nanoseconds.
+};
+
+}  // namespace perfhist

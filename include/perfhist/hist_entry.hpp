@@ -1,0 +1,21 @@
+#pragma once
+#include <cstdint>
+
+#include "perfhist/sample.hpp"
+
+namespace perfhist {
+
+/// An entry's counters. Its key comes from `Hists::key`, and all else through entry ops.
+struct HistEntry {
+  Weight self;
+  Weight children;  ///< Self included. Without `HistsOptions::children`, the same as self.
+  /// The self period, split by the samples' mode.
+  std::int64_t period_sys = 0;
+  std::int64_t period_us = 0;
+  std::int64_t period_guest_sys = 0;
+  std::int64_t period_guest_us = 0;
+
+  bool operator==(const HistEntry&) const = default;
+};
+
+}  // namespace perfhist

@@ -1,0 +1,62 @@
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "perfhist/detail/hists_builder.hpp"
+#include "perfhist/evsel.hpp"
+#include "perfhist/hist_entry.hpp"
+#include "perfhist/hists_options.hpp"
+#include "perfhist/sort_key.hpp"
+
+namespace perfhist {
+
+/// An event's rows, grouped by sort keys. It is an immutable snapshot: it outlives its evlist, copies
+/// cheaply, and may be read on any thread. Entries are numbered in output order, hottest first. Texts live
+/// as long as it or a copy does. Indices must be in range.
+class Hists {
+ public:
+  std::uint32_t size() const { return static_cast<std::uint32_t>(data_->listing.size()); }
+  const Totals& totals() const { return data_->totals; }
+  HistEntry entry(std::uint32_t index) const { return data_->counters(data_->listing[index]); }
+
+  std::uint32_t nr_keys() const { return static_cast<std::uint32_t>(data_->grouping.keys.size()); }
+
+  /// A label's name is `label:KEY` and its header is KEY.
+  SortKey sort_key(std::uint32_t key) const {
+    const detail::BoundKey& bound = data_->grouping.keys[key];
+    SortKey described = bound.definition->key;
+    described.name = bound.name;
+    if (bound.definition->takes_argument) described.header = bound.argument;
+    return described;
+  }
+
+  /// An entry's value for one of the keys.
+  HistKey key(std::uint32_t index, std::uint32_t key) const {
+    const detail::Tables& tables = data_->tables;
+    const detail::EntryRecord& entry = data_->entries[data_->listing[index]];
+    const detail::BoundKey& bound = data_->grouping.keys[key];
+    const detail::KeyValue value = data_->value(tables, entry, bound);
+    const bool is_symbol = bound.definition->key.type == KeyType::symbol;
+    return {.text = tables.strings[value.text],
+            .number = static_cast<std::int64_t>(value.number),
+            .mode = value.mode,
+            .unknown = value.unknown,
+            .inlined = is_symbol && tables.symbol_at(entry.location).inlined};
+  }
+
+ private:
+  friend struct detail::Access;
+  explicit Hists(std::shared_ptr<const detail::HistsData> data) : data_(std::move(data)) {}
+
+  std::shared_ptr<const detail::HistsData> data_;
+};
+
+/// Resolves the symbols that the hists can show, which is a write to the evlist.
+inline Result<Hists> create_hists(Evsel& evsel, const HistsOptions& options = {}) {
+  detail::HistsBuilder builder(detail::Access::state(evsel), detail::Access::rows(evsel), options);
+  PERFHIST_TRY(builder.build());
+  return detail::Access::make<Hists>(builder.finish());
+}
+
+}  // namespace perfhist

@@ -1,0 +1,78 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "perfhist/dso.hpp"
+#include "perfhist/sample.hpp"
+
+namespace perfhist {
+
+/// Code mapped into a process, as in /proc/PID/maps or perf's MMAP record.
+struct Mapping {
+  std::uint64_t start = 0;
+  std::uint64_t end = 0;  ///< Exclusive.
+  /// For `[kernel.kallsyms]SYMBOL`, the address of that symbol.
+  std::uint64_t file_offset = 0;
+  std::string_view path;
+  std::string_view build_id;  ///< In hex, or empty.
+  std::int32_t pid = 0;
+  Mode mode = Mode::user;  ///< `kernel` for what all processes share.
+  bool executable = true;
+};
+
+namespace detail {
+
+inline constexpr std::string_view kKernelName = "[kernel.kallsyms]";
+
+inline std::string_view base_name(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  return name.empty() ? path : name;
+}
+
+inline bool is_anonymous_memory(std::string_view path) {
+  return path.empty() || path == "//anon" || path == "[heap]" || path.starts_with("/dev/zero") ||
+         path.starts_with("/anon_hugepage") || path.starts_with("[stack") || path.starts_with("/SYSV");
+}
+
+/// `/lib/modules/6.1/snd-hda.ko.xz` is `[snd_hda]`.
+inline std::string module_name(std::string_view path) {
+  std::string name(base_name(path));
+  if (name.starts_with('[')) return name;
+  if (const std::size_t suffix = name.rfind(".ko"); suffix != std::string::npos) {
+    name = "[" + name.substr(0, suffix) + "]";
+  }
+  std::replace(name.begin(), name.end(), '-', '_');
+  return name;
+}
+
+}  // namespace detail
+
+/// The object behind a mapping, classified and named as perf does.
+inline Dso dso_of(const Mapping& mapping) {
+  const std::string_view path = mapping.path;
+  Dso dso{.path = std::string(path), .name = std::string(detail::base_name(path))};
+  for (const char digit : mapping.build_id) dso.build_id += static_cast<char>(digit | 0x20);  // Lower case.
+
+  if (mapping.mode == Mode::kernel && path.starts_with(detail::kKernelName)) {
+    dso.kind = DsoKind::kernel;
+    dso.path = dso.name = detail::kKernelName;
+    dso.reference_symbol = path.substr(detail::kKernelName.size());
+    dso.base = mapping.file_offset;
+  } else if (mapping.mode == Mode::kernel) {
+    dso.kind = DsoKind::module;
+    dso.name = detail::module_name(path);
+    dso.base = mapping.start;
+  } else if (path == "[vdso]") {
+    dso.kind = DsoKind::vdso;
+  } else if (detail::is_anonymous_memory(path) && mapping.executable) {
+    const std::string pid = std::to_string(mapping.pid);
+    dso = {.kind = DsoKind::jit, .path = "/tmp/perf-" + pid + ".map", .name = "[JIT] tid " + pid};
+  } else if (detail::is_anonymous_memory(path) || path.starts_with('[')) {
+    dso.kind = DsoKind::anonymous;
+  }
+  return dso;
+}
+
+}  // namespace perfhist

@@ -1,0 +1,106 @@
+#pragma once
+// What a host hands to an evlist.
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+namespace perfhist {
+
+class Maps;
+
+/// The most frames in one stack.
+inline constexpr std::size_t kMaxStackDepth = 65535;
+/// The most bytes in one name, path or label.
+inline constexpr std::size_t kMaxNameLength = std::size_t{1} << 20;
+/// The most labels on one sample.
+inline constexpr std::size_t kMaxLabels = 1024;
+/// The index of no entry or node.
+inline constexpr std::uint32_t kNone = UINT32_MAX;
+
+/// What the CPU was running.
+enum class Mode : std::uint8_t { user, kernel, hypervisor, guest_kernel, guest_user, unknown };
+
+constexpr std::uint64_t magnitude(std::int64_t value) {
+  return value < 0 ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
+}
+
+/// A number of samples and their total period. Either may be negative. An evsel refuses a sample that
+/// could overflow a sum of its rows, so sums within one evsel need no check.
+struct Weight {
+  std::int64_t count = 0;
+  std::int64_t period = 0;
+
+  Weight& operator+=(const Weight& other) {
+    count += other.count;
+    period += other.period;
+    return *this;
+  }
+  friend Weight operator+(Weight a, const Weight& b) { return a += b; }
+  friend Weight operator-(const Weight& a, const Weight& b) {
+    return {a.count - b.count, a.period - b.period};
+  }
+  bool operator==(const Weight&) const = default;
+};
+
+/// A place in a program, as an input or a result. An input with no `function` is resolved from its
+/// `address`; a result with none could not be. In a result, all texts end in a NUL.
+struct Frame {
+  std::string_view function = "";
+  std::string_view file = "";
+  std::string_view dso = "";        ///< A path as an input; as a result, the name that perf shows.
+  std::uint64_t address = 0;        ///< An offset in `dso`. With no `dso`, a run-time address.
+  std::uint64_t symbol_offset = 0;  ///< Results only: `address` less the function's start.
+  std::uint32_t line = 0;
+  Mode mode = Mode::user;
+  bool inlined = false;  ///< Inlined into the frame that calls it.
+
+  bool operator==(const Frame&) const = default;
+};
+
+/// A tag on a sample: `text`, or else `number`.
+struct Label {
+  std::string_view key;
+  std::optional<std::string_view> text;
+  std::int64_t number = 0;
+};
+
+/// Who was running. An id or CPU of -1 is unknown.
+struct Context {
+  std::string_view comm;
+  std::int32_t pid = 0;
+  std::int32_t tid = 0;
+  std::int32_t cpu = 0;
+  Mode mode = Mode::user;
+  std::span<const Label> labels;
+};
+
+/// Samples with one stack. Give `addresses` or `frames`, leaf first; with neither, and no `ip`, the samples
+/// count as `[unknown]`.
+struct Sample {
+  Weight weight{1, 1};
+  std::uint64_t time = 0;  ///< In nanoseconds, on any one clock.
+  Context context;
+  /// Run-time addresses in the context's mode. perf's PERF_CONTEXT_* markers switch the mode.
+  std::span<const std::uint64_t> addresses;
+  std::span<const Frame> frames;
+  /// The sampled address, if it is given apart from the chain. `addresses` then start in user mode, as the
+  /// kernel's do.
+  std::optional<std::uint64_t> ip;
+  /// The process's and the kernel's maps as they were at `time`, in place of the evlist's.
+  const Maps* maps = nullptr;
+  const Maps* kernel_maps = nullptr;
+};
+
+/// Dimensions of a sample, as bits. Dropping one that no view needs makes adding faster and rows fewer.
+namespace dimension {
+inline constexpr std::uint32_t comm = 1;
+inline constexpr std::uint32_t thread = 2;  ///< pid and tid
+inline constexpr std::uint32_t cpu = 4;
+inline constexpr std::uint32_t labels = 8;
+inline constexpr std::uint32_t callchain = 16;  ///< Every frame but the leaf.
+inline constexpr std::uint32_t time = 32;       ///< Kept only if there is a time quantum.
+}  // namespace dimension
+
+}  // namespace perfhist

@@ -1,0 +1,35 @@
+#pragma once
+#include <cstdint>
+#include <string_view>
+
+#include "perfhist/sample.hpp"
+
+namespace perfhist {
+
+/// How a key's values are meant to be shown.
+enum class KeyType : std::uint8_t {
+  text,    ///< `text`; a label that is a number has it in decimal.
+  number,  ///< `number`
+  thread,  ///< The id in `number`, the name in `text`.
+  time,    ///< Nanoseconds in `number`.
+  symbol,  ///< `mode` and `text`; if unknown, the address in `number`.
+};
+
+/// Something that entries can be grouped by. The texts end in a NUL.
+struct SortKey {
+  std::string_view name;
+  std::string_view header;  ///< perf's column header.
+  KeyType type = KeyType::text;
+  std::uint32_t needs = 0;  ///< Bits of `dimension`: what the evlist must keep.
+};
+
+/// An entry's value for one sort key.
+struct HistKey {
+  std::string_view text;  ///< Ends in a NUL.
+  std::int64_t number = 0;
+  Mode mode = Mode::user;
+  bool unknown = false;  ///< No symbol, object, parent or label.
+  bool inlined = false;
+};
+
+}  // namespace perfhist
