@@ -1,0 +1,39 @@
+#pragma once
+#include <cstdint>
+#include <string>
+
+#include "read/perf/cursor.hpp"
+
+namespace perfhist::read::perf {
+
+/// What we use of a `perf_event_attr`.
+struct Attr {
+  std::uint32_t type = 0;
+  std::uint64_t config = 0;
+  std::uint64_t sample_period = 0;
+  std::uint64_t sample_type = 0;
+  std::uint64_t read_format = 0;
+  std::uint64_t branch_sample_type = 0;
+  std::uint64_t sample_regs_user = 0;
+  std::uint64_t sample_regs_intr = 0;
+  bool exclude_user = false;
+  bool exclude_kernel = false;
+  bool exclude_hv = false;
+  bool exclude_host = false;
+  bool exclude_guest = false;
+  unsigned precise_ip = 0;
+  bool sample_id_all = false;
+
+  bool samples(std::uint64_t field) const { return (sample_type & field) != 0; }
+};
+
+/// Of any size: fields that it lacks are zero, and those that we do not know are ignored.
+Attr parse_attr(Cursor bytes);
+
+/// The name that perf makes up for an event that was recorded with none, such as `cpu-clock:uh`.
+std::string default_event_name(const Attr& attr);
+
+/// The unit of the event's period.
+const char* event_unit(const Attr& attr);
+
+}  // namespace perfhist::read::perf

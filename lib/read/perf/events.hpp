@@ -1,0 +1,51 @@
+#pragma once
+#include <cstdint>
+#include <deque>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "read/perf/attr.hpp"
+#include "read/perf/record.hpp"
+
+namespace perfhist {
+class Evsel;
+}
+
+namespace perfhist::read::perf {
+
+struct Event {
+  Attr attr;
+  std::string name;        ///< Empty if the recording has not given one.
+  Evsel* evsel = nullptr;  ///< Null until its name is settled.
+};
+
+/// The events of a recording, and which of them a record belongs to.
+class Events {
+ public:
+  /// `ids` is all 64-bit ids.
+  void add(const Attr& attr, Cursor ids);
+
+  std::deque<Event>& all() { return events_; }
+
+  /// Null for an unknown id.
+  Event* find(std::uint64_t id);
+
+  /// The event of a kernel record, or null if its id is unknown.
+  Event* owner_of(const Record& record) { return events_.size() == 1 ? &events_[0] : find_owner(record); }
+
+  /// Whether every record has a time. If not, they count in the order that they come in.
+  bool has_times() const { return has_times_; }
+
+  /// The time of a kernel record, if `has_times`. 0 for one that applies at once.
+  std::uint64_t time_of(const Record& record);
+
+ private:
+  Event* find_owner(const Record& record);
+
+  std::deque<Event> events_;
+  std::unordered_map<std::uint64_t, Event*> by_id_;
+  bool has_times_ = true;
+};
+
+}  // namespace perfhist::read::perf

@@ -1,0 +1,92 @@
+#include "read/perf/features.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "perfhist/mapping.hpp"
+#include "read/perf/record_splitter.hpp"
+
+namespace perfhist::read::perf {
+namespace {
+
+void read_build_ids(Cursor bytes, Environment& environment, Events& /*events*/) {
+  RecordSplitter splitter(0, bytes.swapped());
+  splitter.feed(bytes.take(bytes.size()), [&](const Record& record) { apply_build_id(record, environment); });
+  if (splitter.is_inside_record()) fail(ErrorCode::format, "damaged: its last build id is cut short");
+}
+
+void read_event_names(Cursor bytes, Environment& /*environment*/, Events& events) {
+  const std::uint32_t count = bytes.u32();
+  const std::uint32_t attr_size = bytes.u32();
+  for (std::uint32_t index = 0; index < count; ++index) {
+    bytes.take(attr_size);
+    const std::uint32_t nr_ids = bytes.u32();
+    const std::string_view name = bytes.counted_text();
+    Cursor ids = bytes.part(nr_ids, 8);
+    Event* event = nr_ids > 0 ? events.find(ids.u64()) : nullptr;
+    if (event == nullptr && index < events.all().size()) event = &events.all()[index];
+    if (event != nullptr) event->name = name;
+  }
+}
+
+template <std::string Environment::* field>
+void read_text(Cursor bytes, Environment& environment, Events& /*events*/) {
+  environment.*field = bytes.counted_text();
+}
+
+struct Feature {
+  std::uint64_t number;
+  void (*read)(Cursor, Environment&, Events&);
+};
+
+constexpr std::array kFeatures = {
+    Feature{2, read_build_ids},
+    Feature{3, read_text<&Environment::hostname>},
+    Feature{4, read_text<&Environment::kernel_release>},
+    Feature{12, read_event_names},
+};
+
+const Feature* find_feature(std::uint64_t number) {
+  return std::find_if(kFeatures.begin(), kFeatures.end(),
+                      [&](const Feature& f) { return f.number == number; });
+}
+
+bool is_module_path(std::string_view path) {
+  if (path.starts_with('[')) return !path.starts_with(detail::kKernelName);
+  return detail::base_name(path).find(".ko") != std::string_view::npos;
+}
+
+}  // namespace
+
+bool is_wanted_feature(std::uint64_t feature) { return find_feature(feature) != kFeatures.end(); }
+
+void apply_feature(std::uint64_t feature, Cursor bytes, Environment& environment, Events& events) {
+  if (is_wanted_feature(feature)) find_feature(feature)->read(bytes, environment, events);
+}
+
+void apply_build_id(const Record& record, Environment& environment) {
+  constexpr std::size_t kLongestId = 20;
+  constexpr std::uint16_t kHasSize = 1U << 15;
+  Cursor fields = record.fields();
+  fields.take(4);  // pid
+  const std::string_view slot = fields.take(24);
+  const std::size_t size =
+      (record.misc & kHasSize) != 0 ? static_cast<unsigned char>(slot[kLongestId]) : kLongestId;
+  const std::string id = to_hex(slot.substr(0, std::min(size, kLongestId)));
+  const std::string_view path = fields.last_text();
+  if (record.mode() == Mode::kernel && !is_module_path(path)) {
+    environment.kernel_path = path;
+    environment.kernel_build_id = id;
+  } else {
+    environment.build_ids.emplace(path, id);
+  }
+}
+
+std::string to_hex(std::string_view bytes) {
+  constexpr std::string_view kDigits = "0123456789abcdef";
+  std::string hex;
+  for (const char byte : bytes) hex += {kDigits[byte >> 4 & 15], kDigits[byte & 15]};
+  return hex;
+}
+
+}  // namespace perfhist::read::perf

@@ -1,0 +1,150 @@
+#include "read/perf/machine.hpp"
+
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
+#include <sys/utsname.h>
+
+#include <algorithm>
+
+namespace perfhist::read::perf {
+namespace {
+
+/// Inode numbers mean something only on the file system that was recorded.
+bool is_on_recorded_device(const Environment& environment, const std::string& path, std::uint64_t device) {
+  utsname host{};
+  struct stat file{};
+  return uname(&host) == 0 && environment.hostname == host.nodename && stat(path.c_str(), &file) == 0 &&
+         file.st_dev == device;
+}
+
+}  // namespace
+
+bool Machine::follows(std::uint32_t type) {
+  return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM ||
+         type == PERF_RECORD_FORK;
+}
+
+void Machine::apply(const Record& record, std::uint64_t time) {
+  switch (record.type) {
+    case PERF_RECORD_COMM: apply_comm(record, time); break;
+    case PERF_RECORD_FORK: apply_fork(record, time); break;
+    default: apply_mmap(record, time); break;
+  }
+}
+
+Machine::Task Machine::task_at(std::int32_t pid, std::int32_t tid, std::uint64_t time) {
+  if (last_.thread == nullptr || last_.pid != pid || last_.tid != tid) {
+    last_ = {pid, tid, &thread(tid), &processes_[pid]};
+    last_.thread->pid = pid;
+    last_.thread->is_sampled = true;
+  }
+  return {last_.thread->names.at(time).text, &last_.process->at(time), &kernel_.at(time)};
+}
+
+Machine::Name Machine::first_name(std::int32_t tid) {
+  return tid == 0 ? Name{"swapper", true} : Name{":" + std::to_string(tid), false};
+}
+
+Machine::Thread& Machine::thread(std::int32_t tid) {
+  const auto [found, is_new] = threads_.try_emplace(tid);
+  if (is_new) found->second.names.now() = first_name(tid);
+  return found->second;
+}
+
+void Machine::apply_comm(const Record& record, std::uint64_t time) {
+  Cursor fields = record.fields();
+  fields.take(4);  // pid
+  Timeline<Name>& names = thread(fields.i32()).names;
+  // A thread's first name is also that of its earlier samples.
+  (names.now().is_given ? names.from(time, keep_history_) : names.now()) = {std::string(fields.last_text()),
+                                                                            true};
+}
+
+void Machine::apply_fork(const Record& record, std::uint64_t time) {
+  Cursor fields = record.fields();
+  const std::int32_t pid = fields.i32();
+  const std::int32_t parent_pid = fields.i32();
+  const std::int32_t tid = fields.i32();
+  const Name inherited = thread(fields.i32()).names.now();
+  thread(tid).names.from(time, keep_history_) = inherited.is_given ? inherited : first_name(tid);
+  if (pid == parent_pid || pid != tid) return;
+
+  const bool was_running = (record.misc & PERF_RECORD_MISC_FORK_EXEC) != 0;
+  const Maps maps = was_running ? Maps() : processes_[parent_pid].now();
+  processes_[pid].from(time, keep_history_) = maps;
+}
+
+void Machine::apply_mmap(const Record& record, std::uint64_t time) {
+  Cursor fields = record.fields();
+  Mapping mapping{.pid = fields.i32(), .mode = record.mode()};
+  fields.take(4);  // tid
+  mapping.start = fields.u64();
+  mapping.end = mapping.start + std::min(fields.u64(), UINT64_MAX - mapping.start);
+  mapping.file_offset = fields.u64();
+  mapping.executable = (record.misc & PERF_RECORD_MISC_MMAP_DATA) == 0;
+
+  std::string build_id;
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  bool is_huge_page = false;
+  if (record.type == PERF_RECORD_MMAP2) {
+    Cursor identity = fields.part(24);
+    if ((record.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
+      const auto size = static_cast<unsigned char>(identity.take(4)[0]);
+      build_id = to_hex(identity.take(20).substr(0, size));
+    } else {
+      const std::uint32_t major = identity.u32();
+      device = makedev(major, identity.u32());
+      inode = identity.u64();
+    }
+    mapping.executable = (fields.u32() & PROT_EXEC) != 0;
+    is_huge_page = (fields.u32() & MAP_HUGETLB) != 0;
+  }
+  mapping.path = is_huge_page ? "/anon_hugepage" : fields.last_text();
+  mapping.build_id = build_id;
+
+  if (mapping.mode == Mode::kernel) {
+    add_kernel_mapping(mapping, time);
+  } else if (mapping.mode != Mode::guest_kernel && mapping.mode != Mode::guest_user) {
+    processes_[mapping.pid]
+        .from(time, keep_history_)
+        .insert(map_of(mapping, identify(mapping, device, inode)));
+  }
+}
+
+void Machine::add_kernel_mapping(const Mapping& mapping, std::uint64_t time) {
+  if (!mapping.path.starts_with('/') && !mapping.path.starts_with('[')) return;
+  Map map = map_of(mapping, identify(mapping, 0, 0));
+  Maps& maps = kernel_.from(time, keep_history_);
+  if (map.dso->kind != DsoKind::kernel) {
+    if (!has_kernel_map_) early_modules_.push_back(map);
+    maps.insert(std::move(map));
+    return;
+  }
+  // An old or restricted perf gives the kernel no true range, but one that covers the modules too.
+  if (map.end == 0) map.end = UINT64_MAX;
+  maps.insert(std::move(map));
+  for (Map& module : std::exchange(early_modules_, {})) maps.insert(std::move(module));
+  has_kernel_map_ = true;
+}
+
+SharedDso Machine::identify(const Mapping& mapping, std::uint64_t device, std::uint64_t inode) {
+  Dso dso = dso_of(mapping);
+  if (dso.kind == DsoKind::kernel) {
+    if (dso.build_id.empty()) dso.build_id = environment_.kernel_build_id;
+    if (environment_.kernel_path.find("vmlinux") != std::string::npos) dso.name = "[kernel.vmlinux]";
+  } else if (const auto listed = environment_.build_ids.find(dso.path);
+             dso.build_id.empty() && listed != environment_.build_ids.end()) {
+    dso.build_id = listed->second;
+  }
+  if (dso.kind == DsoKind::kernel || dso.kind == DsoKind::module || dso.kind == DsoKind::vdso) {
+    dso.kernel_release = environment_.kernel_release;
+  } else if (dso.kind == DsoKind::file && dso.build_id.empty()) {
+    dso.recorded_at = environment_.recorded_at;
+    if (inode != 0 && is_on_recorded_device(environment_, dso.path, device)) dso.inode = inode;
+  }
+  return *dsos_.emplace(std::move(dso)).first;
+}
+
+}  // namespace perfhist::read::perf

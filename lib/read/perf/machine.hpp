@@ -1,0 +1,85 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <unordered_set>
+#include <vector>
+
+#include "perfhist/maps.hpp"
+#include "read/perf/features.hpp"
+#include "read/perf/record.hpp"
+#include "read/perf/timeline.hpp"
+
+namespace perfhist::read::perf {
+
+/// The threads and maps of a recording. With history, it can be told all their changes first, and then be
+/// asked about samples in any order.
+class Machine {
+ public:
+  struct Task {
+    std::string_view comm;
+    const Maps* maps;
+    const Maps* kernel_maps;
+  };
+
+  Machine(const Environment& environment, bool keep_history)
+      : environment_(environment), keep_history_(keep_history) {}
+
+  /// Whether `apply` has a use for records of this type.
+  static bool follows(std::uint32_t type);
+
+  /// Records must come in time order.
+  void apply(const Record& record, std::uint64_t time);
+
+  /// The result lasts until the next call.
+  Task task_at(std::int32_t pid, std::int32_t tid, std::uint64_t time);
+
+  /// Calls `visit(pid, tid, comm)` for each thread that `task_at` was asked about, with its last name.
+  template <typename Visit>
+  void for_each_sampled_thread(const Visit& visit) {
+    for (auto& [tid, thread] : threads_) {
+      if (thread.is_sampled) visit(thread.pid, tid, thread.names.now().text);
+    }
+  }
+
+ private:
+  struct Name {
+    std::string text;
+    bool is_given = false;  // If not, it is `:TID`.
+  };
+  struct Thread {
+    Timeline<Name> names;
+    std::int32_t pid = -1;
+    bool is_sampled = false;
+  };
+  struct DsoHash {
+    std::size_t operator()(const SharedDso& dso) const { return dso.hash(); }
+  };
+
+  static Name first_name(std::int32_t tid);
+  Thread& thread(std::int32_t tid);
+  void apply_comm(const Record& record, std::uint64_t time);
+  void apply_fork(const Record& record, std::uint64_t time);
+  void apply_mmap(const Record& record, std::uint64_t time);
+  void add_kernel_mapping(const Mapping& mapping, std::uint64_t time);
+  SharedDso identify(const Mapping& mapping, std::uint64_t device, std::uint64_t inode);
+
+  const Environment& environment_;
+  bool keep_history_;
+  std::unordered_map<std::int32_t, Thread> threads_;
+  std::unordered_map<std::int32_t, Timeline<Maps>> processes_;
+  Timeline<Maps> kernel_;
+  bool has_kernel_map_ = false;
+  std::vector<Map> early_modules_;  // Those that came before the kernel's map.
+  std::unordered_set<SharedDso, DsoHash> dsos_;
+
+  struct LastTask {  // Samples come in runs of one thread.
+    std::int32_t pid = 0;
+    std::int32_t tid = 0;
+    Thread* thread = nullptr;
+    const Timeline<Maps>* process = nullptr;
+  } last_;
+};
+
+}  // namespace perfhist::read::perf

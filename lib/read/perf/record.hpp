@@ -1,0 +1,46 @@
+#pragma once
+#include <linux/perf_event.h>
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "perfhist/sample.hpp"
+#include "read/perf/cursor.hpp"
+
+namespace perfhist::read::perf {
+
+/// The record types that perf adds to the kernel's.
+enum PerfRecordType : std::uint32_t {
+  kRecordAttr = 64,
+  kRecordEventType = 65,
+  kRecordTracingData = 66,
+  kRecordBuildId = 67,
+  kRecordFinishedRound = 68,
+  kRecordAuxtrace = 71,
+  kRecordEventUpdate = 78,
+  kRecordFeature = 80,
+  kRecordCompressed = 81,
+  kRecordCompressed2 = 83,
+};
+
+inline constexpr std::size_t kRecordHeaderSize = 8;
+
+/// A view of one record.
+struct Record {
+  std::uint32_t type = 0;
+  std::uint16_t misc = 0;
+  bool swapped = false;
+  std::string_view payload;
+  std::uint64_t offset = 0;  ///< Of its header, in the input.
+
+  Cursor fields() const { return {payload, swapped}; }
+
+  Mode mode() const {
+    constexpr std::array kModes = {Mode::unknown,      Mode::kernel,     Mode::user,    Mode::hypervisor,
+                                   Mode::guest_kernel, Mode::guest_user, Mode::unknown, Mode::unknown};
+    return kModes[misc & PERF_RECORD_MISC_CPUMODE_MASK];
+  }
+};
+
+}  // namespace perfhist::read::perf

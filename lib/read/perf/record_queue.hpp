@@ -1,0 +1,74 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "read/perf/record.hpp"
+
+namespace perfhist::read::perf {
+
+inline ReadError in_record(std::uint64_t offset, const ReadError& error) {
+  return located("the record " + at_byte(offset), error);
+}
+
+/// Copies of records, released in time order. Those of one time keep the order that they came in.
+class RecordQueue {
+ public:
+  void push(const Record& record, std::uint64_t time) {
+    items_.push_back({record, time, bytes_.size()});
+    bytes_.append(record.payload);
+  }
+
+  /// Calls `visit(record, time)` for those no later than `limit`. If it throws, the error names the record,
+  /// and the rest are still visited first, so that one damaged record costs no other.
+  template <typename Visit>
+  void release(std::uint64_t limit, const Visit& visit) {
+    const auto due =
+        std::partition(items_.begin(), items_.end(), [&](const Item& item) { return item.time <= limit; });
+    std::sort(items_.begin(), due, [](const Item& a, const Item& b) {
+      return std::pair(a.time, a.place) < std::pair(b.time, b.place);
+    });
+    Status first_failure;
+    for (auto item = items_.begin(); item != due; ++item) {
+      try {
+        visit(restored(*item), item->time);
+      } catch (const ReadError& error) {
+        if (first_failure.ok()) first_failure = in_record(item->record.offset, error).status;
+      }
+    }
+    items_.erase(items_.begin(), due);
+    compact();
+    check(first_failure);
+  }
+
+  std::size_t bytes() const { return bytes_.size(); }
+
+ private:
+  struct Item {
+    Record record;  // Only the size of its payload still holds.
+    std::uint64_t time;
+    std::size_t place;  // In `bytes_`.
+  };
+
+  Record restored(const Item& item) const {
+    Record record = item.record;
+    record.payload = {bytes_.data() + item.place, record.payload.size()};
+    return record;
+  }
+
+  void compact() {
+    std::sort(items_.begin(), items_.end(), [](const Item& a, const Item& b) { return a.place < b.place; });
+    std::size_t end = 0;
+    for (Item& item : items_) {
+      std::memmove(bytes_.data() + end, bytes_.data() + item.place, item.record.payload.size());
+      item.place = std::exchange(end, end + item.record.payload.size());
+    }
+    bytes_.resize(end);
+  }
+
+  std::vector<Item> items_;
+  std::string bytes_;
+};
+
+}  // namespace perfhist::read::perf

@@ -1,0 +1,81 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "read/perf/record.hpp"
+
+namespace perfhist::read::perf {
+
+/// Cuts bytes, which come in pieces of any size, into records. Only one that straddles two pieces is copied.
+class RecordSplitter {
+ public:
+  RecordSplitter(std::uint64_t offset, bool swapped) : offset_(offset), swapped_(swapped) {}
+
+  /// Calls `visit(const Record&)` for each record that `piece` completes. If that throws, or a record is
+  /// damaged, `offset()` is that record's.
+  template <typename Visit>
+  void feed(std::string_view piece, const Visit& visit) {
+    while (!piece.empty()) {
+      if (to_skip_ != 0) {
+        const std::size_t skipped = std::min<std::uint64_t>(to_skip_, piece.size());
+        piece.remove_prefix(skipped);
+        to_skip_ -= skipped;
+        offset_ += skipped;
+      } else if (const std::size_t size = partial_.empty() ? size_of(piece) : 0;
+                 size != 0 && size <= piece.size()) {
+        deliver({piece.data(), size}, visit);
+        piece.remove_prefix(size);
+      } else if (extend_partial(piece)) {
+        deliver(partial_, visit);
+        partial_.clear();
+      }
+    }
+  }
+
+  /// Where the next record starts.
+  std::uint64_t offset() const { return offset_; }
+  bool is_inside_record() const { return !partial_.empty() || to_skip_ != 0; }
+
+ private:
+  /// 0 if the header is not all there.
+  std::size_t size_of(std::string_view bytes) const {
+    if (bytes.size() < kRecordHeaderSize) return 0;
+    const std::size_t size = Cursor({bytes.data() + 6, 2}, swapped_).u16();
+    if (size < kRecordHeaderSize) [[unlikely]] {
+      fail(ErrorCode::format, "damaged: its size is " + std::to_string(size));
+    }
+    return size;
+  }
+
+  /// Returns whether that made it whole.
+  bool extend_partial(std::string_view& piece) {
+    const std::size_t wanted = std::max(kRecordHeaderSize, size_of(partial_)) - partial_.size();
+    partial_.append(piece.substr(0, wanted));
+    piece.remove_prefix(std::min(wanted, piece.size()));
+    return size_of(partial_) == partial_.size();
+  }
+
+  template <typename Visit>
+  void deliver(std::string_view bytes, const Visit& visit) {
+    Cursor header(bytes, swapped_);
+    const Record record{header.u32(),
+                        header.u16(),
+                        swapped_,
+                        {bytes.data() + kRecordHeaderSize, bytes.size() - kRecordHeaderSize},
+                        offset_};
+    // These two are followed by data that their size leaves out.
+    if (record.type == kRecordAuxtrace) to_skip_ = record.fields().u64();
+    if (record.type == kRecordTracingData) to_skip_ = record.fields().u32();
+    visit(record);
+    offset_ += bytes.size();
+  }
+
+  std::uint64_t offset_;
+  bool swapped_;
+  std::string partial_;
+  std::uint64_t to_skip_ = 0;
+};
+
+}  // namespace perfhist::read::perf

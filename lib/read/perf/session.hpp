@@ -1,0 +1,46 @@
+#pragma once
+#include <cstdint>
+#include <vector>
+
+#include "read/format.hpp"
+#include "read/perf/events.hpp"
+#include "read/perf/features.hpp"
+#include "read/perf/machine.hpp"
+
+namespace perfhist::read::perf {
+
+/// What the records of one recording mean, whatever its layout. The layout decides their order.
+class Session {
+ public:
+  Session(const Destination& destination, bool keep_history)
+      : destination_(destination), machine_(environment_, keep_history), evsels_(destination.evlist) {}
+
+  Events& events() { return events_; }
+  Environment& environment() { return environment_; }
+  Machine& machine() { return machine_; }
+
+  /// For a record that is no sample and not the machine's. Its place in time does not matter.
+  void note(const Record& record);
+
+  /// Gives each event an evsel. Call it when their names are known.
+  void open_evsels();
+
+  /// `sequence` stands for the time, if the recording has none.
+  void add_sample(const Record& record, std::uint64_t sequence);
+
+  /// The last call: warns of what was lost.
+  void finish();
+
+ private:
+  const Destination& destination_;
+  Events events_;
+  Environment environment_;
+  Machine machine_;
+  detail::EvselMatcher evsels_;
+  std::vector<std::uint64_t> callchain_;
+  std::uint64_t latest_time_ = 0;
+  std::uint64_t lost_records_ = 0;
+  std::uint64_t ownerless_samples_ = 0;
+};
+
+}  // namespace perfhist::read::perf

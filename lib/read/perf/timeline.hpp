@@ -1,0 +1,32 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+namespace perfhist::read::perf {
+
+/// A value and, if asked to keep them, those that it had before.
+template <typename T>
+class Timeline {
+ public:
+  T& now() { return spans_.back().second; }
+
+  /// The value to change at `time`, which starts as a copy of the present one. Times must not go back.
+  T& from(std::uint64_t time, bool keep_history) {
+    if (keep_history && time > spans_.back().first) spans_.emplace_back(time, T(now()));
+    return now();
+  }
+
+  const T& at(std::uint64_t time) const {
+    if (time >= spans_.back().first) return spans_.back().second;
+    const auto later = std::upper_bound(spans_.begin(), spans_.end(), time,
+                                        [](std::uint64_t t, const auto& span) { return t < span.first; });
+    return (later - 1)->second;
+  }
+
+ private:
+  std::vector<std::pair<std::uint64_t, T>> spans_{1};
+};
+
+}  // namespace perfhist::read::perf
