@@ -1,0 +1,64 @@
+#include "entry_ops.hpp"
+
+#include <bit>
+#include <cstddef>
+#include <cstring>
+
+namespace perfhist::capi {
+
+CEntryOps::CEntryOps(const ph_hist_entry_ops* ops) : ops_(input(ops, "ops")) {
+  constexpr std::size_t kLargest = std::size_t{1} << 30;
+  if (ops_.align == 0) ops_.align = alignof(std::max_align_t);
+  if (!std::has_single_bit(ops_.align)) refuse(ErrorCode::invalid, "ops->align must be a power of two");
+  if (ops_.size > kLargest || ops_.align > kLargest)
+    refuse(ErrorCode::limit, "ops->size or ops->align passes 1 GiB");
+}
+
+Status CEntryOps::init(Extension& extension) const {
+  const std::align_val_t align{ops_.align};
+  extension = Extension(::operator new(ops_.size, align), {nullptr, ops_.ctx, align});
+  std::memset(extension.get(), 0, ops_.size);
+  if (ops_.init != nullptr && ops_.init(ops_.ctx, extension.get()) != 0) {
+    return {ErrorCode::canceled, "the entry ops' init said stop"};
+  }
+  extension.get_deleter().destroy = ops_.destroy;
+  return {};
+}
+
+Status CEntryOps::add_row(Extension& extension, const Row& row) {
+  if (ops_.add_row == nullptr) return {};
+  if (frames_.empty() || converted_number_ != row.number) convert(row);
+  const ph_row converted{.sz = sizeof converted,
+                         .count = row.weight.count,
+                         .period = row.weight.period,
+                         .time = row.time,
+                         .context = &context_,
+                         .frames = frames_.data(),
+                         .depth = frames_.size(),
+                         .frame_stride = sizeof(ph_frame),
+                         .flags = flag_if(row.is_self, PH_ROW_SELF)};
+  if (ops_.add_row(ops_.ctx, extension.get(), &converted) == 0) return {};
+  return {ErrorCode::canceled, "the entry ops' add_row said stop"};
+}
+
+void CEntryOps::convert(const Row& row) {
+  converted_number_ = row.number;
+  frames_.clear();
+  for (const Frame& frame : row.frames) frames_.push_back(from_frame(frame));
+  labels_.clear();
+  for (const Label& label : row.context.labels) {
+    labels_.push_back(
+        {sizeof(ph_label), std::data(label.key), label.text ? label.text->data() : nullptr, label.number});
+  }
+  context_ = {.sz = sizeof context_,
+              .comm = row.context.comm.data(),
+              .pid = row.context.pid,
+              .tid = row.context.tid,
+              .cpu = row.context.cpu,
+              .mode = static_cast<std::uint32_t>(row.context.mode),
+              .labels = labels_.data(),
+              .nr_labels = labels_.size(),
+              .label_stride = sizeof(ph_label)};
+}
+
+}  // namespace perfhist::capi

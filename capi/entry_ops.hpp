@@ -1,0 +1,40 @@
+#pragma once
+#include <memory>
+#include <new>
+#include <vector>
+
+#include "convert.hpp"
+#include "perfhist/hist_entry_ops.hpp"
+
+namespace perfhist::capi {
+
+/// A C host's ops as `HistEntryOps`.
+class CEntryOps {
+ public:
+  struct Destroy {
+    void (*destroy)(void* ctx, void* ext);
+    void* ctx;
+    std::align_val_t align;
+
+    void operator()(void* ext) const {
+      if (destroy != nullptr) destroy(ctx, ext);
+      ::operator delete(ext, align);
+    }
+  };
+  using Extension = std::unique_ptr<void, Destroy>;
+
+  explicit CEntryOps(const ph_hist_entry_ops* ops);
+  Status init(Extension& extension) const;
+  Status add_row(Extension& extension, const Row& row);
+
+ private:
+  void convert(const Row& row);
+
+  ph_hist_entry_ops ops_;
+  std::uint64_t converted_number_ = 0;
+  std::vector<ph_frame> frames_;
+  std::vector<ph_label> labels_;
+  ph_context context_{};
+};
+
+}  // namespace perfhist::capi

@@ -1,0 +1,99 @@
+#include "evlist.hpp"
+
+#include "perfhist/elf_symbolizer.hpp"
+#include "perfhist/read.hpp"
+
+using namespace perfhist;
+using namespace perfhist::capi;
+
+namespace {
+
+ph_evsel* handle_of(ph_evlist& owner, std::size_t index) {
+  while (owner.evsels.size() <= index)
+    owner.evsels.push_back({owner, owner.evlist.evsel(owner.evsels.size())});
+  return &owner.evsels[index];
+}
+
+}  // namespace
+
+int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
+  return guard([&] {
+    ph_evlist*& out = cleared(evlist, "evlist");
+    const ph_evlist_opts given = options(opts, "opts");
+    known_bits(given.flags, PH_EVLIST_NO_DEMANGLE, "opts->flags");
+    const EvlistOptions kept{.drop = known_bits(given.drop, 2 * PH_DIM_TIME - 1, "opts->drop"),
+                             .time_quantum = given.time_quantum};
+    const SymbolOptions symbols{.symfs = std::string(text_or(given.symfs)),
+                                .kallsyms = std::string(text_or(given.kallsyms)),
+                                .vmlinux = std::string(text_or(given.vmlinux)),
+                                .demangle = (given.flags & PH_EVLIST_NO_DEMANGLE) == 0};
+    out = new ph_evlist{Evlist(kept, take(create_elf_symbolizer(symbols)))};
+  });
+}
+
+void ph_evlist__delete(ph_evlist* evlist) { delete evlist; }
+
+int ph_evlist__info(const ph_evlist* evlist, ph_evlist_info* info) {
+  return guard([&] {
+    const Evlist& self = required(evlist, "evlist").evlist;
+    output(info, "info",
+           {.bytes = self.bytes(),
+            .lost_samples = self.lost_samples(),
+            .nr_evsels = static_cast<std::uint32_t>(self.nr_evsels()),
+            .nr_warnings = static_cast<std::uint32_t>(self.warnings().size())});
+  });
+}
+
+int ph_evlist__warning(const ph_evlist* evlist, uint32_t index, const char** text) {
+  return guard([&] {
+    const char*& out = cleared(text, "text");
+    const auto& warnings = required(evlist, "evlist").evlist.warnings();
+    out = warnings[in_range(index, warnings.size(), "warning")].c_str();
+  });
+}
+
+int ph_evlist__add_evsel(ph_evlist* evlist, const ph_evsel_opts* opts, ph_evsel** evsel) {
+  return guard([&] {
+    ph_evsel*& out = cleared(evsel, "evsel");
+    ph_evlist& self = required(evlist, "evlist");
+    const ph_evsel_opts given = options(opts, "opts");
+    self.evlist.add_evsel(text_or(given.name, "samples"), text_or(given.unit));
+    out = handle_of(self, self.evlist.nr_evsels() - 1);
+  });
+}
+
+int ph_evlist__evsel(ph_evlist* evlist, uint32_t index, ph_evsel** evsel) {
+  return guard([&] {
+    ph_evsel*& out = cleared(evsel, "evsel");
+    ph_evlist& self = required(evlist, "evlist");
+    out = handle_of(self, in_range(index, self.evlist.nr_evsels(), "evsel"));
+  });
+}
+
+int ph_evlist__add_mapping(ph_evlist* evlist, const ph_mapping* mapping) {
+  return guard([&] {
+    Evlist& self = required(evlist, "evlist").evlist;
+    const ph_mapping given = input(mapping, "mapping");
+    check(self.add_mapping({.start = given.start,
+                            .end = given.end,
+                            .file_offset = given.file_offset,
+                            .path = &required(given.path, "mapping->path"),
+                            .build_id = text_or(given.build_id),
+                            .pid = given.pid,
+                            .mode = to_mode(given.mode)}));
+  });
+}
+
+int ph_evlist__read(ph_evlist* evlist, const char* path, const ph_read_opts* opts) {
+  return guard([&] {
+    Evlist& self = required(evlist, "evlist").evlist;
+    const ph_read_opts given = options(opts, "opts");
+    ReadOptions reading;
+    if (given.progress != nullptr) {
+      reading.progress = [&](std::uint64_t done, std::uint64_t total) {
+        return given.progress(given.ctx, done, total) == 0;
+      };
+    }
+    check(read_profile(self, &required(path, "path"), reading));
+  });
+}

@@ -1,0 +1,30 @@
+#include "evlist.hpp"
+
+using namespace perfhist;
+using namespace perfhist::capi;
+
+int ph_evsel__info(const ph_evsel* evsel, ph_evsel_info* info) {
+  return guard([&] {
+    const Evsel& self = required(evsel, "evsel").evsel;
+    output(info, "info",
+           {.name = self.name().c_str(),
+            .unit = self.unit().c_str(),
+            .count = self.total().count,
+            .period = self.total().period,
+            .nr_rows = self.nr_rows(),
+            .flags = flag_if(self.has_callchains(), PH_EVSEL_CALLCHAINS)});
+  });
+}
+
+int ph_evsel__add_samples(ph_evsel* evsel, const ph_sample* samples, size_t nr_samples, size_t stride) {
+  return guard([&] {
+    ph_evsel& self = required(evsel, "evsel");
+    const InputArray given(samples, nr_samples, stride, "samples");
+    std::size_t index = 0;
+    try {
+      for (; index < nr_samples; ++index) check(self.evsel.add(self.owner.converter.convert(given[index])));
+    } catch (const Refusal& refusal) {
+      refuse(refusal.status.code(), "sample " + std::to_string(index) + ": " + refusal.status.message());
+    }
+  });
+}

@@ -1,0 +1,111 @@
+#include "hists.hpp"
+
+#include "evlist.hpp"
+#include "perfhist/sort_keys.hpp"
+
+using namespace perfhist;
+using namespace perfhist::capi;
+
+namespace {
+
+ph_sort_key from_sort_key(const SortKey& key) {
+  return {.name = key.name.data(),
+          .header = key.header.data(),
+          .type = static_cast<std::uint32_t>(key.type),
+          .needs = key.needs};
+}
+
+HistsOptions to_hists_options(const ph_hists_opts& given) {
+  known_bits(given.reserved, 0, "opts->reserved");
+  known_bits(given.flags, PH_HISTS_CHILDREN | PH_HISTS_CALLCHAINS | PH_HISTS_CALLEE, "opts->flags");
+  HistsOptions converted{
+      .order = std::string(text_or(given.order)),
+      .view = to_view(given.view),
+      .children = (given.flags & PH_HISTS_CHILDREN) != 0,
+      .callchains = (given.flags & PH_HISTS_CALLCHAINS) != 0,
+      .chain_order = (given.flags & PH_HISTS_CALLEE) != 0 ? ChainOrder::callee : ChainOrder::caller};
+  if (given.sort != nullptr) converted.sort = given.sort;
+  return converted;
+}
+
+}  // namespace
+
+int ph_sort_key__find(const char* name, ph_sort_key* key) {
+  return guard([&] { output(key, "key", from_sort_key(take(find_sort_key(&required(name, "name"))))); });
+}
+
+int ph_evsel__create_hists(ph_evsel* evsel, const ph_hists_opts* opts, ph_hists** hists) {
+  return guard([&] {
+    ph_hists*& out = cleared(hists, "hists");
+    Evsel& self = required(evsel, "evsel").evsel;
+    const ph_hists_opts given = options(opts, "opts");
+    if (given.ops != nullptr) {
+      out = new ph_hists{take(create_hists(self, to_hists_options(given), CEntryOps(given.ops)))};
+    } else {
+      out = new ph_hists{{take(create_hists(self, to_hists_options(given))), {}}};
+    }
+  });
+}
+
+void ph_hists__delete(ph_hists* hists) { delete hists; }
+
+int ph_hists__info(const ph_hists* hists, ph_hists_info* info) {
+  return guard([&] {
+    const Hists& self = required(hists, "hists").hists;
+    const Totals& totals = self.totals();
+    output(info, "info",
+           {.count = totals.all.count,
+            .period = totals.all.period,
+            .visible_count = totals.visible.count,
+            .visible_period = totals.visible.period,
+            .base = totals.base,
+            .nr_entries = self.size(),
+            .nr_keys = self.nr_keys()});
+  });
+}
+
+int ph_hists__sort_key(const ph_hists* hists, uint32_t key, ph_sort_key* sort_key) {
+  return guard([&] {
+    const Hists& self = required(hists, "hists").hists;
+    output(sort_key, "sort_key", from_sort_key(self.sort_key(in_range(key, self.nr_keys(), "key"))));
+  });
+}
+
+int ph_hists__value(const ph_hists* hists, uint32_t entry, ph_hist_value* value) {
+  return guard([&] {
+    const Hists& self = required(hists, "hists").hists;
+    const HistEntry counters = self.entry(in_range(entry, self.size(), "entry"));
+    output(value, "value",
+           {.count = counters.self.count,
+            .period = counters.self.period,
+            .children_count = counters.children.count,
+            .children_period = counters.children.period,
+            .period_sys = counters.period_sys,
+            .period_us = counters.period_us,
+            .period_guest_sys = counters.period_guest_sys,
+            .period_guest_us = counters.period_guest_us});
+  });
+}
+
+int ph_hists__key(const ph_hists* hists, uint32_t entry, uint32_t key, ph_hist_key* value) {
+  return guard([&] {
+    const Hists& self = required(hists, "hists").hists;
+    const HistKey found =
+        self.key(in_range(entry, self.size(), "entry"), in_range(key, self.nr_keys(), "key"));
+    output(value, "value",
+           {.text = found.text.data(),
+            .number = found.number,
+            .mode = static_cast<std::uint32_t>(found.mode),
+            .flags = flag_if(found.unknown, PH_KEY_UNKNOWN) | flag_if(found.inlined, PH_KEY_INLINED)});
+  });
+}
+
+int ph_hists__ext(const ph_hists* hists, uint32_t entry, const void** ext) {
+  return guard([&] {
+    const void*& out = cleared(ext, "ext");
+    const ph_hists& self = required(hists, "hists");
+    in_range(entry, self.hists.size(), "entry");
+    if (self.extensions.empty()) refuse(ErrorCode::not_kept, "the hists was made without entry ops");
+    out = self.extensions[entry].get();
+  });
+}

@@ -1,0 +1,61 @@
+#pragma once
+#include <vector>
+
+#include "convert.hpp"
+#include "perfhist/detail/limits.hpp"
+
+namespace perfhist::capi {
+
+/// Converts samples into buffers that it reuses. A result lasts until the next call.
+class SampleConverter {
+ public:
+  Sample convert(const ph_sample& given) {
+    known_bits(given.reserved, 0, "sample->reserved");
+    const bool exact = known_bits(given.flags, PH_SAMPLE_EXACT, "sample->flags") != 0;
+    const std::int64_t count = given.count != 0 || exact ? given.count : 1;
+    Sample sample{.weight = {count, given.period != 0 || exact ? given.period : count}, .time = given.time};
+    if (given.context != nullptr) sample.context = convert(input(given.context, "context"));
+    if (given.depth == 0) return sample;
+
+    if (given.addresses == nullptr && given.frames == nullptr)
+      refuse_null("sample->addresses and sample->frames");
+    if (given.depth > kMaxStackDepth) check(detail::stack_too_deep(given.depth));
+    if (given.addresses != nullptr) sample.addresses = {given.addresses, given.depth};
+    if (given.frames != nullptr) {
+      const InputArray frames(given.frames, given.depth, given.frame_stride, "frames");
+      frames_.resize(given.depth);
+      for (std::size_t index = 0; index < given.depth; ++index) frames_[index] = convert(frames[index]);
+      sample.frames = frames_;
+    }
+    return sample;
+  }
+
+  Context convert(const ph_context& given) {
+    if (given.nr_labels > kMaxLabels) check(detail::too_many_labels());
+    const InputArray labels(given.labels, given.nr_labels, given.label_stride, "labels");
+    labels_.clear();
+    for (std::size_t index = 0; index < given.nr_labels; ++index) {
+      const ph_label label = labels[index];
+      labels_.push_back({&required(label.key, "label->key"), std::nullopt, label.number});
+      if (label.text != nullptr) labels_.back().text = label.text;
+    }
+    return {text_or(given.comm), given.pid, given.tid, given.cpu, to_mode(given.mode), labels_};
+  }
+
+ private:
+  static Frame convert(const ph_frame& given) {
+    known_bits(given.reserved, 0, "frame->reserved");
+    return {.function = text_or(given.function),
+            .file = text_or(given.file),
+            .dso = text_or(given.dso),
+            .address = given.address,
+            .line = given.line,
+            .mode = to_mode(given.mode),
+            .inlined = known_bits(given.flags, PH_FRAME_INLINED, "frame->flags") != 0};
+  }
+
+  std::vector<Frame> frames_;
+  std::vector<Label> labels_;
+};
+
+}  // namespace perfhist::capi

@@ -1,0 +1,29 @@
+#include "structs.hpp"
+
+#include <string>
+
+namespace perfhist::capi {
+
+void refuse_size(const char* name, std::size_t size, std::size_t least) {
+  refuse(ErrorCode::invalid, "sz of " + std::string(name) + " is " + std::to_string(size) + ", less than " +
+                                 std::to_string(least) + "; set it to the struct's size");
+}
+
+void refuse_value(const char* name, std::uint32_t value) {
+  refuse(ErrorCode::invalid, std::string(name) + " has an unknown value, " + std::to_string(value));
+}
+
+void copy_other_size(void* copy, std::size_t size, std::size_t least, const void* given, const char* name) {
+  std::size_t given_size = 0;
+  std::memcpy(&given_size, given, sizeof given_size);
+  if (given_size < least) refuse_size(name, given_size, least);
+  const auto* bytes = static_cast<const char*>(given);
+  if (given_size > size &&
+      std::any_of(bytes + size, bytes + given_size, [](char byte) { return byte != 0; })) {
+    refuse(ErrorCode::unsupported,
+           std::string(name) + " sets fields that this version of the library does not know");
+  }
+  std::memcpy(copy, given, std::min(size, given_size));
+}
+
+}  // namespace perfhist::capi

@@ -1,0 +1,99 @@
+#pragma once
+// Copies size-tagged structs across the boundary.
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string_view>
+
+#include "guard.hpp"
+
+namespace perfhist::capi {
+
+/// The size that a struct was first released with. Specialise it for a struct that grows.
+template <typename T>
+inline constexpr std::size_t kFirstSize = sizeof(T);
+
+[[noreturn]] void refuse_size(const char* name, std::size_t size, std::size_t least);
+
+/// For an input whose size is not ours. `copy` is zeroed.
+void copy_other_size(void* copy, std::size_t size, std::size_t least, const void* given, const char* name);
+
+template <typename T>
+T input(const T* given, const char* name) {
+  if (required(given, name).sz == sizeof(T)) [[likely]] {
+    return *given;
+  }
+  T copy{};
+  copy_other_size(&copy, sizeof copy, kFirstSize<T>, given, name);
+  return copy;
+}
+
+/// NULL options mean all defaults.
+template <typename T>
+T options(const T* given, const char* name) {
+  return given != nullptr ? input(given, name) : T{};
+}
+
+/// Fills what fits of the caller's struct, and zeroes what we do not know.
+template <typename T>
+void output(T* out, const char* name, T value) {
+  const std::size_t size = value.sz = required(out, name).sz;
+  if (size == sizeof(T)) [[likely]] {
+    *out = value;
+    return;
+  }
+  if (size < kFirstSize<T>) refuse_size(name, size, kFirstSize<T>);
+  std::memset(static_cast<void*>(out), 0, size);
+  std::memcpy(out, &value, std::min(size, sizeof value));
+}
+
+/// An array of input structs that are `stride` bytes apart.
+template <typename T>
+class InputArray {
+ public:
+  InputArray(const T* first, std::size_t size, std::size_t stride, const char* name)
+      : first_(reinterpret_cast<const char*>(first)), stride_(stride), name_(name) {
+    if (size == 0) return;
+    if (required(first, name).sz < kFirstSize<T>) refuse_size(name, first->sz, kFirstSize<T>);
+    if (stride_ == 0) stride_ = first->sz;
+    if (stride_ < kFirstSize<T> || (size > 1 && stride_ % alignof(T) != 0)) refuse_stride();
+  }
+
+  T operator[](std::size_t index) const {
+    const auto* element = reinterpret_cast<const T*>(first_ + index * stride_);
+    if (element->sz > stride_) refuse_stride();
+    return input(element, name_);
+  }
+
+ private:
+  [[noreturn]] void refuse_stride() const {
+    refuse(ErrorCode::invalid, "the stride of " + std::string(name_) + " does not fit its elements");
+  }
+
+  const char* first_;
+  std::size_t stride_;
+  const char* name_;
+};
+
+[[noreturn]] void refuse_value(const char* name, std::uint32_t value);
+
+/// Also for a reserved field, which has no known bits.
+inline std::uint32_t known_bits(std::uint32_t value, std::uint32_t known, const char* name) {
+  if ((value & ~known) != 0) refuse_value(name, value);
+  return value;
+}
+
+template <typename Enum>
+Enum known_value(std::uint32_t value, Enum last, const char* name) {
+  if (value > static_cast<std::uint32_t>(last)) refuse_value(name, value);
+  return static_cast<Enum>(value);
+}
+
+inline std::uint32_t flag_if(bool is_set, std::uint32_t flag) { return is_set ? flag : 0; }
+
+inline std::string_view text_or(const char* text, std::string_view fallback = "") {
+  return text != nullptr ? text : fallback;
+}
+
+}  // namespace perfhist::capi
