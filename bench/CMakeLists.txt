@@ -1,7 +1,3 @@
-if(NOT TARGET perfhist::perfhist)
-  return()
-endif()
-
 find_package(benchmark REQUIRED)
 
 perfhist_sources(sources *.cpp)

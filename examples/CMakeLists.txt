@@ -1,7 +1,3 @@
-if(NOT TARGET perfhist::perfhist)
-  return()
-endif()
-
 # Each source file here is a program on the C ABI.
 file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
 foreach(source IN LISTS sources)
@@ -15,6 +11,4 @@ endforeach()
 target_compile_options(self_profile PRIVATE -O0 -fno-omit-frame-pointer)
 target_compile_definitions(self_profile PRIVATE _GNU_SOURCE)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
-  add_subdirectory(cli)
-endif()
+add_subdirectory(cli)
