@@ -40,9 +40,9 @@ KERNEL_START, KERNEL_SIZE, KERNEL_SYMBOL_SIZE = 0xffffffff81000000, 0x1000000, 0
 
 @dataclass
 class Event:
-    """An attr and its ids. A recording whose events lack names has no event descriptions."""
+    """An attr and its ids. If a name is empty, the recording has no event descriptions."""
 
-    name: str | None = "cpu-clock"
+    name: str = "cpu-clock"
     sample_type: int = BASIC
     ids: tuple[int, ...] = ()
     type: int = 1

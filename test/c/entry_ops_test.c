@@ -1,0 +1,120 @@
+/* The life of an entry's extension, and the rows it is shown. */
+#include "fixture.h"
+
+struct extension {
+  int64_t initialized, self, callees;
+};
+
+struct calls {
+  size_t align;
+  int inits, rows, destroys;
+  int failing_init, failing_row; /* Counted from 1; 0 for none. */
+};
+
+static int init(void* ctx, void* ext) {
+  struct calls* calls = ctx;
+  struct extension* extension = ext;
+  CHECK_EQ((uintptr_t)ext % (calls->align ? calls->align : sizeof(long double)), 0);
+  CHECK(extension->initialized == 0 && extension->self == 0 && extension->callees == 0);
+  if (calls->inits + 1 == calls->failing_init) return 1;
+  extension->initialized = ++calls->inits;
+  return 0;
+}
+
+static int add_row(void* ctx, void* ext, const struct ph_row* row) {
+  struct calls* calls = ctx;
+  struct extension* extension = ext;
+  const struct ph_frame* root =
+      (const void*)((const char*)row->frames + (row->depth - 1) * row->frame_stride);
+  CHECK(extension->initialized);
+  CHECK_EQ(row->sz, sizeof *row);
+  CHECK_EQ(row->time, 1200);
+  CHECK_TEXT(root->function, "main");
+  CHECK_TEXT(row->context->comm, "app");
+  CHECK(row->context->pid == 7 && row->context->tid == 8 && row->context->cpu == 2);
+  CHECK_EQ(row->context->nr_labels, 1);
+  CHECK_TEXT(row->context->labels->text, "/home");
+  *(row->flags & PH_ROW_SELF ? &extension->self : &extension->callees) += row->period;
+  return ++calls->rows == calls->failing_row;
+}
+
+static void destroy(void* ctx, void* ext) {
+  struct extension* extension = ext;
+  CHECK(extension->initialized);
+  extension->initialized = 0;
+  ++((struct calls*)ctx)->destroys;
+}
+
+/* Makes three entries, main, parse and eval, which see five rows between them. */
+static int create(const struct ph_hist_entry_ops* ops, struct ph_hists** hists) {
+  SIZED(ph_evlist_opts, evlist_opts, .time_quantum = 100);
+  SIZED(ph_hists_opts, opts, .sort = "symbol", .ops = ops, .flags = PH_HISTS_CHILDREN);
+  const struct fixture f = small_fixture(&evlist_opts);
+  const int code = ph_evsel__create_hists(f.evsel, &opts, hists);
+  ph_evlist__delete(f.evlist);
+  return code;
+}
+
+static int create_counting(struct calls* calls, struct ph_hists** hists) {
+  SIZED(ph_hist_entry_ops, ops, .size = sizeof(struct extension), .align = calls->align, .ctx = calls,
+        .init = init, .add_row = add_row, .destroy = destroy);
+  return create(&ops, hists);
+}
+
+static const struct extension* extension_at(const struct ph_hists* hists, uint32_t entry) {
+  const void* ext;
+  OK(ph_hists__ext(hists, entry, &ext));
+  return ext;
+}
+
+static void extensions_live_as_long_as_the_hists(size_t align) {
+  struct calls calls = {.align = align};
+  struct ph_hists* hists;
+  OK(create_counting(&calls, &hists));
+  CHECK(calls.inits == 3 && calls.rows == 5 && calls.destroys == 0);
+  CHECK_EQ(extension_at(hists, 0)->self, 10);
+  CHECK_EQ(extension_at(hists, 0)->callees, 90);
+  CHECK_EQ(extension_at(hists, 1)->self, 60);
+  CHECK_EQ(extension_at(hists, 2)->self, 30);
+
+  const void* ext;
+  CHECK_INVALID(ph_hists__ext(hists, 3, &ext), "3");
+  CHECK_INVALID(ph_hists__ext(hists, 0, NULL), "ext");
+  ph_hists__delete(hists);
+  CHECK_EQ(calls.destroys, 3);
+}
+
+static void canceling_destroys_what_was_initialized(struct calls calls) {
+  struct ph_hists* hists;
+  CHECK_FAILS(create_counting(&calls, &hists), PH_ERR_CANCELED, "");
+  CHECK(hists == NULL);
+  CHECK_EQ(calls.destroys, calls.inits);
+  if (calls.failing_row) CHECK_EQ(calls.rows, calls.failing_row);
+}
+
+static void callbacks_are_optional(void) {
+  SIZED(ph_hist_entry_ops, ops, .size = sizeof(struct extension));
+  struct ph_hists* hists;
+  OK(create(&ops, &hists));
+  CHECK_EQ(extension_at(hists, 2)->self, 0);
+  CHECK(extension_at(hists, 1) != extension_at(hists, 2));
+  ph_hists__delete(hists);
+}
+
+static void a_size_that_wraps_is_refused(size_t size) {
+  SIZED(ph_hist_entry_ops, ops, .size = size);
+  struct ph_hists* hists;
+  const int code = create(&ops, &hists);
+  CHECK(code == PH_ERR_INVALID || code == PH_ERR_LIMIT || code == PH_ERR_NOMEM);
+}
+
+int main(void) {
+  extensions_live_as_long_as_the_hists(0);
+  for (size_t align = 8; align <= 4096; align *= 8) extensions_live_as_long_as_the_hists(align);
+  for (int n = 1; n <= 3; ++n) canceling_destroys_what_was_initialized((struct calls){.failing_init = n});
+  for (int n = 1; n <= 5; ++n) canceling_destroys_what_was_initialized((struct calls){.failing_row = n});
+  callbacks_are_optional();
+  a_size_that_wraps_is_refused(SIZE_MAX);
+  a_size_that_wraps_is_refused(SIZE_MAX / 3 + 1);
+  return exit_status();
+}

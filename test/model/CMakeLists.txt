@@ -1,0 +1,1 @@
+perfhist_catch_test(model_test perfhist::perfhist)

@@ -1,0 +1,125 @@
+#pragma once
+// Gives the model's profiles and options to the library, through the C ABI.
+#include <memory>
+#include <stdexcept>
+
+#include "profile.hpp"
+
+namespace model {
+
+template <class T>
+using Owned = std::unique_ptr<T, void (*)(T*)>;
+
+inline void ok(int code) {
+  if (code != PH_OK) throw std::runtime_error(std::string(ph_strerror(code)) + ": " + ph_last_error());
+}
+
+inline const char* or_null(const std::string& text) { return text.empty() ? nullptr : text.c_str(); }
+
+inline std::string comma_list(const std::vector<std::string>& items) {
+  std::string list;
+  for (const std::string& item : items) list += (list.empty() ? "" : ",") + item;
+  return list;
+}
+
+inline void add_sample(ph_evsel* evsel, const Sample& sample) {
+  const Context& who = sample.context;
+  std::vector<ph_label> labels;
+  labels.reserve(who.text_labels.size() + who.number_labels.size());
+  for (const auto& [key, text] : who.text_labels)
+    labels.push_back({sizeof(ph_label), key.c_str(), text.c_str()});
+  for (const auto& [key, number] : who.number_labels) {
+    labels.push_back({sizeof(ph_label), key.c_str(), nullptr, number});
+  }
+  const ph_context context{.sz = sizeof context,
+                           .comm = who.comm.c_str(),
+                           .pid = who.pid,
+                           .tid = who.tid,
+                           .cpu = who.cpu,
+                           .mode = who.mode,
+                           .labels = labels.data(),
+                           .nr_labels = labels.size()};
+  std::vector<ph_frame> frames;
+  frames.reserve(sample.frames.size());
+  for (const Frame& frame : sample.frames) {
+    frames.push_back({.sz = sizeof(ph_frame),
+                      .function = or_null(frame.function),
+                      .dso = or_null(frame.dso),
+                      .address = frame.address});
+  }
+  const ph_sample input{.sz = sizeof input,
+                        .count = sample.count,
+                        .period = sample.period,
+                        .time = sample.time,
+                        .addresses = sample.addresses.empty() ? nullptr : sample.addresses.data(),
+                        .frames = frames.empty() ? nullptr : frames.data(),
+                        .depth = frames.size() + sample.addresses.size(),
+                        .context = &context,
+                        .flags = PH_SAMPLE_EXACT};
+  ok(ph_evsel__add_samples(evsel, &input, 1, 0));
+}
+
+inline ph_view_opts view_opts(const View& view) {
+  ph_view_opts opts{.sz = sizeof opts, .max_stack = view.max_stack};
+  if (view.hide_unresolved) opts.flags |= PH_VIEW_HIDE_UNRESOLVED;
+  if (view.exclude_other) opts.flags |= PH_VIEW_EXCLUDE_OTHER;
+  if (view.by_address) opts.frame_key = PH_BY_ADDRESS;
+  if (view.parent != View{}.parent) opts.parent = view.parent.c_str();
+  return opts;
+}
+
+/// An evlist whose first event holds a profile.
+class Evlist {
+ public:
+  explicit Evlist(const Profile& profile) {
+    const ph_evlist_opts opts{.sz = sizeof opts, .time_quantum = profile.time_quantum};
+    ph_evlist* evlist = nullptr;
+    ok(ph_evlist__new(&opts, &evlist));
+    evlist_.reset(evlist);
+    for (const Mapping& map : profile.mappings) {
+      const ph_mapping mapping{.sz = sizeof mapping,
+                               .start = map.start,
+                               .end = map.end,
+                               .file_offset = map.file_offset,
+                               .path = map.path.c_str(),
+                               .pid = map.pid};
+      ok(ph_evlist__add_mapping(evlist, &mapping));
+    }
+    first_ = add_event("first", profile.samples);
+  }
+
+  ph_evsel* add_event(const char* name, const std::vector<Sample>& samples) {
+    const ph_evsel_opts opts{.sz = sizeof opts, .name = name};
+    ph_evsel* evsel = nullptr;
+    ok(ph_evlist__add_evsel(evlist_.get(), &opts, &evsel));
+    for (const Sample& sample : samples) add_sample(evsel, sample);
+    return evsel;
+  }
+
+  void add(const Sample& sample) { add_sample(first_, sample); }
+
+  Owned<ph_hists> hists(const HistsOptions& options, std::uint32_t flags = 0,
+                        const ph_hist_entry_ops* ops = nullptr) {
+    const std::string sort = comma_list(options.sort), order = comma_list(options.order);
+    const ph_view_opts view = view_opts(options.view);
+    if (options.children) flags |= PH_HISTS_CHILDREN;
+    if (options.callee) flags |= PH_HISTS_CALLEE;
+    const ph_hists_opts opts{sizeof opts, sort.c_str(), or_null(order), &view, ops, flags};
+    ph_hists* hists = nullptr;
+    ok(ph_evsel__create_hists(first_, &opts, &hists));
+    return {hists, ph_hists__delete};
+  }
+
+  Owned<ph_evlist_streams> streams(std::uint32_t max_streams, const View& view) {
+    const ph_view_opts opts = view_opts(view);
+    ph_evlist_streams* streams = nullptr;
+    ok(ph_evlist__create_streams(evlist_.get(), max_streams, &opts, &streams));
+    return {streams, ph_evlist_streams__delete};
+  }
+
+ private:
+  Owned<ph_evlist> evlist_{nullptr, ph_evlist__delete};
+  ph_evsel* first_ = nullptr;
+};
+
+}  // namespace model

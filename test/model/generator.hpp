@@ -1,0 +1,143 @@
+#pragma once
+// Seeded random profiles and options. Values come from small sets, so that ties, recursion, shared prefixes
+// and repeated rows are common.
+#include <algorithm>
+#include <random>
+#include <utility>
+
+#include "profile.hpp"
+
+namespace model {
+
+/// Uses only the engine's own output, so a seed gives the same case with every standard library.
+class Generator {
+ public:
+  explicit Generator(std::uint32_t seed) : engine_(seed) {}
+
+  std::uint32_t below(std::size_t bound) { return static_cast<std::uint32_t>(engine_() % bound); }
+  bool one_in(std::uint32_t n) { return below(n) == 0; }
+
+  template <class T>
+  T pick(const std::vector<T>& items) {
+    return items[below(items.size())];
+  }
+
+  template <class T>
+  std::vector<T> shuffled(std::vector<T> items) {
+    for (std::size_t i = items.size(); i > 1; --i) std::swap(items[i - 1], items[below(i)]);
+    return items;
+  }
+
+  Profile profile() {
+    // Files use distinct offsets, so a key's value tells its object. In process 10, a later mapping covers
+    // the middle of an earlier one. Process 9 has the same file at another address.
+    Profile profile{.mappings = {{10, 0x10000, 0x13000, 0x1000, "/nonexistent/libfirst.so"},
+                                 {10, 0x11000, 0x12000, 0x8000, "/nonexistent/libsecond.so"},
+                                 {9, 0x12000, 0x15000, 0x1000, "/nonexistent/libfirst.so"}}};
+    const bool signed_periods = one_in(2);
+    const auto max_period = pick<std::uint32_t>({1, 4, 1000});
+    std::vector<Context> contexts(1 + below(6));
+    for (Context& each : contexts) each = context();
+
+    std::vector<Sample> samples(1 + below(40));
+    for (std::size_t i = 0; i < samples.size(); ++i) {
+      Sample& sample = samples[i];
+      if (i > 0 && one_in(4)) {
+        sample = samples[below(i)];
+      } else {
+        sample = {.context = pick(contexts), .time = below(300)};
+        add_stack(sample, samples[below(i + 1)].frames);
+      }
+      sample.count = 1 + below(3);
+      sample.period = 1 + below(max_period);
+      if (signed_periods && one_in(3)) sample.period = -sample.period;
+      profile.samples.push_back(sample);
+      if (signed_periods && one_in(8)) profile.samples.push_back(opposite(sample));
+    }
+    return profile;
+  }
+
+  View view() {
+    View view{.hide_unresolved = one_in(4), .exclude_other = one_in(8), .by_address = one_in(4)};
+    if (one_in(3)) view.max_stack = 1 + below(4);
+    if (one_in(2)) view.parent = "^(parse|eval)$";
+    return view;
+  }
+
+  HistsOptions hists_options() {
+    HistsOptions options{.children = one_in(2), .callee = one_in(2), .view = view()};
+    options.sort = shuffled<std::string>({"comm", "pid", "tid", "tgid", "dso", "symbol", "cpu", "time",
+                                          "parent", "label:route", "label:size"});
+    options.sort.resize(below(4));
+    // The keys that differ from frame to frame matter most.
+    const auto place = pick<std::string>({"symbol", "symbol", "dso"});
+    if (!one_in(4) && std::find(options.sort.begin(), options.sort.end(), place) == options.sort.end()) {
+      options.sort.insert(options.sort.begin() + below(options.sort.size() + 1), place);
+    }
+    if (one_in(3)) {
+      options.order = options.sort;
+      options.order.insert(options.order.end(),
+                           {"overhead_children", "overhead", "overhead_sys", "overhead_us",
+                            "overhead_guest_sys", "overhead_guest_us", "sample", "period"});
+      options.order = shuffled(options.order);
+      options.order.resize(1 + below(2));
+    }
+    return options;
+  }
+
+  TreeOptions tree_options(std::uint32_t mode) {
+    return {mode, pick<std::int64_t>({0, 0, 5, 70, 125, 290, 500, 1000}), one_in(3) ? 1 + below(3) : 0};
+  }
+
+ private:
+  static Sample opposite(Sample sample) {
+    sample.count = -sample.count;
+    sample.period = -sample.period;
+    return sample;
+  }
+
+  Context context() {
+    const auto [pid, tid] = pick<std::pair<int, int>>({{9, 9}, {10, 10}, {10, 11}, {10, 100}});
+    Context context{pick<std::string>({"app", "app-worker", "Shell", "\303\251crit"}), pid, tid,
+                    pick<int>({-1, 0, 2, 10})};
+    if (one_in(2)) context.mode = one_in(2) ? std::uint32_t{PH_MODE_KERNEL} : below(PH_MODE_UNKNOWN + 1);
+    if (one_in(2)) context.text_labels["route"] = pick<std::string>({"/cart", "/home", "~admin"});
+    if (one_in(2)) context.number_labels["size"] = pick<std::int64_t>({-3, 2, 10});
+    return context;
+  }
+
+  /// A function belongs to one object, so a name tells the symbol. Most have two call sites.
+  Frame frame() {
+    Frame frame = pick<Frame>({{"main", "/opt/app", 0x100},
+                               {"parse", "/opt/app", 0x200},
+                               {"parse_all", "/opt/app", 0x300},
+                               {"eval", "/lib/libvm.so", 0x400},
+                               {"Zip", "/lib/libvm.so", 0x500},
+                               {"sys_read", "/lib/syscalls.so", 0x600},
+                               {"do_page_fault", "/lib/syscalls.so", 0x700},
+                               {"script", "", 0},
+                               {"", "/nonexistent/stripped.so", 0x9000}});
+    if (!frame.dso.empty() && one_in(4)) frame.address += 8;
+    return frame;
+  }
+
+  /// Half of the named stacks start with outer frames of `related`.
+  void add_stack(Sample& sample, Frames related) {
+    const std::uint32_t mode = sample.context.mode;
+    if (one_in(12)) return;
+    if (one_in(4) && (mode == PH_MODE_USER || mode == PH_MODE_KERNEL)) {
+      if (mode == PH_MODE_KERNEL) sample.addresses = {0xffffffff81000010, kUserMarker};
+      for (std::uint32_t n = 1 + below(4); n > 0; --n) {
+        sample.addresses.push_back(pick<std::uint64_t>({0x10000, 0x10fff, 0x11000, 0x12000, 0x13000}));
+      }
+      return;
+    }
+    related.erase(related.begin(), one_in(2) ? related.end() : related.begin() + below(related.size() + 1));
+    for (std::uint32_t n = below(4) + (related.empty() ? 1 : 0); n > 0; --n) sample.frames.push_back(frame());
+    sample.frames.insert(sample.frames.end(), related.begin(), related.end());
+  }
+
+  std::mt19937 engine_;
+};
+
+}  // namespace model
