@@ -99,7 +99,8 @@ class Ingest {
     if (sample.ip) {
       ids_[0] = locator_.locate(store_, AddressSpace(sample.context.mode, user, kernel), *sample.ip);
     } else {
-      ids_[0] = depth > 0 ? chain[0] : store_.intern(Location(kUnknownDso, 0, sample.context.mode));
+      // Empty stacks are one place, whatever their mode.
+      ids_[0] = depth > 0 ? chain[0] : store_.intern(Location(kUnknownDso, 0, Mode::user));
     }
     if (!whole) depth = 0;
     if (depth > 0 && chain[0] == ids_[0]) return store_.intern(List{ListKind::chain, {chain, depth}});
