@@ -15,7 +15,8 @@ inline std::vector<Key> names_of(const Frames& frames) {
   return names;
 }
 
-inline std::int64_t heat(const Node& node) { return std::abs(node.hit.period + node.children_hit.period); }
+inline std::int64_t total(const Node& node) { return node.hit.period + node.children_hit.period; }
+inline std::int64_t heat(const Node& node) { return std::abs(total(node)); }
 
 /// A node for each distinct first frame, with the chains that continue past it.
 inline std::vector<std::pair<Node, Chains>> split(const Chains& chains) {
@@ -40,7 +41,7 @@ inline std::vector<std::pair<Node, Chains>> split(const Chains& chains) {
 
 inline bool reaches_threshold(const Node& node, const TreeOptions& options) {
   const std::int64_t rounding = options.mode == PH_CALLCHAIN_FRACTAL ? 999 : 0;
-  return heat(node) >= (node.base * options.threshold_permille + rounding) / 1000;
+  return heat(node) >= (std::abs(node.base) * options.threshold_permille + rounding) / 1000;
 }
 
 inline void add_subtree(std::vector<Node>& tree, const Chains& chains, std::uint32_t parent,
@@ -61,7 +62,7 @@ inline void add_subtree(std::vector<Node>& tree, const Chains& chains, std::uint
     }
     tree.push_back(node);
     add_subtree(tree, rest, static_cast<std::uint32_t>(tree.size() - 1),
-                options.mode == PH_CALLCHAIN_FRACTAL ? heat(node) : base, options);
+                options.mode == PH_CALLCHAIN_FRACTAL ? total(node) : base, options);
   }
 }
 
@@ -84,7 +85,7 @@ inline std::vector<Node> flat_paths(const Chains& chains, std::int64_t base, con
 /// Depth first, hottest sibling first.
 inline std::vector<Node> naive_tree(const NaiveEntry& found, std::int64_t base, const TreeOptions& options) {
   if (options.mode == PH_CALLCHAIN_FLAT) return flat_paths(found.chains, base, options);
-  if (options.mode == PH_CALLCHAIN_FRACTAL) base = std::abs(found.entry.children.period);
+  if (options.mode == PH_CALLCHAIN_FRACTAL) base = found.entry.children.period;
   std::vector<Node> tree;
   add_subtree(tree, found.chains, PH_NONE, base, options);
   return tree;
