@@ -1,0 +1,1 @@
+perfhist_catch_test(core_test perfhist::core)
