@@ -137,6 +137,7 @@ class Callchains(ReportCase):
         self.assertEqual(self.paths(pd.CONTEXT_KERNEL, self.leaf, self.entry, pd.CONTEXT_GUEST, 0x1000), [])
 
     def test_an_empty_chain_keeps_the_sample(self):
+        self.recording.kernel_stack("entry;leaf", period=0)
         self.assertEqual(self.paths(), [])
 
     def test_max_stack_does_not_count_markers(self):

@@ -57,8 +57,8 @@ void Machine::apply_comm(const Record& record, std::uint64_t time) {
   fields.take(4);  // pid
   Timeline<Name>& names = thread(fields.i32()).names;
   // A thread's first name is also that of its earlier samples.
-  (names.now().is_given ? names.from(time, keep_history_) : names.now()) = {std::string(fields.last_text()),
-                                                                            true};
+  Name& name = names.now().is_given ? names.from(time, keep_history_) : names.now();
+  name = {std::string(fields.last_text()), true};
 }
 
 void Machine::apply_fork(const Record& record, std::uint64_t time) {
