@@ -6,7 +6,7 @@
   struct {                 \
     struct type known;     \
     uint64_t later;        \
-  }(name) = {.known = {.sz = sizeof name}}
+  }(name) = {.known = {.sz = sizeof(name)}}
 
 /* `call` takes the struct as `&s.known`. */
 #define CHECK_INPUT_SIZES(call)                \
