@@ -4,9 +4,12 @@
 
 namespace perfhist::capi {
 
-void refuse_size(const char* name, std::size_t size, std::size_t least) {
-  refuse(ErrorCode::invalid, "sz of " + std::string(name) + " is " + std::to_string(size) + ", less than " +
-                                 std::to_string(least) + "; set it to the struct's size");
+void check_size(const char* name, std::size_t size, std::size_t least) {
+  constexpr std::size_t kMost = 4096;
+  if (size >= least && size <= kMost) return;
+  refuse(ErrorCode::invalid, "sz of " + std::string(name) + " is " + std::to_string(size) + ", not from " +
+                                 std::to_string(least) + " to " + std::to_string(kMost) +
+                                 "; set it to the struct's size");
 }
 
 void refuse_value(const char* name, std::uint32_t value) {
@@ -16,7 +19,7 @@ void refuse_value(const char* name, std::uint32_t value) {
 void copy_other_size(void* copy, std::size_t size, std::size_t least, const void* given, const char* name) {
   std::size_t given_size = 0;
   std::memcpy(&given_size, given, sizeof given_size);
-  if (given_size < least) refuse_size(name, given_size, least);
+  check_size(name, given_size, least);
   const auto* bytes = static_cast<const char*>(given);
   if (given_size > size &&
       std::any_of(bytes + size, bytes + given_size, [](char byte) { return byte != 0; })) {

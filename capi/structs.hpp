@@ -14,7 +14,8 @@ namespace perfhist::capi {
 template <typename T>
 inline constexpr std::size_t kFirstSize = sizeof(T);
 
-[[noreturn]] void refuse_size(const char* name, std::size_t size, std::size_t least);
+/// Refuses a size below `least`, and one so large that it must be a forgotten `sz`.
+void check_size(const char* name, std::size_t size, std::size_t least);
 
 /// For an input whose size is not ours. `copy` is zeroed.
 void copy_other_size(void* copy, std::size_t size, std::size_t least, const void* given, const char* name);
@@ -43,7 +44,7 @@ void output(T* out, const char* name, T value) {
     *out = value;
     return;
   }
-  if (size < kFirstSize<T>) refuse_size(name, size, kFirstSize<T>);
+  check_size(name, size, kFirstSize<T>);
   std::memset(static_cast<void*>(out), 0, size);
   std::memcpy(out, &value, std::min(size, sizeof value));
 }
@@ -55,7 +56,7 @@ class InputArray {
   InputArray(const T* first, std::size_t size, std::size_t stride, const char* name)
       : first_(reinterpret_cast<const char*>(first)), stride_(stride), name_(name) {
     if (size == 0) return;
-    if (required(first, name).sz < kFirstSize<T>) refuse_size(name, first->sz, kFirstSize<T>);
+    if (required(first, name).sz != sizeof(T)) check_size(name, first->sz, kFirstSize<T>);
     if (stride_ == 0) stride_ = first->sz;
     if (stride_ < kFirstSize<T> || (size > 1 && stride_ % alignof(T) != 0)) refuse_stride();
   }

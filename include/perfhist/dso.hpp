@@ -28,7 +28,8 @@ struct Dso {
 
   /// With no build id, these tell a file that was replaced since the recording. 0 if unknown.
   std::uint64_t inode = 0;
-  std::int64_t recorded_at = 0;  ///< Nanoseconds since the epoch; the file cannot be newer.
+  std::uint64_t inode_generation = 0;  ///< Changes when a file system uses an inode again.
+  std::int64_t recorded_at = 0;        ///< Nanoseconds since the epoch; the file cannot be newer.
 
   bool operator==(const Dso&) const = default;
 };

@@ -12,7 +12,7 @@
  *           of structs comes with its stride; a stride of 0 means the first element's `sz`.
  * Strings   Arguments are copied. Results are NUL-terminated bytes, never NULL, and may not be UTF-8.
  * Threads   A handle and all it lends allow one writer or many readers. A call writes a handle that it
- *           takes without `const`. Nothing is async-signal-safe.
+ *           takes without `const`. Nothing is async-signal-safe or safe to pthread_cancel().
  * Callbacks They run on the calling thread and must not change the handle, throw or longjmp. Their
  *           arguments last for that call. A nonzero return stops the work with PH_ERR_CANCELED.
  */
@@ -136,7 +136,7 @@ struct ph_sample {
   const struct ph_frame* frames;
   size_t depth; /**< The number of addresses or frames, at most 65,535. */
   size_t frame_stride;
-  const struct ph_context* context; /**< NULL: no name, process, thread and CPU 0, user mode. */
+  const struct ph_context* context; /**< NULL: no name, user mode, and 0 for pid, tid and CPU. */
   uint32_t flags;                   /**< enum ph_sample_flags */
   uint32_t reserved;
 };
@@ -249,7 +249,7 @@ enum ph_frame_key {
 };
 
 enum ph_view_flags {
-  PH_VIEW_HIDE_UNRESOLVED = 1, /**< Leave out samples and frames that have no symbol. */
+  PH_VIEW_HIDE_UNRESOLVED = 1, /**< Leave samples and frames with no symbol out, of the totals too. */
   PH_VIEW_EXCLUDE_OTHER = 2    /**< Hide samples with no frame that matches `parent`. */
 };
 
@@ -265,6 +265,10 @@ struct ph_view_opts {
 };
 
 /* ---- Sort keys ---- */
+
+/* comm, dso, symbol, cpu, time; tid, and pid, which as in perf is the thread too; tgid, the process; parent,
+ * the innermost function that matches the view's pattern; and label:KEY. A thread or process is shown by the
+ * name that it has in its latest sample, by `time`. */
 
 /** How a key's values are meant to be shown. */
 enum ph_key_type {
@@ -418,7 +422,7 @@ struct ph_callchain_node {
   int64_t children_hit; /**< The period of those that go further, whether their nodes are kept or not. */
   int64_t count;        /**< The same two, in samples. */
   int64_t children_count;
-  int64_t base;    /**< What its share is of. */
+  int64_t base;    /**< What its share is of. In a fractal that is a total, and may be negative. */
   uint32_t parent; /**< PH_NONE at the top. */
   uint32_t depth;  /**< 0 at the top. */
   uint32_t nr_children;

@@ -67,7 +67,7 @@ inline Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_stre
     finder.clear();
     found.totals = selection->for_each(detail::Access::rows(evsel),
                                        [&](const detail::SelectedRow& row) { finder.add(row); });
-    found.nr_paths = finder.nr_paths();
+    found.nr_paths = finder.settle();
     for (const detail::WeightedPath& path : finder.hottest(max_streams)) {
       found.streams.push_back(detail::Access::make<Stream>(tables, view.frame_key, path));
     }

@@ -36,7 +36,12 @@ Result<ElfFile> open_at_recorded_path(const Dso& dso, const std::string& symfs) 
   }
   if (!symfs.empty()) return file;  // A copy has its own inode and time.
   const FileIdentity identity = file->identity();
-  if (dso.inode != 0 && identity.inode != dso.inode) return stale(path, "it was replaced");
+  const auto differs = [](std::uint64_t then, std::uint64_t now) {
+    return then != 0 && now != 0 && then != now;
+  };
+  if (differs(dso.inode, identity.inode) || differs(dso.inode_generation, identity.generation)) {
+    return stale(path, "it was replaced");
+  }
   if (dso.recorded_at != 0 && identity.modified_at > dso.recorded_at) return stale(path, "it is newer");
   return file;
 }

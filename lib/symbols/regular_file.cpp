@@ -1,10 +1,13 @@
 #include "symbols/regular_file.hpp"
 
 #include <fcntl.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <system_error>
 #include <utility>
@@ -37,6 +40,11 @@ Result<RegularFile> RegularFile::open(const std::string& path) {
   if (!S_ISREG(info.st_mode)) return Status(ErrorCode::io, path + ": not a regular file");
   file.identity_ = {info.st_dev, info.st_ino, static_cast<std::uint64_t>(info.st_size),
                     nanoseconds(info.st_mtim)};
+  // The request names a long, but file systems store an int in it.
+  if (std::array<std::uint32_t, 2> version{};
+      ::ioctl(file.descriptor_, FS_IOC_GETVERSION, version.data()) == 0) {
+    file.identity_.generation = version[0];
+  }
   return file;
 }
 

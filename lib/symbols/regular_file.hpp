@@ -15,6 +15,7 @@ struct FileIdentity {
   std::uint64_t inode = 0;
   std::uint64_t size = 0;
   std::int64_t modified_at = 0;  ///< Nanoseconds since the epoch.
+  std::uint64_t generation = 0;  ///< Of the inode; 0 if the file system does not tell.
   auto operator<=>(const FileIdentity&) const = default;
 };
 

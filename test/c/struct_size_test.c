@@ -18,6 +18,8 @@
     CHECK_INVALID(call, "sz");                 \
     s.known.sz = sizeof s.known - 1;           \
     CHECK_INVALID(call, "sz");                 \
+    s.known.sz = (size_t)1 << 30;              \
+    CHECK_INVALID(call, "sz");                 \
     s.known.sz = sizeof s;                     \
     OK(call);                                  \
   } while (0)

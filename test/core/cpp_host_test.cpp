@@ -106,3 +106,24 @@ TEST_CASE("maps agree with a table of every address, and a copy keeps its past")
     REQUIRE(found == model);
   }
 }
+
+TEST_CASE("a process is named after its main thread, or else its latest") {
+  Evlist evlist;
+  Evsel& evsel = evlist.add_evsel("cycles");
+  REQUIRE(evsel.add({.time = 2, .context = {"new", 10, 11}}).ok());
+  REQUIRE(evsel.add({.time = 1, .context = {"old", 10, 12}}).ok());
+  CHECK(create_hists(evsel, {.sort = "tgid"})->key(0, 0).text == "new");
+  REQUIRE(evsel.add({.time = 0, .context = {"main", 10, 10}}).ok());
+  CHECK(create_hists(evsel, {.sort = "tgid"})->key(0, 0).text == "main");
+}
+
+TEST_CASE("a path that cancels across threads is no stream, and an endless pattern is refused") {
+  Evlist evlist;
+  Evsel& evsel = evlist.add_evsel("heap");
+  const Frame frame{.function = "buffer"};
+  REQUIRE(evsel.add({.weight = {1, 64}, .context = {.tid = 1}, .frames = {&frame, 1}}).ok());
+  REQUIRE(evsel.add({.weight = {-1, -64}, .context = {.tid = 2}, .frames = {&frame, 1}}).ok());
+  CHECK(create_streams(evlist, 5)->evsels[0].nr_paths == 0);
+  const ViewOptions view{.exclude_other = true, .parent = std::string(30000, '(')};
+  CHECK(create_streams(evlist, 5, view).status().code() == ErrorCode::limit);
+}

@@ -98,6 +98,7 @@ inline Streams naive_streams(const Profile& profile, std::uint32_t max_streams, 
   for (const Row& row : rows) {
     if (!row.hidden) paths[keyed(row.frames, view)] += row.tally;
   }
+  std::erase_if(paths, [](const auto& path) { return path.second.count == 0 && path.second.period == 0; });
   std::map<std::pair<std::int64_t, std::vector<Key>>, Stream> ranked;
   for (const auto& [frames, tally] : paths) {
     const double share =

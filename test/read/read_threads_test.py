@@ -3,8 +3,6 @@
 Periods are powers of two, so a row's period tells which samples it holds.
 """
 import itertools
-import unittest
-
 import perf_data as pd
 from perf_data import Event, Recording
 from report_case import ReportCase
@@ -61,7 +59,6 @@ class TimeOrder(ReportCase):
         recording.round()
         self.assertEqual(self.table(recording, "dso"), {"a.so": 1})
 
-    @unittest.expectedFailure  # Maps are looked up by time alone, so both samples see this one.
     def test_equal_times_keep_file_order(self):
         recording = Recording()
         recording.sample(0x1000, time=5, period=1)

@@ -13,10 +13,15 @@ namespace perfhist::detail {
 /// The last name of each thread: the command of its latest sample.
 class ThreadNames {
  public:
-  StringId of(const Store& store, std::int32_t tid) {
-    if (latest_.empty()) collect(store);
-    const auto found = latest_.find(tid);
-    return found != latest_.end() ? store.tables().contexts[found->second].comm : kNone;
+  StringId of_thread(const Store& store, std::int32_t tid) {
+    if (by_tid_.empty()) collect(store);
+    return store.tables().contexts[by_tid_.at(tid)].comm;
+  }
+
+  /// That of its main thread, or if that has no samples, of the latest of the others.
+  StringId of_process(const Store& store, std::int32_t pid) {
+    if (by_tid_.empty()) collect(store);
+    return store.tables().contexts[by_pid_.at(pid)].comm;
   }
 
  private:
@@ -25,13 +30,17 @@ class ThreadNames {
     const auto recency = [&](ContextId id) {
       return std::tuple(store.last_seen(id), tables.strings[tables.contexts[id].comm]);
     };
+    const auto is_main = [&](ContextId id) { return tables.contexts[id].pid == tables.contexts[id].tid; };
     for (ContextId id = 0; id < tables.contexts.size(); ++id) {
-      ContextId& latest = latest_.try_emplace(tables.contexts[id].tid, id).first->second;
-      if (recency(id) > recency(latest)) latest = id;
+      ContextId& of_thread = by_tid_.try_emplace(tables.contexts[id].tid, id).first->second;
+      if (recency(id) > recency(of_thread)) of_thread = id;
+      ContextId& of_process = by_pid_.try_emplace(tables.contexts[id].pid, id).first->second;
+      if (std::pair(is_main(id), recency(id)) > std::pair(is_main(of_process), recency(of_process)))
+        of_process = id;
     }
   }
 
-  std::unordered_map<std::int32_t, ContextId> latest_;
+  std::unordered_map<std::int32_t, ContextId> by_tid_, by_pid_;
 };
 
 /// What a key of the whole row is made from.

@@ -18,6 +18,10 @@ class NamePattern {
  public:
   /// `role` names the option in an error.
   static Result<NamePattern> compile(const std::string& expression, const char* role) {
+    constexpr std::size_t kLongest = 2048;  // regcomp recurses into each pair of brackets.
+    if (expression.size() > kLongest) {
+      return Status{ErrorCode::limit, std::string(role) + " is longer than the limit of 2048 bytes"};
+    }
     auto regex = std::make_unique<regex_t>();
     if (const int error = regcomp(regex.get(), expression.c_str(), REG_EXTENDED | REG_NOSUB); error != 0) {
       if (error == REG_ESPACE) throw std::bad_alloc();

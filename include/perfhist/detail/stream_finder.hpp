@@ -50,9 +50,13 @@ class StreamFinder {
     paths_[id].weight += row.weight;
   }
 
-  std::size_t nr_paths() const { return paths_.size(); }
+  /// Call it after the last `add`. Paths whose rows cancel are no paths. Returns how many are left.
+  std::size_t settle() {
+    std::erase_if(paths_, [](const WeightedPath& path) { return path.weight == Weight{}; });
+    return paths_.size();
+  }
 
-  /// The last call. Ties go by the frames from the root, so the order of adding never shows.
+  /// Ties go by the frames from the root, so the order of adding never shows.
   std::span<const WeightedPath> hottest(std::size_t limit) {
     const auto hotter = [&](const WeightedPath& a, const WeightedPath& b) {
       if (magnitude(a.weight.period) != magnitude(b.weight.period)) {

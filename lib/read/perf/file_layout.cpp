@@ -23,7 +23,7 @@ class FileReader {
     follow_machine();
     session_.open_evsels();
     scan(kFirstPassCost, 1 - kFirstPassCost, [&](const Record& record) {
-      if (record.type == PERF_RECORD_SAMPLE) session_.add_sample(record, record.offset);
+      if (record.type == PERF_RECORD_SAMPLE) session_.add_sample(record);
     });
     session_.finish();
     check(failure_);
@@ -39,15 +39,14 @@ class FileReader {
     scan(0, kFirstPassCost, [&](const Record& record) {
       if (record.type == PERF_RECORD_SAMPLE) return;
       if (Machine::follows(record.type)) {
-        queue.push(record, events.has_times() ? events.time_of(record) : record.offset);
+        queue.push(record, events.has_times() ? events.time_of(record) : 0);
       } else {
         session_.note(record);
       }
     });
     try {
-      queue.release(UINT64_MAX, [&](const Record& record, std::uint64_t time) {
-        session_.machine().apply(record, time);
-      });
+      queue.release(UINT64_MAX,
+                    [&](const Record& record, std::uint64_t time) { session_.follow(record, time); });
     } catch (const ReadError& error) {
       failure_ = error.status;
     }

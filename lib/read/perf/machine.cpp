@@ -10,12 +10,15 @@
 namespace perfhist::read::perf {
 namespace {
 
-/// Inode numbers mean something only on the file system that was recorded.
-bool is_on_recorded_device(const Environment& environment, const std::string& path, std::uint64_t device) {
+/// Inode numbers mean something only on the file system that was recorded. A truncated recording has lost
+/// its host name, so there the inode itself must agree.
+bool is_on_recorded_device(const Environment& environment, const std::string& path,
+                           const MappedFile& mapped) {
   utsname host{};
   struct stat file{};
-  return uname(&host) == 0 && environment.hostname == host.nodename && stat(path.c_str(), &file) == 0 &&
-         file.st_dev == device;
+  if (mapped.inode == 0 || uname(&host) != 0 || stat(path.c_str(), &file) != 0) return false;
+  return file.st_dev == mapped.device &&
+         (environment.hostname.empty() ? file.st_ino == mapped.inode : environment.hostname == host.nodename);
 }
 
 }  // namespace
@@ -25,7 +28,7 @@ bool Machine::follows(std::uint32_t type) {
          type == PERF_RECORD_FORK;
 }
 
-void Machine::apply(const Record& record, std::uint64_t time) {
+void Machine::apply(const Record& record, Moment time) {
   switch (record.type) {
     case PERF_RECORD_COMM: apply_comm(record, time); break;
     case PERF_RECORD_FORK: apply_fork(record, time); break;
@@ -33,7 +36,7 @@ void Machine::apply(const Record& record, std::uint64_t time) {
   }
 }
 
-Machine::Task Machine::task_at(std::int32_t pid, std::int32_t tid, std::uint64_t time) {
+Machine::Task Machine::task_at(std::int32_t pid, std::int32_t tid, Moment time) {
   if (last_.thread == nullptr || last_.pid != pid || last_.tid != tid) {
     last_ = {pid, tid, &thread(tid), &processes_[pid]};
     last_.thread->pid = pid;
@@ -52,7 +55,7 @@ Machine::Thread& Machine::thread(std::int32_t tid) {
   return found->second;
 }
 
-void Machine::apply_comm(const Record& record, std::uint64_t time) {
+void Machine::apply_comm(const Record& record, Moment time) {
   Cursor fields = record.fields();
   fields.take(4);  // pid
   Timeline<Name>& names = thread(fields.i32()).names;
@@ -61,7 +64,7 @@ void Machine::apply_comm(const Record& record, std::uint64_t time) {
   name = {std::string(fields.last_text()), true};
 }
 
-void Machine::apply_fork(const Record& record, std::uint64_t time) {
+void Machine::apply_fork(const Record& record, Moment time) {
   Cursor fields = record.fields();
   const std::int32_t pid = fields.i32();
   const std::int32_t parent_pid = fields.i32();
@@ -75,7 +78,7 @@ void Machine::apply_fork(const Record& record, std::uint64_t time) {
   processes_[pid].from(time, keep_history_) = maps;
 }
 
-void Machine::apply_mmap(const Record& record, std::uint64_t time) {
+void Machine::apply_mmap(const Record& record, Moment time) {
   Cursor fields = record.fields();
   Mapping mapping{.pid = fields.i32(), .mode = record.mode()};
   fields.take(4);  // tid
@@ -85,8 +88,7 @@ void Machine::apply_mmap(const Record& record, std::uint64_t time) {
   mapping.executable = (record.misc & PERF_RECORD_MISC_MMAP_DATA) == 0;
 
   std::string build_id;
-  std::uint64_t device = 0;
-  std::uint64_t inode = 0;
+  MappedFile file;
   bool is_huge_page = false;
   if (record.type == PERF_RECORD_MMAP2) {
     Cursor identity = fields.part(24);
@@ -95,8 +97,9 @@ void Machine::apply_mmap(const Record& record, std::uint64_t time) {
       build_id = to_hex(identity.take(20).substr(0, size));
     } else {
       const std::uint32_t major = identity.u32();
-      device = makedev(major, identity.u32());
-      inode = identity.u64();
+      file.device = makedev(major, identity.u32());
+      file.inode = identity.u64();
+      file.generation = identity.u64();
     }
     mapping.executable = (fields.u32() & PROT_EXEC) != 0;
     is_huge_page = (fields.u32() & MAP_HUGETLB) != 0;
@@ -107,15 +110,13 @@ void Machine::apply_mmap(const Record& record, std::uint64_t time) {
   if (mapping.mode == Mode::kernel) {
     add_kernel_mapping(mapping, time);
   } else if (mapping.mode != Mode::guest_kernel && mapping.mode != Mode::guest_user) {
-    processes_[mapping.pid]
-        .from(time, keep_history_)
-        .insert(map_of(mapping, identify(mapping, device, inode)));
+    processes_[mapping.pid].from(time, keep_history_).insert(map_of(mapping, identify(mapping, file)));
   }
 }
 
-void Machine::add_kernel_mapping(const Mapping& mapping, std::uint64_t time) {
+void Machine::add_kernel_mapping(const Mapping& mapping, Moment time) {
   if (!mapping.path.starts_with('/') && !mapping.path.starts_with('[')) return;
-  Map map = map_of(mapping, identify(mapping, 0, 0));
+  Map map = map_of(mapping, identify(mapping, {}));
   Maps& maps = kernel_.from(time, keep_history_);
   if (map.dso->kind != DsoKind::kernel) {
     if (!has_kernel_map_) early_modules_.push_back(map);
@@ -129,7 +130,7 @@ void Machine::add_kernel_mapping(const Mapping& mapping, std::uint64_t time) {
   has_kernel_map_ = true;
 }
 
-SharedDso Machine::identify(const Mapping& mapping, std::uint64_t device, std::uint64_t inode) {
+SharedDso Machine::identify(const Mapping& mapping, const MappedFile& file) {
   Dso dso = dso_of(mapping);
   if (dso.kind == DsoKind::kernel) {
     if (dso.build_id.empty()) dso.build_id = environment_.kernel_build_id;
@@ -142,7 +143,10 @@ SharedDso Machine::identify(const Mapping& mapping, std::uint64_t device, std::u
     dso.kernel_release = environment_.kernel_release;
   } else if (dso.kind == DsoKind::file && dso.build_id.empty()) {
     dso.recorded_at = environment_.recorded_at;
-    if (inode != 0 && is_on_recorded_device(environment_, dso.path, device)) dso.inode = inode;
+    if (is_on_recorded_device(environment_, dso.path, file)) {
+      dso.inode = file.inode;
+      dso.inode_generation = file.generation;
+    }
   }
   return *dsos_.emplace(std::move(dso)).first;
 }

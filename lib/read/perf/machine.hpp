@@ -13,6 +13,12 @@
 
 namespace perfhist::read::perf {
 
+struct MappedFile {
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  std::uint64_t generation = 0;
+};
+
 /// The threads and maps of a recording. With history, it can be told all their changes first, and then be
 /// asked about samples in any order.
 class Machine {
@@ -30,10 +36,10 @@ class Machine {
   static bool follows(std::uint32_t type);
 
   /// Records must come in time order.
-  void apply(const Record& record, std::uint64_t time);
+  void apply(const Record& record, Moment time);
 
   /// The result lasts until the next call.
-  Task task_at(std::int32_t pid, std::int32_t tid, std::uint64_t time);
+  Task task_at(std::int32_t pid, std::int32_t tid, Moment time);
 
   /// Calls `visit(pid, tid, comm)` for each thread that `task_at` was asked about, with its last name.
   template <typename Visit>
@@ -59,11 +65,11 @@ class Machine {
 
   static Name first_name(std::int32_t tid);
   Thread& thread(std::int32_t tid);
-  void apply_comm(const Record& record, std::uint64_t time);
-  void apply_fork(const Record& record, std::uint64_t time);
-  void apply_mmap(const Record& record, std::uint64_t time);
-  void add_kernel_mapping(const Mapping& mapping, std::uint64_t time);
-  SharedDso identify(const Mapping& mapping, std::uint64_t device, std::uint64_t inode);
+  void apply_comm(const Record& record, Moment time);
+  void apply_fork(const Record& record, Moment time);
+  void apply_mmap(const Record& record, Moment time);
+  void add_kernel_mapping(const Mapping& mapping, Moment time);
+  SharedDso identify(const Mapping& mapping, const MappedFile& file);
 
   const Environment& environment_;
   bool keep_history_;

@@ -34,10 +34,21 @@ void Session::open_evsels() {
     if (event.evsel != nullptr) continue;
     event.evsel = &evsels_.match(event.name.empty() ? default_event_name(event.attr) : event.name,
                                  event_unit(event.attr));
+    if (event.attr.samples(PERF_SAMPLE_STACK_USER)) {
+      destination_.warn("its user stacks are not unwound; record with --call-graph fp");
+    }
+    if (event.attr.samples(PERF_SAMPLE_READ)) {
+      destination_.warn("the counts that its samples carry for a group's members are not read");
+    }
   }
 }
 
-void Session::add_sample(const Record& record, std::uint64_t sequence) {
+void Session::follow(const Record& record, std::uint64_t time) {
+  // perf's own start-up records have time 0. They are one moment, which needs no history.
+  machine_.apply(record, {time, time == 0 && events_.has_times() ? 0 : record.offset});
+}
+
+void Session::add_sample(const Record& record) {
   const Event* event = events_.owner_of(record);
   if (event == nullptr) {
     ++ownerless_samples_;
@@ -56,7 +67,7 @@ void Session::add_sample(const Record& record, std::uint64_t sequence) {
   }
 
   const Machine::Task task =
-      machine_.task_at(fields.pid, fields.tid, events_.has_times() ? fields.time : sequence);
+      machine_.task_at(fields.pid, fields.tid, {events_.has_times() ? fields.time : 0, record.offset});
   check(event->evsel->add({.weight = {1, static_cast<std::int64_t>(fields.period)},
                            .time = fields.time,
                            .context = {task.comm, fields.pid, fields.tid, fields.cpu, record.mode()},

@@ -17,7 +17,6 @@ class Session {
 
   Events& events() { return events_; }
   Environment& environment() { return environment_; }
-  Machine& machine() { return machine_; }
 
   /// For a record that is no sample and not the machine's. Its place in time does not matter.
   void note(const Record& record);
@@ -25,8 +24,10 @@ class Session {
   /// Gives each event an evsel. Call it when their names are known.
   void open_evsels();
 
-  /// `sequence` stands for the time, if the recording has none.
-  void add_sample(const Record& record, std::uint64_t sequence);
+  /// For a record of the machine's. These must come in time order; `time` is 0 if there is none.
+  void follow(const Record& record, std::uint64_t time);
+
+  void add_sample(const Record& record);
 
   /// The last call: warns of what was lost.
   void finish();

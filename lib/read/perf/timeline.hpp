@@ -1,10 +1,18 @@
 #pragma once
 #include <algorithm>
+#include <compare>
 #include <cstdint>
 #include <utility>
 #include <vector>
 
 namespace perfhist::read::perf {
+
+/// A record's place in the order of events: by time, and then by where it lies in the input.
+struct Moment {
+  std::uint64_t time = 0;
+  std::uint64_t offset = 0;
+  auto operator<=>(const Moment&) const = default;
+};
 
 /// A value and, if asked to keep them, those that it had before.
 template <typename T>
@@ -13,20 +21,20 @@ class Timeline {
   T& now() { return spans_.back().second; }
 
   /// The value to change at `time`, which starts as a copy of the present one. Times must not go back.
-  T& from(std::uint64_t time, bool keep_history) {
+  T& from(Moment time, bool keep_history) {
     if (keep_history && time > spans_.back().first) spans_.emplace_back(time, T(now()));
     return now();
   }
 
-  const T& at(std::uint64_t time) const {
+  const T& at(Moment time) const {
     if (time >= spans_.back().first) return spans_.back().second;
     const auto later = std::upper_bound(spans_.begin(), spans_.end(), time,
-                                        [](std::uint64_t t, const auto& span) { return t < span.first; });
+                                        [](const Moment& t, const auto& span) { return t < span.first; });
     return (later - 1)->second;
   }
 
  private:
-  std::vector<std::pair<std::uint64_t, T>> spans_{1};
+  std::vector<std::pair<Moment, T>> spans_{1};
 };
 
 }  // namespace perfhist::read::perf

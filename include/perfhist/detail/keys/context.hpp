@@ -6,9 +6,8 @@
 
 namespace perfhist::detail::keys {
 
-inline KeyValue of_thread(const RowKeyInput& row, std::int32_t tid) {
-  const StringId name = row.thread_names.of(row.store, tid);
-  return {.number = static_cast<std::uint64_t>(tid), .text = name != kNone ? name : kEmptyString};
+inline KeyValue named_id(std::int32_t id, StringId name) {
+  return {.number = static_cast<std::uint64_t>(id), .text = name};
 }
 
 inline constexpr KeyDefinition comm{
@@ -18,7 +17,9 @@ inline constexpr KeyDefinition comm{
 inline constexpr KeyDefinition tid{
     .key = {"tid", "Tid:Command", KeyType::thread, dimension::comm | dimension::thread},
     .order = KeyOrder::signed_number,
-    .of_row = [](const RowKeyInput& row) { return of_thread(row, row.context.tid); }};
+    .of_row = [](const RowKeyInput& row) {
+      return named_id(row.context.tid, row.thread_names.of_thread(row.store, row.context.tid));
+    }};
 
 /// As in perf, this is the thread. The process is `tgid`.
 inline constexpr KeyDefinition pid{
@@ -27,7 +28,9 @@ inline constexpr KeyDefinition pid{
 inline constexpr KeyDefinition tgid{
     .key = {"tgid", "Tgid:Command", tid.key.type, tid.key.needs},
     .order = tid.order,
-    .of_row = [](const RowKeyInput& row) { return of_thread(row, row.context.pid); }};
+    .of_row = [](const RowKeyInput& row) {
+      return named_id(row.context.pid, row.thread_names.of_process(row.store, row.context.pid));
+    }};
 
 inline constexpr KeyDefinition cpu{.key = {"cpu", "CPU", KeyType::number, dimension::cpu},
                                    .order = KeyOrder::signed_number,
