@@ -36,7 +36,8 @@ Status CEntryOps::add_row(Extension& extension, const Row& row) {
                          .frames = frames_.data(),
                          .depth = frames_.size(),
                          .frame_stride = sizeof(ph_frame),
-                         .flags = flag_if(row.is_self, PH_ROW_SELF)};
+                         .flags = flag_if(row.is_self, PH_ROW_SELF),
+                         .scale = static_cast<std::uint32_t>(row.scale)};
   if (ops_.add_row(ops_.ctx, extension.get(), &converted) == 0) return {};
   return {ErrorCode::canceled, "the entry ops' add_row said stop"};
 }

@@ -1,7 +1,8 @@
 #include "evlist.hpp"
 
+#include "perfhist/decay.hpp"
 #include "perfhist/elf_symbolizer.hpp"
-#include "perfhist/read.hpp"
+#include "perfhist/merge.hpp"
 
 using namespace perfhist;
 using namespace perfhist::capi;
@@ -84,16 +85,36 @@ int ph_evlist__add_mapping(ph_evlist* evlist, const ph_mapping* mapping) {
   });
 }
 
-int ph_evlist__read(ph_evlist* evlist, const char* path, const ph_read_opts* opts) {
+int ph_evlist__intern_stack(ph_evlist* evlist, const ph_sample* sample, uint64_t* id) {
   return guard([&] {
-    Evlist& self = required(evlist, "evlist").evlist;
-    const ph_read_opts given = options(opts, "opts");
-    ReadOptions reading;
-    if (given.progress != nullptr) {
-      reading.progress = [&](std::uint64_t done, std::uint64_t total) {
-        return given.progress(given.ctx, done, total) == 0;
-      };
-    }
-    check(read_profile(self, &required(path, "path"), reading));
+    std::uint64_t& out = required(id, "id") = 0;
+    ph_evlist& self = required(evlist, "evlist");
+    out = static_cast<std::uint64_t>(
+        take(self.evlist.intern_stack(self.converter.convert(input(sample, "sample")))));
   });
+}
+
+int ph_evlist__intern_context(ph_evlist* evlist, const ph_context* context, uint64_t* id) {
+  return guard([&] {
+    std::uint64_t& out = required(id, "id") = 0;
+    ph_evlist& self = required(evlist, "evlist");
+    out = static_cast<std::uint64_t>(
+        take(self.evlist.intern_context(self.converter.convert(input(context, "context")))));
+  });
+}
+
+int ph_evlist__release(ph_evlist* evlist, uint64_t id) {
+  return guard([&] { check(required(evlist, "evlist").evlist.release(InternedId{id})); });
+}
+
+int ph_evlist__decay(ph_evlist* evlist) {
+  return guard([&] { check(decay(required(evlist, "evlist").evlist)); });
+}
+
+int ph_evlist__reset(ph_evlist* evlist) {
+  return guard([&] { reset(required(evlist, "evlist").evlist); });
+}
+
+int ph_evlist__merge(ph_evlist* evlist, const ph_evlist* from) {
+  return guard([&] { check(merge(required(evlist, "evlist").evlist, required(from, "from").evlist)); });
 }

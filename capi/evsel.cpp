@@ -12,7 +12,8 @@ int ph_evsel__info(const ph_evsel* evsel, ph_evsel_info* info) {
             .count = self.total().count,
             .period = self.total().period,
             .nr_rows = self.nr_rows(),
-            .flags = flag_if(self.has_callchains(), PH_EVSEL_CALLCHAINS)});
+            .flags = flag_if(self.has_callchains(), PH_EVSEL_CALLCHAINS),
+            .scale = static_cast<std::uint32_t>(self.scale())});
   });
 }
 

@@ -12,18 +12,21 @@ ph_sort_key from_sort_key(const SortKey& key) {
   return {.name = key.name.data(),
           .header = key.header.data(),
           .type = static_cast<std::uint32_t>(key.type),
-          .needs = key.needs};
+          .needs = key.needs,
+          .level = key.level};
 }
 
 HistsOptions to_hists_options(const ph_hists_opts& given) {
   known_bits(given.reserved, 0, "opts->reserved");
-  known_bits(given.flags, PH_HISTS_CHILDREN | PH_HISTS_CALLCHAINS | PH_HISTS_CALLEE, "opts->flags");
+  known_bits(given.flags, PH_HISTS_CHILDREN | PH_HISTS_CALLCHAINS | PH_HISTS_CALLEE | PH_HISTS_HIERARCHY,
+             "opts->flags");
   HistsOptions converted{
       .order = std::string(text_or(given.order)),
       .view = to_view(given.view),
       .children = (given.flags & PH_HISTS_CHILDREN) != 0,
       .callchains = (given.flags & PH_HISTS_CALLCHAINS) != 0,
-      .chain_order = (given.flags & PH_HISTS_CALLEE) != 0 ? ChainOrder::callee : ChainOrder::caller};
+      .chain_order = (given.flags & PH_HISTS_CALLEE) != 0 ? ChainOrder::callee : ChainOrder::caller,
+      .hierarchy = (given.flags & PH_HISTS_HIERARCHY) != 0};
   if (given.sort != nullptr) converted.sort = given.sort;
   return converted;
 }
@@ -60,7 +63,9 @@ int ph_hists__info(const ph_hists* hists, ph_hists_info* info) {
             .visible_period = totals.visible.period,
             .base = totals.base,
             .nr_entries = self.size(),
-            .nr_keys = self.nr_keys()});
+            .nr_keys = self.nr_keys(),
+            .nr_levels = self.nr_levels(),
+            .scale = static_cast<std::uint32_t>(totals.scale)});
   });
 }
 
@@ -68,6 +73,18 @@ int ph_hists__sort_key(const ph_hists* hists, uint32_t key, ph_sort_key* sort_ke
   return guard([&] {
     const Hists& self = required(hists, "hists").hists;
     output(sort_key, "sort_key", from_sort_key(self.sort_key(in_range(key, self.nr_keys(), "key"))));
+  });
+}
+
+int ph_hists__entry(const ph_hists* hists, uint32_t index, ph_hist_entry* entry) {
+  return guard([&] {
+    const Hists& self = required(hists, "hists").hists;
+    const HistPlace place = self.place(in_range(index, self.size(), "entry"));
+    output(entry, "entry",
+           {.parent = place.parent,
+            .level = place.level,
+            .nr_children = place.nr_children,
+            .nr_descendants = place.nr_descendants});
   });
 }
 
@@ -90,8 +107,11 @@ int ph_hists__value(const ph_hists* hists, uint32_t entry, ph_hist_value* value)
 int ph_hists__key(const ph_hists* hists, uint32_t entry, uint32_t key, ph_hist_key* value) {
   return guard([&] {
     const Hists& self = required(hists, "hists").hists;
-    const HistKey found =
-        self.key(in_range(entry, self.size(), "entry"), in_range(key, self.nr_keys(), "key"));
+    const std::uint32_t level = self.place(in_range(entry, self.size(), "entry")).level;
+    if (self.sort_key(in_range(key, self.nr_keys(), "key")).level > level) {
+      refuse(ErrorCode::invalid, "key " + std::to_string(key) + " is of a level below the entry's");
+    }
+    const HistKey found = self.key(entry, key);
     output(value, "value",
            {.text = found.text.data(),
             .number = found.number,

@@ -13,7 +13,12 @@ class SampleConverter {
     known_bits(given.reserved, 0, "sample->reserved");
     const bool exact = known_bits(given.flags, PH_SAMPLE_EXACT, "sample->flags") != 0;
     const std::int64_t count = given.count != 0 || exact ? given.count : 1;
-    Sample sample{.weight = {count, given.period != 0 || exact ? given.period : count}, .time = given.time};
+    Sample sample{.weight = {count, given.period != 0 || exact ? given.period : count},
+                  .time = given.time,
+                  .stack_id = InternedId{given.stack_id},
+                  .context_id = InternedId{given.context_id}};
+    if (given.context != nullptr && given.context_id != 0)
+      refuse(ErrorCode::invalid, "a sample has both a context and a context id");
     if (given.context != nullptr) sample.context = convert(input(given.context, "context"));
     if (given.depth == 0) return sample;
 

@@ -55,7 +55,10 @@ int ph_evsel_streams__info(const ph_evsel_streams* streams, ph_evsel_streams_inf
             .count = self.totals.all.count,
             .period = self.totals.all.period,
             .base = self.totals.base,
-            .nr_paths = self.nr_paths});
+            .nr_paths = self.nr_paths,
+            .visible_count = self.totals.visible.count,
+            .visible_period = self.totals.visible.period,
+            .scale = static_cast<std::uint32_t>(self.totals.scale)});
   });
 }
 

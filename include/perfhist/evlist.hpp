@@ -44,6 +44,30 @@ class Evlist {
     return {};
   }
 
+  /// Interns the stack of `sample`, whose context selects the mappings and the mode. The id stays good
+  /// through decay, merge and reset. Interning the same again gives the same id; release it once for each
+  /// time.
+  Result<InternedId> intern_stack(const Sample& sample) {
+    detail::EvselTraits traits;
+    const Result<detail::RowRecord> row = detail::intern_sample(*state_, sample, traits);
+    if (!row.ok()) return row.status();
+    return state_->pins.pin(
+        {.target = row->stack, .kind = detail::Pins::Kind::stack, .has_callchain = traits.has_callchains});
+  }
+
+  Result<InternedId> intern_context(const Context& context) {
+    PERFHIST_TRY(detail::check({.context = context}));
+    return state_->pins.pin({.target = state_->ingest.intern_context(context, 0),
+                             .pid = context.pid,
+                             .kind = detail::Pins::Kind::context});
+  }
+
+  /// Samples that were added with the id stay.
+  Status release(InternedId id) { return state_->pins.release(static_cast<std::uint64_t>(id)); }
+
+  /// Counts and periods are in units of 1/`scale()`, which is 1 until the evlist decays.
+  std::int64_t scale() const { return state_->scale; }
+
   /// What a user should know, such as that a binary was rebuilt. Reading and snapshots add to it.
   const std::deque<std::string>& warnings() const { return state_->warnings.texts(); }
 
@@ -52,7 +76,7 @@ class Evlist {
 
   /// The memory held for samples. Symbol tables are not counted.
   std::size_t bytes() const {
-    std::size_t total = state_->store.bytes() + state_->ingest.bytes();
+    std::size_t total = state_->store.bytes() + state_->ingest.bytes() + state_->pins.bytes();
     for (const Evsel& evsel : evsels_) total += detail::Access::rows(evsel).bytes();
     return total;
   }

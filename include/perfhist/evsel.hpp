@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "perfhist/detail/evlist_state.hpp"
-#include "perfhist/detail/row_table.hpp"
+#include "perfhist/detail/intern_sample.hpp"
 #include "perfhist/sample.hpp"
 #include "perfhist/status.hpp"
 
@@ -18,20 +18,22 @@ class Evsel {
 
   /// Adds nothing if it fails or throws. A repeated sample allocates nothing.
   Status add(const Sample& sample) {
-    PERFHIST_TRY(detail::check(sample));
-    const detail::ContextId context = state_->ingest.intern_context(sample.context, sample.time);
-    PERFHIST_TRY(rows_.add(state_->store, context, state_->ingest.intern_stack(sample), sample.weight));
-    has_callchains_ |= sample.addresses.size() + sample.frames.size() > (sample.ip ? 0U : 1U);
-    return {};
+    const Result<detail::RowRecord> row = detail::intern_sample(*state_, sample, traits_);
+    if (!row.ok()) return row.status();
+    return rows_.add(rows_.intern(state_->store, row->context, row->stack), row->weight)
+               ? Status()
+               : detail::total_overflows();
   }
 
   const std::string& name() const { return name_; }
   /// Of the period, such as "nanoseconds".
   const std::string& unit() const { return unit_; }
+  /// In units of 1/`scale()`.
   const Weight& total() const { return rows_.total(); }
-  std::size_t nr_rows() const { return rows_.size(); }
+  std::int64_t scale() const { return state_->scale; }
+  std::size_t nr_rows() const { return rows_.nr_live(); }
   /// Whether any sample came with a callchain, kept or not.
-  bool has_callchains() const { return has_callchains_; }
+  bool has_callchains() const { return traits_.has_callchains; }
 
  private:
   friend struct detail::Access;
@@ -42,7 +44,7 @@ class Evsel {
   std::string name_;
   std::string unit_;
   detail::RowTable rows_;
-  bool has_callchains_ = false;
+  detail::EvselTraits traits_;
 };
 
 }  // namespace perfhist

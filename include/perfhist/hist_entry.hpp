@@ -18,4 +18,12 @@ struct HistEntry {
   bool operator==(const HistEntry&) const = default;
 };
 
+/// An entry's place in a hierarchy.
+struct HistPlace {
+  std::uint32_t parent = kNone;
+  std::uint32_t level = 0;  ///< 0 at the top.
+  std::uint32_t nr_children = 0;
+  std::uint32_t nr_descendants = 0;  ///< They are the entries that follow it.
+};
+
 }  // namespace perfhist

@@ -13,7 +13,8 @@ namespace perfhist {
 /// The samples that share a context and a stack. It lasts for one call of `add_row`.
 struct Row {
   std::uint64_t number = 0;  ///< Tells the rows of one hists apart. Calls for one row come together.
-  Weight weight;
+  Weight weight;             ///< In units of 1/`scale`.
+  std::int64_t scale = 1;
   std::uint64_t time = 0;  ///< The start of its bucket, if time is kept.
   Context context;
   std::span<const Frame> frames;  ///< Leaf first, at least one.
@@ -60,6 +61,7 @@ class RowSpeller {
     for (const std::uint32_t id : tables.list(context.labels).ids) labels_.push_back(tables.label(id));
     row_ = {.number = selected.number,
             .weight = selected.weight,
+            .scale = state_.scale,
             .time = context.time,
             .context = {tables.strings[context.comm], context.pid, context.tid, context.cpu, context.mode,
                         labels_},

@@ -12,13 +12,19 @@
 namespace perfhist {
 
 /// An event's rows, grouped by sort keys. It is an immutable snapshot: it outlives its evlist, copies
-/// cheaply, and may be read on any thread. Entries are numbered in output order, hottest first. Texts live
-/// as long as it or a copy does. Indices must be in range.
+/// cheaply, and may be read on any thread. Entries are numbered in output order: depth first, hottest sibling
+/// first. Texts live as long as it or a copy does. Indices must be in range.
 class Hists {
  public:
   std::uint32_t size() const { return static_cast<std::uint32_t>(data_->listing.size()); }
   const Totals& totals() const { return data_->totals; }
   HistEntry entry(std::uint32_t index) const { return data_->counters(data_->listing[index]); }
+
+  /// 1 unless it is a hierarchy.
+  std::uint32_t nr_levels() const { return data_->grouping.nr_levels; }
+  HistPlace place(std::uint32_t index) const {
+    return data_->places.empty() ? HistPlace{} : data_->places[index];
+  }
 
   std::uint32_t nr_keys() const { return static_cast<std::uint32_t>(data_->grouping.keys.size()); }
 
@@ -27,11 +33,12 @@ class Hists {
     const detail::BoundKey& bound = data_->grouping.keys[key];
     SortKey described = bound.definition->key;
     described.name = bound.name;
+    described.level = bound.level;
     if (bound.definition->takes_argument) described.header = bound.argument;
     return described;
   }
 
-  /// An entry's value for one of the keys.
+  /// An entry's value for a key of its own level or one above.
   HistKey key(std::uint32_t index, std::uint32_t key) const {
     const detail::Tables& tables = data_->tables;
     const detail::EntryRecord& entry = data_->entries[data_->listing[index]];

@@ -23,6 +23,9 @@ struct HistsOptions {
   bool children = false;    ///< A sample also counts, once, for the entry of each frame of its stack.
   bool callchains = false;  ///< Keep what `create_callchain` needs.
   ChainOrder chain_order = ChainOrder::caller;
+  /// A level for each key, or each `{a,b}` group of them. A parent's self is the sum of its children's; its
+  /// children figure counts once each sample that any of theirs does. Only leaves have callchains.
+  bool hierarchy = false;
 };
 
 }  // namespace perfhist

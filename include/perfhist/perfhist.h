@@ -10,6 +10,8 @@
  * Structs   Set `sz` to the struct's size and zero what you do not use, for inputs and results alike:
  *           `struct ph_sample sample = {.sz = sizeof sample};`. NULL options mean all defaults. An array
  *           of structs comes with its stride; a stride of 0 means the first element's `sz`.
+ * Scale     Once an evlist has decayed it counts in fractions of a sample. Divide the counts and periods
+ *           of a result by the `scale` of its info; shares need no scaling.
  * Strings   Arguments are copied. Results are NUL-terminated bytes, never NULL, and may not be UTF-8.
  * Threads   A handle and all it lends allow one writer or many readers. A call writes a handle that it
  *           takes without `const`. Nothing is async-signal-safe or safe to pthread_cancel().
@@ -38,6 +40,8 @@ struct ph_hists;
 struct ph_callchain;
 struct ph_evlist_streams;
 struct ph_evsel_streams;
+struct ph_reader;
+struct ph_replay;
 
 /** The index of no entry or node, such as the parent of one at the top. */
 #define PH_NONE UINT32_MAX
@@ -137,7 +141,9 @@ struct ph_sample {
   size_t depth; /**< The number of addresses or frames, at most 65,535. */
   size_t frame_stride;
   const struct ph_context* context; /**< NULL: no name, user mode, and 0 for pid, tid and CPU. */
-  uint32_t flags;                   /**< enum ph_sample_flags */
+  uint64_t stack_id;   /**< From ph_evlist__intern_stack(), in place of addresses or frames; or 0. */
+  uint64_t context_id; /**< From ph_evlist__intern_context(), in place of `context`; or 0. */
+  uint32_t flags;      /**< enum ph_sample_flags */
   uint32_t reserved;
 };
 
@@ -192,8 +198,26 @@ struct ph_evsel_opts {
   const char* unit; /**< Of the period, such as "nanoseconds" or "bytes". */
 };
 
+enum ph_time_range_flags {
+  /** The ends are billionths of the way from the first sample to the last. `end` is exclusive, unless it is
+   *  the last sample's. */
+  PH_TIME_RELATIVE = 1
+};
+
+/** Both ends are inclusive, in nanoseconds. */
+struct ph_time_range {
+  size_t sz;
+  uint64_t start;
+  uint64_t end;
+  uint32_t flags; /**< enum ph_time_range_flags */
+  uint32_t reserved;
+};
+
 struct ph_read_opts {
   size_t sz;
+  const struct ph_time_range* times; /**< If there are any, only samples in one of them are added. */
+  size_t nr_times;
+  size_t time_stride;
   void* ctx;
   /** Called often, with units of work done and in all; `total` is 0 if unknown. */
   int (*progress)(void* ctx, uint64_t done, uint64_t total);
@@ -217,6 +241,54 @@ PH_API int ph_evlist__add_mapping(struct ph_evlist* evlist, const struct ph_mapp
  *  a failure, the samples that came before it are kept. */
 PH_API int ph_evlist__read(struct ph_evlist* evlist, const char* path, const struct ph_read_opts* opts);
 
+/** Interns the stack of `sample`, whose context selects the mappings and the mode, so that later samples can
+ *  give just its id. An id is never 0, and stays good through decay, merge and reset. Interning the same
+ *  again gives the same id; release it once for each time. */
+PH_API int ph_evlist__intern_stack(struct ph_evlist* evlist, const struct ph_sample* sample, uint64_t* id);
+PH_API int ph_evlist__intern_context(struct ph_evlist* evlist, const struct ph_context* context,
+                                     uint64_t* id);
+
+/** Samples that were added with the id stay. An id that was released, or is another evlist's, is
+ *  PH_ERR_INVALID here and in a sample. */
+PH_API int ph_evlist__release(struct ph_evlist* evlist, uint64_t id);
+
+/** Multiplies every row by 7/8, so entries and their callchains fade together. A row under 1/16 of a sample
+ *  loses its callers and joins a stub of its leaf; a stub that small goes, with all that only it held. */
+PH_API int ph_evlist__decay(struct ph_evlist* evlist);
+
+/** Empties the rows. Events, mappings, symbols and interned ids stay. */
+PH_API int ph_evlist__reset(struct ph_evlist* evlist);
+
+/** Adds the samples of `from`, as if they had been added to `evlist`. An event joins the evsel of its name
+ *  and unit, or gets a new one. `from` must keep all that `evlist` does. A failure adds no sample. */
+PH_API int ph_evlist__merge(struct ph_evlist* evlist, const struct ph_evlist* from);
+
+/* ---- Reading piece by piece ---- */
+
+/** A reader of perf's pipe layout, as `perf record -o -` writes it: a 16-byte header, ATTR records, then the
+ *  records of the ring buffers. Its calls write the evlist, which must outlive it, as must `opts->ctx`. */
+PH_API int ph_reader__new(struct ph_evlist* evlist, const struct ph_read_opts* opts,
+                          struct ph_reader** reader);
+PH_API void ph_reader__delete(struct ph_reader* reader);
+
+/** Takes the next bytes, in pieces of any size. Records are put in time order: each FINISHED_ROUND record
+ *  (type 68) adds those that are no later than the newest before the previous one. So write one after each
+ *  pass over all buffers. After a failure, the reader only repeats it. */
+PH_API int ph_reader__feed(struct ph_reader* reader, const void* bytes, size_t size);
+
+/** Ends the input and adds what was held back. PH_ERR_TRUNCATED if it ends inside a record. */
+PH_API int ph_reader__finish(struct ph_reader* reader);
+
+/** Reads a profile, to add it to `evlist` in windows of `window` nanoseconds from its first sample. It holds
+ *  40 bytes for each sample. The evlist gets its events at once, and must outlive the replay. */
+PH_API int ph_replay__new(struct ph_evlist* evlist, const char* path, uint64_t window,
+                          const struct ph_read_opts* opts, struct ph_replay** replay);
+PH_API void ph_replay__delete(struct ph_replay* replay);
+
+/** Adds the next window, which may be empty, and tells how many are left. For a truncated profile, the call
+ *  that adds the last returns PH_ERR_TRUNCATED. */
+PH_API int ph_replay__next(struct ph_replay* replay, uint64_t* nr_left);
+
 /* ---- Evsel ---- */
 
 enum ph_evsel_flags {
@@ -231,7 +303,7 @@ struct ph_evsel_info {
   int64_t period;
   uint64_t nr_rows; /**< Distinct pairs of context and stack. */
   uint32_t flags;   /**< enum ph_evsel_flags */
-  uint32_t reserved;
+  uint32_t scale;
 };
 
 PH_API int ph_evsel__info(const struct ph_evsel* evsel, struct ph_evsel_info* info);
@@ -248,9 +320,39 @@ enum ph_frame_key {
   PH_BY_ADDRESS = 1   /**< The same offset in the same object. */
 };
 
+/** A sample must pass a filter of each kind that is given; those of one kind, and of one label key, are
+ *  alternatives. They work on any dimension that is kept, whether it is a sort key or not. */
+enum ph_filter_kind {
+  /* What fails these is in no total. */
+  PH_FILTER_CPU = 1,  /**< From `min` to `max`. */
+  PH_FILTER_TIME = 2, /**< The start of the sample's time bucket is from `min` to `max`. */
+  /* What fails these is hidden, but stays in the absolute total. */
+  PH_FILTER_COMM = 3,   /**< Is `text`. */
+  PH_FILTER_PID = 4,    /**< The process is from `min` to `max`. */
+  PH_FILTER_TID = 5,    /**< From `min` to `max`. */
+  PH_FILTER_LABEL = 6,  /**< Has the label `key` with `text`, or if that is NULL a number in the range. */
+  PH_FILTER_FOCUS = 7,  /**< The extended regular expression `text` matches a function of the stack. */
+  PH_FILTER_IGNORE = 8, /**< It matches none. All of these must pass. */
+  /* These test the leaf for self, and each frame for children. */
+  PH_FILTER_DSO = 9,         /**< The object's name or path is `text`. */
+  PH_FILTER_SYMBOL = 10,     /**< The name is `text`; or that, in hex, is its start or the bare address. */
+  PH_FILTER_SYMBOL_PART = 11 /**< The name contains `text`. */
+};
+
+struct ph_filter {
+  size_t sz;
+  const char* text;
+  const char* key;
+  int64_t min;
+  int64_t max;   /**< Inclusive. */
+  uint32_t kind; /**< enum ph_filter_kind */
+  uint32_t reserved;
+};
+
 enum ph_view_flags {
   PH_VIEW_HIDE_UNRESOLVED = 1, /**< Leave samples and frames with no symbol out, of the totals too. */
-  PH_VIEW_EXCLUDE_OTHER = 2    /**< Hide samples with no frame that matches `parent`. */
+  PH_VIEW_EXCLUDE_OTHER = 2,   /**< Hide samples with no frame that matches `parent`. */
+  PH_VIEW_RELATIVE = 4         /**< Shares are of the visible samples, not of all. */
 };
 
 /** Which samples and frames a snapshot is made from. */
@@ -262,6 +364,11 @@ struct ph_view_opts {
   uint32_t reserved;
   /** For the `parent` sort key: an extended regular expression. NULL means "^sys_|^do_page_fault". */
   const char* parent;
+  /** The outermost frame that matches this becomes the sample's leaf, and what it called is dropped. */
+  const char* ignore_callees;
+  const struct ph_filter* filters;
+  size_t nr_filters;
+  size_t filter_stride;
 };
 
 /* ---- Sort keys ---- */
@@ -285,6 +392,8 @@ struct ph_sort_key {
   const char* header; /**< perf's column header. */
   uint32_t type;      /**< enum ph_key_type */
   uint32_t needs;     /**< enum ph_dimension: what the evlist must keep. */
+  uint32_t level;     /**< In a hierarchy, the level that it groups. */
+  uint32_t reserved;
 };
 
 /** Describes the key that `name` selects: a key's name or a prefix of it in any case, or "label:KEY", which
@@ -308,7 +417,7 @@ struct ph_row {
   size_t depth;
   size_t frame_stride;
   uint32_t flags; /**< enum ph_row_flags */
-  uint32_t reserved;
+  uint32_t scale;
 };
 
 /** Gives each entry of one hists `size` bytes of the host's own, zeroed, and shows it each row that
@@ -328,7 +437,10 @@ struct ph_hist_entry_ops {
 enum ph_hists_flags {
   PH_HISTS_CHILDREN = 1,   /**< A sample also counts, once, for the entry of each frame of its stack. */
   PH_HISTS_CALLCHAINS = 2, /**< Keep what ph_hists__create_callchain() needs. */
-  PH_HISTS_CALLEE = 4      /**< Callchains run from callee to caller, not from caller to callee. */
+  PH_HISTS_CALLEE = 4,     /**< Callchains run from callee to caller, not from caller to callee. */
+  /** A level for each key, or each `{a,b}` group of them. A parent's self is the sum of its children's; its
+   *  children figure counts once each sample that any of theirs does. Only leaves have callchains. */
+  PH_HISTS_HIERARCHY = 8
 };
 
 struct ph_hists_opts {
@@ -351,9 +463,21 @@ struct ph_hists_info {
   int64_t period;
   int64_t visible_count;
   int64_t visible_period;
-  int64_t base; /**< What shares are of: `period`, with negative rows taken by their magnitude. */
+  /** What shares are of: `period`, or `visible_period` if relative, with negative rows by their magnitude. */
+  int64_t base;
   uint32_t nr_entries;
   uint32_t nr_keys;
+  uint32_t nr_levels; /**< 1 unless it is a hierarchy. */
+  uint32_t scale;
+};
+
+/** An entry's place in a hierarchy. */
+struct ph_hist_entry {
+  size_t sz;
+  uint32_t parent; /**< PH_NONE at the top. */
+  uint32_t level;  /**< 0 at the top. */
+  uint32_t nr_children;
+  uint32_t nr_descendants; /**< They are the entries that follow it. */
 };
 
 /** An entry's figures. Its share is a period over the hists' `base`. */
@@ -392,7 +516,9 @@ PH_API int ph_hists__info(const struct ph_hists* hists, struct ph_hists_info* in
 /** Describes one of the hists' keys. A label's name is "label:KEY" and its header is KEY. */
 PH_API int ph_hists__sort_key(const struct ph_hists* hists, uint32_t key, struct ph_sort_key* sort_key);
 
-/** Entries are numbered in output order, hottest first. */
+/** Entries are numbered in output order: depth first, hottest sibling first. An entry has a value for the
+ *  keys of its own level and those above. */
+PH_API int ph_hists__entry(const struct ph_hists* hists, uint32_t index, struct ph_hist_entry* entry);
 PH_API int ph_hists__value(const struct ph_hists* hists, uint32_t entry, struct ph_hist_value* value);
 PH_API int ph_hists__key(const struct ph_hists* hists, uint32_t entry, uint32_t key,
                          struct ph_hist_key* value);
@@ -454,6 +580,10 @@ struct ph_evsel_streams_info {
   int64_t period;
   int64_t base;      /**< What shares are of, as in ph_hists_info. */
   uint64_t nr_paths; /**< Distinct paths, of which the streams are the hottest. */
+  int64_t visible_count;
+  int64_t visible_period;
+  uint32_t scale;
+  uint32_t reserved;
 };
 
 /** One whole path, whichever threads ran it. */

@@ -2,14 +2,27 @@
 // Part of perfhist::io, not of the header-only core.
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "perfhist/evlist.hpp"
 #include "perfhist/status.hpp"
 
 namespace perfhist {
 
+/// Both ends are inclusive, in nanoseconds.
+struct TimeRange {
+  std::uint64_t start = 0;
+  std::uint64_t end = UINT64_MAX;
+  /// The ends are billionths of the way from the first sample to the last. `end` is then exclusive, unless
+  /// it is the last sample's.
+  bool relative = false;
+};
+
 struct ReadOptions {
+  std::vector<TimeRange> times;  ///< If there are any, only samples in one of them are added.
   /// Called often, with units of work done and in all; `total` is 0 if unknown. False cancels.
   std::function<bool(std::uint64_t done, std::uint64_t total)> progress;
 };
@@ -17,5 +30,38 @@ struct ReadOptions {
 /// Adds the samples of a profile. An event joins the evsel of its name and unit, or gets a new one. After a
 /// failure, the samples that came before it are kept.
 Status read_profile(Evlist& evlist, const std::string& path, const ReadOptions& options = {});
+
+/// Reads perf's pipe layout, as `perf record -o -` writes it. Its calls write the evlist.
+class Reader {
+ public:
+  virtual ~Reader() = default;
+
+  /// Takes the next bytes, in pieces of any size. Records are put in time order: each FINISHED_ROUND record
+  /// adds those that are no later than the newest before the previous one. After a failure, the reader only
+  /// repeats it.
+  virtual Status feed(std::string_view bytes) = 0;
+
+  /// Ends the input and adds what was held back. Fails if it ends inside a record.
+  virtual Status finish() = 0;
+};
+
+/// The evlist must outlive the reader.
+Result<std::unique_ptr<Reader>> create_reader(Evlist& evlist, const ReadOptions& options = {});
+
+/// A profile that is added to an evlist one window of time after another.
+class Replay {
+ public:
+  virtual ~Replay() = default;
+
+  virtual std::uint64_t nr_windows_left() const = 0;
+
+  /// Adds the next window, which may be empty. For a truncated profile, adding the last one says so.
+  virtual Status next() = 0;
+};
+
+/// Windows are `window` nanoseconds long, from the first sample. The replay holds 40 bytes for each sample.
+/// The evlist gets its events at once, and must outlive the replay.
+Result<std::unique_ptr<Replay>> create_replay(Evlist& evlist, const std::string& path, std::uint64_t window,
+                                              const ReadOptions& options = {});
 
 }  // namespace perfhist

@@ -76,6 +76,10 @@ struct Context {
   std::span<const Label> labels;
 };
 
+/// A stack or context that an evlist holds for a host. It is never 0, and cannot dangle: one that was
+/// released, or is another evlist's, is an error.
+enum class InternedId : std::uint64_t {};
+
 /// Samples with one stack. Give `addresses` or `frames`, leaf first; with neither, and no `ip`, the samples
 /// count as `[unknown]`.
 struct Sample {
@@ -91,6 +95,10 @@ struct Sample {
   /// The process's and the kernel's maps as they were at `time`, in place of the evlist's.
   const Maps* maps = nullptr;
   const Maps* kernel_maps = nullptr;
+  InternedId stack_id{};    ///< From `Evlist::intern_stack`, in place of addresses, frames and ip.
+  InternedId context_id{};  ///< From `Evlist::intern_context`, in place of `context`.
+
+  bool has_callchain() const { return addresses.size() + frames.size() > (ip ? 0U : 1U); }
 };
 
 /// Dimensions of a sample, as bits. Dropping one that no view needs makes adding faster and rows fewer.

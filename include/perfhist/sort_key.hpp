@@ -21,6 +21,7 @@ struct SortKey {
   std::string_view header;  ///< perf's column header.
   KeyType type = KeyType::text;
   std::uint32_t needs = 0;  ///< Bits of `dimension`: what the evlist must keep.
+  std::uint32_t level = 0;  ///< In a hierarchy, the level that it groups.
 };
 
 /// An entry's value for one sort key.

@@ -54,7 +54,7 @@ struct EvlistStreams {
 inline Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_streams,
                                             const ViewOptions& view = {}) {
   detail::EvlistState& state = detail::Access::state(evlist);
-  PERFHIST_TRY(state.require(dimension::callchain, "streams"));
+  PERFHIST_TRY(state.retention.require(dimension::callchain, "streams"));
   Result<detail::Selection> selection = detail::Selection::create(state, view, false);
   if (!selection.ok()) return selection.status();
 

@@ -1,7 +1,10 @@
 #pragma once
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <vector>
 
+#include "perfhist/filter.hpp"
 #include "perfhist/sample.hpp"
 
 namespace perfhist {
@@ -20,13 +23,19 @@ struct ViewOptions {
   bool exclude_other = false;    ///< Hide samples with no frame that matches `parent`.
   /// For the `parent` sort key: an extended regular expression.
   std::string parent = "^sys_|^do_page_fault";
+  /// The outermost frame that matches this becomes the sample's leaf, and what it called is dropped.
+  std::optional<std::string> ignore_callees;
+  std::vector<Filter> filters;
+  bool relative = false;  ///< Shares are of the visible samples, not of all.
 };
 
 /// What a snapshot was made from.
 struct Totals {
   Weight all;  ///< Hidden samples included.
   Weight visible;
-  std::int64_t base = 0;  ///< What shares are of: the period, with negative rows taken by their magnitude.
+  /// What shares are of: the period of all, or if relative of the visible, with negative rows by magnitude.
+  std::int64_t base = 0;
+  std::int64_t scale = 1;  ///< Counts and periods are in units of 1/`scale`.
 
   /// `period` as a share, where 1 is all.
   double share(std::int64_t period) const {

@@ -9,6 +9,9 @@ namespace perfhist::read {
 /// The bytes of a profile. Failures throw `ReadError`.
 class Input {
  public:
+  /// Reading into one buffer of this size is faster than mapping a file, and keeps it out of our memory.
+  static constexpr std::size_t kPieceSize = std::size_t{256} * 1024;
+
   explicit Input(const std::string& path);
   ~Input();
   Input(const Input&) = delete;

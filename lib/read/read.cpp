@@ -20,16 +20,23 @@ const Format& format_of(Input& input) {
 }
 
 }  // namespace
+
+Status read_path(const std::string& path, Destination& destination) {
+  try {
+    destination.check_options();
+    Input input(path);
+    format_of(input).read(input, destination);
+    return {};
+  } catch (const ReadError& error) {
+    return located(path, error).status;
+  }
+}
+
 }  // namespace read
 
 Status read_profile(Evlist& evlist, const std::string& path, const ReadOptions& options) {
-  try {
-    read::Input input(path);
-    read::format_of(input).read(input, {evlist, options, path});
-    return {};
-  } catch (const read::ReadError& error) {
-    return read::located(path, error).status;
-  }
+  read::Destination destination(evlist, options, path);
+  return read::read_path(path, destination);
 }
 
 }  // namespace perfhist

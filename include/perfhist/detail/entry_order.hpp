@@ -59,10 +59,42 @@ class EntrySorter {
   const HistsData& data_;
 };
 
+/// Lists the children of `parent` in order, each followed by its descendants. `by_parent` is all entries,
+/// sorted so.
+inline void list_level(HistsData& data, std::span<EntryId> by_parent, EntryId parent,
+                       std::uint32_t parent_index) {
+  const auto parent_of = [&](EntryId id) { return data.entries[id].parent; };
+  const auto begin = std::partition_point(by_parent.begin(), by_parent.end(),
+                                          [&](EntryId id) { return parent_of(id) < parent; });
+  const auto end =
+      std::partition_point(begin, by_parent.end(), [&](EntryId id) { return parent_of(id) == parent; });
+  const std::span<EntryId> siblings(begin, end);
+  EntrySorter(data).sort(siblings);
+  for (const EntryId id : siblings) {
+    const auto index = static_cast<std::uint32_t>(data.listing.size());
+    data.listing.push_back(id);
+    data.places.push_back({.parent = parent_index, .level = data.entries[id].level});
+    if (data.entries[id].level + 1 < data.grouping.nr_levels) list_level(data, by_parent, id, index);
+  }
+  if (parent_index == kNone) return;
+  data.places[parent_index].nr_children = static_cast<std::uint32_t>(siblings.size());
+  data.places[parent_index].nr_descendants =
+      static_cast<std::uint32_t>(data.listing.size()) - parent_index - 1;
+}
+
 inline void list_entries(HistsData& data) {
-  data.listing.resize(data.entries.size());
-  std::iota(data.listing.begin(), data.listing.end(), 0);
-  EntrySorter(data).sort(data.listing);
+  std::vector<EntryId> all(data.entries.size());
+  std::iota(all.begin(), all.end(), 0);
+  if (data.grouping.nr_levels == 1) {
+    EntrySorter(data).sort(all);
+    data.listing = std::move(all);
+    return;
+  }
+  std::sort(all.begin(), all.end(),
+            [&](EntryId a, EntryId b) { return data.entries[a].parent < data.entries[b].parent; });
+  data.listing.reserve(all.size());
+  data.places.reserve(all.size());
+  list_level(data, all, kNone, kNone);
 }
 
 }  // namespace perfhist::detail

@@ -81,15 +81,30 @@ inline Result<BoundKey> bind_key(std::string_view spelling) {
 
 inline Status parse_keys(const HistsOptions& options, Grouping& grouping) {
   constexpr std::size_t kMostKeys = 64;
-  for (const std::string_view spelling : split_list(options.sort)) {
+  const Status unbalanced{ErrorCode::invalid, "the braces of '" + options.sort + "' do not pair"};
+  bool in_group = false;
+  bool starts_level = false;
+  for (std::string_view spelling : split_list(options.sort)) {
+    starts_level |= !in_group;
+    if (spelling.starts_with('{')) {
+      if (std::exchange(in_group, true)) return unbalanced;
+      spelling.remove_prefix(1);
+    }
+    if (spelling.ends_with('}')) {
+      if (!std::exchange(in_group, false)) return unbalanced;
+      spelling.remove_suffix(1);
+    }
     Result<BoundKey> key = bind_key(spelling);
     if (!key.ok()) return key.status();
     if (grouping.index_of(key->name) != kNone) continue;
     if (grouping.keys.size() == kMostKeys) return {ErrorCode::limit, "more than 64 sort keys"};
+    if (std::exchange(starts_level, false) && options.hierarchy && !grouping.keys.empty())
+      ++grouping.nr_levels;
+    key->level = grouping.nr_levels - 1;
     if (key->definition->of_row != nullptr) key->row_slot = grouping.nr_row_keys++;
     grouping.keys.push_back(*std::move(key));
   }
-  return {};
+  return in_group ? unbalanced : Status();
 }
 
 inline Status parse_order(const HistsOptions& options, Grouping& grouping) {

@@ -32,6 +32,7 @@ class HistsBuilder {
     if (wants_paths) data_->paths.reserve(rows_.size());
 
     data_->totals = selection_->for_each(rows_, [&](const SelectedRow& row) {
+      if (!row.shows_leaf && !options.children) return;
       const std::uint32_t row_class = classify_row(row);
       const EntryId entry = entry_at(row_class, row.leaf);
       add_self(entry, row);
@@ -95,13 +96,13 @@ class HistsBuilder {
     bool wants_parent = false;
     resolution_ = options.callchains ? Resolution::symbol : Resolution::none;
     for (const BoundKey& key : data_->grouping.keys) {
-      PERFHIST_TRY(state_.require(key.definition->key.needs, "the sort key '" + key.name + "'"));
+      PERFHIST_TRY(state_.retention.require(key.definition->key.needs, "the sort key '" + key.name + "'"));
       wants_parent |= key.definition->needs_parent;
       resolution_ = std::max(resolution_, key.definition->resolution);
       if (key.definition->of_frame != nullptr) frame_keys_.push_back(key.definition);
     }
-    if (options.children) PERFHIST_TRY(state_.require(dimension::callchain, "children"));
-    if (options.callchains) PERFHIST_TRY(state_.require(dimension::callchain, "call trees"));
+    if (options.children) PERFHIST_TRY(state_.retention.require(dimension::callchain, "children"));
+    if (options.callchains) PERFHIST_TRY(state_.retention.require(dimension::callchain, "call trees"));
 
     Result<Selection> selection = Selection::create(state_, options.view, wants_parent);
     if (!selection.ok()) return selection.status();
@@ -150,6 +151,7 @@ class HistsBuilder {
     return sites_.add(location, hash, [&](LocationId other) {
       return frames.class_of(other) == frames.class_of(location) &&
              is_inlined(other) == is_inlined(location) &&
+             selection_->shows_frame(other) == selection_->shows_frame(location) &&
              std::all_of(frame_keys_.begin(), frame_keys_.end(), [&](const KeyDefinition* key) {
                return key->of_frame(tables_, other) == key->of_frame(tables_, location);
              });
@@ -160,7 +162,7 @@ class HistsBuilder {
     return tables_.sources[tables_.locations[location].named()].inlined;
   }
 
-  /// The entry, on the lowest level, of a frame in a row.
+  /// The entry, on the lowest level, of a frame in a row. `kNone` if a filter hides the frame.
   EntryId entry_at(std::uint32_t row_class, LocationId location) {
     Memo& memo = latest_entry_.extended_to(site_of(location), {});
     if (memo.question != row_class) memo = {row_class, intern_entry(row_class, location)};
@@ -168,6 +170,7 @@ class HistsBuilder {
   }
 
   [[gnu::noinline]] EntryId intern_entry(std::uint32_t row_class, LocationId location) {
+    if (!selection_->shows_frame(location)) return kNone;
     const std::vector<BoundKey>& keys = data_->grouping.keys;
     EntryRecord wanted{.row_class = row_class, .location = location};
     for (auto begin = keys.begin(); wanted.level < data_->grouping.nr_levels; ++wanted.level) {

@@ -36,7 +36,8 @@ struct HistsData {
   std::vector<KeyValue> row_values;  ///< For each row class, a value for each key of the row.
   PagedVector<EntryRecord> entries;
   PagedVector<HistEntry> selves;
-  std::vector<EntryId> listing;  ///< The entries in output order.
+  std::vector<EntryId> listing;   ///< The entries in output order.
+  std::vector<HistPlace> places;  ///< In the same order. Empty if there is only one level.
 
   // For callchains.
   Paths paths;

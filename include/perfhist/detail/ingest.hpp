@@ -8,8 +8,8 @@
 
 #include "perfhist/detail/limits.hpp"
 #include "perfhist/detail/locator.hpp"
+#include "perfhist/detail/retention.hpp"
 #include "perfhist/detail/store.hpp"
-#include "perfhist/evlist_options.hpp"
 #include "perfhist/maps.hpp"
 #include "perfhist/sample.hpp"
 #include "perfhist/status.hpp"
@@ -31,12 +31,7 @@ inline std::optional<Mode> mode_of_marker(std::uint64_t marker) {
 /// Turns a checked sample into ids, keeping only the dimensions that the options ask for.
 class Ingest {
  public:
-  Ingest(Store& store, const EvlistOptions& options)
-      : store_(store),
-        kept_(~(options.drop | (options.time_quantum == 0 ? dimension::time : 0))),
-        time_quantum_(options.time_quantum) {}
-
-  bool keeps(std::uint32_t dimensions) const { return (kept_ & dimensions) == dimensions; }
+  Ingest(Store& store, const Retention& retention) : store_(store), retention_(retention) {}
 
   void add_mapping(const Mapping& mapping) {
     const DsoId dso = store_.intern(SharedDso(dso_of(mapping)));
@@ -45,32 +40,32 @@ class Ingest {
   }
 
   ContextId intern_context(const Context& context, std::uint64_t time) {
-    ContextRecord record{.mode = context.mode};
-    if (keeps(dimension::comm)) {
+    ContextRecord record{time, kEmptyString, context.pid, context.tid, context.cpu, kEmptyList, context.mode};
+    if (retention_.keeps(dimension::comm)) {
       const bool same_comm = store_.tables().strings[last_record_.comm] == context.comm;
       record.comm = same_comm ? last_record_.comm : store_.intern(context.comm);
     }
-    if (keeps(dimension::thread)) {
-      record.pid = context.pid;
-      record.tid = context.tid;
-    }
-    if (keeps(dimension::cpu)) record.cpu = context.cpu;
-    if (keeps(dimension::time)) record.time = time - time % time_quantum_;
-    if (keeps(dimension::labels) && !context.labels.empty()) record.labels = intern_labels(context.labels);
-
-    if (last_context_ == kNone || record != last_record_) {
-      last_context_ = store_.intern(record);
-      last_record_ = record;
-    }
-    std::uint64_t& last_seen = store_.last_seen(last_context_);
-    last_seen = std::max(last_seen, time);
-    return last_context_;
+    if (retention_.keeps(dimension::labels) && !context.labels.empty())
+      record.labels = intern_labels(context.labels);
+    return intern_record(record);
   }
 
-  ListId intern_stack(const Sample& sample) {
-    const Maps* user = sample.maps != nullptr ? sample.maps : maps_of(sample.context.pid);
+  /// An interned context, for a sample at `time`.
+  ContextId context_at(ContextId id, std::uint64_t time) {
+    if (retention_.keeps(dimension::time)) {
+      ContextRecord record = store_.tables().contexts[id];
+      record.time = time;
+      return intern_record(record);
+    }
+    store_.see(id, time);
+    return id;
+  }
+
+  /// `pid` and `mode` stand for those of the sample's context.
+  ListId intern_stack(const Sample& sample, std::int32_t pid, Mode mode) {
+    const Maps* user = sample.maps != nullptr ? sample.maps : maps_of(pid);
     const Maps* kernel = sample.kernel_maps != nullptr ? sample.kernel_maps : &kernel_maps_;
-    const bool wants_chain = keeps(dimension::callchain);
+    const bool wants_chain = retention_.keeps(dimension::callchain);
 
     // The first slot is for a leaf that the chain does not start with.
     ids_.resize(std::max(ids_.size(), 2 + sample.addresses.size() + sample.frames.size()));
@@ -78,13 +73,13 @@ class Ingest {
     std::size_t depth = 0;
     bool whole = wants_chain;
     if (wants_chain || !sample.ip) {
-      AddressSpace space(sample.ip ? Mode::user : sample.context.mode, user, kernel);
+      AddressSpace space(sample.ip ? Mode::user : mode, user, kernel);
       for (const std::uint64_t address : sample.addresses) {
         if (address < kFirstMarker) [[likely]] {
           chain[depth++] = locator_.locate(store_, space, address);
           if (!wants_chain) break;
-        } else if (const std::optional<Mode> mode = mode_of_marker(address)) {
-          space = AddressSpace(*mode, user, kernel);
+        } else if (const std::optional<Mode> marked = mode_of_marker(address)) {
+          space = AddressSpace(*marked, user, kernel);
         } else {
           whole = false;  // As in perf, a marker that we cannot follow voids the chain, not the sample.
           break;
@@ -97,7 +92,7 @@ class Ingest {
     }
 
     if (sample.ip) {
-      ids_[0] = locator_.locate(store_, AddressSpace(sample.context.mode, user, kernel), *sample.ip);
+      ids_[0] = locator_.locate(store_, AddressSpace(mode, user, kernel), *sample.ip);
     } else {
       // Empty stacks are one place, whatever their mode.
       ids_[0] = depth > 0 ? chain[0] : store_.intern(Location(kUnknownDso, 0, Mode::user));
@@ -107,9 +102,27 @@ class Ingest {
     return store_.intern(List{ListKind::leaf_and_chain, {ids_.data(), depth + 1}});
   }
 
+  /// For when the store's ids change.
+  void forget_ids() {
+    locator_.forget();
+    dsos_by_path_ = {};
+    last_record_ = {};
+    last_context_ = kNone;
+  }
+
   std::size_t bytes() const { return locator_.bytes() + ids_.capacity() * sizeof(LocationId); }
 
  private:
+  ContextId intern_record(const ContextRecord& whole) {
+    const ContextRecord record = retention_.kept_of(whole);
+    if (last_context_ == kNone || record != last_record_) {
+      last_context_ = store_.intern(record);
+      last_record_ = record;
+    }
+    store_.see(last_context_, whole.time);
+    return last_context_;
+  }
+
   const Maps* maps_of(std::int32_t pid) const {
     const auto found = maps_by_pid_.find(pid);
     return found != maps_by_pid_.end() ? &found->second : nullptr;
@@ -154,8 +167,7 @@ class Ingest {
   }
 
   Store& store_;
-  std::uint32_t kept_;
-  std::uint64_t time_quantum_;
+  Retention retention_;
   std::unordered_map<std::int32_t, Maps> maps_by_pid_;
   Maps kernel_maps_;
   Locator locator_;

@@ -80,8 +80,15 @@ class Store {
   /// `kNone` until it is resolved.
   SourceId& symbol_of(LocationId location) { return tables_.symbols.extended_to(location, kNone); }
 
-  /// The time of a context's latest sample, which tells a thread's last name.
-  std::uint64_t& last_seen(ContextId context) { return last_seen_.extended_to(context, 0); }
+  bool is_resolved(LocationId location) const {
+    return location < tables_.symbols.size() && tables_.symbols[location] != kNone;
+  }
+
+  /// Notes the time of a sample. The latest of each context tells a thread's last name.
+  void see(ContextId context, std::uint64_t time) {
+    std::uint64_t& latest = last_seen_.extended_to(context, 0);
+    latest = std::max(latest, time);
+  }
   std::uint64_t last_seen(ContextId context) const {
     return context < last_seen_.size() ? last_seen_[context] : 0;
   }

@@ -32,6 +32,7 @@ class StreamFinder {
   StreamFinder(EvlistState& state, FrameKey key) : state_(state), key_(key) {}
 
   void add(const SelectedRow& row) {
+    if (!row.shows_leaf || row.is_stub) return;
     const std::span<const LocationId> frames = row.path();
     classes_.resize(frames.size());
     std::transform(frames.begin(), frames.end(), classes_.begin(),

@@ -107,6 +107,7 @@ enum class ListKind : std::uint32_t {
   labels,          ///< Label ids, ascending.
   chain,           ///< Locations, leaf first. The leaf is the sample's own.
   leaf_and_chain,  ///< The sample's own location, then a chain that does not start with it, or none.
+  stub,            ///< The leaf of rows that have faded. Their callers are forgotten.
 };
 
 struct List {

@@ -55,6 +55,7 @@ Event* Events::find_owner(const Record& record) {
 std::uint64_t Events::time_of(const Record& record) {
   const Event* owner = owner_of(record);
   const Attr& attr = (owner != nullptr ? *owner : events_[0]).attr;
+  if (!attr.samples(PERF_SAMPLE_TIME)) return 0;
   const std::uint64_t time =
       record.type == PERF_RECORD_SAMPLE
           ? word_after(record, words(attr, PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID))

@@ -4,6 +4,8 @@
 #include <bit>
 #include <bitset>
 
+#include "read/perf/preamble.hpp"
+
 namespace perfhist::read::perf {
 namespace {
 
@@ -80,13 +82,11 @@ void read_features(Input& input, const FileHeader& header, const FeatureMap& map
 
 FileHeader read_file_header(Input& input, Session& session) {
   const std::string bytes = input.read(0, kHeaderSize);
-  if (bytes.size() < 16) fail_truncated(input, "its header");
-  // Only the header's size tells the byte order of the first version, whose magic is text.
-  FileHeader header{.swapped = Cursor(std::string_view(bytes).substr(8), false).u64() > UINT32_MAX};
-  Cursor fields(bytes, header.swapped);
-  fields.take(8);  // magic
-  const std::uint64_t size = fields.u64();
-  if (size == 16) fail(ErrorCode::unsupported, "the pipe layout (perf record -o -) is not supported");
+  if (bytes.size() < kPreambleSize) fail_truncated(input, "its header");
+  const auto [swapped, size] = parse_preamble(bytes);
+  FileHeader header{.swapped = swapped};
+  Cursor fields(bytes, swapped);
+  fields.take(kPreambleSize);
   if (size != kHeaderSize && size != kHeaderSizeWithoutFeatures) {
     fail(ErrorCode::format, "damaged header: its size is " + std::to_string(size));
   }

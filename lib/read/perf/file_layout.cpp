@@ -1,18 +1,17 @@
 // Reads the file layout in two passes. The first sorts the few records that describe threads and maps; the
 // second takes samples as they lie and looks their context up by time. So no sample is ever queued.
-#include <memory>
+#include "read/perf/file_layout.hpp"
 
 #include "read/perf/file_header.hpp"
 #include "read/perf/record_queue.hpp"
 #include "read/perf/record_splitter.hpp"
 
-namespace perfhist::read {
-namespace perf {
+namespace perfhist::read::perf {
 namespace {
 
 class FileReader {
  public:
-  FileReader(Input& input, const Destination& destination)
+  FileReader(Input& input, Destination& destination)
       : input_(input),
         destination_(destination),
         session_(destination, true),
@@ -36,20 +35,23 @@ class FileReader {
   void follow_machine() {
     Events& events = session_.events();
     RecordQueue queue;
+    const bool needs_span = destination_.needs_time_span();
+    std::uint64_t first = UINT64_MAX, last = 0;
     scan(0, kFirstPassCost, [&](const Record& record) {
-      if (record.type == PERF_RECORD_SAMPLE) return;
-      if (Machine::follows(record.type)) {
+      if (record.type == PERF_RECORD_SAMPLE) {
+        if (!needs_span) return;
+        first = std::min(first, events.time_of(record));
+        last = std::max(last, events.time_of(record));
+      } else if (Machine::follows(record.type)) {
         queue.push(record, events.has_times() ? events.time_of(record) : 0);
       } else {
         session_.note(record);
       }
     });
-    try {
-      queue.release(UINT64_MAX,
-                    [&](const Record& record, std::uint64_t time) { session_.follow(record, time); });
-    } catch (const ReadError& error) {
-      failure_ = error.status;
-    }
+    destination_.set_time_span(std::min(first, last), last);
+    const Status status = queue.release(
+        UINT64_MAX, [&](const Record& record, std::uint64_t time) { session_.follow(record, time); });
+    if (!status.ok()) failure_ = status;
   }
 
   /// Visits the records before `end_`. A bad one becomes the new end, so what came before it is still read.
@@ -81,23 +83,16 @@ class FileReader {
   }
 
   Input& input_;
-  const Destination& destination_;
+  Destination& destination_;
   Session session_;
   FileHeader header_;
   std::uint64_t end_;
   Status failure_;
-  // Reading into one small buffer is faster than mapping the file, and keeps it out of our memory.
-  std::vector<char> buffer_ = std::vector<char>(std::size_t{256} * 1024);
+  std::vector<char> buffer_ = std::vector<char>(Input::kPieceSize);
 };
 
 }  // namespace
-}  // namespace perf
 
-const Format kPerfData = {
-    "perf.data",
-    [](std::string_view start) {
-      return start.starts_with("PERFILE2") || start.starts_with("2ELIFREP") || start.starts_with("PERFFILE");
-    },
-    [](Input& input, const Destination& destination) { perf::FileReader(input, destination).read(); }};
+void read_file_layout(Input& input, Destination& destination) { FileReader(input, destination).read(); }
 
-}  // namespace perfhist::read
+}  // namespace perfhist::read::perf

@@ -25,21 +25,21 @@ bool is_on_recorded_device(const Environment& environment, const std::string& pa
 
 bool Machine::follows(std::uint32_t type) {
   return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM ||
-         type == PERF_RECORD_FORK;
+         type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT;
 }
 
 void Machine::apply(const Record& record, Moment time) {
   switch (record.type) {
     case PERF_RECORD_COMM: apply_comm(record, time); break;
     case PERF_RECORD_FORK: apply_fork(record, time); break;
+    case PERF_RECORD_EXIT: apply_exit(record); break;
     default: apply_mmap(record, time); break;
   }
 }
 
 Machine::Task Machine::task_at(std::int32_t pid, std::int32_t tid, Moment time) {
   if (last_.thread == nullptr || last_.pid != pid || last_.tid != tid) {
-    last_ = {pid, tid, &thread(tid), &processes_[pid]};
-    last_.thread->pid = pid;
+    last_ = {pid, tid, &thread(pid, tid), &processes_[pid]};
     last_.thread->is_sampled = true;
   }
   return {last_.thread->names.at(time).text, &last_.process->at(time), &kernel_.at(time)};
@@ -49,16 +49,43 @@ Machine::Name Machine::first_name(std::int32_t tid) {
   return tid == 0 ? Name{"swapper", true} : Name{":" + std::to_string(tid), false};
 }
 
-Machine::Thread& Machine::thread(std::int32_t tid) {
+Machine::Thread& Machine::thread(std::int32_t pid, std::int32_t tid) {
   const auto [found, is_new] = threads_.try_emplace(tid);
   if (is_new) found->second.names.now() = first_name(tid);
+  found->second.pid = pid;
   return found->second;
+}
+
+// An exit removes nothing at once, as late samples must still resolve. But a live reader would then grow for
+// ever, so threads that exited long ago are swept away.
+void Machine::apply_exit(const Record& record) {
+  constexpr std::size_t kLeastExits = 4096;
+  if (keep_history_) return;
+  Cursor fields = record.fields();
+  fields.take(8);  // pid, parent's pid
+  if (const auto found = threads_.find(fields.i32()); found != threads_.end()) {
+    found->second.exited_before_sweep = nr_sweeps_ + 1;
+  }
+  if (++exits_since_sweep_ >= std::max(kLeastExits, threads_.size() / 4)) sweep();
+}
+
+void Machine::sweep() {
+  last_ = {};
+  std::erase_if(threads_, [&](const auto& entry) { return entry.second.exited_before_sweep <= nr_sweeps_; });
+  std::unordered_set<std::int32_t> pids;
+  for (const auto& [tid, thread] : threads_) pids.insert(thread.pid);
+  std::erase_if(processes_, [&](const auto& entry) { return !pids.contains(entry.first); });
+  dsos_.clear();
+  exits_since_sweep_ = 0;
+  ++nr_sweeps_;
 }
 
 void Machine::apply_comm(const Record& record, Moment time) {
   Cursor fields = record.fields();
-  fields.take(4);  // pid
-  Timeline<Name>& names = thread(fields.i32()).names;
+  const std::int32_t pid = fields.i32();
+  Thread& named = thread(pid, fields.i32());
+  named.exited_before_sweep = UINT64_MAX;  // An exec takes over the id of a leader that has exited.
+  Timeline<Name>& names = named.names;
   // A thread's first name is also that of its earlier samples.
   Name& name = names.now().is_given ? names.from(time, keep_history_) : names.now();
   name = {std::string(fields.last_text()), true};
@@ -69,8 +96,10 @@ void Machine::apply_fork(const Record& record, Moment time) {
   const std::int32_t pid = fields.i32();
   const std::int32_t parent_pid = fields.i32();
   const std::int32_t tid = fields.i32();
-  const Name inherited = thread(fields.i32()).names.now();
-  thread(tid).names.from(time, keep_history_) = inherited.is_given ? inherited : first_name(tid);
+  const Name inherited = thread(parent_pid, fields.i32()).names.now();
+  Thread& child = thread(pid, tid);
+  child.exited_before_sweep = UINT64_MAX;
+  child.names.from(time, keep_history_) = inherited.is_given ? inherited : first_name(tid);
   if (pid == parent_pid || pid != tid) return;
 
   const bool was_running = (record.misc & PERF_RECORD_MISC_FORK_EXEC) != 0;

@@ -58,13 +58,16 @@ class Machine {
     Timeline<Name> names;
     std::int32_t pid = -1;
     bool is_sampled = false;
+    std::uint64_t exited_before_sweep = UINT64_MAX;
   };
   struct DsoHash {
     std::size_t operator()(const SharedDso& dso) const { return dso.hash(); }
   };
 
   static Name first_name(std::int32_t tid);
-  Thread& thread(std::int32_t tid);
+  Thread& thread(std::int32_t pid, std::int32_t tid);
+  void apply_exit(const Record& record);
+  void sweep();
   void apply_comm(const Record& record, Moment time);
   void apply_fork(const Record& record, Moment time);
   void apply_mmap(const Record& record, Moment time);
@@ -79,6 +82,8 @@ class Machine {
   bool has_kernel_map_ = false;
   std::vector<Map> early_modules_;  // Those that came before the kernel's map.
   std::unordered_set<SharedDso, DsoHash> dsos_;
+  std::size_t exits_since_sweep_ = 0;
+  std::uint64_t nr_sweeps_ = 0;
 
   struct LastTask {  // Samples come in runs of one thread.
     std::int32_t pid = 0;

@@ -20,10 +20,10 @@ class RecordQueue {
     bytes_.append(record.payload);
   }
 
-  /// Calls `visit(record, time)` for those no later than `limit`. If it throws, the error names the record,
-  /// and the rest are still visited first, so that one damaged record costs no other.
+  /// Calls `visit(record, time)` for those no later than `limit`. Returns its first failure, with the
+  /// record's place; the rest are still visited, so that one damaged record costs no other.
   template <typename Visit>
-  void release(std::uint64_t limit, const Visit& visit) {
+  Status release(std::uint64_t limit, const Visit& visit) {
     const auto due =
         std::partition(items_.begin(), items_.end(), [&](const Item& item) { return item.time <= limit; });
     std::sort(items_.begin(), due, [](const Item& a, const Item& b) {
@@ -39,7 +39,7 @@ class RecordQueue {
     }
     items_.erase(items_.begin(), due);
     compact();
-    check(first_failure);
+    return first_failure;
   }
 
   std::size_t bytes() const { return bytes_.size(); }

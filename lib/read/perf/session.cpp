@@ -14,9 +14,13 @@ void Session::note(const Record& record) {
       fields.take(8);  // id
       lost_records_ += fields.u64();
       break;
-    case PERF_RECORD_LOST_SAMPLES:
-      detail::Access::state(destination_.evlist).lost_samples += fields.u64();
+    case PERF_RECORD_LOST_SAMPLES: destination_.add_lost_samples(fields.u64()); break;
+    case kRecordAttr: add_event(fields); break;
+    case kRecordFeature: {
+      const std::uint64_t feature = fields.u64();
+      apply_feature(feature, fields, environment_, events_);
       break;
+    }
     case kRecordBuildId: apply_build_id(record, environment_); break;
     case kRecordEventUpdate:
       if (fields.u64() != kUpdateName) break;
@@ -29,11 +33,22 @@ void Session::note(const Record& record) {
   }
 }
 
+void Session::add_event(Cursor fields) {
+  Cursor head = fields;
+  head.take(4);  // type
+  const std::uint32_t size = head.u32();
+  const Attr attr = parse_attr(fields.part(std::max<std::uint32_t>(size, PERF_ATTR_SIZE_VER0)));
+  events_.add(attr, fields);
+}
+
 void Session::open_evsels() {
   for (Event& event : events_.all()) {
     if (event.evsel != nullptr) continue;
-    event.evsel = &evsels_.match(event.name.empty() ? default_event_name(event.attr) : event.name,
-                                 event_unit(event.attr));
+    event.evsel = &destination_.evsel(event.name.empty() ? default_event_name(event.attr) : event.name,
+                                      event_unit(event.attr));
+    detail::Access::traits(*event.evsel)
+        .include({.has_callchains = event.attr.samples(PERF_SAMPLE_CALLCHAIN)});
+    if (!event.attr.samples(PERF_SAMPLE_TIME)) destination_.refuse_time_ranges();
     if (event.attr.samples(PERF_SAMPLE_STACK_USER)) {
       destination_.warn("its user stacks are not unwound; record with --call-graph fp");
     }
@@ -68,24 +83,22 @@ void Session::add_sample(const Record& record) {
 
   const Machine::Task task =
       machine_.task_at(fields.pid, fields.tid, {events_.has_times() ? fields.time : 0, record.offset});
-  check(event->evsel->add({.weight = {1, static_cast<std::int64_t>(fields.period)},
-                           .time = fields.time,
-                           .context = {task.comm, fields.pid, fields.tid, fields.cpu, record.mode()},
-                           .addresses = callchain,
-                           .ip = fields.ip,
-                           .maps = task.maps,
-                           .kernel_maps = task.kernel_maps}));
+  if (event->evsel == nullptr) open_evsels();
+  destination_.add(*event->evsel, {.weight = {1, static_cast<std::int64_t>(fields.period)},
+                                   .time = fields.time,
+                                   .context = {task.comm, fields.pid, fields.tid, fields.cpu, record.mode()},
+                                   .addresses = callchain,
+                                   .ip = fields.ip,
+                                   .maps = task.maps,
+                                   .kernel_maps = task.kernel_maps});
   latest_time_ = std::max(latest_time_, fields.time);
 }
 
 void Session::finish() {
-  // A thread is shown by its last name, even if it has no sample under that.
-  detail::Ingest& ingest = detail::Access::state(destination_.evlist).ingest;
-  if (ingest.keeps(dimension::thread)) {
-    machine_.for_each_sampled_thread([&](std::int32_t pid, std::int32_t tid, std::string_view comm) {
-      ingest.intern_context({comm, pid, tid}, latest_time_ + 1);
-    });
-  }
+  open_evsels();
+  machine_.for_each_sampled_thread([&](std::int32_t pid, std::int32_t tid, std::string_view comm) {
+    destination_.name_thread(pid, tid, comm, latest_time_ + 1);
+  });
   if (lost_records_ != 0) {
     destination_.warn(std::to_string(lost_records_) +
                       " records were lost to full buffers; record with a larger -m or a lower -F");

@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "read/format.hpp"
+#include "read/destination.hpp"
 #include "read/perf/events.hpp"
 #include "read/perf/features.hpp"
 #include "read/perf/machine.hpp"
@@ -12,8 +12,8 @@ namespace perfhist::read::perf {
 /// What the records of one recording mean, whatever its layout. The layout decides their order.
 class Session {
  public:
-  Session(const Destination& destination, bool keep_history)
-      : destination_(destination), machine_(environment_, keep_history), evsels_(destination.evlist) {}
+  Session(Destination& destination, bool keep_history)
+      : destination_(destination), machine_(environment_, keep_history) {}
 
   Events& events() { return events_; }
   Environment& environment() { return environment_; }
@@ -33,11 +33,12 @@ class Session {
   void finish();
 
  private:
-  const Destination& destination_;
+  void add_event(Cursor fields);
+
+  Destination& destination_;
   Events events_;
   Environment environment_;
   Machine machine_;
-  detail::EvselMatcher evsels_;
   std::vector<std::uint64_t> callchain_;
   std::uint64_t latest_time_ = 0;
   std::uint64_t lost_records_ = 0;

@@ -1,0 +1,84 @@
+#include "perfhist/read.hpp"
+
+#include "evlist.hpp"
+
+using namespace perfhist;
+using namespace perfhist::capi;
+
+struct ph_reader {
+  std::unique_ptr<Reader> reader;
+};
+
+struct ph_replay {
+  std::unique_ptr<Replay> replay;
+};
+
+namespace {
+
+ReadOptions to_read_options(const ph_read_opts* opts) {
+  const ph_read_opts given = options(opts, "opts");
+  ReadOptions converted;
+  const InputArray times(given.times, given.nr_times, given.time_stride, "times");
+  for (std::size_t index = 0; index < given.nr_times; ++index) {
+    const ph_time_range range = times[index];
+    known_bits(range.reserved, 0, "times->reserved");
+    converted.times.push_back(
+        {range.start, range.end, known_bits(range.flags, PH_TIME_RELATIVE, "times->flags") != 0});
+  }
+  if (given.progress != nullptr) {
+    converted.progress = [given](std::uint64_t done, std::uint64_t total) {
+      return given.progress(given.ctx, done, total) == 0;
+    };
+  }
+  return converted;
+}
+
+}  // namespace
+
+int ph_evlist__read(ph_evlist* evlist, const char* path, const ph_read_opts* opts) {
+  return guard([&] {
+    Evlist& self = required(evlist, "evlist").evlist;
+    check(read_profile(self, &required(path, "path"), to_read_options(opts)));
+  });
+}
+
+int ph_reader__new(ph_evlist* evlist, const ph_read_opts* opts, ph_reader** reader) {
+  return guard([&] {
+    ph_reader*& out = cleared(reader, "reader");
+    out = new ph_reader{take(create_reader(required(evlist, "evlist").evlist, to_read_options(opts)))};
+  });
+}
+
+void ph_reader__delete(ph_reader* reader) { delete reader; }
+
+int ph_reader__feed(ph_reader* reader, const void* bytes, size_t size) {
+  return guard([&] {
+    Reader& self = *required(reader, "reader").reader;
+    check(self.feed({size != 0 ? &required(static_cast<const char*>(bytes), "bytes") : "", size}));
+  });
+}
+
+int ph_reader__finish(ph_reader* reader) {
+  return guard([&] { check(required(reader, "reader").reader->finish()); });
+}
+
+int ph_replay__new(ph_evlist* evlist, const char* path, uint64_t window, const ph_read_opts* opts,
+                   ph_replay** replay) {
+  return guard([&] {
+    ph_replay*& out = cleared(replay, "replay");
+    Evlist& self = required(evlist, "evlist").evlist;
+    out = new ph_replay{take(create_replay(self, &required(path, "path"), window, to_read_options(opts)))};
+  });
+}
+
+void ph_replay__delete(ph_replay* replay) { delete replay; }
+
+int ph_replay__next(ph_replay* replay, uint64_t* nr_left) {
+  return guard([&] {
+    std::uint64_t& out = required(nr_left, "nr_left");
+    Replay& self = *required(replay, "replay").replay;
+    const Status status = self.next();
+    out = self.nr_windows_left();
+    check(status);
+  });
+}

@@ -1,0 +1,39 @@
+#pragma once
+#include "perfhist/detail/evlist_state.hpp"
+#include "perfhist/detail/row_table.hpp"
+
+namespace perfhist::detail {
+
+/// What an event's samples came with, kept or not.
+struct EvselTraits {
+  bool has_callchains = false;
+
+  void include(const EvselTraits& other) { has_callchains |= other.has_callchains; }
+};
+
+/// Checks a sample, and turns it into the row that it adds to.
+inline Result<RowRecord> intern_sample(EvlistState& state, const Sample& sample, EvselTraits& traits) {
+  PERFHIST_TRY(check(sample));
+  RowRecord row{.weight = sample.weight};
+  if (!multiply(row.weight, state.scale)) return total_overflows();
+  const auto context_id = static_cast<std::uint64_t>(sample.context_id);
+  const auto stack_id = static_cast<std::uint64_t>(sample.stack_id);
+  const Pins::Pin* context = context_id != 0 ? state.pins.find(context_id, Pins::Kind::context) : nullptr;
+  const Pins::Pin* stack = stack_id != 0 ? state.pins.find(stack_id, Pins::Kind::stack) : nullptr;
+  if ((context_id != 0 && context == nullptr) || (stack_id != 0 && stack == nullptr)) return Pins::stale();
+
+  row.context = context != nullptr ? state.ingest.context_at(context->target, sample.time)
+                                   : state.ingest.intern_context(sample.context, sample.time);
+  if (stack != nullptr) {
+    row.stack = stack->target;
+  } else if (context != nullptr) {
+    row.stack =
+        state.ingest.intern_stack(sample, context->pid, state.store.tables().contexts[row.context].mode);
+  } else {
+    row.stack = state.ingest.intern_stack(sample, sample.context.pid, sample.context.mode);
+  }
+  traits.has_callchains |= stack != nullptr ? stack->has_callchain : sample.has_callchain();
+  return row;
+}
+
+}  // namespace perfhist::detail

@@ -1,0 +1,35 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+
+namespace perfhist {
+
+/// A sample must pass a filter of each kind that is given; those of one kind, and of one label key, are
+/// alternatives. They work on any dimension that is kept, whether it is a sort key or not.
+enum class FilterKind : std::uint8_t {
+  // What fails these is in no total.
+  cpu = 1,  ///< From `min` to `max`.
+  time,     ///< The start of the sample's time bucket is from `min` to `max`.
+  // What fails these is hidden, but stays in the absolute total.
+  comm,    ///< Is `text`.
+  pid,     ///< The process is from `min` to `max`.
+  tid,     ///< From `min` to `max`.
+  label,   ///< Has the label `key` with `text`, or if there is none a number in the range.
+  focus,   ///< The extended regular expression `text` matches a function of the stack.
+  ignore,  ///< It matches none. All of these must pass.
+  // These test the leaf for self, and each frame for children.
+  dso,          ///< The object's name or path is `text`.
+  symbol,       ///< The name is `text`; or that, in hex, is its start or the bare address.
+  symbol_part,  ///< The name contains `text`.
+};
+
+struct Filter {
+  FilterKind kind;
+  std::optional<std::string> text;
+  std::string key;
+  std::int64_t min = 0;
+  std::int64_t max = 0;  ///< Inclusive.
+};
+
+}  // namespace perfhist

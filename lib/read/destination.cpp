@@ -1,0 +1,72 @@
+#include "read/destination.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace perfhist::read {
+namespace {
+
+constexpr std::uint64_t kWhole = 1'000'000'000;  // Of a relative range.
+
+}  // namespace
+
+Destination::Destination(Evlist& evlist, ReadOptions options, std::string source)
+    : state_(detail::Access::state(evlist)),
+      options_(std::move(options)),
+      source_(std::move(source)),
+      evsels_(evlist) {}
+
+void Destination::check_options() const {
+  for (const TimeRange& range : options_.times) {
+    if (range.start > range.end) fail(ErrorCode::invalid, "a time range ends before it starts");
+    if (range.relative && range.end > kWhole)
+      fail(ErrorCode::invalid, "a relative time range ends past 100%");
+  }
+}
+
+bool Destination::needs_time_span() const {
+  return std::any_of(options_.times.begin(), options_.times.end(),
+                     [](const TimeRange& r) { return r.relative; });
+}
+
+void Destination::set_time_span(std::uint64_t first, std::uint64_t last) {
+  const auto time_at = [&](std::uint64_t part) {
+    return first +
+           static_cast<std::uint64_t>(std::round(static_cast<long double>(last - first) * part / kWhole));
+  };
+  for (TimeRange& range : options_.times) {
+    if (!range.relative) continue;
+    const std::uint64_t start = time_at(range.start), end = time_at(range.end);
+    if (range.end == kWhole) {
+      range = {start, end};
+    } else {
+      range = start < end ? TimeRange{start, end - 1} : TimeRange{1, 0};
+    }
+  }
+}
+
+void Destination::refuse_time_ranges() const {
+  if (!options_.times.empty()) fail(ErrorCode::not_kept, "its samples have no times to filter by");
+}
+
+bool Destination::is_wanted(std::uint64_t time) const {
+  return std::any_of(options_.times.begin(), options_.times.end(),
+                     [&](const TimeRange& range) { return time >= range.start && time <= range.end; });
+}
+
+void Destination::deliver(Evsel& evsel, const Sample& sample) { check(evsel.add(sample)); }
+
+void Destination::name_thread(std::int32_t pid, std::int32_t tid, std::string_view comm, std::uint64_t time) {
+  if (state_.retention.keeps(dimension::thread)) state_.ingest.intern_context({comm, pid, tid, -1}, time);
+}
+
+void Destination::add_lost_samples(std::uint64_t count) { state_.lost_samples += count; }
+
+void Destination::warn(const std::string& text) { state_.warnings.add(source_ + ": " + text); }
+
+void Destination::report_progress(std::uint64_t done, std::uint64_t total) const {
+  if (options_.progress && !options_.progress(done, total))
+    fail(ErrorCode::canceled, "the progress callback said stop");
+}
+
+}  // namespace perfhist::read

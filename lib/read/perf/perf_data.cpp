@@ -1,0 +1,34 @@
+#include <vector>
+
+#include "read/format.hpp"
+#include "read/perf/file_layout.hpp"
+#include "read/perf/pipe_layout.hpp"
+#include "read/perf/preamble.hpp"
+
+namespace perfhist::read {
+namespace {
+
+void read_pipe_layout(Input& input, Destination& destination) {
+  perf::PipeReader reader(destination);
+  std::vector<char> buffer(Input::kPieceSize);
+  for (std::uint64_t offset = 0; const std::size_t size = input.read(offset, buffer); offset += size) {
+    destination.report_progress(offset, input.size());
+    reader.feed({buffer.data(), size});
+  }
+  reader.finish();
+}
+
+void read_perf_data(Input& input, Destination& destination) {
+  const std::string start = input.read(0, perf::kPreambleSize);
+  if (start.size() == perf::kPreambleSize && perf::parse_preamble(start).header_size == perf::kPreambleSize) {
+    read_pipe_layout(input, destination);
+  } else {
+    perf::read_file_layout(input, destination);
+  }
+}
+
+}  // namespace
+
+const Format kPerfData = {"perf.data", perf::has_magic, read_perf_data};
+
+}  // namespace perfhist::read

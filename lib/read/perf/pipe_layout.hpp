@@ -1,0 +1,38 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "read/perf/record_queue.hpp"
+#include "read/perf/record_splitter.hpp"
+#include "read/perf/session.hpp"
+
+namespace perfhist::read::perf {
+
+/// Reads the pipe layout in one pass, so it queues records to put them in time order.
+class PipeReader {
+ public:
+  explicit PipeReader(Destination& destination);
+
+  /// If it throws, what came before the bad record has been added.
+  void feed(std::string_view bytes);
+  void finish();
+
+ private:
+  void take_preamble(std::string_view& bytes);
+  void take(const Record& record);
+  void deliver(const Record& record, std::uint64_t time);
+  void release(std::uint64_t limit);
+
+  Session session_;
+  std::string preamble_;
+  std::optional<RecordSplitter> splitter_;
+  RecordQueue queue_;
+  std::uint64_t newest_ = 0;
+  std::uint64_t newest_at_last_round_ = 0;
+  std::size_t bytes_at_last_round_ = 0;
+  Status failure_;  // Of a record that was queued.
+};
+
+}  // namespace perfhist::read::perf
