@@ -49,11 +49,13 @@ struct Command {
   const char* summary;
   const char* examples;
   Flags flags;
-  std::function<int(Output&)> run;  ///< Owns what the flags write to. Returns the exit code.
+  std::function<int(Output&)> run;              ///< Owns what the flags write to. Returns the exit code.
+  std::vector<std::string>* program = nullptr;  ///< Gets the words after `--`, if the command runs one.
 };
 
 Command report_command();
 Command streams_command();
+Command top_command();
 
 /// Applies the flags and returns the command to run, or null after printing the help or the version.
 const Command* parse_command_line(int argc, const char* const* argv, std::span<const Command> commands,

@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <map>
 
 #include "command.hpp"
@@ -52,6 +53,12 @@ void apply_in_order(const CLI::App& app, std::map<const CLI::Option*, Registered
   }
 }
 
+void take_program(const Command& command, std::span<const char* const> words) {
+  if (command.program == nullptr) throw UsageError("unexpected '--'; name a profile with -i");
+  if (words.empty()) throw UsageError("name a program to run after --");
+  command.program->assign(words.begin(), words.end());
+}
+
 }  // namespace
 
 const Command* parse_command_line(int argc, const char* const* argv, std::span<const Command> commands,
@@ -66,8 +73,10 @@ const Command* parse_command_line(int argc, const char* const* argv, std::span<c
     for (const Flag& flag : command.flags) flags[add_flag(*subcommand, flag)] = {&flag};
   }
 
+  const char* const* const end = argv + argc;
+  const char* const* const dashes = std::find(argv, end, std::string_view("--"));
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - argv), argv);
   } catch (const CLI::CallForVersion& version) {
     out.line(version.what());
     return nullptr;
@@ -83,6 +92,7 @@ const Command* parse_command_line(int argc, const char* const* argv, std::span<c
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name)) {
       apply_in_order(*app.get_subcommand(command.name), flags);
+      if (dashes != end) take_program(command, {dashes + 1, end});
       return &command;
     }
     names += (names.empty() ? "" : ", ") + std::string(command.name);

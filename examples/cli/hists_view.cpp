@@ -56,6 +56,7 @@ std::vector<std::uint32_t> HistsView::shown_entries(const Hists& hists) const {
       entries.push_back(entry);
     }
   }
+  if (entries.size() > flags_.max_entries) entries.resize(flags_.max_entries);
   return entries;
 }
 

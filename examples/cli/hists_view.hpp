@@ -13,6 +13,7 @@ struct HistsFlags {
   ViewFlags view;
   bool children = true;
   double percent_limit = 0;
+  std::uint32_t max_entries = UINT32_MAX;
   std::uint64_t time_quantum = 100'000'000;
 
   Flags flags();

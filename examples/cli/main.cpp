@@ -11,6 +11,7 @@ int main(int argc, char** argv) {
     const cli::Command commands[] = {
         cli::report_command(),
         cli::streams_command(),
+        cli::top_command(),
     };
     cli::Output out;
     const cli::Command* command = cli::parse_command_line(argc, argv, commands, out);

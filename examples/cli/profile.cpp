@@ -16,15 +16,6 @@ constexpr std::uint32_t kDroppable =
 
 const char* or_null(const std::optional<std::string>& text) { return text ? text->c_str() : nullptr; }
 
-ph_evlist_opts evlist_opts(const InputFlags& input, const Needs& needs) {
-  ph_evlist_opts opts = needs.evlist_opts();
-  if (!input.demangle) opts.flags |= PH_EVLIST_NO_DEMANGLE;
-  opts.symfs = or_null(input.symfs);
-  opts.kallsyms = or_null(input.kallsyms);
-  opts.vmlinux = or_null(input.vmlinux);
-  return opts;
-}
-
 int read_with_progress(Evlist& evlist, const std::string& path) {
   ProgressBar bar;
   const ph_read_opts opts{.sz = sizeof opts, .ctx = &bar, .progress = ProgressBar::update};
@@ -51,6 +42,15 @@ ph_evlist_opts Needs::evlist_opts() const {
   return {.sz = sizeof(ph_evlist_opts),
           .drop = kDroppable & ~dimensions,
           .time_quantum = (dimensions & PH_DIM_TIME) != 0 ? time_quantum : 0};
+}
+
+ph_evlist_opts evlist_opts(const InputFlags& input, const Needs& needs) {
+  ph_evlist_opts opts = needs.evlist_opts();
+  if (!input.demangle) opts.flags |= PH_EVLIST_NO_DEMANGLE;
+  opts.symfs = or_null(input.symfs);
+  opts.kallsyms = or_null(input.kallsyms);
+  opts.vmlinux = or_null(input.vmlinux);
+  return opts;
 }
 
 void reject_before_reading(const Needs& needs, const std::function<void(Evlist&)>& create_snapshot) {

@@ -27,6 +27,9 @@ struct Needs {
   ph_evlist_opts evlist_opts() const;
 };
 
+/// Points into `input`.
+ph_evlist_opts evlist_opts(const InputFlags& input, const Needs& needs);
+
 /// Tries `create_snapshot` on an empty evlist, so that options that the library rejects, such as a bad
 /// pattern, are a UsageError at once and not a failure after a long read.
 void reject_before_reading(const Needs& needs, const std::function<void(Evlist&)>& create_snapshot);

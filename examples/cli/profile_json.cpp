@@ -35,8 +35,15 @@ void print_events_json(Output& out, const Profile& profile, std::span<const Even
                        const std::function<void(Json&, const Event&)>& write_members) {
   Json json(out);
   json.begin_object();
-  json.key("truncated").boolean(profile.truncated());
-  json.key("lost_samples").integer(static_cast<std::int64_t>(profile.lost_samples()));
+  write_events(json, profile.truncated(), profile.lost_samples(), events, write_members);
+  json.end_object();
+  out.line();
+}
+
+void write_events(Json& json, bool truncated, std::uint64_t lost_samples, std::span<const Event> events,
+                  const std::function<void(Json&, const Event&)>& write_members) {
+  json.key("truncated").boolean(truncated);
+  json.key("lost_samples").integer(static_cast<std::int64_t>(lost_samples));
   json.key("events").begin_array();
   for (const Event& event : events) {
     json.begin_object();
@@ -46,8 +53,6 @@ void print_events_json(Output& out, const Profile& profile, std::span<const Even
     json.end_object();
   }
   json.end_array();
-  json.end_object();
-  out.line();
 }
 
 void write_amount(Json& json, std::int64_t count, std::int64_t period, std::int64_t base) {

@@ -12,6 +12,10 @@ namespace cli {
 void print_events_json(Output& out, const Profile& profile, std::span<const Event> events,
                        const std::function<void(Json&, const Event&)>& write_members);
 
+/// The members of that document.
+void write_events(Json& json, bool truncated, std::uint64_t lost_samples, std::span<const Event> events,
+                  const std::function<void(Json&, const Event&)>& write_members);
+
 /// The members "samples", "period" and "percent".
 void write_amount(Json& json, std::int64_t count, std::int64_t period, std::int64_t base);
 

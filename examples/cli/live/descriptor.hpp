@@ -1,0 +1,35 @@
+#pragma once
+#include <unistd.h>
+
+#include <cerrno>
+#include <string>
+#include <system_error>
+#include <utility>
+
+namespace cli::live {
+
+/// Owns a file descriptor, or holds -1.
+class Descriptor {
+ public:
+  explicit Descriptor(long fd = -1) : fd_(static_cast<int>(fd)) {}
+  Descriptor(Descriptor&& other) noexcept : fd_(std::exchange(other.fd_, -1)) {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(fd_, other.fd_);
+    return *this;
+  }
+  ~Descriptor() {
+    if (fd_ >= 0) close(fd_);
+  }
+
+  int get() const { return fd_; }
+  explicit operator bool() const { return fd_ >= 0; }
+
+ private:
+  int fd_;
+};
+
+[[noreturn]] inline void fail(int cause, const std::string& what) {
+  throw std::system_error(cause, std::generic_category(), what);
+}
+
+}  // namespace cli::live

@@ -1,0 +1,133 @@
+#include <fmt/core.h>
+#include <poll.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "proc.hpp"
+#include "sampler.hpp"
+#include "workload.hpp"
+
+namespace cli::live {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+using std::chrono::milliseconds;
+
+/// Becomes readable when the process has exited.
+Descriptor watch_exit(int pid) {
+  Descriptor process(syscall(SYS_pidfd_open, pid, 0));
+  if (process) return process;
+  const int cause = errno;
+  if (cause == EINVAL || cause == ENOENT) {
+    throw std::runtime_error(fmt::format("{} is not a process; for a thread, use -p PID with --tid", pid));
+  }
+  fail(cause, fmt::format("cannot sample process {}", pid));
+}
+
+class LiveSource : public RefreshSource {
+ public:
+  LiveSource(Evlist& evlist, const LiveOptions& options, std::chrono::nanoseconds delay)
+      : reader_(receive<ph_reader>(ph_reader__new, evlist.handle(), nullptr)),
+        sampler_(options),
+        wanted_frequency_(options.frequency),
+        delay_(delay) {
+    stream_.begin(sampler_.attr());
+    if (!sampler_.attr().exclude_kernel) synthesize_kernel(stream_);
+    start_sampling(options);
+    for (const Descriptor& target : targets_) watched_.push_back({target.get(), POLLIN, 0});
+    for (const int buffer : sampler_.buffer_descriptors()) watched_.push_back({buffer, POLLIN, 0});
+    feed();
+  }
+
+  bool wait() override {
+    // The delay starts once the last refresh is shown, so that a slow display still rests.
+    if (!due_) due_ = Clock::now() + delay_;
+    const auto left = std::chrono::ceil<milliseconds>(*due_ - Clock::now());
+    const auto timeout = std::clamp(left, milliseconds(0), milliseconds(50));
+    if (poll(watched_.data(), watched_.size(), static_cast<int>(timeout.count())) > 0) note_exits();
+    sampler_.drain(stream_);
+    if (workload_) workload_->reap();
+    return targets_exited() || Clock::now() >= *due_;
+  }
+
+  void add(bool last) override {
+    ended_ = last || targets_exited();
+    // The reader holds a round's records back until the next, in case another CPU has older ones.
+    sampler_.drain(stream_);
+    sampler_.drain(stream_);
+    if (ended_) stream_.finish_round();
+    feed();
+    due_.reset();
+  }
+
+  bool ended() const override { return ended_; }
+  Losses losses() const override { return stream_.losses(); }
+
+  std::vector<std::string> warnings() const override {
+    std::vector<std::string> warnings;
+    if (sampler_.attr().exclude_kernel) {
+      warnings.push_back(fmt::format("only user code is sampled, as perf_event_paranoid is {}",
+                                     kernel_setting("perf_event_paranoid")));
+    }
+    if (const std::uint64_t frequency = sampler_.attr().sample_freq; frequency < wanted_frequency_) {
+      warnings.push_back(fmt::format("sampling at {} Hz, which is perf_event_max_sample_rate", frequency));
+    }
+    return warnings;
+  }
+
+ private:
+  // /proc is read once the events are on, so that no mapping falls between the two.
+  void start_sampling(const LiveOptions& options) {
+    if (!options.command.empty()) {
+      targets_.push_back(watch_exit(workload_.emplace(options.command).pid()));
+      if (!options.all_cpus) sampler_.follow_from_exec(workload_->pid());
+    }
+    for (const int pid : options.pids) {
+      targets_.push_back(watch_exit(pid));
+      sampler_.follow_process(pid);
+    }
+    if (options.all_cpus) sampler_.follow_all_cpus();
+    for (const int pid : options.all_cpus ? all_processes() : options.pids) synthesize_process(stream_, pid);
+    if (workload_) workload_->start();
+  }
+
+  // What has exited would wake poll() for ever. A buffer whose first thread has gone is still drained.
+  void note_exits() {
+    for (std::size_t index = 0; index < watched_.size(); ++index) {
+      pollfd& watch = watched_[index];
+      const bool is_target = index < targets_.size();
+      if (is_target ? watch.revents == 0 : (watch.revents & ~POLLIN) == 0) continue;
+      watch.fd = -1;
+      if (is_target) ++nr_exited_;
+    }
+  }
+
+  bool targets_exited() const { return !targets_.empty() && nr_exited_ == targets_.size(); }
+
+  void feed() {
+    check(ph_reader__feed(reader_.get(), stream_.bytes().data(), stream_.bytes().size()));
+    stream_.clear();
+  }
+
+  std::unique_ptr<ph_reader, Deleter<ph_reader__delete>> reader_;
+  std::optional<Workload> workload_;
+  Sampler sampler_;
+  RecordStream stream_;
+  std::vector<Descriptor> targets_;
+  std::vector<pollfd> watched_;  ///< The targets, then the buffers.
+  std::size_t nr_exited_ = 0;
+  std::uint32_t wanted_frequency_;
+  std::chrono::nanoseconds delay_;
+  std::optional<Clock::time_point> due_;
+  bool ended_ = false;
+};
+
+}  // namespace
+}  // namespace cli::live
+
+std::unique_ptr<cli::RefreshSource> cli::live_source(Evlist& evlist, const LiveOptions& options,
+                                                     std::uint64_t delay) {
+  return std::make_unique<live::LiveSource>(evlist, options, std::chrono::nanoseconds(delay));
+}

@@ -1,0 +1,99 @@
+#include "record_stream.hpp"
+
+#include <cstring>
+
+namespace cli::live {
+namespace {
+
+constexpr std::uint64_t kMagic = 0x32454c4946524550;  // "PERFILE2", if little-endian.
+constexpr std::uint32_t kRecordAttr = 64, kRecordFinishedRound = 68;
+
+// Samples stop first, since a dropped mapping or name would spoil all later refreshes.
+constexpr std::size_t kRoomForSamples = std::size_t{32} << 20, kRoomForAll = std::size_t{48} << 20;
+
+/// The start of a sample with kSampleType.
+struct SampleHead {
+  perf_event_header header;
+  std::uint64_t ip;
+  std::uint32_t pid, tid;
+  std::uint64_t time, id;
+  std::uint32_t cpu, reserved;
+};
+
+struct LostRecord {
+  perf_event_header header;
+  std::uint64_t id, lost;
+};
+
+template <class Head>
+Head head_of(std::string_view record) {
+  Head head{};
+  std::memcpy(&head, record.data(), std::min(sizeof head, record.size()));
+  return head;
+}
+
+template <class... Values>
+std::string pack(const Values&... values) {
+  std::string bytes;
+  (bytes.append(reinterpret_cast<const char*>(&values), sizeof values), ...);
+  return bytes;
+}
+
+/// The end of a synthesized record: its padded text, then zeros for the thread, time, id and CPU.
+std::string text_and_trailer(std::string_view text) {
+  constexpr std::size_t kLongestText = 4096, kTrailerSize = 32;
+  std::string bytes(text.substr(0, kLongestText));
+  return bytes.append(8 - bytes.size() % 8 + kTrailerSize, '\0');
+}
+
+}  // namespace
+
+void RecordStream::begin(const perf_event_attr& attr) {
+  bytes_ = pack(kMagic, std::uint64_t{16});
+  add_record(kRecordAttr, 0, pack(attr));  // A lone event needs no ids.
+}
+
+void RecordStream::add_comm(std::int32_t pid, std::int32_t tid, std::string_view comm) {
+  add_record(PERF_RECORD_COMM, 0, pack(pid, tid) + text_and_trailer(comm));
+}
+
+void RecordStream::add_mapping(const CodeMapping& mapping, std::uint16_t cpu_mode) {
+  add_record(PERF_RECORD_MMAP, cpu_mode,
+             pack(mapping.pid, mapping.pid, mapping.start, mapping.end - mapping.start, mapping.offset) +
+                 text_and_trailer(mapping.path));
+}
+
+void RecordStream::add_captured(std::string_view record) {
+  const std::uint32_t type = head_of<perf_event_header>(record).type;
+  const bool is_sample = type == PERF_RECORD_SAMPLE;
+  if (type == PERF_RECORD_LOST) {
+    losses_.overrun += head_of<LostRecord>(record).lost;
+  } else if (bytes_.size() >= (is_sample ? kRoomForSamples : kRoomForAll)) {
+    ++losses_.dropped;
+  } else if (!is_sample || !is_second_copy(record)) {
+    bytes_ += record;
+  }
+}
+
+void RecordStream::finish_round() { add_record(kRecordFinishedRound, 0, {}); }
+
+void RecordStream::clear() {
+  bytes_.clear();
+  event_of_thread_on_cpu_.clear();
+}
+
+void RecordStream::add_record(std::uint32_t type, std::uint16_t misc, std::string_view body) {
+  bytes_ += pack(
+      perf_event_header{type, misc, static_cast<std::uint16_t>(sizeof(perf_event_header) + body.size())});
+  bytes_ += body;
+}
+
+// A thread born while its process is being attached may both inherit an event and be given one. Each samples
+// all of its time, so only the first that is heard from counts.
+bool RecordStream::is_second_copy(std::string_view sample) {
+  const auto head = head_of<SampleHead>(sample);
+  const std::uint64_t key = std::uint64_t{head.tid} << 32 | head.cpu;
+  return event_of_thread_on_cpu_.try_emplace(key, head.id).first->second != head.id;
+}
+
+}  // namespace cli::live

@@ -1,0 +1,52 @@
+#pragma once
+#include <linux/perf_event.h>
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "../refresh_source.hpp"
+
+namespace cli::live {
+
+/// The fields of every sample. A callchain may follow.
+constexpr std::uint64_t kSampleType = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
+                                      PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD;
+
+struct CodeMapping {
+  std::int32_t pid = 0;
+  std::uint64_t start = 0, end = 0, offset = 0;
+  std::string path{};
+};
+
+/// The records that wait for the next refresh, in perf's pipe layout. Their size is capped, which bounds the
+/// work of a refresh.
+class RecordStream {
+ public:
+  /// The first call.
+  void begin(const perf_event_attr& attr);
+
+  /// These have time 0, so the kernel's own records override them.
+  void add_comm(std::int32_t pid, std::int32_t tid, std::string_view comm);
+  void add_mapping(const CodeMapping& mapping, std::uint16_t cpu_mode);
+
+  /// One whole record of a ring buffer.
+  void add_captured(std::string_view record);
+  /// Says that every ring buffer has been read once more.
+  void finish_round();
+
+  std::string_view bytes() const { return bytes_; }
+  void clear();
+  const Losses& losses() const { return losses_; }
+
+ private:
+  void add_record(std::uint32_t type, std::uint16_t misc, std::string_view body);
+  bool is_second_copy(std::string_view sample);
+
+  std::string bytes_;
+  std::unordered_map<std::uint64_t, std::uint64_t> event_of_thread_on_cpu_;
+  Losses losses_;
+};
+
+}  // namespace cli::live

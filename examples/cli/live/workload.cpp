@@ -1,0 +1,93 @@
+#include "workload.hpp"
+
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "proc.hpp"
+
+namespace cli::live {
+namespace {
+
+/// Waits for a byte on `channel`, and answers with the errno if the exec fails.
+[[noreturn]] void exec_when_told(int channel, char* const* argv) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  std::signal(SIGPIPE, SIG_DFL);
+  if (char go = 0; read(channel, &go, 1) == 1) {
+    execvp(argv[0], argv);
+    const int cause = errno;
+    send(channel, &cause, sizeof cause, MSG_NOSIGNAL);
+  }
+  _exit(127);
+}
+
+}  // namespace
+
+Workload::Workload(std::vector<std::string> command) : command_(std::move(command)) {
+  for (const int child : children_of(getpid())) other_children_.insert(child);
+  std::vector<char*> argv;
+  argv.reserve(command_.size() + 1);
+  for (std::string& word : command_) argv.push_back(word.data());
+  argv.push_back(nullptr);
+
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) fail(errno, "socketpair");
+  channel_ = Descriptor(ends[0]);
+  const Descriptor child_end(ends[1]);
+  // Orphans then become our children. A process group would also gather them, but cannot read the terminal.
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
+  pid_ = fork();
+  if (pid_ < 0) fail(errno, "fork");
+  if (pid_ == 0) {
+    close(channel_.get());
+    exec_when_told(child_end.get(), argv.data());
+  }
+}
+
+Workload::~Workload() {
+  channel_ = Descriptor();
+  try {
+    end_descendants();
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+    // Out of memory. The kernel still kills the command when this process ends.
+  }
+}
+
+void Workload::start() {
+  int cause = 0;
+  if (send(channel_.get(), "", 1, MSG_NOSIGNAL) != 1 || read(channel_.get(), &cause, sizeof cause) < 0) {
+    cause = errno;
+  }
+  if (cause != 0) fail(cause, "cannot run '" + command_.front() + "'");
+}
+
+void Workload::reap() {
+  for (int child = 0; (child = waitpid(-1, nullptr, WNOHANG)) > 0;) other_children_.erase(child);
+}
+
+void Workload::end_descendants() {
+  using namespace std::chrono_literals;
+  const auto start = std::chrono::steady_clock::now();
+  std::set<int> asked;
+  // The wait has an end, as a process that changed its user cannot be signalled.
+  for (auto waited = 0ns; waited < 5s; waited = std::chrono::steady_clock::now() - start) {
+    reap();
+    std::vector<int> children = children_of(getpid());
+    std::erase_if(children, [&](int child) { return other_children_.contains(child); });
+    if (children.empty()) return;
+    for (const int child : children) {
+      if (waited >= 1s) {
+        kill(child, SIGKILL);
+      } else if (asked.insert(child).second) {
+        kill(child, SIGTERM);
+      }
+    }
+    std::this_thread::sleep_for(10ms);
+  }
+}
+
+}  // namespace cli::live

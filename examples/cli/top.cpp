@@ -1,0 +1,147 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+
+#include "errors.hpp"
+#include "hists_output.hpp"
+#include "profile_json.hpp"
+#include "top_flags.hpp"
+
+namespace cli {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  perfhist top -E 20                   The 20 hottest functions of the whole system
+  perfhist top -p 1234 -g              One process, with call graphs
+  perfhist top -d 0.5 -- make -j4      Run a command and sample it until it ends
+  perfhist top -i perf.data -d 1       Replay a recording, second by second)";
+
+volatile std::sig_atomic_t interrupted = 0;
+
+// A second signal also ends a top that is stuck, as on a pipe that nobody reads.
+void interrupt(int /*signal*/) {
+  if (interrupted != 0) alarm(3);
+  interrupted = 1;
+}
+
+void catch_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, interrupt);
+  if (std::signal(SIGHUP, interrupt) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // As nohup asks.
+}
+
+/// Prints refreshes one after the other.
+class RefreshPrinter {
+ public:
+  RefreshPrinter(Output& out, const TopFlags& flags, Evlist& evlist, const RefreshSource& source)
+      : out_(out), flags_(flags), evlist_(evlist), source_(source) {}
+
+  void print(std::uint64_t number) {
+    std::vector<Event> events;
+    bool has_callchains = false;
+    for (std::uint32_t index = 0; index < evlist_.info().nr_evsels; ++index) {
+      ph_evsel* evsel = evlist_.evsel(index);
+      const auto info = get<ph_evsel_info>(ph_evsel__info, evsel);
+      has_callchains |= (info.flags & PH_EVSEL_CALLCHAINS) != 0;
+      if (info.nr_rows != 0) events.push_back({index, evsel, info});
+    }
+    const HistsView view(flags_.hists, has_callchains);
+    if (flags_.hists.callchain.mode != CallchainFlags::Mode::kNone && !has_callchains && !events.empty()) {
+      throw std::runtime_error(flags_.input.path + " has no callchains for -g to show");
+    }
+    flags_.json ? print_json(number, events, view) : print_text(number, events, view);
+    out_.flush();
+    if (!flags_.input.quiet) tell_new_warnings();
+  }
+
+ private:
+  void print_text(std::uint64_t number, std::span<const Event> events, const HistsView& view) {
+    const TextStyle style{.separator = {}, .headers = !flags_.input.quiet};
+    const Losses losses = source_.losses();
+    const std::uint64_t lost = evlist_.info().lost_samples + losses.overrun + losses.dropped;
+    out_.line(fmt::format("# Refresh {}", number));
+    if (style.headers || lost != 0) out_.line(fmt::format("# Total Lost Samples: {}", lost));
+    if (losses.overrun + losses.dropped != 0) {
+      out_.line(fmt::format("# {} met a full buffer and {} a full refresh; lower -F or -d", losses.overrun,
+                            losses.dropped));
+    }
+    if (style.headers) out_.line(events.empty() ? "# No samples\n" : "#");
+    for (const Event& event : events) {
+      print_hists(out_, event.info.name, view.create_hists(event.evsel), view, style);
+    }
+  }
+
+  void print_json(std::uint64_t number, std::span<const Event> events, const HistsView& view) {
+    Json json(out_);
+    json.begin_object();
+    json.key("refresh").integer(static_cast<std::int64_t>(number));
+    json.key("overrun_records").integer(static_cast<std::int64_t>(source_.losses().overrun));
+    json.key("dropped_records").integer(static_cast<std::int64_t>(source_.losses().dropped));
+    write_events(
+        json, source_.truncation().has_value(), evlist_.info().lost_samples, events,
+        [&](Json& writer, const Event& event) { write_hists(writer, view.create_hists(event.evsel), view); });
+    json.end_object();
+    out_.line();
+  }
+
+  void tell_new_warnings() {
+    constexpr std::uint32_t kMostWarnings = 10;
+    for (; nr_told_ < evlist_.info().nr_warnings && nr_told_ <= kMostWarnings; ++nr_told_) {
+      tell_user(nr_told_ < kMostWarnings ? fmt::format("warning: {}", evlist_.warning(nr_told_))
+                                         : "further warnings are not shown");
+    }
+  }
+
+  Output& out_;
+  const TopFlags& flags_;
+  Evlist& evlist_;
+  const RefreshSource& source_;
+  std::uint32_t nr_told_ = 0;
+};
+
+std::unique_ptr<RefreshSource> open_source(const TopFlags& flags, Evlist& evlist) {
+  if (!flags.replays()) {
+    catch_interrupts();
+    return live_source(evlist, flags.live, flags.delay);
+  }
+  const ph_read_opts opts{.sz = sizeof opts};
+  auto replay = replay_source(evlist, flags.input.path, flags.delay, opts);
+  catch_interrupts();  // Not before, so that Ctrl-C ends a long read at once.
+  return replay;
+}
+
+int run_top(TopFlags& flags, Output& out) {
+  flags.settle();
+  const Needs needs = HistsView::needs(flags.hists);
+  flags.live.callchains = (needs.dimensions & PH_DIM_CALLCHAIN) != 0;
+  Evlist evlist(evlist_opts(flags.input, needs));
+  const std::unique_ptr<RefreshSource> source = open_source(flags, evlist);
+  if (!flags.input.quiet) {
+    for (const std::string& warning : source->warnings()) tell_user("warning: " + warning);
+  }
+
+  RefreshPrinter printer(out, flags, evlist, *source);
+  bool last = false;
+  for (std::uint64_t number = 1; !last && !source->ended(); ++number) {
+    for (bool due = false; !due && interrupted == 0;) due = source->wait();
+    last = interrupted != 0 || number == flags.max_refreshes;
+    refresh(evlist, *source, flags.zero, last);
+    printer.print(number);
+  }
+  if (const auto truncation = source->truncation()) throw std::runtime_error(*truncation);
+  return kDone;
+}
+
+}  // namespace
+
+Command top_command() {
+  const auto flags = std::make_shared<TopFlags>();
+  return {.name = "top",
+          .summary = "Show where the samples fall now, as perf top does",
+          .examples = kExamples,
+          .flags = flags->flags(),
+          .run = [flags](Output& out) { return run_top(*flags, out); },
+          .program = &flags->live.command};
+}
+
+}  // namespace cli

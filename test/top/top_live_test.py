@@ -1,0 +1,175 @@
+"""`top` on running processes. A test waits for what it expects, for as many refreshes as that takes."""
+
+import os
+import shutil
+import signal
+import subprocess
+import time
+import unittest
+from itertools import islice
+from pathlib import Path
+from subprocess import PIPE
+
+from harness import BUILD, CC, PERFHIST, output, run, temporary_folder
+from refreshes import entries, figures, refreshes_in
+
+HERE = Path(__file__).parent
+PATIENCE = 400
+NOBODY = 65534
+
+
+class LiveCase(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = temporary_folder(cls)
+        for name, flags in (("workload", ["-pthread", "-ldl"]), ("plugin.so", ["-shared", "-fPIC"]),
+                            ("can_sample", [])):
+            output(CC[0], "-O0", HERE / Path(name).with_suffix(".c"), "-o", cls.folder / name, *flags)
+
+    def can_sample(self, *words, **options):
+        return run(self.folder / "can_sample", *words, **options).returncode == 0
+
+    def start(self, *command, **options):
+        process = subprocess.Popen(command, cwd=self.folder, text=True, **options)
+        self.addCleanup(process.__exit__, None, None, None)
+        self.addCleanup(process.kill)
+        return process
+
+    def start_workload(self):
+        workload = self.start("./workload", stdin=PIPE, stderr=PIPE)
+        workload.stderr.readline()
+        return workload
+
+
+class Live(LiveCase):
+    def setUp(self):
+        if not self.can_sample():
+            self.skipTest("perf_event_open is refused")
+
+    def start_top(self, *words):
+        self.top = self.start(PERFHIST, "top", "-q", "--json", "-d", "0.05", *map(str, words), stdin=PIPE,
+                              stdout=PIPE)
+        self.refreshes = refreshes_in(self.top.stdout)
+
+    def wait_until(self, holds):
+        refresh = None
+        for refresh in islice(self.refreshes, PATIENCE):
+            if holds(refresh):
+                return refresh
+        self.fail(f"it never came; the last refresh was {refresh}")
+
+    def wait_for_leader(self, name):
+        return self.wait_until(lambda refresh: [symbol for symbol, _ in figures(refresh)[:1]] == [name])
+
+    def order(self, process, letter):
+        process.stdin.write(letter)
+        process.stdin.flush()
+
+    def test_a_new_hot_function_takes_the_lead_while_the_old_one_fades(self):
+        workload = self.start_workload()
+        self.start_top("-p", workload.pid)
+        self.wait_until(lambda refresh: dict(figures(refresh, "samples")).get("first", 0) > 200)
+        self.order(workload, "s")
+        before = dict(figures(self.wait_for_leader("second")))["first"]
+        after = dict(figures(next(self.refreshes)))["first"]
+        self.assertAlmostEqual(after / before, 7 / 8, places=2)
+
+    def test_zero_forgets_at_once(self):
+        workload = self.start_workload()
+        self.start_top("-z", "-p", workload.pid)
+        self.wait_for_leader("first")
+        self.order(workload, "s")
+        self.wait_for_leader("second")
+        self.assertNotIn("first", dict(figures(next(self.refreshes))))
+
+    def follow_new_work(self, orders_go_to):
+        self.wait_for_leader("first")
+        for letter, function in (("t", "in_thread"), ("c", "in_child")):
+            self.order(orders_go_to, letter)
+            self.wait_for_leader(function)
+        self.order(orders_go_to, "p")
+        self.wait_until(lambda refresh: "in_plugin" in dict(figures(refresh)))
+        orders_go_to.stdin.close()
+        self.assertTrue(list(self.refreshes))
+        self.assertEqual(self.top.wait(), 0)
+
+    def test_follows_threads_children_and_libraries_of_a_process_to_its_end(self):
+        workload = self.start_workload()
+        self.start_top("-z", "-p", workload.pid)
+        self.follow_new_work(workload)
+
+    def test_follows_threads_children_and_libraries_of_a_command_to_its_end(self):
+        self.start_top("-z", "--", "./workload")
+        self.follow_new_work(self.top)
+
+    def test_several_processes_with_callchains(self):
+        pids = {self.start_workload().pid for _ in range(2)}
+        self.start_top("-g", "-s", "tgid,comm,symbol", "-p", ",".join(map(str, pids)))
+        self.wait_until(lambda refresh: {(pid, "workload") for pid in pids} == {
+            (entry["keys"]["tgid"]["id"], entry["keys"]["comm"]) for entry in entries(refresh)
+            if entry["keys"]["symbol"]["name"] == "first_then_second" and entry["children"]["percent"] > 10})
+
+    def test_all_cpus(self):
+        if not self.can_sample("all"):
+            self.skipTest("sampling all CPUs is refused")
+        self.start_workload()
+        self.start_top("-a", "-s", "comm,symbol", "--comms", "workload")
+        self.wait_for_leader("first")
+
+    def test_a_signal_gives_a_last_refresh_and_leaves_no_process(self):
+        script = "trap '' TERM; sleep 600 & echo $$ $! >&2; wait"
+        for ending in (signal.SIGINT, signal.SIGTERM):
+            top = self.start(PERFHIST, "top", "-q", "-d", "600", "--", "sh", "-c", script, stdout=PIPE,
+                             stderr=PIPE)
+            shell, sleeper = top.stderr.readline().split()
+            top.send_signal(ending)
+            self.assertEqual((top.wait(), top.stdout.readline()), (0, "# Refresh 1\n"))
+            self.assertEqual([pid for pid in (shell, sleeper) if Path("/proc", pid).exists()], [])
+
+    def test_says_what_was_lost_while_it_was_stopped(self):
+        workload = self.start_workload()
+        self.start_top("-g", "-F", "20000", "-p", workload.pid)
+
+        def lost_after_a_stop(refresh):
+            if refresh["overrun_records"] == 0:
+                self.top.send_signal(signal.SIGSTOP)
+                time.sleep(refresh["refresh"] / 2)
+                self.top.send_signal(signal.SIGCONT)
+            return refresh["overrun_records"] > 0 or refresh["refresh"] == 16
+        self.assertGreater(self.wait_until(lost_after_a_stop)["overrun_records"], 0)
+
+    def test_a_missing_target(self):
+        for words, cause in ((["-p", "2147483647"], "process 2147483647: No such process"),
+                             (["--", "./absent"], "cannot run './absent': No such file")):
+            done = run(PERFHIST, "top", *words)
+            self.assertEqual((done.returncode, done.stdout), (1, ""))
+            self.assertIn(cause, done.stderr)
+
+
+class Unprivileged(LiveCase):
+    def setUp(self):
+        self.options = {}
+        self.perfhist = PERFHIST
+        if os.geteuid() == 0:  # The build may be in a folder that only root can enter.
+            self.folder.chmod(0o755)
+            self.perfhist = shutil.copy(PERFHIST, self.folder)
+            for library in BUILD.glob("lib/libperfhist.so*"):
+                shutil.copy(library, self.folder)
+            self.options |= {"user": NOBODY, "env": os.environ | {"LD_LIBRARY_PATH": str(self.folder)}}
+        self.paranoid = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
+
+    def test_a_refusal_names_the_setting_and_the_remedy(self):
+        if self.can_sample("all", **self.options):
+            self.skipTest("any user may sample all CPUs")
+        done = run(self.perfhist, "top", "-a", **self.options)
+        self.assertEqual((done.returncode, done.stdout), (1, ""))
+        self.assertIn(f"perf_event_paranoid is {self.paranoid}", done.stderr)
+        self.assertIn("sysctl kernel.perf_event_paranoid=", done.stderr)
+
+    def test_samples_user_code_where_the_kernel_is_forbidden(self):
+        if self.paranoid < 2 or not self.can_sample(**self.options):
+            self.skipTest("it is not just the kernel that is forbidden")
+        top = self.start(self.perfhist, "top", "-d", "0.05", "--refreshes", str(PATIENCE), "--", "./workload",
+                         stdin=PIPE, stdout=PIPE, stderr=PIPE, **self.options)
+        self.assertTrue(any("[.] first" in line for line in top.stdout))
+        self.assertIn("only user code is sampled", top.communicate()[1])

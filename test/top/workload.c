@@ -1,0 +1,43 @@
+/* Spins in first(), and says so with a newline on standard error. Each byte on standard input moves it on:
+ * s to second(), t to a new thread, c to a child process, p to ./plugin.so. It exits when the input ends. */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+static volatile sig_atomic_t phase;
+
+#define SPINNER(name, condition) \
+  void* name(void* unused) {     \
+    while (condition) {          \
+    }                            \
+    return unused;               \
+  }
+
+SPINNER(first, phase == 0)
+SPINNER(second, phase == 's')
+SPINNER(in_thread, phase == 't')
+SPINNER(in_child, phase == 'c')
+
+static void* first_then_second(void* unused) { return second(first(unused)); }
+
+static void start(void* (*function)(void*)) {
+  pthread_t thread;
+  if (function == NULL || pthread_create(&thread, NULL, function, NULL) != 0) _exit(1);
+}
+
+int main(void) {
+  start(first_then_second);
+  if (write(STDERR_FILENO, "\n", 1) != 1) return 1;
+  for (char order = 0; read(STDIN_FILENO, &order, 1) == 1;) {
+    phase = (unsigned char)order;
+    if (order == 't') start(in_thread);
+    if (order == 'p') start((void* (*)(void*))dlsym(dlopen("./plugin.so", RTLD_NOW), "in_plugin"));
+    if (order == 'c' && fork() == 0) {
+      prctl(PR_SET_PDEATHSIG, SIGKILL);
+      in_child(NULL);
+    }
+  }
+  return 0;
+}
