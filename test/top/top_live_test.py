@@ -113,8 +113,9 @@ class Live(LiveCase):
         if not self.can_sample("all"):
             self.skipTest("sampling all CPUs is refused")
         self.start_workload()
-        self.start_top("-a", "-s", "comm,symbol", "--comms", "workload")
-        self.wait_for_leader("first")
+        self.start_top("-a", "-s", "comm,symbol")
+        self.wait_until(lambda refresh: {"comm": "workload", "symbol": {"name": "first", "mode": "user"}} in
+                        [entry["keys"] for entry in entries(refresh)])
 
     def test_a_signal_gives_a_last_refresh_and_leaves_no_process(self):
         script = "trap '' TERM; sleep 600 & echo $$ $! >&2; wait"
@@ -137,6 +138,20 @@ class Live(LiveCase):
                 self.top.send_signal(signal.SIGCONT)
             return refresh["overrun_records"] > 0 or refresh["refresh"] == 16
         self.assertGreater(self.wait_until(lost_after_a_stop)["overrun_records"], 0)
+
+    def test_a_refresh_takes_at_most_32_mib_of_samples(self):
+        if int(Path("/proc/sys/kernel/perf_event_max_sample_rate").read_text()) < 20000:
+            self.skipTest("the kernel does not sample fast enough")
+        workload = self.start_workload()
+        self.order(workload, "d")
+        for delay in (3, 12, 48):
+            self.start_top("-z", "-g", "none", "-F", "20000", "-d", delay, "-p", workload.pid)
+            refresh = next(self.refreshes)
+            self.top.terminate()
+            if refresh["dropped_records"] > 0:
+                break
+        self.assertGreater(refresh["dropped_records"], 0)
+        self.assertLess(dict(figures(refresh, "samples"))["in_deep_stack"], 32 * 2**20 / (120 * 8))
 
     def test_a_missing_target(self):
         for words, cause in ((["-p", "2147483647"], "process 2147483647: No such process"),

@@ -1,5 +1,6 @@
 /* Spins in first(), and says so with a newline on standard error. Each byte on standard input moves it on:
- * s to second(), t to a new thread, c to a child process, p to ./plugin.so. It exits when the input ends. */
+ * s to second(), t to a new thread, c to a child process, p to ./plugin.so, d to a deep stack.
+ * It exits when the input ends. */
 #include <dlfcn.h>
 #include <pthread.h>
 #include <signal.h>
@@ -19,8 +20,12 @@ SPINNER(first, phase == 0)
 SPINNER(second, phase == 's')
 SPINNER(in_thread, phase == 't')
 SPINNER(in_child, phase == 'c')
+SPINNER(in_deep_stack, phase == 'd')
 
 static void* first_then_second(void* unused) { return second(first(unused)); }
+
+static void* descend(int depth) { return depth == 0 ? in_deep_stack(NULL) : descend(depth - 1); }
+static void* go_deep(void* unused) { return descend(120) ? NULL : unused; }
 
 static void start(void* (*function)(void*)) {
   pthread_t thread;
@@ -33,6 +38,7 @@ int main(void) {
   for (char order = 0; read(STDIN_FILENO, &order, 1) == 1;) {
     phase = (unsigned char)order;
     if (order == 't') start(in_thread);
+    if (order == 'd') start(go_deep);
     if (order == 'p') start((void* (*)(void*))dlsym(dlopen("./plugin.so", RTLD_NOW), "in_plugin"));
     if (order == 'c' && fork() == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
