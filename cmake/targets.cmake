@@ -12,3 +12,17 @@ endfunction()
 macro(perfhist_sources variable)
   file(GLOB_RECURSE ${variable} CONFIGURE_DEPENDS ${ARGN})
 endmacro()
+
+option(PERFHIST_UNITY "Compile each folder of the library as one unit" ON)
+
+# Most of the time to compile a file of the library goes to the header-only core, so a folder shares that.
+# Names in unnamed namespaces must then be unique within a folder.
+function(perfhist_unite_folders target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PERFHIST_UNITY} UNITY_BUILD_MODE GROUP)
+  get_target_property(sources ${target} SOURCES)
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(GET folder FILENAME group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()

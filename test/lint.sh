@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
 cmake/setup.sh build test lint
-CMAKE_GENERATOR=Ninja cmake -S . -B build --log-level=WARNING -DBUILD_TESTING=ON >/dev/null
+CMAKE_GENERATOR=Ninja cmake -S . -B build-lint --log-level=WARNING -DPERFHIST_UNITY=OFF >/dev/null
 
 sources=() headers=() shell=() python=() typed=()
 while IFS= read -r -d '' file; do
@@ -30,13 +30,13 @@ check() { # COMMAND...
 tidy() {
   # shellcheck disable=SC2016 # The inner shell expands these.
   printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" sh -c \
-    'output=$(clang-tidy-19 -p build --quiet "$1" 2>&1) || { printf "%s\n" "$output"; exit 1; }' sh
+    'output=$(clang-tidy-19 -p build-lint --quiet "$1" 2>&1) || { printf "%s\n" "$output"; exit 1; }' sh
 }
 
 check clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"
 check shellcheck "${shell[@]}"
 check flake8 --max-line-length 110 "${python[@]}"
-check mypy --strict --scripts-are-modules --cache-dir build/mypy "${typed[@]}"
+check mypy --strict --scripts-are-modules --cache-dir build-lint/mypy "${typed[@]}"
 check tidy "${sources[@]}"
 
 ((${#failed[@]} == 0)) || { echo "== Failed: ${failed[*]}" >&2; exit 1; }
