@@ -151,8 +151,8 @@ void CallchainPrinter::append_branch(char bar, const Amount& amount) {
 void CallchainPrinter::append_value(const Amount& amount) {
   switch (flags_.value) {
     case CallchainFlags::Value::kPercent: append_percent(out_.text(), amount.period, amount.base); break;
-    case CallchainFlags::Value::kPeriod: append_integer(out_.text(), amount.period); break;
-    case CallchainFlags::Value::kCount: append_integer(out_.text(), amount.count); break;
+    case CallchainFlags::Value::kPeriod: append_integer(out_.text(), unscaled(amount.period, scale_)); break;
+    case CallchainFlags::Value::kCount: append_integer(out_.text(), unscaled(amount.count, scale_)); break;
   }
 }
 

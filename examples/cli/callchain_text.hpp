@@ -11,8 +11,8 @@ namespace cli {
 class CallchainPrinter {
  public:
   /// `separator` joins folded frames; empty means a semicolon. All arguments must outlive the printer.
-  CallchainPrinter(Output& out, const CallchainFlags& flags, std::string_view separator)
-      : out_(out), flags_(flags), separator_(separator.empty() ? ";" : separator) {}
+  CallchainPrinter(Output& out, const CallchainFlags& flags, std::string_view separator, std::uint32_t scale)
+      : out_(out), flags_(flags), separator_(separator.empty() ? ";" : separator), scale_(scale) {}
 
   /// `entry` has the row's figures. A lone root does not repeat `row_symbol`, if there is one.
   void print(const Callchain& callchain, const ph_hist_value& entry, const ph_hist_key* row_symbol);
@@ -42,6 +42,7 @@ class CallchainPrinter {
   Output& out_;
   const CallchainFlags& flags_;
   std::string_view separator_;
+  std::uint32_t scale_;
   std::vector<Level> levels_;
   std::string indent_;  ///< The margin, then a bar or a blank for each level but the innermost.
 };

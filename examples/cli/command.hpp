@@ -51,6 +51,7 @@ struct Command {
   Flags flags;
   std::function<int(Output&)> run;              ///< Owns what the flags write to. Returns the exit code.
   std::vector<std::string>* program = nullptr;  ///< Gets the words after `--`, if the command runs one.
+  std::function<void(const std::string&)> take_argument;  ///< For each word that is no flag, if it takes any.
 };
 
 Command report_command();

@@ -32,13 +32,14 @@ CLI::Option* add_flag(CLI::App& app, const Flag& flag) {
       ->take_all();
 }
 
-void refuse_leftovers(const CLI::App& app, bool has_command) {
-  const std::vector<std::string> leftovers = app.remaining(true);
-  if (leftovers.empty()) return;
-  const std::string& word = leftovers.front();
-  if (word.starts_with('-')) throw UsageError("unknown or unsupported flag " + word);
-  if (!has_command) throw UsageError("unknown command '" + word + "'");
-  throw UsageError("unexpected argument '" + word + "'; name a profile with -i");
+void take_leftovers(const CLI::App& app, const Command* command) {
+  for (const std::string& word : app.remaining(true)) {
+    if (word.starts_with('-') && word != "-") throw UsageError("unknown or unsupported flag " + word);
+    if (command == nullptr) throw UsageError("unknown command '" + word + "'");
+    if (!command->take_argument)
+      throw UsageError("unexpected argument '" + word + "'; name a profile with -i");
+    command->take_argument(word);
+  }
 }
 
 // As in perf, a later flag overrides an earlier one, even one of another name.
@@ -87,16 +88,17 @@ const Command* parse_command_line(int argc, const char* const* argv, std::span<c
     throw UsageError(error.what());
   }
 
-  refuse_leftovers(app, !app.get_subcommands().empty());
   std::string names;
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name)) {
+      take_leftovers(app, &command);
       apply_in_order(*app.get_subcommand(command.name), flags);
       if (dashes != end) take_program(command, {dashes + 1, end});
       return &command;
     }
     names += (names.empty() ? "" : ", ") + std::string(command.name);
   }
+  take_leftovers(app, nullptr);
   throw UsageError("name a command: " + names);
 }
 

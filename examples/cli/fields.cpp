@@ -31,6 +31,7 @@ struct Item {
   const Figure* figure = nullptr;
   ph_sort_key key{.sz = sizeof(ph_sort_key)};
   bool abbreviated = false;
+  bool shares_level = false;  ///< With the item before it, in a `{a,b}` group.
 };
 
 using Items = std::vector<Item>;
@@ -66,7 +67,18 @@ void add(Items& items, const Items& more) {
 Items parse_items(std::string_view list, Prefer prefer) {
   if (list.starts_with('+')) list.remove_prefix(1);
   Items items;
-  for (const std::string_view word : split_list(list)) add(items, find_item(word, prefer));
+  bool in_group = false;
+  for (std::string_view word : split_list(list)) {
+    const bool opens = word.starts_with('{'), closes = word.ends_with('}');
+    if (opens ? in_group : closes && !in_group)
+      throw UsageError(fmt::format("the braces of '{}' do not pair", list));
+    word = word.substr(opens, word.size() - opens - closes);
+    Item item = find_item(word, prefer);
+    item.shares_level = in_group;
+    add(items, item);
+    in_group = (in_group || opens) && !closes;
+  }
+  if (in_group) throw UsageError(fmt::format("the braces of '{}' do not pair", list));
   if (items.empty()) throw UsageError("the list of sort keys or fields is empty");
   return items;
 }
@@ -75,6 +87,13 @@ std::string join_names(const Items& items) {
   std::string names;
   for (const Item& item : items) names.append(names.empty() ? "" : ",").append(item.name);
   return names;
+}
+
+std::string join_levels(const Items& keys) {
+  std::string levels;
+  for (const Item& key : keys)
+    levels.append(levels.empty() ? "{" : key.shares_level ? "," : "},{").append(key.name);
+  return levels.empty() ? levels : levels + "}";
 }
 
 bool replaces_defaults(const std::optional<std::string>& list) { return list && !list->starts_with('+'); }
@@ -101,6 +120,14 @@ Items leading_figures(const Items& sort) {
   return items;
 }
 
+/// As in perf, a filter of one item takes away its key's column, unless no key would be left.
+void drop_fixed_keys(Items& shown, const FilterFlags& filters) {
+  Items rest = shown;
+  for (const auto& fixed : filters.fixed_keys())
+    std::erase_if(rest, [&](const Item& item) { return item.name == fixed.key; });
+  if (!std::ranges::all_of(rest, is_figure)) shown = rest;
+}
+
 Column column_of(const Item& item, const Items& keys, bool children) {
   if (!is_figure(item)) {
     const auto index = std::ranges::find(keys, item.name, &Item::name) - keys.begin();
@@ -122,17 +149,19 @@ Flags FieldFlags::flags() {
                 "The columns: keys, overhead, overhead_children,\n"
                 "overhead_sys, overhead_us, sample, period. +FIELDS adds",
                 fields),
+      switch_flag("--hierarchy", "A level for each sort key, or each {a,b} group", hierarchy),
       switch_flag("-n,--show-nr-samples", "Show each entry's number of samples", nr_samples),
       switch_flag("--show-total-period", "Show each entry's period", total_period),
       switch_flag("--show-cpu-utilization", "Split the overhead into sys and usr", cpu_utilization),
   };
 }
 
-Fields select_fields(const FieldFlags& flags, bool children, bool add_parent) {
+Fields select_fields(const FieldFlags& flags, bool children, const ViewFlags& view) {
+  if (flags.hierarchy && flags.fields) throw UsageError("--hierarchy and -F exclude each other");
   const bool own_columns = replaces_defaults(flags.fields);
   const Items fields = flags.fields ? parse_items(*flags.fields, Prefer::kFigure) : Items();
   const Items given_sort = flags.sort ? parse_items(*flags.sort, Prefer::kKey) : Items();
-  const Items parent = add_parent ? parse_items("parent", Prefer::kKey) : Items();
+  const Items parent = view.parent ? parse_items("parent", Prefer::kKey) : Items();
   Items sort;
   if (flags.sort ? !replaces_defaults(flags.sort) : !own_columns)
     sort = parse_items(kDefaultSort, Prefer::kKey);
@@ -141,6 +170,7 @@ Fields select_fields(const FieldFlags& flags, bool children, bool add_parent) {
   Items shown = own_columns ? Items() : default_figures(flags, children);
   add(shown, fields);
   add(shown, sort);
+  if (!flags.hierarchy) drop_fixed_keys(shown, view.filters);
   const auto ipc_position = static_cast<std::ptrdiff_t>(shown.size());
   add(shown, parent);
 
@@ -152,16 +182,17 @@ Fields select_fields(const FieldFlags& flags, bool children, bool add_parent) {
   std::erase_if(keys, is_figure);
   if (!children) std::erase_if(order, [](const Item& item) { return item.figure == &kChildren; });
 
-  Fields result{.sort = join_names(keys)};
+  Fields result{.sort = join_levels(keys)};
   if (flags.fields || std::ranges::any_of(sort, is_figure)) result.order = join_names(order);
-  result.led_by_symbol = !flags.fields && is_symbol(sort.front());
+  result.led_by_symbol = !flags.fields && !flags.hierarchy && is_symbol(sort.front());
   for (const Item& key : keys) result.needs |= key.key.needs;
   for (const Item& item : shown) {
     Column& column = result.columns.emplace_back(column_of(item, keys, children));
     if (children && !own_columns && item.figure == &kSelf) column.header = "Self";
   }
-  if (std::ranges::any_of(given_sort,
-                          [](const Item& item) { return is_symbol(item) && !item.abbreviated; })) {
+  if (!flags.hierarchy && std::ranges::any_of(given_sort, [](const Item& item) {
+        return is_symbol(item) && !item.abbreviated;
+      })) {
     result.columns.insert(result.columns.begin() + ipc_position,
                           {Column::Kind::kIpc, "IPC   [IPC Coverage]"});
   }

@@ -6,6 +6,7 @@
 
 #include "command.hpp"
 #include "handles.hpp"
+#include "view_flags.hpp"
 
 namespace cli {
 
@@ -34,6 +35,7 @@ struct Column {
 
 struct FieldFlags {
   std::optional<std::string> sort, fields;
+  bool hierarchy = false;
   bool nr_samples = false;
   bool total_period = false;
   bool cpu_utilization = false;
@@ -49,6 +51,6 @@ struct Fields {
 };
 
 /// Follows perf's rules. Throws UsageError on an unknown name.
-Fields select_fields(const FieldFlags& flags, bool children, bool add_parent);
+Fields select_fields(const FieldFlags& flags, bool children, const ViewFlags& view);
 
 }  // namespace cli

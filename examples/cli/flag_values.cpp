@@ -29,6 +29,15 @@ std::uint32_t parse_count(std::string_view text, std::uint32_t least) {
   throw UsageError(fmt::format("'{}' is not a whole number from {} to {}", text, least, UINT32_MAX));
 }
 
+std::optional<std::pair<std::int64_t, std::int64_t>> parse_range(std::string_view text) {
+  std::int64_t min = 0, max = 0;
+  const auto rest = read_number(text, min);
+  if (rest == "") return std::pair(min, min);
+  if (rest && rest->starts_with('-') && read_number(rest->substr(1), max) == "" && min <= max)
+    return std::pair(min, max);
+  return std::nullopt;
+}
+
 double parse_percent(std::string_view text) {
   double percent = 0;
   const auto unit = read_number(text, percent);

@@ -1,12 +1,17 @@
 // The values of flags. Each parser takes the whole text or throws UsageError.
 #pragma once
 #include <cstdint>
+#include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace cli {
 
 std::uint32_t parse_count(std::string_view text, std::uint32_t least = 0);
+
+/// A whole number or `MIN-MAX`. Unlike the others, it gives nothing for other text.
+std::optional<std::pair<std::int64_t, std::int64_t>> parse_range(std::string_view text);
 
 /// From 0 to 100, with or without a percent sign.
 double parse_percent(std::string_view text);

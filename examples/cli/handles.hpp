@@ -54,6 +54,9 @@ class Hists {
       : handle_(receive<ph_hists>(ph_evsel__create_hists, evsel, &opts)),
         info_(get<ph_hists_info>(ph_hists__info, handle_.get())) {}
   const ph_hists_info& info() const { return info_; }
+  ph_hist_entry entry(std::uint32_t index) const {
+    return get<ph_hist_entry>(ph_hists__entry, handle_.get(), index);
+  }
   ph_sort_key sort_key(std::uint32_t key) const {
     return get<ph_sort_key>(ph_hists__sort_key, handle_.get(), key);
   }

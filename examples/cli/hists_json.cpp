@@ -1,11 +1,14 @@
+#include <algorithm>
+
 #include "hists_output.hpp"
+#include "numbers.hpp"
 #include "profile_json.hpp"
 
 namespace cli {
 namespace {
 
 // A flat list, so that no reader has to recurse as deep as the tree is.
-void write_callchain(Json& json, const Callchain& callchain, std::uint32_t frame_key) {
+void write_callchain(Json& json, const Callchain& callchain, std::uint32_t frame_key, std::uint32_t scale) {
   json.begin_array();
   for (std::uint32_t index = 0, end = callchain.nr_nodes(); index < end; ++index) {
     const ph_callchain_node node = callchain.node(index);
@@ -16,9 +19,9 @@ void write_callchain(Json& json, const Callchain& callchain, std::uint32_t frame
       json.key("parent").integer(node.parent);
     }
     json.key("depth").integer(node.depth);
-    write_amount(json, node.count + node.children_count, node.hit + node.children_hit, node.base);
-    json.key("self_samples").integer(node.count);
-    json.key("self_period").integer(node.hit);
+    write_amount(json, node.count + node.children_count, node.hit + node.children_hit, node.base, scale);
+    json.key("self_samples").integer(unscaled(node.count, scale));
+    json.key("self_period").integer(unscaled(node.hit, scale));
     json.key("frames").begin_array();
     for (std::uint32_t frame = 0; frame < node.nr_frames; ++frame) {
       write_frame(json, callchain.frame(index, frame), frame_key);
@@ -29,15 +32,16 @@ void write_callchain(Json& json, const Callchain& callchain, std::uint32_t frame
   json.end_array();
 }
 
-void write_figures(Json& json, const ph_hist_value& value, std::int64_t base, bool children) {
-  write_amount(json, value.count, value.period, base);
-  json.key("period_sys").integer(value.period_sys);
-  json.key("period_us").integer(value.period_us);
-  json.key("period_guest_sys").integer(value.period_guest_sys);
-  json.key("period_guest_us").integer(value.period_guest_us);
+void write_figures(Json& json, const ph_hist_value& value, std::int64_t base, std::uint32_t scale,
+                   bool children) {
+  write_amount(json, value.count, value.period, base, scale);
+  json.key("period_sys").integer(unscaled(value.period_sys, scale));
+  json.key("period_us").integer(unscaled(value.period_us, scale));
+  json.key("period_guest_sys").integer(unscaled(value.period_guest_sys, scale));
+  json.key("period_guest_us").integer(unscaled(value.period_guest_us, scale));
   if (!children) return;
   json.key("children").begin_object();
-  write_amount(json, value.children_count, value.children_period, base);
+  write_amount(json, value.children_count, value.children_period, base, scale);
   json.end_object();
 }
 
@@ -49,20 +53,31 @@ void write_hists(Json& json, const Hists& hists, const HistsView& view) {
   std::vector<ph_sort_key> keys(info.nr_keys);
   for (std::uint32_t key = 0; key < info.nr_keys; ++key) keys[key] = hists.sort_key(key);
 
-  json.key("samples").integer(info.count);
-  json.key("period").integer(info.period);
+  json.key("samples").integer(unscaled(info.count, info.scale));
+  json.key("period").integer(unscaled(info.period, info.scale));
+  json.key("visible").begin_object();
+  write_amount(json, info.visible_count, info.visible_period, info.base, info.scale);
+  json.end_object();
   if (view.callchains()) json.key("callchain_order").string(view.callee_order() ? "callee" : "caller");
   json.key("entries").begin_array();
-  for (const std::uint32_t entry : view.shown_entries(hists)) {
+  const std::vector<std::uint32_t> entries = view.shown_entries(hists);
+  for (const std::uint32_t entry : entries) {
+    const ph_hist_entry place = hists.entry(entry);
     json.begin_object();
+    if (view.flags().fields.hierarchy) {
+      const auto parent = std::ranges::lower_bound(entries, place.parent) - entries.begin();
+      place.parent == PH_NONE ? json.key("parent").null() : json.key("parent").integer(parent);
+      json.key("level").integer(place.level);
+    }
     json.key("keys").begin_object();
-    for (std::uint32_t key = 0; key < info.nr_keys; ++key) {
+    for (std::uint32_t key = 0; key < info.nr_keys && keys[key].level <= place.level; ++key) {
       write_key(json.key(keys[key].name), keys[key].type, hists.key(entry, key));
     }
     json.end_object();
-    write_figures(json, hists.value(entry), info.base, view.children());
-    if (view.callchains()) {
-      write_callchain(json.key("callchain"), hists.callchain(entry, callchain.opts()), callchain.frame_key);
+    write_figures(json, hists.value(entry), info.base, info.scale, view.children());
+    if (view.callchains() && place.nr_children == 0) {
+      write_callchain(json.key("callchain"), hists.callchain(entry, callchain.opts()), callchain.frame_key,
+                      info.scale);
     }
     json.end_object();
   }

@@ -10,6 +10,9 @@ struct TextStyle {
   bool headers = true;
 };
 
+/// A comment for each key that a filter has fixed.
+void print_fixed_keys(Output& out, const HistsView& view);
+
 /// The event's header, its table, and the callchains under each row.
 void print_hists(Output& out, const char* event, const Hists& hists, const HistsView& view,
                  const TextStyle& style);

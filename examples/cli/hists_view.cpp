@@ -20,9 +20,9 @@ Flags HistsFlags::flags() {
 
 HistsView::HistsView(const HistsFlags& flags, bool has_callchains)
     : flags_(flags),
-      children_(has_callchains && flags.children),
+      children_(has_callchains && flags.children.value_or(!flags.fields.hierarchy)),
       callchains_(has_callchains && flags.callchain.mode != CallchainFlags::Mode::kNone),
-      fields_(select_fields(flags.fields, children_, flags.view.parent.has_value())) {}
+      fields_(select_fields(flags.fields, children_, flags.view)) {}
 
 Needs HistsView::needs(const HistsFlags& flags) {
   const HistsView view(flags, true);
@@ -34,7 +34,7 @@ Needs HistsView::needs(const HistsFlags& flags) {
 
 bool HistsView::callee_order() const {
   using Order = CallchainFlags::Order;
-  const Order by_default = flags_.children ? Order::kCaller : Order::kCallee;
+  const Order by_default = flags_.children.value_or(true) ? Order::kCaller : Order::kCallee;
   return !flags_.callchain.inverted && flags_.callchain.order.value_or(by_default) == Order::kCallee;
 }
 
@@ -44,6 +44,7 @@ Hists HistsView::create_hists(ph_evsel* evsel) const {
   if (!fields_.order.empty()) opts.order = fields_.order.c_str();
   if (children_) opts.flags |= PH_HISTS_CHILDREN;
   if (callchains_) opts.flags |= PH_HISTS_CALLCHAINS;
+  if (flags_.fields.hierarchy) opts.flags |= PH_HISTS_HIERARCHY;
   if (callee_order()) opts.flags |= PH_HISTS_CALLEE;
   return {evsel, opts};
 }
@@ -54,6 +55,8 @@ std::vector<std::uint32_t> HistsView::shown_entries(const Hists& hists) const {
   for (std::uint32_t entry = 0; entry < hists.info().nr_entries; ++entry) {
     if (limit == 0 || std::abs(percent_of(hists.value(entry).children_period, hists.info().base)) >= limit) {
       entries.push_back(entry);
+    } else {
+      entry += hists.entry(entry).nr_descendants;
     }
   }
   if (entries.size() > flags_.max_entries) entries.resize(flags_.max_entries);

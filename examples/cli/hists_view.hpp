@@ -11,7 +11,7 @@ struct HistsFlags {
   FieldFlags fields;
   CallchainFlags callchain;
   ViewFlags view;
-  bool children = true;
+  std::optional<bool> children;  ///< If not given: on, but for a hierarchy.
   double percent_limit = 0;
   std::uint32_t max_entries = UINT32_MAX;
   std::uint64_t time_quantum = 100'000'000;

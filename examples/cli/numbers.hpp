@@ -16,6 +16,12 @@ inline double percent_of(std::int64_t part, std::int64_t base) {
   return base == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(base);
 }
 
+/// A count or period of a decayed profile, rounded to whole units.
+inline std::int64_t unscaled(std::int64_t value, std::uint32_t scale) {
+  const std::int64_t units = scale;
+  return value / units + 2 * (value % units) / units;
+}
+
 /// Pads with zeros to `min_digits`.
 inline void append_unsigned(std::string& out, std::uint64_t value, std::size_t min_digits = 0,
                             int base = 10) {

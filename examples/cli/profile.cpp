@@ -6,6 +6,7 @@
 
 #include "errors.hpp"
 #include "progress_bar.hpp"
+#include "time_ranges.hpp"
 
 namespace cli {
 namespace {
@@ -16,9 +17,10 @@ constexpr std::uint32_t kDroppable =
 
 const char* or_null(const std::optional<std::string>& text) { return text ? text->c_str() : nullptr; }
 
-int read_with_progress(Evlist& evlist, const std::string& path) {
+int read_with_progress(Evlist& evlist, const std::string& path, ph_read_opts opts) {
   ProgressBar bar;
-  const ph_read_opts opts{.sz = sizeof opts, .ctx = &bar, .progress = ProgressBar::update};
+  opts.ctx = &bar;
+  opts.progress = ProgressBar::update;
   return ph_evlist__read(evlist.handle(), path.c_str(), &opts);
 }
 
@@ -27,6 +29,8 @@ int read_with_progress(Evlist& evlist, const std::string& path) {
 Flags InputFlags::flags() {
   return {
       text_flag("-i,--input", "FILE", "The profile to read (perf.data)", path),
+      {"--time", "RANGES", "Only samples in START,END seconds, or in 10%/2 or 0%-10%",
+       [this](const std::string& value) { times = parse_time_ranges(value); }},
       text_flag("--symfs", "DIR", "Look for binaries under this folder, in place of /", symfs),
       text_flag("--kallsyms", "FILE", "Kernel symbols, in the format of /proc/kallsyms", kallsyms),
       text_flag("-k,--vmlinux", "FILE", "The kernel image to take symbols from", vmlinux),
@@ -64,7 +68,7 @@ void reject_before_reading(const Needs& needs, const std::function<void(Evlist&)
 
 Profile::Profile(const InputFlags& input, const Needs& needs)
     : path_(input.path), quiet_(input.quiet), evlist_(evlist_opts(input, needs)) {
-  const int code = read_with_progress(evlist_, path_);
+  const int code = read_with_progress(evlist_, path_, input.read_opts());
   if (code == PH_ERR_TRUNCATED) {
     truncation_ = ph_last_error();
   } else {

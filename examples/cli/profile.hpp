@@ -13,10 +13,15 @@ namespace cli {
 struct InputFlags {
   std::string path = "perf.data";
   std::optional<std::string> symfs, kallsyms, vmlinux;
+  std::vector<ph_time_range> times;
   bool demangle = true;
   bool quiet = false;
 
   Flags flags();
+  /// Points into these flags.
+  ph_read_opts read_opts() const {
+    return {.sz = sizeof(ph_read_opts), .times = times.data(), .nr_times = times.size()};
+  }
 };
 
 /// What a command needs of each sample. The evlist drops the rest, which makes reading faster.

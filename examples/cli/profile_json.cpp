@@ -55,9 +55,10 @@ void write_events(Json& json, bool truncated, std::uint64_t lost_samples, std::s
   json.end_array();
 }
 
-void write_amount(Json& json, std::int64_t count, std::int64_t period, std::int64_t base) {
-  json.key("samples").integer(count);
-  json.key("period").integer(period);
+void write_amount(Json& json, std::int64_t count, std::int64_t period, std::int64_t base,
+                  std::uint32_t scale) {
+  json.key("samples").integer(unscaled(count, scale));
+  json.key("period").integer(unscaled(period, scale));
   json.key("percent").real(percent_of(period, base));
 }
 

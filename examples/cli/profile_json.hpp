@@ -17,7 +17,8 @@ void write_events(Json& json, bool truncated, std::uint64_t lost_samples, std::s
                   const std::function<void(Json&, const Event&)>& write_members);
 
 /// The members "samples", "period" and "percent".
-void write_amount(Json& json, std::int64_t count, std::int64_t period, std::int64_t base);
+void write_amount(Json& json, std::int64_t count, std::int64_t period, std::int64_t base,
+                  std::uint32_t scale = 1);
 
 /// `frame_key` is the enum ph_frame_key that the frame was compared by.
 void write_frame(Json& json, const ph_frame& frame, std::uint32_t frame_key);

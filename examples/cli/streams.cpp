@@ -21,11 +21,12 @@ constexpr const char* kExamples = R"(Examples:
 
 constexpr std::uint32_t kFrameKey = PH_BY_FUNCTION;
 
-void print_text(Output& out, const EvselStreams& streams, bool headers) {
+void print_text(Output& out, const EvselStreams& streams, bool headers, bool relative) {
   const ph_evsel_streams_info info = streams.info();
   std::string& text = out.text();
   if (headers) {
-    append_event_header(text, info.name, info.count, info.period);
+    append_event_header(text, info.name, relative ? info.visible_count : info.count,
+                        relative ? info.visible_period : info.period);
     out.line(fmt::format("# Streams: the hottest {} of {}, innermost frame first\n#", streams.nr_streams(),
                          info.nr_paths));
   }
@@ -139,7 +140,7 @@ struct Streams {
       }
       for (const Event& event : events) {
         const EvselStreams of_event = streams.entry(event.index);
-        folded ? print_folded(out, of_event) : print_text(out, of_event, !input.quiet);
+        folded ? print_folded(out, of_event) : print_text(out, of_event, !input.quiet, view.relative);
       }
     });
   }

@@ -104,8 +104,7 @@ std::unique_ptr<RefreshSource> open_source(const TopFlags& flags, Evlist& evlist
     catch_interrupts();
     return live_source(evlist, flags.live, flags.delay);
   }
-  const ph_read_opts opts{.sz = sizeof opts};
-  auto replay = replay_source(evlist, flags.input.path, flags.delay, opts);
+  auto replay = replay_source(evlist, flags.input.path, flags.delay, flags.input.read_opts());
   catch_interrupts();  // Not before, so that Ctrl-C ends a long read at once.
   return replay;
 }

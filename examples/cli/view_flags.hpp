@@ -3,6 +3,8 @@
 #include <string>
 
 #include "command.hpp"
+#include "errors.hpp"
+#include "filter_flags.hpp"
 #include "flag_values.hpp"
 #include "handles.hpp"
 
@@ -10,23 +12,35 @@ namespace cli {
 
 /// Which samples and frames count. Every command takes these.
 struct ViewFlags {
-  std::optional<std::string> parent;
+  FilterFlags filters;
+  std::optional<std::string> parent, ignore_callees;
   std::uint32_t max_stack = 0;
   bool hide_unresolved = false;
   bool exclude_other = false;
+  bool relative = false;
 
   Flags flags() {
-    return {
+    const Flags own = {
         {"--max-stack", "N", "Keep only the N innermost frames of each stack (all)",
          [this](const std::string& value) { max_stack = parse_count(value, 1); }},
         switch_flag("-U,--hide-unresolved", "Leave out samples and frames with no symbol", hide_unresolved),
         text_flag("-p,--parent", "REGEX", "A sample's parent is its innermost frame that matches", parent),
         switch_flag("-x,--exclude-other", "Hide samples that have no parent", exclude_other),
+        text_flag("--ignore-callees", "REGEX", "Count what a matching function calls as its own",
+                  ignore_callees),
+        {"--percentage", "absolute|relative", "Whether shares are of all samples or of those shown",
+         [this](const std::string& value) {
+           if (value != "absolute" && value != "relative") throw UsageError("give absolute or relative");
+           relative = value == "relative";
+         }},
     };
+    return join({own, filters.flags()});
   }
 
   /// enum ph_dimension
-  std::uint32_t needs() const { return exclude_other ? PH_DIM_CALLCHAIN : 0; }
+  std::uint32_t needs() const {
+    return filters.needs() | (exclude_other || ignore_callees ? PH_DIM_CALLCHAIN : 0);
+  }
 
   /// Points into these flags.
   ph_view_opts opts(std::uint32_t frame_key) const {
@@ -34,6 +48,10 @@ struct ViewFlags {
     if (hide_unresolved) view.flags |= PH_VIEW_HIDE_UNRESOLVED;
     if (exclude_other) view.flags |= PH_VIEW_EXCLUDE_OTHER;
     if (parent) view.parent = parent->c_str();
+    if (relative) view.flags |= PH_VIEW_RELATIVE;
+    if (ignore_callees) view.ignore_callees = ignore_callees->c_str();
+    view.filters = filters.filters().data();
+    view.nr_filters = filters.filters().size();
     return view;
   }
 };

@@ -38,6 +38,10 @@ class LikePerf(unittest.TestCase):
             "--no-children -s symbol --percent-limit 5",
             "--no-children -g graph,5,count,caller --percent-limit 5",
             "--no-children -g flat,period --percent-limit 5",
+            "--hierarchy -g none --percent-limit 5 -n",
+            "--hierarchy -s {comm,pid},dso,sym -g graph,5,callee --percent-limit 5",
+            "-g none --no-children -n -s dso --time 25%/2,25%/4",
+            "-g none --no-children -n -s comm,dso -d work --percentage relative",
         ]:
             with self.subTest(flags):
                 output(ROOT / "test/tools/parity", "report", "-i", self.recording, "--stdio", *flags.split())
