@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <random>
+#include <set>
 #include <stdexcept>
 #include <string>
 
@@ -74,20 +75,36 @@ Profile::Profile() {
   check(ph_evlist__add_mapping(made, &text));
 }
 
+std::vector<Stack> distinct_stacks(std::size_t count) {
+  std::mt19937_64 random(7);
+  const std::vector<Callees> graph = make_call_graph(random);
+  std::set<Stack> seen;
+  std::vector<Stack> stacks;
+  while (stacks.size() < count) {
+    if (const auto [stack, is_new] = seen.insert(walk(graph, random)); is_new) stacks.push_back(*stack);
+  }
+  return stacks;
+}
+
+ph_frame named_frame(std::uint64_t address) {
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> made(kFunctions);
+    for (std::size_t i = 0; i < made.size(); ++i) made[i] = "service::step_" + std::to_string(i);
+    return made;
+  }();
+  const std::uint64_t offset = address - kTextStart;
+  return {.sz = sizeof(ph_frame),
+          .function = names[offset / kFunctionSize].c_str(),
+          .dso = "service",
+          .address = offset};
+}
+
 Profile named_profile() {
-  std::vector<std::string> names(kFunctions);
-  for (std::size_t i = 0; i < names.size(); ++i) names[i] = "service::step_" + std::to_string(i);
   Profile profile;
   std::vector<ph_frame> frames;
   for (const Stack& stack : service_stacks()) {
-    frames.clear();
-    for (const std::uint64_t address : stack) {
-      const std::uint64_t offset = address - kTextStart;
-      frames.push_back({.sz = sizeof(ph_frame),
-                        .function = names[offset / kFunctionSize].c_str(),
-                        .dso = "service",
-                        .address = offset});
-    }
+    frames.resize(stack.size());
+    std::ranges::transform(stack, frames.begin(), named_frame);
     const ph_sample sample{.sz = sizeof sample, .frames = frames.data(), .depth = frames.size()};
     check(ph_evsel__add_samples(profile.evsel, &sample, 1, 0));
   }

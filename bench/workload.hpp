@@ -18,6 +18,12 @@ void check(int status);
 /// about 25 deep. They are the same on every run and system.
 const std::vector<Stack>& service_stacks();
 
+/// `count` different stacks of the same service.
+std::vector<Stack> distinct_stacks(std::size_t count);
+
+/// One of the service's addresses as a frame that comes with its name.
+ph_frame named_frame(std::uint64_t address);
+
 /// An evlist with one event and the service's mapping.
 struct Profile {
   Profile();

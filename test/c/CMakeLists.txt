@@ -1,5 +1,5 @@
 # One C99 program from each *_test.c file.
-add_library(perfhist_c_fixture OBJECT fixture.c)
+add_library(perfhist_c_fixture OBJECT fixture.c recording.c)
 perfhist_configure(perfhist_c_fixture)
 target_link_libraries(perfhist_c_fixture PUBLIC perfhist::perfhist)
 

@@ -62,6 +62,25 @@ struct fixture small_fixture(const struct ph_evlist_opts* opts) {
   return fixture;
 }
 
+void add_named(struct ph_evsel* evsel, const struct ph_context* context, const char* leaf, int64_t count) {
+  const struct ph_frame frames[] = {{.sz = sizeof *frames, .function = leaf},
+                                    {.sz = sizeof *frames, .function = "main"}};
+  SIZED(ph_sample, sample, .count = count, .frames = frames, .depth = 2, .context = context);
+  OK(ph_evsel__add_samples(evsel, &sample, 1, 0));
+}
+
+struct ph_evlist_info evlist_info(const struct ph_evlist* evlist) {
+  RESULT(ph_evlist_info, info);
+  OK(ph_evlist__info(evlist, &info));
+  return info;
+}
+
+struct ph_evsel* evsel_at(struct ph_evlist* evlist, uint32_t index) {
+  struct ph_evsel* evsel;
+  OK(ph_evlist__evsel(evlist, index, &evsel));
+  return evsel;
+}
+
 struct ph_evsel_info evsel_info(const struct ph_evsel* evsel) {
   RESULT(ph_evsel_info, info);
   OK(ph_evsel__info(evsel, &info));
@@ -91,6 +110,27 @@ struct ph_hist_value value_at(const struct ph_hists* hists, uint32_t entry) {
   RESULT(ph_hist_value, value);
   OK(ph_hists__value(hists, entry, &value));
   return value;
+}
+
+const char* take_listing(struct ph_hists* hists) {
+  static char listing[1024];
+  RESULT(ph_hists_info, info);
+  OK(ph_hists__info(hists, &info));
+  listing[0] = 0;
+  for (uint32_t index = 0; index < info.nr_entries; ++index) {
+    RESULT(ph_hist_entry, entry);
+    RESULT(ph_sort_key, described);
+    OK(ph_hists__entry(hists, index, &entry));
+    uint32_t key = info.nr_keys;
+    do {
+      OK(ph_hists__sort_key(hists, --key, &described));
+    } while (described.level > entry.level);
+    const size_t used = strlen(listing);
+    snprintf(listing + used, sizeof listing - used, "%s%.*s%s=%" PRId64, index ? " " : "", (int)entry.level,
+             ">>>>", key_at(hists, index, key).text, value_at(hists, index).period);
+  }
+  ph_hists__delete(hists);
+  return listing;
 }
 
 struct handles open_handles(void) {

@@ -37,11 +37,20 @@ struct fixture empty_fixture(const struct ph_evlist_opts* opts);
 /* The same with three samples: main;parse 60, main;eval 30 and main 10, all in /opt/app. */
 struct fixture small_fixture(const struct ph_evlist_opts* opts);
 
+/* Adds `count` samples, each of period 1, on `leaf` called by main. */
+void add_named(struct ph_evsel* evsel, const struct ph_context* context, const char* leaf, int64_t count);
+
+struct ph_evlist_info evlist_info(const struct ph_evlist* evlist);
+struct ph_evsel* evsel_at(struct ph_evlist* evlist, uint32_t index);
 struct ph_evsel_info evsel_info(const struct ph_evsel* evsel);
 struct ph_hists* hists_by(struct ph_evsel* evsel, const char* sort, uint32_t flags);
 uint32_t nr_entries(const struct ph_hists* hists);
 struct ph_hist_key key_at(const struct ph_hists* hists, uint32_t entry, uint32_t key);
 struct ph_hist_value value_at(const struct ph_hists* hists, uint32_t entry);
+
+/* The entries on one line, as "NAME=PERIOD NAME=PERIOD": the text of the last key that each has, after a ">"
+ * for each level above it, and its self period. Valid until the next call. Deletes the hists. */
+const char* take_listing(struct ph_hists* hists);
 
 /* One handle of each kind, made from small_fixture(). The hists is by symbol, with children and callchains,
  * and the callchain is that of its first entry, main. */

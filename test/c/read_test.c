@@ -1,14 +1,13 @@
 /* ph_evlist__read(): error codes, progress, warnings, and what is kept after a failure. */
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "fixture.h"
+#include "recording.h"
 
 static const char* const path = "c_read_test.data";
 
 /* A recording in perf's file layout: one event that samples IP and PERIOD, and two samples. */
-static const struct recording {
+static const struct two_samples {
   uint64_t magic, header_size, attr_slot_size, attrs_offset, attrs_size, data_offset, data_size, unused[6];
   struct {
     uint32_t type, size;
@@ -21,41 +20,31 @@ static const struct recording {
   } samples[2];
 } recording = {
     .magic = 0x32454c4946524550,
-    .header_size = offsetof(struct recording, attr),
+    .header_size = offsetof(struct two_samples, attr),
     .attr_slot_size = sizeof recording.attr,
-    .attrs_offset = offsetof(struct recording, attr),
+    .attrs_offset = offsetof(struct two_samples, attr),
     .attrs_size = sizeof recording.attr,
-    .data_offset = offsetof(struct recording, samples),
+    .data_offset = offsetof(struct two_samples, samples),
     .data_size = sizeof recording.samples,
     .attr = {.type = 1, .size = 64, .sample_type = 1 | 1 << 8},
     .samples = {{9, 2, sizeof *recording.samples, 0x1000, 5}, {9, 2, sizeof *recording.samples, 0x2000, 7}}};
 
-static void write_file(const void* bytes, size_t size) {
-  FILE* file = fopen(path, "wb");
-  if (!file || fwrite(bytes, 1, size, file) != size || fclose(file) != 0) {
-    perror(path);
-    exit(EXIT_FAILURE);
-  }
-}
-
 static int64_t period_of(struct ph_evlist* evlist, uint32_t index) {
-  struct ph_evsel* evsel;
-  OK(ph_evlist__evsel(evlist, index, &evsel));
-  return evsel_info(evsel).period;
+  return evsel_info(evsel_at(evlist, index)).period;
 }
 
 static void failures_lose_nothing(void) {
   const struct fixture f = small_fixture(NULL);
   CHECK_FAILS(ph_evlist__read(f.evlist, "/nonexistent/perf.data", NULL), PH_ERR_IO, "/nonexistent/perf.data");
   const char foreign[256] = "\177ELF";
-  write_file(foreign, sizeof foreign);
+  write_file(path, foreign, sizeof foreign);
   CHECK_FAILS(ph_evlist__read(f.evlist, path, NULL), PH_ERR_FORMAT, path);
-  write_file(&recording, sizeof recording - 1);
+  write_file(path, &recording, sizeof recording - 1);
   CHECK_FAILS(ph_evlist__read(f.evlist, path, NULL), PH_ERR_TRUNCATED, path);
   CHECK_EQ(period_of(f.evlist, 0), 100);
   CHECK_EQ(period_of(f.evlist, 1), 5);
 
-  write_file(&recording, sizeof recording);
+  write_file(path, &recording, sizeof recording);
   OK(ph_evlist__read(f.evlist, path, NULL));
   CHECK_EQ(period_of(f.evlist, 1), 5 + 5 + 7);
   ph_evlist__delete(f.evlist);
@@ -76,7 +65,7 @@ static void progress_can_cancel(void) {
   const struct fixture f = empty_fixture(NULL);
   struct progress going = {.answer = 0}, stopping = {.answer = 1};
   SIZED(ph_read_opts, opts, .ctx = &going, .progress = on_progress);
-  write_file(&recording, sizeof recording);
+  write_file(path, &recording, sizeof recording);
   OK(ph_evlist__read(f.evlist, path, &opts));
   CHECK(going.calls > 0);
   opts.ctx = &stopping;

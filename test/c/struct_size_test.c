@@ -52,6 +52,20 @@ static void sizes_of_options(const struct handles* h) {
     LONGER(ph_callchain_opts, s);
     CHECK_INPUT_SIZES(ph_hists__create_callchain(h->hists, 0, &s.known, &out.callchain));
   }
+  {
+    LONGER(ph_filter, s);
+    s.known.kind = PH_FILTER_PID;
+    SIZED(ph_view_opts, view, .filters = &s.known, .nr_filters = 1);
+    ph_evlist_streams__delete(out.all_streams);
+    CHECK_INPUT_SIZES(ph_evlist__create_streams(h->evlist, 1, &view, &out.all_streams));
+  }
+  {
+    LONGER(ph_time_range, s);
+    SIZED(ph_read_opts, opts, .times = &s.known, .nr_times = 1);
+    struct ph_reader* reader;
+    CHECK_INPUT_SIZES(ph_reader__new(out.evlist, &opts, &reader));
+    ph_reader__delete(reader);
+  }
   close_handles(&out);
 }
 

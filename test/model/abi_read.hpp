@@ -40,13 +40,21 @@ inline std::vector<Entry> read_entries(const ph_hists* hists) {
   std::vector<Entry> entries(info.nr_entries);
   for (std::uint32_t i = 0; i < info.nr_entries; ++i) {
     const auto value = get<ph_hist_value>(ph_hists__value, hists, i);
+    const auto place = get<ph_hist_entry>(ph_hists__entry, hists, i);
     entries[i] = {.self = {value.count, value.period},
                   .children = {value.children_count, value.children_period},
                   .sys = value.period_sys,
                   .us = value.period_us,
                   .guest_sys = value.period_guest_sys,
-                  .guest_us = value.period_guest_us};
-    for (std::uint32_t key = 0; key < info.nr_keys; ++key) entries[i].keys.push_back(read_key(hists, i, key));
+                  .guest_us = value.period_guest_us,
+                  .parent = place.parent,
+                  .level = place.level,
+                  .nr_children = place.nr_children,
+                  .nr_descendants = place.nr_descendants};
+    for (std::uint32_t key = 0; key < info.nr_keys; ++key) {
+      if (get<ph_sort_key>(ph_hists__sort_key, hists, key).level > place.level) break;
+      entries[i].keys.push_back(read_key(hists, i, key));
+    }
   }
   return entries;
 }

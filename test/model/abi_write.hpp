@@ -22,7 +22,22 @@ inline std::string comma_list(const std::vector<std::string>& items) {
   return list;
 }
 
-inline void add_sample(ph_evsel* evsel, const Sample& sample) {
+/// The keys, with braces around each level that has several.
+inline std::string sort_text(const HistsOptions& options) {
+  if (options.level_ends.empty()) return comma_list(options.sort);
+  std::vector<std::string> levels;
+  auto begin = options.sort.begin();
+  for (const std::size_t level_end : options.level_ends) {
+    const auto end = options.sort.begin() + static_cast<std::ptrdiff_t>(level_end);
+    levels.push_back(end - begin == 1 ? *begin : "{" + comma_list({begin, end}) + "}");
+    begin = end;
+  }
+  return comma_list(levels);
+}
+
+/// Calls `use` with the sample as a `ph_sample`.
+template <class Use>
+void with_input(const Sample& sample, const Use& use) {
   const Context& who = sample.context;
   std::vector<ph_label> labels;
   labels.reserve(who.text_labels.size() + who.number_labels.size());
@@ -56,11 +71,40 @@ inline void add_sample(ph_evsel* evsel, const Sample& sample) {
                         .depth = frames.size() + sample.addresses.size(),
                         .context = &context,
                         .flags = PH_SAMPLE_EXACT};
-  ok(ph_evsel__add_samples(evsel, &input, 1, 0));
+  use(input);
 }
 
-inline ph_view_opts view_opts(const View& view) {
-  ph_view_opts opts{.sz = sizeof opts, .max_stack = view.max_stack};
+/// A sample's interned parts; 0 for one that is given inline.
+struct Ids {
+  std::uint64_t stack = 0, context = 0;
+};
+
+inline void add_sample(ph_evsel* evsel, const Sample& sample, Ids ids = {}) {
+  with_input(sample, [&](ph_sample input) {
+    input.stack_id = ids.stack;
+    input.context_id = ids.context;
+    if (ids.context != 0) input.context = nullptr;
+    if (ids.stack != 0) {
+      input.addresses = nullptr;
+      input.frames = nullptr;
+      input.depth = 0;
+    }
+    ok(ph_evsel__add_samples(evsel, &input, 1, 0));
+  });
+}
+
+/// The result points into `view` and `filters`.
+inline ph_view_opts view_opts(const View& view, std::vector<ph_filter>& filters) {
+  for (const Filter& filter : view.filters) {
+    filters.push_back({sizeof(ph_filter), filter.text ? filter.text->c_str() : nullptr, or_null(filter.key),
+                       filter.min, filter.max, filter.kind});
+  }
+  ph_view_opts opts{.sz = sizeof opts,
+                    .max_stack = view.max_stack,
+                    .ignore_callees = or_null(view.ignore_callees),
+                    .filters = filters.data(),
+                    .nr_filters = filters.size()};
+  if (view.relative) opts.flags |= PH_VIEW_RELATIVE;
   if (view.hide_unresolved) opts.flags |= PH_VIEW_HIDE_UNRESOLVED;
   if (view.exclude_other) opts.flags |= PH_VIEW_EXCLUDE_OTHER;
   if (view.by_address) opts.frame_key = PH_BY_ADDRESS;
@@ -72,7 +116,10 @@ inline ph_view_opts view_opts(const View& view) {
 class Evlist {
  public:
   explicit Evlist(const Profile& profile) {
-    const ph_evlist_opts opts{.sz = sizeof opts, .time_quantum = profile.time_quantum};
+    const ph_evlist_opts opts{
+        .sz = sizeof opts,
+        .drop = profile.drops_cpu_and_labels ? std::uint32_t{PH_DIM_CPU | PH_DIM_LABELS} : 0,
+        .time_quantum = profile.time_quantum};
     ph_evlist* evlist = nullptr;
     ok(ph_evlist__new(&opts, &evlist));
     evlist_.reset(evlist);
@@ -96,12 +143,26 @@ class Evlist {
     return evsel;
   }
 
-  void add(const Sample& sample) { add_sample(first_, sample); }
+  ph_evlist* handle() { return evlist_.get(); }
+  const ph_evsel* first() const { return first_; }
+
+  void add(const Sample& sample, Ids ids = {}) { add_sample(first_, sample, ids); }
+
+  Ids intern(const Sample& sample) {
+    Ids ids;
+    with_input(sample, [&](const ph_sample& input) {
+      ok(ph_evlist__intern_stack(handle(), &input, &ids.stack));
+      ok(ph_evlist__intern_context(handle(), input.context, &ids.context));
+    });
+    return ids;
+  }
 
   Owned<ph_hists> hists(const HistsOptions& options, std::uint32_t flags = 0,
                         const ph_hist_entry_ops* ops = nullptr) {
-    const std::string sort = comma_list(options.sort), order = comma_list(options.order);
-    const ph_view_opts view = view_opts(options.view);
+    const std::string sort = sort_text(options), order = comma_list(options.order);
+    std::vector<ph_filter> filters;
+    const ph_view_opts view = view_opts(options.view, filters);
+    if (!options.level_ends.empty()) flags |= PH_HISTS_HIERARCHY;
     if (options.children) flags |= PH_HISTS_CHILDREN;
     if (options.callee) flags |= PH_HISTS_CALLEE;
     const ph_hists_opts opts{sizeof opts, sort.c_str(), or_null(order), &view, ops, flags};
@@ -111,7 +172,8 @@ class Evlist {
   }
 
   Owned<ph_evlist_streams> streams(std::uint32_t max_streams, const View& view) {
-    const ph_view_opts opts = view_opts(view);
+    std::vector<ph_filter> filters;
+    const ph_view_opts opts = view_opts(view, filters);
     ph_evlist_streams* streams = nullptr;
     ok(ph_evlist__create_streams(evlist_.get(), max_streams, &opts, &streams));
     return {streams, ph_evlist_streams__delete};

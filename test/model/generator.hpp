@@ -85,6 +85,37 @@ class Generator {
     return options;
   }
 
+  /// Options that `profile` can answer, most with filters and half as a hierarchy.
+  HistsOptions zoomed_options(const Profile& profile) {
+    HistsOptions options = hists_options();
+    View& view = options.view;
+    for (std::uint32_t n = below(3); n > 0; --n) {
+      const std::uint32_t kind = 1 + below(PH_FILTER_SYMBOL_PART);
+      for (std::uint32_t alike = 1 + below(2); alike > 0; --alike) view.filters.push_back(filter(kind));
+    }
+    view.relative = one_in(2);
+    if (one_in(5)) view.ignore_callees = pattern();
+
+    const bool has_cpus = std::any_of(profile.samples.begin(), profile.samples.end(),
+                                      [](const Sample& sample) { return sample.context.cpu != -1; });
+    std::erase_if(view.filters, [&](const Filter& each) {
+      return (each.kind == PH_FILTER_CPU && !has_cpus) ||
+             (profile.drops_cpu_and_labels && (each.kind == PH_FILTER_CPU || each.kind == PH_FILTER_LABEL));
+    });
+    if (profile.drops_cpu_and_labels) {
+      const auto is_dropped = [](const std::string& key) {
+        return key == "cpu" || key.starts_with("label:");
+      };
+      std::erase_if(options.sort, is_dropped);
+      std::erase_if(options.order, is_dropped);
+    }
+    if (one_in(2)) return options;
+    for (std::size_t end = 1; end <= options.sort.size(); ++end) {
+      if (end == options.sort.size() || !one_in(4)) options.level_ends.push_back(end);
+    }
+    return options;
+  }
+
   TreeOptions tree_options(std::uint32_t mode) {
     return {mode, pick<std::int64_t>({0, 0, 5, 70, 125, 290, 500, 1000}), one_in(3) ? 1 + below(3) : 0};
   }
@@ -94,6 +125,35 @@ class Generator {
     sample.count = -sample.count;
     sample.period = -sample.period;
     return sample;
+  }
+
+  std::string pattern() {
+    return pick<std::string>({"^parse", "^parse$", "eval|Zip", "^sys_", "a.*n", "^$"});
+  }
+
+  Filter filter(std::uint32_t kind) {
+    const auto range = [&](const std::vector<std::int64_t>& ends, const char* key = "") {
+      const std::int64_t one = pick(ends), other = pick(ends);
+      return Filter{kind, {}, key, std::min(one, other), std::max(one, other)};
+    };
+    const auto text = [&](const std::vector<std::string>& texts, const char* key = "") {
+      return Filter{kind, pick(texts), key};
+    };
+    switch (kind) {
+      case PH_FILTER_CPU: return range({0, 1, 2, 10});
+      case PH_FILTER_TIME: return range({0, 99, 100, 101, 200});
+      case PH_FILTER_COMM: return text({"app", "app-worker", "Shell", "\303\251crit"});
+      case PH_FILTER_PID: return range({9, 10, 11});
+      case PH_FILTER_TID: return range({9, 10, 11, 100});
+      case PH_FILTER_LABEL:
+        return one_in(2) ? text({"/cart", "/home"}, "route")
+                         : range({-3, 0, 2, 10}, one_in(8) ? "route" : "size");
+      case PH_FILTER_DSO:
+        return text({"app", "/opt/app", "libvm.so", "/lib/syscalls.so", "libfirst.so", "lib"});
+      case PH_FILTER_SYMBOL: return text({"main", "parse", "eval", "script", "9000", "0x1fff"});
+      case PH_FILTER_SYMBOL_PART: return text({"parse", "a", "_", "Zip", "zip"});
+      default: return {kind, pattern()};
+    }
   }
 
   Context context() {

@@ -79,10 +79,10 @@ int see_row(void* /*ctx*/, void* ext, const ph_row* row) {
 
 TEST_CASE("entry ops see each row of an entry once", "[hists][ops]") {
   const ph_hist_entry_ops ops{.sz = sizeof ops, .size = sizeof(RowsSeen), .add_row = see_row};
-  for (std::uint32_t seed = 3000; seed < 3100; ++seed) {
+  for (std::uint32_t seed = 3000; seed < 3200; ++seed) {
     Generator random(seed);
     const Profile profile = random.profile();
-    const HistsOptions options = random.hists_options();
+    const HistsOptions options = random.zoomed_options(profile);
     CAPTURE(seed, options);
     const auto hists = Evlist(profile).hists(options, 0, &ops);
     const std::vector<NaiveEntry> expected = naive_entries(rows_of(profile, options.view), options);

@@ -61,43 +61,80 @@ inline std::vector<Key> rank_of(const Entry& entry, const HistsOptions& options)
   std::vector<Key> rank;
   for (const std::string& name : criteria) {
     const auto column = std::find(options.sort.begin(), options.sort.end(), name) - options.sort.begin();
+    if (!figures.contains(name) && column >= std::ssize(entry.keys)) continue;  // A key of a lower level.
     rank.push_back(figures.contains(name) ? Key{.number = -std::abs(figures.at(name))}
                                           : entry.keys.at(static_cast<std::size_t>(column)));
   }
   return rank;
 }
 
+inline std::vector<Key> first_keys(std::vector<Key> keys, std::size_t count) {
+  keys.resize(count);
+  return keys;
+}
+
+using EntriesByKeys = std::map<std::vector<Key>, NaiveEntry>;
+
+/// Depth first: an entry ranks by its ancestors, then by itself.
+inline std::vector<NaiveEntry> in_output_order(const EntriesByKeys& entries, const HistsOptions& options) {
+  std::map<std::vector<std::vector<Key>>, NaiveEntry> ranked;
+  for (const auto& [keys, found] : entries) {
+    std::vector<std::vector<Key>> ranks;
+    for (std::uint32_t level = 0; level < found.entry.level; ++level) {
+      ranks.push_back(rank_of(entries.at(first_keys(keys, options.level_ends[level])).entry, options));
+    }
+    ranks.push_back(rank_of(found.entry, options));
+    ranked[ranks] = found;
+  }
+  std::vector<NaiveEntry> ordered;
+  std::vector<std::uint32_t> ancestors;
+  for (auto& [rank, found] : ranked) {
+    ancestors.resize(found.entry.level);
+    for (const std::uint32_t ancestor : ancestors) ++ordered[ancestor].entry.nr_descendants;
+    if (!ancestors.empty()) {
+      found.entry.parent = ancestors.back();
+      ++ordered[ancestors.back()].entry.nr_children;
+    }
+    ancestors.push_back(static_cast<std::uint32_t>(ordered.size()));
+    ordered.push_back(found);
+  }
+  return ordered;
+}
+
+/// Adds a row to the entries of one level, which is a flat hists by the first `nr_keys` keys.
+inline void add_row(EntriesByKeys& entries, const Row& row, const HistsOptions& options, std::uint32_t level,
+                    std::size_t nr_keys) {
+  std::set<std::vector<Key>> visited;
+  const auto visit = [&](const Frame& frame, const Frames& chain) -> Entry& {
+    std::vector<Key> keys(nr_keys);
+    for (std::size_t i = 0; i < nr_keys; ++i) keys[i] = key_of(options.sort[i], row, frame);
+    NaiveEntry& found = entries[keys];
+    if (visited.insert(keys).second) {
+      found.entry.keys = keys;
+      found.entry.level = level;
+      found.entry.children += row.tally;
+      if (row.has_chain && nr_keys == options.sort.size())
+        found.chains[keyed(chain, options.view)] += row.tally;
+      ++found.nr_rows;
+    }
+    return found.entry;
+  };
+  const Frames chain = options.callee ? row.frames : reversed(row.frames);
+  if (row.is_visible) add_self(visit(row.frames[0], chain), row);
+  if (!options.children || row.hidden) return;
+  for (auto frame = chain.begin(); frame != chain.end(); ++frame) {
+    if (is_shown(options.view, *frame)) visit(*frame, {frame, chain.end()});
+  }
+}
+
 /// In output order.
 inline std::vector<NaiveEntry> naive_entries(const std::vector<Row>& rows, const HistsOptions& options) {
-  std::map<std::vector<Key>, NaiveEntry> entries;
-  for (const Row& row : rows) {
-    if (row.hidden) continue;
-    std::set<std::vector<Key>> visited;
-    const auto visit = [&](const Frame& frame, const Frames& chain) -> Entry& {
-      std::vector<Key> keys;
-      keys.reserve(options.sort.size());
-      for (const std::string& name : options.sort) keys.push_back(key_of(name, row, frame));
-      NaiveEntry& found = entries[keys];
-      if (visited.insert(keys).second) {
-        found.entry.keys = keys;
-        found.entry.children += row.tally;
-        if (row.has_chain) found.chains[keyed(chain, options.view)] += row.tally;
-        ++found.nr_rows;
-      }
-      return found.entry;
-    };
-    const Frames chain = options.callee ? row.frames : reversed(row.frames);
-    add_self(visit(row.frames[0], chain), row);
-    if (!options.children) continue;
-    for (auto frame = chain.begin(); frame != chain.end(); ++frame) visit(*frame, {frame, chain.end()});
+  const auto level_ends = options.level_ends.empty() ? std::vector{options.sort.size()} : options.level_ends;
+  EntriesByKeys entries;
+  for (std::uint32_t level = 0; level < level_ends.size(); ++level) {
+    for (const Row& row : rows) add_row(entries, row, options, level, level_ends[level]);
   }
-
-  std::map<std::vector<Key>, NaiveEntry> ranked;
-  for (const auto& [keys, found] : entries) ranked[rank_of(found.entry, options)] = found;
-  std::vector<NaiveEntry> ordered;
-  ordered.reserve(ranked.size());
-  for (const auto& [rank, found] : ranked) ordered.push_back(found);
-  return ordered;
+  return in_output_order(entries, options);
 }
 
 }  // namespace model

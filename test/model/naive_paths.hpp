@@ -96,7 +96,7 @@ inline Streams naive_streams(const Profile& profile, std::uint32_t max_streams, 
   const Totals totals = totals_of(rows);
   Chains paths;
   for (const Row& row : rows) {
-    if (!row.hidden) paths[keyed(row.frames, view)] += row.tally;
+    if (row.is_visible && !row.is_stub) paths[keyed(row.frames, view)] += row.tally;
   }
   std::erase_if(paths, [](const auto& path) { return path.second.count == 0 && path.second.period == 0; });
   std::map<std::pair<std::int64_t, std::vector<Key>>, Stream> ranked;

@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <vector>
@@ -36,6 +37,7 @@ struct Sample {
   std::vector<std::uint64_t> addresses;
   std::uint64_t time = 0;
   std::int64_t count = 1, period = 1;
+  bool is_stub = false;  ///< Only the model's decay makes these.
 };
 
 struct Mapping {
@@ -49,18 +51,30 @@ struct Profile {
   std::vector<Mapping> mappings;
   std::vector<Sample> samples;
   std::uint64_t time_quantum = 100;
+  bool drops_cpu_and_labels = false;
+};
+
+struct Filter {
+  std::uint32_t kind = 0;
+  std::optional<std::string> text;
+  std::string key;
+  std::int64_t min = 0, max = 0;
 };
 
 struct View {
   bool hide_unresolved = false, exclude_other = false, by_address = false;
   std::uint32_t max_stack = 0;
   std::string parent = "^sys_|^do_page_fault";
+  std::string ignore_callees;  ///< Empty for none.
+  std::vector<Filter> filters;
+  bool relative = false;
 };
 
 struct HistsOptions {
   std::vector<std::string> sort, order;
   bool children = false, callee = false;
   View view;
+  std::vector<std::size_t> level_ends;  ///< For a hierarchy: how many keys there are down to each level.
 };
 
 struct TreeOptions {
@@ -91,6 +105,7 @@ struct Entry {
   std::vector<Key> keys;
   Tally self, children;
   std::int64_t sys = 0, us = 0, guest_sys = 0, guest_us = 0;
+  std::uint32_t parent = PH_NONE, level = 0, nr_children = 0, nr_descendants = 0;
   bool operator==(const Entry&) const = default;
 };
 
@@ -140,7 +155,9 @@ inline std::ostream& operator<<(std::ostream& out, const Key& key) {
 }
 inline std::ostream& operator<<(std::ostream& out, const Entry& entry) {
   return out << entry.keys << " self " << entry.self << ", children " << entry.children << ", modes "
-             << entry.sys << ' ' << entry.us << ' ' << entry.guest_sys << ' ' << entry.guest_us << '\n';
+             << entry.sys << ' ' << entry.us << ' ' << entry.guest_sys << ' ' << entry.guest_us << ", level "
+             << entry.level << ", parent " << entry.parent << ", below " << entry.nr_children << '/'
+             << entry.nr_descendants << '\n';
 }
 inline std::ostream& operator<<(std::ostream& out, const Totals& totals) {
   return out << totals.all << ", visible " << totals.visible << ", base " << totals.base;
@@ -153,14 +170,19 @@ inline std::ostream& operator<<(std::ostream& out, const Node& node) {
 inline std::ostream& operator<<(std::ostream& out, const Stream& stream) {
   return out << stream.frames << ' ' << stream.tally << ", share " << stream.share << '\n';
 }
+inline std::ostream& operator<<(std::ostream& out, const Filter& filter) {
+  return out << filter.kind << ':' << filter.key << '=' << filter.text.value_or("") << '/' << filter.min
+             << ".." << filter.max;
+}
 inline std::ostream& operator<<(std::ostream& out, const View& view) {
   return out << "hide_unresolved " << view.hide_unresolved << ", exclude_other " << view.exclude_other
              << ", by_address " << view.by_address << ", max_stack " << view.max_stack << ", parent "
-             << view.parent;
+             << view.parent << ", ignore_callees " << view.ignore_callees << ", filters " << view.filters
+             << " relative " << view.relative;
 }
 inline std::ostream& operator<<(std::ostream& out, const HistsOptions& options) {
-  return out << "sort " << options.sort << " order " << options.order << " children " << options.children
-             << ", callee " << options.callee << ", " << options.view;
+  return out << "sort " << options.sort << " levels " << options.level_ends << " order " << options.order
+             << " children " << options.children << ", callee " << options.callee << ", " << options.view;
 }
 inline std::ostream& operator<<(std::ostream& out, const TreeOptions& options) {
   return out << "mode " << options.mode << ", threshold " << options.threshold_permille << "/1000, limit "
