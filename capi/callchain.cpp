@@ -1,35 +1,50 @@
-#include "perfhist/callchain.hpp"
-
-#include "hists.hpp"
+#include "snapshots.hpp"
 
 using namespace perfhist;
 using namespace perfhist::capi;
 
-struct ph_callchain {
-  Callchain callchain;
-};
+namespace {
+
+CallchainOptions to_callchain_options(const ph_callchain_opts* opts) {
+  const ph_callchain_opts given = options(opts, "opts");
+  return {known_value(given.mode, CallchainMode::flat, "opts->mode"), given.threshold, given.limit};
+}
+
+const Callchain& with_frame(const ph_callchain* callchain, std::uint32_t node, std::uint32_t index) {
+  const Callchain& self = required(callchain, "callchain");
+  in_range(index, self.nodes()[in_range(node, self.nodes().size(), "node")].nr_frames, "frame");
+  return self;
+}
+
+}  // namespace
 
 int ph_hists__create_callchain(const ph_hists* hists, uint32_t entry, const ph_callchain_opts* opts,
                                ph_callchain** callchain) {
   return guard([&] {
     ph_callchain*& out = cleared(callchain, "callchain");
-    const ph_callchain_opts given = options(opts, "opts");
-    const CallchainOptions shape{.mode = known_value(given.mode, CallchainMode::flat, "opts->mode"),
-                                 .threshold = given.threshold,
-                                 .limit = given.limit};
-    out = new ph_callchain{take(create_callchain(required(hists, "hists").hists, entry, shape))};
+    out = new ph_callchain{
+        take(create_callchain(required(hists, "hists").hists, entry, to_callchain_options(opts)))};
+  });
+}
+
+int ph_diff__create_callchain(const ph_diff* diff, uint32_t entry, uint32_t side,
+                              const ph_callchain_opts* opts, ph_callchain** callchain) {
+  return guard([&] {
+    ph_callchain*& out = cleared(callchain, "callchain");
+    out = new ph_callchain{
+        take(create_callchain(required(diff, "diff"), entry, side, to_callchain_options(opts)))};
   });
 }
 
 void ph_callchain__delete(ph_callchain* callchain) { delete callchain; }
 
 uint32_t ph_callchain__nr_nodes(const ph_callchain* callchain) {
-  return callchain != nullptr ? static_cast<std::uint32_t>(callchain->callchain.nodes().size()) : 0;
+  return callchain != nullptr ? static_cast<std::uint32_t>(callchain->nodes().size()) : 0;
 }
 
 int ph_callchain__node(const ph_callchain* callchain, uint32_t index, ph_callchain_node* node) {
   return guard([&] {
-    const std::span<const CallchainNode> nodes = required(callchain, "callchain").callchain.nodes();
+    const std::span<const CallchainNode> nodes = required(callchain, "callchain").nodes();
     const CallchainNode& found = nodes[in_range(index, nodes.size(), "node")];
     output(node, "node",
            {.hit = found.hit.period,
@@ -40,14 +55,19 @@ int ph_callchain__node(const ph_callchain* callchain, uint32_t index, ph_callcha
             .parent = found.parent,
             .depth = found.depth,
             .nr_children = found.nr_children,
-            .nr_frames = found.nr_frames});
+            .nr_frames = found.nr_frames,
+            .baseline_total = found.baseline_total,
+            .baseline_base = found.baseline_base});
   });
 }
 
 int ph_callchain__frame(const ph_callchain* callchain, uint32_t node, uint32_t index, ph_frame* frame) {
-  return guard([&] {
-    const Callchain& self = required(callchain, "callchain").callchain;
-    in_range(index, self.nodes()[in_range(node, self.nodes().size(), "node")].nr_frames, "frame");
-    output(frame, "frame", from_frame(self.frame(node, index)));
-  });
+  return guard(
+      [&] { output(frame, "frame", from_frame(with_frame(callchain, node, index).frame(node, index))); });
+}
+
+int ph_callchain__branch(const ph_callchain* callchain, uint32_t node, uint32_t index,
+                         ph_branch_stats* stats) {
+  return guard(
+      [&] { output(stats, "stats", from_stats(with_frame(callchain, node, index).branch(node, index))); });
 }

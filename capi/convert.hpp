@@ -1,5 +1,7 @@
 #pragma once
 // Conversions that several handles need.
+#include "perfhist/branch_stats.hpp"
+#include "perfhist/hist_entry.hpp"
 #include "perfhist/perfhist.h"
 #include "perfhist/sample.hpp"
 #include "perfhist/sort_key.hpp"
@@ -23,6 +25,15 @@ inline ph_frame from_frame(const Frame& frame) {
           .line = frame.line,
           .mode = static_cast<std::uint32_t>(frame.mode),
           .flags = flag_if(frame.inlined, PH_FRAME_INLINED)};
+}
+
+inline ph_branch_stats from_stats(const BranchStats& stats) {
+  return {0,           stats.cycles, stats.iterations, stats.iteration_cycles, stats.predicted, stats.aborted,
+          stats.types, stats.flags};
+}
+
+inline ph_hist_entry from_place(const HistPlace& place) {
+  return {0, place.parent, place.level, place.nr_children, place.nr_descendants};
 }
 
 }  // namespace perfhist::capi

@@ -22,7 +22,7 @@ int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
     ph_evlist*& out = cleared(evlist, "evlist");
     const ph_evlist_opts given = options(opts, "opts");
     known_bits(given.flags, PH_EVLIST_NO_DEMANGLE, "opts->flags");
-    const EvlistOptions kept{.drop = known_bits(given.drop, 2 * PH_DIM_TIME - 1, "opts->drop"),
+    const EvlistOptions kept{.drop = known_bits(given.drop, 2 * PH_DIM_BLOCKS - 1, "opts->drop"),
                              .time_quantum = given.time_quantum};
     const SymbolOptions symbols{.symfs = std::string(text_or(given.symfs)),
                                 .kallsyms = std::string(text_or(given.kallsyms)),

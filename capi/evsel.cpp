@@ -12,7 +12,9 @@ int ph_evsel__info(const ph_evsel* evsel, ph_evsel_info* info) {
             .count = self.total().count,
             .period = self.total().period,
             .nr_rows = self.nr_rows(),
-            .flags = flag_if(self.has_callchains(), PH_EVSEL_CALLCHAINS),
+            .flags = flag_if(self.has_callchains(), PH_EVSEL_CALLCHAINS) |
+                     flag_if(self.has_branches(), PH_EVSEL_BRANCHES) |
+                     flag_if(self.has_cycles(), PH_EVSEL_CYCLES),
             .scale = static_cast<std::uint32_t>(self.scale())});
   });
 }

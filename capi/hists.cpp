@@ -1,7 +1,6 @@
-#include "hists.hpp"
-
 #include "evlist.hpp"
 #include "perfhist/sort_keys.hpp"
+#include "snapshots.hpp"
 
 using namespace perfhist;
 using namespace perfhist::capi;
@@ -79,12 +78,7 @@ int ph_hists__sort_key(const ph_hists* hists, uint32_t key, ph_sort_key* sort_ke
 int ph_hists__entry(const ph_hists* hists, uint32_t index, ph_hist_entry* entry) {
   return guard([&] {
     const Hists& self = required(hists, "hists").hists;
-    const HistPlace place = self.place(in_range(index, self.size(), "entry"));
-    output(entry, "entry",
-           {.parent = place.parent,
-            .level = place.level,
-            .nr_children = place.nr_children,
-            .nr_descendants = place.nr_descendants});
+    output(entry, "entry", from_place(self.place(in_range(index, self.size(), "entry"))));
   });
 }
 

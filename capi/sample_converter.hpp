@@ -11,7 +11,8 @@ class SampleConverter {
  public:
   Sample convert(const ph_sample& given) {
     known_bits(given.reserved, 0, "sample->reserved");
-    const bool exact = known_bits(given.flags, PH_SAMPLE_EXACT, "sample->flags") != 0;
+    known_bits(given.flags, PH_SAMPLE_EXACT | PH_SAMPLE_SOME_BRANCHES, "sample->flags");
+    const bool exact = (given.flags & PH_SAMPLE_EXACT) != 0;
     const std::int64_t count = given.count != 0 || exact ? given.count : 1;
     Sample sample{.weight = {count, given.period != 0 || exact ? given.period : count},
                   .time = given.time,
@@ -20,6 +21,7 @@ class SampleConverter {
     if (given.context != nullptr && given.context_id != 0)
       refuse(ErrorCode::invalid, "a sample has both a context and a context id");
     if (given.context != nullptr) sample.context = convert(input(given.context, "context"));
+    if (given.nr_branches != 0) convert_branches(given, sample);
     if (given.depth == 0) return sample;
 
     if (given.addresses == nullptr && given.frames == nullptr)
@@ -48,6 +50,22 @@ class SampleConverter {
   }
 
  private:
+  void convert_branches(const ph_sample& given, Sample& sample) {
+    if (given.nr_branches > kMaxBranches) check(detail::too_many_branches());
+    const InputArray branches(given.branches, given.nr_branches, given.branch_stride, "branches");
+    branches_.clear();
+    for (std::size_t index = 0; index < given.nr_branches; ++index) {
+      const ph_branch branch = branches[index];
+      known_bits(branch.reserved, 0, "branch->reserved");
+      branches_.push_back(
+          {branch.from, branch.to, branch.cycles,
+           static_cast<std::uint8_t>(known_bits(branch.flags, 2 * PH_BRANCH_ABORT - 1, "branch->flags")),
+           static_cast<std::uint8_t>(known_bits(branch.type, 15, "branch->type"))});
+    }
+    sample.branches = branches_;
+    sample.has_all_branches = (given.flags & PH_SAMPLE_SOME_BRANCHES) == 0;
+  }
+
   static Frame convert(const ph_frame& given) {
     known_bits(given.reserved, 0, "frame->reserved");
     return {.function = text_or(given.function),
@@ -61,6 +79,7 @@ class SampleConverter {
 
   std::vector<Frame> frames_;
   std::vector<Label> labels_;
+  std::vector<Branch> branches_;
 };
 
 }  // namespace perfhist::capi

@@ -1,15 +1,8 @@
-#include "perfhist/streams.hpp"
-
 #include "evlist.hpp"
+#include "snapshots.hpp"
 
 using namespace perfhist;
 using namespace perfhist::capi;
-
-struct ph_evsel_streams : EvselStreams {};
-
-struct ph_evlist_streams {
-  std::vector<ph_evsel_streams> evsels;
-};
 
 namespace {
 
@@ -73,6 +66,7 @@ int ph_evsel_streams__stream(const ph_evsel_streams* streams, uint32_t index, ph
            {.count = found.weight().count,
             .period = found.weight().period,
             .share = streams->totals.share(found.weight().period),
+            .cycles = found.cycles(),
             .nr_frames = found.nr_frames()});
   });
 }
@@ -82,5 +76,13 @@ int ph_evsel_streams__frame(const ph_evsel_streams* streams, uint32_t stream, ui
   return guard([&] {
     const Stream& found = stream_at(streams, stream);
     output(frame, "frame", from_frame(found.frame(in_range(index, found.nr_frames(), "frame"))));
+  });
+}
+
+int ph_evsel_streams__branch(const ph_evsel_streams* streams, uint32_t stream, uint32_t index,
+                             ph_branch_stats* stats) {
+  return guard([&] {
+    const Stream& found = stream_at(streams, stream);
+    output(stats, "stats", from_stats(found.branch(in_range(index, found.nr_frames(), "frame"))));
   });
 }

@@ -15,18 +15,26 @@ static Filter to_filter(const ph_filter& given) {
 
 ViewOptions to_view(const ph_view_opts* given) {
   const ph_view_opts opts = options(given, "view");
-  known_bits(opts.reserved, 0, "view->reserved");
-  known_bits(opts.flags, PH_VIEW_HIDE_UNRESOLVED | PH_VIEW_EXCLUDE_OTHER | PH_VIEW_RELATIVE, "view->flags");
-  ViewOptions view{.frame_key = known_value(opts.frame_key, FrameKey::address, "view->frame_key"),
+  known_bits(opts.flags, PH_VIEW_HIDE_UNRESOLVED | PH_VIEW_EXCLUDE_OTHER | PH_VIEW_RELATIVE | PH_VIEW_BY_NAME,
+             "view->flags");
+  ViewOptions view{.frame_key = known_value(opts.frame_key, FrameKey::srcline, "view->frame_key"),
                    .max_stack = opts.max_stack,
                    .hide_unresolved = (opts.flags & PH_VIEW_HIDE_UNRESOLVED) != 0,
                    .exclude_other = (opts.flags & PH_VIEW_EXCLUDE_OTHER) != 0,
-                   .relative = (opts.flags & PH_VIEW_RELATIVE) != 0};
+                   .relative = (opts.flags & PH_VIEW_RELATIVE) != 0,
+                   .table = known_value(opts.table, Table::blocks, "view->table"),
+                   .by_name = (opts.flags & PH_VIEW_BY_NAME) != 0};
   if (opts.parent != nullptr) view.parent = opts.parent;
   if (opts.ignore_callees != nullptr) view.ignore_callees = opts.ignore_callees;
   const InputArray filters(opts.filters, opts.nr_filters, opts.filter_stride, "filters");
   for (std::size_t index = 0; index < opts.nr_filters; ++index)
     view.filters.push_back(to_filter(filters[index]));
+  const InputArray aliases(opts.aliases, opts.nr_aliases, opts.alias_stride, "aliases");
+  for (std::size_t index = 0; index < opts.nr_aliases; ++index) {
+    const ph_dso_alias alias = aliases[index];
+    view.aliases.push_back({.to = &required(alias.to, "alias->to")});
+    if (alias.from != nullptr) view.aliases.back().from = alias.from;
+  }
   return view;
 }
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "perfhist/branch_stats.hpp"
 #include "perfhist/callchain_node.hpp"
 #include "perfhist/detail/tree_builder.hpp"
 #include "perfhist/hists.hpp"
@@ -15,31 +16,48 @@ class Callchain {
   /// Depth first, hottest sibling first.
   std::span<const CallchainNode> nodes() const { return tree_.nodes; }
 
-  /// A node's frames, in the hists' chain order. Only what the frame key compares is filled in.
+  /// A node's frames, in the hists' chain order. Only what the frame key compares is filled in; by address or
+  /// srcline that includes the file's base name and the line.
   Frame frame(std::uint32_t node, std::uint32_t index) const {
-    const detail::HistsData& data = detail::Access::data(hists_);
-    return detail::shown_frame(data.tables, data.options.view.frame_key, tree_.frames_of(node)[index]);
+    const std::size_t place = tree_.first_frame[node] + index;
+    if (tree_.frames.empty()) return tree_.named_frames[place];
+    return detail::Access::data(hists_).shown_frame(tree_.frames[place].location);
+  }
+
+  /// All zeros unless the hists is of `Table::histories`.
+  BranchStats branch(std::uint32_t node, std::uint32_t index) const {
+    if (tree_.branches.empty()) return {};
+    return tree_.branches[tree_.frames[tree_.first_frame[node] + index].branch];
   }
 
  private:
   friend struct detail::Access;
-  Callchain(Hists hists, detail::Tree tree) : hists_(std::move(hists)), tree_(std::move(tree)) {}
+  Callchain(Hists hists, Hists baseline, detail::Tree tree)
+      : hists_(std::move(hists)), baseline_(std::move(baseline)), tree_(std::move(tree)) {}
 
-  Hists hists_;
+  Hists hists_, baseline_;  // They hold the texts.
   detail::Tree tree_;
 };
+
+namespace detail {
+
+inline Status check_callchain(const Hists& hists, std::uint32_t entry, std::uint32_t nr_entries,
+                              const CallchainOptions& options) {
+  if (!Access::data(hists).options.callchains)
+    return {ErrorCode::not_kept, "the hists was made without callchains"};
+  if (entry >= nr_entries) return {ErrorCode::invalid, "entry " + std::to_string(entry) + " is out of range"};
+  const bool is_share = options.threshold >= 0 && options.threshold <= 100;
+  return is_share ? Status() : Status(ErrorCode::invalid, "a callchain threshold must be from 0 to 100");
+}
+
+}  // namespace detail
 
 /// Builds an entry's tree, down to the threshold. Only reads the hists.
 inline Result<Callchain> create_callchain(const Hists& hists, std::uint32_t entry,
                                           const CallchainOptions& options = {}) {
+  PERFHIST_TRY(detail::check_callchain(hists, entry, hists.size(), options));
   const detail::HistsData& data = detail::Access::data(hists);
-  if (!data.options.callchains) return Status{ErrorCode::not_kept, "the hists was made without callchains"};
-  if (entry >= hists.size())
-    return Status{ErrorCode::invalid, "entry " + std::to_string(entry) + " is out of range"};
-  if (const bool is_share = options.threshold >= 0 && options.threshold <= 100; !is_share) {
-    return Status{ErrorCode::invalid, "a callchain threshold must be from 0 to 100"};
-  }
-  return detail::Access::make<Callchain>(hists,
+  return detail::Access::make<Callchain>(hists, hists,
                                          detail::TreeBuilder(data, options).build(data.listing[entry]));
 }
 

@@ -26,6 +26,9 @@ struct CallchainNode {
   std::uint32_t depth = 0;  ///< 0 at the top.
   std::uint32_t nr_children = 0;
   std::uint32_t nr_frames = 0;
+  std::int64_t baseline_total =
+      0;  ///< In a tree of changes: its total period in the baseline, and the base there.
+  std::int64_t baseline_base = 0;
 
   Weight total() const { return hit + children_hit; }
 };

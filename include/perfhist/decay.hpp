@@ -33,14 +33,21 @@ inline std::vector<Fold> plan_folds(Store& store, RowTable& rows) {
   for (std::uint32_t id = 0, end = rows.size(); id < end; ++id) {
     const RowRecord& row = rows[id];
     if (row.weight == Weight{} || !has_faded(decayed(row.weight))) continue;
-    const ListId stub = store.intern(List{ListKind::stub, store.tables().list(row.stack).ids.first(1)});
-    folds.push_back({id, rows.intern(store, row.context, stub)});
+    const List stack = store.tables().list(row.stack);
+    // A branch or block has no callers to lose, so it is its own stub.
+    const bool is_whole = stack.kind == ListKind::branch || stack.kind == ListKind::block;
+    folds.push_back({id, is_whole ? id
+                                  : rows.intern(store, row.context,
+                                                store.intern(List{ListKind::stub, stack.ids.first(1)}))});
   }
   return folds;
 }
 
 inline void decay_rows(RowTable& rows, const std::vector<Fold>& folds) {
-  for (std::uint32_t id = 0; id < rows.size(); ++id) rows.set(id, decayed(rows[id].weight));
+  for (std::uint32_t id = 0; id < rows.size(); ++id) {
+    rows.set(id, decayed(rows[id].weight));
+    rows.multiply_sums(id, has_faded(rows[id].weight) ? 0 : 7.0 / 8);
+  }
   for (const auto [row, stub] : folds) {
     const Weight weight = rows[row].weight;
     rows.set(row, {});
@@ -66,7 +73,9 @@ inline void collect_garbage(Evlist& evlist) {
       const RowRecord& row = rows[id];
       if (row.weight == Weight{}) continue;
       const ContextId context = importer.context(row.context);
-      kept.set(kept.intern(store, context, importer.stack(row.stack)), row.weight);
+      const std::uint32_t moved = kept.intern(store, context, importer.stack(row.stack));
+      kept.set(moved, row.weight);
+      kept.add_sums(moved, rows.sums(id), 1);
     }
     return kept;
   });
@@ -99,7 +108,7 @@ inline void reset(Evlist& evlist) {
   detail::EvlistState& state = detail::Access::state(evlist);
   detail::renew_store(evlist, [&](const detail::RowTable& rows, detail::Importer& importer, detail::Store&) {
     for (std::uint32_t id = 0; id < rows.size(); ++id) {
-      for (const detail::LocationId location : state.store.tables().list(rows[id].stack).ids) {
+      for (const detail::LocationId location : state.store.tables().list(rows[id].stack).locations()) {
         if (state.store.is_resolved(location)) importer.location(location);
       }
     }

@@ -77,7 +77,9 @@ class Evlist {
   /// The memory held for samples. Symbol tables are not counted.
   std::size_t bytes() const {
     std::size_t total = state_->store.bytes() + state_->ingest.bytes() + state_->pins.bytes();
-    for (const Evsel& evsel : evsels_) total += detail::Access::rows(evsel).bytes();
+    for (const Evsel& evsel : evsels_) {
+      for (const detail::RowTable& rows : detail::Access::tables(evsel)) total += rows.bytes();
+    }
     return total;
   }
 

@@ -20,20 +20,32 @@ class Evsel {
   Status add(const Sample& sample) {
     const Result<detail::RowRecord> row = detail::intern_sample(*state_, sample, traits_);
     if (!row.ok()) return row.status();
-    return rows_.add(rows_.intern(state_->store, row->context, row->stack), row->weight)
-               ? Status()
-               : detail::total_overflows();
+    detail::RowTable& rows = tables_[0];
+    const std::uint32_t id = rows.intern(state_->store, row->context, row->stack);
+    if (sample.branches.empty()) return rows.add(id, row->weight) ? Status() : detail::total_overflows();
+
+    detail::BranchIngest& branches = state_->branch_ingest;
+    if (!branches.prepare(sample, detail::pid_of(*state_, sample), *row, tables_) ||
+        !rows.add(id, row->weight)) {
+      return detail::total_overflows();
+    }
+    branches.commit(tables_);
+    traits_.include({.has_branches = true, .has_cycles = branches.saw_cycles()});
+    return {};
   }
 
   const std::string& name() const { return name_; }
   /// Of the period, such as "nanoseconds".
   const std::string& unit() const { return unit_; }
   /// In units of 1/`scale()`.
-  const Weight& total() const { return rows_.total(); }
+  const Weight& total() const { return tables_[0].total(); }
   std::int64_t scale() const { return state_->scale; }
-  std::size_t nr_rows() const { return rows_.nr_live(); }
+  std::size_t nr_rows() const { return tables_[0].nr_live(); }
   /// Whether any sample came with a callchain, kept or not.
   bool has_callchains() const { return traits_.has_callchains; }
+  /// Likewise with a branch stack, and with one that counts cycles.
+  bool has_branches() const { return traits_.has_branches; }
+  bool has_cycles() const { return traits_.has_cycles; }
 
  private:
   friend struct detail::Access;
@@ -43,7 +55,7 @@ class Evsel {
   detail::EvlistState* state_;
   std::string name_;
   std::string unit_;
-  detail::RowTable rows_;
+  detail::RowTables tables_;
   detail::EvselTraits traits_;
 };
 

@@ -10,15 +10,17 @@
 
 namespace perfhist {
 
-/// The samples that share a context and a stack. It lasts for one call of `add_row`.
+/// The samples that share a context and a stack. It lasts for one call of `add_row`, but its texts as long as
+/// the hists.
 struct Row {
   std::uint64_t number = 0;  ///< Tells the rows of one hists apart. Calls for one row come together.
   Weight weight;             ///< In units of 1/`scale`.
   std::int64_t scale = 1;
   std::uint64_t time = 0;  ///< The start of its bucket, if time is kept.
   Context context;
-  std::span<const Frame> frames;  ///< Leaf first, at least one.
-  bool is_self = false;           ///< It counts in the entry's self figures, not only in its children.
+  std::span<const Frame>
+      frames;            ///< Leaf first, at least one. Lines are looked up unless frames go by function.
+  bool is_self = false;  ///< It counts in the entry's self figures, not only in its children.
 };
 
 /// Each entry gets a value-initialised `Extension`, which `ops.init(extension)` may prepare if there is
@@ -40,7 +42,8 @@ namespace detail {
 /// Spells out rows for entry ops, each once however many entries it counts in.
 class RowSpeller {
  public:
-  explicit RowSpeller(EvlistState& state) : state_(state) {}
+  RowSpeller(EvlistState& state, const Places& places, FrameKey key)
+      : state_(state), places_(places), resolution_(resolution_of(key)) {}
 
   const Row& spell(const SelectedRow& selected, bool is_self) {
     if (row_.frames.empty() || row_.number != selected.number) fill(selected);
@@ -53,8 +56,8 @@ class RowSpeller {
     const Tables& tables = state_.store.tables();
     frames_.clear();
     for (const LocationId location : selected.path()) {
-      state_.resolver.resolve(location);
-      frames_.push_back(tables.frame_at(location));
+      state_.resolver.resolve(location, resolution_);
+      frames_.push_back(places_.frame(location, resolution_ == Resolution::line));
     }
     const ContextRecord& context = tables.contexts[selected.context];
     labels_.clear();
@@ -69,6 +72,8 @@ class RowSpeller {
   }
 
   EvlistState& state_;
+  Places places_;
+  Resolution resolution_;
   Row row_;
   std::vector<Frame> frames_;
   std::vector<Label> labels_;
@@ -82,7 +87,7 @@ Result<ExtendedHists<typename Ops::Extension>> create_hists(Evsel& evsel, const 
                                                             Ops ops) {
   using Extension = typename Ops::Extension;
   detail::EvlistState& state = detail::Access::state(evsel);
-  detail::HistsBuilder builder(state, detail::Access::rows(evsel), options);
+  detail::HistsBuilder builder(evsel, options);
   PERFHIST_TRY(builder.build());
 
   std::vector<Extension> unlisted(builder.nr_entries());
@@ -90,7 +95,7 @@ Result<ExtendedHists<typename Ops::Extension>> create_hists(Evsel& evsel, const 
     for (Extension& extension : unlisted) PERFHIST_TRY(ops.init(extension));
   }
   Status status;
-  detail::RowSpeller speller(state);
+  detail::RowSpeller speller(state, builder.places(), options.view.frame_key);
   builder.for_each_contribution([&](const detail::SelectedRow& row, detail::EntryId entry, bool is_self) {
     if (status.ok()) status = ops.add_row(unlisted[entry], speller.spell(row, is_self));
   });

@@ -44,7 +44,8 @@ class Hists {
     const detail::EntryRecord& entry = data_->entries[data_->listing[index]];
     const detail::BoundKey& bound = data_->grouping.keys[key];
     const detail::KeyValue value = data_->value(tables, entry, bound);
-    const bool is_symbol = bound.definition->key.type == KeyType::symbol;
+    const bool is_symbol =
+        bound.definition->key.type == KeyType::symbol && bound.definition->of_frame != nullptr;
     return {.text = tables.strings[value.text],
             .number = static_cast<std::int64_t>(value.number),
             .mode = value.mode,
@@ -61,7 +62,7 @@ class Hists {
 
 /// Resolves the symbols that the hists can show, which is a write to the evlist.
 inline Result<Hists> create_hists(Evsel& evsel, const HistsOptions& options = {}) {
-  detail::HistsBuilder builder(detail::Access::state(evsel), detail::Access::rows(evsel), options);
+  detail::HistsBuilder builder(evsel, options);
   PERFHIST_TRY(builder.build());
   return detail::Access::make<Hists>(builder.finish());
 }

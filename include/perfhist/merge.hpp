@@ -17,12 +17,42 @@ inline Status check_mergeable(const Retention& into, const Retention& from) {
   return {};
 }
 
-/// Whether `more`, in units that are `factor` times as large, surely fits.
-inline bool has_room(const RowTable& rows, const RowTable& more, std::int64_t factor) {
-  Weight added = more.magnitudes();
-  return multiply(added, factor) && added.count <= INT64_MAX - rows.magnitudes().count &&
-         added.period <= INT64_MAX - rows.magnitudes().period;
-}
+/// Adds one table to another in two steps. All that can fail is in the first, which leaves at most empty
+/// rows.
+class TableMerge {
+ public:
+  /// `more` counts in units that are `factor` times as large.
+  TableMerge(RowTable& rows, const RowTable& more, std::int64_t factor)
+      : rows_(rows), more_(more), factor_(factor) {}
+
+  Status prepare(Store& store, Importer& importer) {
+    if (Weight added = more_.magnitudes(); !multiply(added, factor_) || !rows_.has_room(added))
+      return total_overflows();
+    row_of_.assign(more_.size(), kNone);
+    for (std::uint32_t id = 0; id < more_.size(); ++id) {
+      if (more_[id].weight == Weight{}) continue;
+      const ContextId context = importer.context(more_[id].context);
+      row_of_[id] = rows_.intern(store, context, importer.stack(more_[id].stack));
+      rows_.sums(row_of_[id], more_.sums(id).size());
+    }
+    return {};
+  }
+
+  void commit() {
+    for (std::uint32_t id = 0; id < more_.size(); ++id) {
+      if (row_of_[id] == kNone) continue;
+      const Weight& more = more_[id].weight;
+      rows_.set(row_of_[id], rows_[row_of_[id]].weight + Weight{more.count * factor_, more.period * factor_});
+      rows_.add_sums(row_of_[id], more_.sums(id), static_cast<double>(factor_));
+    }
+  }
+
+ private:
+  RowTable& rows_;
+  const RowTable& more_;
+  std::int64_t factor_;
+  std::vector<std::uint32_t> row_of_;
+};
 
 }  // namespace detail
 
@@ -36,40 +66,22 @@ inline Status merge(Evlist& into, const Evlist& from) {
   const EvlistState& other = Access::state(from);
   PERFHIST_TRY(check_mergeable(state.retention, other.retention));
   PERFHIST_TRY(rescale(into, std::max(state.scale, other.scale)));
-  const std::int64_t factor = state.scale / other.scale;
 
-  // All that can fail comes first, and leaves at most empty rows behind.
-  struct Plan {
-    RowTable& rows;
-    const RowTable& more;
-    std::vector<std::uint32_t> row_of;
-  };
-  std::vector<Plan> plans;
+  std::vector<TableMerge> merges;
   EvselMatcher evsels(into);
   Importer importer(other.store, state.store, state.retention, false);
   for (std::size_t index = 0; index < from.nr_evsels(); ++index) {
     const Evsel& source = from.evsel(index);
     Evsel& evsel = evsels.match(source.name(), source.unit());
     Access::traits(evsel).include(Access::traits(source));
-    Plan& plan = plans.emplace_back(Plan{Access::rows(evsel), Access::rows(source), {}});
-    if (!has_room(plan.rows, plan.more, factor)) return total_overflows();
-    plan.row_of.assign(plan.more.size(), kNone);
-    for (std::uint32_t id = 0; id < plan.more.size(); ++id) {
-      if (plan.more[id].weight == Weight{}) continue;
-      const ContextId context = importer.context(plan.more[id].context);
-      plan.row_of[id] = plan.rows.intern(state.store, context, importer.stack(plan.more[id].stack));
+    for (const Table table : {Table::samples, Table::branches, Table::histories, Table::blocks}) {
+      if (!state.retention.keeps(dimension_of(table))) continue;
+      merges.emplace_back(Access::rows(evsel, table), Access::rows(source, table), state.scale / other.scale);
+      PERFHIST_TRY(merges.back().prepare(state.store, importer));
     }
   }
   for (const std::string& warning : from.warnings()) state.warnings.add(warning);
-
-  for (const Plan& plan : plans) {
-    for (std::uint32_t id = 0; id < plan.more.size(); ++id) {
-      const Weight& more = plan.more[id].weight;
-      const std::uint32_t row = plan.row_of[id];
-      if (row != kNone)
-        plan.rows.set(row, plan.rows[row].weight + Weight{more.count * factor, more.period * factor});
-    }
-  }
+  for (TableMerge& table : merges) table.commit();
   state.lost_samples += other.lost_samples;
   return {};
 }

@@ -42,6 +42,8 @@ struct ph_evlist_streams;
 struct ph_evsel_streams;
 struct ph_reader;
 struct ph_replay;
+struct ph_block_hists;
+struct ph_diff;
 
 /** The index of no entry or node, such as the parent of one at the top. */
 #define PH_NONE UINT32_MAX
@@ -124,8 +126,27 @@ struct ph_context {
   size_t label_stride;
 };
 
+enum ph_branch_flags {
+  PH_BRANCH_MISPREDICTED = 1,
+  PH_BRANCH_PREDICTED = 2,
+  PH_BRANCH_IN_TX = 4,
+  PH_BRANCH_ABORT = 8
+};
+
+/** A taken branch. Each end is looked up in the process's mappings, and then in the kernel's. */
+struct ph_branch {
+  size_t sz;
+  uint64_t from;
+  uint64_t to;
+  uint32_t cycles; /**< Since the branch before it; 0 if unknown. */
+  uint32_t flags;  /**< enum ph_branch_flags */
+  uint32_t type;   /**< PERF_BR_* of linux/perf_event.h, from 0 (unknown) to 15. */
+  uint32_t reserved;
+};
+
 enum ph_sample_flags {
-  PH_SAMPLE_EXACT = 1 /**< Take a `count` or `period` of 0 as 0. */
+  PH_SAMPLE_EXACT = 1,        /**< Take a `count` or `period` of 0 as 0. */
+  PH_SAMPLE_SOME_BRANCHES = 2 /**< Not all kinds of branch were recorded, so no block's start is known. */
 };
 
 /** `count` samples with one stack. Give `addresses` or `frames`, leaf first; with neither, the samples
@@ -141,6 +162,9 @@ struct ph_sample {
   size_t depth; /**< The number of addresses or frames, at most 65,535. */
   size_t frame_stride;
   const struct ph_context* context; /**< NULL: no name, user mode, and 0 for pid, tid and CPU. */
+  const struct ph_branch* branches; /**< Newest first, at most 1,024. Slots from 0 to 0 are passed over. */
+  size_t nr_branches;
+  size_t branch_stride;
   uint64_t stack_id;   /**< From ph_evlist__intern_stack(), in place of addresses or frames; or 0. */
   uint64_t context_id; /**< From ph_evlist__intern_context(), in place of `context`; or 0. */
   uint32_t flags;      /**< enum ph_sample_flags */
@@ -169,7 +193,10 @@ enum ph_dimension {
   PH_DIM_CPU = 4,
   PH_DIM_LABELS = 8,
   PH_DIM_CALLCHAIN = 16, /**< Every frame but the leaf. */
-  PH_DIM_TIME = 32       /**< Kept only if there is a `time_quantum`. */
+  PH_DIM_TIME = 32,      /**< Kept only if there is a `time_quantum`. */
+  PH_DIM_BRANCHES = 64,  /**< These three are the tables of enum ph_table. */
+  PH_DIM_HISTORIES = 128,
+  PH_DIM_BLOCKS = 256
 };
 
 enum ph_evlist_flags { PH_EVLIST_NO_DEMANGLE = 1 };
@@ -292,7 +319,9 @@ PH_API int ph_replay__next(struct ph_replay* replay, uint64_t* nr_left);
 /* ---- Evsel ---- */
 
 enum ph_evsel_flags {
-  PH_EVSEL_CALLCHAINS = 1 /**< Its samples came with callchains, kept or not. */
+  PH_EVSEL_CALLCHAINS = 1, /**< Its samples came with callchains, kept or not. */
+  PH_EVSEL_BRANCHES = 2,   /**< With branch stacks. */
+  PH_EVSEL_CYCLES = 4      /**< With branch stacks that count cycles. */
 };
 
 struct ph_evsel_info {
@@ -317,7 +346,29 @@ PH_API int ph_evsel__add_samples(struct ph_evsel* evsel, const struct ph_sample*
 /** When two frames of a callchain or stream are the same. */
 enum ph_frame_key {
   PH_BY_FUNCTION = 0, /**< The same function; with no symbol, the same address. */
-  PH_BY_ADDRESS = 1   /**< The same offset in the same object. */
+  PH_BY_ADDRESS = 1,  /**< The same offset in the same object. */
+  PH_BY_SRCLINE = 2   /**< The same function, file name and line; with no line, the same offset in it. */
+};
+
+/** What the rows of a snapshot are. All but the first come from branch stacks. */
+enum ph_table {
+  PH_TABLE_SAMPLES = 0,
+  /** Each branch, as a sample of period 1 at its target. Its frames are the target and the source, and a
+   *  filter of frames passes if either does. */
+  PH_TABLE_BRANCHES = 1,
+  /** Each sample, with a chain of its branches (target, then source; newest first) and then its stack. A
+   *  loop stands once, with its trips counted. Streams leave the stack out. */
+  PH_TABLE_HISTORIES = 2,
+  /** Each run of a basic block, with its cycles as the period. Its frames are the branch that ends it and,
+   *  if that is known and in the same function, its start. */
+  PH_TABLE_BLOCKS = 3
+};
+
+/** Shows the object whose name is `from`, or every object if that is NULL, under the name `to`. */
+struct ph_dso_alias {
+  size_t sz;
+  const char* from;
+  const char* to;
 };
 
 /** A sample must pass a filter of each kind that is given; those of one kind, and of one label key, are
@@ -352,7 +403,10 @@ struct ph_filter {
 enum ph_view_flags {
   PH_VIEW_HIDE_UNRESOLVED = 1, /**< Leave samples and frames with no symbol out, of the totals too. */
   PH_VIEW_EXCLUDE_OTHER = 2,   /**< Hide samples with no frame that matches `parent`. */
-  PH_VIEW_RELATIVE = 4         /**< Shares are of the visible samples, not of all. */
+  PH_VIEW_RELATIVE = 4,        /**< Shares are of the visible samples, not of all. */
+  /** For comparing builds and runs: functions of one name in one object are one, so are all its places with
+   *  no symbol, an address counts from its function's start, and all JIT code is one object. */
+  PH_VIEW_BY_NAME = 8
 };
 
 /** Which samples and frames a snapshot is made from. */
@@ -361,7 +415,7 @@ struct ph_view_opts {
   uint32_t flags;     /**< enum ph_view_flags */
   uint32_t frame_key; /**< enum ph_frame_key */
   uint32_t max_stack; /**< Keep only this many innermost frames; 0 for all. */
-  uint32_t reserved;
+  uint32_t table;     /**< enum ph_table */
   /** For the `parent` sort key: an extended regular expression. NULL means "^sys_|^do_page_fault". */
   const char* parent;
   /** The outermost frame that matches this becomes the sample's leaf, and what it called is dropped. */
@@ -369,13 +423,18 @@ struct ph_view_opts {
   const struct ph_filter* filters;
   size_t nr_filters;
   size_t filter_stride;
+  const struct ph_dso_alias* aliases;
+  size_t nr_aliases;
+  size_t alias_stride;
 };
 
 /* ---- Sort keys ---- */
 
-/* comm, dso, symbol, cpu, time; tid, and pid, which as in perf is the thread too; tgid, the process; parent,
- * the innermost function that matches the view's pattern; and label:KEY. A thread or process is shown by the
- * name that it has in its latest sample, by `time`. */
+/* For PH_TABLE_BRANCHES only: dso_from, dso_to, symbol_from, symbol_to, addr_from, addr_to, srcline_from,
+ * srcline_to, mispredict, in_tx, abort and cycles. For any table:
+ * comm, dso, symbol, symoff, srcline, srcfile, cpu, time; tid, and pid, which as in perf is the thread too;
+ * tgid, the process; parent, the innermost function that matches the view's pattern; and label:KEY. A thread
+ * or process is shown by the name that it has in its latest sample, by `time`. */
 
 /** How a key's values are meant to be shown. */
 enum ph_key_type {
@@ -383,7 +442,8 @@ enum ph_key_type {
   PH_KEY_NUMBER = 1, /**< `number` */
   PH_KEY_THREAD = 2, /**< The id in `number`, the name in `text`. */
   PH_KEY_TIME = 3,   /**< Nanoseconds in `number`. */
-  PH_KEY_SYMBOL = 4  /**< `mode` and `text`; if unknown, the address in `number`. */
+  PH_KEY_SYMBOL = 4, /**< `mode` and `text`; if unknown, the address in `number`, or 0 by name. */
+  PH_KEY_OFFSET = 5  /**< As a symbol, with the offset into it in `number`. */
 };
 
 struct ph_sort_key {
@@ -413,7 +473,8 @@ struct ph_row {
   int64_t period;
   uint64_t time; /**< The start of its bucket, if time is kept. */
   const struct ph_context* context;
-  const struct ph_frame* frames; /**< Leaf first, at least one. Step by `frame_stride`. */
+  const struct ph_frame*
+      frames; /**< Leaf first, at least one. Lines are looked up unless frames go by function. */
   size_t depth;
   size_t frame_stride;
   uint32_t flags; /**< enum ph_row_flags */
@@ -553,6 +614,29 @@ struct ph_callchain_node {
   uint32_t depth;  /**< 0 at the top. */
   uint32_t nr_children;
   uint32_t nr_frames;
+  int64_t baseline_total; /**< In a tree of changes: the node's total in the baseline, and the base there. */
+  int64_t baseline_base;
+};
+
+enum ph_branch_stats_flags {
+  PH_STATS_SOURCE = 1, /**< A branch left from the frame. With neither flag it is a frame of the stack. */
+  PH_STATS_TARGET = 2,
+  PH_STATS_FORWARD = 4, /**< These four describe branches of a known type. The first two, conditional ones. */
+  PH_STATS_BACKWARD = 8,
+  PH_STATS_CROSS_4K = 16,
+  PH_STATS_CROSS_2M = 32
+};
+
+/** What the branches at one frame of a branch history did. The first three are a source's. */
+struct ph_branch_stats {
+  size_t sz;
+  double cycles;           /**< The mean for each visit. */
+  double iterations;       /**< If it closes a loop, the mean number of trips; otherwise 0. */
+  double iteration_cycles; /**< The mean for each trip. */
+  double predicted;        /**< The share of visits that were not mispredicted, where 1 is all. */
+  double aborted;
+  uint32_t types; /**< Bit N is set if type N was seen, for N above 0. */
+  uint32_t flags; /**< enum ph_branch_stats_flags */
 };
 
 /** Builds an entry's call tree, down to the threshold. Nodes are numbered depth first, hottest sibling
@@ -566,9 +650,14 @@ PH_API uint32_t ph_callchain__nr_nodes(const struct ph_callchain* callchain);
 PH_API int ph_callchain__node(const struct ph_callchain* callchain, uint32_t index,
                               struct ph_callchain_node* node);
 
-/** A node's frames, in the hists' order. Only what the frame key compares is filled in. */
+/** A node's frames, in the hists' order. Only what the frame key compares is filled in; by address or
+ *  srcline that includes the file's base name and the line. */
 PH_API int ph_callchain__frame(const struct ph_callchain* callchain, uint32_t node, uint32_t index,
                                struct ph_frame* frame);
+
+/** All zeros unless the hists is of PH_TABLE_HISTORIES. */
+PH_API int ph_callchain__branch(const struct ph_callchain* callchain, uint32_t node, uint32_t index,
+                                struct ph_branch_stats* stats);
 
 /* ---- Streams ---- */
 
@@ -591,7 +680,8 @@ struct ph_stream {
   size_t sz;
   int64_t count;
   int64_t period;
-  double share; /**< `period` over the event's base, where 1 is all. */
+  double share;    /**< `period` over the event's base, where 1 is all. */
+  uint64_t cycles; /**< Of a branch history: the sum of its sources' means, each rounded down. */
   uint32_t nr_frames;
   uint32_t reserved;
 };
@@ -617,6 +707,128 @@ PH_API int ph_evsel_streams__stream(const struct ph_evsel_streams* streams, uint
 /** A stream's frames, leaf first, as they were added. Only what the frame key compares is filled in. */
 PH_API int ph_evsel_streams__frame(const struct ph_evsel_streams* streams, uint32_t stream, uint32_t index,
                                    struct ph_frame* frame);
+
+PH_API int ph_evsel_streams__branch(const struct ph_evsel_streams* streams, uint32_t stream, uint32_t index,
+                                    struct ph_branch_stats* stats);
+
+/* ---- Basic blocks ---- */
+
+struct ph_block_hists_info {
+  size_t sz;
+  int64_t cycles;         /**< What a block's share of cycles is of. */
+  int64_t average_cycles; /**< The sum of the blocks' averages. */
+  uint32_t nr_blocks;
+  uint32_t scale;
+};
+
+enum ph_block_flags {
+  PH_BLOCK_HAS_START = 1 /**< If not, its start is given as the function's, with no line. */
+};
+
+/** All runs that ended on one branch. */
+struct ph_block {
+  size_t sz;
+  int64_t count;
+  int64_t cycles;
+  int64_t average_cycles; /**< Rounded down, and not scaled. */
+  uint32_t flags;         /**< enum ph_block_flags */
+  uint32_t reserved;
+};
+
+/** Sums cycles by basic block, with source lines. The view's table and frame key are ignored. This resolves
+ *  symbols, so it writes the evlist. */
+PH_API int ph_evsel__create_block_hists(struct ph_evsel* evsel, const struct ph_view_opts* view,
+                                        struct ph_block_hists** blocks);
+PH_API void ph_block_hists__delete(struct ph_block_hists* blocks);
+PH_API int ph_block_hists__info(const struct ph_block_hists* blocks, struct ph_block_hists_info* info);
+
+/** Blocks are numbered most cycles first. */
+PH_API int ph_block_hists__block(const struct ph_block_hists* blocks, uint32_t index, struct ph_block* block);
+
+/** The lowest known start, and the branch that ends the block. Either may be NULL. */
+PH_API int ph_block_hists__range(const struct ph_block_hists* blocks, uint32_t index, struct ph_frame* start,
+                                 struct ph_frame* end);
+
+/* ---- Comparisons ---- */
+
+/** A side's result. What a side lacks counts as 0. */
+enum ph_diff_compute {
+  PH_DIFF_DELTA_ABS = 0, /**< Its share less the baseline's, ordered by magnitude. */
+  PH_DIFF_DELTA = 1,
+  PH_DIFF_RATIO = 2, /**< Its period over the baseline's. None if the baseline lacks the entry. */
+  PH_DIFF_WDIFF = 3, /**< Its weighted period less the baseline's. None as for a ratio. */
+  PH_DIFF_SHARE = 4  /**< Its own share, as for the members of an event group. */
+};
+
+enum ph_diff_flags {
+  PH_DIFF_BASELINE_ONLY = 1 /**< Only entries that the baseline and another side have. */
+};
+
+struct ph_diff_opts {
+  size_t sz;
+  int64_t baseline_weight; /**< These two are for PH_DIFF_WDIFF; 0 means 1. */
+  int64_t weight;
+  uint32_t compute; /**< enum ph_diff_compute */
+  uint32_t order;   /**< The side whose results order the entries, descending; 0 for the baseline's period. */
+  uint32_t flags;   /**< enum ph_diff_flags */
+  uint32_t reserved;
+};
+
+struct ph_diff_info {
+  size_t sz;
+  uint32_t nr_entries;
+  uint32_t nr_sides;
+};
+
+/** What found no partner between a side and the baseline, as shares of self periods. */
+struct ph_diff_side {
+  size_t sz;
+  double only_in_baseline;
+  double only_here;
+};
+
+enum ph_diff_value_flags { PH_DIFF_HAS_RESULT = 1 };
+
+/** An entry on one side. */
+struct ph_diff_value {
+  size_t sz;
+  int64_t period; /**< With children, theirs. For a block, the self period of its function's samples. */
+  double share;   /**< `period` over that side's base, where 1 is all. */
+  double result;
+  uint32_t index; /**< The entry, block or stream in that side's snapshot, or PH_NONE. */
+  uint32_t flags; /**< enum ph_diff_value_flags */
+};
+
+/** Pairs the entries of hists that have the same keys, levels and flags. The first side is the baseline. To
+ *  pair builds or runs, make them with PH_VIEW_BY_NAME. A diff outlives its sides. */
+PH_API int ph_hists__create_diff(const struct ph_hists* const* sides, uint32_t nr_sides,
+                                 const struct ph_diff_opts* opts, struct ph_diff** diff);
+
+/** Pairs blocks by object, function and offsets; a start that one side does not know fits any. A result is
+ * the change of the average cycles, and an unpaired block has none. The order is by the function's period in
+ *  the baseline, and then by the magnitude of the result. */
+PH_API int ph_block_hists__create_diff(const struct ph_block_hists* const* sides, uint32_t nr_sides,
+                                       struct ph_diff** diff);
+
+/** Pairs streams whose whole paths are the same. A result is the change of the share. Those of the baseline
+ *  come first, in its order. */
+PH_API int ph_evsel_streams__create_diff(const struct ph_evsel_streams* const* sides, uint32_t nr_sides,
+                                         struct ph_diff** diff);
+
+PH_API void ph_diff__delete(struct ph_diff* diff);
+PH_API int ph_diff__info(const struct ph_diff* diff, struct ph_diff_info* info);
+PH_API int ph_diff__side(const struct ph_diff* diff, uint32_t side, struct ph_diff_side* unpaired);
+
+/** Entries are numbered in output order, depth first. */
+PH_API int ph_diff__entry(const struct ph_diff* diff, uint32_t index, struct ph_hist_entry* entry);
+PH_API int ph_diff__value(const struct ph_diff* diff, uint32_t entry, uint32_t side,
+                          struct ph_diff_value* value);
+
+/** For a diff of hists with callchains: the entry's trees on `side` and in the baseline, as one tree of
+ *  changes. A node is kept if its share, or that of one below it, changed by `threshold` points, and
+ *  siblings descend by the magnitude of the change. The mode must be PH_CALLCHAIN_GRAPH. */
+PH_API int ph_diff__create_callchain(const struct ph_diff* diff, uint32_t entry, uint32_t side,
+                                     const struct ph_callchain_opts* opts, struct ph_callchain** callchain);
 
 #ifdef __cplusplus
 }

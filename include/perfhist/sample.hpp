@@ -16,6 +16,8 @@ inline constexpr std::size_t kMaxStackDepth = 65535;
 inline constexpr std::size_t kMaxNameLength = std::size_t{1} << 20;
 /// The most labels on one sample.
 inline constexpr std::size_t kMaxLabels = 1024;
+/// The most branches in one branch stack.
+inline constexpr std::size_t kMaxBranches = 1024;
 /// The index of no entry or node.
 inline constexpr std::uint32_t kNone = UINT32_MAX;
 
@@ -76,6 +78,18 @@ struct Context {
   std::span<const Label> labels;
 };
 
+/// A taken branch. Each end is looked up in the process's maps, and then in the kernel's.
+struct Branch {
+  /// Bits of `flags`.
+  static constexpr std::uint32_t kMispredicted = 1, kPredicted = 2, kInTransaction = 4, kAbort = 8;
+
+  std::uint64_t from = 0;
+  std::uint64_t to = 0;
+  std::uint32_t cycles = 0;  ///< Since the branch before it; 0 if unknown.
+  std::uint8_t flags = 0;
+  std::uint8_t type = 0;  ///< PERF_BR_* of linux/perf_event.h, from 0 (unknown) to 15.
+};
+
 /// A stack or context that an evlist holds for a host. It is never 0, and cannot dangle: one that was
 /// released, or is another evlist's, is an error.
 enum class InternedId : std::uint64_t {};
@@ -95,8 +109,10 @@ struct Sample {
   /// The process's and the kernel's maps as they were at `time`, in place of the evlist's.
   const Maps* maps = nullptr;
   const Maps* kernel_maps = nullptr;
-  InternedId stack_id{};    ///< From `Evlist::intern_stack`, in place of addresses, frames and ip.
-  InternedId context_id{};  ///< From `Evlist::intern_context`, in place of `context`.
+  std::span<const Branch> branches;  ///< Newest first. Slots from 0 to 0 are passed over.
+  bool has_all_branches = true;      ///< If only some kinds were recorded, no block's start is known.
+  InternedId stack_id{};             ///< From `Evlist::intern_stack`, in place of addresses, frames and ip.
+  InternedId context_id{};           ///< From `Evlist::intern_context`, in place of `context`.
 
   bool has_callchain() const { return addresses.size() + frames.size() > (ip ? 0U : 1U); }
 };
@@ -109,6 +125,10 @@ inline constexpr std::uint32_t cpu = 4;
 inline constexpr std::uint32_t labels = 8;
 inline constexpr std::uint32_t callchain = 16;  ///< Every frame but the leaf.
 inline constexpr std::uint32_t time = 32;       ///< Kept only if there is a time quantum.
+// The tables that come from branch stacks.
+inline constexpr std::uint32_t branches = 64;
+inline constexpr std::uint32_t histories = 128;
+inline constexpr std::uint32_t blocks = 256;
 }  // namespace dimension
 
 }  // namespace perfhist

@@ -12,7 +12,8 @@ enum class KeyType : std::uint8_t {
   number,  ///< `number`
   thread,  ///< The id in `number`, the name in `text`.
   time,    ///< Nanoseconds in `number`.
-  symbol,  ///< `mode` and `text`; if unknown, the address in `number`.
+  symbol,  ///< `mode` and `text`; if unknown, the address in `number`, or 0 by name.
+  offset,  ///< As a symbol, with the offset into it in `number`.
 };
 
 /// Something that entries can be grouped by. The texts end in a NUL.

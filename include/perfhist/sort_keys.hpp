@@ -5,9 +5,11 @@
 #include <string>
 #include <string_view>
 
+#include "perfhist/detail/keys/branch.hpp"
 #include "perfhist/detail/keys/context.hpp"
 #include "perfhist/detail/keys/label.hpp"
 #include "perfhist/detail/keys/parent.hpp"
+#include "perfhist/detail/keys/srcline.hpp"
 #include "perfhist/detail/keys/symbol.hpp"
 #include "perfhist/sort_key.hpp"
 #include "perfhist/status.hpp"
@@ -17,16 +19,31 @@ namespace detail {
 
 /// A prefix selects the first key that it fits.
 inline constexpr std::array kSortKeys = {
-    &keys::pid,     //
-    &keys::comm,    //
-    &keys::dso,     //
-    &keys::symbol,  //
-    &keys::parent,  //
-    &keys::cpu,     //
-    &keys::time,    //
-    &keys::tid,     //
-    &keys::tgid,    //
-    &keys::label,   //
+    &keys::pid,           //
+    &keys::comm,          //
+    &keys::dso,           //
+    &keys::symbol,        //
+    &keys::parent,        //
+    &keys::cpu,           //
+    &keys::time,          //
+    &keys::tid,           //
+    &keys::tgid,          //
+    &keys::label,         //
+    &keys::srcline,       //
+    &keys::srcfile,       //
+    &keys::symoff,        //
+    &keys::dso_from,      //
+    &keys::dso_to,        //
+    &keys::symbol_from,   //
+    &keys::symbol_to,     //
+    &keys::addr_from,     //
+    &keys::addr_to,       //
+    &keys::srcline_from,  //
+    &keys::srcline_to,    //
+    &keys::mispredict,    //
+    &keys::in_tx,         //
+    &keys::abort,         //
+    &keys::cycles,        //
 };
 
 inline bool abbreviates(std::string_view prefix, std::string_view name) {

@@ -2,16 +2,26 @@
 // The hottest whole paths of each event.
 #include <cstdint>
 #include <memory>
-#include <span>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "perfhist/branch_stats.hpp"
 #include "perfhist/detail/stream_finder.hpp"
 #include "perfhist/evlist.hpp"
 #include "perfhist/view.hpp"
 
 namespace perfhist {
+namespace detail {
+
+/// What the streams of one snapshot share.
+struct StreamNames {
+  Tables tables;
+  Naming naming;
+  FrameKey key;
+};
+
+}  // namespace detail
 
 /// One whole path, whichever threads ran it.
 class Stream {
@@ -20,20 +30,36 @@ class Stream {
   std::uint32_t nr_frames() const { return static_cast<std::uint32_t>(frames_.size()); }
 
   /// Leaf first. Only what the frame key compares is filled in. Its texts live as long as the stream.
-  Frame frame(std::uint32_t index) const { return detail::shown_frame(*data_, key_, frames_[index]); }
+  Frame frame(std::uint32_t index) const {
+    return detail::shown_frame({names_->tables, names_->naming}, names_->key, frames_[index]);
+  }
+
+  /// All zeros unless the stream is a branch history.
+  BranchStats branch(std::uint32_t index) const {
+    return index < branches_.size() ? branches_[index] : BranchStats{};
+  }
+
+  /// Of a branch history: the sum of its sources' mean cycles, each rounded down.
+  std::uint64_t cycles() const {
+    std::uint64_t sum = 0;
+    for (const BranchStats& stats : branches_)
+      sum += static_cast<std::uint64_t>(std::clamp<double>(stats.cycles, 0, UINT32_MAX));
+    return sum;
+  }
 
  private:
   friend struct detail::Access;
-  Stream(std::shared_ptr<const detail::Tables> tables, FrameKey key, const detail::WeightedPath& path)
-      : data_(std::move(tables)),
+  Stream(std::shared_ptr<const detail::StreamNames> names, const detail::WeightedPath& path,
+         std::vector<BranchStats> branches)
+      : names_(std::move(names)),
         frames_(path.frames.begin(), path.frames.end()),
-        weight_(path.weight),
-        key_(key) {}
+        branches_(std::move(branches)),
+        weight_(path.weight) {}
 
-  std::shared_ptr<const detail::Tables> data_;
+  std::shared_ptr<const detail::StreamNames> names_;
   std::vector<detail::LocationId> frames_;
+  std::vector<BranchStats> branches_;
   Weight weight_;
-  FrameKey key_;
 };
 
 /// The streams of one event. A stream's share is `totals.share(stream.weight().period)`.
@@ -54,26 +80,33 @@ struct EvlistStreams {
 inline Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_streams,
                                             const ViewOptions& view = {}) {
   detail::EvlistState& state = detail::Access::state(evlist);
-  PERFHIST_TRY(state.retention.require(dimension::callchain, "streams"));
+  if (view.table == Table::samples) PERFHIST_TRY(state.retention.require(dimension::callchain, "streams"));
   Result<detail::Selection> selection = detail::Selection::create(state, view, false);
   if (!selection.ok()) return selection.status();
 
   EvlistStreams result;
-  const auto tables = std::make_shared<detail::Tables>();
-  detail::StreamFinder finder(state, view.frame_key);
+  const auto names =
+      std::make_shared<detail::StreamNames>(detail::StreamNames{{}, {state.store, view}, view.frame_key});
+  detail::StreamFinder finder(state, names->naming, view.frame_key);
+  Status lack;  // It is an error only if no event has what the view needs.
+  bool any_recorded = false;
   for (std::size_t index = 0; index < evlist.nr_evsels(); ++index) {
     const Evsel& evsel = evlist.evsel(index);
+    const Status recorded = detail::check_recorded(evsel, view.table);
+    if (!recorded.ok()) lack = recorded;
+    any_recorded |= recorded.ok() && evsel.nr_rows() > 0;
+
     EvselStreams& found = result.evsels.emplace_back(EvselStreams{evsel.name(), evsel.unit()});
     finder.clear();
-    found.totals = selection->for_each(detail::Access::rows(evsel),
-                                       [&](const detail::SelectedRow& row) { finder.add(row); });
+    found.totals = selection->for_each(evsel, [&](const detail::SelectedRow& row) { finder.add(row); });
     found.nr_paths = finder.settle();
     for (const detail::WeightedPath& path : finder.hottest(max_streams)) {
-      found.streams.push_back(detail::Access::make<Stream>(tables, view.frame_key, path));
+      found.streams.push_back(detail::Access::make<Stream>(names, path, finder.branches_of(path)));
     }
   }
+  if (!any_recorded) PERFHIST_TRY(lack);
   state.resolver.collect_warnings();
-  *tables = state.store.tables();
+  names->tables = state.store.tables();
   return result;
 }
 

@@ -14,6 +14,11 @@ struct Symbol {
   std::uint64_t start = 0;  ///< An offset in the same object.
 };
 
+struct SourceLine {
+  std::string_view file;  ///< Valid until the symbolizer's next call.
+  std::uint32_t line = 0;
+};
+
 /// Names places in objects. An evlist asks once for each distinct place, and only when a snapshot shows it.
 /// Calls come from the thread that creates the snapshot. A `Dso` lasts for one call, and calls for the
 /// same object tend to come together.
@@ -23,6 +28,11 @@ class Symbolizer {
 
   /// The symbol that covers `offset`, if any.
   virtual std::optional<Symbol> find_symbol(const Dso& dso, std::uint64_t offset) = 0;
+
+  /// The source line of the code at `offset`, if known.
+  virtual std::optional<SourceLine> find_line(const Dso& /*dso*/, std::uint64_t /*offset*/) {
+    return std::nullopt;
+  }
 
   /// What a user should know since the last call, a sentence each: a stale binary, for one.
   virtual std::vector<std::string> take_warnings() { return {}; }

@@ -13,6 +13,27 @@ namespace perfhist {
 enum class FrameKey : std::uint8_t {
   function,  ///< The same function; with no symbol, the same address.
   address,   ///< The same offset in the same object.
+  srcline,   ///< The same function, file name and line; with no line, the same offset in it.
+};
+
+/// What the rows of a snapshot are. All but the first come from branch stacks.
+enum class Table : std::uint8_t {
+  samples,
+  /// Each branch, as a sample of period 1 at its target. Its frames are the target and the source, and a
+  /// filter of frames passes if either does.
+  branches,
+  /// Each sample, with a chain of its branches (target, then source; newest first) and then its stack. A loop
+  /// stands once, with its trips counted. Streams leave the stack out.
+  histories,
+  /// Each run of a basic block, with its cycles as the period. Its frames are the branch that ends it and, if
+  /// that is known and in the same function, its start.
+  blocks,
+};
+
+/// Shows the object whose name is `from`, or every object if there is none, under the name `to`.
+struct DsoAlias {
+  std::optional<std::string> from;
+  std::string to;
 };
 
 /// Which samples and frames a snapshot is made from.
@@ -27,6 +48,11 @@ struct ViewOptions {
   std::optional<std::string> ignore_callees;
   std::vector<Filter> filters;
   bool relative = false;  ///< Shares are of the visible samples, not of all.
+  Table table = Table::samples;
+  /// For comparing builds and runs: functions of one name in one object are one, so are all its places with
+  /// no symbol, an address counts from its function's start, and all JIT code is one object.
+  bool by_name = false;
+  std::vector<DsoAlias> aliases;
 };
 
 /// What a snapshot was made from.

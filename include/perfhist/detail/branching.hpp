@@ -9,7 +9,7 @@
 namespace perfhist::detail {
 
 /// The paths that go on with one frame, each range already moved past it.
-struct Branch {
+struct PathBranch {
   std::uint32_t frame = 0;  ///< A class of `HistsData::frames`.
   Weight total;
   std::vector<PathRange> ranges;
@@ -47,6 +47,16 @@ class Branching {
     gather_steps();
   }
 
+  /// For branch histories: the statistics of the frame that `ranges` were just moved past.
+  BranchStats stats_behind(std::span<const PathRange> ranges) const {
+    FrameSums sums;
+    for (PathRange range : ranges) {
+      data_.options.chain_order == ChainOrder::caller ? --range.position : ++range.position;
+      data_.paths.add_sums(range, sums);
+    }
+    return sums.means();
+  }
+
   bool any_ended() const { return any_ended_; }
   const Weight& ended() const { return ended_; }
 
@@ -64,10 +74,10 @@ class Branching {
 
   /// The branches whose total `keeps` accepts, in no particular order.
   template <typename Keeps>
-  std::vector<Branch> branches(const Keeps& keeps) const {
-    std::vector<Branch> kept;
+  std::vector<PathBranch> branches(const Keeps& keeps) const {
+    std::vector<PathBranch> kept;
     for (std::size_t begin = 0, end = 0; begin < steps_.size(); begin = end) {
-      Branch branch{.frame = steps_[begin].frame};
+      PathBranch branch{.frame = steps_[begin].frame};
       for (; end < steps_.size() && steps_[end].frame == branch.frame; ++end)
         branch.total += steps_[end].weight;
       if (!keeps(branch.total)) continue;

@@ -4,11 +4,13 @@
 #include <string_view>
 #include <utility>
 
+#include "perfhist/detail/branch_ingest.hpp"
 #include "perfhist/detail/ingest.hpp"
 #include "perfhist/detail/pins.hpp"
 #include "perfhist/detail/resolver.hpp"
 #include "perfhist/detail/store.hpp"
 #include "perfhist/detail/warnings.hpp"
+#include "perfhist/view.hpp"
 
 namespace perfhist::detail {
 
@@ -23,6 +25,7 @@ struct EvlistState {
   Store store;
   Warnings warnings;
   Ingest ingest;
+  BranchIngest branch_ingest{store, ingest, retention};
   Resolver resolver;
   Pins pins;
   std::int64_t scale = 1;
@@ -32,7 +35,10 @@ struct EvlistState {
 /// The way in for the core's own modules and the readers. Not for hosts.
 struct Access {
   static auto& state(auto& owner) { return *owner.state_; }
-  static auto& rows(auto& evsel) { return evsel.rows_; }
+  static auto& tables(auto& evsel) { return evsel.tables_; }
+  static auto& rows(auto& evsel, Table table = Table::samples) {
+    return evsel.tables_[static_cast<std::size_t>(table)];
+  }
   static auto& traits(auto& evsel) { return evsel.traits_; }
   static auto& data(auto& snapshot) { return *snapshot.data_; }
   template <typename T, typename... Arguments>

@@ -17,9 +17,13 @@ namespace perfhist::detail {
 /// contexts fall into row classes, locations into sites, and an entry is a pair of those.
 class HistsBuilder {
  public:
-  HistsBuilder(EvlistState& state, const RowTable& rows, const HistsOptions& options)
-      : state_(state), tables_(state.store.tables()), rows_(rows), data_(std::make_shared<HistsData>()) {
+  HistsBuilder(Evsel& evsel, const HistsOptions& options)
+      : evsel_(evsel),
+        state_(Access::state(evsel)),
+        tables_(state_.store.tables()),
+        data_(std::make_shared<HistsData>()) {
     data_->options = options;
+    data_->naming = {state_.store, options.view};
   }
 
   Status build() {
@@ -29,17 +33,16 @@ class HistsBuilder {
     data_->selves.push_back({});
     sites_ = Partition(tables_.locations.size());
     if (options.callchains) data_->frames = Partition(tables_.locations.size());
-    if (wants_paths) data_->paths.reserve(rows_.size());
+    if (wants_paths) data_->paths.reserve(Access::rows(evsel_, options.view.table).nr_live());
 
-    data_->totals = selection_->for_each(rows_, [&](const SelectedRow& row) {
+    data_->totals = selection_->for_each(evsel_, [&](const SelectedRow& row) {
       if (!row.shows_leaf && !options.children) return;
       const std::uint32_t row_class = classify_row(row);
       const EntryId entry = entry_at(row_class, row.leaf);
       add_self(entry, row);
       if (!wants_paths) return;
       for (const LocationId location : row.chain) site_of(location);
-      data_->paths.add(row.chain, row.chain_is_stored,
-                       {.row_class = row_class, .own_entry = entry, .weight = row.weight});
+      data_->paths.add(row, row_class, entry);
     });
     sites_.seal();
     data_->frames.seal();
@@ -51,7 +54,7 @@ class HistsBuilder {
   template <typename Visit>
   void for_each_contribution(const Visit& visit) {
     std::vector<std::uint32_t> last_row(data_->entries.size(), kNone);
-    selection_->for_each(rows_, [&](const SelectedRow& row) {
+    selection_->for_each(evsel_, [&](const SelectedRow& row) {
       const std::uint32_t row_class = classify_row(row);
       const auto contribute = [&](LocationId location, bool is_self) {
         EntryId entry = entry_at(row_class, location);
@@ -67,6 +70,7 @@ class HistsBuilder {
     });
   }
 
+  Places places() const { return {tables_, data_->naming}; }
   std::uint32_t nr_entries() const { return data_->entries.size(); }
 
   /// The last call.
@@ -94,15 +98,21 @@ class HistsBuilder {
     data_->grouping = *std::move(grouping);
 
     bool wants_parent = false;
-    resolution_ = options.callchains ? Resolution::symbol : Resolution::none;
+    resolution_ = options.callchains ? resolution_of(options.view.frame_key) : Resolution::none;
     for (const BoundKey& key : data_->grouping.keys) {
       PERFHIST_TRY(state_.retention.require(key.definition->key.needs, "the sort key '" + key.name + "'"));
+      if (key.definition->key.needs == dimension::branches && options.view.table != Table::branches) {
+        return {ErrorCode::invalid, "the sort key '" + key.name + "' is only for the table of branches"};
+      }
       wants_parent |= key.definition->needs_parent;
       resolution_ = std::max(resolution_, key.definition->resolution);
       if (key.definition->of_frame != nullptr) frame_keys_.push_back(key.definition);
     }
-    if (options.children) PERFHIST_TRY(state_.retention.require(dimension::callchain, "children"));
-    if (options.callchains) PERFHIST_TRY(state_.retention.require(dimension::callchain, "call trees"));
+    if (options.view.table == Table::samples && (options.children || options.callchains)) {
+      PERFHIST_TRY(
+          state_.retention.require(dimension::callchain, options.children ? "children" : "call trees"));
+    }
+    PERFHIST_TRY(check_recorded(evsel_, options.view.table));
 
     Result<Selection> selection = Selection::create(state_, options.view, wants_parent);
     if (!selection.ok()) return selection.status();
@@ -112,14 +122,15 @@ class HistsBuilder {
 
   std::uint32_t classify_row(const SelectedRow& row) {
     Memo& memo = row_class_of_context_.extended_to(row.context, {});
-    if (memo.question == row.parent) return memo.answer;
+    if (memo.question == row.parent && row.stack.kind != ListKind::branch) return memo.answer;
 
     std::vector<KeyValue>& values = data_->row_values;
     const std::size_t width = data_->grouping.nr_row_keys;
     for (const BoundKey& key : data_->grouping.keys) {
       if (key.definition->of_row == nullptr) continue;
-      values.push_back(key.definition->of_row(
-          {state_.store, thread_names_, tables_.contexts[row.context], row.parent, key.argument}));
+      values.push_back(
+          key.definition->of_row({state_.store, state_.resolver, data_->naming, thread_names_,
+                                  tables_.contexts[row.context], row.parent, row.stack.ids, key.argument}));
     }
     const auto values_of = [&](std::size_t id) {
       return absl::MakeConstSpan(values.data() + id * width, width);
@@ -140,20 +151,20 @@ class HistsBuilder {
   }
 
   [[gnu::noinline]] std::uint32_t add_site(LocationId location) {
-    if (resolution_ != Resolution::none) state_.resolver.resolve(location);
+    state_.resolver.resolve(location, resolution_);
     Partition& frames = data_->frames;
     if (data_->options.callchains) {
-      frames.classify(location,
-                      [&](LocationId id) { return frame_value(tables_, data_->options.view.frame_key, id); });
+      frames.classify(
+          location, [&](LocationId id) { return frame_value(places(), data_->options.view.frame_key, id); });
     }
     std::size_t hash = frames.class_of(location);
-    for (const KeyDefinition* key : frame_keys_) hash = absl::HashOf(hash, key->of_frame(tables_, location));
+    for (const KeyDefinition* key : frame_keys_) hash = absl::HashOf(hash, key->of_frame(places(), location));
     return sites_.add(location, hash, [&](LocationId other) {
       return frames.class_of(other) == frames.class_of(location) &&
              is_inlined(other) == is_inlined(location) &&
              selection_->shows_frame(other) == selection_->shows_frame(location) &&
              std::all_of(frame_keys_.begin(), frame_keys_.end(), [&](const KeyDefinition* key) {
-               return key->of_frame(tables_, other) == key->of_frame(tables_, location);
+               return key->of_frame(places(), other) == key->of_frame(places(), location);
              });
     });
   }
@@ -250,9 +261,9 @@ class HistsBuilder {
     if (!options.callchains) paths = {};
   }
 
+  const Evsel& evsel_;
   EvlistState& state_;
   const Tables& tables_;
-  const RowTable& rows_;
   std::shared_ptr<HistsData> data_;
   std::optional<Selection> selection_;
   Resolution resolution_ = Resolution::none;

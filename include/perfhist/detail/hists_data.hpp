@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "perfhist/detail/frame_key.hpp"
 #include "perfhist/detail/grouping.hpp"
 #include "perfhist/detail/paths.hpp"
 #include "perfhist/hist_entry.hpp"
@@ -31,6 +32,7 @@ struct HistsData {
   HistsOptions options;
   Grouping grouping;
   Tables tables;
+  Naming naming;
   Totals totals;
 
   std::vector<KeyValue> row_values;  ///< For each row class, a value for each key of the row.
@@ -46,8 +48,12 @@ struct HistsData {
 
   /// While the hists is being built, `from` is the evlist's live tables.
   KeyValue value(const Tables& from, const EntryRecord& entry, const BoundKey& key) const {
-    if (key.definition->of_frame != nullptr) return key.definition->of_frame(from, entry.location);
+    if (key.definition->of_frame != nullptr) return key.definition->of_frame({from, naming}, entry.location);
     return row_values[std::size_t{entry.row_class} * grouping.nr_row_keys + key.row_slot];
+  }
+
+  Frame shown_frame(LocationId location) const {
+    return detail::shown_frame({tables, naming}, options.view.frame_key, location);
   }
 
   HistEntry counters(EntryId id) const {

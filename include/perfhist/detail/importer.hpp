@@ -26,11 +26,14 @@ class Importer {
 
   ListId stack(ListId id) {
     List list = tables_.list(id);
-    if (!retention_.keeps(dimension::callchain) && list.kind != ListKind::stub) {
+    if (!retention_.keeps(dimension::callchain) &&
+        (list.kind == ListKind::chain || list.kind == ListKind::leaf_and_chain)) {
       list = {ListKind::leaf_and_chain, list.ids.first(1)};
     }
-    ids_.resize(list.ids.size());
-    std::transform(list.ids.begin(), list.ids.end(), ids_.begin(), [&](LocationId l) { return location(l); });
+    ids_.assign(list.ids.begin(), list.ids.end());
+    const std::span<const LocationId> locations = list.locations();
+    std::transform(locations.begin(), locations.end(), ids_.begin(),
+                   [&](LocationId l) { return location(l); });
     return into_.intern(List{list.kind, ids_});
   }
 
@@ -62,6 +65,10 @@ class Importer {
     const LocationId imported = into_.intern(
         Location(into_.intern(tables_.dso_at(id).dso), old.offset(), old.mode(), source(old.named())));
     if (keep_symbols_ && from_.is_resolved(id)) into_.symbol_of(imported) = source(tables_.symbols[id]);
+    if (keep_symbols_ && id < tables_.lines.size() && tables_.lines[id].file != kNone) {
+      const LineRecord& line = tables_.lines[id];
+      into_.line_of(imported) = {string(line.file), string(line.file_name), string(line.srcline), line.line};
+    }
     return locations_[id] = imported;
   }
 

@@ -63,8 +63,7 @@ class Ingest {
 
   /// `pid` and `mode` stand for those of the sample's context.
   ListId intern_stack(const Sample& sample, std::int32_t pid, Mode mode) {
-    const Maps* user = sample.maps != nullptr ? sample.maps : maps_of(pid);
-    const Maps* kernel = sample.kernel_maps != nullptr ? sample.kernel_maps : &kernel_maps_;
+    const auto [user, kernel] = maps_for(sample, pid);
     const bool wants_chain = retention_.keeps(dimension::callchain);
 
     // The first slot is for a leaf that the chain does not start with.
@@ -100,6 +99,16 @@ class Ingest {
     if (!whole) depth = 0;
     if (depth > 0 && chain[0] == ids_[0]) return store_.intern(List{ListKind::chain, {chain, depth}});
     return store_.intern(List{ListKind::leaf_and_chain, {ids_.data(), depth + 1}});
+  }
+
+  /// The process's maps, or null, and the kernel's.
+  std::pair<const Maps*, const Maps*> maps_for(const Sample& sample, std::int32_t pid) const {
+    return {sample.maps != nullptr ? sample.maps : maps_of(pid),
+            sample.kernel_maps != nullptr ? sample.kernel_maps : &kernel_maps_};
+  }
+
+  LocationId locate(const AddressSpace& space, std::uint64_t address) {
+    return locator_.locate(store_, space, address);
   }
 
   /// For when the store's ids change.

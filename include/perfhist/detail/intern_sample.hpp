@@ -7,9 +7,21 @@ namespace perfhist::detail {
 /// What an event's samples came with, kept or not.
 struct EvselTraits {
   bool has_callchains = false;
+  bool has_branches = false;
+  bool has_cycles = false;
 
-  void include(const EvselTraits& other) { has_callchains |= other.has_callchains; }
+  void include(const EvselTraits& other) {
+    has_callchains |= other.has_callchains;
+    has_branches |= other.has_branches;
+    has_cycles |= other.has_cycles;
+  }
 };
+
+/// The process whose maps a sample's addresses refer to. Its context id must be good.
+inline std::int32_t pid_of(const EvlistState& state, const Sample& sample) {
+  if (sample.context_id == InternedId{}) return sample.context.pid;
+  return state.pins.find(static_cast<std::uint64_t>(sample.context_id), Pins::Kind::context)->pid;
+}
 
 /// Checks a sample, and turns it into the row that it adds to.
 inline Result<RowRecord> intern_sample(EvlistState& state, const Sample& sample, EvselTraits& traits) {
@@ -24,14 +36,9 @@ inline Result<RowRecord> intern_sample(EvlistState& state, const Sample& sample,
 
   row.context = context != nullptr ? state.ingest.context_at(context->target, sample.time)
                                    : state.ingest.intern_context(sample.context, sample.time);
-  if (stack != nullptr) {
-    row.stack = stack->target;
-  } else if (context != nullptr) {
-    row.stack =
-        state.ingest.intern_stack(sample, context->pid, state.store.tables().contexts[row.context].mode);
-  } else {
-    row.stack = state.ingest.intern_stack(sample, sample.context.pid, sample.context.mode);
-  }
+  row.stack = stack != nullptr ? stack->target
+                               : state.ingest.intern_stack(sample, pid_of(state, sample),
+                                                           state.store.tables().contexts[row.context].mode);
   traits.has_callchains |= stack != nullptr ? stack->has_callchain : sample.has_callchain();
   return row;
 }

@@ -5,7 +5,8 @@
 #include <unordered_map>
 
 #include "perfhist/detail/key_value.hpp"
-#include "perfhist/detail/store.hpp"
+#include "perfhist/detail/naming.hpp"
+#include "perfhist/detail/resolver.hpp"
 #include "perfhist/sort_key.hpp"
 
 namespace perfhist::detail {
@@ -46,21 +47,21 @@ class ThreadNames {
 /// What a key of the whole row is made from.
 struct RowKeyInput {
   Store& store;
+  Resolver& resolver;
+  const Naming& naming;
   ThreadNames& thread_names;
   const ContextRecord& context;
   StringId parent;
-  std::string_view argument;  ///< What follows the colon, as in `label:KEY`.
+  std::span<const std::uint32_t> branch;  ///< The words of a `ListKind::branch`.
+  std::string_view argument;              ///< What follows the colon, as in `label:KEY`.
 };
-
-/// How much of a location must be resolved before a key can be asked about it.
-enum class Resolution : std::uint8_t { none, symbol };
 
 /// A sort key. It has `of_row` if all frames of a row share its value, and otherwise `of_frame`.
 struct KeyDefinition {
   SortKey key;
   KeyOrder order = KeyOrder::text;
   KeyValue (*of_row)(const RowKeyInput&) = nullptr;
-  KeyValue (*of_frame)(const Tables&, LocationId) = nullptr;
+  KeyValue (*of_frame)(const Places&, LocationId) = nullptr;
   Resolution resolution = Resolution::none;
   bool takes_argument = false;
   bool needs_parent = false;

@@ -1,6 +1,7 @@
 #pragma once
 #include <compare>
 #include <cstdint>
+#include <tuple>
 #include <utility>
 
 #include "perfhist/detail/tables.hpp"
@@ -12,9 +13,11 @@ struct KeyValue {
   std::uint64_t number = 0;
   StringId text = kEmptyString;
   StringId owner = kEmptyString;  ///< Tells apart what looks the same: a symbol's object, for one.
-  std::uint32_t detail = 0;
+  StringId file = kEmptyString;
+  std::uint32_t detail = 0;  ///< No id, since it decides order.
   Mode mode = Mode::user;
   bool unknown = false;
+  bool inlined = false;
 
   bool operator==(const KeyValue&) const = default;
   template <typename H>
@@ -41,7 +44,8 @@ inline std::strong_ordering compare(const Tables& tables, KeyOrder order, const 
   }
   if (a.text != b.text) return by_text(a.text, b.text);
   if (a.owner != b.owner) return by_text(a.owner, b.owner);
-  return std::pair(a.detail, a.mode) <=> std::pair(b.detail, b.mode);
+  if (a.file != b.file) return by_text(a.file, b.file);
+  return std::tuple(a.detail, a.mode, a.inlined) <=> std::tuple(b.detail, b.mode, b.inlined);
 }
 
 }  // namespace perfhist::detail

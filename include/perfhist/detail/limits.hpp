@@ -21,6 +21,10 @@ inline Status too_many_labels() {
   return {ErrorCode::limit, "a sample has more labels than the limit of " + std::to_string(kMaxLabels)};
 }
 
+inline Status too_many_branches() {
+  return {ErrorCode::limit, "a sample has more branches than the limit of " + std::to_string(kMaxBranches)};
+}
+
 /// Whether a sample is well-formed and within the limits.
 inline Status check(const Sample& sample) {
   if (!sample.addresses.empty() && !sample.frames.empty()) {
@@ -32,6 +36,7 @@ inline Status check(const Sample& sample) {
   const std::size_t depth = sample.addresses.size() + sample.frames.size();
   if (depth > kMaxStackDepth) return stack_too_deep(depth);
   if (sample.context.labels.size() > kMaxLabels) return too_many_labels();
+  if (sample.branches.size() > kMaxBranches) return too_many_branches();
   std::size_t longest = sample.context.comm.size();
   for (const Label& label : sample.context.labels) {
     longest = std::max({longest, label.key.size(), label.text.value_or("").size()});

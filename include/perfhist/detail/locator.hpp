@@ -16,7 +16,16 @@ struct AddressSpace {
         mode(space_mode),
         tag((maps != nullptr ? maps->version() : 0) ^ static_cast<std::uint64_t>(mode)) {}
 
+  /// For the ends of a branch, which do not say their mode: the process's maps, and then the kernel's.
+  static AddressSpace any(const Maps* user, const Maps& kernel) {
+    AddressSpace space(Mode::user, user, nullptr);
+    space.fallback = &kernel;
+    space.tag = absl::HashOf(space.tag, kernel.version());
+    return space;
+  }
+
   const Maps* maps;
+  const Maps* fallback = nullptr;
   Mode mode;
   std::uint64_t tag;  ///< Equal for spaces that give the same answers.
 };
@@ -53,10 +62,15 @@ class Locator {
 
   [[gnu::noinline]] LocationId locate_slowly(Store& store, const AddressSpace& space, std::uint64_t address) {
     const Map* map = space.maps != nullptr ? space.maps->find(address) : nullptr;
+    Mode mode = space.mode;
+    if (map == nullptr && space.fallback != nullptr) {
+      map = space.fallback->find(address);
+      mode = map != nullptr ? Mode::kernel : Mode::unknown;
+    }
     const std::uint32_t known = store.tables().locations.size();
     const LocationId location =
-        store.intern(map != nullptr ? Location(store.intern(map->dso), address - map->bias, space.mode)
-                                    : Location(kUnknownDso, address, space.mode));
+        store.intern(map != nullptr ? Location(store.intern(map->dso), address - map->bias, mode)
+                                    : Location(kUnknownDso, address, mode));
     // Growing only for a new location keeps a repeated sample from allocating.
     if (location == known && std::size_t{known} * 4 > slots_.size() && shift_ > 64 - kMostBits) {
       slots_ = std::vector<Slot>(slots_.size() * 2);

@@ -40,7 +40,7 @@ class PagedVector {
   }
 
  private:
-  static constexpr std::size_t kPageSize = 512;
+  static constexpr std::size_t kPageSize = 128;
 
   void add_page() {
     if (size_ > UINT32_MAX - 2 * kPageSize) throw std::bad_alloc();

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "perfhist/detail/partition.hpp"
-#include "perfhist/detail/tables.hpp"
+#include "perfhist/detail/selection.hpp"
 
 namespace perfhist::detail {
 
@@ -36,14 +36,17 @@ class Paths {
  public:
   void reserve(std::size_t size) { paths_.reserve(size + 1); }
 
-  /// Copies the chain unless it `is_stored`, in tables that outlive this.
-  void add(std::span<const LocationId> chain, bool is_stored, Path path) {
-    path.leaf_first = chain.data();
-    path.depth = static_cast<std::uint32_t>(chain.size());
-    if (!is_stored && !chain.empty()) {
-      LocationId* copy = copies_[copies_.allocate(chain.size())];
-      std::copy(chain.begin(), chain.end(), copy);
+  /// Copies the chain unless it is stored, in tables that outlive this.
+  void add(const SelectedRow& row, std::uint32_t row_class, std::uint32_t own_entry) {
+    Path path{row.chain.data(), static_cast<std::uint32_t>(row.chain.size()), row_class, own_entry, 0,
+              row.weight};
+    if (!row.chain_is_stored) {
+      // The word before a copy tells where its sums are.
+      LocationId* copy = copies_[copies_.allocate(1 + row.chain.size())];
+      *copy++ = static_cast<std::uint32_t>(sums_.size());
+      std::copy(row.chain.begin(), row.chain.end(), copy);
       path.leaf_first = copy;
+      if (row.stack.kind == ListKind::history) sums_.emplace_back(row.sums.begin(), row.sums.end());
     }
     has_negative_ |= path.weight.period < 0;
     paths_.push_back(path);
@@ -80,6 +83,17 @@ class Paths {
     return paths_[end].weight - paths_[begin].weight;
   }
   bool has_negative() const { return has_negative_; }
+
+  bool has_sums() const { return !sums_.empty(); }
+
+  /// If `has_sums`: adds those of the range's frames at its position.
+  void add_sums(const PathRange& range, FrameSums& total) const {
+    for (std::uint32_t index = range.begin; index < range.end; ++index) {
+      const std::vector<FrameSums>& sums = sums_[paths_[index].leaf_first[-1]];
+      const std::uint32_t from_leaf = paths_[index].depth - 1 - range.position;
+      if (from_leaf < sums.size()) total += sums[from_leaf];
+    }
+  }
 
   /// Where the paths end that agree with the first of `range` at its position.
   std::uint32_t branch_end(const PathRange& range) const {
@@ -188,6 +202,7 @@ class Paths {
   std::vector<Path> paths_;
   std::vector<std::uint32_t> next_branch_;  // The next path that shares less with the one before it.
   Arena<LocationId> copies_;
+  std::vector<std::vector<FrameSums>> sums_;  // Of branch histories.
   bool has_negative_ = false;
 };
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -7,8 +8,14 @@
 #include "perfhist/detail/tables.hpp"
 #include "perfhist/evlist_options.hpp"
 #include "perfhist/status.hpp"
+#include "perfhist/view.hpp"
 
 namespace perfhist::detail {
+
+constexpr std::uint32_t dimension_of(Table table) {
+  return std::array{0U, dimension::branches, dimension::histories,
+                    dimension::blocks}[static_cast<std::size_t>(table)];
+}
 
 /// What an evlist keeps of each sample.
 class Retention {
@@ -30,7 +37,10 @@ class Retention {
         {dimension::cpu, "CPUs"},
         {dimension::labels, "labels"},
         {dimension::callchain, "callchains"},
-        {dimension::time, "time (it has no time quantum)"}};
+        {dimension::time, "time (it has no time quantum)"},
+        {dimension::branches, "branches"},
+        {dimension::histories, "branch histories"},
+        {dimension::blocks, "basic blocks"}};
     for (const auto& [bit, name] : kNames) {
       if ((dimensions & bit) != 0 && !keeps(bit)) {
         return {ErrorCode::not_kept,

@@ -1,7 +1,10 @@
 #pragma once
 #include <absl/hash/hash.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdint>
+#include <span>
 
 #include "perfhist/detail/id_index.hpp"
 #include "perfhist/detail/paged_vector.hpp"
@@ -55,12 +58,45 @@ class RowTable {
     return true;
   }
 
+  /// Whether rows of these `magnitudes`, summed, surely fit too.
+  bool has_room(const Weight& magnitudes) const {
+    return magnitudes.count <= INT64_MAX - magnitudes_.count &&
+           magnitudes.period <= INT64_MAX - magnitudes_.period;
+  }
+
   /// The caller makes sure that `magnitudes` will not overflow.
   void set(std::uint32_t id, const Weight& weight) {
     const Weight old = std::exchange(rows_[id].weight, weight);
     total_ = total_ - old + weight;
     magnitudes_ = magnitudes_ - absolute(old) + absolute(weight);
     nr_live_ = nr_live_ + (weight != Weight{}) - (old != Weight{});
+  }
+
+  /// Sums that a row carries beside its weight, as a branch history does. They only ever give means, so they
+  /// are floating point and cannot overflow.
+  std::span<const double> sums(std::uint32_t id) const {
+    if (id >= sum_places_.size() || sum_places_[id].size == 0) return {};
+    return {sums_[sum_places_[id].start], sum_places_[id].size};
+  }
+
+  /// Gives the row `size` sums if it has none yet. Only that can throw.
+  std::span<double> sums(std::uint32_t id, std::size_t size) {
+    if (size == 0) return {};
+    SumPlace& place = sum_places_.extended_to(id, {});
+    if (place.size == 0) {
+      place = {sums_.allocate(size), static_cast<std::uint32_t>(size)};
+      std::fill_n(sums_[place.start], size, 0);
+    }
+    return {sums_[place.start], size};
+  }
+
+  void add_sums(std::uint32_t id, std::span<const double> more, double factor) {
+    const std::span<double> own = sums(id, more.size());
+    for (std::size_t index = 0; index < own.size(); ++index) own[index] += more[index] * factor;
+  }
+
+  void multiply_sums(std::uint32_t id, double factor) {
+    for (double& sum : sums(id, sums(id).size())) sum *= factor;
   }
 
   /// Gone rows included.
@@ -70,9 +106,14 @@ class RowTable {
   const Weight& total() const { return total_; }
   /// Summed over the rows. While this is within 63 bits, so is every sum of rows.
   const Weight& magnitudes() const { return magnitudes_; }
-  std::size_t bytes() const { return rows_.bytes() + index_.bytes(); }
+  std::size_t bytes() const { return rows_.bytes() + index_.bytes() + sum_places_.bytes() + sums_.bytes(); }
 
  private:
+  struct SumPlace {
+    std::uint32_t start = 0;
+    std::uint32_t size = 0;
+  };
+
   static Weight absolute(const Weight& w) {
     return {w.count < 0 ? -w.count : w.count, w.period < 0 ? -w.period : w.period};
   }
@@ -84,9 +125,14 @@ class RowTable {
 
   PagedVector<RowRecord> rows_;
   IdIndex index_;
+  PagedVector<SumPlace> sum_places_;
+  Arena<double> sums_;
   Weight total_;
   Weight magnitudes_;
   std::uint32_t nr_live_ = 0;
 };
+
+/// An event's rows, by `Table`.
+using RowTables = std::array<RowTable, 4>;
 
 }  // namespace perfhist::detail

@@ -5,10 +5,11 @@
 #include <span>
 #include <vector>
 
-#include "perfhist/detail/evlist_state.hpp"
+#include "perfhist/detail/branch_sums.hpp"
 #include "perfhist/detail/filters.hpp"
 #include "perfhist/detail/name_pattern.hpp"
-#include "perfhist/detail/row_table.hpp"
+#include "perfhist/detail/naming.hpp"
+#include "perfhist/evsel.hpp"
 #include "perfhist/view.hpp"
 
 namespace perfhist::detail {
@@ -18,21 +19,40 @@ struct SelectedRow {
   std::uint32_t number = 0;  ///< In its table.
   ContextId context = 0;
   Weight weight;
+  List stack;                         ///< As stored.
   LocationId leaf = 0;                ///< The sample's own location.
   std::span<const LocationId> chain;  ///< Leaf first. May be empty.
   bool chain_is_stored = true;        ///< If not, `chain` lasts only for this visit.
-  StringId parent = kOtherString;     ///< The innermost function that matches the view's `parent`.
-  bool shows_leaf = true;  ///< If not, the row counts only for the children of frames that are shown.
-  bool is_stub = false;
+  std::span<const FrameSums>
+      sums;  ///< For a history: one for each frame of the branches that `chain` starts with.
+  StringId parent = kOtherString;  ///< The innermost function that matches the view's `parent`.
+  bool shows_leaf = true;          ///< If not, the row counts only for the children of frames that are shown.
 
   /// The chain, or if there is none the leaf.
   std::span<const LocationId> path() const { return chain.empty() ? std::span(&leaf, 1) : chain; }
 };
 
+/// Fails, with the remedy, if the event has samples but none with what `table` is made from.
+inline Status check_recorded(const Evsel& evsel, Table table) {
+  if (table == Table::samples || evsel.nr_rows() == 0) return {};
+  if (!evsel.has_branches()) {
+    return {ErrorCode::not_kept,
+            "the event '" + evsel.name() + "' has no branch stacks; record with `perf record -b`"};
+  }
+  if (table == Table::blocks && !evsel.has_cycles()) {
+    return {ErrorCode::not_kept, "the branch stacks of '" + evsel.name() +
+                                     "' have no cycles; record with `perf record -b` on a CPU that counts "
+                                     "them, and without `-j no_cycles`"};
+  }
+  return {};
+}
+
 /// Applies a view to rows. Every snapshot reads its rows through one of these.
 class Selection {
  public:
+  /// The view must outlive it.
   static Result<Selection> create(EvlistState& state, const ViewOptions& view, bool wants_parent) {
+    PERFHIST_TRY(state.retention.require(dimension_of(view.table), "the view's table"));
     Selection selection(state, view);
     if (wants_parent || view.exclude_other) {
       PERFHIST_TRY(selection.compile(view.parent, "the parent pattern", selection.parent_));
@@ -45,35 +65,31 @@ class Selection {
     return selection;
   }
 
-  bool shows_frame(LocationId location) { return filters_.shows_frame(location); }
+  /// Branches are filtered as whole rows.
+  bool shows_frame(LocationId location) {
+    return view_->table == Table::branches || filters_.shows_frame(location);
+  }
 
   /// Calls `visit(const SelectedRow&)` for each row that passes the filters of rows.
   template <typename Visit>
-  Totals for_each(const RowTable& rows, const Visit& visit) {
+  Totals for_each(const Evsel& evsel, const Visit& visit) {
+    const RowTable& rows = Access::rows(evsel, view_->table);
     Totals totals{.scale = state_->scale};
     for (std::uint32_t index = 0; index < rows.size(); ++index) {
       const RowRecord& record = rows[index];
       if (record.weight == Weight{}) continue;
       const Filters::Verdict verdict = filters_.judge(record.context);
       if (verdict == Filters::Verdict::uncounted) continue;
-      const List stack = tables().list(record.stack);
       SelectedRow row{.number = index,
                       .context = record.context,
                       .weight = record.weight,
-                      .leaf = stack.ids[0],
-                      .chain = stack.ids.subspan(stack.kind == ListKind::chain ? 0 : 1),
-                      .is_stub = stack.kind == ListKind::stub};
-      if (view_->hide_unresolved && !has_symbol(row.leaf)) continue;
+                      .stack = tables().list(record.stack)};
+      row.leaf = row.stack.ids[0];
+      if (view_->hide_unresolved && !is_resolved(row)) continue;
       totals.all += row.weight;
       const auto size = static_cast<std::int64_t>(magnitude(row.weight.period));
       if (!view_->relative) totals.base += size;
-      if (verdict == Filters::Verdict::hidden || !filters_.shows_stack(stack.ids)) continue;
-
-      trim_chain(row);
-      if (ignore_callees_) drop_callees(row);
-      if (parent_) find_parent(row);
-      if (view_->exclude_other && row.parent == kOtherString) continue;
-      row.shows_leaf = shows_frame(row.leaf);
+      if (verdict == Filters::Verdict::hidden || !shape(row, rows)) continue;
       if (row.shows_leaf) {
         totals.visible += row.weight;
         if (view_->relative) totals.base += size;
@@ -96,24 +112,80 @@ class Selection {
   const Tables& tables() const { return state_->store.tables(); }
   StringId function_at(LocationId location) { return state_->resolver.resolve(location).function; }
   bool has_symbol(LocationId location) { return function_at(location) != kEmptyString; }
+  bool is_resolved(const SelectedRow& row) {
+    return has_symbol(row.leaf) && (row.stack.kind != ListKind::branch || has_symbol(row.stack.ids[1]));
+  }
 
-  void trim_chain(SelectedRow& row) {
-    if (view_->max_stack != 0 && row.chain.size() > view_->max_stack)
-      row.chain = row.chain.first(view_->max_stack);
-    if (!view_->hide_unresolved) return;
-    chain_.clear();
-    for (const LocationId location : row.chain) {
-      if (has_symbol(location)) chain_.push_back(location);
+  /// Gives the row its chain. Returns false if it is hidden.
+  bool shape(SelectedRow& row, const RowTable& rows) {
+    const std::span<const LocationId> locations = row.stack.locations();
+    if (!filters_.shows_stack(locations)) return false;
+    switch (row.stack.kind) {
+      case ListKind::branch:
+        row.chain = locations;
+        return filters_.shows_frame(locations[0]) || filters_.shows_frame(locations[1]);
+      case ListKind::block:
+        row.chain =
+            locations.first(locations.size() == 2 && starts_block(locations[1], locations[0]) ? 2 : 1);
+        return filters_.shows_frame(row.leaf);
+      case ListKind::history: take_history(row, rows.sums(row.number)); break;
+      default: row.chain = innermost(locations.subspan(row.stack.kind == ListKind::chain ? 0 : 1), 1);
     }
-    if (chain_.size() == row.chain.size()) return;
+    if (view_->hide_unresolved) drop_unresolved(row);
+    if (ignore_callees_) drop_callees(row);
+    if (parent_) find_parent(row);
+    row.shows_leaf = filters_.shows_frame(row.leaf);
+    return !view_->exclude_other || row.parent != kOtherString;
+  }
+
+  std::span<const LocationId> innermost(std::span<const LocationId> frames, std::size_t frames_each) const {
+    return view_->max_stack == 0 ? frames
+                                 : frames.first(std::min(frames.size(), view_->max_stack * frames_each));
+  }
+
+  bool starts_block(LocationId start, LocationId end) {
+    const Location &a = tables().locations[start], &b = tables().locations[end];
+    return a.dso() == b.dso() && a.offset() <= b.offset() &&
+           state_->resolver.resolve(start) == state_->resolver.resolve(end);
+  }
+
+  void take_history(SelectedRow& row, std::span<const double> sums) {
+    const std::span<const LocationId> frames = row.stack.locations().subspan(1);
+    const std::size_t nr_ends = std::size_t{2} * row.stack.ids.back();
+    const std::span<const LocationId> ends = innermost(frames.first(nr_ends), 2);
+    const std::span<const LocationId> stack = innermost(frames.subspan(nr_ends), 1);
+    chain_.assign(ends.begin(), ends.end());
+    chain_.insert(chain_.end(), stack.begin(), stack.end());
+    sums_.clear();
+    for (std::size_t end = 0; end < ends.size(); ++end) {
+      sums_.emplace_back(end % 2 == 0 ? BranchStats::kTarget : BranchStats::kSource,
+                         sums.subspan(end / 2 * kNrBranchSums), row.stack.ids[1 + frames.size() + end / 2]);
+    }
     row.chain = chain_;
     row.chain_is_stored = false;
+    row.sums = sums_;
+  }
+
+  void drop_unresolved(SelectedRow& row) {
+    if (std::all_of(row.chain.begin(), row.chain.end(), [&](LocationId id) { return has_symbol(id); }))
+      return;
+    if (row.chain_is_stored) chain_.assign(row.chain.begin(), row.chain.end());
+    std::size_t nr_frames = 0, nr_sums = 0;
+    for (std::size_t index = 0; index < chain_.size(); ++index) {
+      if (!has_symbol(chain_[index])) continue;
+      chain_[nr_frames++] = chain_[index];
+      if (index < row.sums.size()) sums_[nr_sums++] = sums_[index];
+    }
+    row.chain = std::span(chain_).first(nr_frames);
+    row.chain_is_stored = false;
+    row.sums = row.sums.first(nr_sums);
   }
 
   void drop_callees(SelectedRow& row) {
     for (std::size_t index = row.chain.size(); index-- > 0;) {
       if (!ignore_callees_->matches(tables(), function_at(row.chain[index]))) continue;
       row.chain = row.chain.subspan(index);
+      row.sums = row.sums.subspan(std::min(index, row.sums.size()));
       row.leaf = row.chain[0];
       return;
     }
@@ -133,6 +205,7 @@ class Selection {
   Filters filters_;
   std::optional<NamePattern> parent_, ignore_callees_;
   std::vector<LocationId> chain_;
+  std::vector<FrameSums> sums_;
 };
 
 }  // namespace perfhist::detail

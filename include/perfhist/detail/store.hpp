@@ -80,6 +80,8 @@ class Store {
   /// `kNone` until it is resolved.
   SourceId& symbol_of(LocationId location) { return tables_.symbols.extended_to(location, kNone); }
 
+  LineRecord& line_of(LocationId location) { return tables_.lines.extended_to(location, {}); }
+
   bool is_resolved(LocationId location) const {
     return location < tables_.symbols.size() && tables_.symbols[location] != kNone;
   }

@@ -17,23 +17,19 @@ namespace perfhist::detail {
 struct WeightedPath {
   std::span<const LocationId> frames;
   Weight weight;
+  std::size_t first_sum = 0;  ///< For a branch history.
 };
-
-/// What tells the frames of streams apart. Functions go by name, as a stream shows nothing else.
-inline KeyValue stream_frame_value(const Tables& tables, FrameKey key, LocationId location) {
-  KeyValue value = frame_value(tables, key, location);
-  if (key == FrameKey::function && !value.unknown) value.number = 0;
-  return value;
-}
 
 /// Sums the rows of one event by whole path.
 class StreamFinder {
  public:
-  StreamFinder(EvlistState& state, FrameKey key) : state_(state), key_(key) {}
+  StreamFinder(EvlistState& state, const Naming& naming, FrameKey key)
+      : state_(state), places_{state.store.tables(), naming}, key_(key) {}
 
   void add(const SelectedRow& row) {
-    if (!row.shows_leaf || row.is_stub) return;
-    const std::span<const LocationId> frames = row.path();
+    const std::span<const LocationId> frames =
+        row.stack.kind == ListKind::history ? row.chain.first(row.sums.size()) : row.path();
+    if (!row.shows_leaf || row.stack.kind == ListKind::stub || frames.empty()) return;
     classes_.resize(frames.size());
     std::transform(frames.begin(), frames.end(), classes_.begin(),
                    [&](LocationId id) { return classify(id); });
@@ -45,10 +41,14 @@ class StreamFinder {
                             [&](std::uint32_t a, LocationId b) { return a == frames_.class_of(b); });
         },
         [&] {
-          paths_.push_back({row.chain_is_stored && !row.chain.empty() ? frames : keep(frames), {}});
+          paths_.push_back(
+              {row.chain_is_stored && !row.chain.empty() ? frames : keep(frames), {}, sums_.size()});
+          sums_.resize(sums_.size() + row.sums.size());
           return static_cast<std::uint32_t>(paths_.size() - 1);
         });
     paths_[id].weight += row.weight;
+    for (std::size_t index = 0; index < row.sums.size(); ++index)
+      sums_[paths_[id].first_sum + index] += row.sums[index];
   }
 
   /// Call it after the last `add`. Paths whose rows cancel are no paths. Returns how many are left.
@@ -67,7 +67,7 @@ class StreamFinder {
           a.frames.rbegin(), a.frames.rend(), b.frames.rbegin(), b.frames.rend(),
           [&](LocationId x, LocationId y) { return frames_.class_of(x) == frames_.class_of(y); });
       if (in_a == a.frames.rend() || in_b == b.frames.rend()) return a.frames.size() < b.frames.size();
-      return std::is_lt(compare(tables(), KeyOrder::text, value_of(*in_a), value_of(*in_b)));
+      return std::is_lt(compare(places_.tables, KeyOrder::text, value_of(*in_a), value_of(*in_b)));
     };
     const std::size_t kept = std::min(limit, paths_.size());
     std::partial_sort(paths_.begin(), paths_.begin() + static_cast<std::ptrdiff_t>(kept), paths_.end(),
@@ -75,19 +75,31 @@ class StreamFinder {
     return std::span(paths_).first(kept);
   }
 
+  std::vector<BranchStats> branches_of(const WeightedPath& path) const {
+    std::vector<BranchStats> branches(sums_.empty() ? 0 : path.frames.size());
+    for (std::size_t index = 0; index < branches.size(); ++index)
+      branches[index] = sums_[path.first_sum + index].means();
+    return branches;
+  }
+
   /// Starts on another event.
   void clear() {
     paths_.clear();
+    sums_.clear();
     index_ = {};
   }
 
  private:
-  const Tables& tables() const { return state_.store.tables(); }
-  KeyValue value_of(LocationId location) const { return stream_frame_value(tables(), key_, location); }
+  /// Functions go by name, as a stream shows nothing else.
+  KeyValue value_of(LocationId location) const {
+    KeyValue value = frame_value(places_, key_, location);
+    if (key_ == FrameKey::function && !value.unknown) value.number = 0;
+    return value;
+  }
 
   std::uint32_t classify(LocationId location) {
     return frames_.classify(location, [&](LocationId id) {
-      state_.resolver.resolve(id);
+      state_.resolver.resolve(id, resolution_of(key_));
       return value_of(id);
     });
   }
@@ -98,10 +110,12 @@ class StreamFinder {
   }
 
   EvlistState& state_;
+  Places places_;
   FrameKey key_;
   Partition frames_;
   std::vector<std::uint32_t> classes_;
   std::vector<WeightedPath> paths_;
+  std::vector<FrameSums> sums_;
   IdIndex index_;
   Arena<LocationId> copies_;
 };

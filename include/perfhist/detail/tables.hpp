@@ -108,11 +108,29 @@ enum class ListKind : std::uint32_t {
   chain,           ///< Locations, leaf first. The leaf is the sample's own.
   leaf_and_chain,  ///< The sample's own location, then a chain that does not start with it, or none.
   stub,            ///< The leaf of rows that have faded. Their callers are forgotten.
+  branch,          ///< Target and source; then as plain words the cycles and the flags.
+  /// The sample's own location, target and source of each branch, and its chain. Then as plain words the
+  /// kinds of each branch, and their number.
+  history,
+  block,  ///< The source of the branch that ends it, and the target of the one before if there is one.
 };
 
 struct List {
   ListKind kind;
   std::span<const std::uint32_t> ids;
+
+  /// For a stack of any kind: the ids without the plain words after them.
+  std::span<const LocationId> locations() const {
+    if (kind == ListKind::branch) return ids.first(2);
+    return kind == ListKind::history ? ids.first(ids.size() - 1 - ids.back()) : ids;
+  }
+};
+
+struct LineRecord {
+  StringId file = kNone;  ///< `kNone` until it is asked for, and empty if there is no line.
+  StringId file_name = kEmptyString;
+  StringId srcline = kEmptyString;  ///< `file:line`, or what stands for it.
+  std::uint32_t line = 0;
 };
 
 /// All records of one evlist. They are only ever appended to, so a snapshot takes a copy, which shares
@@ -132,6 +150,7 @@ struct Tables {
   Arena<std::uint32_t> lists;
   /// By location: its symbol, or `kNone` until that is asked for. A snapshot reads only what it resolved.
   PagedVector<SourceId> symbols;
+  PagedVector<LineRecord> lines;  ///< Likewise.
 
   List list(ListId id) const {
     const std::uint32_t* words = lists[id];
@@ -150,23 +169,10 @@ struct Tables {
   /// Needs the location resolved. With no symbol, its `function` is empty.
   const Source& symbol_at(LocationId id) const { return sources[symbols[id]]; }
 
-  /// Needs the location resolved.
-  Frame frame_at(LocationId id) const {
-    const Location& location = locations[id];
-    const Source& source = symbol_at(id);
-    return {.function = strings[source.function],
-            .file = strings[source.file],
-            .dso = strings[dso_at(id).name],
-            .address = location.offset(),
-            .symbol_offset = source.function != kEmptyString ? location.offset() - source.start : 0,
-            .line = source.line,
-            .mode = location.mode(),
-            .inlined = source.inlined};
-  }
-
   std::size_t bytes() const {
     return characters.bytes() + strings.bytes() + dsos.bytes() + dsos.size() * sizeof(Dso) + sources.bytes() +
-           locations.bytes() + labels.bytes() + contexts.bytes() + lists.bytes() + symbols.bytes();
+           locations.bytes() + labels.bytes() + contexts.bytes() + lists.bytes() + symbols.bytes() +
+           lines.bytes();
   }
 };
 

@@ -11,12 +11,19 @@
 
 namespace perfhist::detail {
 
+struct TreeFrame {
+  LocationId location;
+  std::uint32_t branch;  ///< In `Tree::branches`, if there are any.
+};
+
 struct Tree {
   std::vector<CallchainNode> nodes;      ///< Depth first.
   std::vector<std::size_t> first_frame;  ///< By node.
-  std::vector<LocationId> frames;
+  std::vector<TreeFrame> frames;
+  std::vector<Frame> named_frames;  ///< In place of `frames`, in a tree of changes.
+  std::vector<BranchStats> branches;
 
-  std::span<const LocationId> frames_of(std::uint32_t node) const {
+  std::span<const TreeFrame> frames_of(std::uint32_t node) const {
     return std::span(frames).subspan(first_frame[node], nodes[node].nr_frames);
   }
 };
@@ -42,7 +49,7 @@ class TreeBuilder {
 
  private:
   struct Pending {
-    Branch branch;
+    PathBranch branch;
     std::uint32_t parent;
     std::int64_t base;
   };
@@ -60,7 +67,7 @@ class TreeBuilder {
   }
 
   std::strong_ordering order_of(LocationId a, LocationId b) const {
-    return compare_frames(data_.tables, data_.options.view.frame_key, a, b);
+    return compare_frames({data_.tables, data_.naming}, data_.options.view.frame_key, a, b);
   }
 
   /// Queues the branches of the step just taken, the hottest on top. Returns how many.
@@ -68,9 +75,9 @@ class TreeBuilder {
     const std::int64_t base = base_below(total);
     // Under a total that signs have cancelled there may still be a hot path.
     const std::uint64_t least = is_flat() && data_.paths.has_negative() ? 0 : cut(base);
-    std::vector<Branch> branches =
+    std::vector<PathBranch> branches =
         branching_.branches([&](const Weight& w) { return magnitude(w.period) >= least; });
-    std::sort(branches.begin(), branches.end(), [&](const Branch& a, const Branch& b) {
+    std::sort(branches.begin(), branches.end(), [&](const PathBranch& a, const PathBranch& b) {
       if (magnitude(a.total.period) != magnitude(b.total.period)) {
         return magnitude(a.total.period) > magnitude(b.total.period);
       }
@@ -85,10 +92,12 @@ class TreeBuilder {
   }
 
   void add_node(Pending& pending) {
-    Branch& branch = pending.branch;
+    PathBranch& branch = pending.branch;
     tree_.first_frame.push_back(tree_.frames.size());
     for (std::uint32_t frame = branch.frame;; frame = branching_.follow(branch.ranges)) {
-      tree_.frames.push_back(data_.frames.member_of(frame));
+      tree_.frames.push_back(
+          {data_.frames.member_of(frame), static_cast<std::uint32_t>(tree_.branches.size())});
+      if (data_.paths.has_sums()) tree_.branches.push_back(branching_.stats_behind(branch.ranges));
       branching_.advance(branch.ranges);
       if (!branching_.is_straight()) break;
     }
@@ -107,7 +116,7 @@ class TreeBuilder {
   Tree flatten() const {
     struct WholePath {
       Weight hit;
-      std::vector<LocationId> frames;
+      std::vector<TreeFrame> frames;
     };
     std::vector<WholePath> paths;
     const std::uint64_t least = std::max<std::uint64_t>(1, cut(data_.totals.base));
@@ -123,13 +132,14 @@ class TreeBuilder {
       if (magnitude(a.hit.period) != magnitude(b.hit.period))
         return magnitude(a.hit.period) > magnitude(b.hit.period);
       const auto [in_a, in_b] =
-          std::mismatch(a.frames.begin(), a.frames.end(), b.frames.begin(), b.frames.end());
+          std::mismatch(a.frames.begin(), a.frames.end(), b.frames.begin(), b.frames.end(),
+                        [](TreeFrame x, TreeFrame y) { return x.location == y.location; });
       if (in_a == a.frames.end() || in_b == b.frames.end()) return a.frames.size() > b.frames.size();
-      return std::is_lt(order_of(*in_a, *in_b));
+      return std::is_lt(order_of(in_a->location, in_b->location));
     });
     if (options_.limit != 0 && paths.size() > options_.limit) paths.resize(options_.limit);
 
-    Tree flat;
+    Tree flat{.branches = tree_.branches};
     for (const WholePath& path : paths) {
       flat.nodes.push_back({.hit = path.hit,
                             .base = data_.totals.base,

@@ -10,11 +10,11 @@
 namespace perfhist::detail {
 
 /// Every row table of the evlist.
-template <typename AnyEvlist>
-auto row_tables(AnyEvlist& evlist) {
-  std::vector<decltype(&Access::rows(evlist.evsel(0)))> tables;
-  for (std::size_t index = 0; index < evlist.nr_evsels(); ++index)
-    tables.push_back(&Access::rows(evlist.evsel(index)));
+inline std::vector<RowTable*> row_tables(Evlist& evlist) {
+  std::vector<RowTable*> tables;
+  for (std::size_t index = 0; index < evlist.nr_evsels(); ++index) {
+    for (RowTable& rows : Access::tables(evlist.evsel(index))) tables.push_back(&rows);
+  }
   return tables;
 }
 
@@ -29,6 +29,7 @@ inline Status rescale(Evlist& evlist, std::int64_t scale) {
   for (RowTable* rows : tables) {
     for (std::uint32_t id = 0; id < rows->size(); ++id) {
       rows->set(id, {(*rows)[id].weight.count * factor, (*rows)[id].weight.period * factor});
+      rows->multiply_sums(id, static_cast<double>(factor));
     }
   }
   Access::state(evlist).scale = scale;

@@ -3,8 +3,9 @@
 #include <linux/perf_event.h>
 
 #include <array>
-#include <charconv>
 #include <span>
+
+#include "perfhist/detail/hex.hpp"
 
 namespace perfhist::read::perf {
 namespace {
@@ -23,11 +24,6 @@ std::string name_in(std::span<const char* const> names, std::uint64_t index, con
   return index < names.size() ? names[index] : otherwise;
 }
 
-std::string hex(std::uint64_t value) {
-  std::array<char, 16> digits{};
-  return "0x" + std::string(digits.data(), std::to_chars(digits.begin(), digits.end(), value, 16).ptr);
-}
-
 std::string base_name(const Attr& attr) {
   switch (attr.type) {
     case PERF_TYPE_HARDWARE: return name_in(kHardwareEvents, attr.config & UINT32_MAX, "unknown-hardware");
@@ -37,9 +33,9 @@ std::string base_name(const Attr& attr) {
       return name_in(kCaches, attr.config & 0xff, "unknown-cache") + "-" +
              name_in(misses ? kCacheMisses : kCacheAccesses, attr.config >> 8 & 0xff, "unknown");
     }
-    case PERF_TYPE_RAW: return "raw " + hex(attr.config);
+    case PERF_TYPE_RAW: return "raw 0x" + detail::hex_digits(attr.config);
     case PERF_TYPE_TRACEPOINT: return "tracepoint " + std::to_string(attr.config);
-    default: return "type " + std::to_string(attr.type) + " config " + hex(attr.config);
+    default: return "type " + std::to_string(attr.type) + " config 0x" + detail::hex_digits(attr.config);
   }
 }
 

@@ -15,6 +15,15 @@ void skip_counts(const Attr& attr, Cursor& fields) {
   fields.take(nr_counters, std::size_t{8} * (1 + words(PERF_FORMAT_ID | kFormatLost)));
 }
 
+std::string_view take_branches(const Attr& attr, Cursor& fields) {
+  constexpr std::uint64_t kHasCounters = 1U << 19;
+  const std::uint64_t count = fields.u64();
+  if ((attr.branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX) != 0) fields.take(8);
+  const std::string_view branches = fields.take(count, sizeof(perf_branch_entry));
+  if ((attr.branch_sample_type & kHasCounters) != 0) fields.take(count, 8);
+  return branches;
+}
+
 }  // namespace
 
 // The fields are not in the order of their bits.
@@ -35,6 +44,8 @@ SampleFields parse_sample(const Attr& attr, const Record& record) {
   if (attr.samples(PERF_SAMPLE_PERIOD)) sample.period = fields.u64();
   if (attr.samples(PERF_SAMPLE_READ)) skip_counts(attr, fields);
   if (attr.samples(PERF_SAMPLE_CALLCHAIN)) sample.callchain = fields.take(fields.u64(), 8);
+  if (attr.samples(PERF_SAMPLE_RAW)) fields.take(fields.u32());
+  if (attr.samples(PERF_SAMPLE_BRANCH_STACK)) sample.branches = take_branches(attr, fields);
   return sample;
 }
 

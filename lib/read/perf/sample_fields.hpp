@@ -16,6 +16,7 @@ struct SampleFields {
   std::int32_t cpu = -1;
   std::uint64_t period = 0;
   std::string_view callchain;
+  std::string_view branches;
 };
 
 SampleFields parse_sample(const Attr& attr, const Record& record);

@@ -1,7 +1,5 @@
 #include "read/perf/session.hpp"
 
-#include <cstring>
-
 #include "read/perf/sample_fields.hpp"
 
 namespace perfhist::read::perf {
@@ -72,25 +70,17 @@ void Session::add_sample(const Record& record) {
   const SampleFields fields = parse_sample(event->attr, record);
   if (fields.period > INT64_MAX) check(detail::total_overflows());
 
-  callchain_.resize(std::max(callchain_.size(), fields.callchain.size() / 8));
-  const std::span callchain(callchain_.data(), fields.callchain.size() / 8);
-  if (record.swapped) {
-    Cursor addresses(fields.callchain, true);
-    for (std::uint64_t& address : callchain) address = addresses.u64();
-  } else if (!callchain.empty()) {
-    std::memcpy(callchain.data(), fields.callchain.data(), callchain.size_bytes());
-  }
-
   const Machine::Task task =
       machine_.task_at(fields.pid, fields.tid, {events_.has_times() ? fields.time : 0, record.offset});
   if (event->evsel == nullptr) open_evsels();
-  destination_.add(*event->evsel, {.weight = {1, static_cast<std::int64_t>(fields.period)},
-                                   .time = fields.time,
-                                   .context = {task.comm, fields.pid, fields.tid, fields.cpu, record.mode()},
-                                   .addresses = callchain,
-                                   .ip = fields.ip,
-                                   .maps = task.maps,
-                                   .kernel_maps = task.kernel_maps});
+  Sample sample{.weight = {1, static_cast<std::int64_t>(fields.period)},
+                .time = fields.time,
+                .context = {task.comm, fields.pid, fields.tid, fields.cpu, record.mode()},
+                .ip = fields.ip,
+                .maps = task.maps,
+                .kernel_maps = task.kernel_maps};
+  stacks_.decode(event->attr, fields, record.swapped, sample);
+  destination_.add(*event->evsel, sample);
   latest_time_ = std::max(latest_time_, fields.time);
 }
 

@@ -6,6 +6,7 @@
 #include "read/perf/events.hpp"
 #include "read/perf/features.hpp"
 #include "read/perf/machine.hpp"
+#include "read/perf/stack_decoder.hpp"
 
 namespace perfhist::read::perf {
 
@@ -39,7 +40,7 @@ class Session {
   Events events_;
   Environment environment_;
   Machine machine_;
-  std::vector<std::uint64_t> callchain_;
+  StackDecoder stacks_;
   std::uint64_t latest_time_ = 0;
   std::uint64_t lost_records_ = 0;
   std::uint64_t ownerless_samples_ = 0;

@@ -4,27 +4,38 @@
 
 namespace perfhist::detail::keys {
 
-inline KeyValue dso_value(const Tables& tables, LocationId location) {
-  const StringId name = tables.dso_at(location).name;
+inline KeyValue dso_value(const Places& places, LocationId location) {
+  const StringId name = places.dso_name(location);
   return {.text = name, .unknown = name == kUnknownString};
 }
 
-/// Two functions of one name are two values, and so are two addresses with no symbol.
-inline KeyValue symbol_value(const Tables& tables, LocationId id) {
-  const Location& location = tables.locations[id];
-  const DsoRecord& dso = tables.dsos[location.dso()];
-  const Source& symbol = tables.symbol_at(id);
+/// Unless the view goes by name, two functions of one name are two values, and so are two bare addresses.
+inline KeyValue symbol_value(const Places& places, LocationId id) {
+  const Location& location = places.tables.locations[id];
+  const Source& symbol = places.tables.symbol_at(id);
   const bool unknown = symbol.function == kEmptyString;
-  return {.number = unknown ? location.offset() : symbol.start - dso.origin,
-          .text = unknown ? kUnknownString : symbol.function,
-          .owner = dso.name,
-          .mode = location.mode(),
-          .unknown = unknown};
+  KeyValue value{
+      .text = unknown ? kUnknownString : symbol.function, .owner = places.dso_name(id), .unknown = unknown};
+  value.mode = location.mode();
+  if (!places.naming.by_name)
+    value.number = unknown ? location.offset() : symbol.start - places.tables.dso_at(id).origin;
+  return value;
+}
+
+inline KeyValue symoff_value(const Places& places, LocationId id) {
+  KeyValue value = symbol_value(places, id);
+  if (!value.unknown) value.detail = static_cast<std::uint32_t>(value.number);
+  value.number = places.offset(id);
+  return value;
 }
 
 inline constexpr KeyDefinition dso{.key = {"dso", "Shared Object"}, .of_frame = dso_value};
 
 inline constexpr KeyDefinition symbol{
     .key = {"symbol", "Symbol", KeyType::symbol}, .of_frame = symbol_value, .resolution = Resolution::symbol};
+
+inline constexpr KeyDefinition symoff{.key = {"symoff", "Symbol Offset", KeyType::offset},
+                                      .of_frame = symoff_value,
+                                      .resolution = Resolution::symbol};
 
 }  // namespace perfhist::detail::keys

@@ -1,0 +1,159 @@
+#pragma once
+// Comparing hists. The first side is the baseline.
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "perfhist/callchain.hpp"
+#include "perfhist/detail/change_tree.hpp"
+#include "perfhist/detail/join.hpp"
+#include "perfhist/diff_value.hpp"
+
+namespace perfhist {
+
+/// Paired entries, blocks or streams, with a column for each side. A snapshot that outlives its sides.
+/// Entries are numbered in output order, depth first. Indices must be in range.
+class Diff {
+ public:
+  std::uint32_t size() const { return static_cast<std::uint32_t>(join_.rows.size()); }
+  std::uint32_t nr_sides() const { return static_cast<std::uint32_t>(join_.unpaired.size()); }
+  const HistPlace& place(std::uint32_t entry) const { return join_.rows[entry].place; }
+  const DiffValue& value(std::uint32_t entry, std::uint32_t side) const {
+    return join_.rows[entry].values[side];
+  }
+  const Unpaired& unpaired(std::uint32_t side) const { return join_.unpaired[side]; }
+
+  /// Empty unless it is a diff of hists.
+  std::span<const Hists> hists() const { return hists_; }
+
+ private:
+  friend struct detail::Access;
+  explicit Diff(detail::JoinResult join, std::vector<Hists> hists = {})
+      : join_(std::move(join)), hists_(std::move(hists)) {}
+
+  detail::JoinResult join_;
+  std::vector<Hists> hists_;
+};
+
+namespace detail {
+
+inline bool have_same_shape(const HistsData& a, const HistsData& b) {
+  const auto same_key = [](const BoundKey& x, const BoundKey& y) {
+    return x.name == y.name && x.level == y.level;
+  };
+  return std::equal(a.grouping.keys.begin(), a.grouping.keys.end(), b.grouping.keys.begin(),
+                    b.grouping.keys.end(), same_key) &&
+         a.options.children == b.options.children && a.options.callchains == b.options.callchains &&
+         a.options.chain_order == b.options.chain_order &&
+         a.options.view.frame_key == b.options.view.frame_key &&
+         a.options.view.by_name == b.options.view.by_name;
+}
+
+inline Identity identity_of(const HistsData& data, std::uint32_t index) {
+  const EntryRecord& entry = data.entries[data.listing[index]];
+  Identity identity;
+  for (const BoundKey& key : data.grouping.keys) {
+    if (key.level != entry.level) continue;
+    const KeyValue value = data.value(data.tables, entry, key);
+    identity.add(value.unknown).add(data.tables.strings[value.text]).add(value.number);
+    identity.add(data.tables.strings[value.owner]).add(value.detail);
+    // Formats differ in whether they know a frame's mode.
+    if (!data.naming.by_name) identity.add(static_cast<std::uint64_t>(value.mode));
+  }
+  return identity;
+}
+
+inline std::optional<double> result_of(const DiffOptions& options, const DiffValue& baseline,
+                                       double baseline_period, const DiffValue& value, double period) {
+  if (options.compute == DiffCompute::share) return value.share;
+  if (!baseline.is_present() && !value.is_present()) return std::nullopt;
+  if (options.compute <= DiffCompute::delta) return value.share - baseline.share;
+  if (baseline.period == 0) return std::nullopt;
+  if (options.compute == DiffCompute::ratio) return period / baseline_period;
+  return period * static_cast<double>(options.weight) -
+         baseline_period * static_cast<double>(options.baseline_weight);
+}
+
+/// Ascending: the chosen side's result, the baseline's period, and then the other results.
+inline std::vector<double> rank_of(const DiffOptions& options, const std::vector<DiffValue>& values) {
+  const auto rank = [&](std::size_t side) {
+    if (side == 0) return -std::abs(values[0].share);
+    if (!values[side].result) return std::numeric_limits<double>::infinity();
+    const bool by_magnitude =
+        options.compute == DiffCompute::delta_abs || options.compute == DiffCompute::share;
+    return -(by_magnitude ? std::abs(*values[side].result) : *values[side].result);
+  };
+  std::vector<double> ranks{rank(options.order)};
+  for (std::size_t side = 0; side < values.size(); ++side) ranks.push_back(rank(side));
+  return ranks;
+}
+
+inline void join_entries(Join& join, const Hists& hists, std::size_t side) {
+  std::vector<Join::Node*> nodes;
+  for (std::uint32_t index = 0; index < hists.size(); ++index) {
+    const HistEntry entry = hists.entry(index);
+    const std::uint32_t parent = hists.place(index).parent;
+    nodes.push_back(&join.add(parent == kNone ? join.root() : *nodes[parent],
+                              identity_of(Access::data(hists), index).bytes(), side,
+                              {index, entry.children.period, hists.totals().share(entry.children.period)},
+                              hists.totals().share(entry.self.period)));
+  }
+}
+
+}  // namespace detail
+
+/// Pairs the entries of hists that have the same keys, levels and options. To pair builds or runs, make them
+/// with `ViewOptions::by_name`.
+inline Result<Diff> create_diff(std::vector<Hists> sides, const DiffOptions& options = {}) {
+  using namespace detail;
+  PERFHIST_TRY(Join::check_sides(sides.size()));
+  if (options.order >= sides.size())
+    return Status{ErrorCode::invalid, "the side to order by is out of range"};
+  Join join(sides.size());
+  for (std::size_t side = 0; side < sides.size(); ++side) {
+    if (!have_same_shape(Access::data(sides[0]), Access::data(sides[side]))) {
+      return Status{ErrorCode::invalid, "the sides of a diff must have the same keys, levels and options"};
+    }
+    join_entries(join, sides[side], side);
+  }
+  for (Join::Node& node : join.nodes()) {
+    const auto period = [&](std::size_t side) {
+      return static_cast<double>(node.values[side].period) / static_cast<double>(sides[side].totals().scale);
+    };
+    for (std::size_t side = options.compute == DiffCompute::share ? 0 : 1; side < sides.size(); ++side) {
+      node.values[side].result =
+          result_of(options, node.values[0], period(0), node.values[side], period(side));
+    }
+  }
+  JoinResult result = join.list(
+      [&](const std::vector<DiffValue>& values) { return rank_of(options, values); },
+      [&](const std::vector<DiffValue>& values) {
+        const auto is_present = [](const DiffValue& value) { return value.is_present(); };
+        return !options.baseline_only ||
+               (values[0].is_present() && std::any_of(values.begin() + 1, values.end(), is_present));
+      });
+  return Access::make<Diff>(std::move(result), std::move(sides));
+}
+
+/// The entry's trees on `side` and in the baseline, as one tree of changes. A node is kept if its share, or
+/// that of one below it, changed by the threshold, and siblings descend by the magnitude of the change.
+inline Result<Callchain> create_callchain(const Diff& diff, std::uint32_t entry, std::uint32_t side,
+                                          const CallchainOptions& options = {}) {
+  using namespace detail;
+  if (diff.hists().empty()) return Status{ErrorCode::not_kept, "only a diff of hists has callchains"};
+  if (side >= diff.nr_sides())
+    return Status{ErrorCode::invalid, "side " + std::to_string(side) + " is out of range"};
+  PERFHIST_TRY(check_callchain(diff.hists()[0], entry, diff.size(), options));
+  if (options.mode != CallchainMode::graph)
+    return Status{ErrorCode::invalid, "a tree of changes must be a graph"};
+  const Hists &baseline = diff.hists()[0], &changed = diff.hists()[side];
+  ChangeTreeBuilder builder(Access::data(baseline), Access::data(changed), options);
+  return Access::make<Callchain>(changed, baseline,
+                                 builder.build(diff.value(entry, 0).index, diff.value(entry, side).index));
+}
+
+}  // namespace perfhist

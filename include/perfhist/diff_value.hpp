@@ -1,0 +1,44 @@
+#pragma once
+#include <cstdint>
+#include <optional>
+
+#include "perfhist/sample.hpp"
+
+namespace perfhist {
+
+/// A side's result. What a side lacks counts as 0.
+enum class DiffCompute : std::uint8_t {
+  delta_abs,  ///< Its share less the baseline's, ordered by magnitude.
+  delta,
+  ratio,  ///< Its period over the baseline's. None if the baseline lacks the entry.
+  wdiff,  ///< Its weighted period less the baseline's. None as for a ratio.
+  share,  ///< Its own share, as for the members of an event group.
+};
+
+struct DiffOptions {
+  DiffCompute compute = DiffCompute::delta_abs;
+  std::uint32_t order =
+      0;  ///< The side whose results order the entries, descending; 0 for the baseline's period.
+  std::int64_t baseline_weight = 1;  ///< These two are for `wdiff`.
+  std::int64_t weight = 1;
+  bool baseline_only = false;  ///< Only entries that the baseline and another side have.
+};
+
+/// An entry on one side.
+struct DiffValue {
+  std::uint32_t index = kNone;  ///< The entry, block or stream in that side's snapshot.
+  std::int64_t period =
+      0;             ///< With children, theirs. For a block, the self period of its function's samples.
+  double share = 0;  ///< `period` over that side's base, where 1 is all.
+  std::optional<double> result;
+
+  bool is_present() const { return index != kNone; }
+};
+
+/// What found no partner between a side and the baseline, as shares of self periods.
+struct Unpaired {
+  double only_in_baseline = 0;
+  double only_here = 0;
+};
+
+}  // namespace perfhist
