@@ -3,6 +3,7 @@ find_package(benchmark REQUIRED)
 perfhist_sources(sources *.cpp)
 add_executable(perfhist_bench ${sources})
 perfhist_configure(perfhist_bench)
+perfhist_unite_folders(perfhist_bench)
 target_link_libraries(perfhist_bench PRIVATE perfhist::perfhist absl::flat_hash_map benchmark::benchmark_main)
 
 # Each case runs once, so that one that calls the library wrongly is noticed. No time is checked.

@@ -13,9 +13,9 @@ macro(perfhist_sources variable)
   file(GLOB_RECURSE ${variable} CONFIGURE_DEPENDS ${ARGN})
 endmacro()
 
-option(PERFHIST_UNITY "Compile each folder of the library as one unit" ON)
+option(PERFHIST_UNITY "Compile each folder as one unit" ON)
 
-# Most of the time to compile a file of the library goes to the header-only core, so a folder shares that.
+# Most of the time to compile or lint a file goes to its headers, so a folder shares that.
 # Names in unnamed namespaces must then be unique within a folder.
 function(perfhist_unite_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PERFHIST_UNITY} UNITY_BUILD_MODE GROUP)

@@ -1,5 +1,5 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(perfhist_libelf REQUIRED IMPORTED_TARGET libelf)
+pkg_check_modules(perfhist_libraries REQUIRED IMPORTED_TARGET libelf libdw)
 find_library(PERFHIST_LIBIBERTY libiberty.a REQUIRED)
 
 perfhist_sources(sources *.cpp)
@@ -9,4 +9,4 @@ perfhist_configure(perfhist_io)
 perfhist_unite_folders(perfhist_io)
 set_target_properties(perfhist_io PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(perfhist_io PRIVATE .)
-target_link_libraries(perfhist_io PUBLIC perfhist::core PRIVATE PkgConfig::perfhist_libelf ${PERFHIST_LIBIBERTY})
+target_link_libraries(perfhist_io PUBLIC perfhist::core PRIVATE PkgConfig::perfhist_libraries ${PERFHIST_LIBIBERTY})

@@ -10,6 +10,7 @@ function(perfhist_catch_test name)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   add_executable(${name} ${sources})
   perfhist_configure(${name})
+  perfhist_unite_folders(${name})
   # Test code is compiled often and runs briefly. Assertions stay on.
   target_compile_options(${name} PRIVATE -O0 -UNDEBUG)
   target_link_libraries(${name} PRIVATE perfhist_test_main ${ARGN})

@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
 cmake/setup.sh build test lint
-CMAKE_GENERATOR=Ninja cmake -S . -B build-lint --log-level=WARNING -DPERFHIST_UNITY=OFF >/dev/null
+CMAKE_GENERATOR=Ninja cmake -S . -B build-lint --log-level=WARNING >/dev/null
 
 sources=() headers=() shell=() python=() typed=()
 while IFS= read -r -d '' file; do
@@ -26,18 +26,26 @@ check() { # COMMAND...
   "$@" || failed+=("$1")
 }
 
-# Headers are linted with the sources that include them. Only a failing file prints, and all in one piece.
+# A folder is linted as the one unit that it is compiled as, and headers with the units that include them.
+# Only a failing unit prints, and all in one piece.
 tidy() {
+  local units source status=0
+  units=$(sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build-lint/compile_commands.json | sort -u)
+  for source in "${sources[@]}"; do
+    grep -qF "$PWD/$source" <<<"$units" || grep -rqF --include='unity_*' "$PWD/$source" build-lint ||
+      { echo "$source is in no target"; status=1; }
+  done
   # shellcheck disable=SC2016 # The inner shell expands these.
-  printf '%s\0' "$@" | xargs -0 -n 1 -P "$(nproc)" sh -c \
-    'output=$(clang-tidy-19 -p build-lint --quiet "$1" 2>&1) || { printf "%s\n" "$output"; exit 1; }' sh
+  xargs -d '\n' -n 1 -P "$(nproc)" <<<"$units" sh -c \
+    'output=$(clang-tidy-19 -p build-lint --quiet "$1" 2>&1) || { printf "%s\n" "$output"; exit 1; }' sh &&
+    return $status
 }
 
 check clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"
 check shellcheck "${shell[@]}"
 check flake8 --max-line-length 110 "${python[@]}"
 check mypy --strict --scripts-are-modules --cache-dir build-lint/mypy "${typed[@]}"
-check tidy "${sources[@]}"
+check tidy
 
 ((${#failed[@]} == 0)) || { echo "== Failed: ${failed[*]}" >&2; exit 1; }
 echo "== Lint is clean ($SECONDS s)"

@@ -5,6 +5,10 @@ find_package(nlohmann_json REQUIRED)
 perfhist_sources(sources *.cpp)
 add_executable(perfhist_cli ${sources})
 perfhist_configure(perfhist_cli)
+perfhist_unite_folders(perfhist_cli)
+# Each of these is alone in including a large library.
+set_source_files_properties(command_line.cpp json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+target_include_directories(perfhist_cli PRIVATE .)
 target_link_libraries(perfhist_cli PRIVATE perfhist::perfhist CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json)
 
 # The library is found relative to the program, so an installation works under any prefix and can be moved.

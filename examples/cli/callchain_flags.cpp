@@ -33,6 +33,8 @@ constexpr Word kWords[] = {
     {"callee", set<&CallchainFlags::order, Order::kCallee>},
     {"function", set<&CallchainFlags::frame_key, PH_BY_FUNCTION>},
     {"address", set<&CallchainFlags::frame_key, PH_BY_ADDRESS>},
+    {"srcline", set<&CallchainFlags::frame_key, PH_BY_SRCLINE>},
+    {"branch", set<&CallchainFlags::branches, true>},
     {"percent", set<&CallchainFlags::value, Value::kPercent>},
     {"period", set<&CallchainFlags::value, Value::kPeriod>},
     {"count", set<&CallchainFlags::value, Value::kCount>},
@@ -56,11 +58,20 @@ Flags CallchainFlags::flags() {
        "How callchains are shown, with commas between:\n"
        "graph, fractal, flat, folded or none;\n"
        "a threshold in percent (0.5), then a print limit;\n"
-       "caller or callee; function or address;\n"
+       "caller or callee; function, address or srcline;\n"
        "percent, period or count",
-       [this](const std::string& words) { parse(words); }, true},
+       [this](const std::string& words) { parse(words); }, [](const std::string&) { return true; }},
       switch_flag("-G,--inverted", "Run callchains from caller to callee", inverted),
   };
+}
+
+bool CallchainFlags::are_words(std::string_view text) {
+  try {
+    CallchainFlags().parse(text);
+    return true;
+  } catch (const UsageError&) {
+    return false;
+  }
 }
 
 void CallchainFlags::parse(std::string_view words) {

@@ -11,12 +11,13 @@ namespace cli {
 struct CallchainFlags {
   enum class Mode { kNone, kGraph, kFractal, kFlat, kFolded };
   enum class Order { kCaller, kCallee };
-  enum class Value { kPercent, kPeriod, kCount };
+  enum class Value { kPercent, kPeriod, kCount, kChange };
 
   Mode mode = Mode::kGraph;
   std::optional<Order> order;
   Value value = Value::kPercent;
-  std::uint32_t frame_key = PH_BY_FUNCTION;
+  std::optional<std::uint32_t> frame_key;  ///< enum ph_frame_key
+  bool branches = false;                   ///< Chains are branch histories.
   double threshold = 0.5;
   std::uint32_t limit = 0;
   bool inverted = false;   ///< -G, which overrides `order`.
@@ -25,6 +26,8 @@ struct CallchainFlags {
   Flags flags();
   /// Applies the value of one -g.
   void parse(std::string_view words);
+  static bool are_words(std::string_view text);
+  std::uint32_t key() const { return frame_key.value_or(branches ? PH_BY_ADDRESS : PH_BY_FUNCTION); }
   ph_callchain_opts opts() const;
 };
 

@@ -1,5 +1,7 @@
 #include "callchain_text.hpp"
 
+#include <fmt/core.h>
+
 #include "names.hpp"
 #include "numbers.hpp"
 
@@ -31,7 +33,7 @@ std::uint32_t count_top_nodes(const Callchain& callchain) {
 }  // namespace
 
 CallchainPrinter::Amount CallchainPrinter::total_of(const ph_callchain_node& node) {
-  return {node.hit + node.children_hit, node.count + node.children_count, node.base};
+  return {node.hit + node.children_hit, node.count + node.children_count, node.base, change_of(node)};
 }
 
 void CallchainPrinter::print(const Callchain& callchain, const ph_hist_value& entry,
@@ -55,10 +57,10 @@ void CallchainPrinter::print_paths(const Callchain& callchain) {
     for (std::uint32_t frame = 0; frame < node.nr_frames; ++frame) {
       if (folded) {
         if (frame > 0) text += separator_;
-        append_frame(text, callchain.frame(index, frame), flags_.frame_key);
+        append_node_frame(callchain, index, frame);
       } else {
         text.append(kFlatFrameMargin, ' ');
-        print_frame(callchain.frame(index, frame));
+        print_frame(callchain, index, frame);
       }
     }
     out_.line();
@@ -70,7 +72,8 @@ void CallchainPrinter::print_tree(const Callchain& callchain, const ph_hist_valu
   const std::uint32_t nr_nodes = callchain.nr_nodes();
   const std::uint32_t nr_top_nodes = count_top_nodes(callchain);
   const ph_callchain_node first = callchain.node(0);
-  const bool lone_root = nr_top_nodes == 1 && total_of(first).period == entry.children_period;
+  const bool lone_root = flags_.value != CallchainFlags::Value::kChange && nr_top_nodes == 1 &&
+                         total_of(first).period == entry.children_period;
   const std::uint32_t skipped = lone_root ? 1 : 0;
 
   indent_.assign(kMargin, ' ');
@@ -100,7 +103,7 @@ bool CallchainPrinter::print_lone_root(const Callchain& callchain, const ph_hist
   indent_.append(kLoneRootMark.size(), ' ');
   for (std::uint32_t frame = first; frame < end; ++frame) {
     if (frame != first) out_.text() += indent_;
-    print_frame(callchain.frame(0, frame));
+    print_frame(callchain, 0, frame);
   }
   return true;
 }
@@ -118,7 +121,7 @@ void CallchainPrinter::print_branch(const Callchain& callchain, std::uint32_t in
   indent_ += more_follow ? kOpenLevel : kClosedLevel;
   for (std::uint32_t frame = 0; frame < node.nr_frames; ++frame) {
     if (frame > 0) out_.text() += indent_;
-    print_frame(callchain.frame(index, frame));
+    print_frame(callchain, index, frame);
   }
   if (node.nr_children > 0) {
     levels_.push_back({node.nr_children, total});
@@ -151,13 +154,22 @@ void CallchainPrinter::append_branch(char bar, const Amount& amount) {
 void CallchainPrinter::append_value(const Amount& amount) {
   switch (flags_.value) {
     case CallchainFlags::Value::kPercent: append_percent(out_.text(), amount.period, amount.base); break;
+    case CallchainFlags::Value::kChange: out_.text() += fmt::format("({:+.2f}%)", amount.change); break;
     case CallchainFlags::Value::kPeriod: append_integer(out_.text(), unscaled(amount.period, scale_)); break;
     case CallchainFlags::Value::kCount: append_integer(out_.text(), unscaled(amount.count, scale_)); break;
   }
 }
 
-void CallchainPrinter::print_frame(const ph_frame& frame) {
-  append_frame(out_.text(), frame, flags_.frame_key);
+void CallchainPrinter::append_node_frame(const Callchain& callchain, std::uint32_t node,
+                                         std::uint32_t index) {
+  const ph_frame frame = callchain.frame(node, index);
+  append_frame(out_.text(), flags_.value == CallchainFlags::Value::kChange ? shown_by_name(frame) : frame,
+               flags_.key());
+  if (flags_.branches) append_branch_stats(out_.text(), callchain.branch(node, index));
+}
+
+void CallchainPrinter::print_frame(const Callchain& callchain, std::uint32_t node, std::uint32_t index) {
+  append_node_frame(callchain, node, index);
   out_.line();
 }
 

@@ -20,6 +20,7 @@ class CallchainPrinter {
  private:
   struct Amount {
     std::int64_t period, count, base;
+    double change = 0;
   };
 
   /// The siblings under one node of the current path.
@@ -37,7 +38,8 @@ class CallchainPrinter {
   bool shows_rest(const Level& level) const;
   void append_branch(char bar, const Amount& amount);
   void append_value(const Amount& amount);
-  void print_frame(const ph_frame& frame);
+  void append_node_frame(const Callchain& callchain, std::uint32_t node, std::uint32_t index);
+  void print_frame(const Callchain& callchain, std::uint32_t node, std::uint32_t index);
 
   Output& out_;
   const CallchainFlags& flags_;

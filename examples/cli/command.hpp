@@ -4,6 +4,7 @@
 #include <initializer_list>
 #include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "output.hpp"
@@ -16,7 +17,9 @@ struct Flag {
   const char* help;
   /// Called for each use, in the order of the command line. Throws UsageError on a bad value.
   std::function<void(const std::string& value)> apply;
-  bool value_is_optional = false;  ///< A missing value is then the empty string.
+  /// If the value is optional: whether the next word is one. A missing value is the empty string.
+  std::function<bool(const std::string& word)> is_value;
+  bool takes_many = false;  ///< `apply` is then called for each value.
 };
 
 using Flags = std::vector<Flag>;
@@ -44,6 +47,10 @@ inline Flags join(std::initializer_list<Flags> groups) {
   return all;
 }
 
+/// `inherited`, less the flags with these long names and the short names that `own` takes.
+Flags without_clashes(Flags inherited, const Flags& own,
+                      std::initializer_list<std::string_view> dropped = {});
+
 struct Command {
   const char* name;
   const char* summary;
@@ -57,6 +64,8 @@ struct Command {
 Command report_command();
 Command streams_command();
 Command top_command();
+Command diff_command();
+Command compare_command();
 
 /// Applies the flags and returns the command to run, or null after printing the help or the version.
 const Command* parse_command_line(int argc, const char* const* argv, std::span<const Command> commands,

@@ -8,6 +8,7 @@
 
 #include "command.hpp"
 #include "errors.hpp"
+#include "flag_values.hpp"
 
 namespace cli {
 namespace {
@@ -16,6 +17,7 @@ constexpr const char* kExamples = R"(Examples:
   perf record -g ./program      Record, then:
   perfhist report               Where the time goes, with call graphs
   perfhist streams              The five hottest whole call paths
+  perfhist diff old.data new.data   What got slower
   perfhist report --help        A command's flags and examples)";
 
 struct Registered {
@@ -28,8 +30,27 @@ CLI::Option* add_flag(CLI::App& app, const Flag& flag) {
   if (flag.value_name == nullptr) return app.add_flag(flag.names, help)->disable_flag_override();
   return app.add_option(flag.names, help)
       ->type_name(flag.value_name)
-      ->expected(flag.value_is_optional ? 0 : 1, 1)
+      ->expected(1, flag.takes_many ? -1 : 1)
+      ->allow_extra_args(flag.takes_many)
       ->take_all();
+}
+
+/// The words in the reverse order, as CLI11 takes them, with an empty value for each optional one left out.
+std::vector<std::string> words_to_parse(std::span<const char* const> given,
+                                        std::span<const Command> commands) {
+  const auto command = std::ranges::find_if(
+      commands, [&](const Command& c) { return !given.empty() && std::string_view(given[0]) == c.name; });
+  std::vector<std::string> words;
+  for (std::size_t index = 0; index < given.size(); ++index) {
+    const std::string word = words.emplace_back(given[index]);
+    if (command == commands.end()) continue;
+    for (const Flag& flag : command->flags) {
+      if (!flag.is_value || std::ranges::count(split_list(flag.names), word) == 0) continue;
+      if (index + 1 == given.size() || given[index + 1][0] == '-' || !flag.is_value(given[index + 1]))
+        words.emplace_back();
+    }
+  }
+  return {words.rbegin(), words.rend()};
 }
 
 void take_leftovers(const CLI::App& app, const Command* command) {
@@ -77,7 +98,7 @@ const Command* parse_command_line(int argc, const char* const* argv, std::span<c
   const char* const* const end = argv + argc;
   const char* const* const dashes = std::find(argv, end, std::string_view("--"));
   try {
-    app.parse(static_cast<int>(dashes - argv), argv);
+    app.parse(words_to_parse({std::min(argv + 1, dashes), dashes}, commands));
   } catch (const CLI::CallForVersion& version) {
     out.line(version.what());
     return nullptr;

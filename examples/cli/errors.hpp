@@ -3,7 +3,7 @@
 
 namespace cli {
 
-enum ExitCode { kDone = 0, kFailed = 1, kWrongUsage = 2 };
+enum ExitCode { kDone = 0, kFailed = 1, kWrongUsage = 2, kRegression = 3, kTooLittleEvidence = 4 };
 
 /// The command line makes no sense, whatever the input holds. Any other exception is a failure.
 struct UsageError : std::runtime_error {

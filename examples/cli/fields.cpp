@@ -10,7 +10,9 @@
 namespace cli {
 namespace {
 
-constexpr std::string_view kDefaultSort = "comm,dso,symbol";
+// By enum ph_table.
+constexpr std::string_view kDefaultSorts[] = {"comm,dso,symbol", "comm,dso_from,symbol_from,symbol_to,cycles",
+                                              "srcline,symbol,dso"};
 
 constexpr Figure kSelf{"overhead", "Overhead", &ph_hist_value::period, true, 8};
 constexpr Figure kSys{"overhead_sys", "sys", &ph_hist_value::period_sys, true, 8};
@@ -143,7 +145,8 @@ Flags FieldFlags::flags() {
   return {
       text_flag("-s,--sort", "KEYS",
                 "Group by these keys (comm,dso,symbol); also pid, tid,\n"
-                "tgid, cpu, time, parent, label:KEY. +KEYS adds to them",
+                "tgid, cpu, time, parent, label:KEY, srcline, srcfile,\n"
+                "symoff and the branch keys. +KEYS adds to them",
                 sort),
       text_flag("-F,--fields", "FIELDS",
                 "The columns: keys, overhead, overhead_children,\n"
@@ -156,7 +159,7 @@ Flags FieldFlags::flags() {
   };
 }
 
-Fields select_fields(const FieldFlags& flags, bool children, const ViewFlags& view) {
+Fields select_fields(const FieldFlags& flags, bool children, const ViewFlags& view, std::uint32_t table) {
   if (flags.hierarchy && flags.fields) throw UsageError("--hierarchy and -F exclude each other");
   const bool own_columns = replaces_defaults(flags.fields);
   const Items fields = flags.fields ? parse_items(*flags.fields, Prefer::kFigure) : Items();
@@ -164,7 +167,7 @@ Fields select_fields(const FieldFlags& flags, bool children, const ViewFlags& vi
   const Items parent = view.parent ? parse_items("parent", Prefer::kKey) : Items();
   Items sort;
   if (flags.sort ? !replaces_defaults(flags.sort) : !own_columns)
-    sort = parse_items(kDefaultSort, Prefer::kKey);
+    sort = parse_items(kDefaultSorts[table], Prefer::kKey);
   add(sort, given_sort);
 
   Items shown = own_columns ? Items() : default_figures(flags, children);
@@ -190,9 +193,9 @@ Fields select_fields(const FieldFlags& flags, bool children, const ViewFlags& vi
     Column& column = result.columns.emplace_back(column_of(item, keys, children));
     if (children && !own_columns && item.figure == &kSelf) column.header = "Self";
   }
-  if (!flags.hierarchy && std::ranges::any_of(given_sort, [](const Item& item) {
-        return is_symbol(item) && !item.abbreviated;
-      })) {
+  const auto is_whole_symbol = [](const Item& item) { return item.name == "symbol" && !item.abbreviated; };
+  if (!flags.hierarchy &&
+      std::ranges::any_of(table == PH_TABLE_HISTORIES ? sort : given_sort, is_whole_symbol)) {
     result.columns.insert(result.columns.begin() + ipc_position,
                           {Column::Kind::kIpc, "IPC   [IPC Coverage]"});
   }

@@ -50,7 +50,8 @@ struct Fields {
   bool led_by_symbol = false;  ///< Key 0 is a symbol and leads the row, so a callchain need not repeat it.
 };
 
-/// Follows perf's rules. Throws UsageError on an unknown name.
-Fields select_fields(const FieldFlags& flags, bool children, const ViewFlags& view);
+/// Follows perf's rules. `table` is an enum ph_table, which decides the default keys. Throws UsageError on an
+/// unknown name.
+Fields select_fields(const FieldFlags& flags, bool children, const ViewFlags& view, std::uint32_t table);
 
 }  // namespace cli

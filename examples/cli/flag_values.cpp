@@ -1,6 +1,7 @@
 #include "flag_values.hpp"
 
 #include <fmt/core.h>
+#include <perfhist/perfhist.h>
 
 #include <algorithm>
 #include <cctype>
@@ -54,6 +55,13 @@ std::uint64_t parse_duration(std::string_view text) {
     if (unit == name && count > 0 && count <= INT64_MAX / nanoseconds) return count * nanoseconds;
   }
   throw UsageError(fmt::format("'{}' is not a duration such as 1s, 100ms, 50us or 10ns", text));
+}
+
+std::uint32_t parse_frame_key(std::string_view text) {
+  if (text == "function") return PH_BY_FUNCTION;
+  if (text == "srcline") return PH_BY_SRCLINE;
+  if (text == "address") return PH_BY_ADDRESS;
+  throw UsageError(fmt::format("'{}' is not function, srcline or address", text));
 }
 
 std::vector<std::string_view> split_list(std::string_view text) {

@@ -19,6 +19,9 @@ double parse_percent(std::string_view text);
 /// A positive whole number with the unit s, ms, us or ns, or none for ns. Returns nanoseconds.
 std::uint64_t parse_duration(std::string_view text);
 
+/// function, srcline or address, as an enum ph_frame_key.
+std::uint32_t parse_frame_key(std::string_view text);
+
 /// The items between commas, without the blanks around them. Empty items are left out.
 std::vector<std::string_view> split_list(std::string_view text);
 

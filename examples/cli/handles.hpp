@@ -2,9 +2,12 @@
 #pragma once
 #include <perfhist/perfhist.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 #include <stdexcept>
+#include <utility>
+#include <vector>
 
 namespace cli {
 
@@ -43,6 +46,9 @@ class Callchain {
   ph_frame frame(std::uint32_t node, std::uint32_t index) const {
     return get<ph_frame>(ph_callchain__frame, handle_.get(), node, index);
   }
+  ph_branch_stats branch(std::uint32_t node, std::uint32_t index) const {
+    return get<ph_branch_stats>(ph_callchain__branch, handle_.get(), node, index);
+  }
 
  private:
   std::unique_ptr<ph_callchain, Deleter<ph_callchain__delete>> handle_;
@@ -53,6 +59,7 @@ class Hists {
   Hists(ph_evsel* evsel, const ph_hists_opts& opts)
       : handle_(receive<ph_hists>(ph_evsel__create_hists, evsel, &opts)),
         info_(get<ph_hists_info>(ph_hists__info, handle_.get())) {}
+  const ph_hists* handle() const { return handle_.get(); }
   const ph_hists_info& info() const { return info_; }
   ph_hist_entry entry(std::uint32_t index) const {
     return get<ph_hist_entry>(ph_hists__entry, handle_.get(), index);
@@ -94,6 +101,10 @@ class Evlist {
 class EvselStreams {
  public:
   explicit EvselStreams(const ph_evsel_streams* borrowed) : handle_(borrowed) {}
+  const ph_evsel_streams* handle() const { return handle_; }
+  ph_branch_stats branch(std::uint32_t stream, std::uint32_t index) const {
+    return get<ph_branch_stats>(ph_evsel_streams__branch, handle_, stream, index);
+  }
   ph_evsel_streams_info info() const { return get<ph_evsel_streams_info>(ph_evsel_streams__info, handle_); }
   std::uint32_t nr_streams() const { return ph_evsel_streams__nr_streams(handle_); }
   ph_stream stream(std::uint32_t index) const {
@@ -117,6 +128,63 @@ class EvlistStreams {
 
  private:
   std::unique_ptr<ph_evlist_streams, Deleter<ph_evlist_streams__delete>> handle_;
+};
+
+class BlockHists {
+ public:
+  BlockHists(ph_evsel* evsel, const ph_view_opts& view)
+      : handle_(receive<ph_block_hists>(ph_evsel__create_block_hists, evsel, &view)) {}
+  const ph_block_hists* handle() const { return handle_.get(); }
+  ph_block_hists_info info() const { return get<ph_block_hists_info>(ph_block_hists__info, handle()); }
+  ph_block block(std::uint32_t index) const { return get<ph_block>(ph_block_hists__block, handle(), index); }
+  /// The start and the end.
+  std::pair<ph_frame, ph_frame> range(std::uint32_t index) const {
+    ph_frame start{.sz = sizeof start};
+    const auto end = get<ph_frame>(ph_block_hists__range, handle(), index, &start);
+    return {start, end};
+  }
+
+ private:
+  std::unique_ptr<ph_block_hists, Deleter<ph_block_hists__delete>> handle_;
+};
+
+/// Snapshots of one kind, side by side. The first is the baseline.
+template <class Side>
+class Diff {
+ public:
+  template <class Create, class... Options>
+  Diff(std::vector<Side> sides, Create create, Options... options) : sides_(std::move(sides)) {
+    std::vector<decltype(sides_[0].handle())> handles(sides_.size());
+    std::ranges::transform(sides_, handles.begin(), &Side::handle);
+    handle_.reset(receive<ph_diff>(create, handles.data(), nr_sides(), options...));
+  }
+
+  std::uint32_t nr_sides() const { return static_cast<std::uint32_t>(sides_.size()); }
+  const Side& side(std::uint32_t index) const { return sides_[index]; }
+  std::uint32_t size() const { return get<ph_diff_info>(ph_diff__info, handle_.get()).nr_entries; }
+  ph_diff_side unpaired(std::uint32_t side) const {
+    return get<ph_diff_side>(ph_diff__side, handle_.get(), side);
+  }
+  ph_hist_entry entry(std::uint32_t index) const {
+    return get<ph_hist_entry>(ph_diff__entry, handle_.get(), index);
+  }
+  ph_diff_value value(std::uint32_t entry, std::uint32_t side) const {
+    return get<ph_diff_value>(ph_diff__value, handle_.get(), entry, side);
+  }
+  Callchain callchain(std::uint32_t entry, std::uint32_t side, const ph_callchain_opts& opts) const {
+    return Callchain(receive<ph_callchain>(ph_diff__create_callchain, handle_.get(), entry, side, &opts));
+  }
+
+  /// The first side that has the entry, and its index there.
+  std::pair<const Side&, std::uint32_t> source(std::uint32_t entry) const {
+    std::uint32_t side = 0;
+    while (value(entry, side).index == PH_NONE) ++side;
+    return {sides_[side], value(entry, side).index};
+  }
+
+ private:
+  std::vector<Side> sides_;
+  std::unique_ptr<ph_diff, Deleter<ph_diff__delete>> handle_;
 };
 
 }  // namespace cli

@@ -1,36 +1,10 @@
-#include <algorithm>
-
 #include "hists_output.hpp"
+#include "names.hpp"
 #include "numbers.hpp"
 #include "profile_json.hpp"
 
 namespace cli {
 namespace {
-
-// A flat list, so that no reader has to recurse as deep as the tree is.
-void write_callchain(Json& json, const Callchain& callchain, std::uint32_t frame_key, std::uint32_t scale) {
-  json.begin_array();
-  for (std::uint32_t index = 0, end = callchain.nr_nodes(); index < end; ++index) {
-    const ph_callchain_node node = callchain.node(index);
-    json.begin_object();
-    if (node.parent == PH_NONE) {
-      json.key("parent").null();
-    } else {
-      json.key("parent").integer(node.parent);
-    }
-    json.key("depth").integer(node.depth);
-    write_amount(json, node.count + node.children_count, node.hit + node.children_hit, node.base, scale);
-    json.key("self_samples").integer(unscaled(node.count, scale));
-    json.key("self_period").integer(unscaled(node.hit, scale));
-    json.key("frames").begin_array();
-    for (std::uint32_t frame = 0; frame < node.nr_frames; ++frame) {
-      write_frame(json, callchain.frame(index, frame), frame_key);
-    }
-    json.end_array();
-    json.end_object();
-  }
-  json.end_array();
-}
 
 void write_figures(Json& json, const ph_hist_value& value, std::int64_t base, std::uint32_t scale,
                    bool children) {
@@ -47,12 +21,38 @@ void write_figures(Json& json, const ph_hist_value& value, std::int64_t base, st
 
 }  // namespace
 
+// A flat list, so that no reader has to recurse as deep as the tree is.
+void write_callchain(Json& json, const Callchain& callchain, std::uint32_t frame_key, std::uint32_t scale) {
+  json.begin_array();
+  for (std::uint32_t index = 0, end = callchain.nr_nodes(); index < end; ++index) {
+    const ph_callchain_node node = callchain.node(index);
+    json.begin_object();
+    if (node.parent == PH_NONE) {
+      json.key("parent").null();
+    } else {
+      json.key("parent").integer(node.parent);
+    }
+    json.key("depth").integer(node.depth);
+    write_amount(json, node.count + node.children_count, node.hit + node.children_hit, node.base, scale);
+    json.key("self_samples").integer(unscaled(node.count, scale));
+    json.key("self_period").integer(unscaled(node.hit, scale));
+    if (node.baseline_base != 0) {
+      json.key("baseline_period").integer(node.baseline_total);
+      json.key("delta").real(change_of(node));
+    }
+    json.key("frames").begin_array();
+    for (std::uint32_t frame = 0; frame < node.nr_frames; ++frame) {
+      write_frame(json, callchain.frame(index, frame), frame_key, callchain.branch(index, frame));
+    }
+    json.end_array();
+    json.end_object();
+  }
+  json.end_array();
+}
+
 void write_hists(Json& json, const Hists& hists, const HistsView& view) {
   const ph_hists_info& info = hists.info();
   const CallchainFlags& callchain = view.flags().callchain;
-  std::vector<ph_sort_key> keys(info.nr_keys);
-  for (std::uint32_t key = 0; key < info.nr_keys; ++key) keys[key] = hists.sort_key(key);
-
   json.key("samples").integer(unscaled(info.count, info.scale));
   json.key("period").integer(unscaled(info.period, info.scale));
   json.key("visible").begin_object();
@@ -64,19 +64,11 @@ void write_hists(Json& json, const Hists& hists, const HistsView& view) {
   for (const std::uint32_t entry : entries) {
     const ph_hist_entry place = hists.entry(entry);
     json.begin_object();
-    if (view.flags().fields.hierarchy) {
-      const auto parent = std::ranges::lower_bound(entries, place.parent) - entries.begin();
-      place.parent == PH_NONE ? json.key("parent").null() : json.key("parent").integer(parent);
-      json.key("level").integer(place.level);
-    }
-    json.key("keys").begin_object();
-    for (std::uint32_t key = 0; key < info.nr_keys && keys[key].level <= place.level; ++key) {
-      write_key(json.key(keys[key].name), keys[key].type, hists.key(entry, key));
-    }
-    json.end_object();
+    if (view.flags().fields.hierarchy) write_place(json, place, entries);
+    write_keys(json, hists, entry, false);
     write_figures(json, hists.value(entry), info.base, info.scale, view.children());
     if (view.callchains() && place.nr_children == 0) {
-      write_callchain(json.key("callchain"), hists.callchain(entry, callchain.opts()), callchain.frame_key,
+      write_callchain(json.key("callchain"), hists.callchain(entry, callchain.opts()), callchain.key(),
                       info.scale);
     }
     json.end_object();

@@ -10,12 +10,17 @@ struct TextStyle {
   bool headers = true;
 };
 
+Flag separator_flag(std::string& separator);
+
 /// A comment for each key that a filter has fixed.
-void print_fixed_keys(Output& out, const HistsView& view);
+void print_fixed_keys(Output& out, const FilterFlags& filters);
 
 /// The event's header, its table, and the callchains under each row.
 void print_hists(Output& out, const char* event, const Hists& hists, const HistsView& view,
                  const TextStyle& style);
+
+/// `frame_key` is an enum ph_frame_key.
+void write_callchain(Json& json, const Callchain& callchain, std::uint32_t frame_key, std::uint32_t scale);
 
 /// Adds the totals and the entries to the event's object.
 void write_hists(Json& json, const Hists& hists, const HistsView& view);

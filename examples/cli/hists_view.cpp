@@ -1,10 +1,21 @@
 #include "hists_view.hpp"
 
-#include <cmath>
-
 #include "numbers.hpp"
 
 namespace cli {
+
+namespace {
+
+std::uint32_t table_for(const HistsFlags& flags, std::uint32_t recorded) {
+  if (flags.callchain.branches) return PH_TABLE_HISTORIES;
+  // A key of branches asks for them too, so that a recording without any gets the right complaint.
+  const bool by_default =
+      (recorded & PH_EVSEL_BRANCHES) != 0 ||
+      (select_fields(flags.fields, false, flags.view, PH_TABLE_SAMPLES).needs & PH_DIM_BRANCHES) != 0;
+  return flags.branch_stack.value_or(by_default) ? PH_TABLE_BRANCHES : PH_TABLE_SAMPLES;
+}
+
+}  // namespace
 
 Flags HistsFlags::flags() {
   const Flags own = {
@@ -18,17 +29,24 @@ Flags HistsFlags::flags() {
   return join({fields.flags(), callchain.flags(), own, view.flags()});
 }
 
-HistsView::HistsView(const HistsFlags& flags, bool has_callchains)
-    : flags_(flags),
-      children_(has_callchains && flags.children.value_or(!flags.fields.hierarchy)),
-      callchains_(has_callchains && flags.callchain.mode != CallchainFlags::Mode::kNone),
-      fields_(select_fields(flags.fields, children_, flags.view)) {}
+HistsView::HistsView(const HistsFlags& flags, std::uint32_t recorded)
+    : flags_(flags), table_(table_for(flags, recorded)) {
+  const bool has_chains =
+      table_ == PH_TABLE_SAMPLES ? (recorded & PH_EVSEL_CALLCHAINS) != 0 : table_ == PH_TABLE_HISTORIES;
+  children_ = has_chains && flags.children.value_or(!flags.fields.hierarchy && table_ == PH_TABLE_SAMPLES);
+  callchains_ = has_chains && flags.callchain.mode != CallchainFlags::Mode::kNone;
+  fields_ = select_fields(flags.fields, children_, flags.view, table_);
+}
 
 Needs HistsView::needs(const HistsFlags& flags) {
-  const HistsView view(flags, true);
-  Needs needs{view.fields_.needs | flags.view.needs(), flags.time_quantum};
-  if (view.children_ || view.callchains_) needs.dimensions |= PH_DIM_CALLCHAIN;
-  reject_before_reading(needs, [&](Evlist& evlist) { view.create_hists(evlist.add_evsel()); });
+  Needs needs{flags.view.needs(), flags.time_quantum};
+  const HistsView plain(flags, PH_EVSEL_CALLCHAINS),
+      with_branches(flags, PH_EVSEL_CALLCHAINS | PH_EVSEL_BRANCHES);
+  for (const HistsView* view : {&plain, &with_branches}) {
+    needs.dimensions |= view->fields_.needs | dimension_of(view->table_);
+    if (view->children_ || view->callchains_) needs.dimensions |= PH_DIM_CALLCHAIN;
+  }
+  reject_before_reading(needs, [&](Evlist& evlist) { with_branches.create_hists(evlist.add_evsel()); });
   return needs;
 }
 
@@ -39,7 +57,7 @@ bool HistsView::callee_order() const {
 }
 
 Hists HistsView::create_hists(ph_evsel* evsel) const {
-  const ph_view_opts view = flags_.view.opts(flags_.callchain.frame_key);
+  const ph_view_opts view = flags_.view.opts(flags_.callchain.key(), table_);
   ph_hists_opts opts{.sz = sizeof opts, .sort = fields_.sort.c_str(), .view = &view};
   if (!fields_.order.empty()) opts.order = fields_.order.c_str();
   if (children_) opts.flags |= PH_HISTS_CHILDREN;
@@ -50,17 +68,9 @@ Hists HistsView::create_hists(ph_evsel* evsel) const {
 }
 
 std::vector<std::uint32_t> HistsView::shown_entries(const Hists& hists) const {
-  const double limit = flags_.percent_limit;
-  std::vector<std::uint32_t> entries;
-  for (std::uint32_t entry = 0; entry < hists.info().nr_entries; ++entry) {
-    if (limit == 0 || std::abs(percent_of(hists.value(entry).children_period, hists.info().base)) >= limit) {
-      entries.push_back(entry);
-    } else {
-      entry += hists.entry(entry).nr_descendants;
-    }
-  }
-  if (entries.size() > flags_.max_entries) entries.resize(flags_.max_entries);
-  return entries;
+  return shown_entries(hists, hists.info().nr_entries, [&](std::uint32_t entry) {
+    return percent_of(hists.value(entry).children_period, hists.info().base);
+  });
 }
 
 }  // namespace cli

@@ -1,6 +1,10 @@
 #include "names.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "numbers.hpp"
 #include "printable.hpp"
@@ -43,6 +47,7 @@ std::size_t append_key(std::string& out, std::uint32_t type, const ph_hist_key& 
       name = key.text;
       break;
     case PH_KEY_SYMBOL:
+    case PH_KEY_OFFSET:
       out += mode_mark(key.mode);
       if ((key.flags & PH_KEY_UNKNOWN) != 0) {
         append_address(out, static_cast<std::uint64_t>(key.number), 16);
@@ -54,6 +59,11 @@ std::size_t append_key(std::string& out, std::uint32_t type, const ph_hist_key& 
   }
   std::size_t width = out.size() - start;
   width += append_printable(out, name);
+  if (type == PH_KEY_OFFSET && !name.empty() && key.number != 0) {
+    const std::size_t before = out.size();
+    append_address(out += '+', static_cast<std::uint64_t>(key.number));
+    width += out.size() - before;
+  }
   if ((key.flags & PH_KEY_INLINED) != 0) width += append_printable(out, kInlined);
   return width;
 }
@@ -74,6 +84,49 @@ void append_frame(std::string& out, const ph_frame& frame, std::uint32_t frame_k
     append_address(out, frame.symbol_offset);
   }
   if ((frame.flags & PH_FRAME_INLINED) != 0) out += kInlined;
+}
+
+void append_branch_stats(std::string& out, const ph_branch_stats& stats) {
+  static constexpr std::array kTypes = {"",    "COND",    "UNCOND", "IND",       "CALL",     "IND_CALL",
+                                        "RET", "SYSCALL", "SYSRET", "COND_CALL", "COND_RET", "ERET",
+                                        "IRQ", "SERROR",  "NO_TX",  "OTHER"};
+  static constexpr std::pair<std::uint32_t, const char*> kTraits[] = {{PH_STATS_FORWARD, "COND_FWD"},
+                                                                      {PH_STATS_BACKWARD, "COND_BWD"},
+                                                                      {PH_STATS_CROSS_4K, "CROSS_4K"},
+                                                                      {PH_STATS_CROSS_2M, "CROSS_2M"}};
+  std::string words;
+  for (std::size_t type = 2; type < kTypes.size(); ++type) {  // A conditional one is named by its direction.
+    if ((stats.types >> type & 1) != 0) words.append(" ").append(kTypes[type]);
+  }
+  for (const auto& [flag, name] : kTraits) {
+    if ((stats.flags & flag) != 0) words.append(" ").append(name);
+  }
+  if ((stats.flags & PH_STATS_TARGET) != 0 && stats.predicted < 1)
+    words += fmt::format(" predicted:{:.1f}%", 100 * stats.predicted);
+  if (stats.aborted >= 0.001) words += fmt::format(" abort:{:.1f}%", 100 * stats.aborted);
+  if (stats.cycles >= 1) words += fmt::format(" cycles:{:.0f}", std::floor(stats.cycles));
+  if (stats.iterations >= 2) {
+    words += fmt::format(" iter:{:.0f} avg_cycles:{:.0f}", std::floor(stats.iterations),
+                         std::floor(stats.iteration_cycles));
+  }
+  if (stats.flags == 0) words = " calltrace";
+  if (!words.empty()) out.append(" (").append(words, 1).append(")");
+}
+
+ph_hist_key shown_key(const Hists& hists, std::uint32_t entry, std::uint32_t key, bool by_name) {
+  ph_hist_key value = hists.key(entry, key);
+  if (by_name && value.number == 0) value.flags &= ~std::uint32_t{PH_KEY_UNKNOWN};
+  return value;
+}
+
+ph_frame shown_by_name(ph_frame frame) {
+  if (*frame.function == '\0' && frame.address == 0) frame.function = "[unknown]";
+  return frame;
+}
+
+double change_of(const ph_callchain_node& node) {
+  return percent_of(node.hit + node.children_hit, node.base) -
+         percent_of(node.baseline_total, node.baseline_base);
 }
 
 void append_event_header(std::string& out, const char* name, std::int64_t count, std::int64_t period) {

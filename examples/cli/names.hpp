@@ -1,8 +1,8 @@
 // Keys and frames as perf prints them. All that is appended is safe for a terminal.
 #pragma once
-#include <perfhist/perfhist.h>
-
 #include <string>
+
+#include "handles.hpp"
 
 namespace cli {
 
@@ -14,6 +14,17 @@ std::size_t append_key(std::string& out, std::uint32_t type, const ph_hist_key& 
 
 /// `frame_key` is the enum ph_frame_key that the frame was compared by.
 void append_frame(std::string& out, const ph_frame& frame, std::uint32_t frame_key);
+
+/// What a frame of a branch history did, in brackets, if there is anything to say.
+void append_branch_stats(std::string& out, const ph_branch_stats& stats);
+
+/// In a view by name, a key with no symbol has no address either, and is shown as its text.
+ph_hist_key shown_key(const Hists& hists, std::uint32_t entry, std::uint32_t key, bool by_name);
+/// Likewise.
+ph_frame shown_by_name(ph_frame frame);
+
+/// In a tree of changes: by how many points a node's share has changed.
+double change_of(const ph_callchain_node& node);
 
 /// The two comment lines that start an event's output.
 void append_event_header(std::string& out, const char* name, std::int64_t count, std::int64_t period);

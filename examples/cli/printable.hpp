@@ -17,4 +17,10 @@ inline bool is_plain_ascii(std::string_view text) {
 /// Returns the number of terminal columns that this takes.
 std::size_t append_printable(std::string& out, std::string_view text);
 
+/// Of text that is already printable.
+inline std::size_t terminal_width(std::string_view text) {
+  std::string copy;
+  return is_plain_ascii(text) ? text.size() : append_printable(copy, text);
+}
+
 }  // namespace cli

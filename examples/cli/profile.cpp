@@ -12,8 +12,8 @@ namespace cli {
 namespace {
 
 constexpr std::uint32_t kMaxWarnings = 10;
-constexpr std::uint32_t kDroppable =
-    PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_CPU | PH_DIM_LABELS | PH_DIM_CALLCHAIN;
+constexpr std::uint32_t kDroppable = PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_CPU | PH_DIM_LABELS |
+                                     PH_DIM_CALLCHAIN | PH_DIM_BRANCHES | PH_DIM_HISTORIES | PH_DIM_BLOCKS;
 
 const char* or_null(const std::optional<std::string>& text) { return text ? text->c_str() : nullptr; }
 
@@ -66,8 +66,8 @@ void reject_before_reading(const Needs& needs, const std::function<void(Evlist&)
   }
 }
 
-Profile::Profile(const InputFlags& input, const Needs& needs)
-    : path_(input.path), quiet_(input.quiet), evlist_(evlist_opts(input, needs)) {
+Profile::Profile(const InputFlags& input, const Needs& needs, std::string path)
+    : path_(std::move(path)), quiet_(input.quiet), evlist_(evlist_opts(input, needs)) {
   const int code = read_with_progress(evlist_, path_, input.read_opts());
   if (code == PH_ERR_TRUNCATED) {
     truncation_ = ph_last_error();
@@ -82,26 +82,52 @@ Profile::Profile(const InputFlags& input, const Needs& needs)
   if (truncation_ && events_.empty()) throw std::runtime_error(*truncation_);
 }
 
-bool Profile::has_callchains() const {
-  return std::ranges::any_of(
-      events_, [](const Event& event) { return (event.info.flags & PH_EVSEL_CALLCHAINS) != 0; });
+bool Profile::has(std::uint32_t flag) const {
+  return std::ranges::any_of(events_, [&](const Event& event) { return (event.info.flags & flag) != 0; });
 }
 
-int Profile::show(Output& out, const std::function<void()>& print) {
+std::vector<Event> Profile::events_with(std::uint32_t table) const {
+  const std::uint32_t flag = table == PH_TABLE_BLOCKS ? PH_EVSEL_CYCLES : PH_EVSEL_BRANCHES;
+  std::vector<Event> events = events_;
+  if (table != PH_TABLE_SAMPLES && has(flag))
+    std::erase_if(events, [&](const Event& event) { return (event.info.flags & flag) == 0; });
+  return events;
+}
+
+const Event& Profile::event_named(const std::optional<std::string>& name) const {
+  const auto found =
+      std::ranges::find_if(events_, [&](const Event& event) { return !name || *name == event.info.name; });
+  if (found != events_.end()) return *found;
+  throw std::runtime_error(fmt::format("{} has no samples{}{}", path_, name ? " of '" + *name + "'" : "",
+                                       events_.empty() ? "" : "; it has " + event_names()));
+}
+
+std::string Profile::event_names() const {
+  std::string names;
+  for (const Event& event : events_) names.append(names.empty() ? "" : ", ").append(event.info.name);
+  return names;
+}
+
+int show(std::span<const Profile> profiles, Output& out, const std::function<void()>& print) {
   try {
     print();
     out.flush();
-    if (!quiet_) warn();
+    for (const Profile& profile : profiles) profile.warn();
   } catch (const OutputClosed&) {  // NOLINT(bugprone-empty-catch)
     // The reader has seen all it wants. Only a truncation still matters to it.
   }
-  if (!truncation_) return kDone;
-  tell_user(*truncation_);
-  tell_user("the output covers only the samples that were whole");
-  return kFailed;
+  int code = kDone;
+  for (const Profile& profile : profiles) {
+    if (!profile.truncation()) continue;
+    tell_user(*profile.truncation());
+    code = kFailed;
+  }
+  if (code != kDone) tell_user("the output covers only the samples that were whole");
+  return code;
 }
 
 void Profile::warn() const {
+  if (quiet_) return;
   const std::uint32_t nr_warnings = evlist_.info().nr_warnings;
   for (std::uint32_t index = 0; index < std::min(nr_warnings, kMaxWarnings); ++index) {
     tell_user(fmt::format("warning: {}", evlist_.warning(index)));

@@ -2,6 +2,7 @@
 #pragma once
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,6 +24,11 @@ struct InputFlags {
     return {.sz = sizeof(ph_read_opts), .times = times.data(), .nr_times = times.size()};
   }
 };
+
+/// The enum ph_dimension that an enum ph_table needs.
+inline std::uint32_t dimension_of(std::uint32_t table) {
+  return table == PH_TABLE_SAMPLES ? 0 : PH_DIM_BRANCHES << (table - 1);
+}
 
 /// What a command needs of each sample. The evlist drops the rest, which makes reading faster.
 struct Needs {
@@ -48,27 +54,32 @@ struct Event {
 class Profile {
  public:
   /// Throws if the file cannot be read, unless it is only truncated.
-  Profile(const InputFlags& input, const Needs& needs);
+  Profile(const InputFlags& input, const Needs& needs, std::string path);
 
   Evlist& evlist() { return evlist_; }
   const std::string& path() const { return path_; }
   /// Those that have samples.
   const std::vector<Event>& events() const { return events_; }
-  bool has_callchains() const;
-  bool truncated() const { return truncation_.has_value(); }
+  /// Those that have what an enum ph_table is made from; or if none has, all, for the library to refuse.
+  std::vector<Event> events_with(std::uint32_t table) const;
+  /// With no name, the first. Throws if there is none.
+  const Event& event_named(const std::optional<std::string>& name) const;
+  std::string event_names() const;
+  /// Whether any event has a flag of enum ph_evsel_flags.
+  bool has(std::uint32_t flag) const;
+  const std::optional<std::string>& truncation() const { return truncation_; }
   std::uint64_t lost_samples() const { return evlist_.info().lost_samples; }
-
-  /// Runs `print`, then gives the warnings, where a long output does not bury them. Returns the exit code.
-  int show(Output& out, const std::function<void()>& print);
-
- private:
   void warn() const;
 
+ private:
   std::string path_;
   bool quiet_;
   Evlist evlist_;
   std::vector<Event> events_;
   std::optional<std::string> truncation_;
 };
+
+/// Runs `print`, then gives the warnings, where a long output does not bury them. Returns the exit code.
+int show(std::span<const Profile> profiles, Output& out, const std::function<void()>& print);
 
 }  // namespace cli

@@ -1,5 +1,6 @@
 #include "profile_json.hpp"
 
+#include "names.hpp"
 #include "numbers.hpp"
 
 namespace cli {
@@ -16,13 +17,14 @@ std::string_view mode_name(std::uint32_t mode) {
   }
 }
 
-void write_symbol(Json& json, const ph_hist_key& key) {
+void write_symbol(Json& json, const ph_hist_key& key, bool with_offset) {
   json.begin_object();
   if ((key.flags & PH_KEY_UNKNOWN) != 0) {
     json.key("name").null();
     json.key("address").address(static_cast<std::uint64_t>(key.number));
   } else {
     json.key("name").string(key.text);
+    if (with_offset) json.key("offset").integer(key.number);
   }
   json.key("mode").string(mode_name(key.mode));
   if ((key.flags & PH_KEY_INLINED) != 0) json.key("inlined").boolean(true);
@@ -35,7 +37,7 @@ void print_events_json(Output& out, const Profile& profile, std::span<const Even
                        const std::function<void(Json&, const Event&)>& write_members) {
   Json json(out);
   json.begin_object();
-  write_events(json, profile.truncated(), profile.lost_samples(), events, write_members);
+  write_events(json, profile.truncation().has_value(), profile.lost_samples(), events, write_members);
   json.end_object();
   out.line();
 }
@@ -62,7 +64,7 @@ void write_amount(Json& json, std::int64_t count, std::int64_t period, std::int6
   json.key("percent").real(percent_of(period, base));
 }
 
-void write_frame(Json& json, const ph_frame& frame, std::uint32_t frame_key) {
+void write_frame(Json& json, const ph_frame& frame, std::uint32_t frame_key, const ph_branch_stats& stats) {
   const bool resolved = *frame.function != '\0';
   json.begin_object();
   if (resolved) {
@@ -71,11 +73,35 @@ void write_frame(Json& json, const ph_frame& frame, std::uint32_t frame_key) {
     json.key("function").null();
   }
   json.key("dso").string(frame.dso);
-  if (!resolved || frame_key != PH_BY_FUNCTION) json.key("address").address(frame.address);
+  if (!resolved || frame.address != 0) json.key("address").address(frame.address);
+  if (resolved && (frame_key == PH_BY_ADDRESS || frame.symbol_offset != 0))
+    json.key("offset").integer(static_cast<std::int64_t>(frame.symbol_offset));
+  if ((stats.flags & PH_STATS_SOURCE) != 0) json.key("cycles").real(stats.cycles);
+  if (stats.iterations != 0) {
+    json.key("iterations").real(stats.iterations);
+    json.key("iteration_cycles").real(stats.iteration_cycles);
+  }
+  if ((stats.flags & PH_STATS_TARGET) != 0) json.key("predicted_percent").real(100 * stats.predicted);
   if (*frame.file != '\0') json.key("file").string(frame.file);
   if (frame.line != 0) json.key("line").integer(frame.line);
   if ((frame.flags & PH_FRAME_INLINED) != 0) json.key("inlined").boolean(true);
   json.end_object();
+}
+
+void write_keys(Json& json, const Hists& hists, std::uint32_t entry, bool by_name) {
+  const std::uint32_t level = hists.entry(entry).level;
+  json.key("keys").begin_object();
+  for (std::uint32_t index = 0; index < hists.info().nr_keys; ++index) {
+    const ph_sort_key key = hists.sort_key(index);
+    if (key.level <= level) write_key(json.key(key.name), key.type, shown_key(hists, entry, index, by_name));
+  }
+  json.end_object();
+}
+
+void write_place(Json& json, const ph_hist_entry& place, std::span<const std::uint32_t> shown) {
+  const auto parent = std::ranges::lower_bound(shown, place.parent) - shown.begin();
+  place.parent == PH_NONE ? json.key("parent").null() : json.key("parent").integer(parent);
+  json.key("level").integer(place.level);
 }
 
 void write_key(Json& json, std::uint32_t type, const ph_hist_key& key) {
@@ -88,7 +114,8 @@ void write_key(Json& json, std::uint32_t type, const ph_hist_key& key) {
       json.key("name").string(key.text);
       json.end_object();
       break;
-    case PH_KEY_SYMBOL: write_symbol(json, key); break;
+    case PH_KEY_SYMBOL:
+    case PH_KEY_OFFSET: write_symbol(json, key, type == PH_KEY_OFFSET); break;
     default: json.string(key.text);
   }
 }

@@ -21,7 +21,14 @@ void write_amount(Json& json, std::int64_t count, std::int64_t period, std::int6
                   std::uint32_t scale = 1);
 
 /// `frame_key` is the enum ph_frame_key that the frame was compared by.
-void write_frame(Json& json, const ph_frame& frame, std::uint32_t frame_key);
+void write_frame(Json& json, const ph_frame& frame, std::uint32_t frame_key,
+                 const ph_branch_stats& stats = {});
+
+/// The member "keys".
+void write_keys(Json& json, const Hists& hists, std::uint32_t entry, bool by_name);
+
+/// The members "parent", as an index into `shown`, and "level".
+void write_place(Json& json, const ph_hist_entry& place, std::span<const std::uint32_t> shown);
 
 /// A value of a key whose enum ph_key_type is `type`.
 void write_key(Json& json, std::uint32_t type, const ph_hist_key& key);

@@ -1,45 +1,54 @@
 #pragma once
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "fields.hpp"
+#include "handles.hpp"
 #include "output.hpp"
 
 namespace cli {
 
-/// The header and rows of one hists, in the layout of `perf report --stdio`.
+struct TableColumn {
+  std::string header;
+  std::size_t width = 0;   ///< The least. A column that is no figure grows to fit.
+  bool is_figure = false;  ///< It is aligned right, and in a hierarchy stands on every level.
+  std::uint32_t level = 0;
+  bool is_ragged = false;  ///< It is not padded at the end of a row.
+  /// Appends an entry's cell, which must be safe for a terminal, and returns its width there.
+  std::function<std::size_t(std::string&, std::uint32_t entry)> append;
+};
+
+/// Appends an entry's cell. It may hold only printable text.
+using AppendCell = std::function<void(std::string&, std::uint32_t entry)>;
+
+TableColumn figure_column(std::string header, std::size_t width, const AppendCell& append);
+TableColumn text_column(std::string header, const AppendCell& append);
+TableColumn key_column(const ph_sort_key& key, const std::function<ph_hist_key(std::uint32_t entry)>& value);
+
+/// A header and rows in the layout of `perf report --stdio`.
 class Table {
  public:
   /// Makes the columns wide enough for `entries`. A `separator` stands in place of the blanks between
-  /// columns. It and the hists must outlive the table.
-  Table(const Hists& hists, std::span<const Column> columns, std::span<const std::uint32_t> entries,
-        std::string_view separator);
+  /// columns, and must outlive the table. With several levels, `level_of` tells an entry's.
+  Table(std::vector<TableColumn> columns, std::span<const std::uint32_t> entries, std::string_view separator,
+        std::uint32_t nr_levels = 1, std::function<std::uint32_t(std::uint32_t entry)> level_of_entry = {});
 
   void print_header(Output& out) const;
-  void print_row(Output& out, std::uint32_t entry, const ph_hist_value& value) const;
+  void print_row(Output& out, std::uint32_t entry) const;
   /// In a hierarchy: a line of text in place of the children of `parent`.
   void print_note(Output& out, std::uint32_t parent, std::string_view note) const;
 
  private:
-  struct Layout {
-    Column column;
-    std::uint32_t key_type = PH_KEY_TEXT;
-    std::uint32_t level = 0;
-    std::string header;  ///< Padded to `width`.
-    std::size_t width = 0;
-  };
-
   void print_level_header(Output& out) const;
-  Layout lay_out_key(const Column& column, std::span<const std::uint32_t> entries) const;
-  void append_figure(std::string& text, const Layout& layout, const ph_hist_value& value) const;
-  void append_key_cell(std::string& text, const Layout& layout, std::uint32_t entry) const;
+  std::string padded_header(const TableColumn& column) const;
   void mask_separator(std::string& text, std::size_t start) const;
+  std::uint32_t level_of(std::uint32_t entry) const { return indent_ != 0 ? level_of_(entry) : 0; }
   std::string_view gap() const { return separator_.empty() ? "  " : separator_; }
 
-  const Hists& hists_;
+  std::vector<TableColumn> columns_;
   std::string_view separator_;
-  std::vector<Layout> layouts_;
+  std::function<std::uint32_t(std::uint32_t)> level_of_;
   std::size_t indent_;  ///< Of the lowest level of a hierarchy. It also stands between figures and keys.
 };
 

@@ -11,7 +11,7 @@
 namespace cli {
 namespace {
 
-constexpr const char* kExamples = R"(Examples:
+constexpr const char* kTopExamples = R"(Examples:
   perfhist top -E 20                   The 20 hottest functions of the whole system
   perfhist top -p 1234 -g              One process, with call graphs
   perfhist top -d 0.5 -- make -j4      Run a command and sample it until it ends
@@ -45,7 +45,7 @@ class RefreshPrinter {
       has_callchains |= (info.flags & PH_EVSEL_CALLCHAINS) != 0;
       if (info.nr_rows != 0) events.push_back({index, evsel, info});
     }
-    const HistsView view(flags_.hists, has_callchains);
+    const HistsView view(flags_.hists, has_callchains ? PH_EVSEL_CALLCHAINS : 0);
     if (flags_.hists.callchain.mode != CallchainFlags::Mode::kNone && !has_callchains && !events.empty()) {
       throw std::runtime_error(flags_.input.path + " has no callchains for -g to show");
     }
@@ -137,7 +137,7 @@ Command top_command() {
   const auto flags = std::make_shared<TopFlags>();
   return {.name = "top",
           .summary = "Show where the samples fall now, as perf top does",
-          .examples = kExamples,
+          .examples = kTopExamples,
           .flags = flags->flags(),
           .run = [flags](Output& out) { return run_top(*flags, out); },
           .program = &flags->live.command};

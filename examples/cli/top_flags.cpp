@@ -33,19 +33,6 @@ void add_pids(std::vector<int>& pids, std::string_view list) {
   }
 }
 
-/// Report's flags, less the names that mean something else in top.
-Flags without_clashes(Flags inherited, const Flags& own) {
-  for (const Flag& taken : own) {
-    const std::string_view names = taken.names;
-    if (names[2] != ',') continue;
-    std::erase_if(inherited, [&](const Flag& flag) { return flag.names == names.substr(3); });
-    for (Flag& flag : inherited) {
-      if (std::string_view(flag.names).starts_with(names.substr(0, 3))) flag.names += 3;
-    }
-  }
-  return inherited;
-}
-
 }  // namespace
 
 Flags TopFlags::flags() {
@@ -99,6 +86,7 @@ void TopFlags::settle_source() {
 }
 
 void TopFlags::settle_view() {
+  if (hists.callchain.branches) throw UsageError("top does not show branch histories");
   if (!hists.callchain.requested) {
     hists.callchain.mode = CallchainFlags::Mode::kNone;
     if (!was_given("--children")) hists.children = false;

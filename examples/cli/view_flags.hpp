@@ -18,6 +18,8 @@ struct ViewFlags {
   bool hide_unresolved = false;
   bool exclude_other = false;
   bool relative = false;
+  bool by_name = false;  ///< These two are for comparisons.
+  std::span<const ph_dso_alias> aliases;
 
   Flags flags() {
     const Flags own = {
@@ -43,8 +45,8 @@ struct ViewFlags {
   }
 
   /// Points into these flags.
-  ph_view_opts opts(std::uint32_t frame_key) const {
-    ph_view_opts view{.sz = sizeof view, .frame_key = frame_key, .max_stack = max_stack};
+  ph_view_opts opts(std::uint32_t frame_key, std::uint32_t table = PH_TABLE_SAMPLES) const {
+    ph_view_opts view{.sz = sizeof view, .frame_key = frame_key, .max_stack = max_stack, .table = table};
     if (hide_unresolved) view.flags |= PH_VIEW_HIDE_UNRESOLVED;
     if (exclude_other) view.flags |= PH_VIEW_EXCLUDE_OTHER;
     if (parent) view.parent = parent->c_str();
@@ -52,6 +54,9 @@ struct ViewFlags {
     if (ignore_callees) view.ignore_callees = ignore_callees->c_str();
     view.filters = filters.filters().data();
     view.nr_filters = filters.filters().size();
+    if (by_name) view.flags |= PH_VIEW_BY_NAME;
+    view.aliases = aliases.data();
+    view.nr_aliases = aliases.size();
     return view;
   }
 };

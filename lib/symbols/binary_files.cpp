@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "symbols/build_id.hpp"
+#include "symbols/debug_info.hpp"
 #include "symbols/running_kernel.hpp"
 
 namespace perfhist::symbols {
@@ -112,6 +113,14 @@ Result<BinaryFiles> find_binary_files(const Dso& dso, const SearchRoots& roots) 
   files.debug =
       first_of_build(candidates(dso, build_id, files.binary.debuglink(), roots), build_id, has_symtab);
   return files;
+}
+
+std::optional<ElfFile> find_debug_info(const Dso& dso, const SearchRoots& roots) {
+  auto binary = find_binary(dso, roots);
+  if (!binary.ok()) return std::nullopt;
+  if (DebugInfo::is_in(*binary)) return *std::move(binary);
+  return first_of_build(candidates(dso, binary->build_id(), binary->debuglink(), roots), binary->build_id(),
+                        DebugInfo::is_in);
 }
 
 }  // namespace perfhist::symbols

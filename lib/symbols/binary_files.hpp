@@ -23,4 +23,7 @@ struct BinaryFiles {
 /// Only files of the recorded build are returned. A failure names the file, and the remedy if there is one.
 Result<BinaryFiles> find_binary_files(const Dso& dso, const SearchRoots& roots);
 
+/// The binary, or a debug file of its build, that has source lines.
+std::optional<ElfFile> find_debug_info(const Dso& dso, const SearchRoots& roots);
+
 }  // namespace perfhist::symbols

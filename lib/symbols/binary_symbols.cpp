@@ -1,22 +1,12 @@
 #include "symbols/binary_symbols.hpp"
 
 #include <algorithm>
-#include <array>
-#include <charconv>
 #include <utility>
 
+#include "perfhist/detail/hex.hpp"
 #include "symbols/elf_symbols.hpp"
 
 namespace perfhist::symbols {
-namespace {
-
-std::string name_by_offset(std::uint64_t offset) {
-  std::array<char, 16> digits;
-  char* const end = std::to_chars(digits.data(), digits.data() + digits.size(), offset, 16).ptr;
-  return "offset_0x" + std::string(digits.data(), end);
-}
-
-}  // namespace
 
 Result<BinarySymbols> BinarySymbols::load(const BinaryFiles& files, bool demangle) {
   std::string names;
@@ -78,7 +68,7 @@ std::optional<Symbol> BinarySymbols::find_in_plt(std::uint64_t address) {
     const auto resolver = table_.find(entry.resolver);
     if (resolver && resolver->start == entry.resolver) plt_name_ = resolver->name;
   }
-  if (plt_name_.empty()) plt_name_ = name_by_offset(offset_of(entry.start).value_or(0));
+  if (plt_name_.empty()) plt_name_ = "offset_0x" + detail::hex_digits(offset_of(entry.start).value_or(0));
   plt_name_ += "@plt";
   return Symbol{plt_name_, entry.start};
 }

@@ -18,10 +18,12 @@ class BinarySymbols {
   /// The name lasts until the next call.
   std::optional<Symbol> find(std::uint64_t offset);
 
+  /// The virtual address of a file offset.
+  std::optional<std::uint64_t> address_at(std::uint64_t offset) const;
+
  private:
   BinarySymbols(SymbolTable table, std::vector<PltEntry> plt, const ElfFile& binary);
 
-  std::optional<std::uint64_t> address_at(std::uint64_t offset) const;
   std::optional<std::uint64_t> offset_of(std::uint64_t address) const;
   std::optional<Symbol> find_in_plt(std::uint64_t address);
 

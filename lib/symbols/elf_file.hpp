@@ -31,6 +31,7 @@ class ElfFile {
   const std::string& path() const { return path_; }
   /// All zero for an image.
   FileIdentity identity() const { return file_ ? file_->identity() : FileIdentity(); }
+  Elf* handle() const { return elf_.get(); }
   unsigned machine() const { return machine_; }
   const std::string& build_id() const { return build_id_; }
   /// By section index.

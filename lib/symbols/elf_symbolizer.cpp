@@ -11,6 +11,7 @@
 
 #include "symbols/binary_files.hpp"
 #include "symbols/binary_symbols.hpp"
+#include "symbols/debug_info.hpp"
 #include "symbols/kernel_symbols.hpp"
 
 namespace perfhist {
@@ -37,31 +38,60 @@ class ElfSymbolizer final : public Symbolizer {
   explicit ElfSymbolizer(const SymbolOptions& options) : options_(options), roots_(search_roots(options)) {}
 
   std::optional<Symbol> find_symbol(const Dso& dso, std::uint64_t offset) override {
-    if (last_ == nullptr || last_->first != dso) {
-      auto known = finders_.find(dso);
-      if (known == finders_.end()) known = finders_.emplace(dso, load_or_warn(dso)).first;
-      last_ = &*known;
-    }
-    return last_->second ? last_->second(offset) : std::nullopt;
+    const Object& object = object_of(dso);
+    return object.find_symbol ? object.find_symbol(offset) : std::nullopt;
+  }
+
+  std::optional<SourceLine> find_line(const Dso& dso, std::uint64_t offset) override {
+    const auto [debug_info, address] = locate(dso, offset);
+    return debug_info != nullptr ? debug_info->find_line(address) : std::nullopt;
   }
 
   std::vector<std::string> take_warnings() override { return std::exchange(warnings_, {}); }
 
  private:
-  /// Names the offsets of one object. Empty if it has no symbols.
-  using Finder = std::function<std::optional<Symbol>(std::uint64_t)>;
+  /// How to answer for one object. What it cannot do is empty.
+  struct Object {
+    std::function<std::optional<Symbol>(std::uint64_t offset)> find_symbol;
+    std::function<std::optional<std::uint64_t>(std::uint64_t offset)> address_at;
+    std::function<std::optional<ElfFile>()> open_debug_info;  ///< Until it has been tried.
+    DebugInfo* debug_info = nullptr;
+  };
 
-  Finder load_or_warn(const Dso& dso) {
-    auto finder = load(dso);
-    if (finder.ok()) return *std::move(finder);
-    if (const std::string& cause = finder.status().message(); !warned_.contains(cause)) {
+  Object& object_of(const Dso& dso) {
+    if (last_ == nullptr || last_->first != dso) {
+      auto known = objects_.find(dso);
+      if (known == objects_.end()) known = objects_.emplace(dso, load_or_warn(dso)).first;
+      last_ = &*known;
+    }
+    return last_->second;
+  }
+
+  /// The object's debug information, or null, and the offset's address in it.
+  std::pair<DebugInfo*, std::uint64_t> locate(const Dso& dso, std::uint64_t offset) {
+    Object& object = object_of(dso);
+    if (object.open_debug_info) {
+      if (std::optional<ElfFile> file = object.open_debug_info()) {
+        const FileIdentity identity = file->identity();
+        object.debug_info = &debug_infos_.try_emplace(identity, *std::move(file)).first->second;
+      }
+      object.open_debug_info = nullptr;
+    }
+    const auto address = object.debug_info != nullptr ? object.address_at(offset) : std::nullopt;
+    return {address ? object.debug_info : nullptr, address.value_or(0)};
+  }
+
+  Object load_or_warn(const Dso& dso) {
+    auto object = load(dso);
+    if (object.ok()) return *std::move(object);
+    if (const std::string& cause = object.status().message(); !warned_.contains(cause)) {
       warnings_.push_back("no symbols from " + cause);
       warned_.insert(cause);
     }
     return {};
   }
 
-  Result<Finder> load(const Dso& dso) {
+  Result<Object> load(const Dso& dso) {
     switch (dso.kind) {
       case DsoKind::file:
       case DsoKind::vdso: return load_binary(dso);
@@ -70,10 +100,10 @@ class ElfSymbolizer final : public Symbolizer {
       case DsoKind::module:
       case DsoKind::anonymous: break;
     }
-    return Finder();
+    return Object();
   }
 
-  Result<Finder> load_binary(const Dso& dso) {
+  Result<Object> load_binary(const Dso& dso) {
     const auto files = find_binary_files(dso, roots_);
     if (!files.ok()) return files.status();
     const std::pair key(files->binary.identity(), files->symbol_file().identity());
@@ -83,21 +113,31 @@ class ElfSymbolizer final : public Symbolizer {
       if (!symbols.ok()) return symbols.status();
       known = binaries_.emplace(key, *std::move(symbols)).first;
     }
-    return Finder([symbols = &known->second](std::uint64_t offset) { return symbols->find(offset); });
+    BinarySymbols* symbols = &known->second;
+    return Object{[symbols](std::uint64_t offset) { return symbols->find(offset); },
+                  [symbols](std::uint64_t offset) { return symbols->address_at(offset); },
+                  [this, dso] { return find_debug_info(dso, roots_); }};
   }
 
-  Result<Finder> load_kernel(const Dso& dso) {
+  Result<Object> load_kernel(const Dso& dso) {
     const auto symbols = kernels_.load(dso, options_, roots_);
     if (!symbols.ok()) return symbols.status();
-    return Finder([symbols = *symbols](std::uint64_t address) { return symbols.find(address); });
+    return Object{[symbols = *symbols](std::uint64_t address) { return symbols.find(address); },
+                  [shift = symbols->shift](std::uint64_t address) { return address - shift; },
+                  [path = symbols->path]() -> std::optional<ElfFile> {
+                    auto vmlinux = ElfFile::open(path);
+                    if (!vmlinux.ok() || !DebugInfo::is_in(*vmlinux)) return std::nullopt;
+                    return *std::move(vmlinux);
+                  }};
   }
 
   SymbolOptions options_;
   SearchRoots roots_;
   std::map<std::pair<FileIdentity, FileIdentity>, BinarySymbols> binaries_;
   KernelLoader kernels_;
-  std::unordered_map<Dso, Finder, HashDso> finders_;
-  const std::pair<const Dso, Finder>* last_ = nullptr;
+  std::map<FileIdentity, DebugInfo> debug_infos_;
+  std::unordered_map<Dso, Object, HashDso> objects_;
+  std::pair<const Dso, Object>* last_ = nullptr;
   std::set<std::string> warned_;
   std::vector<std::string> warnings_;
 };

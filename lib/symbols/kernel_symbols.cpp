@@ -55,9 +55,9 @@ Result<KernelSymbols> relocate(std::map<std::string, SymbolTable>& tables, const
     known = tables.emplace(path, *std::move(table)).first;
   }
   SymbolTable& table = known->second;
-  if (kernel.base == 0 || kernel.reference_symbol.empty()) return KernelSymbols{&table, 0};
+  if (kernel.base == 0 || kernel.reference_symbol.empty()) return KernelSymbols{&table, 0, path};
   const auto reference = table.address_of(kernel.reference_symbol);
-  if (reference) return KernelSymbols{&table, kernel.base - *reference};
+  if (reference) return KernelSymbols{&table, kernel.base - *reference, path};
   return Status(ErrorCode::format,
                 path + ": lacks " + kernel.reference_symbol + ", which tells where the kernel was loaded");
 }

@@ -14,6 +14,7 @@ namespace perfhist::symbols {
 struct KernelSymbols {
   SymbolTable* table;
   std::uint64_t shift;  ///< Recorded address minus the table's, modulo 2^64.
+  std::string path;     ///< Of the vmlinux or kallsyms.
 
   std::optional<Symbol> find(std::uint64_t address) const;
 };

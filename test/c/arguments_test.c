@@ -133,7 +133,7 @@ static void bad_options(const struct handles* h) {
   CHECK_UNKNOWN(STREAMS(.flags = unknown_bit), "flags");
   CHECK(out.all_streams == NULL);
   CHECK_UNKNOWN(STREAMS(.frame_key = unknown_value), "frame_key");
-  CHECK_UNKNOWN(STREAMS(.reserved = 1), "reserved");
+  CHECK_UNKNOWN(STREAMS(.table = unknown_value), "table");
 
 #define TREE(...) \
   ph_hists__create_callchain(h->hists, 0, WITH(ph_callchain_opts, __VA_ARGS__), &out.callchain)

@@ -11,7 +11,8 @@ using namespace perfhist;
 
 namespace {
 
-void add(Evsel& evsel, const std::vector<std::string>& leaf_first, std::int64_t count, Context context = {}) {
+void add_samples(Evsel& evsel, const std::vector<std::string>& leaf_first, std::int64_t count,
+                 Context context = {}) {
   std::vector<Frame> frames(leaf_first.size());
   for (std::size_t i = 0; i < frames.size(); ++i) frames[i].function = leaf_first[i];
   REQUIRE(evsel.add({.weight = {count, count}, .context = context, .frames = frames}).ok());
@@ -35,12 +36,12 @@ std::string shares(Evsel& evsel, const HistsOptions& options) {
 TEST_CASE("a filter that turns the order around sorts every level again") {
   Evlist evlist;
   Evsel& evsel = evlist.add_evsel("cycles");
-  add(evsel, {"A"}, 10, {.comm = "app", .tid = 1});
-  add(evsel, {"A"}, 30, {.comm = "app", .tid = 2});
-  add(evsel, {"B"}, 15, {.comm = "app", .tid = 1});
-  add(evsel, {"B"}, 15, {.comm = "app", .tid = 2});
-  add(evsel, {"C"}, 28, {.comm = "db", .tid = 1});
-  add(evsel, {"D"}, 2, {.comm = "db", .tid = 2});
+  add_samples(evsel, {"A"}, 10, {.comm = "app", .tid = 1});
+  add_samples(evsel, {"A"}, 30, {.comm = "app", .tid = 2});
+  add_samples(evsel, {"B"}, 15, {.comm = "app", .tid = 1});
+  add_samples(evsel, {"B"}, 15, {.comm = "app", .tid = 2});
+  add_samples(evsel, {"C"}, 28, {.comm = "db", .tid = 1});
+  add_samples(evsel, {"D"}, 2, {.comm = "db", .tid = 2});
   ViewOptions view{.filters = {{.kind = FilterKind::tid, .min = 1, .max = 1}}};
 
   CHECK(shares(evsel, {.sort = "sym", .view = view}) == "C=28 B=15 A=10 ");
@@ -57,12 +58,12 @@ TEST_CASE("a filter that turns the order around sorts every level again") {
 TEST_CASE("1,000 stacks seen once each leave 875 after one step, and merge with fresh ones") {
   Evlist evlist, fresh;
   Evsel& evsel = evlist.add_evsel("cycles");
-  for (int i = 0; i < 1000; ++i) add(evsel, {"leaf", "caller" + std::to_string(i)}, 1);
+  for (int i = 0; i < 1000; ++i) add_samples(evsel, {"leaf", "caller" + std::to_string(i)}, 1);
   REQUIRE(decay(evlist).ok());
   CHECK(evsel.total() == Weight{875 * evsel.scale(), 875 * evsel.scale()});
   CHECK(evsel.nr_rows() == 1000);
 
-  add(fresh.add_evsel("cycles"), {"leaf"}, 125);
+  add_samples(fresh.add_evsel("cycles"), {"leaf"}, 125);
   REQUIRE(merge(evlist, fresh).ok());
   CHECK(evsel.total().count == 1000 * evsel.scale());
 }
@@ -74,7 +75,7 @@ TEST_CASE("a tree four levels deep keeps its nodes and its sums through 100 step
     std::vector<std::string> stack(4);
     for (std::size_t i = 0; i < 4; ++i)
       stack[i] = std::to_string(i) + ((path >> i & 1) != 0 ? "left" : "right");
-    add(evsel, stack, 100'000'000);
+    add_samples(evsel, stack, 100'000'000);
   }
   for (int step = 0; step < 100; ++step) REQUIRE(decay(evlist).ok());
 

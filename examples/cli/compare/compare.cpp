@@ -1,0 +1,72 @@
+#include <memory>
+
+#include "compare/verdict.hpp"
+#include "errors.hpp"
+
+namespace cli {
+namespace {
+
+constexpr const char* kCompareExamples =
+    R"(Record a fixed amount of work, and interleave the runs of the two builds.
+Exits 3 on a regression, 4 with fewer than three runs a side, and otherwise 0.
+
+Examples:
+  perfhist compare --base base-*.data --new new-*.data
+  perfhist compare --base base-*.data --new new-*.data --min-effect 3 --markdown)";
+
+struct Compare {
+  InputFlags input;
+  ViewFlags view;
+  Pairing pairing;
+  Criteria criteria;
+  std::vector<std::string> base, changed;
+  void (*print)(Output&, const Verdict&) = print_verdict;
+
+  Flags flags() {
+    const Flags own = {
+        {"--base", "FILE...", "Runs of the build to compare with",
+         [this](const std::string& path) { base.push_back(path); }, nullptr, true},
+        {"--new", "FILE...", "Runs of the build to judge",
+         [this](const std::string& path) { changed.push_back(path); }, nullptr, true},
+        {"--min-effect", "PERCENT", "The least change to report, of the base's total (1)",
+         [this](const std::string& value) { criteria.least_effect = parse_percent(value); }},
+        {"--alpha", "PERCENT", "The chance of a false alarm to accept (5)",
+         [this](const std::string& value) { criteria.alpha = parse_percent(value); }},
+        {"--markdown", nullptr, "Print Markdown",
+         [this](const std::string&) { print = print_verdict_markdown; }},
+        {"--json", nullptr, "Print JSON", [this](const std::string&) { print = print_verdict_json; }},
+    };
+    return join(
+        {own, pairing.flags(), without_clashes(join({input.flags(), view.flags()}), own, {"--input"})});
+  }
+
+  int run(Output& out) {
+    if (base.empty() || changed.empty())
+      throw UsageError("name the runs with --base FILE... and --new FILE...");
+    pairing.apply(view);
+    const Needs needs{PH_DIM_CALLCHAIN | view.needs()};
+    reject_before_reading(needs,
+                          [&](Evlist& evlist) { EvlistStreams(evlist, 0, view.opts(PH_BY_FUNCTION)); });
+    std::vector<Profile> runs;
+    for (const auto* paths : {&base, &changed}) {
+      for (const std::string& path : *paths) {
+        // Part of a run would pass for a faster one.
+        if (const auto& truncation = runs.emplace_back(input, needs, path).truncation())
+          throw std::runtime_error(*truncation);
+      }
+    }
+    const Verdict verdict = judge(runs, pairing.pair_events(runs)[0], base.size(), view, criteria);
+    show(runs, out, [&] { print(out, verdict); });
+    return !verdict.has_evidence() ? kTooLittleEvidence : verdict.has_regression() ? kRegression : kDone;
+  }
+};
+
+}  // namespace
+
+Command compare_command() {
+  const auto compare = std::make_shared<Compare>();
+  return {"compare", "Tell from repeated runs whether a build is slower", kCompareExamples, compare->flags(),
+          [compare](Output& out) { return compare->run(out); }};
+}
+
+}  // namespace cli

@@ -1,0 +1,95 @@
+#include "compare/verdict.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "names.hpp"
+
+namespace cli {
+namespace {
+
+/// Tests what `figure(run)` gives for each run.
+TTest test_runs(const Verdict& verdict, const std::function<std::int64_t(std::uint32_t run)>& figure) {
+  std::vector<double> values(verdict.nr_base_runs + verdict.nr_new_runs);
+  for (std::uint32_t run = 0; run < values.size(); ++run) values[run] = static_cast<double>(figure(run));
+  return t_test(std::span(values).first(verdict.nr_base_runs), std::span(values).last(verdict.nr_new_runs));
+}
+
+/// Of the paths that end in the function, the one whose mean period grew most.
+void find_path(Finding& finding, const Verdict& verdict, std::span<Profile> runs, const EventSet& events,
+               ph_view_opts view) {
+  constexpr std::uint32_t kMostPaths = 10'000;
+  std::vector<ph_filter> filters(view.filters, view.filters + view.nr_filters);
+  std::erase_if(filters, [](const ph_filter& filter) { return filter.kind == PH_FILTER_SYMBOL; });
+  if (finding.function != "[unknown]")
+    filters.push_back({.sz = sizeof(ph_filter), .text = finding.function.c_str(), .kind = PH_FILTER_SYMBOL});
+  view.filters = filters.data();
+  view.nr_filters = filters.size();
+
+  std::vector<EvlistStreams> owners;
+  std::vector<EvselStreams> sides;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    sides.push_back(owners.emplace_back(runs[run].evlist(), kMostPaths, view).entry(events[run].index));
+  }
+  const Diff<EvselStreams> diff(std::move(sides), ph_evsel_streams__create_diff);
+  for (std::uint32_t entry = 0; entry < diff.size(); ++entry) {
+    double gain = 0;
+    for (std::uint32_t run = 0; run < runs.size(); ++run) {
+      const auto period = static_cast<double>(diff.value(entry, run).period);
+      gain += run < verdict.nr_base_runs ? -period / static_cast<double>(verdict.nr_base_runs)
+                                         : period / static_cast<double>(verdict.nr_new_runs);
+    }
+    const auto [streams, index] = diff.source(entry);
+    const ph_frame leaf = shown_by_name(streams.frame(index, 0));
+    if (gain <= finding.path_gain || leaf.dso != finding.dso || leaf.function != finding.function) continue;
+    finding.path_gain = gain;
+    finding.path.clear();
+    for (std::uint32_t depth = streams.stream(index).nr_frames; depth-- > 0;) {
+      finding.path.emplace_back(shown_by_name(streams.frame(index, depth)).function);
+    }
+  }
+}
+
+}  // namespace
+
+bool Verdict::has_regression() const {
+  return std::ranges::count(findings, Finding::Change::kRegression, &Finding::change) > 0;
+}
+
+Verdict judge(std::span<Profile> runs, const EventSet& events, std::size_t nr_base_runs,
+              const ViewFlags& view_flags, const Criteria& criteria) {
+  Verdict verdict{
+      events[0].info.name, events[0].info.unit, nr_base_runs, runs.size() - nr_base_runs, 0, criteria};
+  const ph_view_opts view = view_flags.opts(PH_BY_FUNCTION);
+  std::vector<Hists> sides;
+  for (const Event& event : events)
+    sides.emplace_back(event.evsel,
+                       ph_hists_opts{.sz = sizeof(ph_hists_opts), .sort = "dso,symbol", .view = &view});
+  const Diff<Hists> diff(std::move(sides), ph_hists__create_diff, nullptr);
+  verdict.total = test_runs(verdict, [&](std::uint32_t run) { return diff.side(run).info().base; });
+
+  const double least = verdict.total.base_mean * criteria.least_effect / 100;
+  for (std::uint32_t entry = 0; entry < diff.size(); ++entry) {
+    const TTest test = test_runs(verdict, [&](std::uint32_t run) { return diff.value(entry, run).period; });
+    if (std::max(std::abs(test.base_mean), std::abs(test.new_mean)) >= least) ++verdict.nr_tested;
+    if (test.difference() == 0 || std::abs(test.difference()) < least) continue;
+    const auto [hists, index] = diff.source(entry);
+    verdict.findings.push_back({hists.key(index, 0).text, hists.key(index, 1).text, test});
+  }
+  for (Finding& finding : verdict.findings) {
+    const bool gained = finding.test.difference() > 0;
+    const double p = gained ? finding.test.p_greater : 1 - finding.test.p_greater;
+    finding.adjusted_p = std::min(1.0, p * static_cast<double>(std::max<std::size_t>(1, verdict.nr_tested)));
+    if (!verdict.has_evidence() || 100 * finding.adjusted_p > criteria.alpha) continue;
+    finding.change = gained ? Finding::Change::kRegression : Finding::Change::kImprovement;
+    if (gained) find_path(finding, verdict, runs, events, view);
+  }
+  const auto rank = [](const Finding& f) {
+    return std::tuple(f.change, -std::abs(f.test.difference()), std::string_view(f.dso),
+                      std::string_view(f.function));
+  };
+  std::ranges::sort(verdict.findings, {}, rank);
+  return verdict;
+}
+
+}  // namespace cli

@@ -1,0 +1,94 @@
+#include "diff/pairing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "errors.hpp"
+
+namespace cli {
+namespace {
+
+/// `cycles:uP` and `cpu/cycles/` are both `cycles`.
+std::string_view without_modifiers(std::string_view name) {
+  const std::size_t colon = name.rfind(':');
+  if (colon != name.npos && name.find_first_not_of("ukhGHpPISDWeb", colon + 1) == name.npos)
+    name = name.substr(0, colon);
+  if (name.starts_with("cpu/")) name = name.substr(4, name.find_first_of("/,:", 4) - 4);
+  return name;
+}
+
+const Event* partner_of(const Event& event, const Profile& profile, const std::set<const ph_evsel*>& taken) {
+  for (const bool exactly : {true, false}) {
+    for (const Event& other : profile.events()) {
+      const std::string_view a = event.info.name, b = other.info.name;
+      if (!taken.contains(other.evsel) && (exactly ? a == b : without_modifiers(a) == without_modifiers(b)))
+        return &other;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+Flags Pairing::flags() {
+  return {
+      {"-e,--event", "NAME", "Compare only this event; or give it once for each file",
+       [this](const std::string& name) { event_names_.push_back(name); }},
+      {"--rename", "OLD=NEW", "Take the binary named OLD for the one named NEW",
+       [this](const std::string& value) {
+         const std::size_t equals = value.find('=');
+         if (equals == std::string::npos) throw UsageError(fmt::format("'{}' is not OLD=NEW", value));
+         const auto keep = [this](const std::string& path) {
+           return texts_.emplace_back(path.substr(path.rfind('/') + 1)).c_str();
+         };
+         aliases_.push_back(
+             {sizeof(ph_dso_alias), keep(value.substr(0, equals)), keep(value.substr(equals + 1))});
+       }},
+  };
+}
+
+std::vector<EventSet> Pairing::pair_events(std::span<const Profile> profiles) const {
+  if (!event_names_.empty()) {
+    if (event_names_.size() != 1 && event_names_.size() != profiles.size())
+      throw UsageError("give --event once, or once for each file");
+    EventSet chosen;
+    for (const Profile& profile : profiles)
+      chosen.push_back(profile.event_named(event_names_[chosen.size() % event_names_.size()]));
+    return {chosen};
+  }
+
+  std::vector<EventSet> sets;
+  std::set<const ph_evsel*> taken;
+  for (const Event& event : profiles[0].events()) {
+    EventSet set{event};
+    for (const Profile& profile : profiles.subspan(1)) {
+      if (const Event* partner = partner_of(event, profile, taken)) set.push_back(*partner);
+    }
+    if (set.size() != profiles.size()) continue;
+    for (const Event& member : set) taken.insert(member.evsel);
+    sets.push_back(std::move(set));
+  }
+  std::string unpaired;
+  for (const Profile& profile : profiles) {
+    if (profile.events().empty()) throw std::runtime_error(profile.path() + " has no samples");
+    for (const Event& event : profile.events()) {
+      if (!taken.contains(event.evsel))
+        unpaired +=
+            fmt::format("{}'{}' of {}", unpaired.empty() ? "" : ", ", event.info.name, profile.path());
+    }
+  }
+  if (sets.empty())
+    throw std::runtime_error("no event is in every file: " + unpaired +
+                             "; pair them with an --event for each file");
+  if (!unpaired.empty()) tell_user("warning: these events have no partner and are left out: " + unpaired);
+  return sets;
+}
+
+void Pairing::apply(ViewFlags& view) const {
+  view.by_name = true;
+  view.aliases = aliases_;
+}
+
+}  // namespace cli
