@@ -86,6 +86,11 @@ void append_frame(std::string& out, const ph_frame& frame, std::uint32_t frame_k
   if ((frame.flags & PH_FRAME_INLINED) != 0) out += kInlined;
 }
 
+void append_stream_frame(std::string& out, const ph_frame& frame, std::uint32_t frame_key) {
+  append_frame(out, frame, frame_key);
+  if (frame_key == PH_BY_ADDRESS && *frame.file != '\0') append_address(out += " +", frame.symbol_offset);
+}
+
 void append_branch_stats(std::string& out, const ph_branch_stats& stats) {
   static constexpr std::array kTypes = {"",    "COND",    "UNCOND", "IND",       "CALL",     "IND_CALL",
                                         "RET", "SYSCALL", "SYSRET", "COND_CALL", "COND_RET", "ERET",

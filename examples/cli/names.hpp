@@ -15,6 +15,9 @@ std::size_t append_key(std::string& out, std::uint32_t type, const ph_hist_key& 
 /// `frame_key` is the enum ph_frame_key that the frame was compared by.
 void append_frame(std::string& out, const ph_frame& frame, std::uint32_t frame_key);
 
+/// By address it has the offset too, which tells apart the places of one line.
+void append_stream_frame(std::string& out, const ph_frame& frame, std::uint32_t frame_key);
+
 /// What a frame of a branch history did, in brackets, if there is anything to say.
 void append_branch_stats(std::string& out, const ph_branch_stats& stats);
 

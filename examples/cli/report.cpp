@@ -61,6 +61,9 @@ struct Report {
                                    : profile.path() +
                                          " has no callchains for -g to show; record with `perf record -g`");
     }
+    if (hists.children == true && view.table() == PH_TABLE_BRANCHES) {
+      throw std::runtime_error("branches have no callers for --children to count; add --no-branch-stack");
+    }
     const std::vector<Event> events = profile.events_with(view.table());
     return show({&profile, 1}, out, [&] {
       if (json) {
@@ -77,11 +80,12 @@ struct Report {
   }
 
   int run_total_cycles(Output& out) const {
-    if (hists.branch_stack == false || hists.callchain.branches || hists.fields.sort || hists.fields.fields ||
-        hists.fields.hierarchy) {
+    if (hists.branch_stack == false || hists.callchain.branches || hists.callchain.requested ||
+        hists.children == true || hists.fields.sort || hists.fields.fields || hists.fields.hierarchy ||
+        hists.fields.nr_samples) {
       throw UsageError(
-          "--total-cycles has its own rows and columns, so it goes with none of -s, -F, --hierarchy, "
-          "--branch-history and --no-branch-stack");
+          "--total-cycles has its own rows and columns, so it goes with none of -s, -F, -n, -g, --children, "
+          "--hierarchy, --branch-history and --no-branch-stack");
     }
     const ph_view_opts view = hists.view.opts(PH_BY_ADDRESS);
     const Needs needs{PH_DIM_BLOCKS | hists.view.needs()};

@@ -30,7 +30,7 @@ void print_streams(Output& out, const EvselStreams& streams, const ph_view_opts&
     for (std::uint32_t depth = 0; depth < stream.nr_frames; ++depth) {
       const ph_frame frame = streams.frame(index, depth);
       text += "    ";
-      append_frame(text, frame, view.frame_key);
+      append_stream_frame(text, frame, view.frame_key);
       if (is_history) append_branch_stats(text, streams.branch(index, depth));
       if (*frame.dso != '\0') {
         text += "  (";
@@ -49,7 +49,7 @@ void print_folded(Output& out, const EvselStreams& streams, const ph_view_opts& 
     const ph_stream stream = streams.stream(index);
     for (std::uint32_t depth = stream.nr_frames; depth-- > 0;) {
       const auto start = static_cast<std::ptrdiff_t>(text.size());
-      append_frame(text, streams.frame(index, depth), view.frame_key);
+      append_stream_frame(text, streams.frame(index, depth), view.frame_key);
       std::replace(text.begin() + start, text.end(), ';', ':');  // The format has no way to escape one.
       text += depth > 0 ? ';' : ' ';
     }

@@ -114,7 +114,6 @@ inline void reset(Evlist& evlist) {
     }
     return detail::RowTable();
   });
-  state.lost_samples = 0;
 }
 
 }  // namespace perfhist

@@ -283,7 +283,7 @@ PH_API int ph_evlist__release(struct ph_evlist* evlist, uint64_t id);
  *  loses its callers and joins a stub of its leaf; a stub that small goes, with all that only it held. */
 PH_API int ph_evlist__decay(struct ph_evlist* evlist);
 
-/** Empties the rows. Events, mappings, symbols and interned ids stay. */
+/** Empties the rows. Events, mappings, symbols, interned ids and the count of lost samples stay. */
 PH_API int ph_evlist__reset(struct ph_evlist* evlist);
 
 /** Adds the samples of `from`, as if they had been added to `evlist`. An event joins the evsel of its name

@@ -52,10 +52,11 @@ static void each_branch_counts_once_with_its_own_values(void) {
   ph_evlist__delete(f.evlist);
 }
 
-static void a_loop_stands_once_with_its_trips(void) {
+static void a_loop_stands_once_with_its_trips(int nr_decays) {
   const struct fixture f = with_branches(1, 0);
   const uint64_t newest_first[] = {0x200, 0x130, 0x100, 0x120, 0x100, 0x010};
   SIZED(ph_view_opts, view, .table = PH_TABLE_HISTORIES, .frame_key = PH_BY_ADDRESS);
+  for (int step = 0; step < nr_decays; ++step) OK(ph_evlist__decay(f.evlist));
   struct ph_evlist_streams* all;
   const struct ph_evsel_streams* streams;
   RESULT(ph_stream, stream);
@@ -199,7 +200,7 @@ static void what_is_missing_is_named(void) {
 
 int main(void) {
   each_branch_counts_once_with_its_own_values();
-  a_loop_stands_once_with_its_trips();
+  for (int nr_decays = 0; nr_decays <= 20; ++nr_decays) a_loop_stands_once_with_its_trips(nr_decays);
   entry_ops_rebuild_the_blocks(0);
   entry_ops_rebuild_the_blocks(PH_SAMPLE_SOME_BRANCHES);
   blocks_pair_and_give_the_change_of_their_average();

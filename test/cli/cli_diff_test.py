@@ -2,7 +2,7 @@
 import json
 
 from command_case import CommandCase
-from perf_data import BASIC, CALLCHAIN, Event, Recording
+from perf_data import BASIC, CALLCHAIN, KERNEL, Event, Recording
 
 FUNCTIONS = ["main", "parse", "eval", "read", "gone", "fresh"]
 OLD = {"main;parse;read": 30, "main;eval;read": 20, "main;eval": 40, "main;gone": 10}
@@ -116,6 +116,14 @@ class Compare(Files):
     def test_runs_with_no_spread(self):
         self.assertEqual(self.compare([900] * 3, [900] * 3).returncode, 0)
         self.assertEqual(self.compare([900] * 3, [1000] * 3).returncode, 3)
+
+    def test_a_comparison_that_cannot_be_made_is_an_error(self):
+        self.assertEqual(self.compare([900] * 3, [1000] * 3, "-S", "typo").returncode, 1)
+        unnamed = Recording()
+        unnamed.sample(unnamed.kernel_symbol("main") + 0x10000, mode=KERNEL, period=2000, time=5)
+        unnamed.write(self.folder / "unnamed")
+        self.assert_fails(1, "no symbols in the base runs", "compare", "--base", *["unnamed"] * 3,
+                          "--new", "new0", "new1", "new2")
 
     def test_two_runs_are_too_few(self):
         done = self.compare([900, 901], [2000, 2001, 2002])

@@ -50,6 +50,10 @@ struct Compare {
     std::vector<Profile> runs;
     for (const auto* paths : {&base, &changed}) {
       for (const std::string& path : *paths) {
+        if (std::ranges::count(*paths, path) > 1 && &path == &*std::ranges::find(*paths, path) &&
+            !input.quiet) {
+          tell_user("warning: " + path + " is given twice, which hides the noise between runs");
+        }
         // Part of a run would pass for a faster one.
         if (const auto& truncation = runs.emplace_back(input, needs, path).truncation())
           throw std::runtime_error(*truncation);

@@ -15,6 +15,25 @@ TTest test_runs(const Verdict& verdict, const std::function<std::int64_t(std::ui
   return t_test(std::span(values).first(verdict.nr_base_runs), std::span(values).last(verdict.nr_new_runs));
 }
 
+/// A binary that has symbols on one side only would turn each of its functions into a change.
+void refuse_lost_symbols(const Finding& unknown, const Verdict& verdict, const Diff<Hists>& diff) {
+  TTest named;
+  for (std::uint32_t entry = 0; entry < diff.size(); ++entry) {
+    const auto [hists, index] = diff.source(entry);
+    if (hists.key(index, 0).text != unknown.dso || hists.key(index, 1).text == unknown.function) continue;
+    const TTest test = test_runs(verdict, [&](std::uint32_t run) { return diff.value(entry, run).period; });
+    named.base_mean += test.base_mean;
+    named.new_mean += test.new_mean;
+  }
+  const bool in_base =
+      named.base_mean < unknown.test.base_mean / 10 && named.new_mean > unknown.test.new_mean;
+  const bool in_new = named.new_mean < unknown.test.new_mean / 10 && named.base_mean > unknown.test.base_mean;
+  if (!in_base && !in_new) return;
+  throw std::runtime_error(unknown.dso + " has no symbols in the " + (in_base ? "base" : "new") +
+                           " runs, so its functions cannot be paired; keep each build's binary, or export "
+                           "each run as pprof before you rebuild");
+}
+
 /// Of the paths that end in the function, the one whose mean period grew most.
 void find_path(Finding& finding, const Verdict& verdict, std::span<Profile> runs, const EventSet& events,
                ph_view_opts view) {
@@ -76,7 +95,10 @@ Verdict judge(std::span<Profile> runs, const EventSet& events, std::size_t nr_ba
     const auto [hists, index] = diff.source(entry);
     verdict.findings.push_back({hists.key(index, 0).text, hists.key(index, 1).text, test});
   }
+  if (diff.size() == 0) throw std::runtime_error("the filters leave no function to compare");
+
   for (Finding& finding : verdict.findings) {
+    if (finding.function == "[unknown]") refuse_lost_symbols(finding, verdict, diff);
     const bool gained = finding.test.difference() > 0;
     const double p = gained ? finding.test.p_greater : 1 - finding.test.p_greater;
     finding.adjusted_p = std::min(1.0, p * static_cast<double>(std::max<std::size_t>(1, verdict.nr_tested)));

@@ -103,7 +103,7 @@ void diff_blocks(const DiffJob& job) {
         (is_paired || (job.flags.opts.flags & PH_DIFF_BASELINE_ONLY) == 0))
       entries.push_back(entry);
   }
-  job.describe([&](std::uint32_t side) { return diff.unpaired(side); });
+  job.describe(diff);
   job.json != nullptr ? write(*job.json, diff, entries) : print(job, diff, entries);
 }
 

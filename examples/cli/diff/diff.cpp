@@ -18,6 +18,10 @@ Examples:
 
 Needs needs_of(const DiffFlags& flags) {
   if (flags.subject == DiffFlags::Subject::kStreams) return flags.streams.needs(flags.hists.view);
+  if ((select_fields(flags.hists.fields, false, flags.hists.view, PH_TABLE_SAMPLES).needs &
+       PH_DIM_BRANCHES) != 0) {
+    throw UsageError("diff compares samples, so it takes no key of branches; try -c cycles or --stream");
+  }
   Needs needs = HistsView::needs(flags.hists);
   if (flags.subject == DiffFlags::Subject::kBlocks) needs.dimensions |= PH_DIM_BLOCKS;
   return needs;
@@ -78,7 +82,7 @@ void DiffJob::require(std::uint32_t table) const {
   }
 }
 
-void DiffJob::describe(const std::function<ph_diff_side(std::uint32_t side)>& unpaired) const {
+void DiffJob::describe_sides(const std::function<ph_diff_side(std::uint32_t side)>& unpaired) const {
   if (json != nullptr) {
     json->key("unpaired").begin_array();
     for (std::uint32_t side = 1; side < events.size(); ++side) {
@@ -91,13 +95,15 @@ void DiffJob::describe(const std::function<ph_diff_side(std::uint32_t side)>& un
     return;
   }
   if (flags.input.quiet) return;
+  constexpr std::array kScopes = {"", ", by cycles", ", among the streams listed"};
   append_printable(out.text() += "# Event '", events[0].info.name);
   out.line("'\n#");
   for (std::uint32_t side = 0; side < events.size(); ++side) {
     append_printable(out.text() += fmt::format("#  [{}] ", side), profiles[side].path());
     out.line(side == 0 ? " (Baseline)"
-                       : fmt::format(": no partner for {:.2f}% of it and {:.2f}% of the baseline",
-                                     100 * unpaired(side).only_here, 100 * unpaired(side).only_in_baseline));
+                       : fmt::format(": no partner for {:.2f}% of it and {:.2f}% of the baseline{}",
+                                     100 * unpaired(side).only_here, 100 * unpaired(side).only_in_baseline,
+                                     kScopes.at(static_cast<std::size_t>(flags.subject))));
   }
   out.line("#");
 }

@@ -25,7 +25,7 @@ class EntryDiff {
         largest = std::max(largest, std::abs(diff_.value(entry, side).share));
       return 100 * largest;
     });
-    job.describe([&](std::uint32_t side) { return diff_.unpaired(side); });
+    job.describe(diff_);
   }
 
   void print() const {

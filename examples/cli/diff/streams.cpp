@@ -35,7 +35,7 @@ std::vector<std::string> lines_of(const EvselStreams& streams, std::uint32_t ind
       view.table == PH_TABLE_HISTORIES ? fmt::format("cycles: {}, ", stream.cycles) : "";
   std::vector lines{fmt::format("{}hits: {:.2f}%", cycles, 100 * stream.share), std::string(26, '-')};
   for (std::uint32_t depth = 0; depth < stream.nr_frames; ++depth) {
-    append_frame(lines.emplace_back(), shown_by_name(streams.frame(index, depth)), view.frame_key);
+    append_stream_frame(lines.emplace_back(), shown_by_name(streams.frame(index, depth)), view.frame_key);
   }
   return lines;
 }
@@ -96,7 +96,7 @@ void diff_streams(const DiffJob& job) {
   const EvlistStreams after(job.profiles[1].evlist(), flags.streams.max_streams, view);
   const StreamDiff diff({before.entry(job.events[0].index), after.entry(job.events[1].index)},
                         ph_evsel_streams__create_diff);
-  job.describe([&](std::uint32_t side) { return diff.unpaired(side); });
+  job.describe(diff);
   job.json != nullptr ? write(*job.json, diff, view) : print(job.out, diff, view);
 }
 

@@ -18,7 +18,10 @@ struct DiffJob {
   /// Says which file lacks what an enum ph_table is made from.
   void require(std::uint32_t table) const;
   /// The event, the files, and the share that found no partner. In JSON, the member "unpaired".
-  void describe(const std::function<ph_diff_side(std::uint32_t side)>& unpaired) const;
+  void describe(const auto& diff) const {
+    describe_sides([&](std::uint32_t side) { return diff.unpaired(side); });
+  }
+  void describe_sides(const std::function<ph_diff_side(std::uint32_t side)>& unpaired) const;
 };
 
 void diff_entries(const DiffJob& job);

@@ -1,6 +1,7 @@
 #pragma once
 // The sums behind `BranchStats`.
 #include <array>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -61,7 +62,10 @@ class FrameSums {
   }
 
   BranchStats means() const {
-    const auto mean = [](double sum, double count) { return count != 0 ? sum / count : 0; };
+    // To six decimals, so that decay does not turn a whole mean into one that rounds down.
+    const auto mean = [](double sum, double count) {
+      return count != 0 ? std::round(sum / count * 1e6) / 1e6 : 0;
+    };
     return {.cycles = mean(sums_[kCycles], sums_[kVisits]),
             .iterations = sums_[kLoopTrips] != 0 ? mean(sums_[kVisits], sums_[kRuns]) : 0,
             .iteration_cycles = mean(sums_[kLoopCycles], sums_[kLoopTrips]),
