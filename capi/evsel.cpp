@@ -6,16 +6,20 @@ using namespace perfhist::capi;
 int ph_evsel__info(const ph_evsel* evsel, ph_evsel_info* info) {
   return guard([&] {
     const Evsel& self = required(evsel, "evsel").evsel;
-    output(info, "info",
-           {.name = self.name().c_str(),
-            .unit = self.unit().c_str(),
-            .count = self.total().count,
-            .period = self.total().period,
-            .nr_rows = self.nr_rows(),
-            .flags = flag_if(self.has_callchains(), PH_EVSEL_CALLCHAINS) |
-                     flag_if(self.has_branches(), PH_EVSEL_BRANCHES) |
-                     flag_if(self.has_cycles(), PH_EVSEL_CYCLES),
-            .scale = static_cast<std::uint32_t>(self.scale())});
+    output(
+        info, "info",
+        {.name = self.name().c_str(),
+         .unit = self.unit().c_str(),
+         .count = self.total().count,
+         .period = self.total().period,
+         .nr_rows = self.nr_rows(),
+         .flags = flag_if(self.has_callchains(), PH_EVSEL_CALLCHAINS) |
+                  flag_if(self.has_branches(), PH_EVSEL_BRANCHES) |
+                  flag_if(self.has_cycles(), PH_EVSEL_CYCLES) | flag_if(self.is_unwound(), PH_EVSEL_UNWOUND) |
+                  flag_if(self.is_default(), PH_EVSEL_DEFAULT),
+         .scale = static_cast<std::uint32_t>(self.scale()),
+         .group = self.group().name.c_str(),
+         .group_leader = self.group().leader});
   });
 }
 

@@ -61,6 +61,7 @@ int ph_hists__info(const ph_hists* hists, ph_hists_info* info) {
             .visible_count = totals.visible.count,
             .visible_period = totals.visible.period,
             .base = totals.base,
+            .unresolved_period = totals.unresolved.period,
             .nr_entries = self.size(),
             .nr_keys = self.nr_keys(),
             .nr_levels = self.nr_levels(),

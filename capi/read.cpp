@@ -30,7 +30,22 @@ ReadOptions to_read_options(const ph_read_opts* opts) {
       return given.progress(given.ctx, done, total) == 0;
     };
   }
+  if (given.describe != nullptr) {
+    converted.describe = [given](const Fact& fact) {
+      const ph_fact lent{sizeof lent, fact.name.c_str(), fact.text.c_str(), fact.count,
+                         static_cast<std::uint32_t>(fact.kind)};
+      return given.describe(given.ctx, &lent) == 0;
+    };
+  }
+  known_bits(given.reserved, 0, "opts->reserved");
+  known_bits(given.flags, PH_READ_HEADER_ONLY | PH_READ_MEM_MODE, "opts->flags");
+  converted.header_only = (given.flags & PH_READ_HEADER_ONLY) != 0;
+  converted.mem_mode = (given.flags & PH_READ_MEM_MODE) != 0;
   return converted;
+}
+
+std::string_view to_bytes(const void* bytes, std::size_t size) {
+  return {size != 0 ? &required(static_cast<const char*>(bytes), "bytes") : "", size};
 }
 
 }  // namespace
@@ -39,6 +54,13 @@ int ph_evlist__read(ph_evlist* evlist, const char* path, const ph_read_opts* opt
   return guard([&] {
     Evlist& self = required(evlist, "evlist").evlist;
     check(read_profile(self, &required(path, "path"), to_read_options(opts)));
+  });
+}
+
+int ph_evlist__read_bytes(ph_evlist* evlist, const void* bytes, size_t size, const ph_read_opts* opts) {
+  return guard([&] {
+    Evlist& self = required(evlist, "evlist").evlist;
+    check(read_profile_bytes(self, to_bytes(bytes, size), to_read_options(opts)));
   });
 }
 
@@ -54,7 +76,7 @@ void ph_reader__delete(ph_reader* reader) { delete reader; }
 int ph_reader__feed(ph_reader* reader, const void* bytes, size_t size) {
   return guard([&] {
     Reader& self = *required(reader, "reader").reader;
-    check(self.feed({size != 0 ? &required(static_cast<const char*>(bytes), "bytes") : "", size}));
+    check(self.feed(to_bytes(bytes, size)));
   });
 }
 

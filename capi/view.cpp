@@ -15,7 +15,9 @@ static Filter to_filter(const ph_filter& given) {
 
 ViewOptions to_view(const ph_view_opts* given) {
   const ph_view_opts opts = options(given, "view");
-  known_bits(opts.flags, PH_VIEW_HIDE_UNRESOLVED | PH_VIEW_EXCLUDE_OTHER | PH_VIEW_RELATIVE | PH_VIEW_BY_NAME,
+  known_bits(opts.flags,
+             PH_VIEW_HIDE_UNRESOLVED | PH_VIEW_EXCLUDE_OTHER | PH_VIEW_RELATIVE | PH_VIEW_BY_NAME |
+                 PH_VIEW_INLINES | PH_VIEW_NO_INLINES,
              "view->flags");
   ViewOptions view{.frame_key = known_value(opts.frame_key, FrameKey::srcline, "view->frame_key"),
                    .max_stack = opts.max_stack,
@@ -24,6 +26,11 @@ ViewOptions to_view(const ph_view_opts* given) {
                    .relative = (opts.flags & PH_VIEW_RELATIVE) != 0,
                    .table = known_value(opts.table, Table::blocks, "view->table"),
                    .by_name = (opts.flags & PH_VIEW_BY_NAME) != 0};
+  if ((opts.flags & PH_VIEW_INLINES) != 0) view.inlines = Inlines::expanded;
+  if ((opts.flags & PH_VIEW_NO_INLINES) != 0 &&
+      std::exchange(view.inlines, Inlines::hidden) == Inlines::expanded) {
+    refuse(ErrorCode::invalid, "view->flags asks both for inlines and for none");
+  }
   if (opts.parent != nullptr) view.parent = opts.parent;
   if (opts.ignore_callees != nullptr) view.ignore_callees = opts.ignore_callees;
   const InputArray filters(opts.filters, opts.nr_filters, opts.filter_stride, "filters");

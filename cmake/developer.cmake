@@ -1,6 +1,7 @@
 # What applies only when perfhist is the top-level project.
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 option(PERFHIST_WERROR "Treat warnings as errors" ON)
+option(PERFHIST_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 set(PERFHIST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -15,6 +16,9 @@ if(PERFHIST_SANITIZE)
   add_link_options(-fsanitize=${PERFHIST_SANITIZE})
 endif()
 
+if(PERFHIST_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
 if(BUILD_TESTING)
   enable_testing()
 endif()

@@ -5,7 +5,9 @@ function(perfhist_configure target)
     POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion $<$<BOOL:${PERFHIST_WERROR}>:-Werror>
                          # Options are given by designated initializers, which name only what differs.
-                         -Wno-missing-field-initializers)
+                         -Wno-missing-field-initializers
+                         # g++ 12 sees an overlap in every "text" + std::string() at -O3 (GCC bug 105329).
+                         $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
 endfunction()
 
 # Sets `variable` to every file that matches the patterns, in this folder and below.

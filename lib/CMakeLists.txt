@@ -1,5 +1,6 @@
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(perfhist_libraries REQUIRED IMPORTED_TARGET libelf libdw)
+pkg_check_modules(perfhist_libraries REQUIRED IMPORTED_TARGET libelf libdw libzstd zlib liblzma)
+find_path(PERFHIST_PROTOZERO protozero/pbf_reader.hpp REQUIRED)
 find_library(PERFHIST_LIBIBERTY libiberty.a REQUIRED)
 
 perfhist_sources(sources *.cpp)
@@ -9,4 +10,5 @@ perfhist_configure(perfhist_io)
 perfhist_unite_folders(perfhist_io)
 set_target_properties(perfhist_io PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 target_include_directories(perfhist_io PRIVATE .)
+target_include_directories(perfhist_io SYSTEM PRIVATE ${PERFHIST_PROTOZERO})
 target_link_libraries(perfhist_io PUBLIC perfhist::core PRIVATE PkgConfig::perfhist_libraries ${PERFHIST_LIBIBERTY})

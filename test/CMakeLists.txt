@@ -1,4 +1,5 @@
 find_package(Catch2 REQUIRED)
+include(tools/python_test.cmake)
 
 add_library(perfhist_test_main OBJECT support/main.cpp)
 perfhist_configure(perfhist_test_main)

@@ -43,7 +43,7 @@ tidy() {
 
 check clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"
 check shellcheck "${shell[@]}"
-check flake8 --max-line-length 110 "${python[@]}"
+check flake8 --max-line-length 120 "${python[@]}"
 check mypy --strict --scripts-are-modules --cache-dir build-lint/mypy "${typed[@]}"
 check tidy
 

@@ -66,6 +66,7 @@ Command streams_command();
 Command top_command();
 Command diff_command();
 Command compare_command();
+Command export_command();
 
 /// Applies the flags and returns the command to run, or null after printing the help or the version.
 const Command* parse_command_line(int argc, const char* const* argv, std::span<const Command> commands,

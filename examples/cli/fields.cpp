@@ -14,6 +14,9 @@ namespace {
 constexpr std::string_view kDefaultSorts[] = {"comm,dso,symbol", "comm,dso_from,symbol_from,symbol_to,cycles",
                                               "srcline,symbol,dso"};
 
+constexpr std::string_view kMemorySort =
+    "local_weight,mem,sym,dso,symbol_daddr,dso_daddr,snoop,tlb,locked,blocked,local_ins_lat";
+
 constexpr Figure kSelf{"overhead", "Overhead", &ph_hist_value::period, true, 8};
 constexpr Figure kSys{"overhead_sys", "sys", &ph_hist_value::period_sys, true, 8};
 constexpr Figure kUser{"overhead_us", "usr", &ph_hist_value::period_us, true, 8};
@@ -167,7 +170,7 @@ Fields select_fields(const FieldFlags& flags, bool children, const ViewFlags& vi
   const Items parent = view.parent ? parse_items("parent", Prefer::kKey) : Items();
   Items sort;
   if (flags.sort ? !replaces_defaults(flags.sort) : !own_columns)
-    sort = parse_items(kDefaultSorts[table], Prefer::kKey);
+    sort = parse_items(flags.mem_mode ? kMemorySort : kDefaultSorts[table], Prefer::kKey);
   add(sort, given_sort);
 
   Items shown = own_columns ? Items() : default_figures(flags, children);
@@ -188,7 +191,11 @@ Fields select_fields(const FieldFlags& flags, bool children, const ViewFlags& vi
   Fields result{.sort = join_levels(keys)};
   if (flags.fields || std::ranges::any_of(sort, is_figure)) result.order = join_names(order);
   result.led_by_symbol = !flags.fields && !flags.hierarchy && is_symbol(sort.front());
-  for (const Item& key : keys) result.needs |= key.key.needs;
+  for (const Item& key : keys) {
+    result.needs |= key.key.needs;
+    if (key.key.needs == PH_DIM_LABELS && !key.name.starts_with("label:") && !flags.mem_mode)
+      throw UsageError("the key " + key.name + " needs report --mem-mode");
+  }
   for (const Item& item : shown) {
     Column& column = result.columns.emplace_back(column_of(item, keys, children));
     if (children && !own_columns && item.figure == &kSelf) column.header = "Self";

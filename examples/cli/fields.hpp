@@ -36,6 +36,7 @@ struct Column {
 struct FieldFlags {
   std::optional<std::string> sort, fields;
   bool hierarchy = false;
+  bool mem_mode = false;
   bool nr_samples = false;
   bool total_period = false;
   bool cpu_utilization = false;

@@ -58,6 +58,7 @@ void write_hists(Json& json, const Hists& hists, const HistsView& view) {
   json.key("visible").begin_object();
   write_amount(json, info.visible_count, info.visible_period, info.base, info.scale);
   json.end_object();
+  json.key("unresolved_period").integer(unscaled(info.unresolved_period, info.scale));
   if (view.callchains()) json.key("callchain_order").string(view.callee_order() ? "callee" : "caller");
   json.key("entries").begin_array();
   const std::vector<std::uint32_t> entries = view.shown_entries(hists);

@@ -2,6 +2,8 @@
 #pragma once
 #include "hists_view.hpp"
 #include "json.hpp"
+#include "listing.hpp"
+#include "table.hpp"
 
 namespace cli {
 
@@ -15,9 +17,11 @@ Flag separator_flag(std::string& separator);
 /// A comment for each key that a filter has fixed.
 void print_fixed_keys(Output& out, const FilterFlags& filters);
 
+/// The columns that the view asks for. They point into `listing`.
+std::vector<TableColumn> columns_of(const Listing& listing, const HistsView& view);
+
 /// The event's header, its table, and the callchains under each row.
-void print_hists(Output& out, const char* event, const Hists& hists, const HistsView& view,
-                 const TextStyle& style);
+void print_hists(Output& out, const Listing& listing, const HistsView& view, const TextStyle& style);
 
 /// `frame_key` is an enum ph_frame_key.
 void write_callchain(Json& json, const Callchain& callchain, std::uint32_t frame_key, std::uint32_t scale);

@@ -11,24 +11,50 @@ namespace cli {
 
 namespace {
 
-TableColumn table_column(const Column& column, const Hists& hists) {
+void append_figure(std::string& text, const Column& column, const Listing& listing, std::uint32_t entry,
+                   std::uint32_t member) {
+  const std::int64_t value = listing.value(entry, member).*column.figure->member;
+  const ph_hists_info& info = listing.hists(member).info();
+  if (column.kind == Column::Kind::kUnavailable) {
+    text += "N/A";
+  } else if (column.figure->is_share) {
+    append_percent(text, value, info.base);
+  } else {
+    append_integer(text, unscaled(value, info.scale));
+  }
+}
+
+TableColumn table_column(const Column& column, const Listing& listing) {
   if (column.kind == Column::Kind::kKey) {
-    return key_column(hists.sort_key(column.key),
-                      [&hists, key = column.key](std::uint32_t entry) { return hists.key(entry, key); });
+    const ph_sort_key described = listing.hists().sort_key(column.key);
+    return key_column(described, [&listing, described, key = column.key](std::uint32_t entry) {
+      return listing.key(entry, described, key);
+    });
   }
   if (column.kind == Column::Kind::kIpc)
     return text_column(column.header, [](std::string& text, std::uint32_t) { text += "-      -"; });
-  return figure_column(column.header, column.figure->width,
-                       [&hists, column](std::string& text, std::uint32_t entry) {
-                         const std::int64_t value = hists.value(entry).*column.figure->member;
-                         if (column.kind == Column::Kind::kUnavailable) {
-                           text += "N/A";
-                         } else if (column.figure->is_share) {
-                           append_percent(text, value, hists.info().base);
-                         } else {
-                           append_integer(text, unscaled(value, hists.info().scale));
+  const std::size_t width = column.figure->width;
+  return figure_column(column.header, width * listing.nr_members(),
+                       [&listing, column, width](std::string& text, std::uint32_t entry) {
+                         append_figure(text, column, listing, entry, 0);
+                         for (std::uint32_t member = 1; member < listing.nr_members(); ++member) {
+                           const std::size_t start = text.size();
+                           append_figure(text, column, listing, entry, member);
+                           text.insert(start, width - std::min(width - 1, text.size() - start), ' ');
                          }
                        });
+}
+
+void append_totals(std::string& text, const Listing& listing, const HistsFlags& flags) {
+  std::int64_t count = 0, period = 0;
+  for (std::uint32_t member = 0; member < listing.nr_members(); ++member) {
+    const ph_hists_info& info = listing.hists(member).info();
+    count = saturated_sum(count, unscaled(flags.view.relative ? info.visible_count : info.count, info.scale));
+    period =
+        saturated_sum(period, unscaled(flags.view.relative ? info.visible_period : info.period, info.scale));
+  }
+  append_event_header(text, listing.name(), count, period, listing.nr_members() > 1 ? "events" : "event",
+                      flags.fields.mem_mode ? "Total weight " : "Event count (approx.)");
 }
 
 }  // namespace
@@ -50,18 +76,21 @@ void print_fixed_keys(Output& out, const FilterFlags& filters) {
   }
 }
 
-void print_hists(Output& out, const char* event, const Hists& hists, const HistsView& view,
-                 const TextStyle& style) {
-  const ph_hists_info& info = hists.info();
-  const std::vector<std::uint32_t> entries = view.shown_entries(hists);
+std::vector<TableColumn> columns_of(const Listing& listing, const HistsView& view) {
   std::vector<TableColumn> columns;
-  for (const Column& column : view.fields().columns) columns.push_back(table_column(column, hists));
-  const Table table(std::move(columns), entries, style.separator, info.nr_levels,
-                    [&](std::uint32_t entry) { return hists.entry(entry).level; });
+  for (const Column& column : view.fields().columns) columns.push_back(table_column(column, listing));
+  return columns;
+}
+
+void print_hists(Output& out, const Listing& listing, const HistsView& view, const TextStyle& style) {
+  const ph_hists_info& info = listing.hists().info();
+  const std::vector<std::uint32_t> entries = view.shown_entries(
+      listing, listing.size(),
+      [&](std::uint32_t entry) { return percent_of(listing.value(entry).children_period, info.base); });
+  const Table table(columns_of(listing, view), entries, style.separator, info.nr_levels,
+                    [&](std::uint32_t entry) { return listing.entry(entry).level; });
   if (style.headers) {
-    const bool relative = view.flags().view.relative;
-    append_event_header(out.text(), event, unscaled(relative ? info.visible_count : info.count, info.scale),
-                        unscaled(relative ? info.visible_period : info.period, info.scale));
+    append_totals(out.text(), listing, view.flags());
     out.line("#");
     table.print_header(out);
   }
@@ -71,17 +100,19 @@ void print_hists(Output& out, const char* event, const Hists& hists, const Hists
   for (std::size_t row = 0; row < entries.size(); ++row) {
     const std::uint32_t entry = entries[row];
     table.print_row(out, entry);
-    if (info.nr_levels > 1 && hists.entry(entry).nr_children > 0) {
-      const bool shows_child = row + 1 < entries.size() ? hists.entry(entries[row + 1]).parent == entry
+    if (info.nr_levels > 1 && listing.entry(entry).nr_children > 0) {
+      const bool shows_child = row + 1 < entries.size() ? listing.entry(entries[row + 1]).parent == entry
                                                         : entries.size() == view.flags().max_entries;
       if (!shows_child)
         table.print_note(out, entry, fmt::format("no entry >= {:.2f}%", view.flags().percent_limit));
       continue;
     }
-    if (!view.callchains()) continue;
+    const std::optional<Callchain> callchain =
+        view.callchains() ? listing.callchain(entry, opts) : std::nullopt;
+    if (!callchain || callchain->nr_nodes() == 0) continue;
     const bool led_by_symbol = view.fields().led_by_symbol;
-    const ph_hist_key symbol = led_by_symbol ? hists.key(entry, 0) : ph_hist_key{};
-    printer.print(hists.callchain(entry, opts), hists.value(entry), led_by_symbol ? &symbol : nullptr);
+    const ph_hist_key symbol = led_by_symbol ? listing.key(entry, {}, 0) : ph_hist_key{};
+    printer.print(*callchain, listing.value(entry), led_by_symbol ? &symbol : nullptr);
   }
   out.line("\n");
 }

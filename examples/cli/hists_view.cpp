@@ -8,6 +8,7 @@ namespace {
 
 std::uint32_t table_for(const HistsFlags& flags, std::uint32_t recorded) {
   if (flags.callchain.branches) return PH_TABLE_HISTORIES;
+  if (flags.fields.mem_mode) return PH_TABLE_SAMPLES;
   // A key of branches asks for them too, so that a recording without any gets the right complaint.
   const bool by_default =
       (recorded & PH_EVSEL_BRANCHES) != 0 ||
@@ -30,10 +31,11 @@ Flags HistsFlags::flags() {
 }
 
 HistsView::HistsView(const HistsFlags& flags, std::uint32_t recorded)
-    : flags_(flags), table_(table_for(flags, recorded)) {
+    : flags_(flags), recorded_(recorded), table_(table_for(flags, recorded)) {
   const bool has_chains =
       table_ == PH_TABLE_SAMPLES ? (recorded & PH_EVSEL_CALLCHAINS) != 0 : table_ == PH_TABLE_HISTORIES;
-  children_ = has_chains && flags.children.value_or(!flags.fields.hierarchy && table_ == PH_TABLE_SAMPLES);
+  children_ = has_chains && flags.children.value_or(!flags.fields.hierarchy && !flags.fields.mem_mode &&
+                                                    table_ == PH_TABLE_SAMPLES);
   callchains_ = has_chains && flags.callchain.mode != CallchainFlags::Mode::kNone;
   fields_ = select_fields(flags.fields, children_, flags.view, table_);
 }
@@ -57,7 +59,7 @@ bool HistsView::callee_order() const {
 }
 
 Hists HistsView::create_hists(ph_evsel* evsel) const {
-  const ph_view_opts view = flags_.view.opts(flags_.callchain.key(), table_);
+  const ph_view_opts view = flags_.view.opts(flags_.callchain.key(), recorded_, table_);
   ph_hists_opts opts{.sz = sizeof opts, .sort = fields_.sort.c_str(), .view = &view};
   if (!fields_.order.empty()) opts.order = fields_.order.c_str();
   if (children_) opts.flags |= PH_HISTS_CHILDREN;

@@ -58,6 +58,7 @@ class HistsView {
 
  private:
   const HistsFlags& flags_;
+  std::uint32_t recorded_;
   std::uint32_t table_;
   bool children_;
   bool callchains_;

@@ -10,7 +10,7 @@ int main(int argc, char** argv) {
   try {
     const cli::Command commands[] = {
         cli::report_command(), cli::streams_command(), cli::top_command(),
-        cli::diff_command(),   cli::compare_command(),
+        cli::diff_command(),   cli::compare_command(), cli::export_command(),
     };
     cli::Output out;
     const cli::Command* command = cli::parse_command_line(argc, argv, commands, out);

@@ -39,6 +39,7 @@ std::size_t append_key(std::string& out, std::uint32_t type, const ph_hist_key& 
   std::string_view name;
   switch (type) {
     case PH_KEY_NUMBER: append_integer(out, key.number, 3); break;
+    case PH_KEY_PER_SAMPLE: append_integer(out, key.number); break;
     case PH_KEY_TIME: append_time(out, static_cast<std::uint64_t>(key.number)); break;
     case PH_KEY_THREAD:
       append_integer(out, key.number);
@@ -134,15 +135,16 @@ double change_of(const ph_callchain_node& node) {
          percent_of(node.baseline_total, node.baseline_base);
 }
 
-void append_event_header(std::string& out, const char* name, std::int64_t count, std::int64_t period) {
+void append_event_header(std::string& out, std::string_view name, std::int64_t count, std::int64_t period,
+                         const char* noun, const char* total) {
   std::string_view units = " KMG";
   for (; magnitude(count) > 1000 && units.size() > 1; count /= 1000) units.remove_prefix(1);
   out += "# Samples: ";
   append_integer(out, count);
   out += units.front();
-  out += " of event '";
+  out.append(" of ").append(noun).append(" '");
   append_printable(out, name);
-  out += "'\n# Event count (approx.): ";
+  out.append("'\n# ").append(total).append(": ");
   append_integer(out, period);
   out += '\n';
 }

@@ -30,6 +30,7 @@ ph_frame shown_by_name(ph_frame frame);
 double change_of(const ph_callchain_node& node);
 
 /// The two comment lines that start an event's output.
-void append_event_header(std::string& out, const char* name, std::int64_t count, std::int64_t period);
+void append_event_header(std::string& out, std::string_view name, std::int64_t count, std::int64_t period,
+                         const char* noun = "event", const char* total = "Event count (approx.)");
 
 }  // namespace cli

@@ -12,6 +12,11 @@ inline std::uint64_t magnitude(std::int64_t value) {
   return value < 0 ? 0 - bits : bits;
 }
 
+inline std::int64_t saturated_sum(std::int64_t a, std::int64_t b) {
+  std::int64_t sum = 0;
+  return !__builtin_add_overflow(a, b, &sum) ? sum : a < 0 ? INT64_MIN : INT64_MAX;
+}
+
 inline double percent_of(std::int64_t part, std::int64_t base) {
   return base == 0 ? 0 : 100.0 * static_cast<double>(part) / static_cast<double>(base);
 }

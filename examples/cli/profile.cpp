@@ -17,18 +17,11 @@ constexpr std::uint32_t kDroppable = PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_CPU | 
 
 const char* or_null(const std::optional<std::string>& text) { return text ? text->c_str() : nullptr; }
 
-int read_with_progress(Evlist& evlist, const std::string& path, ph_read_opts opts) {
-  ProgressBar bar;
-  opts.ctx = &bar;
-  opts.progress = ProgressBar::update;
-  return ph_evlist__read(evlist.handle(), path.c_str(), &opts);
-}
-
 }  // namespace
 
 Flags InputFlags::flags() {
   return {
-      text_flag("-i,--input", "FILE", "The profile to read (perf.data)", path),
+      text_flag("-i,--input", "FILE", "The profile, in any format; - is standard input (perf.data)", path),
       {"--time", "RANGES", "Only samples in START,END seconds, or in 10%/2 or 0%-10%",
        [this](const std::string& value) { times = parse_time_ranges(value); }},
       text_flag("--symfs", "DIR", "Look for binaries under this folder, in place of /", symfs),
@@ -66,25 +59,57 @@ void reject_before_reading(const Needs& needs, const std::function<void(Evlist&)
   }
 }
 
-Profile::Profile(const InputFlags& input, const Needs& needs, std::string path)
-    : path_(std::move(path)), quiet_(input.quiet), evlist_(evlist_opts(input, needs)) {
-  const int code = read_with_progress(evlist_, path_, input.read_opts());
-  if (code == PH_ERR_TRUNCATED) {
-    truncation_ = ph_last_error();
-  } else {
-    check(code);
-  }
-  for (std::uint32_t index = 0, end = evlist_.info().nr_evsels; index < end; ++index) {
-    ph_evsel* evsel = evlist_.evsel(index);
-    const auto info = get<ph_evsel_info>(ph_evsel__info, evsel);
-    if (info.nr_rows != 0) events_.push_back({index, evsel, info});
-  }
-  if (truncation_ && events_.empty()) throw std::runtime_error(*truncation_);
+Event event_at(Evlist& evlist, std::uint32_t index) {
+  ph_evsel* evsel = evlist.evsel(index);
+  return {index, evsel, get<ph_evsel_info>(ph_evsel__info, evsel)};
 }
 
-bool Profile::has(std::uint32_t flag) const {
-  return std::ranges::any_of(events_, [&](const Event& event) { return (event.info.flags & flag) != 0; });
+std::vector<Event> events_of(Evlist& evlist) {
+  std::vector<Event> events;
+  for (std::uint32_t index = 0, end = evlist.info().nr_evsels; index < end; ++index) {
+    if (const Event event = event_at(evlist, index); event.info.nr_rows != 0) events.push_back(event);
+  }
+  return events;
 }
+
+std::uint32_t recorded_by(std::span<const Event> events) {
+  std::uint32_t flags = 0;
+  for (const Event& event : events) flags |= event.info.flags;
+  return flags;
+}
+
+Profile::Profile(const InputFlags& input, const Needs& needs, std::span<const std::string> paths)
+    : has_only_header_((input.read_flags & PH_READ_HEADER_ONLY) != 0),
+      path_(paths[0]),
+      quiet_(input.quiet),
+      evlist_(evlist_opts(input, needs)) {
+  for (const std::string& path : paths) read(path, input.read_opts(), needs.facts);
+  events_ = events_of(evlist_);
+  if (truncation_ && events_.empty() && !has_only_header_) throw std::runtime_error(*truncation_);
+}
+
+void Profile::read(const std::string& path, ph_read_opts opts, bool wants_facts) {
+  struct Listener {
+    ProgressBar bar;
+    std::vector<Fact>& facts;
+  } listener{{}, facts_};
+  opts.ctx = &listener;
+  opts.progress = [](void* self, std::uint64_t done, std::uint64_t total) {
+    static_cast<Listener*>(self)->bar.update(done, total);
+    return 0;
+  };
+  if (wants_facts) {
+    opts.describe = [](void* self, const ph_fact* fact) noexcept {
+      static_cast<Listener*>(self)->facts.push_back({fact->kind, fact->name, fact->text, fact->count});
+      return 0;
+    };
+  }
+  const int code = ph_evlist__read(evlist_.handle(), path.c_str(), &opts);
+  if (code != PH_ERR_TRUNCATED) return check(code);
+  truncation_ = (truncation_ ? *truncation_ + "; " : "") + ph_last_error();
+}
+
+std::uint32_t Profile::recorded() const { return recorded_by(events_); }
 
 std::vector<Event> Profile::events_with(std::uint32_t table) const {
   const std::uint32_t flag = table == PH_TABLE_BLOCKS ? PH_EVSEL_CYCLES : PH_EVSEL_BRANCHES;
@@ -95,8 +120,10 @@ std::vector<Event> Profile::events_with(std::uint32_t table) const {
 }
 
 const Event& Profile::event_named(const std::optional<std::string>& name) const {
-  const auto found =
-      std::ranges::find_if(events_, [&](const Event& event) { return !name || *name == event.info.name; });
+  const auto found = std::ranges::find_if(events_, [&](const Event& event) {
+    return name ? *name == event.info.name
+                : (event.info.flags & PH_EVSEL_DEFAULT) == (recorded() & PH_EVSEL_DEFAULT);
+  });
   if (found != events_.end()) return *found;
   throw std::runtime_error(fmt::format("{} has no samples{}{}", path_, name ? " of '" + *name + "'" : "",
                                        events_.empty() ? "" : "; it has " + event_names()));
@@ -133,7 +160,8 @@ void Profile::warn() const {
     tell_user(fmt::format("warning: {}", evlist_.warning(index)));
   }
   if (nr_warnings > kMaxWarnings) tell_user(fmt::format("and {} more warnings", nr_warnings - kMaxWarnings));
-  if (events_.empty()) tell_user(fmt::format("warning: {} has no samples", path_));
+  for (const std::string& warning : own_warnings_) tell_user("warning: " + warning);
+  if (events_.empty() && !has_only_header_) tell_user(fmt::format("warning: {} has no samples", path_));
 }
 
 }  // namespace cli

@@ -17,23 +17,25 @@ struct InputFlags {
   std::vector<ph_time_range> times;
   bool demangle = true;
   bool quiet = false;
+  std::uint32_t read_flags = 0;  ///< enum ph_read_flags
 
   Flags flags();
   /// Points into these flags.
   ph_read_opts read_opts() const {
-    return {.sz = sizeof(ph_read_opts), .times = times.data(), .nr_times = times.size()};
+    return {.sz = sizeof(ph_read_opts), .times = times.data(), .nr_times = times.size(), .flags = read_flags};
   }
 };
 
 /// The enum ph_dimension that an enum ph_table needs.
 inline std::uint32_t dimension_of(std::uint32_t table) {
-  return table == PH_TABLE_SAMPLES ? 0 : PH_DIM_BRANCHES << (table - 1);
+  return table == PH_TABLE_SAMPLES ? 0 : std::uint32_t{PH_DIM_BRANCHES} << (table - 1);
 }
 
 /// What a command needs of each sample. The evlist drops the rest, which makes reading faster.
 struct Needs {
   std::uint32_t dimensions = 0;    ///< enum ph_dimension
   std::uint64_t time_quantum = 0;  ///< Used only with PH_DIM_TIME.
+  bool facts = false;
 
   ph_evlist_opts evlist_opts() const;
 };
@@ -51,10 +53,26 @@ struct Event {
   ph_evsel_info info;
 };
 
+Event event_at(Evlist& evlist, std::uint32_t index);
+/// Those that have samples.
+std::vector<Event> events_of(Evlist& evlist);
+/// The enum ph_evsel_flags that any of them has.
+std::uint32_t recorded_by(std::span<const Event> events);
+
+/// A `ph_fact` that lasts.
+struct Fact {
+  std::uint32_t kind;
+  std::string name, text;
+  std::uint64_t count;
+};
+
 class Profile {
  public:
   /// Throws if the file cannot be read, unless it is only truncated.
-  Profile(const InputFlags& input, const Needs& needs, std::string path);
+  Profile(const InputFlags& input, const Needs& needs, const std::string& path)
+      : Profile(input, needs, {&path, 1}) {}
+  /// The sum of several files.
+  Profile(const InputFlags& input, const Needs& needs, std::span<const std::string> paths);
 
   Evlist& evlist() { return evlist_; }
   const std::string& path() const { return path_; }
@@ -62,16 +80,25 @@ class Profile {
   const std::vector<Event>& events() const { return events_; }
   /// Those that have what an enum ph_table is made from; or if none has, all, for the library to refuse.
   std::vector<Event> events_with(std::uint32_t table) const;
-  /// With no name, the first. Throws if there is none.
+  /// With no name, the default or else the first. Throws if there is none.
   const Event& event_named(const std::optional<std::string>& name) const;
   std::string event_names() const;
-  /// Whether any event has a flag of enum ph_evsel_flags.
-  bool has(std::uint32_t flag) const;
+  /// The enum ph_evsel_flags that any event has.
+  std::uint32_t recorded() const;
+  bool has(std::uint32_t flag) const { return (recorded() & flag) != 0; }
+  /// If its needs asked for them.
+  const std::vector<Fact>& facts() const { return facts_; }
   const std::optional<std::string>& truncation() const { return truncation_; }
   std::uint64_t lost_samples() const { return evlist_.info().lost_samples; }
+  void add_warning(std::string text) { own_warnings_.push_back(std::move(text)); }
   void warn() const;
 
  private:
+  void read(const std::string& path, ph_read_opts opts, bool wants_facts);
+
+  std::vector<Fact> facts_;
+  std::vector<std::string> own_warnings_;
+  bool has_only_header_;
   std::string path_;
   bool quiet_;
   Evlist evlist_;

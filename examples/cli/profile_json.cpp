@@ -1,5 +1,6 @@
 #include "profile_json.hpp"
 
+#include "facts_output.hpp"
 #include "names.hpp"
 #include "numbers.hpp"
 
@@ -37,6 +38,7 @@ void print_events_json(Output& out, const Profile& profile, std::span<const Even
                        const std::function<void(Json&, const Event&)>& write_members) {
   Json json(out);
   json.begin_object();
+  if (!profile.facts().empty()) write_facts(json, profile);
   write_events(json, profile.truncation().has_value(), profile.lost_samples(), events, write_members);
   json.end_object();
   out.line();
@@ -51,6 +53,7 @@ void write_events(Json& json, bool truncated, std::uint64_t lost_samples, std::s
     json.begin_object();
     json.key("name").string(event.info.name);
     json.key("unit").string(event.info.unit);
+    if ((event.info.flags & PH_EVSEL_DEFAULT) != 0) json.key("default").boolean(true);
     write_members(json, event);
     json.end_object();
   }
@@ -107,6 +110,7 @@ void write_place(Json& json, const ph_hist_entry& place, std::span<const std::ui
 void write_key(Json& json, std::uint32_t type, const ph_hist_key& key) {
   switch (type) {
     case PH_KEY_NUMBER:
+    case PH_KEY_PER_SAMPLE:
     case PH_KEY_TIME: json.integer(key.number); break;
     case PH_KEY_THREAD:
       json.begin_object();

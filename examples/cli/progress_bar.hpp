@@ -19,11 +19,7 @@ class ProgressBar {
     if (drawn_) std::fputs("\r\033[K", stderr);
   }
 
-  /// The `progress` of ph_read_opts, with the bar as its `ctx`.
-  static int update(void* bar, std::uint64_t done, std::uint64_t total) noexcept {
-    static_cast<ProgressBar*>(bar)->draw_if_due(done, total);
-    return 0;
-  }
+  void update(std::uint64_t done, std::uint64_t total) noexcept { draw_if_due(done, total); }
 
  private:
   using Clock = std::chrono::steady_clock;

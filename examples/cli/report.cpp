@@ -1,8 +1,12 @@
 #include <memory>
 
+#include <fmt/core.h>
+
 #include "blocks_output.hpp"
 #include "errors.hpp"
+#include "facts_output.hpp"
 #include "hists_output.hpp"
+#include "numbers.hpp"
 #include "profile_json.hpp"
 
 namespace cli {
@@ -23,6 +27,9 @@ struct Report {
   std::string separator;
   bool json = false;
   bool total_cycles = false;
+  bool header = false, header_only = false, stats = false;
+  std::optional<bool> group;
+  std::uint32_t group_order = 0;
   bool has_argument = false;
 
   Flags flags() {
@@ -36,6 +43,14 @@ struct Report {
         switch_flag("--branch-history", "Show the branches before each sample as its callchain",
                     hists.callchain.branches),
         switch_flag("--total-cycles", "Show the cycles of each basic block", total_cycles),
+        switch_flag("--mem-mode", "Weigh memory accesses, from perf mem record", hists.fields.mem_mode),
+        switch_flag("--group", "Show all events side by side, or each recorded group (the default)", group),
+        switch_flag("--no-group", "Show each event of a group by itself", group, false),
+        {"--group-sort-idx", "N", "Order a group's rows by its member N (0)",
+         [this](const std::string& value) { group_order = parse_count(value); }},
+        switch_flag("--header", "Start with what the profile says about itself", header),
+        switch_flag("--header-only", "Print only that", header_only),
+        switch_flag("--stats", "Print only how many records of each type there are", stats),
         switch_flag("--json", "Print JSON", json),
     };
     return join({input.flags(), hists.flags(), own});
@@ -49,11 +64,37 @@ struct Report {
     hists.view.filters.set_symbol_part(word);
   }
 
-  int run(Output& out) const {
-    if (total_cycles) return run_total_cycles(out);
-    const Profile profile(input, HistsView::needs(hists), input.path);
-    const HistsView view(hists, (profile.has(PH_EVSEL_CALLCHAINS) ? PH_EVSEL_CALLCHAINS : 0) |
-                                    (profile.has(PH_EVSEL_BRANCHES) ? PH_EVSEL_BRANCHES : 0));
+  int run(Output& out) {
+    if (hists.fields.mem_mode) {
+      if (hists.branch_stack == true || total_cycles)
+        throw UsageError("--mem-mode goes with neither -b nor --total-cycles");
+      input.read_flags |= PH_READ_MEM_MODE;
+    }
+    if (header_only || stats) return run_facts(out);
+    return total_cycles ? run_total_cycles(out) : run_hists(out);
+  }
+
+  Profile read(Needs needs) const {
+    needs.facts = header || header_only || stats;
+    return {input, needs, input.path};
+  }
+
+  int run_facts(Output& out) {
+    if (!stats) input.read_flags |= PH_READ_HEADER_ONLY;
+    const Profile profile = read({});
+    return show({&profile, 1}, out, [&] {
+      if (json) return print_events_json(out, profile, {}, nullptr);
+      if (header || header_only) print_header_facts(out, profile);
+      if (stats) print_record_counts(out, profile);
+    });
+  }
+
+  int run_hists(Output& out) const {
+    Profile profile = read(HistsView::needs(hists));
+    // As in perf, a recording of user stacks is not about its branches.
+    const HistsView view(
+        hists,
+        profile.recorded() & (profile.has(PH_EVSEL_UNWOUND) ? ~std::uint32_t{PH_EVSEL_BRANCHES} : ~0U));
     if (hists.callchain.requested && hists.callchain.mode != CallchainFlags::Mode::kNone &&
         !view.callchains() && !profile.events().empty()) {
       throw std::runtime_error(profile.has(PH_EVSEL_CALLCHAINS)
@@ -68,15 +109,28 @@ struct Report {
     return show({&profile, 1}, out, [&] {
       if (json) {
         return print_events_json(out, profile, events, [&](Json& writer, const Event& event) {
-          write_hists(writer, view.create_hists(event.evsel), view);
+          const Hists table = view.create_hists(event.evsel);
+          write_hists(writer, table, view);
+          note_unresolved(profile, event, table);
         });
       }
-      for (const Event& event : events) {
-        const Hists table = view.create_hists(event.evsel);
-        if (&event == &events.front()) print_preamble(out, profile);
-        print_hists(out, event.info.name, table, view, style());
+      const std::vector<std::vector<Event>> tables = tables_of(profile.evlist(), events, group);
+      for (const std::vector<Event>& members : tables) {
+        const Listing listing(view, members, group_order);
+        if (&members == &tables.front()) print_preamble(out, profile);
+        print_hists(out, listing, view, style());
+        note_unresolved(profile, members[0], listing.hists());
       }
     });
+  }
+
+  static void note_unresolved(Profile& profile, const Event& event, const Hists& table) {
+    constexpr double kWorthSaying = 5;
+    const double percent = percent_of(table.info().unresolved_period, table.info().base);
+    if (percent < kWorthSaying) return;
+    profile.add_warning(fmt::format(
+        "{:.0f}% of '{}' has no symbol; install the debug symbols of what `-s dso` shows, or use --symfs",
+        percent, event.info.name));
   }
 
   int run_total_cycles(Output& out) const {
@@ -90,7 +144,7 @@ struct Report {
     const ph_view_opts view = hists.view.opts(PH_BY_ADDRESS);
     const Needs needs{PH_DIM_BLOCKS | hists.view.needs()};
     reject_before_reading(needs, [&](Evlist& evlist) { BlockHists(evlist.add_evsel(), view); });
-    const Profile profile(input, needs, input.path);
+    const Profile profile = read(needs);
     const std::vector<Event> events = profile.events_with(PH_TABLE_BLOCKS);
     return show({&profile, 1}, out, [&] {
       if (json) {
@@ -109,6 +163,7 @@ struct Report {
   TextStyle style() const { return {.separator = separator, .headers = !input.quiet}; }
 
   void print_preamble(Output& out, const Profile& profile) const {
+    if (header) print_header_facts(out, profile);
     if (input.quiet) return;
     print_fixed_keys(out, hists.view.filters);
     out.line("#\n# Total Lost Samples: " + std::to_string(profile.lost_samples()) + "\n#");

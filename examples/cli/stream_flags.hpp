@@ -29,15 +29,15 @@ struct StreamFlags {
       throw UsageError("--parent selects streams only together with -x");
     const Needs kept{PH_DIM_CALLCHAIN | view.needs() |
                      dimension_of(branch_stack ? PH_TABLE_HISTORIES : PH_TABLE_SAMPLES)};
-    reject_before_reading(kept,
-                          [&](Evlist& evlist) { EvlistStreams(evlist, max_streams, opts(view, false)); });
+    reject_before_reading(kept, [&](Evlist& evlist) { EvlistStreams(evlist, max_streams, opts(view, 0)); });
     return kept;
   }
 
   /// Where there are branches, a stream is a branch history.
-  ph_view_opts opts(const ViewFlags& view, bool has_branches) const {
-    if (branch_stack && has_branches) return view.opts(frame_key.value_or(PH_BY_SRCLINE), PH_TABLE_HISTORIES);
-    return view.opts(frame_key.value_or(PH_BY_FUNCTION));
+  ph_view_opts opts(const ViewFlags& view, std::uint32_t recorded) const {
+    if (branch_stack && (recorded & PH_EVSEL_BRANCHES) != 0)
+      return view.opts(frame_key.value_or(PH_BY_SRCLINE), recorded, PH_TABLE_HISTORIES);
+    return view.opts(frame_key.value_or(PH_BY_FUNCTION), recorded);
   }
 };
 

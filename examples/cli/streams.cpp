@@ -34,10 +34,8 @@ struct Streams {
   int run(Output& out) const {
     if (folded && json) throw UsageError("--folded and --json exclude each other");
     Profile profile(input, streams.needs(view), input.path);
-    const bool has_branches = event_name
-                                  ? (profile.event_named(event_name).info.flags & PH_EVSEL_BRANCHES) != 0
-                                  : profile.has(PH_EVSEL_BRANCHES);
-    const ph_view_opts opts = streams.opts(view, has_branches);
+    const ph_view_opts opts =
+        streams.opts(view, event_name ? profile.event_named(event_name).info.flags : profile.recorded());
     const std::vector<Event> events =
         event_name ? std::vector{profile.event_named(event_name)} : profile.events_with(opts.table);
     const EvlistStreams found(profile.evlist(), streams.max_streams, opts);

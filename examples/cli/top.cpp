@@ -37,15 +37,9 @@ class RefreshPrinter {
       : out_(out), flags_(flags), evlist_(evlist), source_(source) {}
 
   void print(std::uint64_t number) {
-    std::vector<Event> events;
-    bool has_callchains = false;
-    for (std::uint32_t index = 0; index < evlist_.info().nr_evsels; ++index) {
-      ph_evsel* evsel = evlist_.evsel(index);
-      const auto info = get<ph_evsel_info>(ph_evsel__info, evsel);
-      has_callchains |= (info.flags & PH_EVSEL_CALLCHAINS) != 0;
-      if (info.nr_rows != 0) events.push_back({index, evsel, info});
-    }
-    const HistsView view(flags_.hists, has_callchains ? PH_EVSEL_CALLCHAINS : 0);
+    const std::vector<Event> events = events_of(evlist_);
+    const bool has_callchains = (recorded_by(events) & PH_EVSEL_CALLCHAINS) != 0;
+    const HistsView view(flags_.hists, recorded_by(events));
     if (flags_.hists.callchain.mode != CallchainFlags::Mode::kNone && !has_callchains && !events.empty()) {
       throw std::runtime_error(flags_.input.path + " has no callchains for -g to show");
     }
@@ -67,7 +61,7 @@ class RefreshPrinter {
     }
     if (style.headers) out_.line(events.empty() ? "# No samples\n" : "#");
     for (const Event& event : events) {
-      print_hists(out_, event.info.name, view.create_hists(event.evsel), view, style);
+      print_hists(out_, Listing(view, {&event, 1}), view, style);
     }
   }
 

@@ -18,7 +18,8 @@ struct ViewFlags {
   bool hide_unresolved = false;
   bool exclude_other = false;
   bool relative = false;
-  bool by_name = false;  ///< These two are for comparisons.
+  std::optional<bool> inlines;  ///< If not given: as perf does, only in stacks that were unwound.
+  bool by_name = false;         ///< These two are for comparisons.
   std::span<const ph_dso_alias> aliases;
 
   Flags flags() {
@@ -30,6 +31,9 @@ struct ViewFlags {
         switch_flag("-x,--exclude-other", "Hide samples that have no parent", exclude_other),
         text_flag("--ignore-callees", "REGEX", "Count what a matching function calls as its own",
                   ignore_callees),
+        switch_flag("--inline", "Show inlined functions in callchains (the default for DWARF stacks)",
+                    inlines),
+        switch_flag("--no-inline", "Count inlined functions as those they are in", inlines, false),
         {"--percentage", "absolute|relative", "Whether shares are of all samples or of those shown",
          [this](const std::string& value) {
            if (value != "absolute" && value != "relative") throw UsageError("give absolute or relative");
@@ -41,13 +45,16 @@ struct ViewFlags {
 
   /// enum ph_dimension
   std::uint32_t needs() const {
-    return filters.needs() | (exclude_other || ignore_callees ? PH_DIM_CALLCHAIN : 0);
+    return filters.needs() | (exclude_other || ignore_callees || inlines == false ? PH_DIM_CALLCHAIN : 0);
   }
 
-  /// Points into these flags.
-  ph_view_opts opts(std::uint32_t frame_key, std::uint32_t table = PH_TABLE_SAMPLES) const {
+  /// Points into these flags. `recorded` is enum ph_evsel_flags.
+  ph_view_opts opts(std::uint32_t frame_key, std::uint32_t recorded = 0,
+                    std::uint32_t table = PH_TABLE_SAMPLES) const {
     ph_view_opts view{.sz = sizeof view, .frame_key = frame_key, .max_stack = max_stack, .table = table};
     if (hide_unresolved) view.flags |= PH_VIEW_HIDE_UNRESOLVED;
+    if (inlines.value_or((recorded & PH_EVSEL_UNWOUND) != 0)) view.flags |= PH_VIEW_INLINES;
+    if (inlines == false) view.flags |= PH_VIEW_NO_INLINES;
     if (exclude_other) view.flags |= PH_VIEW_EXCLUDE_OTHER;
     if (parent) view.parent = parent->c_str();
     if (relative) view.flags |= PH_VIEW_RELATIVE;

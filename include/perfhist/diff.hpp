@@ -59,10 +59,10 @@ inline Identity identity_of(const HistsData& data, std::uint32_t index) {
   for (const BoundKey& key : data.grouping.keys) {
     if (key.level != entry.level) continue;
     const KeyValue value = data.value(data.tables, entry, key);
-    identity.add(value.unknown).add(data.tables.strings[value.text]).add(value.number);
+    identity.add(data.tables.strings[value.text]).add(value.number);
     identity.add(data.tables.strings[value.owner]).add(value.detail);
-    // Formats differ in whether they know a frame's mode.
-    if (!data.naming.by_name) identity.add(static_cast<std::uint64_t>(value.mode));
+    // Formats differ in whether they know a frame's mode, and whether `[unknown]` is a name.
+    if (!data.naming.by_name) identity.add(value.unknown).add(static_cast<std::uint64_t>(value.mode));
   }
   return identity;
 }
@@ -89,6 +89,8 @@ inline std::vector<double> rank_of(const DiffOptions& options, const std::vector
   };
   std::vector<double> ranks{rank(options.order)};
   for (std::size_t side = 0; side < values.size(); ++side) ranks.push_back(rank(side));
+  // A group's rows that tie keep the leader's order.
+  if (options.compute == DiffCompute::share) ranks.push_back(values[0].index);
   return ranks;
 }
 

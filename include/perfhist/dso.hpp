@@ -12,6 +12,7 @@ enum class DsoKind : std::uint8_t {
   kernel,     ///< Offsets are run-time addresses.
   module,     ///< A kernel module. Offsets count from `base`, where it was loaded.
   anonymous,  ///< Has a name but no symbols.
+  ksymbol,    ///< Kernel code that is one function, named as the object is: a BPF program, for one.
 };
 
 /// An object that holds code. Two are the same object when all their fields agree.

@@ -24,7 +24,8 @@ class Evlist {
 
   /// The evsel lives as long as the evlist, even if that is moved.
   Evsel& add_evsel(std::string_view name, std::string_view unit = {}) {
-    return evsels_.emplace_back(detail::Access::make<Evsel>(*state_, std::string(name), std::string(unit)));
+    return evsels_.emplace_back(detail::Access::make<Evsel>(
+        *state_, static_cast<std::uint32_t>(evsels_.size()), std::string(name), std::string(unit)));
   }
   std::size_t nr_evsels() const { return evsels_.size(); }
   Evsel& evsel(std::size_t index) { return evsels_[index]; }
@@ -110,12 +111,23 @@ class EvselMatcher {
     return evsel;
   }
 
+  /// For an event of another evlist, all of whose earlier ones have been matched. It brings its traits along.
+  Evsel& match(const Evsel& source) {
+    Evsel& evsel = match(source.name(), source.unit());
+    indices_.push_back(evsel.index());
+    Access::traits(evsel).include(Access::traits(source));
+    if (source.group().leader < indices_.size())
+      Access::group(evsel) = {indices_[source.group().leader], source.group().name};
+    return evsel;
+  }
+
  private:
   static std::string key(std::string_view name, std::string_view unit) {
     return std::string(name).append(1, '\0').append(unit);
   }
 
   Evlist& evlist_;
+  std::vector<std::uint32_t> indices_;
   std::unordered_map<std::string, std::deque<Evsel*>> unmatched_;
 };
 

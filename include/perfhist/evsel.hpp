@@ -10,6 +10,12 @@
 
 namespace perfhist {
 
+/// Events that were counted together, and that perf shows side by side.
+struct EventGroup {
+  std::uint32_t leader = kNone;  ///< The index of its first evsel; `kNone` for no group.
+  std::string name;              ///< May be empty.
+};
+
 /// One event and its rows: (context, stack) -> count and period. It belongs to an `Evlist`, and writing to
 /// it writes to that.
 class Evsel {
@@ -46,13 +52,22 @@ class Evsel {
   /// Likewise with a branch stack, and with one that counts cycles.
   bool has_branches() const { return traits_.has_branches; }
   bool has_cycles() const { return traits_.has_cycles; }
+  /// Its stacks were unwound from DWARF, so perf would show their inlined frames.
+  bool is_unwound() const { return traits_.is_unwound; }
+  /// Its profile names it as the event to show first.
+  bool is_default() const { return traits_.is_default; }
+  const EventGroup& group() const { return group_; }
+  /// In its evlist.
+  std::uint32_t index() const { return index_; }
 
  private:
   friend struct detail::Access;
-  Evsel(detail::EvlistState& state, std::string name, std::string unit)
-      : state_(&state), name_(std::move(name)), unit_(std::move(unit)) {}
+  Evsel(detail::EvlistState& state, std::uint32_t index, std::string name, std::string unit)
+      : state_(&state), index_(index), name_(std::move(name)), unit_(std::move(unit)) {}
 
   detail::EvlistState* state_;
+  std::uint32_t index_;
+  EventGroup group_;
   std::string name_;
   std::string unit_;
   detail::RowTables tables_;

@@ -47,7 +47,19 @@ inline std::string module_name(std::string_view path) {
   return name;
 }
 
-}  // namespace detail
+/// An object of which only the path is known.
+inline Dso dso_at_path(std::string_view path) {
+  constexpr std::string_view kJitPrefix = "/tmp/perf-", kJitSuffix = ".map";
+  Dso dso{.kind = path.starts_with('[') ? DsoKind::anonymous : DsoKind::file,
+          .path = std::string(path),
+          .name = std::string(path.starts_with('[') ? path : detail::base_name(path))};
+  if (path.starts_with(kJitPrefix) && path.ends_with(kJitSuffix) && path.rfind('/') < kJitPrefix.size()) {
+    dso.kind = DsoKind::jit;
+    dso.name = "[JIT] tid " + std::string(path.substr(kJitPrefix.size(),
+                                                      path.size() - kJitPrefix.size() - kJitSuffix.size()));
+  }
+  return dso;
+}
 
 /// The object behind a mapping, classified and named as perf does.
 inline Dso dso_of(const Mapping& mapping) {
@@ -67,12 +79,12 @@ inline Dso dso_of(const Mapping& mapping) {
   } else if (path == "[vdso]") {
     dso.kind = DsoKind::vdso;
   } else if (detail::is_anonymous_memory(path) && mapping.executable) {
-    const std::string pid = std::to_string(mapping.pid);
-    dso = {.kind = DsoKind::jit, .path = "/tmp/perf-" + pid + ".map", .name = "[JIT] tid " + pid};
+    dso = dso_at_path("/tmp/perf-" + std::to_string(mapping.pid) + ".map");
   } else if (detail::is_anonymous_memory(path) || path.starts_with('[')) {
     dso.kind = DsoKind::anonymous;
   }
   return dso;
 }
 
+}  // namespace detail
 }  // namespace perfhist

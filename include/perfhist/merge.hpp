@@ -72,8 +72,7 @@ inline Status merge(Evlist& into, const Evlist& from) {
   Importer importer(other.store, state.store, state.retention, false);
   for (std::size_t index = 0; index < from.nr_evsels(); ++index) {
     const Evsel& source = from.evsel(index);
-    Evsel& evsel = evsels.match(source.name(), source.unit());
-    Access::traits(evsel).include(Access::traits(source));
+    Evsel& evsel = evsels.match(source);
     for (const Table table : {Table::samples, Table::branches, Table::histories, Table::blocks}) {
       if (!state.retention.keeps(dimension_of(table))) continue;
       merges.emplace_back(Access::rows(evsel, table), Access::rows(source, table), state.scale / other.scale);

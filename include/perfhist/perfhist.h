@@ -240,6 +240,29 @@ struct ph_time_range {
   uint32_t reserved;
 };
 
+enum ph_fact_kind {
+  PH_FACT_HEADER = 0, /**< `name` and `text`, such as the host name. */
+  PH_FACT_RECORDS =
+      1 /**< There are `count` records of the type `name`: of the event `text`, or if that is empty in all. */
+};
+
+/** Something that a profile says about itself. */
+struct ph_fact {
+  size_t sz;
+  const char* name;
+  const char* text;
+  uint64_t count;
+  uint32_t kind; /**< enum ph_fact_kind */
+  uint32_t reserved;
+};
+
+enum ph_read_flags {
+  PH_READ_HEADER_ONLY = 1, /**< Add no samples. */
+  /** A sample's weight is its period, and its memory access becomes labels, which the keys of mem mode show.
+   *  Events with no such data are left out. */
+  PH_READ_MEM_MODE = 2
+};
+
 struct ph_read_opts {
   size_t sz;
   const struct ph_time_range* times; /**< If there are any, only samples in one of them are added. */
@@ -248,6 +271,9 @@ struct ph_read_opts {
   void* ctx;
   /** Called often, with units of work done and in all; `total` is 0 if unknown. */
   int (*progress)(void* ctx, uint64_t done, uint64_t total);
+  int (*describe)(void* ctx, const struct ph_fact* fact);
+  uint32_t flags; /**< enum ph_read_flags */
+  uint32_t reserved;
 };
 
 PH_API int ph_evlist__new(const struct ph_evlist_opts* opts, struct ph_evlist** evlist);
@@ -264,9 +290,12 @@ PH_API int ph_evlist__add_evsel(struct ph_evlist* evlist, const struct ph_evsel_
 PH_API int ph_evlist__evsel(struct ph_evlist* evlist, uint32_t index, struct ph_evsel** evsel);
 PH_API int ph_evlist__add_mapping(struct ph_evlist* evlist, const struct ph_mapping* mapping);
 
-/** Adds the samples of a profile. An event joins the evsel of its name and unit, or gets a new one. After
- *  a failure, the samples that came before it are kept. */
+/** Adds the samples of a profile: perf.data, pprof, gperftools, folded stacks or the text of `perf script`,
+ * as its content tells. The path "-" is standard input. An event joins the evsel of its name and unit, or
+ * gets a new one. After a failure, the samples that came before it are kept. */
 PH_API int ph_evlist__read(struct ph_evlist* evlist, const char* path, const struct ph_read_opts* opts);
+PH_API int ph_evlist__read_bytes(struct ph_evlist* evlist, const void* bytes, size_t size,
+                                 const struct ph_read_opts* opts);
 
 /** Interns the stack of `sample`, whose context selects the mappings and the mode, so that later samples can
  *  give just its id. An id is never 0, and stays good through decay, merge and reset. Interning the same
@@ -321,7 +350,9 @@ PH_API int ph_replay__next(struct ph_replay* replay, uint64_t* nr_left);
 enum ph_evsel_flags {
   PH_EVSEL_CALLCHAINS = 1, /**< Its samples came with callchains, kept or not. */
   PH_EVSEL_BRANCHES = 2,   /**< With branch stacks. */
-  PH_EVSEL_CYCLES = 4      /**< With branch stacks that count cycles. */
+  PH_EVSEL_CYCLES = 4,     /**< With branch stacks that count cycles. */
+  PH_EVSEL_UNWOUND = 8, /**< Its stacks were unwound from DWARF, so perf would show their inlined frames. */
+  PH_EVSEL_DEFAULT = 16 /**< Its profile names it as the event to show first. */
 };
 
 struct ph_evsel_info {
@@ -333,6 +364,9 @@ struct ph_evsel_info {
   uint64_t nr_rows; /**< Distinct pairs of context and stack. */
   uint32_t flags;   /**< enum ph_evsel_flags */
   uint32_t scale;
+  const char* group;     /**< The name of the group that it was recorded in, which may be empty. */
+  uint32_t group_leader; /**< The index of that group's first evsel, or PH_NONE. */
+  uint32_t reserved;
 };
 
 PH_API int ph_evsel__info(const struct ph_evsel* evsel, struct ph_evsel_info* info);
@@ -406,7 +440,10 @@ enum ph_view_flags {
   PH_VIEW_RELATIVE = 4,        /**< Shares are of the visible samples, not of all. */
   /** For comparing builds and runs: functions of one name in one object are one, so are all its places with
    *  no symbol, an address counts from its function's start, and all JIT code is one object. */
-  PH_VIEW_BY_NAME = 8
+  PH_VIEW_BY_NAME = 8,
+  PH_VIEW_INLINES = 16, /**< Add to chains the functions inlined at each address, from debug information. */
+  PH_VIEW_NO_INLINES =
+      32 /**< Leave out inlined frames; what they did counts for the function that they are in. */
 };
 
 /** Which samples and frames a snapshot is made from. */
@@ -428,22 +465,42 @@ struct ph_view_opts {
   size_t alias_stride;
 };
 
+/* ---- Writing ---- */
+
+struct ph_write_opts {
+  size_t sz;
+  const char* format; /**< "pprof", which is gzipped and the default, or "folded". */
+  /** The name of the one event to write. With NULL pprof has all, and folded text the default or first. */
+  const char* event;
+  /** Only visible samples are written. Source lines are looked up unless frames go by function. */
+  const struct ph_view_opts* view;
+  void* ctx;
+  int (*write)(void* ctx, const void* bytes, size_t size); /**< Takes the next bytes of the output. */
+};
+
+/** Writes a profile that needs no binaries. This resolves symbols, so it writes the evlist. */
+PH_API int ph_evlist__write(struct ph_evlist* evlist, const struct ph_write_opts* opts);
+
 /* ---- Sort keys ---- */
 
 /* For PH_TABLE_BRANCHES only: dso_from, dso_to, symbol_from, symbol_to, addr_from, addr_to, srcline_from,
  * srcline_to, mispredict, in_tx, abort and cycles. For any table:
  * comm, dso, symbol, symoff, srcline, srcfile, cpu, time; tid, and pid, which as in perf is the thread too;
  * tgid, the process; parent, the innermost function that matches the view's pattern; and label:KEY. A thread
- * or process is shown by the name that it has in its latest sample, by `time`. */
+ * or process is shown by the name that it has in its latest sample, by `time`.
+ * After PH_READ_MEM_MODE: local_weight, weight, local_ins_lat, ins_lat, local_p_stage_cyc, p_stage_cyc, mem,
+ * snoop, tlb, locked, blocked, symbol_daddr, dso_daddr, dcacheline, phys_daddr, data_page_size and
+ * symbol_iaddr. */
 
 /** How a key's values are meant to be shown. */
 enum ph_key_type {
-  PH_KEY_TEXT = 0,   /**< `text`; a label that is a number has it in decimal. */
-  PH_KEY_NUMBER = 1, /**< `number` */
-  PH_KEY_THREAD = 2, /**< The id in `number`, the name in `text`. */
-  PH_KEY_TIME = 3,   /**< Nanoseconds in `number`. */
-  PH_KEY_SYMBOL = 4, /**< `mode` and `text`; if unknown, the address in `number`, or 0 by name. */
-  PH_KEY_OFFSET = 5  /**< As a symbol, with the offset into it in `number`. */
+  PH_KEY_TEXT = 0,      /**< `text`; a label that is a number has it in decimal. */
+  PH_KEY_NUMBER = 1,    /**< `number` */
+  PH_KEY_THREAD = 2,    /**< The id in `number`, the name in `text`. */
+  PH_KEY_TIME = 3,      /**< Nanoseconds in `number`. */
+  PH_KEY_SYMBOL = 4,    /**< `mode` and `text`; if unknown, the address in `number`, or 0 by name. */
+  PH_KEY_OFFSET = 5,    /**< As a symbol, with the offset into it in `number`. */
+  PH_KEY_PER_SAMPLE = 6 /**< `number` is of one sample. Show it times the entry's count. */
 };
 
 struct ph_sort_key {
@@ -526,6 +583,7 @@ struct ph_hists_info {
   int64_t visible_period;
   /** What shares are of: `period`, or `visible_period` if relative, with negative rows by their magnitude. */
   int64_t base;
+  int64_t unresolved_period; /**< Of the visible samples that have no symbol; 0 if no key needs symbols. */
   uint32_t nr_entries;
   uint32_t nr_keys;
   uint32_t nr_levels; /**< 1 unless it is a hierarchy. */

@@ -21,15 +21,38 @@ struct TimeRange {
   bool relative = false;
 };
 
+/// Something that a profile says about itself. Its texts last for one call.
+struct Fact {
+  enum class Kind : std::uint8_t {
+    header,   ///< `name` and `text`, such as the host name.
+    records,  ///< There are `count` records of the type `name`: of the event `text`, or if that is empty in
+              ///< all.
+  };
+  Kind kind = Kind::header;
+  std::string name;
+  std::string text;
+  std::uint64_t count = 0;
+};
+
 struct ReadOptions {
   std::vector<TimeRange> times;  ///< If there are any, only samples in one of them are added.
   /// Called often, with units of work done and in all; `total` is 0 if unknown. False cancels.
   std::function<bool(std::uint64_t done, std::uint64_t total)> progress;
+  /// Told each fact. False cancels.
+  std::function<bool(const Fact&)> describe;
+  bool header_only = false;  ///< Add no samples.
+  /// A sample's weight is its period, and its memory access becomes labels. Events with no such data are left
+  /// out.
+  bool mem_mode = false;
 };
 
-/// Adds the samples of a profile. An event joins the evsel of its name and unit, or gets a new one. After a
-/// failure, the samples that came before it are kept.
+/// Adds the samples of a profile, whose format is told from its content; `-` is standard input. An event
+/// joins the evsel of its name and unit, or gets a new one. After a failure, the samples that came before it
+/// are kept.
 Status read_profile(Evlist& evlist, const std::string& path, const ReadOptions& options = {});
+
+/// The same for a profile in memory.
+Status read_profile_bytes(Evlist& evlist, std::string_view bytes, const ReadOptions& options = {});
 
 /// Reads perf's pipe layout, as `perf record -o -` writes it. Its calls write the evlist.
 class Reader {

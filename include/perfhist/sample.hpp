@@ -94,6 +94,19 @@ struct Branch {
 /// released, or is another evlist's, is an error.
 enum class InternedId : std::uint64_t {};
 
+namespace detail {
+
+/// A stack of locations that a reader has interned. They last until the evlist next decays or is reset.
+struct LocatedStack {
+  std::span<const std::uint32_t> chain;  ///< Leaf first.
+  std::uint32_t leaf = kNone;            ///< The sample's own location, if not the chain's first.
+  /// A negative record of a file. It gets rows of its own, so that what shares are of does not depend on
+  /// which dimensions are kept.
+  bool is_debit = false;
+};
+
+}  // namespace detail
+
 /// Samples with one stack. Give `addresses` or `frames`, leaf first; with neither, and no `ip`, the samples
 /// count as `[unknown]`.
 struct Sample {
@@ -113,8 +126,10 @@ struct Sample {
   bool has_all_branches = true;      ///< If only some kinds were recorded, no block's start is known.
   InternedId stack_id{};             ///< From `Evlist::intern_stack`, in place of addresses, frames and ip.
   InternedId context_id{};           ///< From `Evlist::intern_context`, in place of `context`.
+  detail::LocatedStack located;      ///< For the library's own readers.
 
-  bool has_callchain() const { return addresses.size() + frames.size() > (ip ? 0U : 1U); }
+  std::size_t depth() const { return addresses.size() + frames.size() + located.chain.size(); }
+  bool has_callchain() const { return depth() > (ip || located.leaf != kNone ? 0U : 1U); }
 };
 
 /// Dimensions of a sample, as bits. Dropping one that no view needs makes adding faster and rows fewer.

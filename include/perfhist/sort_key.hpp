@@ -8,12 +8,13 @@ namespace perfhist {
 
 /// How a key's values are meant to be shown.
 enum class KeyType : std::uint8_t {
-  text,    ///< `text`; a label that is a number has it in decimal.
-  number,  ///< `number`
-  thread,  ///< The id in `number`, the name in `text`.
-  time,    ///< Nanoseconds in `number`.
-  symbol,  ///< `mode` and `text`; if unknown, the address in `number`, or 0 by name.
-  offset,  ///< As a symbol, with the offset into it in `number`.
+  text,        ///< `text`; a label that is a number has it in decimal.
+  number,      ///< `number`
+  thread,      ///< The id in `number`, the name in `text`.
+  time,        ///< Nanoseconds in `number`.
+  symbol,      ///< `mode` and `text`; if unknown, the address in `number`, or 0 by name.
+  offset,      ///< As a symbol, with the offset into it in `number`.
+  per_sample,  ///< `number` is of one sample. Show it times the entry's count.
 };
 
 /// Something that entries can be grouped by. The texts end in a NUL.

@@ -8,6 +8,7 @@
 #include "perfhist/detail/keys/branch.hpp"
 #include "perfhist/detail/keys/context.hpp"
 #include "perfhist/detail/keys/label.hpp"
+#include "perfhist/detail/keys/memory.hpp"
 #include "perfhist/detail/keys/parent.hpp"
 #include "perfhist/detail/keys/srcline.hpp"
 #include "perfhist/detail/keys/symbol.hpp"
@@ -19,31 +20,48 @@ namespace detail {
 
 /// A prefix selects the first key that it fits.
 inline constexpr std::array kSortKeys = {
-    &keys::pid,           //
-    &keys::comm,          //
-    &keys::dso,           //
-    &keys::symbol,        //
-    &keys::parent,        //
-    &keys::cpu,           //
-    &keys::time,          //
-    &keys::tid,           //
-    &keys::tgid,          //
-    &keys::label,         //
-    &keys::srcline,       //
-    &keys::srcfile,       //
-    &keys::symoff,        //
-    &keys::dso_from,      //
-    &keys::dso_to,        //
-    &keys::symbol_from,   //
-    &keys::symbol_to,     //
-    &keys::addr_from,     //
-    &keys::addr_to,       //
-    &keys::srcline_from,  //
-    &keys::srcline_to,    //
-    &keys::mispredict,    //
-    &keys::in_tx,         //
-    &keys::abort,         //
-    &keys::cycles,        //
+    &keys::pid,                //
+    &keys::comm,               //
+    &keys::dso,                //
+    &keys::symbol,             //
+    &keys::parent,             //
+    &keys::cpu,                //
+    &keys::time,               //
+    &keys::tid,                //
+    &keys::tgid,               //
+    &keys::label,              //
+    &keys::srcline,            //
+    &keys::srcfile,            //
+    &keys::symoff,             //
+    &keys::dso_from,           //
+    &keys::dso_to,             //
+    &keys::symbol_from,        //
+    &keys::symbol_to,          //
+    &keys::addr_from,          //
+    &keys::addr_to,            //
+    &keys::srcline_from,       //
+    &keys::srcline_to,         //
+    &keys::mispredict,         //
+    &keys::in_tx,              //
+    &keys::abort,              //
+    &keys::cycles,             //
+    &keys::local_weight,       //
+    &keys::weight,             //
+    &keys::local_ins_lat,      //
+    &keys::ins_lat,            //
+    &keys::local_p_stage_cyc,  //
+    &keys::p_stage_cyc,        //
+    &keys::mem,                //
+    &keys::snoop,              //
+    &keys::tlb,                //
+    &keys::locked,             //
+    &keys::blocked,            //
+    &keys::symbol_daddr,       //
+    &keys::dso_daddr,          //
+    &keys::dcacheline,         //
+    &keys::phys_daddr,         //
+    &keys::data_page_size,     //
+    &keys::symbol_iaddr,       //
 };
 
 inline bool abbreviates(std::string_view prefix, std::string_view name) {

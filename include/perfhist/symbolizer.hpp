@@ -19,6 +19,12 @@ struct SourceLine {
   std::uint32_t line = 0;
 };
 
+/// A function that was inlined at some place. Its texts are valid until the symbolizer's next call.
+struct InlinedCall {
+  std::string_view function;
+  SourceLine call_site;  ///< In the function that it was inlined into.
+};
+
 /// Names places in objects. An evlist asks once for each distinct place, and only when a snapshot shows it.
 /// Calls come from the thread that creates the snapshot. A `Dso` lasts for one call, and calls for the
 /// same object tend to come together.
@@ -33,6 +39,9 @@ class Symbolizer {
   virtual std::optional<SourceLine> find_line(const Dso& /*dso*/, std::uint64_t /*offset*/) {
     return std::nullopt;
   }
+
+  /// The functions that were inlined at `offset`, innermost first.
+  virtual std::vector<InlinedCall> find_inlines(const Dso& /*dso*/, std::uint64_t /*offset*/) { return {}; }
 
   /// What a user should know since the last call, a sentence each: a stale binary, for one.
   virtual std::vector<std::string> take_warnings() { return {}; }

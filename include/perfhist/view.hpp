@@ -30,6 +30,13 @@ enum class Table : std::uint8_t {
   blocks,
 };
 
+/// Which inlined functions are frames of a chain. A sample's own entry does not depend on `expanded`.
+enum class Inlines : std::uint8_t {
+  as_given,  ///< Those that came as named frames.
+  expanded,  ///< Also those at each address, from its debug information.
+  hidden,    ///< None: what they did counts for the function that they are in.
+};
+
 /// Shows the object whose name is `from`, or every object if there is none, under the name `to`.
 struct DsoAlias {
   std::optional<std::string> from;
@@ -49,6 +56,7 @@ struct ViewOptions {
   std::vector<Filter> filters;
   bool relative = false;  ///< Shares are of the visible samples, not of all.
   Table table = Table::samples;
+  Inlines inlines = Inlines::as_given;
   /// For comparing builds and runs: functions of one name in one object are one, so are all its places with
   /// no symbol, an address counts from its function's start, and all JIT code is one object.
   bool by_name = false;
@@ -59,6 +67,7 @@ struct ViewOptions {
 struct Totals {
   Weight all;  ///< Hidden samples included.
   Weight visible;
+  Weight unresolved;  ///< Of the visible, those at a place with no symbol. Zero if no symbol was needed.
   /// What shares are of: the period of all, or if relative of the visible, with negative rows by magnitude.
   std::int64_t base = 0;
   std::int64_t scale = 1;  ///< Counts and periods are in units of 1/`scale`.

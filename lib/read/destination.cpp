@@ -6,6 +6,7 @@
 namespace perfhist::read {
 namespace {
 
+constexpr std::size_t kMostEvents = 16384;
 constexpr std::uint64_t kWhole = 1'000'000'000;  // Of a relative range.
 
 }  // namespace
@@ -14,7 +15,8 @@ Destination::Destination(Evlist& evlist, ReadOptions options, std::string source
     : state_(detail::Access::state(evlist)),
       options_(std::move(options)),
       source_(std::move(source)),
-      evsels_(evlist) {}
+      evsels_(evlist),
+      symbolizer_(state_.resolver.symbolizer()) {}
 
 void Destination::check_options() const {
   for (const TimeRange& range : options_.times) {
@@ -52,6 +54,29 @@ void Destination::refuse_time_ranges() const {
 bool Destination::is_wanted(std::uint64_t time) const {
   return std::any_of(options_.times.begin(), options_.times.end(),
                      [&](const TimeRange& range) { return time >= range.start && time <= range.end; });
+}
+
+detail::DsoId Destination::intern_dso(Dso dso) {
+  if (dso.path.size() > kMaxNameLength) check(detail::name_too_long());
+  return state_.store.intern(SharedDso(std::move(dso)));
+}
+
+Evsel& Destination::evsel(std::string_view name, std::string_view unit) {
+  if (std::max(name.size(), unit.size()) > kMaxNameLength) check(detail::name_too_long());
+  if (++nr_events_ > kMostEvents)
+    fail(ErrorCode::limit, "more events than the limit of " + std::to_string(kMostEvents));
+  return evsels_.match(name, unit);
+}
+
+void Destination::describe(const Fact& fact) const {
+  if (options_.describe && !options_.describe(fact))
+    fail(ErrorCode::canceled, "the describe callback said stop");
+}
+
+detail::LocationId Destination::intern_frame(const Frame& frame, detail::DsoId dso,
+                                             std::uint64_t symbol_start) {
+  if (std::max(frame.function.size(), frame.file.size()) > kMaxNameLength) check(detail::name_too_long());
+  return state_.ingest.intern_frame(frame, dso, symbol_start);
 }
 
 void Destination::deliver(Evsel& evsel, const Sample& sample) { check(evsel.add(sample)); }

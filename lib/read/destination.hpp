@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "dwarf/unwind_rule.hpp"
 #include "perfhist/read.hpp"
 #include "read/read_error.hpp"
 
@@ -18,13 +19,28 @@ class Destination {
   void check_options() const;
 
   /// Call it once for each event of the profile, in their order.
-  Evsel& evsel(std::string_view name, std::string_view unit) { return evsels_.match(name, unit); }
+  Evsel& evsel(std::string_view name, std::string_view unit);
+
+  const ReadOptions& options() const { return options_; }
+  bool keeps(std::uint32_t dimensions) const { return state_.retention.keeps(dimensions); }
+  /// Null if the evlist's symbolizer has none.
+  dwarf::UnwindRules* unwind_rules() const { return dynamic_cast<dwarf::UnwindRules*>(symbolizer_); }
+  /// These serve what must be looked up while reading. The symbolizer may be null.
+  Symbolizer* symbolizer() const { return symbolizer_; }
+  void use_symbolizer_of(Evlist& evlist) {
+    symbolizer_ = detail::Access::state(evlist).resolver.symbolizer();
+  }
 
   /// If so, `set_time_span` must come before the first sample.
   bool needs_time_span() const;
   void set_time_span(std::uint64_t first, std::uint64_t last);
   /// Call it if the profile's samples have no times.
   void refuse_time_ranges() const;
+
+  /// These give the locations of `Sample::located`, so that a reader hashes each name once. A frame with no
+  /// function is resolved later, from its offset in `dso`. `symbol_start` tells apart functions of one name.
+  detail::DsoId intern_dso(Dso dso);
+  detail::LocationId intern_frame(const Frame& frame, detail::DsoId dso, std::uint64_t symbol_start = 0);
 
   /// Leaves the sample out if it is in none of the time ranges.
   void add(Evsel& evsel, const Sample& sample) {
@@ -35,6 +51,10 @@ class Destination {
   void name_thread(std::int32_t pid, std::int32_t tid, std::string_view comm, std::uint64_t time);
   void add_lost_samples(std::uint64_t count);
   void warn(const std::string& text);
+  void describe(const Fact& fact) const;
+  void describe(std::string name, std::string text) const {
+    describe({.name = std::move(name), .text = std::move(text)});
+  }
   void report_progress(std::uint64_t done, std::uint64_t total) const;
 
  protected:
@@ -47,6 +67,8 @@ class Destination {
   ReadOptions options_;
   std::string source_;
   detail::EvselMatcher evsels_;
+  std::size_t nr_events_ = 0;
+  Symbolizer* symbolizer_;
 };
 
 }  // namespace perfhist::read

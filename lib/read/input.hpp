@@ -3,34 +3,67 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace perfhist::read {
 
-/// The bytes of a profile. Failures throw `ReadError`.
+/// The bytes of a profile: a file, memory, or a stream that can be read only once. Failures throw
+/// `ReadError`.
 class Input {
  public:
   /// Reading into one buffer of this size is faster than mapping a file, and keeps it out of our memory.
   static constexpr std::size_t kPieceSize = std::size_t{256} * 1024;
+  /// The most of a stream that is held in memory, and the most that a profile may decompress to.
+  static constexpr std::uint64_t kMostInMemory = std::uint64_t{1} << 30;
 
+  /// `-` is standard input.
   explicit Input(const std::string& path);
+  /// The bytes must outlive it.
+  explicit Input(std::span<const char> bytes)
+      : has_ended_(true), size_(bytes.size()), memory_(bytes.data(), bytes.size()) {}
   ~Input();
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
 
-  std::uint64_t size() const { return size_; }
-  /// In nanoseconds since the epoch.
+  /// The folder that holds it, if it was named by that, as `perf record --threads` has it.
+  const std::string& folder() const { return folder_; }
+  /// In nanoseconds since the epoch, or 0.
   std::int64_t modified_at() const { return modified_at_; }
 
-  /// Fills `buffer`, unless the input ends first. Returns how much it read.
+  /// This reads all of a stream into memory.
+  std::uint64_t size();
+
+  /// Fills `buffer`, unless the input ends first. Returns how much it read. A stream is kept up to there.
   std::size_t read(std::uint64_t offset, std::span<char> buffer);
 
   /// Up to `size` bytes. It allocates only for those that there are, so `size` need not be trusted.
   std::string read(std::uint64_t offset, std::uint64_t size);
 
+  /// All of it, which may be at most `kMostInMemory`. It lasts as long as this.
+  std::string_view whole();
+
+  /// The next bytes from the start on, or none at the end. They last until the next call. This keeps nothing
+  /// of a stream, so nothing else may be called after it.
+  std::string_view next_piece();
+  /// How far `next_piece` has come, and where it will end; 0 for a stream.
+  std::uint64_t position() const { return position_; }
+  std::uint64_t known_size() const { return is_stream_ ? 0 : size_; }
+
  private:
-  int descriptor_;
+  std::size_t read_some(std::span<char> buffer, const std::uint64_t* offset) const;
+  void keep_up_to(std::uint64_t end);
+
+  int descriptor_ = -1;
+  bool is_stream_ = false;
+  bool has_ended_ = false;
   std::uint64_t size_ = 0;
+  std::uint64_t position_ = 0;
   std::int64_t modified_at_ = 0;
+  std::string folder_;
+  std::string_view memory_;
+  std::string kept_;  // The start of a stream.
+  std::vector<char> piece_;
 };
 
 }  // namespace perfhist::read

@@ -6,37 +6,62 @@ namespace perfhist {
 namespace read {
 namespace {
 
-constexpr std::array kFormats = {&kPerfData};
+/// The first that recognizes the content reads it.
+constexpr std::array kFormats = {&kPerfData, &kGzip, &kGperftools, &kPprof, &kPerfScript, &kFolded};
 
 const Format& format_of(Input& input) {
-  const std::string first_bytes = input.read(0, 4096);
-  if (first_bytes.empty()) fail(ErrorCode::format, "the file is empty");
+  // A live stream of perf's should not wait for more than its magic.
+  if (kPerfData.recognizes(input.read(0, 8))) return kPerfData;
+  const std::string head = input.read(0, kHeadSize);
+  if (head.empty()) fail(ErrorCode::format, "the file is empty");
   std::string known;
   for (const Format* format : kFormats) {
-    if (format->recognizes(first_bytes)) return *format;
+    if (format->recognizes(head)) return *format;
     known.append(known.empty() ? "" : ", ").append(format->name);
   }
+  if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"))
+    fail(ErrorCode::format, "it is UTF-16 text; save it as UTF-8");
   fail(ErrorCode::format, "not a profile in a known format (" + known + ")");
+}
+
+template <typename Source>
+Status read_source(const Source& source, const std::string& name, Destination& destination) {
+  try {
+    destination.check_options();
+    Input input(source);
+    read_input(input, destination);
+    return {};
+  } catch (const ReadError& error) {
+    return located(name, error).status;
+  }
 }
 
 }  // namespace
 
-Status read_path(const std::string& path, Destination& destination) {
-  try {
-    destination.check_options();
-    Input input(path);
-    format_of(input).read(input, destination);
-    return {};
-  } catch (const ReadError& error) {
-    return located(path, error).status;
+void read_input(Input& input, Destination& destination) {
+  const Format& format = format_of(input);
+  if (destination.options().mem_mode && !format.has_memory_accesses) {
+    fail(ErrorCode::not_kept, "it has no memory accesses; record with `perf mem record`");
   }
+  if (&format != &kGzip) destination.describe("format", format.name);
+  format.read(input, destination);
+}
+
+Status read_path(const std::string& path, Destination& destination) {
+  return read_source(path, source_name(path), destination);
 }
 
 }  // namespace read
 
 Status read_profile(Evlist& evlist, const std::string& path, const ReadOptions& options) {
-  read::Destination destination(evlist, options, path);
+  read::Destination destination(evlist, options, read::source_name(path));
   return read::read_path(path, destination);
+}
+
+Status read_profile_bytes(Evlist& evlist, std::string_view bytes, const ReadOptions& options) {
+  const std::string name = "the profile in memory";
+  read::Destination destination(evlist, options, name);
+  return read::read_source(std::span<const char>(bytes), name, destination);
 }
 
 }  // namespace perfhist

@@ -22,6 +22,12 @@ inline void check(Status status) {
   }
 }
 
+template <typename T>
+T take(Result<T> result) {
+  check(result.status());
+  return *std::move(result);
+}
+
 /// The error with its place, such as "line 3", in front.
 inline ReadError located(const std::string& place, const ReadError& error) {
   return {{error.status.code(), place + ": " + error.status.message()}};

@@ -40,6 +40,7 @@ class ListReplay : public Replay {
 
   Status load(Evlist& evlist, const std::string& path, const ReadOptions& options) {
     Recorder recorder(recording_, options, path, samples_);
+    recorder.use_symbolizer_of(evlist);
     flaw_ = read::read_path(path, recorder);
     if (!flaw_.ok() && (flaw_.code() != ErrorCode::truncated || samples_.empty())) return flaw_;
     std::sort(samples_.begin(), samples_.end(),
@@ -49,10 +50,7 @@ class ListReplay : public Replay {
 
     detail::EvselMatcher evsels(evlist);
     for (std::size_t index = 0; index < recording_.nr_evsels(); ++index) {
-      const Evsel& recorded = recording_.evsel(index);
-      Evsel& evsel = evsels.match(recorded.name(), recorded.unit());
-      Access::traits(evsel).include(Access::traits(recorded));
-      evsel_of_[&recorded] = &evsel;
+      evsel_of_[&recording_.evsel(index)] = &evsels.match(recording_.evsel(index));
     }
     for (const std::string& warning : recording_.warnings()) state_.warnings.add(warning);
     state_.lost_samples += recording_.lost_samples();

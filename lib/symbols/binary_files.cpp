@@ -3,9 +3,10 @@
 #include <utility>
 #include <vector>
 
+#include "dwarf/dwarf.hpp"
 #include "symbols/build_id.hpp"
-#include "symbols/debug_info.hpp"
 #include "symbols/running_kernel.hpp"
+#include "symbols/xz_image.hpp"
 
 namespace perfhist::symbols {
 namespace {
@@ -29,7 +30,7 @@ Result<ElfFile> open_own_vdso(const Dso& dso) {
 Result<ElfFile> open_at_recorded_path(const Dso& dso, const std::string& symfs) {
   const std::string path =
       symfs.empty() || dso.path.starts_with('/') ? symfs + dso.path : symfs + "/" + dso.path;
-  auto file = ElfFile::open(path);
+  auto file = path.ends_with(".ko.xz") ? open_xz_file(path) : ElfFile::open(path);
   if (!file.ok()) return file;
   if (is_recorded(dso.build_id)) {
     if (build_id_matches(dso.build_id, file->build_id())) return file;
@@ -87,6 +88,10 @@ std::optional<ElfFile> first_of_build(const std::vector<std::string>& paths, con
   return std::nullopt;
 }
 
+bool has_symtab(const ElfFile& file) { return file.section_of_type(SHT_SYMTAB) != nullptr; }
+
+}  // namespace
+
 Result<ElfFile> find_binary(const Dso& dso, const SearchRoots& roots) {
   auto binary = dso.kind == DsoKind::vdso ? open_own_vdso(dso) : open_at_recorded_path(dso, roots.symfs);
   if (binary.ok() && binary->is_debug_only()) {
@@ -100,10 +105,6 @@ Result<ElfFile> find_binary(const Dso& dso, const SearchRoots& roots) {
   return binary;
 }
 
-bool has_symtab(const ElfFile& file) { return file.section_of_type(SHT_SYMTAB) != nullptr; }
-
-}  // namespace
-
 Result<BinaryFiles> find_binary_files(const Dso& dso, const SearchRoots& roots) {
   auto binary = find_binary(dso, roots);
   if (!binary.ok()) return binary.status();
@@ -112,15 +113,21 @@ Result<BinaryFiles> find_binary_files(const Dso& dso, const SearchRoots& roots) 
   const std::string& build_id = files.binary.build_id();
   files.debug =
       first_of_build(candidates(dso, build_id, files.binary.debuglink(), roots), build_id, has_symtab);
+  if (const ElfSection* packed = files.binary.section_named(".gnu_debugdata");
+      packed != nullptr && !has_symtab(files.symbol_file())) {
+    if (auto image = open_xz_image(dso.path, ElfFile::bytes(*packed)); image.ok())
+      files.debug = *std::move(image);
+    files.symtab_is_partial = true;
+  }
   return files;
 }
 
 std::optional<ElfFile> find_debug_info(const Dso& dso, const SearchRoots& roots) {
   auto binary = find_binary(dso, roots);
   if (!binary.ok()) return std::nullopt;
-  if (DebugInfo::is_in(*binary)) return *std::move(binary);
+  if (dwarf::has_lines(*binary)) return *std::move(binary);
   return first_of_build(candidates(dso, binary->build_id(), binary->debuglink(), roots), binary->build_id(),
-                        DebugInfo::is_in);
+                        dwarf::has_lines);
 }
 
 }  // namespace perfhist::symbols

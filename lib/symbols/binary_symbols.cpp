@@ -19,7 +19,7 @@ Result<BinarySymbols> BinarySymbols::load(const BinaryFiles& files, bool demangl
   std::vector<SymbolTable::Entry> entries;
   entries.reserve(symtab->size() + dynsym->size());
   symtab->append_entries(names, entries);
-  if (!files.symbol_file().is_debug_only()) dynsym->append_entries(names, entries);
+  if (files.symtab_is_partial || !files.symbol_file().is_debug_only()) dynsym->append_entries(names, entries);
   return BinarySymbols(SymbolTable(std::move(names), std::move(entries), demangle),
                        read_plt(files.binary, *dynsym), files.binary);
 }

@@ -3,16 +3,20 @@
 #include <sys/stat.h>
 
 #include <cstdlib>
+#include <deque>
 #include <functional>
 #include <map>
 #include <set>
 #include <unordered_map>
 #include <utility>
 
+#include "dwarf/dwarf.hpp"
 #include "symbols/binary_files.hpp"
 #include "symbols/binary_symbols.hpp"
-#include "symbols/debug_info.hpp"
+#include "symbols/demangle.hpp"
+#include "symbols/jit_map.hpp"
 #include "symbols/kernel_symbols.hpp"
+#include "symbols/module_symbols.hpp"
 
 namespace perfhist {
 namespace symbols {
@@ -33,7 +37,7 @@ SearchRoots search_roots(const SymbolOptions& options) {
 }
 
 /// Loads each object on first use, by its kind, and turns what fails into warnings.
-class ElfSymbolizer final : public Symbolizer {
+class ElfSymbolizer final : public Symbolizer, public dwarf::UnwindRules {
  public:
   explicit ElfSymbolizer(const SymbolOptions& options) : options_(options), roots_(search_roots(options)) {}
 
@@ -47,6 +51,32 @@ class ElfSymbolizer final : public Symbolizer {
     return debug_info != nullptr ? debug_info->find_line(address) : std::nullopt;
   }
 
+  std::vector<InlinedCall> find_inlines(const Dso& dso, std::uint64_t offset) override {
+    const auto [debug_info, address] = locate(dso, offset);
+    if (debug_info == nullptr) return {};
+    std::vector<InlinedCall> calls = debug_info->find_inlines(address);
+    inlined_names_.clear();
+    for (InlinedCall& call : calls) {
+      if (options_.demangle) call.function = inlined_names_.emplace_back(demangle(call.function.data()));
+    }
+    return calls;
+  }
+
+  const dwarf::UnwindRule* find_rule(const Dso& dso, std::uint64_t offset) override {
+    Object& object = object_of(dso);
+    if (const auto known = object.rules.find(offset); known != object.rules.end())
+      return known->second ? &*known->second : nullptr;
+    if (object.open_binary) {
+      if (auto binary = object.open_binary(); binary.ok())
+        object.call_frames = dwarf::read_call_frames(*std::move(binary));
+      object.open_binary = nullptr;
+    }
+    const auto address = object.call_frames ? object.address_at(offset) : std::nullopt;
+    if (!address) return nullptr;
+    const auto& rule = object.rules.emplace(offset, object.call_frames->find_rule(*address)).first->second;
+    return rule ? &*rule : nullptr;
+  }
+
   std::vector<std::string> take_warnings() override { return std::exchange(warnings_, {}); }
 
  private:
@@ -55,7 +85,10 @@ class ElfSymbolizer final : public Symbolizer {
     std::function<std::optional<Symbol>(std::uint64_t offset)> find_symbol;
     std::function<std::optional<std::uint64_t>(std::uint64_t offset)> address_at;
     std::function<std::optional<ElfFile>()> open_debug_info;  ///< Until it has been tried.
-    DebugInfo* debug_info = nullptr;
+    std::function<Result<ElfFile>()> open_binary;             ///< Likewise.
+    dwarf::DebugInfo* debug_info = nullptr;
+    std::unique_ptr<dwarf::CallFrames> call_frames;
+    std::unordered_map<std::uint64_t, std::optional<dwarf::UnwindRule>> rules;  ///< By offset.
   };
 
   Object& object_of(const Dso& dso) {
@@ -68,12 +101,13 @@ class ElfSymbolizer final : public Symbolizer {
   }
 
   /// The object's debug information, or null, and the offset's address in it.
-  std::pair<DebugInfo*, std::uint64_t> locate(const Dso& dso, std::uint64_t offset) {
+  std::pair<dwarf::DebugInfo*, std::uint64_t> locate(const Dso& dso, std::uint64_t offset) {
     Object& object = object_of(dso);
     if (object.open_debug_info) {
       if (std::optional<ElfFile> file = object.open_debug_info()) {
-        const FileIdentity identity = file->identity();
-        object.debug_info = &debug_infos_.try_emplace(identity, *std::move(file)).first->second;
+        std::unique_ptr<dwarf::DebugInfo>& shared = debug_infos_[file->identity()];
+        if (!shared) shared = dwarf::read_debug_info(*std::move(file));
+        object.debug_info = shared.get();
       }
       object.open_debug_info = nullptr;
     }
@@ -85,7 +119,10 @@ class ElfSymbolizer final : public Symbolizer {
     auto object = load(dso);
     if (object.ok()) return *std::move(object);
     if (const std::string& cause = object.status().message(); !warned_.contains(cause)) {
-      warnings_.push_back("no symbols from " + cause);
+      const bool lacks_remedy =
+          object.status().code() == ErrorCode::io && cause.find("; ") == std::string::npos;
+      warnings_.push_back("no symbols from " + cause +
+                          (lacks_remedy ? "; bring it along with `perf archive`, or use --symfs" : ""));
       warned_.insert(cause);
     }
     return {};
@@ -96,8 +133,9 @@ class ElfSymbolizer final : public Symbolizer {
       case DsoKind::file:
       case DsoKind::vdso: return load_binary(dso);
       case DsoKind::kernel: return load_kernel(dso);
-      case DsoKind::jit:
-      case DsoKind::module:
+      case DsoKind::jit: return load_jit(dso);
+      case DsoKind::module: return object_with(modules_.load(dso, options_, roots_));
+      case DsoKind::ksymbol:
       case DsoKind::anonymous: break;
     }
     return Object();
@@ -116,7 +154,19 @@ class ElfSymbolizer final : public Symbolizer {
     BinarySymbols* symbols = &known->second;
     return Object{[symbols](std::uint64_t offset) { return symbols->find(offset); },
                   [symbols](std::uint64_t offset) { return symbols->address_at(offset); },
-                  [this, dso] { return find_debug_info(dso, roots_); }};
+                  [this, dso] { return find_debug_info(dso, roots_); },
+                  [this, dso] { return find_binary(dso, roots_); }};
+  }
+
+  static Result<Object> object_with(const Result<SymbolTable*>& table) {
+    if (!table.ok()) return table.status();
+    return Object{[table = *table](std::uint64_t offset) { return table->find(offset); }};
+  }
+
+  Result<Object> load_jit(const Dso& dso) {
+    auto table = read_jit_map(dso.path, warnings_);
+    if (!table.ok()) return table.status();
+    return object_with(&jit_maps_.emplace_back(*std::move(table)));
   }
 
   Result<Object> load_kernel(const Dso& dso) {
@@ -126,7 +176,7 @@ class ElfSymbolizer final : public Symbolizer {
                   [shift = symbols->shift](std::uint64_t address) { return address - shift; },
                   [path = symbols->path]() -> std::optional<ElfFile> {
                     auto vmlinux = ElfFile::open(path);
-                    if (!vmlinux.ok() || !DebugInfo::is_in(*vmlinux)) return std::nullopt;
+                    if (!vmlinux.ok() || !dwarf::has_lines(*vmlinux)) return std::nullopt;
                     return *std::move(vmlinux);
                   }};
   }
@@ -135,7 +185,10 @@ class ElfSymbolizer final : public Symbolizer {
   SearchRoots roots_;
   std::map<std::pair<FileIdentity, FileIdentity>, BinarySymbols> binaries_;
   KernelLoader kernels_;
-  std::map<FileIdentity, DebugInfo> debug_infos_;
+  ModuleLoader modules_;
+  std::deque<SymbolTable> jit_maps_;
+  std::map<FileIdentity, std::unique_ptr<dwarf::DebugInfo>> debug_infos_;
+  std::deque<std::string> inlined_names_;
   std::unordered_map<Dso, Object, HashDso> objects_;
   std::pair<const Dso, Object>* last_ = nullptr;
   std::set<std::string> warned_;

@@ -63,7 +63,8 @@ Result<ElfSymbols> ElfSymbols::read(const ElfFile& file, unsigned type, std::str
   return symbols;
 }
 
-void ElfSymbols::append_entries(const std::string& names, std::vector<SymbolTable::Entry>& entries) const {
+void ElfSymbols::append_entries(const std::string& names, std::vector<SymbolTable::Entry>& entries,
+                                std::span<const std::optional<std::uint64_t>> section_starts) const {
   const unsigned machine = file_->machine();
   GElf_Sym symbol;
   for (std::size_t i = 0; i < size_ && gelf_getsym(data_, static_cast<int>(i), &symbol) != nullptr; ++i) {
@@ -71,6 +72,10 @@ void ElfSymbols::append_entries(const std::string& names, std::vector<SymbolTabl
     if (!name || names[*name] == '\0' || !can_name_a_sample(symbol, file_->sections()) ||
         is_mapping_symbol(machine, &names[*name])) {
       continue;
+    }
+    if (!section_starts.empty()) {
+      if (symbol.st_shndx >= section_starts.size() || !section_starts[symbol.st_shndx]) continue;
+      symbol.st_value += *section_starts[symbol.st_shndx];
     }
     const bool has_thumb_bit = machine == EM_ARM && GELF_ST_TYPE(symbol.st_info) != STT_OBJECT;
     const std::uint64_t start = has_thumb_bit ? symbol.st_value & ~std::uint64_t{1} : symbol.st_value;

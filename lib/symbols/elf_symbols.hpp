@@ -15,8 +15,10 @@ class ElfSymbols {
   /// `type` is `SHT_SYMTAB` or `SHT_DYNSYM`. Empty if the file has no such table. Lasts as long as `file`.
   static Result<ElfSymbols> read(const ElfFile& file, unsigned type, std::string& names);
 
-  /// Adds the symbols that can name a sample, by virtual address.
-  void append_entries(const std::string& names, std::vector<SymbolTable::Entry>& entries) const;
+  /// Adds the symbols that can name a sample, by virtual address. A relocatable file needs the start of each
+  /// section; the symbols of one that has none are left out.
+  void append_entries(const std::string& names, std::vector<SymbolTable::Entry>& entries,
+                      std::span<const std::optional<std::uint64_t>> section_starts = {}) const;
 
   /// Where in the pool the name of the symbol at `index` is, if it has one.
   std::optional<std::uint32_t> name_of(std::uint64_t index) const;

@@ -8,17 +8,13 @@
 #include <vector>
 
 #include "symbols/regular_file.hpp"
+#include "text.hpp"
 
 namespace perfhist::symbols {
 namespace {
 
-bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
-
-std::string_view trim(std::string_view text) {
-  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
-  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
-  return text;
-}
+using text::is_blank;
+using text::trim;
 
 /// Empty for the types that perf leaves out.
 std::optional<Binding> binding_of(char type) {
@@ -55,19 +51,19 @@ class KallsymsParser {
     for (std::uint64_t offset = 0;;) {
       const auto count = file.read(offset, std::span(buffer).subspan(carried));
       if (!count.ok()) return count.status();
-      std::string_view text(buffer.data(), carried + *count);
-      const bool is_last = text.size() < buffer.size();
-      if (offset == 0 && text.starts_with("\xef\xbb\xbf")) text.remove_prefix(3);
+      std::string_view rest(buffer.data(), carried + *count);
+      const bool is_last = rest.size() < buffer.size();
+      if (offset == 0 && rest.starts_with(text::kByteOrderMark)) rest.remove_prefix(3);
       offset += *count;
-      for (std::size_t end = text.find('\n'); end != text.npos; end = text.find('\n'), ++line_number) {
-        if (!add_line(text.substr(0, end))) return malformed();
-        text.remove_prefix(end + 1);
+      for (std::size_t end = rest.find('\n'); end != rest.npos; end = rest.find('\n'), ++line_number) {
+        if (!add_line(rest.substr(0, end))) return malformed();
+        rest.remove_prefix(end + 1);
       }
-      if (is_last) return add_line(text) ? Status() : malformed();
-      if (text.size() == buffer.size()) return malformed();
+      if (is_last) return add_line(rest) ? Status() : malformed();
+      if (rest.size() == buffer.size()) return malformed();
       if (names_.size() > INT32_MAX) return {ErrorCode::limit, file.path() + ": over 2 GiB of symbol names"};
-      carried = text.size();
-      std::memmove(buffer.data(), text.data(), carried);
+      carried = rest.size();
+      std::memmove(buffer.data(), rest.data(), carried);
     }
   }
 
@@ -80,7 +76,24 @@ class KallsymsParser {
     return SymbolTable(std::move(names_), std::move(entries_), /*demangle=*/false);
   }
 
+  std::map<std::string, SymbolTable> finish_modules() && {
+    constexpr std::uint64_t kPage = 4096;
+    std::map<std::string, SymbolTable> tables;
+    for (auto& [name, symbols] : modules_) {
+      const std::uint64_t first = std::ranges::min(symbols.entries, {}, &SymbolTable::Entry::start).start;
+      if (first == 0) continue;  // Hidden.
+      for (SymbolTable::Entry& entry : symbols.entries) entry.start -= first - first % kPage;
+      tables.try_emplace(name, std::move(symbols.names), std::move(symbols.entries), /*demangle=*/false);
+    }
+    return tables;
+  }
+
  private:
+  struct ModuleSymbols {
+    std::string names;
+    std::vector<SymbolTable::Entry> entries;
+  };
+
   /// False if the line is malformed.
   bool add_line(std::string_view line) {
     line = trim(line);
@@ -94,8 +107,17 @@ class KallsymsParser {
 
     const auto binding = binding_of(line.front());
     const std::string_view name = trim(line.substr(2));
-    const bool is_in_module = name.back() == ']';
-    if (!binding || is_in_module || name.front() == '$') return true;
+    if (!binding || name.front() == '$') return true;
+    if (name.back() == ']') {
+      std::string_view module = name;
+      const std::string_view function = text::take_word(module);
+      if (line.front() != 'T' && line.front() != 't' && line.front() != 'W' && line.front() != 'w')
+        return true;
+      ModuleSymbols& symbols = modules_[std::string(module)];
+      symbols.entries.emplace_back(address, 0, static_cast<std::uint32_t>(symbols.names.size()), *binding);
+      symbols.names.append(function).push_back('\0');
+      return true;
+    }
     entries_.emplace_back(address, 0, static_cast<std::uint32_t>(names_.size()), *binding);
     names_.append(name).push_back('\0');
     return true;
@@ -103,6 +125,7 @@ class KallsymsParser {
 
   std::string names_;
   std::vector<SymbolTable::Entry> entries_;
+  std::map<std::string, ModuleSymbols> modules_;
 };
 
 }  // namespace
@@ -113,6 +136,14 @@ Result<SymbolTable> read_kallsyms(const std::string& path) {
   KallsymsParser parser;
   PERFHIST_TRY(parser.read(*file));
   return std::move(parser).finish(path);
+}
+
+Result<std::map<std::string, SymbolTable>> read_module_kallsyms(const std::string& path) {
+  const auto file = RegularFile::open(path);
+  if (!file.ok()) return file.status();
+  KallsymsParser parser;
+  PERFHIST_TRY(parser.read(*file));
+  return std::move(parser).finish_modules();
 }
 
 }  // namespace perfhist::symbols

@@ -78,4 +78,15 @@ Result<std::size_t> RegularFile::read(std::uint64_t offset, std::span<char> buff
   return filled;
 }
 
+Result<std::string> read_whole_file(const std::string& path) {
+  const auto file = RegularFile::open(path);
+  if (!file.ok()) return file.status();
+  if (file->identity().size > std::uint64_t{1} << 30) return Status(ErrorCode::limit, path + ": over 1 GiB");
+  std::string bytes(file->identity().size, '\0');
+  const auto size = file->read(0, bytes);
+  if (!size.ok()) return size.status();
+  bytes.resize(*size);
+  return bytes;
+}
+
 }  // namespace perfhist::symbols

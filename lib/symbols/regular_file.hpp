@@ -44,4 +44,7 @@ class RegularFile {
   FileIdentity identity_;
 };
 
+/// For a regular file of at most 1 GiB.
+Result<std::string> read_whole_file(const std::string& path);
+
 }  // namespace perfhist::symbols

@@ -12,8 +12,8 @@
 namespace perfhist::symbols {
 namespace {
 
-std::string running_build_id() {
-  const auto file = RegularFile::open("/sys/kernel/notes");
+std::string build_id_in(const std::string& path) {
+  const auto file = RegularFile::open(path);
   if (!file.ok()) return {};
   std::array<char, 4096> notes;
   const auto size = file->read(0, notes);
@@ -29,11 +29,18 @@ bool has_running_release(const Dso& dso) {
 
 bool is_running_kernel(const Dso& kernel) {
   if (is_recorded(kernel.build_id)) {
-    const std::string running = running_build_id();
+    const std::string running = build_id_in("/sys/kernel/notes");
     if (!running.empty()) return build_id_matches(kernel.build_id, running);
     if (kernel.kernel_release.empty()) return false;
   }
   return has_running_release(kernel);
+}
+
+bool is_running_module(const Dso& module) {
+  if (!is_recorded(module.build_id)) return !module.kernel_release.empty() && has_running_release(module);
+  if (module.name.size() < 3 || module.name.find('/') != std::string::npos) return false;
+  const std::string name = module.name.substr(1, module.name.size() - 2);
+  return build_id_matches(module.build_id, build_id_in("/sys/module/" + name + "/notes/.note.gnu.build-id"));
 }
 
 std::vector<char> own_vdso_image() {

@@ -12,6 +12,9 @@ bool has_running_release(const Dso& dso);
 /// Goes by build id, and by release where either side has no id.
 bool is_running_kernel(const Dso& kernel);
 
+/// Goes by build id, or with none by a release that was recorded.
+bool is_running_module(const Dso& module);
+
 /// A copy of this process's vdso, or empty.
 std::vector<char> own_vdso_image();
 

@@ -33,7 +33,8 @@ static void check_results(struct ph_diff* diff, const int64_t* expected, uint32_
   for (uint32_t entry = 0; entry < size; ++entry) {
     RESULT(ph_diff_value, value);
     OK(ph_diff__value(diff, entry, 1, &value));
-    CHECK_EQ(value.flags ? 100 * value.result + (value.result < 0 ? -0.5 : 0.5) : no_result, expected[entry]);
+    CHECK_EQ(value.flags ? 100 * value.result + (value.result < 0 ? -0.5 : 0.5) : (double)no_result,
+             expected[entry]);
   }
   ph_diff__delete(diff);
 }

@@ -1,5 +1,1 @@
-include(../tools/python_test.cmake)
-
-perfhist_python_test(perf_parity)
-perfhist_python_test(rebuilt_binary)
-perfhist_python_test(branches)
+perfhist_python_tests()

@@ -1,4 +1,5 @@
-"""Other people's recordings have the number of samples that the corpus's README gives."""
+"""Other people's profiles have the totals that the corpus's README gives, and agree with perf."""
+import json
 import os
 import re
 import shutil
@@ -7,12 +8,17 @@ from collections import Counter
 from pathlib import Path
 
 from harness import ROOT, output
-from report_case import ReportCase
+from report_case import PROGRAM, ReportCase
 
 CORPUS = Path(os.environ.get("PERFHIST_CORPUS", ROOT.parent / "shared/corpus"))
-FILE_LAYOUT = b"PERFILE2" + (104).to_bytes(8, "little")
-# A record of leader sampling counts once for each member, but only once in the README.
-NOT_PLAIN = "zstd|Leader sampling"
+BROKEN_IN_PERF = {"perf.data.true.v1", "perf.data.intel_pt-4.14"}  # No samples; tables decoded from a trace.
+
+
+def listed(folder):
+    """The path and the cells of each file of a section of the README."""
+    for line in (CORPUS / "README.md").read_text(encoding="utf-8").splitlines():
+        if (row := re.match(r"\| `(.+?)` \|", line)) and (CORPUS / folder / row[1]).exists():
+            yield CORPUS / folder / row[1], [cell.strip() for cell in line.split("|")[2:-1]]
 
 
 def counts_of(table):
@@ -25,25 +31,55 @@ def counts_of(table):
 
 @unittest.skipUnless(CORPUS.is_dir(), f"no corpus at {CORPUS}; set PERFHIST_CORPUS")
 class Corpus(ReportCase):
-    def plain_recordings(self):
-        """Recordings with branch stacks have a second count, and so do not match."""
-        readme = (CORPUS / "README.md").read_text(encoding="utf-8")
-        rows = re.findall(r"^\| `(.+?)` \|.+?\|(.+?)\| (\d+)(?: \\\*)? \|", readme, re.M)
-        for name, purpose, count in rows:
-            path = CORPUS / "perf-data" / name
-            if path.exists() and path.read_bytes().startswith(FILE_LAYOUT):
-                if not re.search(NOT_PLAIN, purpose):
-                    yield path, int(count)
+    def document(self, path, *flags):
+        done = self.report(path, "--json", "-g", "none", "-s", "dso", *flags)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        return json.loads(done.stdout)
+
+    def test_no_file_is_left_out(self):
+        for folder in "perf-data", "pprof", "folded", "perf-script":
+            self.assertEqual({path for path, _ in listed(folder)}, set((CORPUS / folder).iterdir()))
 
     def test_sample_counts(self):
-        recordings = list(self.plain_recordings())
-        self.assertGreaterEqual(len(recordings), 25)
-        for path, count in recordings:
+        for path, (_, purpose, count, _) in listed("perf-data"):
             with self.subTest(path.name):
-                done = self.report(path, "-n", "-s", "comm,dso", "--no-children", "-g", "none", "-t", "|")
-                self.assertEqual(done.returncode, 0, done.stderr)
-                rows = [line.split("|") for line in done.stdout.splitlines() if re.match(r" *\d", line)]
-                self.assertEqual(sum(int(number) for row in rows for number in row[1].split()), count)
+                events = self.document(path, "--no-branch-stack")["events"]
+                # A record of leader sampling counts for each member.
+                counted = events[:1] if "Leader sampling" in purpose else events
+                self.assertEqual(sum(event["samples"] for event in counted), int(count.split()[0]))
+
+    def test_totals_of_other_formats(self):
+        for path, (_, _, totals, _) in listed("pprof"):
+            self.assertEqual([f"{e['name']}/{e['unit']} {e['period']}" for e in self.document(path)["events"]],
+                             totals.split("; ")[1:])
+        for path, (_, _, total, _) in listed("folded"):
+            self.assertEqual(self.document(path)["events"][0]["period"], int(total.split()[0]))
+        for path, (_, _, totals, _) in listed("perf-script"):
+            ours = [f"{e['name']} {e['samples']}" + f" (period sum {e['period']})" * ("period" in totals)
+                    for e in self.document(path)["events"]]
+            self.assertEqual(ours, totals.split("; "))
+
+    def test_exporting_and_reading_back_changes_no_row(self):
+        stored = self.folder / "stored"
+        flags = "-q", "-n", "-s", "sym", "-g", "none", "--no-group", "--no-branch-stack", "--no-children"
+        for path in sorted(CORPUS.glob("*/*")):
+            with self.subTest(path.name):
+                output(PROGRAM, "export", "-i", path, "--symfs", self.folder, "--to", "pprof", "-o", stored)
+                rows = [sorted(self.report(file, *flags).stdout.splitlines()) for file in (stored, path)]
+                self.assertEqual(*rows)
+
+    @unittest.skipUnless(shutil.which("perf"), "perf is not installed")
+    def test_commands_and_objects_agree_with_perf(self):
+        flags = "-q", "-n", "-s", "comm,dso", "-g", "none", "--no-children", "--no-branch-stack"
+        for path, (_, _, _, is_read) in listed("perf-data"):
+            if is_read.startswith("yes") and path.name not in BROKEN_IN_PERF:
+                with self.subTest(path.name):
+                    # perf cuts a name short unless it is given the width.
+                    theirs = output("perf", "report", "--stdio", "-f", "-i", path, "--symfs", self.folder, *flags,
+                                    "-w", "0,0,99,99")
+                    ours = self.report(path, *flags).stdout
+                    self.assertEqual(*(sorted(line.split() for line in text.splitlines() if line.strip())
+                                       for text in (ours, theirs)))
 
     @unittest.skipUnless(shutil.which("perf"), "perf is not installed")
     def test_branch_counts_are_those_of_perf_less_its_empty_slots(self):

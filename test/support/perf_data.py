@@ -18,8 +18,8 @@ from pathlib import Path
 (IP, TID, TIME, ADDR, READ, CALLCHAIN, ID, CPU, PERIOD, STREAM_ID, RAW, BRANCH_STACK, REGS_USER, STACK_USER,
  WEIGHT, DATA_SRC, IDENTIFIER) = (1 << bit for bit in range(17))
 BASIC = IP | TID | TIME | PERIOD
-SAMPLE_ORDER = (IDENTIFIER, IP, TID, TIME, ADDR, ID, STREAM_ID, CPU, PERIOD, READ, CALLCHAIN, RAW, WEIGHT,
-                DATA_SRC)
+SAMPLE_ORDER = (IDENTIFIER, IP, TID, TIME, ADDR, ID, STREAM_ID, CPU, PERIOD, READ, CALLCHAIN, RAW, BRANCH_STACK,
+                REGS_USER, STACK_USER, WEIGHT, DATA_SRC)
 TRAILER_ORDER = (TID, TIME, ID, STREAM_ID, CPU, IDENTIFIER)
 
 KERNEL, USER, HYPERVISOR, GUEST_KERNEL, GUEST_USER = range(1, 6)
@@ -31,7 +31,8 @@ CONTEXT_HV, CONTEXT_KERNEL, CONTEXT_USER, CONTEXT_GUEST = (2**64 - n for n in (3
 RECORD_MMAP, RECORD_LOST, RECORD_COMM, RECORD_EXIT = 1, 2, 3, 4
 RECORD_FORK, RECORD_SAMPLE, RECORD_MMAP2, RECORD_LOST_SAMPLES = 7, 9, 10, 13
 RECORD_FINISHED_ROUND, RECORD_AUXTRACE = 68, 71
-FEATURE_BUILD_ID, FEATURE_EVENT_DESC = 2, 12
+RECORD_KSYMBOL, RECORD_ATTR, RECORD_FEATURE, RECORD_COMPRESSED, RECORD_COMPRESSED2 = 17, 64, 80, 81, 83
+FEATURE_BUILD_ID, FEATURE_EVENT_DESC, FEATURE_GROUP_DESC = 2, 12, 17
 
 HEADER_SIZE = 104
 ATTR_SAMPLE_ID_ALL = 1 << 18
@@ -50,6 +51,8 @@ class Event:
     period: int = 1
     flags: int = ATTR_SAMPLE_ID_ALL
     attr_size: int = 128
+    read_format: int = 0
+    user_registers: int = 0
 
 
 def padded(text, alignment=8):
@@ -60,7 +63,8 @@ def padded(text, alignment=8):
 class Recording:
     """Methods that add a record also take `time`, `cpu`, `event` (the first by default) and `id`."""
 
-    def __init__(self, *events):
+    def __init__(self, *events, byte_order="<"):
+        self.byte_order = byte_order
         self.events = list(events) or [Event()]
         self.records = []
         self.build_ids = []
@@ -68,7 +72,11 @@ class Recording:
         self.kernel_symbols = {}
 
     def pack(self, layout, *values):
-        return struct.pack("<" + layout, *values)
+        return struct.pack(self.byte_order + layout, *values)
+
+    def bit_fields(self, flags):
+        """A word of one-bit fields, which a big-endian compiler lays out from the top."""
+        return flags if self.byte_order == "<" else int(f"{flags:064b}"[::-1], 2)
 
     # Records
 
@@ -76,15 +84,16 @@ class Recording:
         self.records.append(self.pack("IHH", kind, misc, 8 + len(body)) + body)
 
     def sample(self, ip, pid=1, tid=None, period=1, mode=USER, callchain=(), raw=bytes(4), event=None,
-               **where):
-        """`callchain` is leaf first, markers included. Fields that the event lacks are left out."""
+               words=None, **where):
+        """`callchain` is leaf first, markers included. `words` gives any other field as its 64-bit words.
+        Fields that the event lacks are left out."""
         event = event or self.events[0]
         fields = self._identity(event, pid, tid, **where) | {
             IP: self.pack("Q", ip),
             PERIOD: self.pack("Q", period),
             CALLCHAIN: self.pack(f"Q{len(callchain)}Q", len(callchain), *callchain),
             RAW: self.pack("I", len(raw)) + raw,
-        }
+        } | {field: self.pack(f"{len(values)}Q", *values) for field, values in (words or {}).items()}
         body = b"".join(fields.get(field, bytes(8)) for field in SAMPLE_ORDER if event.sample_type & field)
         self.record(RECORD_SAMPLE, body, mode)
 
@@ -120,6 +129,23 @@ class Recording:
 
     def lost(self, count, **where):
         self._side_record(RECORD_LOST, self.pack("QQ", 0, count), 0, 0, None, **where)
+
+    def ksymbol(self, start, size, name, **where):
+        self._side_record(RECORD_KSYMBOL, self.pack("QIHH", start, size, 1, 0) + padded(name), KERNEL, 0, None, **where)
+
+    def group(self, name, leader, size):
+        text = padded(name, 64)
+        self.features[FEATURE_GROUP_DESC] = self.pack("II", 1, len(text)) + text + self.pack("II", leader, size)
+
+    def compress(self, kind, piece_size):
+        """Packs all records so far into one zstd frame of raw blocks, which is never ended, as perf's is not."""
+        data, self.records = b"".join(self.records), []
+        for at in range(0, len(data), piece_size):
+            piece = data[at:at + piece_size]
+            block = (b"" if at else b"\x28\xb5\x2f\xfd\x00\x58") + (len(piece) << 3).to_bytes(3, "little") + piece
+            if kind == RECORD_COMPRESSED2:
+                block = self.pack("Q", len(block)) + block + b"\xff" * (-len(block) % 8)
+            self.record(kind, block)
 
     def round(self):
         self.record(RECORD_FINISHED_ROUND)
@@ -198,9 +224,18 @@ class Recording:
         header += self.pack("4Q", *(bits >> shift & (2**64 - 1) for shift in range(0, 256, 64)))
         return header + ids + attrs + data + table + payloads
 
+    def pipe_layout(self):
+        records, self.records = self.records, []
+        for event in self.events:
+            self.record(RECORD_ATTR, self._attr(event) + self._ids(event))
+        for number, payload in sorted(self._features().items()):
+            self.record(RECORD_FEATURE, self.pack("Q", number) + payload)
+        header, self.records = self.records, records
+        return self.pack("QQ", int.from_bytes(b"PERFILE2", "little"), 16) + b"".join(header + records)
+
     def _attr(self, event):
-        attr = self.pack("IIQQQQQ", event.type, event.attr_size, event.config, event.period,
-                         event.sample_type, 0, event.flags)
+        attr = self.pack("IIQQQQQ32xQ", event.type, event.attr_size, event.config, event.period, event.sample_type,
+                         event.read_format, self.bit_fields(event.flags), event.user_registers)[:event.attr_size]
         return attr.ljust(event.attr_size, b"\0")
 
     def _ids(self, event):

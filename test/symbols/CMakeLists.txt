@@ -19,3 +19,5 @@ add_custom_command(TARGET symbols_fixture POST_BUILD WORKING_DIRECTORY ${fixture
 add_dependencies(symbols_test symbols_fixture)
 target_compile_definitions(symbols_test PRIVATE FIXTURES="${fixtures}")
 target_include_directories(symbols_test PRIVATE ${PROJECT_SOURCE_DIR}/lib)
+
+perfhist_python_tests()

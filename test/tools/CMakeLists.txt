@@ -1,6 +1,4 @@
-include(python_test.cmake)
-
-perfhist_python_test(tools)
+perfhist_python_tests()
 
 # record-branches builds its own copies. These targets put the sources under our warnings and linters.
 if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)

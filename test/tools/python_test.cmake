@@ -7,8 +7,18 @@ function(perfhist_python_test name)
   # A C program that links a sanitized library must be sanitized too.
   set(sanitize $<$<BOOL:${PERFHIST_SANITIZE}>:-fsanitize=${PERFHIST_SANITIZE}>)
   set(environment
-      PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR} CMAKE=${CMAKE_COMMAND}
+      PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/test/cli:${PROJECT_SOURCE_DIR}/test/support
+      PERFHIST=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/perfhist CMAKE=${CMAKE_COMMAND}
       PERFHIST_BUILD=${PROJECT_BINARY_DIR} PERFHIST_VERSION=${PROJECT_VERSION}
       "PERFHIST_CC='${CMAKE_C_COMPILER}' ${sanitize}" "PERFHIST_CXX='${CMAKE_CXX_COMPILER}'")
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+endfunction()
+
+# One for each *_test.py of the current folder.
+function(perfhist_python_tests)
+  file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
+  list(TRANSFORM modules REPLACE "_test.py$" "")
+  foreach(name IN LISTS modules)
+    perfhist_python_test(${name})
+  endforeach()
 endfunction()

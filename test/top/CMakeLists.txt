@@ -1,8 +1,5 @@
-include(../tools/python_test.cmake)
+perfhist_python_tests()
 
-foreach(name IN ITEMS top_replay top_live)
-  perfhist_python_test(${name})
-  set_property(TEST ${name} APPEND PROPERTY ENVIRONMENT PERFHIST=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/perfhist
-               PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/test/cli:${PROJECT_SOURCE_DIR}/test/support)
-  set_property(TEST ${name} PROPERTY TIMEOUT 300)
-endforeach()
+# The tests build their own copies. This target puts the sources under our warnings and linters.
+add_library(top_programs OBJECT can_sample.c plugin.c workload.c)
+perfhist_configure(top_programs)

@@ -43,7 +43,7 @@ struct Compare {
   int run(Output& out) {
     if (base.empty() || changed.empty())
       throw UsageError("name the runs with --base FILE... and --new FILE...");
-    pairing.apply(view);
+
     const Needs needs{PH_DIM_CALLCHAIN | view.needs()};
     reject_before_reading(needs,
                           [&](Evlist& evlist) { EvlistStreams(evlist, 0, view.opts(PH_BY_FUNCTION)); });
@@ -59,7 +59,9 @@ struct Compare {
           throw std::runtime_error(*truncation);
       }
     }
-    const Verdict verdict = judge(runs, pairing.pair_events(runs)[0], base.size(), view, criteria);
+    const EventSet events = pairing.pair_events(runs)[0];
+    pairing.apply(view, events);
+    const Verdict verdict = judge(runs, events, base.size(), view, criteria);
     show(runs, out, [&] { print(out, verdict); });
     return !verdict.has_evidence() ? kTooLittleEvidence : verdict.has_regression() ? kRegression : kDone;
   }

@@ -79,7 +79,7 @@ Verdict judge(std::span<Profile> runs, const EventSet& events, std::size_t nr_ba
               const ViewFlags& view_flags, const Criteria& criteria) {
   Verdict verdict{
       events[0].info.name, events[0].info.unit, nr_base_runs, runs.size() - nr_base_runs, 0, criteria};
-  const ph_view_opts view = view_flags.opts(PH_BY_FUNCTION);
+  const ph_view_opts view = view_flags.opts(PH_BY_FUNCTION, recorded_by(events));
   std::vector<Hists> sides;
   for (const Event& event : events)
     sides.emplace_back(event.evsel,

@@ -34,6 +34,7 @@ int run_diff(DiffFlags& flags, Output& out) {
   profiles.reserve(flags.paths.size());
   for (const std::string& path : flags.paths) profiles.emplace_back(flags.input, needs, path);
   const std::vector<EventSet> sets = flags.pairing.pair_events(profiles);
+  flags.pairing.apply(flags.hists.view, sets[0]);
   const auto compare =
       std::array{diff_entries, diff_blocks, diff_streams}[static_cast<std::size_t>(flags.subject)];
 

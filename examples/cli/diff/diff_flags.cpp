@@ -104,7 +104,6 @@ void DiffFlags::settle() {
   hists.children = hists.children.value_or(false);
   std::optional<std::string>& sort = hists.fields.sort;
   if (!sort || sort->starts_with('+')) sort = "dso,sym" + (sort ? "," + sort->substr(1) : "");
-  pairing.apply(hists.view);
 }
 
 }  // namespace cli

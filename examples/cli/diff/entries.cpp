@@ -152,7 +152,7 @@ class EntryDiff {
 }  // namespace
 
 void diff_entries(const DiffJob& job) {
-  const HistsView view(job.flags.hists, PH_EVSEL_CALLCHAINS);
+  const HistsView view(job.flags.hists, PH_EVSEL_CALLCHAINS | (recorded_by(job.events) & PH_EVSEL_UNWOUND));
   for (std::size_t side = 0; side < job.events.size() && (view.children() || view.callchains()); ++side) {
     if ((job.events[side].info.flags & PH_EVSEL_CALLCHAINS) != 0) continue;
     throw std::runtime_error(job.profiles[side].path() +

@@ -19,6 +19,23 @@ std::string_view without_modifiers(std::string_view name) {
   return name;
 }
 
+/// Formats name one thing differently: time is `cpu-clock` or `cpu`, and folded text has only `samples`.
+bool have_one_default(std::span<const Profile> profiles) {
+  std::set<std::string_view> meanings;
+  for (const Profile& profile : profiles) {
+    if (profile.events().empty()) return false;
+    const std::string_view name = without_modifiers(profile.event_named({}).info.name);
+    if (name != "samples") meanings.insert(name == "cpu-clock" || name == "task-clock" ? "cpu" : name);
+  }
+  return meanings.size() <= 1;
+}
+
+/// Folded text has none.
+bool has_objects(const Event& event) {
+  const Hists objects(event.evsel, {.sz = sizeof(ph_hists_opts), .sort = "dso"});
+  return objects.info().nr_entries > 1 || (objects.key(0, 0).flags & PH_KEY_UNKNOWN) == 0;
+}
+
 const Event* partner_of(const Event& event, const Profile& profile, const std::set<const ph_evsel*>& taken) {
   for (const bool exactly : {true, false}) {
     for (const Event& other : profile.events()) {
@@ -68,8 +85,15 @@ std::vector<EventSet> Pairing::pair_events(std::span<const Profile> profiles) co
     }
     if (set.size() != profiles.size()) continue;
     for (const Event& member : set) taken.insert(member.evsel);
-    sets.push_back(std::move(set));
+    // A profile's default event goes first.
+    sets.insert((event.info.flags & PH_EVSEL_DEFAULT) != 0 ? sets.begin() : sets.end(), std::move(set));
   }
+  if (sets.empty() && have_one_default(profiles)) {
+    for (const Profile& profile : profiles)
+      (sets.empty() ? sets.emplace_back() : sets[0]).push_back(profile.event_named({}));
+    return sets;
+  }
+
   std::string unpaired;
   for (const Profile& profile : profiles) {
     if (profile.events().empty()) throw std::runtime_error(profile.path() + " has no samples");
@@ -86,7 +110,9 @@ std::vector<EventSet> Pairing::pair_events(std::span<const Profile> profiles) co
   return sets;
 }
 
-void Pairing::apply(ViewFlags& view) const {
+void Pairing::apply(ViewFlags& view, const EventSet& events) {
+  if (!std::ranges::all_of(events, has_objects))
+    aliases_.push_back({sizeof(ph_dso_alias), nullptr, "[unknown]"});
   view.by_name = true;
   view.aliases = aliases_;
 }

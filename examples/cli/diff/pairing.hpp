@@ -22,8 +22,9 @@ class Pairing {
   /// on standard error, and throws if that is all of them.
   std::vector<EventSet> pair_events(std::span<const Profile> profiles) const;
 
-  /// Makes the view go by name. It then points into this.
-  void apply(ViewFlags& view) const;
+  /// Makes the view go by name, and leave objects out if one of the events has none. It then points into
+  /// this.
+  void apply(ViewFlags& view, const EventSet& events);
 
  private:
   std::vector<std::string> event_names_;

@@ -89,8 +89,7 @@ void write(Json& json, const StreamDiff& diff, const ph_view_opts& view) {
 
 void diff_streams(const DiffJob& job) {
   const DiffFlags& flags = job.flags;
-  const ph_view_opts view = flags.streams.opts(
-      flags.hists.view, ((job.events[0].info.flags | job.events[1].info.flags) & PH_EVSEL_BRANCHES) != 0);
+  const ph_view_opts view = flags.streams.opts(flags.hists.view, recorded_by(job.events));
   if (view.table == PH_TABLE_HISTORIES && !job.all_have(PH_EVSEL_BRANCHES)) job.require(PH_TABLE_HISTORIES);
   const EvlistStreams before(job.profiles[0].evlist(), flags.streams.max_streams, view);
   const EvlistStreams after(job.profiles[1].evlist(), flags.streams.max_streams, view);

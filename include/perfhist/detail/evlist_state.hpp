@@ -40,6 +40,7 @@ struct Access {
     return evsel.tables_[static_cast<std::size_t>(table)];
   }
   static auto& traits(auto& evsel) { return evsel.traits_; }
+  static auto& group(auto& evsel) { return evsel.group_; }
   static auto& data(auto& snapshot) { return *snapshot.data_; }
   template <typename T, typename... Arguments>
   static T make(Arguments&&... arguments) {

@@ -59,6 +59,8 @@ class Filters {
     return verdict = Verdict::shown;
   }
 
+  bool tests_stacks() const { return !focus_.empty() || !ignore_.empty(); }
+
   bool shows_stack(std::span<const LocationId> stack) {
     const auto is_on_stack = [&](NamePattern& pattern) {
       return std::any_of(stack.begin(), stack.end(), [&](LocationId location) {

@@ -81,7 +81,7 @@ inline Result<BoundKey> bind_key(std::string_view spelling) {
 
 inline Status parse_keys(const HistsOptions& options, Grouping& grouping) {
   constexpr std::size_t kMostKeys = 64;
-  const Status unbalanced{ErrorCode::invalid, "the braces of '" + options.sort + "' do not pair"};
+  Status unbalanced{ErrorCode::invalid, "the braces of '" + options.sort + "' do not pair"};
   bool in_group = false;
   bool starts_level = false;
   for (std::string_view spelling : split_list(options.sort)) {

@@ -35,15 +35,19 @@ class HistsBuilder {
     if (options.callchains) data_->frames = Partition(tables_.locations.size());
     if (wants_paths) data_->paths.reserve(Access::rows(evsel_, options.view.table).nr_live());
 
+    Weight unresolved;
     data_->totals = selection_->for_each(evsel_, [&](const SelectedRow& row) {
       if (!row.shows_leaf && !options.children) return;
       const std::uint32_t row_class = classify_row(row);
       const EntryId entry = entry_at(row_class, row.leaf);
       add_self(entry, row);
+      if (resolution_ != Resolution::none && row.shows_leaf && tables_.symbols[row.leaf] == kNoSource)
+        unresolved += row.weight;
       if (!wants_paths) return;
       for (const LocationId location : row.chain) site_of(location);
       data_->paths.add(row, row_class, entry);
     });
+    data_->totals.unresolved = unresolved;
     sites_.seal();
     data_->frames.seal();
     if (wants_paths) attach_paths();

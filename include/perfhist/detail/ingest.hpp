@@ -39,8 +39,9 @@ class Ingest {
     maps.insert(map_of(mapping, store_.tables().dsos[dso].dso));
   }
 
-  ContextId intern_context(const Context& context, std::uint64_t time) {
-    ContextRecord record{time, kEmptyString, context.pid, context.tid, context.cpu, kEmptyList, context.mode};
+  ContextId intern_context(const Context& context, std::uint64_t time, bool is_debit = false) {
+    ContextRecord record{time,        kEmptyString, context.pid,  context.tid,
+                         context.cpu, kEmptyList,   context.mode, is_debit};
     if (retention_.keeps(dimension::comm)) {
       const bool same_comm = store_.tables().strings[last_record_.comm] == context.comm;
       record.comm = same_comm ? last_record_.comm : store_.intern(context.comm);
@@ -67,7 +68,7 @@ class Ingest {
     const bool wants_chain = retention_.keeps(dimension::callchain);
 
     // The first slot is for a leaf that the chain does not start with.
-    ids_.resize(std::max(ids_.size(), 2 + sample.addresses.size() + sample.frames.size()));
+    ids_.resize(std::max(ids_.size(), 2 + sample.depth()));
     LocationId* const chain = ids_.data() + 1;
     std::size_t depth = 0;
     bool whole = wants_chain;
@@ -90,7 +91,14 @@ class Ingest {
       }
     }
 
-    if (sample.ip) {
+    for (const LocationId location : sample.located.chain) {
+      chain[depth++] = location;
+      if (!wants_chain) break;
+    }
+
+    if (sample.located.leaf != kNone) {
+      ids_[0] = sample.located.leaf;
+    } else if (sample.ip) {
       ids_[0] = locator_.locate(store_, AddressSpace(mode, user, kernel), *sample.ip);
     } else {
       // Empty stacks are one place, whatever their mode.
@@ -109,6 +117,23 @@ class Ingest {
 
   LocationId locate(const AddressSpace& space, std::uint64_t address) {
     return locator_.locate(store_, space, address);
+  }
+
+  /// A frame of `dso`. If it has a name, `symbol_start` tells its function from others of that name.
+  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start) {
+    const SourceId named = frame.function.empty()
+                               ? kNoSource
+                               : store_.intern(Source{symbol_start, store_.intern(frame.function),
+                                                      store_.intern(frame.file), frame.line, frame.inlined});
+    return store_.intern(Location(dso, frame.address, frame.mode, named));
+  }
+
+  /// The object of a frame that names it by path alone.
+  DsoId intern_dso(std::string_view path) {
+    if (path.empty() || path == "[unknown]") return kUnknownDso;
+    return dsos_by_path_.intern(
+        hash_text(path), [&](DsoId id) { return store_.tables().dsos[id].dso->path == path; },
+        [&] { return store_.intern(SharedDso(dso_at_path(path))); });
   }
 
   /// For when the store's ids change.
@@ -141,26 +166,7 @@ class Ingest {
     if (frame.function.empty() && frame.dso.empty()) {
       return locator_.locate(store_, AddressSpace(frame.mode, user, kernel), frame.address);
     }
-    const SourceId named = frame.function.empty()
-                               ? kNoSource
-                               : store_.intern(Source{.function = store_.intern(frame.function),
-                                                      .file = store_.intern(frame.file),
-                                                      .line = frame.line,
-                                                      .inlined = frame.inlined});
-    return store_.intern(Location(intern_dso(frame.dso), frame.address, frame.mode, named));
-  }
-
-  /// The object of a frame that names it by path alone.
-  DsoId intern_dso(std::string_view path) {
-    if (path.empty()) return kUnknownDso;
-    return dsos_by_path_.intern(
-        hash_text(path), [&](DsoId id) { return store_.tables().dsos[id].dso->path == path; },
-        [&] {
-          return store_.intern(
-              SharedDso(Dso{.kind = path.starts_with('[') ? DsoKind::anonymous : DsoKind::file,
-                            .path = std::string(path),
-                            .name = std::string(base_name(path))}));
-        });
+    return intern_frame(frame, intern_dso(frame.dso), 0);
   }
 
   ListId intern_labels(std::span<const Label> labels) {

@@ -9,11 +9,15 @@ struct EvselTraits {
   bool has_callchains = false;
   bool has_branches = false;
   bool has_cycles = false;
+  bool is_unwound = false;
+  bool is_default = false;
 
   void include(const EvselTraits& other) {
     has_callchains |= other.has_callchains;
     has_branches |= other.has_branches;
     has_cycles |= other.has_cycles;
+    is_unwound |= other.is_unwound;
+    is_default |= other.is_default;
   }
 };
 
@@ -34,8 +38,9 @@ inline Result<RowRecord> intern_sample(EvlistState& state, const Sample& sample,
   const Pins::Pin* stack = stack_id != 0 ? state.pins.find(stack_id, Pins::Kind::stack) : nullptr;
   if ((context_id != 0 && context == nullptr) || (stack_id != 0 && stack == nullptr)) return Pins::stale();
 
-  row.context = context != nullptr ? state.ingest.context_at(context->target, sample.time)
-                                   : state.ingest.intern_context(sample.context, sample.time);
+  row.context = context != nullptr
+                    ? state.ingest.context_at(context->target, sample.time)
+                    : state.ingest.intern_context(sample.context, sample.time, sample.located.is_debit);
   row.stack = stack != nullptr ? stack->target
                                : state.ingest.intern_stack(sample, pid_of(state, sample),
                                                            state.store.tables().contexts[row.context].mode);

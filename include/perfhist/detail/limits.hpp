@@ -33,7 +33,7 @@ inline Status check(const Sample& sample) {
   if (sample.stack_id != InternedId{} && (!sample.addresses.empty() || !sample.frames.empty() || sample.ip)) {
     return {ErrorCode::invalid, "a sample has both a stack and a stack id"};
   }
-  const std::size_t depth = sample.addresses.size() + sample.frames.size();
+  const std::size_t depth = sample.depth();
   if (depth > kMaxStackDepth) return stack_too_deep(depth);
   if (sample.context.labels.size() > kMaxLabels) return too_many_labels();
   if (sample.branches.size() > kMaxBranches) return too_many_branches();

@@ -1,6 +1,9 @@
 #pragma once
 #include <memory>
+#include <span>
+#include <string>
 #include <utility>
+#include <vector>
 
 #include "perfhist/detail/hex.hpp"
 #include "perfhist/detail/store.hpp"
@@ -32,6 +35,16 @@ class Resolver {
     if (line.file == kNone) line = find_line(id);
   }
 
+  /// The frames at a location, innermost first: those that were inlined there, and then their function.
+  std::span<const LocationId> expand(LocationId id) {
+    ListId& frames = store_.expansion_of(id);
+    if (frames == kNone) frames = find_expansion(id);
+    return store_.tables().list(frames).ids;
+  }
+
+  /// May be null.
+  Symbolizer* symbolizer() const { return symbolizer_.get(); }
+
   /// Call when a snapshot is done.
   void collect_warnings() {
     if (!symbolizer_) return;
@@ -39,14 +52,48 @@ class Resolver {
   }
 
  private:
+  static constexpr std::size_t kMostInlines = 256;
+
   SourceId find_symbol(LocationId id) {
     const Location& location = store_.tables().locations[id];
+    if (const DsoRecord& object = store_.tables().dso_at(id); object.dso->kind == DsoKind::ksymbol) {
+      return store_.intern(Source{.function = object.name});
+    }
     if (location.named() != kNoSource || location.dso() == kUnknownDso || !symbolizer_)
       return location.named();
     const std::optional<Symbol> symbol =
         symbolizer_->find_symbol(*store_.tables().dso_at(id).dso, location.offset());
     if (!symbol || symbol->name.empty()) return kNoSource;
     return store_.intern(Source{.start = symbol->start, .function = store_.intern(symbol->name)});
+  }
+
+  ListId find_expansion(LocationId id) {
+    const Tables& tables = store_.tables();
+    const Location& location = tables.locations[id];
+    const Source& symbol = resolve(id);
+    std::vector<Source> sources;
+    if (location.named() == kNoSource && symbol.function != kEmptyString && symbolizer_) {
+      // Each frame is at the line that calls the one before it.
+      Source next{.start = symbol.start};
+      for (const InlinedCall& call : symbolizer_->find_inlines(*tables.dso_at(id).dso, location.offset())) {
+        if (call.function.empty() || sources.size() == kMostInlines) continue;
+        sources.push_back({symbol.start, store_.intern(call.function), next.file, next.line, true});
+        next = {symbol.start, symbol.function, store_.intern(call.call_site.file), call.call_site.line};
+      }
+      if (!sources.empty()) sources.push_back(next);
+    }
+    if (sources.empty()) return store_.intern(List{ListKind::chain, {&id, 1}});
+
+    resolve(id, Resolution::line);
+    sources[0].file = tables.lines[id].file;
+    sources[0].line = tables.lines[id].line;
+    std::vector<LocationId> frames;
+    frames.reserve(sources.size());
+    for (const Source& source : sources) {
+      frames.push_back(
+          store_.intern(Location(location.dso(), location.offset(), location.mode(), store_.intern(source))));
+    }
+    return store_.intern(List{ListKind::chain, frames});
   }
 
   LineRecord find_line(LocationId id) {

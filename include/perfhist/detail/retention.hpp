@@ -51,7 +51,7 @@ class Retention {
   }
 
   ContextRecord kept_of(const ContextRecord& whole) const {
-    ContextRecord kept{.mode = whole.mode};
+    ContextRecord kept{.mode = whole.mode, .is_debit = whole.is_debit};
     if (keeps(dimension::comm)) kept.comm = whole.comm;
     if (keeps(dimension::thread)) {
       kept.pid = whole.pid;

@@ -105,8 +105,9 @@ class Selection {
   Status compile(const std::string& expression, const char* role, std::optional<NamePattern>& pattern) {
     PERFHIST_TRY(state_->retention.require(dimension::callchain, role));
     Result<NamePattern> compiled = NamePattern::compile(expression, role);
-    if (compiled.ok()) pattern = *std::move(compiled);
-    return compiled.status();
+    if (!compiled.ok()) return compiled.status();
+    pattern = *std::move(compiled);
+    return {};
   }
 
   const Tables& tables() const { return state_->store.tables(); }
@@ -119,7 +120,7 @@ class Selection {
   /// Gives the row its chain. Returns false if it is hidden.
   bool shape(SelectedRow& row, const RowTable& rows) {
     const std::span<const LocationId> locations = row.stack.locations();
-    if (!filters_.shows_stack(locations)) return false;
+    if (!filters_.shows_stack(with_inlines(locations, filters_.tests_stacks()))) return false;
     switch (row.stack.kind) {
       case ListKind::branch:
         row.chain = locations;
@@ -131,6 +132,7 @@ class Selection {
       case ListKind::history: take_history(row, rows.sums(row.number)); break;
       default: row.chain = innermost(locations.subspan(row.stack.kind == ListKind::chain ? 0 : 1), 1);
     }
+    if (view_->inlines != Inlines::as_given && row.stack.kind != ListKind::history) apply_inlines(row);
     if (view_->hide_unresolved) drop_unresolved(row);
     if (ignore_callees_) drop_callees(row);
     if (parent_) find_parent(row);
@@ -141,6 +143,31 @@ class Selection {
   std::span<const LocationId> innermost(std::span<const LocationId> frames, std::size_t frames_each) const {
     return view_->max_stack == 0 ? frames
                                  : frames.first(std::min(frames.size(), view_->max_stack * frames_each));
+  }
+
+  bool is_inlined(LocationId id) const { return tables().sources[tables().locations[id].named()].inlined; }
+
+  /// The frames that the view makes of `locations`, if they `matter`. The result lasts until the next call.
+  std::span<const LocationId> with_inlines(std::span<const LocationId> locations, bool matter = true) {
+    if (!matter || view_->inlines == Inlines::as_given) return locations;
+    chain_.clear();
+    for (const LocationId location : locations) {
+      if (view_->inlines == Inlines::expanded) {
+        const std::span<const LocationId> frames = state_->resolver.expand(location);
+        chain_.insert(chain_.end(), frames.begin(), frames.end());
+      } else if (!is_inlined(location)) {
+        chain_.push_back(location);
+      }
+    }
+    return chain_.size() == locations.size() ? locations : chain_;
+  }
+
+  void apply_inlines(SelectedRow& row) {
+    const std::span<const LocationId> frames = with_inlines(row.chain);
+    if (frames.size() == row.chain.size()) return;
+    if (view_->inlines == Inlines::hidden && is_inlined(row.leaf) && !frames.empty()) row.leaf = frames[0];
+    row.chain = frames;
+    row.chain_is_stored = false;
   }
 
   bool starts_block(LocationId start, LocationId end) {

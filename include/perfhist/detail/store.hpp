@@ -82,6 +82,8 @@ class Store {
 
   LineRecord& line_of(LocationId location) { return tables_.lines.extended_to(location, {}); }
 
+  ListId& expansion_of(LocationId location) { return expansions_.extended_to(location, kNone); }
+
   bool is_resolved(LocationId location) const {
     return location < tables_.symbols.size() && tables_.symbols[location] != kNone;
   }
@@ -96,7 +98,7 @@ class Store {
   }
 
   std::size_t bytes() const {
-    std::size_t total = tables_.bytes() + last_seen_.bytes();
+    std::size_t total = tables_.bytes() + last_seen_.bytes() + expansions_.bytes();
     for (const IdIndex* index : {&strings_, &dsos_, &sources_, &locations_, &labels_, &contexts_, &lists_}) {
       total += index->bytes();
     }
@@ -113,6 +115,7 @@ class Store {
 
   Tables tables_;
   PagedVector<std::uint64_t> last_seen_;
+  PagedVector<ListId> expansions_;
   IdIndex strings_, dsos_, sources_, locations_, labels_, contexts_, lists_;
 };
 

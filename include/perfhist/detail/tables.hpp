@@ -94,6 +94,7 @@ struct ContextRecord {
   std::int32_t cpu = -1;
   ListId labels = kEmptyList;
   Mode mode = Mode::user;
+  bool is_debit = false;  ///< See `LocatedStack`.
 
   bool operator==(const ContextRecord&) const = default;
   template <typename H>

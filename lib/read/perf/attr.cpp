@@ -69,6 +69,8 @@ Attr parse_attr(Cursor bytes) {
   attr.sample_type = fields.u64();
   attr.read_format = fields.u64();
   const BitFields flags(fields);
+  attr.inherit = flags.field(1) != 0;
+  attr.is_frequency = flags.field(10) != 0;
   attr.exclude_user = flags.field(4) != 0;
   attr.exclude_kernel = flags.field(5) != 0;
   attr.exclude_hv = flags.field(6) != 0;

@@ -16,8 +16,11 @@ namespace perfhist::read::perf {
 
 struct Event {
   Attr attr;
-  std::string name;        ///< Empty if the recording has not given one.
-  Evsel* evsel = nullptr;  ///< Null until its name is settled.
+  std::string name;               ///< Empty if the recording has not given one.
+  Evsel* evsel = nullptr;         ///< Null until its name is settled.
+  std::size_t leader = SIZE_MAX;  ///< The first event of its group, if it is in one.
+  std::string group_name;
+  std::uint64_t nr_samples = 0;
 };
 
 /// The events of a recording, and which of them a record belongs to.

@@ -29,6 +29,20 @@ void read_event_names(Cursor bytes, Environment& /*environment*/, Events& events
   }
 }
 
+void read_groups(Cursor bytes, Environment& /*environment*/, Events& events) {
+  for (std::uint32_t count = bytes.u32(); count > 0; --count) {
+    const std::string_view name = bytes.counted_text();
+    const std::size_t leader = bytes.u32(), size = bytes.u32();
+    if (leader + size > events.all().size())
+      fail(ErrorCode::format, "damaged: a group has members that are no events");
+    for (std::size_t index = leader; index < leader + size && events.all()[index].leader == SIZE_MAX;
+         ++index) {
+      events.all()[index].leader = leader;
+      if (index == leader && name != "{anon_group}") events.all()[index].group_name = name;
+    }
+  }
+}
+
 template <std::string Environment::* field>
 void read_text(Cursor bytes, Environment& environment, Events& /*events*/) {
   environment.*field = bytes.counted_text();
@@ -43,7 +57,10 @@ constexpr std::array kFeatures = {
     Feature{2, read_build_ids},
     Feature{3, read_text<&Environment::hostname>},
     Feature{4, read_text<&Environment::kernel_release>},
+    Feature{6, read_text<&Environment::architecture>},
     Feature{12, read_event_names},
+    Feature{17, read_groups},
+    Feature{24, [](Cursor, Environment& environment, Events&) { environment.is_directory = true; }},
 };
 
 const Feature* find_feature(std::uint64_t number) {

@@ -11,10 +11,12 @@ namespace perfhist::read::perf {
 struct Environment {
   std::string hostname;
   std::string kernel_release;
+  std::string architecture;
   std::string kernel_path;  ///< That of its build id, such as a vmlinux.
   std::string kernel_build_id;
   std::map<std::string, std::string, std::less<>> build_ids;  ///< By path.
-  std::int64_t recorded_at = 0;                               ///< See `Dso::recorded_at`.
+  bool is_directory = false;
+  std::int64_t recorded_at = 0;  ///< See `Dso::recorded_at`.
 };
 
 /// Whether `apply_feature` has a use for a header feature.

@@ -18,12 +18,12 @@ struct Section {
   explicit Section(Cursor& fields) : offset(fields.u64()), size(fields.u64()) {}
   Section(std::uint64_t start, std::uint64_t length) : offset(start), size(length) {}
 
-  bool lies_in(const Input& input) const { return offset <= input.size() && size <= input.size() - offset; }
+  bool lies_in(Input& input) const { return offset <= input.size() && size <= input.size() - offset; }
 
   std::uint64_t offset, size;
 };
 
-[[noreturn]] void fail_truncated(const Input& input, const char* part) {
+[[noreturn]] void fail_truncated(Input& input, const char* part) {
   fail(ErrorCode::truncated,
        "truncated: the file ends " + at_byte(input.size()) + ", before the end of " + part);
 }
@@ -68,10 +68,9 @@ void read_features(Input& input, const FileHeader& header, const FeatureMap& map
     if (!map[feature]) continue;
     const Section section(table);
     if (!section.lies_in(input)) fail_truncated(input, "its header features");
-    if (!is_wanted_feature(feature)) continue;
+    if (!session.wants_feature(feature)) continue;
     try {
-      apply_feature(feature, {input.read(section.offset, section.size), header.swapped},
-                    session.environment(), session.events());
+      session.take_feature(feature, {input.read(section.offset, section.size), header.swapped});
     } catch (const ReadError& error) {
       throw located("header feature " + std::to_string(feature) + " " + at_byte(section.offset), error);
     }

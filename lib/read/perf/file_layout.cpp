@@ -1,10 +1,17 @@
-// Reads the file layout in two passes. The first sorts the few records that describe threads and maps; the
-// second takes samples as they lie and looks their context up by time. So no sample is ever queued.
+// Reads the file and directory layouts in two passes. The first sorts the few records that describe threads
+// and maps; the second takes samples as they lie and looks their context up by time. So no sample is ever
+// queued.
 #include "read/perf/file_layout.hpp"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <optional>
+#include <vector>
 
 #include "read/perf/file_header.hpp"
 #include "read/perf/record_queue.hpp"
-#include "read/perf/record_splitter.hpp"
+#include "read/perf/record_source.hpp"
 
 namespace perfhist::read::perf {
 namespace {
@@ -15,15 +22,29 @@ class FileReader {
       : input_(input),
         destination_(destination),
         session_(destination, true),
-        header_(read_file_header(input, session_)),
-        end_(header_.data_end) {}
+        header_(read_file_header(input, session_)) {
+    parts_.push_back({"", header_.data_begin, header_.data_end});
+    // Each thread of `perf record --threads` wrote a file of bare records.
+    for (std::string name;
+         !input.folder().empty() &&
+         access(path_of(name = "data." + std::to_string(parts_.size() - 1)).c_str(), F_OK) == 0;) {
+      parts_.push_back({name, 0, Input(path_of(name)).size()});
+    }
+    if (session_.environment().is_directory && input.folder().empty()) {
+      fail(ErrorCode::format,
+           "it is part of a recording of `perf record --threads`; name the folder that it is in");
+    }
+    for (const Part& part : parts_) total_ += part.end - part.begin;
+  }
 
   void read() {
-    follow_machine();
-    session_.open_evsels();
-    scan(kFirstPassCost, 1 - kFirstPassCost, [&](const Record& record) {
-      if (record.type == PERF_RECORD_SAMPLE) session_.add_sample(record);
-    });
+    if (!destination_.options().header_only) {
+      follow_machine();
+      session_.open_evsels();
+      scan_parts(kFirstPassCost, 1 - kFirstPassCost, [&](const Record& record) {
+        if (record.type == PERF_RECORD_SAMPLE) session_.add_sample(record);
+      });
+    }
     session_.finish();
     check(failure_);
     check(header_.flaw);
@@ -32,12 +53,23 @@ class FileReader {
  private:
   static constexpr double kFirstPassCost = 0.125;
 
+  struct Part {
+    std::string name;  // Empty for the file with the header.
+    std::uint64_t begin, end;
+    std::uint64_t bad_serial = UINT64_MAX;  // What came before a bad record is still read.
+  };
+
+  struct Stop {};
+
+  std::string path_of(const std::string& name) const { return input_.folder() + "/" + name; }
+
   void follow_machine() {
     Events& events = session_.events();
     RecordQueue queue;
     const bool needs_span = destination_.needs_time_span();
     std::uint64_t first = UINT64_MAX, last = 0;
-    scan(0, kFirstPassCost, [&](const Record& record) {
+    scan_parts(0, kFirstPassCost, [&](const Record& record) {
+      session_.count(record);
       if (record.type == PERF_RECORD_SAMPLE) {
         if (!needs_span) return;
         first = std::min(first, events.time_of(record));
@@ -54,39 +86,46 @@ class FileReader {
     if (!status.ok()) failure_ = status;
   }
 
-  /// Visits the records before `end_`. A bad one becomes the new end, so what came before it is still read.
   template <typename Visit>
-  void scan(double done_before, double cost, const Visit& visit) {
-    RecordSplitter splitter(header_.data_begin, header_.swapped);
-    const auto total = static_cast<double>(input_.size());
-    for (std::uint64_t offset = header_.data_begin; offset < end_; offset += buffer_.size()) {
-      destination_.report_progress(
-          static_cast<std::uint64_t>(done_before * total + cost * static_cast<double>(offset)),
-          input_.size());
-      const std::span<char> piece =
-          std::span(buffer_).first(std::min<std::uint64_t>(buffer_.size(), end_ - offset));
+  void scan_parts(double done_before, double cost, const Visit& visit) {
+    double done = done_before * static_cast<double>(total_);
+    for (std::size_t index = 0; index < parts_.size(); ++index) {
+      Part& part = parts_[index];
+      std::optional<Input> own;
+      Input& input = part.name.empty() ? input_ : own.emplace(path_of(part.name));
+      RecordSource source(part.begin, header_.swapped, (std::uint64_t{index} << 44) + 1);
       try {
-        splitter.feed({piece.data(), input_.read(offset, piece)}, visit);
+        for (std::uint64_t offset = part.begin; offset < part.end; offset += buffer_.size()) {
+          destination_.report_progress(static_cast<std::uint64_t>(done), total_);
+          const std::span<char> piece =
+              std::span(buffer_).first(std::min<std::uint64_t>(buffer_.size(), part.end - offset));
+          source.feed({piece.data(), input.read(offset, piece)}, [&](const Record& record) {
+            if (record.serial >= part.bad_serial) [[unlikely]]
+              throw Stop();
+            visit(record);
+          });
+          done += cost * static_cast<double>(piece.size());
+        }
+        if (source.is_inside_record() && !part.name.empty())
+          fail(ErrorCode::truncated, "truncated: the file ends inside it");
+        if (source.is_inside_record() && header_.flaw.ok())
+          fail(ErrorCode::format, "damaged: it runs past the end of the records");
       } catch (const ReadError& error) {
-        stop_at(splitter.offset(), error);
-        return;
+        if (error.status.code() == ErrorCode::canceled) throw;
+        part.bad_serial = source.serial();
+        const ReadError placed = in_record(source.offset(), error);
+        failure_ = (part.name.empty() ? placed : located(part.name, placed)).status;
+      } catch (const Stop&) {  // NOLINT(bugprone-empty-catch): the first pass has said why.
       }
     }
-    if (splitter.is_inside_record() && header_.flaw.ok()) {
-      stop_at(splitter.offset(), {{ErrorCode::format, "damaged: it runs past the end of the records"}});
-    }
-  }
-
-  void stop_at(std::uint64_t offset, const ReadError& error) {
-    end_ = offset;
-    failure_ = in_record(offset, error).status;
   }
 
   Input& input_;
   Destination& destination_;
   Session session_;
   FileHeader header_;
-  std::uint64_t end_;
+  std::vector<Part> parts_;
+  std::uint64_t total_ = 0;
   Status failure_;
   std::vector<char> buffer_ = std::vector<char>(Input::kPieceSize);
 };

@@ -25,7 +25,7 @@ bool is_on_recorded_device(const Environment& environment, const std::string& pa
 
 bool Machine::follows(std::uint32_t type) {
   return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM ||
-         type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT;
+         type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT || type == PERF_RECORD_KSYMBOL;
 }
 
 void Machine::apply(const Record& record, Moment time) {
@@ -33,6 +33,7 @@ void Machine::apply(const Record& record, Moment time) {
     case PERF_RECORD_COMM: apply_comm(record, time); break;
     case PERF_RECORD_FORK: apply_fork(record, time); break;
     case PERF_RECORD_EXIT: apply_exit(record); break;
+    case PERF_RECORD_KSYMBOL: apply_ksymbol(record, time); break;
     default: apply_mmap(record, time); break;
   }
 }
@@ -143,6 +144,19 @@ void Machine::apply_mmap(const Record& record, Moment time) {
   }
 }
 
+// One that is unloaded stays, as a map does, until other code takes its place.
+void Machine::apply_ksymbol(const Record& record, Moment time) {
+  Cursor fields = record.fields();
+  const std::uint64_t start = fields.u64(), size = fields.u32();
+  fields.take(2);  // type
+  if ((fields.u16() & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) != 0) return;
+  const std::string name(fields.last_text());
+  const Map map{start, start + size, start,
+                SharedDso({.kind = DsoKind::ksymbol, .path = name, .name = name})};
+  if (!has_kernel_map_) early_modules_.push_back(map);
+  kernel_.from(time, keep_history_).insert(map);
+}
+
 void Machine::add_kernel_mapping(const Mapping& mapping, Moment time) {
   if (!mapping.path.starts_with('/') && !mapping.path.starts_with('[')) return;
   Map map = map_of(mapping, identify(mapping, {}));
@@ -160,7 +174,7 @@ void Machine::add_kernel_mapping(const Mapping& mapping, Moment time) {
 }
 
 SharedDso Machine::identify(const Mapping& mapping, const MappedFile& file) {
-  Dso dso = dso_of(mapping);
+  Dso dso = detail::dso_of(mapping);
   if (dso.kind == DsoKind::kernel) {
     if (dso.build_id.empty()) dso.build_id = environment_.kernel_build_id;
     if (environment_.kernel_path.find("vmlinux") != std::string::npos) dso.name = "[kernel.vmlinux]";

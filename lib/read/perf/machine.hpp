@@ -71,6 +71,7 @@ class Machine {
   void apply_comm(const Record& record, Moment time);
   void apply_fork(const Record& record, Moment time);
   void apply_mmap(const Record& record, Moment time);
+  void apply_ksymbol(const Record& record, Moment time);
   void add_kernel_mapping(const Mapping& mapping, Moment time);
   SharedDso identify(const Mapping& mapping, const MappedFile& file);
 

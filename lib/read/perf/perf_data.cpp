@@ -1,5 +1,3 @@
-#include <vector>
-
 #include "read/format.hpp"
 #include "read/perf/file_layout.hpp"
 #include "read/perf/pipe_layout.hpp"
@@ -10,10 +8,10 @@ namespace {
 
 void read_pipe_layout(Input& input, Destination& destination) {
   perf::PipeReader reader(destination);
-  std::vector<char> buffer(Input::kPieceSize);
-  for (std::uint64_t offset = 0; const std::size_t size = input.read(offset, buffer); offset += size) {
-    destination.report_progress(offset, input.size());
-    reader.feed({buffer.data(), size});
+  for (std::string_view piece; !(piece = input.next_piece()).empty();) {
+    destination.report_progress(input.position(), input.known_size());
+    reader.feed(piece);
+    if (destination.options().header_only && reader.has_samples()) return reader.finish_header();
   }
   reader.finish();
 }
@@ -29,6 +27,6 @@ void read_perf_data(Input& input, Destination& destination) {
 
 }  // namespace
 
-const Format kPerfData = {"perf.data", perf::has_magic, read_perf_data};
+const Format kPerfData = {"perf.data", perf::has_magic, read_perf_data, true};
 
 }  // namespace perfhist::read

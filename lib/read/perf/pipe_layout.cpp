@@ -8,9 +8,17 @@ namespace {
 /// A stream without round markers gets one each time that this much more is queued.
 constexpr std::size_t kLongestRound = std::size_t{256} << 20;
 
+Status text_amid_records() {
+  return {ErrorCode::format, "text lies between the records; keep other output out of the stream"};
+}
+
+bool is_text(std::string_view bytes) {
+  return std::none_of(bytes.begin(), bytes.end(), [](char byte) { return byte >= 0 && byte < '\a'; });
+}
+
 }  // namespace
 
-PipeReader::PipeReader(Destination& destination) : session_(destination, false) {
+PipeReader::PipeReader(Destination& destination) : destination_(destination), session_(destination, false) {
   if (destination.needs_time_span()) {
     fail(ErrorCode::unsupported,
          "a time range in percent needs the last sample's time, which a pipe stream lacks");
@@ -18,12 +26,12 @@ PipeReader::PipeReader(Destination& destination) : session_(destination, false) 
 }
 
 void PipeReader::feed(std::string_view bytes) {
-  if (!splitter_) take_preamble(bytes);
-  if (!splitter_) return;
+  if (!source_) take_preamble(bytes);
+  if (!source_) return;
   try {
-    splitter_->feed(bytes, [&](const Record& record) { take(record); });
+    source_->feed(bytes, [&](const Record& record) { take(record); });
   } catch (const ReadError& error) {
-    if (failure_.ok()) failure_ = in_record(splitter_->offset(), error).status;
+    if (failure_.ok()) failure_ = in_record(source_->offset(), error).status;
   }
   if (!failure_.ok()) finish();
 }
@@ -32,10 +40,16 @@ void PipeReader::finish() {
   release(UINT64_MAX);
   session_.finish();
   check(failure_);
-  if (!splitter_) fail(ErrorCode::truncated, "truncated: the stream ends before the end of its header");
-  if (splitter_->is_inside_record()) {
-    fail(ErrorCode::truncated,
-         "truncated: the stream ends inside the record " + at_byte(splitter_->offset()));
+  if (!source_) fail(ErrorCode::truncated, "truncated: the stream ends before the end of its header");
+  // A record's type has zeros in its upper bytes, and text has none.
+  const std::string_view partial = source_->plain().partial();
+  if ((text_offset_ || partial.size() >= 4) && is_text(partial)) {
+    destination_.warn("the stream ends in text " + at_byte(text_offset_.value_or(source_->offset())) +
+                      ", such as perf's own messages; keep standard error out of it");
+  } else if (source_->is_inside_record()) {
+    const bool starts_as_text = partial.size() >= 4 && is_text(partial.substr(0, 4));
+    if (starts_as_text) throw in_record(source_->offset(), {text_amid_records()});
+    fail(ErrorCode::truncated, "truncated: the stream ends inside the record " + at_byte(source_->offset()));
   }
 }
 
@@ -48,10 +62,19 @@ void PipeReader::take_preamble(std::string_view& bytes) {
   if (!has_magic(preamble_) || preamble.header_size != kPreambleSize) {
     fail(ErrorCode::format, "not perf's pipe layout, which starts with PERFILE2 and a header size of 16");
   }
-  splitter_.emplace(kPreambleSize, preamble.swapped);
+  source_.emplace(kPreambleSize, preamble.swapped);
 }
 
 void PipeReader::take(const Record& record) {
+  if (record.type >> 24 != 0) [[unlikely]] {
+    // Messages that are long enough pass for a record.
+    if (!is_text(record.payload)) check(text_amid_records());
+    text_offset_ = text_offset_.value_or(record.offset);
+    return;
+  }
+  has_samples_ |= record.type == PERF_RECORD_SAMPLE;
+  if (has_samples_ && destination_.options().header_only) return;
+  session_.count(record);
   if (record.type == PERF_RECORD_SAMPLE || Machine::follows(record.type)) {
     const std::uint64_t time = session_.events().has_times() ? session_.events().time_of(record) : 0;
     if (time == 0) return deliver(record, 0);

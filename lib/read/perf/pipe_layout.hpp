@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "read/perf/record_queue.hpp"
-#include "read/perf/record_splitter.hpp"
+#include "read/perf/record_source.hpp"
 #include "read/perf/session.hpp"
 
 namespace perfhist::read::perf {
@@ -19,15 +19,22 @@ class PipeReader {
   void feed(std::string_view bytes);
   void finish();
 
+  /// The header has ended once there are any.
+  bool has_samples() const { return has_samples_; }
+  void finish_header() { session_.finish(); }
+
  private:
   void take_preamble(std::string_view& bytes);
   void take(const Record& record);
   void deliver(const Record& record, std::uint64_t time);
   void release(std::uint64_t limit);
 
+  Destination& destination_;
   Session session_;
   std::string preamble_;
-  std::optional<RecordSplitter> splitter_;
+  std::optional<RecordSource> source_;
+  std::optional<std::uint64_t> text_offset_;  // Where perf's own messages start.
+  bool has_samples_ = false;
   RecordQueue queue_;
   std::uint64_t newest_ = 0;
   std::uint64_t newest_at_last_round_ = 0;

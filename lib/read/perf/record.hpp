@@ -32,7 +32,8 @@ struct Record {
   std::uint16_t misc = 0;
   bool swapped = false;
   std::string_view payload;
-  std::uint64_t offset = 0;  ///< Of its header, in the input.
+  std::uint64_t offset = 0;  ///< Of its header in the input, or of the compressed record that held its end.
+  std::uint64_t serial = 0;  ///< Its place among the recording's records.
 
   Cursor fields() const { return {payload, swapped}; }
 

@@ -13,7 +13,7 @@ class RecordSplitter {
  public:
   RecordSplitter(std::uint64_t offset, bool swapped) : offset_(offset), swapped_(swapped) {}
 
-  /// Calls `visit(const Record&)` for each record that `piece` completes. If that throws, or a record is
+  /// Calls `visit(Record&)` for each record that `piece` completes. If that throws, or a record is
   /// damaged, `offset()` is that record's.
   template <typename Visit>
   void feed(std::string_view piece, const Visit& visit) {
@@ -36,6 +36,8 @@ class RecordSplitter {
 
   /// Where the next record starts.
   std::uint64_t offset() const { return offset_; }
+  /// The bytes so far of a record that is not yet whole.
+  std::string_view partial() const { return partial_; }
   bool is_inside_record() const { return !partial_.empty() || to_skip_ != 0; }
 
  private:
@@ -60,11 +62,11 @@ class RecordSplitter {
   template <typename Visit>
   void deliver(std::string_view bytes, const Visit& visit) {
     Cursor header(bytes, swapped_);
-    const Record record{header.u32(),
-                        header.u16(),
-                        swapped_,
-                        {bytes.data() + kRecordHeaderSize, bytes.size() - kRecordHeaderSize},
-                        offset_};
+    Record record{header.u32(),
+                  header.u16(),
+                  swapped_,
+                  {bytes.data() + kRecordHeaderSize, bytes.size() - kRecordHeaderSize},
+                  offset_};
     // These two are followed by data that their size leaves out.
     if (record.type == kRecordAuxtrace) to_skip_ = record.fields().u64();
     if (record.type == kRecordTracingData) to_skip_ = record.fields().u32();

@@ -5,14 +5,44 @@
 namespace perfhist::read::perf {
 namespace {
 
-void skip_counts(const Attr& attr, Cursor& fields) {
-  constexpr std::uint64_t kFormatLost = 1U << 4;  // Newer than the oldest kernel headers that we build with.
-  const auto words = [&](std::uint64_t parts) {
-    return static_cast<unsigned>(std::popcount(attr.read_format & parts));
-  };
-  const std::uint64_t nr_counters = (attr.read_format & PERF_FORMAT_GROUP) != 0 ? fields.u64() : 1;
-  fields.take(words(PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING), 8);
-  fields.take(nr_counters, std::size_t{8} * (1 + words(PERF_FORMAT_ID | kFormatLost)));
+std::size_t bytes_of(const Attr& attr, std::uint64_t parts) {
+  return 8 * static_cast<std::size_t>(std::popcount(attr.read_format & parts));
+}
+
+constexpr std::uint64_t kTimes = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+
+std::string_view take_counters(const Attr& attr, Cursor& fields) {
+  if ((attr.read_format & PERF_FORMAT_GROUP) == 0) return fields.take(counter_layout(attr).size);
+  const std::uint64_t nr_counters = fields.u64();
+  fields.take(bytes_of(attr, kTimes));
+  return fields.take(nr_counters, counter_layout(attr).size);
+}
+
+void take_user_state(const Attr& attr, Cursor& fields, SampleFields& sample) {
+  if (const std::uint64_t abi = attr.samples(PERF_SAMPLE_REGS_USER) ? fields.u64() : 0) {
+    sample.has_64_bit_registers = abi == PERF_SAMPLE_REGS_ABI_64;
+    sample.user_registers = fields.take(static_cast<unsigned>(std::popcount(attr.sample_regs_user)), 8);
+  }
+  if (const std::uint64_t size = attr.samples(PERF_SAMPLE_STACK_USER) ? fields.u64() : 0) {
+    const std::string_view room = fields.take(size);
+    sample.user_stack = room.substr(0, fields.u64());
+  }
+}
+
+void take_memory_access(const Attr& attr, Cursor& fields, SampleFields& sample) {
+  if (attr.samples(PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT)) sample.weight = fields.u64();
+  if (attr.samples(PERF_SAMPLE_WEIGHT_STRUCT)) {
+    sample.instruction_latency = static_cast<std::uint16_t>(sample.weight >> 32);
+    sample.pipeline_cycles = static_cast<std::uint16_t>(sample.weight >> 48);
+    sample.weight &= UINT32_MAX;
+  }
+  sample.data_source = fields.u64();
+  if (attr.samples(PERF_SAMPLE_TRANSACTION)) fields.take(8);
+  if (attr.samples(PERF_SAMPLE_REGS_INTR) && fields.u64() != 0)
+    fields.take(static_cast<unsigned>(std::popcount(attr.sample_regs_intr)), 8);
+  if (attr.samples(PERF_SAMPLE_PHYS_ADDR)) sample.physical_address = fields.u64();
+  if (attr.samples(PERF_SAMPLE_CGROUP)) fields.take(8);
+  if (attr.samples(PERF_SAMPLE_DATA_PAGE_SIZE)) sample.data_page_size = fields.u64();
 }
 
 std::string_view take_branches(const Attr& attr, Cursor& fields) {
@@ -26,6 +56,14 @@ std::string_view take_branches(const Attr& attr, Cursor& fields) {
 
 }  // namespace
 
+CounterLayout counter_layout(const Attr& attr) {
+  constexpr std::uint64_t kFormatLost = 1U << 4;  // Newer than the oldest kernel headers that we build with.
+  // A lone counter has the times after its value; a group has them once, before all.
+  const std::size_t id_offset =
+      8 + ((attr.read_format & PERF_FORMAT_GROUP) != 0 ? 0 : bytes_of(attr, kTimes));
+  return {id_offset + bytes_of(attr, PERF_FORMAT_ID | kFormatLost), id_offset};
+}
+
 // The fields are not in the order of their bits.
 SampleFields parse_sample(const Attr& attr, const Record& record) {
   Cursor fields = record.fields();
@@ -37,15 +75,17 @@ SampleFields parse_sample(const Attr& attr, const Record& record) {
     sample.tid = fields.i32();
   }
   if (attr.samples(PERF_SAMPLE_TIME)) sample.time = fields.u64();
-  if (attr.samples(PERF_SAMPLE_ADDR)) fields.take(8);
+  if (attr.samples(PERF_SAMPLE_ADDR)) sample.data_address = fields.u64();
   if (attr.samples(PERF_SAMPLE_ID)) fields.take(8);
   if (attr.samples(PERF_SAMPLE_STREAM_ID)) fields.take(8);
   if (attr.samples(PERF_SAMPLE_CPU)) sample.cpu = fields.part(8).i32();
   if (attr.samples(PERF_SAMPLE_PERIOD)) sample.period = fields.u64();
-  if (attr.samples(PERF_SAMPLE_READ)) skip_counts(attr, fields);
+  if (attr.samples(PERF_SAMPLE_READ)) sample.counters = take_counters(attr, fields);
   if (attr.samples(PERF_SAMPLE_CALLCHAIN)) sample.callchain = fields.take(fields.u64(), 8);
   if (attr.samples(PERF_SAMPLE_RAW)) fields.take(fields.u32());
   if (attr.samples(PERF_SAMPLE_BRANCH_STACK)) sample.branches = take_branches(attr, fields);
+  take_user_state(attr, fields, sample);
+  if (attr.samples(PERF_SAMPLE_DATA_SRC)) take_memory_access(attr, fields, sample);
   return sample;
 }
 

@@ -15,9 +15,28 @@ struct SampleFields {
   std::uint64_t time = 0;
   std::int32_t cpu = -1;
   std::uint64_t period = 0;
+  std::string_view
+      counters;  ///< For each, a value, and then an id and a count of losses if the attr says so.
   std::string_view callchain;
   std::string_view branches;
+  bool has_64_bit_registers = false;
+  std::string_view user_registers;  ///< A word for each bit of the attr's mask.
+  std::string_view user_stack;      ///< From the stack pointer up.
+
+  std::uint64_t data_address = 0;
+  std::uint64_t weight = 0;
+  std::uint16_t instruction_latency = 0;
+  std::uint16_t pipeline_cycles = 0;
+  std::uint64_t data_source = 0;
+  std::uint64_t physical_address = 0;
+  std::uint64_t data_page_size = 0;
 };
+
+/// The bytes of one of `SampleFields::counters`, and where its id lies in them.
+struct CounterLayout {
+  std::size_t size, id_offset;
+};
+CounterLayout counter_layout(const Attr& attr);
 
 SampleFields parse_sample(const Attr& attr, const Record& record);
 

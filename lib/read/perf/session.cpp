@@ -1,5 +1,6 @@
 #include "read/perf/session.hpp"
 
+#include "read/perf/facts.hpp"
 #include "read/perf/sample_fields.hpp"
 
 namespace perfhist::read::perf {
@@ -12,11 +13,17 @@ void Session::note(const Record& record) {
       fields.take(8);  // id
       lost_records_ += fields.u64();
       break;
-    case PERF_RECORD_LOST_SAMPLES: destination_.add_lost_samples(fields.u64()); break;
+    case PERF_RECORD_LOST_SAMPLES: {
+      const std::uint64_t count = fields.u64();
+      lost_samples_ += count;
+      destination_.add_lost_samples(count);
+      break;
+    }
+    case kRecordEventType: name_tracepoint(fields); break;
     case kRecordAttr: add_event(fields); break;
     case kRecordFeature: {
       const std::uint64_t feature = fields.u64();
-      apply_feature(feature, fields, environment_, events_);
+      take_feature(feature, fields);
       break;
     }
     case kRecordBuildId: apply_build_id(record, environment_); break;
@@ -24,9 +31,9 @@ void Session::note(const Record& record) {
       if (fields.u64() != kUpdateName) break;
       if (Event* event = events_.find(fields.u64())) event->name = fields.last_text();
       break;
-    case kRecordCompressed:
-    case kRecordCompressed2:
-      fail(ErrorCode::unsupported, "compressed recordings (perf record -z) are not supported");
+    case kRecordAuxtrace:
+      destination_.warn("its hardware trace is not decoded; `perf inject --itrace` turns that into samples");
+      break;
     default: break;  // Unknown types too, since their size is enough to pass them.
   }
 }
@@ -39,53 +46,113 @@ void Session::add_event(Cursor fields) {
   events_.add(attr, fields);
 }
 
-void Session::open_evsels() {
+void Session::name_tracepoint(Cursor fields) {
+  const std::uint64_t config = fields.u64();
+  const std::string_view name = fields.last_text();
   for (Event& event : events_.all()) {
-    if (event.evsel != nullptr) continue;
-    event.evsel = &destination_.evsel(event.name.empty() ? default_event_name(event.attr) : event.name,
-                                      event_unit(event.attr));
+    if (event.attr.type == PERF_TYPE_TRACEPOINT && event.attr.config == config && event.name.empty())
+      event.name = name;
+  }
+}
+
+void Session::take_feature(std::uint64_t feature, Cursor bytes) {
+  apply_feature(feature, bytes, environment_, events_);
+  if (is_described_) describe_feature(feature, bytes, destination_);
+}
+
+void Session::open_evsels() {
+  for (; nr_opened_ < events_.all().size(); ++nr_opened_) {
+    Event& event = events_.all()[nr_opened_];
+    const Attr& attr = event.attr;
+    if (!attr.samples(PERF_SAMPLE_TIME)) destination_.refuse_time_ranges();
+    event.evsel =
+        &destination_.evsel(event.name.empty() ? default_event_name(attr) : event.name, event_unit(attr));
     detail::Access::traits(*event.evsel)
-        .include({.has_callchains = event.attr.samples(PERF_SAMPLE_CALLCHAIN)});
-    if (!event.attr.samples(PERF_SAMPLE_TIME)) destination_.refuse_time_ranges();
-    if (event.attr.samples(PERF_SAMPLE_STACK_USER)) {
-      destination_.warn("its user stacks are not unwound; record with --call-graph fp");
-    }
-    if (event.attr.samples(PERF_SAMPLE_READ)) {
-      destination_.warn("the counts that its samples carry for a group's members are not read");
+        .include({.has_callchains = attr.samples(PERF_SAMPLE_CALLCHAIN),
+                  .is_unwound = attr.samples(PERF_SAMPLE_STACK_USER)});
+    if (event.leader != SIZE_MAX) {
+      const Event& leader = events_.all()[event.leader];
+      detail::Access::group(*event.evsel) = {leader.evsel->index(), leader.group_name};
     }
   }
 }
 
 void Session::follow(const Record& record, std::uint64_t time) {
   // perf's own start-up records have time 0. They are one moment, which needs no history.
-  machine_.apply(record, {time, time == 0 && events_.has_times() ? 0 : record.offset});
+  machine_.apply(record, {time, time == 0 && events_.has_times() ? 0 : record.serial});
 }
 
 void Session::add_sample(const Record& record) {
-  const Event* event = events_.owner_of(record);
+  Event* event = events_.owner_of(record);
   if (event == nullptr) {
     ++ownerless_samples_;
     return;
   }
   const SampleFields fields = parse_sample(event->attr, record);
-  if (fields.period > INT64_MAX) check(detail::total_overflows());
-
   const Machine::Task task =
-      machine_.task_at(fields.pid, fields.tid, {events_.has_times() ? fields.time : 0, record.offset});
-  if (event->evsel == nullptr) open_evsels();
-  Sample sample{.weight = {1, static_cast<std::int64_t>(fields.period)},
-                .time = fields.time,
+      machine_.task_at(fields.pid, fields.tid, {events_.has_times() ? fields.time : 0, record.serial});
+  if (nr_opened_ < events_.all().size()) open_evsels();
+  ++event->nr_samples;
+  latest_time_ = std::max(latest_time_, fields.time);
+  Sample sample{.time = fields.time,
                 .context = {task.comm, fields.pid, fields.tid, fields.cpu, record.mode()},
                 .ip = fields.ip,
                 .maps = task.maps,
                 .kernel_maps = task.kernel_maps};
   stacks_.decode(event->attr, fields, record.swapped, sample);
-  destination_.add(*event->evsel, sample);
-  latest_time_ = std::max(latest_time_, fields.time);
+  if (destination_.options().mem_mode) {
+    if (!event->attr.samples(PERF_SAMPLE_DATA_SRC)) return;
+    sample.context.labels = access_.describe(fields, sample, destination_.symbolizer());
+    add(*event, sample, std::max<std::uint64_t>(fields.weight, 1));
+  } else if (fields.counters.empty() || (event->attr.read_format & PERF_FORMAT_ID) == 0) {
+    add(*event, sample, fields.period);
+  } else {
+    add_counted(*event, fields, record.swapped, sample);
+  }
+}
+
+// In leader sampling a record has the running count of each member, which gets a sample for what it has
+// gained.
+void Session::add_counted(const Event& leader, const SampleFields& fields, bool swapped, Sample& sample) {
+  const CounterLayout layout = counter_layout(leader.attr);
+  for (Cursor counters(fields.counters, swapped); counters.size() > 0;) {
+    Cursor counter = counters.part(layout.size);
+    const std::uint64_t value = counter.u64();
+    counter.take(layout.id_offset - 8);
+    const std::uint64_t id = counter.u64();
+    Event* member = events_.find(id);
+    if (member == nullptr) {
+      ++ownerless_samples_;
+      continue;
+    }
+    // A counter that threads inherit counts for each of them apart.
+    const std::uint64_t last = std::exchange(last_values_[{id, leader.attr.inherit ? fields.tid : 0}], value);
+    if (value != last) add(*member, sample, value > last ? value - last : value);
+  }
+}
+
+void Session::add(Event& event, Sample& sample, std::uint64_t period) {
+  if (period > INT64_MAX) check(detail::total_overflows());
+  sample.weight.period = static_cast<std::int64_t>(period);
+  destination_.add(*event.evsel, sample);
 }
 
 void Session::finish() {
   open_evsels();
+  const auto has_accesses = [](const Event& event) { return event.attr.samples(PERF_SAMPLE_DATA_SRC); };
+  if (destination_.options().mem_mode && std::ranges::none_of(events_.all(), has_accesses)) {
+    fail(ErrorCode::not_kept,
+         "it has no memory accesses; record with `perf mem record`, or `perf record -d -W`");
+  }
+  if (is_described_) {
+    describe_events(events_, destination_);
+    if (!destination_.options().header_only) describe_records(counts_, events_, destination_);
+  }
+  stacks_.warn_of_failed_unwinds();
+  if (lost_samples_ != 0 && lost_records_ == 0) {
+    destination_.warn(std::to_string(lost_samples_) +
+                      " samples were lost; record with a larger -m or a lower -F");
+  }
   machine_.for_each_sampled_thread([&](std::int32_t pid, std::int32_t tid, std::string_view comm) {
     destination_.name_thread(pid, tid, comm, latest_time_ + 1);
   });

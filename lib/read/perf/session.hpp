@@ -6,6 +6,7 @@
 #include "read/perf/events.hpp"
 #include "read/perf/features.hpp"
 #include "read/perf/machine.hpp"
+#include "read/perf/memory_access.hpp"
 #include "read/perf/stack_decoder.hpp"
 
 namespace perfhist::read::perf {
@@ -14,10 +15,18 @@ namespace perfhist::read::perf {
 class Session {
  public:
   Session(Destination& destination, bool keep_history)
-      : destination_(destination), machine_(environment_, keep_history) {}
+      : destination_(destination), machine_(environment_, keep_history), stacks_(destination, environment_) {}
 
   Events& events() { return events_; }
   Environment& environment() { return environment_; }
+
+  bool wants_feature(std::uint64_t feature) const { return is_described_ || is_wanted_feature(feature); }
+  void take_feature(std::uint64_t feature, Cursor bytes);
+
+  /// For every record, once.
+  void count(const Record& record) {
+    if (is_described_) ++counts_[record.type];
+  }
 
   /// For a record that is no sample and not the machine's. Its place in time does not matter.
   void note(const Record& record);
@@ -35,12 +44,21 @@ class Session {
 
  private:
   void add_event(Cursor fields);
+  void name_tracepoint(Cursor fields);
+  void add_counted(const Event& leader, const SampleFields& fields, bool swapped, Sample& sample);
+  void add(Event& event, Sample& sample, std::uint64_t period);
 
   Destination& destination_;
   Events events_;
   Environment environment_;
   Machine machine_;
   StackDecoder stacks_;
+  MemoryAccess access_;
+  bool is_described_ = static_cast<bool>(destination_.options().describe);
+  std::map<std::uint32_t, std::uint64_t> counts_;                                // By record type.
+  std::map<std::pair<std::uint64_t, std::int32_t>, std::uint64_t> last_values_;  // By counter id and thread.
+  std::size_t nr_opened_ = 0;
+  std::uint64_t lost_samples_ = 0;
   std::uint64_t latest_time_ = 0;
   std::uint64_t lost_records_ = 0;
   std::uint64_t ownerless_samples_ = 0;

@@ -1,5 +1,9 @@
 #include "read/perf/stack_decoder.hpp"
 
+#include <numeric>
+
+#include "dwarf/dwarf.hpp"
+
 #include <algorithm>
 #include <cstring>
 
@@ -7,6 +11,8 @@ namespace perfhist::read::perf {
 
 void StackDecoder::decode(const Attr& attr, const SampleFields& fields, bool swapped, Sample& sample) {
   decode_callchain({fields.callchain, swapped});
+  if (!fields.user_stack.empty() && destination_.keeps(dimension::callchain))
+    unwind(attr, fields, swapped, *sample.maps);
   if (!fields.branches.empty()) {
     decode_branches({fields.branches, swapped});
     if ((attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0) {
@@ -40,6 +46,38 @@ void StackDecoder::decode_branches(Cursor entries) {
     branch.cycles = static_cast<std::uint32_t>(bits.field(4, 16));
     branch.type = static_cast<std::uint8_t>(bits.field(20, 4));
   }
+}
+
+void StackDecoder::unwind(const Attr& attr, const SampleFields& fields, bool swapped, const Maps& maps) {
+  if (std::find(callchain_.begin(), callchain_.end(), PERF_CONTEXT_USER) != callchain_.end()) return;
+  const std::string& architecture = environment_.architecture;
+  if (!fields.has_64_bit_registers || swapped || (!architecture.empty() && architecture != "x86_64") ||
+      destination_.unwind_rules() == nullptr) {
+    ++nr_foreign_stacks_;
+    return;
+  }
+  if (!unwinder_) {
+    check(dwarf::check_support());
+    unwinder_.emplace(*destination_.unwind_rules());
+  }
+  callchain_.push_back(PERF_CONTEXT_USER);
+  ++outcomes_[static_cast<std::size_t>(unwinder_->unwind(attr, fields, maps, callchain_))];
+}
+
+void StackDecoder::warn_of_failed_unwinds() const {
+  const std::uint64_t total = std::reduce(outcomes_.begin(), outcomes_.end());
+  const auto warn = [&](Unwinder::Outcome outcome, const char* cause) {
+    const std::uint64_t count = outcomes_[static_cast<std::size_t>(outcome)];
+    if (count * 100 > total)
+      destination_.warn(std::to_string(count) + " of " + std::to_string(total) + " stacks " + cause);
+  };
+  warn(Unwinder::Outcome::stack_too_short,
+       "are deeper than what was recorded of them; record with a larger --call-graph dwarf,SIZE");
+  warn(Unwinder::Outcome::no_rule,
+       "end in code with no unwind rules; bring its binaries along with `perf archive`, or use --symfs");
+  if (nr_foreign_stacks_ != 0)
+    destination_.warn(
+        "only x86-64 stacks are unwound, so its user frames are missing; record with --call-graph fp");
 }
 
 // The branches are the calls that have not returned. They stand for the chain's user frames.

@@ -10,7 +10,7 @@ namespace perfhist::read::perf {
 /// A record's place in the order of events: by time, and then by where it lies in the input.
 struct Moment {
   std::uint64_t time = 0;
-  std::uint64_t offset = 0;
+  std::uint64_t serial = 0;
   auto operator<=>(const Moment&) const = default;
 };
 

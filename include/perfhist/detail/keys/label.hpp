@@ -7,12 +7,12 @@
 namespace perfhist::detail::keys {
 
 /// Of several labels with the key, the least counts.
-inline KeyValue label_value(const RowKeyInput& row) {
+inline KeyValue label_value(const RowKeyInput& row, std::string_view key) {
   const Tables& tables = row.store.tables();
   KeyValue least{.text = kUnknownString, .unknown = true};
   for (const std::uint32_t id : tables.list(row.context.labels).ids) {
     const LabelRecord& label = tables.labels[id];
-    if (tables.strings[label.key] != row.argument) continue;
+    if (tables.strings[label.key] != key) continue;
     const KeyValue value{
         .number = static_cast<std::uint64_t>(label.number),
         .text = label.text != kNone ? label.text : row.store.intern(std::to_string(label.number))};
@@ -21,9 +21,10 @@ inline KeyValue label_value(const RowKeyInput& row) {
   return least;
 }
 
-inline constexpr KeyDefinition label{.key = {"label", "Label", KeyType::text, dimension::labels},
-                                     .order = KeyOrder::signed_number,
-                                     .of_row = label_value,
-                                     .takes_argument = true};
+inline constexpr KeyDefinition label{
+    .key = {"label", "Label", KeyType::text, dimension::labels},
+    .order = KeyOrder::signed_number,
+    .of_row = [](const RowKeyInput& row) { return label_value(row, row.argument); },
+    .takes_argument = true};
 
 }  // namespace perfhist::detail::keys

@@ -10,6 +10,7 @@ inline KeyValue dso_value(const Places& places, LocationId location) {
 }
 
 /// Unless the view goes by name, two functions of one name are two values, and so are two bare addresses.
+/// An inlined function is one wherever it was inlined.
 inline KeyValue symbol_value(const Places& places, LocationId id) {
   const Location& location = places.tables.locations[id];
   const Source& symbol = places.tables.symbol_at(id);
@@ -17,14 +18,16 @@ inline KeyValue symbol_value(const Places& places, LocationId id) {
   KeyValue value{
       .text = unknown ? kUnknownString : symbol.function, .owner = places.dso_name(id), .unknown = unknown};
   value.mode = location.mode();
-  if (!places.naming.by_name)
+  if (!places.naming.by_name && !symbol.inlined)
     value.number = unknown ? location.offset() : symbol.start - places.tables.dso_at(id).origin;
   return value;
 }
 
 inline KeyValue symoff_value(const Places& places, LocationId id) {
   KeyValue value = symbol_value(places, id);
-  if (!value.unknown) value.detail = static_cast<std::uint32_t>(value.number);
+  if (!value.unknown && !places.naming.by_name)
+    value.detail =
+        static_cast<std::uint32_t>(places.tables.symbol_at(id).start - places.tables.dso_at(id).origin);
   value.number = places.offset(id);
   return value;
 }

@@ -1,0 +1,128 @@
+// The CPU profiles of gperftools: words of the writer's size and byte order, and then its /proc/PID/maps.
+#include <vector>
+
+#include "read/foreign_objects.hpp"
+#include "read/format.hpp"
+#include "read/perf/cursor.hpp"
+#include "text.hpp"
+
+namespace perfhist::read {
+namespace {
+
+class Words {
+ public:
+  Words(std::string_view bytes, std::size_t width, bool swapped) : cursor_(bytes, swapped), width_(width) {}
+  std::uint64_t next() { return width_ == 8 ? cursor_.u64() : cursor_.u32(); }
+  void skip(std::uint64_t count) { cursor_.take(count, width_); }
+  std::uint64_t nr_left() const { return cursor_.size() / width_; }
+  std::size_t bytes_left() const { return cursor_.size(); }
+
+ private:
+  perf::Cursor cursor_;
+  std::size_t width_;
+};
+
+/// The words after 0, 3, 0, which start the header.
+std::optional<Words> after_magic(std::string_view bytes) {
+  for (const std::size_t width : {std::size_t{8}, std::size_t{4}}) {
+    for (const bool swapped : {false, true}) {
+      Words words(bytes, width, swapped);
+      if (words.nr_left() >= 5 && words.next() == 0 && words.next() == 3 && words.next() == 0) return words;
+    }
+  }
+  return std::nullopt;
+}
+
+/// Passes the records and their trailer. Returns how many are whole, and whether it met the trailer.
+std::pair<std::uint64_t, bool> skip_records(Words& words) {
+  for (std::uint64_t nr_records = 0;; ++nr_records) {
+    Words record = words;
+    if (record.nr_left() < 2) return {nr_records, false};
+    const std::uint64_t count = record.next(), depth = record.next();
+    if (depth > record.nr_left()) return {nr_records, false};
+    words.skip(2 + depth);
+    if (count == 0 && depth == 1 && record.next() == 0) return {nr_records, true};
+  }
+}
+
+/// Lines are `START-END PERMISSIONS OFFSET DEVICE INODE PATH`, or `build=PATH` for a later `$build`. Returns
+/// the first path, which is the program's.
+std::string read_maps(std::string_view lines, std::int64_t recorded_at, Maps& maps) {
+  std::string program, build;
+  while (!lines.empty()) {
+    std::string_view line = text::trim(text::take_line(lines));
+    if (line.starts_with("build=")) build = line.substr(line.find('=') + 1);
+    const std::string_view range = text::take_word(line), permissions = text::take_word(line);
+    const auto start = text::to_address(range.substr(0, range.find('-')));
+    const auto end = text::to_address(range.substr(range.find('-') + 1));
+    const auto offset = text::to_address(text::take_word(line));
+    for (int field = 0; field < 2; ++field) text::take_word(line);
+    if (!start || !end || !offset || permissions.find('x') == permissions.npos || line.empty()) continue;
+    if (line.size() + build.size() > kMaxNameLength) check(detail::name_too_long());
+    const std::string path = line.starts_with("$build")
+                                 ? build + std::string(line.substr(sizeof "$build" - 1))
+                                 : std::string(line);
+    if (program.empty()) program = detail::base_name(path);
+    maps.insert({*start, *end, *start - *offset, SharedDso(unnamed_object(path, "", recorded_at))});
+  }
+  return program.empty() ? std::string(kUnknownName) : program;
+}
+
+void read_gperftools(Input& input, Destination& destination) {
+  destination.refuse_time_ranges();
+  const std::string_view bytes = input.whole();
+  Words records = *after_magic(bytes);
+  const std::uint64_t microseconds = records.next();
+  records.skip(1);
+  destination.describe("period", std::to_string(microseconds) + " microseconds");
+  Evsel& samples = destination.evsel("samples", "count");
+  Evsel& cpu = destination.evsel("cpu", "nanoseconds");
+  detail::Access::traits(cpu).is_default = true;
+  if (destination.options().header_only) return;
+
+  Words end = records;
+  const auto [nr_records, is_whole] = skip_records(end);
+  Maps maps;
+  const std::string comm =
+      read_maps(is_whole ? bytes.substr(bytes.size() - end.bytes_left()) : "", input.modified_at(), maps);
+  std::vector<std::uint64_t> stack;
+  for (std::uint64_t index = 0; index < nr_records; ++index) {
+    const std::size_t offset = bytes.size() - records.bytes_left();
+    if (index % 1024 == 0) destination.report_progress(offset, bytes.size());
+    try {
+      const std::uint64_t count = records.next(), depth = records.next();
+      if (depth > kMaxStackDepth) check(detail::stack_too_deep(depth));
+      stack.clear();
+      for (std::uint64_t frame = 0; frame < depth; ++frame) {
+        // As in pprof, a return address steps back into its call. Some versions give the leaf twice.
+        const std::uint64_t address = records.next();
+        if (frame != 1 || address != stack[0])
+          stack.push_back(frame == 0 || address == 0 ? address : address - 1);
+      }
+      Weight weight;
+      if (__builtin_mul_overflow(count, 1, &weight.count) ||
+          __builtin_mul_overflow(count, microseconds, &weight.period) ||
+          __builtin_mul_overflow(weight.period, 1000, &weight.period)) {
+        check(detail::total_overflows());
+      }
+      Sample sample{.weight = weight, .context = {comm, -1, -1, -1}, .addresses = stack, .maps = &maps};
+      destination.add(cpu, sample);
+      sample.weight.period = weight.count;
+      destination.add(samples, sample);
+    } catch (const ReadError& error) {
+      throw located("the record " + at_byte(offset), error);
+    }
+  }
+  if (!is_whole) {
+    fail(ErrorCode::truncated, "truncated: it ends inside the record " +
+                                   at_byte(bytes.size() - end.bytes_left()) +
+                                   ", before its list of mappings");
+  }
+}
+
+}  // namespace
+
+const Format kGperftools = {"gperftools", [](std::string_view head) { return after_magic(head).has_value(); },
+                            read_gperftools};
+
+}  // namespace perfhist::read

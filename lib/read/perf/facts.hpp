@@ -1,0 +1,20 @@
+// What a recording says about itself, in perf's words.
+#pragma once
+#include <map>
+
+#include "read/destination.hpp"
+#include "read/perf/events.hpp"
+
+namespace perfhist::read::perf {
+
+/// Passes over a feature that has no fact in it.
+void describe_feature(std::uint64_t feature, Cursor bytes, const Destination& destination);
+
+/// The events must have their evsels.
+void describe_events(Events& events, const Destination& destination);
+
+/// `counts` is by record type.
+void describe_records(const std::map<std::uint32_t, std::uint64_t>& counts, Events& events,
+                      const Destination& destination);
+
+}  // namespace perfhist::read::perf

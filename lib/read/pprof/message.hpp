@@ -1,0 +1,37 @@
+// A pprof message, cut into its parts. They may come in any order, and refer to each other by id.
+#pragma once
+#include <array>
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "perfhist/status.hpp"
+
+namespace perfhist::read::pprof_input {
+
+/// The integer fields of a message, by number. A missing one is 0.
+using Numbers = std::array<std::uint64_t, 16>;
+
+/// All is a view of the message's bytes.
+struct Message {
+  std::vector<std::string_view> sample_types, samples, mappings, locations, functions, strings;
+  std::vector<std::uint64_t> comments;
+  Numbers numbers{};
+  Status flaw;  ///< What ended it early. The parts before that are here.
+
+  /// Fails if there is no such string.
+  std::string_view string(std::uint64_t index) const;
+};
+
+/// Whether bytes that may be cut short start as such a message does.
+bool looks_like_message(std::string_view head);
+
+Message split_message(std::string_view bytes);
+
+/// These throw `ReadError` on a damaged message.
+Numbers numbers_of(std::string_view message);
+void parts_of(std::string_view message, std::uint32_t tag, std::vector<std::string_view>& parts);
+/// A repeated field, packed or not.
+void list_of(std::string_view message, std::uint32_t tag, std::vector<std::uint64_t>& list);
+
+}  // namespace perfhist::read::pprof_input

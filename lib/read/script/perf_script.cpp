@@ -1,0 +1,180 @@
+// The text of `perf script`: a header line for each sample, and then a line for each frame of its callchain.
+#include <map>
+#include <vector>
+
+#include "read/foreign_objects.hpp"
+#include "read/lines.hpp"
+#include "read/script/line.hpp"
+
+namespace perfhist::read {
+namespace {
+
+using namespace script;
+
+bool is_perf_script(std::string_view head) {
+  head = head_as_text(head);
+  std::string_view line, next;
+  while (!head.empty() && text::is_blank_or_comment(line)) line = text::take_line(head);
+  while (!head.empty() && text::is_blank_or_comment(next)) next = text::take_line(head);
+  const auto is_frame = [](std::string_view candidate) {
+    if (candidate.empty() || !text::is_blank(candidate.front())) return false;
+    const auto frame = parse_frame(text::trim(candidate));
+    return frame && (candidate.starts_with("\t ") || !frame->dso.empty() || frame->address >> 32 != 0);
+  };
+  const auto header = text::is_blank_or_comment(line) ? std::nullopt : parse_header(text::trim(line));
+  const bool has_fields = header && !header->event.empty() && header->comm.find(';') == line.npos &&
+                          (header->rest.empty() || header->rest.ends_with(')'));
+  return is_frame(line) || (header && (header->time || has_fields || is_frame(next)));
+}
+
+class ScriptReader {
+ public:
+  explicit ScriptReader(Destination& destination) : destination_(destination) {}
+
+  void add_line(std::string_view raw) {
+    const std::string_view line = text::trim(raw);
+    if (line.empty() && !has_headers_) finish_sample();  // Only then do blank lines mean anything.
+    if (line.empty() || (line.front() == '#' && !is_whole_header(line))) return;
+
+    const bool is_indented = text::is_blank(raw.front());
+    const auto frame = parse_frame(line);
+    const auto header = raw.front() == '\t' && frame ? std::nullopt : parse_header(line);
+    if (header && (header->time || !is_indented ||
+                   (!header->event.empty() && (!frame || (has_headers_ && !has_chains_))))) {
+      start_sample(*header);
+    } else if (const auto source = frame && line.find(' ') != line.npos ? std::nullopt : parse_source(line);
+               source && nr_frames_ > 0) {
+      Pending& last = frames_[nr_frames_ - 1];
+      last.file = source->file;
+      last.line = source->line;
+      last.inlined |= source->inlined;
+    } else if (frame && (is_indented || !frame->dso.empty())) {
+      add_frame_line(*frame);
+    } else {
+      finish_sample();
+      fail(ErrorCode::format, "it is neither a sample's header nor a frame, as `perf script` prints them");
+    }
+  }
+
+  void finish_sample() {
+    if (Evsel* evsel = std::exchange(evsel_, nullptr)) add_sample(*evsel);
+    nr_frames_ = 0;
+  }
+
+ private:
+  struct Pending {
+    std::string symbol, file;
+    std::uint64_t address = 0, offset = 0;
+    std::uint32_t line = 0;
+    detail::DsoId dso = detail::kUnknownDso;
+    Mode mode = Mode::user;
+    bool inlined = false;
+  };
+
+  /// A command's name may start as a comment does.
+  static bool is_whole_header(std::string_view line) {
+    const auto header = line.starts_with("# ") ? std::nullopt : parse_header(line);
+    return header && header->time && header->tid != -1;
+  }
+
+  void start_sample(const HeaderLine& header) {
+    finish_sample();
+    has_headers_ = true;
+    if (header.rest.starts_with("PERF_RECORD_")) return;  // From --show-task-events and its like.
+    open_sample(header);
+    // A tracepoint's fields stand where another event has its frame.
+    const auto frame = parse_frame(header.rest);
+    has_own_frame_ = frame && (header.rest.find('=') == header.rest.npos || !frame->dso.empty());
+    if (has_own_frame_) add_frame(*frame);
+  }
+
+  void open_sample(const HeaderLine& header) {
+    if (!header.time) destination_.refuse_time_ranges();
+    const std::string_view name = header.event.empty() ? "samples" : header.event;
+    auto known = evsels_.find(name);
+    if (known == evsels_.end()) {
+      const bool is_clock =
+          header.period && (name.starts_with("cpu-clock") || name.starts_with("task-clock"));
+      known = evsels_.emplace(name, &destination_.evsel(name, is_clock ? "nanoseconds" : "count")).first;
+    }
+    evsel_ = known->second;
+    comm_ = header.comm.empty() ? kUnknownName : header.comm;
+    sample_ = {.weight = {1, header.period.value_or(1)},
+               .time = header.time.value_or(0),
+               .context = {comm_, header.pid, header.tid, header.cpu}};
+  }
+
+  void add_frame_line(const FrameLine& frame) {
+    if (evsel_ == nullptr) open_sample({});
+    if (std::exchange(has_own_frame_, false)) nr_frames_ = 0;  // That was a data address, or the like.
+    has_chains_ = detail::Access::traits(*evsel_).has_callchains = true;
+    add_frame(frame);
+  }
+
+  void add_frame(const FrameLine& line) {
+    if (nr_frames_ == kMaxStackDepth) check(detail::stack_too_deep(nr_frames_ + 1));
+    if (nr_frames_ == frames_.size()) frames_.emplace_back();
+    auto object = objects_.find(line.dso);
+    if (object == objects_.end())
+      object = objects_.emplace(line.dso, destination_.intern_dso(named_object(line.dso))).first;
+    Pending& frame = frames_[nr_frames_++];
+    frame.symbol = line.symbol;
+    frame.file.clear();
+    frame.line = 0;
+    frame.address = line.address;
+    frame.offset = line.symbol.empty() ? line.address : line.offset.value_or(0);
+    frame.dso = object->second;
+    frame.mode = mode_at(line.dso, line.address);
+    frame.inlined = line.inlined;
+  }
+
+  void add_sample(Evsel& evsel) {
+    chain_.resize(nr_frames_);
+    std::size_t own = 0;  // As in perf, a sample counts for the function that its leaf was inlined into.
+    while (own + 1 < nr_frames_ && frames_[own].inlined && frames_[own + 1].address == frames_[0].address)
+      ++own;
+    for (std::size_t index = nr_frames_; index-- > 0;) {
+      Pending& frame = frames_[index];
+      if (frame.inlined && index + 1 < nr_frames_ && frames_[index + 1].address == frame.address)
+        frame.dso = frames_[index + 1].dso;
+      // Addresses may differ between processes, so a function's frames go by their offset in it.
+      chain_[index] = destination_.intern_frame({.function = frame.symbol,
+                                                 .file = frame.file,
+                                                 .address = frame.offset,
+                                                 .line = frame.line,
+                                                 .mode = frame.mode,
+                                                 .inlined = frame.inlined},
+                                                frame.dso);
+    }
+    sample_.located = {.chain = chain_, .leaf = own > 0 ? chain_[own] : kNone};
+    if (nr_frames_ > 0) sample_.context.mode = frames_[0].mode;
+    destination_.add(evsel, sample_);
+  }
+
+  Destination& destination_;
+  std::map<std::string, Evsel*, std::less<>> evsels_;
+  std::map<std::string, detail::DsoId, std::less<>> objects_;
+  Evsel* evsel_ = nullptr;  // Null between samples.
+
+  std::string comm_;
+  Sample sample_;
+  std::vector<Pending> frames_;  // The first `nr_frames_`; the rest keep their memory.
+  std::size_t nr_frames_ = 0;
+  std::vector<detail::LocationId> chain_;
+  bool has_headers_ = false, has_chains_ = false, has_own_frame_ = false;
+};
+
+void read_perf_script(Input& input, Destination& destination) {
+  if (destination.needs_time_span())
+    fail(ErrorCode::unsupported, "give a time range in seconds; one in percent needs a perf.data file");
+  if (destination.options().header_only) return;
+  ScriptReader reader(destination);
+  for_each_line(input, destination, [&](std::string_view line) { reader.add_line(line); });
+  reader.finish_sample();
+}
+
+}  // namespace
+
+const Format kPerfScript = {"perf script text", is_perf_script, read_perf_script};
+
+}  // namespace perfhist::read

@@ -1,0 +1,118 @@
+// pprof's profile.proto, gzipped: a sample type for each event, and a sample for each row.
+#include "codec/codec.hpp"
+#include "write/pprof_tables.hpp"
+
+namespace perfhist::write {
+namespace {
+
+class PprofWriter {
+ public:
+  explicit PprofWriter(const Job& job) : job_(job), tables_(job.places.tables) {}
+
+  void write() {
+    out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kOwnComment));
+    const Evsel* preferred = nullptr;
+    for (const Evsel* evsel : job_.evsels) {
+      const std::uint64_t name = ids_.string(evsel->name()), unit = ids_.string(evsel->unit());
+      protozero::pbf_writer type(out_, pprof::profile::kSampleType);
+      type.add_uint64(pprof::value_type::kType, name);
+      type.add_uint64(pprof::value_type::kUnit, unit);
+      if (preferred == nullptr || (evsel->is_default() && !preferred->is_default())) preferred = evsel;
+    }
+    if (preferred != nullptr)
+      out_.add_uint64(pprof::profile::kDefaultSampleType, ids_.string(preferred->name()));
+
+    for (std::size_t column = 0; column < job_.evsels.size(); ++column) {
+      values_.assign(job_.evsels.size(), 0);
+      job_.for_each_row(*job_.evsels[column], [&](const detail::SelectedRow& row, const Weight& weight) {
+        values_[column] = weight.period;
+        add_sample(row, weight.count);
+        if (bytes_.size() >= kPieceSize) flush();
+      });
+    }
+    flush();
+    static_cast<void>(gzip_->finish(consume_));
+  }
+
+ private:
+  struct Tag {
+    std::uint64_t key, text;
+    std::int64_t number;
+  };
+
+  void add_sample(const detail::SelectedRow& row, std::int64_t count) {
+    const std::span<const detail::LocationId> stack = whole_stack(job_, row, buffer_);
+    locations_.clear();
+    for (std::size_t begin = 0, end = 0; begin < stack.size(); begin = ++end) {
+      while (end + 1 < stack.size() && is_inlined(stack[end])) ++end;
+      locations_.push_back(ids_.location(stack.subspan(begin, end + 1 - begin)));
+    }
+    if (tagged_context_ != row.context) tag_context(row.context);
+    tags_.resize(nr_context_tags_);
+    const Mode mode = tables_.contexts[row.context].mode;
+    if (mode != tables_.locations[stack[0]].mode()) tag(pprof::kMode, static_cast<int>(mode));
+    if (is_inlined(stack[0]) && stack[0] != row.leaf) tag(pprof::kOuterSelf, 1);
+    if (count != 1) tags_.push_back({count_key_, 0, count});
+
+    protozero::pbf_writer message(out_, pprof::profile::kSample);
+    message.add_packed_uint64(pprof::sample::kLocationId, locations_.begin(), locations_.end());
+    message.add_packed_int64(pprof::sample::kValue, values_.begin(), values_.end());
+    for (const Tag& one : tags_) {
+      protozero::pbf_writer label(message, pprof::sample::kLabel);
+      label.add_uint64(pprof::label::kKey, one.key);
+      one.text != 0 ? label.add_uint64(pprof::label::kText, one.text)
+                    : label.add_int64(pprof::label::kNumber, one.number);
+    }
+  }
+
+  bool is_inlined(detail::LocationId id) const {
+    return tables_.sources[tables_.locations[id].named()].inlined;
+  }
+
+  void tag(std::string_view key, std::int64_t number) { tags_.push_back({ids_.string(key), 0, number}); }
+
+  void tag_context(detail::ContextId id) {
+    const detail::ContextRecord& context = tables_.contexts[id];
+    tags_.clear();
+    for (const std::uint32_t label : tables_.list(context.labels).ids) {
+      const detail::LabelRecord& record = tables_.labels[label];
+      tags_.push_back(
+          {ids_.string(record.key), record.text != kNone ? ids_.string(record.text) : 0, record.number});
+    }
+    if (context.comm != detail::kEmptyString && context.comm != detail::kUnknownString)
+      tags_.push_back({ids_.string(pprof::kComm), ids_.string(context.comm), 0});
+    if (context.pid != -1) tag(pprof::kPid, context.pid);
+    if (context.tid != -1) tag(pprof::kTid, context.tid);
+    if (context.cpu != -1) tag(pprof::kCpu, context.cpu);
+    tagged_context_ = id;
+    nr_context_tags_ = tags_.size();
+  }
+
+  void flush() {
+    static_cast<void>(gzip_->feed(bytes_, consume_));  // Compressing cannot fail.
+    bytes_.clear();
+  }
+
+  const Job& job_;
+  const detail::Tables& tables_;
+  std::string bytes_;
+  protozero::pbf_writer out_{bytes_};
+  PprofTables ids_{job_, out_};
+  std::uint64_t count_key_ = ids_.string(pprof::kCount);
+  std::unique_ptr<codec::Stream> gzip_ = codec::gzip_encoder();
+  codec::Stream::Consumer consume_ = [this](std::string_view piece) {
+    if (!piece.empty() && !job_.sink(piece)) throw Canceled();
+  };
+  std::vector<detail::LocationId> buffer_;
+  std::vector<std::uint64_t> locations_;
+  std::vector<std::int64_t> values_;
+  std::vector<Tag> tags_;  // Those of `tagged_context_` come first.
+  detail::ContextId tagged_context_ = kNone;
+  std::size_t nr_context_tags_ = 0;
+};
+
+}  // namespace
+
+const Format kPprof = {"pprof", false, [](const Job& job) { PprofWriter(job).write(); }};
+
+}  // namespace perfhist::write

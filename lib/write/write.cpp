@@ -1,0 +1,81 @@
+#include <algorithm>
+#include <array>
+
+#include "write/format.hpp"
+
+namespace perfhist {
+namespace write {
+namespace {
+
+constexpr std::array kFormats = {&kPprof, &kFolded};
+
+Result<const Format*> find_format(const std::string& name) {
+  std::string known;
+  for (const Format* format : kFormats) {
+    if (name == format->name) return format;
+    known.append(known.empty() ? "" : ", ").append(format->name);
+  }
+  return Status(ErrorCode::invalid, "unknown format '" + name + "'; the formats are " + known);
+}
+
+Result<std::vector<const Evsel*>> choose_evsels(const Evlist& evlist, const Format& format,
+                                                const std::optional<std::string>& name) {
+  std::vector<const Evsel*> chosen;
+  std::string known;
+  for (std::size_t index = 0; index < evlist.nr_evsels(); ++index) {
+    const Evsel& evsel = evlist.evsel(index);
+    if (name ? evsel.name() == *name : evsel.nr_rows() > 0) chosen.push_back(&evsel);
+    known.append(known.empty() ? "" : ", ").append(evsel.name());
+  }
+  if (name && chosen.empty())
+    return Status(ErrorCode::invalid, "there is no event '" + *name + "'; the events are " + known);
+  if (chosen.empty() && evlist.nr_evsels() > 0) chosen.push_back(&evlist.evsel(0));
+  if (format.holds_one_event && chosen.size() > 1) {
+    const auto preferred =
+        std::find_if(chosen.begin(), chosen.end(), [](const Evsel* evsel) { return evsel->is_default(); });
+    return std::vector{preferred != chosen.end() ? *preferred : chosen[0]};
+  }
+  return chosen;
+}
+
+}  // namespace
+
+std::span<const detail::LocationId> whole_stack(const Job& job, const detail::SelectedRow& row,
+                                                std::vector<detail::LocationId>& buffer) {
+  if (row.chain.empty() || row.chain[0] == row.leaf) return row.path();
+  const auto function_of = [&](detail::LocationId id) {
+    job.state.resolver.resolve(id);
+    return detail::keys::symbol_value(job.places, id);
+  };
+  std::size_t outer = 0;
+  while (outer + 1 < row.chain.size() && job.state.resolver.resolve(row.chain[outer]).inlined) ++outer;
+  if (function_of(row.chain[outer]) == function_of(row.leaf)) return row.chain;
+  buffer.assign(1, row.leaf);
+  buffer.insert(buffer.end(), row.chain.begin(), row.chain.end());
+  return buffer;
+}
+
+}  // namespace write
+
+Status write_profile(Evlist& evlist, const Sink& sink, const WriteOptions& options) {
+  const Result<const write::Format*> format = write::find_format(options.format);
+  if (!format.ok()) return format.status();
+  if (options.view.table != Table::samples)
+    return {ErrorCode::invalid, "only the table of samples can be written"};
+  const auto evsels = write::choose_evsels(evlist, **format, options.event);
+  if (!evsels.ok()) return evsels.status();
+  detail::EvlistState& state = detail::Access::state(evlist);
+  Result<detail::Selection> selection = detail::Selection::create(state, options.view, false);
+  if (!selection.ok()) return selection.status();
+  const detail::Naming naming(state.store, options.view);
+  try {
+    (*format)->write(
+        {state, *selection, {state.store.tables(), naming}, options.view.frame_key, *evsels, sink});
+  } catch (const write::Canceled&) {
+    return {ErrorCode::canceled, "the write callback said stop"};
+  }
+  state.resolver.collect_warnings();
+  return {};
+}
+
+}  // namespace perfhist

@@ -1,0 +1,107 @@
+// Each target reads any bytes, and then checks that what was kept adds up and can be stored.
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "perfhist/hists.hpp"
+#include "perfhist/write.hpp"
+#include "read/format.hpp"
+#include "symbols/jit_map.hpp"
+#include "symbols/kallsyms.hpp"
+
+namespace fuzz {
+namespace {
+
+using namespace perfhist;
+
+void require(bool condition) {
+  if (!condition) std::abort();
+}
+
+/// Keeps this machine's files out of it.
+struct Synthetic : Symbolizer, dwarf::UnwindRules {
+  std::optional<Symbol> find_symbol(const Dso& /*dso*/, std::uint64_t offset) override {
+    return offset % 3 != 0 ? std::optional(Symbol{"function", offset - offset % 256}) : std::nullopt;
+  }
+  const dwarf::UnwindRule* find_rule(const Dso& /*dso*/, std::uint64_t offset) override {
+    return offset < 256 ? &rule : nullptr;
+  }
+
+  dwarf::UnwindRule rule{dwarf::kStackPointer, 8, {}, {{dwarf::kProgramCounter, 0 - std::uint64_t{8}}}};
+};
+
+void check_sums(Evlist& evlist) {
+  for (std::size_t index = 0; index < std::min<std::size_t>(evlist.nr_evsels(), 4); ++index) {
+    const Result<Hists> hists = create_hists(evlist.evsel(index), {.children = true});
+    require(hists.ok());
+    Weight sum;
+    for (std::uint32_t entry = 0; entry < hists->size(); ++entry) sum += hists->entry(entry).self;
+    require(sum == evlist.evsel(index).total());
+  }
+  if (evlist.nr_evsels() != 1) return;
+  std::string stored;
+  require(write_profile(evlist, [&](std::string_view bytes) { return !stored.append(bytes).empty(); }).ok());
+  Evlist back;
+  const Status status = read_profile_bytes(back, stored);
+  require(status.code() == ErrorCode::limit ||
+          (status.ok() && back.evsel(0).total().period == evlist.evsel(0).total().period));
+}
+
+ReadOptions options_for(std::size_t size) {
+  return {.describe = [](const Fact&) { return true; }, .mem_mode = size % 4 == 3};
+}
+
+void read_as(const read::Format& format, std::string_view bytes) {
+  if (!format.recognizes(bytes.substr(0, read::kHeadSize))) return;
+  Evlist evlist({}, std::make_unique<Synthetic>());
+  read::Destination destination(evlist, options_for(bytes.size()), "input");
+  try {
+    read::Input input{std::span<const char>(bytes)};
+    format.read(input, destination);
+  } catch (const read::ReadError& error) {
+    require(!error.status.message().empty());
+  }
+  check_sums(evlist);
+}
+
+}  // namespace
+
+void perf_file(const char* bytes, std::size_t size) { read_as(read::kPerfData, {bytes, size}); }
+void gperftools(const char* bytes, std::size_t size) { read_as(read::kGperftools, {bytes, size}); }
+void folded(const char* bytes, std::size_t size) { read_as(read::kFolded, {bytes, size}); }
+void perf_script(const char* bytes, std::size_t size) { read_as(read::kPerfScript, {bytes, size}); }
+
+void pprof(const char* bytes, std::size_t size) {
+  read_as(read::kPprof, {bytes, size});
+  read_as(read::kGzip, {bytes, size});
+}
+
+void perf_pipe(const char* bytes, std::size_t size) {
+  Evlist evlist({}, std::make_unique<Synthetic>());
+  const auto reader = *create_reader(evlist, options_for(size));
+  const std::size_t step = 1 + size % 97;
+  for (std::size_t at = 0; at < size && reader->feed({bytes + at, std::min(step, size - at)}).ok();)
+    at += step;
+  static_cast<void>(reader->finish());
+  check_sums(evlist);
+}
+
+void symbol_lists(const char* bytes, std::size_t size) {
+  const int descriptor = memfd_create("list", 0);
+  require(::write(descriptor, bytes, size) == static_cast<ssize_t>(size));
+  const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
+  const auto probe = [](symbols::SymbolTable& table) {
+    for (const std::uint64_t address : {0x10UL, 0x1004UL, 0xffffffff81000104UL})
+      require(table.find(address).value_or(Symbol()).start <= address);
+  };
+  std::vector<std::string> warnings;
+  if (auto table = symbols::read_jit_map(path, warnings); table.ok()) probe(*table);
+  if (auto table = symbols::read_kallsyms(path); table.ok()) probe(*table);
+  if (auto modules = symbols::read_module_kallsyms(path); modules.ok()) {
+    for (auto& [name, table] : *modules) probe(table);
+  }
+  close(descriptor);
+}
+
+}  // namespace fuzz

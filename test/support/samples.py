@@ -1,0 +1,118 @@
+"""A small profile of each format, written from the formats' descriptions. `samples.py FOLDER` saves them as seeds."""
+import gzip
+import struct
+import sys
+from pathlib import Path
+
+import perf_data as perf
+
+FOLDED = "main;parse (json);lire_é 30\nmain;eval 60\nmain 10\n"
+SCRIPT = """\
+Web Content 2    12/13    [001]  5.000001:         30 cycles:u:
+\t            1040 lire_é+0x4 (inlined)
+\t            1040 parse(int, char)+0x10 (/opt/my app (deleted))
+\t            2010 main+0x10 (/opt/my app (deleted))
+
+Web Content 2    12/13    [000]  6.500000:         70 cycles:u:
+\tffffffff81000010 [unknown] ([kernel.kallsyms])
+\t            2020 main+0x20 (/opt/my app (deleted))
+
+              dd    14/14    [000]  7.000000:          5 page-faults:      7f0000001234 copy+0x4 (/usr/lib/libc.so.6)
+"""
+KALLSYMS = "ffffffff81000000 T _text\nffffffff81000100 t work\nffffffffc0001010 t play\t[snd_hda]\n"
+JIT_MAP = "1000 20 JS:*spin app.js:1\n0x1020 0x10 lire_é\n"
+
+
+def varint(number):
+    number &= 2**64 - 1
+    return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + varint(number >> 7)
+
+
+def message(*fields):
+    """Each is (number, value): bytes, a list to pack, or an integer."""
+    encoded = b""
+    for number, value in fields:
+        if isinstance(value, list):
+            value = b"".join(map(varint, value))
+        encoded += (varint(number << 3) + varint(value) if isinstance(value, int)
+                    else varint(number << 3 | 2) + varint(len(value)) + value)
+    return encoded
+
+
+def pprof(path="/none/app", address=0x5010):
+    """objects and bytes (the default): 3 and 300 in leaf, inlined into main; -1 and -100 at a bare address."""
+    strings = ["", "objects", "count", "bytes", "leaf", "main", "a.c", path, "route", "/home", "size"]
+    return message(
+        (1, message((1, 3), (2, 3))), (1, message((1, 1), (2, 2))),
+        (2, message((1, [7]), (2, [300, 3]), (3, message((1, 8), (2, 9))), (3, message((1, 10), (3, 100))))),
+        (2, message((1, 2**40), (1, 7), (2, -100), (2, -1))),
+        (3, message((1, 1), (2, 0x5000), (3, 0x90000), (4, 0), (5, 7))),
+        (4, message((1, 7), (2, 1), (3, 0x5100), (4, message((1, 1), (2, 11))), (4, message((1, 2), (2, 22))))),
+        (4, message((1, 2**40), (2, 1), (3, address))),
+        (5, message((1, 1), (2, 4), (4, 6))), (5, message((1, 2), (2, 5), (4, 6))),
+        *((6, text.encode()) for text in strings), (14, 3))
+
+
+def gperftools(layout="<Q"):
+    """10 ms a sample: 3 at 0x1010 under the call before 0x1101, and 1 at 0x1020."""
+    words = [0, 3, 0, 10000, 0, 3, 2, 0x1010, 0x1101, 1, 1, 0x1020, 0, 1, 0]
+    return (struct.pack(layout[0] + layout[1] * len(words), *words)
+            + b"build=/none\n00001000-00002000 r-xp 00000200 08:01 7   $build/my app\n")
+
+
+def recording(byte_order="<"):
+    """Two events in a group, with a callchain, a module and a BPF program."""
+    fields = perf.BASIC | perf.CALLCHAIN | perf.IDENTIFIER
+    events = [perf.Event("cycles", fields, ids=(1,)), perf.Event("misses", fields, ids=(2,), attr_size=128)]
+    made = perf.Recording(*events, byte_order=byte_order)
+    made.group("{anon_group}", 0, 2)
+    made.comm(1, "app")
+    made.kernel_stack("main;work", period=60, time=10)
+    made.kernel_stack("main", period=4, time=11, event=events[1])
+    made.mmap(-1, 0xffffffffc0500000, 0x2000, "/lib/modules/1/snd-hda.ko.zst", mode=perf.KERNEL)
+    made.ksymbol(0xffffffffc0600000, 0x100, "bpf_prog_12_filter", time=12)
+    made.round()
+    made.fork(2, 1, time=13)
+    made.sample(0xffffffffc0500020, pid=2, mode=perf.KERNEL, period=30, time=14)
+    made.sample(0xffffffffc0600010, pid=2, mode=perf.KERNEL, period=10, time=15)
+    return made
+
+
+def rich_recording():
+    """Counters, branches, a user stack and a memory access."""
+    fields = (perf.BASIC | perf.ADDR | perf.READ | perf.CALLCHAIN | perf.BRANCH_STACK | perf.REGS_USER
+              | perf.STACK_USER | perf.WEIGHT | perf.DATA_SRC)
+    made = perf.Recording(perf.Event("loads", fields, ids=(1,), read_format=12, user_registers=0x1c0))
+    made.mmap2(1, 0x1000, 0x1000, "/none/app")
+    l1_hit, no_snoop, tlb_miss = 0xa << 5, 2 << 19, 0x14 << 26
+    for time, weight in (10, 30), (11, 30), (12, 40):
+        made.sample(0x1010, time=time, words={
+            perf.ADDR: [0x1848], perf.READ: [1, 7 * time, 1], perf.WEIGHT: [weight],
+            perf.BRANCH_STACK: [2, 0x1020, 0x1010, 0x52, 0x1020, 0x1010, 0x61],
+            perf.REGS_USER: [2, 0x7010, 0x7000, 0x1010], perf.STACK_USER: [32, 0x1101, 0, 0x7018, 0x1201, 32],
+            perf.DATA_SRC: [l1_hit | no_snoop | tlb_miss]})
+    return made
+
+
+def seeds():
+    """{parser: [bytes]}"""
+    recordings = [recording(), recording(">"), rich_recording(), recording(), rich_recording()]
+    recordings[3].compress(perf.RECORD_COMPRESSED, 100)
+    recordings[4].compress(perf.RECORD_COMPRESSED2, 100)
+    return {
+        "perf_file": [made.file_layout() for made in recordings],
+        "perf_pipe": [made.pipe_layout() for made in recordings],
+        "pprof": [pprof(), gzip.compress(pprof())],
+        "gperftools": [gperftools(), gperftools(">I")],
+        "folded": [FOLDED.encode(), b"# comment\r\n0x12;a_[k] -5\r\n"],
+        "perf_script": [SCRIPT.encode(), b"\t 12 f\n  a.c:3\n\n\t 13 g (x)\n", b"a 1 sched:switch: pid=2\n"],
+        "symbol_lists": [KALLSYMS.encode(), JIT_MAP.encode()],
+    }
+
+
+if __name__ == "__main__":
+    for parser, inputs in seeds().items():
+        folder = Path(sys.argv[1]) / parser
+        folder.mkdir(parents=True, exist_ok=True)
+        for number, data in enumerate(inputs):
+            (folder / f"seed{number}").write_bytes(data)
