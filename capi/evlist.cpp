@@ -1,5 +1,6 @@
 #include "evlist.hpp"
 
+#include "host_symbolizer.hpp"
 #include "perfhist/decay.hpp"
 #include "perfhist/elf_symbolizer.hpp"
 #include "perfhist/merge.hpp"
@@ -23,12 +24,14 @@ int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
     const ph_evlist_opts given = options(opts, "opts");
     known_bits(given.flags, PH_EVLIST_NO_DEMANGLE, "opts->flags");
     const EvlistOptions kept{.drop = known_bits(given.drop, 2 * PH_DIM_BLOCKS - 1, "opts->drop"),
-                             .time_quantum = given.time_quantum};
+                             .time_quantum = given.time_quantum,
+                             .max_bytes = given.max_bytes};
     const SymbolOptions symbols{.symfs = std::string(text_or(given.symfs)),
                                 .kallsyms = std::string(text_or(given.kallsyms)),
                                 .vmlinux = std::string(text_or(given.vmlinux)),
                                 .demangle = (given.flags & PH_EVLIST_NO_DEMANGLE) == 0};
-    out = new ph_evlist{Evlist(kept, take(create_elf_symbolizer(symbols)))};
+    auto host = given.resolve != nullptr ? std::make_unique<HostSymbolizer>(given) : nullptr;
+    out = new ph_evlist{Evlist(kept, take(create_elf_symbolizer(symbols, std::move(host))))};
   });
 }
 
@@ -40,6 +43,7 @@ int ph_evlist__info(const ph_evlist* evlist, ph_evlist_info* info) {
     output(info, "info",
            {.bytes = self.bytes(),
             .lost_samples = self.lost_samples(),
+            .overflowed_samples = self.overflowed_samples(),
             .nr_evsels = static_cast<std::uint32_t>(self.nr_evsels()),
             .nr_warnings = static_cast<std::uint32_t>(self.warnings().size())});
   });
@@ -83,6 +87,10 @@ int ph_evlist__add_mapping(ph_evlist* evlist, const ph_mapping* mapping) {
                             .pid = given.pid,
                             .mode = to_mode(given.mode)}));
   });
+}
+
+int ph_evlist__remove_mappings(ph_evlist* evlist, int32_t pid) {
+  return guard([&] { required(evlist, "evlist").evlist.remove_mappings(pid); });
 }
 
 int ph_evlist__intern_stack(ph_evlist* evlist, const ph_sample* sample, uint64_t* id) {

@@ -64,6 +64,10 @@ int ph_evlist__read_bytes(ph_evlist* evlist, const void* bytes, size_t size, con
   });
 }
 
+int ph_evlist__read_mappings(ph_evlist* evlist, int32_t pid) {
+  return guard([&] { check(read_mappings(required(evlist, "evlist").evlist, pid)); });
+}
+
 int ph_reader__new(ph_evlist* evlist, const ph_read_opts* opts, ph_reader** reader) {
   return guard([&] {
     ph_reader*& out = cleared(reader, "reader");

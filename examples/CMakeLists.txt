@@ -1,14 +1,17 @@
-# Each source file here is a program on the C ABI.
-file(GLOB sources CONFIGURE_DEPENDS *.c *.cpp)
-foreach(source IN LISTS sources)
-  cmake_path(GET source STEM name)
-  add_executable(${name} ${source})
+# Each C file here is a program on the C ABI, but for the heap profiler, which is loaded into one.
+foreach(name IN ITEMS quickstart self_profile continuous_profiler cpus_of_entries)
+  add_executable(${name} ${name}.c)
   perfhist_configure(${name})
   target_link_libraries(${name} PRIVATE perfhist::perfhist)
 endforeach()
+add_library(heap_profiler MODULE heap_profiler.c)
+perfhist_configure(heap_profiler)
+target_link_libraries(heap_profiler PRIVATE perfhist::perfhist)
 
-# self_profile walks frame pointers. An optimised leaf function may have no frame, which hides its caller.
+# These profile themselves. An optimised function may be inlined or have no frame, which hides its caller.
 target_compile_options(self_profile PRIVATE -O0 -fno-omit-frame-pointer)
-target_compile_definitions(self_profile PRIVATE _GNU_SOURCE)
+target_compile_options(continuous_profiler PRIVATE -O0)
 
+add_subdirectory(header_only)
+perfhist_configure(header_only)
 add_subdirectory(cli)

@@ -1,5 +1,6 @@
 /* A SIGPROF profiler of its own process. perfhist is not async-signal-safe, so the handler only fills a
  * buffer, and the samples are added afterwards. Build it with frame pointers and without inlining. */
+#define _GNU_SOURCE
 #include <inttypes.h>
 #include <perfhist/perfhist.h>
 #include <signal.h>
@@ -8,7 +9,6 @@
 #include <sys/time.h>
 #include <time.h>
 #include <ucontext.h>
-#include <unistd.h>
 
 #if defined(__x86_64__)
 #define PC(machine) ((machine).gregs[REG_RIP])
@@ -98,19 +98,6 @@ static void check(int status) {
   exit(1);
 }
 
-static void add_mappings(struct ph_evlist* evlist) {
-  FILE* maps = fopen("/proc/self/maps", "r");
-  check_system(maps != NULL, "/proc/self/maps");
-  char line[8192], path[4096], permissions[5];
-  while (fgets(line, sizeof line, maps)) {
-    struct ph_mapping mapping = {.sz = sizeof mapping, .path = path, .pid = getpid()};
-    const int nr_fields = sscanf(line, "%" SCNx64 "-%" SCNx64 " %4s %" SCNx64 " %*s %*s %4095[^\n]",
-                                 &mapping.start, &mapping.end, permissions, &mapping.file_offset, path);
-    if (nr_fields == 5 && permissions[2] == 'x') check(ph_evlist__add_mapping(evlist, &mapping));
-  }
-  fclose(maps);
-}
-
 static void print_report(struct ph_evsel* evsel) {
   const struct ph_hists_opts opts = {.sz = sizeof opts, .sort = "dso,symbol", .flags = PH_HISTS_CHILDREN};
   struct ph_hists* hists;
@@ -162,11 +149,9 @@ int main(void) {
   struct ph_evlist* evlist;
   struct ph_evsel* evsel;
   const struct ph_evsel_opts event = {.sz = sizeof event, .name = "cpu", .unit = "nanoseconds"};
-  const struct ph_context context = {.sz = sizeof context, .pid = getpid(), .tid = getpid(), .cpu = -1};
   check(ph_evlist__new(NULL, &evlist));
   check(ph_evlist__add_evsel(evlist, &event, &evsel));
-  add_mappings(evlist);
-  for (int i = 0; i < MAX_SAMPLES; i++) samples[i].context = &context;
+  check(ph_evlist__read_mappings(evlist, 0));
   check(ph_evsel__add_samples(evsel, samples, MAX_SAMPLES, sizeof *samples));
 
   print_report(evsel);

@@ -14,4 +14,6 @@ target_link_libraries(perfhist_cli PRIVATE perfhist::perfhist CLI11::CLI11 fmt::
 # The library is found relative to the program, so an installation works under any prefix and can be moved.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(perfhist_cli PROPERTIES OUTPUT_NAME perfhist INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
-install(TARGETS perfhist_cli)
+if(NOT CMAKE_CROSSCOMPILING AND NOT PERFHIST_SANITIZE)
+  add_custom_command(TARGET perfhist_cli POST_BUILD BYPRODUCTS perfhist.1 COMMAND perfhist_cli --man > perfhist.1)
+endif()

@@ -68,6 +68,8 @@ Command diff_command();
 Command compare_command();
 Command export_command();
 
+void print_man_page(Output& out, std::span<const Command> commands);
+
 /// Applies the flags and returns the command to run, or null after printing the help or the version.
 const Command* parse_command_line(int argc, const char* const* argv, std::span<const Command> commands,
                                   Output& out);

@@ -87,6 +87,7 @@ const Command* parse_command_line(int argc, const char* const* argv, std::span<c
                                   Output& out) {
   CLI::App app("Histograms, call trees and hot streams from profiles.", "perfhist");
   app.set_version_flag("--version", std::string("perfhist ") + ph_version());
+  const CLI::Option* man = app.add_flag("--man")->description("Print the manual page");
   app.allow_extras()->require_subcommand(0, 1)->footer(kExamples);
   app.get_formatter()->column_width(34);
   std::map<const CLI::Option*, Registered> flags;
@@ -109,6 +110,10 @@ const Command* parse_command_line(int argc, const char* const* argv, std::span<c
     throw UsageError(error.what());
   }
 
+  if (man->count() > 0) {
+    print_man_page(out, commands);
+    return nullptr;
+  }
   std::string names;
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name)) {

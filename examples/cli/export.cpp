@@ -67,6 +67,13 @@ struct Export {
     if (format == "pprof" && file.is_terminal()) throw UsageError("pprof is not text; name a file with -o");
 
     Profile profile(input, needs, paths);
+    if (profile.truncation() && file.replaces_one())
+      throw std::runtime_error(*profile.truncation() + "; " + output + " is left as it was");
+    if (format == "folded" && !event_name && profile.events().size() > 1) {
+      profile.add_warning(std::string("folded text holds one event, so it has only ") +
+                          profile.event_named({}).info.name + " of " + profile.event_names() +
+                          "; choose with --event");
+    }
     const ph_view_opts opts = view.opts(frame_key, profile.recorded());
     return show({&profile, 1}, out, [&] {
       write_with_library(profile,

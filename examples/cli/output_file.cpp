@@ -41,6 +41,7 @@ OutputFile::OutputFile(const std::string& path) : path_(path) {
     return;
   }
   if (exists && access(path.c_str(), W_OK) != 0) fail();
+  replaces_one_ = exists;
   target_ = exists ? std::filesystem::canonical(path).string() : path;  // A link stays a link.
   draft_ = target_ + ".XXXXXX";
   descriptor_ = mkostemp(draft_.data(), O_CLOEXEC);

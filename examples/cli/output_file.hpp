@@ -15,6 +15,7 @@ class OutputFile {
   ~OutputFile();
 
   bool is_terminal() const;
+  bool replaces_one() const { return replaces_one_; }
   void write(std::string_view bytes);
   void commit();
 
@@ -24,6 +25,7 @@ class OutputFile {
   std::string path_, target_;
   std::string draft_;  // Empty if it is written directly.
   int descriptor_ = -1;
+  bool replaces_one_ = false;
 };
 
 }  // namespace cli

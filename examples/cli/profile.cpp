@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include <map>
+
 #include "errors.hpp"
 #include "progress_bar.hpp"
 #include "time_ranges.hpp"
@@ -11,7 +13,7 @@
 namespace cli {
 namespace {
 
-constexpr std::uint32_t kMaxWarnings = 10;
+constexpr std::uint32_t kMaxWarnings = 10, kMostOfOneRemedy = 3;
 constexpr std::uint32_t kDroppable = PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_CPU | PH_DIM_LABELS |
                                      PH_DIM_CALLCHAIN | PH_DIM_BRANCHES | PH_DIM_HISTORIES | PH_DIM_BLOCKS;
 
@@ -155,11 +157,18 @@ int show(std::span<const Profile> profiles, Output& out, const std::function<voi
 
 void Profile::warn() const {
   if (quiet_) return;
-  const std::uint32_t nr_warnings = evlist_.info().nr_warnings;
-  for (std::uint32_t index = 0; index < std::min(nr_warnings, kMaxWarnings); ++index) {
-    tell_user(fmt::format("warning: {}", evlist_.warning(index)));
+  std::map<std::string_view, std::uint32_t> by_remedy;
+  std::uint32_t nr_shown = 0, nr_left_out = 0;
+  for (std::uint32_t index = 0; index < evlist_.info().nr_warnings; ++index) {
+    const std::string_view warning = evlist_.warning(index);
+    if (++by_remedy[warning.substr(warning.rfind(';') + 1)] > kMostOfOneRemedy ||
+        nr_shown++ >= kMaxWarnings) {
+      ++nr_left_out;
+    } else {
+      tell_user(fmt::format("warning: {}", warning));
+    }
   }
-  if (nr_warnings > kMaxWarnings) tell_user(fmt::format("and {} more warnings", nr_warnings - kMaxWarnings));
+  if (nr_left_out > 0) tell_user(fmt::format("and {} more warnings", nr_left_out));
   for (const std::string& warning : own_warnings_) tell_user("warning: " + warning);
   if (events_.empty() && !has_only_header_) tell_user(fmt::format("warning: {} has no samples", path_));
 }

@@ -16,7 +16,9 @@ struct SymbolOptions {
 };
 
 /// A symbolizer that finds binaries, debug files and kernel symbols where perf does, and loads each on
-/// first use. Fails if a path in `options` cannot be used.
-Result<std::unique_ptr<Symbolizer>> create_elf_symbolizer(const SymbolOptions& options = {});
+/// first use. Fails if a path in `options` cannot be used. If there is a `first`, a place that it names is
+/// left to it.
+Result<std::unique_ptr<Symbolizer>> create_elf_symbolizer(const SymbolOptions& options = {},
+                                                          std::unique_ptr<Symbolizer> first = nullptr);
 
 }  // namespace perfhist

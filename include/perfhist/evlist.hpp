@@ -24,9 +24,13 @@ class Evlist {
 
   /// The evsel lives as long as the evlist, even if that is moved.
   Evsel& add_evsel(std::string_view name, std::string_view unit = {}) {
-    return evsels_.emplace_back(detail::Access::make<Evsel>(
+    state_->budget.reserve();
+    Evsel& evsel = evsels_.emplace_back(detail::Access::make<Evsel>(
         *state_, static_cast<std::uint32_t>(evsels_.size()), std::string(name), std::string(unit)));
+    state_->budget.watch(detail::Access::tables(evsel));
+    return evsel;
   }
+
   std::size_t nr_evsels() const { return evsels_.size(); }
   Evsel& evsel(std::size_t index) { return evsels_[index]; }
   const Evsel& evsel(std::size_t index) const { return evsels_[index]; }
@@ -45,22 +49,28 @@ class Evlist {
     return {};
   }
 
+  /// For a process that has ended. Its samples stay.
+  void remove_mappings(std::int32_t pid) { state_->ingest.remove_mappings(pid); }
+
   /// Interns the stack of `sample`, whose context selects the mappings and the mode. The id stays good
   /// through decay, merge and reset. Interning the same again gives the same id; release it once for each
   /// time.
   Result<InternedId> intern_stack(const Sample& sample) {
+    const detail::Budget::Scope scope(state_->budget);
     detail::EvselTraits traits;
     const Result<detail::RowRecord> row = detail::intern_sample(*state_, sample, traits);
     if (!row.ok()) return row.status();
-    return state_->pins.pin(
+    if (row->stack == kNone) return is_full();
+    return pin(
         {.target = row->stack, .kind = detail::Pins::Kind::stack, .has_callchain = traits.has_callchains});
   }
 
   Result<InternedId> intern_context(const Context& context) {
     PERFHIST_TRY(detail::check({.context = context}));
-    return state_->pins.pin({.target = state_->ingest.intern_context(context, 0),
-                             .pid = context.pid,
-                             .kind = detail::Pins::Kind::context});
+    const detail::Budget::Scope scope(state_->budget);
+    const detail::ContextId id = state_->ingest.intern_context(context, 0);
+    if (id == kNone) return is_full();
+    return pin({.target = id, .pid = context.pid, .kind = detail::Pins::Kind::context});
   }
 
   /// Samples that were added with the id stay.
@@ -76,16 +86,23 @@ class Evlist {
   std::uint64_t lost_samples() const { return state_->lost_samples; }
 
   /// The memory held for samples. Symbol tables are not counted.
-  std::size_t bytes() const {
-    std::size_t total = state_->store.bytes() + state_->ingest.bytes() + state_->pins.bytes();
-    for (const Evsel& evsel : evsels_) {
-      for (const detail::RowTable& rows : detail::Access::tables(evsel)) total += rows.bytes();
-    }
-    return total;
-  }
+  std::size_t bytes() const { return state_->budget.bytes() + state_->ingest.bytes() + state_->pins.bytes(); }
+
+  /// How many samples have gone to an `[overflow]` row, since the start.
+  std::uint64_t overflowed_samples() const { return state_->overflowed_samples; }
 
  private:
   friend struct detail::Access;
+  InternedId pin(const detail::Pins::Pin& wanted) {
+    const InternedId id = state_->pins.pin(wanted);
+    state_->budget.count_beside(state_->ingest.bytes() + state_->pins.bytes());
+    return id;
+  }
+
+  static Status is_full() {
+    return {ErrorCode::limit, "the evlist is at its memory cap; add the sample with no id"};
+  }
+
   std::unique_ptr<detail::EvlistState> state_;
   std::deque<Evsel> evsels_;
 };

@@ -7,6 +7,9 @@ namespace perfhist {
 struct EvlistOptions {
   std::uint32_t drop = 0;          ///< Bits of `dimension`.
   std::uint64_t time_quantum = 0;  ///< Keep time, in buckets of this many nanoseconds.
+  /// A cap on `Evlist::bytes`, or 0. Past it, a sample that needs a new row counts for `[overflow]`, until a
+  /// decay or reset frees memory.
+  std::uint64_t max_bytes = 0;
 };
 
 }  // namespace perfhist

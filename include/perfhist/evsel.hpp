@@ -24,17 +24,20 @@ class Evsel {
 
   /// Adds nothing if it fails or throws. A repeated sample allocates nothing.
   Status add(const Sample& sample) {
+    const detail::Budget::Scope scope(state_->budget);
     const Result<detail::RowRecord> row = detail::intern_sample(*state_, sample, traits_);
     if (!row.ok()) return row.status();
     detail::RowTable& rows = tables_[0];
-    const std::uint32_t id = rows.intern(state_->store, row->context, row->stack);
-    if (sample.branches.empty()) return rows.add(id, row->weight) ? Status() : detail::total_overflows();
-
+    const std::uint32_t id = state_->budget.row_for(rows, Table::samples, row->context, row->stack);
     detail::BranchIngest& branches = state_->branch_ingest;
-    if (!branches.prepare(sample, detail::pid_of(*state_, sample), *row, tables_) ||
-        !rows.add(id, row->weight)) {
+    if (!sample.branches.empty() &&
+        !branches.prepare(sample, detail::pid_of(*state_, sample),
+                          {rows[id].context, rows[id].stack, row->weight}, tables_)) {
       return detail::total_overflows();
     }
+    if (!rows.add(id, row->weight)) return detail::total_overflows();
+    if (state_->budget.is_overflow(rows[id])) state_->overflowed_samples += magnitude(sample.weight.count);
+    if (sample.branches.empty()) return {};
     branches.commit(tables_);
     traits_.include({.has_branches = true, .has_cycles = branches.saw_cycles()});
     return {};

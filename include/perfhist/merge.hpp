@@ -25,25 +25,34 @@ class TableMerge {
   TableMerge(RowTable& rows, const RowTable& more, std::int64_t factor)
       : rows_(rows), more_(more), factor_(factor) {}
 
-  Status prepare(Store& store, Importer& importer) {
+  Status prepare(Budget& budget, Table table, Importer& importer) {
     if (Weight added = more_.magnitudes(); !multiply(added, factor_) || !rows_.has_room(added))
       return total_overflows();
     row_of_.assign(more_.size(), kNone);
     for (std::uint32_t id = 0; id < more_.size(); ++id) {
       if (more_[id].weight == Weight{}) continue;
+      const Budget::Scope scope(budget);
       const ContextId context = importer.context(more_[id].context);
-      row_of_[id] = rows_.intern(store, context, importer.stack(more_[id].stack));
-      rows_.sums(row_of_[id], more_.sums(id).size());
+      row_of_[id] = budget.row_for(rows_, table, context, importer.stack(more_[id].stack));
+      if (!budget.is_overflow(rows_[row_of_[id]])) {
+        rows_.sums(row_of_[id], more_.sums(id).size());
+      } else if (table == Table::samples) {
+        overflowed_ += magnitude(more_[id].weight.count);
+      }
     }
     return {};
   }
+
+  /// In the units of the table that is added.
+  std::uint64_t overflowed() const { return overflowed_; }
 
   void commit() {
     for (std::uint32_t id = 0; id < more_.size(); ++id) {
       if (row_of_[id] == kNone) continue;
       const Weight& more = more_[id].weight;
       rows_.set(row_of_[id], rows_[row_of_[id]].weight + Weight{more.count * factor_, more.period * factor_});
-      rows_.add_sums(row_of_[id], more_.sums(id), static_cast<double>(factor_));
+      if (!rows_.sums(row_of_[id]).empty())
+        rows_.add_sums(row_of_[id], more_.sums(id), static_cast<double>(factor_));
     }
   }
 
@@ -51,6 +60,7 @@ class TableMerge {
   RowTable& rows_;
   const RowTable& more_;
   std::int64_t factor_;
+  std::uint64_t overflowed_ = 0;
   std::vector<std::uint32_t> row_of_;
 };
 
@@ -76,11 +86,15 @@ inline Status merge(Evlist& into, const Evlist& from) {
     for (const Table table : {Table::samples, Table::branches, Table::histories, Table::blocks}) {
       if (!state.retention.keeps(dimension_of(table))) continue;
       merges.emplace_back(Access::rows(evsel, table), Access::rows(source, table), state.scale / other.scale);
-      PERFHIST_TRY(merges.back().prepare(state.store, importer));
+      PERFHIST_TRY(merges.back().prepare(state.budget, table, importer));
     }
   }
   for (const std::string& warning : from.warnings()) state.warnings.add(warning);
-  for (TableMerge& table : merges) table.commit();
+  for (TableMerge& table : merges) {
+    table.commit();
+    state.overflowed_samples += table.overflowed() / static_cast<std::uint64_t>(other.scale);
+  }
+  state.overflowed_samples += other.overflowed_samples;
   state.lost_samples += other.lost_samples;
   return {};
 }

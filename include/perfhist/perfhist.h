@@ -13,10 +13,15 @@
  * Scale     Once an evlist has decayed it counts in fractions of a sample. Divide the counts and periods
  *           of a result by the `scale` of its info; shares need no scaling.
  * Strings   Arguments are copied. Results are NUL-terminated bytes, never NULL, and may not be UTF-8.
- * Threads   A handle and all it lends allow one writer or many readers. A call writes a handle that it
- *           takes without `const`. Nothing is async-signal-safe or safe to pthread_cancel().
- * Callbacks They run on the calling thread and must not change the handle, throw or longjmp. Their
- *           arguments last for that call. A nonzero return stops the work with PH_ERR_CANCELED.
+ * Threads   Each call's rule is in its signature: it writes a handle that it takes without `const`, and only
+ * reads one that it takes with. An evlist with its evsels, readers and replays allows one writer or many
+ *           readers at a time. A snapshot is only ever read, so any threads may share it while its evlist
+ * changes; only deleting it must wait for them. Nothing is async-signal-safe or safe to pthread_cancel().
+ * Fork      The library holds no lock and leaves no thread running. A handle that no call was using works in
+ * the child. Memory    On PH_ERR_NOMEM a handle stays usable, and holds no part of a sample. A batch or a
+ * read keeps the samples before the failure. Only a reader is then spent. Callbacks They run on the calling
+ * thread and must not change the handle, throw or longjmp. Their arguments last for that call. A nonzero
+ * return stops the work with PH_ERR_CANCELED.
  */
 #ifndef PERFHIST_PERFHIST_H
 #define PERFHIST_PERFHIST_H
@@ -209,12 +214,23 @@ struct ph_evlist_opts {
   const char* symfs;     /**< A folder to find binaries in, in place of `/`. */
   const char* kallsyms;  /**< Kernel symbols, in the format of /proc/kallsyms. */
   const char* vmlinux;
+  /** A cap on `bytes`, or 0. Past it, a sample that needs a new row counts for "[overflow]", and interning a
+   * new stack or context is PH_ERR_LIMIT, until a decay or reset frees memory. */
+  uint64_t max_bytes;
+  void* ctx; /**< It must outlive the evlist. */
+  /** Names a place, when a snapshot needs it and before the library tries. `frame` comes with the path `dso`
+   * and an offset in it, or with "" and an address that no mapping covers. Set `function` and, if known,
+   * `symbol_offset`, `file` and `line`; the texts must last until the next call. At `depth` 0 that is the
+   * function itself, and at each further one what was inlined into the last. Leave `function` NULL if there
+   * is none. */
+  int (*resolve)(void* ctx, uint32_t depth, struct ph_frame* frame);
 };
 
 struct ph_evlist_info {
   size_t sz;
-  uint64_t bytes;        /**< Memory held for samples; symbol tables are not counted. */
-  uint64_t lost_samples; /**< As reported by the recordings that were read. */
+  uint64_t bytes;              /**< Memory held for samples; symbol tables are not counted. */
+  uint64_t lost_samples;       /**< As reported by the recordings that were read. */
+  uint64_t overflowed_samples; /**< That have gone to an "[overflow]" row, since the start. */
   uint32_t nr_evsels;
   uint32_t nr_warnings;
 };
@@ -289,6 +305,11 @@ PH_API int ph_evlist__add_evsel(struct ph_evlist* evlist, const struct ph_evsel_
                                 struct ph_evsel** evsel);
 PH_API int ph_evlist__evsel(struct ph_evlist* evlist, uint32_t index, struct ph_evsel** evsel);
 PH_API int ph_evlist__add_mapping(struct ph_evlist* evlist, const struct ph_mapping* mapping);
+/** Adds the code that a running process has mapped, from /proc. A `pid` of 0 is this process, for samples
+ * whose pid is 0, as with no context. */
+PH_API int ph_evlist__read_mappings(struct ph_evlist* evlist, int32_t pid);
+/** For a process that has ended. Its samples stay. */
+PH_API int ph_evlist__remove_mappings(struct ph_evlist* evlist, int32_t pid);
 
 /** Adds the samples of a profile: perf.data, pprof, gperftools, folded stacks or the text of `perf script`,
  * as its content tells. The path "-" is standard input. An event joins the evsel of its name and unit, or

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "perfhist/dso.hpp"
+#include "perfhist/status.hpp"
 
 namespace perfhist {
 
@@ -42,6 +43,12 @@ class Symbolizer {
 
   /// The functions that were inlined at `offset`, innermost first.
   virtual std::vector<InlinedCall> find_inlines(const Dso& /*dso*/, std::uint64_t /*offset*/) { return {}; }
+
+  /// Whether to ask about addresses that no mapping covers too. Their object is `[unknown]`.
+  virtual bool names_unmapped() const { return false; }
+
+  /// A failure here is that of any snapshot that needs lines or inlined frames.
+  virtual Status check_lines() const { return {}; }
 
   /// What a user should know since the last call, a sentence each: a stale binary, for one.
   virtual std::vector<std::string> take_warnings() { return {}; }

@@ -58,6 +58,7 @@ bool Destination::is_wanted(std::uint64_t time) const {
 
 detail::DsoId Destination::intern_dso(Dso dso) {
   if (dso.path.size() > kMaxNameLength) check(detail::name_too_long());
+  const detail::Budget::Scope scope(state_.budget);
   return state_.store.intern(SharedDso(std::move(dso)));
 }
 
@@ -76,12 +77,14 @@ void Destination::describe(const Fact& fact) const {
 detail::LocationId Destination::intern_frame(const Frame& frame, detail::DsoId dso,
                                              std::uint64_t symbol_start) {
   if (std::max(frame.function.size(), frame.file.size()) > kMaxNameLength) check(detail::name_too_long());
+  const detail::Budget::Scope scope(state_.budget);
   return state_.ingest.intern_frame(frame, dso, symbol_start);
 }
 
 void Destination::deliver(Evsel& evsel, const Sample& sample) { check(evsel.add(sample)); }
 
 void Destination::name_thread(std::int32_t pid, std::int32_t tid, std::string_view comm, std::uint64_t time) {
+  const detail::Budget::Scope scope(state_.budget);
   if (state_.retention.keeps(dimension::thread)) state_.ingest.intern_context({comm, pid, tid, -1}, time);
 }
 

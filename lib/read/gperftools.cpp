@@ -4,6 +4,7 @@
 #include "read/foreign_objects.hpp"
 #include "read/format.hpp"
 #include "read/perf/cursor.hpp"
+#include "read/proc_maps.hpp"
 #include "text.hpp"
 
 namespace perfhist::read {
@@ -45,25 +46,23 @@ std::pair<std::uint64_t, bool> skip_records(Words& words) {
   }
 }
 
-/// Lines are `START-END PERMISSIONS OFFSET DEVICE INODE PATH`, or `build=PATH` for a later `$build`. Returns
+/// Lines are those of /proc/PID/maps, or `build=PATH` for a later `$build`. Returns
 /// the first path, which is the program's.
 std::string read_maps(std::string_view lines, std::int64_t recorded_at, Maps& maps) {
   std::string program, build;
   while (!lines.empty()) {
     std::string_view line = text::trim(text::take_line(lines));
     if (line.starts_with("build=")) build = line.substr(line.find('=') + 1);
-    const std::string_view range = text::take_word(line), permissions = text::take_word(line);
-    const auto start = text::to_address(range.substr(0, range.find('-')));
-    const auto end = text::to_address(range.substr(range.find('-') + 1));
-    const auto offset = text::to_address(text::take_word(line));
-    for (int field = 0; field < 2; ++field) text::take_word(line);
-    if (!start || !end || !offset || permissions.find('x') == permissions.npos || line.empty()) continue;
+    const std::optional<Mapping> mapping = parse_code_mapping(line);
+    if (!mapping || mapping->path.empty()) continue;
+    line = mapping->path;
     if (line.size() + build.size() > kMaxNameLength) check(detail::name_too_long());
     const std::string path = line.starts_with("$build")
                                  ? build + std::string(line.substr(sizeof "$build" - 1))
                                  : std::string(line);
     if (program.empty()) program = detail::base_name(path);
-    maps.insert({*start, *end, *start - *offset, SharedDso(unnamed_object(path, "", recorded_at))});
+    maps.insert({mapping->start, mapping->end, mapping->start - mapping->file_offset,
+                 SharedDso(unnamed_object(path, "", recorded_at))});
   }
   return program.empty() ? std::string(kUnknownName) : program;
 }

@@ -16,8 +16,9 @@ inline std::string_view head_as_text(std::string_view head) {
 }
 
 /// Calls `visit(line)` for each line, without the blanks at its end. A failure gets the line's number.
+/// Returns whether the last one ends in a newline.
 template <typename Visit>
-void for_each_line(Input& input, Destination& destination, const Visit& visit) {
+bool for_each_line(Input& input, Destination& destination, const Visit& visit) {
   std::uint64_t number = 1;
   const auto deliver = [&](std::string_view line) {
     // Files that were joined with cat have a mark at the start of each.
@@ -41,6 +42,7 @@ void for_each_line(Input& input, Destination& destination, const Visit& visit) {
         fail(ErrorCode::limit, "it is longer than the limit of 64 MiB");
     }
     if (!partial.empty()) deliver(partial);
+    return partial.empty();
   } catch (const ReadError& error) {
     throw located("line " + std::to_string(number), error);
   }

@@ -63,11 +63,13 @@ class ListReplay : public Replay {
     if (next_window_ > last_window_) return {ErrorCode::invalid, "the replay has no window left"};
     detail::Importer importer(Access::state(recording_).store, state_.store, state_.retention, false);
     for (; !samples_.empty() && window_of(samples_.front()) == next_window_; samples_.pop_front()) {
+      const detail::Budget::Scope scope(state_.budget);
       detail::RowRecord row = samples_.front().row;
       detail::RowTable& rows = Access::rows(*evsel_of_.at(samples_.front().evsel));
       const detail::ContextId context = importer.context(row.context);
       if (!detail::multiply(row.weight, state_.scale) ||
-          !rows.add(rows.intern(state_.store, context, importer.stack(row.stack)), row.weight)) {
+          !rows.add(state_.budget.row_for(rows, Table::samples, context, importer.stack(row.stack)),
+                    row.weight)) {
         return detail::total_overflows();
       }
     }

@@ -39,12 +39,14 @@ Result<ElfFile> ElfFile::from_image(std::string name, std::vector<char> image) {
 }
 
 Status ElfFile::read_headers() {
-  elf_version(EV_CURRENT);
+  errno = 0;
+  [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);
   elf_.reset(file_ ? elf_begin(file_->descriptor(), ELF_C_READ, nullptr)
                    : elf_memory(image_.data(), image_.size()));
   Elf* const elf = elf_.get();
   GElf_Ehdr header;
   if (elf_kind(elf) != ELF_K_ELF || gelf_getehdr(elf, &header) == nullptr) {
+    throw_if_out_of_memory();
     return {ErrorCode::format, path_ + ": not an ELF file"};
   }
   machine_ = header.e_machine;
@@ -71,6 +73,7 @@ Status ElfFile::read_headers() {
     }
   }
   build_id_ = read_build_id();
+  if (build_id_.empty()) throw_if_out_of_memory();
   return {};
 }
 
@@ -119,7 +122,9 @@ std::string ElfFile::debuglink() const {
 }
 
 Elf_Data* ElfFile::data(const ElfSection& section) {
+  errno = 0;
   Elf_Data* data = elf_getdata(section.handle, nullptr);
+  if (data == nullptr) throw_if_out_of_memory();
   return data != nullptr && (data->d_buf != nullptr || data->d_size == 0) ? data : nullptr;
 }
 
@@ -149,6 +154,7 @@ Status ElfFile::append_strings(const ElfSection& symbols, std::string& names) co
 }
 
 Status ElfFile::damaged(const std::string& cause) const {
+  throw_if_out_of_memory();
   return {ErrorCode::format, path_ + ": damaged ELF file (" + cause + ")"};
 }
 

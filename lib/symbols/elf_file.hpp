@@ -1,6 +1,9 @@
 #pragma once
 #include <gelf.h>
 
+#include <cerrno>
+#include <new>
+
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,6 +14,12 @@
 #include "symbols/regular_file.hpp"
 
 namespace perfhist::symbols {
+
+/// libelf and libdw fail alike on a bad file and on a lack of memory, which must not pass for one. Call this
+/// after a failure, having cleared `errno` before it.
+inline void throw_if_out_of_memory() {
+  if (errno == ENOMEM) throw std::bad_alloc();
+}
 
 struct ElfSection {
   Elf_Scn* handle = nullptr;

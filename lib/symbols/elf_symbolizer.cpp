@@ -39,19 +39,26 @@ SearchRoots search_roots(const SymbolOptions& options) {
 /// Loads each object on first use, by its kind, and turns what fails into warnings.
 class ElfSymbolizer final : public Symbolizer, public dwarf::UnwindRules {
  public:
-  explicit ElfSymbolizer(const SymbolOptions& options) : options_(options), roots_(search_roots(options)) {}
+  ElfSymbolizer(const SymbolOptions& options, std::unique_ptr<Symbolizer> first)
+      : first_(std::move(first)), options_(options), roots_(search_roots(options)) {}
+
+  bool names_unmapped() const override { return first_ && first_->names_unmapped(); }
+  Status check_lines() const override { return first_ ? Status() : dwarf::check_support(); }
 
   std::optional<Symbol> find_symbol(const Dso& dso, std::uint64_t offset) override {
+    if (const auto symbol = first_ ? first_->find_symbol(dso, offset) : std::nullopt) return symbol;
     const Object& object = object_of(dso);
     return object.find_symbol ? object.find_symbol(offset) : std::nullopt;
   }
 
   std::optional<SourceLine> find_line(const Dso& dso, std::uint64_t offset) override {
+    if (first_ && first_->find_symbol(dso, offset)) return first_->find_line(dso, offset);
     const auto [debug_info, address] = locate(dso, offset);
     return debug_info != nullptr ? debug_info->find_line(address) : std::nullopt;
   }
 
   std::vector<InlinedCall> find_inlines(const Dso& dso, std::uint64_t offset) override {
+    if (first_ && first_->find_symbol(dso, offset)) return first_->find_inlines(dso, offset);
     const auto [debug_info, address] = locate(dso, offset);
     if (debug_info == nullptr) return {};
     std::vector<InlinedCall> calls = debug_info->find_inlines(address);
@@ -181,6 +188,7 @@ class ElfSymbolizer final : public Symbolizer, public dwarf::UnwindRules {
                   }};
   }
 
+  std::unique_ptr<Symbolizer> first_;
   SymbolOptions options_;
   SearchRoots roots_;
   std::map<std::pair<FileIdentity, FileIdentity>, BinarySymbols> binaries_;
@@ -214,9 +222,10 @@ Status check_paths(const SymbolOptions& options) {
 }  // namespace
 }  // namespace symbols
 
-Result<std::unique_ptr<Symbolizer>> create_elf_symbolizer(const SymbolOptions& options) {
+Result<std::unique_ptr<Symbolizer>> create_elf_symbolizer(const SymbolOptions& options,
+                                                          std::unique_ptr<Symbolizer> first) {
   PERFHIST_TRY(symbols::check_paths(options));
-  return std::unique_ptr<Symbolizer>(std::make_unique<symbols::ElfSymbolizer>(options));
+  return std::unique_ptr<Symbolizer>(std::make_unique<symbols::ElfSymbolizer>(options, std::move(first)));
 }
 
 }  // namespace perfhist

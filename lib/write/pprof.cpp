@@ -22,11 +22,22 @@ class PprofWriter {
     if (preferred != nullptr)
       out_.add_uint64(pprof::profile::kDefaultSampleType, ids_.string(preferred->name()));
 
-    for (std::size_t column = 0; column < job_.evsels.size(); ++column) {
-      values_.assign(job_.evsels.size(), 0);
+    // Events that have a row in common share its sample.
+    using RowKey = std::tuple<detail::ContextId, const std::uint32_t*, std::int64_t>;
+    std::unordered_map<RowKey, std::vector<std::int64_t>, absl::Hash<RowKey>> shared;
+    const std::size_t nr_columns = job_.evsels.size();
+    for (std::size_t column = 0; column < nr_columns && nr_columns > 1; ++column) {
       job_.for_each_row(*job_.evsels[column], [&](const detail::SelectedRow& row, const Weight& weight) {
-        values_[column] = weight.period;
-        add_sample(row, weight.count);
+        shared.try_emplace({row.context, row.stack.ids.data(), weight.count}, nr_columns)
+            .first->second[column] = weight.period;
+      });
+    }
+    for (const Evsel* evsel : job_.evsels) {
+      job_.for_each_row(*evsel, [&](const detail::SelectedRow& row, const Weight& weight) {
+        values_.assign(1, weight.period);
+        if (nr_columns > 1)
+          values_ = std::exchange(shared[{row.context, row.stack.ids.data(), weight.count}], {});
+        if (!values_.empty()) add_sample(row, weight.count);
         if (bytes_.size() >= kPieceSize) flush();
       });
     }

@@ -77,7 +77,7 @@ class Text(Formats):
 
     def test_a_bad_line_is_an_error_with_its_number(self):
         for text, cause in ((samples.FOLDED + "main;eval\n", "line 4"), (samples.FOLDED + "a 1.5\n", "'1.5'"),
-                            (samples.SCRIPT + "Warning!\n", "line 11"), ("a 1\rb 2\r", "carriage return"),
+                            (samples.SCRIPT + "ERROR of kind 42\n", "line 11"), ("a 1\rb 2\r", "carriage return"),
                             ("a;" * 70000 + "a 1", "65535"), (f"a {2**62}\nb {2**62}\n", "63 bits"),
                             (samples.FOLDED.encode("utf-16"), "UTF-16")):
             self.save(text)
@@ -210,5 +210,7 @@ class Export(Formats):
                                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
         self.assertIn(b"cannot write out", full_disk.stderr)
         self.assert_fails(1, "missing", *command[1:], "-i", "perf.data", "missing")
+        self.save(gzip.compress(samples.FOLDED.encode())[:-4])
+        self.assert_fails(1, "left as it was", *command[1:])
         self.assertEqual({path.name for path in self.folder.iterdir()}, {"perf.data", "out"})
         self.assertEqual((self.folder / "out").read_text(), "old")

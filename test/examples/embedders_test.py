@@ -1,11 +1,16 @@
 """The example programs print true figures."""
+import json
+import os
 import re
+import sys
+import textwrap
 import unittest
 
-from harness import BUILD, ROOT, output
+from harness import BUILD, CC, PERFHIST, ROOT, SANITIZED, output, temporary_folder
 
 # Of 100 samples, 25 + 35 and 30.
 QUICKSTART_OUTPUT = "60% main > parse > read\n30% main > render > draw\n"
+HEADER_ONLY_OUTPUT = "100% main\n  75% eval\n  25% parse\n"
 
 
 class Quickstart(unittest.TestCase):
@@ -42,3 +47,62 @@ class SelfProfile(unittest.TestCase):
                          [f"main > serve_request > {function} > checksum" for function in self.SHARES])
         for (share, path), expected in zip(hottest, self.SHARES.values()):
             self.assertAlmostEqual(float(share), expected, delta=self.TOLERANCE, msg=path)
+
+
+def rows_of(profile, *flags):
+    """{event: {the keys' names: period}}"""
+    def name(value):
+        return value["name"] if isinstance(value, dict) else value
+
+    events = json.loads(output(PERFHIST, "report", "--json", "--no-children", "-g", "none", "-i", profile, *flags))
+    return {event["name"]: {" ".join(str(name(value)) for value in entry["keys"].values()): entry["period"]
+                            for entry in event["entries"]} for event in events["events"]}
+
+
+class Profilers(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = temporary_folder(cls)
+        cls.profile = cls.folder / "profile"
+
+    def test_the_continuous_profiler_keeps_threads_apart_and_fades(self):
+        output(BUILD / "bin/continuous_profiler", self.profile)
+        periods = rows_of(self.profile, "-s", "comm,sym")["cpu"]
+        # Eight rounds of 32 samples of 4 ms on each thread. A thread may be a round ahead of the collector.
+        least, most = (128e6 * sum(0.875**age for age in ages) for ages in (range(1, 9), range(8)))
+        for row in "compressor compress", "encrypter encrypt_block":
+            self.assertTrue(0.9 * least < periods[row] < 1.15 * most, periods)
+
+    def test_an_extension_keeps_the_cpus_of_each_entry(self):
+        self.profile.write_text("".join(f"app 1 [{cpu}] 1.0: cycles: 10 {name} (app)\n"
+                                        for cpu, name in ((0, "work"), (70, "work"), (0, "work"), (3, "idle"))))
+        self.assertEqual(output(BUILD / "bin/cpus_of_entries", self.profile), "work: 0 70\nidle: 3\n")
+
+    def test_the_header_only_host_prints_its_tree(self):
+        self.assertEqual(output(BUILD / "bin/header_only"), HEADER_ONLY_OUTPUT)
+
+    @unittest.skipIf(SANITIZED, "a sanitized library cannot be loaded into a plain program")
+    def test_the_heap_profiler_takes_frees_off_what_is_in_use(self):
+        output(*CC, "-O0", "-xc", "-", "-o", self.folder / "leaky", input="""
+            #include <stdlib.h>
+            void* leak(void) { return calloc(10, 100); }
+            void churn(void) { free(realloc(malloc(30), 70)); }
+            int main(void) { for (int i = 0; i < 50; ++i) leak(), churn(); }""")
+        output(self.folder / "leaky", env={"LD_PRELOAD": BUILD / "lib/libheap_profiler.so", "HEAP_PROFILE": self.profile})
+        self.assertEqual(rows_of(self.profile, "-s", "sym", "-d", "leaky"),
+                         {"alloc_space": {"leak": 50000, "churn": 5000}, "inuse_space": {"leak": 50000}})
+
+    @unittest.skipIf(SANITIZED, "a sanitized library cannot be loaded into a plain program")
+    def test_the_python_profiler_names_frames(self):
+        (self.folder / "job.py").write_text(textwrap.dedent("""
+            import time
+            def spin(until):
+                while time.process_time() < until: sum(range(10000))
+            def heavy(): spin(time.process_time() + 0.6)
+            def light(): spin(time.process_time() + 0.2)
+            heavy(), light()"""))
+        output(sys.executable, ROOT / "examples/python_profiler.py", self.profile, self.folder / "job.py",
+               env=os.environ | {"PERFHIST_LIBRARY": str(BUILD / "lib/libperfhist.so")})
+        streams = dict(line.rsplit(" ", 1) for line in output(PERFHIST, "export", "--to", "folded", "-i", self.profile).splitlines())
+        self.assertAlmostEqual(int(streams["<module>;heavy;spin"]), 0.6e9, delta=0.1e9)
+        self.assertAlmostEqual(int(streams["<module>;light;spin"]), 0.2e9, delta=0.1e9)

@@ -1,20 +1,50 @@
-"""An installed tree works after it is moved."""
+"""A host's build finds an installed tree that was moved, the .deb's files, or the sources."""
+import ctypes
+import gzip
 import os
 import re
+import shlex
+import shutil
 import unittest
 from pathlib import Path
 
-from embedders_test import QUICKSTART_OUTPUT
-from harness import BUILD, CC, ROOT, output, temporary_folder
+from embedders_test import HEADER_ONLY_OUTPUT, QUICKSTART_OUTPUT
+from harness import BUILD, CC, ROOT, SANITIZED, output, temporary_folder
+
+CMAKE = os.environ["CMAKE"]
+QUICKSTART = ROOT / "examples/quickstart.c"
+CONFIGURE = [CMAKE, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release"]
+
+
+def build_host(folder, source, *options):
+    output(*CONFIGURE, "-S", source, "-B", folder, *options)
+    output(CMAKE, "--build", folder)
+    return folder
+
+
+def write_host(folder, languages, lines, target):
+    folder.mkdir()
+    (folder / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.21)
+        project(host {languages})
+        {lines}
+        add_executable(host {QUICKSTART})
+        target_link_libraries(host PRIVATE {target})\n""")
+    return folder
+
+
+def pkg_config(prefix, *flags):
+    environment = os.environ | {"PKG_CONFIG_LIBDIR": str(next(prefix.rglob("perfhist.pc")).parent)}
+    return shlex.split(output("pkg-config", "--cflags", "--libs", *flags, "perfhist", env=environment))
 
 
 class MovedInstall(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        folder = temporary_folder(cls)
-        output(os.environ["CMAKE"], "--install", BUILD, "--prefix", folder / "first")
-        cls.prefix = (folder / "first").rename(folder / "moved here")
+        cls.folder = temporary_folder(cls)
+        output(CMAKE, "--install", BUILD, "--prefix", cls.folder / "first")
+        cls.prefix = (cls.folder / "first").rename(cls.folder / "moved")
         cls.library = next(cls.prefix.rglob("libperfhist.so"))
+        cls.search = f"-DCMAKE_PREFIX_PATH={cls.prefix}"
 
     def test_command_runs_on_the_library_beside_it(self):
         command = self.prefix / "bin/perfhist"
@@ -22,8 +52,86 @@ class MovedInstall(unittest.TestCase):
         loaded = re.search(r"libperfhist\.so\S* => (.*) \(", output("ldd", command))[1]
         self.assertEqual(Path(loaded).resolve(), self.library.resolve())
 
-    def test_a_c_program_builds_against_it(self):
-        program, libraries = self.prefix / "quickstart", self.library.parent
-        output(*CC, ROOT / "examples/quickstart.c", "-I", self.prefix / "include", "-L", libraries,
-               f"-Wl,-rpath,{libraries}", "-lperfhist", "-o", program)
-        self.assertEqual(output(program), QUICKSTART_OUTPUT)
+    def test_each_c_example_builds_from_pkg_config_alone(self):
+        for source in (ROOT / "examples").glob("*.c"):
+            kind = ["-shared", "-fPIC"] * (source.stem == "heap_profiler")
+            output(*CC, *kind, source, *pkg_config(self.prefix), "-o", self.folder / source.stem)
+        environment = os.environ | {"LD_LIBRARY_PATH": str(self.library.parent)}
+        self.assertEqual(output(self.folder / "quickstart", env=environment), QUICKSTART_OUTPUT)
+
+    def test_the_static_library_links_from_pkg_config(self):
+        flags = [flag.replace("-lperfhist", "-l:libperfhist.a") for flag in pkg_config(self.prefix, "--static")]
+        output(*CC, QUICKSTART, *flags, "-o", self.folder / "static")
+        self.assertEqual(output(self.folder / "static"), QUICKSTART_OUTPUT)
+
+    def test_completion_offers_commands_and_their_flags(self):
+        def offered(*words):
+            script = 'source "$1"; COMP_WORDS=("${@:2}") COMP_CWORD=$(($# - 2)); _perfhist "$2"; echo "${COMPREPLY[*]}"'
+            return output("bash", "-c", script, "bash", next(self.prefix.rglob("completions/perfhist")),
+                          self.prefix / "bin/perfhist", *words).split()
+
+        self.assertEqual(offered("rep"), ["report"])
+        self.assertEqual(offered("diff", "--str"), ["--stream"])
+        self.assertEqual(offered("report", "--inp"), ["--input"])
+
+    @unittest.skipIf(SANITIZED, "the plain build covers it")
+    def test_find_package(self):
+        for languages, target in ("C", "perfhist"), ("C CXX", "static"):
+            source = write_host(self.folder / f"{target}-host", languages,
+                                f"find_package(perfhist REQUIRED COMPONENTS {target})", f"perfhist::{target}")
+            self.assertEqual(output(build_host(source / "build", source, self.search) / "host"), QUICKSTART_OUTPUT)
+
+
+@unittest.skipIf(SANITIZED, "the plain build covers it")
+class OtherWays(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.folder = temporary_folder(cls)
+
+    @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "this is not Debian")
+    def test_the_deb_has_the_command_its_manual_and_what_a_c_program_needs(self):
+        output(Path(CMAKE).with_name("cpack"), "-B", self.folder, cwd=BUILD)
+        [package] = self.folder.glob("*.deb")
+        root = self.folder / "root"
+        output("dpkg-deb", "--extract", package, root)
+        self.assertIn("libelf1", output("dpkg-deb", "--field", package, "Depends"))
+        self.assertIn(r"\-\-percent\-limit", (root / "usr/share/man/man1/perfhist.1").read_text())
+        self.assertIn("perfhist", output(root / "usr/bin/perfhist", "--version"))
+        output(*CC, QUICKSTART, *pkg_config(root), f"-Wl,-rpath,{root}/usr/lib", "-o", self.folder / "quickstart")
+        self.assertEqual(output(self.folder / "quickstart"), QUICKSTART_OUTPUT)
+
+    def test_the_core_installs_by_itself_and_looks_only_for_abseil(self):
+        core = build_host(self.folder / "core", ROOT, "-DPERFHIST_CORE_ONLY=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON")
+        output(CMAKE, "--install", core, "--prefix", core / "prefix")
+        host = build_host(core / "host", ROOT / "examples/header_only", f"-DCMAKE_PREFIX_PATH={core}/prefix")
+        self.assertEqual(output(host / "header_only"), HEADER_ONLY_OUTPUT)
+
+    def test_a_minimal_build_comes_through_fetch_content_and_leaves_the_host_alone(self):
+        origin = self.folder / "origin"
+        shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns("build*", ".git", "node_modules", "docs"))
+        shutil.copytree(ROOT / "lib", origin / "lib", dirs_exist_ok=True)
+        for words in ["init", "-q", "-b", "main"], ["add", "-f", "."], ["commit", "-qm", "Sources"]:
+            output("git", "-c", "user.name=test", "-c", "user.email=test", *words, cwd=origin)
+        source = write_host(self.folder / "fetching", "C", f"""include(FetchContent)
+            FetchContent_Declare(perfhist GIT_REPOSITORY file://{origin} GIT_TAG main)
+            FetchContent_MakeAvailable(perfhist)
+            enable_testing()""", "perfhist::perfhist")
+        build = build_host(source / "build", source, "-DPERFHIST_MINIMAL=ON", "-DCMAKE_BUILD_TYPE=",
+                           "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
+        self.assertEqual(output(build / "host"), QUICKSTART_OUTPUT)
+        self.assertRegex((build / "compile_commands.json").read_text(), r'"\S+ +-I\S+ +-o CMakeFiles/host')
+        self.assertNotRegex((build / "CMakeCache.txt").read_text(), r"BUILD_TESTING|CPACK|CMAKE_BUILD_TYPE:STRING=\w")
+        self.assertIn("Total Tests: 0", output(Path(CMAKE).with_name("ctest"), "-N", cwd=build))
+        output(CMAKE, "--install", build, "--prefix", source / "prefix")
+        self.assertFalse((source / "prefix").exists())
+
+        library = next(build.rglob("libperfhist.so"))
+        needed = re.findall(r"NEEDED +lib([a-z]+)", output("objdump", "-p", library))
+        self.assertLessEqual(set(needed), {"absl", "elf", "stdc", "m", "gcc", "c"})
+        exports = [re.findall(r" (ph_\w+)", output("nm", "-D", "--defined-only", file))
+                   for file in (library, BUILD / "lib/libperfhist.so")]
+        self.assertEqual(*exports)
+        minimal = ctypes.CDLL(library)
+        evlist, packed, unsupported = ctypes.c_void_p(), gzip.compress(b"main 1"), -3
+        minimal.ph_evlist__new(None, ctypes.byref(evlist))
+        self.assertEqual(minimal.ph_evlist__read_bytes(evlist, packed, ctypes.c_size_t(len(packed)), None), unsupported)

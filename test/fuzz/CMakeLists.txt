@@ -31,3 +31,6 @@ foreach(parser IN ITEMS perf_file perf_pipe pprof gperftools folded perf_script 
   target_compile_definitions(fuzz_${parser} PRIVATE PARSER=${parser})
   target_link_libraries(fuzz_${parser} PRIVATE fuzz_parsers)
 endforeach()
+
+perfhist_fuzz_target(abi abi.cpp)
+target_link_libraries(fuzz_abi PRIVATE perfhist::static)

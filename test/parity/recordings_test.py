@@ -145,10 +145,18 @@ class Recordings(unittest.TestCase):
 
     def test_the_text_of_perf_script_gives_the_same_report(self):
         path, text = self.record("-g"), self.folder / "script.txt"
-        for fields in [], ["-F", "+pid"], ["-F", "comm,tid,period,event,ip,sym"], ["--ns", "--header"]:
+        for fields in [], ["-F", "+pid"], ["-F", "comm,tid,period,event,ip,sym"], ["--ns", "--header"], \
+                ["-F", "comm,tid,period,ip,sym,dso"], ["-F", "comm,period,ip,sym"], ["-F", "+misc"], \
+                ["--show-task-events", "--show-round-events"], ["-G"], ["-G", "-F", "comm,tid,period,ip,sym,dso"], \
+                ["-G", "-F", "comm,period,event,ip,sym"], ["-F", "+srcline", "--max-stack", "2"]:
             text.write_text(output("perf", "script", "-i", path, *fields))
             rows = [[row for row in output(PERFHIST, "report", "-q", "-s", "comm,sym", "--show-total-period", *FLAT,
                                            "-t", "|", "-i", file).replace(" ", "").splitlines()
                      if re.search(r"checksum|step_", row)] for file in (path, text)]
             self.assertGreater(len(rows[0]), 5)
-            self.assertEqual(*rows)
+            self.assertEqual(*rows, fields)
+        nr_samples = len(output("perf", "script", "-i", path, "-F", "tid").split())
+        for fields in "ip,sym", "ip,sym,dso", "comm,tid,event,ip,sym", "comm,pid,ip,sym,dso", "comm,event,ip,sym":
+            for chains in [], ["-G"]:
+                text.write_text(output("perf", "script", "-i", path, "-F", fields, *chains))
+                self.assertIn(f"(approx.): {nr_samples}\n", output(PERFHIST, "report", "-i", text), [fields, chains])

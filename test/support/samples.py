@@ -1,5 +1,6 @@
 """A small profile of each format, written from the formats' descriptions. `samples.py FOLDER` saves them as seeds."""
 import gzip
+import random
 import struct
 import sys
 from pathlib import Path
@@ -106,6 +107,7 @@ def seeds():
         "gperftools": [gperftools(), gperftools(">I")],
         "folded": [FOLDED.encode(), b"# comment\r\n0x12;a_[k] -5\r\n"],
         "perf_script": [SCRIPT.encode(), b"\t 12 f\n  a.c:3\n\n\t 13 g (x)\n", b"a 1 sched:switch: pid=2\n"],
+        "abi": [random.Random(seed).randbytes(1500) for seed in range(12)],
         "symbol_lists": [KALLSYMS.encode(), JIT_MAP.encode()],
     }
 

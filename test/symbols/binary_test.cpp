@@ -6,7 +6,6 @@
 
 using namespace perfhist;
 using namespace perfhist::test;
-using Catch::Contains;
 
 TEST_CASE_METHOD(SymbolsFixture, "offsets are named by the segment that holds them", "[symbols]") {
   const Dso dso{.path = FIXTURES "/full.so", .build_id = library_id};
@@ -75,7 +74,7 @@ TEST_CASE_METHOD(SymbolsFixture, "a rebuilt binary gives one warning and no name
   SECTION("by time") { dso.recorded_at -= 2'000'000'000; }
   CHECK(name_at(dso, offset_of("exported")) == "?");
   CHECK(name_at(dso, offset_of("internal")) == "?");
-  CHECK_THAT(only_warning(), Contains(dso.path) && Contains("record again"));
+  CHECK_THAT(only_warning(), has_text(dso.path) && has_text("record again"));
   CHECK(symbolizer().take_warnings().empty());
 }
 
@@ -90,7 +89,7 @@ TEST_CASE_METHOD(SymbolsFixture, "an unusable file gives a warning with the caus
                                                                        {"/cut", "damaged"},
                                                                        {"/debug", "only a debug file"}}));
   CHECK(name_at({.path = root + name}, offset_of("exported")) == "?");
-  CHECK_THAT(only_warning(), Contains(root + name + ": " + cause));
+  CHECK_THAT(only_warning(), has_text(root + name + ": " + cause));
 }
 
 TEST_CASE_METHOD(SymbolsFixture, "a damaged binary gives a name or at most one warning", "[symbols]") {
@@ -128,7 +127,7 @@ TEST_CASE_METHOD(SymbolsFixture, "no file stays open", "[symbols]") {
 TEST_CASE_METHOD(SymbolsFixture, "the vdso of another kernel comes only from the cache", "[symbols]") {
   Dso vdso{.kind = DsoKind::vdso, .path = "[vdso]", .kernel_release = "0.1-other"};
   CHECK(name_at(vdso, offset_of("exported")) == "?");
-  CHECK_THAT(only_warning(), Contains("another kernel"));
+  CHECK_THAT(only_warning(), has_text("another kernel"));
 
   write("/.debug" + library_id_path + "/vdso", fixture_bytes("full.so"));
   vdso.build_id = library_id;
@@ -140,13 +139,13 @@ TEST_CASE_METHOD(SymbolsFixture, "the vdso of this kernel comes from this proces
   for (std::uint64_t offset = 0; offset < 16384; offset += 4) {
     names += name_at({.kind = DsoKind::vdso, .path = "[vdso]"}, offset);
   }
-  CHECK_THAT(names, Contains("clock_gettime"));
+  CHECK_THAT(names, has_text("clock_gettime"));
 }
 
 TEST_CASE_METHOD(SymbolsFixture, "an option with an unusable path is refused", "[symbols]") {
   const std::string missing = root + "/missing", text = write("/text", "text");
-  CHECK_THAT(create_elf_symbolizer({.symfs = text}).status().message(), Contains("symfs " + text));
+  CHECK_THAT(create_elf_symbolizer({.symfs = text}).status().message(), has_text("symfs " + text));
   CHECK_THAT(create_elf_symbolizer({.kallsyms = missing}).status().message(),
-             Contains("kallsyms " + missing));
-  CHECK_THAT(create_elf_symbolizer({.vmlinux = text}).status().message(), Contains("not an ELF file"));
+             has_text("kallsyms " + missing));
+  CHECK_THAT(create_elf_symbolizer({.vmlinux = text}).status().message(), has_text("not an ELF file"));
 }

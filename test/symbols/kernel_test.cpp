@@ -2,7 +2,6 @@
 
 using namespace perfhist;
 using namespace perfhist::test;
-using Catch::Contains;
 
 namespace {
 
@@ -68,14 +67,14 @@ TEST_CASE_METHOD(SymbolsFixture, "an unusable kallsyms gives a warning with the 
   }));
   options.kallsyms = write("/kallsyms", text);
   CHECK(name_at(foreign_kernel(), base) == "?");
-  CHECK_THAT(only_warning(), Contains(options.kallsyms) && Contains(cause));
+  CHECK_THAT(only_warning(), has_text(options.kallsyms) && has_text(cause));
 }
 
 TEST_CASE_METHOD(SymbolsFixture, "another kernel is not named from the running one", "[symbols]") {
   Dso kernel = foreign_kernel();
   kernel.build_id = GENERATE(as<std::string>(), "", library_id);
   CHECK(name_at(kernel, base + 0x1000) == "?");
-  CHECK_THAT(only_warning(), Contains("--kallsyms"));
+  CHECK_THAT(only_warning(), has_text("--kallsyms"));
 }
 
 TEST_CASE_METHOD(SymbolsFixture, "a vmlinux of the recorded build is moved to the recorded address",
@@ -93,5 +92,5 @@ TEST_CASE_METHOD(SymbolsFixture, "a vmlinux of the recorded build is moved to th
 
   kernel.build_id = "abcdef";
   CHECK(name_at(kernel, address) == "?");
-  CHECK_THAT(only_warning(), Contains("--vmlinux"));
+  CHECK_THAT(only_warning(), has_text("--vmlinux"));
 }

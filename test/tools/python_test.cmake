@@ -5,7 +5,9 @@ function(perfhist_python_test name)
   add_test(NAME ${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
            COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/harness.py ${name}_test.py)
   # A C program that links a sanitized library must be sanitized too.
-  set(sanitize $<$<BOOL:${PERFHIST_SANITIZE}>:-fsanitize=${PERFHIST_SANITIZE}>)
+  if(PERFHIST_SANITIZE)
+    set(sanitize -fsanitize=${PERFHIST_SANITIZE})
+  endif()
   set(environment
       PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/test/cli:${PROJECT_SOURCE_DIR}/test/support
       PERFHIST=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/perfhist CMAKE=${CMAKE_COMMAND}

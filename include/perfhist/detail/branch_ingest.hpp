@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "perfhist/detail/budget.hpp"
 #include "perfhist/detail/ingest.hpp"
 #include "perfhist/detail/loop_remover.hpp"
 #include "perfhist/detail/row_table.hpp"
@@ -14,8 +15,8 @@ namespace perfhist::detail {
 /// which leaves at most empty rows, so a sample is added whole or not at all.
 class BranchIngest {
  public:
-  BranchIngest(Store& store, Ingest& ingest, const Retention& retention)
-      : store_(store), ingest_(ingest), retention_(retention) {}
+  BranchIngest(Store& store, Budget& budget, Ingest& ingest, const Retention& retention)
+      : store_(store), budget_(budget), ingest_(ingest), retention_(retention) {}
 
   /// `row` is the sample's own. Returns false if a total could overflow.
   [[nodiscard]] bool prepare(const Sample& sample, std::int32_t pid, const RowRecord& row,
@@ -42,14 +43,17 @@ class BranchIngest {
     const AddressSpace space = AddressSpace::any(user, *kernel);
     const auto add = [&](Table table, const List& list, const Weight& weight) {
       const auto index = static_cast<std::size_t>(table);
-      additions_.push_back({index, tables[index].intern(store_, row.context, store_.intern(list)), weight});
+      additions_.push_back(
+          {index, budget_.row_for(tables[index], table, row.context, store_.intern(list)), weight});
     };
     if (retention_.keeps(dimension::branches)) prepare_branches(space, add);
     if (retention_.keeps(dimension::blocks) && saw_cycles_)
       prepare_blocks(space, sample.has_all_branches, add);
     if (retention_.keeps(dimension::histories)) {
       add(Table::histories, history_of(space, row), row.weight);
-      tables[additions_.back().table].sums(additions_.back().row, history_sums_.size());
+      RowTable& histories = tables[additions_.back().table];
+      if (budget_.is_overflow(histories[additions_.back().row])) history_sums_.clear();
+      histories.sums(additions_.back().row, history_sums_.size());
     }
     return std::all_of(tables.begin() + 1, tables.end(),
                        [&](const RowTable& rows) { return rows.has_room(most); });
@@ -116,6 +120,7 @@ class BranchIngest {
   }
 
   Store& store_;
+  Budget& budget_;
   Ingest& ingest_;
   const Retention& retention_;
   LoopRemover loops_;

@@ -17,19 +17,24 @@ namespace perfhist::detail {
 /// What the evsels of one evlist share. Its parts refer to each other, so it never moves.
 struct EvlistState {
   EvlistState(const EvlistOptions& options, std::unique_ptr<Symbolizer> symbolizer)
-      : retention(options), ingest(store, retention), resolver(store, warnings, std::move(symbolizer)) {}
+      : retention(options),
+        budget(store, options.max_bytes),
+        ingest(store, retention, options.max_bytes),
+        resolver(store, warnings, std::move(symbolizer)) {}
   EvlistState(const EvlistState&) = delete;
   EvlistState& operator=(const EvlistState&) = delete;
 
   Retention retention;
   Store store;
+  Budget budget;
   Warnings warnings;
   Ingest ingest;
-  BranchIngest branch_ingest{store, ingest, retention};
+  BranchIngest branch_ingest{store, budget, ingest, retention};
   Resolver resolver;
   Pins pins;
   std::int64_t scale = 1;
   std::uint64_t lost_samples = 0;
+  std::uint64_t overflowed_samples = 0;
 };
 
 /// The way in for the core's own modules and the readers. Not for hosts.

@@ -49,6 +49,8 @@ class IdIndex {
 
   std::size_t size() const { return slots_.size(); }
   std::size_t bytes() const { return slots_.capacity() * (sizeof(Slot) + 1); }
+  /// What it will soon need more.
+  std::size_t bytes_due() const { return slots_.size() + 256 >= slots_.capacity() * 7 / 8 ? bytes() : 0; }
 
  private:
   struct Slot {

@@ -76,8 +76,9 @@ class Importer {
     ids_.clear();
     for (const std::uint32_t label : tables_.list(id).ids) {
       const LabelRecord& old = tables_.labels[label];
-      ids_.push_back(into_.intern(
-          LabelRecord{string(old.key), old.text != kNone ? string(old.text) : kNone, old.number}));
+      const StringId text = old.text != kNone ? string(old.text) : kNone;
+      if (old.text != kNone && text == kNone) return kNone;
+      ids_.push_back(into_.intern(LabelRecord{string(old.key), text, old.number}));
     }
     std::sort(ids_.begin(), ids_.end());
     return into_.intern(List{ListKind::labels, ids_});

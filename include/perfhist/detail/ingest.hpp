@@ -31,13 +31,16 @@ inline std::optional<Mode> mode_of_marker(std::uint64_t marker) {
 /// Turns a checked sample into ids, keeping only the dimensions that the options ask for.
 class Ingest {
  public:
-  Ingest(Store& store, const Retention& retention) : store_(store), retention_(retention) {}
+  Ingest(Store& store, const Retention& retention, std::uint64_t max_bytes)
+      : store_(store), retention_(retention), locator_(max_bytes) {}
 
   void add_mapping(const Mapping& mapping) {
     const DsoId dso = store_.intern(SharedDso(dso_of(mapping)));
     Maps& maps = mapping.mode == Mode::kernel ? kernel_maps_ : maps_by_pid_[mapping.pid];
     maps.insert(map_of(mapping, store_.tables().dsos[dso].dso));
   }
+
+  void remove_mappings(std::int32_t pid) { maps_by_pid_.erase(pid); }
 
   ContextId intern_context(const Context& context, std::uint64_t time, bool is_debit = false) {
     ContextRecord record{time,        kEmptyString, context.pid,  context.tid,
@@ -131,9 +134,12 @@ class Ingest {
   /// The object of a frame that names it by path alone.
   DsoId intern_dso(std::string_view path) {
     if (path.empty() || path == "[unknown]") return kUnknownDso;
-    return dsos_by_path_.intern(
-        hash_text(path), [&](DsoId id) { return store_.tables().dsos[id].dso->path == path; },
-        [&] { return store_.intern(SharedDso(dso_at_path(path))); });
+    const std::size_t hash = hash_text(path);
+    DsoId id =
+        dsos_by_path_.find(hash, [&](DsoId known) { return store_.tables().dsos[known].dso->path == path; });
+    if (id == kNone && (id = store_.intern(SharedDso(dso_at_path(path)))) != kNone)
+      dsos_by_path_.add(hash, [&] { return id; });
+    return id;
   }
 
   /// For when the store's ids change.
@@ -150,7 +156,9 @@ class Ingest {
   ContextId intern_record(const ContextRecord& whole) {
     const ContextRecord record = retention_.kept_of(whole);
     if (last_context_ == kNone || record != last_record_) {
-      last_context_ = store_.intern(record);
+      const ContextId id = store_.intern(record);
+      if (id == kNone) return kNone;
+      last_context_ = id;
       last_record_ = record;
     }
     store_.see(last_context_, whole.time);
@@ -174,8 +182,9 @@ class Ingest {
     auto end = ids_.begin();
     for (const Label& label : labels) {
       const StringId key = store_.intern(label.key);
-      *end++ = store_.intern(label.text ? LabelRecord{key, store_.intern(*label.text)}
-                                        : LabelRecord{key, kNone, label.number});
+      const StringId text = label.text ? store_.intern(*label.text) : kNone;
+      if (label.text && text == kNone) return kNone;
+      *end++ = store_.intern(LabelRecord{key, text, label.text ? 0 : label.number});
     }
     std::sort(ids_.begin(), end);
     return store_.intern(List{ListKind::labels, {ids_.begin(), std::unique(ids_.begin(), end)}});

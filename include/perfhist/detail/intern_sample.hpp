@@ -42,8 +42,10 @@ inline Result<RowRecord> intern_sample(EvlistState& state, const Sample& sample,
                     ? state.ingest.context_at(context->target, sample.time)
                     : state.ingest.intern_context(sample.context, sample.time, sample.located.is_debit);
   row.stack = stack != nullptr ? stack->target
-                               : state.ingest.intern_stack(sample, pid_of(state, sample),
-                                                           state.store.tables().contexts[row.context].mode);
+                               : state.ingest.intern_stack(
+                                     sample, pid_of(state, sample),
+                                     context != nullptr ? state.store.tables().contexts[context->target].mode
+                                                        : sample.context.mode);
   traits.has_callchains |= stack != nullptr ? stack->has_callchain : sample.has_callchain();
   return row;
 }

@@ -34,6 +34,11 @@ struct AddressSpace {
 /// cache stands before the maps and the store. It starts small and grows with its misses.
 class Locator {
  public:
+  /// Under a memory cap it takes at most a 32nd.
+  explicit Locator(std::uint64_t max_bytes) {
+    while (max_bytes != 0 && most_bits_ > kLeastBits && sizeof(Slot) << most_bits_ > max_bytes / 32)
+      --most_bits_;
+  }
   LocationId locate(Store& store, const AddressSpace& space, std::uint64_t address) {
     const Slot& slot = slot_of(space, address);
     if (slot.address == address && slot.tag == space.tag && slot.location != kNone) [[likely]] {
@@ -54,7 +59,6 @@ class Locator {
     LocationId location = kNone;
   };
   static constexpr unsigned kLeastBits = 8;
-  static constexpr unsigned kMostBits = 15;
 
   Slot& slot_of(const AddressSpace& space, std::uint64_t address) {
     return slots_[((address ^ space.tag) * 0x9e3779b97f4a7c15) >> shift_];
@@ -72,7 +76,7 @@ class Locator {
         store.intern(map != nullptr ? Location(store.intern(map->dso), address - map->bias, mode)
                                     : Location(kUnknownDso, address, mode));
     // Growing only for a new location keeps a repeated sample from allocating.
-    if (location == known && std::size_t{known} * 4 > slots_.size() && shift_ > 64 - kMostBits) {
+    if (location == known && std::size_t{known} * 4 > slots_.size() && shift_ > 64 - most_bits_) {
       slots_ = std::vector<Slot>(slots_.size() * 2);
       --shift_;
     }
@@ -82,6 +86,7 @@ class Locator {
 
   std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << kLeastBits);
   unsigned shift_ = 64 - kLeastBits;
+  unsigned most_bits_ = 15;
 };
 
 }  // namespace perfhist::detail

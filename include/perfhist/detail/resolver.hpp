@@ -42,6 +42,8 @@ class Resolver {
     return store_.tables().list(frames).ids;
   }
 
+  Status check_lines() const { return symbolizer_ ? symbolizer_->check_lines() : Status(); }
+
   /// May be null.
   Symbolizer* symbolizer() const { return symbolizer_.get(); }
 
@@ -54,13 +56,17 @@ class Resolver {
  private:
   static constexpr std::size_t kMostInlines = 256;
 
+  bool can_ask_about(const Location& location) const {
+    return location.named() == kNoSource && symbolizer_ &&
+           (location.dso() != kUnknownDso || symbolizer_->names_unmapped());
+  }
+
   SourceId find_symbol(LocationId id) {
     const Location& location = store_.tables().locations[id];
     if (const DsoRecord& object = store_.tables().dso_at(id); object.dso->kind == DsoKind::ksymbol) {
       return store_.intern(Source{.function = object.name});
     }
-    if (location.named() != kNoSource || location.dso() == kUnknownDso || !symbolizer_)
-      return location.named();
+    if (!can_ask_about(location)) return location.named();
     const std::optional<Symbol> symbol =
         symbolizer_->find_symbol(*store_.tables().dso_at(id).dso, location.offset());
     if (!symbol || symbol->name.empty()) return kNoSource;
@@ -72,7 +78,7 @@ class Resolver {
     const Location& location = tables.locations[id];
     const Source& symbol = resolve(id);
     std::vector<Source> sources;
-    if (location.named() == kNoSource && symbol.function != kEmptyString && symbolizer_) {
+    if (can_ask_about(location) && symbol.function != kEmptyString) {
       // Each frame is at the line that calls the one before it.
       Source next{.start = symbol.start};
       for (const InlinedCall& call : symbolizer_->find_inlines(*tables.dso_at(id).dso, location.offset())) {
@@ -101,7 +107,7 @@ class Resolver {
     const Location& location = tables.locations[id];
     const Source& symbol = tables.symbol_at(id);
     SourceLine found{tables.strings[symbol.file], symbol.line};
-    if (location.named() == kNoSource && location.dso() != kUnknownDso && symbolizer_) {
+    if (can_ask_about(location)) {
       found = symbolizer_->find_line(*tables.dso_at(id).dso, location.offset()).value_or(found);
     }
 

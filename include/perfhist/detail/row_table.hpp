@@ -34,16 +34,19 @@ inline Status total_overflows() {
 /// look-up; only further rows are indexed.
 class RowTable {
  public:
-  /// The row, which is made empty if there is none.
+  /// The row, which is made empty if there is none. If the store is frozen, that is `kNone`.
   std::uint32_t intern(Store& store, ContextId context, ListId stack) {
     const auto append = [&] { return rows_.push_back({context, stack, {}}); };
     const auto same = [&](std::uint32_t id) {
       return rows_[id].stack == stack && rows_[id].context == context;
     };
+    if (context == kNone || stack == kNone) return kNone;
     std::uint32_t& hint = store.row_hint(stack);
-    if (hint == kNone) return hint = append();
+    if (hint == kNone) return hint = store.admit(sizeof(RowRecord)) ? append() : kNone;
     if (hint < rows_.size() && same(hint)) return hint;
-    return index_.intern(absl::HashOf(std::uint64_t{context} << 32 | stack), same, append);
+    const std::size_t hash = absl::HashOf(std::uint64_t{context} << 32 | stack);
+    const std::uint32_t id = index_.find(hash, same);
+    return id != kNone || !store.admit(sizeof(RowRecord)) ? id : index_.add(hash, append);
   }
 
   /// Returns false, and changes nothing, if a sum of rows could then overflow.
@@ -107,6 +110,7 @@ class RowTable {
   /// Summed over the rows. While this is within 63 bits, so is every sum of rows.
   const Weight& magnitudes() const { return magnitudes_; }
   std::size_t bytes() const { return rows_.bytes() + index_.bytes() + sum_places_.bytes() + sums_.bytes(); }
+  std::size_t bytes_due() const { return index_.bytes_due(); }
 
  private:
   struct SumPlace {

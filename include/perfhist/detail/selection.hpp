@@ -53,6 +53,8 @@ class Selection {
   /// The view must outlive it.
   static Result<Selection> create(EvlistState& state, const ViewOptions& view, bool wants_parent) {
     PERFHIST_TRY(state.retention.require(dimension_of(view.table), "the view's table"));
+    if (view.frame_key != FrameKey::function || view.inlines == Inlines::expanded)
+      PERFHIST_TRY(state.resolver.check_lines());
     Selection selection(state, view);
     if (wants_parent || view.exclude_other) {
       PERFHIST_TRY(selection.compile(view.parent, "the parent pattern", selection.parent_));

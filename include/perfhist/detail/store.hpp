@@ -13,6 +13,7 @@
 namespace perfhist::detail {
 
 /// Interns records: equal ones get the same id. A call that throws leaves the store as good as before.
+/// While it is frozen it only finds: a new record, and so one that refers to such, is `kNone`.
 class Store {
  public:
   Store() {
@@ -27,8 +28,8 @@ class Store {
   const Tables& tables() const { return tables_; }
 
   StringId intern(std::string_view text) {
-    return strings_.intern(
-        hash_text(text), [&](StringId id) { return tables_.strings[id] == text; },
+    return intern_in(
+        strings_, text.size(), hash_text(text), [&](StringId id) { return tables_.strings[id] == text; },
         [&] {
           char* copy = tables_.characters[tables_.characters.allocate(text.size() + 1)];
           *std::copy(text.begin(), text.end(), copy) = '\0';
@@ -37,8 +38,8 @@ class Store {
   }
 
   DsoId intern(const SharedDso& dso) {
-    return dsos_.intern(
-        dso.hash(), [&](DsoId id) { return tables_.dsos[id].dso == dso; },
+    return intern_in(
+        dsos_, sizeof(Dso), dso.hash(), [&](DsoId id) { return tables_.dsos[id].dso == dso; },
         [&] {
           return tables_.dsos.push_back(
               {dso, intern(dso->name), dso->kind == DsoKind::kernel ? dso->base : 0});
@@ -57,7 +58,8 @@ class Store {
   ListId intern(const List& list) {
     const auto size_and_kind = static_cast<std::uint32_t>(list.ids.size()) << Tables::kKindBits |
                                static_cast<std::uint32_t>(list.kind);
-    return lists_.intern(
+    return intern_in(
+        lists_, list.ids.size_bytes(),
         absl::HashOf(absl::MakeConstSpan(list.ids.data(), list.ids.size())) + size_and_kind,
         [&](ListId id) {
           const std::uint32_t* words = tables_.lists[id];
@@ -90,6 +92,7 @@ class Store {
 
   /// Notes the time of a sample. The latest of each context tells a thread's last name.
   void see(ContextId context, std::uint64_t time) {
+    if (context == kNone) return;
     std::uint64_t& latest = last_seen_.extended_to(context, 0);
     latest = std::max(latest, time);
   }
@@ -97,22 +100,44 @@ class Store {
     return context < last_seen_.size() ? last_seen_[context] : 0;
   }
 
+  void set_frozen(bool is_frozen) { is_frozen_ = is_frozen; }
+  /// Whether something new of about `size` bytes may be added, here or as a row.
+  bool admit(std::size_t size) {
+    if (!is_frozen_) growth_ += size + 16;
+    return !is_frozen_;
+  }
+  /// Roughly the bytes admitted so far. It is far cheaper to ask than `bytes`.
+  std::size_t growth() const { return growth_; }
+
   std::size_t bytes() const {
-    std::size_t total = tables_.bytes() + last_seen_.bytes() + expansions_.bytes();
-    for (const IdIndex* index : {&strings_, &dsos_, &sources_, &locations_, &labels_, &contexts_, &lists_}) {
-      total += index->bytes();
-    }
+    return tables_.bytes() + last_seen_.bytes() + expansions_.bytes() + sum(&IdIndex::bytes);
+  }
+  std::size_t bytes_due() const { return sum(&IdIndex::bytes_due); }
+
+ private:
+  std::size_t sum(std::size_t (IdIndex::*figure)() const) const {
+    std::size_t total = 0;
+    for (const IdIndex* index : {&strings_, &dsos_, &sources_, &locations_, &labels_, &contexts_, &lists_})
+      total += (index->*figure)();
     return total;
   }
 
- private:
+  template <typename Same, typename Make>
+  std::uint32_t intern_in(IdIndex& index, std::size_t size, std::size_t hash, const Same& same,
+                          const Make& make) {
+    const std::uint32_t id = index.find(hash, same);
+    return id != kNone || !admit(size) ? id : index.add(hash, make);
+  }
+
   template <typename Record>
-  static std::uint32_t intern_record(IdIndex& index, PagedVector<Record>& table, const Record& record) {
-    return index.intern(
-        absl::HashOf(record), [&](std::uint32_t id) { return table[id] == record; },
+  std::uint32_t intern_record(IdIndex& index, PagedVector<Record>& table, const Record& record) {
+    return intern_in(
+        index, sizeof record, absl::HashOf(record), [&](std::uint32_t id) { return table[id] == record; },
         [&] { return table.push_back(record); });
   }
 
+  bool is_frozen_ = false;
+  std::size_t growth_ = 0;
   Tables tables_;
   PagedVector<std::uint64_t> last_seen_;
   PagedVector<ListId> expansions_;

@@ -55,6 +55,7 @@ void renew_store(Evlist& evlist, const Carry& carry) {
   state.pins = std::move(pins);
   state.store = std::move(store);
   state.ingest.forget_ids();
+  state.budget.forget_ids();
 }
 
 }  // namespace perfhist::detail

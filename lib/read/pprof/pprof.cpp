@@ -55,7 +55,9 @@ class PprofReader {
       destination_.describe("event", std::string(name) + " in " + std::string(unit));
       if (chosen == nullptr || chosen->name() != default_name) chosen = evsels_.back();  // Or else the last.
     }
-    if (chosen != nullptr) detail::Access::traits(*chosen).is_default = true;
+    if (chosen == nullptr) return;
+    detail::Access::traits(*chosen).is_default = true;
+    destination_.describe("default event", chosen->name());
   }
 
   void add_sample(std::string_view bytes, const Locations& locations) {

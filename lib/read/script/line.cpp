@@ -1,5 +1,7 @@
 #include "read/script/line.hpp"
 
+#include <utility>
+
 #include "text.hpp"
 
 namespace perfhist::read::script {
@@ -43,6 +45,10 @@ HeaderLine take_fields(std::string_view rest) {
     header.cpu = is_bracketed ? to_number<std::int32_t>(word.substr(1, word.size() - 2)).value_or(-1) : -1;
     return header.cpu != -1;
   });
+  // The letters of `-F misc`.
+  take_if([&](std::string_view word) {
+    return header.tid != -1 && !word.empty() && word.find_first_not_of("KUHGgMESp") == word.npos;
+  });
   take_if([&](std::string_view word) { return (header.time = to_time(word)).has_value(); });
 
   // A number here is a period if an event or nothing follows, or an address does.
@@ -60,6 +66,16 @@ HeaderLine take_fields(std::string_view rest) {
   });
   header.rest = rest;
   return header;
+}
+
+/// How likely it is that the fields were found in the right place; 0 if not at all.
+int merit(const HeaderLine& header) {
+  const int numbers = int{header.tid != -1} + int{header.period.has_value()};
+  if (header.time) return 9 + numbers;
+  if (!header.event.empty()) return 6 + numbers;
+  return numbers > 0 && (header.rest.empty() || parse_frame(header.rest))
+             ? numbers + (header.rest.empty() ? 2 : 0)
+             : 0;
 }
 
 /// Removes ` (OBJECT)` from the end, and returns the object. A path may have brackets of its own.
@@ -96,18 +112,20 @@ std::optional<FrameLine> parse_frame(std::string_view line) {
 // A command may have blanks, digits and colons in it, so each word is tried as the first after it.
 std::optional<HeaderLine> parse_header(std::string_view line) {
   std::optional<HeaderLine> best;
-  const auto merit = [](const HeaderLine& header) {
-    return header.time            ? 4
-           : header.event.empty() ? int{header.tid != -1 && header.rest.empty() && !header.period}
-           : header.tid != -1     ? 3
-                                  : 2;
-  };
   std::string_view rest = line;
   for (int nr_words = 0; nr_words <= kMostCommWords && !rest.empty(); ++nr_words, take_word(rest)) {
     HeaderLine header = take_fields(rest);
     header.comm = text::trim(line.substr(0, line.size() - rest.size()));
+    // A lone number may be either. perf pads a period to ten columns, and an id to at most seven.
+    std::string_view after = rest;
+    const std::string_view number = take_word(after);
+    if (!header.time && !header.period && header.cpu == -1 && header.tid != -1 && header.pid == header.tid &&
+        number.find('/') == number.npos && !header.comm.empty() && number.end() - header.comm.end() > 10) {
+      header.period = std::exchange(header.tid, -1);
+      header.pid = -1;
+    }
     if (merit(header) > (best ? merit(*best) : 0)) best = header;
-    if (header.time) break;
+    if (header.time && header.tid != -1) break;
   }
   return best;
 }

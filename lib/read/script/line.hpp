@@ -36,7 +36,7 @@ struct SourceLine {
 };
 
 std::optional<FrameLine> parse_frame(std::string_view line);
-/// It needs a time, an event, or else a thread id as its last word.
+/// It needs a time, an event or a number.
 std::optional<HeaderLine> parse_header(std::string_view line);
 std::optional<SourceLine> parse_source(std::string_view line);
 

@@ -1,4 +1,5 @@
 // The text of `perf script`: a header line for each sample, and then a line for each frame of its callchain.
+#include <array>
 #include <map>
 #include <vector>
 
@@ -22,9 +23,15 @@ bool is_perf_script(std::string_view head) {
     return frame && (candidate.starts_with("\t ") || !frame->dso.empty() || frame->address >> 32 != 0);
   };
   const auto header = text::is_blank_or_comment(line) ? std::nullopt : parse_header(text::trim(line));
-  const bool has_fields = header && !header->event.empty() && header->comm.find(';') == line.npos &&
-                          (header->rest.empty() || header->rest.ends_with(')'));
-  return is_frame(line) || (header && (header->time || has_fields || is_frame(next)));
+  if (is_frame(line) ||
+      (!text::is_blank_or_comment(line) && is_frame(next) && (header || next.starts_with("\t"))))
+    return true;
+  if (!header || header->comm.find(';') != line.npos) return false;
+  // With no callchains, the command is padded on the left and the frame is on the same line.
+  if (text::is_blank(line.front()) && parse_frame(header->rest) && header->rest.find(' ') != line.npos)
+    return true;
+  if (header->time) return header->tid != -1 || !header->event.empty();
+  return !header->event.empty() && (header->rest.empty() || header->rest.ends_with(')'));
 }
 
 class ScriptReader {
@@ -33,14 +40,18 @@ class ScriptReader {
 
   void add_line(std::string_view raw) {
     const std::string_view line = text::trim(raw);
-    if (line.empty() && !has_headers_) finish_sample();  // Only then do blank lines mean anything.
+    if (line.empty() && !layout_) finish_sample();  // Only then do blank lines mean anything.
     if (line.empty() || (line.front() == '#' && !is_whole_header(line))) return;
+    if (line.starts_with("PERF_RECORD_")) return finish_sample();
 
     const bool is_indented = text::is_blank(raw.front());
     const auto frame = parse_frame(line);
-    const auto header = raw.front() == '\t' && frame ? std::nullopt : parse_header(line);
-    if (header && (header->time || !is_indented ||
-                   (!header->event.empty() && (!frame || (has_headers_ && !has_chains_))))) {
+    auto header = raw.front() == '\t' && frame ? std::nullopt : parse_header(line);
+    if (!header && !is_indented && !frame) header = HeaderLine{.comm = line};
+    if (header && header->event.starts_with("PERF_RECORD_")) return finish_sample();
+    const bool is_flat = !has_chains_ && (layout_ || (header && header->tid != -1 && !frame));
+    if (header && (header->time || !is_indented || is_flat || (!header->event.empty() && !frame)) &&
+        fits_layout(*header)) {
       start_sample(*header);
     } else if (const auto source = frame && line.find(' ') != line.npos ? std::nullopt : parse_source(line);
                source && nr_frames_ > 0) {
@@ -49,7 +60,11 @@ class ScriptReader {
       last.line = source->line;
       last.inlined |= source->inlined;
     } else if (frame && (is_indented || !frame->dso.empty())) {
-      add_frame_line(*frame);
+      // With no headers, a callchain's frames are told from whole samples by their further indent.
+      const bool is_whole_sample = !layout_ && raw.front() != '\t' &&
+                                   raw.find_first_of(" \t", raw.find_first_not_of(' ')) <= kFlatAddressEnd;
+      if (is_whole_sample) finish_sample();
+      add_frame_line(*frame, !is_whole_sample);
     } else {
       finish_sample();
       fail(ErrorCode::format, "it is neither a sample's header nor a frame, as `perf script` prints them");
@@ -61,7 +76,12 @@ class ScriptReader {
     nr_frames_ = 0;
   }
 
+  /// Whether the last sample has yet to get the frames that the others have.
+  bool lacks_frames() const { return evsel_ != nullptr && has_chains_ && nr_frames_ == 0; }
+
  private:
+  static constexpr std::size_t kFlatAddressEnd = 17;
+
   struct Pending {
     std::string symbol, file;
     std::uint64_t address = 0, offset = 0;
@@ -77,13 +97,27 @@ class ScriptReader {
     return header && header->time && header->tid != -1;
   }
 
+  /// A line of other text could pass for a header, but not for one with the fields of the first.
+  bool fits_layout(const HeaderLine& header) {
+    if (header.rest.starts_with("PERF_RECORD_")) return true;
+    const std::array fields{header.time.has_value(), !header.event.empty(),
+                            header.time || !header.event.empty() || header.period || header.tid != -1};
+    if (!layout_) layout_ = fields;
+    return *layout_ == fields;
+  }
+
   void start_sample(const HeaderLine& header) {
     finish_sample();
-    has_headers_ = true;
     if (header.rest.starts_with("PERF_RECORD_")) return;  // From --show-task-events and its like.
     open_sample(header);
     // A tracepoint's fields stand where another event has its frame.
-    const auto frame = parse_frame(header.rest);
+    auto frame = parse_frame(header.rest);
+    // `-F addr` puts a data address before it.
+    std::string_view rest = header.rest;
+    text::take_word(rest);
+    if (const auto second = parse_frame(rest);
+        frame && second && second->address >> 20 != 0 && rest.find(' ') != rest.npos)
+      frame = second;
     has_own_frame_ = frame && (header.rest.find('=') == header.rest.npos || !frame->dso.empty());
     if (has_own_frame_) add_frame(*frame);
   }
@@ -104,10 +138,10 @@ class ScriptReader {
                .context = {comm_, header.pid, header.tid, header.cpu}};
   }
 
-  void add_frame_line(const FrameLine& frame) {
+  void add_frame_line(const FrameLine& frame, bool is_of_chain) {
     if (evsel_ == nullptr) open_sample({});
     if (std::exchange(has_own_frame_, false)) nr_frames_ = 0;  // That was a data address, or the like.
-    has_chains_ = detail::Access::traits(*evsel_).has_callchains = true;
+    if (is_of_chain) has_chains_ = detail::Access::traits(*evsel_).has_callchains = true;
     add_frame(frame);
   }
 
@@ -135,8 +169,10 @@ class ScriptReader {
       ++own;
     for (std::size_t index = nr_frames_; index-- > 0;) {
       Pending& frame = frames_[index];
-      if (frame.inlined && index + 1 < nr_frames_ && frames_[index + 1].address == frame.address)
+      if (frame.inlined && index + 1 < nr_frames_ && frames_[index + 1].address == frame.address) {
         frame.dso = frames_[index + 1].dso;
+        frame.offset = frames_[index + 1].offset;
+      }
       // Addresses may differ between processes, so a function's frames go by their offset in it.
       chain_[index] = destination_.intern_frame({.function = frame.symbol,
                                                  .file = frame.file,
@@ -161,7 +197,8 @@ class ScriptReader {
   std::vector<Pending> frames_;  // The first `nr_frames_`; the rest keep their memory.
   std::size_t nr_frames_ = 0;
   std::vector<detail::LocationId> chain_;
-  bool has_headers_ = false, has_chains_ = false, has_own_frame_ = false;
+  std::optional<std::array<bool, 3>> layout_;  // Of the first header.
+  bool has_chains_ = false, has_own_frame_ = false;
 };
 
 void read_perf_script(Input& input, Destination& destination) {
@@ -169,7 +206,10 @@ void read_perf_script(Input& input, Destination& destination) {
     fail(ErrorCode::unsupported, "give a time range in seconds; one in percent needs a perf.data file");
   if (destination.options().header_only) return;
   ScriptReader reader(destination);
-  for_each_line(input, destination, [&](std::string_view line) { reader.add_line(line); });
+  const bool ends_in_newline =
+      for_each_line(input, destination, [&](std::string_view line) { reader.add_line(line); });
+  if (!ends_in_newline && reader.lacks_frames())
+    fail(ErrorCode::truncated, "truncated: it ends inside the header of a sample");
   reader.finish_sample();
 }
 

@@ -1,0 +1,46 @@
+# What is installed, and the packages that describe it.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/perfhist)
+
+install(DIRECTORY include/perfhist TYPE INCLUDE)
+set_target_properties(perfhist_core PROPERTIES EXPORT_NAME core)
+install(TARGETS perfhist_core EXPORT perfhist-cxx INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+
+if(NOT PERFHIST_CORE_ONLY)
+  set_target_properties(perfhist_io PROPERTIES EXPORT_NAME io)
+  set_target_properties(perfhist_static PROPERTIES EXPORT_NAME static)
+  install(TARGETS perfhist_io perfhist_static EXPORT perfhist-cxx INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(TARGETS perfhist EXPORT perfhist-c INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  install(EXPORT perfhist-c NAMESPACE perfhist:: DESTINATION ${package_dir})
+
+  # Listed as libraries and not as packages, so that a user of the shared library needs none of their files.
+  find_package(PkgConfig REQUIRED)
+  pkg_check_modules(PERFHIST_ABSEIL QUIET absl_flat_hash_set absl_hash)
+  set(private_libraries ${PERFHIST_ABSEIL_LDFLAGS} ${PERFHIST_LIBRARIES_LDFLAGS} -liberty -lstdc++ -lm)
+  list(JOIN private_libraries " " private_libraries)
+  file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+  configure_file(cmake/perfhist.pc.in perfhist.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/perfhist.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endif()
+
+install(EXPORT perfhist-cxx NAMESPACE perfhist:: DESTINATION ${package_dir})
+write_basic_package_version_file(perfhist-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(FILES cmake/perfhist-config.cmake ${PROJECT_BINARY_DIR}/perfhist-config-version.cmake DESTINATION ${package_dir})
+
+if(TARGET perfhist_cli)
+  install(TARGETS perfhist_cli)
+  install(FILES ${PROJECT_BINARY_DIR}/examples/cli/perfhist.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 OPTIONAL)
+  install(FILES examples/cli/completion.sh RENAME perfhist DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
+endif()
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The perfhist developers")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libabsl-dev, linux-perf")
+  set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "Histograms, call trees, hot streams and comparisons of profiles.")
+  include(CPack)
+endif()

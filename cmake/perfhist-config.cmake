@@ -1,0 +1,17 @@
+# perfhist::perfhist, the shared C library, needs nothing else. perfhist::core, perfhist::io and perfhist::static
+# are there for a project that has C++ enabled and Abseil installed. Each name is also a component.
+include(${CMAKE_CURRENT_LIST_DIR}/perfhist-c.cmake OPTIONAL)
+
+if(CMAKE_CXX_COMPILER_LOADED AND NOT TARGET absl::flat_hash_set)
+  find_package(absl QUIET)
+endif()
+if(TARGET absl::flat_hash_set)
+  include(${CMAKE_CURRENT_LIST_DIR}/perfhist-cxx.cmake)
+endif()
+
+foreach(perfhist_component IN LISTS perfhist_FIND_COMPONENTS)
+  if(perfhist_FIND_REQUIRED_${perfhist_component} AND NOT TARGET perfhist::${perfhist_component})
+    set(perfhist_FOUND FALSE)
+    set(perfhist_NOT_FOUND_MESSAGE "perfhist::${perfhist_component} is not installed, or needs C++ and Abseil")
+  endif()
+endforeach()

@@ -1,0 +1,34 @@
+// In a minimal build this stands for `codec/` and `dwarf/`.
+#include "codec/codec.hpp"
+#include "dwarf/dwarf.hpp"
+
+namespace perfhist {
+namespace {
+
+Status lacks(const char* what) {
+  return {ErrorCode::unsupported, std::string("this is a minimal build of perfhist, with no ") + what};
+}
+
+class Unchanged final : public codec::Stream {
+ public:
+  Status feed(std::string_view input, const Consumer& consume) override {
+    consume(input);
+    return {};
+  }
+  Status finish(const Consumer& /*consume*/) override { return {}; }
+};
+
+}  // namespace
+
+Result<std::unique_ptr<codec::Stream>> codec::gzip_decoder() { return lacks("gzip"); }
+Result<std::unique_ptr<codec::Stream>> codec::xz_decoder() { return lacks("xz"); }
+Result<std::unique_ptr<codec::Stream>> codec::zstd_decoder() { return lacks("zstd"); }
+std::unique_ptr<codec::Stream> codec::gzip_encoder() { return std::make_unique<Unchanged>(); }
+
+Status dwarf::check_support() { return lacks("DWARF for source lines, inlined frames or unwinding"); }
+// NOLINTBEGIN(performance-unnecessary-value-param): the full build keeps the file.
+std::unique_ptr<dwarf::DebugInfo> dwarf::read_debug_info(symbols::ElfFile /*file*/) { return nullptr; }
+std::unique_ptr<dwarf::CallFrames> dwarf::read_call_frames(symbols::ElfFile /*file*/) { return nullptr; }
+// NOLINTEND(performance-unnecessary-value-param)
+
+}  // namespace perfhist

@@ -1,0 +1,12 @@
+#pragma once
+#include <optional>
+#include <string_view>
+
+#include "perfhist/mapping.hpp"
+
+namespace perfhist::read {
+
+/// A line of /proc/PID/maps, if it is one and maps code. The path points into it.
+std::optional<Mapping> parse_code_mapping(std::string_view line);
+
+}  // namespace perfhist::read

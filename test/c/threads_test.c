@@ -1,0 +1,128 @@
+/* Shards on their own threads, and snapshots that are read while their evlist changes. TSan runs this too. */
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "fixture.h"
+
+enum { nr_shards = 4, nr_samples = 4000, nr_readers = 2 };
+
+static void add_numbered(struct ph_evsel* evsel, unsigned number) {
+  char comm[8];
+  const uint64_t addresses[] = {(uintptr_t)add_numbered + number % 5, 0x100 + number % 37, (uintptr_t)printf};
+  snprintf(comm, sizeof comm, "c%u", number % 3);
+  SIZED(ph_context, context, .comm = comm);
+  SIZED(ph_sample, sample, .period = 1 + number % 11, .addresses = addresses, .depth = 1 + number % 7 % 3,
+        .context = &context);
+  OK(ph_evsel__add_samples(evsel, &sample, 1, 0));
+}
+
+static struct fixture mapped_fixture(void) {
+  const struct fixture f = empty_fixture(NULL);
+  OK(ph_evlist__read_mappings(f.evlist, 0));
+  return f;
+}
+
+static uint64_t mixed(uint64_t digest, uint64_t value) { return digest * 1000003 + value; }
+
+static uint64_t with_text(uint64_t digest, const char* text) {
+  return *text ? with_text(mixed(digest, (unsigned char)*text), text + 1) : digest;
+}
+
+/* Of all that a report shows, in its order. */
+static uint64_t digest_of(const struct ph_hists* hists) {
+  uint64_t digest = 0;
+  for (uint32_t entry = 0; entry < nr_entries(hists); ++entry) {
+    struct ph_callchain* tree;
+    for (uint32_t key = 0; key < 3; ++key) digest = with_text(digest, key_at(hists, entry, key).text);
+    digest = mixed(mixed(digest, (uint64_t)value_at(hists, entry).period),
+                   (uint64_t)value_at(hists, entry).children_period);
+    OK(ph_hists__create_callchain(hists, entry, NULL, &tree));
+    for (uint32_t index = 0; index < ph_callchain__nr_nodes(tree); ++index) {
+      RESULT(ph_callchain_node, node);
+      RESULT(ph_frame, frame);
+      OK(ph_callchain__node(tree, index, &node));
+      OK(ph_callchain__frame(tree, index, 0, &frame));
+      digest = with_text(mixed(mixed(digest, (uint64_t)node.hit), frame.address), frame.function);
+    }
+    ph_callchain__delete(tree);
+  }
+  return digest;
+}
+
+static struct ph_hists* report_of(struct ph_evsel* evsel) {
+  return hists_by(evsel, NULL, PH_HISTS_CHILDREN | PH_HISTS_CALLCHAINS);
+}
+
+struct shard {
+  struct fixture fixture;
+  unsigned index, split;
+};
+
+static void* fill_shard(void* argument) {
+  struct shard* shard = argument;
+  shard->fixture = mapped_fixture();
+  for (unsigned number = 0; number < nr_samples; ++number) {
+    if (number / shard->split % nr_shards == shard->index) add_numbered(shard->fixture.evsel, number);
+  }
+  ph_hists__delete(report_of(shard->fixture.evsel)); /* So that several threads load symbols at once. */
+  return NULL;
+}
+
+static void any_split_and_order_gives_the_same_report(uint64_t expected, unsigned split) {
+  struct shard shards[nr_shards];
+  pthread_t threads[nr_shards];
+  for (unsigned index = 0; index < nr_shards; ++index) {
+    shards[index] = (struct shard){.index = index, .split = split};
+    pthread_create(&threads[index], NULL, fill_shard, &shards[index]);
+  }
+  for (unsigned index = 0; index < nr_shards; ++index) pthread_join(threads[index], NULL);
+  for (unsigned left = nr_shards; left > 1; --left) {
+    const unsigned from = split % left, into = (from + 1 + split / 3 % (left - 1)) % left;
+    OK(ph_evlist__merge(shards[into].fixture.evlist, shards[from].fixture.evlist));
+    ph_evlist__delete(shards[from].fixture.evlist);
+    shards[from] = shards[left - 1];
+  }
+  struct ph_hists* hists = report_of(shards[0].fixture.evsel);
+  CHECK(digest_of(hists) == expected);
+  ph_hists__delete(hists);
+  ph_evlist__delete(shards[0].fixture.evlist);
+}
+
+struct reading {
+  const struct ph_hists* hists;
+  uint64_t digest;
+};
+
+static void* read_snapshot(void* argument) {
+  struct reading* reading = argument;
+  for (int round = 0; round < 20; ++round) reading->digest = digest_of(reading->hists);
+  return NULL;
+}
+
+int main(void) {
+  const struct fixture whole = mapped_fixture();
+  for (unsigned number = 0; number < nr_samples; ++number) add_numbered(whole.evsel, number);
+  struct ph_hists* hists = report_of(whole.evsel);
+  const uint64_t expected = digest_of(hists);
+  for (unsigned split = 1; split < nr_samples; split = split * 3 + 1)
+    any_split_and_order_gives_the_same_report(expected, split);
+
+  struct reading readings[nr_readers] = {{hists, 0}, {hists, 0}};
+  pthread_t threads[nr_readers];
+  for (int index = 0; index < nr_readers; ++index)
+    pthread_create(&threads[index], NULL, read_snapshot, &readings[index]);
+  for (unsigned round = 0; round < 60; ++round) {
+    for (unsigned number = 0; number < 50; ++number) add_numbered(whole.evsel, round * number);
+    add_named(whole.evsel, NULL, round % 2 ? "odd" : "even", 1);
+    ph_hists__delete(hists_by(whole.evsel, "srcline", PH_HISTS_CHILDREN));
+    OK(round % 20 == 19 ? ph_evlist__reset(whole.evlist) : ph_evlist__decay(whole.evlist));
+  }
+  ph_evlist__delete(whole.evlist);
+  for (int index = 0; index < nr_readers; ++index) {
+    pthread_join(threads[index], NULL);
+    CHECK(readings[index].digest == expected);
+  }
+  ph_hists__delete(hists);
+  return exit_status();
+}

@@ -1,0 +1,4 @@
+#!/usr/bin/env bash
+# Ten million distinct stacks under a cap of 64 MiB.
+set -euo pipefail
+exec build/bin/c_contract_test 10000000 64
