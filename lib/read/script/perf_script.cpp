@@ -22,9 +22,10 @@ bool is_perf_script(std::string_view head) {
     const auto frame = parse_frame(text::trim(candidate));
     return frame && (candidate.starts_with("\t ") || !frame->dso.empty() || frame->address >> 32 != 0);
   };
-  const auto header = text::is_blank_or_comment(line) ? std::nullopt : parse_header(text::trim(line));
+  if (text::is_blank_or_comment(line)) return false;
+ const auto header = parse_header(text::trim(line));
   if (is_frame(line) ||
-      (!text::is_blank_or_comment(line) && is_frame(next) && (header || next.starts_with("\t"))))
+      (is_frame(next) && (header || next.starts_with("\t"))))
     return true;
   if (!header || header->comm.find(';') != line.npos) return false;
   // With no callchains, the command is padded on the left and the frame is on the same line.
