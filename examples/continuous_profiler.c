@@ -14,7 +14,6 @@
 #include <unistd.h>
 
 enum { NR_THREADS = 2, NR_ROUNDS = 8, BUFFER_SIZE = 32, MAX_DEPTH = 64, INTERVAL_NS = 4000000 };
-enum { HANDLER_FRAMES = 2 }; /* The handler and the kernel's trampoline. */
 
 static void check(int status) {
   if (status == PH_OK) return;
@@ -31,6 +30,7 @@ struct shard {
   struct ph_evsel* evsel;
   void* stacks[BUFFER_SIZE][MAX_DEPTH];
   int depths[BUFFER_SIZE];
+  void* trampoline; /* The frames up to it are the handler's own. */
   volatile sig_atomic_t nr_samples;
 };
 
@@ -43,6 +43,7 @@ static void on_sigprof(int number, siginfo_t* info, void* interrupted) {
   const int slot = shard->nr_samples;
   if (slot == BUFFER_SIZE) return;
   shard->depths[slot] = backtrace(shard->stacks[slot], MAX_DEPTH);
+  shard->trampoline = __builtin_return_address(0);
   shard->nr_samples = slot + 1;
 }
 
@@ -54,8 +55,9 @@ static void drain(struct shard* shard) {
   for (int i = 0; i < BUFFER_SIZE; i++) {
     samples[i] = (struct ph_sample){
         .sz = sizeof *samples, .period = INTERVAL_NS, .addresses = addresses[i], .context = &context};
-    for (int frame = HANDLER_FRAMES; frame < shard->depths[i]; frame++)
-      addresses[i][samples[i].depth++] = (uintptr_t)shard->stacks[i][frame];
+    int frame = 0;
+    while (frame < shard->depths[i] && shard->stacks[i][frame] != shard->trampoline) frame++;
+    while (++frame < shard->depths[i]) addresses[i][samples[i].depth++] = (uintptr_t)shard->stacks[i][frame];
   }
   pthread_mutex_lock(&shard->lock);
   check(ph_evsel__add_samples(shard->evsel, samples, BUFFER_SIZE, 0));

@@ -7,8 +7,7 @@
 namespace cli {
 namespace {
 
-/// Makes the C library read UTF-8 on this thread, for a scope. The process's locale is left alone, as it
-/// would change what a regular expression matches.
+/// Makes the C library read UTF-8 on this thread, for a scope, whatever the user's locale.
 class Utf8Scope {
  public:
   Utf8Scope() {

@@ -16,7 +16,7 @@ enum class FilterKind : std::uint8_t {
   pid,     ///< The process is from `min` to `max`.
   tid,     ///< From `min` to `max`.
   label,   ///< Has the label `key` with `text`, or if there is none a number in the range.
-  focus,   ///< The extended regular expression `text` matches a function of the stack.
+  focus,   ///< The regular expression `text` matches a function of the stack.
   ignore,  ///< It matches none. All of these must pass.
   // These test the leaf for self, and each frame for children.
   dso,          ///< The object's name or path is `text`.

@@ -437,7 +437,7 @@ enum ph_filter_kind {
   PH_FILTER_PID = 4,    /**< The process is from `min` to `max`. */
   PH_FILTER_TID = 5,    /**< From `min` to `max`. */
   PH_FILTER_LABEL = 6,  /**< Has the label `key` with `text`, or if that is NULL a number in the range. */
-  PH_FILTER_FOCUS = 7,  /**< The extended regular expression `text` matches a function of the stack. */
+  PH_FILTER_FOCUS = 7,  /**< The regular expression (ECMAScript) `text` matches a function of the stack. */
   PH_FILTER_IGNORE = 8, /**< It matches none. All of these must pass. */
   /* These test the leaf for self, and each frame for children. */
   PH_FILTER_DSO = 9,         /**< The object's name or path is `text`. */
@@ -474,7 +474,7 @@ struct ph_view_opts {
   uint32_t frame_key; /**< enum ph_frame_key */
   uint32_t max_stack; /**< Keep only this many innermost frames; 0 for all. */
   uint32_t table;     /**< enum ph_table */
-  /** For the `parent` sort key: an extended regular expression. NULL means "^sys_|^do_page_fault". */
+  /** For the `parent` sort key: a regular expression. NULL means "^sys_|^do_page_fault". */
   const char* parent;
   /** The outermost frame that matches this becomes the sample's leaf, and what it called is dropped. */
   const char* ignore_callees;

@@ -49,7 +49,7 @@ struct ViewOptions {
   std::uint32_t max_stack = 0;   ///< Keep only this many innermost frames; 0 for all.
   bool hide_unresolved = false;  ///< Leave out samples and frames that have no symbol.
   bool exclude_other = false;    ///< Hide samples with no frame that matches `parent`.
-  /// For the `parent` sort key: an extended regular expression.
+  /// For the `parent` sort key: a regular expression.
   std::string parent = "^sys_|^do_page_fault";
   /// The outermost frame that matches this becomes the sample's leaf, and what it called is dropped.
   std::optional<std::string> ignore_callees;

@@ -67,14 +67,19 @@ class LibdwDebugInfo final : public DebugInfo {
     Dwarf_Die unit;
     for (Dwarf_CU* at = nullptr;
          session_ && dwarf_get_units(session_.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
+      // libdw passes over a unit's table that it could not allocate, and would crash on its first use.
+      symbols::throw_if_out_of_memory();
       if (unit.cu != nullptr) units_.add(unit);
     }
+    symbols::throw_if_out_of_memory();
     units_.sort();
   }
 
   std::optional<SourceLine> find_line(std::uint64_t address) override {
     Dwarf_Die* unit = units_.find(address);
+    errno = 0;
     Dwarf_Line* line = unit != nullptr ? dwarf_getsrc_die(unit, address) : nullptr;
+    if (line == nullptr) symbols::throw_if_out_of_memory();
     const char* file = line != nullptr ? dwarf_linesrc(line, nullptr, nullptr) : nullptr;
     int number = 0;
     if (file == nullptr || dwarf_lineno(line, &number) != 0 || number < 0) return std::nullopt;

@@ -60,6 +60,7 @@ class Filters(CommandCase):
             ("--time 4.000000001,", ["100.00% [k] idle"]),
             ("--time 50%/1", ["75.00% [k] read", "25.00% [k] add"]),
             ("--focus ^par", ["30.00% [k] read"]),
+            (r"--focus (a|aa)*r[[:lower:]]\w{2,3}$", ["30.00% [k] read"]),
             ("--ignore main", ["30.00% [k] idle"]),
             ("-c A --ignore-callees parse", ["30.00% [k] parse", "10.00% [k] add"]),
             ("-c A --percentage relative", ["75.00% [k] read", "25.00% [k] add"]),
@@ -85,6 +86,7 @@ class Filters(CommandCase):
     def test_bad_values_are_named(self):
         for flags, cause in [("--time 2,1", "ends before"), ("--time 60%/2", "100%"), ("--time x", "'x'"),
                              ("--cpu a", "'a'"), ("--label x", "KEY=VALUE"), ("--focus (", "focus"),
+                             ("--focus a)(b", "focus"), ("--focus ((a?){99}){99}", "limit"),
                              ("-S file://none", "none"), ("--hierarchy -F comm", "-F"), ("-s {comm", "braces")]:
             with self.subTest(flags):
                 self.assert_fails(2, cause, "report", *flags.split())

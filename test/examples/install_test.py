@@ -120,7 +120,7 @@ class OtherWays(unittest.TestCase):
                            "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
         self.assertEqual(output(build / "host"), QUICKSTART_OUTPUT)
         self.assertRegex((build / "compile_commands.json").read_text(), r'"\S+ +-I\S+ +-o CMakeFiles/host')
-        self.assertNotRegex((build / "CMakeCache.txt").read_text(), r"BUILD_TESTING|CPACK|CMAKE_BUILD_TYPE:STRING=\w")
+        self.assertNotRegex((build / "CMakeCache.txt").read_text(), r"BUILD_TESTING|\nCPACK|BUILD_TYPE:STRING=\w")
         self.assertIn("Total Tests: 0", output(Path(CMAKE).with_name("ctest"), "-N", cwd=build))
         output(CMAKE, "--install", build, "--prefix", source / "prefix")
         self.assertFalse((source / "prefix").exists())

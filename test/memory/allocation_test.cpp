@@ -109,11 +109,12 @@ bool fill(Handles& h) {
   return total > 0;
 }
 
-void upkeep(Handles& h) {
+/// An evlist at its cap interns nothing.
+void upkeep(Handles& h, bool interns) {
   if (!fill(h)) return;
   const ph_context context{.sz = sizeof context, .comm = "interned"};
   ph_sample sample{.sz = sizeof sample};
-  const bool has_ids = STEP(ph_evlist__intern_stack(h.evlist, &sample, &sample.stack_id)) &&
+  const bool has_ids = interns && STEP(ph_evlist__intern_stack(h.evlist, &sample, &sample.stack_id)) &&
                        STEP(ph_evlist__intern_context(h.evlist, &context, &sample.context_id));
   if (STEP(ph_evlist__new(nullptr, &h.other))) {
     STEP(ph_evlist__merge(h.other, h.evlist));
@@ -180,6 +181,11 @@ void symbols(Handles& h, const char* binary) {
 
 }  // namespace
 
+// libdw loses a unit's table of 672 bytes when it cannot index the unit, and nothing outside it can free
+// that.
+extern "C" const char* __lsan_default_suppressions() { return "leak:dwarf_get_units"; }
+extern "C" const char* __asan_default_options() { return "fast_unwind_on_malloc=0:malloc_context_size=10"; }
+
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (argc != 3) return 2;
   const ph_evlist_opts plain{.sz = sizeof plain}, apart{.sz = sizeof apart, .symfs = argv[2]};
@@ -190,8 +196,8 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
                                 frame->function = depth < 2 ? "named by the host" : nullptr;
                                 return 0;
                               }};
-  sweep("upkeep", upkeep, apart);
-  sweep("a cap", upkeep, capped);
+  sweep("upkeep", [](Handles& h) { upkeep(h, true); }, apart);
+  sweep("a cap", [](Handles& h) { upkeep(h, false); }, capped);
   sweep("snapshots", snapshots, apart);
   sweep("a pattern", pattern, {.sz = sizeof capped, .resolve = capped.resolve});
   sweep("mappings", mappings, plain);

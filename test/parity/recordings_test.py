@@ -150,7 +150,8 @@ class Recordings(unittest.TestCase):
                 ["--show-task-events", "--show-round-events"], ["-G"], ["-G", "-F", "comm,tid,period,ip,sym,dso"], \
                 ["-G", "-F", "comm,period,event,ip,sym"], ["-F", "+srcline", "--max-stack", "2"]:
             text.write_text(output("perf", "script", "-i", path, *fields))
-            rows = [[row for row in output(PERFHIST, "report", "-q", "-s", "comm,sym", "--show-total-period", *FLAT,
+            keys = "sym" if "--show-round-events" in fields else "comm,sym"  # With it, perf does not sort by time.
+            rows = [[row for row in output(PERFHIST, "report", "-q", "-s", keys, "--show-total-period", *FLAT,
                                            "-t", "|", "-i", file).replace(" ", "").splitlines()
                      if re.search(r"checksum|step_", row)] for file in (path, text)]
             self.assertGreater(len(rows[0]), 5)

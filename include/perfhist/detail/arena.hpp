@@ -34,7 +34,7 @@ class Arena {
   void add_chunk(std::size_t least) {
     if (chunks_.size() == UINT32_MAX / kLargestChunk) throw std::bad_alloc();
     const std::size_t size = std::max(least, std::clamp(capacity_ / 16, kSmallestChunk, kLargestChunk));
-    chunks_.push_back(std::shared_ptr<T[]>(new T[size]));
+    chunks_.push_back(std::make_shared_for_overwrite<T[]>(size));
     capacity_ += size;
     room_ = size;
     used_ = 0;

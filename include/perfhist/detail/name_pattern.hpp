@@ -1,35 +1,43 @@
 #pragma once
-#include <regex.h>
-
-#include <array>
+#include <algorithm>
 #include <cstdint>
-#include <memory>
-#include <new>
+#include <cstdlib>
+#include <locale>
 #include <string>
 #include <vector>
+
+// With ASan, g++ 12 sees uninitialised functions in this header (GCC bug 105562).
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <regex>
+#pragma GCC diagnostic pop
 
 #include "perfhist/detail/tables.hpp"
 #include "perfhist/status.hpp"
 
 namespace perfhist::detail {
 
-/// A POSIX extended regular expression, as perf's are, that is tried once on each distinct name.
+/// A regular expression that is tried once on each distinct name. It is not regcomp's, which in glibc frees
+/// memory twice when an allocation fails.
 class NamePattern {
  public:
   /// `role` names the option in an error.
   static Result<NamePattern> compile(const std::string& expression, const char* role) {
-    constexpr std::size_t kLongest = 2048;  // regcomp recurses into each pair of brackets.
-    if (expression.size() > kLongest) {
-      return Status{ErrorCode::limit, std::string(role) + " is longer than the limit of 2048 bytes"};
+    if (unrolled_size(expression) > kLongest) {
+      return Status{ErrorCode::limit,
+                    std::string(role) + " is longer than the limit of 2048 bytes, with its {n} written out"};
     }
-    auto regex = std::make_unique<regex_t>();
-    if (const int error = regcomp(regex.get(), expression.c_str(), REG_EXTENDED | REG_NOSUB); error != 0) {
-      if (error == REG_ESPACE) throw std::bad_alloc();
-      std::array<char, 128> cause{};
-      regerror(error, regex.get(), cause.data(), cause.size());
-      return Status{ErrorCode::invalid, std::string(role) + " '" + expression + "': " + cause.data()};
+    NamePattern pattern;
+    pattern.regex_.imbue(std::locale::classic());
+    try {
+      pattern.regex_.assign(expression, kSyntax);  // By itself, so that its brackets must pair.
+      pattern.regex_.assign("[^]*(?:" + expression + ")", kSyntax);  // One pass, not one from each start.
+    } catch (const std::regex_error& error) {
+      return Status{ErrorCode::invalid, std::string(role) + " '" + expression + "': " + error.what()};
     }
-    return NamePattern(regex.release());
+    return pattern;
   }
 
   /// The empty name, which is that of no symbol, never matches.
@@ -37,7 +45,9 @@ class NamePattern {
     if (name == kEmptyString) return false;
     if (name >= verdicts_.size()) verdicts_.resize(tables.strings.size(), Verdict::untried);
     if (verdicts_[name] == Verdict::untried) {
-      const bool found = regexec(regex_.get(), tables.strings[name].data(), 0, nullptr, 0) == 0;
+      const std::string_view text = tables.strings[name];
+      const bool found =
+          std::regex_search(text.begin(), text.end(), regex_, std::regex_constants::match_continuous);
       verdicts_[name] = found ? Verdict::yes : Verdict::no;
     }
     return verdicts_[name] == Verdict::yes;
@@ -45,15 +55,28 @@ class NamePattern {
 
  private:
   enum class Verdict : std::uint8_t { untried, no, yes };
-  struct Free {
-    void operator()(regex_t* regex) const {
-      regfree(regex);
-      delete regex;
-    }
-  };
-  explicit NamePattern(regex_t* regex) : regex_(regex) {}
 
-  std::unique_ptr<regex_t, Free> regex_;
+  // The matcher recurses into the pattern. Unless it is polynomial, it also does for each byte of a name.
+  static constexpr std::size_t kLongest = 2048;
+  static constexpr auto kSyntax =
+      std::regex::ECMAScript | std::regex::nosubs | std::regex_constants::__polynomial;
+
+  /// At least the size that it would have with no counted repetitions.
+  static std::size_t unrolled_size(const std::string& text) {
+    std::size_t size = 0;
+    bool in_count = false;
+    for (std::size_t at = 0; at < text.size() && size <= kLongest; ++at, ++size) {
+      in_count = text[at] == '{' || (in_count && text[at] != '}');
+      if (!in_count || (text[at] != '{' && text[at] != ',')) continue;
+      const std::size_t count = std::min<std::size_t>(std::strtoul(&text[at + 1], nullptr, 10), kLongest);
+      const std::size_t brace = text.rfind('{', at);
+      const bool repeats_more = brace > 0 && (text[brace - 1] == ')' || text[brace - 1] == '}');
+      size += count * (repeats_more ? size : 1);
+    }
+    return size;
+  }
+
+  std::regex regex_;
   std::vector<Verdict> verdicts_;
 };
 

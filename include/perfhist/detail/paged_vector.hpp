@@ -44,7 +44,7 @@ class PagedVector {
 
   void add_page() {
     if (size_ > UINT32_MAX - 2 * kPageSize) throw std::bad_alloc();
-    pages_.push_back(std::shared_ptr<T[]>(new T[kPageSize]));
+    pages_.push_back(std::make_shared_for_overwrite<T[]>(kPageSize));
   }
 
   std::vector<std::shared_ptr<T[]>> pages_;

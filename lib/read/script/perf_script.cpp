@@ -23,10 +23,8 @@ bool is_perf_script(std::string_view head) {
     return frame && (candidate.starts_with("\t ") || !frame->dso.empty() || frame->address >> 32 != 0);
   };
   if (text::is_blank_or_comment(line)) return false;
- const auto header = parse_header(text::trim(line));
-  if (is_frame(line) ||
-      (is_frame(next) && (header || next.starts_with("\t"))))
-    return true;
+  const auto header = parse_header(text::trim(line));
+  if (is_frame(line) || (is_frame(next) && (header || next.starts_with("\t")))) return true;
   if (!header || header->comm.find(';') != line.npos) return false;
   // With no callchains, the command is padded on the left and the frame is on the same line.
   if (text::is_blank(line.front()) && parse_frame(header->rest) && header->rest.find(' ') != line.npos)
