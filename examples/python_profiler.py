@@ -20,7 +20,7 @@ Write = CFUNCTYPE(c_int, c_void_p, c_void_p, c_size_t)
 
 class Sized(Structure):
     """Every struct starts with its size, so this binding keeps working when later releases add members."""
-    _fields_ = [("sz", c_size_t)]
+    _fields_: Any = [("sz", c_size_t)]
 
     def __init__(self, **members: Any) -> None:
         super().__init__(sz=sizeof(self), **members)

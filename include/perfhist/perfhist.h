@@ -13,15 +13,17 @@
  * Scale     Once an evlist has decayed it counts in fractions of a sample. Divide the counts and periods
  *           of a result by the `scale` of its info; shares need no scaling.
  * Strings   Arguments are copied. Results are NUL-terminated bytes, never NULL, and may not be UTF-8.
- * Threads   Each call's rule is in its signature: it writes a handle that it takes without `const`, and only
- * reads one that it takes with. An evlist with its evsels, readers and replays allows one writer or many
- *           readers at a time. A snapshot is only ever read, so any threads may share it while its evlist
- * changes; only deleting it must wait for them. Nothing is async-signal-safe or safe to pthread_cancel().
- * Fork      The library holds no lock and leaves no thread running. A handle that no call was using works in
- * the child. Memory    On PH_ERR_NOMEM a handle stays usable, and holds no part of a sample. A batch or a
- * read keeps the samples before the failure. Only a reader is then spent. Callbacks They run on the calling
- * thread and must not change the handle, throw or longjmp. Their arguments last for that call. A nonzero
- * return stops the work with PH_ERR_CANCELED.
+ * Threads   Each call's rule is in its signature: it writes a handle that it takes without `const`, and
+ *           only reads one that it takes with. An evlist with its evsels, readers and replays allows one
+ *           writer or many readers at a time. A snapshot is only ever read, so any threads may share it
+ *           while its evlist changes; only deleting it must wait for them. Nothing is async-signal-safe
+ *           or safe to pthread_cancel().
+ * Fork      The library holds no lock and leaves no thread running. A handle that no call was using works
+ *           in the child.
+ * Memory    On PH_ERR_NOMEM a handle stays usable, and holds no part of a sample. A batch or a read keeps
+ *           the samples before the failure. Only a reader is then spent.
+ * Callbacks They run on the calling thread and must not change the handle, throw or longjmp. Their
+ *           arguments last for that call. A nonzero return stops the work with PH_ERR_CANCELED.
  */
 #ifndef PERFHIST_PERFHIST_H
 #define PERFHIST_PERFHIST_H

@@ -84,7 +84,8 @@ class Text(Formats):
             self.assert_fails(1, cause, "report")
 
     def test_standard_input_and_gzip(self):
-        for data in samples.FOLDED.encode(), samples.SCRIPT.encode(), samples.pprof(), samples.recording().file_layout():
+        for data in samples.FOLDED.encode(), samples.SCRIPT.encode(), samples.pprof(), \
+                samples.recording().file_layout():
             expected = self.output("report", "-i", self.save(data))
             for given in data, gzip.compress(data):
                 done = subprocess.run([PERFHIST, "report", "-i", "-"], input=given, capture_output=True)
@@ -181,7 +182,8 @@ class PerfData(Formats):
 class Export(Formats):
     def test_pprof_keeps_every_row_and_needs_no_symbols(self):
         self.use(samples.recording())
-        inputs = ["perf.data", self.save(samples.pprof(), "a"), self.save(samples.SCRIPT, "b"), self.save(samples.FOLDED, "c")]
+        inputs = ["perf.data", self.save(samples.pprof(), "a"), self.save(samples.SCRIPT, "b"),
+                  self.save(samples.FOLDED, "c")]
         for name in inputs:
             self.output("export", "-i", name, "--to", "pprof", "-o", "out")
             for keys in "sym", "comm,dso,symoff,label:route":

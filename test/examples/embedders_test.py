@@ -88,7 +88,8 @@ class Profilers(unittest.TestCase):
             void* leak(void) { return calloc(10, 100); }
             void churn(void) { free(realloc(malloc(30), 70)); }
             int main(void) { for (int i = 0; i < 50; ++i) leak(), churn(); }""")
-        output(self.folder / "leaky", env={"LD_PRELOAD": BUILD / "lib/libheap_profiler.so", "HEAP_PROFILE": self.profile})
+        output(self.folder / "leaky",
+               env={"LD_PRELOAD": BUILD / "lib/libheap_profiler.so", "HEAP_PROFILE": self.profile})
         self.assertEqual(rows_of(self.profile, "-s", "sym", "-d", "leaky"),
                          {"alloc_space": {"leak": 50000, "churn": 5000}, "inuse_space": {"leak": 50000}})
 
@@ -103,6 +104,7 @@ class Profilers(unittest.TestCase):
             heavy(), light()"""))
         output(sys.executable, ROOT / "examples/python_profiler.py", self.profile, self.folder / "job.py",
                env=os.environ | {"PERFHIST_LIBRARY": str(BUILD / "lib/libperfhist.so")})
-        streams = dict(line.rsplit(" ", 1) for line in output(PERFHIST, "export", "--to", "folded", "-i", self.profile).splitlines())
+        folded = output(PERFHIST, "export", "--to", "folded", "-i", self.profile)
+        streams = dict(line.rsplit(" ", 1) for line in folded.splitlines())
         self.assertAlmostEqual(int(streams["<module>;heavy;spin"]), 0.6e9, delta=0.1e9)
         self.assertAlmostEqual(int(streams["<module>;light;spin"]), 0.2e9, delta=0.1e9)

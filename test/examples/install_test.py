@@ -101,7 +101,8 @@ class OtherWays(unittest.TestCase):
         self.assertEqual(output(self.folder / "quickstart"), QUICKSTART_OUTPUT)
 
     def test_the_core_installs_by_itself_and_looks_only_for_abseil(self):
-        core = build_host(self.folder / "core", ROOT, "-DPERFHIST_CORE_ONLY=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON")
+        core = build_host(self.folder / "core", ROOT, "-DPERFHIST_CORE_ONLY=ON",
+                          "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON")
         output(CMAKE, "--install", core, "--prefix", core / "prefix")
         host = build_host(core / "host", ROOT / "examples/header_only", f"-DCMAKE_PREFIX_PATH={core}/prefix")
         self.assertEqual(output(host / "header_only"), HEADER_ONLY_OUTPUT)

@@ -51,7 +51,8 @@ class Recordings(unittest.TestCase):
         if not shutil.which("perf") or run(*RECORD, "-e", "cpu-clock", "-o", cls.folder / "probe", "true").returncode:
             raise unittest.SkipTest("perf is not installed, or may not record here")
         os.environ.update(PERFHIST=str(PERFHIST), PERF_CONFIG=os.devnull)
-        cls.service = [cls.build("service", output(TOOLS / "make-service", "1", "10", "6"), "-O1", "-fno-inline"), "40000"]
+        source = output(TOOLS / "make-service", "1", "10", "6")
+        cls.service = [cls.build("service", source, "-O1", "-fno-inline"), "40000"]
 
     @classmethod
     def build(cls, name, source, *flags):
@@ -103,7 +104,8 @@ class Recordings(unittest.TestCase):
 
     @unittest.skipUnless(shutil.which("node"), "node is not installed")
     def test_jit(self):
-        script = "function spin(n) { let s = 0; while (n--) s += n % 7; return s; } for (let i = 0; i < 300; ++i) spin(1e6);"
+        script = "function spin(n) { let s = 0; while (n--) s += n % 7; return s; }" \
+                 "for (let i = 0; i < 300; ++i) spin(1e6);"
         path = self.record(command=["node", "--perf-basic-prof", f"--logfile={os.devnull}", "--no-logfile-per-isolate",
                                     "-e", script])
         report = output(PERFHIST, "report", "-q", "-i", path)

@@ -25,7 +25,8 @@ class Packed(unittest.TestCase):
 
     def compile(self, name, *flags):
         output(CC[0], "-O0", "-fPIC", *flags, "-xc", "-", "-o", self.folder / name, input=SOURCE)
-        return {name: int(start, 16) for start, name in re.findall(r"(\w+) [tT] (\S+)", output("nm", self.folder / name))}
+        symbols = re.findall(r"(\w+) [tT] (\S+)", output("nm", self.folder / name))
+        return {name: int(start, 16) for start, name in symbols}
 
     def names_at(self, path, offsets, mode):
         recording = perf.Recording()
@@ -40,7 +41,8 @@ class Packed(unittest.TestCase):
         output("objcopy", "--only-keep-debug", "full.so", "debug", cwd=self.folder)
         output("objcopy", "--strip-all", "--keep-symbol=hidden", "debug", cwd=self.folder)
         (self.folder / "debug.xz").write_bytes(lzma.compress((self.folder / "debug").read_bytes()))
-        output("objcopy", "--strip-all", "--add-section", ".gnu_debugdata=debug.xz", "full.so", "mini.so", cwd=self.folder)
+        output("objcopy", "--strip-all", "--add-section", ".gnu_debugdata=debug.xz", "full.so", "mini.so",
+               cwd=self.folder)
         rust = sorted(name for name in starts if re.match("_[RZ]N", name))
         offsets = [starts[name] for name in ("hidden", "exported", *rust)]
         self.assertEqual(self.names_at(self.folder / "mini.so", offsets, perf.USER),
@@ -50,4 +52,5 @@ class Packed(unittest.TestCase):
         starts = self.compile("demo.ko", "-c")
         (self.folder / "packed.ko.xz").write_bytes(lzma.compress((self.folder / "demo.ko").read_bytes()))
         for name in "demo.ko", "packed.ko.xz":
-            self.assertEqual(self.names_at(self.folder / name, [starts["exported"], 256], perf.KERNEL), ["exported", "rare"])
+            self.assertEqual(self.names_at(self.folder / name, [starts["exported"], 256], perf.KERNEL),
+                             ["exported", "rare"])
