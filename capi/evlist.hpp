@@ -7,6 +7,7 @@
 struct ph_evsel {
   ph_evlist& owner;
   perfhist::Evsel& evsel;
+  std::uint64_t nr_added = 0;
 };
 
 struct ph_evlist {

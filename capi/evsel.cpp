@@ -19,7 +19,8 @@ int ph_evsel__info(const ph_evsel* evsel, ph_evsel_info* info) {
                   flag_if(self.is_default(), PH_EVSEL_DEFAULT),
          .scale = static_cast<std::uint32_t>(self.scale()),
          .group = self.group().name.c_str(),
-         .group_leader = self.group().leader});
+         .group_leader = self.group().leader,
+         .nr_added = evsel->nr_added});
   });
 }
 
@@ -29,7 +30,8 @@ int ph_evsel__add_samples(ph_evsel* evsel, const ph_sample* samples, size_t nr_s
     const InputArray given(samples, nr_samples, stride, "samples");
     std::size_t index = 0;
     try {
-      for (; index < nr_samples; ++index) check(self.evsel.add(self.owner.converter.convert(given[index])));
+      for (; index < nr_samples; ++index, ++self.nr_added)
+        check(self.evsel.add(self.owner.converter.convert(given[index])));
     } catch (const Refusal& refusal) {
       refuse(refusal.status.code(), "sample " + std::to_string(index) + ": " + refusal.status.message());
     }

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "convert.hpp"
+#include "perfhist/detail/tables.hpp"
 #include "perfhist/symbolizer.hpp"
 
 namespace perfhist::capi {
@@ -15,20 +16,17 @@ class HostSymbolizer final : public Symbolizer {
   bool names_unmapped() const override { return true; }
 
   std::optional<Symbol> find_symbol(const Dso& dso, std::uint64_t offset) override {
-    const std::optional<Answer> answer = ask(dso, offset, 0);
-    if (!answer) return std::nullopt;
-    answers_.assign(1, *answer);
-    return Symbol{answers_[0].function, offset - answer->symbol_offset};
+    if (!ask(dso, offset, 1)) return std::nullopt;
+    return Symbol{answers_[0].function, offset - answers_[0].symbol_offset};
   }
 
   std::optional<SourceLine> find_line(const Dso& dso, std::uint64_t offset) override {
-    ask_all(dso, offset);
-    if (answers_.empty() || answers_.back().file.empty()) return std::nullopt;
+    if (!ask(dso, offset, kMostDepth) || answers_.back().file.empty()) return std::nullopt;
     return SourceLine{answers_.back().file, answers_.back().line};
   }
 
   std::vector<InlinedCall> find_inlines(const Dso& dso, std::uint64_t offset) override {
-    ask_all(dso, offset);
+    ask(dso, offset, kMostDepth);
     std::vector<InlinedCall> calls;
     for (std::size_t depth = answers_.size(); depth-- > 1;)
       calls.push_back({answers_[depth].function, {answers_[depth - 1].file, answers_[depth - 1].line}});
@@ -42,26 +40,35 @@ class HostSymbolizer final : public Symbolizer {
     std::uint32_t line;
   };
 
-  std::optional<Answer> ask(const Dso& dso, std::uint64_t offset, std::uint32_t depth) const {
-    ph_frame frame{
-        .sz = sizeof frame, .dso = dso.path == "[unknown]" ? "" : dso.path.c_str(), .address = offset};
-    if (resolve_(ctx_, depth, &frame) != 0) refuse(ErrorCode::canceled, "the resolve callback said stop");
-    if (text_or(frame.function).empty()) return std::nullopt;
-    return Answer{frame.function, std::string(text_or(frame.file)), frame.symbol_offset, frame.line};
-  }
+  static constexpr std::uint32_t kMostDepth = 256;
 
-  void ask_all(const Dso& dso, std::uint64_t offset) {
-    constexpr std::uint32_t kMostDepth = 256;
-    answers_.clear();
-    for (std::uint32_t depth = 0; depth < kMostDepth; ++depth) {
-      const std::optional<Answer> answer = ask(dso, offset, depth);
-      if (!answer) return;
-      answers_.push_back(*answer);
+  /// Has up to `depth` answers about a place, and tells if there are any. Questions about one place come
+  /// together.
+  bool ask(const Dso& dso, std::uint64_t offset, std::uint32_t depth) {
+    if (offset != offset_ || dso != dso_) {
+      answers_.clear();
+      has_all_ = false;
+      dso_ = dso;
+      offset_ = offset;
     }
+    while (!has_all_ && answers_.size() < depth) {
+      const bool is_mapped = dso.path != detail::kUnknownDsoName;
+      ph_frame frame{.sz = sizeof frame, .dso = is_mapped ? dso.path.c_str() : "", .address = offset};
+      if (resolve_(ctx_, static_cast<std::uint32_t>(answers_.size()), &frame) != 0)
+        refuse(ErrorCode::canceled, "the resolve callback said stop");
+      has_all_ = text_or(frame.function).empty();
+      if (!has_all_)
+        answers_.push_back(
+            {frame.function, std::string(text_or(frame.file)), frame.symbol_offset, frame.line});
+    }
+    return !answers_.empty();
   }
 
   void* ctx_;
   decltype(ph_evlist_opts::resolve) resolve_;
+  Dso dso_;
+  std::uint64_t offset_ = 0;
+  bool has_all_ = false;
   std::vector<Answer> answers_;  // Outermost first.
 };
 

@@ -24,7 +24,7 @@ if(NOT PERFHIST_CORE_ONLY)
 endif()
 
 install(EXPORT perfhist-cxx NAMESPACE perfhist:: DESTINATION ${package_dir})
-write_basic_package_version_file(perfhist-config-version.cmake COMPATIBILITY AnyNewerVersion)
+write_basic_package_version_file(perfhist-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES cmake/perfhist-config.cmake ${PROJECT_BINARY_DIR}/perfhist-config-version.cmake DESTINATION ${package_dir})
 
 if(TARGET perfhist_cli)

@@ -4,8 +4,11 @@
  *   cc -shared -fPIC heap_profiler.c $(pkg-config --cflags --libs perfhist) -o heap_profiler.so
  *   HEAP_PROFILE=heap.pb.gz LD_PRELOAD=./heap_profiler.so program && perfhist report -i heap.pb.gz
  *
- * It follows malloc, calloc, realloc and free, in code that was loaded at the start. */
+ * It follows malloc, calloc, realloc and free, in code that was loaded at the start. A program that ends in
+ * _exit() or by a signal leaves no profile. */
+#define _GNU_SOURCE
 #include <execinfo.h>
+#include <fcntl.h>
 #include <perfhist/perfhist.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -31,6 +34,7 @@ static struct block* buckets[NR_BUCKETS];
 static struct ph_evlist* evlist;
 static struct ph_evsel *allocated, *in_use;
 static pid_t owner;
+static int first_folder; /* The program may leave it. */
 /* perfhist allocates too, and that must pass through. */
 static __thread __attribute__((tls_model("initial-exec"))) int is_inside;
 
@@ -135,6 +139,7 @@ __attribute__((constructor)) static void start(void) {
   }
   pthread_atfork(before_fork, after_fork, after_fork);
   owner = getpid();
+  first_folder = open(".", O_RDONLY | O_CLOEXEC);
   evlist = made;
 }
 
@@ -145,8 +150,8 @@ static int write_to_file(void* file, const void* bytes, size_t size) {
 __attribute__((destructor)) static void stop(void) {
   if (getpid() != owner || !enter()) return;
   const char* path = getenv("HEAP_PROFILE");
-  const struct ph_write_opts opts = {
-      .sz = sizeof opts, .ctx = fopen(path ? path : "heap.pb.gz", "wb"), .write = write_to_file};
+  const int file = openat(first_folder, path ? path : "heap.pb.gz", O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  const struct ph_write_opts opts = {.sz = sizeof opts, .ctx = fdopen(file, "wb"), .write = write_to_file};
   if (opts.ctx == NULL || ph_evlist__write(evlist, &opts) != PH_OK || fclose(opts.ctx) != 0)
     perror("heap_profiler");
   ph_evlist__delete(evlist);

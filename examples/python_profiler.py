@@ -89,7 +89,8 @@ def main() -> None:
     if len(sys.argv) < 3:
         sys.exit(__doc__)
     out, sys.argv = sys.argv[1], sys.argv[2:]
-    profiler = Profiler()
+    sys.path[0] = os.path.dirname(os.path.abspath(sys.argv[0]))
+    out, profiler = os.path.abspath(out), Profiler()
     signal.signal(signal.SIGPROF, profiler.on_sigprof)
     signal.setitimer(signal.ITIMER_PROF, 0.005, 0.005)
     try:

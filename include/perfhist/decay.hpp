@@ -102,8 +102,8 @@ inline Status decay(Evlist& evlist) {
   return {};
 }
 
-/// Empties the rows. Events, mappings, interned ids and symbol tables stay, and so do the names of the
-/// places that the rows were on. Changes nothing if it throws.
+/// Empties the rows, and makes the scale 1 again. Events, mappings, interned ids and symbol tables stay, and
+/// so do the names of the places that the rows were on. Changes nothing if it throws.
 inline void reset(Evlist& evlist) {
   detail::EvlistState& state = detail::Access::state(evlist);
   detail::renew_store(evlist, [&](const detail::RowTable& rows, detail::Importer& importer, detail::Store&) {
@@ -114,6 +114,7 @@ inline void reset(Evlist& evlist) {
     }
     return detail::RowTable();
   });
+  state.scale = 1;
 }
 
 }  // namespace perfhist

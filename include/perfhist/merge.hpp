@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
 #include <vector>
 
 #include "perfhist/detail/upkeep.hpp"
@@ -29,7 +30,13 @@ class TableMerge {
     if (Weight added = more_.magnitudes(); !multiply(added, factor_) || !rows_.has_room(added))
       return total_overflows();
     row_of_.assign(more_.size(), kNone);
-    for (std::uint32_t id = 0; id < more_.size(); ++id) {
+    std::vector<std::uint32_t> ids(more_.size());
+    std::iota(ids.begin(), ids.end(), 0);
+    // What room there is goes to the hottest.
+    if (budget.is_capped())
+      std::ranges::sort(ids, std::greater(),
+                        [&](std::uint32_t id) { return magnitude(more_[id].weight.period); });
+    for (const std::uint32_t id : ids) {
       if (more_[id].weight == Weight{}) continue;
       const Budget::Scope scope(budget);
       const ContextId context = importer.context(more_[id].context);

@@ -217,15 +217,19 @@ struct ph_evlist_opts {
   const char* kallsyms;  /**< Kernel symbols, in the format of /proc/kallsyms. */
   const char* vmlinux;
   /** A cap on `bytes`, or 0. Past it, a sample that needs a new row counts for "[overflow]", and interning a
-   * new stack or context is PH_ERR_LIMIT, until a decay or reset frees memory. */
+   * new stack or context is PH_ERR_LIMIT, until a decay or reset frees memory. The names that snapshots look
+   * up are kept even past it. */
   uint64_t max_bytes;
   void* ctx; /**< It must outlive the evlist. */
-  /** Names a place, when a snapshot needs it and before the library tries. `frame` comes with the path `dso`
-   * and an offset in it, or with "" and an address that no mapping covers. Set `function` and, if known,
-   * `symbol_offset`, `file` and `line`; the texts must last until the next call. At `depth` 0 that is the
-   * function itself, and at each further one what was inlined into the last. Leave `function` NULL if there
-   * is none. */
-  int (*resolve)(void* ctx, uint32_t depth, struct ph_frame* frame);
+  /** Names a place, when a snapshot first needs it and before the library tries. `frame` comes with the path
+   *  `dso` and an offset in it, or with "" and an address that no mapping covers. Set `function` and, if
+   *  known, `symbol_offset`, `file` and `line`; the texts must last until the next call. At `nesting` 0 that
+   *  is the function itself, and at each further one, up to 255, what was inlined into the last. Leave
+   *  `function` NULL if there is none.
+   *
+   *  A place is an object and an offset, whatever the process, and it keeps its name. So give generated code
+   *  a mapping whose path names its process and generation, such as "[jit 1234 7]". */
+  int (*resolve)(void* ctx, uint32_t nesting, struct ph_frame* frame);
 };
 
 struct ph_evlist_info {
@@ -335,11 +339,13 @@ PH_API int ph_evlist__release(struct ph_evlist* evlist, uint64_t id);
  *  loses its callers and joins a stub of its leaf; a stub that small goes, with all that only it held. */
 PH_API int ph_evlist__decay(struct ph_evlist* evlist);
 
-/** Empties the rows. Events, mappings, symbols, interned ids and the count of lost samples stay. */
+/** Empties the rows, and makes the scale 1 again. Events, mappings, symbols, interned ids and the count of
+ * lost samples stay. */
 PH_API int ph_evlist__reset(struct ph_evlist* evlist);
 
 /** Adds the samples of `from`, as if they had been added to `evlist`. An event joins the evsel of its name
- *  and unit, or gets a new one. `from` must keep all that `evlist` does. A failure adds no sample. */
+ *  and unit, or gets a new one. `from` must keep all that `evlist` does. Names come from the options of
+ * `evlist`, its `resolve` included. A failure adds no sample. */
 PH_API int ph_evlist__merge(struct ph_evlist* evlist, const struct ph_evlist* from);
 
 /* ---- Reading piece by piece ---- */
@@ -390,6 +396,7 @@ struct ph_evsel_info {
   const char* group;     /**< The name of the group that it was recorded in, which may be empty. */
   uint32_t group_leader; /**< The index of that group's first evsel, or PH_NONE. */
   uint32_t reserved;
+  uint64_t nr_added; /**< All the structs that ph_evsel__add_samples() took. It tells where a batch failed. */
 };
 
 PH_API int ph_evsel__info(const struct ph_evsel* evsel, struct ph_evsel_info* info);

@@ -55,6 +55,43 @@ static void the_host_names_a_place_once_and_the_library_the_rest(void) {
   ph_evlist__delete(f.evlist);
 }
 
+static int name_by_object(void* nr_calls, uint32_t nesting, struct ph_frame* frame) {
+  ++*(int*)nr_calls;
+  frame->function = nesting < 2 ? frame->dso : NULL;
+  return 0;
+}
+
+static void generated_code_is_told_apart_by_its_mapping(void) {
+  int nr_calls = 0;
+  SIZED(ph_evlist_opts, opts, .ctx = &nr_calls, .resolve = name_by_object);
+  const struct fixture f = empty_fixture(&opts);
+  for (int64_t generation = 1; generation <= 2; ++generation) {
+    SIZED(ph_mapping, code, .start = 0x1000, .end = 0x2000, .path = generation == 1 ? "[jit 1]" : "[jit 2]");
+    OK(ph_evlist__add_mapping(f.evlist, &code));
+    add_address(f.evsel, 0x1010, generation);
+  }
+  SIZED(ph_view_opts, view, .flags = PH_VIEW_INLINES, .frame_key = PH_BY_SRCLINE);
+  struct ph_evlist_streams* streams;
+  OK(ph_evlist__create_streams(f.evlist, 2, &view, &streams));
+  ph_evlist_streams__delete(streams);
+  CHECK_EQ(nr_calls, 2 * 3);
+  CHECK_TEXT(take_listing(hists_by(f.evsel, "symbol", 0)), "[jit 2]=2 [jit 1]=1");
+  ph_evlist__delete(f.evlist);
+}
+
+static void a_failed_batch_tells_where_and_a_reset_ends_the_scale(void) {
+  const struct fixture f = empty_fixture(NULL);
+  const struct ph_sample batch[] = {
+      {.sz = sizeof *batch}, {.sz = sizeof *batch}, {.sz = sizeof *batch, .stack_id = 7}};
+  CHECK_FAILS(ph_evsel__add_samples(f.evsel, batch, 3, 0), PH_ERR_INVALID, "sample 2");
+  CHECK_EQ(evsel_info(f.evsel).nr_added, 2);
+  OK(ph_evlist__decay(f.evlist));
+  OK(ph_evlist__reset(f.evlist));
+  add_address(f.evsel, 1, 5);
+  CHECK_EQ(evsel_info(f.evsel).count, 5);
+  ph_evlist__delete(f.evlist);
+}
+
 static size_t heap_bytes(void) { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 
 enum novelty { new_stacks, new_addresses, new_names, new_labels, new_branches, nr_novelties };
@@ -125,6 +162,18 @@ static void merging_reading_and_interning_obey_the_cap(void) {
   ph_evlist__delete(other.evlist);
 }
 
+static void a_capped_merge_keeps_the_hottest_rows(void) {
+  SIZED(ph_evlist_opts, opts, .max_bytes = 1 << 18);
+  const struct fixture capped = empty_fixture(&opts), shard = empty_fixture(NULL);
+  for (uint64_t address = 1; address <= 20000; ++address)
+    add_address(shard.evsel, address, address == 20000 ? 99999 : 1);
+  OK(ph_evlist__merge(capped.evlist, shard.evlist));
+  const uint64_t overflowed = evlist_info(capped.evlist).overflowed_samples;
+  CHECK(overflowed > 0 && overflowed < 20000);
+  ph_evlist__delete(capped.evlist);
+  ph_evlist__delete(shard.evlist);
+}
+
 static void an_idle_evlist_works_on_both_sides_of_a_fork(void) {
   const struct fixture f = empty_fixture(NULL);
   OK(ph_evlist__read_mappings(f.evlist, 0));
@@ -150,6 +199,9 @@ int main(int argc, char** argv) {
                                         (argc > 2 ? strtoull(argv[2], NULL, 10) : 4) << 20);
   }
   merging_reading_and_interning_obey_the_cap();
+  a_capped_merge_keeps_the_hottest_rows();
+  generated_code_is_told_apart_by_its_mapping();
+  a_failed_batch_tells_where_and_a_reset_ends_the_scale();
   an_idle_evlist_works_on_both_sides_of_a_fork();
   return exit_status();
 }

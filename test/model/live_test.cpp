@@ -93,6 +93,7 @@ class Host {
     if (name == "reset" && random_.one_in(2)) {
       ok(ph_evlist__reset(twins_.real.handle()));
       twins_.naive.profile.samples.clear();
+      twins_.naive.scale = 1;
     }
     return name;
   }

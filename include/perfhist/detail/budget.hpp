@@ -29,6 +29,8 @@ class Budget {
 
   Budget(Store& store, std::uint64_t most) : store_(store), most_(most) {}
 
+  bool is_capped() const { return most_ != 0; }
+
   /// Makes room for one `watch`, so that it cannot throw.
   void reserve() {
     if (tables_.size() == tables_.capacity()) tables_.reserve(2 * tables_.size() + 1);
@@ -100,7 +102,7 @@ class Budget {
   std::size_t next_check_ = 0;
   bool is_spent_ = false;
   ContextId overflow_context_ = kNone;
-  std::array<ListId, 4> overflow_stacks_{};
+  std::array<ListId, 4> overflow_stacks_{};  // By `Table`.
 };
 
 }  // namespace perfhist::detail

@@ -18,7 +18,7 @@ class Store {
  public:
   Store() {
     for (const std::string_view text : {"", "[unknown]", "[other]"}) intern(text);
-    intern(SharedDso(Dso{.kind = DsoKind::anonymous, .path = "[unknown]", .name = "[unknown]"}));
+    intern(SharedDso(Dso{.kind = DsoKind::anonymous, .path = kUnknownDsoName, .name = kUnknownDsoName}));
     intern(Source{});
     intern(List{ListKind::labels, {}});
   }

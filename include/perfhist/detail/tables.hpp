@@ -23,6 +23,7 @@ inline constexpr StringId kEmptyString = 0;
 inline constexpr StringId kUnknownString = 1;  // "[unknown]"
 inline constexpr StringId kOtherString = 2;    // "[other]"
 inline constexpr DsoId kUnknownDso = 0;
+inline constexpr const char* kUnknownDsoName = "[unknown]";
 inline constexpr SourceId kNoSource = 0;
 inline constexpr ListId kEmptyList = 0;
 
