@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Checks the format of, and lints, all C, C++, shell and Python code. Every check runs, even after one fails.
+# Checks the format of, and lints, all C, C++, shell, Python, JavaScript and CSS code.
+# Every check runs, even after one fails.
 set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
@@ -41,10 +42,17 @@ tidy() {
     return $status
 }
 
+page() (
+  cd examples/cli/page
+  [[ node_modules -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund
+  npm run --silent lint
+)
+
 check clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"
 check shellcheck "${shell[@]}"
 check flake8 --max-line-length 120 "${python[@]}"
 check mypy --strict --scripts-are-modules --cache-dir build-lint/mypy "${typed[@]}"
+check page
 check tidy
 
 ((${#failed[@]} == 0)) || { echo "== Failed: ${failed[*]}" >&2; exit 1; }

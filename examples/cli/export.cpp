@@ -2,6 +2,7 @@
 
 #include "errors.hpp"
 #include "output_file.hpp"
+#include "page/page.hpp"
 #include "profile.hpp"
 #include "view_flags.hpp"
 
@@ -11,7 +12,8 @@ namespace {
 constexpr const char* kExportExamples = R"(Examples:
   perfhist export -i perf.data --to pprof -o profile.pb.gz     For pprof, or as a baseline that needs no binaries
   perfhist export -i host*.pb.gz --to pprof -o fleet.pb.gz     Merge
-  perfhist export -i perf.data --to folded | flamegraph.pl     Folded stacks)";
+  perfhist export -i perf.data --to folded | flamegraph.pl     Folded stacks
+  perfhist export -i perf.data --to html -o profile.html       A flame graph and tables, in one file)";
 
 void write_with_library(Profile& profile, ph_write_opts opts, OutputFile& file) {
   struct Sink {
@@ -45,7 +47,7 @@ struct Export {
     const Flags own = {
         {"-i,--input", "FILE...", "The profiles to merge, in any format (perf.data)",
          [this](const std::string& path) { paths.push_back(path); }, nullptr, true},
-        text_flag("--to", "FORMAT", "pprof or folded", format),
+        text_flag("--to", "FORMAT", "pprof, folded or html", format),
         text_flag("-o,--output", "FILE", "Where to write (standard output)", output),
         text_flag("-e,--event", "NAME", "Only this event. Folded text has one: the default or first",
                   event_name),
@@ -54,17 +56,32 @@ struct Export {
     return join({own, without_clashes(join({input.flags(), view.flags()}), own, {"--percentage"})});
   }
 
+  Page page_of(Profile& profile) const {
+    const std::string name =
+        paths[0] + (paths.size() > 1 ? " and " + std::to_string(paths.size() - 1) + " more" : "");
+    const Event& first = profile.event_named(event_name);
+    Page page{{{name, &profile.evlist()}}, {{first}}, view};
+    for (const Event& event : profile.events()) {
+      if (&event != &first && !event_name) page.events.push_back({event});
+    }
+    return page;
+  }
+
   int run(Output& out) {
-    if (format != "pprof" && format != "folded")
-      throw UsageError("name the format with --to pprof or --to folded");
+    if (format != "pprof" && format != "folded" && format != "html")
+      throw UsageError("name the format with --to pprof, --to folded or --to html");
+    if (format == "html" && lines)
+      throw UsageError("a page shows functions, so --lines does not go with --to html");
     if (paths.empty()) paths.push_back(input.path);
     const std::uint32_t context =
         format == "pprof" ? PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_LABELS | PH_DIM_CPU : 0;
-    const Needs needs{PH_DIM_CALLCHAIN | context | view.needs()};
+    const Needs needs =
+        format == "html" ? page_needs(view) : Needs{PH_DIM_CALLCHAIN | context | view.needs()};
     const std::uint32_t frame_key = lines ? PH_BY_SRCLINE : PH_BY_FUNCTION;
     reject_before_reading(needs, [&](Evlist& evlist) { EvlistStreams(evlist, 0, view.opts(frame_key)); });
     OutputFile file(output);
-    if (format == "pprof" && file.is_terminal()) throw UsageError("pprof is not text; name a file with -o");
+    if (format != "folded" && file.is_terminal())
+      throw UsageError(format + " is not for a terminal; name a file with -o");
 
     Profile profile(input, needs, paths);
     if (profile.truncation() && file.replaces_one())
@@ -76,6 +93,7 @@ struct Export {
     }
     const ph_view_opts opts = view.opts(frame_key, profile.recorded());
     return show({&profile, 1}, out, [&] {
+      if (format == "html") return write_page(page_of(profile), file);
       write_with_library(profile,
                          {.sz = sizeof(ph_write_opts),
                           .format = format.c_str(),

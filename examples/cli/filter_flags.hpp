@@ -42,4 +42,12 @@ class FilterFlags {
   std::vector<ph_filter> filters_;
 };
 
+/// `filters`, with `only` in place of those of its kind.
+inline std::vector<ph_filter> narrowed(std::span<const ph_filter> filters, const ph_filter& only) {
+  std::vector<ph_filter> result(filters.begin(), filters.end());
+  std::erase_if(result, [&](const ph_filter& filter) { return filter.kind == only.kind; });
+  result.push_back(only);
+  return result;
+}
+
 }  // namespace cli

@@ -12,6 +12,10 @@
 namespace cli {
 
 void Output::flush() {
+  if (sink_) {
+    sink_(text_);
+    return text_.clear();
+  }
   for (std::string_view rest = text_; !rest.empty();) {
     const ssize_t written = write(STDOUT_FILENO, rest.data(), rest.size());
     if (written >= 0) {

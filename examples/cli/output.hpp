@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -7,6 +8,10 @@ namespace cli {
 /// Standard output, through one reused buffer that printers append to.
 class Output {
  public:
+  Output() = default;
+  /// Writes to `sink` instead.
+  explicit Output(std::function<void(std::string_view)> sink) : sink_(std::move(sink)) {}
+
   /// What is not yet written. The reference stays valid.
   std::string& text() { return text_; }
 
@@ -23,6 +28,7 @@ class Output {
  private:
   static constexpr std::size_t kFull = std::size_t{64} * 1024;
   std::string text_;
+  std::function<void(std::string_view)> sink_;
 };
 
 /// Prints one line on standard error. `message` may quote untrusted names.

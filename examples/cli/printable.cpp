@@ -35,6 +35,16 @@ std::size_t append_escaped(std::string& out, char byte) {
 
 }  // namespace
 
+std::wstring widened(std::string_view text) {
+  const Utf8Scope utf8;
+  std::wstring wide(text.size(), L'\0');
+  std::mbstate_t state{};
+  const char* rest = text.data();
+  const std::size_t size = mbsnrtowcs(wide.data(), &rest, text.size(), wide.size(), &state);
+  wide.resize(size <= wide.size() ? size : 0);
+  return wide;
+}
+
 std::size_t append_printable(std::string& out, std::string_view text) {
   if (is_plain_ascii(text)) {
     out += text;

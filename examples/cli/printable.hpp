@@ -17,6 +17,15 @@ inline bool is_plain_ascii(std::string_view text) {
 /// Returns the number of terminal columns that this takes.
 std::size_t append_printable(std::string& out, std::string_view text);
 
+inline std::string printable(std::string_view text) {
+  std::string result;
+  append_printable(result, text);
+  return result;
+}
+
+/// The characters of printable text, which is UTF-8.
+std::wstring widened(std::string_view text);
+
 /// Of text that is already printable.
 inline std::size_t terminal_width(std::string_view text) {
   std::string copy;

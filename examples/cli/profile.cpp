@@ -33,7 +33,7 @@ Flags InputFlags::flags() {
       switch_flag("--no-demangle", "Show symbol names as the linker has them", demangle, false),
       switch_flag("-q,--quiet", "Print no headers and no warnings", quiet),
       accepted_flag("-f,--force", "Read a file of any owner (always so)"),
-      accepted_flag("--stdio", "Print text (the default)"),
+      switch_flag("--stdio", "Print text, even on a terminal", stdio),
   };
 }
 
@@ -113,10 +113,9 @@ void Profile::read(const std::string& path, ph_read_opts opts, bool wants_facts)
 
 std::uint32_t Profile::recorded() const { return recorded_by(events_); }
 
-std::vector<Event> Profile::events_with(std::uint32_t table) const {
+std::vector<Event> events_with(std::vector<Event> events, std::uint32_t table) {
   const std::uint32_t flag = table == PH_TABLE_BLOCKS ? PH_EVSEL_CYCLES : PH_EVSEL_BRANCHES;
-  std::vector<Event> events = events_;
-  if (table != PH_TABLE_SAMPLES && has(flag))
+  if (table != PH_TABLE_SAMPLES && (recorded_by(events) & flag) != 0)
     std::erase_if(events, [&](const Event& event) { return (event.info.flags & flag) == 0; });
   return events;
 }

@@ -17,6 +17,7 @@ struct InputFlags {
   std::vector<ph_time_range> times;
   bool demangle = true;
   bool quiet = false;
+  bool stdio = false;
   std::uint32_t read_flags = 0;  ///< enum ph_read_flags
 
   Flags flags();
@@ -58,6 +59,12 @@ Event event_at(Evlist& evlist, std::uint32_t index);
 std::vector<Event> events_of(Evlist& evlist);
 /// The enum ph_evsel_flags that any of them has.
 std::uint32_t recorded_by(std::span<const Event> events);
+/// Those flags as a report takes them. As in perf, a recording of user stacks is not about its branches.
+inline std::uint32_t report_traits(std::uint32_t recorded) {
+  return (recorded & PH_EVSEL_UNWOUND) != 0 ? recorded & ~std::uint32_t{PH_EVSEL_BRANCHES} : recorded;
+}
+/// Those that have what an enum ph_table is made from; or if none has, all, for the library to refuse.
+std::vector<Event> events_with(std::vector<Event> events, std::uint32_t table);
 
 /// A `ph_fact` that lasts.
 struct Fact {
@@ -78,8 +85,7 @@ class Profile {
   const std::string& path() const { return path_; }
   /// Those that have samples.
   const std::vector<Event>& events() const { return events_; }
-  /// Those that have what an enum ph_table is made from; or if none has, all, for the library to refuse.
-  std::vector<Event> events_with(std::uint32_t table) const;
+  std::vector<Event> events_with(std::uint32_t table) const { return cli::events_with(events_, table); }
   /// With no name, the default or else the first. Throws if there is none.
   const Event& event_named(const std::optional<std::string>& name) const;
   std::string event_names() const;

@@ -49,6 +49,7 @@ struct LiveOptions {
   std::vector<std::string> command;  ///< To launch. The source ends when it does, and ends it.
   bool all_cpus = false;
   bool callchains = false;
+  bool keeps_off_terminal = false;  ///< The command then has /dev/null in place of the terminal.
   std::uint32_t frequency = 4000;
 };
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "blocks_output.hpp"
+#include "browser/browser.hpp"
 #include "errors.hpp"
 #include "facts_output.hpp"
 #include "hists_output.hpp"
@@ -25,7 +26,7 @@ struct Report {
   InputFlags input;
   HistsFlags hists;
   std::string separator;
-  bool json = false;
+  bool json = false, tui = false;
   bool total_cycles = false;
   bool header = false, header_only = false, stats = false;
   std::optional<bool> group;
@@ -52,6 +53,7 @@ struct Report {
         switch_flag("--header-only", "Print only that", header_only),
         switch_flag("--stats", "Print only how many records of each type there are", stats),
         switch_flag("--json", "Print JSON", json),
+        tui_flag(tui),
     };
     return join({input.flags(), hists.flags(), own});
   }
@@ -70,6 +72,7 @@ struct Report {
         throw UsageError("--mem-mode goes with neither -b nor --total-cycles");
       input.read_flags |= PH_READ_MEM_MODE;
     }
+    if (header_only || stats || total_cycles) opens_browser(tui, true);
     if (header_only || stats) return run_facts(out);
     return total_cycles ? run_total_cycles(out) : run_hists(out);
   }
@@ -89,12 +92,11 @@ struct Report {
     });
   }
 
-  int run_hists(Output& out) const {
-    Profile profile = read(HistsView::needs(hists));
-    // As in perf, a recording of user stacks is not about its branches.
-    const HistsView view(
-        hists,
-        profile.recorded() & (profile.has(PH_EVSEL_UNWOUND) ? ~std::uint32_t{PH_EVSEL_BRANCHES} : ~0U));
+  int run_hists(Output& out) {
+    const bool browses =
+        opens_browser(tui, input.stdio || input.quiet || json || header || !separator.empty());
+    Profile profile = read(browses ? browser_needs(HistsView::needs(hists)) : HistsView::needs(hists));
+    const HistsView view(hists, report_traits(profile.recorded()));
     if (hists.callchain.requested && hists.callchain.mode != CallchainFlags::Mode::kNone &&
         !view.callchains() && !profile.events().empty()) {
       throw std::runtime_error(profile.has(PH_EVSEL_CALLCHAINS)
@@ -107,6 +109,7 @@ struct Report {
     }
     const std::vector<Event> events = profile.events_with(view.table());
     return show({&profile, 1}, out, [&] {
+      if (browses && !events.empty()) return browse(profile);
       if (json) {
         return print_events_json(out, profile, events, [&](Json& writer, const Event& event) {
           const Hists table = view.create_hists(event.evsel);
@@ -122,6 +125,16 @@ struct Report {
         note_unresolved(profile, members[0], listing.hists());
       }
     });
+  }
+
+  void browse(Profile& profile) {
+    Browser browser({profile.evlist(), hists, group, group_order});
+    const std::uint32_t nr_warnings = profile.evlist().info().nr_warnings;
+    browser.set_status(profile.truncation() ? "The file is truncated."
+                       : nr_warnings > 0    ? fmt::format("Warnings: {}, shown when you quit.", nr_warnings)
+                                            : "");
+    while (browser.step(kIdleMs)) {
+    }
   }
 
   static void note_unresolved(Profile& profile, const Event& event, const Hists& table) {

@@ -10,7 +10,6 @@
 namespace cli {
 namespace {
 
-constexpr std::size_t kLevelIndent = 3;
 constexpr std::size_t kTimeWidth = 12;
 
 std::size_t padding(std::size_t used, std::size_t width) { return width - std::min(used, width); }
@@ -77,7 +76,7 @@ std::string Table::padded_header(const TableColumn& column) const {
          (column.is_figure ? blanks + column.header : column.header + blanks);
 }
 
-void Table::print_level_header(Output& out) const {
+std::pair<std::string, std::string> Table::level_header() const {
   std::string figures(separator_.empty() ? indent_ : 0, ' '), keys;
   std::uint32_t level = 0;
   for (const TableColumn& column : columns_) {
@@ -88,24 +87,31 @@ void Table::print_level_header(Output& out) const {
       keys.append(column.header, std::min(column.header.find_first_not_of(' '), column.header.size()));
     }
   }
-  out.line("# " + figures + std::string(gap()) + keys);
-  if (separator_.empty())
-    out.line("# " + std::string(figures.size(), '.') + "  " + std::string(keys.size(), '.') + "\n#");
+  return {figures, keys};
+}
+
+std::string Table::header_line() const {
+  std::string names = "  ";
+  if (indent_ != 0) return names + level_header().first + std::string(gap()) + level_header().second;
+  for (const TableColumn& column : columns_) names += padded_header(column);
+  return names;
 }
 
 void Table::print_header(Output& out) const {
-  if (indent_ != 0) return print_level_header(out);
-  std::string names = "# ", rules = "# ";
-  for (const TableColumn& column : columns_) {
-    names += padded_header(column);
-    rules.append(&column == &columns_.front() ? "" : gap()).append(column.width, '.');
+  out.line(header_line().replace(0, 1, "#"));
+  if (!separator_.empty()) return;
+  std::string rules = "#";
+  if (indent_ != 0) {
+    rules += " " + std::string(level_header().first.size(), '.') + "  " +
+             std::string(level_header().second.size(), '.');
+  } else {
+    for (const TableColumn& column : columns_)
+      rules.append(&column == &columns_.front() ? " " : gap()).append(column.width, '.');
   }
-  out.line(names);
-  if (separator_.empty()) out.line(rules + "\n#");
+  out.line(rules + "\n#");
 }
 
-void Table::print_row(Output& out, std::uint32_t entry) const {
-  std::string& text = out.text();
+void Table::append_row(std::string& text, std::uint32_t entry) const {
   const std::uint32_t level = level_of(entry);
   text.append(kLevelIndent * level, ' ');
   std::size_t before_keys = separator_.empty() ? indent_ : 0;
@@ -124,7 +130,6 @@ void Table::print_row(Output& out, std::uint32_t entry) const {
       if (&column != &columns_.back() || !column.is_ragged) text.append(padding(width, column.width), ' ');
     }
   }
-  out.line();
 }
 
 void Table::print_note(Output& out, std::uint32_t parent, std::string_view note) const {

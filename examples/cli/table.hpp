@@ -9,6 +9,9 @@
 
 namespace cli {
 
+/// How far each level of a hierarchy is indented.
+constexpr std::size_t kLevelIndent = 3;
+
 struct TableColumn {
   std::string header;
   std::size_t width = 0;   ///< The least. A column that is no figure grows to fit.
@@ -35,12 +38,19 @@ class Table {
         std::uint32_t nr_levels = 1, std::function<std::uint32_t(std::uint32_t entry)> level_of_entry = {});
 
   void print_header(Output& out) const;
-  void print_row(Output& out, std::uint32_t entry) const;
+  /// The names of the columns, in line with the rows.
+  std::string header_line() const;
+  void append_row(std::string& text, std::uint32_t entry) const;
+  void print_row(Output& out, std::uint32_t entry) const {
+    append_row(out.text(), entry);
+    out.line();
+  }
   /// In a hierarchy: a line of text in place of the children of `parent`.
   void print_note(Output& out, std::uint32_t parent, std::string_view note) const;
 
  private:
-  void print_level_header(Output& out) const;
+  /// The names of the figures, and of the keys.
+  std::pair<std::string, std::string> level_header() const;
   std::string padded_header(const TableColumn& column) const;
   void mask_separator(std::string& text, std::size_t start) const;
   std::uint32_t level_of(std::uint32_t entry) const { return indent_ != 0 ? level_of_(entry) : 0; }

@@ -1,10 +1,11 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <csignal>
+#include <chrono>
 
+#include "browser/browser.hpp"
 #include "errors.hpp"
 #include "hists_output.hpp"
+#include "interrupts.hpp"
 #include "profile_json.hpp"
 #include "top_flags.hpp"
 
@@ -17,17 +18,14 @@ constexpr const char* kTopExamples = R"(Examples:
   perfhist top -d 0.5 -- make -j4      Run a command and sample it until it ends
   perfhist top -i perf.data -d 1       Replay a recording, second by second)";
 
-volatile std::sig_atomic_t interrupted = 0;
-
-// A second signal also ends a top that is stuck, as on a pipe that nobody reads.
-void interrupt(int /*signal*/) {
-  if (interrupted != 0) alarm(3);
-  interrupted = 1;
+void require_callchains(const TopFlags& flags, std::span<const Event> events) {
+  const bool has_callchains = (recorded_by(events) & PH_EVSEL_CALLCHAINS) != 0;
+  if (flags.hists.callchain.mode != CallchainFlags::Mode::kNone && !has_callchains && !events.empty())
+    throw std::runtime_error(flags.input.path + " has no callchains for -g to show");
 }
 
-void catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, interrupt);
-  if (std::signal(SIGHUP, interrupt) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);  // As nohup asks.
+std::uint64_t all_lost(const Evlist& evlist, const RefreshSource& source) {
+  return evlist.info().lost_samples + source.losses().overrun + source.losses().dropped;
 }
 
 /// Prints refreshes one after the other.
@@ -38,21 +36,27 @@ class RefreshPrinter {
 
   void print(std::uint64_t number) {
     const std::vector<Event> events = events_of(evlist_);
-    const bool has_callchains = (recorded_by(events) & PH_EVSEL_CALLCHAINS) != 0;
+    require_callchains(flags_, events);
     const HistsView view(flags_.hists, recorded_by(events));
-    if (flags_.hists.callchain.mode != CallchainFlags::Mode::kNone && !has_callchains && !events.empty()) {
-      throw std::runtime_error(flags_.input.path + " has no callchains for -g to show");
-    }
     flags_.json ? print_json(number, events, view) : print_text(number, events, view);
     out_.flush();
-    if (!flags_.input.quiet) tell_new_warnings();
+    tell_new_warnings();
+  }
+
+  void tell_new_warnings() {
+    constexpr std::uint32_t kMostWarnings = 10;
+    if (flags_.input.quiet) return;
+    for (; nr_told_ < evlist_.info().nr_warnings && nr_told_ <= kMostWarnings; ++nr_told_) {
+      tell_user(nr_told_ < kMostWarnings ? fmt::format("warning: {}", evlist_.warning(nr_told_))
+                                         : "further warnings are not shown");
+    }
   }
 
  private:
   void print_text(std::uint64_t number, std::span<const Event> events, const HistsView& view) {
     const TextStyle style{.separator = {}, .headers = !flags_.input.quiet};
     const Losses losses = source_.losses();
-    const std::uint64_t lost = evlist_.info().lost_samples + losses.overrun + losses.dropped;
+    const std::uint64_t lost = all_lost(evlist_, source_);
     out_.line(fmt::format("# Refresh {}", number));
     if (style.headers || lost != 0) out_.line(fmt::format("# Total Lost Samples: {}", lost));
     if (losses.overrun + losses.dropped != 0) {
@@ -78,14 +82,6 @@ class RefreshPrinter {
     out_.line();
   }
 
-  void tell_new_warnings() {
-    constexpr std::uint32_t kMostWarnings = 10;
-    for (; nr_told_ < evlist_.info().nr_warnings && nr_told_ <= kMostWarnings; ++nr_told_) {
-      tell_user(nr_told_ < kMostWarnings ? fmt::format("warning: {}", evlist_.warning(nr_told_))
-                                         : "further warnings are not shown");
-    }
-  }
-
   Output& out_;
   const TopFlags& flags_;
   Evlist& evlist_;
@@ -103,24 +99,54 @@ std::unique_ptr<RefreshSource> open_source(const TopFlags& flags, Evlist& evlist
   return replay;
 }
 
+/// The browser stays open once the source has ended.
+void browse_refreshes(TopFlags& flags, Evlist& evlist, RefreshSource& source) {
+  using Clock = std::chrono::steady_clock;
+  Browser browser({evlist, flags.hists, false});
+  bool is_frozen = false, has_ended = false;
+  browser.on_key = [&](int key) {
+    if (key == 'z') flags.zero = !flags.zero;
+    if (key == 'f' && !(is_frozen = !is_frozen)) browser.reload();
+    return key == 'z' || key == 'f';
+  };
+  std::uint64_t number = 0;
+  // A live source does its own waiting.
+  for (Clock::time_point due; browser.step(flags.replays() || has_ended ? kIdleMs : 0);) {
+    if (!has_ended && source.wait() && Clock::now() >= due) {
+      refresh(evlist, source, flags.zero, has_ended = ++number == flags.max_refreshes);
+      has_ended |= source.ended();
+      require_callchains(flags, events_of(evlist));
+      if (!is_frozen) browser.reload();
+      if (flags.replays()) due = Clock::now() + std::chrono::nanoseconds(flags.delay);
+    }
+    browser.set_status(fmt::format("Refresh {}{}{}{}, lost: {}.", number, has_ended ? " (the last)" : "",
+                                   flags.zero ? ", zeroing" : "", is_frozen ? ", frozen" : "",
+                                   all_lost(evlist, source)));
+  }
+}
+
 int run_top(TopFlags& flags, Output& out) {
   flags.settle();
+  const bool browses = opens_browser(flags.tui, flags.input.stdio || flags.input.quiet || flags.json);
   const Needs needs = HistsView::needs(flags.hists);
   flags.live.callchains = (needs.dimensions & PH_DIM_CALLCHAIN) != 0;
-  Evlist evlist(evlist_opts(flags.input, needs));
+  flags.live.keeps_off_terminal = browses;
+  Evlist evlist(evlist_opts(flags.input, browses ? browser_needs(needs) : needs));
   const std::unique_ptr<RefreshSource> source = open_source(flags, evlist);
   if (!flags.input.quiet) {
     for (const std::string& warning : source->warnings()) tell_user("warning: " + warning);
   }
 
   RefreshPrinter printer(out, flags, evlist, *source);
-  bool last = false;
+  if (browses) browse_refreshes(flags, evlist, *source);
+  bool last = browses;
   for (std::uint64_t number = 1; !last && !source->ended(); ++number) {
     for (bool due = false; !due && interrupted == 0;) due = source->wait();
     last = interrupted != 0 || number == flags.max_refreshes;
     refresh(evlist, *source, flags.zero, last);
     printer.print(number);
   }
+  printer.tell_new_warnings();
   if (const auto truncation = source->truncation()) throw std::runtime_error(*truncation);
   return kDone;
 }

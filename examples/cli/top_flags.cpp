@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "browser/browser.hpp"
 #include "errors.hpp"
 
 namespace cli {
@@ -50,6 +51,7 @@ Flags TopFlags::flags() {
       {"--refreshes", "N", "Stop after N refreshes",
        [this](const std::string& value) { max_refreshes = parse_count(value, 1); }},
       switch_flag("--json", "Print a JSON document for each refresh", json),
+      tui_flag(tui),
   };
   Flags all = join({own, without_clashes(join({input.flags(), hists.flags()}), own)});
   for (Flag& flag : all) {

@@ -12,6 +12,7 @@ struct TopFlags {
   std::uint32_t max_refreshes = 0;      ///< 0 for no limit.
   bool zero = false;
   bool json = false;
+  bool tui = false;
 
   Flags flags();
   /// Applies top's own defaults, once all flags are in. Throws UsageError on flags that conflict.

@@ -13,6 +13,7 @@ namespace cli {
 /// Which samples and frames count. Every command takes these.
 struct ViewFlags {
   FilterFlags filters;
+  std::optional<std::vector<ph_filter>> zoomed;  ///< In the browser, these stand in place of `filters`.
   std::optional<std::string> parent, ignore_callees;
   std::uint32_t max_stack = 0;
   bool hide_unresolved = false;
@@ -59,8 +60,9 @@ struct ViewFlags {
     if (parent) view.parent = parent->c_str();
     if (relative) view.flags |= PH_VIEW_RELATIVE;
     if (ignore_callees) view.ignore_callees = ignore_callees->c_str();
-    view.filters = filters.filters().data();
-    view.nr_filters = filters.filters().size();
+    const std::span<const ph_filter> all = zoomed ? *zoomed : filters.filters();
+    view.filters = all.data();
+    view.nr_filters = all.size();
     if (by_name) view.flags |= PH_VIEW_BY_NAME;
     view.aliases = aliases.data();
     view.nr_aliases = aliases.size();

@@ -19,7 +19,7 @@ class Usage(CommandCase):
         for cause, *words in [
             ("report",),
             ("annotate", "annotate"),
-            ("--tui", "report", "--tui"),
+            ("--gtk", "report", "--gtk"),
             ("-D", "report", "-nD"),
             ("--itrace", "report", "--itrace=i"),
             ("-i", "report", "other.data"),

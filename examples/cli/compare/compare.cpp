@@ -2,6 +2,7 @@
 
 #include "compare/verdict.hpp"
 #include "errors.hpp"
+#include "page/page.hpp"
 
 namespace cli {
 namespace {
@@ -20,6 +21,7 @@ struct Compare {
   Pairing pairing;
   Criteria criteria;
   std::vector<std::string> base, changed;
+  std::optional<std::string> html;
   void (*print)(Output&, const Verdict&) = print_verdict;
 
   Flags flags() {
@@ -35,18 +37,33 @@ struct Compare {
         {"--markdown", nullptr, "Print Markdown",
          [this](const std::string&) { print = print_verdict_markdown; }},
         {"--json", nullptr, "Print JSON", [this](const std::string&) { print = print_verdict_json; }},
+        text_flag("--html", "FILE", "Also write a page with the verdict and a flame graph", html),
     };
     return join(
         {own, pairing.flags(), without_clashes(join({input.flags(), view.flags()}), own, {"--input"})});
+  }
+
+  /// Merges the runs of each side into its first.
+  Page page_of(std::span<Profile> runs, const EventSet& events, const Verdict& verdict) const {
+    for (std::size_t run = 0; run < runs.size(); ++run) {
+      const std::size_t first = run < base.size() ? 0 : base.size();
+      if (run != first) check(ph_evlist__merge(runs[first].evlist().handle(), runs[run].evlist().handle()));
+    }
+    return {{{"base", &runs[0].evlist()}, {"new", &runs[base.size()].evlist()}},
+            {{events[0], events[base.size()]}},
+            view,
+            &verdict};
   }
 
   int run(Output& out) {
     if (base.empty() || changed.empty())
       throw UsageError("name the runs with --base FILE... and --new FILE...");
 
-    const Needs needs{PH_DIM_CALLCHAIN | view.needs()};
+    const Needs needs = html ? page_needs(view) : Needs{PH_DIM_CALLCHAIN | view.needs()};
     reject_before_reading(needs,
                           [&](Evlist& evlist) { EvlistStreams(evlist, 0, view.opts(PH_BY_FUNCTION)); });
+    std::optional<OutputFile> page;
+    if (html) page.emplace(*html);
     std::vector<Profile> runs;
     for (const auto* paths : {&base, &changed}) {
       for (const std::string& path : *paths) {
@@ -62,6 +79,7 @@ struct Compare {
     const EventSet events = pairing.pair_events(runs)[0];
     pairing.apply(view, events);
     const Verdict verdict = judge(runs, events, base.size(), view, criteria);
+    if (page) write_page(page_of(runs, events, verdict), *page);
     show(runs, out, [&] { print(out, verdict); });
     return !verdict.has_evidence() ? kTooLittleEvidence : verdict.has_regression() ? kRegression : kDone;
   }

@@ -39,9 +39,9 @@ void find_path(Finding& finding, const Verdict& verdict, std::span<Profile> runs
                ph_view_opts view) {
   constexpr std::uint32_t kMostPaths = 10'000;
   std::vector<ph_filter> filters(view.filters, view.filters + view.nr_filters);
-  std::erase_if(filters, [](const ph_filter& filter) { return filter.kind == PH_FILTER_SYMBOL; });
   if (finding.function != "[unknown]")
-    filters.push_back({.sz = sizeof(ph_filter), .text = finding.function.c_str(), .kind = PH_FILTER_SYMBOL});
+    filters = narrowed(filters,
+                       {.sz = sizeof(ph_filter), .text = finding.function.c_str(), .kind = PH_FILTER_SYMBOL});
   view.filters = filters.data();
   view.nr_filters = filters.size();
 

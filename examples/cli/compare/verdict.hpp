@@ -47,5 +47,6 @@ Verdict judge(std::span<Profile> runs, const EventSet& events, std::size_t nr_ba
 void print_verdict(Output& out, const Verdict& verdict);
 void print_verdict_markdown(Output& out, const Verdict& verdict);
 void print_verdict_json(Output& out, const Verdict& verdict);
+std::string verdict_html(const Verdict& verdict);
 
 }  // namespace cli

@@ -6,6 +6,7 @@
 
 #include "compare/verdict.hpp"
 #include "json.hpp"
+#include "page/markup.hpp"
 #include "printable.hpp"
 #include "table.hpp"
 
@@ -18,16 +19,10 @@ constexpr std::array kHeaders = {"Base", "New",     "Change",        "95% interv
 using Cells = std::array<std::string, kHeaders.size()>;
 using Quote = std::string (*)(std::string_view);
 
-std::string plain(std::string_view name) {
-  std::string text;
-  append_printable(text, name);
-  return text;
-}
-
 /// Any ASCII punctuation can be markup somewhere, and any can be escaped.
 std::string escaped_for_markdown(std::string_view name) {
   std::string text;
-  for (const char c : plain(name))
+  for (const char c : printable(name))
     text.append(std::ispunct(static_cast<unsigned char>(c)) != 0 ? "\\" : "").push_back(c);
   return text;
 }
@@ -99,12 +94,12 @@ void write_test(Json& json, const Verdict& verdict, const TTest& test) {
 }  // namespace
 
 void print_verdict(Output& out, const Verdict& verdict) {
-  out.line(headline(verdict, plain) + "\n" + method(verdict, plain));
+  out.line(headline(verdict, printable) + "\n" + method(verdict, printable));
   if (verdict.findings.empty()) return;
   std::vector<TableColumn> columns;
   for (std::size_t index = 0; index < kHeaders.size(); ++index) {
     const auto append = [&verdict, index](std::string& text, std::uint32_t row) {
-      text += cells_of(verdict, verdict.findings[row], plain)[index];
+      text += cells_of(verdict, verdict.findings[row], printable)[index];
     };
     columns.push_back(index < 3 ? figure_column(kHeaders[index], 8, append)
                                 : text_column(kHeaders[index], append));
@@ -115,7 +110,7 @@ void print_verdict(Output& out, const Verdict& verdict) {
   out.line();
   table.print_header(out);
   for (const std::uint32_t row : rows) table.print_row(out, row);
-  print_paths(out, verdict, plain);
+  print_paths(out, verdict, printable);
 }
 
 void print_verdict_markdown(Output& out, const Verdict& verdict) {
@@ -130,6 +125,28 @@ void print_verdict_markdown(Output& out, const Verdict& verdict) {
   out.line("|--:|--:|--:|---|---|---|---|---|");
   for (const Finding& finding : verdict.findings) print_row(cells_of(verdict, finding, escaped_for_markdown));
   print_paths(out, verdict, escaped_for_markdown);
+}
+
+std::string verdict_html(const Verdict& verdict) {
+  std::string html;
+  Output out([&](std::string_view text) { html += text; });
+  out.line(fmt::format(R"(<section id="verdict" class="{}"><h2>{}</h2><p>{}</p>)",
+                       verdict.has_regression() ? "regression" : "", headline(verdict, escaped_for_html),
+                       method(verdict, escaped_for_html)));
+  const auto print_row = [&](const char* tag, const auto& cells) {
+    out.text() += "<tr>";
+    for (const auto& cell : cells) out.text().append(tag).append(cell);
+    out.line();
+  };
+  out.line("<table>");
+  if (!verdict.findings.empty()) print_row("<th>", kHeaders);
+  for (const Finding& finding : verdict.findings)
+    print_row("<td>", cells_of(verdict, finding, escaped_for_html));
+  out.text() += R"(</table><p class="paths">)";
+  print_paths(out, verdict, escaped_for_html);
+  out.line("</p></section>");
+  out.flush();
+  return html;
 }
 
 void print_verdict_json(Output& out, const Verdict& verdict) {

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "diff/subjects.hpp"
+#include "page/page.hpp"
 #include "printable.hpp"
 
 namespace cli {
@@ -14,6 +15,7 @@ Examples:
   perfhist diff old.data new.data                 Which functions gained and lost
   perfhist diff -g old.data new.data              And through which callers
   perfhist diff --stream old.data new.data        Which hot paths came, went or stayed
+  perfhist diff --html d.html old.data new.data   A page to explore
   perfhist diff -c cycles old.data new.data       Which basic blocks got slower (perf record -b))";
 
 Needs needs_of(const DiffFlags& flags) {
@@ -23,6 +25,7 @@ Needs needs_of(const DiffFlags& flags) {
     throw UsageError("diff compares samples, so it takes no key of branches; try -c cycles or --stream");
   }
   Needs needs = HistsView::needs(flags.hists);
+  if (flags.html) return page_needs(flags.hists.view);
   if (flags.subject == DiffFlags::Subject::kBlocks) needs.dimensions |= PH_DIM_BLOCKS;
   return needs;
 }
@@ -30,6 +33,8 @@ Needs needs_of(const DiffFlags& flags) {
 int run_diff(DiffFlags& flags, Output& out) {
   flags.settle();
   const Needs needs = needs_of(flags);
+  std::optional<OutputFile> page;
+  if (flags.html) page.emplace(*flags.html);
   std::vector<Profile> profiles;
   profiles.reserve(flags.paths.size());
   for (const std::string& path : flags.paths) profiles.emplace_back(flags.input, needs, path);
@@ -39,6 +44,12 @@ int run_diff(DiffFlags& flags, Output& out) {
       std::array{diff_entries, diff_blocks, diff_streams}[static_cast<std::size_t>(flags.subject)];
 
   return show(profiles, out, [&] {
+    if (page) {
+      return write_page({{{flags.paths[0], &profiles[0].evlist()}, {flags.paths[1], &profiles[1].evlist()}},
+                         sets,
+                         flags.hists.view},
+                        *page);
+    }
     if (!flags.json) {
       for (const EventSet& events : sets) compare({flags, profiles, events, out, nullptr});
       return;

@@ -36,6 +36,7 @@ Flags DiffFlags::flags() {
       switch_flag("--children", "Count a sample for its callers too", hists.children),
       separator_flag(separator),
       switch_flag("--json", "Print JSON", json),
+      text_flag("--html", "FILE", "Write a page with a flame graph of the changes", html),
   };
   Flags all = join({own, pairing.flags(),
                     without_clashes(inherited, own,
@@ -74,6 +75,12 @@ void DiffFlags::refuse_flags_of_other_subjects() const {
       if (std::ranges::count(given_, name) > 0) throw UsageError(fmt::format("{} {}", name, reason));
     }
   };
+  if (html) {
+    refuse({"--compute", "--stream", "--baseline-only", "--period", "--formula", "--order", "--sort",
+            "--call-graph", "--inverted", "--children", "--hierarchy", "--field-separator", "--percent-limit",
+            "--json"},
+           "does not go with --html, whose page has its own views");
+  }
   if (subject != Subject::kStreams) refuse({"--max-streams", "--by"}, "needs --stream");
   if (subject != Subject::kEntries) {
     refuse({"--period", "--formula", "--order", "--sort", "--call-graph", "--inverted", "--children",
@@ -93,6 +100,7 @@ void DiffFlags::settle() {
   if (opts.order >= paths.size())
     throw UsageError(fmt::format("-o {} names no file; the baseline is 0", opts.order));
   if (subject == Subject::kStreams && paths.size() > 2) throw UsageError("--stream compares two files");
+  if (html && paths.size() > 2) throw UsageError("--html compares two files");
 
   CallchainFlags& callchain = hists.callchain;
   if (!callchain.requested) callchain.mode = CallchainFlags::Mode::kNone;

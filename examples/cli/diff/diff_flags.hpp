@@ -19,6 +19,7 @@ struct DiffFlags {
   Subject subject = Subject::kEntries;
   ph_diff_opts opts{.sz = sizeof(ph_diff_opts), .baseline_weight = 1, .weight = 1, .order = 1};
   std::string separator;
+  std::optional<std::string> html;
   bool periods = false;
   bool formula = false;
   bool json = false;

@@ -81,7 +81,7 @@ class LiveSource : public RefreshSource {
   // /proc is read once the events are on, so that no mapping falls between the two.
   void start_sampling(const LiveOptions& options) {
     if (!options.command.empty()) {
-      targets_.push_back(watch_exit(workload_.emplace(options.command).pid()));
+      targets_.push_back(watch_exit(workload_.emplace(options.command, options.keeps_off_terminal).pid()));
       if (!options.all_cpus) sampler_.follow_from_exec(workload_->pid());
     }
     for (const int pid : options.pids) {

@@ -1,5 +1,6 @@
 #include "workload.hpp"
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -27,7 +28,7 @@ namespace {
 
 }  // namespace
 
-Workload::Workload(std::vector<std::string> command) : command_(std::move(command)) {
+Workload::Workload(std::vector<std::string> command, bool keeps_off_terminal) : command_(std::move(command)) {
   for (const int child : children_of(getpid())) other_children_.insert(child);
   std::vector<char*> argv;
   argv.reserve(command_.size() + 1);
@@ -44,6 +45,9 @@ Workload::Workload(std::vector<std::string> command) : command_(std::move(comman
   if (pid_ < 0) fail(errno, "fork");
   if (pid_ == 0) {
     close(channel_.get());
+    for (int stream = 0; keeps_off_terminal && stream <= STDERR_FILENO; ++stream) {
+      if (isatty(stream) != 0) dup2(open("/dev/null", O_RDWR | O_CLOEXEC), stream);
+    }
     exec_when_told(child_end.get(), argv.data());
   }
 }

@@ -10,7 +10,7 @@ namespace cli::live {
 /// A launched command. It waits before its exec until start(), so that sampling misses nothing.
 class Workload {
  public:
-  explicit Workload(std::vector<std::string> command);
+  Workload(std::vector<std::string> command, bool keeps_off_terminal);
   /// Ends the command and all that it started: by SIGTERM, and after a second by SIGKILL.
   ~Workload();
 

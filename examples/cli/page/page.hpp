@@ -1,0 +1,32 @@
+// The HTML page: one file that holds its data, script and style, and makes no request.
+#pragma once
+#include <span>
+#include <string>
+#include <vector>
+
+#include "compare/verdict.hpp"
+#include "output_file.hpp"
+
+namespace cli {
+
+struct Page {
+  /// What the page looks at: one profile, or a baseline and another.
+  struct Side {
+    std::string name;
+    Evlist* evlist;
+  };
+
+  std::vector<Side> sides;
+  std::vector<EventSet> events;  ///< The first is shown first.
+  const ViewFlags& view;
+  /// If there is one, each side is the sum of its runs, and all shares are of the base's total.
+  const Verdict* verdict = nullptr;
+};
+
+/// What a page uses of each sample.
+Needs page_needs(const ViewFlags& view);
+
+/// Writes the page and commits the file.
+void write_page(const Page& page, OutputFile& file);
+
+}  // namespace cli

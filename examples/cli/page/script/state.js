@@ -1,0 +1,43 @@
+// All that the reader has chosen. It lives in the URL's fragment, so a link or the back button restores it.
+
+const DEFAULTS = {
+  event: "0",
+  scope: "0",
+  direction: "down",
+  widths: "both",
+  zoom: "0",
+  search: "",
+  tab: "functions",
+  row: "",
+  sort: "",
+  theme: "",
+};
+
+/** @typedef {typeof DEFAULTS} State */
+
+export const state = { ...DEFAULTS };
+const STATE_KEYS = /** @type {(keyof State)[]} */ (Object.keys(DEFAULTS));
+let onChange = () => {};
+
+function readFragment() {
+  const given = new URLSearchParams(location.hash.slice(1));
+  for (const key of STATE_KEYS) state[key] = given.get(key) ?? DEFAULTS[key];
+  onChange();
+}
+
+/** @param {() => void} render Called now, and after each change. */
+export function watch(render) {
+  onChange = render;
+  addEventListener("hashchange", readFragment);
+  readFragment();
+}
+
+/** @param {Partial<State>} changes */
+export function update(changes) {
+  const isStep = changes.zoom !== undefined && changes.zoom !== state.zoom;
+  Object.assign(state, changes);
+  const changed = STATE_KEYS.filter((key) => state[key] !== DEFAULTS[key]);
+  const fragment = `#${new URLSearchParams(changed.map((key) => [key, state[key]]))}`;
+  history[isStep ? "pushState" : "replaceState"](null, "", fragment);
+  onChange();
+}

@@ -1,0 +1,121 @@
+"""The terminal browser in tmux, with figures by arithmetic."""
+import re
+import subprocess
+import unittest
+
+from command_case import CommandCase
+from perf_data import BASIC, CALLCHAIN, Event, Recording
+from tmux import TMUX, Terminal
+
+SECOND = 10**9
+
+
+@unittest.skipUnless(TMUX, "tmux is not installed")
+class Browser(CommandCase):
+    def setUp(self):
+        super().setUp()
+        self.record([(1, "main;add", 10), (1, "main;parse;read", 45), (2, "main;add", 25), (2, "main;draw", 20)])
+
+    def record(self, samples):
+        """Each is a pid, a stack, a period and perhaps a second."""
+        recording = Recording(Event(sample_type=BASIC | CALLCHAIN))
+        for pid, name in enumerate("AB", 1):
+            recording.comm(pid, name)
+        for pid, stack, period, *second in samples:
+            recording.kernel_stack(stack, pid=pid, period=period, time=10 + sum(second) * SECOND)
+        self.use(recording)
+
+    def start(self, *words, shows="? help", **options):
+        self.terminal = Terminal(self.folder, self.command_line(*words), **options)
+        self.addCleanup(self.terminal.close)
+        self.terminal.wait(shows)
+
+    def expect(self, keys, rows):
+        self.terminal.press(*keys)
+        self.terminal.wait(lambda lines: [line for line in lines[2:-1] if line] == rows)
+
+    def cursor_line(self, lines):
+        return lines[self.terminal.value("cursor_y")]
+
+    def test_a_zoom_in_a_hierarchy_sorts_the_parents_again(self):
+        self.start("report", "--hierarchy", "-s", "comm,sym", "-g", "none")
+        self.expect([], ["+ 55.00% A", "+ 45.00% B"])
+        self.expect("E", ["- 55.00% A", "45.00% [k] read", "10.00% [k] add",
+                          "- 45.00% B", "25.00% [k] add", "20.00% [k] draw"])
+        self.expect(["/", "add", "Enter"], ["- 25.00% B", "25.00% [k] add", "- 10.00% A", "10.00% [k] add"])
+        self.expect(["Escape", "C"], ["+ 55.00% A", "+ 45.00% B"])
+        self.expect(["o", "sym,comm", "Enter"], ["+ 45.00% [k] read", "+ 35.00% [k] add", "+ 20.00% [k] draw"])
+        self.expect(["Home", "Down", "Enter", "Down", "t"], ["- 25.00% [k] add", "25.00% B", "+ 20.00% [k] draw"])
+        self.terminal.wait("Thread: B")
+        self.expect("F", ["- 55.56% [k] add", "55.56% B", "+ 44.44% [k] draw"])
+        self.expect("tC", ["+ 45.00% [k] read", "+ 35.00% [k] add", "+ 20.00% [k] draw"])
+
+    def test_trees_children_and_order_switch_without_the_file(self):
+        self.start("report", "--no-children", "-s", "sym")
+        self.data.unlink()
+        rest = ["+ 35.00% [k] add", "+ 20.00% [k] draw"]
+        self.expect(["Enter"], ["- 45.00% [k] read", "+ 45.00% read", *rest])
+        self.expect(["Down", "+"], ["- 45.00% [k] read", "- 45.00% read", "parse", "main", *rest])
+        self.expect(["G", "C", "e"], ["- 45.00% [k] read", "- 45.00% main", "parse", "read", *rest])
+        self.expect(["C", "c", "L", "40", "Enter"],
+                    ["+ 100.00% 0.00% [k] main", "+ 45.00% 45.00% [k] read", "+ 45.00% 0.00% [k] parse"])
+        self.expect("w", ["+ 45.00% 1 read < parse < main", "+ 35.00% 2 add < main", "+ 20.00% 1 draw < main"])
+
+    def test_a_zoom_to_an_object_and_the_next_event(self):
+        (self.folder / "script").write_text("app 1 1.0: 60 cycles: 10 work (/bin/app)\n"
+                                            "app 1 1.1: 40 cycles: 20 copy (/lib/libc.so)\n"
+                                            "app 1 1.2: 7 misses: 20 copy (/lib/libc.so)\n")
+        self.start("report", "-i", "script", "-s", "dso,sym")
+        self.expect(["Down", "d"], ["40.00% libc.so [.] copy"])
+        self.expect("d", ["60.00% app [.] work", "40.00% libc.so [.] copy"])
+        self.expect(["Tab"], ["100.00% libc.so [.] copy"])
+
+    def test_a_choice_that_fails_says_why_and_changes_nothing(self):
+        self.start("report", "--no-children", "-s", "comm", "-g", "none")
+        for keys, cause in (["o", "nonsense", "Enter"], "nonsense"), (["o", "time", "Enter"], "time"), ("d", "dso"):
+            self.expect(keys, ["55.00% A", "45.00% B"])
+            self.terminal.wait(lambda lines: cause in lines[-1] and not lines[-1].startswith("Sort keys"))
+        self.terminal.press("?")
+        self.terminal.wait("Undo the last zoom")
+
+    def test_top_keeps_the_cursor_on_its_entry(self):
+        steady = [(1, name, period, second) for second in range(400) for name, period in (("first", 50), ("second", 30))]
+        self.record(steady + [(1, "late", 500, second) for second in range(8, 400)])
+        self.start("top", "-i", "perf.data", "-d", "1", "-s", "sym", shows="[k] second")
+        self.terminal.press("Down")
+        self.terminal.wait(lambda lines: "second" in self.cursor_line(lines) and self.terminal.value("cursor_y") == 3)
+        self.terminal.wait(lambda lines: "late" in lines[2] and "second" in lines[4] == self.cursor_line(lines))
+
+    def test_long_and_wide_names_survive_a_resize(self):
+        (self.folder / "names").write_text(f"{'語' * 200} 3\ncafé\x1b[2J 2\n{'x' * 60}end 1\n")
+        self.start("report", "-i", "names", "--no-children", "-s", "sym", "-g", "none", width=41)
+        self.expect([], ["50.00% [.] " + "語" * 11, r"33.33% [.] café\x1b[2J", "16.67% [.] " + "x" * 23])
+        for width, height in (3, 2), (100, 10):
+            self.terminal.tmux("resize-window", "-x", width, "-y", height)
+        self.expect([], ["50.00% [.] " + "語" * 41, r"33.33% [.] café\x1b[2J", "16.67% [.] " + "x" * 60 + "end"])
+        self.terminal.press(*["Right"] * 9)
+        self.terminal.wait(lambda lines: lines[4] == "xxxxxxend")
+
+    def test_the_terminal_is_restored_however_it_ends(self):
+        for end, code in ("q", 0), ("C-c", 0), ("TERM", 0), ("C-\\", 131):
+            with self.subTest(end):
+                self.start("report")
+                if end == "TERM":
+                    subprocess.run(["pkill", "-P", str(self.terminal.value("pane_pid"))], check=True)
+                else:
+                    self.terminal.press(end)
+                self.assertIn(f"exit {code}", self.terminal.wait("restored"))
+                self.assertEqual([self.terminal.value(name) for name in ("alternate_on", "cursor_flag")], [0, 1])
+
+    def test_no_color(self):
+        for value in "", "1":
+            self.start("report", NO_COLOR=value)
+            colours = re.findall(r"\x1b\[[34][0-7]m", self.terminal.tmux("capture-pane", "-p", "-e"))
+            self.assertEqual(bool(colours), not value)
+
+    def test_text_on_request_in_a_pipe_and_on_a_dumb_terminal(self):
+        self.start("report", "--stdio", "-g", "none", shows="# Samples")
+        self.terminal = Terminal(self.folder, ["env", "TERM=dumb", *self.command_line("report", "-g", "none")])
+        self.addCleanup(self.terminal.close)
+        self.terminal.wait("# Samples")
+        self.assert_fails(1, "terminal", "report", "--tui")

@@ -1,0 +1,225 @@
+"""The HTML page in headless Chromium, beside `report` and figures by arithmetic."""
+import json
+import re
+import unittest
+
+from chromium import CHROMIUM, Chromium
+from command_case import CommandCase, recording_of
+from perf_data import BASIC, BRANCH_STACK, CALLCHAIN, Event, Recording
+
+ROW = 18  # The height of a frame.
+STACKS = {"main;parse;read": 400, "main;draw;read": 100, "main;draw": 250, "main;walk;walk;walk": 150, "idle": 100}
+HOSTILE = "</script><img src=x onerror=document.title='taken'><!--<script>{{data}}&lt"
+
+
+def folded(stacks):
+    return "".join(f"{stack} {period}\n" for stack, period in stacks.items())
+
+
+@unittest.skipUnless(CHROMIUM, "chromium is not installed")
+class PageCase(CommandCase):
+    @classmethod
+    def setUpClass(cls):
+        cls.browser = Chromium()
+        cls.addClassCleanup(cls.browser.close)
+
+    def tearDown(self):
+        self.browser.drawn()
+        requests = {seen["request"]["url"].split("#")[0] for seen in self.browser.seen("Network.requestWillBeSent")}
+        self.assertEqual(requests - {"data:,"}, {self.url})
+        errors = [seen for seen in self.browser.seen("Log.entryAdded") if seen["entry"]["level"] == "error"]
+        self.assertEqual(self.browser.seen("Runtime.exceptionThrown") + errors, [])
+
+    def save(self, name, stacks):
+        (self.folder / name).write_text(folded(stacks))
+        return name
+
+    def open(self, fragment=""):
+        self.url = (self.folder / "page.html").as_uri()
+        self.browser.open(self.url + fragment)
+
+    def export(self, *flags):
+        self.output("export", "--to", "html", "-o", "page.html", *flags)
+        self.open()
+
+    def text(self, selector):
+        return self.browser.evaluate(f"document.querySelector({json.dumps(selector)}).innerText")
+
+    def table(self, selector="#rows"):
+        return self.browser.evaluate(f"""[...document.querySelectorAll('{selector} tbody tr')]
+            .map(row => [...row.cells].map(cell => cell.textContent.trim()))""")
+
+    def choose(self, selector, label):
+        self.browser.evaluate(f"""{{ const select = document.querySelector('{selector}');
+            select.selectedIndex = [...select.options].findIndex(option => option.text == {json.dumps(label)});
+            select.dispatchEvent(new Event('change')); }}""")
+
+    def frame_at(self, fraction, depth, clicks=False):
+        """The tooltip's lines, or None where there is no frame."""
+        box = self.browser.box("canvas")
+        self.browser.mouse(box["x"] + fraction * box["width"], box["y"] + (depth + 0.5) * ROW, clicks)
+        self.browser.drawn()
+        return self.browser.evaluate("""{ const tip = document.querySelector('#tooltip');
+            tip.hidden ? null : [...tip.children].map(line => line.textContent) }""")
+
+    def pixel(self, fraction, depth):
+        return self.browser.evaluate(f"""{{ const canvas = document.querySelector('canvas');
+            [...canvas.getContext('2d').getImageData({fraction} * canvas.width, {depth * ROW + 1}, 1, 1).data] }}""")
+
+    def reported(self, *flags):
+        """What `report` prints, in the page's columns."""
+        rows = [row.split() for row in self.rows("-n", "-s", "sym", *flags)]
+        return sorted([own, total, count, name] for total, own, count, _, name in rows)
+
+
+class OneProfile(PageCase):
+    def setUp(self):
+        super().setUp()
+        self.use(recording_of(STACKS))
+        self.export()
+
+    def test_the_table_has_the_figures_of_the_report_and_sorts(self):
+        self.assertEqual(sorted(row[:4] for row in self.table()), self.reported())
+        self.assertEqual([row[3] for row in self.table()][:4], ["read", "draw", "walk", "idle"])
+        self.browser.click("th:nth-child(2) button")
+        self.assertEqual([row[3] for row in self.table()], ["main", "read", "parse", "draw", "walk", "idle"])
+        for first in "draw", "walk":
+            self.browser.click("th:nth-child(4) button")
+            self.assertEqual(self.table()[0][3], first)
+
+    def test_the_top_rows_need_no_script(self):
+        self.assertIn("<tr><td>50.00%<td>50.00%<td>read<td>[kernel.kallsyms]", (self.folder / "page.html").read_text())
+
+    def test_a_click_zooms_and_the_fragment_restores_it(self):
+        kernel = "[kernel.kallsyms]"
+        self.assertEqual(self.frame_at(0.5, 2), ["draw", kernel, "Total 35.00%", "Self 25.00%", "2 samples"])
+        self.assertIsNone(self.frame_at(0.95, 2))
+        self.frame_at(0.5, 2, clicks=True)
+        for _ in "as clicked", "from the fragment":
+            self.assertEqual(self.frame_at(0.95, 2)[0], "draw")
+            self.assertEqual(self.frame_at(0.27, 3)[::2], ["read", "Total 10.00%", "1 samples"])
+            self.assertIsNone(self.frame_at(0.30, 3))  # 100 of 350 is 0.286.
+            self.open(self.browser.evaluate("location.hash"))
+        self.browser.press("Escape")
+        self.assertEqual(self.frame_at(0.1, 2)[0], "parse")
+
+    def test_the_keyboard_moves_and_zooms(self):
+        self.browser.press("g", "ArrowDown", "ArrowDown", "ArrowRight")
+        self.assertRegex(self.text("#status"), "^draw .* Total 35.00%")
+        self.browser.press("Enter")
+        self.assertEqual(self.frame_at(0.95, 2)[0], "draw")
+        self.browser.press("Backspace")
+        self.assertEqual(self.frame_at(0.95, 2)[0], "walk")
+        self.browser.click("#rows tbody tr")
+        self.browser.press("ArrowDown", "ArrowDown")
+        self.assertEqual(self.text("#details h2"), "walk")
+
+    def test_bottom_up_starts_at_the_leaves(self):
+        self.browser.press("b")
+        self.assertEqual(self.frame_at(0.45, 1)[::2], ["read", "Total 50.00%", "2 samples"])
+        self.assertEqual([self.frame_at(x, 2)[0] for x in (0.35, 0.45)], ["parse", "draw"])
+
+    def test_a_search_counts_each_sample_once_and_fades_the_rest(self):
+        for search, matched in [("walk", "1 function: 15.00%"), ("^(read|draw)", "2 functions: 75.00%"),
+                                ("(", "No match")]:
+            self.browser.press("/", *search, "Escape")
+            self.assertEqual(self.text("#matched"), matched)
+            self.assertEqual(self.pixel(0.8, 2)[3] == 255, search == "walk")
+
+    def test_callers_and_callees(self):
+        self.browser.click("#rows tbody tr")
+        self.assertEqual([row[:2] for row in self.table(".callers")], [["40.00%", "parse"], ["10.00%", "draw"]])
+        self.browser.click("#rows tbody tr:nth-child(3)")
+        self.assertEqual([row[:2] for row in self.table(".callees")], [["15.00%", "walk"]])
+
+    def test_a_stream_lights_up_its_path(self):
+        self.browser.click("[data-tab=streams]")
+        self.assertEqual(self.table()[0], ["40.00%", "1", "read \u2190 parse \u2190 main"])
+        self.browser.click("#rows tbody tr")
+        self.assertEqual([self.pixel(x, 3)[3] == 255 for x in (0.3, 0.45, 0.8)], [True, False, False])
+
+    def test_dark(self):
+        def paper():
+            return int(re.search(r"\d+", self.browser.evaluate("getComputedStyle(document.body).backgroundColor"))[0])
+
+        self.assertGreater(paper(), 200)
+        self.browser.press("d")
+        self.assertLess(paper(), 50)
+
+    def test_a_fragment_of_nonsense_shows_the_whole(self):
+        self.open("#event=9&scope=x&zoom=1e9&tab=blocks&row=length&sort=77&widths=none&direction=sideways")
+        self.assertEqual(self.frame_at(0.1, 2)[0], "parse")
+
+
+class OtherProfiles(PageCase):
+    def test_names_stay_text(self):
+        self.export("-i", self.save("<img src=y>", {f"main;{HOSTILE}": 5}))
+        self.browser.click("#rows tbody tr")
+        self.assertEqual([self.table()[0][3], self.frame_at(0.5, 2)[0], self.text("#details h2")], [HOSTILE] * 3)
+        self.assertEqual(self.browser.evaluate("[document.title, document.images.length]"),
+                         ["<img src=y> - perfhist", 0])
+        self.assertNotIn("<img", (self.folder / "page.html").read_text())
+
+    def test_an_event_a_command_and_a_thread_can_be_chosen(self):
+        recording = Recording(Event(sample_type=BASIC | CALLCHAIN))
+        for pid, comm, stack, period in (1, "A", "main;add", 10), (2, "A", "main;draw", 30), (3, "B", "idle", 60):
+            recording.comm(pid, comm)
+            recording.kernel_stack(stack, pid=pid, period=period, time=10)
+        self.use(recording)
+        self.export("-i", "perf.data", self.save("other", {"elsewhere": 1}))
+        for label, flags in ("A", ["-c", "A"]), ("A (2)", ["--tid", "2"]), ("All", []):
+            self.choose("#scope", label)
+            self.assertEqual(sorted(row[:4] for row in self.table()), self.reported("--percentage", "relative", *flags))
+        self.choose("#event", "samples")
+        self.assertEqual([row[3] for row in self.table()], ["elsewhere"])
+
+    def test_what_is_too_small_folds_and_totals_stay_true(self):
+        many = {f"main;many;f{number % 250};g{number}": 1 for number in range(60000)}
+        self.export("-i", self.save("wide", many | {"main;hot": 20000}))
+        self.assertLess((self.folder / "page.html").stat().st_size, 2e6)
+        self.assertEqual(self.frame_at(0.5, 2)[2:], ["Total 75.00%", "Self 0.00%", "60,000 samples"])
+        self.frame_at(0.001, 3, clicks=True)
+        self.assertEqual(self.frame_at(0.5, 4), ["[other]", "Frames too small to draw", "Total 0.30%"])
+        self.browser.press("/", *"^g")
+        self.assertIn("at least", self.text("#matched"))
+
+    def test_negative_periods_have_room(self):
+        self.export("-i", self.save("heap", {"main;grow": 75, "main;shrink": -25}))
+        self.assertEqual(self.frame_at(0.9, 2)[::2][:2], ["shrink", "Total -25.00%"])
+
+    def test_blocks(self):
+        recording = Recording(Event(sample_type=BASIC | BRANCH_STACK))
+        for source, cycles in (0x20, 30), (0x20, 45), (0x40, 25):
+            recording.sample(source, words={BRANCH_STACK: [2, source, 0x50, cycles << 4, 0x8, 0x10, 0]})
+        self.use(recording)
+        self.export()
+        self.browser.press("3")
+        self.assertEqual([row[:2] for row in self.table()], [["75.00%", "37"], ["25.00%", "25"]])
+
+
+class Comparisons(PageCase):
+    def test_a_diff_shows_gain_loss_and_what_vanished(self):
+        old = self.save("old", {"main;same": 40, "main;grows": 10, "main;gone": 50})
+        new = self.save("new", {"main;same": 80, "main;grows": 110, "main;fresh": 10})
+        self.assertEqual(self.output("diff", "--html", "page.html", old, new), "")
+        self.open()
+        self.assertEqual([row[:3] + row[4:5] for row in self.table()][:3],
+                         [["-50.00%", "50.00%", "0.00%", "gone"], ["+45.00%", "10.00%", "55.00%", "grows"],
+                          ["+5.00%", "0.00%", "5.00%", "fresh"]])
+        self.assertEqual(self.frame_at(0.8, 2)[::2][:2], ["gone", "Total 50.00% \u2192 0.00% (-50.00%)"])
+        same, grows, gone = (self.pixel(x, 2) for x in (0.3, 0.6, 0.9))
+        self.assertEqual(same[0], same[2])
+        self.assertGreater(grows[0], grows[2] + 50)
+        self.assertGreater(gone[2], gone[0] + 30)
+        self.choose("#widths", "After")
+        self.assertEqual([self.frame_at(x, 2)[0] for x in (0.5, 0.9, 0.99)], ["grows", "same", "fresh"])
+        self.assert_fails(2, "--html", "diff", "--html", "page.html", "--stream", old, new)
+
+    def test_a_verdict_is_in_shares_of_the_base(self):
+        base = [self.save(f"base{run}", {"main;a": 500 + run, "main;<b>": 500 - run}) for run in (-1, 0, 1)]
+        new = [self.save(f"new{run}", {"main;a": 500, "main;<b>": 700 + run}) for run in (-2, -1, 1, 2)]
+        done = self.perfhist("compare", "--html", "page.html", "--base", *base, "--new", *new)
+        self.assertEqual(done.returncode, 3)
+        self.open()
+        self.assertEqual(self.text("#verdict h2"), "Regression in <b>.")
+        self.assertEqual(self.table()[0][:5], ["+20.00%", "50.00%", "70.00%", "+20.00%", "<b>"])
