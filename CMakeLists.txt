@@ -15,14 +15,15 @@ if(PROJECT_IS_TOP_LEVEL)
   include(cmake/developer.cmake)
 endif()
 
-if(NOT TARGET absl::flat_hash_set) # A host may build its own.
+if(NOT TARGET absl::hash) # A host may build its own.
   find_package(absl REQUIRED)
 endif()
+find_package(Threads REQUIRED)
 add_library(perfhist_core INTERFACE)
 add_library(perfhist::core ALIAS perfhist_core)
 target_compile_features(perfhist_core INTERFACE cxx_std_20)
 target_include_directories(perfhist_core INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-target_link_libraries(perfhist_core INTERFACE absl::flat_hash_set absl::hash)
+target_link_libraries(perfhist_core INTERFACE absl::hash absl::span Threads::Threads)
 
 if(NOT PERFHIST_CORE_ONLY)
   add_subdirectory(lib)

@@ -25,7 +25,9 @@ int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
     known_bits(given.flags, PH_EVLIST_NO_DEMANGLE, "opts->flags");
     const EvlistOptions kept{.drop = known_bits(given.drop, 2 * PH_DIM_BLOCKS - 1, "opts->drop"),
                              .time_quantum = given.time_quantum,
-                             .max_bytes = given.max_bytes};
+                             .max_bytes = given.max_bytes,
+                             .max_threads = given.max_threads};
+    known_bits(given.reserved, 0, "opts->reserved");
     const SymbolOptions symbols{.symfs = std::string(text_or(given.symfs)),
                                 .kallsyms = std::string(text_or(given.kallsyms)),
                                 .vmlinux = std::string(text_or(given.vmlinux)),

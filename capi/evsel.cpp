@@ -3,6 +3,18 @@
 using namespace perfhist;
 using namespace perfhist::capi;
 
+namespace {
+
+/// Tries the short way, if the sample is nothing but ids and figures.
+[[gnu::always_inline]] inline bool add_again(Evsel& evsel, const ph_sample& given) {
+  const bool has_more = given.context != nullptr || (given.depth | given.nr_branches | given.reserved) != 0 ||
+                        given.flags > PH_SAMPLE_EXACT;
+  return given.stack_id != 0 && !has_more &&
+         detail::Access::add_again(evsel, given.stack_id, given.context_id, weight_of(given), given.time);
+}
+
+}  // namespace
+
 int ph_evsel__info(const ph_evsel* evsel, ph_evsel_info* info) {
   return guard([&] {
     const Evsel& self = required(evsel, "evsel").evsel;
@@ -30,8 +42,14 @@ int ph_evsel__add_samples(ph_evsel* evsel, const ph_sample* samples, size_t nr_s
     const InputArray given(samples, nr_samples, stride, "samples");
     std::size_t index = 0;
     try {
-      for (; index < nr_samples; ++index, ++self.nr_added)
-        check(self.evsel.add(self.owner.converter.convert(given[index])));
+      for (ph_sample copy; index < nr_samples; ++index, ++self.nr_added) {
+        constexpr std::size_t kAhead = 8;
+        if (index + 2 * kAhead < nr_samples)
+          detail::Access::prefetch(self.evsel, given.unchecked(index + 2 * kAhead).stack_id,
+                                   given.unchecked(index + kAhead).stack_id);
+        const ph_sample& sample = given.at(index, copy);
+        if (!add_again(self.evsel, sample)) check(self.evsel.add(self.owner.converter.convert(sample)));
+      }
     } catch (const Refusal& refusal) {
       refuse(refusal.status.code(), "sample " + std::to_string(index) + ": " + refusal.status.message());
     }

@@ -6,15 +6,19 @@
 
 namespace perfhist::capi {
 
+inline Weight weight_of(const ph_sample& given) {
+  const bool exact = (given.flags & PH_SAMPLE_EXACT) != 0;
+  const std::int64_t count = given.count != 0 || exact ? given.count : 1;
+  return {count, given.period != 0 || exact ? given.period : count};
+}
+
 /// Converts samples into buffers that it reuses. A result lasts until the next call.
 class SampleConverter {
  public:
   Sample convert(const ph_sample& given) {
     known_bits(given.reserved, 0, "sample->reserved");
     known_bits(given.flags, PH_SAMPLE_EXACT | PH_SAMPLE_SOME_BRANCHES, "sample->flags");
-    const bool exact = (given.flags & PH_SAMPLE_EXACT) != 0;
-    const std::int64_t count = given.count != 0 || exact ? given.count : 1;
-    Sample sample{.weight = {count, given.period != 0 || exact ? given.period : count},
+    Sample sample{.weight = weight_of(given),
                   .time = given.time,
                   .stack_id = InternedId{given.stack_id},
                   .context_id = InternedId{given.context_id}};

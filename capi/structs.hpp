@@ -61,10 +61,21 @@ class InputArray {
     if (stride_ < kFirstSize<T> || (size > 1 && stride_ % alignof(T) != 0)) refuse_stride();
   }
 
+  /// The element itself, or if its size is not ours, `copy` filled from it.
+  const T& at(std::size_t index, T& copy) const {
+    const T& element = unchecked(index);
+    if (element.sz > stride_) refuse_stride();
+    return element.sz == sizeof(T) ? element : copy = input(&element, name_);
+  }
+
   T operator[](std::size_t index) const {
-    const auto* element = reinterpret_cast<const T*>(first_ + index * stride_);
-    if (element->sz > stride_) refuse_stride();
-    return input(element, name_);
+    T copy;
+    return at(index, copy);
+  }
+
+  /// Only the members of its first release may be read, and they may be nonsense.
+  const T& unchecked(std::size_t index) const {
+    return *reinterpret_cast<const T*>(first_ + index * stride_);
   }
 
  private:

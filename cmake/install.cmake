@@ -15,7 +15,7 @@ if(NOT PERFHIST_CORE_ONLY)
 
   # Listed as libraries and not as packages, so that a user of the shared library needs none of their files.
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(PERFHIST_ABSEIL QUIET absl_flat_hash_set absl_hash)
+  pkg_check_modules(PERFHIST_ABSEIL QUIET absl_hash)
   set(private_libraries ${PERFHIST_ABSEIL_LDFLAGS} ${PERFHIST_LIBRARIES_LDFLAGS} -liberty -lstdc++ -lm)
   list(JOIN private_libraries " " private_libraries)
   file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})

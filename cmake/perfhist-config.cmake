@@ -2,10 +2,11 @@
 # are there for a project that has C++ enabled and Abseil installed. Each name is also a component.
 include(${CMAKE_CURRENT_LIST_DIR}/perfhist-c.cmake OPTIONAL)
 
-if(CMAKE_CXX_COMPILER_LOADED AND NOT TARGET absl::flat_hash_set)
+if(CMAKE_CXX_COMPILER_LOADED AND NOT TARGET absl::hash)
   find_package(absl QUIET)
 endif()
-if(TARGET absl::flat_hash_set)
+if(TARGET absl::hash)
+  find_package(Threads REQUIRED)
   include(${CMAKE_CURRENT_LIST_DIR}/perfhist-cxx.cmake)
 endif()
 

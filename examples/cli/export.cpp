@@ -57,10 +57,8 @@ struct Export {
   }
 
   Page page_of(Profile& profile) const {
-    const std::string name =
-        paths[0] + (paths.size() > 1 ? " and " + std::to_string(paths.size() - 1) + " more" : "");
     const Event& first = profile.event_named(event_name);
-    Page page{{{name, &profile.evlist()}}, {{first}}, view};
+    Page page{{{name_of_files(paths), &profile.evlist()}}, {{first}}, view};
     for (const Event& event : profile.events()) {
       if (&event != &first && !event_name) page.events.push_back({event});
     }

@@ -10,6 +10,7 @@ namespace cli {
 struct TextStyle {
   std::string separator;  ///< Between columns and between folded frames; empty for perf's usual layout.
   bool headers = true;
+  std::uint32_t jobs = 1;
 };
 
 Flag separator_flag(std::string& separator);

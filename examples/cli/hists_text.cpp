@@ -2,6 +2,7 @@
 
 #include "callchain_text.hpp"
 #include "hists_output.hpp"
+#include "in_order.hpp"
 #include "names.hpp"
 #include "numbers.hpp"
 #include "printable.hpp"
@@ -96,8 +97,7 @@ void print_hists(Output& out, const Listing& listing, const HistsView& view, con
   }
 
   const ph_callchain_opts opts = view.flags().callchain.opts();
-  CallchainPrinter printer(out, view.flags().callchain, style.separator, info.scale);
-  for (std::size_t row = 0; row < entries.size(); ++row) {
+  const auto print_row = [&](std::size_t row) {
     const std::uint32_t entry = entries[row];
     table.print_row(out, entry);
     if (info.nr_levels > 1 && listing.entry(entry).nr_children > 0) {
@@ -105,15 +105,33 @@ void print_hists(Output& out, const Listing& listing, const HistsView& view, con
                                                         : entries.size() == view.flags().max_entries;
       if (!shows_child)
         table.print_note(out, entry, fmt::format("no entry >= {:.2f}%", view.flags().percent_limit));
-      continue;
     }
-    const std::optional<Callchain> callchain =
-        view.callchains() ? listing.callchain(entry, opts) : std::nullopt;
-    if (!callchain || callchain->nr_nodes() == 0) continue;
-    const bool led_by_symbol = view.fields().led_by_symbol;
-    const ph_hist_key symbol = led_by_symbol ? listing.key(entry, {}, 0) : ph_hist_key{};
-    printer.print(*callchain, listing.value(entry), led_by_symbol ? &symbol : nullptr);
+  };
+  const auto has_tree = [&](std::uint32_t entry) {
+    if (!view.callchains() || listing.entry(entry).nr_children > 0) return false;
+    // Only where signs cancel can a node be larger than its entry. The library rounds the threshold down.
+    const double least = static_cast<double>(info.base) * opts.threshold / 100 - 1;
+    return opts.mode == PH_CALLCHAIN_FRACTAL || info.base != info.period ||
+           static_cast<double>(listing.value(entry).children_period) >= least;
+  };
+  std::vector<std::size_t> rows_with_trees;
+  for (std::size_t row = 0; row < entries.size(); ++row) {
+    if (has_tree(entries[row])) rows_with_trees.push_back(row);
   }
+
+  CallchainPrinter printer(out, view.flags().callchain, style.separator, info.scale);
+  std::size_t next_row = 0, next_tree = 0;
+  const auto print_tree = [&](const std::optional<Callchain>& callchain) {
+    const std::size_t row = rows_with_trees[next_tree++];
+    while (next_row <= row) print_row(next_row++);
+    const bool led_by_symbol = view.fields().led_by_symbol;
+    const ph_hist_key symbol = led_by_symbol ? listing.key(entries[row], {}, 0) : ph_hist_key{};
+    if (callchain) printer.print(*callchain, listing.value(entries[row]), led_by_symbol ? &symbol : nullptr);
+  };
+  in_order(
+      rows_with_trees.size(), style.jobs,
+      [&](std::size_t tree) { return listing.callchain(entries[rows_with_trees[tree]], opts); }, print_tree);
+  while (next_row < entries.size()) print_row(next_row++);
   out.line("\n");
 }
 

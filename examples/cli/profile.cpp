@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <sched.h>
 
+#include <algorithm>
 #include <map>
 
 #include "errors.hpp"
+#include "flag_values.hpp"
 #include "progress_bar.hpp"
 #include "time_ranges.hpp"
 
@@ -21,6 +23,11 @@ const char* or_null(const std::optional<std::string>& text) { return text ? text
 
 }  // namespace
 
+std::uint32_t usable_cpus() {
+  cpu_set_t cpus;
+  return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? static_cast<std::uint32_t>(CPU_COUNT(&cpus)) : 1;
+}
+
 Flags InputFlags::flags() {
   return {
       text_flag("-i,--input", "FILE", "The profile, in any format; - is standard input (perf.data)", path),
@@ -31,6 +38,8 @@ Flags InputFlags::flags() {
       text_flag("-k,--vmlinux", "FILE", "The kernel image to take symbols from", vmlinux),
       switch_flag("--demangle", "Demangle symbol names (the default)", demangle),
       switch_flag("--no-demangle", "Show symbol names as the linker has them", demangle, false),
+      {"--jobs", "N", "Use up to N threads (one for each CPU)",
+       [this](const std::string& value) { jobs = parse_count(value, 1); }},
       switch_flag("-q,--quiet", "Print no headers and no warnings", quiet),
       accepted_flag("-f,--force", "Read a file of any owner (always so)"),
       switch_flag("--stdio", "Print text, even on a terminal", stdio),
@@ -46,6 +55,7 @@ ph_evlist_opts Needs::evlist_opts() const {
 ph_evlist_opts evlist_opts(const InputFlags& input, const Needs& needs) {
   ph_evlist_opts opts = needs.evlist_opts();
   if (!input.demangle) opts.flags |= PH_EVLIST_NO_DEMANGLE;
+  opts.max_threads = input.jobs;
   opts.symfs = or_null(input.symfs);
   opts.kallsyms = or_null(input.kallsyms);
   opts.vmlinux = or_null(input.vmlinux);

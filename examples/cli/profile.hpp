@@ -11,6 +11,8 @@
 
 namespace cli {
 
+std::uint32_t usable_cpus();
+
 struct InputFlags {
   std::string path = "perf.data";
   std::optional<std::string> symfs, kallsyms, vmlinux;
@@ -18,6 +20,7 @@ struct InputFlags {
   bool demangle = true;
   bool quiet = false;
   bool stdio = false;
+  std::uint32_t jobs = usable_cpus();
   std::uint32_t read_flags = 0;  ///< enum ph_read_flags
 
   Flags flags();

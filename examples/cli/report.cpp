@@ -173,7 +173,7 @@ struct Report {
     });
   }
 
-  TextStyle style() const { return {.separator = separator, .headers = !input.quiet}; }
+  TextStyle style() const { return {.separator = separator, .headers = !input.quiet, .jobs = input.jobs}; }
 
   void print_preamble(Output& out, const Profile& profile) const {
     if (header) print_header_facts(out, profile);

@@ -58,11 +58,11 @@ class Evlist {
   Result<InternedId> intern_stack(const Sample& sample) {
     const detail::Budget::Scope scope(state_->budget);
     detail::EvselTraits traits;
-    const Result<detail::RowRecord> row = detail::intern_sample(*state_, sample, traits);
-    if (!row.ok()) return row.status();
-    if (row->stack == kNone) return is_full();
+    detail::RowRecord row{};
+    PERFHIST_TRY(detail::intern_sample(*state_, sample, traits, row));
+    if (row.stack == kNone) return is_full();
     return pin(
-        {.target = row->stack, .kind = detail::Pins::Kind::stack, .has_callchain = traits.has_callchains});
+        {.target = row.stack, .kind = detail::Pins::Kind::stack, .has_callchain = traits.has_callchains});
   }
 
   Result<InternedId> intern_context(const Context& context) {

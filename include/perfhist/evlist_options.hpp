@@ -10,6 +10,8 @@ struct EvlistOptions {
   /// A cap on `Evlist::bytes`, or 0. Past it, a sample that needs a new row counts for `[overflow]`, until a
   /// decay or reset frees memory.
   std::uint64_t max_bytes = 0;
+  /// How many threads a call may use, its caller's included. Results are the same for any number.
+  std::uint32_t max_threads = 1;
 };
 
 }  // namespace perfhist

@@ -23,24 +23,13 @@ class Evsel {
   Evsel(Evsel&&) = default;
 
   /// Adds nothing if it fails or throws. A repeated sample allocates nothing.
-  Status add(const Sample& sample) {
+  [[gnu::flatten]] Status add(const Sample& sample) {
     const detail::Budget::Scope scope(state_->budget);
-    const Result<detail::RowRecord> row = detail::intern_sample(*state_, sample, traits_);
-    if (!row.ok()) return row.status();
-    detail::RowTable& rows = tables_[0];
-    const std::uint32_t id = state_->budget.row_for(rows, Table::samples, row->context, row->stack);
-    detail::BranchIngest& branches = state_->branch_ingest;
-    if (!sample.branches.empty() &&
-        !branches.prepare(sample, detail::pid_of(*state_, sample),
-                          {rows[id].context, rows[id].stack, row->weight}, tables_)) {
-      return detail::total_overflows();
-    }
-    if (!rows.add(id, row->weight)) return detail::total_overflows();
-    if (state_->budget.is_overflow(rows[id])) state_->overflowed_samples += magnitude(sample.weight.count);
-    if (sample.branches.empty()) return {};
-    branches.commit(tables_);
-    traits_.include({.has_branches = true, .has_cycles = branches.saw_cycles()});
-    return {};
+    detail::RowRecord row{};
+    PERFHIST_TRY(detail::intern_sample(*state_, sample, traits_, row));
+    const std::uint32_t id = state_->budget.row_for(tables_[0], Table::samples, row.context, row.stack);
+    if (!sample.branches.empty()) return add_with_branches(sample, id, row.weight);
+    return add_to_row(id, row.weight, sample.weight.count) ? Status() : detail::total_overflows();
   }
 
   const std::string& name() const { return name_; }
@@ -67,6 +56,54 @@ class Evsel {
   friend struct detail::Access;
   Evsel(detail::EvlistState& state, std::uint32_t index, std::string name, std::string unit)
       : state_(&state), index_(index), name_(std::move(name)), unit_(std::move(unit)) {}
+
+  bool add_to_row(std::uint32_t id, const Weight& scaled, std::int64_t count) {
+    if (!tables_[0].add(id, scaled)) return false;
+    if (state_->budget.is_overflow(tables_[0][id])) state_->overflowed_samples += magnitude(count);
+    return true;
+  }
+
+  [[gnu::noinline]] Status add_with_branches(const Sample& sample, std::uint32_t id, const Weight& scaled) {
+    detail::BranchIngest& branches = state_->branch_ingest;
+    const detail::RowRecord row{tables_[0][id].context, tables_[0][id].stack, scaled};
+    if (!branches.prepare(sample, detail::pid_of(*state_, sample), row, tables_) ||
+        !add_to_row(id, scaled, sample.weight.count))
+      return detail::total_overflows();
+    branches.commit(tables_);
+    traits_.include({.has_branches = true, .has_cycles = branches.saw_cycles()});
+    return {};
+  }
+
+  /// The short way for a sample that is only ids and has been added before, as its stack's pin remembers the
+  /// row. Returns false, and does nothing, if it must go the long way.
+  [[gnu::always_inline]] bool add_again(std::uint64_t stack_id, std::uint64_t context_id,
+                                        const Weight& weight, std::uint64_t time) {
+    using Kind = detail::Pins::Kind;
+    const detail::Pins::Pin* stack = state_->pins.find(stack_id, Kind::stack);
+    if (stack == nullptr || state_->retention.keeps(dimension::time)) return false;
+    detail::ContextId context = state_->ingest.plain_context();
+    if (context_id != 0) {
+      const detail::Pins::Pin* pin = state_->pins.find(context_id, Kind::context);
+      context = pin != nullptr ? pin->target : kNone;
+    }
+    detail::RowTable& rows = tables_[0];
+    if (stack->row >= rows.size() || rows[stack->row].stack != stack->target ||
+        rows[stack->row].context != context)
+      stack->row = rows.find(state_->store, context, stack->target);
+    Weight scaled = weight;
+    if (stack->row == kNone || !detail::multiply(scaled, state_->scale) || !rows.add(stack->row, scaled))
+      return false;
+    state_->store.see(context, time);
+    traits_.has_callchains |= stack->has_callchain;
+    return true;
+  }
+
+  /// Starts to fetch what `add_again` will need: first the pin, and some samples later its row.
+  void prefetch_row(std::uint64_t stack_id) const {
+    const detail::Pins::Pin* stack = state_->pins.find(stack_id, detail::Pins::Kind::stack);
+    if (stack != nullptr && stack->row < tables_[0].size())
+      __builtin_prefetch(&tables_[0][stack->row].weight, 1);
+  }
 
   detail::EvlistState* state_;
   std::uint32_t index_;

@@ -41,7 +41,7 @@ class Hists {
   /// An entry's value for a key of its own level or one above.
   HistKey key(std::uint32_t index, std::uint32_t key) const {
     const detail::Tables& tables = data_->tables;
-    const detail::EntryRecord& entry = data_->entries[data_->listing[index]];
+    const detail::EntryRecord& entry = data_->listed(index);
     const detail::BoundKey& bound = data_->grouping.keys[key];
     const detail::KeyValue value = data_->value(tables, entry, bound);
     const bool is_symbol =

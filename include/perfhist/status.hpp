@@ -26,7 +26,7 @@ enum class ErrorCode : int {
 class [[nodiscard]] Status {
  public:
   Status() = default;
-  Status(ErrorCode code, std::string message) : code_(code), message_(std::move(message)) {}
+  [[gnu::cold]] Status(ErrorCode code, std::string message) : code_(code), message_(std::move(message)) {}
 
   bool ok() const { return code_ == ErrorCode::ok; }
   ErrorCode code() const { return code_; }

@@ -84,6 +84,8 @@ inline Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_stre
   Result<detail::Selection> selection = detail::Selection::create(state, view, false);
   if (!selection.ok()) return selection.status();
 
+  detail::Preloading preloading{detail::Crew(state.max_threads)};
+  state.resolver.preload(detail::resolution_of(view.frame_key), preloading);
   EvlistStreams result;
   const auto names =
       std::make_shared<detail::StreamNames>(detail::StreamNames{{}, {state.store, view}, view.frame_key});

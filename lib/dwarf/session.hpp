@@ -18,6 +18,15 @@ using Session = std::unique_ptr<Dwarf, EndDwarf>;
 
 /// Null if the file has no DWARF. The file must outlive it.
 inline Session begin_session(const symbols::ElfFile& file) {
+  // libdw decompresses every section that it knows. We never ask about variables or macros.
+  for (const char* name : {".debug_loc", ".debug_loclists", ".debug_macro", ".debug_macinfo",
+                           ".debug_pubnames", ".debug_aranges"}) {
+    const symbols::ElfSection* section = file.section_named(name);
+    if (section == nullptr) continue;
+    GElf_Shdr header = section->header;
+    header.sh_type = SHT_NOBITS;
+    gelf_update_shdr(section->handle, &header);
+  }
   errno = 0;
   Session session(dwarf_begin_elf(file.handle(), DWARF_C_READ, nullptr));
   if (!session) symbols::throw_if_out_of_memory();

@@ -31,6 +31,14 @@ class Destination {
     symbolizer_ = detail::Access::state(evlist).resolver.symbolizer();
   }
 
+  /// These have other threads load the objects that samples hit, for the snapshots to come.
+  detail::Preloading start_preloading() const {
+    return {detail::Crew(state_.max_threads), state_.store.tables().locations.size()};
+  }
+  void preload(detail::Resolution resolution, detail::Preloading& preloading) {
+    state_.resolver.preload(resolution, preloading);
+  }
+
   /// If so, `set_time_span` must come before the first sample.
   bool needs_time_span() const;
   void set_time_span(std::uint64_t first, std::uint64_t last);
@@ -68,6 +76,7 @@ class Destination {
   std::string source_;
   detail::EvselMatcher evsels_;
   std::size_t nr_events_ = 0;
+
   Symbolizer* symbolizer_;
 };
 

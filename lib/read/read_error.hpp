@@ -12,8 +12,8 @@ struct ReadError {
   Status status;
 };
 
-[[noreturn]] inline void fail(ErrorCode code, std::string message) {
-  throw ReadError{{code, std::move(message)}};
+[[noreturn, gnu::cold, gnu::noinline]] inline void fail(ErrorCode code, std::string_view message) {
+  throw ReadError{{code, std::string(message)}};
 }
 
 inline void check(Status status) {

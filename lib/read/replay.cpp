@@ -24,10 +24,9 @@ class Recorder : public read::Destination {
 
  private:
   void deliver(Evsel& evsel, const Sample& sample) override {
-    const Result<detail::RowRecord> row =
-        detail::intern_sample(Access::state(evsel), sample, Access::traits(evsel));
-    read::check(row.status());
-    samples_.push_back({sample.time, &evsel, *row});
+    detail::RowRecord row{};
+    read::check(detail::intern_sample(Access::state(evsel), sample, Access::traits(evsel), row));
+    samples_.push_back({sample.time, &evsel, row});
   }
 
   std::deque<TimedRow>& samples_;

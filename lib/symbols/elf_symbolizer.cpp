@@ -5,14 +5,14 @@
 #include <cstdlib>
 #include <deque>
 #include <functional>
-#include <map>
+
 #include <set>
 #include <unordered_map>
 #include <utility>
 
 #include "dwarf/dwarf.hpp"
-#include "symbols/binary_files.hpp"
-#include "symbols/binary_symbols.hpp"
+#include "perfhist/detail/resolver.hpp"
+#include "symbols/binary_loader.hpp"
 #include "symbols/demangle.hpp"
 #include "symbols/jit_map.hpp"
 #include "symbols/kernel_symbols.hpp"
@@ -37,7 +37,7 @@ SearchRoots search_roots(const SymbolOptions& options) {
 }
 
 /// Loads each object on first use, by its kind, and turns what fails into warnings.
-class ElfSymbolizer final : public Symbolizer, public dwarf::UnwindRules {
+class ElfSymbolizer final : public Symbolizer, public dwarf::UnwindRules, public detail::Preloader {
  public:
   ElfSymbolizer(const SymbolOptions& options, std::unique_ptr<Symbolizer> first)
       : first_(std::move(first)), options_(options), roots_(search_roots(options)) {}
@@ -84,6 +84,19 @@ class ElfSymbolizer final : public Symbolizer, public dwarf::UnwindRules {
     return rule ? &*rule : nullptr;
   }
 
+  void preload(const Dso& dso, detail::Resolution resolution, detail::Crew& crew) override {
+    if (first_) return;
+    const auto known = objects_.find(dso);
+    // A helper must not touch tables that are in use, so only the first kernel is loaded ahead.
+    if (dso.kind == DsoKind::kernel && known == objects_.end())
+      crew.add([this, dso] { first_kernel_.get([&] { return kernels_.load(dso, options_, roots_).ok(); }); });
+    if (dso.kind != DsoKind::file) return;
+    if (resolution == detail::Resolution::line && (known == objects_.end() || known->second.open_debug_info))
+      crew.add([this, dso] { binaries_.debug_info(find_debug_info(dso, roots_)); });
+    if (known == objects_.end())
+      crew.add([this, dso] { static_cast<void>(binaries_.symbols(dso, roots_, options_.demangle)); });
+  }
+
   std::vector<std::string> take_warnings() override { return std::exchange(warnings_, {}); }
 
  private:
@@ -111,11 +124,7 @@ class ElfSymbolizer final : public Symbolizer, public dwarf::UnwindRules {
   std::pair<dwarf::DebugInfo*, std::uint64_t> locate(const Dso& dso, std::uint64_t offset) {
     Object& object = object_of(dso);
     if (object.open_debug_info) {
-      if (std::optional<ElfFile> file = object.open_debug_info()) {
-        std::unique_ptr<dwarf::DebugInfo>& shared = debug_infos_[file->identity()];
-        if (!shared) shared = dwarf::read_debug_info(*std::move(file));
-        object.debug_info = shared.get();
-      }
+      object.debug_info = binaries_.debug_info(object.open_debug_info());
       object.open_debug_info = nullptr;
     }
     const auto address = object.debug_info != nullptr ? object.address_at(offset) : std::nullopt;
@@ -149,16 +158,9 @@ class ElfSymbolizer final : public Symbolizer, public dwarf::UnwindRules {
   }
 
   Result<Object> load_binary(const Dso& dso) {
-    const auto files = find_binary_files(dso, roots_);
-    if (!files.ok()) return files.status();
-    const std::pair key(files->binary.identity(), files->symbol_file().identity());
-    auto known = binaries_.find(key);
-    if (known == binaries_.end()) {
-      auto symbols = BinarySymbols::load(*files, options_.demangle);
-      if (!symbols.ok()) return symbols.status();
-      known = binaries_.emplace(key, *std::move(symbols)).first;
-    }
-    BinarySymbols* symbols = &known->second;
+    const Result<BinarySymbols*> loaded = binaries_.symbols(dso, roots_, options_.demangle);
+    if (!loaded.ok()) return loaded.status();
+    BinarySymbols* symbols = *loaded;
     return Object{[symbols](std::uint64_t offset) { return symbols->find(offset); },
                   [symbols](std::uint64_t offset) { return symbols->address_at(offset); },
                   [this, dso] { return find_debug_info(dso, roots_); },
@@ -177,6 +179,7 @@ class ElfSymbolizer final : public Symbolizer, public dwarf::UnwindRules {
   }
 
   Result<Object> load_kernel(const Dso& dso) {
+    first_kernel_.get([] { return false; });  // Waits for a helper, or leaves it nothing to do.
     const auto symbols = kernels_.load(dso, options_, roots_);
     if (!symbols.ok()) return symbols.status();
     return Object{[symbols = *symbols](std::uint64_t address) { return symbols.find(address); },
@@ -191,11 +194,13 @@ class ElfSymbolizer final : public Symbolizer, public dwarf::UnwindRules {
   std::unique_ptr<Symbolizer> first_;
   SymbolOptions options_;
   SearchRoots roots_;
-  std::map<std::pair<FileIdentity, FileIdentity>, BinarySymbols> binaries_;
+  BinaryLoader binaries_;
   KernelLoader kernels_;
+  Lazy<bool> first_kernel_;
+
   ModuleLoader modules_;
   std::deque<SymbolTable> jit_maps_;
-  std::map<FileIdentity, std::unique_ptr<dwarf::DebugInfo>> debug_infos_;
+
   std::deque<std::string> inlined_names_;
   std::unordered_map<Dso, Object, HashDso> objects_;
   std::pair<const Dso, Object>* last_ = nullptr;

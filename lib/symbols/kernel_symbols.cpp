@@ -86,7 +86,12 @@ Result<KernelSymbols> KernelLoader::load(const Dso& kernel, const SymbolOptions&
       if (auto symbols = from_kallsyms(entry + "/kallsyms", kernel); symbols.ok()) return symbols;
     }
   }
-  if (roots.symfs.empty() && is_running_kernel(kernel)) return from_kallsyms("/proc/kallsyms", kernel);
+  if (roots.symfs.empty() && is_running_kernel(kernel)) {
+    auto symbols = from_kallsyms("/proc/kallsyms", kernel);
+    // With nothing else to know a kernel by, it must at least lie where the running one does.
+    const bool is_anonymous = !is_recorded(kernel.build_id) && kernel.kernel_release.empty();
+    if (!symbols.ok() || !is_anonymous || symbols->shift == 0) return symbols;
+  }
   const char* cause = can_relocate ? "no vmlinux or kallsyms of the recorded kernel was found"
                                    : "the recording does not say where the kernel was loaded";
   return Status(ErrorCode::io, kernel.path + ": " + cause + "; name a file with --kallsyms or --vmlinux");

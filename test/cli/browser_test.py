@@ -54,12 +54,13 @@ class Browser(CommandCase):
         self.start("report", "--no-children", "-s", "sym")
         self.data.unlink()
         rest = ["+ 35.00% [k] add", "+ 20.00% [k] draw"]
-        self.expect(["Enter"], ["- 45.00% [k] read", "+ 45.00% read", *rest])
-        self.expect(["Down", "+"], ["- 45.00% [k] read", "- 45.00% read", "parse", "main", *rest])
+        self.expect(["Enter"], ["- 45.00% [k] read", "- 45.00% read", "parse", "main", *rest])
+        self.expect(["Down", "+"], ["- 45.00% [k] read", "+ 45.00% read", *rest])
         self.expect(["G", "C", "e"], ["- 45.00% [k] read", "- 45.00% main", "parse", "read", *rest])
         self.expect(["C", "c", "L", "40", "Enter"],
                     ["+ 100.00% 0.00% [k] main", "+ 45.00% 45.00% [k] read", "+ 45.00% 0.00% [k] parse"])
-        self.expect("w", ["+ 45.00% 1 read < parse < main", "+ 35.00% 2 add < main", "+ 20.00% 1 draw < main"])
+        self.expect(["Escape", "w"],
+                    ["+ 45.00% 1 read < parse < main", "+ 35.00% 2 add < main", "+ 20.00% 1 draw < main"])
 
     def test_a_zoom_to_an_object_and_the_next_event(self):
         (self.folder / "script").write_text("app 1 1.0: 60 cycles: 10 work (/bin/app)\n"

@@ -183,6 +183,15 @@ class OtherProfiles(PageCase):
         self.browser.press("/", *"^g")
         self.assertIn("at least", self.text("#matched"))
 
+    def test_without_callchains_the_graph_is_one_row(self):
+        (self.folder / "script").write_text("app 1 1.0: 60 cycles: 10 work (/bin/app)\n"
+                                            "app 1 1.1: 40 cycles: 20 [unknown] (/lib/libc.so)\n")
+        self.export("-i", "script")
+        self.assertEqual([self.frame_at(x, 1)[::2][:2] for x in (0.5, 0.7)],
+                         [["work", "Total 60.00%"], ["[unknown] in libc.so", "Total 40.00%"]])
+        self.browser.press("/", *"[unknown]")
+        self.assertEqual(self.text("#matched"), "1 function: 40.00%")
+
     def test_negative_periods_have_room(self):
         self.export("-i", self.save("heap", {"main;grow": 75, "main;shrink": -25}))
         self.assertEqual(self.frame_at(0.9, 2)[::2][:2], ["shrink", "Total -25.00%"])

@@ -16,7 +16,7 @@ constexpr std::string_view kHelpLines[] = {
     "E C             Open all, close all",
     "t d k           Zoom to the line's thread or object, or to the kernel; again to leave",
     "/               Only symbols that contain a text",
-    "Escape          Undo the last zoom",
+    "Escape          Undo the last zoom, or else the limit",
     "o               Sort keys, such as comm,sym",
     "c               Count children, or not",
     "G               Callers first, or callees first",
@@ -53,7 +53,12 @@ Needs browser_needs(Needs needs) {
   return needs;
 }
 
-Browser::Browser(Subject subject) : subject_(subject), choices_(subject.flags) { load({}); }
+Browser::Browser(Subject subject)
+    : subject_(subject),
+      choices_(subject.flags),
+      keeps_time_((HistsView(subject.flags, 0).fields().needs & PH_DIM_TIME) != 0) {
+  load({});
+}
 
 void Browser::load(const std::vector<LineId>& place) {
   HistsFlags& flags = subject_.flags;
@@ -81,6 +86,9 @@ void Browser::change(const std::function<void(Choices&)>& edit, const std::vecto
   const Choices before = choices_;
   try {
     edit(choices_);
+    choices_.apply(subject_.flags);
+    const std::uint32_t needs = HistsView(subject_.flags, recorded_).fields().needs;
+    if ((needs & PH_DIM_TIME) != 0 && !keeps_time_) throw UsageError("to sort by time, start with -s time");
     load(place);
   } catch (const std::runtime_error& error) {
     message_ = printable(error.what());
@@ -107,15 +115,19 @@ void Browser::draw() {
                : outline_ ? outline_->header()
                           : "",
                Style::kHeader, help_line_ ? 0 : skipped_columns_);
+  widest_ = 0;
   for (int row = 0; row < page_height(); ++row) {
     if (help_line_) {
       screen_.draw(top + row, *help_line_ + row < kNrHelpLines ? kHelpLines[*help_line_ + row] : "");
     } else if (const int index = first + row; index < viewport_.size()) {
       const Line& line = viewport_.lines()[static_cast<std::size_t>(index)];
-      screen_.draw(top + row, outline_->text(line),
-                   index == viewport_.cursor() ? Style::kCursor : style_of(line), skipped_columns_);
+      const std::string text = outline_->text(line);
+      widest_ = std::max(widest_, static_cast<int>(terminal_width(text)));
+      screen_.draw(top + row, text, index == viewport_.cursor() ? Style::kCursor : style_of(line),
+                   skipped_columns_);
     } else {
-      screen_.draw(top + row, index == 0 && outline_ ? "  Nothing matches; Escape undoes a zoom" : "");
+      screen_.draw(top + row,
+                   index == 0 && outline_ ? "  Nothing matches; Escape undoes a zoom or limit" : "");
     }
   }
   if (prompt_) {
@@ -176,7 +188,7 @@ bool Browser::move(int key) {
     case kHome: viewport_.move_by(-viewport_.size()); break;
     case kEnd: viewport_.move_by(viewport_.size()); break;
     case kLeft: skipped_columns_ = std::max(0, skipped_columns_ - kSidestep); break;
-    case kRight: skipped_columns_ += kSidestep; break;
+    case kRight: skipped_columns_ += skipped_columns_ + screen_.width() < widest_ ? kSidestep : 0; break;
     case '\n':
     case '+': fold(Fold::kOpen); break;
     case 'e': fold(Fold::kAllOpen); break;
@@ -206,7 +218,8 @@ bool Browser::choose(int key) {
     case 'd': zoom_to_key(key == 't'); break;
     case 'k': toggle_zoom({PH_FILTER_DSO, "[kernel.kallsyms]"}); break;
     case kEscape:
-      if (!choices_.zooms.empty()) zoom_out(choices_.zooms.size() - 1);
+      choices_.zooms.empty() ? change([](Choices& c) { c.percent_limit = 0; })
+                             : zoom_out(choices_.zooms.size() - 1);
       break;
     case '/':
       prompt_ = {"Only symbols that contain: ", "",
@@ -245,8 +258,14 @@ bool Browser::choose(int key) {
     case 'y': change([](Choices& c) { c.hierarchy = !c.hierarchy; }); break;
     case 'w': change([](Choices& c) { c.streams = !c.streams; }); break;
     case 'F': change([](Choices& c) { c.relative = !c.relative; }); break;
-    case '\t': change([](Choices& c) { ++c.table; }); break;
-    case kBackTab: change([&](Choices& c) { c.table += std::max<std::size_t>(nr_tables_, 1) - 1; }); break;
+    case '\t':
+    case kBackTab:
+      if (nr_tables_ > 1) {
+        change([&](Choices& c) { c.table += key == '\t' ? 1 : nr_tables_ - 1; });
+      } else {
+        message_ = "There is no other event or group";
+      }
+      break;
     default: return false;
   }
   return true;

@@ -68,6 +68,7 @@ class Browser {
 
   Subject subject_;
   Choices choices_;
+  bool keeps_time_;
   Screen screen_;
   std::unique_ptr<Outline> outline_;
   std::size_t nr_tables_ = 0;
@@ -77,7 +78,7 @@ class Browser {
   std::optional<Prompt> prompt_;
   std::optional<int> help_line_;  // The first that is shown, while the help is.
   std::string status_, message_;
-  int skipped_columns_ = 0;
+  int skipped_columns_ = 0, widest_ = 0;
   bool shows_header_ = true, was_touched_ = false, is_stale_ = true, has_left_ = false;
 };
 

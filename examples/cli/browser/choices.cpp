@@ -1,5 +1,7 @@
 #include "browser/choices.hpp"
 
+#include <fmt/core.h>
+
 #include "printable.hpp"
 
 namespace cli {
@@ -34,7 +36,7 @@ void Choices::apply(HistsFlags& flags) const {
 }
 
 std::string Choices::describe() const {
-  std::string text;
+  std::string text = percent_limit > 0 ? fmt::format("Limit: {}%, ", percent_limit) : "";
   for (const Zoom& zoom : zooms) {
     text += zoom.kind == PH_FILTER_DSO           ? "DSO: "
             : zoom.kind == PH_FILTER_SYMBOL_PART ? "Symbol: "

@@ -125,6 +125,10 @@ class HistsOutline : public Outline {
         id = line.id;
         if (at == 0) {
           fold = folds.of(head = id, above.back().second);
+          // Closed, a lone root would only repeat its entry.
+          if (index == 0 && node.hit + node.children_hit == listing_.value(entry).children_period &&
+              !folds.has(id))
+            fold = std::max(fold, Fold::kOpen);
           line.can_open = node.nr_frames > 1 || node.nr_children > 0;
           line.is_open = line.can_open && fold != Fold::kClosed;
         }

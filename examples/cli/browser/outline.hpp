@@ -26,6 +26,7 @@ class Folds {
     const auto found = chosen_.find(line);
     return found != chosen_.end() ? found->second : above == Fold::kAllOpen ? above : Fold::kClosed;
   }
+  bool has(LineId line) const { return chosen_.contains(line); }
   Fold top() const { return top_; }
   void set(LineId line, Fold fold) { chosen_[line] = fold; }
   void set_all(Fold fold) {

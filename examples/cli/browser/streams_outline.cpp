@@ -15,7 +15,8 @@ class StreamsOutline : public Outline {
                               flags.callchain.branches ? PH_TABLE_HISTORIES : PH_TABLE_SAMPLES)),
         owner_(evlist, kMostStreams, view_),
         streams_(owner_.entry(event.index)),
-        info_(streams_.info()) {}
+        info_(streams_.info()),
+        percent_limit_(flags.percent_limit) {}
 
   std::string title() const override {
     return outline_title(info_.name, unscaled(info_.visible_count, info_.scale),
@@ -32,6 +33,7 @@ class StreamsOutline : public Outline {
     std::vector<Line> lines;
     for (std::uint32_t index = 0; index < streams_.nr_streams(); ++index) {
       const ph_stream stream = streams_.stream(index);
+      if (std::abs(100 * stream.share) < percent_limit_) break;
       LineId id = 0;
       std::string summary;
       for (std::uint32_t depth = 0; depth < stream.nr_frames; ++depth) {
@@ -68,6 +70,7 @@ class StreamsOutline : public Outline {
   EvlistStreams owner_;
   EvselStreams streams_;
   ph_evsel_streams_info info_;
+  double percent_limit_;
 };
 
 }  // namespace

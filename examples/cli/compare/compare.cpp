@@ -49,7 +49,7 @@ struct Compare {
       const std::size_t first = run < base.size() ? 0 : base.size();
       if (run != first) check(ph_evlist__merge(runs[first].evlist().handle(), runs[run].evlist().handle()));
     }
-    return {{{"base", &runs[0].evlist()}, {"new", &runs[base.size()].evlist()}},
+    return {{{name_of_files(base), &runs[0].evlist()}, {name_of_files(changed), &runs[base.size()].evlist()}},
             {{events[0], events[base.size()]}},
             view,
             &verdict};

@@ -9,52 +9,84 @@ namespace {
 constexpr std::size_t kMostFrames = 40'000, kLeastFrames = 500;
 constexpr double kLeastPercent = 0.001;
 
+struct Figures {
+  std::int64_t period = 0, count = 0, baseline_period = 0;
+
+  bool operator==(const Figures&) const = default;
+  void operator-=(const Figures& other) {
+    *this = {period - other.period, count - other.count, baseline_period - other.baseline_period};
+  }
+};
+
+void write_run(Json& json, const Scope& scope, std::size_t depth, std::span<const std::uint32_t> frames,
+               const Figures& own) {
+  json.integer(static_cast<std::int64_t>(depth));
+  json.integer(static_cast<std::int64_t>(frames.size()));
+  for (const std::uint32_t id : frames) json.integer(scope.ids.shown(id));
+  json.integer(own.period);
+  json.integer(own.count);
+  if (scope.events.size() > 1) json.integer(own.baseline_period);
+}
+
+void write_other(Json& json, const Scope& scope, std::size_t depth, const Figures& other) {
+  if (other != Figures{}) write_run(json, scope, depth, std::array{FunctionIds::kOther}, other);
+}
+
+Figures self_of(const Diff<Hists>& diff, std::uint32_t entry) {
+  const auto value_on = [&](std::uint32_t side) {
+    const std::uint32_t own = diff.value(entry, side).index;
+    return own != PH_NONE ? diff.side(side).value(own) : ph_hist_value{};
+  };
+  const std::uint32_t last = diff.nr_sides() - 1;
+  return {value_on(last).period, value_on(last).count, last > 0 ? value_on(0).period : 0};
+}
+
+/// With no callchains, the graph is one row.
+void write_row(Json& json, const Scope& scope, const Diff<Hists>& functions, Figures rest) {
+  for (const std::uint32_t entry : largest_entries(functions, scope.room(kMostFrames, kLeastFrames) / 4)) {
+    const auto [hists, index] = functions.source(entry);
+    write_run(json, scope, 0, std::array{scope.ids.of(hists.key(index, 1).text, hists.key(index, 0).text)},
+              self_of(functions, entry));
+    rest -= self_of(functions, entry);
+  }
+  write_other(json, scope, 0, rest);
+}
+
 /// A tree, cut down to a number of frames. Each node has only its own figures, which the page sums.
 class Flame {
  public:
   Flame(const Scope& scope, const Diff<Hists>& whole) : scope_(scope), tree_(create_tree(whole)) {
     for (std::uint32_t index = 0, end = tree_.nr_nodes(); index < end; ++index)
       nodes_.push_back(tree_.node(index));
-    const std::uint32_t last = whole.nr_sides() - 1;
-
-    if (whole.value(0, last).index != PH_NONE) {
-      root_.children_hit = whole.side(last).value(0).period;
-      root_.children_count = whole.side(last).value(0).count;
-    }
-    if (last > 0) root_.baseline_total = whole.value(0, 0).period;
     find_cut();
   }
 
-  void write(Json& json) const {
-    std::vector<Open> path{open(root_)};
+  void write(Json& json, const Figures& total) const {
+    // For the root and each open node: what went further, less the children that are written.
+    std::vector<Figures> others{total};
+    const auto close = [&] {
+      write_other(json, scope_, others.size() - 1, others.back());
+      others.pop_back();
+    };
     for (std::uint32_t index = 0; index < nodes_.size(); ++index) {
       const ph_callchain_node& node = nodes_[index];
-      if (node.depth >= path.size()) continue;  // Its parent was cut.
-      while (path.size() > node.depth + 1) close(json, path);
+      if (node.depth >= others.size()) continue;  // Its parent was cut.
+      while (others.size() > node.depth + 1) close();
       if (sizes_[index] <= cut_) continue;
-      for (std::size_t figure = 0; figure < 3; ++figure) path.back().other[figure] -= total_of(node)[figure];
       std::vector<std::uint32_t> frames(node.nr_frames);
       for (std::uint32_t frame = 0; frame < node.nr_frames; ++frame)
         frames[frame] = scope_.ids.of(tree_.frame(index, frame));
       const Figures own{node.hit, node.count, baseline_hits_[index]};
-      write_run(json, node.depth, frames, own);
-      path.push_back(open(node));
-      path.back().other[2] -= own[2];
+      write_run(json, scope_, node.depth, frames, own);
+      others.back() -= total_of(node);
+      others.emplace_back(total_of(node)) -= own;
     }
-    while (!path.empty()) close(json, path);
+    while (!others.empty()) close();
   }
 
  private:
-  using Figures = std::array<std::int64_t, 3>;  // The period, the count, and the period in the baseline.
-  struct Open {
-    Figures other;  // What went further than the node, less its children that are written.
-  };
-
   static Figures total_of(const ph_callchain_node& node) {
     return {node.hit + node.children_hit, node.count + node.children_count, node.baseline_total};
-  }
-  static Open open(const ph_callchain_node& node) {
-    return {{node.children_hit, node.children_count, node.baseline_total}};
   }
 
   // A tree of changes is pruned by change, which would lose what is large and the same.
@@ -66,7 +98,7 @@ class Flame {
   void find_cut() {
     std::vector<std::pair<double, std::uint32_t>> by_size;
     for (const ph_callchain_node& node : nodes_) {
-      sizes_.push_back(std::max(std::abs(percent_of(total_of(node)[0], node.base)),
+      sizes_.push_back(std::max(std::abs(percent_of(total_of(node).period, node.base)),
                                 std::abs(percent_of(node.baseline_total, node.baseline_base))));
       by_size.emplace_back(sizes_.back(), node.nr_frames);
       baseline_hits_.push_back(node.baseline_total);
@@ -82,24 +114,9 @@ class Flame {
     }
   }
 
-  void close(Json& json, std::vector<Open>& path) const {
-    const Figures other = path.back().other;
-    path.pop_back();
-    if (other != Figures{})
-      write_run(json, static_cast<std::uint32_t>(path.size()), std::array{FunctionIds::kOther}, other);
-  }
-
-  void write_run(Json& json, std::uint32_t depth, std::span<const std::uint32_t> frames,
-                 const Figures& own) const {
-    json.integer(depth);
-    json.integer(static_cast<std::int64_t>(frames.size()));
-    for (const std::uint32_t id : frames) json.integer(scope_.ids.shown(id));
-    for (const std::int64_t figure : std::span(own).first(scope_.events.size() + 1)) json.integer(figure);
-  }
-
   const Scope& scope_;
   Callchain tree_;
-  ph_callchain_node root_{};
+
   std::vector<ph_callchain_node> nodes_;
   std::vector<double> sizes_;
   std::vector<std::int64_t> baseline_hits_;
@@ -108,11 +125,14 @@ class Flame {
 
 }  // namespace
 
-void write_flames(Json& json, const Scope& scope) {
+void write_flames(Json& json, const Scope& scope, const Diff<Hists>& functions) {
+  const bool has_chains = (recorded_by(scope.events) & PH_EVSEL_CALLCHAINS) != 0;
   for (const bool up : {false, true}) {
     const Diff<Hists> whole = scope.create_hists("", PH_HISTS_CALLCHAINS | (up ? PH_HISTS_CALLEE : 0));
     json.key(up ? "up" : "down").begin_array();
-    if (whole.size() > 0) Flame(scope, whole).write(json);
+    if (whole.size() > 0)
+      has_chains ? Flame(scope, whole).write(json, self_of(whole, 0))
+                 : write_row(json, scope, functions, self_of(whole, 0));
     json.end_array();
   }
 }

@@ -108,7 +108,7 @@ class PageWriter {
     for (const double base : bases) json_.real(base);
     json_.end_array();
     write_functions(json_, scope, functions);
-    write_flames(json_, scope);
+    write_flames(json_, scope, functions);
     write_paths(json_, scope);
     json_.end_object();
   }
@@ -137,6 +137,10 @@ void write_page(const Page& page, OutputFile& file) {
   std::string data, title;
   for (const Page::Side& side : page.sides)
     title += (title.empty() ? "" : " &rarr; ") + escaped_for_html(side.name);
+  std::uint64_t lost = 0;
+  for (const Page::Side& side : page.sides) lost += side.evlist->info().lost_samples;
+  if (!page.view.filters.filters().empty()) title += " (filtered)";
+  if (lost > 0) title += fmt::format(" ({} samples lost)", lost);
   std::string rows = PageWriter(page, data).write();
   const std::map<std::string_view, std::string> parts = {
       {"title", title},

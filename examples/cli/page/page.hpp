@@ -23,6 +23,10 @@ struct Page {
   const Verdict* verdict = nullptr;
 };
 
+inline std::string name_of_files(std::span<const std::string> paths) {
+  return paths[0] + (paths.size() > 1 ? " and " + std::to_string(paths.size() - 1) + " more" : "");
+}
+
 /// What a page uses of each sample.
 Needs page_needs(const ViewFlags& view);
 

@@ -59,9 +59,11 @@ std::vector<std::uint32_t> largest_entries(const Diff<Side>& diff, std::size_t m
   return entries;
 }
 
+// `functions` has the keys dso and symbol, with children.
+
 /// "down" and "up".
-void write_flames(Json& json, const Scope& scope);
-/// "functions" and "calls". `functions` has the keys dso and symbol, with children.
+void write_flames(Json& json, const Scope& scope, const Diff<Hists>& functions);
+/// "functions" and "calls".
 void write_functions(Json& json, const Scope& scope, const Diff<Hists>& functions);
 /// "streams" and "blocks".
 void write_paths(Json& json, const Scope& scope);

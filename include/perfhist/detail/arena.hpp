@@ -31,7 +31,7 @@ class Arena {
   static constexpr std::size_t kSmallestChunk = 1024;
   static constexpr std::size_t kLargestChunk = 65536;  // But a longer run gets a chunk to itself.
 
-  void add_chunk(std::size_t least) {
+  [[gnu::noinline]] void add_chunk(std::size_t least) {
     if (chunks_.size() == UINT32_MAX / kLargestChunk) throw std::bad_alloc();
     const std::size_t size = std::max(least, std::clamp(capacity_ / 16, kSmallestChunk, kLargestChunk));
     chunks_.push_back(std::make_shared_for_overwrite<T[]>(size));

@@ -24,9 +24,11 @@ class Branching {
   /// The ranges that an entry's tree starts from.
   std::vector<PathRange> ranges_of(EntryId entry) const {
     std::vector<PathRange> ranges;
-    for (std::uint32_t id = data_.entries[entry].last_range; id != kNone; id = data_.ranges[id].previous) {
-      ranges.push_back(data_.ranges[id].range);
-    }
+    ranges.reserve(data_.ranges_by_entry[entry].size() + data_.own_paths_by_entry[entry].size());
+    for (const std::uint32_t id : data_.ranges_by_entry[entry]) ranges.push_back(data_.ranges[id].range);
+    const bool from_root = data_.options.chain_order == ChainOrder::caller;
+    for (const std::uint32_t path : data_.own_paths_by_entry[entry])
+      ranges.push_back({path, path + 1, from_root ? 0 : data_.paths[path].depth - 1});
     return ranges;
   }
 
@@ -35,7 +37,14 @@ class Branching {
     steps_.clear();
     ended_ = {};
     any_ended_ = false;
-    for (const PathRange& range : ranges) {
+    for (std::size_t index = 0; index < ranges.size(); ++index) {
+      if (index + 2 * kPathsAhead < ranges.size()) {
+        __builtin_prefetch(&data_.paths[ranges[index + 2 * kPathsAhead].begin]);
+        __builtin_prefetch(&data_.paths[ranges[index + 2 * kPathsAhead].end].weight);
+      }
+      if (index + kPathsAhead < ranges.size())
+        data_.paths[ranges[index + kPathsAhead].begin].prefetch(ranges[index + kPathsAhead].position);
+      const PathRange& range = ranges[index];
       if (data_.options.chain_order == ChainOrder::caller) {
         advance_to_callees(range);
       } else if (range.position == kNone) {  // Past the root.

@@ -69,8 +69,9 @@ class Budget {
   }
 
   /// An index doubles, so one that is about to counts as if it had, with a little leeway.
-  bool is_spent() {
-    if (is_spent_ || store_.growth() < next_check_) return is_spent_;
+  bool is_spent() { return is_spent_ || store_.growth() < next_check_ ? is_spent_ : check(); }
+
+  [[gnu::noinline]] bool check() {
     next_check_ = store_.growth() + kCheckEvery;
     const std::size_t held = bytes() + beside_, due = store_.bytes_due() + sum(&RowTable::bytes_due);
     return is_spent_ = held + due - std::min<std::size_t>(due, most_ / 32) > most_;

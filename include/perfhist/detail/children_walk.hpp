@@ -7,15 +7,9 @@
 
 namespace perfhist::detail {
 
-/// The range that gives an entry the whole of one path.
-inline PathRange whole_path(const Paths& paths, std::uint32_t index, ChainOrder order) {
-  const std::uint32_t depth = paths[index].depth;
-  return {index, index + 1, order == ChainOrder::caller || depth == 0 ? 0 : depth - 1};
-}
-
 /// Gives each entry the sorted paths that count in it, each once, by calls of `emit(entry, PathRange)`.
-/// A path's own entry gets all of it; another gets it from its first frame there, in chain order. Frames
-/// that a path shares with the one before it cost nothing.
+/// That is from its first frame there, in chain order. A path's own entry is passed over, as it has all of
+/// it. Frames that a path shares with the one before it cost nothing.
 ///
 /// `entry_at(path, position)` and `own_entry(path)` return an entry, or `kNone` for one that is hidden.
 template <typename EntryAt, typename OwnEntry, typename Emit>
@@ -45,6 +39,8 @@ void walk_children(const Paths& paths, ChainOrder order, const EntryAt& entry_at
         flush(stack.back().entry, index).position = stack.back().outer_position;
     }
     if (index == paths.size()) break;
+    if (index + kPathsAhead < paths.size())
+      paths[index + kPathsAhead].prefetch(paths[index + kPathsAhead].shared);
 
     for (std::uint32_t position = path.shared; position < path.depth; ++position) {
       const std::uint32_t entry = entry_at(path, position);
@@ -54,10 +50,7 @@ void walk_children(const Paths& paths, ChainOrder order, const EntryAt& entry_at
         stack.push_back({entry, std::exchange(flush(entry, index).position, position)});
       }
     }
-    if (const std::uint32_t entry = own_entry(path); entry != kNone) {
-      flush(entry, index).begin = index + 1;
-      emit(entry, whole_path(paths, index, order));
-    }
+    if (const std::uint32_t entry = own_entry(path); entry != kNone) flush(entry, index).begin = index + 1;
   }
 }
 

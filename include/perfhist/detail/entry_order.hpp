@@ -41,7 +41,11 @@ class EntrySorter {
     {
       std::vector<std::pair<decltype(value_of(0)), EntryId>> items;
       items.reserve(entries.size());
-      for (const EntryId id : entries) items.emplace_back(value_of(id), id);
+      for (std::size_t index = 0; index < entries.size(); ++index) {
+        if (index + 16 < entries.size()) __builtin_prefetch(&data_.entries[entries[index + 16]]);
+        if (index + 8 < entries.size()) data_.prefetch(data_.entries[entries[index + 8]]);
+        items.emplace_back(value_of(entries[index]), entries[index]);
+      }
       const auto by_value = [&](const auto& a, const auto& b) { return before(a.first, b.first); };
       if (!std::is_sorted(items.begin(), items.end(), by_value))
         std::sort(items.begin(), items.end(), by_value);

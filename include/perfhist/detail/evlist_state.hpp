@@ -20,7 +20,8 @@ struct EvlistState {
       : retention(options),
         budget(store, options.max_bytes),
         ingest(store, retention, options.max_bytes),
-        resolver(store, warnings, std::move(symbolizer)) {}
+        resolver(store, warnings, std::move(symbolizer)),
+        max_threads(options.max_threads) {}
   EvlistState(const EvlistState&) = delete;
   EvlistState& operator=(const EvlistState&) = delete;
 
@@ -31,6 +32,7 @@ struct EvlistState {
   Ingest ingest;
   BranchIngest branch_ingest{store, budget, ingest, retention};
   Resolver resolver;
+  std::uint32_t max_threads;
   Pins pins;
   std::int64_t scale = 1;
   std::uint64_t lost_samples = 0;
@@ -43,6 +45,13 @@ struct Access {
   static auto& tables(auto& evsel) { return evsel.tables_; }
   static auto& rows(auto& evsel, Table table = Table::samples) {
     return evsel.tables_[static_cast<std::size_t>(table)];
+  }
+  [[gnu::always_inline]] static bool add_again(auto& evsel, const auto&... sample) {
+    return evsel.add_again(sample...);
+  }
+  static void prefetch(auto& evsel, std::uint64_t later_stack_id, std::uint64_t sooner_stack_id) {
+    evsel.state_->pins.prefetch(later_stack_id);
+    evsel.prefetch_row(sooner_stack_id);
   }
   static auto& traits(auto& evsel) { return evsel.traits_; }
   static auto& group(auto& evsel) { return evsel.group_; }

@@ -30,6 +30,9 @@ class HistsBuilder {
     PERFHIST_TRY(check_options());
     const HistsOptions& options = data_->options;
     const bool wants_paths = options.children || options.callchains;
+    Preloading preloading{Crew(state_.max_threads)};
+    state_.resolver.preload(options.view.inlines == Inlines::expanded ? Resolution::line : resolution_,
+                            preloading);
     data_->selves.push_back({});
     sites_ = Partition(tables_.locations.size());
     if (options.callchains) data_->frames = Partition(tables_.locations.size());
@@ -219,6 +222,7 @@ class HistsBuilder {
       if (slot == 0) slot = data_->selves.push_back({});
       HistEntry& entry = data_->selves[slot];
       entry.self += row.weight;
+      data_->entries[id].children += row.weight;
       switch (mode) {
         case Mode::user: entry.period_us += row.weight.period; break;
         case Mode::kernel: entry.period_sys += row.weight.period; break;
@@ -233,25 +237,15 @@ class HistsBuilder {
   void attach_paths() {
     const HistsOptions& options = data_->options;
     Paths& paths = data_->paths;
-    if (options.children) paths.sort(sites_);
+    if (options.children) paths.sort(sites_, state_.max_threads);
     paths.sum_weights();
     const auto attach = [&](EntryId id, const PathRange& range) {
       EntryRecord& entry = data_->entries[id];
       entry.children += paths.weight(range.begin, range.end);
-      if (options.callchains && entry.level + 1 == data_->grouping.nr_levels &&
-          paths[range.begin].depth > 0) {
-        entry.last_range = data_->ranges.push_back({range, entry.last_range});
-      }
+      if (options.callchains && entry.level + 1 == data_->grouping.nr_levels)
+        data_->ranges.push_back({range, id});
     };
-
-    if (!options.children) {
-      for (std::uint32_t index = 0; index < paths.size(); ++index) {
-        if (paths[index].own_entry != kNone)
-          attach(paths[index].own_entry, whole_path(paths, index, options.chain_order));
-      }
-      return;
-    }
-    for (std::uint32_t height = 0; height < data_->grouping.nr_levels; ++height) {
+    for (std::uint32_t height = 0; options.children && height < data_->grouping.nr_levels; ++height) {
       const auto ancestor = [&](EntryId id) {
         for (std::uint32_t up = 0; up < height && id != kNone; ++up) id = data_->entries[id].parent;
         return id;
@@ -263,7 +257,15 @@ class HistsBuilder {
           },
           [&](const Path& path) { return ancestor(path.own_entry); }, attach);
     }
-    if (!options.callchains) paths = {};
+    if (!options.callchains) {
+      paths = {};
+      return;
+    }
+    data_->ranges_by_entry = {data_->ranges.size(), nr_entries(),
+                              [&](std::uint32_t id) { return data_->ranges[id].entry; }};
+    data_->own_paths_by_entry = {paths.size(), nr_entries(), [&](std::uint32_t id) {
+                                   return paths[id].depth > 0 ? paths[id].own_entry : kNone;
+                                 }};
   }
 
   const Evsel& evsel_;

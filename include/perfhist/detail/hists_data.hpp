@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "perfhist/detail/buckets.hpp"
 #include "perfhist/detail/frame_key.hpp"
 #include "perfhist/detail/grouping.hpp"
 #include "perfhist/detail/paths.hpp"
@@ -19,12 +20,11 @@ struct EntryRecord {
   LocationId location = 0;
   EntryId parent = kNone;
   std::uint32_t level = 0;
-  std::uint32_t last_range = kNone;  ///< In `HistsData::ranges`.
 };
 
-struct LinkedRange {
+struct EntryRange {
   PathRange range;
-  std::uint32_t previous = kNone;
+  EntryId entry = kNone;
 };
 
 /// All that a hists shows. Immutable once built.
@@ -43,7 +43,8 @@ struct HistsData {
 
   // For callchains.
   Paths paths;
-  PagedVector<LinkedRange> ranges;
+  PagedVector<EntryRange> ranges;  ///< Where an entry is a caller.
+  Buckets ranges_by_entry, own_paths_by_entry;
   Partition frames;  ///< Locations by the frame key.
 
   /// While the hists is being built, `from` is the evlist's live tables.
@@ -54,6 +55,22 @@ struct HistsData {
 
   Frame shown_frame(LocationId location) const {
     return detail::shown_frame({tables, naming}, options.view.frame_key, location);
+  }
+
+  /// Entries are mostly read in output order, which is no order of theirs in memory.
+  const EntryRecord& listed(std::size_t index) const {
+    constexpr std::size_t kAhead = 8;
+    if (index + 2 * kAhead < listing.size()) {
+      __builtin_prefetch(&entries[listing[index + 2 * kAhead]]);
+      prefetch(entries[listing[index + kAhead]]);
+    }
+    return entries[listing[index]];
+  }
+
+  void prefetch(const EntryRecord& entry) const {
+    __builtin_prefetch(&selves[entry.self]);
+    __builtin_prefetch(&tables.locations[entry.location]);
+    if (entry.location < tables.symbols.size()) __builtin_prefetch(&tables.symbols[entry.location]);
   }
 
   HistEntry counters(EntryId id) const {

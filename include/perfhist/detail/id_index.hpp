@@ -1,5 +1,4 @@
 #pragma once
-#include <absl/container/flat_hash_set.h>
 #include <absl/hash/hash.h>
 #include <absl/strings/string_view.h>
 
@@ -7,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
+#include <vector>
 
 #include "perfhist/sample.hpp"
 
@@ -18,16 +18,19 @@ inline std::size_t hash_text(std::string_view text) {
 
 /// Finds the id of a thing that is stored elsewhere, from its hash and a test. Insert-only.
 ///
-/// Every Abseil table of the library is one of these, because Abseil's own growth does not survive
-/// `std::bad_alloc`. This one builds the larger table aside and swaps. Slots keep their hash, so growth
-/// never touches the things themselves.
+/// It probes linearly over ids and their hashes, so a look-up touches one cache line and growth never touches
+/// the things themselves. Abseil's tables take two lines, and their growth does not survive `std::bad_alloc`.
 class IdIndex {
  public:
   /// The id for which `same(id)` holds, or `kNone`.
   template <typename Same>
-  std::uint32_t find(std::size_t hash, const Same& same) const {
-    const auto found = slots_.find(Probe<Same>{shorten(hash), same});
-    return found == slots_.end() ? kNone : found->id;
+  [[gnu::always_inline]] std::uint32_t find(std::size_t hash, const Same& same) const {
+    if (slots_.empty()) return kNone;
+    const std::uint32_t wanted = shorten(hash);
+    for (std::size_t at = home_of(wanted);; at = next(at)) {
+      const Slot slot = slots_[at];
+      if (slot.id == kNone || (slot.hash == wanted && same(slot.id))) return slot.id;
+    }
   }
 
   /// As `find`, but a missing thing is made by `make()`, which returns its id. If either throws, the index
@@ -41,50 +44,49 @@ class IdIndex {
   /// Adds a thing that `find` did not find.
   template <typename Make>
   std::uint32_t add(std::size_t hash, const Make& make) {
-    if (is_full()) grow();
+    if (size_ >= most()) grow();
     const std::uint32_t id = make();
-    slots_.insert(Slot{id, shorten(hash)});
+    place({id, shorten(hash)});
+    ++size_;
     return id;
   }
 
-  std::size_t size() const { return slots_.size(); }
-  std::size_t bytes() const { return slots_.capacity() * (sizeof(Slot) + 1); }
+  std::size_t size() const { return size_; }
+  std::size_t bytes() const { return slots_.size() * sizeof(Slot); }
   /// What it will soon need more.
-  std::size_t bytes_due() const { return slots_.size() + 256 >= slots_.capacity() * 7 / 8 ? bytes() : 0; }
+  std::size_t bytes_due() const { return size_ + 256 >= most() ? bytes() : 0; }
 
  private:
   struct Slot {
-    std::uint32_t id, hash;
+    std::uint32_t id = kNone, hash = 0;
   };
-  template <typename Same>
-  struct Probe {
-    std::uint32_t hash;
-    const Same& same;
-  };
-  struct Hash {
-    using is_transparent = void;
-    std::size_t operator()(const auto& key) const { return key.hash * std::size_t{0x9e3779b97f4a7c15}; }
-  };
-  struct Equal {
-    using is_transparent = void;
-    bool operator()(const Slot& a, const Slot& b) const { return a.id == b.id; }
-    template <typename Same>
-    bool operator()(const Slot& slot, const Probe<Same>& probe) const {
-      return slot.hash == probe.hash && probe.same(slot.id);
-    }
-  };
-  using Slots = absl::flat_hash_set<Slot, Hash, Equal>;
 
-  static std::uint32_t shorten(std::uint64_t hash) { return static_cast<std::uint32_t>(hash ^ hash >> 32); }
-  bool is_full() const { return slots_.size() >= slots_.capacity() * 7 / 8; }
+  static std::uint32_t shorten(std::uint64_t hash) {
+    return static_cast<std::uint32_t>(hash * 0x9e3779b97f4a7c15 >> 32);
+  }
+  std::size_t most() const { return slots_.size() / 4 * 3; }
+  /// By the top bits, so that growth keeps the order and writes in sequence.
+  std::size_t home_of(std::uint32_t hash) const {
+    return static_cast<std::size_t>(std::uint64_t{hash} * slots_.size() >> 32);
+  }
+  std::size_t next(std::size_t at) const { return (at + 1) & (slots_.size() - 1); }
 
-  [[gnu::noinline]] void grow() {
-    Slots larger(std::max<std::size_t>(15, 2 * slots_.capacity() + 1));
-    for (const Slot& slot : slots_) larger.insert(slot);
-    slots_.swap(larger);
+  void place(Slot slot) {
+    std::size_t at = home_of(slot.hash);
+    while (slots_[at].id != kNone) at = next(at);
+    slots_[at] = slot;
   }
 
-  Slots slots_;
+  [[gnu::noinline]] void grow() {
+    std::vector<Slot> old(std::max<std::size_t>(16, 2 * slots_.size()));
+    slots_.swap(old);
+    for (const Slot slot : old) {
+      if (slot.id != kNone) place(slot);
+    }
+  }
+
+  std::vector<Slot> slots_;
+  std::size_t size_ = 0;
 };
 
 }  // namespace perfhist::detail

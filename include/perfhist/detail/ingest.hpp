@@ -40,7 +40,10 @@ class Ingest {
     maps.insert(map_of(mapping, store_.tables().dsos[dso].dso));
   }
 
-  void remove_mappings(std::int32_t pid) { maps_by_pid_.erase(pid); }
+  void remove_mappings(std::int32_t pid) {
+    maps_by_pid_.erase(pid);
+    last_maps_ = nullptr;
+  }
 
   ContextId intern_context(const Context& context, std::uint64_t time, bool is_debit = false) {
     ContextRecord record{time,        kEmptyString, context.pid,  context.tid,
@@ -53,6 +56,9 @@ class Ingest {
       record.labels = intern_labels(context.labels);
     return intern_record(record);
   }
+
+  /// The context of a sample that gives none, or `kNone` if the latest sample had another.
+  ContextId plain_context() const { return last_is_plain_ ? last_context_ : kNone; }
 
   /// An interned context, for a sample at `time`.
   ContextId context_at(ContextId id, std::uint64_t time) {
@@ -77,12 +83,15 @@ class Ingest {
     bool whole = wants_chain;
     if (wants_chain || !sample.ip) {
       AddressSpace space(sample.ip ? Mode::user : mode, user, kernel);
-      for (const std::uint64_t address : sample.addresses) {
-        if (address < kFirstMarker) [[likely]] {
-          chain[depth++] = locator_.locate(store_, space, address);
-          if (!wants_chain) break;
-        } else if (const std::optional<Mode> marked = mode_of_marker(address)) {
+      for (std::span<const std::uint64_t> rest = sample.addresses; !rest.empty();) {
+        if (rest[0] < kFirstMarker) {
+          const std::size_t count =
+              locator_.locate(store_, space, wants_chain ? rest : rest.first(1), kFirstMarker, chain + depth);
+          depth += count;
+          rest = rest.subspan(wants_chain ? count : rest.size());
+        } else if (const std::optional<Mode> marked = mode_of_marker(rest[0])) {
           space = AddressSpace(*marked, user, kernel);
+          rest = rest.subspan(1);
         } else {
           whole = false;  // As in perf, a marker that we cannot follow voids the chain, not the sample.
           break;
@@ -109,11 +118,12 @@ class Ingest {
     }
     if (!whole) depth = 0;
     if (depth > 0 && chain[0] == ids_[0]) return store_.intern(List{ListKind::chain, {chain, depth}});
+    if (depth == 0) return store_.intern_leaf(ids_[0]);
     return store_.intern(List{ListKind::leaf_and_chain, {ids_.data(), depth + 1}});
   }
 
   /// The process's maps, or null, and the kernel's.
-  std::pair<const Maps*, const Maps*> maps_for(const Sample& sample, std::int32_t pid) const {
+  std::pair<const Maps*, const Maps*> maps_for(const Sample& sample, std::int32_t pid) {
     return {sample.maps != nullptr ? sample.maps : maps_of(pid),
             sample.kernel_maps != nullptr ? sample.kernel_maps : &kernel_maps_};
   }
@@ -160,24 +170,26 @@ class Ingest {
       if (id == kNone) return kNone;
       last_context_ = id;
       last_record_ = record;
+      last_is_plain_ = record == retention_.kept_of({.pid = 0, .tid = 0, .cpu = 0});
     }
     store_.see(last_context_, whole.time);
     return last_context_;
   }
 
-  const Maps* maps_of(std::int32_t pid) const {
+  const Maps* maps_of(std::int32_t pid) {
+    if (last_maps_ != nullptr && last_maps_->first == pid) return &last_maps_->second;
     const auto found = maps_by_pid_.find(pid);
-    return found != maps_by_pid_.end() ? &found->second : nullptr;
+    return found != maps_by_pid_.end() ? &(last_maps_ = &*found)->second : nullptr;
   }
 
-  LocationId intern_frame(const Frame& frame, const Maps* user, const Maps* kernel) {
+  [[gnu::noinline]] LocationId intern_frame(const Frame& frame, const Maps* user, const Maps* kernel) {
     if (frame.function.empty() && frame.dso.empty()) {
       return locator_.locate(store_, AddressSpace(frame.mode, user, kernel), frame.address);
     }
     return intern_frame(frame, intern_dso(frame.dso), 0);
   }
 
-  ListId intern_labels(std::span<const Label> labels) {
+  [[gnu::noinline]] ListId intern_labels(std::span<const Label> labels) {
     ids_.resize(std::max(ids_.size(), labels.size()));
     auto end = ids_.begin();
     for (const Label& label : labels) {
@@ -193,11 +205,13 @@ class Ingest {
   Store& store_;
   Retention retention_;
   std::unordered_map<std::int32_t, Maps> maps_by_pid_;
+  const std::pair<const std::int32_t, Maps>* last_maps_ = nullptr;
   Maps kernel_maps_;
   Locator locator_;
   IdIndex dsos_by_path_;
   ContextRecord last_record_;  // Samples come in runs of one context.
   ContextId last_context_ = kNone;
+  bool last_is_plain_ = false;
   std::vector<std::uint32_t> ids_;
 };
 

@@ -28,9 +28,9 @@ inline std::int32_t pid_of(const EvlistState& state, const Sample& sample) {
 }
 
 /// Checks a sample, and turns it into the row that it adds to.
-inline Result<RowRecord> intern_sample(EvlistState& state, const Sample& sample, EvselTraits& traits) {
+inline Status intern_sample(EvlistState& state, const Sample& sample, EvselTraits& traits, RowRecord& row) {
   PERFHIST_TRY(check(sample));
-  RowRecord row{.weight = sample.weight};
+  row.weight = sample.weight;
   if (!multiply(row.weight, state.scale)) return total_overflows();
   const auto context_id = static_cast<std::uint64_t>(sample.context_id);
   const auto stack_id = static_cast<std::uint64_t>(sample.stack_id);
@@ -47,7 +47,7 @@ inline Result<RowRecord> intern_sample(EvlistState& state, const Sample& sample,
                                      context != nullptr ? state.store.tables().contexts[context->target].mode
                                                         : sample.context.mode);
   traits.has_callchains |= stack != nullptr ? stack->has_callchain : sample.has_callchain();
-  return row;
+  return {};
 }
 
 }  // namespace perfhist::detail

@@ -7,21 +7,21 @@
 
 namespace perfhist::detail {
 
-inline Status name_too_long() {
+[[gnu::cold, gnu::noinline]] inline Status name_too_long() {
   return {ErrorCode::limit,
           "a name is longer than the limit of " + std::to_string(kMaxNameLength) + " bytes"};
 }
 
-inline Status stack_too_deep(std::size_t depth) {
+[[gnu::cold, gnu::noinline]] inline Status stack_too_deep(std::size_t depth) {
   return {ErrorCode::limit, "a stack of " + std::to_string(depth) + " frames is deeper than the limit of " +
                                 std::to_string(kMaxStackDepth)};
 }
 
-inline Status too_many_labels() {
+[[gnu::cold, gnu::noinline]] inline Status too_many_labels() {
   return {ErrorCode::limit, "a sample has more labels than the limit of " + std::to_string(kMaxLabels)};
 }
 
-inline Status too_many_branches() {
+[[gnu::cold, gnu::noinline]] inline Status too_many_branches() {
   return {ErrorCode::limit, "a sample has more branches than the limit of " + std::to_string(kMaxBranches)};
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "perfhist/detail/store.hpp"
@@ -14,7 +15,8 @@ struct AddressSpace {
              : space_mode == Mode::kernel ? kernel
                                           : nullptr),
         mode(space_mode),
-        tag((maps != nullptr ? maps->version() : 0) ^ static_cast<std::uint64_t>(mode)) {}
+        tag((maps != nullptr ? maps->version() : 0) +
+            (static_cast<std::uint64_t>(mode) + 1) * 0xd6e8feb86659fd93) {}
 
   /// For the ends of a branch, which do not say their mode: the process's maps, and then the kernel's.
   static AddressSpace any(const Maps* user, const Maps& kernel) {
@@ -39,29 +41,58 @@ class Locator {
     while (max_bytes != 0 && most_bits_ > kLeastBits && sizeof(Slot) << most_bits_ > max_bytes / 32)
       --most_bits_;
   }
+
   LocationId locate(Store& store, const AddressSpace& space, std::uint64_t address) {
-    const Slot& slot = slot_of(space, address);
-    if (slot.address == address && slot.tag == space.tag && slot.location != kNone) [[likely]] {
+    const Slot& slot = slot_of(address ^ space.tag);
+    if (slot.key == (address ^ space.tag) && slot.location != kNone) [[likely]] {
       return slot.location;
     }
     return locate_slowly(store, space, address);
   }
 
+  /// Locates `addresses` up to the first that is `limit` or more, and returns how many that is.
+  std::size_t locate(Store& store, const AddressSpace& space, std::span<const std::uint64_t> addresses,
+                     std::uint64_t limit, LocationId* locations) {
+    // Locals, as each store of a location would make the compiler load the members again.
+    const std::uint64_t tag = space.tag;
+    const Slot* slots = slots_.data();
+    unsigned shift = shift_;
+    std::size_t index = 0;
+    for (; index < addresses.size() && addresses[index] < limit; ++index) {
+      const std::uint64_t key = addresses[index] ^ tag;
+      const Slot slot = slots[key * kSpread >> shift];
+      locations[index] = slot.location;
+      if (slot.key != key || slot.location == kNone) [[unlikely]] {
+        locations[index] = locate_slowly(store, space, addresses[index]);
+        slots = slots_.data();
+        shift = shift_;
+      }
+    }
+    return index;
+  }
+
   /// For when location ids change.
-  void forget() { std::fill(slots_.begin(), slots_.end(), Slot{}); }
+  void forget() {
+    std::fill(slots_.begin(), slots_.end(), Slot{});
+    last_dso_ = kNone;
+  }
 
   std::size_t bytes() const { return slots_.size() * sizeof(Slot); }
 
  private:
-  struct Slot {
-    std::uint64_t address = 0;
-    std::uint64_t tag = 0;
+  struct [[gnu::packed, gnu::aligned(4)]] Slot {
+    std::uint64_t key =
+        0;  // The address and the tag. As with `Maps::version`, 64 bits do not collide by chance.
     LocationId location = kNone;
   };
   static constexpr unsigned kLeastBits = 8;
+  static constexpr std::uint64_t kSpread = 0x9e3779b97f4a7c15;
 
-  Slot& slot_of(const AddressSpace& space, std::uint64_t address) {
-    return slots_[((address ^ space.tag) * 0x9e3779b97f4a7c15) >> shift_];
+  Slot& slot_of(std::uint64_t key) { return slots_[key * kSpread >> shift_]; }
+
+  DsoId intern_dso(Store& store, const SharedDso& dso) {
+    if (last_dso_ == kNone || &*store.tables().dsos[last_dso_].dso != &*dso) last_dso_ = store.intern(dso);
+    return last_dso_;
   }
 
   [[gnu::noinline]] LocationId locate_slowly(Store& store, const AddressSpace& space, std::uint64_t address) {
@@ -73,20 +104,21 @@ class Locator {
     }
     const std::uint32_t known = store.tables().locations.size();
     const LocationId location =
-        store.intern(map != nullptr ? Location(store.intern(map->dso), address - map->bias, mode)
+        store.intern(map != nullptr ? Location(intern_dso(store, map->dso), address - map->bias, mode)
                                     : Location(kUnknownDso, address, mode));
     // Growing only for a new location keeps a repeated sample from allocating.
     if (location == known && std::size_t{known} * 4 > slots_.size() && shift_ > 64 - most_bits_) {
       slots_ = std::vector<Slot>(slots_.size() * 2);
       --shift_;
     }
-    slot_of(space, address) = {address, space.tag, location};
+    slot_of(address ^ space.tag) = {address ^ space.tag, location};
     return location;
   }
 
   std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << kLeastBits);
   unsigned shift_ = 64 - kLeastBits;
-  unsigned most_bits_ = 15;
+  unsigned most_bits_ = 16;
+  DsoId last_dso_ = kNone;
 };
 
 }  // namespace perfhist::detail

@@ -17,11 +17,11 @@ class PagedVector {
   bool empty() const { return size_ == 0; }
   std::size_t bytes() const { return pages_.size() * kPageSize * sizeof(T); }
 
-  T& operator[](std::uint32_t index) {
+  [[gnu::always_inline]] T& operator[](std::uint32_t index) {
     assert(index < size_);
     return pages_[index / kPageSize].get()[index % kPageSize];
   }
-  const T& operator[](std::uint32_t index) const {
+  [[gnu::always_inline]] const T& operator[](std::uint32_t index) const {
     assert(index < size_);
     return pages_[index / kPageSize].get()[index % kPageSize];
   }
@@ -34,15 +34,15 @@ class PagedVector {
   }
 
   /// The element at `index`, after filling up to it with `fill`.
-  T& extended_to(std::uint32_t index, const T& fill) {
+  [[gnu::always_inline]] T& extended_to(std::uint32_t index, const T& fill) {
     while (size_ <= index) push_back(fill);
     return (*this)[index];
   }
 
  private:
-  static constexpr std::size_t kPageSize = 128;
+  static constexpr std::size_t kPageSize = 256;
 
-  void add_page() {
+  [[gnu::noinline]] void add_page() {
     if (size_ > UINT32_MAX - 2 * kPageSize) throw std::bad_alloc();
     pages_.push_back(std::make_shared_for_overwrite<T[]>(kPageSize));
   }

@@ -1,28 +1,15 @@
 #pragma once
 // The chains of a hists' rows, from which children and call trees are computed.
 #include <algorithm>
-#include <bit>
+
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "perfhist/detail/partition.hpp"
+#include "perfhist/detail/path_sorter.hpp"
 #include "perfhist/detail/selection.hpp"
 
 namespace perfhist::detail {
-
-/// One row's chain.
-struct Path {
-  const LocationId* leaf_first = nullptr;
-  std::uint32_t depth = 0;
-  std::uint32_t row_class = 0;  ///< Its values for the keys of the row.
-  std::uint32_t own_entry = kNone;
-  std::uint32_t shared = 0;  ///< Once sorted: how many frames from the root it shares with the path before.
-  Weight weight;             ///< Once summed: the weight of all paths before this one.
-
-  /// Counting from the root.
-  LocationId at(std::uint32_t position) const { return leaf_first[depth - 1 - position]; }
-};
 
 /// Paths that agree from the root up to and including the frame at `position`, where an entry's part of
 /// them starts.
@@ -54,13 +41,8 @@ class Paths {
 
   /// Orders the paths by row class and then by the `sites` of their frames, from the root. That makes a
   /// prefix tree of them without building one: a node is a range.
-  void sort(const Partition& sites) {
-    std::vector<Item> items(paths_.size());
-    for (std::uint32_t index = 0; index < items.size(); ++index)
-      items[index] = {paths_[index].row_class, index, 0};
-    sort_items(sites, items);
-    for (std::uint32_t start = 0; start < items.size(); ++start) permute_cycle(items, start);
-
+  void sort(const Partition& sites, unsigned max_threads) {
+    PathSorter(paths_, sites, max_threads).sort();
     next_branch_.assign(paths_.size(), static_cast<std::uint32_t>(paths_.size()));
     for (std::size_t index = paths_.size(); index-- > 1;) {
       auto next = static_cast<std::uint32_t>(index + 1);
@@ -103,102 +85,6 @@ class Paths {
   }
 
  private:
-  struct Item {
-    std::uint64_t key;  // The sites of the next few frames, packed.
-    std::uint32_t path;
-    std::uint32_t shared;
-  };
-  /// Items that agree before the frame at `position`.
-  struct Run {
-    std::uint32_t begin, end, position;
-  };
-
-  /// A radix sort on several frames at a time, so that a path's frames are fetched few times.
-  void sort_items(const Partition& sites, std::vector<Item>& items) const {
-    const auto bits = static_cast<std::uint32_t>(std::bit_width(sites.size() | 1U));
-    const std::uint32_t frames_per_key = 64 / bits;
-    const auto pack = [&](const Path& path, std::uint32_t position) {
-      std::uint64_t key = 0;
-      const std::uint32_t end = std::min(path.depth, position + frames_per_key);
-      for (std::uint32_t shift = 64; position < end; ++position) {
-        key |= std::uint64_t{sites.class_of(path.at(position)) + 1} << (shift -= bits);
-      }
-      return key;
-    };
-    const auto key_end = [&](std::uint32_t begin, std::uint32_t end) {
-      const std::uint64_t key = items[begin].key;
-      while (begin < end && items[begin].key == key) ++begin;
-      return begin;
-    };
-
-    std::vector<Run> runs;
-    const auto size = static_cast<std::uint32_t>(items.size());
-    sort_by_key(items);
-    for (std::uint32_t begin = 0; begin < size; begin = runs.back().end)
-      runs.push_back({begin, key_end(begin, size), 0});
-    while (!runs.empty()) {
-      const Run run = runs.back();
-      runs.pop_back();
-      const std::uint32_t shared_with_previous = items[run.begin].shared;
-      for (std::uint32_t index = run.begin; index < run.end; ++index) {
-        items[index].key = pack(paths_[items[index].path], run.position);
-      }
-      sort_by_key(std::span(items).subspan(run.begin, run.end - run.begin));
-
-      std::uint64_t previous_key = 0;
-      for (std::uint32_t begin = run.begin, end = 0; begin < run.end; begin = end) {
-        end = key_end(begin, run.end);
-        const std::uint64_t key = items[begin].key;
-        items[begin].shared =
-            begin == run.begin
-                ? shared_with_previous
-                : run.position + static_cast<std::uint32_t>(std::countl_zero(key ^ previous_key)) / bits;
-        previous_key = key;
-        if (end - begin == 1) continue;
-        const std::uint32_t depth = paths_[items[begin].path].depth;
-        if (depth >= run.position + frames_per_key) {
-          runs.push_back({begin, end, run.position + frames_per_key});
-        } else {
-          for (std::uint32_t index = begin + 1; index < end; ++index) items[index].shared = depth;
-        }
-      }
-    }
-  }
-
-  /// Most items share one of a few keys, which a three-way split takes out in one pass.
-  static void sort_by_key(std::span<Item> items, int splits_left = 12) {
-    if (items.size() <= 16 || splits_left == 0) {
-      std::sort(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.key < b.key; });
-      return;
-    }
-    const std::uint64_t a = items.front().key, b = items[items.size() / 2].key, c = items.back().key;
-    const std::uint64_t pivot = std::max(std::min(a, b), std::min(std::max(a, b), c));
-    const auto gather = [](Item* begin, const Item* end, const auto& belongs) {
-      for (Item* item = begin; item != end; ++item) {  // With no branch, as none could be predicted.
-        const bool stays = belongs(item->key);
-        std::swap(*item, *begin);
-        begin += stays;
-      }
-      return begin;
-    };
-    Item* const end = items.data() + items.size();
-    Item* const equal = gather(items.data(), end, [&](std::uint64_t key) { return key < pivot; });
-    Item* const greater = gather(equal, end, [&](std::uint64_t key) { return key == pivot; });
-    sort_by_key({items.data(), equal}, splits_left - 1);
-    sort_by_key({greater, end}, splits_left - 1);
-  }
-
-  /// Moves paths to their places without a second copy of them.
-  void permute_cycle(std::vector<Item>& items, std::uint32_t start) {
-    const Path first = paths_[start];
-    for (std::uint32_t place = start; items[place].path != kNone;) {
-      const std::uint32_t from = std::exchange(items[place].path, kNone);
-      paths_[place] = from == start ? first : paths_[from];
-      paths_[place].shared = items[place].shared;
-      place = from;
-    }
-  }
-
   std::vector<Path> paths_;
   std::vector<std::uint32_t> next_branch_;  // The next path that shares less with the one before it.
   Arena<LocationId> copies_;

@@ -21,7 +21,8 @@ class Pins {
     std::uint32_t generation = 0;
     std::uint32_t target = kNone;  ///< An id of the store, or in a free slot the next free one.
     std::uint64_t holders = 0;
-    std::int32_t pid = 0;  ///< A context's. It selects the maps even if threads are not kept.
+    mutable std::uint32_t row = kNone;  ///< A stack's latest row, as a guess.
+    std::int32_t pid = 0;               ///< A context's. It selects the maps even if threads are not kept.
     Kind kind = Kind::stack;
     bool has_callchain = false;
   };
@@ -48,6 +49,10 @@ class Pins {
     return is_live(id) && slots_[index_of(id)].kind == kind ? &slots_[index_of(id)] : nullptr;
   }
 
+  void prefetch(std::uint64_t id) const {
+    if (index_of(id) < slots_.size()) __builtin_prefetch(&slots_[index_of(id)]);
+  }
+
   Status release(std::uint64_t id) {
     if (!is_live(id)) return stale();
     Pin& slot = slots_[index_of(id)];
@@ -58,7 +63,7 @@ class Pins {
     return {};
   }
 
-  static Status stale() {
+  [[gnu::cold, gnu::noinline]] static Status stale() {
     return {ErrorCode::invalid, "the id was released, is another evlist's, or is of the wrong kind"};
   }
 

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "perfhist/detail/crew.hpp"
 #include "perfhist/detail/hex.hpp"
 #include "perfhist/detail/store.hpp"
 #include "perfhist/detail/warnings.hpp"
@@ -14,6 +15,23 @@ namespace perfhist::detail {
 
 /// How much of a location must be known.
 enum class Resolution : std::uint8_t { none, symbol, line };
+
+/// A symbolizer that can load an object on another thread, before it is asked about it.
+class Preloader {
+ public:
+  /// Adds the tasks, if there are any. It changes no answer and no warning.
+  virtual void preload(const Dso& dso, Resolution resolution, Crew& crew) = 0;
+
+ protected:
+  ~Preloader() = default;
+};
+
+/// What one call loads ahead.
+struct Preloading {
+  Crew crew;
+  LocationId next = 0;
+  std::vector<bool> is_asked_for;  ///< By object.
+};
 
 /// Asks the symbolizer about each location once, and keeps the answers in the store.
 class Resolver {
@@ -40,6 +58,22 @@ class Resolver {
     ListId& frames = store_.expansion_of(id);
     if (frames == kNone) frames = find_expansion(id);
     return store_.tables().list(frames).ids;
+  }
+
+  /// Has the crew load the objects that places are yet to be resolved in. A further call looks only at new
+  /// places.
+  void preload(Resolution resolution, Preloading& preloading) {
+    auto& [crew, id, is_asked_for] = preloading;
+    auto* preloader = dynamic_cast<Preloader*>(symbolizer_.get());
+    if (preloader == nullptr || resolution == Resolution::none || !crew.has_helpers()) return;
+    const Tables& tables = store_.tables();
+    is_asked_for.resize(tables.dsos.size());
+    for (; id < tables.locations.size(); ++id) {
+      const Location& location = tables.locations[id];
+      if (is_asked_for[location.dso()] || !can_ask_about(location) || store_.is_resolved(id)) continue;
+      is_asked_for[location.dso()] = true;
+      preloader->preload(*tables.dsos[location.dso()].dso, resolution, crew);
+    }
   }
 
   Status check_lines() const { return symbolizer_ ? symbolizer_->check_lines() : Status(); }

@@ -20,7 +20,7 @@ struct RowRecord {
   Weight weight;
 };
 
-inline Status total_overflows() {
+[[gnu::cold, gnu::noinline]] inline Status total_overflows() {
   return {ErrorCode::overflow, "an event's total count or period passes 63 bits"};
 }
 
@@ -34,24 +34,37 @@ inline Status total_overflows() {
 /// look-up; only further rows are indexed.
 class RowTable {
  public:
-  /// The row, which is made empty if there is none. If the store is frozen, that is `kNone`.
-  std::uint32_t intern(Store& store, ContextId context, ListId stack) {
-    const auto append = [&] { return rows_.push_back({context, stack, {}}); };
+  /// The row, or `kNone`.
+  std::uint32_t find(Store& store, ContextId context, ListId stack) const {
     const auto same = [&](std::uint32_t id) {
       return rows_[id].stack == stack && rows_[id].context == context;
     };
+    const std::uint32_t hint = store.row_hint(stack);
+    return hint == kNone || (hint < rows_.size() && same(hint)) ? hint
+                                                                : index_.find(hash_of(context, stack), same);
+  }
+
+  /// The row, which is made empty if there is none. If the store is frozen, that is `kNone`.
+  std::uint32_t intern(Store& store, ContextId context, ListId stack) {
     if (context == kNone || stack == kNone) return kNone;
+    const std::uint32_t id = find(store, context, stack);
+    if (id != kNone || !store.admit(sizeof(RowRecord))) return id;
+    const auto append = [&] { return rows_.push_back({context, stack, {}}); };
     std::uint32_t& hint = store.row_hint(stack);
-    if (hint == kNone) return hint = store.admit(sizeof(RowRecord)) ? append() : kNone;
-    if (hint < rows_.size() && same(hint)) return hint;
-    const std::size_t hash = absl::HashOf(std::uint64_t{context} << 32 | stack);
-    const std::uint32_t id = index_.find(hash, same);
-    return id != kNone || !store.admit(sizeof(RowRecord)) ? id : index_.add(hash, append);
+    return hint == kNone ? hint = append() : index_.add(hash_of(context, stack), append);
   }
 
   /// Returns false, and changes nothing, if a sum of rows could then overflow.
   [[nodiscard]] bool add(std::uint32_t id, const Weight& more) {
-    const Weight& old = rows_[id].weight;
+    Weight& old = rows_[id].weight;
+    // With no sign to mind, which is the rule, all figures simply grow.
+    if ((old.count | old.period | more.period) >= 0 && more.count > 0 && has_room(more)) [[likely]] {
+      nr_live_ += old == Weight{};
+      old += more;
+      total_ += more;
+      magnitudes_ += more;
+      return true;
+    }
     Weight sum;
     if (!fits(old.count, more.count, sum.count, magnitudes_.count) ||
         !fits(old.period, more.period, sum.period, magnitudes_.period)) [[unlikely]] {
@@ -117,6 +130,10 @@ class RowTable {
     std::uint32_t start = 0;
     std::uint32_t size = 0;
   };
+
+  static std::size_t hash_of(ContextId context, ListId stack) {
+    return absl::HashOf(std::uint64_t{context} << 32 | stack);
+  }
 
   static Weight absolute(const Weight& w) {
     return {w.count < 0 ? -w.count : w.count, w.period < 0 ? -w.period : w.period};

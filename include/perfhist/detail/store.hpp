@@ -27,7 +27,7 @@ class Store {
 
   const Tables& tables() const { return tables_; }
 
-  StringId intern(std::string_view text) {
+  [[gnu::noinline]] StringId intern(std::string_view text) {
     return intern_in(
         strings_, text.size(), hash_text(text), [&](StringId id) { return tables_.strings[id] == text; },
         [&] {
@@ -37,7 +37,7 @@ class Store {
         });
   }
 
-  DsoId intern(const SharedDso& dso) {
+  [[gnu::noinline]] DsoId intern(const SharedDso& dso) {
     return intern_in(
         dsos_, sizeof(Dso), dso.hash(), [&](DsoId id) { return tables_.dsos[id].dso == dso; },
         [&] {
@@ -51,29 +51,30 @@ class Store {
     return intern_record(locations_, tables_.locations, location);
   }
   std::uint32_t intern(const LabelRecord& label) { return intern_record(labels_, tables_.labels, label); }
-  ContextId intern(const ContextRecord& context) {
+  [[gnu::noinline]] ContextId intern(const ContextRecord& context) {
     return intern_record(contexts_, tables_.contexts, context);
   }
 
   ListId intern(const List& list) {
-    const auto size_and_kind = static_cast<std::uint32_t>(list.ids.size()) << Tables::kKindBits |
-                               static_cast<std::uint32_t>(list.kind);
+    if (list.kind == ListKind::leaf_and_chain && list.ids.size() == 1) return intern_leaf(list.ids[0]);
+    const std::uint32_t head = head_of(list);
     return intern_in(
         lists_, list.ids.size_bytes(),
-        absl::HashOf(absl::MakeConstSpan(list.ids.data(), list.ids.size())) + size_and_kind,
+        absl::HashOf(absl::MakeConstSpan(list.ids.data(), list.ids.size())) + head,
         [&](ListId id) {
           const std::uint32_t* words = tables_.lists[id];
-          return words[Tables::kSizeAndKind] == size_and_kind &&
+          return words[Tables::kSizeAndKind] == head &&
                  std::equal(list.ids.begin(), list.ids.end(), words + Tables::kFirstId);
         },
-        [&] {
-          const ListId id = tables_.lists.allocate(Tables::kFirstId + list.ids.size());
-          std::uint32_t* words = tables_.lists[id];
-          words[Tables::kRowHint] = kNone;
-          words[Tables::kSizeAndKind] = size_and_kind;
-          std::copy(list.ids.begin(), list.ids.end(), words + Tables::kFirstId);
-          return id;
-        });
+        [&] { return append(list); });
+  }
+
+  /// A stack with no chain. These are found by their location, with no hash.
+  ListId intern_leaf(LocationId leaf) {
+    if (leaf == kNone) return kNone;
+    ListId& id = leaves_.extended_to(leaf, kNone);
+    if (id == kNone && admit(sizeof leaf)) id = append({ListKind::leaf_and_chain, {&leaf, 1}});
+    return id;
   }
 
   /// A word beside a stack, for `RowTable`. Snapshots never read it.
@@ -110,11 +111,26 @@ class Store {
   std::size_t growth() const { return growth_; }
 
   std::size_t bytes() const {
-    return tables_.bytes() + last_seen_.bytes() + expansions_.bytes() + sum(&IdIndex::bytes);
+    return tables_.bytes() + last_seen_.bytes() + expansions_.bytes() + leaves_.bytes() +
+           sum(&IdIndex::bytes);
   }
   std::size_t bytes_due() const { return sum(&IdIndex::bytes_due); }
 
  private:
+  static std::uint32_t head_of(const List& list) {
+    return static_cast<std::uint32_t>(list.ids.size()) << Tables::kKindBits |
+           static_cast<std::uint32_t>(list.kind);
+  }
+
+  ListId append(const List& list) {
+    const ListId id = tables_.lists.allocate(Tables::kFirstId + list.ids.size());
+    std::uint32_t* words = tables_.lists[id];
+    words[Tables::kRowHint] = kNone;
+    words[Tables::kSizeAndKind] = head_of(list);
+    std::copy(list.ids.begin(), list.ids.end(), words + Tables::kFirstId);
+    return id;
+  }
+
   std::size_t sum(std::size_t (IdIndex::*figure)() const) const {
     std::size_t total = 0;
     for (const IdIndex* index : {&strings_, &dsos_, &sources_, &locations_, &labels_, &contexts_, &lists_})
@@ -140,7 +156,7 @@ class Store {
   std::size_t growth_ = 0;
   Tables tables_;
   PagedVector<std::uint64_t> last_seen_;
-  PagedVector<ListId> expansions_;
+  PagedVector<ListId> expansions_, leaves_;  // By location.
   IdIndex strings_, dsos_, sources_, locations_, labels_, contexts_, lists_;
 };
 

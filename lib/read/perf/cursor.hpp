@@ -21,7 +21,7 @@ class Cursor {
   std::uint64_t u64() { return number<std::uint64_t>(); }
 
   /// The next `count` items of `size` bytes each.
-  std::string_view take(std::uint64_t count, std::size_t size = 1) {
+  [[gnu::always_inline]] std::string_view take(std::uint64_t count, std::size_t size = 1) {
     if (count > rest_.size() / size) [[unlikely]] {
       fail(ErrorCode::format, "damaged: its fields run past its end");
     }
@@ -45,7 +45,7 @@ class Cursor {
 
  private:
   template <typename T>
-  T number() {
+  [[gnu::always_inline]] T number() {
     std::array<char, sizeof(T)> bytes{};
     std::memcpy(bytes.data(), take(sizeof(T)).data(), sizeof(T));
     if (swapped_) [[unlikely]] {

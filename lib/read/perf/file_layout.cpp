@@ -41,6 +41,11 @@ class FileReader {
     if (!destination_.options().header_only) {
       follow_machine();
       session_.open_evsels();
+      // Unwound stacks are shown with their inlined frames.
+      const auto is_unwound = [](const Event& event) { return event.attr.samples(PERF_SAMPLE_STACK_USER); };
+      if (destination_.keeps(dimension::callchain) &&
+          std::ranges::any_of(session_.events().all(), is_unwound))
+        resolution_ = detail::Resolution::line;
       scan_parts(kFirstPassCost, 1 - kFirstPassCost, [&](const Record& record) {
         if (record.type == PERF_RECORD_SAMPLE) session_.add_sample(record);
       });
@@ -105,6 +110,7 @@ class FileReader {
             visit(record);
           });
           done += cost * static_cast<double>(piece.size());
+          destination_.preload(resolution_, preloading_);
         }
         if (source.is_inside_record() && !part.name.empty())
           fail(ErrorCode::truncated, "truncated: the file ends inside it");
@@ -128,6 +134,8 @@ class FileReader {
   std::uint64_t total_ = 0;
   Status failure_;
   std::vector<char> buffer_ = std::vector<char>(Input::kPieceSize);
+  detail::Resolution resolution_ = detail::Resolution::symbol;
+  detail::Preloading preloading_ = destination_.start_preloading();
 };
 
 }  // namespace

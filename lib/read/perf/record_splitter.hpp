@@ -42,13 +42,15 @@ class RecordSplitter {
 
  private:
   /// 0 if the header is not all there.
-  std::size_t size_of(std::string_view bytes) const {
+  [[gnu::always_inline]] std::size_t size_of(std::string_view bytes) const {
     if (bytes.size() < kRecordHeaderSize) return 0;
     const std::size_t size = Cursor({bytes.data() + 6, 2}, swapped_).u16();
-    if (size < kRecordHeaderSize) [[unlikely]] {
-      fail(ErrorCode::format, "damaged: its size is " + std::to_string(size));
-    }
+    if (size < kRecordHeaderSize) fail_for_size(size);
     return size;
+  }
+
+  [[noreturn, gnu::cold, gnu::noinline]] static void fail_for_size(std::size_t size) {
+    fail(ErrorCode::format, "damaged: its size is " + std::to_string(size));
   }
 
   /// Returns whether that made it whole.

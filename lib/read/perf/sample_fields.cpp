@@ -65,7 +65,7 @@ CounterLayout counter_layout(const Attr& attr) {
 }
 
 // The fields are not in the order of their bits.
-SampleFields parse_sample(const Attr& attr, const Record& record) {
+[[gnu::flatten]] SampleFields parse_sample(const Attr& attr, const Record& record) {
   Cursor fields = record.fields();
   SampleFields sample{.period = attr.sample_period};
   if (attr.samples(PERF_SAMPLE_IDENTIFIER)) fields.take(8);

@@ -10,6 +10,14 @@
 namespace perfhist::read::perf {
 
 void StackDecoder::decode(const Attr& attr, const SampleFields& fields, bool swapped, Sample& sample) {
+  // The chain is used where it lies, if nothing is to be done to it.
+  const bool is_aligned =
+      reinterpret_cast<std::uintptr_t>(fields.callchain.data()) % alignof(std::uint64_t) == 0;
+  if (is_aligned && !swapped && fields.user_stack.empty() && fields.branches.empty()) [[likely]] {
+    sample.addresses = {reinterpret_cast<const std::uint64_t*>(fields.callchain.data()),
+                        fields.callchain.size() / 8};
+    return;
+  }
   decode_callchain({fields.callchain, swapped});
   if (!fields.user_stack.empty() && destination_.keeps(dimension::callchain))
     unwind(attr, fields, swapped, *sample.maps);

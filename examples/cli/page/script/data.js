@@ -86,11 +86,13 @@ export function neighboursOf(scope, id, which) {
 }
 
 /**
- * Which functions a search finds: by the text, or as a regular expression if it is one.
+ * Which functions a search finds: by the text, or if none has that, as a regular expression.
  * @param {string} search
  */
 export function matchesOf(search) {
   const text = search.toLowerCase();
+  const literal = data.names.map((name, id) => id !== OTHER && name.toLowerCase().includes(text));
+  if (literal.includes(true)) return literal;
   /** @type {RegExp | undefined} */
   let pattern;
   try {
@@ -98,5 +100,5 @@ export function matchesOf(search) {
   } catch {
     pattern = undefined;
   }
-  return data.names.map((name, id) => id !== OTHER && (name.toLowerCase().includes(text) || !!pattern?.test(name)));
+  return data.names.map((name, id) => id !== OTHER && !!pattern?.test(name));
 }

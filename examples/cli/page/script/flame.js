@@ -1,7 +1,7 @@
 // Draws a tree as a flame graph, and lets the reader point at it and move in it.
 import { data, isDiff, OTHER } from "./data.js";
 import { element, find, integer, sharesText } from "./dom.js";
-import { update } from "./state.js";
+import { state, update } from "./state.js";
 
 const ROW_HEIGHT = 18;
 const LEAST_WIDTH = 1.5;
@@ -131,7 +131,8 @@ export class Flame {
         const inner = box.width > 3 ? box.width - 1 : box.width;
         const isFaded = isLit ? box.isFolded || !isLit(box.node) : depth < tree.depths[zoom];
         pen.globalAlpha = isFaded ? 0.3 : 1;
-        pen.fillStyle = this.#colourOf(box);
+        // In a diff the colours mean something, so they stay.
+        pen.fillStyle = isLit && !isFaded && !isDiff ? (isDark ? "#8a4fd8" : "#c9a2ff") : this.#colourOf(box);
         pen.fillRect(box.x, y, inner, ROW_HEIGHT - 1);
         if (isDiff && !box.isFolded && tree.total(box.node).after === 0) hatch(pen, box.x, y, inner, isDark);
         pen.globalAlpha = isFaded ? 0.65 : 1;
@@ -188,7 +189,14 @@ export class Flame {
 
   /** @param {number} node */
   #zoomTo(node) {
-    update({ zoom: String(node), ...(node > 0 && { tab: "functions", row: String(this.picture.tree.ids[node]) }) });
+    update({
+      zoom: String(node),
+      ...(node > 0 && {
+        tab: "functions",
+        sort: state.tab === "functions" ? state.sort : "",
+        row: String(this.picture.tree.ids[node]),
+      }),
+    });
   }
 
   /**
@@ -233,8 +241,11 @@ export class Flame {
  * @param {number} room
  */
 function fitted(pen, text, room) {
-  let shown = text.slice(0, room / 4);
-  if (shown === text && pen.measureText(text).width <= room) return text;
+  const fits = (/** @type {string} */ name) => name.length < room / 4 && pen.measureText(name).width <= room;
+  if (fits(text)) return text;
+  const unqualified = text.replace(/^(\w+::)+/, "");
+  if (fits(unqualified)) return unqualified;
+  let shown = unqualified.slice(0, room / 4);
   for (let width; shown && (width = pen.measureText(`${shown}\u2026`).width) > room;) {
     shown = shown.slice(0, Math.min(shown.length - 1, (shown.length * room) / width));
   }

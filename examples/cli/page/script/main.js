@@ -5,6 +5,7 @@ import { Flame } from "./flame.js";
 import { showFunctions } from "./functions.js";
 import { showBlocks, showStreams } from "./paths.js";
 import { state, update, watch } from "./state.js";
+import { focusRow } from "./table.js";
 import { Tree } from "./tree.js";
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
@@ -127,7 +128,11 @@ function render() {
 }
 
 /** @param {string | undefined} tab */
-const showTab = (tab) => update({ tab, row: "", sort: "" });
+function showTab(tab) {
+  update({ tab, row: "", sort: "" });
+  focusRow("#list");
+}
+
 const switchTheme = () => update({ theme: isDark() ? "light" : "dark" });
 
 /** @type {Record<string, () => void>} */

@@ -50,7 +50,7 @@ export function showBlocks(scope) {
   const last = data.sides.length - 1;
   /** @type {import("./table.js").Column<Block>[]} */
   const columns = [
-    { header: "Cycles", kind: "percent", value: (row) => (row.sides[last] ?? row.sides[0])?.percent },
+    { header: isDiff ? "Cycles after" : "Cycles", kind: "percent", value: (row) => row.sides[last]?.percent },
     { header: isDiff ? "Average after" : "Average", kind: "integer", value: (row) => row.sides[last]?.average },
     { header: "Range", kind: "name", value: (row) => row.range },
     { ...NAME_COLUMNS[0], kind: "object" },

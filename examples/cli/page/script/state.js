@@ -33,8 +33,10 @@ export function watch(render) {
 }
 
 /** @param {Partial<State>} changes */
-export function update(changes) {
-  const isStep = changes.zoom !== undefined && changes.zoom !== state.zoom;
+export function update(changes, isWorthAStep = true) {
+  // Typing and the arrow keys would flood the history.
+  const isStep =
+    isWorthAStep && STATE_KEYS.some((key) => key !== "search" && (changes[key] ?? state[key]) !== state[key]);
   Object.assign(state, changes);
   const changed = STATE_KEYS.filter((key) => state[key] !== DEFAULTS[key]);
   const fragment = `#${new URLSearchParams(changed.map((key) => [key, state[key]]))}`;

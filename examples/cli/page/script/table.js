@@ -55,6 +55,12 @@ function cellOf(kind, value) {
   return element("td", `figure ${Math.abs(value) < 0.005 ? "" : value > 0 ? "gain" : "loss"}`, text);
 }
 
+/** @param {string} panel A selector. */
+export function focusRow(panel) {
+  const row = document.querySelector(`${panel} tr[tabindex="0"]`);
+  if (row instanceof HTMLElement) row.focus();
+}
+
 /**
  * @template Row
  * @param {Column<Row>[]} columns
@@ -68,7 +74,7 @@ export function bodyOf(columns, rows, keyOf) {
     const key = keyOf(row);
     line.tabIndex = key === state.row || row === rows[0] ? 0 : -1;
     line.ariaSelected = String(key === state.row);
-    line.addEventListener("click", () => update({ row: key === state.row ? "" : key }));
+    line.addEventListener("click", () => update({ row: key === state.row && line.closest("#list") ? "" : key }));
     line.addEventListener("keydown", (event) => {
       const next = rows[rows.indexOf(row) + ({ ArrowUp: -1, ArrowDown: 1, Enter: 0 }[event.key] ?? NaN)];
       if (next === undefined) return;
@@ -77,7 +83,8 @@ export function bodyOf(columns, rows, keyOf) {
         const sibling = lines[rows.indexOf(next)];
         return sibling.focus();
       }
-      update({ row: keyOf(next) });
+      update({ row: keyOf(next) }, event.key === "Enter");
+      if (document.activeElement === document.body) focusRow("#details");
       find("#list", HTMLElement).querySelector("tr[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
     });
     return line;

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <mutex>
+#include <optional>
+#include <utility>
+
+namespace perfhist::symbols {
+
+/// A value that is made by whichever thread first asks for it, while the others wait. If making it throws,
+/// the next to ask tries again.
+template <typename T>
+class Lazy {
+ public:
+  template <typename Make>
+  T& get(const Make& make) {
+    const std::lock_guard lock(mutex_);
+    if (!value_) value_.emplace(make());
+    return *value_;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::optional<T> value_;
+};
+
+}  // namespace perfhist::symbols
