@@ -1,27 +1,33 @@
-// Adding raw addresses, one sample a call, beside the least a profiler could do: count stacks in a map.
+// Adding samples, beside the least a profiler could do: count stacks in a map.
 #include <absl/container/flat_hash_map.h>
 #include <benchmark/benchmark.h>
+#include <malloc.h>
+
+#include <algorithm>
+#include <chrono>
+#include <set>
 
 #include "workload.hpp"
 
 namespace bench {
 namespace {
 
-class Perfhist {
+ph_sample sample_of(const Stack& stack) {
+  return {.sz = sizeof(ph_sample), .addresses = stack.data(), .depth = stack.size()};
+}
+
+class Perfhist : public Profile {
  public:
   void add(const Stack& stack) const {
-    const ph_sample sample{.sz = sizeof sample, .addresses = stack.data(), .depth = stack.size()};
-    check(ph_evsel__add_samples(profile_.evsel, &sample, 1, 0));
+    const ph_sample sample = sample_of(stack);
+    check(ph_evsel__add_samples(evsel, &sample, 1, 0));
   }
 
   [[nodiscard]] std::size_t nr_stacks() const {
     ph_evsel_info info{.sz = sizeof info};
-    check(ph_evsel__info(profile_.evsel, &info));
+    check(ph_evsel__info(evsel, &info));
     return info.nr_rows;
   }
-
- private:
-  Profile profile_;
 };
 
 class BareMap {
@@ -33,41 +39,108 @@ class BareMap {
   absl::flat_hash_map<Stack, std::int64_t> counts_;
 };
 
-benchmark::Counter time_per_sample() {
-  return {static_cast<double>(service_stacks().size()),
-          benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
+void count_time_per_sample(benchmark::State& state) {
+  state.counters["ns"] = {static_cast<double>(recorded_stacks().size()) / 1e9,
+                          benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
 }
+
+double heap_bytes() { return static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd); }
 
 /// From empty, so that growing and freeing the tables are counted.
 template <typename Store>
 void ingest_new(benchmark::State& state) {
-  const std::vector<Stack>& stacks = service_stacks();
-  std::size_t nr_stacks = 0;
+  const std::vector<Stack>& stacks = recorded_stacks();
   for ([[maybe_unused]] auto iteration : state) {
+    state.PauseTiming();
+    const double before = heap_bytes();
+    state.ResumeTiming();
     Store store;
     for (const Stack& stack : stacks) store.add(stack);
-    nr_stacks = store.nr_stacks();
+    state.PauseTiming();
+    state.counters["bytes"] = (heap_bytes() - before) / static_cast<double>(store.nr_stacks());
+    state.ResumeTiming();
   }
-  state.counters["per_sample"] = time_per_sample();
-  state.counters["share_new"] = static_cast<double>(nr_stacks) / static_cast<double>(stacks.size());
+  count_time_per_sample(state);
 }
 
 template <typename Store>
 void ingest_repeated(benchmark::State& state) {
-  const std::vector<Stack>& stacks = service_stacks();
+  const std::vector<Stack>& stacks = recorded_stacks();
   Store store;
   for (const Stack& stack : stacks) store.add(stack);
   for ([[maybe_unused]] auto iteration : state) {
     for (const Stack& stack : stacks) store.add(stack);
     benchmark::DoNotOptimize(store);
   }
-  state.counters["per_sample"] = time_per_sample();
+  count_time_per_sample(state);
 }
 
-BENCHMARK(ingest_new<Perfhist>)->Unit(benchmark::kMillisecond);
-BENCHMARK(ingest_new<BareMap>)->Unit(benchmark::kMillisecond);
-BENCHMARK(ingest_repeated<Perfhist>)->Unit(benchmark::kMillisecond);
-BENCHMARK(ingest_repeated<BareMap>)->Unit(benchmark::kMillisecond);
+void ingest_by_id(benchmark::State& state) {
+  const Profile profile;
+  std::vector<std::uint64_t> ids;
+  for (const Stack& stack : recorded_stacks()) {
+    const ph_sample sample = sample_of(stack);
+    check(ph_evlist__intern_stack(profile.evlist.get(), &sample, &ids.emplace_back()));
+  }
+  std::vector<ph_sample> batch(256, {.sz = sizeof(ph_sample)});
+  const auto add_all = [&] {
+    for (std::size_t first = 0; first < ids.size(); first += batch.size()) {
+      const std::size_t size = std::min(batch.size(), ids.size() - first);
+      for (std::size_t index = 0; index < size; ++index) batch[index].stack_id = ids[first + index];
+      check(ph_evsel__add_samples(profile.evsel, batch.data(), size, 0));
+    }
+  };
+  add_all();
+  for ([[maybe_unused]] auto iteration : state) add_all();
+  count_time_per_sample(state);
+}
+
+/// A host feels the add in which a table grows.
+template <typename Store>
+void worst_add(benchmark::State& state) {
+  using Clock = std::chrono::steady_clock;
+  const std::vector<Stack>& stacks = recorded_stacks();
+  for ([[maybe_unused]] auto iteration : state) {
+    Store store;
+    Clock::duration worst{};
+    for (const Stack& stack : stacks) {
+      const Clock::time_point start = Clock::now();
+      store.add(stack);
+      worst = std::max(worst, Clock::now() - start);
+    }
+    state.counters["us"] = std::chrono::duration<double, std::micro>(worst).count();
+  }
+}
+
+void first_streams(benchmark::State& state) {
+  std::set<Stack> seen;
+  std::vector<Stack> stacks;
+  for (const Stack& stack : recorded_stacks()) {
+    if (stacks.size() < 100'000 && seen.insert(stack).second) stacks.push_back(stack);
+  }
+  double adding = 0, finding = 0;
+  for ([[maybe_unused]] auto iteration : state) {
+    const Perfhist profile;
+    ph_evlist_streams* made = nullptr;
+    adding += cpu_seconds([&] {
+      for (const Stack& stack : stacks) profile.add(stack);
+    });
+    finding +=
+        cpu_seconds([&] { check(ph_evlist__create_streams(profile.evlist.get(), 10, nullptr, &made)); });
+    ph_evlist_streams__delete(made);
+  }
+  state.counters["add_ms"] = {1000 * adding, benchmark::Counter::kAvgIterations};
+  state.counters["streams_ms"] = {1000 * finding, benchmark::Counter::kAvgIterations};
+}
+
+BENCHMARK(ingest_new<Perfhist>);
+BENCHMARK(ingest_new<BareMap>);
+BENCHMARK(ingest_repeated<Perfhist>);
+BENCHMARK(ingest_repeated<BareMap>);
+BENCHMARK(ingest_by_id);
+BENCHMARK(worst_add<Perfhist>);
+BENCHMARK(worst_add<BareMap>);
+BENCHMARK(first_streams);
 
 }  // namespace
 }  // namespace bench

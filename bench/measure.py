@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import NamedTuple, Sequence
 
 ROOT = Path(__file__).resolve().parents[1]
+sys.path.append(str(ROOT / "test/support"))  # For its driver of Chromium and its writer of perf.data.
+
 Command = Sequence[str | Path]
 
 
@@ -72,6 +74,7 @@ class Bench:
     build: Path
     folder: Path
     runs: int
+    chart: Path | None = None
 
     @property
     def perfhist(self) -> Path:
@@ -85,8 +88,9 @@ class Bench:
             output(ROOT / "test/tools" / tool[0], *tool[1:], self.folder)
         return self.folder / name
 
-    def in_turn(self, *commands: Command) -> list[list[list[float]]]:
+    def in_turn(self, *commands: Command, least_runs: int = 1) -> list[list[list[float]]]:
         """For each command, and each member of Cost, the values of all runs. The last also warms the page cache."""
         measure(commands[-1], self.folder)
-        rounds = [[measure(command, self.folder) for command in commands] for _ in range(self.runs)]
+        rounds = [[measure(command, self.folder) for command in commands]
+                  for _ in range(max(self.runs, least_runs))]
         return [[list(values) for values in zip(*costs)] for costs in zip(*rounds)]

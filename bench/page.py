@@ -4,9 +4,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import ROOT, Bench, Table, output, summary
-
-sys.path.append(str(ROOT / "test/support"))
+from measure import Bench, Table, output, summary
 
 ZOOM = """new Promise(done => {
   const canvas = document.querySelector("canvas"), box = canvas.getBoundingClientRect(), start = performance.now();

@@ -2,7 +2,7 @@
 #include <benchmark/benchmark.h>
 
 #include <algorithm>
-#include <ctime>
+
 #include <stdexcept>
 
 #include "workload.hpp"
@@ -12,13 +12,6 @@ namespace {
 
 constexpr std::size_t kRows = 100'000, kBatch = 500;
 constexpr std::uint32_t kTrees = 50;
-
-template <class Work>
-double cpu_seconds(const Work& work) {
-  const std::clock_t start = std::clock();
-  work();
-  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
-}
 
 /// Returns the time spent in the library alone.
 double ingest(ph_evsel* evsel, const std::vector<Stack>& stacks, bool named) {

@@ -1,4 +1,4 @@
-// Snapshots of the samples that ingest.cpp adds: hists, the trees of all their entries, and streams.
+// Snapshots of the made-up service: hists, the trees of all their entries, and streams.
 #include <benchmark/benchmark.h>
 
 #include "workload.hpp"

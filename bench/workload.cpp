@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <fstream>
 #include <random>
 #include <set>
 #include <stdexcept>
@@ -65,13 +67,29 @@ const std::vector<Stack>& service_stacks() {
   return stacks;
 }
 
+const std::vector<Stack>& recorded_stacks() {
+  const char* path = std::getenv("PERFHIST_STACKS");
+  if (path == nullptr) return service_stacks();
+  static const std::vector<Stack> stacks = [&] {
+    std::vector<Stack> read(1);
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);) {
+      if (!line.empty()) read.back().push_back(std::stoull(line, nullptr, 16));
+      if (line.empty() && !read.back().empty()) read.emplace_back();
+    }
+    read.pop_back();
+    if (read.empty()) throw std::runtime_error(std::string(path) + " has no stacks");
+    return read;
+  }();
+  return stacks;
+}
+
 Profile::Profile() {
   ph_evlist* made = nullptr;
   check(ph_evlist__new(nullptr, &made));
   evlist.reset(made);
   check(ph_evlist__add_evsel(made, nullptr, &evsel));
-  const ph_mapping text{
-      .sz = sizeof text, .start = kTextStart, .end = address_in(kFunctions, 0), .path = "/opt/service"};
+  const ph_mapping text{.sz = sizeof text, .end = UINT64_MAX, .path = "/opt/service"};
   check(ph_evlist__add_mapping(made, &text));
 }
 

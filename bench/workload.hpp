@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <ctime>
 #include <memory>
 #include <vector>
 
@@ -14,9 +15,19 @@ using Evlist = std::unique_ptr<ph_evlist, decltype(&ph_evlist__delete)>;
 /// Throws the library's last error, so that a failing call is never timed as a fast one.
 void check(int status);
 
+template <class Work>
+double cpu_seconds(const Work& work) {
+  const std::clock_t start = std::clock();
+  work();
+  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC;
+}
+
 /// The samples of a made-up service, leaf first: 4,000 functions in 40 layers, skewed branching, stacks
 /// about 25 deep. They are the same on every run and system.
 const std::vector<Stack>& service_stacks();
+
+/// Those of the file that $PERFHIST_STACKS names, as `perf script -F ip` prints them; or else the service's.
+const std::vector<Stack>& recorded_stacks();
 
 /// `count` different stacks of the same service.
 std::vector<Stack> distinct_stacks(std::size_t count);
@@ -24,7 +35,7 @@ std::vector<Stack> distinct_stacks(std::size_t count);
 /// One of the service's addresses as a frame that comes with its name.
 ph_frame named_frame(std::uint64_t address);
 
-/// An evlist with one event and the service's mapping.
+/// An evlist with one event and one mapping of all addresses.
 struct Profile {
   Profile();
   Evlist evlist{nullptr, ph_evlist__delete};

@@ -1,6 +1,7 @@
 # What applies only when perfhist is the top-level project.
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
 option(PERFHIST_WERROR "Treat warnings as errors" ON)
+option(PERFHIST_LINT "Leave out the flags that clang-tidy does not know" OFF)
 option(PERFHIST_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 set(PERFHIST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 

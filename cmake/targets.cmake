@@ -8,6 +8,10 @@ function(perfhist_configure target)
                          -Wno-missing-field-initializers
                          # g++ 12 sees an overlap in every "text" + std::string() at -O3 (GCC bug 105329).
                          $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT PERFHIST_LINT)
+    # It would clear each sample's structs with `rep stos`, whose start takes longer than all their stores.
+    target_compile_options(${target} PRIVATE -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign)
+  endif()
 endfunction()
 
 # Sets `variable` to every file that matches the patterns, in this folder and below.

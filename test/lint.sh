@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
 cmake/setup.sh build test lint
-CMAKE_GENERATOR=Ninja cmake -S . -B build-lint --log-level=WARNING >/dev/null
+CMAKE_GENERATOR=Ninja cmake -S . -B build-lint -DPERFHIST_LINT=ON --log-level=WARNING >/dev/null
 
 sources=() headers=() shell=() python=() typed=()
 while IFS= read -r -d '' file; do

@@ -81,7 +81,9 @@ detail::LocationId Destination::intern_frame(const Frame& frame, detail::DsoId d
   return state_.ingest.intern_frame(frame, dso, symbol_start);
 }
 
-void Destination::deliver(Evsel& evsel, const Sample& sample) { check(evsel.add(sample)); }
+void Destination::deliver(Evsel& evsel, const Sample& sample) {
+  check(batch_ ? batch_->add(evsel, sample) : evsel.add(sample));
+}
 
 void Destination::name_thread(std::int32_t pid, std::int32_t tid, std::string_view comm, std::uint64_t time) {
   const detail::Budget::Scope scope(state_.budget);

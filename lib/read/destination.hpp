@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "dwarf/unwind_rule.hpp"
+#include "perfhist/detail/sample_batch.hpp"
 #include "perfhist/read.hpp"
 #include "read/read_error.hpp"
 
@@ -55,6 +56,19 @@ class Destination {
     if (options_.times.empty() || is_wanted(sample.time)) deliver(evsel, sample);
   }
 
+  /// Runs `read`, whose samples count by its end, however that comes. Their maps must not change meanwhile.
+  template <typename Read>
+  void in_batches(const Read& read) {
+    batch_ = std::make_unique<detail::SampleBatch>(state_);
+    try {
+      read();
+    } catch (...) {
+      std::exchange(batch_, nullptr)->flush();
+      throw;
+    }
+    std::exchange(batch_, nullptr)->flush();
+  }
+
   /// Gives a thread its last name, which it may have no sample under.
   void name_thread(std::int32_t pid, std::int32_t tid, std::string_view comm, std::uint64_t time);
   void add_lost_samples(std::uint64_t count);
@@ -78,6 +92,7 @@ class Destination {
   std::size_t nr_events_ = 0;
 
   Symbolizer* symbolizer_;
+  std::unique_ptr<detail::SampleBatch> batch_;
 };
 
 }  // namespace perfhist::read

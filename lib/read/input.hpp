@@ -13,7 +13,7 @@ namespace perfhist::read {
 class Input {
  public:
   /// Reading into one buffer of this size is faster than mapping a file, and keeps it out of our memory.
-  static constexpr std::size_t kPieceSize = std::size_t{256} * 1024;
+  static constexpr std::size_t kPieceSize = std::size_t{128} * 1024;
   /// The most of a stream that is held in memory, and the most that a profile may decompress to.
   static constexpr std::uint64_t kMostInMemory = std::uint64_t{1} << 30;
 

@@ -1,9 +1,9 @@
 // Folded stacks, a line for each distinct path, in the order of their names.
 #include <algorithm>
 #include <map>
-#include <numeric>
 
 #include "perfhist/detail/hex.hpp"
+#include "perfhist/detail/path_sorter.hpp"
 #include "write/format.hpp"
 
 namespace perfhist::write {
@@ -36,69 +36,61 @@ class FoldedWriter {
 
   void write() {
     for (const Evsel* evsel : job_.evsels) {
-      job_.for_each_row(
-          *evsel, [&](const detail::SelectedRow& row, const Weight& weight) { add(row, weight.period); });
+      job_.for_each_row(*evsel,
+                        [&](const detail::SelectedRow& row, const Weight& weight) { add(row, weight); });
     }
-    const std::vector<std::string_view> names = sort_paths();
-    std::string text;
-    for (const Path& path : paths_) {
-      if (path.period == 0) continue;
-      for (const std::uint32_t name : path.names) text.append(names[name]).push_back(';');
-      text.back() = ' ';
-      text.append(std::to_string(path.period)).push_back('\n');
+    const std::vector<std::string> names = rank_names();
+    detail::PathSorter(paths_, ranks_, job_.state.max_threads).sort();
+
+    std::string text, line;
+    std::vector<std::size_t> ends{0};  // Of the line, after each of its frames.
+    std::int64_t period = 0;
+    for (std::size_t index = 0; index < paths_.size(); ++index) {
+      const detail::Path& path = paths_[index];
+      if (const std::size_t ahead = index + detail::kPathsAhead; ahead < paths_.size())
+        paths_[ahead].prefetch(paths_[ahead].shared);
+      ends.resize(path.shared + 1);
+      line.resize(ends.back());
+      for (std::uint32_t position = path.shared; position < path.depth; ++position)
+        ends.push_back(line.append(names[ranks_.class_of(path.at(position))]).size());
+      period += path.weight.period;
+      const bool repeats = index + 1 < paths_.size() && paths_[index + 1].shared == paths_[index + 1].depth;
+      if (repeats || period == 0) continue;
+      text.append(line).back() = ' ';
+      text.append(std::to_string(std::exchange(period, 0))).push_back('\n');
       if (text.size() >= kPieceSize) flush(text);
     }
     flush(text);
   }
 
  private:
-  struct Path {
-    std::span<std::uint32_t> names;  // From the root.
-    std::int64_t period = 0;
-  };
-
-  std::uint32_t name_of(detail::LocationId location) {
-    std::uint32_t& name = name_of_location_.extended_to(location, kNone);
-    if (name != kNone) return name;
-    job_.state.resolver.resolve(location, detail::resolution_of(job_.frame_key));
-    const auto fresh = static_cast<std::uint32_t>(names_.size());
-    return name = names_
-                      .try_emplace(folded_name(detail::shown_frame(job_.places, job_.frame_key, location)),
-                                   fresh)
-                      .first->second;
+  void add(const detail::SelectedRow& row, const Weight& weight) {
+    std::span<const detail::LocationId> stack = whole_stack(job_, row, buffer_);
+    if (!row.chain_is_stored || stack.data() != row.chain.data()) {
+      detail::LocationId* copy = copies_[copies_.allocate(stack.size())];
+      stack = {copy, std::copy(stack.begin(), stack.end(), copy)};
+    }
+    is_used_.resize(job_.places.tables.locations.size());
+    for (const detail::LocationId location : stack) is_used_[location] = 1;
+    paths_.push_back(
+        {.leaf_first = stack.data(), .depth = static_cast<std::uint32_t>(stack.size()), .weight = weight});
   }
 
-  void add(const detail::SelectedRow& row, std::int64_t period) {
-    const std::span<const detail::LocationId> stack = whole_stack(job_, row, buffer_);
-    wanted_.resize(stack.size());
-    std::transform(stack.rbegin(), stack.rend(), wanted_.begin(),
-                   [&](detail::LocationId id) { return name_of(id); });
-    const std::uint32_t id = index_.intern(
-        absl::HashOf(absl::MakeConstSpan(wanted_)),
-        [&](std::uint32_t other) { return std::ranges::equal(paths_[other].names, wanted_); },
-        [&] {
-          std::uint32_t* copy = arena_[arena_.allocate(wanted_.size())];
-          paths_.push_back({{copy, std::copy(wanted_.begin(), wanted_.end(), copy)}});
-          return static_cast<std::uint32_t>(paths_.size() - 1);
-        });
-    paths_[id].period += period;
-  }
-
-  /// Renumbers the names in their order, and returns them so.
-  std::vector<std::string_view> sort_paths() {
-    std::vector<std::string_view> sorted;
-    std::vector<std::uint32_t> rank(names_.size());
-    for (const auto& [text, name] : names_) {
-      rank[name] = static_cast<std::uint32_t>(sorted.size());
-      sorted.push_back(text);
+  /// Numbers the locations in the order of their names, and returns those, each with a `;` after it.
+  std::vector<std::string> rank_names() {
+    std::map<std::string, std::vector<detail::LocationId>> by_name;
+    for (detail::LocationId id = 0; id < is_used_.size(); ++id) {
+      if (is_used_[id] == 0) continue;
+      job_.state.resolver.resolve(id, detail::resolution_of(job_.frame_key));
+      by_name[folded_name(detail::shown_frame(job_.places, job_.frame_key, id))].push_back(id);
     }
-    for (const Path& path : paths_) {
-      for (std::uint32_t& name : path.names) name = rank[name];
+    std::vector<std::string> names;
+    for (const auto& [name, locations] : by_name) {
+      for (const detail::LocationId id : locations)
+        ranks_.add(id, names.size(), [&](detail::LocationId other) { return other == locations[0]; });
+      names.push_back(name + ';');
     }
-    std::sort(paths_.begin(), paths_.end(), [](const Path& a, const Path& b) {
-      return std::ranges::lexicographical_compare(a.names, b.names);
-    });
-    return sorted;
+    return names;
   }
 
   void flush(std::string& text) const {
@@ -107,13 +99,11 @@ class FoldedWriter {
   }
 
   const Job& job_;
-  std::map<std::string, std::uint32_t> names_;
-  detail::PagedVector<std::uint32_t> name_of_location_;
-  std::vector<Path> paths_;
-  detail::IdIndex index_;
-  detail::Arena<std::uint32_t> arena_;
+  std::vector<detail::Path> paths_;
+  std::vector<std::uint8_t> is_used_;  // By location.
+  detail::Partition ranks_;
+  detail::Arena<detail::LocationId> copies_;
   std::vector<detail::LocationId> buffer_;
-  std::vector<std::uint32_t> wanted_;
 };
 
 }  // namespace

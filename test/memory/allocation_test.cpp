@@ -179,6 +179,25 @@ void symbols(Handles& h, const char* binary) {
   STEP(ph_evlist__create_streams(h.evlist, 1, &view, &h.streams));
 }
 
+void a_repeated_sample_allocates_nothing() {
+  Handles h;
+  STEP(ph_evlist__new(nullptr, &h.evlist));
+  STEP(ph_evlist__add_evsel(h.evlist, nullptr, &h.evsel));
+  const std::uint64_t addresses[] = {1, 2, 3};
+  const ph_frame frame{.sz = sizeof frame, .function = "a name that is too long to lie in a string itself"};
+  const ph_label label{.sz = sizeof label, .key = "route", .text = frame.function};
+  const ph_context context{.sz = sizeof context, .comm = frame.function, .labels = &label, .nr_labels = 1};
+  ph_sample batch[] = {{.sz = sizeof *batch, .addresses = addresses, .depth = 3},
+                       {.sz = sizeof *batch, .frames = &frame, .depth = 1, .context = &context},
+                       {.sz = sizeof *batch}};
+  STEP(ph_evlist__intern_stack(h.evlist, &batch[1], &batch[2].stack_id));
+  STEP(ph_evsel__add_samples(h.evsel, batch, 3, 0));
+  fail_allocation_after(0, true);
+  const int code = ph_evsel__add_samples(h.evsel, batch, 3, 0);
+  fail_allocation_after(-1, false);
+  step(code, "adding again");
+}
+
 }  // namespace
 
 // libdw loses a unit's table of 672 bytes when it cannot index the unit, and nothing outside it can free
@@ -188,6 +207,7 @@ extern "C" const char* __asan_default_options() { return "fast_unwind_on_malloc=
 
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (argc != 3) return 2;
+  a_repeated_sample_allocates_nothing();
   const ph_evlist_opts plain{.sz = sizeof plain}, apart{.sz = sizeof apart, .symfs = argv[2]};
   const ph_evlist_opts capped{.sz = sizeof capped,
                               .symfs = argv[2],

@@ -163,3 +163,10 @@ class Recordings(unittest.TestCase):
             for chains in [], ["-G"]:
                 text.write_text(output("perf", "script", "-i", path, "-F", fields, *chains))
                 self.assertIn(f"(approx.): {nr_samples}\n", output(PERFHIST, "report", "-i", text), [fields, chains])
+
+    def test_any_number_of_threads_gives_the_same_output(self):
+        for flags in ["-g"], ["--call-graph", "dwarf"]:
+            path = self.record(*flags)
+            done = [run(PERFHIST, "report", "-i", path, "--jobs", jobs) for jobs in ("1", "2", "7")]
+            self.assertIn("checksum", done[0].stdout)
+            self.assertEqual(len({(one.returncode, one.stdout, one.stderr) for one in done}), 1)

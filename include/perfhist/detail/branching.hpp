@@ -35,6 +35,7 @@ class Branching {
   /// Takes a step. Then `ended` and `branches` tell what became of the paths.
   void advance(std::span<const PathRange> ranges) {
     steps_.clear();
+    places_.clear();
     ended_ = {};
     any_ended_ = false;
     for (std::size_t index = 0; index < ranges.size(); ++index) {
@@ -42,8 +43,7 @@ class Branching {
         __builtin_prefetch(&data_.paths[ranges[index + 2 * kPathsAhead].begin]);
         __builtin_prefetch(&data_.paths[ranges[index + 2 * kPathsAhead].end].weight);
       }
-      if (index + kPathsAhead < ranges.size())
-        data_.paths[ranges[index + kPathsAhead].begin].prefetch(ranges[index + kPathsAhead].position);
+
       const PathRange& range = ranges[index];
       if (data_.options.chain_order == ChainOrder::caller) {
         advance_to_callees(range);
@@ -53,6 +53,9 @@ class Branching {
         add_step(range, range.position - 1);
       }
     }
+    // Apart from the above, whose branches would keep these loads from overlapping.
+    for (std::size_t index = 0; index < steps_.size(); ++index)
+      steps_[index].frame = data_.frames.class_of(*places_[index]);
     gather_steps();
   }
 
@@ -121,9 +124,9 @@ class Branching {
   }
 
   void add_step(const PathRange& range, std::uint32_t next_position) {
-    steps_.push_back({data_.frames.class_of(data_.paths[range.begin].at(range.position)),
-                      {range.begin, range.end, next_position},
-                      data_.paths.weight(range.begin, range.end)});
+    __builtin_prefetch(places_.emplace_back(&data_.paths[range.begin].at(range.position)));
+    steps_.push_back(
+        {kNone, {range.begin, range.end, next_position}, data_.paths.weight(range.begin, range.end)});
   }
 
   /// Brings steps with the same frame together. There are seldom more than a few frames.
@@ -138,6 +141,7 @@ class Branching {
 
   const HistsData& data_;
   std::vector<Step> steps_;
+  std::vector<const LocationId*> places_;  // Of each step's frame.
   Weight ended_;
   bool any_ended_ = false;
 };

@@ -51,6 +51,10 @@ class IdIndex {
     return id;
   }
 
+  void prefetch(std::size_t hash) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[home_of(shorten(hash))]);
+  }
+
   std::size_t size() const { return size_; }
   std::size_t bytes() const { return slots_.size() * sizeof(Slot); }
   /// What it will soon need more.

@@ -73,6 +73,11 @@ class Ingest {
 
   /// `pid` and `mode` stand for those of the sample's context.
   ListId intern_stack(const Sample& sample, std::int32_t pid, Mode mode) {
+    return store_.intern(locate_stack(sample, pid, mode));
+  }
+
+  /// The result lasts until the next call.
+  List locate_stack(const Sample& sample, std::int32_t pid, Mode mode) {
     const auto [user, kernel] = maps_for(sample, pid);
     const bool wants_chain = retention_.keeps(dimension::callchain);
 
@@ -117,9 +122,8 @@ class Ingest {
       ids_[0] = depth > 0 ? chain[0] : store_.intern(Location(kUnknownDso, 0, Mode::user));
     }
     if (!whole) depth = 0;
-    if (depth > 0 && chain[0] == ids_[0]) return store_.intern(List{ListKind::chain, {chain, depth}});
-    if (depth == 0) return store_.intern_leaf(ids_[0]);
-    return store_.intern(List{ListKind::leaf_and_chain, {ids_.data(), depth + 1}});
+    if (depth > 0 && chain[0] == ids_[0]) return {ListKind::chain, {chain, depth}};
+    return {ListKind::leaf_and_chain, {ids_.data(), depth + 1}};
   }
 
   /// The process's maps, or null, and the kernel's.
@@ -131,6 +135,8 @@ class Ingest {
   LocationId locate(const AddressSpace& space, std::uint64_t address) {
     return locator_.locate(store_, space, address);
   }
+
+  void prefetch(const AddressSpace& space, std::uint64_t address) { locator_.prefetch(space, address); }
 
   /// A frame of `dso`. If it has a name, `symbol_start` tells its function from others of that name.
   LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start) {

@@ -71,6 +71,10 @@ class Locator {
     return index;
   }
 
+  void prefetch(const AddressSpace& space, std::uint64_t address) {
+    __builtin_prefetch(&slot_of(address ^ space.tag));
+  }
+
   /// For when location ids change.
   void forget() {
     std::fill(slots_.begin(), slots_.end(), Slot{});

@@ -19,7 +19,7 @@ struct Path {
   Weight weight;             ///< Once summed: the weight of all paths before this one.
 
   /// Counting from the root.
-  LocationId at(std::uint32_t position) const { return leaf_first[depth - 1 - position]; }
+  const LocationId& at(std::uint32_t position) const { return leaf_first[depth - 1 - position]; }
   void prefetch(std::uint32_t position) const {
     if (position < depth) __builtin_prefetch(leaf_first + (depth - 1 - position));
   }

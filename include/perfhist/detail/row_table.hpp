@@ -26,8 +26,8 @@ struct RowRecord {
 
 /// Returns false, and leaves `weight` spoilt, if that overflows.
 [[nodiscard]] inline bool multiply(Weight& weight, std::int64_t factor) {
-  return !__builtin_mul_overflow(weight.count, factor, &weight.count) &&
-         !__builtin_mul_overflow(weight.period, factor, &weight.period);
+  return factor == 1 || (!__builtin_mul_overflow(weight.count, factor, &weight.count) &&
+                         !__builtin_mul_overflow(weight.period, factor, &weight.period));
 }
 
 /// (context, stack) -> weight. Most stacks have one row, which a hint beside the stack finds with no
@@ -42,6 +42,12 @@ class RowTable {
     const std::uint32_t hint = store.row_hint(stack);
     return hint == kNone || (hint < rows_.size() && same(hint)) ? hint
                                                                 : index_.find(hash_of(context, stack), same);
+  }
+
+  void prefetch(Store& store, ContextId context, ListId stack) const {
+    const std::uint32_t hint = store.row_hint(stack);
+    if (hint < rows_.size()) __builtin_prefetch(&rows_[hint]);
+    if (hint != kNone) index_.prefetch(hash_of(context, stack));
   }
 
   /// The row, which is made empty if there is none. If the store is frozen, that is `kNone`.

@@ -55,12 +55,13 @@ class Store {
     return intern_record(contexts_, tables_.contexts, context);
   }
 
-  ListId intern(const List& list) {
+  ListId intern(const List& list) { return intern(list, hash_of(list)); }
+
+  ListId intern(const List& list, std::size_t hash) {
     if (list.kind == ListKind::leaf_and_chain && list.ids.size() == 1) return intern_leaf(list.ids[0]);
     const std::uint32_t head = head_of(list);
     return intern_in(
-        lists_, list.ids.size_bytes(),
-        absl::HashOf(absl::MakeConstSpan(list.ids.data(), list.ids.size())) + head,
+        lists_, list.ids.size_bytes(), hash,
         [&](ListId id) {
           const std::uint32_t* words = tables_.lists[id];
           return words[Tables::kSizeAndKind] == head &&
@@ -75,6 +76,22 @@ class Store {
     ListId& id = leaves_.extended_to(leaf, kNone);
     if (id == kNone && admit(sizeof leaf)) id = append({ListKind::leaf_and_chain, {&leaf, 1}});
     return id;
+  }
+
+  static std::size_t hash_of(const List& list) {
+    return absl::HashOf(absl::MakeConstSpan(list.ids.data(), list.ids.size())) + head_of(list);
+  }
+
+  /// These start to fetch what interning a stack will read: the index, then what that points to.
+  void prefetch_slot(std::size_t hash) const { lists_.prefetch(hash); }
+  void prefetch_list(std::size_t hash) const {
+    const ListId id = lists_.find(hash, [](ListId) { return true; });
+    if (id == kNone) return;
+    for (const int line : {0, 1, 2})
+      __builtin_prefetch(reinterpret_cast<const char*>(tables_.lists[id]) + std::ptrdiff_t{64} * line);
+  }
+  void prefetch_leaf(LocationId leaf) const {
+    if (leaf < leaves_.size()) __builtin_prefetch(&leaves_[leaf]);
   }
 
   /// A word beside a stack, for `RowTable`. Snapshots never read it.

@@ -46,8 +46,10 @@ class FileReader {
       if (destination_.keeps(dimension::callchain) &&
           std::ranges::any_of(session_.events().all(), is_unwound))
         resolution_ = detail::Resolution::line;
-      scan_parts(kFirstPassCost, 1 - kFirstPassCost, [&](const Record& record) {
-        if (record.type == PERF_RECORD_SAMPLE) session_.add_sample(record);
+      destination_.in_batches([&] {
+        scan_parts(kFirstPassCost, 1 - kFirstPassCost, [&](const Record& record) {
+          if (record.type == PERF_RECORD_SAMPLE) session_.add_sample(record);
+        });
       });
     }
     session_.finish();

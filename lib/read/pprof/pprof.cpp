@@ -138,7 +138,7 @@ class PprofReader {
 void read_pprof(Input& input, Destination& destination) {
   destination.refuse_time_ranges();
   PprofReader reader(input, destination);
-  if (!destination.options().header_only) reader.read();
+  if (!destination.options().header_only) destination.in_batches([&] { reader.read(); });
 }
 
 }  // namespace

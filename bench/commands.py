@@ -1,0 +1,71 @@
+"""The command beside perf and other tools, and beside itself on one thread."""
+import shutil
+import tempfile
+from pathlib import Path
+
+from chart import draw_bars
+from measure import Bench, Command, Table, output, ratio, summary
+
+FLAT = "report --stdio --no-children -g none -i "
+# The arguments of both programs, and the targets for CPU time and memory.
+CASES = {
+    "default, `service.data`": ("report --stdio -i service.data", "100, 100"),
+    "default, `compile.data`": ("report --stdio -i compile.data", "15, 10"),
+    "`--no-children`, `service.data`": ("report --stdio --no-children -i service.data", "25, 30"),
+    "`--hierarchy`, `service.data`": ("report --stdio --hierarchy -i service.data", "15, 15"),
+    "flat, `service.data`": (FLAT + "service.data", "6, 5"),
+    "flat, `compile.data`": (FLAT + "compile.data", "4, 2"),
+    "`diff`, the two service files": ("diff service.data service-new.data", "4, 4"),
+    "default, `dwarf.data`": ("report --stdio -i dwarf.data", "10, 5"),
+    "`report -b`": ("report --stdio -b -i old-large.data", ""),
+    "`diff --stream`": ("diff --stream old-large.data new-large.data", ""),
+}
+SHORT_RUNS = 9  # A run of under a second is cheap, and its noise is large.
+
+
+def beside_perf(bench: Bench) -> None:
+    table = Table("Beside perf", "Work", "perf, CPU s", "perfhist, CPU s", "Times as fast", "perf, MiB",
+                  "perfhist, MiB", "Times as small", "Targets")
+    bars = {}
+    for name, (text, targets) in CASES.items():
+        words = text.split()
+        for word in words:
+            if word.endswith(".data"):
+                bench.recording(word)
+        is_short = text.startswith((FLAT, "diff service"))
+        theirs, ours = bench.in_turn(["perf", *words], [bench.perfhist, *words], least_runs=SHORT_RUNS * is_short)
+        speed, room = bars[name.replace("`", "")] = ratio(theirs[0], ours[0]), ratio(theirs[2], ours[2])
+        table.row(name, summary(theirs[0], 2), summary(ours[0], 3), f"{speed:.1f}", summary(theirs[2], 0),
+                  summary(ours[2], 0), f"{room:.1f}", targets)
+    if bench.chart:
+        bench.chart.write_text(draw_bars(bars, ("perf's CPU time over ours", "perf's peak memory over ours")))
+
+
+def beside_others(bench: Bench) -> None:
+    table = Table("Beside other tools, on `service.data`", "Work", "Peer", "Peer, CPU s", "perfhist, CPU s",
+                  "Times as fast", "Target")
+    data = bench.recording("service.data")
+    with tempfile.TemporaryDirectory() as folder:
+        stored = Path(folder) / "profile.pb.gz"
+        export: Command = [bench.perfhist, "export", "-q", "-i", data, "--to", "pprof", "-o", stored]
+        output(*export)
+        cases: list[tuple[str, str, Command, Command, str]] = [
+            ("`export --to pprof`", "samply import --save-only", [data, "-o", f"{folder}/profile.json.gz"], export, "1"),
+            ("flat, of that file", "go tool pprof -top", [stored], [bench.perfhist, *FLAT.split(), stored], "5"),
+            ("default, of that file", "go tool pprof -top", [stored], [bench.perfhist, "report", "-i", stored], ""),
+            ("`export --to folded`", "perf script", ["-i", data], [*export[:-3], "folded"], "10")]
+        for name, peer, arguments, own, target in cases:
+            if not shutil.which(peer.split()[0]):
+                table.row(name, f"`{peer}`", "Skipped: it is not installed. conda-forge has it.", "", "", target)
+                continue
+            ours, theirs = bench.in_turn(own, [*peer.split(), *arguments])
+            table.row(name, f"`{peer}`", summary(theirs[0], 2), summary(ours[0], 3), f"{ratio(theirs[0], ours[0]):.1f}",
+                      target)
+
+
+def with_threads(bench: Bench) -> None:
+    table = Table("Threads", "Default report", "One, wall s", "Two, wall s", "Two over one", "Target")
+    for name in "service.data", "dwarf.data":
+        report: Command = [bench.perfhist, "report", "-i", bench.recording(name), "--jobs"]
+        one, two = bench.in_turn([*report, "1"], [*report, "2"], least_runs=SHORT_RUNS)
+        table.row(f"`{name}`", summary(one[1], 3), summary(two[1], 3), f"{ratio(two[1], one[1]):.2f}", "0.7")

@@ -1,0 +1,36 @@
+"""Runs perfhist_bench on the stacks of a real recording, and sets its figures beside each other."""
+import collections
+import json
+import os
+import subprocess
+import tempfile
+
+from measure import Bench, Table, output, ratio, summary
+
+# A title, the two figures as a benchmark and its counter, and the most that their ratio should be.
+ROWS = [
+    ("Raw addresses from empty, beside a bare map, ns", "ingest_new<Perfhist> ns", "ingest_new<BareMap> ns", "1.5"),
+    ("The same again, so that all repeat, ns", "ingest_repeated<Perfhist> ns", "ingest_repeated<BareMap> ns", "1.5"),
+    ("Bytes for each distinct stack", "ingest_new<Perfhist> bytes", "ingest_new<BareMap> bytes", "1"),
+    ("The worst single add, µs", "worst_add<Perfhist> us", "worst_add<BareMap> us", ""),
+    ("By id in batches, beside raw addresses, ns", "ingest_by_id ns", "ingest_repeated<Perfhist> ns", "0.2"),
+    ("Streams of 100,000 stacks, beside adding them, ms", "first_streams streams_ms", "first_streams add_ms", "1"),
+]
+
+
+def run(bench: Bench) -> None:
+    table = Table("As a library, on the stacks of `service.data`", "Work", "perfhist", "Beside", "Ratio", "Target")
+    with tempfile.NamedTemporaryFile() as stacks:
+        subprocess.run(["perf", "script", "-F", "ip", "-i", bench.recording("service.data")], stdout=stacks, check=True)
+        os.environ["PERFHIST_STACKS"] = stacks.name
+        results = json.loads(output(bench.build / "bin/perfhist_bench", "--benchmark_format=json",
+                                    "--benchmark_filter=ingest_|worst_add|first_streams",
+                                    "--benchmark_enable_random_interleaving", "--benchmark_min_time=0.2",
+                                    f"--benchmark_repetitions={max(5, bench.runs)}"))["benchmarks"]
+    figures = collections.defaultdict(list)
+    for result in results:
+        for counter, value in result.items() if result["run_type"] == "iteration" else ():
+            figures[f"{result['name']} {counter}"].append(value)
+    for title, ours, theirs, target in ROWS:
+        table.row(title, summary(figures[ours], 0), summary(figures[theirs], 0),
+                  f"{ratio(figures[ours], figures[theirs]):.2f}", target)
