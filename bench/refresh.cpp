@@ -36,7 +36,7 @@ double ingest(ph_evsel* evsel, const std::vector<Stack>& stacks, bool named) {
 void decay_and_show(const Profile& profile) {
   check(ph_evlist__decay(profile.evlist.get()));
   const ph_hists_opts opts{.sz = sizeof opts, .flags = PH_HISTS_CHILDREN | PH_HISTS_CALLCHAINS};
-  const ph_callchain_opts tree_opts{.sz = sizeof tree_opts, .threshold = 0.5};
+  const ph_callchain_opts tree_opts{.sz = sizeof tree_opts, .min_percent = 0.5};
   ph_hists* hists = nullptr;
   check(ph_evsel__create_hists(profile.evsel, &opts, &hists));
   for (std::uint32_t entry = 0; entry < kTrees; ++entry) {

@@ -34,7 +34,7 @@ void hists(benchmark::State& state, std::uint32_t flags) {
 
 void trees(benchmark::State& state, std::uint32_t flags, std::uint32_t mode) {
   const Hists hists = create_hists(profile().evsel, flags | PH_HISTS_CALLCHAINS);
-  const ph_callchain_opts opts{.sz = sizeof opts, .threshold = 0.5, .mode = mode};
+  const ph_callchain_opts opts{.sz = sizeof opts, .min_percent = 0.5, .mode = mode};
   const std::uint32_t entries = nr_entries(hists);
   double nodes = 0;
   for ([[maybe_unused]] auto iteration : state) {

@@ -7,7 +7,7 @@ namespace {
 
 CallchainOptions to_callchain_options(const ph_callchain_opts* opts) {
   const ph_callchain_opts given = options(opts, "opts");
-  return {known_value(given.mode, CallchainMode::flat, "opts->mode"), given.threshold, given.limit};
+  return {known_value(given.mode, CallchainMode::flat, "opts->mode"), given.min_percent, given.limit};
 }
 
 const Callchain& with_frame(const ph_callchain* callchain, std::uint32_t node, std::uint32_t index) {
@@ -49,8 +49,8 @@ int ph_callchain__node(const ph_callchain* callchain, uint32_t index, ph_callcha
     output(node, "node",
            {.hit = found.hit.period,
             .children_hit = found.children_hit.period,
-            .count = found.hit.count,
-            .children_count = found.children_hit.count,
+            .hit_count = found.hit.count,
+            .children_hit_count = found.children_hit.count,
             .base = found.base,
             .parent = found.parent,
             .depth = found.depth,

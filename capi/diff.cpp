@@ -23,7 +23,7 @@ DiffOptions to_diff_options(const ph_diff_opts* opts) {
           .order = given.order,
           .baseline_weight = given.baseline_weight != 0 ? given.baseline_weight : 1,
           .weight = given.weight != 0 ? given.weight : 1,
-          .baseline_only = known_bits(given.flags, PH_DIFF_BASELINE_ONLY, "opts->flags") != 0};
+          .baseline_only = known_bits(given.flags, PH_DIFF_FLAG_BASELINE_ONLY, "opts->flags") != 0};
 }
 
 }  // namespace
@@ -32,9 +32,9 @@ int ph_hists__create_diff(const ph_hists* const* sides, uint32_t nr_sides, const
                           ph_diff** diff) {
   return guard([&] {
     ph_diff*& out = cleared(diff, "diff");
-    std::vector<Hists> hists;
-    for (const ph_hists* side : to_sides<ph_hists>(sides, nr_sides)) hists.push_back(side->hists);
-    out = new ph_diff{take(create_diff(std::move(hists), to_diff_options(opts)))};
+    std::vector<const Hists*> hists;
+    for (const ph_hists* side : to_sides<ph_hists>(sides, nr_sides)) hists.push_back(&side->hists);
+    out = new ph_diff{take(create_diff(hists, to_diff_options(opts)))};
   });
 }
 
@@ -86,6 +86,6 @@ int ph_diff__value(const ph_diff* diff, uint32_t entry, uint32_t side, ph_diff_v
             .share = found.share,
             .result = found.result.value_or(0),
             .index = found.index,
-            .flags = flag_if(found.result.has_value(), PH_DIFF_HAS_RESULT)});
+            .flags = flag_if(found.result.has_value(), PH_DIFF_VALUE_HAS_RESULT)});
   });
 }

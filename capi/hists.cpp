@@ -107,11 +107,12 @@ int ph_hists__key(const ph_hists* hists, uint32_t entry, uint32_t key, ph_hist_k
       refuse(ErrorCode::invalid, "key " + std::to_string(key) + " is of a level below the entry's");
     }
     const HistKey found = self.key(entry, key);
-    output(value, "value",
-           {.text = found.text.data(),
-            .number = found.number,
-            .mode = static_cast<std::uint32_t>(found.mode),
-            .flags = flag_if(found.unknown, PH_KEY_UNKNOWN) | flag_if(found.inlined, PH_KEY_INLINED)});
+    output(
+        value, "value",
+        {.text = found.text.data(),
+         .number = found.number,
+         .mode = static_cast<std::uint32_t>(found.mode),
+         .flags = flag_if(found.unknown, PH_HIST_KEY_UNKNOWN) | flag_if(found.inlined, PH_HIST_KEY_INLINED)});
   });
 }
 

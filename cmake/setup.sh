@@ -8,11 +8,11 @@ for group in "${@:-build}"; do
   case $group in
     build) packages+=(g++ cmake ninja-build pkg-config libabsl-dev libelf-dev libdw-dev libiberty-dev libcli11-dev
                       libfmt-dev nlohmann-json3-dev libzstd-dev zlib1g-dev liblzma-dev libprotozero-dev libncurses-dev) ;;
-    test) packages+=(catch2 libbenchmark-dev python3 linux-perf ccache time git dpkg-dev file tmux chromium) ;;
+    test) packages+=(catch2 libbenchmark-dev python3 linux-perf ccache time git dpkg-dev file tmux chromium abigail-tools procps) ;;
     lint) packages+=(clang-format-19 clang-tidy-19 shellcheck mypy flake8)
           command -v npm >/dev/null || packages+=(npm) ;;
     bench) packages+=(python3 linux-perf time) ;;
-    full) packages+=(clang-19 libclang-rt-19-dev) ;;
+    full) packages+=(clang-19 libclang-rt-19-dev gcovr) ;;
     *) echo "setup: unknown group '$group'; the groups are build, test, lint, bench and full" >&2; exit 2 ;;
   esac
 done

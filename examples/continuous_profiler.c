@@ -89,9 +89,9 @@ static int write_to_file(void* file, const void* bytes, size_t size) {
 }
 
 static void save(struct ph_evlist* evlist, const char* path) {
-  const struct ph_write_opts opts = {.sz = sizeof opts, .ctx = fopen(path, "wb"), .write = write_to_file};
-  if (opts.ctx != NULL) check(ph_evlist__write(evlist, &opts));
-  if (opts.ctx == NULL || fclose(opts.ctx) != 0) {
+  FILE* file = fopen(path, "wb");
+  if (file != NULL) check(ph_evlist__write(evlist, write_to_file, file, NULL));
+  if (file == NULL || fclose(file) != 0) {
     perror(path);
     exit(1);
   }

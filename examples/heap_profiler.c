@@ -150,9 +150,9 @@ static int write_to_file(void* file, const void* bytes, size_t size) {
 __attribute__((destructor)) static void stop(void) {
   if (getpid() != owner || !enter()) return;
   const char* path = getenv("HEAP_PROFILE");
-  const int file = openat(first_folder, path ? path : "heap.pb.gz", O_WRONLY | O_CREAT | O_TRUNC, 0666);
-  const struct ph_write_opts opts = {.sz = sizeof opts, .ctx = fdopen(file, "wb"), .write = write_to_file};
-  if (opts.ctx == NULL || ph_evlist__write(evlist, &opts) != PH_OK || fclose(opts.ctx) != 0)
+  FILE* file =
+      fdopen(openat(first_folder, path ? path : "heap.pb.gz", O_WRONLY | O_CREAT | O_TRUNC, 0666), "wb");
+  if (file == NULL || ph_evlist__write(evlist, write_to_file, file, NULL) != PH_OK || fclose(file) != 0)
     perror("heap_profiler");
   ph_evlist__delete(evlist);
   evlist = NULL;

@@ -13,7 +13,7 @@ from ctypes import (CDLL, CFUNCTYPE, POINTER, Structure, byref, c_char_p, c_int,
 from types import FrameType
 from typing import Any, Optional
 
-library = CDLL(os.environ.get("PERFHIST_LIBRARY", "libperfhist.so.0"))
+library = CDLL(os.environ.get("PERFHIST_LIBRARY", "libperfhist.so.1"))
 library.ph_last_error.restype = c_char_p
 Write = CFUNCTYPE(c_int, c_void_p, c_void_p, c_size_t)
 
@@ -38,10 +38,6 @@ class Frame(Sized):
 class Sample(Sized):
     _fields_ = [("count", c_int64), ("period", c_int64), ("time", c_uint64), ("addresses", c_void_p),
                 ("frames", POINTER(Frame)), ("depth", c_size_t), ("unused", c_uint64 * 8)]
-
-
-class WriteOpts(Sized):
-    _fields_ = [("format", c_char_p), ("event", c_char_p), ("view", c_void_p), ("ctx", c_void_p), ("write", Write)]
 
 
 def check(status: int) -> None:
@@ -80,7 +76,7 @@ class Profiler:
             pieces.append(string_at(data, size))
             return 0
 
-        check(library.ph_evlist__write(self.evlist, byref(WriteOpts(write=Write(keep)))))
+        check(library.ph_evlist__write(self.evlist, Write(keep), None, None))
         with open(path, "wb") as file:
             file.writelines(pieces)
 

@@ -94,7 +94,7 @@ void CallchainFlags::parse(std::string_view words) {
 
 ph_callchain_opts CallchainFlags::opts() const {
   ph_callchain_opts opts{
-      .sz = sizeof opts, .threshold = threshold, .mode = PH_CALLCHAIN_GRAPH, .limit = limit};
+      .sz = sizeof opts, .min_percent = threshold, .mode = PH_CALLCHAIN_GRAPH, .limit = limit};
   if (mode == Mode::kFractal) opts.mode = PH_CALLCHAIN_FRACTAL;
   if (mode == Mode::kFlat || mode == Mode::kFolded) opts.mode = PH_CALLCHAIN_FLAT;
   return opts;

@@ -18,7 +18,7 @@ constexpr std::string_view kOpenLevel = "|          ";
 constexpr std::string_view kClosedLevel = "           ";
 
 bool is_same_symbol(const ph_frame& frame, const ph_hist_key& symbol) {
-  if ((symbol.flags & PH_KEY_UNKNOWN) == 0) return std::string_view(frame.function) == symbol.text;
+  if ((symbol.flags & PH_HIST_KEY_UNKNOWN) == 0) return std::string_view(frame.function) == symbol.text;
   return *frame.function == '\0' && frame.address == static_cast<std::uint64_t>(symbol.number);
 }
 
@@ -33,7 +33,7 @@ std::uint32_t count_top_nodes(const Callchain& callchain) {
 }  // namespace
 
 CallchainPrinter::Amount CallchainPrinter::total_of(const ph_callchain_node& node) {
-  return {node.hit + node.children_hit, node.count + node.children_count, node.base, change_of(node)};
+  return {node.hit + node.children_hit, node.hit_count + node.children_hit_count, node.base, change_of(node)};
 }
 
 void CallchainPrinter::print(const Callchain& callchain, const ph_hist_value& entry,
@@ -52,7 +52,7 @@ void CallchainPrinter::print_paths(const Callchain& callchain) {
   for (std::uint32_t index = 0, end = callchain.nr_nodes(); index < end; ++index) {
     const ph_callchain_node node = callchain.node(index);
     if (!folded) text.append(kFlatValueMargin, ' ');
-    append_value({node.hit, node.count, node.base});
+    append_value({node.hit, node.hit_count, node.base});
     text += folded ? ' ' : '\n';
     for (std::uint32_t frame = 0; frame < node.nr_frames; ++frame) {
       if (folded) {

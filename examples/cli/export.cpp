@@ -15,13 +15,12 @@ constexpr const char* kExportExamples = R"(Examples:
   perfhist export -i perf.data --to folded | flamegraph.pl     Folded stacks
   perfhist export -i perf.data --to html -o profile.html       A flame graph and tables, in one file)";
 
-void write_with_library(Profile& profile, ph_write_opts opts, OutputFile& file) {
+void write_with_library(Profile& profile, const ph_write_opts& opts, OutputFile& file) {
   struct Sink {
     OutputFile& file;
     std::exception_ptr failure;
   } sink{file};
-  opts.ctx = &sink;
-  opts.write = [](void* self, const void* bytes, std::size_t size) {
+  const auto write = [](void* self, const void* bytes, std::size_t size) {
     try {
       static_cast<Sink*>(self)->file.write({static_cast<const char*>(bytes), size});
       return 0;
@@ -30,7 +29,7 @@ void write_with_library(Profile& profile, ph_write_opts opts, OutputFile& file) 
       return 1;
     }
   };
-  const int code = ph_evlist__write(profile.evlist().handle(), &opts);
+  const int code = ph_evlist__write(profile.evlist().handle(), write, &sink, &opts);
   if (sink.failure) std::rethrow_exception(sink.failure);
   check(code);
 }

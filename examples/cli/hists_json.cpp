@@ -33,8 +33,9 @@ void write_callchain(Json& json, const Callchain& callchain, std::uint32_t frame
       json.key("parent").integer(node.parent);
     }
     json.key("depth").integer(node.depth);
-    write_amount(json, node.count + node.children_count, node.hit + node.children_hit, node.base, scale);
-    json.key("self_samples").integer(unscaled(node.count, scale));
+    write_amount(json, node.hit_count + node.children_hit_count, node.hit + node.children_hit, node.base,
+                 scale);
+    json.key("self_samples").integer(unscaled(node.hit_count, scale));
     json.key("self_period").integer(unscaled(node.hit, scale));
     if (node.baseline_base != 0) {
       json.key("baseline_period").integer(node.baseline_total);

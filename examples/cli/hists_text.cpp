@@ -110,7 +110,7 @@ void print_hists(Output& out, const Listing& listing, const HistsView& view, con
   const auto has_tree = [&](std::uint32_t entry) {
     if (!view.callchains() || listing.entry(entry).nr_children > 0) return false;
     // Only where signs cancel can a node be larger than its entry. The library rounds the threshold down.
-    const double least = static_cast<double>(info.base) * opts.threshold / 100 - 1;
+    const double least = static_cast<double>(info.base) * opts.min_percent / 100 - 1;
     return opts.mode == PH_CALLCHAIN_FRACTAL || info.base != info.period ||
            static_cast<double>(listing.value(entry).children_period) >= least;
   };

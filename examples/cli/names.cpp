@@ -50,7 +50,7 @@ std::size_t append_key(std::string& out, std::uint32_t type, const ph_hist_key& 
     case PH_KEY_SYMBOL:
     case PH_KEY_OFFSET:
       out += mode_mark(key.mode);
-      if ((key.flags & PH_KEY_UNKNOWN) != 0) {
+      if ((key.flags & PH_HIST_KEY_UNKNOWN) != 0) {
         append_address(out, static_cast<std::uint64_t>(key.number), 16);
       } else {
         name = key.text;
@@ -65,7 +65,7 @@ std::size_t append_key(std::string& out, std::uint32_t type, const ph_hist_key& 
     append_address(out += '+', static_cast<std::uint64_t>(key.number));
     width += out.size() - before;
   }
-  if ((key.flags & PH_KEY_INLINED) != 0) width += append_printable(out, kInlined);
+  if ((key.flags & PH_HIST_KEY_INLINED) != 0) width += append_printable(out, kInlined);
   return width;
 }
 
@@ -121,7 +121,7 @@ void append_branch_stats(std::string& out, const ph_branch_stats& stats) {
 
 ph_hist_key shown_key(const Hists& hists, std::uint32_t entry, std::uint32_t key, bool by_name) {
   ph_hist_key value = hists.key(entry, key);
-  if (by_name && value.number == 0) value.flags &= ~std::uint32_t{PH_KEY_UNKNOWN};
+  if (by_name && value.number == 0) value.flags &= ~std::uint32_t{PH_HIST_KEY_UNKNOWN};
   return value;
 }
 

@@ -50,6 +50,10 @@ inline void append_address(std::string& out, std::uint64_t address, std::size_t 
 
 /// As printf's "%.2f%%".
 inline void append_percent(std::string& out, std::int64_t part, std::int64_t base) {
+  if (base > 0 && part >= 0 && part < base / 20'001) {  // Most rows of a long report.
+    out += "0.00%";
+    return;
+  }
   char digits[32];  // The largest share, 100 times 2^63, has 21 digits before the point.
   const char* end =
       std::to_chars(digits, std::end(digits), percent_of(part, base), std::chars_format::fixed, 2).ptr;

@@ -20,7 +20,7 @@ std::string_view mode_name(std::uint32_t mode) {
 
 void write_symbol(Json& json, const ph_hist_key& key, bool with_offset) {
   json.begin_object();
-  if ((key.flags & PH_KEY_UNKNOWN) != 0) {
+  if ((key.flags & PH_HIST_KEY_UNKNOWN) != 0) {
     json.key("name").null();
     json.key("address").address(static_cast<std::uint64_t>(key.number));
   } else {
@@ -28,7 +28,7 @@ void write_symbol(Json& json, const ph_hist_key& key, bool with_offset) {
     if (with_offset) json.key("offset").integer(key.number);
   }
   json.key("mode").string(mode_name(key.mode));
-  if ((key.flags & PH_KEY_INLINED) != 0) json.key("inlined").boolean(true);
+  if ((key.flags & PH_HIST_KEY_INLINED) != 0) json.key("inlined").boolean(true);
   json.end_object();
 }
 

@@ -28,11 +28,20 @@ struct Block {
   std::int64_t average_cycles() const { return count != 0 ? cycles / count : 0; }
 };
 
+namespace detail {
+
+/// A function's runs, until its blocks are made from them.
+struct PendingRuns {
+  std::unique_ptr<Evlist> evlist;
+  std::uint64_t function_start = 0;
+};
+
+}  // namespace detail
+
 /// The outer extension: a function's blocks, as a hists of their own.
 struct BlockHistEntry {
-  std::unique_ptr<Evlist> runs;  ///< Until `blocks` is made from them.
-  std::uint64_t function_start = 0;
   std::optional<ExtendedHists<Block>> blocks;
+  detail::PendingRuns internal;  ///< Not for hosts.
 };
 
 namespace detail {
@@ -42,17 +51,17 @@ struct FunctionOps {
   using Extension = BlockHistEntry;
 
   static Status add_row(BlockHistEntry& function, const Row& row) {
-    if (!function.runs) {
-      function.runs = std::make_unique<Evlist>();
-      function.runs->add_evsel("cycles");
+    if (!function.internal.evlist) {
+      function.internal.evlist = std::make_unique<Evlist>();
+      function.internal.evlist->add_evsel("cycles");
     }
     std::vector<Frame> frames(row.frames.begin(), row.frames.end());
     for (Frame& frame : frames) {
       if (frame.function.empty()) continue;
-      function.function_start = frame.address - frame.symbol_offset;
+      function.internal.function_start = frame.address - frame.symbol_offset;
       frame.address = frame.symbol_offset;
     }
-    return function.runs->evsel(0).add({.weight = row.weight, .frames = frames});
+    return function.internal.evlist->evsel(0).add({.weight = row.weight, .frames = frames});
   }
 };
 
@@ -106,10 +115,10 @@ inline Result<BlockHists> create_block_hists(Evsel& evsel, const ViewOptions& vi
 
   BlockHists result{.functions = *std::move(functions), .samples = *std::move(samples)};
   for (BlockHistEntry& function : result.functions.extensions) {
-    Result<ExtendedHists<Block>> inner =
-        create_hists(function.runs->evsel(0), {.sort = "symoff"}, detail::BlockOps{function.function_start});
+    Result<ExtendedHists<Block>> inner = create_hists(function.internal.evlist->evsel(0), {.sort = "symoff"},
+                                                      detail::BlockOps{function.internal.function_start});
     if (!inner.ok()) return inner.status();
-    function.runs.reset();
+    function.internal.evlist.reset();
     for (const Block& block : function.blocks.emplace(*std::move(inner)).extensions) {
       result.blocks.push_back(&block);
       result.average_cycles += block.average_cycles();

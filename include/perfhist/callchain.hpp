@@ -46,13 +46,13 @@ inline Status check_callchain(const Hists& hists, std::uint32_t entry, std::uint
   if (!Access::data(hists).options.callchains)
     return {ErrorCode::not_kept, "the hists was made without callchains"};
   if (entry >= nr_entries) return {ErrorCode::invalid, "entry " + std::to_string(entry) + " is out of range"};
-  const bool is_share = options.threshold >= 0 && options.threshold <= 100;
-  return is_share ? Status() : Status(ErrorCode::invalid, "a callchain threshold must be from 0 to 100");
+  const bool is_share = options.min_percent >= 0 && options.min_percent <= 100;
+  return is_share ? Status() : Status(ErrorCode::invalid, "a callchain's min_percent must be from 0 to 100");
 }
 
 }  // namespace detail
 
-/// Builds an entry's tree, down to the threshold. Only reads the hists.
+/// Builds an entry's tree, down to `min_percent`. Only reads the hists.
 inline Result<Callchain> create_callchain(const Hists& hists, std::uint32_t entry,
                                           const CallchainOptions& options = {}) {
   PERFHIST_TRY(detail::check_callchain(hists, entry, hists.size(), options));

@@ -13,7 +13,7 @@ enum class CallchainMode : std::uint8_t {
 
 struct CallchainOptions {
   CallchainMode mode = CallchainMode::graph;
-  double threshold = 0;     ///< Leave out nodes whose share is under this percentage.
+  double min_percent = 0;   ///< Leave out nodes whose share is under this percentage.
   std::uint32_t limit = 0;  ///< The most children of any node, and the most top nodes; 0 for all.
 };
 

@@ -110,8 +110,10 @@ inline void join_entries(Join& join, const Hists& hists, std::size_t side) {
 
 /// Pairs the entries of hists that have the same keys, levels and options. To pair builds or runs, make them
 /// with `ViewOptions::by_name`.
-inline Result<Diff> create_diff(std::vector<Hists> sides, const DiffOptions& options = {}) {
+inline Result<Diff> create_diff(std::span<const Hists* const> given, const DiffOptions& options = {}) {
   using namespace detail;
+  std::vector<Hists> sides;
+  for (const Hists* side : given) sides.push_back(*side);
   PERFHIST_TRY(Join::check_sides(sides.size()));
   if (options.order >= sides.size())
     return Status{ErrorCode::invalid, "the side to order by is out of range"};

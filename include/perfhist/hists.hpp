@@ -18,7 +18,7 @@ class Hists {
  public:
   std::uint32_t size() const { return static_cast<std::uint32_t>(data_->listing.size()); }
   const Totals& totals() const { return data_->totals; }
-  HistEntry entry(std::uint32_t index) const { return data_->counters(data_->listing[index]); }
+  HistEntry entry(std::uint32_t index) const { return data_->counters(data_->listed(index)); }
 
   /// 1 unless it is a hierarchy.
   std::uint32_t nr_levels() const { return data_->grouping.nr_levels; }

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <vector>
 
+#include "perfhist/detail/evsel_matcher.hpp"
 #include "perfhist/detail/upkeep.hpp"
 #include "perfhist/evlist.hpp"
 

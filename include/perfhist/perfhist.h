@@ -120,7 +120,7 @@ struct ph_label {
   int64_t number;
 };
 
-/** Who was running. An id or CPU of -1 is unknown. */
+/** Who was running. An id or CPU of -1 is unknown; 0 is a value like any other. */
 struct ph_context {
   size_t sz;
   const char* comm; /**< The thread's name. */
@@ -302,6 +302,7 @@ struct ph_read_opts {
   uint32_t reserved;
 };
 
+/** Makes an evlist with no events. */
 PH_API int ph_evlist__new(const struct ph_evlist_opts* opts, struct ph_evlist** evlist);
 PH_API void ph_evlist__delete(struct ph_evlist* evlist);
 PH_API int ph_evlist__info(const struct ph_evlist* evlist, struct ph_evlist_info* info);
@@ -313,7 +314,10 @@ PH_API int ph_evlist__warning(const struct ph_evlist* evlist, uint32_t index, co
 /** Adds an event. The evsel lives as long as the evlist. */
 PH_API int ph_evlist__add_evsel(struct ph_evlist* evlist, const struct ph_evsel_opts* opts,
                                 struct ph_evsel** evsel);
+
+/** Evsels are numbered as they were added, by the host or by reading and merging. */
 PH_API int ph_evlist__evsel(struct ph_evlist* evlist, uint32_t index, struct ph_evsel** evsel);
+
 PH_API int ph_evlist__add_mapping(struct ph_evlist* evlist, const struct ph_mapping* mapping);
 /** Adds the code that a running process has mapped, from /proc. A `pid` of 0 is this process, for samples
  * whose pid is 0, as with no context. */
@@ -325,6 +329,8 @@ PH_API int ph_evlist__remove_mappings(struct ph_evlist* evlist, int32_t pid);
  * as its content tells. The path "-" is standard input. An event joins the evsel of its name and unit, or
  * gets a new one. After a failure, the samples that came before it are kept. */
 PH_API int ph_evlist__read(struct ph_evlist* evlist, const char* path, const struct ph_read_opts* opts);
+
+/** The same for a profile in memory. */
 PH_API int ph_evlist__read_bytes(struct ph_evlist* evlist, const void* bytes, size_t size,
                                  const struct ph_read_opts* opts);
 
@@ -332,6 +338,8 @@ PH_API int ph_evlist__read_bytes(struct ph_evlist* evlist, const void* bytes, si
  *  give just its id. An id is never 0, and stays good through decay, merge and reset. Interning the same
  *  again gives the same id; release it once for each time. */
 PH_API int ph_evlist__intern_stack(struct ph_evlist* evlist, const struct ph_sample* sample, uint64_t* id);
+
+/** Likewise for a context. */
 PH_API int ph_evlist__intern_context(struct ph_evlist* evlist, const struct ph_context* context,
                                      uint64_t* id);
 
@@ -508,12 +516,12 @@ struct ph_write_opts {
   const char* event;
   /** Only visible samples are written. Source lines are looked up unless frames go by function. */
   const struct ph_view_opts* view;
-  void* ctx;
-  int (*write)(void* ctx, const void* bytes, size_t size); /**< Takes the next bytes of the output. */
 };
 
-/** Writes a profile that needs no binaries. This resolves symbols, so it writes the evlist. */
-PH_API int ph_evlist__write(struct ph_evlist* evlist, const struct ph_write_opts* opts);
+/** Writes a profile that needs no binaries, a piece for each call of `write`. This resolves symbols, so it
+ * writes the evlist. */
+PH_API int ph_evlist__write(struct ph_evlist* evlist, int (*write)(void* ctx, const void* bytes, size_t size),
+                            void* ctx, const struct ph_write_opts* opts);
 
 /* ---- Sort keys ---- */
 
@@ -624,7 +632,7 @@ struct ph_hists_info {
   uint32_t scale;
 };
 
-/** An entry's place in a hierarchy. */
+/** An entry's place in a hierarchy, in a hists or a diff. */
 struct ph_hist_entry {
   size_t sz;
   uint32_t parent; /**< PH_NONE at the top. */
@@ -647,8 +655,8 @@ struct ph_hist_value {
 };
 
 enum ph_hist_key_flags {
-  PH_KEY_UNKNOWN = 1, /**< No symbol, object, parent or label. `text` is "[unknown]" or the like. */
-  PH_KEY_INLINED = 2
+  PH_HIST_KEY_UNKNOWN = 1, /**< No symbol, object, parent or label. `text` is "[unknown]" or the like. */
+  PH_HIST_KEY_INLINED = 2
 };
 
 /** An entry's value for one sort key. */
@@ -689,9 +697,9 @@ enum ph_callchain_mode {
 
 struct ph_callchain_opts {
   size_t sz;
-  double threshold; /**< Leave out nodes whose share is under this percentage. */
-  uint32_t mode;    /**< enum ph_callchain_mode */
-  uint32_t limit;   /**< The most children of any node, and the most top nodes; 0 for all. */
+  double min_percent; /**< Leave out nodes whose share is under this percentage. */
+  uint32_t mode;      /**< enum ph_callchain_mode */
+  uint32_t limit;     /**< The most children of any node, and the most top nodes; 0 for all. */
 };
 
 /** A run of frames that ends where chains part or one ends. Its total is `hit` plus `children_hit`. */
@@ -699,8 +707,8 @@ struct ph_callchain_node {
   size_t sz;
   int64_t hit;          /**< The period of the chains that end here. */
   int64_t children_hit; /**< The period of those that go further, whether their nodes are kept or not. */
-  int64_t count;        /**< The same two, in samples. */
-  int64_t children_count;
+  int64_t hit_count;    /**< The same two, in samples. */
+  int64_t children_hit_count;
   int64_t base;    /**< What its share is of. In a fractal that is a total, and may be negative. */
   uint32_t parent; /**< PH_NONE at the top. */
   uint32_t depth;  /**< 0 at the top. */
@@ -731,7 +739,7 @@ struct ph_branch_stats {
   uint32_t flags; /**< enum ph_branch_stats_flags */
 };
 
-/** Builds an entry's call tree, down to the threshold. Nodes are numbered depth first, hottest sibling
+/** Builds an entry's call tree, down to `min_percent`. Nodes are numbered depth first, hottest sibling
  *  first. The callchain outlives the hists. */
 PH_API int ph_hists__create_callchain(const struct ph_hists* hists, uint32_t entry,
                                       const struct ph_callchain_opts* opts, struct ph_callchain** callchain);
@@ -853,7 +861,7 @@ enum ph_diff_compute {
 };
 
 enum ph_diff_flags {
-  PH_DIFF_BASELINE_ONLY = 1 /**< Only entries that the baseline and another side have. */
+  PH_DIFF_FLAG_BASELINE_ONLY = 1 /**< Only entries that the baseline and another side have. */
 };
 
 struct ph_diff_opts {
@@ -879,7 +887,7 @@ struct ph_diff_side {
   double only_here;
 };
 
-enum ph_diff_value_flags { PH_DIFF_HAS_RESULT = 1 };
+enum ph_diff_value_flags { PH_DIFF_VALUE_HAS_RESULT = 1 };
 
 /** An entry on one side. */
 struct ph_diff_value {
@@ -917,7 +925,7 @@ PH_API int ph_diff__value(const struct ph_diff* diff, uint32_t entry, uint32_t s
                           struct ph_diff_value* value);
 
 /** For a diff of hists with callchains: the entry's trees on `side` and in the baseline, as one tree of
- *  changes. A node is kept if its share, or that of one below it, changed by `threshold` points, and
+ *  changes. A node is kept if its share, or that of one below it, changed by `min_percent` points, and
  *  siblings descend by the magnitude of the change. The mode must be PH_CALLCHAIN_GRAPH. */
 PH_API int ph_diff__create_callchain(const struct ph_diff* diff, uint32_t entry, uint32_t side,
                                      const struct ph_callchain_opts* opts, struct ph_callchain** callchain);

@@ -8,8 +8,6 @@
 
 namespace perfhist {
 
-class Maps;
-
 /// The most frames in one stack.
 inline constexpr std::size_t kMaxStackDepth = 65535;
 /// The most bytes in one name, path or label.
@@ -96,13 +94,18 @@ enum class InternedId : std::uint64_t {};
 
 namespace detail {
 
-/// A stack of locations that a reader has interned. They last until the evlist next decays or is reset.
-struct LocatedStack {
+class Maps;
+
+/// What the library's own readers know of a sample. Locations last until the evlist next decays or is reset.
+struct ReaderHints {
   std::span<const std::uint32_t> chain;  ///< Leaf first.
   std::uint32_t leaf = kNone;            ///< The sample's own location, if not the chain's first.
   /// A negative record of a file. It gets rows of its own, so that what shares are of does not depend on
   /// which dimensions are kept.
   bool is_debit = false;
+  /// The process's and the kernel's maps as they were at the sample's time, in place of the evlist's.
+  const Maps* maps = nullptr;
+  const Maps* kernel_maps = nullptr;
 };
 
 }  // namespace detail
@@ -119,17 +122,14 @@ struct Sample {
   /// The sampled address, if it is given apart from the chain. `addresses` then start in user mode, as the
   /// kernel's do.
   std::optional<std::uint64_t> ip;
-  /// The process's and the kernel's maps as they were at `time`, in place of the evlist's.
-  const Maps* maps = nullptr;
-  const Maps* kernel_maps = nullptr;
   std::span<const Branch> branches;  ///< Newest first. Slots from 0 to 0 are passed over.
   bool has_all_branches = true;      ///< If only some kinds were recorded, no block's start is known.
   InternedId stack_id{};             ///< From `Evlist::intern_stack`, in place of addresses, frames and ip.
   InternedId context_id{};           ///< From `Evlist::intern_context`, in place of `context`.
-  detail::LocatedStack located;      ///< For the library's own readers.
+  detail::ReaderHints internal;      ///< Not for hosts.
 
-  std::size_t depth() const { return addresses.size() + frames.size() + located.chain.size(); }
-  bool has_callchain() const { return depth() > (ip || located.leaf != kNone ? 0U : 1U); }
+  std::size_t depth() const { return addresses.size() + frames.size() + internal.chain.size(); }
+  bool has_callchain() const { return depth() > (ip || internal.leaf != kNone ? 0U : 1U); }
 };
 
 /// Dimensions of a sample, as bits. Dropping one that no view needs makes adding faster and rows fewer.

@@ -4,8 +4,10 @@
 #include <string_view>
 
 #include "dwarf/unwind_rule.hpp"
+#include "perfhist/detail/evsel_matcher.hpp"
 #include "perfhist/detail/sample_batch.hpp"
 #include "perfhist/read.hpp"
+#include "read/maps.hpp"
 #include "read/read_error.hpp"
 
 namespace perfhist::read {
@@ -46,7 +48,7 @@ class Destination {
   /// Call it if the profile's samples have no times.
   void refuse_time_ranges() const;
 
-  /// These give the locations of `Sample::located`, so that a reader hashes each name once. A frame with no
+  /// These give the locations of `Sample::internal`, so that a reader hashes each name once. A frame with no
   /// function is resolved later, from its offset in `dso`. `symbol_start` tells apart functions of one name.
   detail::DsoId intern_dso(Dso dso);
   detail::LocationId intern_frame(const Frame& frame, detail::DsoId dso, std::uint64_t symbol_start = 0);

@@ -60,7 +60,7 @@ class FoldedReader {
     std::reverse(chain_.begin(), chain_.end());
     destination_.add(evsel_, {.weight = {1, *period},
                               .context = {kUnknownName, -1, -1, -1, leaf_mode_},
-                              .located = {.chain = chain_, .is_debit = *period < 0}});
+                              .internal = {.chain = chain_, .is_debit = *period < 0}});
   }
 
   void finish() {

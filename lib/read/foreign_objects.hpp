@@ -2,7 +2,7 @@
 #pragma once
 #include <string_view>
 
-#include "perfhist/mapping.hpp"
+#include "perfhist/detail/dso_naming.hpp"
 
 namespace perfhist::read {
 

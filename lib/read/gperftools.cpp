@@ -104,7 +104,8 @@ void read_gperftools(Input& input, Destination& destination) {
           __builtin_mul_overflow(weight.period, 1000, &weight.period)) {
         check(detail::total_overflows());
       }
-      Sample sample{.weight = weight, .context = {comm, -1, -1, -1}, .addresses = stack, .maps = &maps};
+      Sample sample{
+          .weight = weight, .context = {comm, -1, -1, -1}, .addresses = stack, .internal = {.maps = &maps}};
       destination.add(cpu, sample);
       sample.weight.period = weight.count;
       destination.add(samples, sample);

@@ -96,7 +96,10 @@ std::optional<Symbol> SymbolTable::find(std::uint64_t address) {
 const Entry* SymbolTable::covering_alias(std::uint64_t latest_start, std::uint64_t address) {
   const auto last = std::ranges::upper_bound(entries_, latest_start, {}, &Entry::start);
   if (last == entries_.begin()) return nullptr;
-  const auto first = std::ranges::lower_bound(entries_.begin(), last, last[-1].start, {}, &Entry::start);
+  const bool has_aliases = last - 1 != entries_.begin() && last[-2].start == last[-1].start;
+  const auto first = has_aliases
+                         ? std::ranges::lower_bound(entries_.begin(), last, last[-1].start, {}, &Entry::start)
+                         : last - 1;
   const std::span<Entry> aliases(first, last);
   if (aliases.size() > 1 && !aliases[0].is_preferred) rank(aliases);
   if (address < aliases[0].end()) return &aliases[0];

@@ -139,8 +139,8 @@ static void bad_options(const struct handles* h) {
   ph_hists__create_callchain(h->hists, 0, WITH(ph_callchain_opts, __VA_ARGS__), &out.callchain)
   CHECK_UNKNOWN(TREE(.mode = unknown_value), "mode");
   CHECK(out.callchain == NULL);
-  CHECK_INVALID(TREE(.threshold = -1), "threshold");
-  CHECK_INVALID(TREE(.threshold = NAN), "threshold");
+  CHECK_INVALID(TREE(.min_percent = -1), "min_percent");
+  CHECK_INVALID(TREE(.min_percent = NAN), "min_percent");
 }
 
 static void bad_mappings(const struct handles* h) {

@@ -48,7 +48,7 @@ static void each_computation_has_its_results_and_order(void) {
   check_results(diff_of_hists(&opts, "symbol", 0), (const int64_t[]){325, 100, 0, no_result}, 4);
   opts.compute = PH_DIFF_WDIFF;
   opts.baseline_weight = 2;
-  opts.flags = PH_DIFF_BASELINE_ONLY;
+  opts.flags = PH_DIFF_FLAG_BASELINE_ONLY;
   check_results(diff_of_hists(&opts, "symbol", 0), (const int64_t[]){5000, -5000}, 2);
 }
 
@@ -66,7 +66,7 @@ static void a_hierarchy_pairs_level_by_level(void) {
 
 static void a_tree_of_changes_keeps_the_way_to_each_change(void) {
   struct ph_diff* diff = diff_of_hists(NULL, "", PH_HISTS_CALLCHAINS);
-  SIZED(ph_callchain_opts, opts, .threshold = 20);
+  SIZED(ph_callchain_opts, opts, .min_percent = 20);
   struct ph_callchain* tree;
   RESULT(ph_callchain_node, node);
   RESULT(ph_frame, frame);

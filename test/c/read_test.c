@@ -86,7 +86,7 @@ static void a_rebuilt_binary_is_warned_of_once(const char* program) {
   OK(ph_evsel__add_samples(f.evsel, &sample, 1, 0));
   for (int i = 0; i < 2; ++i) {
     struct ph_hists* hists = hists_by(f.evsel, "symbol", 0);
-    CHECK_EQ(key_at(hists, 0, 0).flags, PH_KEY_UNKNOWN);
+    CHECK_EQ(key_at(hists, 0, 0).flags, PH_HIST_KEY_UNKNOWN);
     ph_hists__delete(hists);
   }
   RESULT(ph_evlist_info, info);

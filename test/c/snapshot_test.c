@@ -56,7 +56,7 @@ static void keys_show_the_context(void) {
   CHECK_EQ(key_at(hists, 0, 2).number, 2);
   CHECK_EQ(key_at(hists, 0, 3).number, 1200);
   CHECK_TEXT(key_at(hists, 0, 4).text, "/home");
-  CHECK_EQ(key_at(hists, 0, 5).flags, PH_KEY_UNKNOWN);
+  CHECK_EQ(key_at(hists, 0, 5).flags, PH_HIST_KEY_UNKNOWN);
   CHECK_TEXT(key_at(hists, 0, 6).text, "[other]");
   RESULT(ph_sort_key, key);
   OK(ph_hists__sort_key(hists, 4, &key));
@@ -74,7 +74,7 @@ static void a_symbol_has_its_frames_mode_and_flags(void) {
   OK(ph_evsel__add_samples(f.evsel, &sample, 1, 0));
   struct ph_hists* hists = hists_by(f.evsel, "symbol", PH_HISTS_CHILDREN);
   CHECK_EQ(key_at(hists, 0, 0).mode, PH_MODE_KERNEL);
-  CHECK_EQ(key_at(hists, 0, 0).flags, PH_KEY_INLINED);
+  CHECK_EQ(key_at(hists, 0, 0).flags, PH_HIST_KEY_INLINED);
   CHECK_EQ(key_at(hists, 1, 0).mode, PH_MODE_USER);
   CHECK_EQ(key_at(hists, 1, 0).flags, 0);
   ph_hists__delete(hists);

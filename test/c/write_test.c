@@ -23,9 +23,9 @@ static int keep_format(void* ctx, const struct ph_fact* fact) {
 static void a_pprof_reads_back_with_its_contexts(void) {
   const struct fixture f = small_fixture(NULL), back = empty_fixture(NULL);
   struct buffer written = {.size = 0}, format = {.size = 0};
-  SIZED(ph_write_opts, opts, .ctx = &written, .write = append);
+  SIZED(ph_write_opts, opts, .format = "svg");
   SIZED(ph_read_opts, read_opts, .ctx = &format, .describe = keep_format);
-  OK(ph_evlist__write(f.evlist, &opts));
+  OK(ph_evlist__write(f.evlist, append, &written, NULL));
   OK(ph_evlist__read_bytes(back.evlist, written.bytes, written.size, &read_opts));
   CHECK_TEXT(format.bytes, "pprof");
   CHECK_TEXT(take_listing(hists_by(back.evsel, "symbol", 0)), "parse=60 eval=30 main=10");
@@ -36,11 +36,9 @@ static void a_pprof_reads_back_with_its_contexts(void) {
   ph_hists__delete(hists);
 
   written.size = sizeof written.bytes;
-  CHECK_FAILS(ph_evlist__write(f.evlist, &opts), PH_ERR_CANCELED, "write");
-  opts.format = "svg";
-  CHECK_INVALID(ph_evlist__write(f.evlist, &opts), "pprof, folded");
-  opts.write = NULL;
-  CHECK_INVALID(ph_evlist__write(f.evlist, &opts), "write");
+  CHECK_FAILS(ph_evlist__write(f.evlist, append, &written, NULL), PH_ERR_CANCELED, "write");
+  CHECK_INVALID(ph_evlist__write(f.evlist, append, &written, &opts), "pprof, folded");
+  CHECK_INVALID(ph_evlist__write(f.evlist, NULL, NULL, NULL), "write");
   CHECK_FAILS(ph_evlist__read_bytes(back.evlist, "a 1\nb\n", 6, NULL), PH_ERR_FORMAT, "line 2");
   CHECK_EQ(evsel_info(evsel_at(back.evlist, 1)).period, 1);
   ph_evlist__delete(back.evlist);
@@ -52,8 +50,8 @@ static void fractions_are_rounded_so_that_the_total_holds(void) {
   for (char name[] = "a"; *name < 'a' + 16; ++*name) add_named(f.evsel, NULL, name, 1);
   OK(ph_evlist__decay(f.evlist));
   struct buffer written = {.size = 0};
-  SIZED(ph_write_opts, opts, .format = "folded", .ctx = &written, .write = append);
-  OK(ph_evlist__write(f.evlist, &opts));
+  SIZED(ph_write_opts, opts, .format = "folded");
+  OK(ph_evlist__write(f.evlist, append, &written, &opts));
   OK(ph_evlist__read_bytes(back.evlist, written.bytes, written.size, NULL));
   CHECK_EQ(evsel_info(evsel_at(back.evlist, 1)).period, 14);
   ph_evlist__delete(back.evlist);

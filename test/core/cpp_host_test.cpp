@@ -88,8 +88,9 @@ TEST_CASE("a place is resolved once, whichever process maps it and wherever") {
 TEST_CASE("maps agree with a table of every address, and a copy keeps its past") {
   constexpr std::uint64_t kSize = 200;
   std::mt19937_64 random(GENERATE(1U, 2U, 3U));
-  const SharedDso dso{Dso{}};
-  std::vector<std::pair<Maps, std::vector<std::uint64_t>>> versions{{{}, std::vector<std::uint64_t>(kSize)}};
+  const detail::SharedDso dso{Dso{}};
+  std::vector<std::pair<detail::Maps, std::vector<std::uint64_t>>> versions{
+      {{}, std::vector<std::uint64_t>(kSize)}};
   for (std::uint64_t bias = 1; bias < 150; ++bias) {
     auto [maps, model] = versions[random() % 8 == 0 ? random() % versions.size() : versions.size() - 1];
     const std::uint64_t start = random() % kSize;

@@ -1,8 +1,9 @@
-"""Each C or C++ block of the documentation is part of an example that is built, or compiles by itself."""
+"""Each C or C++ block of the documentation is part of the header or of a built example, or compiles by itself."""
 import re
+import sys
 import unittest
 
-from harness import CC, CXX, ROOT, run
+from harness import CC, CXX, ROOT, output, run
 
 BLOCK = re.compile(r"^ *```(c|cpp|c\+\+) *\n(.*?)^ *```", re.MULTILINE | re.DOTALL)
 COMPILERS = {"c": [*CC, "-xc", "-std=c99"], "cpp": [*CXX, "-xc++", "-std=c++20"]}
@@ -13,12 +14,13 @@ def unindented(code):
 
 
 EXAMPLES = [unindented(path.read_text()) for path in (ROOT / "examples").rglob("*")
-            if path.suffix in (".c", ".cpp")]
+            if path.suffix in (".c", ".cpp") and "node_modules" not in path.parts]
+HEADER = (ROOT / "include/perfhist/perfhist.h").read_text()
 
 
 def fault(language, code):
     """What the compiler has against a block, or the empty string."""
-    if any(unindented(code) in example for example in EXAMPLES):
+    if code.strip() in HEADER or any(unindented(code) in example for example in EXAMPLES):
         return ""
     done = run(*COMPILERS[language.replace("+", "p")], "-fsyntax-only", "-Wall", "-Werror",
                "-Wno-unused-function", "-I", ROOT / "include", "-", input=code)
@@ -40,3 +42,18 @@ class DocBlocks(unittest.TestCase):
     def test_an_excerpt_passes_only_while_it_is_verbatim(self):
         self.assertEqual(fault("c", "check(ph_evlist__new(NULL, &evlist));\n"), "")
         self.assertNotEqual(fault("c", "check(ph_evlist__new(&evlist));\n"), "")
+
+    def test_the_c_reference_is_that_of_the_header(self):
+        reference = (ROOT / "docs/c-api.md").read_text()
+        self.assertEqual(reference, output(sys.executable, ROOT / "docs/make_c_api.py"))
+        for function in re.findall(r"PH_API [^(]*?(ph_\w+)\(", HEADER):
+            self.assertIn(f"### `{function}`", reference)
+
+    def test_every_link_leads_somewhere(self):
+        for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
+            for path, anchor in re.findall(r"\]\(([^)#:]*)#?([^):]*)\)", page.read_text()):
+                target = page.parent / path if path else page
+                self.assertTrue(target.exists(), f"{page.name}: {path}")
+                headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE) if anchor else []
+                anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
+                self.assertIn(anchor, ["", *anchors], page.name)

@@ -212,8 +212,8 @@ class Host {
                                             c_.sized(ph_read_opts{.flags = c_.known(1)})));
       case 10:
         return expect(ph_evlist__write(
-            evlist(), c_.sized(ph_write_opts{
-                          .format = c_.one_of({"folded", "x", nullptr}), .view = view(), .write = discard})));
+            evlist(), c_.rarely() ? nullptr : +discard, nullptr,
+            c_.sized(ph_write_opts{.format = c_.one_of({"folded", "x", nullptr}), .view = view()})));
       default: feed();
     }
   }
@@ -245,7 +245,7 @@ class Host {
 
   ph_callchain_opts* tree_opts() {
     return c_.sized(ph_callchain_opts{
-        .threshold = static_cast<double>(c_.number()), .mode = c_.known(3), .limit = c_.known(3)});
+        .min_percent = static_cast<double>(c_.number()), .mode = c_.known(3), .limit = c_.known(3)});
   }
 
   void snapshot() {

@@ -152,8 +152,8 @@ void snapshots(Handles& h) {
   if (STEP(ph_evsel__create_block_hists(h.evsel, nullptr, &h.blocks)))
     STEP(ph_block_hists__create_diff(&h.blocks, 1, &h.diffs[2]));
   for (const char* format : {"pprof", "folded"}) {
-    const ph_write_opts write{.sz = sizeof write, .format = format, .write = discard};
-    STEP(ph_evlist__write(h.evlist, &write));
+    const ph_write_opts write{.sz = sizeof write, .format = format};
+    STEP(ph_evlist__write(h.evlist, discard, nullptr, &write));
   }
 }
 

@@ -30,7 +30,7 @@ inline Key read_key(const ph_hists* hists, std::uint32_t entry, std::uint32_t co
   const auto key = get<ph_hist_key>(ph_hists__key, hists, entry, column);
   if (type != PH_KEY_TEXT && type != PH_KEY_SYMBOL) return {.number = key.number};
   // No text of a generated profile starts with a digit, except a label that is a number.
-  if ((key.flags & PH_KEY_UNKNOWN) == 0)
+  if ((key.flags & PH_HIST_KEY_UNKNOWN) == 0)
     return {.number = std::strtoll(key.text, nullptr, 10), .text = key.text};
   return {.unknown = true, .address = type == PH_KEY_SYMBOL ? static_cast<std::uint64_t>(key.number) : 0};
 }
@@ -68,8 +68,8 @@ inline std::vector<Node> read_tree(const ph_hists* hists, std::uint32_t entry, c
   std::vector<Node> tree(ph_callchain__nr_nodes(callchain));
   for (std::uint32_t i = 0; i < tree.size(); ++i) {
     const auto node = get<ph_callchain_node>(ph_callchain__node, callchain, i);
-    tree[i] = {.hit = {node.count, node.hit},
-               .children_hit = {node.children_count, node.children_hit},
+    tree[i] = {.hit = {node.hit_count, node.hit},
+               .children_hit = {node.children_hit_count, node.children_hit},
                .base = node.base,
                .parent = node.parent,
                .depth = node.depth,

@@ -90,7 +90,7 @@ class HistsOutline : public Outline {
   const std::optional<Callchain>& tree_of(std::uint32_t entry) {
     if (const auto known = trees_.find(entry); known != trees_.end()) return known->second;
     ph_callchain_opts opts = flags_.callchain.opts();
-    if (opts.mode != PH_CALLCHAIN_FRACTAL) opts.threshold *= std::min(1.0, std::abs(percent(entry)) / 100);
+    if (opts.mode != PH_CALLCHAIN_FRACTAL) opts.min_percent *= std::min(1.0, std::abs(percent(entry)) / 100);
     return trees_.emplace(entry, listing_.callchain(entry, opts)).first->second;
   }
 
@@ -99,7 +99,7 @@ class HistsOutline : public Outline {
     switch (flags_.callchain.value) {
       case CallchainFlags::Value::kPeriod: return std::to_string(unscaled(period, info().scale));
       case CallchainFlags::Value::kCount:
-        return std::to_string(unscaled(node.count + node.children_count, info().scale));
+        return std::to_string(unscaled(node.hit_count + node.children_hit_count, info().scale));
       default: return fmt::format("{:.2f}%", percent_of(period, node.base));
     }
   }

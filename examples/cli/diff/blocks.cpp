@@ -12,7 +12,7 @@ using BlockDiff = Diff<BlockHists>;
 /// The change of the average, or for an unpaired block which side has it and its average there.
 std::string change_text(const BlockDiff& diff, std::uint32_t entry, std::uint32_t side) {
   const ph_diff_value before = diff.value(entry, 0), after = diff.value(entry, side);
-  if ((after.flags & PH_DIFF_HAS_RESULT) != 0)
+  if ((after.flags & PH_DIFF_VALUE_HAS_RESULT) != 0)
     return after.result == 0 ? "0" : fmt::format("{:+.0f}", after.result);
   if (after.index != PH_NONE) return fmt::format("new:{}", diff.side(side).block(after.index).average_cycles);
   return before.index != PH_NONE ? fmt::format("old:{}", diff.side(0).block(before.index).average_cycles)
@@ -72,7 +72,7 @@ void write(Json& json, const BlockDiff& diff, std::span<const std::uint32_t> ent
       write_block_range(json, diff.side(side), value.index);
       json.key("count").integer(diff.side(side).block(value.index).count);
       json.key("average_cycles").integer(diff.side(side).block(value.index).average_cycles);
-      if ((value.flags & PH_DIFF_HAS_RESULT) != 0)
+      if ((value.flags & PH_DIFF_VALUE_HAS_RESULT) != 0)
         json.key("cycles_diff").integer(static_cast<std::int64_t>(value.result));
       json.end_object();
     }
@@ -97,10 +97,10 @@ void diff_blocks(const DiffJob& job) {
     bool is_paired = false;
     for (std::uint32_t side = 0; side < diff.nr_sides(); ++side) {
       largest = std::max(largest, 100 * diff.value(entry, side).share);
-      is_paired |= (diff.value(entry, side).flags & PH_DIFF_HAS_RESULT) != 0;
+      is_paired |= (diff.value(entry, side).flags & PH_DIFF_VALUE_HAS_RESULT) != 0;
     }
     if (largest >= job.flags.hists.percent_limit &&
-        (is_paired || (job.flags.opts.flags & PH_DIFF_BASELINE_ONLY) == 0))
+        (is_paired || (job.flags.opts.flags & PH_DIFF_FLAG_BASELINE_ONLY) == 0))
       entries.push_back(entry);
   }
   job.describe(diff);

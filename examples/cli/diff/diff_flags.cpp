@@ -20,7 +20,7 @@ Flags DiffFlags::flags() {
       {"--stream", nullptr, "Compare the hottest whole paths",
        [this](const std::string&) { subject = Subject::kStreams; }},
       {"-b,--baseline-only", nullptr, "Only entries that the baseline and another file have",
-       [this](const std::string&) { opts.flags |= PH_DIFF_BASELINE_ONLY; }},
+       [this](const std::string&) { opts.flags |= PH_DIFF_FLAG_BASELINE_ONLY; }},
       switch_flag("-p,--period", "Show the periods", periods),
       switch_flag("-F,--formula", "Show how each result is computed", formula),
       {"-o,--order", "N", "Order by the results of file N (1); 0 is the baseline",

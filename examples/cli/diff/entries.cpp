@@ -10,7 +10,7 @@
 namespace cli {
 namespace {
 
-bool has_result(const ph_diff_value& value) { return (value.flags & PH_DIFF_HAS_RESULT) != 0; }
+bool has_result(const ph_diff_value& value) { return (value.flags & PH_DIFF_VALUE_HAS_RESULT) != 0; }
 
 class EntryDiff {
  public:

@@ -33,7 +33,7 @@ bool have_one_default(std::span<const Profile> profiles) {
 /// Folded text has none.
 bool has_objects(const Event& event) {
   const Hists objects(event.evsel, {.sz = sizeof(ph_hists_opts), .sort = "dso"});
-  return objects.info().nr_entries > 1 || (objects.key(0, 0).flags & PH_KEY_UNKNOWN) == 0;
+  return objects.info().nr_entries > 1 || (objects.key(0, 0).flags & PH_HIST_KEY_UNKNOWN) == 0;
 }
 
 const Event* partner_of(const Event& event, const Profile& profile, const std::set<const ph_evsel*>& taken) {

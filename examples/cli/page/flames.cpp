@@ -76,7 +76,7 @@ class Flame {
       std::vector<std::uint32_t> frames(node.nr_frames);
       for (std::uint32_t frame = 0; frame < node.nr_frames; ++frame)
         frames[frame] = scope_.ids.of(tree_.frame(index, frame));
-      const Figures own{node.hit, node.count, baseline_hits_[index]};
+      const Figures own{node.hit, node.hit_count, baseline_hits_[index]};
       write_run(json, scope_, node.depth, frames, own);
       others.back() -= total_of(node);
       others.emplace_back(total_of(node)) -= own;
@@ -86,13 +86,13 @@ class Flame {
 
  private:
   static Figures total_of(const ph_callchain_node& node) {
-    return {node.hit + node.children_hit, node.count + node.children_count, node.baseline_total};
+    return {node.hit + node.children_hit, node.hit_count + node.children_hit_count, node.baseline_total};
   }
 
   // A tree of changes is pruned by change, which would lose what is large and the same.
   static Callchain create_tree(const Diff<Hists>& whole) {
     if (whole.nr_sides() > 1) return whole.callchain(0, 1, {.sz = sizeof(ph_callchain_opts)});
-    return whole.side(0).callchain(0, {.sz = sizeof(ph_callchain_opts), .threshold = kLeastPercent});
+    return whole.side(0).callchain(0, {.sz = sizeof(ph_callchain_opts), .min_percent = kLeastPercent});
   }
 
   void find_cut() {

@@ -73,7 +73,7 @@ class ChangeTreeBuilder {
     std::vector<std::pair<double, std::size_t>> order;
     for (std::size_t index = 0; index < pairs.size(); ++index) {
       if (std::max({share(pairs[index], 0), share(pairs[index], 1), change(pairs[index])}) >=
-          options_.threshold) {
+          options_.min_percent) {
         order.emplace_back(-change(pairs[index]), index);
       }
     }
@@ -90,7 +90,7 @@ class ChangeTreeBuilder {
                        .depth = pair.parent == kNone ? 0 : all_.nodes[pair.parent].depth + 1,
                        .baseline_total = pair.sides[0].total.period,
                        .baseline_base = data_[0]->totals.base};
-    matters_.push_back(change(pair) >= options_.threshold);
+    matters_.push_back(change(pair) >= options_.min_percent);
     all_.first_frame.push_back(all_.named_frames.size());
     std::vector<Pair> next;
     for (;; pair = std::move(next[0])) {

@@ -73,9 +73,10 @@ struct HistsData {
     if (entry.location < tables.symbols.size()) __builtin_prefetch(&tables.symbols[entry.location]);
   }
 
-  HistEntry counters(EntryId id) const {
-    HistEntry entry = selves[entries[id].self];
-    entry.children = options.children ? entries[id].children : entry.self;
+  HistEntry counters(EntryId id) const { return counters(entries[id]); }
+  HistEntry counters(const EntryRecord& record) const {
+    HistEntry entry = selves[record.self];
+    entry.children = record.children;
     return entry;
   }
 };

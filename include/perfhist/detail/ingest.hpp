@@ -8,9 +8,9 @@
 
 #include "perfhist/detail/limits.hpp"
 #include "perfhist/detail/locator.hpp"
+#include "perfhist/detail/maps.hpp"
 #include "perfhist/detail/retention.hpp"
 #include "perfhist/detail/store.hpp"
-#include "perfhist/maps.hpp"
 #include "perfhist/sample.hpp"
 #include "perfhist/status.hpp"
 
@@ -108,13 +108,13 @@ class Ingest {
       }
     }
 
-    for (const LocationId location : sample.located.chain) {
+    for (const LocationId location : sample.internal.chain) {
       chain[depth++] = location;
       if (!wants_chain) break;
     }
 
-    if (sample.located.leaf != kNone) {
-      ids_[0] = sample.located.leaf;
+    if (sample.internal.leaf != kNone) {
+      ids_[0] = sample.internal.leaf;
     } else if (sample.ip) {
       ids_[0] = locator_.locate(store_, AddressSpace(mode, user, kernel), *sample.ip);
     } else {
@@ -128,8 +128,8 @@ class Ingest {
 
   /// The process's maps, or null, and the kernel's.
   std::pair<const Maps*, const Maps*> maps_for(const Sample& sample, std::int32_t pid) {
-    return {sample.maps != nullptr ? sample.maps : maps_of(pid),
-            sample.kernel_maps != nullptr ? sample.kernel_maps : &kernel_maps_};
+    return {sample.internal.maps != nullptr ? sample.internal.maps : maps_of(pid),
+            sample.internal.kernel_maps != nullptr ? sample.internal.kernel_maps : &kernel_maps_};
   }
 
   LocationId locate(const AddressSpace& space, std::uint64_t address) {

@@ -40,7 +40,7 @@ inline Status intern_sample(EvlistState& state, const Sample& sample, EvselTrait
 
   row.context = context != nullptr
                     ? state.ingest.context_at(context->target, sample.time)
-                    : state.ingest.intern_context(sample.context, sample.time, sample.located.is_debit);
+                    : state.ingest.intern_context(sample.context, sample.time, sample.internal.is_debit);
   row.stack = stack != nullptr ? stack->target
                                : state.ingest.intern_stack(
                                      sample, pid_of(state, sample),

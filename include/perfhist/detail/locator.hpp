@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
+#include "perfhist/detail/maps.hpp"
 #include "perfhist/detail/store.hpp"
-#include "perfhist/maps.hpp"
 
 namespace perfhist::detail {
 

@@ -78,7 +78,8 @@ class SampleBatch {
   bool can_wait(const RowTable& rows, const Sample& sample) const {
     constexpr std::int64_t kMost = INT64_MAX / 2 / kSize;
     return !state_.budget.is_capped() && state_.scale == 1 && sample.branches.empty() &&
-           !sample.located.is_debit && sample.stack_id == InternedId{} && sample.context_id == InternedId{} &&
+           !sample.internal.is_debit && sample.stack_id == InternedId{} &&
+           sample.context_id == InternedId{} &&
            static_cast<std::uint64_t>(sample.weight.count | sample.weight.period) <= kMost &&
            rows.has_room({INT64_MAX / 2, INT64_MAX / 2});
   }

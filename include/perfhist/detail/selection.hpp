@@ -78,6 +78,7 @@ class Selection {
     const RowTable& rows = Access::rows(evsel, view_->table);
     Totals totals{.scale = state_->scale};
     for (std::uint32_t index = 0; index < rows.size(); ++index) {
+      if (index + 8 < rows.size()) __builtin_prefetch(tables().lists[rows[index + 8].stack]);
       const RowRecord& record = rows[index];
       if (record.weight == Weight{}) continue;
       const Filters::Verdict verdict = filters_.judge(record.context);

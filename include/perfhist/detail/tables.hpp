@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "perfhist/detail/arena.hpp"
+#include "perfhist/detail/maps.hpp"
 #include "perfhist/detail/paged_vector.hpp"
-#include "perfhist/maps.hpp"
 #include "perfhist/sample.hpp"
 
 namespace perfhist::detail {
@@ -95,7 +95,7 @@ struct ContextRecord {
   std::int32_t cpu = -1;
   ListId labels = kEmptyList;
   Mode mode = Mode::user;
-  bool is_debit = false;  ///< See `LocatedStack`.
+  bool is_debit = false;  ///< See `ReaderHints`.
 
   bool operator==(const ContextRecord&) const = default;
   template <typename H>

@@ -62,7 +62,7 @@ class TreeBuilder {
   /// The least magnitude that is shown. It is rounded as perf does.
   std::uint64_t cut(std::int64_t base) const {
     // Dividing last keeps a whole result whole: 100 * 0.07 is above 7.
-    const double exact = static_cast<double>(magnitude(base)) * options_.threshold / 100;
+    const double exact = static_cast<double>(magnitude(base)) * options_.min_percent / 100;
     return static_cast<std::uint64_t>(options_.mode == CallchainMode::fractal ? std::ceil(exact) : exact);
   }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "perfhist/mapping.hpp"
+#include "perfhist/detail/dso_naming.hpp"
 #include "read/perf/record_splitter.hpp"
 
 namespace perfhist::read::perf {

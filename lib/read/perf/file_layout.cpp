@@ -52,6 +52,7 @@ class FileReader {
         });
       });
     }
+    preloading_.crew.finish();  // A helper would have to be waited for anyway.
     session_.finish();
     check(failure_);
     check(header_.flaw);

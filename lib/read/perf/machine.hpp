@@ -6,7 +6,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "perfhist/maps.hpp"
+#include "read/maps.hpp"
 #include "read/perf/features.hpp"
 #include "read/perf/record.hpp"
 #include "read/perf/timeline.hpp"

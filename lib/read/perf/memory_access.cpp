@@ -48,8 +48,8 @@ struct Place {
 };
 
 Place place_of(const Sample& sample, std::uint64_t address) {
-  const Map* user = sample.maps->find(address);
-  const Map* map = user != nullptr ? user : sample.kernel_maps->find(address);
+  const Map* user = sample.internal.maps->find(address);
+  const Map* map = user != nullptr ? user : sample.internal.kernel_maps->find(address);
   const bool is_kernel = user == nullptr && (map != nullptr || sample.context.mode == Mode::kernel);
   return {map, is_kernel ? "[k] " : "[.] ", address - (map != nullptr ? map->bias : 0)};
 }

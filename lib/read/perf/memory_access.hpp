@@ -4,8 +4,8 @@
 #include <string>
 
 #include "perfhist/detail/keys/memory.hpp"
-#include "perfhist/maps.hpp"
 #include "perfhist/symbolizer.hpp"
+#include "read/maps.hpp"
 #include "read/perf/sample_fields.hpp"
 
 namespace perfhist::read::perf {

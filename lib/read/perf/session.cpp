@@ -97,8 +97,7 @@ void Session::add_sample(const Record& record) {
   Sample sample{.time = fields.time,
                 .context = {task.comm, fields.pid, fields.tid, fields.cpu, record.mode()},
                 .ip = fields.ip,
-                .maps = task.maps,
-                .kernel_maps = task.kernel_maps};
+                .internal = {.maps = task.maps, .kernel_maps = task.kernel_maps}};
   stacks_.decode(event->attr, fields, record.swapped, sample);
   if (destination_.options().mem_mode) {
     if (!event->attr.samples(PERF_SAMPLE_DATA_SRC)) return;

@@ -20,7 +20,7 @@ void StackDecoder::decode(const Attr& attr, const SampleFields& fields, bool swa
   }
   decode_callchain({fields.callchain, swapped});
   if (!fields.user_stack.empty() && destination_.keeps(dimension::callchain))
-    unwind(attr, fields, swapped, *sample.maps);
+    unwind(attr, fields, swapped, *sample.internal.maps);
   if (!fields.branches.empty()) {
     decode_branches({fields.branches, swapped});
     if ((attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0) {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "dwarf/unwind_rule.hpp"
-#include "perfhist/maps.hpp"
+#include "read/maps.hpp"
 #include "read/perf/sample_fields.hpp"
 
 namespace perfhist::read::perf {

@@ -73,13 +73,13 @@ class PprofReader {
       if (chain_.size() > kMaxStackDepth) check(detail::stack_too_deep(std::max(chain_.size(), ids_.size())));
     }
     const Locations::Place leaf = ids_.empty() ? Locations::Place() : locations.find(ids_[0]);
-    Sample added{.context = {locations.program(), -1, -1, -1, leaf.mode}, .located = {chain_}};
+    Sample added{.context = {locations.program(), -1, -1, -1, leaf.mode}, .internal = {chain_}};
     if (count_column_ < values_.size())
       added.weight.count = static_cast<std::int64_t>(values_[count_column_]);
     take_labels(bytes, leaf, added);
     for (std::size_t column = 0; column < values_.size(); ++column) {
       added.weight.period = static_cast<std::int64_t>(values_[column]);
-      added.located.is_debit = added.weight.period < 0;
+      added.internal.is_debit = added.weight.period < 0;
       if (added.weight.period != 0) destination_.add(*evsels_[column], added);
     }
   }
@@ -99,7 +99,7 @@ class PprofReader {
         added.context.mode =
             static_cast<Mode>(std::clamp<std::int64_t>(tag.number, 0, static_cast<int>(Mode::unknown)));
       } else if (is_own_ && tag.key == kOuterSelf) {
-        if (leaf.nr_frames > 0) added.located.leaf = chain_[leaf.nr_frames - 1];
+        if (leaf.nr_frames > 0) added.internal.leaf = chain_[leaf.nr_frames - 1];
       } else {
         take_context(tag, added.context);
         const bool is_only_context =

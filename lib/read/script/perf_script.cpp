@@ -181,7 +181,7 @@ class ScriptReader {
                                                  .inlined = frame.inlined},
                                                 frame.dso);
     }
-    sample_.located = {.chain = chain_, .leaf = own > 0 ? chain_[own] : kNone};
+    sample_.internal = {.chain = chain_, .leaf = own > 0 ? chain_[own] : kNone};
     if (nr_frames_ > 0) sample_.context.mode = frames_[0].mode;
     destination_.add(evsel, sample_);
   }

@@ -5,10 +5,9 @@
 #include <memory>
 #include <utility>
 
-#include "perfhist/dso.hpp"
-#include "perfhist/mapping.hpp"
+#include "perfhist/detail/dso_naming.hpp"
 
-namespace perfhist {
+namespace perfhist::detail {
 
 /// An immutable `Dso` that maps, evlists and snapshots share.
 class SharedDso {
@@ -41,7 +40,7 @@ inline Map map_of(const Mapping& mapping, SharedDso dso) {
   std::uint64_t bias = 0;
   if (dso->kind == DsoKind::vdso || dso->kind == DsoKind::module) {
     bias = mapping.start;
-  } else if (dso->kind != DsoKind::kernel && !detail::is_anonymous_memory(mapping.path)) {
+  } else if (dso->kind != DsoKind::kernel && !is_anonymous_memory(mapping.path)) {
     bias = mapping.start - mapping.file_offset;
   }
   return {mapping.start, mapping.end, bias, std::move(dso)};
@@ -147,4 +146,4 @@ class Maps {
   std::uint64_t version_ = 0;
 };
 
-}  // namespace perfhist
+}  // namespace perfhist::detail

@@ -1,0 +1,15 @@
+// All of the header-only core. perfhist::io adds elf_symbolizer.hpp, read.hpp and write.hpp.
+// What is in `perfhist::detail`, or in a member named `internal`, may change in any release.
+#pragma once
+#include "perfhist/block_diff.hpp"
+#include "perfhist/block_hist_entry.hpp"
+#include "perfhist/callchain.hpp"
+#include "perfhist/decay.hpp"
+#include "perfhist/diff.hpp"
+#include "perfhist/evlist.hpp"
+#include "perfhist/hist_entry_ops.hpp"
+#include "perfhist/hists.hpp"
+#include "perfhist/merge.hpp"
+#include "perfhist/sort_keys.hpp"
+#include "perfhist/stream_diff.hpp"
+#include "perfhist/streams.hpp"

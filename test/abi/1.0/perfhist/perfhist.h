@@ -1,0 +1,937 @@
+/* perfhist: histograms, call trees and hot streams from profile samples.
+ *
+ * Samples go into an evlist, which has one evsel for each event. A `create_` call makes a snapshot of
+ * them: hists, a callchain or streams. A snapshot owns what it shows and outlives the evlist.
+ *
+ * Errors    A call that can fail returns 0 or a negative PH_ERR_*; ph_last_error() has the detail. The
+ *           library never prints or exits.
+ * Handles   `new` and `create` give ownership, and store NULL on failure. `delete` accepts NULL. Every
+ *           other pointer returned is borrowed from the handle that returned it.
+ * Structs   Set `sz` to the struct's size and zero what you do not use, for inputs and results alike:
+ *           `struct ph_sample sample = {.sz = sizeof sample};`. NULL options mean all defaults. An array
+ *           of structs comes with its stride; a stride of 0 means the first element's `sz`.
+ * Scale     Once an evlist has decayed it counts in fractions of a sample. Divide the counts and periods
+ *           of a result by the `scale` of its info; shares need no scaling.
+ * Strings   Arguments are copied. Results are NUL-terminated bytes, never NULL, and may not be UTF-8.
+ * Threads   Each call's rule is in its signature: it writes a handle that it takes without `const`, and
+ *           only reads one that it takes with. An evlist with its evsels, readers and replays allows one
+ *           writer or many readers at a time. A snapshot is only ever read, so any threads may share it
+ *           while its evlist changes; only deleting it must wait for them. Nothing is async-signal-safe
+ *           or safe to pthread_cancel().
+ * Fork      The library holds no lock and leaves no thread running. A handle that no call was using works
+ *           in the child.
+ * Memory    On PH_ERR_NOMEM a handle stays usable, and holds no part of a sample. A batch or a read keeps
+ *           the samples before the failure. Only a reader is then spent.
+ * Callbacks They run on the calling thread and must not change the handle, throw or longjmp. Their
+ *           arguments last for that call. A nonzero return stops the work with PH_ERR_CANCELED.
+ */
+#ifndef PERFHIST_PERFHIST_H
+#define PERFHIST_PERFHIST_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+#if defined(__GNUC__)
+#define PH_API __attribute__((visibility("default")))
+#else
+#define PH_API
+#endif
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct ph_evlist;
+struct ph_evsel;
+struct ph_hists;
+struct ph_callchain;
+struct ph_evlist_streams;
+struct ph_evsel_streams;
+struct ph_reader;
+struct ph_replay;
+struct ph_block_hists;
+struct ph_diff;
+
+/** The index of no entry or node, such as the parent of one at the top. */
+#define PH_NONE UINT32_MAX
+
+/* ---- Errors ---- */
+
+enum ph_error {
+  PH_OK = 0,
+  PH_ERR_INVALID = -1,     /**< An argument makes no sense. */
+  PH_ERR_NOMEM = -2,       /**< Out of memory. */
+  PH_ERR_UNSUPPORTED = -3, /**< Well-formed, but not something this build can do. */
+  PH_ERR_IO = -4,          /**< The system refused to open, read or write. */
+  PH_ERR_FORMAT = -5,      /**< The input is foreign or damaged. */
+  PH_ERR_TRUNCATED = -6,   /**< The input ends early. What was whole is kept. */
+  PH_ERR_LIMIT = -7,       /**< The input is past a documented limit. */
+  PH_ERR_OVERFLOW = -8,    /**< A total would pass 63 bits. */
+  PH_ERR_NOT_KEPT = -9,    /**< The evlist's options dropped, or the profile lacks, what was asked for. */
+  PH_ERR_CANCELED = -10,   /**< A callback said stop. */
+  PH_ERR_INTERNAL = -11    /**< A fault of the library. */
+};
+
+/** Static text for an error code. */
+PH_API const char* ph_strerror(int code);
+
+/** The detail of this thread's last failure: which file, place and cause. Valid until its next one. */
+PH_API const char* ph_last_error(void);
+
+/** The library's version, such as "1.0.0". */
+PH_API const char* ph_version(void);
+
+/* ---- Samples ---- */
+
+/** What the CPU was running. perf marks these `[.]`, `[k]`, `[H]`, `[g]`, `[u]` and `[H]`. */
+enum ph_mode {
+  PH_MODE_USER = 0,
+  PH_MODE_KERNEL = 1,
+  PH_MODE_HYPERVISOR = 2,
+  PH_MODE_GUEST_KERNEL = 3,
+  PH_MODE_GUEST_USER = 4,
+  PH_MODE_UNKNOWN = 5
+};
+
+enum ph_frame_flags {
+  PH_FRAME_INLINED = 1 /**< Inlined into the frame that calls it. */
+};
+
+/** A place in a program, as an input or a result. An input with no `function` is resolved from its
+ *  `address`; a result with an empty one could not be. */
+struct ph_frame {
+  size_t sz;
+  const char* function;
+  const char* file;       /**< The source file. */
+  const char* dso;        /**< The object. A path as an input; as a result, the name that perf shows. */
+  uint64_t address;       /**< An offset in `dso`. With no `dso`, a run-time address. */
+  uint64_t symbol_offset; /**< Results only: `address` less the function's start. */
+  uint32_t line;
+  uint32_t mode;  /**< enum ph_mode */
+  uint32_t flags; /**< enum ph_frame_flags */
+  uint32_t reserved;
+};
+
+/** A tag on a sample: `text`, or `number` if that is NULL. Its sort key is "label:" and the key. */
+struct ph_label {
+  size_t sz;
+  const char* key;
+  const char* text;
+  int64_t number;
+};
+
+/** Who was running. An id or CPU of -1 is unknown; 0 is a value like any other. */
+struct ph_context {
+  size_t sz;
+  const char* comm; /**< The thread's name. */
+  int32_t pid;      /**< Selects the mappings that addresses are resolved against. */
+  int32_t tid;
+  int32_t cpu;
+  uint32_t mode; /**< enum ph_mode */
+  const struct ph_label* labels;
+  size_t nr_labels;
+  size_t label_stride;
+};
+
+enum ph_branch_flags {
+  PH_BRANCH_MISPREDICTED = 1,
+  PH_BRANCH_PREDICTED = 2,
+  PH_BRANCH_IN_TX = 4,
+  PH_BRANCH_ABORT = 8
+};
+
+/** A taken branch. Each end is looked up in the process's mappings, and then in the kernel's. */
+struct ph_branch {
+  size_t sz;
+  uint64_t from;
+  uint64_t to;
+  uint32_t cycles; /**< Since the branch before it; 0 if unknown. */
+  uint32_t flags;  /**< enum ph_branch_flags */
+  uint32_t type;   /**< PERF_BR_* of linux/perf_event.h, from 0 (unknown) to 15. */
+  uint32_t reserved;
+};
+
+enum ph_sample_flags {
+  PH_SAMPLE_EXACT = 1,        /**< Take a `count` or `period` of 0 as 0. */
+  PH_SAMPLE_SOME_BRANCHES = 2 /**< Not all kinds of branch were recorded, so no block's start is known. */
+};
+
+/** `count` samples with one stack. Give `addresses` or `frames`, leaf first; with neither, the samples
+ *  count as `[unknown]`. */
+struct ph_sample {
+  size_t sz;
+  int64_t count;  /**< 0 means 1. May be negative. */
+  int64_t period; /**< The total over `count`; 0 means `count`. May be negative. */
+  uint64_t time;  /**< In nanoseconds, on any one clock. */
+  /** Run-time addresses in the context's mode. perf's PERF_CONTEXT_* markers switch the mode. */
+  const uint64_t* addresses;
+  const struct ph_frame* frames;
+  size_t depth; /**< The number of addresses or frames, at most 65,535. */
+  size_t frame_stride;
+  const struct ph_context* context; /**< NULL: no name, user mode, and 0 for pid, tid and CPU. */
+  const struct ph_branch* branches; /**< Newest first, at most 1,024. Slots from 0 to 0 are passed over. */
+  size_t nr_branches;
+  size_t branch_stride;
+  uint64_t stack_id;   /**< From ph_evlist__intern_stack(), in place of addresses or frames; or 0. */
+  uint64_t context_id; /**< From ph_evlist__intern_context(), in place of `context`; or 0. */
+  uint32_t flags;      /**< enum ph_sample_flags */
+  uint32_t reserved;
+};
+
+/** Code mapped into a process, as in /proc/PID/maps. It replaces whatever it overlaps, for the samples
+ *  that are added after it. */
+struct ph_mapping {
+  size_t sz;
+  uint64_t start;
+  uint64_t end; /**< Exclusive. */
+  uint64_t file_offset;
+  const char* path;
+  const char* build_id; /**< In hex, or NULL. A file with another id is never used for names. */
+  int32_t pid;
+  uint32_t mode; /**< PH_MODE_USER, or PH_MODE_KERNEL for what all processes share. */
+};
+
+/* ---- Evlist ---- */
+
+/** Dimensions of a sample. Dropping one that no view needs makes adding faster and rows fewer. */
+enum ph_dimension {
+  PH_DIM_COMM = 1,
+  PH_DIM_THREAD = 2, /**< pid and tid */
+  PH_DIM_CPU = 4,
+  PH_DIM_LABELS = 8,
+  PH_DIM_CALLCHAIN = 16, /**< Every frame but the leaf. */
+  PH_DIM_TIME = 32,      /**< Kept only if there is a `time_quantum`. */
+  PH_DIM_BRANCHES = 64,  /**< These three are the tables of enum ph_table. */
+  PH_DIM_HISTORIES = 128,
+  PH_DIM_BLOCKS = 256
+};
+
+enum ph_evlist_flags { PH_EVLIST_NO_DEMANGLE = 1 };
+
+struct ph_evlist_opts {
+  size_t sz;
+  uint32_t drop;         /**< enum ph_dimension */
+  uint32_t flags;        /**< enum ph_evlist_flags */
+  uint64_t time_quantum; /**< Keep time, in buckets of this many nanoseconds. */
+  const char* symfs;     /**< A folder to find binaries in, in place of `/`. */
+  const char* kallsyms;  /**< Kernel symbols, in the format of /proc/kallsyms. */
+  const char* vmlinux;
+  /** A cap on `bytes`, or 0. Past it, a sample that needs a new row counts for "[overflow]", and interning a
+   * new stack or context is PH_ERR_LIMIT, until a decay or reset frees memory. The names that snapshots look
+   * up are kept even past it. */
+  uint64_t max_bytes;
+  void* ctx; /**< It must outlive the evlist. */
+  /** Names a place, when a snapshot first needs it and before the library tries. `frame` comes with the path
+   *  `dso` and an offset in it, or with "" and an address that no mapping covers. Set `function` and, if
+   *  known, `symbol_offset`, `file` and `line`; the texts must last until the next call. At `nesting` 0 that
+   *  is the function itself, and at each further one, up to 255, what was inlined into the last. Leave
+   *  `function` NULL if there is none.
+   *
+   *  A place is an object and an offset, whatever the process, and it keeps its name. So give generated code
+   *  a mapping whose path names its process and generation, such as "[jit 1234 7]". */
+  int (*resolve)(void* ctx, uint32_t nesting, struct ph_frame* frame);
+  /** How many threads a call may use, its caller's included; 0 means 1. Results are the same for any number,
+   * and callbacks stay on the caller's thread. */
+  uint32_t max_threads;
+  uint32_t reserved;
+};
+
+struct ph_evlist_info {
+  size_t sz;
+  uint64_t bytes;              /**< Memory held for samples; symbol tables are not counted. */
+  uint64_t lost_samples;       /**< As reported by the recordings that were read. */
+  uint64_t overflowed_samples; /**< That have gone to an "[overflow]" row, since the start. */
+  uint32_t nr_evsels;
+  uint32_t nr_warnings;
+};
+
+struct ph_evsel_opts {
+  size_t sz;
+  const char* name; /**< NULL means "samples". */
+  const char* unit; /**< Of the period, such as "nanoseconds" or "bytes". */
+};
+
+enum ph_time_range_flags {
+  /** The ends are billionths of the way from the first sample to the last. `end` is exclusive, unless it is
+   *  the last sample's. */
+  PH_TIME_RELATIVE = 1
+};
+
+/** Both ends are inclusive, in nanoseconds. */
+struct ph_time_range {
+  size_t sz;
+  uint64_t start;
+  uint64_t end;
+  uint32_t flags; /**< enum ph_time_range_flags */
+  uint32_t reserved;
+};
+
+enum ph_fact_kind {
+  PH_FACT_HEADER = 0, /**< `name` and `text`, such as the host name. */
+  PH_FACT_RECORDS =
+      1 /**< There are `count` records of the type `name`: of the event `text`, or if that is empty in all. */
+};
+
+/** Something that a profile says about itself. */
+struct ph_fact {
+  size_t sz;
+  const char* name;
+  const char* text;
+  uint64_t count;
+  uint32_t kind; /**< enum ph_fact_kind */
+  uint32_t reserved;
+};
+
+enum ph_read_flags {
+  PH_READ_HEADER_ONLY = 1, /**< Add no samples. */
+  /** A sample's weight is its period, and its memory access becomes labels, which the keys of mem mode show.
+   *  Events with no such data are left out. */
+  PH_READ_MEM_MODE = 2
+};
+
+struct ph_read_opts {
+  size_t sz;
+  const struct ph_time_range* times; /**< If there are any, only samples in one of them are added. */
+  size_t nr_times;
+  size_t time_stride;
+  void* ctx;
+  /** Called often, with units of work done and in all; `total` is 0 if unknown. */
+  int (*progress)(void* ctx, uint64_t done, uint64_t total);
+  int (*describe)(void* ctx, const struct ph_fact* fact);
+  uint32_t flags; /**< enum ph_read_flags */
+  uint32_t reserved;
+};
+
+/** Makes an evlist with no events. */
+PH_API int ph_evlist__new(const struct ph_evlist_opts* opts, struct ph_evlist** evlist);
+PH_API void ph_evlist__delete(struct ph_evlist* evlist);
+PH_API int ph_evlist__info(const struct ph_evlist* evlist, struct ph_evlist_info* info);
+
+/** A sentence that a user should see, such as that a binary was rebuilt. Reading and `create_` calls add
+ *  them, each once. Lives as long as the evlist. */
+PH_API int ph_evlist__warning(const struct ph_evlist* evlist, uint32_t index, const char** text);
+
+/** Adds an event. The evsel lives as long as the evlist. */
+PH_API int ph_evlist__add_evsel(struct ph_evlist* evlist, const struct ph_evsel_opts* opts,
+                                struct ph_evsel** evsel);
+
+/** Evsels are numbered as they were added, by the host or by reading and merging. */
+PH_API int ph_evlist__evsel(struct ph_evlist* evlist, uint32_t index, struct ph_evsel** evsel);
+
+PH_API int ph_evlist__add_mapping(struct ph_evlist* evlist, const struct ph_mapping* mapping);
+/** Adds the code that a running process has mapped, from /proc. A `pid` of 0 is this process, for samples
+ * whose pid is 0, as with no context. */
+PH_API int ph_evlist__read_mappings(struct ph_evlist* evlist, int32_t pid);
+/** For a process that has ended. Its samples stay. */
+PH_API int ph_evlist__remove_mappings(struct ph_evlist* evlist, int32_t pid);
+
+/** Adds the samples of a profile: perf.data, pprof, gperftools, folded stacks or the text of `perf script`,
+ * as its content tells. The path "-" is standard input. An event joins the evsel of its name and unit, or
+ * gets a new one. After a failure, the samples that came before it are kept. */
+PH_API int ph_evlist__read(struct ph_evlist* evlist, const char* path, const struct ph_read_opts* opts);
+
+/** The same for a profile in memory. */
+PH_API int ph_evlist__read_bytes(struct ph_evlist* evlist, const void* bytes, size_t size,
+                                 const struct ph_read_opts* opts);
+
+/** Interns the stack of `sample`, whose context selects the mappings and the mode, so that later samples can
+ *  give just its id. An id is never 0, and stays good through decay, merge and reset. Interning the same
+ *  again gives the same id; release it once for each time. */
+PH_API int ph_evlist__intern_stack(struct ph_evlist* evlist, const struct ph_sample* sample, uint64_t* id);
+
+/** Likewise for a context. */
+PH_API int ph_evlist__intern_context(struct ph_evlist* evlist, const struct ph_context* context,
+                                     uint64_t* id);
+
+/** Samples that were added with the id stay. An id that was released, or is another evlist's, is
+ *  PH_ERR_INVALID here and in a sample. */
+PH_API int ph_evlist__release(struct ph_evlist* evlist, uint64_t id);
+
+/** Multiplies every row by 7/8, so entries and their callchains fade together. A row under 1/16 of a sample
+ *  loses its callers and joins a stub of its leaf; a stub that small goes, with all that only it held. */
+PH_API int ph_evlist__decay(struct ph_evlist* evlist);
+
+/** Empties the rows, and makes the scale 1 again. Events, mappings, symbols, interned ids and the count of
+ * lost samples stay. */
+PH_API int ph_evlist__reset(struct ph_evlist* evlist);
+
+/** Adds the samples of `from`, as if they had been added to `evlist`. An event joins the evsel of its name
+ *  and unit, or gets a new one. `from` must keep all that `evlist` does. Names come from the options of
+ * `evlist`, its `resolve` included. A failure adds no sample. */
+PH_API int ph_evlist__merge(struct ph_evlist* evlist, const struct ph_evlist* from);
+
+/* ---- Reading piece by piece ---- */
+
+/** A reader of perf's pipe layout, as `perf record -o -` writes it: a 16-byte header, ATTR records, then the
+ *  records of the ring buffers. Its calls write the evlist, which must outlive it, as must `opts->ctx`. */
+PH_API int ph_reader__new(struct ph_evlist* evlist, const struct ph_read_opts* opts,
+                          struct ph_reader** reader);
+PH_API void ph_reader__delete(struct ph_reader* reader);
+
+/** Takes the next bytes, in pieces of any size. Records are put in time order: each FINISHED_ROUND record
+ *  (type 68) adds those that are no later than the newest before the previous one. So write one after each
+ *  pass over all buffers. After a failure, the reader only repeats it. */
+PH_API int ph_reader__feed(struct ph_reader* reader, const void* bytes, size_t size);
+
+/** Ends the input and adds what was held back. PH_ERR_TRUNCATED if it ends inside a record. */
+PH_API int ph_reader__finish(struct ph_reader* reader);
+
+/** Reads a profile, to add it to `evlist` in windows of `window` nanoseconds from its first sample. It holds
+ *  40 bytes for each sample. The evlist gets its events at once, and must outlive the replay. */
+PH_API int ph_replay__new(struct ph_evlist* evlist, const char* path, uint64_t window,
+                          const struct ph_read_opts* opts, struct ph_replay** replay);
+PH_API void ph_replay__delete(struct ph_replay* replay);
+
+/** Adds the next window, which may be empty, and tells how many are left. For a truncated profile, the call
+ *  that adds the last returns PH_ERR_TRUNCATED. */
+PH_API int ph_replay__next(struct ph_replay* replay, uint64_t* nr_left);
+
+/* ---- Evsel ---- */
+
+enum ph_evsel_flags {
+  PH_EVSEL_CALLCHAINS = 1, /**< Its samples came with callchains, kept or not. */
+  PH_EVSEL_BRANCHES = 2,   /**< With branch stacks. */
+  PH_EVSEL_CYCLES = 4,     /**< With branch stacks that count cycles. */
+  PH_EVSEL_UNWOUND = 8, /**< Its stacks were unwound from DWARF, so perf would show their inlined frames. */
+  PH_EVSEL_DEFAULT = 16 /**< Its profile names it as the event to show first. */
+};
+
+struct ph_evsel_info {
+  size_t sz;
+  const char* name;
+  const char* unit;
+  int64_t count;
+  int64_t period;
+  uint64_t nr_rows; /**< Distinct pairs of context and stack. */
+  uint32_t flags;   /**< enum ph_evsel_flags */
+  uint32_t scale;
+  const char* group;     /**< The name of the group that it was recorded in, which may be empty. */
+  uint32_t group_leader; /**< The index of that group's first evsel, or PH_NONE. */
+  uint32_t reserved;
+  uint64_t nr_added; /**< All the structs that ph_evsel__add_samples() took. It tells where a batch failed. */
+};
+
+PH_API int ph_evsel__info(const struct ph_evsel* evsel, struct ph_evsel_info* info);
+
+/** Adds samples in order, and stops at the first that fails. A repeated sample allocates nothing. */
+PH_API int ph_evsel__add_samples(struct ph_evsel* evsel, const struct ph_sample* samples, size_t nr_samples,
+                                 size_t stride);
+
+/* ---- Views ---- */
+
+/** When two frames of a callchain or stream are the same. */
+enum ph_frame_key {
+  PH_BY_FUNCTION = 0, /**< The same function; with no symbol, the same address. */
+  PH_BY_ADDRESS = 1,  /**< The same offset in the same object. */
+  PH_BY_SRCLINE = 2   /**< The same function, file name and line; with no line, the same offset in it. */
+};
+
+/** What the rows of a snapshot are. All but the first come from branch stacks. */
+enum ph_table {
+  PH_TABLE_SAMPLES = 0,
+  /** Each branch, as a sample of period 1 at its target. Its frames are the target and the source, and a
+   *  filter of frames passes if either does. */
+  PH_TABLE_BRANCHES = 1,
+  /** Each sample, with a chain of its branches (target, then source; newest first) and then its stack. A
+   *  loop stands once, with its trips counted. Streams leave the stack out. */
+  PH_TABLE_HISTORIES = 2,
+  /** Each run of a basic block, with its cycles as the period. Its frames are the branch that ends it and,
+   *  if that is known and in the same function, its start. */
+  PH_TABLE_BLOCKS = 3
+};
+
+/** Shows the object whose name is `from`, or every object if that is NULL, under the name `to`. */
+struct ph_dso_alias {
+  size_t sz;
+  const char* from;
+  const char* to;
+};
+
+/** A sample must pass a filter of each kind that is given; those of one kind, and of one label key, are
+ *  alternatives. They work on any dimension that is kept, whether it is a sort key or not. */
+enum ph_filter_kind {
+  /* What fails these is in no total. */
+  PH_FILTER_CPU = 1,  /**< From `min` to `max`. */
+  PH_FILTER_TIME = 2, /**< The start of the sample's time bucket is from `min` to `max`. */
+  /* What fails these is hidden, but stays in the absolute total. */
+  PH_FILTER_COMM = 3,   /**< Is `text`. */
+  PH_FILTER_PID = 4,    /**< The process is from `min` to `max`. */
+  PH_FILTER_TID = 5,    /**< From `min` to `max`. */
+  PH_FILTER_LABEL = 6,  /**< Has the label `key` with `text`, or if that is NULL a number in the range. */
+  PH_FILTER_FOCUS = 7,  /**< The regular expression (ECMAScript) `text` matches a function of the stack. */
+  PH_FILTER_IGNORE = 8, /**< It matches none. All of these must pass. */
+  /* These test the leaf for self, and each frame for children. */
+  PH_FILTER_DSO = 9,         /**< The object's name or path is `text`. */
+  PH_FILTER_SYMBOL = 10,     /**< The name is `text`; or that, in hex, is its start or the bare address. */
+  PH_FILTER_SYMBOL_PART = 11 /**< The name contains `text`. */
+};
+
+struct ph_filter {
+  size_t sz;
+  const char* text;
+  const char* key;
+  int64_t min;
+  int64_t max;   /**< Inclusive. */
+  uint32_t kind; /**< enum ph_filter_kind */
+  uint32_t reserved;
+};
+
+enum ph_view_flags {
+  PH_VIEW_HIDE_UNRESOLVED = 1, /**< Leave samples and frames with no symbol out, of the totals too. */
+  PH_VIEW_EXCLUDE_OTHER = 2,   /**< Hide samples with no frame that matches `parent`. */
+  PH_VIEW_RELATIVE = 4,        /**< Shares are of the visible samples, not of all. */
+  /** For comparing builds and runs: functions of one name in one object are one, so are all its places with
+   *  no symbol, an address counts from its function's start, and all JIT code is one object. */
+  PH_VIEW_BY_NAME = 8,
+  PH_VIEW_INLINES = 16, /**< Add to chains the functions inlined at each address, from debug information. */
+  PH_VIEW_NO_INLINES =
+      32 /**< Leave out inlined frames; what they did counts for the function that they are in. */
+};
+
+/** Which samples and frames a snapshot is made from. */
+struct ph_view_opts {
+  size_t sz;
+  uint32_t flags;     /**< enum ph_view_flags */
+  uint32_t frame_key; /**< enum ph_frame_key */
+  uint32_t max_stack; /**< Keep only this many innermost frames; 0 for all. */
+  uint32_t table;     /**< enum ph_table */
+  /** For the `parent` sort key: a regular expression. NULL means "^sys_|^do_page_fault". */
+  const char* parent;
+  /** The outermost frame that matches this becomes the sample's leaf, and what it called is dropped. */
+  const char* ignore_callees;
+  const struct ph_filter* filters;
+  size_t nr_filters;
+  size_t filter_stride;
+  const struct ph_dso_alias* aliases;
+  size_t nr_aliases;
+  size_t alias_stride;
+};
+
+/* ---- Writing ---- */
+
+struct ph_write_opts {
+  size_t sz;
+  const char* format; /**< "pprof", which is gzipped and the default, or "folded". */
+  /** The name of the one event to write. With NULL pprof has all, and folded text the default or first. */
+  const char* event;
+  /** Only visible samples are written. Source lines are looked up unless frames go by function. */
+  const struct ph_view_opts* view;
+};
+
+/** Writes a profile that needs no binaries, a piece for each call of `write`. This resolves symbols, so it
+ * writes the evlist. */
+PH_API int ph_evlist__write(struct ph_evlist* evlist, int (*write)(void* ctx, const void* bytes, size_t size),
+                            void* ctx, const struct ph_write_opts* opts);
+
+/* ---- Sort keys ---- */
+
+/* For PH_TABLE_BRANCHES only: dso_from, dso_to, symbol_from, symbol_to, addr_from, addr_to, srcline_from,
+ * srcline_to, mispredict, in_tx, abort and cycles. For any table:
+ * comm, dso, symbol, symoff, srcline, srcfile, cpu, time; tid, and pid, which as in perf is the thread too;
+ * tgid, the process; parent, the innermost function that matches the view's pattern; and label:KEY. A thread
+ * or process is shown by the name that it has in its latest sample, by `time`.
+ * After PH_READ_MEM_MODE: local_weight, weight, local_ins_lat, ins_lat, local_p_stage_cyc, p_stage_cyc, mem,
+ * snoop, tlb, locked, blocked, symbol_daddr, dso_daddr, dcacheline, phys_daddr, data_page_size and
+ * symbol_iaddr. */
+
+/** How a key's values are meant to be shown. */
+enum ph_key_type {
+  PH_KEY_TEXT = 0,      /**< `text`; a label that is a number has it in decimal. */
+  PH_KEY_NUMBER = 1,    /**< `number` */
+  PH_KEY_THREAD = 2,    /**< The id in `number`, the name in `text`. */
+  PH_KEY_TIME = 3,      /**< Nanoseconds in `number`. */
+  PH_KEY_SYMBOL = 4,    /**< `mode` and `text`; if unknown, the address in `number`, or 0 by name. */
+  PH_KEY_OFFSET = 5,    /**< As a symbol, with the offset into it in `number`. */
+  PH_KEY_PER_SAMPLE = 6 /**< `number` is of one sample. Show it times the entry's count. */
+};
+
+struct ph_sort_key {
+  size_t sz;
+  const char* name;   /**< In full, such as "symbol". */
+  const char* header; /**< perf's column header. */
+  uint32_t type;      /**< enum ph_key_type */
+  uint32_t needs;     /**< enum ph_dimension: what the evlist must keep. */
+  uint32_t level;     /**< In a hierarchy, the level that it groups. */
+  uint32_t reserved;
+};
+
+/** Describes the key that `name` selects: a key's name or a prefix of it in any case, or "label:KEY", which
+ *  is described as "label". The strings are static. An unknown name's error lists the known ones. */
+PH_API int ph_sort_key__find(const char* name, struct ph_sort_key* key);
+
+/* ---- Entry ops ---- */
+
+enum ph_row_flags {
+  PH_ROW_SELF = 1 /**< It counts in the entry's self figures, not only in its children. */
+};
+
+/** The samples that share a context and a stack. */
+struct ph_row {
+  size_t sz;
+  int64_t count;
+  int64_t period;
+  uint64_t time; /**< The start of its bucket, if time is kept. */
+  const struct ph_context* context;
+  const struct ph_frame*
+      frames; /**< Leaf first, at least one. Lines are looked up unless frames go by function. */
+  size_t depth;
+  size_t frame_stride;
+  uint32_t flags; /**< enum ph_row_flags */
+  uint32_t scale;
+};
+
+/** Gives each entry of one hists `size` bytes of the host's own, zeroed, and shows it each row that
+ *  counts in that entry, once. `ctx` must outlive the hists. Any callback may be NULL. */
+struct ph_hist_entry_ops {
+  size_t sz;
+  size_t size;
+  size_t align; /**< A power of two; 0 means that of malloc. */
+  void* ctx;
+  int (*init)(void* ctx, void* ext);
+  int (*add_row)(void* ctx, void* ext, const struct ph_row* row);
+  void (*destroy)(void* ctx, void* ext); /**< For each `ext` whose `init` succeeded. */
+};
+
+/* ---- Hists ---- */
+
+enum ph_hists_flags {
+  PH_HISTS_CHILDREN = 1,   /**< A sample also counts, once, for the entry of each frame of its stack. */
+  PH_HISTS_CALLCHAINS = 2, /**< Keep what ph_hists__create_callchain() needs. */
+  PH_HISTS_CALLEE = 4,     /**< Callchains run from callee to caller, not from caller to callee. */
+  /** A level for each key, or each `{a,b}` group of them. A parent's self is the sum of its children's; its
+   *  children figure counts once each sample that any of theirs does. Only leaves have callchains. */
+  PH_HISTS_HIERARCHY = 8
+};
+
+struct ph_hists_opts {
+  size_t sz;
+  /** The keys to group by, with commas between. NULL means "comm,dso,symbol"; "" gives one entry. */
+  const char* sort;
+  /** What orders entries first: any of the keys, and overhead_children, overhead, overhead_sys,
+   *  overhead_us, overhead_guest_sys, overhead_guest_us, sample and period. Then come children, self and
+   *  the keys. Figures descend by magnitude. */
+  const char* order;
+  const struct ph_view_opts* view;
+  const struct ph_hist_entry_ops* ops;
+  uint32_t flags; /**< enum ph_hists_flags */
+  uint32_t reserved;
+};
+
+struct ph_hists_info {
+  size_t sz;
+  int64_t count; /**< Of all samples, hidden ones included. */
+  int64_t period;
+  int64_t visible_count;
+  int64_t visible_period;
+  /** What shares are of: `period`, or `visible_period` if relative, with negative rows by their magnitude. */
+  int64_t base;
+  int64_t unresolved_period; /**< Of the visible samples that have no symbol; 0 if no key needs symbols. */
+  uint32_t nr_entries;
+  uint32_t nr_keys;
+  uint32_t nr_levels; /**< 1 unless it is a hierarchy. */
+  uint32_t scale;
+};
+
+/** An entry's place in a hierarchy, in a hists or a diff. */
+struct ph_hist_entry {
+  size_t sz;
+  uint32_t parent; /**< PH_NONE at the top. */
+  uint32_t level;  /**< 0 at the top. */
+  uint32_t nr_children;
+  uint32_t nr_descendants; /**< They are the entries that follow it. */
+};
+
+/** An entry's figures. Its share is a period over the hists' `base`. */
+struct ph_hist_value {
+  size_t sz;
+  int64_t count;
+  int64_t period;
+  int64_t children_count; /**< Self included. Without PH_HISTS_CHILDREN, the same as self. */
+  int64_t children_period;
+  int64_t period_sys; /**< `period`, split by the samples' mode. */
+  int64_t period_us;
+  int64_t period_guest_sys;
+  int64_t period_guest_us;
+};
+
+enum ph_hist_key_flags {
+  PH_HIST_KEY_UNKNOWN = 1, /**< No symbol, object, parent or label. `text` is "[unknown]" or the like. */
+  PH_HIST_KEY_INLINED = 2
+};
+
+/** An entry's value for one sort key. */
+struct ph_hist_key {
+  size_t sz;
+  const char* text;
+  int64_t number;
+  uint32_t mode;  /**< enum ph_mode */
+  uint32_t flags; /**< enum ph_hist_key_flags */
+};
+
+/** Groups the evsel's samples. This resolves symbols, so it writes the evlist. */
+PH_API int ph_evsel__create_hists(struct ph_evsel* evsel, const struct ph_hists_opts* opts,
+                                  struct ph_hists** hists);
+PH_API void ph_hists__delete(struct ph_hists* hists);
+PH_API int ph_hists__info(const struct ph_hists* hists, struct ph_hists_info* info);
+
+/** Describes one of the hists' keys. A label's name is "label:KEY" and its header is KEY. */
+PH_API int ph_hists__sort_key(const struct ph_hists* hists, uint32_t key, struct ph_sort_key* sort_key);
+
+/** Entries are numbered in output order: depth first, hottest sibling first. An entry has a value for the
+ *  keys of its own level and those above. */
+PH_API int ph_hists__entry(const struct ph_hists* hists, uint32_t index, struct ph_hist_entry* entry);
+PH_API int ph_hists__value(const struct ph_hists* hists, uint32_t entry, struct ph_hist_value* value);
+PH_API int ph_hists__key(const struct ph_hists* hists, uint32_t entry, uint32_t key,
+                         struct ph_hist_key* value);
+
+/** The entry's extension, if the hists was made with ops. */
+PH_API int ph_hists__ext(const struct ph_hists* hists, uint32_t entry, const void** ext);
+
+/* ---- Callchains ---- */
+
+enum ph_callchain_mode {
+  PH_CALLCHAIN_GRAPH = 0,   /**< A tree. Shares are of the hists' base. */
+  PH_CALLCHAIN_FRACTAL = 1, /**< A tree. Shares are of the parent's total, or at the top of the entry's. */
+  PH_CALLCHAIN_FLAT = 2     /**< A node for each whole path, with no children: perf's flat and folded. */
+};
+
+struct ph_callchain_opts {
+  size_t sz;
+  double min_percent; /**< Leave out nodes whose share is under this percentage. */
+  uint32_t mode;      /**< enum ph_callchain_mode */
+  uint32_t limit;     /**< The most children of any node, and the most top nodes; 0 for all. */
+};
+
+/** A run of frames that ends where chains part or one ends. Its total is `hit` plus `children_hit`. */
+struct ph_callchain_node {
+  size_t sz;
+  int64_t hit;          /**< The period of the chains that end here. */
+  int64_t children_hit; /**< The period of those that go further, whether their nodes are kept or not. */
+  int64_t hit_count;    /**< The same two, in samples. */
+  int64_t children_hit_count;
+  int64_t base;    /**< What its share is of. In a fractal that is a total, and may be negative. */
+  uint32_t parent; /**< PH_NONE at the top. */
+  uint32_t depth;  /**< 0 at the top. */
+  uint32_t nr_children;
+  uint32_t nr_frames;
+  int64_t baseline_total; /**< In a tree of changes: the node's total in the baseline, and the base there. */
+  int64_t baseline_base;
+};
+
+enum ph_branch_stats_flags {
+  PH_STATS_SOURCE = 1, /**< A branch left from the frame. With neither flag it is a frame of the stack. */
+  PH_STATS_TARGET = 2,
+  PH_STATS_FORWARD = 4, /**< These four describe branches of a known type. The first two, conditional ones. */
+  PH_STATS_BACKWARD = 8,
+  PH_STATS_CROSS_4K = 16,
+  PH_STATS_CROSS_2M = 32
+};
+
+/** What the branches at one frame of a branch history did. The first three are a source's. */
+struct ph_branch_stats {
+  size_t sz;
+  double cycles;           /**< The mean for each visit. */
+  double iterations;       /**< If it closes a loop, the mean number of trips; otherwise 0. */
+  double iteration_cycles; /**< The mean for each trip. */
+  double predicted;        /**< The share of visits that were not mispredicted, where 1 is all. */
+  double aborted;
+  uint32_t types; /**< Bit N is set if type N was seen, for N above 0. */
+  uint32_t flags; /**< enum ph_branch_stats_flags */
+};
+
+/** Builds an entry's call tree, down to `min_percent`. Nodes are numbered depth first, hottest sibling
+ *  first. The callchain outlives the hists. */
+PH_API int ph_hists__create_callchain(const struct ph_hists* hists, uint32_t entry,
+                                      const struct ph_callchain_opts* opts, struct ph_callchain** callchain);
+PH_API void ph_callchain__delete(struct ph_callchain* callchain);
+
+/** 0 for NULL, as every count. */
+PH_API uint32_t ph_callchain__nr_nodes(const struct ph_callchain* callchain);
+PH_API int ph_callchain__node(const struct ph_callchain* callchain, uint32_t index,
+                              struct ph_callchain_node* node);
+
+/** A node's frames, in the hists' order. Only what the frame key compares is filled in; by address or
+ *  srcline that includes the file's base name and the line. */
+PH_API int ph_callchain__frame(const struct ph_callchain* callchain, uint32_t node, uint32_t index,
+                               struct ph_frame* frame);
+
+/** All zeros unless the hists is of PH_TABLE_HISTORIES. */
+PH_API int ph_callchain__branch(const struct ph_callchain* callchain, uint32_t node, uint32_t index,
+                                struct ph_branch_stats* stats);
+
+/* ---- Streams ---- */
+
+struct ph_evsel_streams_info {
+  size_t sz;
+  const char* name; /**< The event's. */
+  const char* unit;
+  int64_t count; /**< Of the whole event. */
+  int64_t period;
+  int64_t base;      /**< What shares are of, as in ph_hists_info. */
+  uint64_t nr_paths; /**< Distinct paths, of which the streams are the hottest. */
+  int64_t visible_count;
+  int64_t visible_period;
+  uint32_t scale;
+  uint32_t reserved;
+};
+
+/** One whole path, whichever threads ran it. */
+struct ph_stream {
+  size_t sz;
+  int64_t count;
+  int64_t period;
+  double share;    /**< `period` over the event's base, where 1 is all. */
+  uint64_t cycles; /**< Of a branch history: the sum of its sources' means, each rounded down. */
+  uint32_t nr_frames;
+  uint32_t reserved;
+};
+
+/** Finds the `max_streams` hottest whole paths of each event. Ties go by the frames' names. This resolves
+ *  symbols, so it writes the evlist. */
+PH_API int ph_evlist__create_streams(struct ph_evlist* evlist, uint32_t max_streams,
+                                     const struct ph_view_opts* view, struct ph_evlist_streams** streams);
+PH_API void ph_evlist_streams__delete(struct ph_evlist_streams* streams);
+
+/** One for each evsel, in their order, even if it has no samples. */
+PH_API uint32_t ph_evlist_streams__nr_evsels(const struct ph_evlist_streams* streams);
+PH_API int ph_evlist_streams__entry(const struct ph_evlist_streams* streams, uint32_t index,
+                                    const struct ph_evsel_streams** evsel_streams);
+
+PH_API int ph_evsel_streams__info(const struct ph_evsel_streams* streams, struct ph_evsel_streams_info* info);
+PH_API uint32_t ph_evsel_streams__nr_streams(const struct ph_evsel_streams* streams);
+
+/** Streams are numbered hottest first. */
+PH_API int ph_evsel_streams__stream(const struct ph_evsel_streams* streams, uint32_t index,
+                                    struct ph_stream* stream);
+
+/** A stream's frames, leaf first, as they were added. Only what the frame key compares is filled in. */
+PH_API int ph_evsel_streams__frame(const struct ph_evsel_streams* streams, uint32_t stream, uint32_t index,
+                                   struct ph_frame* frame);
+
+PH_API int ph_evsel_streams__branch(const struct ph_evsel_streams* streams, uint32_t stream, uint32_t index,
+                                    struct ph_branch_stats* stats);
+
+/* ---- Basic blocks ---- */
+
+struct ph_block_hists_info {
+  size_t sz;
+  int64_t cycles;         /**< What a block's share of cycles is of. */
+  int64_t average_cycles; /**< The sum of the blocks' averages. */
+  uint32_t nr_blocks;
+  uint32_t scale;
+};
+
+enum ph_block_flags {
+  PH_BLOCK_HAS_START = 1 /**< If not, its start is given as the function's, with no line. */
+};
+
+/** All runs that ended on one branch. */
+struct ph_block {
+  size_t sz;
+  int64_t count;
+  int64_t cycles;
+  int64_t average_cycles; /**< Rounded down, and not scaled. */
+  uint32_t flags;         /**< enum ph_block_flags */
+  uint32_t reserved;
+};
+
+/** Sums cycles by basic block, with source lines. The view's table and frame key are ignored. This resolves
+ *  symbols, so it writes the evlist. */
+PH_API int ph_evsel__create_block_hists(struct ph_evsel* evsel, const struct ph_view_opts* view,
+                                        struct ph_block_hists** blocks);
+PH_API void ph_block_hists__delete(struct ph_block_hists* blocks);
+PH_API int ph_block_hists__info(const struct ph_block_hists* blocks, struct ph_block_hists_info* info);
+
+/** Blocks are numbered most cycles first. */
+PH_API int ph_block_hists__block(const struct ph_block_hists* blocks, uint32_t index, struct ph_block* block);
+
+/** The lowest known start, and the branch that ends the block. Either may be NULL. */
+PH_API int ph_block_hists__range(const struct ph_block_hists* blocks, uint32_t index, struct ph_frame* start,
+                                 struct ph_frame* end);
+
+/* ---- Comparisons ---- */
+
+/** A side's result. What a side lacks counts as 0. */
+enum ph_diff_compute {
+  PH_DIFF_DELTA_ABS = 0, /**< Its share less the baseline's, ordered by magnitude. */
+  PH_DIFF_DELTA = 1,
+  PH_DIFF_RATIO = 2, /**< Its period over the baseline's. None if the baseline lacks the entry. */
+  PH_DIFF_WDIFF = 3, /**< Its weighted period less the baseline's. None as for a ratio. */
+  PH_DIFF_SHARE = 4  /**< Its own share, as for the members of an event group. */
+};
+
+enum ph_diff_flags {
+  PH_DIFF_FLAG_BASELINE_ONLY = 1 /**< Only entries that the baseline and another side have. */
+};
+
+struct ph_diff_opts {
+  size_t sz;
+  int64_t baseline_weight; /**< These two are for PH_DIFF_WDIFF; 0 means 1. */
+  int64_t weight;
+  uint32_t compute; /**< enum ph_diff_compute */
+  uint32_t order;   /**< The side whose results order the entries, descending; 0 for the baseline's period. */
+  uint32_t flags;   /**< enum ph_diff_flags */
+  uint32_t reserved;
+};
+
+struct ph_diff_info {
+  size_t sz;
+  uint32_t nr_entries;
+  uint32_t nr_sides;
+};
+
+/** What found no partner between a side and the baseline, as shares of self periods. */
+struct ph_diff_side {
+  size_t sz;
+  double only_in_baseline;
+  double only_here;
+};
+
+enum ph_diff_value_flags { PH_DIFF_VALUE_HAS_RESULT = 1 };
+
+/** An entry on one side. */
+struct ph_diff_value {
+  size_t sz;
+  int64_t period; /**< With children, theirs. For a block, the self period of its function's samples. */
+  double share;   /**< `period` over that side's base, where 1 is all. */
+  double result;
+  uint32_t index; /**< The entry, block or stream in that side's snapshot, or PH_NONE. */
+  uint32_t flags; /**< enum ph_diff_value_flags */
+};
+
+/** Pairs the entries of hists that have the same keys, levels and flags. The first side is the baseline. To
+ *  pair builds or runs, make them with PH_VIEW_BY_NAME. A diff outlives its sides. */
+PH_API int ph_hists__create_diff(const struct ph_hists* const* sides, uint32_t nr_sides,
+                                 const struct ph_diff_opts* opts, struct ph_diff** diff);
+
+/** Pairs blocks by object, function and offsets; a start that one side does not know fits any. A result is
+ * the change of the average cycles, and an unpaired block has none. The order is by the function's period in
+ *  the baseline, and then by the magnitude of the result. */
+PH_API int ph_block_hists__create_diff(const struct ph_block_hists* const* sides, uint32_t nr_sides,
+                                       struct ph_diff** diff);
+
+/** Pairs streams whose whole paths are the same. A result is the change of the share. Those of the baseline
+ *  come first, in its order. */
+PH_API int ph_evsel_streams__create_diff(const struct ph_evsel_streams* const* sides, uint32_t nr_sides,
+                                         struct ph_diff** diff);
+
+PH_API void ph_diff__delete(struct ph_diff* diff);
+PH_API int ph_diff__info(const struct ph_diff* diff, struct ph_diff_info* info);
+PH_API int ph_diff__side(const struct ph_diff* diff, uint32_t side, struct ph_diff_side* unpaired);
+
+/** Entries are numbered in output order, depth first. */
+PH_API int ph_diff__entry(const struct ph_diff* diff, uint32_t index, struct ph_hist_entry* entry);
+PH_API int ph_diff__value(const struct ph_diff* diff, uint32_t entry, uint32_t side,
+                          struct ph_diff_value* value);
+
+/** For a diff of hists with callchains: the entry's trees on `side` and in the baseline, as one tree of
+ *  changes. A node is kept if its share, or that of one below it, changed by `min_percent` points, and
+ *  siblings descend by the magnitude of the change. The mode must be PH_CALLCHAIN_GRAPH. */
+PH_API int ph_diff__create_callchain(const struct ph_diff* diff, uint32_t entry, uint32_t side,
+                                     const struct ph_callchain_opts* opts, struct ph_callchain** callchain);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif /* PERFHIST_PERFHIST_H */

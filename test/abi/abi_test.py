@@ -1,0 +1,67 @@
+"""What release 1.0 promised. Its folder is never edited; a later release adds a folder of its own."""
+import hashlib
+import re
+import shutil
+import struct
+import unittest
+from pathlib import Path
+
+from harness import BUILD, CC, ROOT, SANITIZED, output, run, temporary_folder
+from perf_data import Event, Recording
+
+RELEASE = Path(__file__).with_name("1.0")
+LIBRARY = BUILD / "lib/libperfhist.so.1"
+RELEASED_HEADER = re.sub(r"/\*.*?\*/", "", (RELEASE / "perfhist/perfhist.h").read_text(), flags=re.DOTALL)
+
+
+def pins():
+    """Assertions of each released constant, and of each member's offset and size, worked out from their types."""
+    for name, value in re.findall(r"(PH_\w+) =\s+(-?\d+)", RELEASED_HEADER):
+        yield f"{name} == {value}"
+    for name, body in re.findall(r"struct (\w+) \{(.*?)\};", RELEASED_HEADER, re.DOTALL):
+        offset = 0
+        for member in filter(str.strip, body.split(";")):
+            field = (re.search(r"\(\*(\w+)\)", member) or re.search(r"(\w+)\s*$", member))[1]
+            size = struct.calcsize("P") if re.search(r"\*|size_t", member) else 4 if "int32_t" in member else 8
+            if field != "reserved":  # A later release may give it a use.
+                yield f"offsetof(struct {name}, {field}) == {offset} && sizeof(((struct {name}*)0)->{field}) == {size}"
+            offset += size
+        yield f"sizeof(struct {name}) >= {offset}"
+
+
+class Release(unittest.TestCase):
+    def test_its_files_are_unchanged(self):
+        for line in (RELEASE / "SHA256SUMS").read_text().splitlines():
+            digest, name = line.split()
+            self.assertEqual(hashlib.sha256((RELEASE / name).read_bytes()).hexdigest(), digest, name)
+
+    def test_its_hosts_still_work(self):
+        recording = Recording(Event())
+        recording.sample(0x1000, period=10, time=10)
+        recording.sample(0x1000, period=20, time=10 + 10**9)
+        recording.lost_samples(1, time=20)
+        path = temporary_folder(type(self)) / "pipe.data"
+        path.write_bytes(recording.pipe_layout())
+        for host in "c_on_its_header", "c_on_our_header", "cpp":
+            output(BUILD / f"bin/host_1_0_{host}", path)
+
+    def test_its_c_host_makes_every_call(self):
+        def calls(text):
+            return set(re.findall(r"\b(ph_\w+)\(", text))
+
+        self.assertEqual(calls((RELEASE / "host.c").read_text()), calls(RELEASED_HEADER))
+
+    @unittest.skipUnless(struct.calcsize("P") == 8, "the offsets are those of 64-bit systems")
+    def test_offsets_and_constants_are_pinned(self):
+        assertions = [f'_Static_assert({pin}, "{pin}");\n' for pin in pins()]
+        self.assertGreater(len(assertions), 300)
+        output(*CC, "-fsyntax-only", "-include", ROOT / "include/perfhist/perfhist.h", "-xc", "-", input="".join(assertions))
+
+    @unittest.skipIf(SANITIZED, "the plain build covers it")
+    @unittest.skipUnless(shutil.which("abidiff"), "abidiff is not installed")
+    def test_abidiff_finds_only_additions(self):
+        current = temporary_folder(type(self)) / "libperfhist.abi"
+        current.write_text(output(Path(__file__).with_name("describe.sh"), LIBRARY))
+        self.assertIn("'max_bytes'", current.read_text(), "the library has no debug information")
+        done = run("abidiff", "--no-added-syms", Path(__file__).with_name("libperfhist.abi"), current)
+        self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
