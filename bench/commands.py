@@ -50,7 +50,7 @@ def beside_others(bench: Bench) -> None:
         export: Command = [bench.perfhist, "export", "-q", "-i", data, "--to", "pprof", "-o", stored]
         output(*export)
         cases: list[tuple[str, str, Command, Command, str]] = [
-            ("`export --to pprof`", "samply import --save-only", [data, "-o", f"{folder}/profile.json.gz"], export, "1"),
+            ("`export --to pprof`", "samply import --save-only", [data, "-o", f"{folder}/out.json.gz"], export, "1"),
             ("flat, of that file", "go tool pprof -top", [stored], [bench.perfhist, *FLAT.split(), stored], "5"),
             ("default, of that file", "go tool pprof -top", [stored], [bench.perfhist, "report", "-i", stored], ""),
             ("`export --to folded`", "perf script", ["-i", data], [*export[:-3], "folded"], "10")]

@@ -38,7 +38,8 @@ ReadOptions to_read_options(const ph_read_opts* opts) {
     };
   }
   known_bits(given.reserved, 0, "opts->reserved");
-  known_bits(given.flags, PH_READ_HEADER_ONLY | PH_READ_MEM_MODE, "opts->flags");
+  known_bits(given.flags, PH_READ_HEADER_ONLY | PH_READ_MEM_MODE | PH_READ_PRELOAD, "opts->flags");
+  converted.preload = (given.flags & PH_READ_PRELOAD) != 0;
   converted.header_only = (given.flags & PH_READ_HEADER_ONLY) != 0;
   converted.mem_mode = (given.flags & PH_READ_MEM_MODE) != 0;
   return converted;

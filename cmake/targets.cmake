@@ -5,10 +5,13 @@ function(perfhist_configure target)
     POSITION_INDEPENDENT_CODE ON)
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion $<$<BOOL:${PERFHIST_WERROR}>:-Werror>
                          # Options are given by designated initializers, which name only what differs.
-                         -Wno-missing-field-initializers
-                         # g++ 12 sees an overlap in every "text" + std::string() at -O3 (GCC bug 105329).
-                         $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64 AND NOT PERFHIST_LINT)
+                         -Wno-missing-field-initializers)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR PERFHIST_LINT)
+    return()
+  endif()
+  # g++ 12 sees an overlap in every "text" + std::string() at -O3 (GCC bug 105329).
+  target_compile_options(${target} PRIVATE -Wno-restrict)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     # It would clear each sample's structs with `rep stos`, whose start takes longer than all their stores.
     target_compile_options(${target} PRIVATE -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign)
   endif()

@@ -16,7 +16,8 @@ def prose(comment: str) -> str:
 def main() -> None:
     opening, _, _ = HEADER.partition("#ifndef")
     summary, *rules = re.split(r"\n \* (Errors|Handles|Structs|Scale|Strings|Threads|Fork|Memory|Callbacks) +", opening)
-    print("# The C reference\n\n`docs/make_c_api.py` makes this page from [perfhist.h](../include/perfhist/perfhist.h).\n")
+    print("# The C reference\n")
+    print("`docs/make_c_api.py` makes this page from [perfhist.h](../include/perfhist/perfhist.h).\n")
     print(prose(summary).split("\n\n", 1)[1] + "\n\n| Topic | Rule |\n|---|---|")
     for topic, rule in zip(rules[::2], rules[1::2]):
         print(f"| {topic} | {' '.join(prose(rule).split())} |")

@@ -44,7 +44,7 @@ struct Export {
 
   Flags flags() {
     const Flags own = {
-        {"-i,--input", "FILE...", "The profiles to merge, in any format (perf.data)",
+        {"-i,--input", "FILE", "The profiles to merge, in any format (perf.data)",
          [this](const std::string& path) { paths.push_back(path); }, nullptr, true},
         text_flag("--to", "FORMAT", "pprof, folded or html", format),
         text_flag("-o,--output", "FILE", "Where to write (standard output)", output),

@@ -48,6 +48,8 @@ Needs HistsView::needs(const HistsFlags& flags) {
     needs.dimensions |= view->fields_.needs | dimension_of(view->table_);
     if (view->children_ || view->callchains_) needs.dimensions |= PH_DIM_CALLCHAIN;
   }
+  needs.all_symbols = flags.view.filters.filters().empty() && flags.view.inlines != false &&
+                      (plain.callchains_ || plain.fields_.sort.find("symbol") != std::string::npos);
   reject_before_reading(needs, [&](Evlist& evlist) { with_branches.create_hists(evlist.add_evsel()); });
   return needs;
 }

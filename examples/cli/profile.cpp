@@ -95,7 +95,9 @@ Profile::Profile(const InputFlags& input, const Needs& needs, std::span<const st
       path_(paths[0]),
       quiet_(input.quiet),
       evlist_(evlist_opts(input, needs)) {
-  for (const std::string& path : paths) read(path, input.read_opts(), needs.facts);
+  ph_read_opts opts = input.read_opts();
+  if (needs.all_symbols) opts.flags |= PH_READ_PRELOAD;
+  for (const std::string& path : paths) read(path, opts, needs.facts);
   events_ = events_of(evlist_);
   if (truncation_ && events_.empty() && !has_only_header_) throw std::runtime_error(*truncation_);
 }

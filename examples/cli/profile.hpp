@@ -40,6 +40,7 @@ struct Needs {
   std::uint32_t dimensions = 0;    ///< enum ph_dimension
   std::uint64_t time_quantum = 0;  ///< Used only with PH_DIM_TIME.
   bool facts = false;
+  bool all_symbols = false;  ///< Then they may as well be loaded while reading.
 
   ph_evlist_opts evlist_opts() const;
 };
@@ -114,6 +115,12 @@ class Profile {
   std::vector<Event> events_;
   std::optional<std::string> truncation_;
 };
+
+inline std::uint64_t lost_samples_of(std::span<const Profile> profiles) {
+  std::uint64_t lost = 0;
+  for (const Profile& profile : profiles) lost += profile.lost_samples();
+  return lost;
+}
 
 /// Runs `print`, then gives the warnings, where a long output does not bury them. Returns the exit code.
 int show(std::span<const Profile> profiles, Output& out, const std::function<void()>& print);

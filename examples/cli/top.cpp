@@ -106,7 +106,8 @@ void browse_refreshes(TopFlags& flags, Evlist& evlist, RefreshSource& source) {
   bool is_frozen = false, has_ended = false;
   browser.on_key = [&](int key) {
     if (key == 'z') flags.zero = !flags.zero;
-    if (key == 'f' && !(is_frozen = !is_frozen)) browser.reload();
+    if (key == 'f') is_frozen = !is_frozen;
+    if (key == 'f' && !is_frozen) browser.reload();
     return key == 'z' || key == 'f';
   };
   std::uint64_t number = 0;

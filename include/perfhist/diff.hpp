@@ -120,7 +120,9 @@ inline Result<Diff> create_diff(std::span<const Hists* const> given, const DiffO
   Join join(sides.size());
   for (std::size_t side = 0; side < sides.size(); ++side) {
     if (!have_same_shape(Access::data(sides[0]), Access::data(sides[side]))) {
-      return Status{ErrorCode::invalid, "the sides of a diff must have the same keys, levels and options"};
+      return Status{ErrorCode::invalid,
+                    "the sides of a diff must have the same keys, levels, children, callchains, chain order, "
+                    "frame key and by_name"};
     }
     join_entries(join, sides[side], side);
   }

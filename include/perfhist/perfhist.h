@@ -2,6 +2,7 @@
  *
  * Samples go into an evlist, which has one evsel for each event. A `create_` call makes a snapshot of
  * them: hists, a callchain or streams. A snapshot owns what it shows and outlives the evlist.
+ * All is declared by `#include <perfhist/perfhist.h>`; link with `-lperfhist`.
  *
  * Errors    A call that can fail returns 0 or a negative PH_ERR_*; ph_last_error() has the detail. The
  *           library never prints or exits.
@@ -20,8 +21,8 @@
  *           or safe to pthread_cancel().
  * Fork      The library holds no lock and leaves no thread running. A handle that no call was using works
  *           in the child.
- * Memory    On PH_ERR_NOMEM a handle stays usable, and holds no part of a sample. A batch or a read keeps
- *           the samples before the failure. Only a reader is then spent.
+ * Memory    On PH_ERR_NOMEM a handle stays usable, and holds no part of a sample. A batch keeps the
+ *           samples before the failure, and a read all but its last few. Only a reader is then spent.
  * Callbacks They run on the calling thread and must not change the handle, throw or longjmp. Their
  *           arguments last for that call. A nonzero return stops the work with PH_ERR_CANCELED.
  */
@@ -231,7 +232,7 @@ struct ph_evlist_opts {
    *  a mapping whose path names its process and generation, such as "[jit 1234 7]". */
   int (*resolve)(void* ctx, uint32_t nesting, struct ph_frame* frame);
   /** How many threads a call may use, its caller's included; 0 means 1. Results are the same for any number,
-   * and callbacks stay on the caller's thread. */
+   * and callbacks stay on the caller's thread. With `resolve`, no object is loaded ahead. */
   uint32_t max_threads;
   uint32_t reserved;
 };
@@ -286,7 +287,10 @@ enum ph_read_flags {
   PH_READ_HEADER_ONLY = 1, /**< Add no samples. */
   /** A sample's weight is its period, and its memory access becomes labels, which the keys of mem mode show.
    *  Events with no such data are left out. */
-  PH_READ_MEM_MODE = 2
+  PH_READ_MEM_MODE = 2,
+  /** With `max_threads`, load symbols while reading, and for unwound stacks debug information. It saves time
+   * if a snapshot will need them. */
+  PH_READ_PRELOAD = 4
 };
 
 struct ph_read_opts {
@@ -899,8 +903,9 @@ struct ph_diff_value {
   uint32_t flags; /**< enum ph_diff_value_flags */
 };
 
-/** Pairs the entries of hists that have the same keys, levels and flags. The first side is the baseline. To
- *  pair builds or runs, make them with PH_VIEW_BY_NAME. A diff outlives its sides. */
+/** Pairs the entries of hists that have the same keys, levels, flags, frame key and PH_VIEW_BY_NAME; their
+ * filters may differ. The first side is the baseline. To pair builds or runs, make them with PH_VIEW_BY_NAME.
+ * A diff outlives its sides. */
 PH_API int ph_hists__create_diff(const struct ph_hists* const* sides, uint32_t nr_sides,
                                  const struct ph_diff_opts* opts, struct ph_diff** diff);
 

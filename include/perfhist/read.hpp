@@ -44,6 +44,8 @@ struct ReadOptions {
   /// A sample's weight is its period, and its memory access becomes labels. Events with no such data are left
   /// out.
   bool mem_mode = false;
+  /// With more than one thread, load symbols while reading, and for unwound stacks debug information.
+  bool preload = false;
 };
 
 /// Adds the samples of a profile, whose format is told from its content; `-` is standard input. An event

@@ -85,7 +85,7 @@ inline Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_stre
   if (!selection.ok()) return selection.status();
 
   detail::Preloading preloading{detail::Crew(state.max_threads)};
-  state.resolver.preload(detail::resolution_of(view.frame_key), preloading);
+  if (view.filters.empty()) state.resolver.preload(detail::resolution_of(view.frame_key), preloading);
   EvlistStreams result;
   const auto names =
       std::make_shared<detail::StreamNames>(detail::StreamNames{{}, {state.store, view}, view.frame_key});

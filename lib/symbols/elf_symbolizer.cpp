@@ -85,15 +85,17 @@ class ElfSymbolizer final : public Symbolizer, public dwarf::UnwindRules, public
   }
 
   void preload(const Dso& dso, detail::Resolution resolution, detail::Crew& crew) override {
-    if (first_) return;
+    if (first_ || preloaded_[dso] >= resolution) return;
+    const bool is_new =
+        std::exchange(preloaded_[dso], resolution) == detail::Resolution::none && !objects_.contains(dso);
     const auto known = objects_.find(dso);
     // A helper must not touch tables that are in use, so only the first kernel is loaded ahead.
-    if (dso.kind == DsoKind::kernel && known == objects_.end())
+    if (dso.kind == DsoKind::kernel && is_new)
       crew.add([this, dso] { first_kernel_.get([&] { return kernels_.load(dso, options_, roots_).ok(); }); });
     if (dso.kind != DsoKind::file) return;
     if (resolution == detail::Resolution::line && (known == objects_.end() || known->second.open_debug_info))
       crew.add([this, dso] { binaries_.debug_info(find_debug_info(dso, roots_)); });
-    if (known == objects_.end())
+    if (is_new)
       crew.add([this, dso] { static_cast<void>(binaries_.symbols(dso, roots_, options_.demangle)); });
   }
 
@@ -197,6 +199,7 @@ class ElfSymbolizer final : public Symbolizer, public dwarf::UnwindRules, public
   BinaryLoader binaries_;
   KernelLoader kernels_;
   Lazy<bool> first_kernel_;
+  std::unordered_map<Dso, detail::Resolution, HashDso> preloaded_;
 
   ModuleLoader modules_;
   std::deque<SymbolTable> jit_maps_;

@@ -2,7 +2,7 @@ perfhist_python_tests()
 
 # abidiff reads the types from debug information.
 if(NOT PERFHIST_SANITIZE)
-  target_compile_options(perfhist_capi PRIVATE -g $<$<CXX_COMPILER_ID:GNU>:-fno-var-tracking> -gdwarf-4)
+  target_compile_options(perfhist_capi PRIVATE -gdwarf-4)
 endif()
 
 foreach(header IN ITEMS its our)

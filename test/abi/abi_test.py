@@ -55,7 +55,8 @@ class Release(unittest.TestCase):
     def test_offsets_and_constants_are_pinned(self):
         assertions = [f'_Static_assert({pin}, "{pin}");\n' for pin in pins()]
         self.assertGreater(len(assertions), 300)
-        output(*CC, "-fsyntax-only", "-include", ROOT / "include/perfhist/perfhist.h", "-xc", "-", input="".join(assertions))
+        output(*CC, "-fsyntax-only", "-include", ROOT / "include/perfhist/perfhist.h", "-xc", "-",
+               input="".join(assertions))
 
     @unittest.skipIf(SANITIZED, "the plain build covers it")
     @unittest.skipUnless(shutil.which("abidiff"), "abidiff is not installed")

@@ -80,7 +80,8 @@ class Browser(CommandCase):
         self.terminal.wait("Undo the last zoom")
 
     def test_top_keeps_the_cursor_on_its_entry(self):
-        steady = [(1, name, period, second) for second in range(400) for name, period in (("first", 50), ("second", 30))]
+        steady = [(1, name, period, second) for second in range(400)
+                  for name, period in (("first", 50), ("second", 30))]
         self.record(steady + [(1, "late", 500, second) for second in range(8, 400)])
         self.start("top", "-i", "perf.data", "-d", "1", "-s", "sym", shows="[k] second")
         self.terminal.press("Down")

@@ -63,9 +63,9 @@ class Diff(Files):
 
     def test_streams_of_ordinary_callchains(self):
         [event] = self.json("diff", "--stream", *self.files)["events"]
-        self.assertEqual([(pair["old"]["period"], pair["new"]["period"]) for pair in event["matched"]],
+        self.assertEqual([(pair["baseline"]["period"], pair["new"]["period"]) for pair in event["matched"]],
                          [(40, 30), (30, 60), (20, 90)])
-        self.assertEqual(event["old_only"][0]["old"]["frames"][0]["function"], "gone")
+        self.assertEqual(event["baseline_only"][0]["baseline"]["frames"][0]["function"], "gone")
         self.assertEqual(event["new_only"][0]["new"]["frames"][0]["function"], "fresh")
 
     def test_a_renamed_binary_pairs_with_a_flag_and_its_addresses_are_one_row(self):
@@ -100,7 +100,8 @@ class Compare(Files):
         done = self.compare([890, 900, 910], [990, 1000, 1010], "--json")
         self.assertEqual(done.returncode, 3)
         [finding] = json.loads(done.stdout)["functions"]
-        self.assertEqual((finding["function"], finding["path"]), ("read", ["main", "eval", "read"]))
+        self.assertEqual([frame["function"] for frame in [finding, *finding["frames"]]],
+                         ["read", "read", "eval", "main"])
         # The standard error is 10 * sqrt(2/3), and Student's t for four degrees of freedom is 2.7764.
         margin = 2.7764 * 10 * (2 / 3) ** 0.5
         for bound, expected in zip(finding["interval_percent"], (100 - margin, 100 + margin)):

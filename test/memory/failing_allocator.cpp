@@ -24,7 +24,9 @@ long countdown = -1;
 bool is_persistent = false, has_failed = false;
 
 UNCHECKED bool fails() {
-  if (!(has_failed && is_persistent) && (countdown < 0 || countdown-- > 0)) return false;
+  const bool is_due = countdown == 0;
+  if (countdown >= 0) --countdown;
+  if (!is_due && !(has_failed && is_persistent)) return false;
   errno = ENOMEM;
   return has_failed = true;
 }

@@ -78,7 +78,7 @@ class KnownBranches(unittest.TestCase):
                 return {frame["function"] for item in event[section] for frame in item[side]["frames"]}
 
             self.assertIn("scale", functions("matched", "new"), key)
-            self.assertEqual(functions("old_only", "old"), {"find_linear"}, key)
+            self.assertEqual(functions("baseline_only", "baseline"), {"find_linear"}, key)
             self.assertEqual(functions("new_only", "new"), {"find_hashed"}, key)
 
     def test_a_history_runs_in_execution_order_after_its_whole_stack(self):

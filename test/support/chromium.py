@@ -70,14 +70,16 @@ class Chromium:
 
     def drawn(self):
         """Waits for the next frame, and returns the milliseconds since the page began to load."""
-        return self.evaluate("new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))")
+        return self.evaluate("""new Promise(done =>
+            requestAnimationFrame(() => setTimeout(() => done(performance.now()))))""")
 
     def box(self, selector):
         return self.evaluate(f"document.querySelector({json.dumps(selector)}).getBoundingClientRect().toJSON()")
 
     def mouse(self, x, y, clicks=False):
         for kind in ["mouseMoved"] + ["mousePressed", "mouseReleased"] * clicks:
-            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left" if clicks else "none", clickCount=1)
+            self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, clickCount=1,
+                      button="left" if clicks else "none")
 
     def click(self, selector):
         box = self.box(selector)

@@ -9,12 +9,14 @@
 
 static volatile sig_atomic_t phase;
 
+// NOLINTBEGIN(bugprone-macro-parentheses): it defines a function.
 #define SPINNER(name, condition) \
   void* name(void* unused) {     \
     while (condition) {          \
     }                            \
     return unused;               \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 SPINNER(first, phase == 0)
 SPINNER(second, phase == 's')

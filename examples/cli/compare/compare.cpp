@@ -26,9 +26,9 @@ struct Compare {
 
   Flags flags() {
     const Flags own = {
-        {"--base", "FILE...", "Runs of the build to compare with",
+        {"--base", "FILE", "Runs of the build to compare with",
          [this](const std::string& path) { base.push_back(path); }, nullptr, true},
-        {"--new", "FILE...", "Runs of the build to judge",
+        {"--new", "FILE", "Runs of the build to judge",
          [this](const std::string& path) { changed.push_back(path); }, nullptr, true},
         {"--min-effect", "PERCENT", "The least change to report, of the base's total (1)",
          [this](const std::string& value) { criteria.least_effect = parse_percent(value); }},

@@ -64,7 +64,8 @@ void find_path(Finding& finding, const Verdict& verdict, std::span<Profile> runs
     finding.path_gain = gain;
     finding.path.clear();
     for (std::uint32_t depth = streams.stream(index).nr_frames; depth-- > 0;) {
-      finding.path.emplace_back(shown_by_name(streams.frame(index, depth)).function);
+      const ph_frame frame = shown_by_name(streams.frame(index, depth));
+      finding.path.push_back({frame.function, frame.dso});
     }
   }
 }
@@ -78,7 +79,8 @@ bool Verdict::has_regression() const {
 Verdict judge(std::span<Profile> runs, const EventSet& events, std::size_t nr_base_runs,
               const ViewFlags& view_flags, const Criteria& criteria) {
   Verdict verdict{
-      events[0].info.name, events[0].info.unit, nr_base_runs, runs.size() - nr_base_runs, 0, criteria};
+      events[0].info.name,  events[0].info.unit, nr_base_runs, runs.size() - nr_base_runs, 0, criteria,
+      lost_samples_of(runs)};
   const ph_view_opts view = view_flags.opts(PH_BY_FUNCTION, recorded_by(events));
   std::vector<Hists> sides;
   for (const Event& event : events)

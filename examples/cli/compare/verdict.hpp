@@ -19,11 +19,15 @@ struct Criteria {
 struct Finding {
   enum class Change { kRegression, kImprovement, kNoise };
 
+  struct PathFrame {
+    std::string function, dso;
+  };
+
   std::string dso, function;
   TTest test;
   double adjusted_p = 1;  ///< Of the change in its own direction, times the number of functions tested.
   Change change = Change::kNoise;
-  std::vector<std::string> path;  ///< For a regression: the one that gained most, outermost first.
+  std::vector<PathFrame> path;  ///< For a regression: the one that gained most, outermost first.
   double path_gain = 0;
 };
 
@@ -31,6 +35,7 @@ struct Verdict {
   std::string event, unit;
   std::size_t nr_base_runs = 0, nr_new_runs = 0, nr_tested = 0;
   Criteria criteria;
+  std::uint64_t lost_samples = 0;
   TTest total;
   std::vector<Finding> findings;  ///< The functions that changed by the least effect, regressions first.
 

@@ -74,8 +74,8 @@ void print_paths(Output& out, const Verdict& verdict, Quote quote) {
     if (finding.path.size() < 2) continue;
     out.text() += fmt::format("\nThe path to {} that gained most ({:+.2f}%):\n", quote(finding.function),
                               verdict.percent(finding.path_gain));
-    for (const std::string& frame : finding.path)
-      out.text().append(&frame == &finding.path.front() ? "  " : " > ").append(quote(frame));
+    for (const Finding::PathFrame& frame : finding.path)
+      out.text().append(&frame == &finding.path.front() ? "  " : " > ").append(quote(frame.function));
     out.line();
   }
 }
@@ -159,6 +159,7 @@ void print_verdict_json(Output& out, const Verdict& verdict) {
   json.key("unit").string(verdict.unit);
   json.key("base_runs").integer(static_cast<std::int64_t>(verdict.nr_base_runs));
   json.key("new_runs").integer(static_cast<std::int64_t>(verdict.nr_new_runs));
+  json.key("lost_samples").integer(static_cast<std::int64_t>(verdict.lost_samples));
   json.key("functions_tested").integer(static_cast<std::int64_t>(verdict.nr_tested));
   json.key("total").begin_object();
   write_test(json, verdict, verdict.total);
@@ -173,8 +174,13 @@ void print_verdict_json(Output& out, const Verdict& verdict) {
     if (verdict.has_evidence()) json.key("p").real(finding.adjusted_p);
     if (!finding.path.empty()) {
       json.key("path_gain_percent").real(verdict.percent(finding.path_gain));
-      json.key("path").begin_array();
-      for (const std::string& frame : finding.path) json.string(frame);
+      json.key("frames").begin_array();
+      for (auto frame = finding.path.rbegin(); frame != finding.path.rend(); ++frame) {
+        json.begin_object();
+        json.key("function").string(frame->function);
+        json.key("dso").string(frame->dso);
+        json.end_object();
+      }
       json.end_array();
     }
     json.end_object();

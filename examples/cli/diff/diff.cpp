@@ -62,6 +62,7 @@ int run_diff(DiffFlags& flags, Output& out) {
     json.key("truncated").boolean(std::ranges::any_of(profiles, [](const Profile& p) {
       return p.truncation().has_value();
     }));
+    json.key("lost_samples").integer(static_cast<std::int64_t>(lost_samples_of(profiles)));
     json.key("events").begin_array();
     for (const EventSet& events : sets) {
       json.begin_object();

@@ -51,7 +51,7 @@ const Event* partner_of(const Event& event, const Profile& profile, const std::s
 
 Flags Pairing::flags() {
   return {
-      {"-e,--event", "NAME", "Compare only this event; or give it once for each file",
+      {"-e,--event", "NAME", "Compare only this event; or in diff, one for each file",
        [this](const std::string& name) { event_names_.push_back(name); }},
       {"--rename", "OLD=NEW", "Take the binary named OLD for the one named NEW",
        [this](const std::string& value) {

@@ -19,7 +19,7 @@ struct Section {
 
 constexpr Section kSections[] = {
     {"[ Matched hot streams ]", "hot chain pair", "matched", {true, true}},
-    {"[ Hot streams in old perf data only ]", "hot chain", "old_only", {true, false}},
+    {"[ Hot streams in old perf data only ]", "hot chain", "baseline_only", {true, false}},
     {"[ Hot streams in new perf data only ]", "hot chain", "new_only", {false, true}},
 };
 
@@ -76,8 +76,8 @@ void write(Json& json, const StreamDiff& diff, const ph_view_opts& view) {
       json.begin_object();
       for (const std::uint32_t side : {0U, 1U}) {
         if (section.has_side[side])
-          write_stream(json.key(side == 0 ? "old" : "new"), diff.side(side), diff.value(entry, side).index,
-                       view);
+          write_stream(json.key(side == 0 ? "baseline" : "new"), diff.side(side),
+                       diff.value(entry, side).index, view);
       }
       json.end_object();
     }

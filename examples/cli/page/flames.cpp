@@ -108,7 +108,8 @@ class Flame {
     std::size_t nr_frames = 0;
     for (const auto& [size, frames] : by_size) {
       // The largest stay whatever their depth, so that there is always something to see.
-      if ((nr_frames += frames) <= scope_.room(kMostFrames, kLeastFrames) || size >= 5) continue;
+      nr_frames += frames;
+      if (nr_frames <= scope_.room(kMostFrames, kLeastFrames) || size >= 5) continue;
       cut_ = size;
       break;
     }

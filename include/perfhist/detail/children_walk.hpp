@@ -39,8 +39,8 @@ void walk_children(const Paths& paths, ChainOrder order, const EntryAt& entry_at
         flush(stack.back().entry, index).position = stack.back().outer_position;
     }
     if (index == paths.size()) break;
-    if (index + kPathsAhead < paths.size())
-      paths[index + kPathsAhead].prefetch(paths[index + kPathsAhead].shared);
+    if (const auto ahead = static_cast<std::uint32_t>(index + kPathsAhead); ahead < paths.size())
+      paths[ahead].prefetch(paths[ahead].shared);
 
     for (std::uint32_t position = path.shared; position < path.depth; ++position) {
       const std::uint32_t entry = entry_at(path, position);

@@ -31,8 +31,10 @@ class HistsBuilder {
     const HistsOptions& options = data_->options;
     const bool wants_paths = options.children || options.callchains;
     Preloading preloading{Crew(state_.max_threads)};
-    state_.resolver.preload(options.view.inlines == Inlines::expanded ? Resolution::line : resolution_,
-                            preloading);
+    // With filters, most objects may never be needed.
+    if (options.view.filters.empty())
+      state_.resolver.preload(options.view.inlines == Inlines::expanded ? Resolution::line : resolution_,
+                              preloading);
     data_->selves.push_back({});
     sites_ = Partition(tables_.locations.size());
     if (options.callchains) data_->frames = Partition(tables_.locations.size());

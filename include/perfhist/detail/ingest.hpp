@@ -153,8 +153,9 @@ class Ingest {
     const std::size_t hash = hash_text(path);
     DsoId id =
         dsos_by_path_.find(hash, [&](DsoId known) { return store_.tables().dsos[known].dso->path == path; });
-    if (id == kNone && (id = store_.intern(SharedDso(dso_at_path(path)))) != kNone)
-      dsos_by_path_.add(hash, [&] { return id; });
+    if (id != kNone) return id;
+    id = store_.intern(SharedDso(dso_at_path(path)));
+    if (id != kNone) dsos_by_path_.add(hash, [&] { return id; });
     return id;
   }
 

@@ -7,7 +7,7 @@ namespace perfhist::detail {
 
 /// How far a loop over paths looks ahead. Their frames lie all over memory, and fetching them is most of the
 /// work.
-inline constexpr std::uint32_t kPathsAhead = 8;
+inline constexpr std::size_t kPathsAhead = 8;
 
 /// One row's chain.
 struct Path {

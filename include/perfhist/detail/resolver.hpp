@@ -19,7 +19,7 @@ enum class Resolution : std::uint8_t { none, symbol, line };
 /// A symbolizer that can load an object on another thread, before it is asked about it.
 class Preloader {
  public:
-  /// Adds the tasks, if there are any. It changes no answer and no warning.
+  /// Adds the tasks, unless it has before. It changes no answer and no warning.
   virtual void preload(const Dso& dso, Resolution resolution, Crew& crew) = 0;
 
  protected:
@@ -60,7 +60,7 @@ class Resolver {
     return store_.tables().list(frames).ids;
   }
 
-  /// Has the crew load the objects that places are yet to be resolved in. A further call looks only at new
+  /// Has the crew load the objects that places lie in. A further call looks only at new
   /// places.
   void preload(Resolution resolution, Preloading& preloading) {
     auto& [crew, id, is_asked_for] = preloading;
@@ -70,7 +70,7 @@ class Resolver {
     is_asked_for.resize(tables.dsos.size());
     for (; id < tables.locations.size(); ++id) {
       const Location& location = tables.locations[id];
-      if (is_asked_for[location.dso()] || !can_ask_about(location) || store_.is_resolved(id)) continue;
+      if (is_asked_for[location.dso()] || !can_ask_about(location)) continue;
       is_asked_for[location.dso()] = true;
       preloader->preload(*tables.dsos[location.dso()].dso, resolution, crew);
     }

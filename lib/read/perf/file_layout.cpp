@@ -113,7 +113,7 @@ class FileReader {
             visit(record);
           });
           done += cost * static_cast<double>(piece.size());
-          destination_.preload(resolution_, preloading_);
+          if (destination_.options().preload) destination_.preload(resolution_, preloading_);
         }
         if (source.is_inside_record() && !part.name.empty())
           fail(ErrorCode::truncated, "truncated: the file ends inside it");

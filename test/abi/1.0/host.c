@@ -7,8 +7,8 @@
 
 #define EXPECT(condition) expect(condition, __LINE__)
 #define OK(call) expect((call) == PH_OK, __LINE__)
-#define NEW(type, name, ...) struct type name = {.sz = sizeof name, __VA_ARGS__}
-#define OUT(type, name) struct type name = {.sz = sizeof name}
+#define NEW(type, name, ...) struct type name = {.sz = sizeof(name), __VA_ARGS__}
+#define OUT(type, name) struct type name = {.sz = sizeof(name)}
 
 static void expect(int holds, int line) {
   if (holds) return;

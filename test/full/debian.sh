@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# The README's two commands, on a fresh clone in a minimal Debian root that is then thrown away.
+set -euo pipefail
+if ((EUID != 0)) || ! command -v debootstrap >/dev/null; then
+  echo 'Skipped: it needs root and debootstrap'
+  exit 0
+fi
+root=$(mktemp -d)
+trap 'rm -rf --one-file-system "$root"' EXIT
+chmod 755 "$root"
+debootstrap --variant=minbase bookworm "$root" >/dev/null
+git clone -q . "$root/src/perfhist"
+commands=$(sed -n '/^```sh/,/^```$/{/^```$/q;/^```/d;s/ *\[.*//;p}' README.md)
+# The mounts are those of a namespace of its own, so they end with it.
+# shellcheck disable=SC2016 # The inner shell expands these.
+unshare --mount sh -ec 'for folder in proc sys dev; do mount --rbind "/$folder" "$1/$folder"; done
+  exec env -i PATH=/usr/sbin:/usr/bin HOME=/root chroot "$1" bash -exc "cd /src/perfhist; $2"' sh "$root" "$commands"
