@@ -1,6 +1,7 @@
 perfhist_catch_test(symbols_test perfhist::io)
 
-# The tests take the places of its symbols from objdump.
+# The tests take the places of its symbols from objdump: that of binutils, as LLVM's prints no file offsets.
+find_program(PERFHIST_OBJDUMP objdump REQUIRED)
 add_library(symbols_fixture MODULE fixtures/library.c)
 target_compile_options(symbols_fixture PRIVATE -O0 -fno-sanitize=all)
 target_link_options(symbols_fixture PRIVATE -fno-sanitize=all
@@ -14,7 +15,7 @@ set_target_properties(symbols_fixture PROPERTIES
 add_custom_command(TARGET symbols_fixture POST_BUILD WORKING_DIRECTORY ${fixtures}
   COMMAND ${CMAKE_OBJCOPY} --only-keep-debug full.so linked.debug
   COMMAND ${CMAKE_OBJCOPY} --strip-all --add-gnu-debuglink=linked.debug full.so stripped.so
-  COMMAND ${CMAKE_OBJDUMP} --disassemble --file-offsets full.so > full.disassembly)
+  COMMAND ${PERFHIST_OBJDUMP} --disassemble --file-offsets full.so > full.disassembly)
 
 add_dependencies(symbols_test symbols_fixture)
 target_compile_definitions(symbols_test PRIVATE FIXTURES="${fixtures}")
