@@ -107,7 +107,49 @@ static void sides_of_other_keys_are_refused(void) {
   ph_evlist__delete(f.evlist);
 }
 
+/* Every 0x100 bytes of any object are a function of one name. */
+static int name_work(void* ctx, uint32_t nesting, struct ph_frame* frame) {
+  (void)ctx;
+  frame->function = nesting == 0 ? "work" : NULL;
+  frame->symbol_offset = frame->address % 0x100;
+  return 0;
+}
+
+static struct fixture run_of(uint64_t load_address, uint64_t offset) {
+  SIZED(ph_evlist_opts, opts, .resolve = name_work);
+  SIZED(ph_mapping, code, .start = load_address, .end = load_address + 0x1000, .path = "/none/app",
+        .build_id = "ab");
+  const uint64_t address = load_address + offset;
+  SIZED(ph_sample, sample, .addresses = &address, .depth = 1);
+  const struct fixture f = empty_fixture(&opts);
+  OK(ph_evlist__add_mapping(f.evlist, &code));
+  OK(ph_evsel__add_samples(f.evsel, &sample, 1, 0));
+  return f;
+}
+
+static void a_merge_goes_by_offset_and_a_diff_by_name(void) {
+  const struct fixture runs[] = {run_of(0x10000, 0x110), run_of(0x10000, 0x510), run_of(0x70000, 0x110)};
+  for (uint32_t by_name = 0; by_name < 2; ++by_name) {
+    SIZED(ph_view_opts, view, .flags = by_name * PH_VIEW_BY_NAME);
+    SIZED(ph_hists_opts, opts, .sort = "symbol", .view = &view);
+    struct ph_hists* sides[2];
+    struct ph_diff* diff;
+    RESULT(ph_diff_info, info);
+    for (int index = 0; index < 2; ++index)
+      OK(ph_evsel__create_hists(runs[index].evsel, &opts, &sides[index]));
+    OK(ph_hists__create_diff((const struct ph_hists* const*)sides, 2, NULL, &diff));
+    OK(ph_diff__info(diff, &info));
+    CHECK_EQ(info.nr_entries, by_name ? 1 : 2);
+    ph_diff__delete(diff);
+    for (int index = 0; index < 2; ++index) ph_hists__delete(sides[index]);
+  }
+  for (int index = 1; index < 3; ++index) OK(ph_evlist__merge(runs[0].evlist, runs[index].evlist));
+  CHECK_TEXT(take_listing(hists_by(runs[0].evsel, "symbol", 0)), "work=2 work=1");
+  for (int index = 0; index < 3; ++index) ph_evlist__delete(runs[index].evlist);
+}
+
 int main(void) {
+  a_merge_goes_by_offset_and_a_diff_by_name();
   each_computation_has_its_results_and_order();
   a_hierarchy_pairs_level_by_level();
   a_tree_of_changes_keeps_the_way_to_each_change();

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Breaks each invariant in a copy of the sources. A test must then fail.
+# usage: test/full/mutations.sh [WORD]    Only the invariants with that word.
 set -euo pipefail
 copy=$PWD/build-mutations
 mkdir -p "$copy"
@@ -7,11 +8,12 @@ git ls-files -z | xargs -0 cp --parents -t "$copy"
 cd "$copy"
 cmake -S . -B build -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O0 \
   -DPERFHIST_WERROR=OFF
-survivors=0
+survivors=0 only=${1-}
 build() { cmake --build build --target model_test c_diff_test c_live_test >/dev/null; }
 passes() { ctest --test-dir build --stop-on-failure -R '^(model|c_diff|c_live)_test$' >/dev/null 2>&1; }
 
 mutate() { # INVARIANT FILE OLD NEW
+  [[ $1 == *"$only"* ]] || return 0
   local file=include/perfhist/$2 original
   original=$(<"$file")
   [[ $original == *"$3"* ]] || { echo "$file no longer has: $3"; exit 1; }

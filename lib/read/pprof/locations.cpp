@@ -47,7 +47,7 @@ void Locations::add_location(std::string_view bytes) {
   const Object object = mapped != objects_.end() ? mapped->second : Object();
   const std::uint64_t address = fields[location::kAddress];
   Frame frame{.address = address != 0 ? address - object.bias : 0,
-              .mode = object.mode.value_or(mode_at("", address))};
+              .mode = object.mode ? *object.mode : mode_at("", address)};
   Place place{.first = static_cast<std::uint32_t>(frames_.size()), .mode = frame.mode};
 
   parts_of(bytes, location::kLine, lines_);
