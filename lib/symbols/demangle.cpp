@@ -39,7 +39,7 @@ bool run_demanglers(const char* name, Output& output) {
 }  // namespace
 
 std::string demangle(const char* name) {
-  if (name[0] != '_') return name;
+  if (!may_be_mangled(name)) return name;
   Output output;
   if (!run_demanglers(name, output) || output.size == 0) return name;
   return {output.text.data(), output.size};

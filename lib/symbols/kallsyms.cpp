@@ -95,7 +95,7 @@ class KallsymsParser {
   };
 
   /// False if the line is malformed.
-  bool add_line(std::string_view line) {
+  [[gnu::hot]] bool add_line(std::string_view line) {
     line = trim(line);
     if (line.empty() || line.front() == '#') return true;
     std::uint64_t address = 0;

@@ -85,11 +85,11 @@ std::optional<Symbol> SymbolTable::find(std::uint64_t address) {
     if (next != resumptions_.begin()) entry = covering_alias(std::prev(next)->outer_start, address);
   }
   if (entry == nullptr) return std::nullopt;
-  if (last_name_ != entry->name) {
-    last_shown_name_ = shown_name(entry->name);
-    last_name_ = entry->name;
-  }
-  return Symbol{last_shown_name_, entry->start};
+  const char* name = &names_[entry->name];
+  if (!demangle_ || !may_be_mangled(name)) return Symbol{name, entry->start};
+  auto shown = demangled_.find(entry->name);
+  if (shown == demangled_.end()) shown = demangled_.emplace(entry->name, demangle(name)).first;
+  return Symbol{shown->second, entry->start};
 }
 
 /// Looks among the aliases that start last, up to `latest_start`.

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "perfhist/symbolizer.hpp"
@@ -61,8 +62,7 @@ class SymbolTable {
   std::vector<Entry> entries_;
   std::vector<Resumption> resumptions_;
   bool demangle_;
-  std::optional<std::uint32_t> last_name_;
-  std::string last_shown_name_;
+  std::unordered_map<std::uint32_t, std::string> demangled_;  // By name, as a function has many addresses.
 };
 
 }  // namespace perfhist::symbols
