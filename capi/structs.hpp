@@ -36,17 +36,23 @@ T options(const T* given, const char* name) {
   return given != nullptr ? input(given, name) : T{};
 }
 
+/// Apart from `output`, where taking the address of `value` would make every call build it on the stack.
+template <typename T>
+[[gnu::cold, gnu::noinline]] void output_other_size(T* out, const char* name, T value) {
+  check_size(name, value.sz, kFirstSize<T>);
+  std::memset(static_cast<void*>(out), 0, value.sz);
+  std::memcpy(out, &value, std::min(value.sz, sizeof value));
+}
+
 /// Fills what fits of the caller's struct, and zeroes what we do not know.
 template <typename T>
-void output(T* out, const char* name, T value) {
-  const std::size_t size = value.sz = required(out, name).sz;
-  if (size == sizeof(T)) [[likely]] {
+[[gnu::always_inline]] inline void output(T* out, const char* name, T value) {
+  value.sz = required(out, name).sz;
+  if (value.sz == sizeof(T)) [[likely]] {
     *out = value;
-    return;
+  } else {
+    output_other_size(out, name, value);
   }
-  check_size(name, size, kFirstSize<T>);
-  std::memset(static_cast<void*>(out), 0, size);
-  std::memcpy(out, &value, std::min(size, sizeof value));
 }
 
 /// An array of input structs that are `stride` bytes apart.

@@ -53,14 +53,17 @@ Table::Table(std::vector<TableColumn> columns, std::span<const std::uint32_t> en
              std::string_view separator, std::uint32_t nr_levels,
              std::function<std::uint32_t(std::uint32_t)> level_of_entry)
     : separator_(separator), level_of_(std::move(level_of_entry)), indent_(kLevelIndent * (nr_levels - 1)) {
-  std::string cell;
   for (TableColumn& column : columns) {
     column.width = std::max(column.width, terminal_width(column.header));
-    if (column.is_figure) continue;
-    mask_separator(column.header, column.header.find_first_not_of(' '));
-    for (const std::uint32_t entry : entries) {
-      cell.clear();
-      if (level_of(entry) == column.level) column.width = std::max(column.width, column.append(cell, entry));
+    if (!column.is_figure) mask_separator(column.header, column.header.find_first_not_of(' '));
+  }
+  std::string cells;
+  for (const std::uint32_t entry : entries) {
+    cells.clear();
+    const std::uint32_t level = level_of(entry);
+    for (TableColumn& column : columns) {
+      if (!column.is_figure && column.level == level)
+        column.width = std::max(column.width, column.append(cells, entry));
     }
   }
   // In a hierarchy, all figures come before the keys.
