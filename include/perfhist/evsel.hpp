@@ -5,6 +5,7 @@
 
 #include "perfhist/detail/evlist_state.hpp"
 #include "perfhist/detail/intern_sample.hpp"
+#include "perfhist/detail/prefetch.hpp"
 #include "perfhist/sample.hpp"
 #include "perfhist/status.hpp"
 
@@ -23,7 +24,7 @@ class Evsel {
   Evsel(Evsel&&) = default;
 
   /// Adds nothing if it fails or throws. A repeated sample allocates nothing.
-  [[gnu::flatten]] Status add(const Sample& sample) {
+  [[gnu::flatten, gnu::hot]] Status add(const Sample& sample) {
     const detail::Budget::Scope scope(state_->budget);
     detail::RowRecord row{};
     PERFHIST_TRY(detail::intern_sample(*state_, sample, traits_, row));
@@ -102,7 +103,7 @@ class Evsel {
   void prefetch_row(std::uint64_t stack_id) const {
     const detail::Pins::Pin* stack = state_->pins.find(stack_id, detail::Pins::Kind::stack);
     if (stack != nullptr && stack->row < tables_[0].size())
-      __builtin_prefetch(&tables_[0][stack->row].weight, 1);
+      detail::fetch_soon(&tables_[0][stack->row].weight);
   }
 
   detail::EvlistState* state_;

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "perfhist/detail/hists_data.hpp"
+#include "perfhist/detail/prefetch.hpp"
 
 namespace perfhist::detail {
 
@@ -40,8 +41,8 @@ class Branching {
     any_ended_ = false;
     for (std::size_t index = 0; index < ranges.size(); ++index) {
       if (index + 2 * kPathsAhead < ranges.size()) {
-        __builtin_prefetch(&data_.paths[ranges[index + 2 * kPathsAhead].begin]);
-        __builtin_prefetch(&data_.paths[ranges[index + 2 * kPathsAhead].end].weight);
+        fetch_soon(&data_.paths[ranges[index + 2 * kPathsAhead].begin]);
+        fetch_soon(&data_.paths[ranges[index + 2 * kPathsAhead].end].weight);
       }
 
       const PathRange& range = ranges[index];
@@ -124,7 +125,7 @@ class Branching {
   }
 
   void add_step(const PathRange& range, std::uint32_t next_position) {
-    __builtin_prefetch(places_.emplace_back(&data_.paths[range.begin].at(range.position)));
+    fetch_soon(places_.emplace_back(&data_.paths[range.begin].at(range.position)));
     steps_.push_back(
         {kNone, {range.begin, range.end, next_position}, data_.paths.weight(range.begin, range.end)});
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "perfhist/detail/hists_data.hpp"
+#include "perfhist/detail/prefetch.hpp"
 
 namespace perfhist::detail {
 
@@ -42,13 +43,18 @@ class EntrySorter {
       std::vector<std::pair<decltype(value_of(0)), EntryId>> items;
       items.reserve(entries.size());
       for (std::size_t index = 0; index < entries.size(); ++index) {
-        if (index + 16 < entries.size()) __builtin_prefetch(&data_.entries[entries[index + 16]]);
+        if (index + 16 < entries.size()) fetch_soon(&data_.entries[entries[index + 16]]);
         if (index + 8 < entries.size()) data_.prefetch(data_.entries[entries[index + 8]]);
         items.emplace_back(value_of(entries[index]), entries[index]);
       }
+      // Most entries share one value, which is set apart first.
+      const auto common = items[items.size() / 2].first;
+      const auto equal =
+          std::partition(items.begin(), items.end(), [&](const auto& a) { return before(a.first, common); });
+      const auto after = std::partition(equal, items.end(), [&](const auto& a) { return a.first == common; });
       const auto by_value = [&](const auto& a, const auto& b) { return before(a.first, b.first); };
-      if (!std::is_sorted(items.begin(), items.end(), by_value))
-        std::sort(items.begin(), items.end(), by_value);
+      std::sort(items.begin(), equal, by_value);
+      std::sort(after, items.end(), by_value);
       for (std::size_t index = 0; index < items.size(); ++index) {
         entries[index] = items[index].second;
         starts_run[index] = index > 0 && items[index].first != items[index - 1].first;

@@ -1,5 +1,6 @@
 #pragma once
 #include <algorithm>
+#include <array>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -41,6 +42,7 @@ class HistsBuilder {
     if (wants_paths) data_->paths.reserve(Access::rows(evsel_, options.view.table).nr_live());
 
     Weight unresolved;
+    std::vector<char> is_on_path(wants_paths ? tables_.locations.size() : 0);
     data_->totals = selection_->for_each(evsel_, [&](const SelectedRow& row) {
       if (!row.shows_leaf && !options.children) return;
       const std::uint32_t row_class = classify_row(row);
@@ -49,10 +51,13 @@ class HistsBuilder {
       if (resolution_ != Resolution::none && row.shows_leaf && tables_.symbols[row.leaf] == kNoSource)
         unresolved += row.weight;
       if (!wants_paths) return;
-      for (const LocationId location : row.chain) site_of(location);
+      is_on_path.resize(tables_.locations.size());  // Inlined frames are new locations.
+      char* const marks = is_on_path.data();
+      for (const LocationId location : row.chain) marks[location] = 1;
       data_->paths.add(row, row_class, entry);
     });
     data_->totals.unresolved = unresolved;
+    add_sites_of_marked(is_on_path);
     sites_.seal();
     data_->frames.seal();
     if (wants_paths) attach_paths();
@@ -94,6 +99,8 @@ class HistsBuilder {
   }
 
  private:
+  static constexpr std::size_t kSitesAtOnce = 32;
+
   /// The answer to the last question about a context or site. Runs of the same question are the rule.
   struct Memo {
     std::uint32_t question = kNone;
@@ -161,22 +168,48 @@ class HistsBuilder {
   }
 
   [[gnu::noinline]] std::uint32_t add_site(LocationId location) {
-    state_.resolver.resolve(location, resolution_);
-    Partition& frames = data_->frames;
-    if (data_->options.callchains) {
-      frames.classify(
-          location, [&](LocationId id) { return frame_value(places(), data_->options.view.frame_key, id); });
+    add_sites({&location, 1});
+    return sites_.class_of(location);
+  }
+
+  void add_sites_of_marked(const std::vector<char>& is_marked) {
+    std::array<LocationId, kSitesAtOnce> batch{};
+    std::size_t size = 0;
+    for (LocationId location = 0; location < is_marked.size(); ++location) {
+      if (is_marked[location] != 0 && sites_.class_of(location) == kNone) batch[size++] = location;
+      if (size == batch.size()) add_sites({batch.data(), std::exchange(size, 0)});
     }
-    std::size_t hash = frames.class_of(location);
-    for (const KeyDefinition* key : frame_keys_) hash = absl::HashOf(hash, key->of_frame(places(), location));
-    return sites_.add(location, hash, [&](LocationId other) {
-      return frames.class_of(other) == frames.class_of(location) &&
-             is_inlined(other) == is_inlined(location) &&
-             selection_->shows_frame(other) == selection_->shows_frame(location) &&
-             std::all_of(frame_keys_.begin(), frame_keys_.end(), [&](const KeyDefinition* key) {
-               return key->of_frame(places(), other) == key->of_frame(places(), location);
-             });
-    });
+    add_sites({batch.data(), size});
+  }
+
+  /// Takes each step for all, so that their waits for memory overlap.
+  void add_sites(std::span<const LocationId> locations) {
+    Partition& frames = data_->frames;
+    const auto frame_of = [&](LocationId id) {
+      return frame_value(places(), data_->options.view.frame_key, id);
+    };
+    for (const LocationId location : locations) {
+      state_.resolver.resolve(location, resolution_);
+      if (data_->options.callchains) frames.prefetch(absl::HashOf(frame_of(location)));
+    }
+    std::array<std::size_t, kSitesAtOnce> hashes;
+    for (std::size_t index = 0; index < locations.size(); ++index) {
+      std::size_t hash = data_->options.callchains ? frames.classify(locations[index], frame_of) : 0;
+      for (const KeyDefinition* key : frame_keys_)
+        hash = absl::HashOf(hash, key->of_frame(places(), locations[index]));
+      sites_.prefetch(hashes[index] = hash);
+    }
+    for (std::size_t index = 0; index < locations.size(); ++index)
+      sites_.add(locations[index], hashes[index],
+                 [&](LocationId other) { return is_one_site(other, locations[index]); });
+  }
+
+  bool is_one_site(LocationId a, LocationId b) {
+    return data_->frames.class_of(a) == data_->frames.class_of(b) && is_inlined(a) == is_inlined(b) &&
+           selection_->shows_frame(a) == selection_->shows_frame(b) &&
+           std::all_of(frame_keys_.begin(), frame_keys_.end(), [&](const KeyDefinition* key) {
+             return key->of_frame(places(), a) == key->of_frame(places(), b);
+           });
   }
 
   bool is_inlined(LocationId location) const {

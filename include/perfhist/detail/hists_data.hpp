@@ -6,6 +6,7 @@
 #include "perfhist/detail/frame_key.hpp"
 #include "perfhist/detail/grouping.hpp"
 #include "perfhist/detail/paths.hpp"
+#include "perfhist/detail/prefetch.hpp"
 #include "perfhist/hist_entry.hpp"
 
 namespace perfhist::detail {
@@ -61,16 +62,16 @@ struct HistsData {
   const EntryRecord& listed(std::size_t index) const {
     constexpr std::size_t kAhead = 8;
     if (index + 2 * kAhead < listing.size()) {
-      __builtin_prefetch(&entries[listing[index + 2 * kAhead]]);
+      fetch_soon(&entries[listing[index + 2 * kAhead]]);
       prefetch(entries[listing[index + kAhead]]);
     }
     return entries[listing[index]];
   }
 
   void prefetch(const EntryRecord& entry) const {
-    __builtin_prefetch(&selves[entry.self]);
-    __builtin_prefetch(&tables.locations[entry.location]);
-    if (entry.location < tables.symbols.size()) __builtin_prefetch(&tables.symbols[entry.location]);
+    fetch_soon(&selves[entry.self]);
+    fetch_soon(&tables.locations[entry.location]);
+    if (entry.location < tables.symbols.size()) fetch_soon(&tables.symbols[entry.location]);
   }
 
   HistEntry counters(EntryId id) const { return counters(entries[id]); }

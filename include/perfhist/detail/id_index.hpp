@@ -8,6 +8,7 @@
 #include <string_view>
 #include <vector>
 
+#include "perfhist/detail/prefetch.hpp"
 #include "perfhist/sample.hpp"
 
 namespace perfhist::detail {
@@ -52,7 +53,7 @@ class IdIndex {
   }
 
   void prefetch(std::size_t hash) const {
-    if (!slots_.empty()) __builtin_prefetch(&slots_[home_of(shorten(hash))]);
+    if (!slots_.empty()) fetch_soon(&slots_[home_of(shorten(hash))]);
   }
 
   std::size_t size() const { return size_; }

@@ -137,6 +137,9 @@ class Ingest {
   }
 
   void prefetch(const AddressSpace& space, std::uint64_t address) { locator_.prefetch(space, address); }
+  void prefetch_location(const AddressSpace& space, std::uint64_t address) {
+    locator_.prefetch_location(store_, space, address);
+  }
 
   /// A frame of `dso`. If it has a name, `symbol_start` tells its function from others of that name.
   LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start) {

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "perfhist/detail/maps.hpp"
+#include "perfhist/detail/prefetch.hpp"
 #include "perfhist/detail/store.hpp"
 
 namespace perfhist::detail {
@@ -72,7 +73,13 @@ class Locator {
   }
 
   void prefetch(const AddressSpace& space, std::uint64_t address) {
-    __builtin_prefetch(&slot_of(address ^ space.tag));
+    fetch_soon(&slot_of(address ^ space.tag));
+  }
+
+  /// Some time after `prefetch`: if the address is not cached, starts to fetch what the store will read.
+  void prefetch_location(Store& store, const AddressSpace& space, std::uint64_t address) {
+    if (slot_of(address ^ space.tag).key != (address ^ space.tag)) [[unlikely]]
+      store.prefetch(location_at(store, space, address));
   }
 
   /// For when location ids change.
@@ -99,17 +106,20 @@ class Locator {
     return last_dso_;
   }
 
-  [[gnu::noinline]] LocationId locate_slowly(Store& store, const AddressSpace& space, std::uint64_t address) {
+  [[gnu::noinline]] Location location_at(Store& store, const AddressSpace& space, std::uint64_t address) {
     const Map* map = space.maps != nullptr ? space.maps->find(address) : nullptr;
     Mode mode = space.mode;
     if (map == nullptr && space.fallback != nullptr) {
       map = space.fallback->find(address);
       mode = map != nullptr ? Mode::kernel : Mode::unknown;
     }
+    return map != nullptr ? Location(intern_dso(store, map->dso), address - map->bias, mode)
+                          : Location(kUnknownDso, address, mode);
+  }
+
+  [[gnu::noinline]] LocationId locate_slowly(Store& store, const AddressSpace& space, std::uint64_t address) {
     const std::uint32_t known = store.tables().locations.size();
-    const LocationId location =
-        store.intern(map != nullptr ? Location(intern_dso(store, map->dso), address - map->bias, mode)
-                                    : Location(kUnknownDso, address, mode));
+    const LocationId location = store.intern(location_at(store, space, address));
     // Growing only for a new location keeps a repeated sample from allocating.
     if (location == known && std::size_t{known} * 4 > slots_.size() && shift_ > 64 - most_bits_) {
       slots_ = std::vector<Slot>(slots_.size() * 2);

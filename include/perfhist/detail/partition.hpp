@@ -39,6 +39,9 @@ class Partition {
     return add(id, absl::HashOf(value), [&](std::uint32_t member) { return value_of(member) == value; });
   }
 
+  /// Starts to fetch what `add` will read.
+  void prefetch(std::size_t hash) const { index_.prefetch(hash); }
+
   /// Frees what only `add` needs.
   void seal() { index_ = {}; }
 

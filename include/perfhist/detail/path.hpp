@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 
+#include "perfhist/detail/prefetch.hpp"
 #include "perfhist/detail/tables.hpp"
 
 namespace perfhist::detail {
@@ -21,7 +22,7 @@ struct Path {
   /// Counting from the root.
   const LocationId& at(std::uint32_t position) const { return leaf_first[depth - 1 - position]; }
   void prefetch(std::uint32_t position) const {
-    if (position < depth) __builtin_prefetch(leaf_first + (depth - 1 - position));
+    if (position < depth) fetch_soon(leaf_first + (depth - 1 - position));
   }
 };
 

@@ -9,6 +9,7 @@
 #include "perfhist/detail/crew.hpp"
 #include "perfhist/detail/partition.hpp"
 #include "perfhist/detail/path.hpp"
+#include "perfhist/detail/prefetch.hpp"
 
 namespace perfhist::detail {
 
@@ -28,7 +29,7 @@ class PathSorter {
       runs.push_back({begin, key_end(begin, size), 0});
     sort_runs(std::move(runs));
     crew_.finish();
-    for (std::uint32_t start = 0; start < size; ++start) permute_cycle(start);
+    permute();
   }
 
  private:
@@ -73,8 +74,7 @@ class PathSorter {
   void split(const Run& run, std::vector<Run>& runs) {
     const std::uint32_t shared_with_previous = items_[run.begin].shared;
     for (std::uint32_t index = run.begin; index < run.end; ++index) {
-      if (index + 2 * kPathsAhead < run.end)
-        __builtin_prefetch(&paths_[items_[index + 2 * kPathsAhead].path]);
+      if (index + 2 * kPathsAhead < run.end) fetch_soon(&paths_[items_[index + 2 * kPathsAhead].path]);
       if (index + kPathsAhead < run.end) paths_[items_[index + kPathsAhead].path].prefetch(run.position);
       items_[index].key = pack(paths_[items_[index].path], run.position);
     }
@@ -122,15 +122,14 @@ class PathSorter {
     sort_by_key({greater, end}, splits_left - 1);
   }
 
-  /// Moves paths to their places without a second copy of them.
-  void permute_cycle(std::uint32_t start) {
-    const Path first = paths_[start];
-    for (std::uint32_t place = start; items_[place].path != kNone;) {
-      const std::uint32_t from = std::exchange(items_[place].path, kNone);
-      paths_[place] = from == start ? first : paths_[from];
-      paths_[place].shared = items_[place].shared;
-      place = from;
+  void permute() {
+    std::vector<Path> sorted;
+    sorted.reserve(paths_.size() + 1);  // For `Paths::sum_weights`.
+    for (std::size_t index = 0; index < items_.size(); ++index) {
+      if (index + 2 * kPathsAhead < items_.size()) fetch_soon(&paths_[items_[index + 2 * kPathsAhead].path]);
+      sorted.emplace_back(paths_[items_[index].path]).shared = items_[index].shared;
     }
+    paths_ = std::move(sorted);
   }
 
   std::vector<Path>& paths_;

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "perfhist/detail/prefetch.hpp"
 #include "perfhist/sample.hpp"
 #include "perfhist/status.hpp"
 
@@ -50,7 +51,7 @@ class Pins {
   }
 
   void prefetch(std::uint64_t id) const {
-    if (index_of(id) < slots_.size()) __builtin_prefetch(&slots_[index_of(id)]);
+    if (index_of(id) < slots_.size()) fetch_soon(&slots_[index_of(id)]);
   }
 
   Status release(std::uint64_t id) {

@@ -8,6 +8,7 @@
 
 #include "perfhist/detail/id_index.hpp"
 #include "perfhist/detail/paged_vector.hpp"
+#include "perfhist/detail/prefetch.hpp"
 #include "perfhist/detail/store.hpp"
 #include "perfhist/status.hpp"
 
@@ -46,7 +47,7 @@ class RowTable {
 
   void prefetch(Store& store, ContextId context, ListId stack) const {
     const std::uint32_t hint = store.row_hint(stack);
-    if (hint < rows_.size()) __builtin_prefetch(&rows_[hint]);
+    if (hint < rows_.size()) fetch_soon(&rows_[hint]);
     if (hint != kNone) index_.prefetch(hash_of(context, stack));
   }
 

@@ -1,9 +1,10 @@
 #pragma once
 #include <array>
 #include <cstdint>
-#include <optional>
+#include <tuple>
 #include <vector>
 
+#include "perfhist/detail/prefetch.hpp"
 #include "perfhist/evsel.hpp"
 
 namespace perfhist::detail {
@@ -15,24 +16,20 @@ class SampleBatch {
   explicit SampleBatch(EvlistState& state) : state_(state) {}
 
   /// As `Evsel::add`, but the sample may count only after `flush`. Its maps must not change until then.
-  [[gnu::flatten]] Status add(Evsel& evsel, const Sample& sample) {
+  /// Without `hot`, g++ takes what follows so many tests to be rare, and compiles it for size.
+  [[gnu::flatten, gnu::hot]] Status add(Evsel& evsel, const Sample& sample) {
     RowTable& rows = Access::rows(evsel);
     if (!can_wait(rows, sample)) [[unlikely]]
       return add_at_once(evsel, sample);
     PERFHIST_TRY(check(sample));
-    Ingest& ingest = state_.ingest;
     Item& item = items_[size_];
     item.rows = &rows;
-    item.row = {ingest.intern_context(sample.context, sample.time), kNone, sample.weight};
-    item.space.reset();
-    if (sample.ip && !state_.retention.keeps(dimension::callchain)) {
-      const auto [user, kernel] = ingest.maps_for(sample, sample.context.pid);
-      ingest.prefetch(item.space.emplace(sample.context.mode, user, kernel), item.ip = *sample.ip);
+    item.row = {state_.ingest.intern_context(sample.context, sample.time), kNone, sample.weight};
+    item.is_raw = sample.ip && (!wants_chain_ || sample.depth() == sample.addresses.size());
+    if (item.is_raw) {
+      hold(item, sample);
     } else {
-      const List stack = ingest.locate_stack(sample, sample.context.pid, sample.context.mode);
-      item.kind = stack.kind;
-      item.ids.assign(stack.ids.begin(), stack.ids.end());
-      state_.store.prefetch_slot(item.hash = Store::hash_of(stack));
+      locate(item, sample);
     }
     Access::traits(evsel).has_callchains |= sample.has_callchain();
     if (++size_ == items_.size()) flush();
@@ -40,17 +37,30 @@ class SampleBatch {
   }
 
   /// If it throws, the samples that had not yet counted are dropped.
-  [[gnu::noinline, gnu::flatten]] void flush() {
+  [[gnu::noinline, gnu::flatten, gnu::hot]] void flush() {
     const std::span<Item> items = std::span(items_).first(std::exchange(size_, 0));
     Store& store = state_.store;
+    Ingest& ingest = state_.ingest;
+    for (const Item& item : items) {
+      if (item.is_raw)
+        for_each_end(item, [&](const AddressSpace& space, std::uint64_t end) {
+          ingest.prefetch_location(space, end);
+        });
+    }
     for (Item& item : items) {
-      item.space ? store.prefetch_leaf(item.leaf = state_.ingest.locate(*item.space, item.ip))
-                 : store.prefetch_list(item.hash);
+      if (is_leaf(item)) {
+        store.prefetch_leaf(item.leaf = ingest.locate(leaf_space(item), *item.raw.ip));
+      } else if (item.is_raw) {
+        locate(item, item.raw);
+      }
+    }
+    for (const Item& item : items) {
+      if (!is_leaf(item)) store.prefetch_list(item.hash);
     }
     for (Item& item : items) {
       item.row.stack =
-          item.space ? store.intern_leaf(item.leaf) : store.intern(List{item.kind, item.ids}, item.hash);
-      __builtin_prefetch(&store.row_hint(item.row.stack));
+          is_leaf(item) ? store.intern_leaf(item.leaf) : store.intern(List{item.kind, item.ids}, item.hash);
+      fetch_soon(&store.row_hint(item.row.stack));
     }
     for (const Item& item : items) item.rows->prefetch(store, item.row.context, item.row.stack);
     for (const Item& item : items) {
@@ -66,13 +76,50 @@ class SampleBatch {
   struct Item {
     RowTable* rows = nullptr;
     RowRecord row{};
-    std::optional<AddressSpace> space;  // If there is one, the stack is just `ip`.
-    std::uint64_t ip = 0;
+    bool is_raw = false;  // If so, its stack is yet to be located.
+    Sample raw;           // Only what its stack depends on.
+    std::vector<std::uint64_t> addresses;
     LocationId leaf = kNone;
     ListKind kind = ListKind::chain;
     std::vector<LocationId> ids;
     std::size_t hash = 0;
   };
+
+  bool is_leaf(const Item& item) const { return item.is_raw && !wants_chain_; }
+
+  static AddressSpace leaf_space(const Item& item) {
+    return {item.raw.context.mode, item.raw.internal.maps, item.raw.internal.kernel_maps};
+  }
+
+  /// The addresses that are least likely to be cached: the leaf, and the root, where a broken walk leaves
+  /// junk.
+  template <typename Visit>
+  static void for_each_end(const Item& item, const Visit& visit) {
+    visit(leaf_space(item), *item.raw.ip);
+    if (!item.addresses.empty()) visit({Mode::user, item.raw.internal.maps, nullptr}, item.addresses.back());
+  }
+
+  void hold(Item& item, const Sample& sample) {
+    Sample& raw = item.raw;
+    raw.ip = *sample.ip;
+    raw.context.pid = sample.context.pid;
+    raw.context.mode = sample.context.mode;
+    std::tie(raw.internal.maps, raw.internal.kernel_maps) =
+        state_.ingest.maps_for(sample, sample.context.pid);
+    if (wants_chain_) {
+      item.addresses.assign(sample.addresses.begin(), sample.addresses.end());
+      raw.addresses = item.addresses;
+    }
+    for_each_end(item,
+                 [&](const AddressSpace& space, std::uint64_t end) { state_.ingest.prefetch(space, end); });
+  }
+
+  void locate(Item& item, const Sample& sample) {
+    const List stack = state_.ingest.locate_stack(sample, sample.context.pid, sample.context.mode);
+    item.kind = stack.kind;
+    item.ids.assign(stack.ids.begin(), stack.ids.end());
+    state_.store.prefetch_slot(item.hash = Store::hash_of(stack));
+  }
 
   /// Whether nothing but memory can fail it later.
   bool can_wait(const RowTable& rows, const Sample& sample) const {
@@ -90,6 +137,7 @@ class SampleBatch {
   }
 
   EvlistState& state_;
+  bool wants_chain_ = state_.retention.keeps(dimension::callchain);
   std::array<Item, kSize> items_;
   std::size_t size_ = 0;
 };

@@ -9,6 +9,7 @@
 #include "perfhist/detail/filters.hpp"
 #include "perfhist/detail/name_pattern.hpp"
 #include "perfhist/detail/naming.hpp"
+#include "perfhist/detail/prefetch.hpp"
 #include "perfhist/evsel.hpp"
 #include "perfhist/view.hpp"
 
@@ -78,7 +79,7 @@ class Selection {
     const RowTable& rows = Access::rows(evsel, view_->table);
     Totals totals{.scale = state_->scale};
     for (std::uint32_t index = 0; index < rows.size(); ++index) {
-      if (index + 8 < rows.size()) __builtin_prefetch(tables().lists[rows[index + 8].stack]);
+      if (index + 8 < rows.size()) fetch_soon(tables().lists[rows[index + 8].stack]);
       const RowRecord& record = rows[index];
       if (record.weight == Weight{}) continue;
       const Filters::Verdict verdict = filters_.judge(record.context);

@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "perfhist/detail/id_index.hpp"
+#include "perfhist/detail/prefetch.hpp"
 #include "perfhist/detail/tables.hpp"
 
 namespace perfhist::detail {
@@ -82,16 +83,18 @@ class Store {
     return absl::HashOf(absl::MakeConstSpan(list.ids.data(), list.ids.size())) + head_of(list);
   }
 
+  void prefetch(const Location& location) const { locations_.prefetch(absl::HashOf(location)); }
+
   /// These start to fetch what interning a stack will read: the index, then what that points to.
   void prefetch_slot(std::size_t hash) const { lists_.prefetch(hash); }
   void prefetch_list(std::size_t hash) const {
     const ListId id = lists_.find(hash, [](ListId) { return true; });
     if (id == kNone) return;
     for (const int line : {0, 1, 2})
-      __builtin_prefetch(reinterpret_cast<const char*>(tables_.lists[id]) + std::ptrdiff_t{64} * line);
+      fetch_soon(reinterpret_cast<const char*>(tables_.lists[id]) + std::ptrdiff_t{64} * line);
   }
   void prefetch_leaf(LocationId leaf) const {
-    if (leaf < leaves_.size()) __builtin_prefetch(&leaves_[leaf]);
+    if (leaf < leaves_.size()) fetch_soon(&leaves_[leaf]);
   }
 
   /// A word beside a stack, for `RowTable`. Snapshots never read it.

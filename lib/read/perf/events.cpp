@@ -30,6 +30,7 @@ constexpr std::uint64_t kAfterId = PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU;
 
 void Events::add(const Attr& attr, Cursor ids) {
   Event& event = events_.emplace_back(Event{attr});
+  only_ = events_.size() == 1 ? &event : nullptr;
   while (ids.size() >= 8) by_id_.try_emplace(ids.u64(), &event);
   has_times_ &= attr.sample_id_all && attr.samples(PERF_SAMPLE_TIME);
 }

@@ -31,11 +31,13 @@ class Events {
 
   std::deque<Event>& all() { return events_; }
 
+  std::size_t size() const { return only_ != nullptr ? 1 : events_.size(); }
+
   /// Null for an unknown id.
   Event* find(std::uint64_t id);
 
   /// The event of a kernel record, or null if its id is unknown.
-  Event* owner_of(const Record& record) { return events_.size() == 1 ? &events_[0] : find_owner(record); }
+  Event* owner_of(const Record& record) { return only_ != nullptr ? only_ : find_owner(record); }
 
   /// Whether every record has a time. If not, they count in the order that they come in.
   bool has_times() const { return has_times_; }
@@ -47,6 +49,7 @@ class Events {
   Event* find_owner(const Record& record);
 
   std::deque<Event> events_;
+  Event* only_ = nullptr;  // While there is just one.
   std::unordered_map<std::uint64_t, Event*> by_id_;
   bool has_times_ = true;
 };

@@ -38,8 +38,9 @@ struct Record {
   Cursor fields() const { return {payload, swapped}; }
 
   Mode mode() const {
-    constexpr std::array kModes = {Mode::unknown,      Mode::kernel,     Mode::user,    Mode::hypervisor,
-                                   Mode::guest_kernel, Mode::guest_user, Mode::unknown, Mode::unknown};
+    static constexpr std::array kModes = {Mode::unknown,    Mode::kernel,       Mode::user,
+                                          Mode::hypervisor, Mode::guest_kernel, Mode::guest_user,
+                                          Mode::unknown,    Mode::unknown};
     return kModes[misc & PERF_RECORD_MISC_CPUMODE_MASK];
   }
 };

@@ -82,7 +82,7 @@ void Session::follow(const Record& record, std::uint64_t time) {
   machine_.apply(record, {time, time == 0 && events_.has_times() ? 0 : record.serial});
 }
 
-void Session::add_sample(const Record& record) {
+[[gnu::hot]] void Session::add_sample(const Record& record) {
   Event* event = events_.owner_of(record);
   if (event == nullptr) {
     ++ownerless_samples_;
@@ -91,7 +91,7 @@ void Session::add_sample(const Record& record) {
   const SampleFields fields = parse_sample(event->attr, record);
   const Machine::Task task =
       machine_.task_at(fields.pid, fields.tid, {events_.has_times() ? fields.time : 0, record.serial});
-  if (nr_opened_ < events_.all().size()) open_evsels();
+  if (nr_opened_ < events_.size()) open_evsels();
   ++event->nr_samples;
   latest_time_ = std::max(latest_time_, fields.time);
   Sample sample{.time = fields.time,

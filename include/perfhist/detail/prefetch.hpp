@@ -1,0 +1,12 @@
+#pragma once
+
+namespace perfhist::detail {
+
+/// Starts to fetch what is at `address`, which need not be valid.
+[[gnu::always_inline]] inline void fetch_soon(const void* address) {
+  __builtin_prefetch(address);
+  // g++ takes a function that only prefetches to have no effect, and drops the calls to it.
+  asm volatile("");
+}
+
+}  // namespace perfhist::detail
