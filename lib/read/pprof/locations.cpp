@@ -44,10 +44,11 @@ void Locations::add_mapping(const Numbers& fields, std::int64_t recorded_at) {
 void Locations::add_location(std::string_view bytes) {
   const Numbers fields = numbers_of(bytes);
   const auto mapped = objects_.find(fields[location::kMappingId]);
-  const Object object = mapped != objects_.end() ? mapped->second : Object();
+  static constexpr Object kUnmapped{};
+  const Object& object = mapped != objects_.end() ? mapped->second : kUnmapped;
   const std::uint64_t address = fields[location::kAddress];
   Frame frame{.address = address != 0 ? address - object.bias : 0,
-              .mode = object.mode ? *object.mode : mode_at("", address)};
+              .mode = object.mode.value_or(mode_at("", address))};
   Place place{.first = static_cast<std::uint32_t>(frames_.size()), .mode = frame.mode};
 
   parts_of(bytes, location::kLine, lines_);
