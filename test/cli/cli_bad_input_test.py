@@ -81,6 +81,14 @@ class BadFiles(CommandCase):
         self.assertIn("gone.so", self.perfhist("report").stderr)
         self.assertEqual(self.perfhist("report", "-q").stderr, "")
 
+    def test_the_missing_binaries_with_the_most_samples_are_named_first(self):
+        recording = recording_of({})
+        for number, period in enumerate((1, 4, 2, 5, 3), 1):
+            recording.mmap2(1, 0x1000 * number, 0x1000, str(self.folder / f"gone{period}.so"))
+            recording.sample(0x1000 * number, time=10, period=period)
+        self.use(recording)
+        self.assertRegex(self.perfhist("report").stderr, r"gone5.*\n.*gone4.*\n.*gone3.*\n.*and 2 more")
+
 
 class Names(CommandCase):
     def test_control_characters_and_invalid_utf8_are_escaped(self):

@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -10,6 +11,7 @@
 #include "perfhist/detail/entry_order.hpp"
 #include "perfhist/detail/frame_key.hpp"
 #include "perfhist/detail/hists_data.hpp"
+#include "perfhist/detail/object_order.hpp"
 #include "perfhist/detail/selection.hpp"
 
 namespace perfhist::detail {
@@ -33,9 +35,12 @@ class HistsBuilder {
     const bool wants_paths = options.children || options.callchains;
     Preloading preloading{Crew(state_.max_threads)};
     // With filters, most objects may never be needed.
-    if (options.view.filters.empty())
+    if (options.view.filters.empty()) {
       state_.resolver.preload(options.view.inlines == Inlines::expanded ? Resolution::line : resolution_,
                               preloading);
+      if (resolution_ != Resolution::none)
+        load_hottest_objects_first(Access::rows(evsel_, options.view.table), tables_, state_.resolver);
+    }
     data_->selves.push_back({});
     sites_ = Partition(tables_.locations.size());
     if (options.callchains) data_->frames = Partition(tables_.locations.size());
@@ -182,15 +187,17 @@ class HistsBuilder {
     add_sites({batch.data(), size});
   }
 
-  /// Takes each step for all, so that their waits for memory overlap.
+  /// Takes each step for all, of at most `kSitesAtOnce`, so that their waits for memory overlap.
   void add_sites(std::span<const LocationId> locations) {
+    assert(locations.size() <= kSitesAtOnce);
     Partition& frames = data_->frames;
     const auto frame_of = [&](LocationId id) {
       return frame_value(places(), data_->options.view.frame_key, id);
     };
     for (const LocationId location : locations) {
       state_.resolver.resolve(location, resolution_);
-      if (data_->options.callchains) frames.prefetch(absl::HashOf(frame_of(location)));
+      if (data_->options.callchains && locations.size() > 1)
+        frames.prefetch(absl::HashOf(frame_of(location)));
     }
     std::array<std::size_t, kSitesAtOnce> hashes;
     for (std::size_t index = 0; index < locations.size(); ++index) {
