@@ -25,7 +25,7 @@ SHORT_RUNS = 9  # A run of under a second is cheap, and its noise is large.
 
 def beside_perf(bench: Bench) -> None:
     table = Table("Beside perf", "Work", "perf, CPU s", "perfhist, CPU s", "Times as fast", "perf, MiB",
-                  "perfhist, MiB", "Times as small", "Targets")
+                  "perfhist, MiB", "Times less", "At least")
     bars = {}
     for name, (text, targets) in CASES.items():
         words = text.split()
@@ -43,7 +43,7 @@ def beside_perf(bench: Bench) -> None:
 
 def beside_others(bench: Bench) -> None:
     table = Table("Beside other tools, on `service.data`", "Work", "Peer", "Peer, CPU s", "perfhist, CPU s",
-                  "Times as fast", "Target")
+                  "Times as fast", "At least")
     data = bench.recording("service.data")
     with tempfile.TemporaryDirectory() as folder:
         stored = Path(folder) / "profile.pb.gz"
@@ -64,7 +64,7 @@ def beside_others(bench: Bench) -> None:
 
 
 def with_threads(bench: Bench) -> None:
-    table = Table("Threads", "Default report", "One, wall s", "Two, wall s", "Two over one", "Target")
+    table = Table("Threads", "Default report", "One, wall s", "Two, wall s", "Two over one", "At most")
     for name in "service.data", "dwarf.data":
         report: Command = [bench.perfhist, "report", "-i", bench.recording(name), "--jobs"]
         one, two = bench.in_turn([*report, "1"], [*report, "2"], least_runs=SHORT_RUNS)

@@ -35,7 +35,7 @@ def print_growth(bench: Bench, table: Table, title: str, small: Command, large: 
 
 
 def growth_table(title: str) -> Table:
-    return Table(title, "What grows", "Before, CPU s", "After, CPU s", "Times", "Before, MiB", "After, MiB", "Times")
+    return Table(title, "What grows", "Small, CPU s", "Large, CPU s", "Ratio", "Small, MiB", "Large, MiB", "Ratio")
 
 
 def tenfold(bench: Bench) -> None:
@@ -49,7 +49,7 @@ def tenfold(bench: Bench) -> None:
         stored = folder / "profile.pb.gz"
         output(bench.perfhist, "export", "-q", "-i", bench.recording("small.data"), "--to", "pprof", "-o", stored)
         merge: Command = [bench.perfhist, "export", "--to", "pprof", "-o", folder / "sum.pb.gz", "-i"]
-        title = f"Merged pprof files of {stored.stat().st_size / 1000:.0f} kB, from 100"
+        title = f"Merged copies of a pprof file of {stored.stat().st_size / 1000:.0f} kB, from 100"
         print_growth(bench, table, title, [*merge, *[stored] * 100], [*merge, *[stored] * 1000])
 
 

@@ -19,7 +19,7 @@ ROWS = [
 
 
 def run(bench: Bench) -> None:
-    table = Table("As a library, on the stacks of `service.data`", "Work", "perfhist", "Beside", "Ratio", "Target")
+    table = Table("As a library, on the stacks of `service.data`", "Work", "perfhist", "Beside", "Ratio", "At most")
     with tempfile.NamedTemporaryFile() as stacks:
         subprocess.run(["perf", "script", "-F", "ip", "-i", bench.recording("service.data")], stdout=stacks, check=True)
         os.environ["PERFHIST_STACKS"] = stacks.name

@@ -14,7 +14,7 @@ ZOOM = """new Promise(done => {
 
 
 def run(bench: Bench) -> None:
-    table = Table("The page of `service.data`", "Measure", "Result", "Target")
+    table = Table("The page of `service.data`", "Measure", "Result", "At most")
     browser = importlib.import_module("chromium").Chromium(1280, 800)
     with tempfile.TemporaryDirectory() as folder:
         page = Path(folder) / "page.html"
