@@ -36,7 +36,7 @@ T options(const T* given, const char* name) {
   return given != nullptr ? input(given, name) : T{};
 }
 
-/// Apart from `output`, where taking the address of `value` would make every call build it on the stack.
+/// A function of its own: if `output` took the address of `value`, every call would build it on the stack.
 template <typename T>
 [[gnu::cold, gnu::noinline]] void output_other_size(T* out, const char* name, T value) {
   check_size(name, value.sz, kFirstSize<T>);

@@ -15,7 +15,7 @@ namespace perfhist::symbols {
 enum class Binding : std::uint8_t { weak, local, global };
 
 /// Symbols by address, at 16 bytes each beside their names. Aliases are weighed, and a name is
-/// demangled, only when an address asks for it.
+/// demangled and kept, only when an address asks for it.
 class SymbolTable {
  public:
   struct Entry {
@@ -62,7 +62,7 @@ class SymbolTable {
   std::vector<Entry> entries_;
   std::vector<Resumption> resumptions_;
   bool demangle_;
-  std::unordered_map<std::uint32_t, std::string> demangled_;  // By name, as a function has many addresses.
+  std::unordered_map<std::uint32_t, std::string> demangled_;  // By `Entry::name`.
 };
 
 }  // namespace perfhist::symbols

@@ -47,7 +47,7 @@ class EntrySorter {
         if (index + 8 < entries.size()) data_.prefetch(data_.entries[entries[index + 8]]);
         items.emplace_back(value_of(entries[index]), entries[index]);
       }
-      // Most entries share one value, which is set apart first.
+      // Often most entries share one value, likely that of the middle one. Those need no sorting.
       const auto common = items[items.size() / 2].first;
       const auto equal =
           std::partition(items.begin(), items.end(), [&](const auto& a) { return before(a.first, common); });

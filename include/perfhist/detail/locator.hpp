@@ -77,6 +77,7 @@ class Locator {
   }
 
   /// Some time after `prefetch`: if the address is not cached, starts to fetch what the store will read.
+  /// It interns the address's object, so it may throw.
   void prefetch_location(Store& store, const AddressSpace& space, std::uint64_t address) {
     if (slot_of(address ^ space.tag).key != (address ^ space.tag)) [[unlikely]]
       store.prefetch(location_at(store, space, address));

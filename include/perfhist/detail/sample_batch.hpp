@@ -16,7 +16,7 @@ class SampleBatch {
   explicit SampleBatch(EvlistState& state) : state_(state) {}
 
   /// As `Evsel::add`, but the sample may count only after `flush`. Its maps must not change until then.
-  /// Without `hot`, g++ takes what follows so many tests to be rare, and compiles it for size.
+  /// g++ guesses that code behind many tests seldom runs, and compiles it for size. `hot` stops that.
   [[gnu::flatten, gnu::hot]] Status add(Evsel& evsel, const Sample& sample) {
     RowTable& rows = Access::rows(evsel);
     if (!can_wait(rows, sample)) [[unlikely]]
@@ -25,7 +25,8 @@ class SampleBatch {
     Item& item = items_[size_];
     item.rows = &rows;
     item.row = {state_.ingest.intern_context(sample.context, sample.time), kNone, sample.weight};
-    item.is_raw = sample.ip && (!wants_chain_ || sample.depth() == sample.addresses.size());
+    item.is_raw = sample.ip && sample.internal.leaf == kNone &&
+                  (!wants_chain_ || sample.depth() == sample.addresses.size());
     if (item.is_raw) {
       hold(item, sample);
     } else {
@@ -101,7 +102,7 @@ class SampleBatch {
 
   void hold(Item& item, const Sample& sample) {
     Sample& raw = item.raw;
-    raw.ip = *sample.ip;
+    raw.ip = sample.ip;
     raw.context.pid = sample.context.pid;
     raw.context.mode = sample.context.mode;
     std::tie(raw.internal.maps, raw.internal.kernel_maps) =

@@ -31,6 +31,7 @@ class Events {
 
   std::deque<Event>& all() { return events_; }
 
+  /// For each sample, as the size of a deque takes a while to work out.
   std::size_t size() const { return only_ != nullptr ? 1 : events_.size(); }
 
   /// Null for an unknown id.

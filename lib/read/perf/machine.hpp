@@ -38,7 +38,7 @@ class Machine {
   /// Records must come in time order.
   void apply(const Record& record, Moment time);
 
-  /// The result lasts until the next call.
+  /// The result lasts until the next `apply`.
   Task task_at(std::int32_t pid, std::int32_t tid, Moment time);
 
   /// Calls `visit(pid, tid, comm)` for each thread that `task_at` was asked about, with its last name.
