@@ -10,6 +10,7 @@ trap 'rm -rf --one-file-system "$root"' EXIT
 chmod 755 "$root"
 debootstrap --variant=minbase bookworm "$root" >/dev/null
 git clone -q . "$root/src/perfhist"
+# shellcheck disable=SC2016 # The backticks are those of Markdown.
 commands=$(sed -n '/^```sh/,/^```$/{/^```$/q;/^```/d;s/ *\[.*//;p}' README.md)
 # The mounts are those of a namespace of its own, so they end with it.
 # shellcheck disable=SC2016 # The inner shell expands these.
