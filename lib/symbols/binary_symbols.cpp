@@ -63,7 +63,7 @@ std::optional<Symbol> BinarySymbols::find_in_plt(std::uint64_t address) {
   if (address - entry.start >= entry.size) return std::nullopt;
   if (entry.is_header) return Symbol{".plt", entry.start};
 
-  plt_name_ = entry.name ? table_.shown_name(*entry.name) : std::string();
+  plt_name_ = entry.name ? table_.shown_name(*entry.name) : std::string_view();
   if (entry.resolver != 0) {
     const auto resolver = table_.find(entry.resolver);
     if (resolver && resolver->start == entry.resolver) plt_name_ = resolver->name;

@@ -85,11 +85,7 @@ std::optional<Symbol> SymbolTable::find(std::uint64_t address) {
     if (next != resumptions_.begin()) entry = covering_alias(std::prev(next)->outer_start, address);
   }
   if (entry == nullptr) return std::nullopt;
-  const char* name = &names_[entry->name];
-  if (!demangle_ || !may_be_mangled(name)) return Symbol{name, entry->start};
-  auto shown = demangled_.find(entry->name);
-  if (shown == demangled_.end()) shown = demangled_.emplace(entry->name, demangle(name)).first;
-  return Symbol{shown->second, entry->start};
+  return Symbol{shown_name(entry->name), entry->start};
 }
 
 /// Looks among the aliases that start last, up to `latest_start`.
@@ -107,7 +103,7 @@ const Entry* SymbolTable::covering_alias(std::uint64_t latest_start, std::uint64
 }
 
 /// Puts the preferred alias first, and second the longest of the others, to name what lies past it.
-void SymbolTable::rank(std::span<Entry> aliases) const {
+void SymbolTable::rank(std::span<Entry> aliases) {
   const auto best_linkage = linkage_merit(*std::ranges::max_element(aliases, {}, linkage_merit));
   Entry* best = nullptr;
   std::optional<decltype(name_merit({}))> best_name;
@@ -137,8 +133,12 @@ std::optional<std::uint64_t> SymbolTable::address_of(std::string_view name) cons
   return std::nullopt;
 }
 
-std::string SymbolTable::shown_name(std::uint32_t name) const {
-  return demangle_ ? demangle(&names_[name]) : std::string(&names_[name]);
+std::string_view SymbolTable::shown_name(std::uint32_t name) {
+  const char* raw = &names_[name];
+  if (!demangle_ || !may_be_mangled(raw)) return raw;
+  auto shown = demangled_.find(name);
+  if (shown == demangled_.end()) shown = demangled_.emplace(name, demangle(raw)).first;
+  return shown->second;
 }
 
 }  // namespace perfhist::symbols

@@ -43,8 +43,8 @@ class SymbolTable {
   /// Searches all raw names, in linear time.
   std::optional<std::uint64_t> address_of(std::string_view name) const;
 
-  /// The name at an offset of the table's names, as it is shown.
-  std::string shown_name(std::uint32_t name) const;
+  /// The name at an offset of the table's names, as it is shown. It lasts until the table moves.
+  std::string_view shown_name(std::uint32_t name);
 
  private:
   /// From `start` on, where a nested symbol ends, the aliases at `outer_start` are the innermost again.
@@ -56,7 +56,7 @@ class SymbolTable {
   void stretch_unsized();
   void find_resumptions();
   const Entry* covering_alias(std::uint64_t latest_start, std::uint64_t address);
-  void rank(std::span<Entry> aliases) const;
+  void rank(std::span<Entry> aliases);
 
   std::string names_;
   std::vector<Entry> entries_;
