@@ -43,7 +43,7 @@ tidy() {
 }
 
 page() (
-  cd examples/cli/page
+  cd examples/cli/render/page
   [[ node_modules -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund
   npm run --silent lint
 )

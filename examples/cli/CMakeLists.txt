@@ -4,13 +4,14 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 pkg_check_modules(PERFHIST_CURSES REQUIRED IMPORTED_TARGET ncursesw)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp */*.cpp)
+perfhist_sources(sources *.cpp)
 add_executable(perfhist_cli ${sources})
 perfhist_configure(perfhist_cli)
 perfhist_unite_folders(perfhist_cli)
 # Each of these is alone in including a large library.
-set_source_files_properties(command_line.cpp json.cpp browser/screen.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
-include(page/assets.cmake)
+set_source_files_properties(base/json.cpp flags/command_line.cpp browser/screen.cpp
+                            PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+include(render/page/assets.cmake)
 perfhist_embed_page(${CMAKE_CURRENT_BINARY_DIR}/page_assets.hpp)
 target_include_directories(perfhist_cli PRIVATE . ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(perfhist_cli PRIVATE perfhist::perfhist CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json

@@ -1,11 +1,12 @@
 #include <csignal>
 #include <new>
 
-#include "command.hpp"
-#include "errors.hpp"
+#include "base/errors.hpp"
+#include "commands/commands.hpp"
+#include "flags/command.hpp"
 
 int main(int argc, char** argv) {
-  // A closed pipe then shows as EPIPE, and what is wrong with the input can still be said.
+  // A closed pipe then shows as EPIPE, so the command can still report problems with the input.
   std::signal(SIGPIPE, SIG_IGN);
   try {
     const cli::Command commands[] = {

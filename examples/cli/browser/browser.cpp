@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
-#include "interrupts.hpp"
-#include "printable.hpp"
+#include "base/errors.hpp"
+#include "base/interrupts.hpp"
+#include "base/parse.hpp"
+#include "base/printable.hpp"
 
 namespace cli {
 namespace {
@@ -55,23 +57,23 @@ Needs browser_needs(Needs needs) {
 
 Browser::Browser(Subject subject)
     : subject_(subject),
-      choices_(subject.flags),
-      keeps_time_((HistsView(subject.flags, 0).fields().needs & PH_DIM_TIME) != 0) {
+      choices_(subject.settings),
+      keeps_time_((HistsView(subject.settings, 0).fields().needs & PH_DIM_TIME) != 0) {
   load({});
 }
 
 void Browser::load(const std::vector<LineId>& place) {
-  HistsFlags& flags = subject_.flags;
-  choices_.apply(flags);
+  HistsSettings& settings = subject_.settings;
+  choices_.apply(settings);
   std::vector<Event> events = events_of(subject_.evlist);
   recorded_ = report_traits(recorded_by(events));
-  events = events_with(events, HistsView(flags, recorded_).table());
+  events = events_with(events, HistsView(settings, recorded_).table());
   const std::vector<std::vector<Event>> tables = tables_of(subject_.evlist, events, subject_.group);
   std::unique_ptr<Outline> outline;
   if (!tables.empty()) {
     const std::vector<Event>& members = tables[choices_.table %= tables.size()];
-    outline = choices_.streams ? streams_outline(flags, subject_.evlist, members[0])
-                               : hists_outline(flags, members, recorded_, subject_.group_order);
+    outline = choices_.streams ? streams_outline(settings, subject_.evlist, members[0])
+                               : hists_outline(settings, members, recorded_, subject_.group_order);
   }
   viewport_.replace(outline ? outline->lines(folds_) : std::vector<Line>(), place);
   outline_ = std::move(outline);
@@ -79,21 +81,21 @@ void Browser::load(const std::vector<LineId>& place) {
   is_stale_ = true;
 }
 
-// Until a key is pressed nothing is chosen, and the view stays with the hottest entries.
+// Until the user presses a key, the cursor stays at the top, on the hottest entry.
 void Browser::reload() { load(was_touched_ ? viewport_.place() : std::vector<LineId>()); }
 
 void Browser::change(const std::function<void(Choices&)>& edit, const std::vector<LineId>& place) {
   const Choices before = choices_;
   try {
     edit(choices_);
-    choices_.apply(subject_.flags);
-    const std::uint32_t needs = HistsView(subject_.flags, recorded_).fields().needs;
+    choices_.apply(subject_.settings);
+    const std::uint32_t needs = HistsView(subject_.settings, recorded_).fields().needs;
     if ((needs & PH_DIM_TIME) != 0 && !keeps_time_) throw UsageError("to sort by time, start with -s time");
     load(place);
   } catch (const std::runtime_error& error) {
     message_ = printable(error.what());
     choices_ = before;
-    choices_.apply(subject_.flags);
+    choices_.apply(subject_.settings);
   }
 }
 
@@ -148,7 +150,7 @@ void Browser::draw() {
 
 bool Browser::step(int timeout_ms) {
   if (std::exchange(is_stale_, false)) draw();
-  // Keys that wait are all taken at once, as a live source gives few turns.
+  // Handle all pending keys now, because a live source calls step() rarely.
   for (int key = screen_.read_key(timeout_ms); key != kNoKey && !has_left_; key = screen_.read_key(0)) {
     is_stale_ = true;
     has_left_ = key == kHungUp;
@@ -211,8 +213,8 @@ void Browser::fold(Fold to_open) {
 }
 
 bool Browser::choose(int key) {
-  using Order = CallchainFlags::Order;
-  const HistsView view(subject_.flags, recorded_);
+  using Order = CallchainSettings::Order;
+  const HistsView view(subject_.settings, recorded_);
   switch (key) {
     case 't':
     case 'd': zoom_to_key(key == 't'); break;

@@ -11,26 +11,22 @@
 
 namespace cli {
 
-/// How long to wait for a key before looking whether a signal came.
+/// How long to wait for a key before checking for a signal.
 constexpr int kIdleMs = 50;
 
-inline Flag tui_flag(bool& tui) {
-  return switch_flag("--tui", "Open the browser (the default on a terminal)", tui);
-}
-
-/// `asks_for_text` is whether a flag was given that only text has a use for. Throws if --tui cannot be
-/// followed.
+/// Whether to open the browser. `asks_for_text` means that a flag such as --json was given. Throws if --tui
+/// was given and the browser cannot open.
 bool opens_browser(bool tui, bool asks_for_text);
 
-/// `needs`, and all that a key of the browser's can ask for.
+/// Returns `needs`, plus everything that the user can ask for from inside the browser.
 Needs browser_needs(Needs needs);
 
 class Browser {
  public:
   struct Subject {
     Evlist& evlist;
-    HistsFlags& flags;          ///< The browser changes them.
-    std::optional<bool> group;  ///< These two are --group and --group-sort-idx.
+    HistsSettings& settings;    ///< The browser changes these settings.
+    std::optional<bool> group;  ///< --group or --no-group. `group_order` is --group-sort-idx.
     std::uint32_t group_order = 0;
   };
 
@@ -41,9 +37,9 @@ class Browser {
   bool step(int timeout_ms);
   /// Takes a new snapshot of the evlist. The cursor stays on its line.
   void reload();
-  /// For the last line, when there is no other message.
+  /// Sets the text that the last line shows when there is no other message.
   void set_status(std::string_view text);
-  /// For keys that only the caller knows. It returns whether it took the key.
+  /// Gets the keys that the browser does not know, and returns whether it handled the key.
   std::function<bool(int key)> on_key;
 
  private:
@@ -76,7 +72,7 @@ class Browser {
   Folds folds_;
   Viewport viewport_;
   std::optional<Prompt> prompt_;
-  std::optional<int> help_line_;  // The first that is shown, while the help is.
+  std::optional<int> help_line_;  // The top line of the help, while the help is open.
   std::string status_, message_;
   int skipped_columns_ = 0, widest_ = 0;
   bool shows_header_ = true, was_touched_ = false, is_stale_ = true, has_left_ = false;

@@ -2,30 +2,30 @@
 
 #include <fmt/core.h>
 
-#include "printable.hpp"
+#include "base/printable.hpp"
 
 namespace cli {
 
-Choices::Choices(const HistsFlags& flags)
-    : sort(flags.fields.sort),
-      fields(flags.fields.fields),
-      children(flags.children),
-      order(flags.callchain.inverted ? CallchainFlags::Order::kCaller : flags.callchain.order),
-      percent_limit(flags.percent_limit),
-      hierarchy(flags.fields.hierarchy),
-      relative(flags.view.relative) {}
+Choices::Choices(const HistsSettings& settings)
+    : sort(settings.fields.sort),
+      fields(settings.fields.fields),
+      children(settings.children),
+      order(settings.callchain.inverted ? CallchainSettings::Order::kCaller : settings.callchain.order),
+      percent_limit(settings.percent_limit),
+      hierarchy(settings.fields.hierarchy),
+      relative(settings.view.relative) {}
 
-void Choices::apply(HistsFlags& flags) const {
-  flags.fields.sort = sort;
-  flags.fields.fields = fields;
-  flags.fields.hierarchy = hierarchy;
-  flags.children = children;
-  flags.callchain.order = order;
-  flags.callchain.inverted = false;
-  flags.percent_limit = percent_limit;
-  flags.view.relative = relative;
-  const std::span<const ph_filter> given = flags.view.filters.filters();
-  std::vector<ph_filter>& filters = flags.view.zoomed.emplace(given.begin(), given.end());
+void Choices::apply(HistsSettings& settings) const {
+  settings.fields.sort = sort;
+  settings.fields.fields = fields;
+  settings.fields.hierarchy = hierarchy;
+  settings.children = children;
+  settings.callchain.order = order;
+  settings.callchain.inverted = false;
+  settings.percent_limit = percent_limit;
+  settings.view.relative = relative;
+  const std::span<const ph_filter> given = settings.view.filters.filters();
+  std::vector<ph_filter>& filters = settings.view.zoomed.emplace(given.begin(), given.end());
   for (const Zoom& zoom : zooms) {
     filters = narrowed(filters, {.sz = sizeof(ph_filter),
                                  .text = zoom.text.c_str(),

@@ -4,10 +4,12 @@
 #include <vector>
 
 #include "browser/outline.hpp"
+#include "model/callchain_settings.hpp"
+#include "model/hists_view.hpp"
 
 namespace cli {
 
-/// What the user has asked the browser to show. It is a value, so a choice that fails is undone by a copy.
+/// What the user has asked the browser to show. A change that fails is undone by restoring a copy.
 struct Choices {
   struct Zoom {
     std::uint32_t kind;  ///< enum ph_filter_kind
@@ -16,17 +18,17 @@ struct Choices {
     std::vector<LineId> place;  ///< Where the cursor was.
   };
 
-  explicit Choices(const HistsFlags& flags);
+  explicit Choices(const HistsSettings& settings);
 
-  /// Makes `flags` say the same. Their filters then point into this.
-  void apply(HistsFlags& flags) const;
+  /// Writes the choices into `settings`, whose filters then point into this object.
+  void apply(HistsSettings& settings) const;
   /// The zooms, for the title.
   std::string describe() const;
 
   std::vector<Zoom> zooms;  ///< At most one of a kind.
   std::optional<std::string> sort, fields;
   std::optional<bool> children;
-  std::optional<CallchainFlags::Order> order;
+  std::optional<CallchainSettings::Order> order;
   double percent_limit;
   std::size_t table = 0;  ///< Which event or group.
   bool hierarchy, relative;

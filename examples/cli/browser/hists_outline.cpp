@@ -3,21 +3,21 @@
 #include <map>
 #include <unordered_set>
 
+#include "base/numbers.hpp"
+#include "base/printable.hpp"
 #include "browser/outline.hpp"
-#include "hists_output.hpp"
-#include "names.hpp"
-#include "numbers.hpp"
-#include "printable.hpp"
+#include "render/text/hists_text.hpp"
+#include "render/text/names.hpp"
 
 namespace cli {
 namespace {
 
 class HistsOutline : public Outline {
  public:
-  HistsOutline(const HistsFlags& flags, std::span<const Event> members, std::uint32_t recorded,
+  HistsOutline(const HistsSettings& settings, std::span<const Event> members, std::uint32_t recorded,
                std::uint32_t order)
-      : flags_(flags),
-        view_(flags, recorded),
+      : settings_(settings),
+        view_(settings, recorded),
         listing_(view_, members, order),
         entries_(view_.shown_entries(listing_, listing_.size(),
                                      [&](std::uint32_t entry) { return percent(entry); })),
@@ -53,8 +53,8 @@ class HistsOutline : public Outline {
       if (place.level >= above.size()) continue;
       above.resize(place.level + 1);
       const bool has_tree = place.nr_children == 0 && view_.callchains();
-      // As in perf, opening all passes over the trees under the threshold. There may be millions.
-      const bool is_small = has_tree && std::abs(percent(entry)) < flags_.callchain.threshold;
+      // As in perf, "open all" skips the trees of entries under the threshold, as there may be millions.
+      const bool is_small = has_tree && std::abs(percent(entry)) < settings_.callchain.threshold;
       const Fold fold = folds.of(ids_[entry], is_small ? Fold::kClosed : above.back());
       const bool can_open = has_tree || place.nr_children > 0, is_open = can_open && fold != Fold::kClosed;
       lines.push_back({ids_[entry], place.parent != PH_NONE ? ids_[place.parent] : 0, entry, can_open,
@@ -86,19 +86,20 @@ class HistsOutline : public Outline {
     return percent_of(listing_.value(entry).children_period, info().base);
   }
 
-  /// The threshold is a share of the entry, so that a small one has something to show too.
+  /// The entry's callchains, cached. The threshold is scaled by the entry's share, so that a small entry
+  /// still has a tree.
   const std::optional<Callchain>& tree_of(std::uint32_t entry) {
     if (const auto known = trees_.find(entry); known != trees_.end()) return known->second;
-    ph_callchain_opts opts = flags_.callchain.opts();
+    ph_callchain_opts opts = settings_.callchain.opts();
     if (opts.mode != PH_CALLCHAIN_FRACTAL) opts.min_percent *= std::min(1.0, std::abs(percent(entry)) / 100);
     return trees_.emplace(entry, listing_.callchain(entry, opts)).first->second;
   }
 
   std::string amount_of(const ph_callchain_node& node) const {
     const std::int64_t period = node.hit + node.children_hit;
-    switch (flags_.callchain.value) {
-      case CallchainFlags::Value::kPeriod: return std::to_string(unscaled(period, info().scale));
-      case CallchainFlags::Value::kCount:
+    switch (settings_.callchain.value) {
+      case CallchainSettings::Value::kPeriod: return std::to_string(unscaled(period, info().scale));
+      case CallchainSettings::Value::kCount:
         return std::to_string(unscaled(node.hit_count + node.children_hit_count, info().scale));
       default: return fmt::format("{:.2f}%", percent_of(period, node.base));
     }
@@ -118,21 +119,21 @@ class HistsOutline : public Outline {
       for (std::uint32_t at = 0; at < node.nr_frames && (at == 0 || fold != Fold::kClosed); ++at) {
         const ph_frame frame = tree->frame(index, at);
         std::string name;
-        append_frame(name, frame, flags_.callchain.key());
+        append_frame(name, frame, settings_.callchain.key());
         Line line{line_id(line_id(id, frame.dso), name), at == 0 ? id : head, entry};
-        // Whole paths may start alike.
-        if (at == 0 && flags_.callchain.opts().mode == PH_CALLCHAIN_FLAT) line.id += index;
+        // In flat mode several paths can start with the same frame, so the index keeps their ids apart.
+        if (at == 0 && settings_.callchain.opts().mode == PH_CALLCHAIN_FLAT) line.id += index;
         id = line.id;
         if (at == 0) {
           fold = folds.of(head = id, above.back().second);
-          // Closed, a lone root would only repeat its entry.
+          // A single root starts open, because closed it would only repeat its entry.
           if (index == 0 && node.hit + node.children_hit == listing_.value(entry).children_period &&
               !folds.has(id))
             fold = std::max(fold, Fold::kOpen);
           line.can_open = node.nr_frames > 1 || node.nr_children > 0;
           line.is_open = line.can_open && fold != Fold::kClosed;
         }
-        if (flags_.callchain.branches) append_branch_stats(name, tree->branch(index, at));
+        if (settings_.callchain.branches) append_branch_stats(name, tree->branch(index, at));
         line.text = fmt::format("{:{}}{} {:{}} {}", "", margin,
                                 !line.can_open ? ' '
                                 : line.is_open ? '-'
@@ -145,7 +146,7 @@ class HistsOutline : public Outline {
     }
   }
 
-  const HistsFlags& flags_;
+  const HistsSettings& settings_;
   HistsView view_;
   Listing listing_;
   std::vector<std::uint32_t> entries_;
@@ -161,9 +162,9 @@ std::string outline_title(std::string_view event, std::int64_t count, std::int64
   return fmt::format("Samples: {} of '{}', Event count: {}", count, printable(event), period);
 }
 
-std::unique_ptr<Outline> hists_outline(const HistsFlags& flags, std::span<const Event> members,
+std::unique_ptr<Outline> hists_outline(const HistsSettings& settings, std::span<const Event> members,
                                        std::uint32_t recorded, std::uint32_t group_order) {
-  return std::make_unique<HistsOutline>(flags, members, recorded, group_order);
+  return std::make_unique<HistsOutline>(settings, members, recorded, group_order);
 }
 
 }  // namespace cli

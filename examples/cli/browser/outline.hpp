@@ -5,11 +5,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "listing.hpp"
+#include "model/listing.hpp"
 
 namespace cli {
 
-/// A line's identity comes from its names and those above it, so it holds from one snapshot to the next.
+/// A hash of a line's names and its ancestors' names, so a line keeps its id across snapshots.
 using LineId = std::uint64_t;
 
 inline LineId line_id(LineId parent, std::string_view name) {
@@ -42,12 +42,12 @@ class Folds {
 struct Line {
   LineId id = 0;
   LineId parent = 0;
-  std::uint32_t entry = PH_NONE;  ///< The entry or stream that it belongs to.
+  std::uint32_t entry = PH_NONE;  ///< The entry or stream that the line belongs to.
   bool can_open = false;
   bool is_open = false;
   double percent = 0;
   std::string text;           ///< Empty for an entry's own line, which is formatted when it is drawn.
-  const char* dso = nullptr;  ///< A frame's.
+  const char* dso = nullptr;  ///< Set if the line shows a frame.
 };
 
 class Outline {
@@ -62,12 +62,12 @@ class Outline {
   virtual std::optional<ph_hist_key> key(const Line& /*line*/, std::string_view /*name*/) const { return {}; }
 };
 
-/// `flags` must outlive these.
-std::unique_ptr<Outline> hists_outline(const HistsFlags& flags, std::span<const Event> members,
+/// `settings` must outlive the outline.
+std::unique_ptr<Outline> hists_outline(const HistsSettings& settings, std::span<const Event> members,
                                        std::uint32_t recorded, std::uint32_t group_order);
-std::unique_ptr<Outline> streams_outline(const HistsFlags& flags, Evlist& evlist, const Event& event);
+std::unique_ptr<Outline> streams_outline(const HistsSettings& settings, Evlist& evlist, const Event& event);
 
-/// As perf's first line. The figures are unscaled.
+/// The title, worded as in perf's browser. `count` and `period` must already be unscaled.
 std::string outline_title(std::string_view event, std::int64_t count, std::int64_t period);
 
 }  // namespace cli

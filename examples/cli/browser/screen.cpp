@@ -13,8 +13,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "interrupts.hpp"
-#include "printable.hpp"
+#include "base/interrupts.hpp"
+#include "base/printable.hpp"
 
 namespace cli {
 namespace {
@@ -29,7 +29,7 @@ void restore_and_die(int signal) {
 }
 // NOLINTEND(bugprone-signal-handler)
 
-/// Standard input may be the profile.
+/// Keys are read from /dev/tty, because standard input may be the profile.
 FILE* open_keyboard() { return std::fopen("/dev/tty", "re"); }
 
 }  // namespace
@@ -76,7 +76,7 @@ void Screen::draw(int line, std::string_view text, Style style, int skipped) {
   std::wstring shown;
   int column = -skipped;
   for (wchar_t c : widened(text)) {
-    if (wcwidth(c) < 0) c = L'?';  // The terminal's character set lacks it.
+    if (wcwidth(c) < 0) c = L'?';  // The terminal cannot show this character.
     const int end = column + wcwidth(c);
     if (end > COLS) break;
     if (column >= 0) shown += c;

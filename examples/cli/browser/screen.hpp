@@ -29,7 +29,7 @@ enum Key : int {
 
 enum class Style { kPlain, kWarm, kHot, kHeader, kBar, kCursor };
 
-/// Takes over the terminal while it lasts, and gives it back however the program ends.
+/// Takes over the terminal for the object's lifetime, and restores the terminal even on a fatal signal.
 class Screen {
  public:
   /// Whether standard output is a terminal that a screen can be drawn on, and there is a keyboard.
@@ -43,9 +43,9 @@ class Screen {
   int height() const;
   int width() const;
 
-  /// Fills a line with printable text, less its first `skipped` columns and what does not fit.
+  /// Fills a line with printable text. Leaves out the first `skipped` columns, and whatever does not fit.
   void draw(int line, std::string_view text, Style style = Style::kPlain, int skipped = 0);
-  /// Shows what was drawn, with the terminal's own cursor at the start of a line or after its text.
+  /// Updates the terminal and places its cursor, which is visible only if `cursor_column` is above 0.
   void show(int cursor_line, int cursor_column = 0);
   /// A byte of input, or an enum Key.
   int read_key(int timeout_ms);

@@ -1,22 +1,22 @@
 #include <fmt/core.h>
 
+#include "base/numbers.hpp"
+#include "base/printable.hpp"
 #include "browser/outline.hpp"
-#include "names.hpp"
-#include "numbers.hpp"
-#include "printable.hpp"
+#include "render/text/names.hpp"
 
 namespace cli {
 namespace {
 
 class StreamsOutline : public Outline {
  public:
-  StreamsOutline(const HistsFlags& flags, Evlist& evlist, const Event& event)
-      : view_(flags.view.opts(flags.callchain.key(), event.info.flags,
-                              flags.callchain.branches ? PH_TABLE_HISTORIES : PH_TABLE_SAMPLES)),
+  StreamsOutline(const HistsSettings& settings, Evlist& evlist, const Event& event)
+      : view_(settings.view.opts(settings.callchain.key(), event.info.flags,
+                                 settings.callchain.branches ? PH_TABLE_HISTORIES : PH_TABLE_SAMPLES)),
         owner_(evlist, kMostStreams, view_),
         streams_(owner_.entry(event.index)),
         info_(streams_.info()),
-        percent_limit_(flags.percent_limit) {}
+        percent_limit_(settings.percent_limit) {}
 
   std::string title() const override {
     return outline_title(info_.name, unscaled(info_.visible_count, info_.scale),
@@ -75,8 +75,8 @@ class StreamsOutline : public Outline {
 
 }  // namespace
 
-std::unique_ptr<Outline> streams_outline(const HistsFlags& flags, Evlist& evlist, const Event& event) {
-  return std::make_unique<StreamsOutline>(flags, evlist, event);
+std::unique_ptr<Outline> streams_outline(const HistsSettings& settings, Evlist& evlist, const Event& event) {
+  return std::make_unique<StreamsOutline>(settings, evlist, event);
 }
 
 }  // namespace cli

@@ -6,7 +6,7 @@
 
 namespace cli {
 
-/// Lines, a cursor on one of them, and which are on the screen.
+/// The list of lines, with the cursor and the scroll position.
 class Viewport {
  public:
   const std::vector<Line>& lines() const { return lines_; }
@@ -16,7 +16,7 @@ class Viewport {
 
   void move_by(int distance) { cursor_ = std::clamp(cursor_ + distance, 0, std::max(0, size() - 1)); }
 
-  /// The chosen line's id, and then those of the lines that it is under.
+  /// The id of the line under the cursor, followed by the ids of its ancestors.
   std::vector<LineId> place() const {
     std::vector<LineId> ids;
     for (int index = lines_.empty() ? -1 : cursor_; index >= 0; --index) {
@@ -27,7 +27,7 @@ class Viewport {
     return ids;
   }
 
-  /// The cursor goes to the first line of `place` that there is, or else to the top.
+  /// Replaces the lines. The cursor goes to the first id of `place` that still exists, or else to the top.
   void replace(std::vector<Line> lines, const std::vector<LineId>& place) {
     const int height_on_screen = cursor_ - first_;
     lines_ = std::move(lines);

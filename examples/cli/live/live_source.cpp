@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <chrono>
 
-#include "proc.hpp"
-#include "sampler.hpp"
-#include "workload.hpp"
+#include "live/proc.hpp"
+#include "live/refresh_source.hpp"
+#include "live/sampler.hpp"
+#include "live/workload.hpp"
 
 namespace cli::live {
 namespace {
@@ -15,7 +16,7 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using std::chrono::milliseconds;
 
-/// Becomes readable when the process has exited.
+/// Returns a descriptor that becomes readable when the process has exited.
 Descriptor watch_exit(int pid) {
   Descriptor process(syscall(SYS_pidfd_open, pid, 0));
   if (process) return process;
@@ -28,7 +29,7 @@ Descriptor watch_exit(int pid) {
 
 class LiveSource : public RefreshSource {
  public:
-  LiveSource(Evlist& evlist, const LiveOptions& options, std::chrono::nanoseconds delay)
+  LiveSource(Evlist& evlist, const LiveSettings& options, std::chrono::nanoseconds delay)
       : reader_(receive<ph_reader>(ph_reader__new, evlist.handle(), nullptr)),
         sampler_(options),
         wanted_frequency_(options.frequency),
@@ -42,7 +43,8 @@ class LiveSource : public RefreshSource {
   }
 
   bool wait() override {
-    // The delay starts once the last refresh is shown, so that a slow display still rests.
+    // The delay starts after the previous refresh is shown, so that a slow display still pauses between
+    // refreshes.
     if (!due_) due_ = Clock::now() + delay_;
     const auto left = std::chrono::ceil<milliseconds>(*due_ - Clock::now());
     const auto timeout = std::clamp(left, milliseconds(0), milliseconds(50));
@@ -54,7 +56,8 @@ class LiveSource : public RefreshSource {
 
   void add(bool last) override {
     ended_ = last || targets_exited();
-    // The reader holds a round's records back until the next, in case another CPU has older ones.
+    // The reader holds each round's records back until the next round, in case another CPU has older ones.
+    // Draining twice releases the first round.
     sampler_.drain(stream_);
     sampler_.drain(stream_);
     if (ended_) stream_.finish_round();
@@ -78,8 +81,8 @@ class LiveSource : public RefreshSource {
   }
 
  private:
-  // /proc is read once the events are on, so that no mapping falls between the two.
-  void start_sampling(const LiveOptions& options) {
+  // /proc is read after sampling has started, so that a mapping made in between is not missed.
+  void start_sampling(const LiveSettings& options) {
     if (!options.command.empty()) {
       targets_.push_back(watch_exit(workload_.emplace(options.command, options.keeps_off_terminal).pid()));
       if (!options.all_cpus) sampler_.follow_from_exec(workload_->pid());
@@ -93,7 +96,8 @@ class LiveSource : public RefreshSource {
     if (workload_) workload_->start();
   }
 
-  // What has exited would wake poll() for ever. A buffer whose first thread has gone is still drained.
+  // Stops polling the descriptors of exited tasks, which would wake poll() for ever. Their buffers are still
+  // drained.
   void note_exits() {
     for (std::size_t index = 0; index < watched_.size(); ++index) {
       pollfd& watch = watched_[index];
@@ -127,7 +131,7 @@ class LiveSource : public RefreshSource {
 }  // namespace
 }  // namespace cli::live
 
-std::unique_ptr<cli::RefreshSource> cli::live_source(Evlist& evlist, const LiveOptions& options,
+std::unique_ptr<cli::RefreshSource> cli::live_source(Evlist& evlist, const LiveSettings& options,
                                                      std::uint64_t delay) {
   return std::make_unique<live::LiveSource>(evlist, options, std::chrono::nanoseconds(delay));
 }

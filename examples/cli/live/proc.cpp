@@ -1,4 +1,4 @@
-#include "proc.hpp"
+#include "live/proc.hpp"
 
 #include <dirent.h>
 #include <fmt/core.h>
@@ -8,7 +8,7 @@
 #include <memory>
 #include <sstream>
 
-#include "../handles.hpp"
+#include "base/handles.hpp"
 
 namespace cli::live {
 namespace {
@@ -22,7 +22,7 @@ std::vector<int> numbers_in(const std::string& path) {
   return numbers;
 }
 
-/// Without the final newline.
+/// The file's contents, without the final newline.
 std::string text_of(const std::string& path) {
   std::string text;
   std::ifstream file(path);

@@ -1,9 +1,9 @@
-// What /proc says of running tasks. A task may exit at any moment, and then gives an empty answer.
+// Reads running tasks from /proc. A task may exit at any moment, and the answer is then empty.
 #pragma once
 #include <string>
 #include <vector>
 
-#include "record_stream.hpp"
+#include "live/record_stream.hpp"
 
 namespace cli::live {
 

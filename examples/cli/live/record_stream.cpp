@@ -1,4 +1,4 @@
-#include "record_stream.hpp"
+#include "live/record_stream.hpp"
 
 #include <cstring>
 
@@ -8,7 +8,7 @@ namespace {
 constexpr std::uint64_t kMagic = 0x32454c4946524550;  // "PERFILE2", if little-endian.
 constexpr std::uint32_t kRecordAttr = 64, kRecordFinishedRound = 68;
 
-// Samples stop first, since a dropped mapping or name would spoil all later refreshes.
+// Samples have the lower limit, because a dropped mapping or name would spoil all later refreshes.
 constexpr std::size_t kRoomForSamples = std::size_t{32} << 20, kRoomForAll = std::size_t{48} << 20;
 
 /// The start of a sample with kSampleType.
@@ -88,8 +88,8 @@ void RecordStream::add_record(std::uint32_t type, std::uint16_t misc, std::strin
   bytes_ += body;
 }
 
-// A thread born while its process is being attached may both inherit an event and be given one. Each samples
-// all of its time, so only the first that is heard from counts.
+// A thread that starts while its process is being attached may both inherit an event and be given one. Both
+// events sample all of the thread's time, so only the first to deliver a sample counts.
 bool RecordStream::is_second_copy(std::string_view sample) {
   const auto head = head_of<SampleHead>(sample);
   const std::uint64_t key = std::uint64_t{head.tid} << 32 | head.cpu;

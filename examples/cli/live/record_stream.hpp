@@ -6,7 +6,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "../refresh_source.hpp"
+#include "live/refresh_source.hpp"
 
 namespace cli::live {
 
@@ -24,14 +24,14 @@ struct CodeMapping {
 /// work of a refresh.
 class RecordStream {
  public:
-  /// The first call.
+  /// Starts the stream. Call this before any other method.
   void begin(const perf_event_attr& attr);
 
-  /// These have time 0, so the kernel's own records override them.
+  /// Synthesized records have time 0, so the kernel's own records override them.
   void add_comm(std::int32_t pid, std::int32_t tid, std::string_view comm);
   void add_mapping(const CodeMapping& mapping, std::uint16_t cpu_mode);
 
-  /// One whole record of a ring buffer.
+  /// Adds one whole record from a ring buffer.
   void add_captured(std::string_view record);
   /// Says that every ring buffer has been read once more.
   void finish_round();

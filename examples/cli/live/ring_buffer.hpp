@@ -4,15 +4,15 @@
 #include <atomic>
 #include <cstring>
 
-#include "descriptor.hpp"
-#include "record_stream.hpp"
+#include "live/descriptor.hpp"
+#include "live/record_stream.hpp"
 
 namespace cli::live {
 
 /// The memory that the kernel writes one CPU's records to.
 class RingBuffer {
  public:
-  /// What any user may lock for each CPU, by default.
+  /// The amount of memory that any user may lock for each CPU, by default.
   static constexpr std::size_t kDataSize = std::size_t{512} << 10;
 
   /// `event` must stay open.
@@ -28,7 +28,8 @@ class RingBuffer {
 
   int event() const { return event_; }
 
-  /// Takes the records that are there now, and none that come meanwhile.
+  /// Moves the records that are in the buffer now to `stream`. Records that arrive meanwhile wait for the
+  /// next call.
   void drain(RecordStream& stream) {
     auto& control = *static_cast<perf_event_mmap_page*>(memory_);
     const std::string_view data(static_cast<const char*>(memory_) + (size_ - kDataSize), kDataSize);

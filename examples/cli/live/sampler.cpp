@@ -1,4 +1,4 @@
-#include "sampler.hpp"
+#include "live/sampler.hpp"
 
 #include <fmt/core.h>
 #include <sys/ioctl.h>
@@ -8,7 +8,7 @@
 #include <algorithm>
 #include <set>
 
-#include "proc.hpp"
+#include "live/proc.hpp"
 
 namespace cli::live {
 namespace {
@@ -51,7 +51,7 @@ void raise_descriptor_limit() {
 
 }  // namespace
 
-Sampler::Sampler(const LiveOptions& options) {
+Sampler::Sampler(const LiveSettings& options) {
   attr_.size = sizeof attr_;
   attr_.sample_type = kSampleType;
   if (options.callchains) attr_.sample_type |= PERF_SAMPLE_CALLCHAIN;
@@ -83,8 +83,8 @@ void Sampler::choose_event() {
 void Sampler::follow_all_cpus() { follow(attr_, kAny, "all CPUs"); }
 
 void Sampler::follow_process(int pid) {
-  // A thread that is not yet followed may start another, so look again until there is none new. A process
-  // that never stops starting them has by then passed the events on.
+  // A thread that is not yet followed may start another, so repeat until no new thread appears. The passes
+  // are limited: by the last one, new threads inherit the events from followed threads.
   constexpr int kMostPasses = 8;
   raise_descriptor_limit();
   const std::string target = fmt::format("process {}", pid);

@@ -2,7 +2,8 @@
 #include <map>
 #include <vector>
 
-#include "ring_buffer.hpp"
+#include "live/ring_buffer.hpp"
+#include "model/top_settings.hpp"
 
 namespace cli::live {
 
@@ -10,18 +11,18 @@ namespace cli::live {
 class Sampler {
  public:
   /// Picks the best event that this machine and user have. Throws, with the remedy, if there is none.
-  explicit Sampler(const LiveOptions& options);
+  explicit Sampler(const LiveSettings& options);
 
   const perf_event_attr& attr() const { return attr_; }
 
   void follow_all_cpus();
-  /// These two also follow the threads and children that are yet to start.
+  /// follow_process and follow_from_exec also follow threads and children that start later.
   void follow_process(int pid);
   void follow_from_exec(int pid);
 
-  /// Each becomes readable when its buffer fills.
+  /// Each descriptor becomes readable when its buffer needs draining.
   std::vector<int> buffer_descriptors() const;
-  /// One round over the buffers.
+  /// Drains every buffer once.
   void drain(RecordStream& stream);
 
  private:

@@ -1,4 +1,4 @@
-#include "workload.hpp"
+#include "live/workload.hpp"
 
 #include <fcntl.h>
 #include <sys/prctl.h>
@@ -9,7 +9,7 @@
 #include <csignal>
 #include <thread>
 
-#include "proc.hpp"
+#include "live/proc.hpp"
 
 namespace cli::live {
 namespace {
@@ -39,7 +39,8 @@ Workload::Workload(std::vector<std::string> command, bool keeps_off_terminal) : 
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) fail(errno, "socketpair");
   channel_ = Descriptor(ends[0]);
   const Descriptor child_end(ends[1]);
-  // Orphans then become our children. A process group would also gather them, but cannot read the terminal.
+  // Orphaned descendants become our children, so that we can end them. A separate process group would also
+  // gather them, but could not read the terminal.
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   pid_ = fork();
   if (pid_ < 0) fail(errno, "fork");
@@ -77,7 +78,7 @@ void Workload::end_descendants() {
   using namespace std::chrono_literals;
   const auto start = std::chrono::steady_clock::now();
   std::set<int> asked;
-  // The wait has an end, as a process that changed its user cannot be signalled.
+  // The wait is limited, because a process that changed its user cannot be signalled.
   for (auto waited = 0ns; waited < 5s; waited = std::chrono::steady_clock::now() - start) {
     reap();
     std::vector<int> children = children_of(getpid());

@@ -3,11 +3,11 @@
 #include <string>
 #include <vector>
 
-#include "descriptor.hpp"
+#include "live/descriptor.hpp"
 
 namespace cli::live {
 
-/// A launched command. It waits before its exec until start(), so that sampling misses nothing.
+/// A launched command. The child waits for start() before its exec, so that sampling misses nothing.
 class Workload {
  public:
   Workload(std::vector<std::string> command, bool keeps_off_terminal);
@@ -17,14 +17,14 @@ class Workload {
   int pid() const { return pid_; }
   /// Throws if the command cannot be run.
   void start();
-  /// Clears away the processes that have exited. Call it now and then.
+  /// Reaps the children that have exited. Call this regularly.
   void reap();
 
  private:
   void end_descendants();
 
   std::vector<std::string> command_;
-  std::set<int> other_children_;  ///< Left by whatever ran in this process before, such as a shell.
+  std::set<int> other_children_;  ///< Children that this process had before the launch, say from a shell.
   Descriptor channel_;
   int pid_ = 0;
 };

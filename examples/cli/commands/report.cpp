@@ -1,0 +1,206 @@
+#include <memory>
+
+#include <fmt/core.h>
+
+#include "base/errors.hpp"
+#include "base/numbers.hpp"
+#include "base/parse.hpp"
+#include "browser/browser.hpp"
+#include "commands/commands.hpp"
+#include "commands/show.hpp"
+#include "flags/shared_flags.hpp"
+#include "render/json/blocks_json.hpp"
+#include "render/json/hists_json.hpp"
+#include "render/json/profile_json.hpp"
+#include "render/text/blocks_text.hpp"
+#include "render/text/facts_text.hpp"
+#include "render/text/hists_text.hpp"
+
+namespace cli {
+namespace {
+
+constexpr const char* kReportExamples = R"(Examples:
+  perfhist report                               Functions with their callees, from ./perf.data
+  perfhist report -i app.data --no-children     Where the samples fell, with their callers
+  perfhist report --no-children -g none -n      A flat profile with sample counts
+  perfhist report -s comm,dso -g none           By command and library
+  perfhist report --hierarchy -g none           By command, then library, then function
+  perfhist report --focus '^parse' -c worker    What one thread does under the parser
+  perfhist report --percent-limit 1 --json      For a script)";
+
+struct Report {
+  InputSettings input;
+  HistsSettings hists;
+  std::string separator;
+  bool json = false, tui = false;
+  bool total_cycles = false;
+  bool header = false, header_only = false, stats = false;
+  std::optional<bool> group;
+  std::uint32_t group_order = 0;
+  bool has_argument = false;
+
+  Flags flags() {
+    hists.branch_stack.reset();
+    const Flags own = {
+        separator_flag(separator),
+        switch_flag("-b,--branch-stack", "Count taken branches (the default if there are any)",
+                    hists.branch_stack),
+        switch_flag("--no-branch-stack", "Count samples, even if they have branches", hists.branch_stack,
+                    false),
+        switch_flag("--branch-history", "Show the branches before each sample as its callchain",
+                    hists.callchain.branches),
+        switch_flag("--total-cycles", "Show the cycles of each basic block", total_cycles),
+        switch_flag("--mem-mode", "Weigh memory accesses, from perf mem record", hists.fields.mem_mode),
+        switch_flag("--group", "Show all events side by side, or each recorded group (the default)", group),
+        switch_flag("--no-group", "Show each event of a group by itself", group, false),
+        {"--group-sort-idx", "N", "Order a group's rows by its member N (0)",
+         [this](const std::string& value) { group_order = parse_count(value); }},
+        switch_flag("--header", "Start with what the profile says about itself", header),
+        switch_flag("--header-only", "Print only that", header_only),
+        switch_flag("--stats", "Print only how many records of each type there are", stats),
+        switch_flag("--json", "Print JSON", json),
+        tui_flag(tui),
+    };
+    return join({input_flags(input), hists_flags(hists), own});
+  }
+
+  /// As in perf, a lone word is a symbol filter. A word that looks like a file name is refused, as the user
+  /// probably forgot -i.
+  void take_argument(const std::string& word) {
+    if (std::exchange(has_argument, true) || word.find('/') != std::string::npos || word.ends_with(".data")) {
+      throw UsageError("unexpected argument '" + word + "'; name a profile with -i");
+    }
+    hists.view.filters.set_symbol_part(word);
+  }
+
+  int run(Output& out) {
+    if (hists.fields.mem_mode) {
+      if (hists.branch_stack == true || total_cycles)
+        throw UsageError("--mem-mode goes with neither -b nor --total-cycles");
+      input.read_flags |= PH_READ_MEM_MODE;
+    }
+    if (header_only || stats || total_cycles) opens_browser(tui, true);
+    if (header_only || stats) return run_facts(out);
+    return total_cycles ? run_total_cycles(out) : run_hists(out);
+  }
+
+  Profile read(Needs needs) const {
+    needs.facts = header || header_only || stats;
+    return {input, needs, input.path, start_progress_bar};
+  }
+
+  int run_facts(Output& out) {
+    if (!stats) input.read_flags |= PH_READ_HEADER_ONLY;
+    const Profile profile = read({});
+    return show({&profile, 1}, out, [&] {
+      if (json) return print_events_json(out, profile, {}, nullptr);
+      if (header || header_only) print_header_facts(out, profile);
+      if (stats) print_record_counts(out, profile);
+    });
+  }
+
+  int run_hists(Output& out) {
+    const bool browses =
+        opens_browser(tui, input.stdio || input.quiet || json || header || !separator.empty());
+    Profile profile = read(browses ? browser_needs(HistsView::needs(hists)) : HistsView::needs(hists));
+    const HistsView view(hists, report_traits(profile.recorded()));
+    if (hists.callchain.requested && hists.callchain.mode != CallchainSettings::Mode::kNone &&
+        !view.callchains() && !profile.events().empty()) {
+      throw std::runtime_error(profile.has(PH_EVSEL_CALLCHAINS)
+                                   ? "branches have no callchains for -g to show; add --no-branch-stack"
+                                   : profile.path() +
+                                         " has no callchains for -g to show; record with `perf record -g`");
+    }
+    if (hists.children == true && view.table() == PH_TABLE_BRANCHES) {
+      throw std::runtime_error("branches have no callers for --children to count; add --no-branch-stack");
+    }
+    const std::vector<Event> events = profile.events_with(view.table());
+    return show({&profile, 1}, out, [&] {
+      if (browses && !events.empty()) return browse(profile);
+      if (json) {
+        return print_events_json(out, profile, events, [&](Json& writer, const Event& event) {
+          const Hists table = view.create_hists(event.evsel);
+          write_hists(writer, table, view);
+          note_unresolved(profile, event, table);
+        });
+      }
+      const std::vector<std::vector<Event>> tables = tables_of(profile.evlist(), events, group);
+      for (const std::vector<Event>& members : tables) {
+        const Listing listing(view, members, group_order);
+        if (&members == &tables.front()) print_preamble(out, profile);
+        print_hists(out, listing, view, style());
+        note_unresolved(profile, members[0], listing.hists());
+      }
+    });
+  }
+
+  void browse(Profile& profile) {
+    Browser browser({profile.evlist(), hists, group, group_order});
+    const std::uint32_t nr_warnings = profile.evlist().info().nr_warnings;
+    browser.set_status(profile.truncation() ? "The file is truncated."
+                       : nr_warnings > 0    ? fmt::format("Warnings: {}, shown when you quit.", nr_warnings)
+                                            : "");
+    while (browser.step(kIdleMs)) {
+    }
+  }
+
+  static void note_unresolved(Profile& profile, const Event& event, const Hists& table) {
+    constexpr double kWorthSaying = 5;
+    const double percent = percent_of(table.info().unresolved_period, table.info().base);
+    if (percent < kWorthSaying) return;
+    profile.add_warning(fmt::format(
+        "{:.0f}% of '{}' has no symbol; install the debug symbols of what `-s dso` shows, or use --symfs",
+        percent, event.info.name));
+  }
+
+  int run_total_cycles(Output& out) const {
+    if (hists.branch_stack == false || hists.callchain.branches || hists.callchain.requested ||
+        hists.children == true || hists.fields.sort || hists.fields.fields || hists.fields.hierarchy ||
+        hists.fields.nr_samples) {
+      throw UsageError(
+          "--total-cycles has its own rows and columns, so it goes with none of -s, -F, -n, -g, --children, "
+          "--hierarchy, --branch-history and --no-branch-stack");
+    }
+    const ph_view_opts view = hists.view.opts(PH_BY_ADDRESS);
+    const Needs needs{PH_DIM_BLOCKS | hists.view.needs()};
+    reject_before_reading(needs, [&](Evlist& evlist) { BlockHists(evlist.add_evsel(), view); });
+    const Profile profile = read(needs);
+    const std::vector<Event> events = profile.events_with(PH_TABLE_BLOCKS);
+    return show({&profile, 1}, out, [&] {
+      if (json) {
+        return print_events_json(out, profile, events, [&](Json& writer, const Event& event) {
+          write_blocks(writer, BlockHists(event.evsel, view), hists.percent_limit);
+        });
+      }
+      for (const Event& event : events) {
+        const BlockHists blocks(event.evsel, view);
+        if (&event == &events.front()) print_preamble(out, profile);
+        print_blocks(out, event.info, blocks, hists.percent_limit, style());
+      }
+    });
+  }
+
+  TextStyle style() const { return {.separator = separator, .headers = !input.quiet, .jobs = input.jobs}; }
+
+  void print_preamble(Output& out, const Profile& profile) const {
+    if (header) print_header_facts(out, profile);
+    if (input.quiet) return;
+    print_fixed_keys(out, hists.view.filters);
+    out.line("#\n# Total Lost Samples: " + std::to_string(profile.lost_samples()) + "\n#");
+  }
+};
+
+}  // namespace
+
+Command report_command() {
+  const auto report = std::make_shared<Report>();
+  return {"report",
+          "Show where the samples fell, as perf report does",
+          kReportExamples,
+          report->flags(),
+          [report](Output& out) { return report->run(out); },
+          nullptr,
+          [report](const std::string& word) { report->take_argument(word); }};
+}
+
+}  // namespace cli

@@ -1,0 +1,36 @@
+#include "commands/show.hpp"
+
+#include <memory>
+
+#include "base/errors.hpp"
+#include "base/progress_bar.hpp"
+
+namespace cli {
+
+Progress start_progress_bar() {
+  return [bar = std::make_shared<ProgressBar>()](std::uint64_t done, std::uint64_t total) {
+    bar->update(done, total);
+  };
+}
+
+int show(std::span<const Profile> profiles, Output& out, const std::function<void()>& print) {
+  try {
+    print();
+    out.flush();
+    for (const Profile& profile : profiles) {
+      for (const std::string& message : profile.messages()) tell_user(message);
+    }
+  } catch (const OutputClosed&) {  // NOLINT(bugprone-empty-catch)
+    // The pipe was closed early. Skip the warnings, but still report a truncation.
+  }
+  int code = kDone;
+  for (const Profile& profile : profiles) {
+    if (!profile.truncation()) continue;
+    tell_user(*profile.truncation());
+    code = kFailed;
+  }
+  if (code != kDone) tell_user("the output covers only the samples that were whole");
+  return code;
+}
+
+}  // namespace cli

@@ -1,0 +1,17 @@
+// What a command tells the user around its output: progress, warnings and truncation.
+#pragma once
+#include <functional>
+#include <span>
+
+#include "base/output.hpp"
+#include "model/profile.hpp"
+
+namespace cli {
+
+/// Starts a progress bar on standard error, for reading one file.
+Progress start_progress_bar();
+
+/// Runs `print`, then prints the warnings, so that a long output does not bury them. Returns the exit code.
+int show(std::span<const Profile> profiles, Output& out, const std::function<void()>& print);
+
+}  // namespace cli

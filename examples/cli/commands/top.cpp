@@ -1,0 +1,175 @@
+#include <fmt/core.h>
+
+#include <chrono>
+
+#include "base/errors.hpp"
+#include "base/interrupts.hpp"
+#include "browser/browser.hpp"
+#include "commands/commands.hpp"
+#include "flags/top_flags.hpp"
+#include "live/refresh_source.hpp"
+#include "render/json/hists_json.hpp"
+#include "render/json/profile_json.hpp"
+#include "render/text/hists_text.hpp"
+
+namespace cli {
+namespace {
+
+constexpr const char* kTopExamples = R"(Examples:
+  perfhist top -E 20                   The 20 hottest functions of the whole system
+  perfhist top -p 1234 -g              One process, with call graphs
+  perfhist top -d 0.5 -- make -j4      Run a command and sample it until it ends
+  perfhist top -i perf.data -d 1       Replay a recording, second by second)";
+
+void require_callchains(const TopSettings& settings, std::span<const Event> events) {
+  const bool has_callchains = (recorded_by(events) & PH_EVSEL_CALLCHAINS) != 0;
+  if (settings.hists.callchain.mode != CallchainSettings::Mode::kNone && !has_callchains && !events.empty())
+    throw std::runtime_error(settings.input.path + " has no callchains for -g to show");
+}
+
+std::uint64_t all_lost(const Evlist& evlist, const RefreshSource& source) {
+  return evlist.info().lost_samples + source.losses().overrun + source.losses().dropped;
+}
+
+/// Prints refreshes one after the other.
+class RefreshPrinter {
+ public:
+  RefreshPrinter(Output& out, const TopSettings& settings, Evlist& evlist, const RefreshSource& source)
+      : out_(out), settings_(settings), evlist_(evlist), source_(source) {}
+
+  void print(std::uint64_t number) {
+    const std::vector<Event> events = events_of(evlist_);
+    require_callchains(settings_, events);
+    const HistsView view(settings_.hists, recorded_by(events));
+    settings_.json ? print_json(number, events, view) : print_text(number, events, view);
+    out_.flush();
+    tell_new_warnings();
+  }
+
+  void tell_new_warnings() {
+    constexpr std::uint32_t kMostWarnings = 10;
+    if (settings_.input.quiet) return;
+    for (; nr_told_ < evlist_.info().nr_warnings && nr_told_ <= kMostWarnings; ++nr_told_) {
+      tell_user(nr_told_ < kMostWarnings ? fmt::format("warning: {}", evlist_.warning(nr_told_))
+                                         : "further warnings are not shown");
+    }
+  }
+
+ private:
+  void print_text(std::uint64_t number, std::span<const Event> events, const HistsView& view) {
+    const TextStyle style{.separator = {}, .headers = !settings_.input.quiet};
+    const Losses losses = source_.losses();
+    const std::uint64_t lost = all_lost(evlist_, source_);
+    out_.line(fmt::format("# Refresh {}", number));
+    if (style.headers || lost != 0) out_.line(fmt::format("# Total Lost Samples: {}", lost));
+    if (losses.overrun + losses.dropped != 0) {
+      out_.line(fmt::format("# {} met a full buffer and {} a full refresh; lower -F or -d", losses.overrun,
+                            losses.dropped));
+    }
+    if (style.headers) out_.line(events.empty() ? "# No samples\n" : "#");
+    for (const Event& event : events) {
+      print_hists(out_, Listing(view, {&event, 1}), view, style);
+    }
+  }
+
+  void print_json(std::uint64_t number, std::span<const Event> events, const HistsView& view) {
+    Json json(out_);
+    json.begin_object();
+    json.key("refresh").integer(static_cast<std::int64_t>(number));
+    json.key("overrun_records").integer(static_cast<std::int64_t>(source_.losses().overrun));
+    json.key("dropped_records").integer(static_cast<std::int64_t>(source_.losses().dropped));
+    write_events(
+        json, source_.truncation().has_value(), evlist_.info().lost_samples, events,
+        [&](Json& writer, const Event& event) { write_hists(writer, view.create_hists(event.evsel), view); });
+    json.end_object();
+    out_.line();
+  }
+
+  Output& out_;
+  const TopSettings& settings_;
+  Evlist& evlist_;
+  const RefreshSource& source_;
+  std::uint32_t nr_told_ = 0;
+};
+
+std::unique_ptr<RefreshSource> open_source(const TopSettings& settings, Evlist& evlist) {
+  if (!settings.replays) {
+    catch_interrupts();
+    return live_source(evlist, settings.live, settings.delay);
+  }
+  auto replay = replay_source(evlist, settings.input.path, settings.delay, settings.input.read_opts());
+  catch_interrupts();  // Only now, so that Ctrl-C still ends a long read at once.
+  return replay;
+}
+
+/// The browser stays open once the source has ended.
+void browse_refreshes(TopSettings& settings, Evlist& evlist, RefreshSource& source) {
+  using Clock = std::chrono::steady_clock;
+  Browser browser({evlist, settings.hists, false});
+  bool is_frozen = false, has_ended = false;
+  browser.on_key = [&](int key) {
+    if (key == 'z') settings.zero = !settings.zero;
+    if (key == 'f') is_frozen = !is_frozen;
+    if (key == 'f' && !is_frozen) browser.reload();
+    return key == 'z' || key == 'f';
+  };
+  std::uint64_t number = 0;
+  // A live source does its own waiting.
+  for (Clock::time_point due; browser.step(settings.replays || has_ended ? kIdleMs : 0);) {
+    if (!has_ended && source.wait() && Clock::now() >= due) {
+      refresh(evlist, source, settings.zero, has_ended = ++number == settings.max_refreshes);
+      has_ended |= source.ended();
+      require_callchains(settings, events_of(evlist));
+      if (!is_frozen) browser.reload();
+      if (settings.replays) due = Clock::now() + std::chrono::nanoseconds(settings.delay);
+    }
+    browser.set_status(fmt::format("Refresh {}{}{}{}, lost: {}.", number, has_ended ? " (the last)" : "",
+                                   settings.zero ? ", zeroing" : "", is_frozen ? ", frozen" : "",
+                                   all_lost(evlist, source)));
+  }
+}
+
+int run_top(TopSettings& settings, Output& out) {
+  const bool browses =
+      opens_browser(settings.tui, settings.input.stdio || settings.input.quiet || settings.json);
+  const Needs needs = HistsView::needs(settings.hists);
+  settings.live.callchains = (needs.dimensions & PH_DIM_CALLCHAIN) != 0;
+  settings.live.keeps_off_terminal = browses;
+  Evlist evlist(evlist_opts(settings.input, browses ? browser_needs(needs) : needs));
+  const std::unique_ptr<RefreshSource> source = open_source(settings, evlist);
+  if (!settings.input.quiet) {
+    for (const std::string& warning : source->warnings()) tell_user("warning: " + warning);
+  }
+
+  RefreshPrinter printer(out, settings, evlist, *source);
+  if (browses) browse_refreshes(settings, evlist, *source);
+  bool last = browses;
+  for (std::uint64_t number = 1; !last && !source->ended(); ++number) {
+    for (bool due = false; !due && interrupted == 0;) due = source->wait();
+    last = interrupted != 0 || number == settings.max_refreshes;
+    refresh(evlist, *source, settings.zero, last);
+    printer.print(number);
+  }
+  printer.tell_new_warnings();
+  if (const auto truncation = source->truncation()) throw std::runtime_error(*truncation);
+  return kDone;
+}
+
+}  // namespace
+
+Command top_command() {
+  const auto settings = std::make_shared<TopSettings>();
+  const auto given = std::make_shared<GivenFlags>();
+  return {.name = "top",
+          .summary = "Show where the samples fall now, as perf top does",
+          .examples = kTopExamples,
+          .flags = top_flags(*settings, *given),
+          .run =
+              [settings, given](Output& out) {
+                settle(*settings, *given);
+                return run_top(*settings, out);
+              },
+          .program = &settings->live.command};
+}
+
+}  // namespace cli

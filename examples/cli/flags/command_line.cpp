@@ -1,0 +1,132 @@
+#include <perfhist/perfhist.h>
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <algorithm>
+#include <map>
+
+#include "base/errors.hpp"
+#include "base/parse.hpp"
+#include "flags/command.hpp"
+
+namespace cli {
+namespace {
+
+constexpr const char* kExamples = R"(Examples:
+  perf record -g ./program      Record, then:
+  perfhist report               Where the time goes, with call graphs
+  perfhist streams              The five hottest whole call paths
+  perfhist diff old.data new.data   What got slower
+  perfhist report --help        A command's flags and examples)";
+
+struct Registered {
+  const Flag* flag;
+  std::size_t uses = 0;
+};
+
+CLI::Option* add_flag(CLI::App& app, const Flag& flag) {
+  const std::string help = flag.help;
+  if (flag.value_name == nullptr) return app.add_flag(flag.names, help)->disable_flag_override();
+  return app.add_option(flag.names, help)
+      ->type_name(flag.value_name)
+      ->expected(1, flag.takes_many ? -1 : 1)
+      ->allow_extra_args(flag.takes_many)
+      ->take_all();
+}
+
+/// Returns the words in reverse order, as CLI11 takes them. Where an optional value was left out, inserts an
+/// empty word.
+std::vector<std::string> words_to_parse(std::span<const char* const> given,
+                                        std::span<const Command> commands) {
+  const auto command = std::ranges::find_if(
+      commands, [&](const Command& c) { return !given.empty() && std::string_view(given[0]) == c.name; });
+  std::vector<std::string> words;
+  for (std::size_t index = 0; index < given.size(); ++index) {
+    const std::string word = words.emplace_back(given[index]);
+    if (command == commands.end()) continue;
+    for (const Flag& flag : command->flags) {
+      if (!flag.is_value || std::ranges::count(split_list(flag.names), word) == 0) continue;
+      if (index + 1 == given.size() || given[index + 1][0] == '-' || !flag.is_value(given[index + 1]))
+        words.emplace_back();
+    }
+  }
+  return {words.rbegin(), words.rend()};
+}
+
+void take_leftovers(const CLI::App& app, const Command* command) {
+  for (const std::string& word : app.remaining(true)) {
+    if (word.starts_with('-') && word != "-") throw UsageError("unknown or unsupported flag " + word);
+    if (command == nullptr) throw UsageError("unknown command '" + word + "'");
+    if (!command->take_argument)
+      throw UsageError("unexpected argument '" + word + "'; name a profile with -i");
+    command->take_argument(word);
+  }
+}
+
+// As in perf, a later flag overrides an earlier one, even one of another name.
+void apply_in_order(const CLI::App& app, std::map<const CLI::Option*, Registered>& flags) {
+  for (const CLI::Option* option : app.parse_order()) {
+    auto& [flag, uses] = flags.at(option);
+    try {
+      flag->apply(option->results().at(uses++));
+    } catch (const UsageError& error) {
+      throw UsageError(option->get_name() + ": " + error.what());
+    }
+  }
+}
+
+void take_program(const Command& command, std::span<const char* const> words) {
+  if (command.program == nullptr) throw UsageError("unexpected '--'; name a profile with -i");
+  if (words.empty()) throw UsageError("name a program to run after --");
+  command.program->assign(words.begin(), words.end());
+}
+
+}  // namespace
+
+const Command* parse_command_line(int argc, const char* const* argv, std::span<const Command> commands,
+                                  Output& out) {
+  CLI::App app("Histograms, call trees and hot streams from profiles.", "perfhist");
+  app.set_version_flag("--version", std::string("perfhist ") + ph_version());
+  const CLI::Option* man = app.add_flag("--man")->description("Print the manual page");
+  app.allow_extras()->require_subcommand(0, 1)->footer(kExamples);
+  app.get_formatter()->column_width(34);
+  std::map<const CLI::Option*, Registered> flags;
+  for (const Command& command : commands) {
+    CLI::App* subcommand = app.add_subcommand(command.name, command.summary)->footer(command.examples);
+    for (const Flag& flag : command.flags) flags[add_flag(*subcommand, flag)] = {&flag};
+  }
+
+  const char* const* const end = argv + argc;
+  const char* const* const dashes = std::find(argv, end, std::string_view("--"));
+  try {
+    app.parse(words_to_parse({std::min(argv + 1, dashes), dashes}, commands));
+  } catch (const CLI::CallForVersion& version) {
+    out.line(version.what());
+    return nullptr;
+  } catch (const CLI::CallForHelp&) {
+    out.text() += app.help();
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    throw UsageError(error.what());
+  }
+
+  if (man->count() > 0) {
+    print_man_page(out, commands);
+    return nullptr;
+  }
+  std::string names;
+  for (const Command& command : commands) {
+    if (app.got_subcommand(command.name)) {
+      take_leftovers(app, &command);
+      apply_in_order(*app.get_subcommand(command.name), flags);
+      if (dashes != end) take_program(command, {dashes + 1, end});
+      return &command;
+    }
+    names += (names.empty() ? "" : ", ") + std::string(command.name);
+  }
+  take_leftovers(app, nullptr);
+  throw UsageError("name a command: " + names);
+}
+
+}  // namespace cli

@@ -1,0 +1,123 @@
+#include "flags/diff_flags.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/errors.hpp"
+#include "base/parse.hpp"
+#include "flags/callchain_flags.hpp"
+#include "flags/shared_flags.hpp"
+
+namespace cli {
+namespace {
+
+using Subject = DiffSettings::Subject;
+
+void parse_compute(DiffSettings& settings, const std::string& text) {
+  constexpr std::pair<std::string_view, std::uint32_t> kComputes[] = {
+      {"delta-abs", PH_DIFF_DELTA_ABS}, {"delta", PH_DIFF_DELTA}, {"ratio", PH_DIFF_RATIO}};
+  const auto* plain = std::ranges::find(kComputes, text, [](const auto& compute) { return compute.first; });
+  const std::vector<std::string_view> weights =
+      split_list(std::string_view(text).substr(std::min(text.size(), sizeof "wdiff")));
+  settings.subject = text == "cycles" ? Subject::kBlocks : Subject::kEntries;
+  if (plain != std::end(kComputes)) {
+    settings.opts.compute = plain->second;
+  } else if (text.starts_with("wdiff:") && weights.size() == 2) {
+    settings.opts.compute = PH_DIFF_WDIFF;
+    settings.opts.baseline_weight = parse_count(weights[0], 1);
+    settings.opts.weight = parse_count(weights[1], 1);
+  } else if (settings.subject != Subject::kBlocks) {
+    throw UsageError(fmt::format("'{}' is not delta-abs, delta, ratio, wdiff:W1,W2 or cycles", text));
+  }
+}
+
+void refuse_flags_of_other_subjects(const DiffSettings& settings, const GivenFlags& given) {
+  const auto refuse = [&](std::initializer_list<const char*> names, const char* reason) {
+    for (const char* name : names) {
+      if (given.contains(name)) throw UsageError(fmt::format("{} {}", name, reason));
+    }
+  };
+  if (settings.html) {
+    refuse({"--compute", "--stream", "--baseline-only", "--period", "--formula", "--order", "--sort",
+            "--call-graph", "--inverted", "--children", "--hierarchy", "--field-separator", "--percent-limit",
+            "--json"},
+           "does not go with --html, whose page has its own views");
+  }
+  if (settings.subject != Subject::kStreams) refuse({"--max-streams", "--by"}, "needs --stream");
+  if (settings.subject != Subject::kEntries) {
+    refuse({"--period", "--formula", "--order", "--sort", "--call-graph", "--inverted", "--children",
+            "--hierarchy"},
+           "goes with neither --stream nor -c cycles");
+  }
+  if (given.contains("--stream")) {
+    refuse({"--compute", "--baseline-only", "--field-separator", "--percent-limit"},
+           "does not go with --stream");
+  }
+}
+
+}  // namespace
+
+Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
+  Flags inherited =
+      join({input_flags(settings.input), hists_flags(settings.hists), stream_flags(settings.streams)});
+  const auto inherited_flag = [&](std::string_view name) {
+    return *std::ranges::find_if(
+        inherited, [&](const Flag& flag) { return std::string_view(flag.names).ends_with(name); });
+  };
+  const Flags own = {
+      {"-c,--compute", "HOW", "delta-abs (the default), delta, ratio, wdiff:W1,W2 or cycles",
+       [&settings](const std::string& value) { parse_compute(settings, value); }},
+      {"--stream", nullptr, "Compare the hottest whole paths",
+       [&settings](const std::string&) { settings.subject = Subject::kStreams; }},
+      {"-b,--baseline-only", nullptr, "Only entries that the baseline and another file have",
+       [&settings](const std::string&) { settings.opts.flags |= PH_DIFF_FLAG_BASELINE_ONLY; }},
+      switch_flag("-p,--period", "Show the periods", settings.periods),
+      switch_flag("-F,--formula", "Show how each result is computed", settings.formula),
+      {"-o,--order", "N", "Order by the results of file N (1); 0 is the baseline",
+       [&settings](const std::string& value) { settings.opts.order = parse_count(value); }},
+      {"-s,--sort", "KEYS", "Pair entries by these keys (dso,symbol), as in report",
+       inherited_flag("--sort").apply},
+      {"-C,--comms", "NAMES", "Only these commands", inherited_flag("--comms").apply},
+      {"-g,--call-graph", "[WORDS]",
+       "A tree of changes under each entry: a threshold (0.5),\na limit, callee or caller, function, srcline "
+       "or address",
+       [&settings](const std::string& words) {
+         apply_callchain_words(settings.hists.callchain, words.empty() ? "graph" : words);
+       },
+       are_callchain_words},
+      switch_flag("--children", "Count a sample for its callers too", settings.hists.children),
+      separator_flag(settings.separator),
+      switch_flag("--json", "Print JSON", settings.json),
+      text_flag("--html", "FILE", "Write a page with a flame graph of the changes", settings.html),
+  };
+  const Flags all = join({own, pairing_flags(settings.pairing),
+                          without_clashes(inherited, own,
+                                          {"--input", "--fields", "--show-nr-samples", "--show-total-period",
+                                           "--show-cpu-utilization"})});
+  return noting_uses(all, given);
+}
+
+void settle(DiffSettings& settings, const GivenFlags& given) {
+  refuse_flags_of_other_subjects(settings, given);
+  if (settings.paths.size() < 2) settings.paths.insert(settings.paths.begin(), "perf.data.old");
+  if (settings.paths.size() < 2) settings.paths.emplace_back("perf.data");
+  if (settings.opts.order >= settings.paths.size())
+    throw UsageError(fmt::format("-o {} names no file; the baseline is 0", settings.opts.order));
+  if (settings.subject == Subject::kStreams && settings.paths.size() > 2)
+    throw UsageError("--stream compares two files");
+  if (settings.html && settings.paths.size() > 2) throw UsageError("--html compares two files");
+
+  CallchainSettings& callchain = settings.hists.callchain;
+  if (!callchain.requested) callchain.mode = CallchainSettings::Mode::kNone;
+  if (callchain.mode > CallchainSettings::Mode::kGraph ||
+      callchain.value != CallchainSettings::Value::kPercent || callchain.branches) {
+    throw UsageError("-g in diff shows a graph of changes in percent, so it takes no other mode or value");
+  }
+  callchain.value = CallchainSettings::Value::kChange;
+  settings.hists.children = settings.hists.children.value_or(false);
+  std::optional<std::string>& sort = settings.hists.fields.sort;
+  if (!sort || sort->starts_with('+')) sort = "dso,sym" + (sort ? "," + sort->substr(1) : "");
+}
+
+}  // namespace cli

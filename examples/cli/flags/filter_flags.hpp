@@ -1,0 +1,10 @@
+// The flags that choose samples, such as --comms and --focus.
+#pragma once
+#include "flags/flag.hpp"
+#include "model/filter_settings.hpp"
+
+namespace cli {
+
+Flags filter_flags(FilterSettings& settings);
+
+}  // namespace cli

@@ -1,0 +1,24 @@
+// The flags that several commands take. Each flag writes to the argument it was made with, which must outlive
+// the flag.
+#pragma once
+#include <string>
+
+#include "flags/flag.hpp"
+#include "model/hists_view.hpp"
+#include "model/pairing.hpp"
+#include "model/stream_settings.hpp"
+
+namespace cli {
+
+Flags input_flags(InputSettings& settings);
+/// Includes the filter flags.
+Flags view_flags(ViewSettings& settings);
+/// Includes the flags for columns, callchains and the view.
+Flags hists_flags(HistsSettings& settings);
+Flags stream_flags(StreamSettings& settings);
+Flags pairing_flags(Pairing& pairing);
+
+Flag separator_flag(std::string& separator);
+Flag tui_flag(bool& tui);
+
+}  // namespace cli

@@ -1,0 +1,98 @@
+#include "flags/top_flags.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "base/errors.hpp"
+#include "base/parse.hpp"
+#include "flags/shared_flags.hpp"
+
+namespace cli {
+namespace {
+
+// "sym" is abbreviated on purpose: the full name "symbol" would add perf report's IPC column.
+constexpr const char* kDefaultSort = "dso,sym";
+
+std::uint64_t parse_delay(std::string_view text) {
+  double seconds = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), seconds);
+  if (error == std::errc() && rest == text.data() + text.size() && seconds >= 0.001 && seconds <= 86400) {
+    return static_cast<std::uint64_t>(std::llround(seconds * 1e9));
+  }
+  throw UsageError(fmt::format("'{}' is not a number of seconds from 0.001 to 86400", text));
+}
+
+void add_pids(std::vector<int>& pids, std::string_view list) {
+  const std::vector<std::string_view> items = split_list(list);
+  if (items.empty()) throw UsageError("name a process");
+  for (const std::string_view item : items) {
+    const auto pid = static_cast<int>(parse_count(item, 1));
+    if (pid < 0) throw UsageError(fmt::format("'{}' is too large for a process id", item));
+    if (std::ranges::find(pids, pid) == pids.end()) pids.push_back(pid);
+  }
+}
+
+void settle_source(TopSettings& settings, const GivenFlags& given) {
+  const bool has_pids = !settings.live.pids.empty(), has_command = !settings.live.command.empty();
+  if (settings.replays && (has_pids || has_command || settings.live.all_cpus || given.contains("--freq"))) {
+    throw UsageError("-i replays a profile, so it goes with none of -p, -a, -F and a command");
+  }
+  if (has_pids && (has_command || settings.live.all_cpus))
+    throw UsageError("-p goes with neither -a nor a command");
+  if (!settings.replays && given.contains("--time"))
+    throw UsageError("--time needs a profile to replay; name it with -i");
+  if (!has_pids && !has_command) settings.live.all_cpus = true;
+}
+
+void settle_view(TopSettings& settings, const GivenFlags& given) {
+  if (settings.hists.callchain.branches) throw UsageError("top does not show branch histories");
+  if (!settings.hists.callchain.requested) {
+    settings.hists.callchain.mode = CallchainSettings::Mode::kNone;
+    if (!given.contains("--children")) settings.hists.children = false;
+  }
+  std::optional<std::string>& sort = settings.hists.fields.sort;
+  const std::optional<std::string>& fields = settings.hists.fields.fields;
+  if (sort && sort->starts_with('+')) sort = fmt::format("{},{}", kDefaultSort, sort->substr(1));
+  if (!sort && (!fields || fields->starts_with('+'))) sort = kDefaultSort;
+}
+
+}  // namespace
+
+Flags top_flags(TopSettings& settings, GivenFlags& given) {
+  const Flags own = {
+      {"-p,--pid", "PIDS", "Sample these processes, with their threads and new children",
+       [&settings](const std::string& value) { add_pids(settings.live.pids, value); }},
+      switch_flag("-a,--all-cpus", "Sample the whole system (the default)", settings.live.all_cpus),
+      {"-F,--freq", "HZ", "Samples per second (4000)",
+       [&settings](const std::string& value) { settings.live.frequency = parse_count(value, 1); }},
+      {"-d,--delay", "SECONDS", "The time between refreshes (2)",
+       [&settings](const std::string& value) { settings.delay = parse_delay(value); }},
+      switch_flag("-z,--zero", "Forget old samples at each refresh, in place of fading them", settings.zero),
+      {"-E,--entries", "N", "Show only the first N entries (all)",
+       [&settings](const std::string& value) { settings.hists.max_entries = parse_count(value, 1); }},
+      {"--refreshes", "N", "Stop after N refreshes",
+       [&settings](const std::string& value) { settings.max_refreshes = parse_count(value, 1); }},
+      switch_flag("--json", "Print a JSON document for each refresh", settings.json),
+      tui_flag(settings.tui),
+  };
+  Flags all =
+      join({own, without_clashes(join({input_flags(settings.input), hists_flags(settings.hists)}), own)});
+  for (Flag& flag : all) {
+    const std::string_view names = flag.names;
+    if (names.ends_with("--input")) flag.help = "Replay this profile, in windows of the delay";
+    if (names.ends_with("--sort")) flag.help = "Group by these keys (dso,symbol), as in report";
+    if (names == "--children") flag.help = "Count a sample for its callers too (the default with -g)";
+  }
+  return noting_uses(all, given);
+}
+
+void settle(TopSettings& settings, const GivenFlags& given) {
+  settings.replays = given.contains("--input");
+  settle_source(settings, given);
+  settle_view(settings, given);
+}
+
+}  // namespace cli

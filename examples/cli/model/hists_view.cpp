@@ -1,0 +1,70 @@
+#include "model/hists_view.hpp"
+
+#include "base/numbers.hpp"
+
+namespace cli {
+
+namespace {
+
+std::uint32_t table_for(const HistsSettings& settings, std::uint32_t recorded) {
+  if (settings.callchain.branches) return PH_TABLE_HISTORIES;
+  if (settings.fields.mem_mode) return PH_TABLE_SAMPLES;
+  // A branch sort key also selects the table of branches, so that the error for a recording without branches
+  // names the real cause.
+  const bool by_default =
+      (recorded & PH_EVSEL_BRANCHES) != 0 ||
+      (select_fields(settings.fields, false, settings.view, PH_TABLE_SAMPLES).needs & PH_DIM_BRANCHES) != 0;
+  return settings.branch_stack.value_or(by_default) ? PH_TABLE_BRANCHES : PH_TABLE_SAMPLES;
+}
+
+}  // namespace
+
+HistsView::HistsView(const HistsSettings& settings, std::uint32_t recorded)
+    : settings_(settings), recorded_(recorded), table_(table_for(settings, recorded)) {
+  const bool has_chains =
+      table_ == PH_TABLE_SAMPLES ? (recorded & PH_EVSEL_CALLCHAINS) != 0 : table_ == PH_TABLE_HISTORIES;
+  children_ =
+      has_chains && settings.children.value_or(!settings.fields.hierarchy && !settings.fields.mem_mode &&
+                                               table_ == PH_TABLE_SAMPLES);
+  callchains_ = has_chains && settings.callchain.mode != CallchainSettings::Mode::kNone;
+  fields_ = select_fields(settings.fields, children_, settings.view, table_);
+}
+
+Needs HistsView::needs(const HistsSettings& settings) {
+  Needs needs{settings.view.needs(), settings.time_quantum};
+  const HistsView plain(settings, PH_EVSEL_CALLCHAINS),
+      with_branches(settings, PH_EVSEL_CALLCHAINS | PH_EVSEL_BRANCHES);
+  for (const HistsView* view : {&plain, &with_branches}) {
+    needs.dimensions |= view->fields_.needs | dimension_of(view->table_);
+    if (view->children_ || view->callchains_) needs.dimensions |= PH_DIM_CALLCHAIN;
+  }
+  needs.all_symbols = settings.view.filters.filters().empty() && settings.view.inlines != false &&
+                      (plain.callchains_ || plain.fields_.sort.find("symbol") != std::string::npos);
+  reject_before_reading(needs, [&](Evlist& evlist) { with_branches.create_hists(evlist.add_evsel()); });
+  return needs;
+}
+
+bool HistsView::callee_order() const {
+  using Order = CallchainSettings::Order;
+  const Order by_default = settings_.children.value_or(true) ? Order::kCaller : Order::kCallee;
+  return !settings_.callchain.inverted && settings_.callchain.order.value_or(by_default) == Order::kCallee;
+}
+
+Hists HistsView::create_hists(ph_evsel* evsel) const {
+  const ph_view_opts view = settings_.view.opts(settings_.callchain.key(), recorded_, table_);
+  ph_hists_opts opts{.sz = sizeof opts, .sort = fields_.sort.c_str(), .view = &view};
+  if (!fields_.order.empty()) opts.order = fields_.order.c_str();
+  if (children_) opts.flags |= PH_HISTS_CHILDREN;
+  if (callchains_) opts.flags |= PH_HISTS_CALLCHAINS;
+  if (settings_.fields.hierarchy) opts.flags |= PH_HISTS_HIERARCHY;
+  if (callee_order()) opts.flags |= PH_HISTS_CALLEE;
+  return {evsel, opts};
+}
+
+std::vector<std::uint32_t> HistsView::shown_entries(const Hists& hists) const {
+  return shown_entries(hists, hists.info().nr_entries, [&](std::uint32_t entry) {
+    return percent_of(hists.value(entry).children_period, hists.info().base);
+  });
+}
+
+}  // namespace cli

@@ -1,0 +1,34 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "model/hists_view.hpp"
+#include "model/profile.hpp"
+
+namespace cli {
+
+/// What live capture samples, and how.
+struct LiveSettings {
+  std::vector<int> pids;
+  std::vector<std::string> command;  ///< A program to launch. Ending either it or the source ends the other.
+  bool all_cpus = false;
+  bool callchains = false;
+  bool keeps_off_terminal = false;  ///< The command then has /dev/null in place of the terminal.
+  std::uint32_t frequency = 4000;
+};
+
+/// What `top` is asked for.
+struct TopSettings {
+  InputSettings input;
+  HistsSettings hists;
+  LiveSettings live;
+  std::uint64_t delay = 2'000'000'000;  ///< Nanoseconds.
+  std::uint32_t max_refreshes = 0;      ///< 0 for no limit.
+  bool zero = false;
+  bool json = false;
+  bool tui = false;
+  bool replays = false;  ///< The samples come from the file `input.path`, not from live capture.
+};
+
+}  // namespace cli

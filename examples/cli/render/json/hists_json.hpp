@@ -1,0 +1,14 @@
+// One event's hists as JSON.
+#pragma once
+#include "base/json.hpp"
+#include "model/hists_view.hpp"
+
+namespace cli {
+
+/// `frame_key` is an enum ph_frame_key.
+void write_callchain(Json& json, const Callchain& callchain, std::uint32_t frame_key, std::uint32_t scale);
+
+/// Adds the totals and the entries to the event's object.
+void write_hists(Json& json, const Hists& hists, const HistsView& view);
+
+}  // namespace cli

@@ -1,0 +1,148 @@
+#include "render/json/profile_json.hpp"
+
+#include "base/numbers.hpp"
+#include "model/comparison.hpp"
+
+namespace cli {
+namespace {
+
+std::string_view mode_name(std::uint32_t mode) {
+  switch (mode) {
+    case PH_MODE_USER: return "user";
+    case PH_MODE_KERNEL: return "kernel";
+    case PH_MODE_HYPERVISOR: return "hypervisor";
+    case PH_MODE_GUEST_KERNEL: return "guest_kernel";
+    case PH_MODE_GUEST_USER: return "guest_user";
+    default: return "unknown";
+  }
+}
+
+void write_symbol(Json& json, const ph_hist_key& key, bool with_offset) {
+  json.begin_object();
+  if ((key.flags & PH_HIST_KEY_UNKNOWN) != 0) {
+    json.key("name").null();
+    json.key("address").address(static_cast<std::uint64_t>(key.number));
+  } else {
+    json.key("name").string(key.text);
+    if (with_offset) json.key("offset").integer(key.number);
+  }
+  json.key("mode").string(mode_name(key.mode));
+  if ((key.flags & PH_HIST_KEY_INLINED) != 0) json.key("inlined").boolean(true);
+  json.end_object();
+}
+
+/// Writes the members "header" and "records".
+void write_facts(Json& json, const Profile& profile) {
+  json.key("header").begin_array();
+  for (const Fact& fact : profile.facts()) {
+    if (fact.kind != PH_FACT_HEADER) continue;
+    json.begin_object();
+    json.key("name").string(fact.name);
+    json.key("text").string(fact.text);
+    json.end_object();
+  }
+  json.end_array();
+  json.key("records").begin_array();
+  for (const Fact& fact : record_counts(profile)) {
+    json.begin_object();
+    json.key("type").string(fact.name);
+    fact.text.empty() ? json.key("event").null() : json.key("event").string(fact.text);
+    json.key("count").integer(static_cast<std::int64_t>(fact.count));
+    json.end_object();
+  }
+  json.end_array();
+}
+
+}  // namespace
+
+void print_events_json(Output& out, const Profile& profile, std::span<const Event> events,
+                       const std::function<void(Json&, const Event&)>& write_members) {
+  Json json(out);
+  json.begin_object();
+  if (!profile.facts().empty()) write_facts(json, profile);
+  write_events(json, profile.truncation().has_value(), profile.lost_samples(), events, write_members);
+  json.end_object();
+  out.line();
+}
+
+void write_events(Json& json, bool truncated, std::uint64_t lost_samples, std::span<const Event> events,
+                  const std::function<void(Json&, const Event&)>& write_members) {
+  json.key("truncated").boolean(truncated);
+  json.key("lost_samples").integer(static_cast<std::int64_t>(lost_samples));
+  json.key("events").begin_array();
+  for (const Event& event : events) {
+    json.begin_object();
+    json.key("name").string(event.info.name);
+    json.key("unit").string(event.info.unit);
+    if ((event.info.flags & PH_EVSEL_DEFAULT) != 0) json.key("default").boolean(true);
+    write_members(json, event);
+    json.end_object();
+  }
+  json.end_array();
+}
+
+void write_amount(Json& json, std::int64_t count, std::int64_t period, std::int64_t base,
+                  std::uint32_t scale) {
+  json.key("samples").integer(unscaled(count, scale));
+  json.key("period").integer(unscaled(period, scale));
+  json.key("percent").real(percent_of(period, base));
+}
+
+void write_frame(Json& json, const ph_frame& frame, std::uint32_t frame_key, const ph_branch_stats& stats) {
+  const bool resolved = *frame.function != '\0';
+  json.begin_object();
+  if (resolved) {
+    json.key("function").string(frame.function);
+  } else {
+    json.key("function").null();
+  }
+  json.key("dso").string(frame.dso);
+  if (!resolved || frame.address != 0) json.key("address").address(frame.address);
+  if (resolved && (frame_key == PH_BY_ADDRESS || frame.symbol_offset != 0))
+    json.key("offset").integer(static_cast<std::int64_t>(frame.symbol_offset));
+  if ((stats.flags & PH_STATS_SOURCE) != 0) json.key("cycles").real(stats.cycles);
+  if (stats.iterations != 0) {
+    json.key("iterations").real(stats.iterations);
+    json.key("iteration_cycles").real(stats.iteration_cycles);
+  }
+  if ((stats.flags & PH_STATS_TARGET) != 0) json.key("predicted_percent").real(100 * stats.predicted);
+  if (*frame.file != '\0') json.key("file").string(frame.file);
+  if (frame.line != 0) json.key("line").integer(frame.line);
+  if ((frame.flags & PH_FRAME_INLINED) != 0) json.key("inlined").boolean(true);
+  json.end_object();
+}
+
+void write_keys(Json& json, const Hists& hists, std::uint32_t entry, bool by_name) {
+  const std::uint32_t level = hists.entry(entry).level;
+  json.key("keys").begin_object();
+  for (std::uint32_t index = 0; index < hists.info().nr_keys; ++index) {
+    const ph_sort_key key = hists.sort_key(index);
+    if (key.level <= level) write_key(json.key(key.name), key.type, shown_key(hists, entry, index, by_name));
+  }
+  json.end_object();
+}
+
+void write_place(Json& json, const ph_hist_entry& place, std::span<const std::uint32_t> shown) {
+  const auto parent = std::ranges::lower_bound(shown, place.parent) - shown.begin();
+  place.parent == PH_NONE ? json.key("parent").null() : json.key("parent").integer(parent);
+  json.key("level").integer(place.level);
+}
+
+void write_key(Json& json, std::uint32_t type, const ph_hist_key& key) {
+  switch (type) {
+    case PH_KEY_NUMBER:
+    case PH_KEY_PER_SAMPLE:
+    case PH_KEY_TIME: json.integer(key.number); break;
+    case PH_KEY_THREAD:
+      json.begin_object();
+      json.key("id").integer(key.number);
+      json.key("name").string(key.text);
+      json.end_object();
+      break;
+    case PH_KEY_SYMBOL:
+    case PH_KEY_OFFSET: write_symbol(json, key, type == PH_KEY_OFFSET); break;
+    default: json.string(key.text);
+  }
+}
+
+}  // namespace cli
