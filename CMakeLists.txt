@@ -6,6 +6,7 @@ option(PERFHIST_CORE_ONLY "Only the header-only core, which needs only Abseil" O
 option(PERFHIST_MINIMAL "A library that loads only Abseil and libelf" OFF)
 option(PERFHIST_COMMAND "Build the perfhist command and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PERFHIST_INSTALL "Give perfhist's files install rules" ${PROJECT_IS_TOP_LEVEL})
+set(PERFHIST_INLINE_NAMESPACE "" CACHE STRING "An inline namespace for all C++ names, so that versions can share a process")
 
 include(cmake/targets.cmake)
 if(PERFHIST_INSTALL OR PERFHIST_COMMAND)
@@ -24,6 +25,9 @@ add_library(perfhist::core ALIAS perfhist_core)
 target_compile_features(perfhist_core INTERFACE cxx_std_20)
 target_include_directories(perfhist_core INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(perfhist_core INTERFACE absl::hash absl::span Threads::Threads)
+if(PERFHIST_INLINE_NAMESPACE)
+  target_compile_definitions(perfhist_core INTERFACE PERFHIST_INLINE_NAMESPACE=${PERFHIST_INLINE_NAMESPACE})
+endif()
 
 if(NOT PERFHIST_CORE_ONLY)
   add_subdirectory(lib)

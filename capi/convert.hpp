@@ -8,7 +8,7 @@
 #include "perfhist/view.hpp"
 #include "structs.hpp"
 
-namespace perfhist::capi {
+namespace PERFHIST_NAMESPACE::capi {
 
 inline Mode to_mode(std::uint32_t mode) { return known_value(mode, Mode::unknown, "mode"); }
 
@@ -36,4 +36,4 @@ inline ph_hist_entry from_place(const HistPlace& place) {
   return {0, place.parent, place.level, place.nr_children, place.nr_descendants};
 }
 
-}  // namespace perfhist::capi
+}  // namespace PERFHIST_NAMESPACE::capi

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstring>
 
-namespace perfhist::capi {
+namespace PERFHIST_NAMESPACE::capi {
 
 CEntryOps::CEntryOps(const ph_hist_entry_ops* ops) : ops_(input(ops, "ops")) {
   constexpr std::size_t kLargest = std::size_t{1} << 30;
@@ -62,4 +62,4 @@ void CEntryOps::convert(const Row& row) {
               .label_stride = sizeof(ph_label)};
 }
 
-}  // namespace perfhist::capi
+}  // namespace PERFHIST_NAMESPACE::capi

@@ -6,7 +6,7 @@
 #include "convert.hpp"
 #include "perfhist/hist_entry_ops.hpp"
 
-namespace perfhist::capi {
+namespace PERFHIST_NAMESPACE::capi {
 
 /// A C host's ops as `HistEntryOps`.
 class CEntryOps {
@@ -37,4 +37,4 @@ class CEntryOps {
   ph_context context_{};
 };
 
-}  // namespace perfhist::capi
+}  // namespace PERFHIST_NAMESPACE::capi

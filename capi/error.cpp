@@ -3,7 +3,7 @@
 
 #include "guard.hpp"
 
-namespace perfhist::capi {
+namespace PERFHIST_NAMESPACE::capi {
 namespace {
 
 thread_local std::array<char, 1024> last_error{};
@@ -32,7 +32,7 @@ void refuse_index(const char* name, std::size_t index, std::size_t size) {
                                  " is out of range: there are " + std::to_string(size));
 }
 
-}  // namespace perfhist::capi
+}  // namespace PERFHIST_NAMESPACE::capi
 
 const char* ph_strerror(int code) {
   switch (code) {

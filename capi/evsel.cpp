@@ -5,12 +5,14 @@ using namespace perfhist::capi;
 
 namespace {
 
-/// Tries the short way, if the sample is nothing but ids and figures.
-[[gnu::always_inline]] inline bool add_again(Evsel& evsel, const ph_sample& given) {
+/// Tries the shortcut, if the sample has nothing but ids and figures.
+[[gnu::always_inline]] inline bool try_add_by_id(detail::EvlistState& state, detail::EvselRows& rows,
+                                                 const ph_sample& given) {
   const bool has_more = given.context != nullptr || (given.depth | given.nr_branches | given.reserved) != 0 ||
                         given.flags > PH_SAMPLE_EXACT;
   return given.stack_id != 0 && !has_more &&
-         detail::Access::add_again(evsel, given.stack_id, given.context_id, weight_of(given), given.time);
+         detail::try_add_by_id(state, rows, InternedId{given.stack_id}, InternedId{given.context_id},
+                               weight_of(given), given.time);
 }
 
 }  // namespace
@@ -40,15 +42,17 @@ int ph_evsel__add_samples(ph_evsel* evsel, const ph_sample* samples, size_t nr_s
   return guard([&] {
     ph_evsel& self = required(evsel, "evsel");
     const InputArray given(samples, nr_samples, stride, "samples");
+    detail::EvlistState& state = detail::Access::state(self.evsel);
+    detail::EvselRows& rows = detail::Access::rows(self.evsel);
     std::size_t index = 0;
     try {
       for (ph_sample copy; index < nr_samples; ++index, ++self.nr_added) {
         constexpr std::size_t kAhead = 8;
         if (index + 2 * kAhead < nr_samples)
-          detail::Access::prefetch(self.evsel, given.unchecked(index + 2 * kAhead).stack_id,
-                                   given.unchecked(index + kAhead).stack_id);
+          detail::prefetch_by_id(state, rows, InternedId{given.unchecked(index + 2 * kAhead).stack_id},
+                                 InternedId{given.unchecked(index + kAhead).stack_id});
         const ph_sample& sample = given.at(index, copy);
-        if (!add_again(self.evsel, sample)) check(self.evsel.add(self.owner.converter.convert(sample)));
+        if (!try_add_by_id(state, rows, sample)) check(self.evsel.add(self.owner.converter.convert(sample)));
       }
     } catch (const Refusal& refusal) {
       refuse(refusal.status.code(), "sample " + std::to_string(index) + ": " + refusal.status.message());

@@ -9,7 +9,7 @@
 #include "perfhist/perfhist.h"
 #include "perfhist/status.hpp"
 
-namespace perfhist::capi {
+namespace PERFHIST_NAMESPACE::capi {
 
 /// Sets the text for ph_last_error() without allocating, and returns `code`.
 int fail(int code, std::string_view message) noexcept;
@@ -68,4 +68,4 @@ int guard(const Body& body) noexcept {
   }
 }
 
-}  // namespace perfhist::capi
+}  // namespace PERFHIST_NAMESPACE::capi

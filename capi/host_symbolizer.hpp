@@ -3,10 +3,10 @@
 #include <vector>
 
 #include "convert.hpp"
-#include "perfhist/detail/tables.hpp"
+#include "perfhist/detail/store/tables.hpp"
 #include "perfhist/symbolizer.hpp"
 
-namespace perfhist::capi {
+namespace PERFHIST_NAMESPACE::capi {
 
 /// A C host's `resolve` callback as a `Symbolizer`.
 class HostSymbolizer final : public Symbolizer {
@@ -42,8 +42,8 @@ class HostSymbolizer final : public Symbolizer {
 
   static constexpr std::uint32_t kMostDepth = 256;
 
-  /// Has up to `depth` answers about a place, and tells if there are any. Questions about one place come
-  /// together.
+  /// Asks the host until there are `depth` answers about a location, or no more. Returns whether there are
+  /// any. The answers are kept, as questions about one location come together.
   bool ask(const Dso& dso, std::uint64_t offset, std::uint32_t depth) {
     if (offset != offset_ || dso != dso_) {
       answers_.clear();
@@ -72,4 +72,4 @@ class HostSymbolizer final : public Symbolizer {
   std::vector<Answer> answers_;  // Outermost first.
 };
 
-}  // namespace perfhist::capi
+}  // namespace PERFHIST_NAMESPACE::capi

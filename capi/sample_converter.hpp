@@ -2,9 +2,9 @@
 #include <vector>
 
 #include "convert.hpp"
-#include "perfhist/detail/limits.hpp"
+#include "perfhist/detail/ingest/limits.hpp"
 
-namespace perfhist::capi {
+namespace PERFHIST_NAMESPACE::capi {
 
 inline Weight weight_of(const ph_sample& given) {
   const bool exact = (given.flags & PH_SAMPLE_EXACT) != 0;
@@ -86,4 +86,4 @@ class SampleConverter {
   std::vector<Branch> branches_;
 };
 
-}  // namespace perfhist::capi
+}  // namespace PERFHIST_NAMESPACE::capi

@@ -2,7 +2,7 @@
 
 #include <string>
 
-namespace perfhist::capi {
+namespace PERFHIST_NAMESPACE::capi {
 
 void check_size(const char* name, std::size_t size, std::size_t least) {
   constexpr std::size_t kMost = 4096;
@@ -29,4 +29,4 @@ void copy_other_size(void* copy, std::size_t size, std::size_t least, const void
   std::memcpy(copy, given, std::min(size, given_size));
 }
 
-}  // namespace perfhist::capi
+}  // namespace PERFHIST_NAMESPACE::capi

@@ -8,7 +8,7 @@
 
 #include "guard.hpp"
 
-namespace perfhist::capi {
+namespace PERFHIST_NAMESPACE::capi {
 
 /// The size that a struct was first released with. Specialise it for a struct that grows.
 template <typename T>
@@ -36,7 +36,7 @@ T options(const T* given, const char* name) {
   return given != nullptr ? input(given, name) : T{};
 }
 
-/// A function of its own: if `output` took the address of `value`, every call would build it on the stack.
+/// Kept out of line: if `output` took the address of `value`, every call would build it on the stack.
 template <typename T>
 [[gnu::cold, gnu::noinline]] void output_other_size(T* out, const char* name, T value) {
   check_size(name, value.sz, kFirstSize<T>);
@@ -79,7 +79,7 @@ class InputArray {
     return at(index, copy);
   }
 
-  /// Only the members of its first release may be read, and they may be nonsense.
+  /// For prefetching. Only the members of the struct's first release may be read, and they are not validated.
   const T& unchecked(std::size_t index) const {
     return *reinterpret_cast<const T*>(first_ + index * stride_);
   }
@@ -114,4 +114,4 @@ inline std::string_view text_or(const char* text, std::string_view fallback = ""
   return text != nullptr ? text : fallback;
 }
 
-}  // namespace perfhist::capi
+}  // namespace PERFHIST_NAMESPACE::capi

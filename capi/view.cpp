@@ -1,6 +1,6 @@
 #include "convert.hpp"
 
-namespace perfhist::capi {
+namespace PERFHIST_NAMESPACE::capi {
 
 static Filter to_filter(const ph_filter& given) {
   known_bits(given.reserved, 0, "filter->reserved");
@@ -45,4 +45,4 @@ ViewOptions to_view(const ph_view_opts* given) {
   return view;
 }
 
-}  // namespace perfhist::capi
+}  // namespace PERFHIST_NAMESPACE::capi

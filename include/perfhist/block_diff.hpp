@@ -11,7 +11,7 @@
 #include "perfhist/block_hist_entry.hpp"
 #include "perfhist/diff.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 namespace detail {
 
 /// The self period of each function's samples.
@@ -89,4 +89,4 @@ inline Result<Diff> create_diff(std::span<const BlockHists* const> sides) {
   return Access::make<Diff>(join.list(rank, [](const auto&) { return true; }));
 }
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -14,7 +14,7 @@
 #include "perfhist/evlist.hpp"
 #include "perfhist/hist_entry_ops.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// The inner extension: all runs that ended on one branch. Its texts live as long as its hists.
 struct Block {
@@ -132,4 +132,4 @@ inline Result<BlockHists> create_block_hists(Evsel& evsel, const ViewOptions& vi
   return result;
 }
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

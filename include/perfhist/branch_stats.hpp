@@ -1,12 +1,15 @@
 #pragma once
 #include <cstdint>
 
-namespace perfhist {
+#include "perfhist/namespace.hpp"
 
-/// What the branches at one frame of a branch history did. The first three are a source's.
+namespace PERFHIST_NAMESPACE {
+
+/// What the branches at one frame of a branch history did. A source has cycles and iterations, and a target
+/// has the other figures.
 struct BranchStats {
-  /// Bits of `flags`. A frame with neither of the first two is one of the stack. The others describe branches
-  /// of a known type, and the directions only conditional ones.
+  /// Bits of `flags`. A frame that is neither source nor target belongs to the sample's stack. The other bits
+  /// are set for branches of a known type, and a direction only for conditional ones.
   static constexpr std::uint32_t kSource = 1, kTarget = 2, kForward = 4, kBackward = 8, kCross4K = 16,
                                  kCross2M = 32;
 
@@ -19,4 +22,4 @@ struct BranchStats {
   std::uint32_t flags = 0;
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -5,10 +5,10 @@
 
 #include "perfhist/branch_stats.hpp"
 #include "perfhist/callchain_node.hpp"
-#include "perfhist/detail/tree_builder.hpp"
+#include "perfhist/detail/snapshot/tree_builder.hpp"
 #include "perfhist/hists.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// One entry's call tree: a prefix tree with compressed paths. An immutable snapshot.
 class Callchain {
@@ -35,7 +35,7 @@ class Callchain {
   Callchain(Hists hists, Hists baseline, detail::Tree tree)
       : hists_(std::move(hists)), baseline_(std::move(baseline)), tree_(std::move(tree)) {}
 
-  Hists hists_, baseline_;  // They hold the texts.
+  Hists hists_, baseline_;  // These keep the frames' texts alive.
   detail::Tree tree_;
 };
 
@@ -61,4 +61,4 @@ inline Result<Callchain> create_callchain(const Hists& hists, std::uint32_t entr
                                          detail::TreeBuilder(data, options).build(data.listing[entry]));
 }
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -3,7 +3,7 @@
 
 #include "perfhist/sample.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 enum class CallchainMode : std::uint8_t {
   graph,    ///< A tree. Shares are of the hists' base.
@@ -20,17 +20,17 @@ struct CallchainOptions {
 /// A run of frames that ends where chains part or one ends.
 struct CallchainNode {
   Weight hit;             ///< Of the chains that end here.
-  Weight children_hit;    ///< Of those that go further, whether their nodes are kept or not.
+  Weight children_hit;    ///< Of the chains that go further, whether their nodes are kept or not.
   std::int64_t base = 0;  ///< The period that its share is of.
   std::uint32_t parent = kNone;
   std::uint32_t depth = 0;  ///< 0 at the top.
   std::uint32_t nr_children = 0;
   std::uint32_t nr_frames = 0;
-  std::int64_t baseline_total =
-      0;  ///< In a tree of changes: its total period in the baseline, and the base there.
+  /// In a tree of changes: the node's total period in the baseline, and the base there.
+  std::int64_t baseline_total = 0;
   std::int64_t baseline_base = 0;
 
   Weight total() const { return hit + children_hit; }
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -9,11 +9,11 @@
 #include <vector>
 
 #include "perfhist/callchain.hpp"
-#include "perfhist/detail/change_tree.hpp"
-#include "perfhist/detail/join.hpp"
+#include "perfhist/detail/snapshot/change_tree.hpp"
+#include "perfhist/detail/snapshot/join.hpp"
 #include "perfhist/diff_value.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// Paired entries, blocks or streams, with a column for each side. A snapshot that outlives its sides.
 /// Entries are numbered in output order, depth first. Indices must be in range.
@@ -78,7 +78,8 @@ inline std::optional<double> result_of(const DiffOptions& options, const DiffVal
          baseline_period * static_cast<double>(options.baseline_weight);
 }
 
-/// Ascending: the chosen side's result, the baseline's period, and then the other results.
+/// What entries are sorted by, ascending: the chosen side's result, the baseline's share, and then the other
+/// sides' results.
 inline std::vector<double> rank_of(const DiffOptions& options, const std::vector<DiffValue>& values) {
   const auto rank = [&](std::size_t side) {
     if (side == 0) return -std::abs(values[0].share);
@@ -89,7 +90,7 @@ inline std::vector<double> rank_of(const DiffOptions& options, const std::vector
   };
   std::vector<double> ranks{rank(options.order)};
   for (std::size_t side = 0; side < values.size(); ++side) ranks.push_back(rank(side));
-  // A group's rows that tie keep the leader's order.
+  // In an event group, rows that tie keep the leader's order.
   if (options.compute == DiffCompute::share) ranks.push_back(values[0].index);
   return ranks;
 }
@@ -162,4 +163,4 @@ inline Result<Callchain> create_callchain(const Diff& diff, std::uint32_t entry,
                                  builder.build(diff.value(entry, 0).index, diff.value(entry, side).index));
 }
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -4,7 +4,7 @@
 
 #include "perfhist/sample.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// A side's result. What a side lacks counts as 0.
 enum class DiffCompute : std::uint8_t {
@@ -17,8 +17,8 @@ enum class DiffCompute : std::uint8_t {
 
 struct DiffOptions {
   DiffCompute compute = DiffCompute::delta_abs;
-  std::uint32_t order =
-      0;  ///< The side whose results order the entries, descending; 0 for the baseline's period.
+  /// The side whose results order the entries, descending; 0 for the baseline's period.
+  std::uint32_t order = 0;
   std::int64_t baseline_weight = 1;  ///< These two are for `wdiff`.
   std::int64_t weight = 1;
   bool baseline_only = false;  ///< Only entries that the baseline and another side have.
@@ -27,8 +27,8 @@ struct DiffOptions {
 /// An entry on one side.
 struct DiffValue {
   std::uint32_t index = kNone;  ///< The entry, block or stream in that side's snapshot.
-  std::int64_t period =
-      0;             ///< With children, theirs. For a block, the self period of its function's samples.
+  /// Includes children if the hists has them. For a block, the self period of its function's samples.
+  std::int64_t period = 0;
   double share = 0;  ///< `period` over that side's base, where 1 is all.
   std::optional<double> result;
 
@@ -41,4 +41,4 @@ struct Unpaired {
   double only_here = 0;
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -2,7 +2,9 @@
 #include <cstdint>
 #include <string>
 
-namespace perfhist {
+#include "perfhist/namespace.hpp"
+
+namespace PERFHIST_NAMESPACE {
 
 /// What kind of code an object holds, which decides what an offset in it means.
 enum class DsoKind : std::uint8_t {
@@ -35,4 +37,4 @@ struct Dso {
   bool operator==(const Dso&) const = default;
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -6,7 +6,7 @@
 #include "perfhist/status.hpp"
 #include "perfhist/symbolizer.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 struct SymbolOptions {
   std::string symfs;     ///< A folder put before every path, in place of `/`.
@@ -21,4 +21,4 @@ struct SymbolOptions {
 Result<std::unique_ptr<Symbolizer>> create_elf_symbolizer(const SymbolOptions& options = {},
                                                           std::unique_ptr<Symbolizer> first = nullptr);
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -6,13 +6,13 @@
 #include <string_view>
 #include <utility>
 
-#include "perfhist/detail/evlist_state.hpp"
+#include "perfhist/detail/evlist/evlist_state.hpp"
 #include "perfhist/evlist_options.hpp"
 #include "perfhist/evsel.hpp"
 #include "perfhist/mapping.hpp"
 #include "perfhist/symbolizer.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// A profile: its events, the mappings that their addresses refer to, and one store of the strings, stacks
 /// and contexts that they share. It allows one writer or many readers, and making a snapshot is a write.
@@ -24,11 +24,8 @@ class Evlist {
 
   /// The evsel lives as long as the evlist, even if that is moved.
   Evsel& add_evsel(std::string_view name, std::string_view unit = {}) {
-    state_->budget.reserve();
-    Evsel& evsel = evsels_.emplace_back(detail::Access::make<Evsel>(
+    return evsels_.emplace_back(detail::Access::make<Evsel>(
         *state_, static_cast<std::uint32_t>(evsels_.size()), std::string(name), std::string(unit)));
-    state_->budget.watch(detail::Access::tables(evsel));
-    return evsel;
   }
 
   std::size_t nr_evsels() const { return evsels_.size(); }
@@ -45,57 +42,60 @@ class Evlist {
       return {ErrorCode::invalid, "a mapping's build_id must be in hex"};
     }
     if (mapping.path.size() > kMaxNameLength) return detail::name_too_long();
-    state_->ingest.add_mapping(mapping);
+    const detail::DsoId dso = state_->store.intern(detail::SharedDso(detail::dso_of(mapping)));
+    state_->interner.maps().add(mapping, state_->store.tables().dsos[dso].dso);
     return {};
   }
 
   /// For a process that has ended. Its samples stay.
-  void remove_mappings(std::int32_t pid) { state_->ingest.remove_mappings(pid); }
+  void remove_mappings(std::int32_t pid) { state_->interner.maps().remove(pid); }
 
   /// Interns the stack of `sample`, whose context selects the mappings and the mode. The id stays good
   /// through decay, merge and reset. Interning the same again gives the same id; release it once for each
   /// time.
   Result<InternedId> intern_stack(const Sample& sample) {
-    const detail::Budget::Scope scope(state_->budget);
+    const detail::Budget::Scope scope = state_->writer.within_cap();
     detail::EvselTraits traits;
-    detail::RowRecord row{};
-    PERFHIST_TRY(detail::intern_sample(*state_, sample, traits, row));
-    if (row.stack == kNone) return is_full();
-    return pin(
-        {.target = row.stack, .kind = detail::Pins::Kind::stack, .has_callchain = traits.has_callchains});
+    detail::InternedSample interned;
+    PERFHIST_TRY(detail::intern_sample(*state_, sample, traits, interned));
+    if (interned.stack == detail::kNoId) return is_full();
+    return pin(detail::Pins::Pin::of(interned.stack, traits.has_callchains));
   }
 
   Result<InternedId> intern_context(const Context& context) {
     PERFHIST_TRY(detail::check({.context = context}));
-    const detail::Budget::Scope scope(state_->budget);
-    const detail::ContextId id = state_->ingest.intern_context(context, 0);
-    if (id == kNone) return is_full();
-    return pin({.target = id, .pid = context.pid, .kind = detail::Pins::Kind::context});
+    const detail::Budget::Scope scope = state_->writer.within_cap();
+    const detail::ContextId id = state_->interner.intern_context(context, 0);
+    if (id == detail::kNoId) return is_full();
+    return pin(detail::Pins::Pin::of(id, context.pid));
   }
 
   /// Samples that were added with the id stay.
-  Status release(InternedId id) { return state_->pins.release(static_cast<std::uint64_t>(id)); }
+  Status release(InternedId id) { return state_->pins.release(id); }
 
   /// Counts and periods are in units of 1/`scale()`, which is 1 until the evlist decays.
-  std::int64_t scale() const { return state_->scale; }
+  std::int64_t scale() const { return state_->writer.scale(); }
 
-  /// What a user should know, such as that a binary was rebuilt. Reading and snapshots add to it.
+  /// What a user should know, such as that a binary was rebuilt. Reading and snapshots append to the list,
+  /// and a warning keeps its index and its address.
   const std::deque<std::string>& warnings() const { return state_->warnings.texts(); }
 
   /// As reported by the recordings that were read.
-  std::uint64_t lost_samples() const { return state_->lost_samples; }
+  std::uint64_t lost_samples() const { return state_->writer.lost_samples(); }
 
   /// The memory held for samples. Symbol tables are not counted.
-  std::size_t bytes() const { return state_->budget.bytes() + state_->ingest.bytes() + state_->pins.bytes(); }
+  std::size_t bytes() const {
+    return state_->writer.budget().bytes() + state_->interner.bytes() + state_->pins.bytes();
+  }
 
   /// How many samples have gone to an `[overflow]` row, since the start.
-  std::uint64_t overflowed_samples() const { return state_->overflowed_samples; }
+  std::uint64_t overflowed_samples() const { return state_->writer.overflowed_samples(); }
 
  private:
   friend struct detail::Access;
   InternedId pin(const detail::Pins::Pin& wanted) {
     const InternedId id = state_->pins.pin(wanted);
-    state_->budget.count_beside(state_->ingest.bytes() + state_->pins.bytes());
+    state_->writer.budget().set_other_bytes(state_->interner.bytes() + state_->pins.bytes());
     return id;
   }
 
@@ -107,4 +107,4 @@ class Evlist {
   std::deque<Evsel> evsels_;
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

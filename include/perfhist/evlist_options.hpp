@@ -1,7 +1,9 @@
 #pragma once
 #include <cstdint>
 
-namespace perfhist {
+#include "perfhist/namespace.hpp"
+
+namespace PERFHIST_NAMESPACE {
 
 /// What an evlist keeps of each sample. A view that needs more fails with `ErrorCode::not_kept`.
 struct EvlistOptions {
@@ -14,4 +16,4 @@ struct EvlistOptions {
   std::uint32_t max_threads = 1;
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

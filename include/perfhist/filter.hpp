@@ -3,7 +3,9 @@
 #include <optional>
 #include <string>
 
-namespace perfhist {
+#include "perfhist/namespace.hpp"
+
+namespace PERFHIST_NAMESPACE {
 
 /// A sample must pass a filter of each kind that is given; those of one kind, and of one label key, are
 /// alternatives. They work on any dimension that is kept, whether it is a sort key or not.
@@ -32,4 +34,4 @@ struct Filter {
   std::int64_t max = 0;  ///< Inclusive.
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -3,7 +3,7 @@
 
 #include "perfhist/sample.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// An entry's counters. Its key comes from `Hists::key`, and all else through entry ops.
 struct HistEntry {
@@ -26,4 +26,4 @@ struct HistPlace {
   std::uint32_t nr_descendants = 0;  ///< They are the entries that follow it.
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

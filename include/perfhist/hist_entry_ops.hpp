@@ -8,10 +8,10 @@
 
 #include "perfhist/hists.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
-/// The samples that share a context and a stack. It lasts for one call of `add_row`, but its texts as long as
-/// the hists.
+/// The samples that share a context and a stack. A row lasts for one call of `add_row`, and its texts live as
+/// long as the hists.
 struct Row {
   std::uint64_t number = 0;  ///< Tells the rows of one hists apart. Calls for one row come together.
   Weight weight;             ///< In units of 1/`scale`.
@@ -39,14 +39,14 @@ struct ExtendedHists {
 
 namespace detail {
 
-/// Spells out rows for entry ops, each once however many entries it counts in.
+/// Turns selected rows into `Row`s. A row that counts in several entries is converted once.
 class RowSpeller {
  public:
   RowSpeller(EvlistState& state, const Places& places, FrameKey key)
       : state_(state), places_(places), resolution_(resolution_of(key)) {}
 
   const Row& spell(const SelectedRow& selected, bool is_self) {
-    if (row_.frames.empty() || row_.number != selected.number) fill(selected);
+    if (row_.frames.empty() || row_.number != to_index(selected.id)) fill(selected);
     row_.is_self = is_self;
     return row_;
   }
@@ -59,15 +59,11 @@ class RowSpeller {
       state_.resolver.resolve(location, resolution_);
       frames_.push_back(places_.frame(location, resolution_ == Resolution::line));
     }
-    const ContextRecord& context = tables.contexts[selected.context];
-    labels_.clear();
-    for (const std::uint32_t id : tables.list(context.labels).ids) labels_.push_back(tables.label(id));
-    row_ = {.number = selected.number,
+    row_ = {.number = to_index(selected.id),
             .weight = selected.weight,
-            .scale = state_.scale,
-            .time = context.time,
-            .context = {tables.strings[context.comm], context.pid, context.tid, context.cpu, context.mode,
-                        labels_},
+            .scale = state_.writer.scale(),
+            .time = tables.contexts[selected.context].time,
+            .context = tables.context(selected.context, labels_),
             .frames = frames_};
   }
 
@@ -109,4 +105,4 @@ Result<ExtendedHists<typename Ops::Extension>> create_hists(Evsel& evsel, const 
   return result;
 }
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -3,13 +3,13 @@
 #include <memory>
 #include <utility>
 
-#include "perfhist/detail/hists_builder.hpp"
+#include "perfhist/detail/snapshot/hists_builder.hpp"
 #include "perfhist/evsel.hpp"
 #include "perfhist/hist_entry.hpp"
 #include "perfhist/hists_options.hpp"
 #include "perfhist/sort_key.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// An event's rows, grouped by sort keys. It is an immutable snapshot: it outlives its evlist, copies
 /// cheaply, and may be read on any thread. Entries are numbered in output order: depth first, hottest sibling
@@ -67,4 +67,4 @@ inline Result<Hists> create_hists(Evsel& evsel, const HistsOptions& options = {}
   return detail::Access::make<Hists>(builder.finish());
 }
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

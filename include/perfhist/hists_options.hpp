@@ -4,7 +4,7 @@
 
 #include "perfhist/view.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// Which way callchains run.
 enum class ChainOrder : std::uint8_t {
@@ -28,4 +28,4 @@ struct HistsOptions {
   bool hierarchy = false;
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -4,7 +4,7 @@
 
 #include "perfhist/sample.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// Code mapped into a process, as in /proc/PID/maps or perf's MMAP record.
 struct Mapping {
@@ -19,4 +19,4 @@ struct Mapping {
   bool executable = true;
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

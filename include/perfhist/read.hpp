@@ -10,7 +10,7 @@
 #include "perfhist/evlist.hpp"
 #include "perfhist/status.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// Both ends are inclusive, in nanoseconds.
 struct TimeRange {
@@ -93,4 +93,4 @@ class Replay {
 Result<std::unique_ptr<Replay>> create_replay(Evlist& evlist, const std::string& path, std::uint64_t window,
                                               const ReadOptions& options = {});
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

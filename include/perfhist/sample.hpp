@@ -6,7 +6,9 @@
 #include <span>
 #include <string_view>
 
-namespace perfhist {
+#include "perfhist/namespace.hpp"
+
+namespace PERFHIST_NAMESPACE {
 
 /// The most frames in one stack.
 inline constexpr std::size_t kMaxStackDepth = 65535;
@@ -95,13 +97,14 @@ enum class InternedId : std::uint64_t {};
 namespace detail {
 
 class Maps;
+enum class LocationId : std::uint32_t;
 
 /// What the library's own readers know of a sample. Locations last until the evlist next decays or is reset.
 struct ReaderHints {
-  std::span<const std::uint32_t> chain;  ///< Leaf first.
-  std::uint32_t leaf = kNone;            ///< The sample's own location, if not the chain's first.
-  /// A negative record of a file. It gets rows of its own, so that what shares are of does not depend on
-  /// which dimensions are kept.
+  std::span<const LocationId> chain;  ///< Leaf first.
+  LocationId leaf{kNone};             ///< The sample's own location, if not the chain's first.
+  /// The sample is a negative record of a file. Debits get rows of their own, so that they never cancel a
+  /// credit, and the base of shares is the same whichever dimensions are kept.
   bool is_debit = false;
   /// The process's and the kernel's maps as they were at the sample's time, in place of the evlist's.
   const Maps* maps = nullptr;
@@ -129,7 +132,9 @@ struct Sample {
   detail::ReaderHints internal;      ///< Not for hosts.
 
   std::size_t depth() const { return addresses.size() + frames.size() + internal.chain.size(); }
-  bool has_callchain() const { return depth() > (ip || internal.leaf != kNone ? 0U : 1U); }
+  bool has_callchain() const {
+    return depth() > (ip || internal.leaf != detail::LocationId{kNone} ? 0U : 1U);
+  }
 };
 
 /// Dimensions of a sample, as bits. Dropping one that no view needs makes adding faster and rows fewer.
@@ -146,4 +151,4 @@ inline constexpr std::uint32_t histories = 128;
 inline constexpr std::uint32_t blocks = 256;
 }  // namespace dimension
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -4,7 +4,7 @@
 
 #include "perfhist/sample.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// How a key's values are meant to be shown.
 enum class KeyType : std::uint8_t {
@@ -35,4 +35,4 @@ struct HistKey {
   bool inlined = false;
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -4,7 +4,9 @@
 #include <string>
 #include <utility>
 
-namespace perfhist {
+#include "perfhist/namespace.hpp"
+
+namespace PERFHIST_NAMESPACE {
 
 /// The values are those of the C ABI's `PH_ERR_*`.
 enum class ErrorCode : int {
@@ -59,7 +61,7 @@ class [[nodiscard]] Result {
   std::optional<T> value_;
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE
 
 /// Leaves the function if `expression`, a Status, is a failure.
 #define PERFHIST_TRY(expression)                                                              \

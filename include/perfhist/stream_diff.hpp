@@ -6,7 +6,7 @@
 #include "perfhist/diff.hpp"
 #include "perfhist/streams.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// Pairs streams whose whole paths are the same. A result is the change of the share. Those of the baseline,
 /// which is the first side, come first, in its order. To pair builds, make them with `ViewOptions::by_name`.
@@ -36,4 +36,4 @@ inline Result<Diff> create_diff(std::span<const EvselStreams* const> sides) {
   return detail::Access::make<Diff>(join.list(rank, [](const auto&) { return true; }));
 }
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -7,11 +7,11 @@
 #include <vector>
 
 #include "perfhist/branch_stats.hpp"
-#include "perfhist/detail/stream_finder.hpp"
+#include "perfhist/detail/snapshot/stream_finder.hpp"
 #include "perfhist/evlist.hpp"
 #include "perfhist/view.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 namespace detail {
 
 /// What the streams of one snapshot share.
@@ -90,7 +90,7 @@ inline Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_stre
   const auto names =
       std::make_shared<detail::StreamNames>(detail::StreamNames{{}, {state.store, view}, view.frame_key});
   detail::StreamFinder finder(state, names->naming, view.frame_key);
-  Status lack;  // It is an error only if no event has what the view needs.
+  Status lack;  // This fails the call only if no event has what the view needs.
   bool any_recorded = false;
   for (std::size_t index = 0; index < evlist.nr_evsels(); ++index) {
     const Evsel& evsel = evlist.evsel(index);
@@ -112,4 +112,4 @@ inline Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_stre
   return result;
 }
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -8,7 +8,11 @@
 #include "perfhist/dso.hpp"
 #include "perfhist/status.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
+
+namespace detail {
+class ObjectSource;
+}
 
 struct Symbol {
   std::string_view name;    ///< Valid until the symbolizer's next call.
@@ -44,14 +48,18 @@ class Symbolizer {
   /// The functions that were inlined at `offset`, innermost first.
   virtual std::vector<InlinedCall> find_inlines(const Dso& /*dso*/, std::uint64_t /*offset*/) { return {}; }
 
-  /// Whether to ask about addresses that no mapping covers too. Their object is `[unknown]`.
+  /// Whether the evlist should also ask about addresses that no mapping covers. Their object is `[unknown]`.
   virtual bool names_unmapped() const { return false; }
 
-  /// A failure here is that of any snapshot that needs lines or inlined frames.
+  /// Fails if this symbolizer cannot give lines. A snapshot that needs lines or inlined frames then fails
+  /// too.
   virtual Status check_lines() const { return {}; }
 
-  /// What a user should know since the last call, a sentence each: a stale binary, for one.
+  /// The warnings since the last call, a sentence each, such as that a binary is stale.
   virtual std::vector<std::string> take_warnings() { return {}; }
+
+  /// Not for hosts.
+  virtual detail::ObjectSource* internal() { return nullptr; }
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

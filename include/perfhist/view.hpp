@@ -7,7 +7,7 @@
 #include "perfhist/filter.hpp"
 #include "perfhist/sample.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 /// When two frames of a callchain or stream are the same.
 enum class FrameKey : std::uint8_t {
@@ -78,4 +78,4 @@ struct Totals {
   }
 };
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -8,7 +8,7 @@
 #include "perfhist/evlist.hpp"
 #include "perfhist/view.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 struct WriteOptions {
   /// `pprof`, which is gzipped, or `folded`.
@@ -25,4 +25,4 @@ using Sink = std::function<bool(std::string_view bytes)>;
 /// Resolves symbols, which is a write to the evlist, so that the output needs no binaries.
 Status write_profile(Evlist& evlist, const Sink& sink, const WriteOptions& options = {});
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

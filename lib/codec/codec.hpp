@@ -7,7 +7,7 @@
 
 #include "perfhist/status.hpp"
 
-namespace perfhist::codec {
+namespace PERFHIST_NAMESPACE::codec {
 
 /// One stream of data, transformed piece by piece.
 class Stream {
@@ -23,9 +23,9 @@ class Stream {
 
 Result<std::unique_ptr<Stream>> gzip_decoder();
 Result<std::unique_ptr<Stream>> xz_decoder();
-/// It does not need its frame to end, which perf's never does.
+/// The decoder accepts a frame that never ends, as perf's does not.
 Result<std::unique_ptr<Stream>> zstd_decoder();
-/// In a minimal build its output is its input.
+/// In a minimal build the encoder passes its input on unchanged.
 std::unique_ptr<Stream> gzip_encoder();
 
-}  // namespace perfhist::codec
+}  // namespace PERFHIST_NAMESPACE::codec

@@ -7,7 +7,7 @@
 
 #include "codec/codec.hpp"
 
-namespace perfhist::codec {
+namespace PERFHIST_NAMESPACE::codec {
 namespace {
 
 class Gzip final : public Stream {
@@ -68,4 +68,4 @@ Result<std::unique_ptr<Stream>> gzip_decoder() {
 }
 std::unique_ptr<Stream> gzip_encoder() { return std::make_unique<Gzip>(true); }
 
-}  // namespace perfhist::codec
+}  // namespace PERFHIST_NAMESPACE::codec

@@ -5,7 +5,7 @@
 
 #include "codec/codec.hpp"
 
-namespace perfhist::codec {
+namespace PERFHIST_NAMESPACE::codec {
 namespace {
 
 class Xz final : public Stream {
@@ -46,4 +46,4 @@ class Xz final : public Stream {
 
 Result<std::unique_ptr<Stream>> xz_decoder() { return std::unique_ptr<Stream>(std::make_unique<Xz>()); }
 
-}  // namespace perfhist::codec
+}  // namespace PERFHIST_NAMESPACE::codec

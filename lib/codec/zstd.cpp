@@ -6,7 +6,7 @@
 
 #include "codec/codec.hpp"
 
-namespace perfhist::codec {
+namespace PERFHIST_NAMESPACE::codec {
 namespace {
 
 class Zstd final : public Stream {
@@ -41,4 +41,4 @@ class Zstd final : public Stream {
 
 Result<std::unique_ptr<Stream>> zstd_decoder() { return std::unique_ptr<Stream>(std::make_unique<Zstd>()); }
 
-}  // namespace perfhist::codec
+}  // namespace PERFHIST_NAMESPACE::codec

@@ -1,8 +1,8 @@
-// In a minimal build this stands for `codec/` and `dwarf/`.
+// In a minimal build this stands for `codec/` and `objects/dwarf/`.
 #include "codec/codec.hpp"
-#include "dwarf/dwarf.hpp"
+#include "objects/dwarf/dwarf.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 namespace {
 
 Status lacks(const char* what) {
@@ -25,10 +25,16 @@ Result<std::unique_ptr<codec::Stream>> codec::xz_decoder() { return lacks("xz");
 Result<std::unique_ptr<codec::Stream>> codec::zstd_decoder() { return lacks("zstd"); }
 std::unique_ptr<codec::Stream> codec::gzip_encoder() { return std::make_unique<Unchanged>(); }
 
-Status dwarf::check_support() { return lacks("DWARF for source lines, inlined frames or unwinding"); }
+Status objects::dwarf::check_support() {
+  return lacks("DWARF for source lines, inlined frames or unwinding");
+}
 // NOLINTBEGIN(performance-unnecessary-value-param): the full build keeps the file.
-std::unique_ptr<dwarf::DebugInfo> dwarf::read_debug_info(symbols::ElfFile /*file*/) { return nullptr; }
-std::unique_ptr<dwarf::CallFrames> dwarf::read_call_frames(symbols::ElfFile /*file*/) { return nullptr; }
+std::unique_ptr<objects::dwarf::DebugInfo> objects::dwarf::read_debug_info(objects::ElfFile /*file*/) {
+  return nullptr;
+}
+std::unique_ptr<objects::dwarf::CallFrames> objects::dwarf::read_call_frames(objects::ElfFile /*file*/) {
+  return nullptr;
+}
 // NOLINTEND(performance-unnecessary-value-param)
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -2,10 +2,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "read/foreign_objects.hpp"
-#include "read/lines.hpp"
+#include "read/base/foreign_objects.hpp"
+#include "read/base/lines.hpp"
 
-namespace perfhist::read {
+namespace PERFHIST_NAMESPACE::read {
 namespace {
 
 /// Splits a trimmed line into all before its last word, and that word.
@@ -33,7 +33,7 @@ class FoldedReader {
  public:
   explicit FoldedReader(Destination& destination)
       : destination_(destination), evsel_(destination.evsel("samples", "count")) {
-    detail::Access::traits(evsel_).has_callchains = true;
+    Destination::add_traits(evsel_, {.has_callchains = true});
   }
 
   void add_line(std::string_view line) {
@@ -53,7 +53,7 @@ class FoldedReader {
     chain_.clear();
     for (std::size_t start = 0, end = 0; start <= stack.size(); start = end + 1) {
       if (chain_.size() == kMaxStackDepth)
-        check(detail::stack_too_deep(1 + static_cast<std::size_t>(std::ranges::count(stack, ';'))));
+        check(stack_too_deep(1 + static_cast<std::size_t>(std::ranges::count(stack, ';'))));
       end = std::min(stack.find(';', start), stack.size());
       chain_.push_back(locate(text::trim(stack.substr(start, end - start))));
     }
@@ -65,30 +65,29 @@ class FoldedReader {
 
   void finish() {
     if (nr_lines_ > 1 && nr_with_two_counts_ == nr_lines_) {
-      destination_.warn(
-          "each line has two counts, as in a differential file; the first was taken as part of a name");
+      destination_.warn(WarningKind::two_counts);
     }
   }
 
  private:
   struct Hash {
     using is_transparent = void;
-    std::size_t operator()(std::string_view name) const { return detail::hash_text(name); }
+    std::size_t operator()(std::string_view name) const { return hash_text(name); }
   };
 
-  detail::LocationId locate(std::string_view name) {
+  LocationId locate(std::string_view name) {
     leaf_mode_ = name.ends_with("_[k]") ? Mode::kernel : Mode::user;
     if (const auto known = locations_.find(name); known != locations_.end()) return known->second;
     Frame frame{.function = name.empty() ? kUnknownName : name, .mode = leaf_mode_};
     if (const auto address = name.starts_with("0x") ? text::to_address(name) : std::nullopt)
       frame = {.address = *address};
-    return locations_.emplace(name, destination_.intern_frame(frame, detail::kUnknownDso)).first->second;
+    return locations_.emplace(name, destination_.intern_frame(frame, kUnknownDso)).first->second;
   }
 
   Destination& destination_;
   Evsel& evsel_;
-  std::unordered_map<std::string, detail::LocationId, Hash, std::equal_to<>> locations_;
-  std::vector<detail::LocationId> chain_;
+  std::unordered_map<std::string, LocationId, Hash, std::equal_to<>> locations_;
+  std::vector<LocationId> chain_;
   Mode leaf_mode_ = Mode::user;
   std::uint64_t nr_lines_ = 0, nr_with_two_counts_ = 0;
 };
@@ -105,4 +104,4 @@ void read_folded(Input& input, Destination& destination) {
 
 const Format kFolded = {"folded stacks", is_folded, read_folded};
 
-}  // namespace perfhist::read
+}  // namespace PERFHIST_NAMESPACE::read

@@ -1,13 +1,13 @@
 // The CPU profiles of gperftools: words of the writer's size and byte order, and then its /proc/PID/maps.
 #include <vector>
 
-#include "read/foreign_objects.hpp"
-#include "read/format.hpp"
-#include "read/perf/cursor.hpp"
+#include "read/base/cursor.hpp"
+#include "read/base/foreign_objects.hpp"
+#include "read/base/format.hpp"
 #include "read/proc_maps.hpp"
-#include "text.hpp"
+#include "syntax/text.hpp"
 
-namespace perfhist::read {
+namespace PERFHIST_NAMESPACE::read {
 namespace {
 
 class Words {
@@ -19,7 +19,7 @@ class Words {
   std::size_t bytes_left() const { return cursor_.size(); }
 
  private:
-  perf::Cursor cursor_;
+  Cursor cursor_;
   std::size_t width_;
 };
 
@@ -34,7 +34,8 @@ std::optional<Words> after_magic(std::string_view bytes) {
   return std::nullopt;
 }
 
-/// Passes the records and their trailer. Returns how many are whole, and whether it met the trailer.
+/// Skips the records and their trailer. Returns how many records are whole, and whether the trailer was
+/// there.
 std::pair<std::uint64_t, bool> skip_records(Words& words) {
   for (std::uint64_t nr_records = 0;; ++nr_records) {
     Words record = words;
@@ -46,8 +47,8 @@ std::pair<std::uint64_t, bool> skip_records(Words& words) {
   }
 }
 
-/// Lines are those of /proc/PID/maps, or `build=PATH` for a later `$build`. Returns
-/// the first path, which is the program's.
+/// Reads the lines of /proc/PID/maps, among which `build=PATH` defines `$build`. Returns the name of the
+/// first mapping, which is the program.
 std::string read_maps(std::string_view lines, std::int64_t recorded_at, Maps& maps) {
   std::string program, build;
   while (!lines.empty()) {
@@ -56,11 +57,11 @@ std::string read_maps(std::string_view lines, std::int64_t recorded_at, Maps& ma
     const std::optional<Mapping> mapping = parse_code_mapping(line);
     if (!mapping || mapping->path.empty()) continue;
     line = mapping->path;
-    if (line.size() + build.size() > kMaxNameLength) check(detail::name_too_long());
+    if (line.size() + build.size() > kMaxNameLength) check(name_too_long());
     const std::string path = line.starts_with("$build")
                                  ? build + std::string(line.substr(sizeof "$build" - 1))
                                  : std::string(line);
-    if (program.empty()) program = detail::base_name(path);
+    if (program.empty()) program = base_name(path);
     maps.insert({mapping->start, mapping->end, mapping->start - mapping->file_offset,
                  SharedDso(unnamed_object(path, "", recorded_at))});
   }
@@ -76,7 +77,7 @@ void read_gperftools(Input& input, Destination& destination) {
   destination.describe("period", std::to_string(microseconds) + " microseconds");
   Evsel& samples = destination.evsel("samples", "count");
   Evsel& cpu = destination.evsel("cpu", "nanoseconds");
-  detail::Access::traits(cpu).is_default = true;
+  Destination::add_traits(cpu, {.is_default = true});
   if (destination.options().header_only) return;
 
   Words end = records;
@@ -90,10 +91,11 @@ void read_gperftools(Input& input, Destination& destination) {
     if (index % 1024 == 0) destination.report_progress(offset, bytes.size());
     try {
       const std::uint64_t count = records.next(), depth = records.next();
-      if (depth > kMaxStackDepth) check(detail::stack_too_deep(depth));
+      if (depth > kMaxStackDepth) check(stack_too_deep(depth));
       stack.clear();
       for (std::uint64_t frame = 0; frame < depth; ++frame) {
-        // As in pprof, a return address steps back into its call. Some versions give the leaf twice.
+        // As in pprof, a return address is moved back by one, into its call. Some versions of gperftools give
+        // the leaf twice.
         const std::uint64_t address = records.next();
         if (frame != 1 || address != stack[0])
           stack.push_back(frame == 0 || address == 0 ? address : address - 1);
@@ -102,7 +104,7 @@ void read_gperftools(Input& input, Destination& destination) {
       if (__builtin_mul_overflow(count, 1, &weight.count) ||
           __builtin_mul_overflow(count, microseconds, &weight.period) ||
           __builtin_mul_overflow(weight.period, 1000, &weight.period)) {
-        check(detail::total_overflows());
+        check(total_overflows());
       }
       Sample sample{
           .weight = weight, .context = {comm, -1, -1, -1}, .addresses = stack, .internal = {.maps = &maps}};
@@ -125,4 +127,4 @@ void read_gperftools(Input& input, Destination& destination) {
 const Format kGperftools = {"gperftools", [](std::string_view head) { return after_magic(head).has_value(); },
                             read_gperftools};
 
-}  // namespace perfhist::read
+}  // namespace PERFHIST_NAMESPACE::read

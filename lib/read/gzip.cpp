@@ -1,8 +1,8 @@
 // A profile of any other format, compressed. pprof files usually are.
 #include "codec/codec.hpp"
-#include "read/format.hpp"
+#include "read/base/format.hpp"
 
-namespace perfhist::read {
+namespace PERFHIST_NAMESPACE::read {
 namespace {
 
 bool is_gzip(std::string_view head) { return head.starts_with("\x1f\x8b"); }
@@ -16,7 +16,8 @@ Status decompress(Input& input, const codec::Stream::Consumer& consume) {
 
 void read_gzip(Input& input, Destination& destination) {
   constexpr std::size_t kSmall = std::size_t{32} << 20;
-  // What is large is only measured at first, so that too much is refused before memory is spent on it.
+  // A large result is at first only measured, so that one past the limit is refused before memory is spent on
+  // it.
   std::string bytes;
   std::uint64_t size = 0;
   const Status flaw = decompress(input, [&](std::string_view piece) {
@@ -49,4 +50,4 @@ void read_gzip(Input& input, Destination& destination) {
 
 const Format kGzip = {"gzip", is_gzip, read_gzip, true};
 
-}  // namespace perfhist::read
+}  // namespace PERFHIST_NAMESPACE::read

@@ -1,11 +1,11 @@
 #include "read/proc_maps.hpp"
 
 #include "perfhist/read.hpp"
-#include "read/input.hpp"
-#include "read/read_error.hpp"
-#include "text.hpp"
+#include "read/base/input.hpp"
+#include "read/base/read_error.hpp"
+#include "syntax/text.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 
 // START-END PERMISSIONS OFFSET DEVICE INODE PATH
 std::optional<Mapping> read::parse_code_mapping(std::string_view line) {
@@ -37,4 +37,4 @@ Status read_mappings(Evlist& evlist, std::int32_t pid) {
   return {};
 }
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

@@ -2,11 +2,11 @@
 #include <optional>
 #include <string_view>
 
-#include "perfhist/detail/dso_naming.hpp"
+#include "read/base/core.hpp"
 
-namespace perfhist::read {
+namespace PERFHIST_NAMESPACE::read {
 
 /// A line of /proc/PID/maps, if it is one and maps code. The path points into it.
 std::optional<Mapping> parse_code_mapping(std::string_view line);
 
-}  // namespace perfhist::read
+}  // namespace PERFHIST_NAMESPACE::read

@@ -1,8 +1,8 @@
 #include <array>
 
-#include "read/format.hpp"
+#include "read/base/format.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 namespace read {
 namespace {
 
@@ -64,4 +64,4 @@ Status read_profile_bytes(Evlist& evlist, std::string_view bytes, const ReadOpti
   return read::read_source(std::span<const char>(bytes), name, destination);
 }
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

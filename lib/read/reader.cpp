@@ -1,7 +1,7 @@
 // The reader that a host feeds.
 #include "read/perf/pipe_layout.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 namespace {
 
 constexpr const char* kSource = "the perf stream";
@@ -58,4 +58,4 @@ Result<std::unique_ptr<Reader>> create_reader(Evlist& evlist, const ReadOptions&
   }
 }
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

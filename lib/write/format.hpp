@@ -2,35 +2,16 @@
 #include <span>
 #include <string>
 
-#include "perfhist/detail/frame_key.hpp"
-#include "perfhist/detail/selection.hpp"
 #include "perfhist/write.hpp"
+#include "write/core.hpp"
 
-namespace perfhist::write {
+namespace PERFHIST_NAMESPACE::write {
 
-/// What a format writes.
+/// What a format writes, and where to.
 struct Job {
-  detail::EvlistState& state;
-  detail::Selection& selection;
-  detail::Places places;
-  FrameKey frame_key;
+  WriterPort& port;
   std::span<const Evsel* const> evsels;
   const Sink& sink;
-
-  /// Calls `visit(row, weight)` for each visible row. A decayed evlist has fractions, so the weights are
-  /// rounded in a way that keeps their sum.
-  template <typename Visit>
-  void for_each_row(const Evsel& evsel, const Visit& visit) const {
-    Weight carried;
-    selection.for_each(evsel, [&](const detail::SelectedRow& row) {
-      if (!row.shows_leaf) return;
-      if (state.scale == 1) return visit(row, row.weight);
-      carried += row.weight;
-      const Weight whole{carried.count / state.scale, carried.period / state.scale};
-      carried = {carried.count % state.scale, carried.period % state.scale};
-      if (whole != Weight{}) visit(row, whole);
-    });
-  }
 };
 
 /// A sink has said stop.
@@ -47,8 +28,4 @@ struct Format {
 
 extern const Format kPprof, kFolded;
 
-/// A row's frames, leaf first. Its own place is among them, even if its recorded chain started elsewhere.
-std::span<const detail::LocationId> whole_stack(const Job& job, const detail::SelectedRow& row,
-                                                std::vector<detail::LocationId>& buffer);
-
-}  // namespace perfhist::write
+}  // namespace PERFHIST_NAMESPACE::write

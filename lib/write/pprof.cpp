@@ -2,12 +2,12 @@
 #include "codec/codec.hpp"
 #include "write/pprof_tables.hpp"
 
-namespace perfhist::write {
+namespace PERFHIST_NAMESPACE::write {
 namespace {
 
 class PprofWriter {
  public:
-  explicit PprofWriter(const Job& job) : job_(job), tables_(job.places.tables) {}
+  explicit PprofWriter(const Job& job) : job_(job), port_(job.port) {}
 
   void write() {
     out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kOwnComment));
@@ -22,22 +22,21 @@ class PprofWriter {
     if (preferred != nullptr)
       out_.add_uint64(pprof::profile::kDefaultSampleType, ids_.string(preferred->name()));
 
-    // Events that have a row in common share its sample.
-    using RowKey = std::tuple<detail::ContextId, const std::uint32_t*, std::int64_t>;
+    // Rows of several events with the same context, stack and count become one sample.
+    using RowKey = std::tuple<ContextId, StackId, std::int64_t>;
     std::unordered_map<RowKey, std::vector<std::int64_t>, absl::Hash<RowKey>> shared;
     const std::size_t nr_columns = job_.evsels.size();
     for (std::size_t column = 0; column < nr_columns && nr_columns > 1; ++column) {
-      job_.for_each_row(*job_.evsels[column], [&](const detail::SelectedRow& row, const Weight& weight) {
-        shared.try_emplace({row.context, row.stack.ids.data(), weight.count}, nr_columns)
-            .first->second[column] = weight.period;
+      port_.for_each_row(*job_.evsels[column], [&](const OutputRow& row) {
+        shared.try_emplace({row.context, row.stack, row.weight.count}, nr_columns).first->second[column] =
+            row.weight.period;
       });
     }
     for (const Evsel* evsel : job_.evsels) {
-      job_.for_each_row(*evsel, [&](const detail::SelectedRow& row, const Weight& weight) {
-        values_.assign(1, weight.period);
-        if (nr_columns > 1)
-          values_ = std::exchange(shared[{row.context, row.stack.ids.data(), weight.count}], {});
-        if (!values_.empty()) add_sample(row, weight.count);
+      port_.for_each_row(*evsel, [&](const OutputRow& row) {
+        values_.assign(1, row.weight.period);
+        if (nr_columns > 1) values_ = std::exchange(shared[{row.context, row.stack, row.weight.count}], {});
+        if (!values_.empty()) add_sample(row);
         if (bytes_.size() >= kPieceSize) flush();
       });
     }
@@ -51,19 +50,19 @@ class PprofWriter {
     std::int64_t number;
   };
 
-  void add_sample(const detail::SelectedRow& row, std::int64_t count) {
-    const std::span<const detail::LocationId> stack = whole_stack(job_, row, buffer_);
+  void add_sample(const OutputRow& row) {
+    const std::span<const LocationId> stack = port_.frames_of(row);
     locations_.clear();
     for (std::size_t begin = 0, end = 0; begin < stack.size(); begin = ++end) {
-      while (end + 1 < stack.size() && is_inlined(stack[end])) ++end;
+      while (end + 1 < stack.size() && port_.is_inlined(stack[end])) ++end;
       locations_.push_back(ids_.location(stack.subspan(begin, end + 1 - begin)));
     }
     if (tagged_context_ != row.context) tag_context(row.context);
     tags_.resize(nr_context_tags_);
-    const Mode mode = tables_.contexts[row.context].mode;
-    if (mode != tables_.locations[stack[0]].mode()) tag(pprof::kMode, static_cast<int>(mode));
-    if (is_inlined(stack[0]) && stack[0] != row.leaf) tag(pprof::kOuterSelf, 1);
-    if (count != 1) tags_.push_back({count_key_, 0, count});
+    const Mode mode = port_.mode_of(row.context);
+    if (mode != port_.mode_of(stack[0])) tag(pprof::kMode, static_cast<int>(mode));
+    if (port_.is_inlined(stack[0]) && stack[0] != row.leaf) tag(pprof::kOuterSelf, 1);
+    if (row.weight.count != 1) tags_.push_back({count_key_, 0, row.weight.count});
 
     protozero::pbf_writer message(out_, pprof::profile::kSample);
     message.add_packed_uint64(pprof::sample::kLocationId, locations_.begin(), locations_.end());
@@ -76,21 +75,14 @@ class PprofWriter {
     }
   }
 
-  bool is_inlined(detail::LocationId id) const {
-    return tables_.sources[tables_.locations[id].named()].inlined;
-  }
-
   void tag(std::string_view key, std::int64_t number) { tags_.push_back({ids_.string(key), 0, number}); }
 
-  void tag_context(detail::ContextId id) {
-    const detail::ContextRecord& context = tables_.contexts[id];
+  void tag_context(ContextId id) {
+    const Context context = port_.context(id);
     tags_.clear();
-    for (const std::uint32_t label : tables_.list(context.labels).ids) {
-      const detail::LabelRecord& record = tables_.labels[label];
-      tags_.push_back(
-          {ids_.string(record.key), record.text != kNone ? ids_.string(record.text) : 0, record.number});
-    }
-    if (context.comm != detail::kEmptyString && context.comm != detail::kUnknownString)
+    for (const Label& label : context.labels)
+      tags_.push_back({ids_.string(label.key), label.text ? ids_.string(*label.text) : 0, label.number});
+    if (!context.comm.empty() && context.comm != "[unknown]")
       tags_.push_back({ids_.string(pprof::kComm), ids_.string(context.comm), 0});
     if (context.pid != -1) tag(pprof::kPid, context.pid);
     if (context.tid != -1) tag(pprof::kTid, context.tid);
@@ -105,20 +97,20 @@ class PprofWriter {
   }
 
   const Job& job_;
-  const detail::Tables& tables_;
+  WriterPort& port_;
   std::string bytes_;
   protozero::pbf_writer out_{bytes_};
-  PprofTables ids_{job_, out_};
+  PprofTables ids_{port_, out_};
   std::uint64_t count_key_ = ids_.string(pprof::kCount);
   std::unique_ptr<codec::Stream> gzip_ = codec::gzip_encoder();
   codec::Stream::Consumer consume_ = [this](std::string_view piece) {
     if (!piece.empty() && !job_.sink(piece)) throw Canceled();
   };
-  std::vector<detail::LocationId> buffer_;
+
   std::vector<std::uint64_t> locations_;
   std::vector<std::int64_t> values_;
   std::vector<Tag> tags_;  // Those of `tagged_context_` come first.
-  detail::ContextId tagged_context_ = kNone;
+  ContextId tagged_context_ = kNoId;
   std::size_t nr_context_tags_ = 0;
 };
 
@@ -126,4 +118,4 @@ class PprofWriter {
 
 const Format kPprof = {"pprof", false, [](const Job& job) { PprofWriter(job).write(); }};
 
-}  // namespace perfhist::write
+}  // namespace PERFHIST_NAMESPACE::write

@@ -4,30 +4,26 @@
 #include <tuple>
 #include <unordered_map>
 
-#include "pprof_schema.hpp"
+#include "syntax/pprof_schema.hpp"
 #include "write/format.hpp"
 
-namespace perfhist::write {
+namespace PERFHIST_NAMESPACE::write {
 
 /// The strings, mappings, functions and locations of a pprof message. Each is written when it is first asked
-/// for, so a file that is cut short still has all that its samples need. No nested message may be open then.
+/// for, so a truncated file still has all that its samples need. Ask only while no nested message is open.
 class PprofTables {
  public:
-  PprofTables(const Job& job, protozero::pbf_writer& out) : job_(job), tables_(job.places.tables), out_(out) {
-    string("");
-  }
+  PprofTables(WriterPort& port, protozero::pbf_writer& out) : port_(port), out_(out) { string(""); }
 
-  std::uint64_t string(std::string_view text) { return string(job_.state.store.intern(text)); }
-
-  std::uint64_t string(detail::StringId id) {
-    std::uint32_t& index = strings_.extended_to(id, kNone);
-    if (index != kNone) return index;
-    out_.add_string(pprof::profile::kString, tables_.strings[id].data(), tables_.strings[id].size());
-    return index = nr_strings_++;
+  /// The text must outlive the tables.
+  std::uint64_t string(std::string_view text) {
+    const auto [found, is_new] = strings_.try_emplace(text, strings_.size());
+    if (is_new) out_.add_string(pprof::profile::kString, text.data(), text.size());
+    return found->second;
   }
 
   /// `frames` are those that were inlined, and then their function.
-  std::uint64_t location(std::span<const detail::LocationId> frames) {
+  std::uint64_t location(std::span<const LocationId> frames) {
     std::uint32_t& id = frames.size() == 1 ? plain_locations_.extended_to(frames[0], 0)
                                            : inlined_locations_[{frames.begin(), frames.end()}];
     if (id == 0) add_location(id = ++nr_locations_, frames);
@@ -35,18 +31,18 @@ class PprofTables {
   }
 
  private:
-  void add_location(std::uint64_t id, std::span<const detail::LocationId> frames) {
+  void add_location(std::uint64_t id, std::span<const LocationId> frames) {
     std::vector<std::pair<std::uint64_t, std::uint32_t>> lines;
-    for (const detail::LocationId location : frames) {
-      job_.state.resolver.resolve(location, detail::resolution_of(job_.frame_key));
-      const Frame frame = job_.places.frame(location, job_.frame_key != FrameKey::function);
-      if (!frame.function.empty()) lines.emplace_back(function(location, frame), frame.line);
+    Frame frame;
+    for (const LocationId location : frames) {
+      frame = port_.frame(location);
+      if (!frame.function.empty()) lines.emplace_back(function(frame), frame.line);
     }
-    const std::uint64_t mapping_id = mapping(frames.back());
+    const std::uint64_t mapping_id = mapping(port_.dso_of(frames.back()), frame);
     protozero::pbf_writer message(out_, pprof::profile::kLocation);
     message.add_uint64(pprof::location::kId, id);
     message.add_uint64(pprof::location::kMappingId, mapping_id);
-    message.add_uint64(pprof::location::kAddress, tables_.locations[frames.back()].offset());
+    message.add_uint64(pprof::location::kAddress, frame.address);
     for (const auto& [function_id, number] : lines) {
       protozero::pbf_writer line(message, pprof::location::kLine);
       line.add_uint64(pprof::line::kFunctionId, function_id);
@@ -54,12 +50,11 @@ class PprofTables {
     }
   }
 
-  std::uint64_t function(detail::LocationId location, const Frame& frame) {
-    const detail::Source& source = tables_.symbol_at(location);
-    const std::uint64_t name = string(source.function), file = string(frame.file);
-    const std::uint64_t fresh =
-        pprof::function_id(static_cast<std::uint32_t>(functions_.size()), source.start);
-    const auto [found, is_new] = functions_.try_emplace({name, file, source.start}, fresh);
+  std::uint64_t function(const Frame& frame) {
+    const std::uint64_t start = frame.address - frame.symbol_offset;
+    const std::uint64_t name = string(frame.function), file = string(frame.file);
+    const std::uint64_t fresh = pprof::function_id(static_cast<std::uint32_t>(functions_.size()), start);
+    const auto [found, is_new] = functions_.try_emplace({name, file, start}, fresh);
     if (!is_new) return found->second;
     protozero::pbf_writer message(out_, pprof::profile::kFunction);
     message.add_uint64(pprof::function::kId, fresh);
@@ -68,32 +63,29 @@ class PprofTables {
     return fresh;
   }
 
-  std::uint64_t mapping(detail::LocationId id) {
-    const detail::Location& location = tables_.locations[id];
-    const auto [found, is_new] =
-        mappings_.try_emplace({location.dso(), location.mode()}, mappings_.size() + 1);
+  std::uint64_t mapping(DsoId id, const Frame& frame) {
+    const auto [found, is_new] = mappings_.try_emplace({id, frame.mode}, mappings_.size() + 1);
     if (!is_new) return found->second;
-    const Dso& dso = *tables_.dso_at(id).dso;
-    const std::string_view name = tables_.strings[job_.places.dso_name(id)];
-    const std::uint64_t path = string(detail::dso_at_path(dso.path).name == name ? dso.path : name),
+    const Dso& dso = port_.dso(id);
+    const std::uint64_t path = string(dso_at_path(dso.path).name == frame.dso ? dso.path : frame.dso),
                         build_id = string(dso.build_id);
     protozero::pbf_writer message(out_, pprof::profile::kMapping);
     message.add_uint64(pprof::mapping::kId, found->second);
-    message.add_uint64(pprof::mapping::kLimit, pprof::limit_for(location.mode()));
+    message.add_uint64(pprof::mapping::kLimit, pprof::limit_for(frame.mode));
     message.add_uint64(pprof::mapping::kFileName, path);
     message.add_uint64(pprof::mapping::kBuildId, build_id);
     message.add_bool(pprof::mapping::kHasFunctions, true);
     return found->second;
   }
 
-  const Job& job_;
-  const detail::Tables& tables_;
+  WriterPort& port_;
   protozero::pbf_writer& out_;
-  detail::PagedVector<std::uint32_t> strings_, plain_locations_;
-  std::map<std::vector<detail::LocationId>, std::uint32_t> inlined_locations_;
+  std::unordered_map<std::string_view, std::uint64_t> strings_;
+  PagedVector<std::uint32_t, LocationId> plain_locations_;
+  std::map<std::vector<LocationId>, std::uint32_t> inlined_locations_;
   std::map<std::tuple<std::uint64_t, std::uint64_t, std::uint64_t>, std::uint64_t> functions_;
-  std::map<std::pair<detail::DsoId, Mode>, std::uint64_t> mappings_;
-  std::uint32_t nr_strings_ = 0, nr_locations_ = 0;
+  std::map<std::pair<DsoId, Mode>, std::uint64_t> mappings_;
+  std::uint32_t nr_locations_ = 0;
 };
 
-}  // namespace perfhist::write
+}  // namespace PERFHIST_NAMESPACE::write

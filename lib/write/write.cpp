@@ -3,7 +3,7 @@
 
 #include "write/format.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 namespace write {
 namespace {
 
@@ -40,21 +40,6 @@ Result<std::vector<const Evsel*>> choose_evsels(const Evlist& evlist, const Form
 
 }  // namespace
 
-std::span<const detail::LocationId> whole_stack(const Job& job, const detail::SelectedRow& row,
-                                                std::vector<detail::LocationId>& buffer) {
-  if (row.chain.empty() || row.chain[0] == row.leaf) return row.path();
-  const auto function_of = [&](detail::LocationId id) {
-    job.state.resolver.resolve(id);
-    return detail::keys::symbol_value(job.places, id);
-  };
-  std::size_t outer = 0;
-  while (outer + 1 < row.chain.size() && job.state.resolver.resolve(row.chain[outer]).inlined) ++outer;
-  if (function_of(row.chain[outer]) == function_of(row.leaf)) return row.chain;
-  buffer.assign(1, row.leaf);
-  buffer.insert(buffer.end(), row.chain.begin(), row.chain.end());
-  return buffer;
-}
-
 }  // namespace write
 
 Status write_profile(Evlist& evlist, const Sink& sink, const WriteOptions& options) {
@@ -64,18 +49,15 @@ Status write_profile(Evlist& evlist, const Sink& sink, const WriteOptions& optio
     return {ErrorCode::invalid, "only the table of samples can be written"};
   const auto evsels = write::choose_evsels(evlist, **format, options.event);
   if (!evsels.ok()) return evsels.status();
-  detail::EvlistState& state = detail::Access::state(evlist);
-  Result<detail::Selection> selection = detail::Selection::create(state, options.view, false);
-  if (!selection.ok()) return selection.status();
-  const detail::Naming naming(state.store, options.view);
+  write::WriterPort port(evlist, options.view);
+  PERFHIST_TRY(port.open());
   try {
-    (*format)->write(
-        {state, *selection, {state.store.tables(), naming}, options.view.frame_key, *evsels, sink});
+    (*format)->write({port, *evsels, sink});
   } catch (const write::Canceled&) {
     return {ErrorCode::canceled, "the write callback said stop"};
   }
-  state.resolver.collect_warnings();
+  port.close();
   return {};
 }
 
-}  // namespace perfhist
+}  // namespace PERFHIST_NAMESPACE

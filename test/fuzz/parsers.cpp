@@ -4,11 +4,12 @@
 
 #include <cstdlib>
 
+#include "arch/x86_64.hpp"
+#include "objects/jit_map.hpp"
+#include "objects/kernel/kallsyms.hpp"
 #include "perfhist/hists.hpp"
 #include "perfhist/write.hpp"
-#include "read/format.hpp"
-#include "symbols/jit_map.hpp"
-#include "symbols/kallsyms.hpp"
+#include "read/base/format.hpp"
 
 namespace fuzz {
 namespace {
@@ -20,15 +21,24 @@ void require(bool condition) {
 }
 
 /// Keeps this machine's files out of it.
-struct Synthetic : Symbolizer, dwarf::UnwindRules {
+struct Synthetic final : Symbolizer, detail::ObjectSource {
+  struct Code : detail::Object {
+    const detail::UnwindRule* find_rule(std::uint64_t offset) override {
+      return offset < 256 ? &rule : nullptr;
+    }
+    detail::UnwindRule rule{
+        arch::x86_64::kStackPointer, 8, {}, {{arch::x86_64::kProgramCounter, 0 - std::uint64_t{8}}}};
+  };
+
   std::optional<Symbol> find_symbol(const Dso& /*dso*/, std::uint64_t offset) override {
     return offset % 3 != 0 ? std::optional(Symbol{"function", offset - offset % 256}) : std::nullopt;
   }
-  const dwarf::UnwindRule* find_rule(const Dso& /*dso*/, std::uint64_t offset) override {
-    return offset < 256 ? &rule : nullptr;
-  }
+  detail::ObjectSource* internal() override { return this; }
+  detail::Object& object_of(const Dso& /*dso*/) override { return code; }
+  void preload(const Dso& /*dso*/, detail::Resolution /*resolution*/, detail::Crew& /*crew*/) override {}
+  std::vector<detail::Warning> take_object_warnings() override { return {}; }
 
-  dwarf::UnwindRule rule{dwarf::kStackPointer, 8, {}, {{dwarf::kProgramCounter, 0 - std::uint64_t{8}}}};
+  Code code;
 };
 
 void check_sums(Evlist& evlist) {
@@ -91,14 +101,13 @@ void symbol_lists(const char* bytes, std::size_t size) {
   const int descriptor = memfd_create("list", 0);
   require(::write(descriptor, bytes, size) == static_cast<ssize_t>(size));
   const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
-  const auto probe = [](symbols::SymbolTable& table) {
+  const auto probe = [](objects::SymbolTable& table) {
     for (const std::uint64_t address : {0x10UL, 0x1004UL, 0xffffffff81000104UL})
       require(table.find(address).value_or(Symbol()).start <= address);
   };
-  std::vector<std::string> warnings;
-  if (auto table = symbols::read_jit_map(path, warnings); table.ok()) probe(*table);
-  if (auto table = symbols::read_kallsyms(path); table.ok()) probe(*table);
-  if (auto modules = symbols::read_module_kallsyms(path); modules.ok()) {
+  if (auto map = objects::read_jit_map(path); map.ok()) probe(map->table);
+  if (auto table = objects::read_kallsyms(path); table.ok()) probe(*table);
+  if (auto modules = objects::read_module_kallsyms(path); modules.ok()) {
     for (auto& [name, table] : *modules) probe(table);
   }
   close(descriptor);

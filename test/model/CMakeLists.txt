@@ -1,1 +1,3 @@
-perfhist_catch_test(model_test perfhist::perfhist)
+# The static library, as one way of adding reaches behind the C handles.
+perfhist_catch_test(model_test perfhist::static perfhist::core)
+target_include_directories(model_test PRIVATE ${PROJECT_SOURCE_DIR})

@@ -119,7 +119,8 @@ class Evlist {
     const ph_evlist_opts opts{
         .sz = sizeof opts,
         .drop = profile.drops_cpu_and_labels ? std::uint32_t{PH_DIM_CPU | PH_DIM_LABELS} : 0,
-        .time_quantum = profile.time_quantum};
+        .time_quantum = profile.keeps_time ? profile.time_quantum : 0,
+        .max_bytes = profile.max_bytes};
     ph_evlist* evlist = nullptr;
     ok(ph_evlist__new(&opts, &evlist));
     evlist_.reset(evlist);
@@ -132,11 +133,11 @@ class Evlist {
                                .pid = map.pid};
       ok(ph_evlist__add_mapping(evlist, &mapping));
     }
-    first_ = add_event("first", profile.samples);
+    first_ = add_event("cpu-clock", profile.samples);
   }
 
   ph_evsel* add_event(const char* name, const std::vector<Sample>& samples) {
-    const ph_evsel_opts opts{.sz = sizeof opts, .name = name};
+    const ph_evsel_opts opts{.sz = sizeof opts, .name = name, .unit = "nanoseconds"};
     ph_evsel* evsel = nullptr;
     ok(ph_evlist__add_evsel(evlist_.get(), &opts, &evsel));
     for (const Sample& sample : samples) add_sample(evsel, sample);
@@ -148,11 +149,13 @@ class Evlist {
 
   void add(const Sample& sample, Ids ids = {}) { add_sample(first_, sample, ids); }
 
+  /// An id is 0 if the memory cap has no room for it.
   Ids intern(const Sample& sample) {
     Ids ids;
+    const auto ok_or_full = [](int code) { ok(code == PH_ERR_LIMIT ? PH_OK : code); };
     with_input(sample, [&](const ph_sample& input) {
-      ok(ph_evlist__intern_stack(handle(), &input, &ids.stack));
-      ok(ph_evlist__intern_context(handle(), input.context, &ids.context));
+      ok_or_full(ph_evlist__intern_stack(handle(), &input, &ids.stack));
+      ok_or_full(ph_evlist__intern_context(handle(), input.context, &ids.context));
     });
     return ids;
   }

@@ -102,13 +102,14 @@ class Generator {
       return (each.kind == PH_FILTER_CPU && !has_cpus) ||
              (profile.drops_cpu_and_labels && (each.kind == PH_FILTER_CPU || each.kind == PH_FILTER_LABEL));
     });
-    if (profile.drops_cpu_and_labels) {
-      const auto is_dropped = [](const std::string& key) {
-        return key == "cpu" || key.starts_with("label:");
-      };
-      std::erase_if(options.sort, is_dropped);
-      std::erase_if(options.order, is_dropped);
-    }
+    std::erase_if(view.filters,
+                  [&](const Filter& each) { return each.kind == PH_FILTER_TIME && !profile.keeps_time; });
+    const auto is_dropped = [&](const std::string& key) {
+      return key == "time" ? !profile.keeps_time
+                           : profile.drops_cpu_and_labels && (key == "cpu" || key.starts_with("label:"));
+    };
+    std::erase_if(options.sort, is_dropped);
+    std::erase_if(options.order, is_dropped);
     if (one_in(2)) return options;
     for (std::size_t end = 1; end <= options.sort.size(); ++end) {
       if (end == options.sort.size() || !one_in(4)) options.level_ends.push_back(end);

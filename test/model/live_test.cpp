@@ -4,6 +4,7 @@
 #include "naive_evlist.hpp"
 #include "naive_paths.hpp"
 #include "support/catch.hpp"
+#include "ways.hpp"
 
 namespace model {
 namespace {
@@ -78,7 +79,9 @@ class Host {
   explicit Host(std::uint32_t seed)
       : random_(seed),
         usual_(random_.profile()),
-        twins_({.mappings = usual_.mappings, .drops_cpu_and_labels = random_.one_in(3)}) {}
+        twins_({.mappings = usual_.mappings,
+                .drops_cpu_and_labels = random_.one_in(3),
+                .keeps_time = !random_.one_in(3)}) {}
 
   /// Returns the step's name.
   std::string step() {
@@ -110,10 +113,10 @@ class Host {
   Profile some_samples() { return random_.one_in(2) ? usual_ : random_.profile(); }
 
   void add() {
-    for (const Sample& sample : some_samples().samples) {
-      twins_.real.add(sample);
-      twins_.naive.add(sample);
-    }
+    const Way way = random_.pick(kWays);
+    const Profile profile = way.fit(some_samples());
+    way.add(twins_.real, profile);
+    for (const Sample& sample : profile.samples) twins_.naive.add(sample);
   }
 
   void intern() {
@@ -165,6 +168,56 @@ TEST_CASE("filtered views and hierarchies are the model's", "[filters][hierarchy
     const Profile profile = random.profile();
     Evlist evlist(profile);
     for (int view = 0; view < 4; ++view) require_same_view(evlist, profile, random);
+  }
+}
+
+TEST_CASE("every way of adding gives the model's rows", "[adding]") {
+  for (std::uint32_t seed = 9000; seed < 9040; ++seed) {
+    for (const Way& way : kWays) {
+      CAPTURE(seed, way.name);
+      Generator random(seed);
+      Profile profile = way.fit(random.profile());
+      profile.keeps_time = seed % 2 == 0;  // Only without time does adding by id take its shortcut.
+      Twins twins({.mappings = profile.mappings, .keeps_time = profile.keeps_time});
+      for (int round = 0; round < 2; ++round) {
+        way.add(twins.real, profile);
+        for (const Sample& sample : profile.samples) twins.naive.add(sample);
+        twins.require_same(random);
+        if (seed % 4 < 2) twins.decay(1);
+      }
+    }
+  }
+}
+
+/// 6,000 samples of period 3, each with a stack of its own.
+Profile distinct_stacks(std::uint64_t first_address) {
+  Profile profile{.keeps_time = false};
+  for (std::uint64_t index = 0; index < 6000; ++index)
+    profile.samples.push_back({{"app", 1, 1}, {}, {first_address + index, 0x500}, 1 + index / 20, 1, 3});
+  return profile;
+}
+
+void require_true_overflow(Evlist& evlist, std::int64_t nr_samples) {
+  const auto hists = evlist.hists({.sort = {"symbol"}});
+  const Entry hottest = read_entries(hists.get())[0];
+  REQUIRE(hottest.keys[0].text == "[overflow]");
+  CHECK(get<ph_evlist_info>(ph_evlist__info, evlist.handle()).overflowed_samples ==
+        static_cast<std::uint64_t>(hottest.self.count));
+  CHECK(read_totals(hists.get()).all == Tally{nr_samples, 3 * nr_samples});
+}
+
+TEST_CASE("every way of adding keeps the totals under a cap, and counts what overflowed", "[adding][cap]") {
+  const Profile capped{.keeps_time = false, .max_bytes = 200'000};
+  for (const Way& way : kWays) {
+    CAPTURE(way.name);
+    Evlist evlist(capped), other(capped);
+    way.add(evlist, distinct_stacks(0x1000));
+    require_true_overflow(evlist, 6000);
+
+    // What overflowed in the other evlist counts once.
+    way.add(other, distinct_stacks(0x9000));
+    ok(ph_evlist__merge(evlist.handle(), other.handle()));
+    require_true_overflow(evlist, 12000);
   }
 }
 

@@ -48,7 +48,7 @@ inline std::vector<Sample> coalesced(const Profile& profile) {
   for (const Sample& sample : profile.samples) {
     Context context = sample.context;
     if (profile.drops_cpu_and_labels) context = {context.comm, context.pid, context.tid, -1, context.mode};
-    const std::uint64_t bucket = sample.time - sample.time % profile.time_quantum;
+    const std::uint64_t bucket = profile.keeps_time ? sample.time - sample.time % profile.time_quantum : 0;
     sums[{context, bucket, stack_of(profile, sample), sample.is_stub}] += {sample.count, sample.period};
   }
   std::vector<Sample> rows;

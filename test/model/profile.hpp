@@ -52,6 +52,8 @@ struct Profile {
   std::vector<Sample> samples;
   std::uint64_t time_quantum = 100;
   bool drops_cpu_and_labels = false;
+  bool keeps_time = true;
+  std::uint64_t max_bytes = 0;  ///< The naive model has no cap.
 };
 
 struct Filter {

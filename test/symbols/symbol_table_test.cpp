@@ -1,11 +1,11 @@
-#include "symbols/symbol_table.hpp"
+#include "objects/base/symbol_table.hpp"
 
 #include <random>
 
+#include "objects/base/demangle.hpp"
 #include "support/catch.hpp"
-#include "symbols/demangle.hpp"
 
-using namespace perfhist::symbols;
+using namespace perfhist::objects;
 
 namespace {
 

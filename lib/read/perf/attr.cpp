@@ -5,9 +5,9 @@
 #include <array>
 #include <span>
 
-#include "perfhist/detail/hex.hpp"
+#include "read/base/core.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
 constexpr std::array kHardwareEvents = {
@@ -24,7 +24,7 @@ std::string name_in(std::span<const char* const> names, std::uint64_t index, con
   return index < names.size() ? names[index] : otherwise;
 }
 
-std::string base_name(const Attr& attr) {
+std::string bare_event_name(const Attr& attr) {
   switch (attr.type) {
     case PERF_TYPE_HARDWARE: return name_in(kHardwareEvents, attr.config & UINT32_MAX, "unknown-hardware");
     case PERF_TYPE_SOFTWARE: return name_in(kSoftwareEvents, attr.config, "unknown-software");
@@ -33,9 +33,9 @@ std::string base_name(const Attr& attr) {
       return name_in(kCaches, attr.config & 0xff, "unknown-cache") + "-" +
              name_in(misses ? kCacheMisses : kCacheAccesses, attr.config >> 8 & 0xff, "unknown");
     }
-    case PERF_TYPE_RAW: return "raw 0x" + detail::hex_digits(attr.config);
+    case PERF_TYPE_RAW: return "raw 0x" + hex_digits(attr.config);
     case PERF_TYPE_TRACEPOINT: return "tracepoint " + std::to_string(attr.config);
-    default: return "type " + std::to_string(attr.type) + " config 0x" + detail::hex_digits(attr.config);
+    default: return "type " + std::to_string(attr.type) + " config 0x" + hex_digits(attr.config);
   }
 }
 
@@ -47,7 +47,7 @@ std::string modifiers(const Attr& attr) {
     if (!attr.exclude_hv) letters += 'h';
   }
   letters.append(attr.precise_ip, 'p');
-  // Any of the above implies host only, so then that goes without saying.
+  // Each of the letters above implies host only, so `H` is then left out.
   if (attr.exclude_host || attr.exclude_guest == letters.empty()) {
     if (!attr.exclude_host) letters += 'H';
     if (!attr.exclude_guest) letters += 'G';
@@ -88,7 +88,7 @@ Attr parse_attr(Cursor bytes) {
 
 std::string default_event_name(const Attr& attr) {
   const std::string letters = modifiers(attr);
-  return base_name(attr) + (letters.empty() ? "" : ":" + letters);
+  return bare_event_name(attr) + (letters.empty() ? "" : ":" + letters);
 }
 
 const char* event_unit(const Attr& attr) {
@@ -96,4 +96,4 @@ const char* event_unit(const Attr& attr) {
   return attr.type == PERF_TYPE_SOFTWARE && is_clock ? "nanoseconds" : "count";
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

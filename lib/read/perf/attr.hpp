@@ -2,9 +2,9 @@
 #include <cstdint>
 #include <string>
 
-#include "read/perf/cursor.hpp"
+#include "read/base/cursor.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// What we use of a `perf_event_attr`.
 struct Attr {
@@ -38,4 +38,4 @@ std::string default_event_name(const Attr& attr);
 /// The unit of the event's period.
 const char* event_unit(const Attr& attr);
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
 /// How many of `fields`, which take a word each, the event samples.
@@ -16,7 +16,7 @@ std::uint64_t word_after(const Record& record, std::size_t skipped) {
   return fields.u64();
 }
 
-/// Names are padded, so a trailer is found from the end.
+/// Reads a word of a record's trailer. The record's text has a variable length, so it counts from the end.
 std::uint64_t word_before(const Record& record, std::size_t skipped) {
   Cursor fields = record.fields();
   fields.take(fields.size() - 8 * (skipped + 1));  // Fails if that wraps.
@@ -64,4 +64,4 @@ std::uint64_t Events::time_of(const Record& record) {
   return time == UINT64_MAX ? 0 : time;
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

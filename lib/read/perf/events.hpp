@@ -8,11 +8,11 @@
 #include "read/perf/attr.hpp"
 #include "read/perf/record.hpp"
 
-namespace perfhist {
+namespace PERFHIST_NAMESPACE {
 class Evsel;
 }
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 struct Event {
   Attr attr;
@@ -31,7 +31,7 @@ class Events {
 
   std::deque<Event>& all() { return events_; }
 
-  /// For each sample, as the size of a deque takes a while to work out.
+  /// This is called for each sample, so it avoids the deque's slow `size()` where it can.
   std::size_t size() const { return only_ != nullptr ? 1 : events_.size(); }
 
   /// Null for an unknown id.
@@ -50,9 +50,9 @@ class Events {
   Event* find_owner(const Record& record);
 
   std::deque<Event> events_;
-  Event* only_ = nullptr;  // While there is just one.
+  Event* only_ = nullptr;  // Set while there is exactly one event.
   std::unordered_map<std::uint64_t, Event*> by_id_;
   bool has_times_ = true;
 };
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -2,9 +2,9 @@
 
 #include <array>
 
-#include "perfhist/detail/hex.hpp"
+#include "read/base/core.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
 constexpr std::array kKernelRecords = {"",
@@ -116,7 +116,7 @@ void describe_events(Events& events, const Destination& destination) {
         fields.append(fields.empty() ? "" : "|").append(kSampleFields[bit]);
     }
     destination.describe("event", "name = " + event.evsel->name() + ", type = " + std::to_string(attr.type) +
-                                      ", config = 0x" + detail::hex_digits(attr.config) +
+                                      ", config = 0x" + hex_digits(attr.config) +
                                       (attr.is_frequency ? ", sample_freq = " : ", sample_period = ") +
                                       std::to_string(attr.sample_period) + ", sample_type = " + fields);
     if (event.leader == SIZE_MAX) continue;
@@ -136,4 +136,4 @@ void describe_records(const std::map<std::uint32_t, std::uint64_t>& counts, Even
   }
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

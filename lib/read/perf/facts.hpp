@@ -2,10 +2,10 @@
 #pragma once
 #include <map>
 
-#include "read/destination.hpp"
+#include "read/base/destination.hpp"
 #include "read/perf/events.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// Passes over a feature that has no fact in it.
 void describe_feature(std::uint64_t feature, Cursor bytes, const Destination& destination);
@@ -17,4 +17,4 @@ void describe_events(Events& events, const Destination& destination);
 void describe_records(const std::map<std::uint32_t, std::uint64_t>& counts, Events& events,
                       const Destination& destination);
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 
-#include "perfhist/detail/dso_naming.hpp"
+#include "read/base/core.hpp"
 #include "read/perf/record_splitter.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
 void read_build_ids(Cursor bytes, Environment& environment, Events& /*events*/) {
@@ -69,8 +69,8 @@ const Feature* find_feature(std::uint64_t number) {
 }
 
 bool is_module_path(std::string_view path) {
-  if (path.starts_with('[')) return !path.starts_with(detail::kKernelName);
-  return detail::base_name(path).find(".ko") != std::string_view::npos;
+  if (path.starts_with('[')) return !path.starts_with(kKernelName);
+  return base_name(path).find(".ko") != std::string_view::npos;
 }
 
 }  // namespace
@@ -106,4 +106,4 @@ std::string to_hex(std::string_view bytes) {
   return hex;
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -5,7 +5,7 @@
 
 #include "read/perf/events.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// What a recording says about the machine that it was made on.
 struct Environment {
@@ -30,4 +30,4 @@ void apply_build_id(const Record& record, Environment& environment);
 
 std::string to_hex(std::string_view bytes);
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

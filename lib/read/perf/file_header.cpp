@@ -6,7 +6,7 @@
 
 #include "read/perf/preamble.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
 constexpr std::uint64_t kHeaderSize = 104;
@@ -33,7 +33,8 @@ std::string read_section(Input& input, const Section& section, const char* name)
   return input.read(section.offset, section.size);
 }
 
-/// The map was written in the writer's word size, which shows in the host name's bit being set.
+/// The bitmap is in words of the writer's size, 32 or 64 bits. The right reading is the one that has the host
+/// name's bit set.
 FeatureMap parse_feature_map(Cursor words) {
   constexpr std::size_t kHostname = 3;
   FeatureMap by_64, by_32;
@@ -101,7 +102,7 @@ FileHeader read_file_header(Input& input, Session& session) {
   session.environment().recorded_at = input.modified_at();
 
   try {
-    // After a kill the feature bits are set, but their table was never written.
+    // If perf was killed, the feature bits are set but their table was never written.
     if (data.size == 0) {
       fail(ErrorCode::truncated,
            "truncated: the recording was interrupted, and ends " + at_byte(input.size()));
@@ -115,4 +116,4 @@ FileHeader read_file_header(Input& input, Session& session) {
   return header;
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

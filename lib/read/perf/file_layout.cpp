@@ -13,7 +13,7 @@
 #include "read/perf/record_queue.hpp"
 #include "read/perf/record_source.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
 class FileReader {
@@ -45,14 +45,14 @@ class FileReader {
       const auto is_unwound = [](const Event& event) { return event.attr.samples(PERF_SAMPLE_STACK_USER); };
       if (destination_.keeps(dimension::callchain) &&
           std::ranges::any_of(session_.events().all(), is_unwound))
-        resolution_ = detail::Resolution::line;
+        resolution_ = Resolution::line;
       destination_.in_batches([&] {
         scan_parts(kFirstPassCost, 1 - kFirstPassCost, [&](const Record& record) {
           if (record.type == PERF_RECORD_SAMPLE) session_.add_sample(record);
         });
       });
     }
-    preloading_.crew.finish();  // A helper would have to be waited for anyway.
+    preloading_.crew.finish();  // The helpers must end before this call does.
     session_.finish();
     check(failure_);
     check(header_.flaw);
@@ -64,7 +64,7 @@ class FileReader {
   struct Part {
     std::string name;  // Empty for the file with the header.
     std::uint64_t begin, end;
-    std::uint64_t bad_serial = UINT64_MAX;  // What came before a bad record is still read.
+    std::uint64_t bad_serial = UINT64_MAX;  // The first bad record. Those before it are still read.
   };
 
   struct Stop {};
@@ -124,7 +124,7 @@ class FileReader {
         part.bad_serial = source.serial();
         const ReadError placed = in_record(source.offset(), error);
         failure_ = (part.name.empty() ? placed : located(part.name, placed)).status;
-      } catch (const Stop&) {  // NOLINT(bugprone-empty-catch): the first pass has said why.
+      } catch (const Stop&) {  // NOLINT(bugprone-empty-catch): the first pass has recorded the failure.
       }
     }
   }
@@ -137,12 +137,12 @@ class FileReader {
   std::uint64_t total_ = 0;
   Status failure_;
   std::vector<char> buffer_ = std::vector<char>(Input::kPieceSize);
-  detail::Resolution resolution_ = detail::Resolution::symbol;
-  detail::Preloading preloading_ = destination_.start_preloading();
+  Resolution resolution_ = Resolution::symbol;
+  Preloading preloading_ = destination_.start_preloading();
 };
 
 }  // namespace
 
 void read_file_layout(Input& input, Destination& destination) { FileReader(input, destination).read(); }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -1,9 +1,9 @@
 #pragma once
-#include "read/destination.hpp"
-#include "read/input.hpp"
+#include "read/base/destination.hpp"
+#include "read/base/input.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 void read_file_layout(Input& input, Destination& destination);
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -7,11 +7,11 @@
 
 #include <algorithm>
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
-/// Inode numbers mean something only on the file system that was recorded. A truncated recording has lost
-/// its host name, so there the inode itself must agree.
+/// Whether the recorded inode can be compared with the file's, which needs the same host and device. A
+/// truncated recording has lost its host name, so for one of those the inode itself must match.
 bool is_on_recorded_device(const Environment& environment, const std::string& path,
                            const MappedFile& mapped) {
   utsname host{};
@@ -57,8 +57,8 @@ Machine::Thread& Machine::thread(std::int32_t pid, std::int32_t tid) {
   return found->second;
 }
 
-// An exit removes nothing at once, as late samples must still resolve. But a live reader would then grow for
-// ever, so threads that exited long ago are swept away.
+// An exit removes nothing at once, as late samples must still resolve. To keep a live reader from growing for
+// ever, threads that exited long ago are swept away.
 void Machine::apply_exit(const Record& record) {
   constexpr std::size_t kLeastExits = 4096;
   if (keep_history_) return;
@@ -144,7 +144,7 @@ void Machine::apply_mmap(const Record& record, Moment time) {
   }
 }
 
-// One that is unloaded stays, as a map does, until other code takes its place.
+// An unloaded symbol stays until other code takes its place, as a map does.
 void Machine::apply_ksymbol(const Record& record, Moment time) {
   Cursor fields = record.fields();
   const std::uint64_t start = fields.u64(), size = fields.u32();
@@ -166,7 +166,8 @@ void Machine::add_kernel_mapping(const Mapping& mapping, Moment time) {
     maps.insert(std::move(map));
     return;
   }
-  // An old or restricted perf gives the kernel no true range, but one that covers the modules too.
+  // An old or restricted perf gives the kernel a range that covers the modules too, so they are inserted
+  // again over it.
   if (map.end == 0) map.end = UINT64_MAX;
   maps.insert(std::move(map));
   for (Map& module : std::exchange(early_modules_, {})) maps.insert(std::move(module));
@@ -174,7 +175,7 @@ void Machine::add_kernel_mapping(const Mapping& mapping, Moment time) {
 }
 
 SharedDso Machine::identify(const Mapping& mapping, const MappedFile& file) {
-  Dso dso = detail::dso_of(mapping);
+  Dso dso = dso_of(mapping);
   if (dso.kind == DsoKind::kernel) {
     if (dso.build_id.empty()) dso.build_id = environment_.kernel_build_id;
     if (environment_.kernel_path.find("vmlinux") != std::string::npos) dso.name = "[kernel.vmlinux]";
@@ -194,4 +195,4 @@ SharedDso Machine::identify(const Mapping& mapping, const MappedFile& file) {
   return *dsos_.emplace(std::move(dso)).first;
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -6,12 +6,12 @@
 #include <unordered_set>
 #include <vector>
 
-#include "read/maps.hpp"
+#include "read/base/core.hpp"
 #include "read/perf/features.hpp"
 #include "read/perf/record.hpp"
 #include "read/perf/timeline.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 struct MappedFile {
   std::uint64_t device = 0;
@@ -94,4 +94,4 @@ class Machine {
   } last_;
 };
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

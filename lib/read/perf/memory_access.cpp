@@ -1,8 +1,8 @@
 #include "read/perf/memory_access.hpp"
 
-#include "perfhist/detail/hex.hpp"
+#include "read/base/core.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
 /// The names of the set bits, with "or" between. A null name is passed over.
@@ -37,7 +37,7 @@ std::string level_of(std::uint64_t source) {
 }
 
 std::string padded_address(std::uint64_t address) {
-  const std::string digits = detail::hex_digits(address);
+  const std::string digits = hex_digits(address);
   return (address != 0 ? "0x" : "") + std::string(16 - digits.size(), '0') + digits;
 }
 
@@ -58,9 +58,8 @@ std::string text_of(const Place& place, Symbolizer* symbolizer) {
   const auto symbol = place.map != nullptr && symbolizer != nullptr
                           ? symbolizer->find_symbol(*place.map->dso, place.offset)
                           : std::nullopt;
-  return place.mark +
-         (symbol ? std::string(symbol->name) + "+0x" + detail::hex_digits(place.offset - symbol->start)
-                 : padded_address(place.offset));
+  return place.mark + (symbol ? std::string(symbol->name) + "+0x" + hex_digits(place.offset - symbol->start)
+                              : padded_address(place.offset));
 }
 
 std::string size_text(std::uint64_t bytes) {
@@ -73,7 +72,7 @@ std::string size_text(std::uint64_t bytes) {
 
 std::span<const Label> MemoryAccess::describe(const SampleFields& fields, const Sample& sample,
                                               Symbolizer* symbolizer) {
-  using namespace detail::keys;
+  using enum MemoryLabel;
   constexpr std::uint64_t kCacheLineSize = 64;
   const std::uint64_t source = fields.data_source, walk = source >> PERF_MEM_TLB_SHIFT;
   set(kWeight, static_cast<std::int64_t>(fields.weight));
@@ -99,12 +98,12 @@ std::span<const Label> MemoryAccess::describe(const SampleFields& fields, const 
   return labels_;
 }
 
-void MemoryAccess::set(detail::keys::MemoryLabel label, std::string text) {
-  labels_[label] = {detail::keys::kMemoryLabels[label], texts_[label] = std::move(text)};
+void MemoryAccess::set(MemoryLabel label, std::string text) {
+  labels_[label] = {kMemoryLabels[label], texts_[label] = std::move(text)};
 }
 
-void MemoryAccess::set(detail::keys::MemoryLabel label, std::int64_t number) {
-  labels_[label] = {detail::keys::kMemoryLabels[label], std::nullopt, number};
+void MemoryAccess::set(MemoryLabel label, std::int64_t number) {
+  labels_[label] = {kMemoryLabels[label], std::nullopt, number};
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

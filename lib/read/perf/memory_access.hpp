@@ -3,12 +3,11 @@
 #include <span>
 #include <string>
 
-#include "perfhist/detail/keys/memory.hpp"
 #include "perfhist/symbolizer.hpp"
-#include "read/maps.hpp"
+#include "read/base/core.hpp"
 #include "read/perf/sample_fields.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// Spells out a sample's memory access as labels, which last until the next call.
 class MemoryAccess {
@@ -17,11 +16,11 @@ class MemoryAccess {
   std::span<const Label> describe(const SampleFields& fields, const Sample& sample, Symbolizer* symbolizer);
 
  private:
-  void set(detail::keys::MemoryLabel label, std::string text);
-  void set(detail::keys::MemoryLabel label, std::int64_t number);
+  void set(MemoryLabel label, std::string text);
+  void set(MemoryLabel label, std::int64_t number);
 
-  std::array<std::string, detail::keys::kNrMemoryLabels> texts_;
-  std::array<Label, detail::keys::kNrMemoryLabels> labels_;
+  std::array<std::string, kMemoryLabels.size()> texts_;
+  std::array<Label, kMemoryLabels.size()> labels_;
 };
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -1,9 +1,9 @@
-#include "read/format.hpp"
+#include "read/base/format.hpp"
 #include "read/perf/file_layout.hpp"
 #include "read/perf/pipe_layout.hpp"
 #include "read/perf/preamble.hpp"
 
-namespace perfhist::read {
+namespace PERFHIST_NAMESPACE::read {
 namespace {
 
 void read_pipe_layout(Input& input, Destination& destination) {
@@ -29,4 +29,4 @@ void read_perf_data(Input& input, Destination& destination) {
 
 const Format kPerfData = {"perf.data", perf::has_magic, read_perf_data, true};
 
-}  // namespace perfhist::read
+}  // namespace PERFHIST_NAMESPACE::read

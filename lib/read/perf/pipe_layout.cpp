@@ -2,10 +2,10 @@
 
 #include "read/perf/preamble.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
-/// A stream without round markers gets one each time that this much more is queued.
+/// If a stream has no FINISHED_ROUND records, a round ends each time that this many more bytes are queued.
 constexpr std::size_t kLongestRound = std::size_t{256} << 20;
 
 Status text_amid_records() {
@@ -44,8 +44,7 @@ void PipeReader::finish() {
   // A record's type has zeros in its upper bytes, and text has none.
   const std::string_view partial = source_->plain().partial();
   if ((text_offset_ || partial.size() >= 4) && is_text(partial)) {
-    destination_.warn("the stream ends in text " + at_byte(text_offset_.value_or(source_->offset())) +
-                      ", such as perf's own messages; keep standard error out of it");
+    destination_.warn(WarningKind::trailing_text, text_offset_.value_or(source_->offset()));
   } else if (source_->is_inside_record()) {
     const bool starts_as_text = partial.size() >= 4 && is_text(partial.substr(0, 4));
     if (starts_as_text) throw in_record(source_->offset(), {text_amid_records()});
@@ -67,7 +66,7 @@ void PipeReader::take_preamble(std::string_view& bytes) {
 
 void PipeReader::take(const Record& record) {
   if (record.type >> 24 != 0) [[unlikely]] {
-    // Messages that are long enough pass for a record.
+    // perf's own messages, if they are long enough, are split as if they were records.
     if (!is_text(record.payload)) check(text_amid_records());
     text_offset_ = text_offset_.value_or(record.offset);
     return;
@@ -101,4 +100,4 @@ void PipeReader::release(std::uint64_t limit) {
   if (failure_.ok()) failure_ = status;
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

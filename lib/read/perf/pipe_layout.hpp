@@ -8,7 +8,7 @@
 #include "read/perf/record_source.hpp"
 #include "read/perf/session.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// Reads the pipe layout in one pass, so it queues records to put them in time order.
 class PipeReader {
@@ -19,7 +19,7 @@ class PipeReader {
   void feed(std::string_view bytes);
   void finish();
 
-  /// The header has ended once there are any.
+  /// The first sample marks the end of the header.
   bool has_samples() const { return has_samples_; }
   void finish_header() { session_.finish(); }
 
@@ -42,4 +42,4 @@ class PipeReader {
   Status failure_;  // Of a record that was queued.
 };
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -3,9 +3,9 @@
 #include <cstdint>
 #include <string_view>
 
-#include "read/perf/cursor.hpp"
+#include "read/base/cursor.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// The pipe layout's header is no more than this.
 inline constexpr std::size_t kPreambleSize = 16;
@@ -25,4 +25,4 @@ inline Preamble parse_preamble(std::string_view bytes) {
   return {swapped, Cursor(bytes.substr(8), swapped).u64()};
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -6,9 +6,9 @@
 #include <string_view>
 
 #include "perfhist/sample.hpp"
-#include "read/perf/cursor.hpp"
+#include "read/base/cursor.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// The record types that perf adds to the kernel's.
 enum PerfRecordType : std::uint32_t {
@@ -45,4 +45,4 @@ struct Record {
   }
 };
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -6,7 +6,7 @@
 
 #include "read/perf/record.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 inline ReadError in_record(std::uint64_t offset, const ReadError& error) {
   return located("the record " + at_byte(offset), error);
@@ -46,7 +46,7 @@ class RecordQueue {
 
  private:
   struct Item {
-    Record record;  // Only the size of its payload still holds.
+    Record record;  // Its payload points nowhere; only the size is valid.
     std::uint64_t time;
     std::size_t place;  // In `bytes_`.
   };
@@ -71,4 +71,4 @@ class RecordQueue {
   std::string bytes_;
 };
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -4,7 +4,7 @@
 #include "codec/codec.hpp"
 #include "read/perf/record_splitter.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// The records of one file or stream, with those inside compressed records in their place.
 class RecordSource {
@@ -58,4 +58,4 @@ class RecordSource {
   std::uint64_t serial_;
 };
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

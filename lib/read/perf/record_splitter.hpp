@@ -6,7 +6,7 @@
 
 #include "read/perf/record.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// Cuts bytes, which come in pieces of any size, into records. Only one that straddles two pieces is copied.
 class RecordSplitter {
@@ -53,7 +53,7 @@ class RecordSplitter {
     fail(ErrorCode::format, "damaged: its size is " + std::to_string(size));
   }
 
-  /// Returns whether that made it whole.
+  /// Moves bytes from `piece` to the partial record. Returns whether the record is then whole.
   bool extend_partial(std::string_view& piece) {
     const std::size_t wanted = std::max(kRecordHeaderSize, size_of(partial_)) - partial_.size();
     partial_.append(piece.substr(0, wanted));
@@ -69,7 +69,7 @@ class RecordSplitter {
                   swapped_,
                   {bytes.data() + kRecordHeaderSize, bytes.size() - kRecordHeaderSize},
                   offset_};
-    // These two are followed by data that their size leaves out.
+    // These two records are followed by data that their size does not include.
     if (record.type == kRecordAuxtrace) to_skip_ = record.fields().u64();
     if (record.type == kRecordTracingData) to_skip_ = record.fields().u32();
     visit(record);
@@ -82,4 +82,4 @@ class RecordSplitter {
   std::uint64_t to_skip_ = 0;
 };
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

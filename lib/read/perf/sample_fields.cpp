@@ -2,7 +2,7 @@
 
 #include <bit>
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
 std::size_t bytes_of(const Attr& attr, std::uint64_t parts) {
@@ -89,4 +89,4 @@ CounterLayout counter_layout(const Attr& attr) {
   return sample;
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -5,7 +5,7 @@
 #include "read/perf/attr.hpp"
 #include "read/perf/record.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// The fields of a SAMPLE record. Lists are views of its bytes, in the writer's byte order.
 struct SampleFields {
@@ -15,8 +15,8 @@ struct SampleFields {
   std::uint64_t time = 0;
   std::int32_t cpu = -1;
   std::uint64_t period = 0;
-  std::string_view
-      counters;  ///< For each, a value, and then an id and a count of losses if the attr says so.
+  /// For each counter: its value, and then its id and its count of losses if the attr asks for them.
+  std::string_view counters;
   std::string_view callchain;
   std::string_view branches;
   bool has_64_bit_registers = false;
@@ -40,4 +40,4 @@ CounterLayout counter_layout(const Attr& attr);
 
 SampleFields parse_sample(const Attr& attr, const Record& record);
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -3,7 +3,7 @@
 #include "read/perf/facts.hpp"
 #include "read/perf/sample_fields.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 void Session::note(const Record& record) {
   constexpr std::uint64_t kUpdateName = 2;
@@ -31,10 +31,8 @@ void Session::note(const Record& record) {
       if (fields.u64() != kUpdateName) break;
       if (Event* event = events_.find(fields.u64())) event->name = fields.last_text();
       break;
-    case kRecordAuxtrace:
-      destination_.warn("its hardware trace is not decoded; `perf inject --itrace` turns that into samples");
-      break;
-    default: break;  // Unknown types too, since their size is enough to pass them.
+    case kRecordAuxtrace: destination_.warn(WarningKind::hardware_trace); break;
+    default: break;  // Other types, known or not, are skipped by their size.
   }
 }
 
@@ -67,18 +65,18 @@ void Session::open_evsels() {
     if (!attr.samples(PERF_SAMPLE_TIME)) destination_.refuse_time_ranges();
     event.evsel =
         &destination_.evsel(event.name.empty() ? default_event_name(attr) : event.name, event_unit(attr));
-    detail::Access::traits(*event.evsel)
-        .include({.has_callchains = attr.samples(PERF_SAMPLE_CALLCHAIN),
-                  .is_unwound = attr.samples(PERF_SAMPLE_STACK_USER)});
+    Destination::add_traits(*event.evsel, {.has_callchains = attr.samples(PERF_SAMPLE_CALLCHAIN),
+                                           .is_unwound = attr.samples(PERF_SAMPLE_STACK_USER)});
     if (event.leader != SIZE_MAX) {
       const Event& leader = events_.all()[event.leader];
-      detail::Access::group(*event.evsel) = {leader.evsel->index(), leader.group_name};
+      Destination::set_group(*event.evsel, {leader.evsel->index(), leader.group_name});
     }
   }
 }
 
 void Session::follow(const Record& record, std::uint64_t time) {
-  // perf's own start-up records have time 0. They are one moment, which needs no history.
+  // perf's start-up records all have time 0. They count as one moment, so that no history is kept between
+  // them.
   machine_.apply(record, {time, time == 0 && events_.has_times() ? 0 : record.serial});
 }
 
@@ -110,8 +108,8 @@ void Session::follow(const Record& record, std::uint64_t time) {
   }
 }
 
-// In leader sampling a record has the running count of each member, which gets a sample for what it has
-// gained.
+// In leader sampling, a record has the running count of each member of the group. Each member gets a sample
+// for its gain since the last record.
 void Session::add_counted(const Event& leader, const SampleFields& fields, bool swapped, Sample& sample) {
   const CounterLayout layout = counter_layout(leader.attr);
   for (Cursor counters(fields.counters, swapped); counters.size() > 0;) {
@@ -124,14 +122,14 @@ void Session::add_counted(const Event& leader, const SampleFields& fields, bool 
       ++ownerless_samples_;
       continue;
     }
-    // A counter that threads inherit counts for each of them apart.
+    // An inherited counter counts separately for each thread.
     const std::uint64_t last = std::exchange(last_values_[{id, leader.attr.inherit ? fields.tid : 0}], value);
     if (value != last) add(*member, sample, value > last ? value - last : value);
   }
 }
 
 void Session::add(Event& event, Sample& sample, std::uint64_t period) {
-  if (period > INT64_MAX) check(detail::total_overflows());
+  if (period > INT64_MAX) check(total_overflows());
   sample.weight.period = static_cast<std::int64_t>(period);
   destination_.add(*event.evsel, sample);
 }
@@ -148,21 +146,12 @@ void Session::finish() {
     if (!destination_.options().header_only) describe_records(counts_, events_, destination_);
   }
   stacks_.warn_of_failed_unwinds();
-  if (lost_samples_ != 0 && lost_records_ == 0) {
-    destination_.warn(std::to_string(lost_samples_) +
-                      " samples were lost; record with a larger -m or a lower -F");
-  }
+  if (lost_samples_ != 0 && lost_records_ == 0) destination_.warn(WarningKind::lost_samples, lost_samples_);
   machine_.for_each_sampled_thread([&](std::int32_t pid, std::int32_t tid, std::string_view comm) {
     destination_.name_thread(pid, tid, comm, latest_time_ + 1);
   });
-  if (lost_records_ != 0) {
-    destination_.warn(std::to_string(lost_records_) +
-                      " records were lost to full buffers; record with a larger -m or a lower -F");
-  }
-  if (ownerless_samples_ != 0) {
-    destination_.warn(std::to_string(ownerless_samples_) +
-                      " samples have an unknown event id and were left out");
-  }
+  if (lost_records_ != 0) destination_.warn(WarningKind::lost_records, lost_records_);
+  if (ownerless_samples_ != 0) destination_.warn(WarningKind::ownerless_samples, ownerless_samples_);
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

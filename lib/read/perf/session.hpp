@@ -2,14 +2,14 @@
 #include <cstdint>
 #include <vector>
 
-#include "read/destination.hpp"
+#include "read/base/destination.hpp"
 #include "read/perf/events.hpp"
 #include "read/perf/features.hpp"
 #include "read/perf/machine.hpp"
 #include "read/perf/memory_access.hpp"
 #include "read/perf/stack_decoder.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// What the records of one recording mean, whatever its layout. The layout decides their order.
 class Session {
@@ -28,13 +28,13 @@ class Session {
     if (is_described_) ++counts_[record.type];
   }
 
-  /// For a record that is no sample and not the machine's. Its place in time does not matter.
+  /// For a record that is neither a sample nor one that `Machine` follows. Its time does not matter.
   void note(const Record& record);
 
   /// Gives each event an evsel. Call it when their names are known.
   void open_evsels();
 
-  /// For a record of the machine's. These must come in time order; `time` is 0 if there is none.
+  /// For a record that `Machine` follows. These must come in time order; `time` is 0 if there is none.
   void follow(const Record& record, std::uint64_t time);
 
   void add_sample(const Record& record);
@@ -64,4 +64,4 @@ class Session {
   std::uint64_t ownerless_samples_ = 0;
 };
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

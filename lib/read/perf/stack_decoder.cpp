@@ -1,16 +1,15 @@
 #include "read/perf/stack_decoder.hpp"
 
-#include <numeric>
-
-#include "dwarf/dwarf.hpp"
-
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
-namespace perfhist::read::perf {
+#include "objects/dwarf/dwarf.hpp"
+
+namespace PERFHIST_NAMESPACE::read::perf {
 
 void StackDecoder::decode(const Attr& attr, const SampleFields& fields, bool swapped, Sample& sample) {
-  // The chain is used where it lies, if nothing is to be done to it.
+  // A chain that needs no change is used in place.
   const bool is_aligned =
       reinterpret_cast<std::uintptr_t>(fields.callchain.data()) % alignof(std::uint64_t) == 0;
   if (is_aligned && !swapped && fields.user_stack.empty() && fields.branches.empty()) [[likely]] {
@@ -58,15 +57,14 @@ void StackDecoder::decode_branches(Cursor entries) {
 
 void StackDecoder::unwind(const Attr& attr, const SampleFields& fields, bool swapped, const Maps& maps) {
   if (std::find(callchain_.begin(), callchain_.end(), PERF_CONTEXT_USER) != callchain_.end()) return;
-  const std::string& architecture = environment_.architecture;
-  if (!fields.has_64_bit_registers || swapped || (!architecture.empty() && architecture != "x86_64") ||
-      destination_.unwind_rules() == nullptr) {
+  const arch::Registers* registers = arch::of_recording(environment_.architecture).registers;
+  if (!fields.has_64_bit_registers || swapped || registers == nullptr || destination_.objects() == nullptr) {
     ++nr_foreign_stacks_;
     return;
   }
   if (!unwinder_) {
-    check(dwarf::check_support());
-    unwinder_.emplace(*destination_.unwind_rules());
+    check(objects::dwarf::check_support());
+    unwinder_.emplace(*destination_.objects(), *registers);
   }
   callchain_.push_back(PERF_CONTEXT_USER);
   ++outcomes_[static_cast<std::size_t>(unwinder_->unwind(attr, fields, maps, callchain_))];
@@ -74,21 +72,16 @@ void StackDecoder::unwind(const Attr& attr, const SampleFields& fields, bool swa
 
 void StackDecoder::warn_of_failed_unwinds() const {
   const std::uint64_t total = std::reduce(outcomes_.begin(), outcomes_.end());
-  const auto warn = [&](Unwinder::Outcome outcome, const char* cause) {
+  const auto warn = [&](Unwinder::Outcome outcome, WarningKind kind) {
     const std::uint64_t count = outcomes_[static_cast<std::size_t>(outcome)];
-    if (count * 100 > total)
-      destination_.warn(std::to_string(count) + " of " + std::to_string(total) + " stacks " + cause);
+    if (count * 100 > total) destination_.warn(kind, count, total);
   };
-  warn(Unwinder::Outcome::stack_too_short,
-       "are deeper than what was recorded of them; record with a larger --call-graph dwarf,SIZE");
-  warn(Unwinder::Outcome::no_rule,
-       "end in code with no unwind rules; bring its binaries along with `perf archive`, or use --symfs");
-  if (nr_foreign_stacks_ != 0)
-    destination_.warn(
-        "only x86-64 stacks are unwound, so its user frames are missing; record with --call-graph fp");
+  warn(Unwinder::Outcome::stack_too_short, WarningKind::short_stacks);
+  warn(Unwinder::Outcome::no_rule, WarningKind::no_unwind_rules);
+  if (nr_foreign_stacks_ != 0) destination_.warn(WarningKind::foreign_stacks);
 }
 
-// The branches are the calls that have not returned. They stand for the chain's user frames.
+// In this mode the branches are the calls that have not returned. They replace the chain's user frames.
 void StackDecoder::use_lbr_call_stack() {
   const auto user = std::find(callchain_.begin(), callchain_.end(), PERF_CONTEXT_USER);
   if (user == callchain_.end()) return;
@@ -97,4 +90,4 @@ void StackDecoder::use_lbr_call_stack() {
   for (const Branch& call : branches_) callchain_.push_back(call.from);
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

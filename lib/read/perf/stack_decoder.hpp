@@ -3,12 +3,12 @@
 #include <vector>
 
 #include "perfhist/sample.hpp"
-#include "read/destination.hpp"
+#include "read/base/destination.hpp"
 #include "read/perf/features.hpp"
 #include "read/perf/sample_fields.hpp"
 #include "read/perf/unwinder.hpp"
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// Gives a sample its callchain and its branches, in buffers that last until the next call.
 class StackDecoder {
@@ -37,4 +37,4 @@ class StackDecoder {
   std::vector<Branch> branches_;
 };
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

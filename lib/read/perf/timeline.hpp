@@ -5,7 +5,9 @@
 #include <utility>
 #include <vector>
 
-namespace perfhist::read::perf {
+#include "perfhist/namespace.hpp"
+
+namespace PERFHIST_NAMESPACE::read::perf {
 
 /// A record's place in the order of events: by time, and then by where it lies in the input.
 struct Moment {
@@ -37,4 +39,4 @@ class Timeline {
   std::vector<std::pair<Moment, T>> spans_{1};
 };
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -2,11 +2,8 @@
 
 #include <cstring>
 
-namespace perfhist::read::perf {
+namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
-
-using dwarf::kProgramCounter;
-using dwarf::kStackPointer;
 
 /// The DW_OP_* that compilers and the C library use in call frame information.
 enum Opcode : std::uint8_t {
@@ -30,10 +27,6 @@ enum Opcode : std::uint8_t {
   kStackValue = 0x9f
 };
 
-/// DWARF's number for each bit of perf's register mask.
-constexpr std::array<int, 24> kRegisterOfBit = {0,  3,  2,  1,  4, 5, 6,  7,  16, -1, -1, -1,
-                                                -1, -1, -1, -1, 8, 9, 10, 11, 12, 13, 14, 15};
-
 std::optional<std::uint64_t> combine(std::uint8_t code, std::uint64_t a, std::uint64_t b) {
   switch (code) {
     case kDrop: return a;
@@ -54,57 +47,57 @@ Unwinder::Outcome Unwinder::unwind(const Attr& attr, const SampleFields& fields,
   constexpr std::size_t kMostFrames = 8192;  // A recorded stack is under 64 KiB.
   registers_ = {};
   Cursor values(fields.user_registers, false);
-  for (std::size_t bit = 0; bit < kRegisterOfBit.size(); ++bit) {
+  for (std::size_t bit = 0; bit < layout_.of_perf_bit.size(); ++bit) {
     if ((attr.sample_regs_user >> bit & 1) == 0) continue;
     const std::uint64_t value = values.u64();
-    if (kRegisterOfBit[bit] >= 0) registers_[static_cast<std::size_t>(kRegisterOfBit[bit])] = value;
+    if (layout_.of_perf_bit[bit] >= 0) registers_[static_cast<std::size_t>(layout_.of_perf_bit[bit])] = value;
   }
   stack_ = fields.user_stack;
-  stack_start_ = registers_[kStackPointer];
+  stack_start_ = registers_[layout_.stack_pointer];
 
-  std::uint64_t address = registers_[kProgramCounter];
+  std::uint64_t address = registers_[layout_.program_counter];
   for (std::size_t depth = 0; depth < kMostFrames; ++depth) {
-    const dwarf::UnwindRule* rule = rule_at(maps, address);
+    const UnwindRule* rule = rule_at(maps, address);
     if (rule == nullptr && depth > 0 && maps.find(address) == nullptr) break;
     chain.push_back(address);
     if (rule != nullptr && rule->is_outermost) return Outcome::whole;
     if (!step(rule != nullptr ? *rule : frame_pointer_rule_))
       return rule != nullptr ? Outcome::stack_too_short : Outcome::no_rule;
-    if (registers_[kProgramCounter] == 0) return Outcome::whole;
-    address = registers_[kProgramCounter] - (rule != nullptr && rule->is_signal ? 0 : 1);
+    if (registers_[layout_.program_counter] == 0) return Outcome::whole;
+    address = registers_[layout_.program_counter] - (rule != nullptr && rule->is_signal ? 0 : 1);
   }
   return Outcome::no_rule;
 }
 
-const dwarf::UnwindRule* Unwinder::rule_at(const Maps& maps, std::uint64_t address) {
+const UnwindRule* Unwinder::rule_at(const Maps& maps, std::uint64_t address) {
   Slot& slot = slots_[((address ^ maps.version()) * 0x9e3779b97f4a7c15) >> (64 - kSlotBits)];
   if (slot.address != address || slot.maps_version != maps.version()) {
     const Map* map = maps.find(address);
     slot = {address, maps.version(),
-            map != nullptr ? rules_.find_rule(*map->dso, address - map->bias) : nullptr};
+            map != nullptr ? objects_.object_of(*map->dso).find_rule(address - map->bias) : nullptr};
   }
   return slot.rule;
 }
 
-bool Unwinder::step(const dwarf::UnwindRule& rule) {
+bool Unwinder::step(const UnwindRule& rule) {
   const auto frame = rule.frame_expression.empty() ? registers_[rule.frame_register] + rule.frame_offset
                                                    : evaluate(rule.frame_expression, 0);
   // The stack grows down, so a frame that does not lie further up would be a loop.
-  if (!frame || *frame < registers_[kStackPointer]) return false;
+  if (!frame || *frame < registers_[layout_.stack_pointer]) return false;
   auto caller = registers_;
-  caller[kStackPointer] = *frame;
-  for (const dwarf::UnwindRule::Saved& saved : rule.saved) {
+  caller[layout_.stack_pointer] = *frame;
+  for (const UnwindRule::Saved& saved : rule.saved) {
     std::optional<std::uint64_t> value =
         saved.expression.empty() ? *frame + saved.offset : evaluate(saved.expression, *frame);
     const bool is_place = saved.expression.empty() || (saved.expression.back().code != kStackValue &&
                                                        saved.expression.back().code != kRegx);
     if (value && is_place) value = load(*value);
-    // After its pop, a register's place lies below the stack pointer, and it has its value again.
+    // A register that was already popped has its place below the stack pointer. It keeps its present value.
     if (value) caller[saved.number] = *value;
-    if (!value && saved.number == kProgramCounter) return false;
+    if (!value && saved.number == layout_.program_counter) return false;
   }
-  const bool has_moved = caller[kStackPointer] != registers_[kStackPointer] ||
-                         caller[kProgramCounter] != registers_[kProgramCounter];
+  const bool has_moved = caller[layout_.stack_pointer] != registers_[layout_.stack_pointer] ||
+                         caller[layout_.program_counter] != registers_[layout_.program_counter];
   registers_ = caller;
   return has_moved;
 }
@@ -117,7 +110,7 @@ std::optional<std::uint64_t> Unwinder::load(std::uint64_t address) const {
   return value;
 }
 
-std::optional<std::uint64_t> Unwinder::evaluate(const dwarf::Expression& expression,
+std::optional<std::uint64_t> Unwinder::evaluate(const UnwindRule::Expression& expression,
                                                 std::uint64_t frame) const {
   std::array<std::uint64_t, 16> values{};
   std::size_t size = 0;
@@ -129,9 +122,9 @@ std::optional<std::uint64_t> Unwinder::evaluate(const dwarf::Expression& express
       result = first;
     } else if (code >= kLit0 && code <= kLit31) {
       result = code - kLit0;
-    } else if (code >= kBreg0 && code < kBreg0 + registers_.size()) {
+    } else if (code >= kBreg0 && code < kBreg0 + layout_.count) {
       result = registers_[code - kBreg0] + first;
-    } else if ((code == kRegx || code == kBregx) && first < registers_.size()) {
+    } else if ((code == kRegx || code == kBregx) && first < layout_.count) {
       result = registers_[first] + (code == kBregx ? second : 0);
     } else if (size > 0 && (code == kDeref || code == kPlusUconst || code == kStackValue)) {
       const std::uint64_t top = values[--size];
@@ -146,4 +139,4 @@ std::optional<std::uint64_t> Unwinder::evaluate(const dwarf::Expression& express
   return size > 0 ? std::optional(values[size - 1]) : std::nullopt;
 }
 
-}  // namespace perfhist::read::perf
+}  // namespace PERFHIST_NAMESPACE::read::perf

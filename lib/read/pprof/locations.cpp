@@ -1,9 +1,9 @@
 #include "read/pprof/locations.hpp"
 
-#include "pprof_schema.hpp"
-#include "read/foreign_objects.hpp"
+#include "read/base/foreign_objects.hpp"
+#include "syntax/pprof_schema.hpp"
 
-namespace perfhist::read::pprof_input {
+namespace PERFHIST_NAMESPACE::read::pprof_input {
 
 using namespace pprof;
 
@@ -12,7 +12,7 @@ Locations::Locations(const Message& message, bool is_own, std::int64_t recorded_
       is_own_(is_own),
       destination_(destination),
       by_small_id_(message.locations.size() + 1),
-      frames_{destination.intern_frame({}, detail::kUnknownDso)} {
+      frames_{destination.intern_frame({}, kUnknownDso)} {
   for (const std::string_view bytes : message.mappings) add_mapping(numbers_of(bytes), recorded_at);
   if (program_.empty() || is_own) program_ = kUnknownName;
   for (const std::string_view bytes : message.functions) {
@@ -26,7 +26,7 @@ Locations::Locations(const Message& message, bool is_own, std::int64_t recorded_
 void Locations::add_mapping(const Numbers& fields, std::int64_t recorded_at) {
   const std::string_view path = message_.string(fields[mapping::kFileName]);
   const std::string_view build_id = message_.string(fields[mapping::kBuildId]);
-  if (std::max(path.size(), build_id.size()) > kMaxNameLength) check(detail::name_too_long());
+  if (std::max(path.size(), build_id.size()) > kMaxNameLength) check(name_too_long());
   Dso dso =
       fields[mapping::kHasFunctions] != 0 ? named_object(path) : unnamed_object(path, build_id, recorded_at);
   if (objects_.empty() && !path.starts_with('[')) program_ = dso.name;
@@ -52,7 +52,7 @@ void Locations::add_location(std::string_view bytes) {
   Place place{.first = static_cast<std::uint32_t>(frames_.size()), .mode = frame.mode};
 
   parts_of(bytes, location::kLine, lines_);
-  if (lines_.size() > kMaxStackDepth) check(detail::stack_too_deep(lines_.size()));
+  if (lines_.size() > kMaxStackDepth) check(stack_too_deep(lines_.size()));
   for (const std::string_view& line_bytes : lines_) {
     const Numbers line_fields = numbers_of(line_bytes);
     const std::uint64_t id = line_fields[line::kFunctionId];
@@ -81,4 +81,4 @@ Locations::Place Locations::find(std::uint64_t id) const {
   fail(ErrorCode::format, "damaged: there is no location " + std::to_string(id));
 }
 
-}  // namespace perfhist::read::pprof_input
+}  // namespace PERFHIST_NAMESPACE::read::pprof_input

@@ -3,12 +3,12 @@
 #include <unordered_map>
 #include <vector>
 
-#include "read/destination.hpp"
+#include "read/base/destination.hpp"
 #include "read/pprof/message.hpp"
 
-namespace perfhist::read::pprof_input {
+namespace PERFHIST_NAMESPACE::read::pprof_input {
 
-/// The locations of a pprof message, as the evlist's.
+/// Interns the locations of a pprof message, and finds them by their ids in it.
 class Locations {
  public:
   struct Place {
@@ -23,7 +23,7 @@ class Locations {
   /// Fails if there is none, unless the message is cut short.
   Place find(std::uint64_t id) const;
   /// Innermost first.
-  std::span<const detail::LocationId> frames_of(const Place& place) const {
+  std::span<const LocationId> frames_of(const Place& place) const {
     return std::span(frames_).subspan(place.first, place.nr_frames);
   }
   /// The name of the first mapping, which is the program's.
@@ -31,7 +31,7 @@ class Locations {
 
  private:
   struct Object {
-    detail::DsoId dso = detail::kUnknownDso;
+    DsoId dso = kUnknownDso;
     std::uint64_t bias = 0;
     std::optional<Mode> mode;
   };
@@ -51,8 +51,8 @@ class Locations {
   std::unordered_map<std::uint64_t, Function> functions_;
   std::vector<Place> by_small_id_;  // Writers mostly count from 1.
   std::unordered_map<std::uint64_t, Place> by_large_id_;
-  std::vector<detail::LocationId> frames_;  // The first is for what a cut message lacks.
+  std::vector<LocationId> frames_;  // The first stands for locations that a truncated message lacks.
   std::vector<std::string_view> lines_;
 };
 
-}  // namespace perfhist::read::pprof_input
+}  // namespace PERFHIST_NAMESPACE::read::pprof_input

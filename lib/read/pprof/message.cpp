@@ -2,10 +2,10 @@
 
 #include <protozero/pbf_reader.hpp>
 
-#include "pprof_schema.hpp"
-#include "read/read_error.hpp"
+#include "read/base/read_error.hpp"
+#include "syntax/pprof_schema.hpp"
 
-namespace perfhist::read::pprof_input {
+namespace PERFHIST_NAMESPACE::read::pprof_input {
 namespace {
 
 using protozero::pbf_reader;
@@ -122,4 +122,4 @@ void list_of(std::string_view message, std::uint32_t tag, std::vector<std::uint6
   for_each_field(message, [&](pbf_reader& field) { return field.tag() == tag && take_list(field, list); });
 }
 
-}  // namespace perfhist::read::pprof_input
+}  // namespace PERFHIST_NAMESPACE::read::pprof_input

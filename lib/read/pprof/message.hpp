@@ -7,17 +7,17 @@
 
 #include "perfhist/status.hpp"
 
-namespace perfhist::read::pprof_input {
+namespace PERFHIST_NAMESPACE::read::pprof_input {
 
 /// The integer fields of a message, by number. A missing one is 0.
 using Numbers = std::array<std::uint64_t, 16>;
 
-/// All is a view of the message's bytes.
+/// All members point into the message's bytes.
 struct Message {
   std::vector<std::string_view> sample_types, samples, mappings, locations, functions, strings;
   std::vector<std::uint64_t> comments;
   Numbers numbers{};
-  Status flaw;  ///< What ended it early. The parts before that are here.
+  Status flaw;  ///< Why the message ended early, if it did. The parts before that are here.
 
   /// Fails if there is no such string.
   std::string_view string(std::uint64_t index) const;
@@ -34,4 +34,4 @@ void parts_of(std::string_view message, std::uint32_t tag, std::vector<std::stri
 /// A repeated field, packed or not.
 void list_of(std::string_view message, std::uint32_t tag, std::vector<std::uint64_t>& list);
 
-}  // namespace perfhist::read::pprof_input
+}  // namespace PERFHIST_NAMESPACE::read::pprof_input

@@ -1,10 +1,10 @@
 // pprof's profile.proto. Each sample type is an event whose period is its value.
-#include "pprof_schema.hpp"
-#include "read/format.hpp"
+#include "read/base/format.hpp"
 #include "read/pprof/locations.hpp"
-#include "text.hpp"
+#include "syntax/pprof_schema.hpp"
+#include "syntax/text.hpp"
 
-namespace perfhist::read {
+namespace PERFHIST_NAMESPACE::read {
 namespace {
 
 using namespace pprof;
@@ -53,10 +53,11 @@ class PprofReader {
       if (name == "samples" && unit == "count" && !is_own_) count_column_ = evsels_.size();
       evsels_.push_back(&destination_.evsel(name.empty() ? "samples" : name, unit));
       destination_.describe("event", std::string(name) + " in " + std::string(unit));
-      if (chosen == nullptr || chosen->name() != default_name) chosen = evsels_.back();  // Or else the last.
+      if (chosen == nullptr || chosen->name() != default_name)
+        chosen = evsels_.back();  // The named default, or with none the last.
     }
     if (chosen == nullptr) return;
-    detail::Access::traits(*chosen).is_default = true;
+    Destination::add_traits(*chosen, {.is_default = true});
     destination_.describe("default event", chosen->name());
   }
 
@@ -69,8 +70,8 @@ class PprofReader {
     list_of(bytes, sample::kLocationId, ids_);
     chain_.clear();
     for (const std::uint64_t id : ids_) {
-      for (const detail::LocationId frame : locations.frames_of(locations.find(id))) chain_.push_back(frame);
-      if (chain_.size() > kMaxStackDepth) check(detail::stack_too_deep(std::max(chain_.size(), ids_.size())));
+      for (const LocationId frame : locations.frames_of(locations.find(id))) chain_.push_back(frame);
+      if (chain_.size() > kMaxStackDepth) check(stack_too_deep(std::max(chain_.size(), ids_.size())));
     }
     const Locations::Place leaf = ids_.empty() ? Locations::Place() : locations.find(ids_[0]);
     Sample added{.context = {locations.program(), -1, -1, -1, leaf.mode}, .internal = {chain_}};
@@ -86,7 +87,7 @@ class PprofReader {
 
   void take_labels(std::string_view bytes, const Locations::Place& leaf, Sample& added) {
     parts_of(bytes, sample::kLabel, label_bytes_);
-    if (label_bytes_.size() > kMaxLabels + 8) check(detail::too_many_labels());
+    if (label_bytes_.size() > kMaxLabels + 8) check(too_many_labels());
     labels_.clear();
     for (const std::string_view one : label_bytes_) {
       const Numbers fields = numbers_of(one);
@@ -110,7 +111,7 @@ class PprofReader {
     added.context.labels = labels_;
   }
 
-  /// Profilers agree on no names for these labels.
+  /// Fills in the context from labels, under each of the names that profilers use for them.
   static void take_context(const Label& tag, Context& context) {
     const auto id = [&] {
       return tag.text ? text::to_number<std::int32_t>(*tag.text).value_or(-1)
@@ -130,7 +131,7 @@ class PprofReader {
   std::vector<Evsel*> evsels_;
   std::size_t count_column_ = SIZE_MAX;
   std::vector<std::uint64_t> values_, ids_;
-  std::vector<detail::LocationId> chain_;
+  std::vector<LocationId> chain_;
   std::vector<std::string_view> label_bytes_;
   std::vector<Label> labels_;
 };
@@ -145,4 +146,4 @@ void read_pprof(Input& input, Destination& destination) {
 
 const Format kPprof = {"pprof", looks_like_message, read_pprof};
 
-}  // namespace perfhist::read
+}  // namespace PERFHIST_NAMESPACE::read

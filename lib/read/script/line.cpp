@@ -2,9 +2,9 @@
 
 #include <utility>
 
-#include "text.hpp"
+#include "syntax/text.hpp"
 
-namespace perfhist::read::script {
+namespace PERFHIST_NAMESPACE::read::script {
 namespace {
 
 using text::take_word;
@@ -109,14 +109,15 @@ std::optional<FrameLine> parse_frame(std::string_view line) {
   return frame;
 }
 
-// A command may have blanks, digits and colons in it, so each word is tried as the first after it.
+// A command may contain blanks, digits and colons, so each word is tried as the first field after the
+// command.
 std::optional<HeaderLine> parse_header(std::string_view line) {
   std::optional<HeaderLine> best;
   std::string_view rest = line;
   for (int nr_words = 0; nr_words <= kMostCommWords && !rest.empty(); ++nr_words, take_word(rest)) {
     HeaderLine header = take_fields(rest);
     header.comm = text::trim(line.substr(0, line.size() - rest.size()));
-    // A lone number may be either. perf pads a period to ten columns, and an id to at most seven.
+    // A lone number may be an id or a period. perf pads a period to ten columns, and an id to at most seven.
     std::string_view after = rest;
     const std::string_view number = take_word(after);
     if (!header.time && !header.period && header.cpu == -1 && header.tid != -1 && header.pid == header.tid &&
@@ -143,4 +144,4 @@ std::optional<SourceLine> parse_source(std::string_view line) {
   return source;
 }
 
-}  // namespace perfhist::read::script
+}  // namespace PERFHIST_NAMESPACE::read::script

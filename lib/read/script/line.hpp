@@ -5,7 +5,9 @@
 #include <optional>
 #include <string_view>
 
-namespace perfhist::read::script {
+#include "perfhist/namespace.hpp"
+
+namespace PERFHIST_NAMESPACE::read::script {
 
 /// `ADDRESS [SYMBOL[+0xOFFSET]] [(OBJECT)]`
 struct FrameLine {
@@ -40,4 +42,4 @@ std::optional<FrameLine> parse_frame(std::string_view line);
 std::optional<HeaderLine> parse_header(std::string_view line);
 std::optional<SourceLine> parse_source(std::string_view line);
 
-}  // namespace perfhist::read::script
+}  // namespace PERFHIST_NAMESPACE::read::script

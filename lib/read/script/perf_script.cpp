@@ -3,11 +3,11 @@
 #include <map>
 #include <vector>
 
-#include "read/foreign_objects.hpp"
-#include "read/lines.hpp"
+#include "read/base/foreign_objects.hpp"
+#include "read/base/lines.hpp"
 #include "read/script/line.hpp"
 
-namespace perfhist::read {
+namespace PERFHIST_NAMESPACE::read {
 namespace {
 
 using namespace script;
@@ -39,7 +39,7 @@ class ScriptReader {
 
   void add_line(std::string_view raw) {
     const std::string_view line = text::trim(raw);
-    if (line.empty() && !layout_) finish_sample();  // Only then do blank lines mean anything.
+    if (line.empty() && !layout_) finish_sample();  // With no headers, blank lines separate the samples.
     if (line.empty() || (line.front() == '#' && !is_whole_header(line))) return;
     if (line.starts_with("PERF_RECORD_")) return finish_sample();
 
@@ -85,18 +85,18 @@ class ScriptReader {
     std::string symbol, file;
     std::uint64_t address = 0, offset = 0;
     std::uint32_t line = 0;
-    detail::DsoId dso = detail::kUnknownDso;
+    DsoId dso = kUnknownDso;
     Mode mode = Mode::user;
     bool inlined = false;
   };
 
-  /// A command's name may start as a comment does.
+  /// Tells a header whose command starts with `#` from a comment.
   static bool is_whole_header(std::string_view line) {
     const auto header = line.starts_with("# ") ? std::nullopt : parse_header(line);
     return header && header->time && header->tid != -1;
   }
 
-  /// A line of other text could pass for a header, but not for one with the fields of the first.
+  /// Whether a header has the same fields as the first one. This keeps other text from passing for a header.
   bool fits_layout(const HeaderLine& header) {
     if (header.rest.starts_with("PERF_RECORD_")) return true;
     const std::array fields{header.time.has_value(), !header.event.empty(),
@@ -139,13 +139,15 @@ class ScriptReader {
 
   void add_frame_line(const FrameLine& frame, bool is_of_chain) {
     if (evsel_ == nullptr) open_sample({});
-    if (std::exchange(has_own_frame_, false)) nr_frames_ = 0;  // That was a data address, or the like.
-    if (is_of_chain) has_chains_ = detail::Access::traits(*evsel_).has_callchains = true;
+    if (std::exchange(has_own_frame_, false))
+      nr_frames_ = 0;  // A chain follows, so the header's address was not a frame.
+    has_chains_ |= is_of_chain;
+    Destination::add_traits(*evsel_, {.has_callchains = is_of_chain});
     add_frame(frame);
   }
 
   void add_frame(const FrameLine& line) {
-    if (nr_frames_ == kMaxStackDepth) check(detail::stack_too_deep(nr_frames_ + 1));
+    if (nr_frames_ == kMaxStackDepth) check(stack_too_deep(nr_frames_ + 1));
     if (nr_frames_ == frames_.size()) frames_.emplace_back();
     auto object = objects_.find(line.dso);
     if (object == objects_.end())
@@ -172,7 +174,7 @@ class ScriptReader {
         frame.dso = frames_[index + 1].dso;
         frame.offset = frames_[index + 1].offset;
       }
-      // Addresses may differ between processes, so a function's frames go by their offset in it.
+      // A function's address may differ between processes, so its frames are stored by their offset in it.
       chain_[index] = destination_.intern_frame({.function = frame.symbol,
                                                  .file = frame.file,
                                                  .address = frame.offset,
@@ -181,21 +183,21 @@ class ScriptReader {
                                                  .inlined = frame.inlined},
                                                 frame.dso);
     }
-    sample_.internal = {.chain = chain_, .leaf = own > 0 ? chain_[own] : kNone};
+    sample_.internal = {.chain = chain_, .leaf = own > 0 ? chain_[own] : kNoId};
     if (nr_frames_ > 0) sample_.context.mode = frames_[0].mode;
     destination_.add(evsel, sample_);
   }
 
   Destination& destination_;
   std::map<std::string, Evsel*, std::less<>> evsels_;
-  std::map<std::string, detail::DsoId, std::less<>> objects_;
+  std::map<std::string, DsoId, std::less<>> objects_;
   Evsel* evsel_ = nullptr;  // Null between samples.
 
   std::string comm_;
   Sample sample_;
   std::vector<Pending> frames_;  // The first `nr_frames_`; the rest keep their memory.
   std::size_t nr_frames_ = 0;
-  std::vector<detail::LocationId> chain_;
+  std::vector<LocationId> chain_;
   std::optional<std::array<bool, 3>> layout_;  // Of the first header.
   bool has_chains_ = false, has_own_frame_ = false;
 };
@@ -216,4 +218,4 @@ void read_perf_script(Input& input, Destination& destination) {
 
 const Format kPerfScript = {"perf script text", is_perf_script, read_perf_script};
 
-}  // namespace perfhist::read
+}  // namespace PERFHIST_NAMESPACE::read

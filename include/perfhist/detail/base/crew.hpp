@@ -1,0 +1,97 @@
+#pragma once
+#include <pthread.h>
+
+#include <condition_variable>
+#include <csignal>
+#include <deque>
+#include <exception>
+#include <functional>
+#include <mutex>
+
+#include <thread>
+#include <vector>
+
+#include "perfhist/namespace.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// Helper threads for one library call, which end before the call returns. A helper starts only when there is
+/// work, and blocks all signals.
+class Crew {
+ public:
+  /// The caller's own thread is one of `max_threads`.
+  explicit Crew(unsigned max_threads) : max_helpers_(max_threads > 0 ? max_threads - 1 : 0) {}
+  Crew(const Crew&) = delete;
+  Crew& operator=(const Crew&) = delete;
+
+  /// Waits for the tasks that have started, and drops the others.
+  ~Crew() {
+    {
+      const std::lock_guard lock(mutex_);
+      is_ending_ = true;
+    }
+    changed_.notify_all();
+    for (std::thread& helper : helpers_) helper.join();
+  }
+
+  bool has_helpers() const { return max_helpers_ > 0; }
+
+  /// A task may add others.
+  void add(std::function<void()> task) {
+    const std::lock_guard lock(mutex_);
+    tasks_.push_back(std::move(task));
+    if (!is_ending_ && helpers_.size() < max_helpers_ && helpers_.size() < nr_running_ + tasks_.size())
+      hire();
+    changed_.notify_one();
+  }
+
+  /// Runs tasks on the calling thread too, until all are done. Rethrows what a task threw.
+  void finish() {
+    work([&] { return tasks_.empty() && nr_running_ == 0; });
+    if (failure_) std::rethrow_exception(failure_);
+  }
+
+ private:
+  void hire() {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    try {
+      helpers_.emplace_back([this] { work([this] { return is_ending_; }); });
+    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the other threads do the work.
+    }
+    pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  }
+
+  template <typename IsDone>
+  void work(const IsDone& is_done) {
+    for (std::unique_lock lock(mutex_);;) {
+      changed_.wait(lock, [&] { return is_done() || !tasks_.empty(); });
+      if (is_done()) return;
+      const std::function<void()> task = std::move(tasks_.front());
+      tasks_.pop_front();
+      ++nr_running_;
+      lock.unlock();
+      std::exception_ptr failure;
+      try {
+        task();
+      } catch (...) {
+        failure = std::current_exception();
+      }
+      lock.lock();
+      if (failure) failure_ = failure;
+      if (--nr_running_ == 0) changed_.notify_all();
+    }
+  }
+
+  std::size_t max_helpers_;
+  std::mutex mutex_;
+  std::condition_variable changed_;
+  std::deque<std::function<void()>> tasks_;
+  std::vector<std::thread> helpers_;
+  std::size_t nr_running_ = 0;
+  std::exception_ptr failure_;
+  bool is_ending_ = false;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

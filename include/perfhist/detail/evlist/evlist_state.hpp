@@ -1,0 +1,37 @@
+#pragma once
+#include <memory>
+#include <utility>
+
+#include "perfhist/detail/evlist/pins.hpp"
+#include "perfhist/detail/evlist/resolver.hpp"
+#include "perfhist/detail/evlist/warnings.hpp"
+#include "perfhist/detail/ingest/branch_rows.hpp"
+#include "perfhist/detail/ingest/row_writer.hpp"
+#include "perfhist/detail/ingest/sample_interner.hpp"
+#include "perfhist/detail/store/store.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// What the evsels of one evlist share. Its parts refer to each other, so it never moves.
+struct EvlistState {
+  EvlistState(const EvlistOptions& options, std::unique_ptr<Symbolizer> symbolizer)
+      : retention(options),
+        writer(store, options.max_bytes),
+        interner(store, retention, options.max_bytes),
+        resolver(store, warnings, std::move(symbolizer)),
+        max_threads(options.max_threads) {}
+  EvlistState(const EvlistState&) = delete;
+  EvlistState& operator=(const EvlistState&) = delete;
+
+  Retention retention;
+  Store store;
+  RowWriter writer;
+  Warnings warnings;
+  SampleInterner interner;
+  BranchRows branch_rows{store, writer, interner, retention};
+  Resolver resolver;
+  std::uint32_t max_threads;
+  Pins pins;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

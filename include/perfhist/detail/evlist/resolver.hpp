@@ -1,0 +1,159 @@
+#pragma once
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "perfhist/detail/base/hex.hpp"
+#include "perfhist/detail/evlist/object_source.hpp"
+#include "perfhist/detail/evlist/warnings.hpp"
+#include "perfhist/detail/store/store.hpp"
+#include "perfhist/symbolizer.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// The state of one call that loads objects ahead.
+struct Preloading {
+  Crew crew;
+  std::uint32_t nr_locations_seen = 0;
+  std::vector<bool> is_asked_for = {};  ///< By object.
+};
+
+/// Asks the symbolizer about each location once, and keeps the answers in the store.
+class Resolver {
+ public:
+  Resolver(Store& store, Warnings& warnings, std::unique_ptr<Symbolizer> symbolizer)
+      : store_(store), warnings_(warnings), symbolizer_(std::move(symbolizer)) {}
+
+  /// After this, `Tables::symbol_at` may be asked about the location.
+  const Source& resolve(LocationId id) {
+    SourceId& symbol = store_.symbol_of(id);
+    if (symbol == kNoId) symbol = find_symbol(id);
+    return store_.tables().sources[symbol];
+  }
+
+  void resolve(LocationId id, Resolution resolution) {
+    if (resolution != Resolution::none) resolve(id);
+    if (resolution != Resolution::line) return;
+    LineRecord& line = store_.line_of(id);
+    if (line.file == kNoId) line = find_line(id);
+  }
+
+  /// The frames at a location, innermost first: those that were inlined there, and then their function.
+  std::span<const LocationId> expand(LocationId id) {
+    StackId& frames = store_.expansion_of(id);
+    if (frames == kNoId) frames = find_expansion(id);
+    return store_.tables().stack(frames).ids;
+  }
+
+  /// Has the crew load the objects that locations lie in. A further call looks only at new locations.
+  void preload(Resolution resolution, Preloading& preloading) {
+    auto& [crew, nr_seen, is_asked_for] = preloading;
+    ObjectSource* source = objects();
+    if (source == nullptr || resolution == Resolution::none || !crew.has_helpers()) return;
+    const Tables& tables = store_.tables();
+    is_asked_for.resize(tables.dsos.size());
+    for (; nr_seen < tables.locations.size(); ++nr_seen) {
+      const Location& location = tables.locations[LocationId{nr_seen}];
+      if (is_asked_for[to_index(location.dso())] || !can_ask_about(location)) continue;
+      is_asked_for[to_index(location.dso())] = true;
+      source->preload(*tables.dsos[location.dso()].dso, resolution, crew);
+    }
+  }
+
+  Status check_lines() const { return symbolizer_ ? symbolizer_->check_lines() : Status(); }
+  /// These may be null.
+  Symbolizer* symbolizer() const { return symbolizer_.get(); }
+  ObjectSource* objects() const { return symbolizer_ ? symbolizer_->internal() : nullptr; }
+
+  /// Moves the symbolizer's new warnings to the evlist's: ranked by the rows `weighed_by`, or with none in
+  /// the order of loading.
+  void collect_warnings(const RowTable* weighed_by = nullptr) {
+    std::vector<Warning> found;
+    if (ObjectSource* source = objects()) {
+      found = source->take_object_warnings();
+    } else if (symbolizer_) {
+      for (std::string& text : symbolizer_->take_warnings()) found.push_back({.subject = std::move(text)});
+    }
+    if (weighed_by != nullptr) return warnings_.add_ranked(std::move(found), *weighed_by, store_);
+    for (const Warning& warning : found) warnings_.add(warning);
+  }
+
+ private:
+  static constexpr std::size_t kMostInlines = 256;
+
+  bool can_ask_about(const Location& location) const {
+    return location.named() == kNoSource && symbolizer_ &&
+           (location.dso() != kUnknownDso || symbolizer_->names_unmapped());
+  }
+
+  SourceId find_symbol(LocationId id) {
+    const Location& location = store_.tables().locations[id];
+    if (const DsoRecord& object = store_.tables().dso_at(id); object.dso->kind == DsoKind::ksymbol) {
+      return store_.intern(Source{.function = object.name});
+    }
+    if (!can_ask_about(location)) return location.named();
+    const std::optional<Symbol> symbol =
+        symbolizer_->find_symbol(*store_.tables().dso_at(id).dso, location.offset());
+    if (!symbol || symbol->name.empty()) return kNoSource;
+    return store_.intern(Source{.start = symbol->start, .function = store_.intern(symbol->name)});
+  }
+
+  StackId find_expansion(LocationId id) {
+    const Tables& tables = store_.tables();
+    const Location& location = tables.locations[id];
+    const Source& symbol = resolve(id);
+    std::vector<Source> sources;
+    if (can_ask_about(location) && symbol.function != kEmptyString) {
+      // Each frame's line is the one that calls the next inner frame.
+      Source next{.start = symbol.start};
+      for (const InlinedCall& call : symbolizer_->find_inlines(*tables.dso_at(id).dso, location.offset())) {
+        if (call.function.empty() || sources.size() == kMostInlines) continue;
+        sources.push_back({symbol.start, store_.intern(call.function), next.file, next.line, true});
+        next = {symbol.start, symbol.function, store_.intern(call.call_site.file), call.call_site.line};
+      }
+      if (!sources.empty()) sources.push_back(next);
+    }
+    if (sources.empty()) return store_.intern(Stack{StackKind::chain, {&id, 1}});
+
+    resolve(id, Resolution::line);
+    sources[0].file = tables.lines[id].file;
+    sources[0].line = tables.lines[id].line;
+    std::vector<LocationId> frames;
+    frames.reserve(sources.size());
+    for (const Source& source : sources) {
+      frames.push_back(
+          store_.intern(Location(location.dso(), location.offset(), location.mode(), store_.intern(source))));
+    }
+    return store_.intern(Stack{StackKind::chain, frames});
+  }
+
+  LineRecord find_line(LocationId id) {
+    const Tables& tables = store_.tables();
+    const Location& location = tables.locations[id];
+    const Source& symbol = tables.symbol_at(id);
+    SourceLine found{tables.strings[symbol.file], symbol.line};
+    if (can_ask_about(location)) {
+      found = symbolizer_->find_line(*tables.dso_at(id).dso, location.offset()).value_or(found);
+    }
+
+    const std::string file_name(base_name(found.file));
+    std::string srcline = "??:0";
+    if (!found.file.empty()) {
+      srcline = file_name + ":" + std::to_string(found.line);
+    } else if (symbol.function != kEmptyString) {
+      srcline = std::string(tables.strings[symbol.function]) + "+" +
+                std::to_string(location.offset() - symbol.start);
+    } else if (location.dso() != kUnknownDso) {
+      srcline = tables.dso_at(id).dso->name + "[" + hex_digits(location.offset()) + "]";
+    }
+    return {store_.intern(found.file), store_.intern(file_name), store_.intern(srcline), found.line};
+  }
+
+  Store& store_;
+  Warnings& warnings_;
+  std::unique_ptr<Symbolizer> symbolizer_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,63 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <vector>
+
+#include "perfhist/detail/evlist/evlist_state.hpp"
+#include "perfhist/detail/ingest/importer.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+inline Status check_mergeable(const Retention& into, const Retention& from) {
+  PERFHIST_TRY(from.require(into.kept(), "a merge into one that does"));
+  if (into.keeps(dimension::time) && into.time_quantum() % from.time_quantum() != 0) {
+    return {ErrorCode::not_kept, "a merge needs a time quantum that is a multiple of the other evlist's"};
+  }
+  return {};
+}
+
+/// Gives the row writer one table of another evlist, in two steps. Only `reserve` can fail.
+class TableMerge {
+ public:
+  TableMerge(RowWriter& writer, EvselRows& event, Table table, const EvlistState& from, const RowTable& more)
+      : writer_(writer), event_(event), table_(table), from_(from), more_(more) {}
+
+  Status reserve(Importer& importer) {
+    if (!writer_.has_room(event_[table_], more_.magnitudes(), from_.writer.scale())) return total_overflows();
+    std::vector<RowId> ids;
+    ids.reserve(more_.size());
+    for (const RowId id : more_.ids()) ids.push_back(id);
+    // Under a memory cap, the hottest rows get what room there is.
+    if (writer_.budget().is_capped())
+      std::ranges::sort(ids, std::greater(), [&](RowId id) { return magnitude(more_[id].weight.period); });
+    row_of_.assign(more_.size(), kNoId);
+    for (const RowId id : ids) {
+      if (more_[id].weight == Weight{}) continue;
+      const Budget::Scope scope = writer_.within_cap();
+      const ContextId context = importer.context(more_[id].context);
+      const RowId row = writer_.reserve(event_, table_, context, importer.stack(more_[id].stack));
+      writer_.reserve_sums(event_[table_], row, more_.sums(id).size());
+      row_of_[to_index(id)] = row;
+    }
+    return {};
+  }
+
+  void commit() {
+    for (const RowId id : more_.ids()) {
+      if (row_of_[to_index(id)] == kNoId) continue;
+      writer_.add(event_, table_, row_of_[to_index(id)],
+                  {more_[id].weight, more_.sums(id), from_.writer.scale(),
+                   from_.store.tables().contexts[more_[id].context].is_overflow});
+    }
+  }
+
+ private:
+  RowWriter& writer_;
+  EvselRows& event_;
+  Table table_;
+  const EvlistState& from_;
+  const RowTable& more_;
+  std::vector<RowId> row_of_;  // The reserved row for each row of `more_`.
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,66 @@
+// Freeing memory. The store only grows, so what is still needed moves to a new store.
+#pragma once
+#include <cstdint>
+#include <utility>
+#include <vector>
+
+#include "perfhist/detail/evlist/evlist_state.hpp"
+#include "perfhist/detail/ingest/importer.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// Replaces the store by one with what is pinned, and each row table by `carry(rows, importer, new_store)`.
+/// Changes nothing if it throws.
+template <typename Carry>
+void renew_store(EvlistState& state, const Carry& carry) {
+  Store store;
+  Importer importer(state.store, store, state.retention, true);
+  const std::vector<RowTable*> tables = state.writer.tables();
+  std::vector<RowTable> new_tables;
+  new_tables.reserve(tables.size());
+  for (const RowTable* rows : tables) new_tables.push_back(carry(*rows, importer, store));
+  Pins pins = state.pins.moved(importer);
+
+  for (std::size_t index = 0; index < tables.size(); ++index) *tables[index] = std::move(new_tables[index]);
+  state.pins = std::move(pins);
+  state.store = std::move(store);
+  state.interner.forget_ids();
+  state.writer.forget_ids();
+}
+
+/// Frees what only faded rows and released ids held, once those are a 16th of all rows and ids.
+inline void collect_garbage(EvlistState& state) {
+  std::size_t live = state.pins.size(), gone = state.pins.nr_released();
+  for (const RowTable* rows : state.writer.tables()) {
+    live += rows->nr_live();
+    gone += rows->size() - rows->nr_live();
+  }
+  if (gone == 0 || gone * 16 < live + gone) return;
+  renew_store(state, [](const RowTable& rows, Importer& importer, Store& store) {
+    RowTable kept;
+    for (const RowId id : rows.ids()) {
+      const RowRecord& row = rows[id];
+      if (row.weight == Weight{}) continue;
+      const ContextId context = importer.context(row.context);
+      const RowId moved = kept.intern(store, context, importer.stack(row.stack));
+      kept.set(moved, row.weight);
+      kept.add_sums(moved, rows.sums(id), 1);
+    }
+    return kept;
+  });
+}
+
+/// Drops all rows. The names of their locations stay, as the next samples will probably need them again.
+inline void drop_rows(EvlistState& state) {
+  renew_store(state, [&](const RowTable& rows, Importer& importer, Store&) {
+    for (const RowId id : rows.ids()) {
+      for (const LocationId location : state.store.tables().stack(rows[id].stack).locations()) {
+        if (state.store.is_resolved(location)) importer.location(location);
+      }
+    }
+    return RowTable();
+  });
+  state.writer.reset_scale();
+}
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,76 @@
+// What a user should know, as data, and the one place that words it.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "perfhist/detail/store/maps.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+enum class WarningKind : std::uint8_t {
+  from_host,  ///< `subject` is a whole sentence from a host's own symbolizer.
+  // About an object.
+  missing_file,   ///< `subject` is `PATH: cause`.
+  unusable_file,  ///< The same, but the cause has its own remedy or none.
+  bad_jit_line,   ///< At the line `number`.
+  // About a profile, whose name is `subject`. Most count samples in `number`.
+  lost_samples,
+  lost_records,
+  ownerless_samples,
+  hardware_trace,
+  trailing_text,  ///< At the byte `number`.
+  short_stacks,
+  no_unwind_rules,
+  foreign_stacks,
+  two_counts,
+};
+
+struct Warning {
+  WarningKind kind = WarningKind::from_host;
+  std::string subject = {};
+  std::uint64_t number = 0;
+  std::uint64_t total = 0;               ///< What `number` is a part of.
+  std::optional<SharedDso> object = {};  ///< The object that it is about, if any.
+  std::uint64_t weight = 0;  ///< The period of the samples in `object`, once a snapshot has weighed it.
+};
+
+/// A sentence with the cause and, after a semicolon, the remedy.
+inline std::string text_of(const Warning& warning) {
+  const std::string &subject = warning.subject, number = std::to_string(warning.number);
+  const std::string stacks = subject + ": " + number + " of " + std::to_string(warning.total) + " stacks ";
+  constexpr const char* kLargerBuffers = "; record with a larger -m or a lower -F";
+  switch (warning.kind) {
+    case WarningKind::from_host: break;
+    case WarningKind::missing_file:
+      return "no symbols from " + subject + "; bring it along with `perf archive`, or use --symfs";
+    case WarningKind::unusable_file: return "no symbols from " + subject;
+    case WarningKind::bad_jit_line:
+      return subject + ": line " + number + " is not `START SIZE NAME`; such lines are left out";
+    case WarningKind::lost_samples: return subject + ": " + number + " samples were lost" + kLargerBuffers;
+    case WarningKind::lost_records:
+      return subject + ": " + number + " records were lost to full buffers" + kLargerBuffers;
+    case WarningKind::ownerless_samples:
+      return subject + ": " + number + " samples have an unknown event id and were left out";
+    case WarningKind::hardware_trace:
+      return subject + ": its hardware trace is not decoded; `perf inject --itrace` turns that into samples";
+    case WarningKind::trailing_text:
+      return subject + ": the stream ends in text at byte " + number +
+             ", such as perf's own messages; keep standard error out of it";
+    case WarningKind::short_stacks:
+      return stacks +
+             "are deeper than what was recorded of them; record with a larger --call-graph dwarf,SIZE";
+    case WarningKind::no_unwind_rules:
+      return stacks +
+             "end in code with no unwind rules; bring its binaries along with `perf archive`, or use --symfs";
+    case WarningKind::foreign_stacks:
+      return subject +
+             ": only x86-64 stacks are unwound, so its user frames are missing; record with --call-graph fp";
+    case WarningKind::two_counts:
+      return subject +
+             ": each line has two counts, as in a differential file; the first was taken as part of a name";
+  }
+  return subject;
+}
+
+}  // namespace PERFHIST_NAMESPACE::detail

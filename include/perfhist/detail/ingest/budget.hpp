@@ -1,0 +1,73 @@
+// The memory cap.
+#pragma once
+#include <algorithm>
+#include <deque>
+
+#include "perfhist/detail/store/row_table.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// Measures an evlist, and freezes its store once the evlist holds as much as it may.
+class Budget {
+ public:
+  /// While a scope lasts, the store is frozen if the budget is spent. Samples are interned inside a scope.
+  /// Snapshots are made outside, because the names that they look up must be stored.
+  class [[nodiscard]] Scope {
+   public:
+    explicit Scope(Budget& budget) : store_(budget.store_) {
+      if (budget.is_capped()) [[unlikely]]
+        store_.set_frozen(budget.is_spent());
+    }
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope() { store_.set_frozen(false); }
+
+   private:
+    Store& store_;
+  };
+
+  /// A `max_bytes` of 0 is no cap.
+  Budget(Store& store, const std::deque<EvselRows>& events, std::uint64_t max_bytes)
+      : store_(store), events_(events), max_bytes_(max_bytes) {}
+
+  bool is_capped() const { return max_bytes_ != 0; }
+  /// Of the store and the rows.
+  std::size_t bytes() const { return store_.bytes() + sum(&RowTable::bytes); }
+  /// Tells what else the evlist holds, which counts against the cap too.
+  void set_other_bytes(std::size_t bytes) { other_bytes_ = bytes; }
+
+  /// Call it when the store has been replaced, which may have freed memory.
+  void measure_again() {
+    is_spent_ = false;
+    next_check_ = 0;
+  }
+
+ private:
+  static constexpr std::size_t kCheckEvery = 4096;
+
+  std::size_t sum(std::size_t (RowTable::*figure)() const) const {
+    std::size_t total = 0;
+    for (const EvselRows& event : events_) {
+      for (const RowTable& rows : event.tables) total += (rows.*figure)();
+    }
+    return total;
+  }
+
+  bool is_spent() { return is_spent_ || store_.growth() < next_check_ ? is_spent_ : check(); }
+
+  /// An index that is about to double counts as if it had, less a leeway of a 32nd of the cap.
+  [[gnu::noinline]] bool check() {
+    next_check_ = store_.growth() + kCheckEvery;
+    const std::size_t held = bytes() + other_bytes_, due = store_.bytes_due() + sum(&RowTable::bytes_due);
+    return is_spent_ = held + due - std::min<std::size_t>(due, max_bytes_ / 32) > max_bytes_;
+  }
+
+  Store& store_;
+  const std::deque<EvselRows>& events_;
+  std::uint64_t max_bytes_;
+  std::size_t other_bytes_ = 0;
+  std::size_t next_check_ = 0;
+  bool is_spent_ = false;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,178 @@
+#pragma once
+#include <array>
+#include <cstdint>
+#include <deque>
+#include <span>
+#include <vector>
+
+#include "perfhist/detail/ingest/budget.hpp"
+#include "perfhist/detail/store/row_table.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// A sample as ids of one store. An id is `kNoId` if the memory cap had no room for its record.
+struct InternedSample {
+  std::uint64_t time = 0;
+  ContextId context = kNoId;
+  StackId stack = kNoId;
+  Weight weight;  ///< In whole samples, whatever the evlist's scale.
+};
+
+/// Figures that are not one sample: a row of another evlist, or what a branch stack adds to its tables.
+struct RowSum {
+  Weight weight;
+  std::span<const double> sums;  ///< Of a branch history.
+  std::int64_t scale = 1;        ///< The figures are in units of 1/`scale`, which divides the evlist's scale.
+  bool has_overflowed = false;   ///< Another evlist has already counted these samples as overflowed.
+};
+
+/// The one way into an evlist's rows. It owns the memory cap, the overflow rows, the scale and the totals.
+///
+/// Writing takes two steps. `reserve` finds or makes the row; it may throw, and leaves at most an empty row.
+/// `add` then counts, and does not throw. So a caller can reserve several rows and add to all or none.
+class RowWriter {
+ public:
+  RowWriter(Store& store, std::uint64_t max_bytes) : store_(store), budget_(store, events_, max_bytes) {}
+
+  /// The rows live as long as the writer.
+  EvselRows& add_event() { return events_.emplace_back(); }
+
+  /// Every table of every event.
+  std::vector<RowTable*> tables() {
+    std::vector<RowTable*> all;
+    for (EvselRows& event : events_) {
+      for (RowTable& rows : event.tables) all.push_back(&rows);
+    }
+    return all;
+  }
+
+  /// Interning and `reserve` obey the memory cap only while the result lives.
+  Budget::Scope within_cap() { return Budget::Scope(budget_); }
+  Budget& budget() { return budget_; }
+
+  /// The row of a context and a stack or, if the cap has no room for it, the table's overflow row.
+  RowId reserve(EvselRows& event, Table table, ContextId context, StackId stack) {
+    const RowId id = event[table].intern(store_, context, stack);
+    return id != kNoId ? id : reserve_overflow(event[table], table);
+  }
+
+  RowId reserve(EvselRows& event, const InternedSample& sample) {
+    return reserve(event, Table::samples, sample.context, sample.stack);
+  }
+
+  /// Makes room for the sums of a branch history. An overflow row keeps none.
+  void reserve_sums(RowTable& rows, RowId row, std::size_t size) const {
+    if (!is_overflow(rows[row])) rows.sums(row, size);
+  }
+
+  /// Counts a sample in its reserved row. Every sample passes through here, however it was given. Returns
+  /// false, and changes nothing, if a total would overflow.
+  [[nodiscard, gnu::always_inline]] bool add(EvselRows& event, RowId row, const InternedSample& sample) {
+    RowTable& rows = event[Table::samples];
+    Weight scaled = sample.weight;
+    if (!multiply(scaled, scale_) || !rows.add(row, scaled)) return false;
+    if (is_overflow(rows[row])) [[unlikely]]
+      count_overflow(sample.weight.count, 1);
+    return true;
+  }
+
+  /// Whether figures whose magnitudes sum to `magnitudes`, in units of 1/`scale`, can be added to `rows`.
+  bool has_room(const RowTable& rows, Weight magnitudes, std::int64_t scale = 1) const {
+    return multiply(magnitudes, scale_ / scale) && rows.has_room(magnitudes);
+  }
+
+  /// Adds to a reserved row. The caller has checked `has_room`.
+  void add(EvselRows& event, Table table, RowId row, const RowSum& more) {
+    RowTable& rows = event[table];
+    const std::int64_t factor = more.scale == scale_ ? 1 : scale_ / more.scale;
+    rows.set(row, rows[row].weight + Weight{more.weight.count * factor, more.weight.period * factor});
+    if (!is_overflow(rows[row])) {
+      rows.add_sums(row, more.sums, static_cast<double>(factor));
+    } else if (table == Table::samples && !more.has_overflowed) {
+      count_overflow(more.weight.count, more.scale);
+    }
+  }
+
+  /// Rows count in units of 1/`scale()`.
+  std::int64_t scale() const { return scale_; }
+
+  /// Changes the unit to 1/`scale`, which is a multiple of the present scale. Changes nothing if it fails.
+  Status rescale(std::int64_t scale) {
+    const std::int64_t factor = scale / scale_;
+    if (factor == 1) return {};
+    const std::vector<RowTable*> all = tables();
+    for (const RowTable* rows : all) {
+      if (Weight magnitudes = rows->magnitudes(); !multiply(magnitudes, factor)) return total_overflows();
+    }
+    for (RowTable* rows : all) {
+      for (const RowId id : rows->ids()) {
+        rows->set(id, {(*rows)[id].weight.count * factor, (*rows)[id].weight.period * factor});
+        rows->multiply_sums(id, static_cast<double>(factor));
+      }
+    }
+    scale_ = scale;
+    return {};
+  }
+
+  /// Call it only when all rows are gone.
+  void reset_scale() { scale_ = 1; }
+
+  std::uint64_t lost_samples() const { return lost_samples_; }
+  std::uint64_t overflowed_samples() const { return overflowed_samples_; }
+  void add_lost_samples(std::uint64_t count) { lost_samples_ += count; }
+
+  /// Takes over what another evlist lost or had no room for, when its samples are added to this one.
+  void add_losses_of(const RowWriter& other) {
+    lost_samples_ += other.lost_samples_;
+    overflowed_samples_ += other.overflowed_samples_;
+  }
+
+  /// Call it when the store has been replaced.
+  void forget_ids() {
+    budget_.measure_again();
+    overflow_context_ = kNoId;
+  }
+
+ private:
+  bool is_overflow(const RowRecord& row) const { return row.context == overflow_context_; }
+
+  /// Fractions of a sample, which only a decayed evlist has, are carried over to the next call.
+  [[gnu::noinline]] void count_overflow(std::int64_t count, std::int64_t scale) {
+    const auto unit = static_cast<std::uint64_t>(scale);
+    const std::uint64_t amount = magnitude(count) + (unit > 1 ? std::exchange(overflowed_fraction_, 0) : 0);
+    overflowed_samples_ += amount / unit;
+    overflowed_fraction_ += amount % unit;
+  }
+
+  [[gnu::noinline]] RowId reserve_overflow(RowTable& rows, Table table) {
+    store_.set_frozen(false);
+    if (overflow_context_ == kNoId) {
+      const StringId name = store_.intern("[overflow]");
+      const LocationId place =
+          store_.intern(Location(kUnknownDso, 0, Mode::user, store_.intern(Source{.function = name})));
+      const std::array branch{place, place, plain_word(0), plain_word(0)};
+      const std::array history{place, plain_word(0)};
+      overflow_stacks_ = {store_.intern(Stack{StackKind::chain, {&place, 1}}),
+                          store_.intern(Stack{StackKind::branch, branch}),
+                          store_.intern(Stack{StackKind::history, history}),
+                          store_.intern(Stack{StackKind::block, {&place, 1}})};
+      overflow_context_ = store_.intern(ContextRecord{.comm = name, .is_overflow = true});
+    }
+    const RowId id =
+        rows.intern(store_, overflow_context_, overflow_stacks_[static_cast<std::size_t>(table)]);
+    store_.set_frozen(true);
+    return id;
+  }
+
+  Store& store_;
+  std::deque<EvselRows> events_;
+  Budget budget_;
+  std::int64_t scale_ = 1;
+  std::uint64_t lost_samples_ = 0;
+  std::uint64_t overflowed_samples_ = 0;
+  std::uint64_t overflowed_fraction_ = 0;
+  ContextId overflow_context_ = kNoId;
+  std::array<StackId, kAllTables.size()> overflow_stacks_{};
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,199 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include <vector>
+
+#include "perfhist/detail/ingest/limits.hpp"
+#include "perfhist/detail/ingest/locator.hpp"
+#include "perfhist/detail/ingest/machine_maps.hpp"
+#include "perfhist/detail/store/retention.hpp"
+#include "perfhist/detail/store/store.hpp"
+#include "perfhist/sample.hpp"
+#include "perfhist/status.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// Addresses from here up are the kernel's PERF_CONTEXT_* markers, not frames.
+inline constexpr std::uint64_t kFirstMarker = 0 - std::uint64_t{4095};
+
+inline std::optional<Mode> mode_of_marker(std::uint64_t marker) {
+  switch (0 - marker) {
+    case 32: return Mode::hypervisor;
+    case 128: return Mode::kernel;
+    case 512: return Mode::user;
+    default: return std::nullopt;
+  }
+}
+
+/// Turns a checked sample into ids, keeping only the dimensions that the options ask for.
+class SampleInterner {
+ public:
+  SampleInterner(Store& store, const Retention& retention, std::uint64_t max_bytes)
+      : store_(store), retention_(retention), locator_(max_bytes) {}
+
+  MachineMaps& maps() { return maps_; }
+
+  ContextId intern_context(const Context& context, std::uint64_t time, bool is_debit = false) {
+    ContextRecord record{time,        kEmptyString, context.pid,  context.tid,
+                         context.cpu, kNoLabels,    context.mode, is_debit};
+    if (retention_.keeps(dimension::comm)) {
+      const bool same_comm = store_.tables().strings[last_record_.comm] == context.comm;
+      record.comm = same_comm ? last_record_.comm : store_.intern(context.comm);
+    }
+    if (retention_.keeps(dimension::labels) && !context.labels.empty())
+      record.labels = intern_labels(context.labels);
+    return intern_record(record);
+  }
+
+  /// The context of samples that give none, if the latest sample was one of them; otherwise `kNoId`.
+  ContextId plain_context() const { return last_is_plain_ ? last_context_ : kNoId; }
+
+  /// The context of a sample at `time` that gives the interned context `id`. They differ if time is kept.
+  ContextId context_at(ContextId id, std::uint64_t time) {
+    if (retention_.keeps(dimension::time)) {
+      ContextRecord record = store_.tables().contexts[id];
+      record.time = time;
+      return intern_record(record);
+    }
+    store_.see(id, time);
+    return id;
+  }
+
+  /// `pid` and `mode` stand for those of the sample's context.
+  StackId intern_stack(const Sample& sample, std::int32_t pid, Mode mode) {
+    return store_.intern(locate_stack(sample, pid, mode));
+  }
+
+  /// The stack as locations, not yet interned. The result lasts until the next call.
+  Stack locate_stack(const Sample& sample, std::int32_t pid, Mode mode) {
+    const auto [user, kernel] = maps_.of(sample, pid);
+    const bool wants_chain = retention_.keeps(dimension::callchain);
+
+    // The first slot is for a leaf that the chain does not start with.
+    ids_.resize(std::max(ids_.size(), 2 + sample.depth()));
+    LocationId* const chain = ids_.data() + 1;
+    std::size_t depth = 0;
+    bool whole = wants_chain;
+    if (wants_chain || !sample.ip) {
+      AddressSpace space(sample.ip ? Mode::user : mode, user, kernel);
+      for (std::span<const std::uint64_t> rest = sample.addresses; !rest.empty();) {
+        if (rest[0] < kFirstMarker) {
+          const std::size_t count =
+              locator_.locate(store_, space, wants_chain ? rest : rest.first(1), kFirstMarker, chain + depth);
+          depth += count;
+          rest = rest.subspan(wants_chain ? count : rest.size());
+        } else if (const std::optional<Mode> marked = mode_of_marker(rest[0])) {
+          space = AddressSpace(*marked, user, kernel);
+          rest = rest.subspan(1);
+        } else {
+          whole = false;  // As in perf, an unknown marker drops the chain but keeps the sample.
+          break;
+        }
+      }
+      for (const Frame& frame : sample.frames) {
+        chain[depth++] = intern_frame(frame, user, kernel);
+        if (!wants_chain) break;
+      }
+    }
+
+    for (const LocationId location : sample.internal.chain) {
+      chain[depth++] = location;
+      if (!wants_chain) break;
+    }
+
+    if (sample.internal.leaf != kNoId) {
+      ids_[0] = sample.internal.leaf;
+    } else if (sample.ip) {
+      ids_[0] = locator_.locate(store_, AddressSpace(mode, user, kernel), *sample.ip);
+    } else {
+      // All samples with no stack share one location, whatever their mode.
+      ids_[0] = depth > 0 ? chain[0] : store_.intern(Location(kUnknownDso, 0, Mode::user));
+    }
+    if (!whole) depth = 0;
+    if (depth > 0 && chain[0] == ids_[0]) return {StackKind::chain, {chain, depth}};
+    return {StackKind::leaf_and_chain, {ids_.data(), depth + 1}};
+  }
+
+  LocationId locate(const AddressSpace& space, std::uint64_t address) {
+    return locator_.locate(store_, space, address);
+  }
+
+  void prefetch(const AddressSpace& space, std::uint64_t address) { locator_.prefetch(space, address); }
+  void prefetch_location(const AddressSpace& space, std::uint64_t address) {
+    locator_.prefetch_location(store_, space, address);
+  }
+
+  /// A frame of `dso`. If it has a name, `symbol_start` tells its function from others of that name.
+  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start) {
+    const SourceId named = frame.function.empty()
+                               ? kNoSource
+                               : store_.intern(Source{symbol_start, store_.intern(frame.function),
+                                                      store_.intern(frame.file), frame.line, frame.inlined});
+    return store_.intern(Location(dso, frame.address, frame.mode, named));
+  }
+
+  /// The object of a frame that names it by path alone.
+  DsoId intern_dso(std::string_view path) {
+    if (path.empty() || path == "[unknown]") return kUnknownDso;
+    const std::size_t hash = hash_text(path);
+    DsoId id =
+        dsos_by_path_.find(hash, [&](DsoId known) { return store_.tables().dsos[known].dso->path == path; });
+    if (id != kNoId) return id;
+    id = store_.intern(SharedDso(dso_at_path(path)));
+    if (id != kNoId) dsos_by_path_.add(hash, [&] { return id; });
+    return id;
+  }
+
+  /// Call it when the store has been replaced.
+  void forget_ids() {
+    locator_.forget();
+    dsos_by_path_ = {};
+    last_record_ = {};
+    last_context_ = kNoId;
+  }
+
+  std::size_t bytes() const { return locator_.bytes() + ids_.capacity() * sizeof(LocationId); }
+
+ private:
+  ContextId intern_record(const ContextRecord& whole) {
+    const ContextRecord record = retention_.kept_of(whole);
+    if (last_context_ == kNoId || record != last_record_) {
+      const ContextId id = store_.intern(record);
+      if (id == kNoId) return kNoId;
+      last_context_ = id;
+      last_record_ = record;
+      last_is_plain_ = record == retention_.kept_of({.pid = 0, .tid = 0, .cpu = 0});
+    }
+    store_.see(last_context_, whole.time);
+    return last_context_;
+  }
+
+  [[gnu::noinline]] LocationId intern_frame(const Frame& frame, const Maps* user, const Maps* kernel) {
+    if (frame.function.empty() && frame.dso.empty()) {
+      return locator_.locate(store_, AddressSpace(frame.mode, user, kernel), frame.address);
+    }
+    return intern_frame(frame, intern_dso(frame.dso), 0);
+  }
+
+  [[gnu::noinline]] LabelSetId intern_labels(std::span<const Label> labels) {
+    label_ids_.clear();
+    for (const Label& label : labels) label_ids_.push_back(store_.intern(label));
+    return store_.intern_label_set(label_ids_);
+  }
+
+  Store& store_;
+  Retention retention_;
+  MachineMaps maps_;
+  Locator locator_;
+  IdIndex<DsoId> dsos_by_path_;
+  ContextRecord last_record_;  // Samples come in runs of one context.
+  ContextId last_context_ = kNoId;
+  bool last_is_plain_ = false;
+  std::vector<LocationId> ids_;
+  std::vector<LabelId> label_ids_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

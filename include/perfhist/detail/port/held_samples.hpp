@@ -1,0 +1,73 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <vector>
+
+#include "perfhist/detail/port/evsel_matcher.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// The samples of a profile, read now and added to an evlist later, in time order. Their stacks and contexts
+/// wait in an evlist of their own, which has no rows.
+class HeldSamples {
+ public:
+  explicit HeldSamples(Evlist& target)
+      : target_(target), waiting_(Access::state(target).retention.options()) {}
+
+  Evlist& target() { return target_; }
+  Evlist& waiting() { return waiting_; }
+
+  /// `evsel` is one of `waiting()`.
+  Status hold(Evsel& evsel, const Sample& sample) {
+    InternedSample interned;
+    PERFHIST_TRY(intern_sample(Access::state(waiting_), sample, Access::rows(evsel).traits, interned));
+    samples_.push_back({interned, evsel.index()});
+    return {};
+  }
+
+  /// Call it after the last `hold`. The target gets the profile's events, warnings and losses at once.
+  void settle() {
+    std::sort(samples_.begin(), samples_.end(),
+              [](const Held& a, const Held& b) { return a.sample.time < b.sample.time; });
+    EvselMatcher evsels(target_);
+    for (std::size_t index = 0; index < waiting_.nr_evsels(); ++index)
+      events_.push_back(&Access::rows(evsels.match(waiting_.evsel(index))));
+    Access::state(target_).warnings.add_all(Access::state(waiting_).warnings);
+    Access::state(target_).writer.add_losses_of(Access::state(waiting_).writer);
+  }
+
+  bool empty() const { return samples_.empty(); }
+  /// Of the samples that are still held, after `settle`.
+  std::uint64_t first_time() const { return samples_.front().sample.time; }
+  std::uint64_t last_time() const { return samples_.back().sample.time; }
+
+  /// Adds samples to the target for as long as `is_due(time)` holds.
+  template <typename IsDue>
+  Status release_while(const IsDue& is_due) {
+    EvlistState& state = Access::state(target_);
+    Importer importer(Access::state(waiting_).store, state.store, state.retention, false);
+    for (; !empty() && is_due(first_time()); samples_.pop_front()) {
+      const Budget::Scope scope = state.writer.within_cap();
+      InternedSample sample = samples_.front().sample;
+      sample.context = importer.context(sample.context);
+      sample.stack = importer.stack(sample.stack);
+      EvselRows& event = *events_[samples_.front().evsel];
+      if (!state.writer.add(event, state.writer.reserve(event, sample), sample)) return total_overflows();
+    }
+    return {};
+  }
+
+ private:
+  struct Held {
+    InternedSample sample;
+    std::uint32_t evsel;
+  };
+
+  Evlist& target_;
+  Evlist waiting_;
+  std::deque<Held> samples_;
+  std::vector<EvselRows*> events_;  // The target's, by the index of the waiting evsel.
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

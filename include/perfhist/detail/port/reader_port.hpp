@@ -1,0 +1,100 @@
+// All that a reader of profiles may use of the core, beyond its public headers.
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <string_view>
+
+#include "perfhist/detail/base/hex.hpp"
+#include "perfhist/detail/ingest/sample_batch.hpp"
+#include "perfhist/detail/port/evsel_matcher.hpp"
+#include "perfhist/detail/port/held_samples.hpp"
+#include "perfhist/detail/view/keys/memory.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// Takes the events and samples of one profile.
+class ReaderPort {
+ public:
+  explicit ReaderPort(Evlist& evlist)
+      : state_(Access::state(evlist)), names_(state_.resolver), evsels_(evlist) {}
+
+  /// For a replay: samples go to `held` and not to rows.
+  explicit ReaderPort(HeldSamples& held)
+      : state_(Access::state(held.waiting())),
+        names_(Access::state(held.target()).resolver),
+        evsels_(held.waiting()),
+        held_(&held) {}
+
+  bool keeps(std::uint32_t dimensions) const { return state_.retention.keeps(dimensions); }
+
+  /// Call it once for each event of the profile, in their order.
+  Evsel& evsel(std::string_view name, std::string_view unit) { return evsels_.match(name, unit); }
+  static void add_traits(Evsel& evsel, const EvselTraits& traits) {
+    Access::rows(evsel).traits.include(traits);
+  }
+  static void set_group(Evsel& evsel, EventGroup group) { Access::group(evsel) = std::move(group); }
+
+  /// These give the locations for `Sample::internal`, so that a reader hashes each name once. A frame with no
+  /// function is resolved later, from its offset in `dso`. `symbol_start` tells apart functions of one name.
+  DsoId intern_dso(Dso dso) {
+    const Budget::Scope scope = state_.writer.within_cap();
+    return state_.store.intern(SharedDso(std::move(dso)));
+  }
+  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start) {
+    const Budget::Scope scope = state_.writer.within_cap();
+    return state_.interner.intern_frame(frame, dso, symbol_start);
+  }
+
+  [[gnu::flatten, gnu::hot]] Status add(Evsel& evsel, const Sample& sample) {
+    EvselRows& event = Access::rows(evsel);
+    if (!batch_ || !batch_->can_hold(event, sample)) [[unlikely]]
+      return add_alone(evsel, sample);
+    PERFHIST_TRY(check(sample));
+    batch_->hold(event, sample);
+    return {};
+  }
+
+  /// Between these two, a sample may count only some time after `add`, and its maps must not change.
+  void begin_batches() {
+    if (held_ == nullptr)
+      batch_ = std::make_unique<SampleBatch>(state_.store, state_.interner, state_.writer, state_.retention);
+  }
+  void end_batches() {
+    if (batch_) std::exchange(batch_, nullptr)->flush();
+  }
+
+  /// Gives a thread its last name, even if no sample has that name.
+  void name_thread(std::int32_t pid, std::int32_t tid, std::string_view comm, std::uint64_t time) {
+    const Budget::Scope scope = state_.writer.within_cap();
+    if (keeps(dimension::thread)) state_.interner.intern_context({comm, pid, tid, -1}, time);
+  }
+
+  void add_lost_samples(std::uint64_t count) { state_.writer.add_lost_samples(count); }
+  void warn(const Warning& warning) { state_.warnings.add(warning); }
+
+  /// For what must be looked up while reading. Either may be null.
+  Symbolizer* symbolizer() const { return names_.symbolizer(); }
+  ObjectSource* objects() const { return names_.objects(); }
+
+  /// These have other threads load the objects that samples hit, for the snapshots to come.
+  Preloading start_preloading() const {
+    return {Crew(state_.max_threads), state_.store.tables().locations.size()};
+  }
+  void preload(Resolution resolution, Preloading& preloading) {
+    state_.resolver.preload(resolution, preloading);
+  }
+
+ private:
+  [[gnu::noinline]] Status add_alone(Evsel& evsel, const Sample& sample) {
+    if (batch_) batch_->flush();
+    return held_ != nullptr ? held_->hold(evsel, sample) : evsel.add(sample);
+  }
+
+  EvlistState& state_;
+  const Resolver& names_;
+  EvselMatcher evsels_;
+  HeldSamples* held_ = nullptr;
+  std::unique_ptr<SampleBatch> batch_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

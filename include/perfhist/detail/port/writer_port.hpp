@@ -1,0 +1,174 @@
+// All that a writer of profiles may use of the core, beyond its public headers.
+#pragma once
+#include <map>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "perfhist/detail/base/hex.hpp"
+#include "perfhist/detail/snapshot/path_sorter.hpp"
+#include "perfhist/detail/view/keys/frame_key.hpp"
+#include "perfhist/detail/view/selection.hpp"
+#include "perfhist/evlist.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// A visible row, for the length of one visit. Rows of two events with equal ids have the same context and
+/// stack.
+struct OutputRow {
+  ContextId context;
+  StackId stack;
+  Weight weight;  ///< In whole samples.
+  LocationId leaf;
+  std::span<const LocationId> chain;
+  bool chain_is_stored;
+};
+
+/// Shows the samples of an evlist through a view, and names their locations when asked.
+class WriterPort {
+ public:
+  /// The view must outlive the port.
+  WriterPort(Evlist& evlist, const ViewOptions& view)
+      : state_(Access::state(evlist)), view_(view), naming_(state_.store, view) {}
+
+  /// Call it first. It fails if the evlist cannot give the view.
+  Status open() {
+    Result<Selection> selection = Selection::create(state_, view_, false);
+    if (selection.ok()) selection_ = *std::move(selection);
+    return selection.status();
+  }
+
+  /// Call it last, to give the evlist the warnings from naming.
+  void close() { state_.resolver.collect_warnings(); }
+
+  /// Calls `visit(const OutputRow&)` for each visible row. A decayed evlist has fractions of samples, which
+  /// are carried from row to row so that the whole numbers keep their sum.
+  template <typename Visit>
+  void for_each_row(const Evsel& evsel, const Visit& visit) {
+    const std::int64_t scale = evsel.scale();
+    Weight carried;
+    selection_->for_each(evsel, [&](const SelectedRow& row) {
+      if (!row.shows_leaf) return;
+      Weight whole = row.weight;
+      if (scale != 1) {
+        carried += row.weight;
+        whole = {carried.count / scale, carried.period / scale};
+        carried = {carried.count % scale, carried.period % scale};
+      }
+      if (whole == Weight{}) return;
+      visit(OutputRow{row.context, Access::rows(evsel)[view_.table][row.id].stack, whole, row.leaf, row.chain,
+                      row.chain_is_stored});
+    });
+  }
+
+  /// A row's frames, leaf first, until the next call. The sample's own function is among them, even if its
+  /// recorded chain starts elsewhere.
+  std::span<const LocationId> frames_of(const OutputRow& row) {
+    if (!row.chain.empty() && (row.chain[0] == row.leaf || starts_in_leaf(row))) return row.chain;
+    frames_.assign(1, row.leaf);
+    frames_.insert(frames_.end(), row.chain.begin(), row.chain.end());
+    return frames_;
+  }
+
+  /// Sums the visible rows by whole path, where frames with the same `name_of(frame)` are the same. Calls
+  /// `visit(nr_shared, new_names, period)` for each path, in the order of names from the root. The path has
+  /// the first `nr_shared` frames of the path before it, and then `new_names`.
+  template <typename NameOf, typename Visit>
+  void for_each_path(std::span<const Evsel* const> evsels, const NameOf& name_of, const Visit& visit) {
+    std::vector<Path> paths;
+    Arena<LocationId> copies;
+    std::vector<char> is_used;  // By location.
+    for (const Evsel* evsel : evsels) {
+      for_each_row(*evsel, [&](const OutputRow& row) {
+        std::span<const LocationId> stack = frames_of(row);
+        if (!row.chain_is_stored || stack.data() != row.chain.data()) {
+          LocationId* copy = copies[copies.allocate(stack.size())];
+          stack = {copy, std::copy(stack.begin(), stack.end(), copy)};
+        }
+        is_used.resize(tables().locations.size());
+        char* const marks = is_used.data();
+        for (const LocationId location : stack) marks[to_index(location)] = 1;
+        paths.push_back({.leaf_first = stack.data(),
+                         .depth = static_cast<std::uint32_t>(stack.size()),
+                         .weight = row.weight});
+      });
+    }
+    Partition<LocationId> ranks;
+    const std::vector<std::string> names = rank_by_name(is_used, name_of, ranks);
+    PathSorter(paths, ranks, state_.max_threads).sort();
+
+    std::vector<std::string_view> new_names;
+    for (std::size_t index = 0; index < paths.size();) {
+      if (const std::size_t ahead = index + kPathsAhead; ahead < paths.size())
+        paths[ahead].prefetch(paths[ahead].shared);
+      const Path& path = paths[index];
+      new_names.clear();
+      for (std::uint32_t position = path.shared; position < path.depth; ++position)
+        new_names.emplace_back(names[ranks.class_of(path.at(position))]);
+      std::int64_t period = path.weight.period;
+      while (++index < paths.size() && paths[index].shared == paths[index].depth)
+        period += paths[index].weight.period;
+      visit(path.shared, std::span<const std::string_view>(new_names), period);
+    }
+  }
+
+  /// Its labels last until the next call.
+  Context context(ContextId id) { return tables().context(id, labels_); }
+
+  /// Looks up the function, and the line unless frames go by function. The texts last as long as the port.
+  Frame frame(LocationId id) {
+    state_.resolver.resolve(id, resolution_of(view_.frame_key));
+    return places().frame(id, view_.frame_key != FrameKey::function);
+  }
+
+  // These look nothing up.
+  bool is_inlined(LocationId id) const { return tables().is_inlined(id); }
+  Mode mode_of(LocationId id) const { return tables().locations[id].mode(); }
+  Mode mode_of(ContextId id) const { return tables().contexts[id].mode; }
+  DsoId dso_of(LocationId id) const { return tables().locations[id].dso(); }
+  const Dso& dso(DsoId id) const { return *tables().dsos[id].dso; }
+
+ private:
+  const Tables& tables() const { return state_.store.tables(); }
+  Places places() const { return {tables(), naming_}; }
+
+  /// Whether the chain's first frame that is not inlined is in the function of the sample's own location.
+  bool starts_in_leaf(const OutputRow& row) {
+    std::size_t outer = 0;
+    while (outer + 1 < row.chain.size() && state_.resolver.resolve(row.chain[outer]).inlined) ++outer;
+    state_.resolver.resolve(row.chain[outer]);
+    state_.resolver.resolve(row.leaf);
+    return keys::symbol_value(places(), row.chain[outer]) == keys::symbol_value(places(), row.leaf);
+  }
+
+  /// Returns the distinct names in order, and makes each used location's class the position of its name.
+  template <typename NameOf>
+  std::vector<std::string> rank_by_name(const std::vector<char>& is_used, const NameOf& name_of,
+                                        Partition<LocationId>& ranks) {
+    std::map<std::string, std::vector<LocationId>> by_name;
+    for (const LocationId id : IdRange<LocationId>{0, static_cast<std::uint32_t>(is_used.size())}) {
+      if (is_used[to_index(id)] == 0) continue;
+      state_.resolver.resolve(id, resolution_of(view_.frame_key));
+      by_name[name_of(shown_frame(places(), view_.frame_key, id))].push_back(id);
+    }
+    std::vector<std::string> names;
+    for (const auto& [name, locations] : by_name) {
+      const LocationId first = locations[0];
+      for (const LocationId id : locations)
+        ranks.add(id, names.size(), [&](LocationId other) { return other == first; });
+      names.push_back(name);
+    }
+    return names;
+  }
+
+  EvlistState& state_;
+  const ViewOptions& view_;
+  Naming naming_;
+  std::optional<Selection> selection_;
+  std::vector<LocationId> frames_;
+  std::vector<Label> labels_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,56 @@
+#pragma once
+#include <cstdint>
+#include <vector>
+
+#include "perfhist/detail/snapshot/paths.hpp"
+#include "perfhist/hists_options.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// Calls `emit(entry, PathRange)` for the sorted paths that count in each entry's children. A path is emitted
+/// once for an entry, at the entry's first frame in chain order. It is not emitted for its own entry, which
+/// counts it as self. Frames that a path shares with the path before cost nothing. `entry_at(path, position)`
+/// and `own_entry(path)` return an entry, or `kNone` for one that is hidden.
+template <typename EntryAt, typename OwnEntry, typename Emit>
+void walk_children(const Paths& paths, ChainOrder order, const EntryAt& entry_at, const OwnEntry& own_entry,
+                   const Emit& emit) {
+  struct Open {  // The path since which an entry has been on the stack, and its position there.
+    std::uint32_t begin = 0;
+    std::uint32_t position = kNone;
+  };
+  struct Undo {
+    std::uint32_t entry, outer_position;
+  };
+  PagedVector<Open> open;
+  std::vector<Undo> stack;
+  const auto flush = [&](std::uint32_t entry, std::uint32_t end) -> Open& {
+    Open& state = open.extended_to(entry, {});
+    if (state.position != kNone && state.begin < end)
+      emit(entry, PathRange{state.begin, end, state.position});
+    state.begin = end;
+    return state;
+  };
+
+  for (std::uint32_t index = 0; index <= paths.size(); ++index) {
+    const Path& path = paths[index];  // The one past the end is empty.
+    for (; stack.size() > path.shared; stack.pop_back()) {
+      if (stack.back().entry != kNone)
+        flush(stack.back().entry, index).position = stack.back().outer_position;
+    }
+    if (index == paths.size()) break;
+    if (const auto ahead = static_cast<std::uint32_t>(index + kPathsAhead); ahead < paths.size())
+      paths[ahead].prefetch(paths[ahead].shared);
+
+    for (std::uint32_t position = path.shared; position < path.depth; ++position) {
+      const std::uint32_t entry = entry_at(path, position);
+      if (entry == kNone || (order == ChainOrder::caller && open.extended_to(entry, {}).position != kNone)) {
+        stack.push_back({kNone, kNone});
+      } else {
+        stack.push_back({entry, std::exchange(flush(entry, index).position, position)});
+      }
+    }
+    if (const std::uint32_t entry = own_entry(path); entry != kNone) flush(entry, index).begin = index + 1;
+  }
+}
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,333 @@
+#pragma once
+#include <absl/types/span.h>
+
+#include <algorithm>
+#include <array>
+#include <cassert>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "perfhist/detail/snapshot/children_walk.hpp"
+#include "perfhist/detail/snapshot/entry_order.hpp"
+#include "perfhist/detail/snapshot/hists_data.hpp"
+#include "perfhist/detail/view/keys/frame_key.hpp"
+
+#include "perfhist/detail/view/selection.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// Groups rows into entries. Keys are computed once for each distinct context and location, never per row:
+/// contexts fall into row classes, locations into sites, and an entry is a pair of those.
+class HistsBuilder {
+ public:
+  HistsBuilder(Evsel& evsel, const HistsOptions& options)
+      : evsel_(evsel),
+        state_(Access::state(evsel)),
+        tables_(state_.store.tables()),
+        data_(std::make_shared<HistsData>()) {
+    data_->options = options;
+    data_->naming = {state_.store, options.view};
+  }
+
+  Status build() {
+    PERFHIST_TRY(check_options());
+    const HistsOptions& options = data_->options;
+    const bool wants_paths = options.children || options.callchains;
+    Preloading preloading{Crew(state_.max_threads)};
+    // With filters, most objects may never be needed.
+    if (options.view.filters.empty()) {
+      state_.resolver.preload(options.view.inlines == Inlines::expanded ? Resolution::line : resolution_,
+                              preloading);
+    }
+    state_.resolver.collect_warnings();  // Those from before this hists are not ranked with its own.
+    data_->selves.push_back({});
+    sites_ = Partition<LocationId>(tables_.locations.size());
+    if (options.callchains) data_->frames = Partition<LocationId>(tables_.locations.size());
+    if (wants_paths) data_->paths.reserve(rows().nr_live());
+
+    Weight unresolved;
+    std::vector<char> is_on_path(wants_paths ? tables_.locations.size() : 0);
+    data_->totals = selection_->for_each(evsel_, [&](const SelectedRow& row) {
+      if (!row.shows_leaf && !options.children) return;
+      const std::uint32_t row_class = classify_row(row);
+      const EntryId entry = entry_at(row_class, row.leaf);
+      add_self(entry, row);
+      if (resolution_ != Resolution::none && row.shows_leaf && tables_.symbols[row.leaf] == kNoSource)
+        unresolved += row.weight;
+      if (!wants_paths) return;
+      is_on_path.resize(tables_.locations.size());  // Inlined frames are new locations.
+      char* const marks = is_on_path.data();
+      for (const LocationId location : row.chain) marks[to_index(location)] = 1;
+      data_->paths.add(row, row_class, entry);
+    });
+    data_->totals.unresolved = unresolved;
+    add_sites_of_marked(is_on_path);
+    sites_.seal();
+    data_->frames.seal();
+    if (wants_paths) attach_paths();
+    return {};
+  }
+
+  /// After `build`: calls `visit(row, entry, is_self)` once for each row and each entry that it counts in.
+  template <typename Visit>
+  void for_each_contribution(const Visit& visit) {
+    std::vector<RowId> last_row(data_->entries.size(), kNoId);
+    selection_->for_each(evsel_, [&](const SelectedRow& row) {
+      const std::uint32_t row_class = classify_row(row);
+      const auto contribute = [&](LocationId location, bool is_self) {
+        EntryId entry = entry_at(row_class, location);
+        for (; entry != kNone && last_row[entry] != row.id; entry = data_->entries[entry].parent) {
+          last_row[entry] = row.id;
+          visit(row, entry, is_self);
+        }
+      };
+      contribute(row.leaf, true);
+      if (data_->options.children) {
+        for (const LocationId location : row.chain) contribute(location, false);
+      }
+    });
+  }
+
+  Places places() const { return {tables_, data_->naming}; }
+  std::uint32_t nr_entries() const { return data_->entries.size(); }
+
+  /// Call it last. The builder is then spent.
+  std::shared_ptr<const HistsData> finish() {
+    entry_index_ = {};
+    sites_ = Partition<LocationId>();
+    latest_entry_ = {};
+    // With filters, the table's rows do not tell what weighs most in this hists.
+    const bool ranks_warnings = data_->options.view.filters.empty() && resolution_ != Resolution::none;
+    state_.resolver.collect_warnings(ranks_warnings ? &rows() : nullptr);
+    data_->tables = tables_;
+    list_entries(*data_);
+    return std::move(data_);
+  }
+
+ private:
+  static constexpr std::size_t kSitesAtOnce = 32;
+
+  /// Remembers the last look-up for a context or site, as the next one usually asks the same.
+  template <AnyId Question>
+  struct Memo {
+    Question question = kNoId;
+    std::uint32_t answer = kNone;
+  };
+
+  const RowTable& rows() const { return Access::rows(evsel_)[data_->options.view.table]; }
+
+  Status check_options() {
+    const HistsOptions& options = data_->options;
+    Result<Grouping> grouping = parse_grouping(options);
+    if (!grouping.ok()) return grouping.status();
+    data_->grouping = *std::move(grouping);
+
+    bool wants_parent = false;
+    resolution_ = options.callchains ? resolution_of(options.view.frame_key) : Resolution::none;
+    for (const BoundKey& key : data_->grouping.keys) {
+      PERFHIST_TRY(state_.retention.require(key.definition->key.needs, "the sort key '" + key.name + "'"));
+      if (key.definition->key.needs == dimension::branches && options.view.table != Table::branches) {
+        return {ErrorCode::invalid, "the sort key '" + key.name + "' is only for the table of branches"};
+      }
+      if (key.definition->resolution == Resolution::line) PERFHIST_TRY(state_.resolver.check_lines());
+      wants_parent |= key.definition->needs_parent;
+      resolution_ = std::max(resolution_, key.definition->resolution);
+      if (key.definition->of_frame != nullptr) frame_keys_.push_back(key.definition);
+    }
+    if (options.view.table == Table::samples && (options.children || options.callchains)) {
+      PERFHIST_TRY(
+          state_.retention.require(dimension::callchain, options.children ? "children" : "call trees"));
+    }
+    PERFHIST_TRY(check_recorded(evsel_, options.view.table));
+
+    Result<Selection> selection = Selection::create(state_, options.view, wants_parent);
+    if (!selection.ok()) return selection.status();
+    selection_ = *std::move(selection);
+    return {};
+  }
+
+  std::uint32_t classify_row(const SelectedRow& row) {
+    auto& memo = row_class_of_context_.extended_to(row.context, {});
+    if (memo.question == row.parent && row.stack.kind != StackKind::branch) return memo.answer;
+
+    std::vector<KeyValue>& values = data_->row_values;
+    const std::size_t width = data_->grouping.nr_row_keys;
+    for (const BoundKey& key : data_->grouping.keys) {
+      if (key.definition->of_row == nullptr) continue;
+      values.push_back(
+          key.definition->of_row({state_.store, state_.resolver, data_->naming, thread_names_,
+                                  tables_.contexts[row.context], row.parent, row.stack, key.argument}));
+    }
+    const auto values_of = [&](std::size_t id) {
+      return absl::MakeConstSpan(values.data() + id * width, width);
+    };
+    const auto fresh = static_cast<std::uint32_t>(row_class_index_.size());
+    const std::uint32_t row_class = row_class_index_.intern(
+        absl::HashOf(values_of(fresh)), [&](std::uint32_t id) { return values_of(id) == values_of(fresh); },
+        [&] { return fresh; });
+    values.resize(row_class_index_.size() * width);
+    memo = {row.parent, row_class};
+    return row_class;
+  }
+
+  /// Locations of one site are alike in every way that this hists shows.
+  std::uint32_t site_of(LocationId location) {
+    const std::uint32_t site = sites_.class_of(location);
+    return site != kNone ? site : add_site(location);
+  }
+
+  [[gnu::noinline]] std::uint32_t add_site(LocationId location) {
+    add_sites({&location, 1});
+    return sites_.class_of(location);
+  }
+
+  void add_sites_of_marked(const std::vector<char>& is_marked) {
+    std::array<LocationId, kSitesAtOnce> batch{};
+    std::size_t size = 0;
+    for (const LocationId location : IdRange<LocationId>{0, static_cast<std::uint32_t>(is_marked.size())}) {
+      if (is_marked[to_index(location)] != 0 && sites_.class_of(location) == kNone) batch[size++] = location;
+      if (size == batch.size()) add_sites({batch.data(), std::exchange(size, 0)});
+    }
+    add_sites({batch.data(), size});
+  }
+
+  /// Classifies up to `kSitesAtOnce` locations. Each step is taken for all of them, so that their waits for
+  /// memory overlap.
+  void add_sites(std::span<const LocationId> locations) {
+    assert(locations.size() <= kSitesAtOnce);
+    Partition<LocationId>& frames = data_->frames;
+    const auto frame_of = [&](LocationId id) {
+      return frame_value(places(), data_->options.view.frame_key, id);
+    };
+    for (const LocationId location : locations) {
+      state_.resolver.resolve(location, resolution_);
+      if (data_->options.callchains && locations.size() > 1)
+        frames.prefetch(absl::HashOf(frame_of(location)));
+    }
+    std::array<std::size_t, kSitesAtOnce> hashes;
+    for (std::size_t index = 0; index < locations.size(); ++index) {
+      std::size_t hash = data_->options.callchains ? frames.classify(locations[index], frame_of) : 0;
+      for (const KeyDefinition* key : frame_keys_)
+        hash = absl::HashOf(hash, key->of_frame(places(), locations[index]));
+      sites_.prefetch(hashes[index] = hash);
+    }
+    for (std::size_t index = 0; index < locations.size(); ++index)
+      sites_.add(locations[index], hashes[index],
+                 [&](LocationId other) { return is_one_site(other, locations[index]); });
+  }
+
+  bool is_one_site(LocationId a, LocationId b) {
+    return data_->frames.class_of(a) == data_->frames.class_of(b) &&
+           tables_.is_inlined(a) == tables_.is_inlined(b) &&
+           selection_->shows_frame(a) == selection_->shows_frame(b) &&
+           std::all_of(frame_keys_.begin(), frame_keys_.end(), [&](const KeyDefinition* key) {
+             return key->of_frame(places(), a) == key->of_frame(places(), b);
+           });
+  }
+
+  /// The entry, on the lowest level, of a frame in a row. `kNone` if a filter hides the frame.
+  EntryId entry_at(std::uint32_t row_class, LocationId location) {
+    auto& memo = latest_entry_.extended_to(site_of(location), {});
+    if (memo.question != row_class) memo = {row_class, intern_entry(row_class, location)};
+    return memo.answer;
+  }
+
+  [[gnu::noinline]] EntryId intern_entry(std::uint32_t row_class, LocationId location) {
+    if (!selection_->shows_frame(location)) return kNone;
+    const std::vector<BoundKey>& keys = data_->grouping.keys;
+    EntryRecord wanted{.row_class = row_class, .location = location};
+    for (auto begin = keys.begin(); wanted.level < data_->grouping.nr_levels; ++wanted.level) {
+      const auto end =
+          std::find_if(begin, keys.end(), [&](const BoundKey& key) { return key.level != wanted.level; });
+      std::size_t hash = absl::HashOf(wanted.parent);
+      for (auto key = begin; key != end; ++key)
+        hash = absl::HashOf(hash, data_->value(tables_, wanted, *key));
+      const EntryId id = entry_index_.intern(
+          hash,
+          [&](EntryId other) {
+            const EntryRecord& entry = data_->entries[other];
+            return entry.parent == wanted.parent && std::all_of(begin, end, [&](const BoundKey& key) {
+                     return data_->value(tables_, entry, key) == data_->value(tables_, wanted, key);
+                   });
+          },
+          [&] { return data_->entries.push_back(wanted); });
+      // An entry is shown as inlined only if all its locations are.
+      if (!tables_.is_inlined(location)) data_->entries[id].location = location;
+      wanted.parent = id;
+      begin = end;
+    }
+    return wanted.parent;
+  }
+
+  void add_self(EntryId id, const SelectedRow& row) {
+    const Mode mode = tables_.contexts[row.context].mode;
+    for (; id != kNone; id = data_->entries[id].parent) {
+      std::uint32_t& slot = data_->entries[id].self;
+      if (slot == 0) slot = data_->selves.push_back({});
+      HistEntry& entry = data_->selves[slot];
+      entry.self += row.weight;
+      data_->entries[id].children += row.weight;
+      switch (mode) {
+        case Mode::user: entry.period_us += row.weight.period; break;
+        case Mode::kernel: entry.period_sys += row.weight.period; break;
+        case Mode::guest_user: entry.period_guest_us += row.weight.period; break;
+        case Mode::guest_kernel: entry.period_guest_sys += row.weight.period; break;
+        default: break;
+      }
+    }
+  }
+
+  /// Sums children, and gives each entry the ranges of paths that its tree is made of.
+  void attach_paths() {
+    const HistsOptions& options = data_->options;
+    Paths& paths = data_->paths;
+    if (options.children) paths.sort(sites_, state_.max_threads);
+    paths.sum_weights();
+    const auto attach = [&](EntryId id, const PathRange& range) {
+      EntryRecord& entry = data_->entries[id];
+      entry.children += paths.weight(range.begin, range.end);
+      if (options.callchains && entry.level + 1 == data_->grouping.nr_levels)
+        data_->ranges.push_back({range, id});
+    };
+    for (std::uint32_t height = 0; options.children && height < data_->grouping.nr_levels; ++height) {
+      const auto ancestor = [&](EntryId id) {
+        for (std::uint32_t up = 0; up < height && id != kNone; ++up) id = data_->entries[id].parent;
+        return id;
+      };
+      walk_children(
+          paths, options.chain_order,
+          [&](const Path& path, std::uint32_t position) {
+            return ancestor(entry_at(path.row_class, path.at(position)));
+          },
+          [&](const Path& path) { return ancestor(path.own_entry); }, attach);
+    }
+    if (!options.callchains) {
+      paths = {};
+      return;
+    }
+    data_->ranges_by_entry = {data_->ranges.size(), nr_entries(),
+                              [&](std::uint32_t id) { return data_->ranges[id].entry; }};
+    data_->own_paths_by_entry = {paths.size(), nr_entries(), [&](std::uint32_t id) {
+                                   return paths[id].depth > 0 ? paths[id].own_entry : kNone;
+                                 }};
+  }
+
+  const Evsel& evsel_;
+  EvlistState& state_;
+  const Tables& tables_;
+  std::shared_ptr<HistsData> data_;
+  std::optional<Selection> selection_;
+  Resolution resolution_ = Resolution::none;
+  std::vector<const KeyDefinition*> frame_keys_;
+
+  ThreadNames thread_names_;
+  PagedVector<Memo<StringId>, ContextId> row_class_of_context_;  // The question is the row's parent.
+  IdIndex<> row_class_index_;
+  Partition<LocationId> sites_;
+  PagedVector<Memo<std::uint32_t>> latest_entry_;  // By site. The question is a row class.
+  IdIndex<> entry_index_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

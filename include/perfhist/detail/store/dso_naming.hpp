@@ -1,0 +1,74 @@
+// What the path of a mapping says about its object.
+#pragma once
+#include <algorithm>
+#include <string>
+#include <string_view>
+
+#include "perfhist/dso.hpp"
+#include "perfhist/mapping.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+inline constexpr std::string_view kKernelName = "[kernel.kallsyms]";
+
+inline std::string_view base_name(std::string_view path) {
+  const std::string_view name = path.substr(path.rfind('/') + 1);
+  return name.empty() ? path : name;
+}
+
+inline bool is_anonymous_memory(std::string_view path) {
+  return path.empty() || path == "//anon" || path == "[heap]" || path.starts_with("/dev/zero") ||
+         path.starts_with("/anon_hugepage") || path.starts_with("[stack") || path.starts_with("/SYSV");
+}
+
+/// `/lib/modules/6.1/snd-hda.ko.xz` is `[snd_hda]`.
+inline std::string module_name(std::string_view path) {
+  std::string name(base_name(path));
+  if (name.starts_with('[')) return name;
+  if (const std::size_t suffix = name.rfind(".ko"); suffix != std::string::npos) {
+    name = "[" + name.substr(0, suffix) + "]";
+  }
+  std::replace(name.begin(), name.end(), '-', '_');
+  return name;
+}
+
+/// An object of which only the path is known.
+inline Dso dso_at_path(std::string_view path) {
+  constexpr std::string_view kJitPrefix = "/tmp/perf-", kJitSuffix = ".map";
+  Dso dso{.kind = path.starts_with('[') ? DsoKind::anonymous : DsoKind::file,
+          .path = std::string(path),
+          .name = std::string(path.starts_with('[') ? path : base_name(path))};
+  if (path.starts_with(kJitPrefix) && path.ends_with(kJitSuffix) && path.rfind('/') < kJitPrefix.size()) {
+    dso.kind = DsoKind::jit;
+    dso.name = "[JIT] tid " + std::string(path.substr(kJitPrefix.size(),
+                                                      path.size() - kJitPrefix.size() - kJitSuffix.size()));
+  }
+  return dso;
+}
+
+/// The object behind a mapping, classified and named as perf does.
+inline Dso dso_of(const Mapping& mapping) {
+  const std::string_view path = mapping.path;
+  Dso dso{.path = std::string(path), .name = std::string(base_name(path))};
+  for (const char digit : mapping.build_id) dso.build_id += static_cast<char>(digit | 0x20);  // Lower case.
+
+  if (mapping.mode == Mode::kernel && path.starts_with(kKernelName)) {
+    dso.kind = DsoKind::kernel;
+    dso.path = dso.name = kKernelName;
+    dso.reference_symbol = path.substr(kKernelName.size());
+    dso.base = mapping.file_offset;
+  } else if (mapping.mode == Mode::kernel) {
+    dso.kind = DsoKind::module;
+    dso.name = module_name(path);
+    dso.base = mapping.start;
+  } else if (path == "[vdso]") {
+    dso.kind = DsoKind::vdso;
+  } else if (is_anonymous_memory(path) && mapping.executable) {
+    dso = dso_at_path("/tmp/perf-" + std::to_string(mapping.pid) + ".map");
+  } else if (is_anonymous_memory(path) || path.starts_with('[')) {
+    dso.kind = DsoKind::anonymous;
+  }
+  return dso;
+}
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,30 @@
+#pragma once
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "perfhist/detail/store/unwind_rule.hpp"
+#include "perfhist/symbolizer.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// The contents of one binary, kernel, module or JIT, by the offsets that its `DsoKind` defines. A kind
+/// overrides what it knows, and this base class is the object of which nothing is known. Texts in a result
+/// last until the next call.
+class Object {
+ public:
+  virtual ~Object() = default;
+
+  virtual std::optional<Symbol> find_symbol(std::uint64_t /*offset*/) { return std::nullopt; }
+  virtual std::optional<SourceLine> find_line(std::uint64_t /*offset*/) { return std::nullopt; }
+  /// Innermost first.
+  virtual std::vector<InlinedCall> find_inlines(std::uint64_t /*offset*/) { return {}; }
+  /// Copies the code from `offset` on, and returns how many bytes there were.
+  virtual std::size_t read_code(std::uint64_t /*offset*/, std::span<char> /*buffer*/) { return 0; }
+  /// Null if there is no rule. A rule lives as long as the object.
+  virtual const UnwindRule* find_rule(std::uint64_t /*offset*/) { return nullptr; }
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

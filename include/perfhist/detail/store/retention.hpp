@@ -1,0 +1,71 @@
+#pragma once
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "perfhist/detail/store/tables.hpp"
+#include "perfhist/evlist_options.hpp"
+#include "perfhist/status.hpp"
+#include "perfhist/view.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+constexpr std::uint32_t dimension_of(Table table) {
+  return std::array{0U, dimension::branches, dimension::histories,
+                    dimension::blocks}[static_cast<std::size_t>(table)];
+}
+
+/// What an evlist keeps of each sample.
+class Retention {
+ public:
+  explicit Retention(const EvlistOptions& options)
+      : kept_(~(options.drop | (options.time_quantum == 0 ? dimension::time : 0))),
+        time_quantum_(options.time_quantum) {}
+
+  EvlistOptions options() const { return {.drop = ~kept_, .time_quantum = time_quantum_}; }
+  std::uint32_t kept() const { return kept_; }
+  bool keeps(std::uint32_t dimensions) const { return (kept_ & dimensions) == dimensions; }
+  std::uint64_t time_quantum() const { return time_quantum_; }
+
+  /// Fails unless `dimensions` are kept. `user` names who needs them, such as "the sort key 'cpu'".
+  Status require(std::uint32_t dimensions, std::string_view user) const {
+    static constexpr std::pair<std::uint32_t, const char*> kNames[] = {
+        {dimension::comm, "commands"},
+        {dimension::thread, "threads"},
+        {dimension::cpu, "CPUs"},
+        {dimension::labels, "labels"},
+        {dimension::callchain, "callchains"},
+        {dimension::time, "time (it has no time quantum)"},
+        {dimension::branches, "branches"},
+        {dimension::histories, "branch histories"},
+        {dimension::blocks, "basic blocks"}};
+    for (const auto& [bit, name] : kNames) {
+      if ((dimensions & bit) != 0 && !keeps(bit)) {
+        return {ErrorCode::not_kept,
+                "the evlist does not keep " + (name + (", needed for " + std::string(user)))};
+      }
+    }
+    return {};
+  }
+
+  ContextRecord kept_of(const ContextRecord& whole) const {
+    ContextRecord kept{.mode = whole.mode, .is_debit = whole.is_debit, .is_overflow = whole.is_overflow};
+    if (keeps(dimension::comm)) kept.comm = whole.comm;
+    if (keeps(dimension::thread)) {
+      kept.pid = whole.pid;
+      kept.tid = whole.tid;
+    }
+    if (keeps(dimension::cpu)) kept.cpu = whole.cpu;
+    if (keeps(dimension::time)) kept.time = whole.time - whole.time % time_quantum_;
+    if (keeps(dimension::labels)) kept.labels = whole.labels;
+    return kept;
+  }
+
+ private:
+  std::uint32_t kept_;
+  std::uint64_t time_quantum_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

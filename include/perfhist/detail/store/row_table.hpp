@@ -1,0 +1,200 @@
+#pragma once
+#include <absl/hash/hash.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "perfhist/detail/base/id_index.hpp"
+#include "perfhist/detail/base/paged_vector.hpp"
+#include "perfhist/detail/base/prefetch.hpp"
+#include "perfhist/detail/store/store.hpp"
+#include "perfhist/status.hpp"
+#include "perfhist/view.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// A row whose weight is zero counts as gone.
+struct RowRecord {
+  ContextId context;
+  StackId stack;
+  Weight weight;
+};
+
+[[gnu::cold, gnu::noinline]] inline Status total_overflows() {
+  return {ErrorCode::overflow, "an event's total count or period passes 63 bits"};
+}
+
+/// Returns false on overflow, after which `weight` is meaningless.
+[[nodiscard]] inline bool multiply(Weight& weight, std::int64_t factor) {
+  return factor == 1 || (!__builtin_mul_overflow(weight.count, factor, &weight.count) &&
+                         !__builtin_mul_overflow(weight.period, factor, &weight.period));
+}
+
+/// (context, stack) -> weight. Most stacks have one row, which the stack's row hint finds with no hashing.
+/// Only a stack's further rows are in the index.
+class RowTable {
+ public:
+  /// The row, or `kNoId`.
+  RowId find(const Store& store, ContextId context, StackId stack) const {
+    const RowId hint = store.row_hint(stack);
+    if (hint == kNoId || is_row_of(hint, context, stack)) return hint;
+    return index_.find(hash_of(context, stack), [&](RowId id) { return is_row_of(id, context, stack); });
+  }
+
+  /// Checks a guess, which may be any id.
+  [[gnu::always_inline]] bool is_row_of(RowId id, ContextId context, StackId stack) const {
+    return rows_.contains(id) && rows_[id].stack == stack && rows_[id].context == context;
+  }
+
+  void prefetch(RowId guess) const {
+    if (rows_.contains(guess)) fetch_soon(&rows_[guess].weight);
+  }
+
+  void prefetch(const Store& store, ContextId context, StackId stack) const {
+    const RowId hint = store.row_hint(stack);
+    if (rows_.contains(hint)) fetch_soon(&rows_[hint]);
+    if (hint != kNoId) index_.prefetch(hash_of(context, stack));
+  }
+
+  /// The row, which starts empty if it is new. A frozen store refuses a new row with `kNoId`.
+  RowId intern(Store& store, ContextId context, StackId stack) {
+    if (context == kNoId || stack == kNoId) return kNoId;
+    RowId id = find(store, context, stack);
+    if (id != kNoId || !store.admit(sizeof(RowRecord))) return id;
+    const auto append = [&] { return rows_.push_back({context, stack, {}}); };
+    if (store.row_hint(stack) != kNoId) return index_.add(hash_of(context, stack), append);
+    store.set_row_hint(stack, id = append());
+    return id;
+  }
+
+  /// Returns false, and changes nothing, if a sum of rows could then overflow.
+  [[nodiscard]] bool add(RowId id, const Weight& more) {
+    Weight& old = rows_[id].weight;
+    // Usually nothing is negative, and then every figure simply grows.
+    if ((old.count | old.period | more.period) >= 0 && more.count > 0 && has_room(more)) [[likely]] {
+      nr_live_ += old == Weight{};
+      old += more;
+      total_ += more;
+      magnitudes_ += more;
+      return true;
+    }
+    Weight sum;
+    if (!fits(old.count, more.count, sum.count, magnitudes_.count) ||
+        !fits(old.period, more.period, sum.period, magnitudes_.period)) [[unlikely]] {
+      return false;
+    }
+    set(id, sum);
+    return true;
+  }
+
+  /// Whether more rows, whose magnitudes sum to `magnitudes`, can be added without overflow.
+  bool has_room(const Weight& magnitudes) const {
+    return magnitudes.count <= INT64_MAX - magnitudes_.count &&
+           magnitudes.period <= INT64_MAX - magnitudes_.period;
+  }
+
+  /// The caller makes sure that `magnitudes` will not overflow.
+  void set(RowId id, const Weight& weight) {
+    const Weight old = std::exchange(rows_[id].weight, weight);
+    total_ = total_ - old + weight;
+    magnitudes_ = magnitudes_ - absolute(old) + absolute(weight);
+    nr_live_ = nr_live_ + (weight != Weight{}) - (old != Weight{});
+  }
+
+  /// The sums that a branch history's row carries beside its weight. They are used only for means, so they
+  /// are floating point and cannot overflow.
+  std::span<const double> sums(RowId id) const {
+    if (!sum_places_.contains(id) || sum_places_[id].size == 0) return {};
+    return {sums_[sum_places_[id].start], sum_places_[id].size};
+  }
+
+  /// Gives the row `size` sums if it has none yet, which may throw.
+  std::span<double> sums(RowId id, std::size_t size) {
+    if (size == 0) return {};
+    SumPlace& place = sum_places_.extended_to(id, {});
+    if (place.size == 0) {
+      place = {sums_.allocate(size), static_cast<std::uint32_t>(size)};
+      std::fill_n(sums_[place.start], size, 0);
+    }
+    return {sums_[place.start], size};
+  }
+
+  void add_sums(RowId id, std::span<const double> more, double factor) {
+    const std::span<double> own = sums(id, more.size());
+    for (std::size_t index = 0; index < own.size(); ++index) own[index] += more[index] * factor;
+  }
+
+  void multiply_sums(RowId id, double factor) {
+    for (double& sum : sums(id, sums(id).size())) sum *= factor;
+  }
+
+  /// Gone rows included.
+  std::uint32_t size() const { return rows_.size(); }
+  IdRange<RowId> ids() const { return rows_.ids(); }
+  std::uint32_t nr_live() const { return nr_live_; }
+  const RowRecord& operator[](RowId id) const { return rows_[id]; }
+  const Weight& total() const { return total_; }
+  /// The sum of the rows' magnitudes. While it is within 63 bits, so is every sum of rows.
+  const Weight& magnitudes() const { return magnitudes_; }
+  std::size_t bytes() const { return rows_.bytes() + index_.bytes() + sum_places_.bytes() + sums_.bytes(); }
+  std::size_t bytes_due() const { return index_.bytes_due(); }
+
+ private:
+  struct SumPlace {
+    std::uint32_t start = 0;
+    std::uint32_t size = 0;
+  };
+
+  static std::size_t hash_of(ContextId context, StackId stack) {
+    return absl::HashOf(std::uint64_t{to_index(context)} << 32 | to_index(stack));
+  }
+
+  static Weight absolute(const Weight& w) {
+    return {w.count < 0 ? -w.count : w.count, w.period < 0 ? -w.period : w.period};
+  }
+
+  static bool fits(std::int64_t old, std::int64_t more, std::int64_t& sum, std::int64_t magnitudes) {
+    return !__builtin_add_overflow(old, more, &sum) &&
+           static_cast<std::uint64_t>(magnitudes) - magnitude(old) + magnitude(sum) <= INT64_MAX;
+  }
+
+  PagedVector<RowRecord, RowId> rows_;
+  IdIndex<RowId> index_;
+  PagedVector<SumPlace, RowId> sum_places_;
+  Arena<double> sums_;
+  Weight total_;
+  Weight magnitudes_;
+  std::uint32_t nr_live_ = 0;
+};
+
+/// What an event's samples came with, whether the evlist keeps it or not.
+struct EvselTraits {
+  bool has_callchains = false;
+  bool has_branches = false;
+  bool has_cycles = false;
+  bool is_unwound = false;
+  bool is_default = false;
+
+  void include(const EvselTraits& other) {
+    has_callchains |= other.has_callchains;
+    has_branches |= other.has_branches;
+    has_cycles |= other.has_cycles;
+    is_unwound |= other.is_unwound;
+    is_default |= other.is_default;
+  }
+};
+
+inline constexpr std::array kAllTables{Table::samples, Table::branches, Table::histories, Table::blocks};
+
+/// All that was added to one event.
+struct EvselRows {
+  RowTable& operator[](Table table) { return tables[static_cast<std::size_t>(table)]; }
+  const RowTable& operator[](Table table) const { return tables[static_cast<std::size_t>(table)]; }
+
+  std::array<RowTable, kAllTables.size()> tables;
+  EvselTraits traits;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

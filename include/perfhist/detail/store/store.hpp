@@ -1,0 +1,212 @@
+#pragma once
+#include <absl/hash/hash.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
+#include <span>
+#include <string_view>
+
+#include "perfhist/detail/base/id_index.hpp"
+#include "perfhist/detail/base/prefetch.hpp"
+#include "perfhist/detail/store/tables.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// Interns records: equal ones get the same id. A call that throws leaves the store usable.
+///
+/// The memory cap freezes the store. A frozen store finds the records that it has, and returns `kNoId` for a
+/// new one. A record that refers to `kNoId` is always new, so the refusal reaches the caller.
+class Store {
+ public:
+  Store() {
+    for (const std::string_view text : {"", "[unknown]", "[other]"}) intern(text);
+    intern(SharedDso(Dso{.kind = DsoKind::anonymous, .path = kUnknownDsoName, .name = kUnknownDsoName}));
+    intern(Source{});
+    intern_label_set({});
+  }
+  Store(Store&&) = default;
+  Store& operator=(Store&&) = default;
+
+  const Tables& tables() const { return tables_; }
+
+  [[gnu::noinline]] StringId intern(std::string_view text) {
+    return intern_in(
+        strings_, text.size(), hash_text(text), [&](StringId id) { return tables_.strings[id] == text; },
+        [&] {
+          char* copy = tables_.characters[tables_.characters.allocate(text.size() + 1)];
+          *std::copy(text.begin(), text.end(), copy) = '\0';
+          return tables_.strings.push_back({copy, text.size()});
+        });
+  }
+
+  [[gnu::noinline]] DsoId intern(const SharedDso& dso) {
+    return intern_in(
+        dsos_, sizeof(Dso), dso.hash(), [&](DsoId id) { return tables_.dsos[id].dso == dso; },
+        [&] {
+          return tables_.dsos.push_back(
+              {dso, intern(dso->name), dso->kind == DsoKind::kernel ? dso->base : 0});
+        });
+  }
+
+  SourceId intern(const Source& source) { return intern_record(sources_, tables_.sources, source); }
+  LocationId intern(const Location& location) {
+    return intern_record(locations_, tables_.locations, location);
+  }
+  [[gnu::noinline]] ContextId intern(const ContextRecord& context) {
+    return intern_record(contexts_, tables_.contexts, context);
+  }
+
+  LabelId intern(const Label& label) {
+    const LabelRecord record{intern(label.key), label.text ? intern(*label.text) : kNoId,
+                             label.text ? 0 : label.number};
+    // A refused text must not make the label pass for a number.
+    return label.text && record.text == kNoId ? kNoId : intern_record(labels_, tables_.labels, record);
+  }
+
+  /// Sorts `ids` in place, and ignores repeats.
+  [[gnu::noinline]] LabelSetId intern_label_set(std::span<LabelId> ids) {
+    std::sort(ids.begin(), ids.end());
+    const std::span<const LabelId> set(ids.begin(), std::unique(ids.begin(), ids.end()));
+    return intern_in(
+        label_sets_, set.size_bytes(), hash_ids(set),
+        [&](LabelSetId id) { return std::ranges::equal(tables_.label_set(id), set); },
+        [&] {
+          const LabelSetId id = tables_.label_sets.allocate(1 + set.size());
+          *tables_.label_sets[id] = static_cast<LabelId>(set.size());
+          std::copy(set.begin(), set.end(), tables_.label_sets[id] + 1);
+          return id;
+        });
+  }
+
+  StackId intern(const Stack& stack) { return intern(stack, hash_of(stack)); }
+  StackId intern(const Stack& stack, std::size_t hash) {
+    if (stack.kind == StackKind::leaf_and_chain && stack.ids.size() == 1) return intern_leaf(stack.ids[0]);
+    const LocationId head = head_of(stack);
+    return intern_in(
+        stacks_, stack.ids.size_bytes(), hash,
+        [&](StackId id) {
+          const LocationId* words = tables_.stacks[id];
+          return words[Tables::kSizeAndKind] == head &&
+                 std::memcmp(stack.ids.data(), words + Tables::kFirstId, stack.ids.size_bytes()) == 0;
+        },
+        [&] { return append(stack); });
+  }
+
+  /// Interns a stack with no chain. A table by location finds these without hashing.
+  StackId intern_leaf(LocationId leaf) {
+    if (leaf == kNoId) return kNoId;
+    StackId& id = leaves_.extended_to(leaf, kNoId);
+    if (id == kNoId && admit(sizeof leaf)) id = append({StackKind::leaf_and_chain, {&leaf, 1}});
+    return id;
+  }
+
+  static std::size_t hash_of(const Stack& stack) { return hash_ids(stack.ids) + to_index(head_of(stack)); }
+
+  // These start to fetch the memory that a later call will read.
+  void prefetch(const Location& location) const { locations_.prefetch(absl::HashOf(location)); }
+  void prefetch_stack_slot(std::size_t hash) const { stacks_.prefetch(hash); }
+  /// Reads the slot, so call it some time after `prefetch_stack_slot`.
+  void prefetch_stack(std::size_t hash) const {
+    const StackId id = stacks_.find(hash, [](StackId) { return true; });
+    if (id == kNoId) return;
+    for (const int line : {0, 1, 2})
+      fetch_soon(reinterpret_cast<const char*>(tables_.stacks[id]) + std::ptrdiff_t{64} * line);
+  }
+  void prefetch_leaf(LocationId leaf) const {
+    if (leaves_.contains(leaf)) fetch_soon(&leaves_[leaf]);
+  }
+  void prefetch_row_hint(StackId stack) const { fetch_soon(tables_.stacks[stack]); }
+
+  /// The first row that was made with the stack, in any table, or `kNoId`. Snapshots never read it.
+  RowId row_hint(StackId stack) const { return RowId{to_index(tables_.stacks[stack][Tables::kRowHint])}; }
+  void set_row_hint(StackId stack, RowId row) {
+    tables_.stacks[stack][Tables::kRowHint] = plain_word(to_index(row));
+  }
+
+  // Where the resolver keeps its answers. Each is `kNoId` until the location is resolved that far.
+  SourceId& symbol_of(LocationId location) { return tables_.symbols.extended_to(location, kNoId); }
+  LineRecord& line_of(LocationId location) { return tables_.lines.extended_to(location, {}); }
+  StackId& expansion_of(LocationId location) { return expansions_.extended_to(location, kNoId); }
+
+  bool is_resolved(LocationId location) const {
+    return tables_.symbols.contains(location) && tables_.symbols[location] != kNoId;
+  }
+
+  /// Notes the time of a sample. A thread is shown by the name in the context that was seen last.
+  void see(ContextId context, std::uint64_t time) {
+    if (context == kNoId) return;
+    std::uint64_t& latest = last_seen_.extended_to(context, 0);
+    latest = std::max(latest, time);
+  }
+  std::uint64_t last_seen(ContextId context) const {
+    return last_seen_.contains(context) ? last_seen_[context] : 0;
+  }
+
+  void set_frozen(bool is_frozen) { is_frozen_ = is_frozen; }
+  /// Whether a new record or row of about `size` bytes may be added.
+  bool admit(std::size_t size) {
+    if (!is_frozen_) growth_ += size + 16;
+    return !is_frozen_;
+  }
+  /// Roughly the bytes admitted so far. This is far cheaper to ask than `bytes`.
+  std::size_t growth() const { return growth_; }
+
+  std::size_t bytes() const {
+    return tables_.bytes() + last_seen_.bytes() + expansions_.bytes() + leaves_.bytes() +
+           sum_over_indexes([](const auto& index) { return index.bytes(); });
+  }
+  std::size_t bytes_due() const {
+    return sum_over_indexes([](const auto& index) { return index.bytes_due(); });
+  }
+
+ private:
+  static LocationId head_of(const Stack& stack) {
+    return plain_word(static_cast<std::uint32_t>(stack.ids.size()) << Tables::kKindBits |
+                      static_cast<std::uint32_t>(stack.kind));
+  }
+
+  StackId append(const Stack& stack) {
+    const StackId id = tables_.stacks.allocate(Tables::kFirstId + stack.ids.size());
+    LocationId* words = tables_.stacks[id];
+    words[Tables::kRowHint] = kNoId;
+    words[Tables::kSizeAndKind] = head_of(stack);
+    std::copy(stack.ids.begin(), stack.ids.end(), words + Tables::kFirstId);
+    return id;
+  }
+
+  template <typename Figure>
+  std::size_t sum_over_indexes(const Figure& of) const {
+    return of(strings_) + of(dsos_) + of(sources_) + of(locations_) + of(labels_) + of(label_sets_) +
+           of(contexts_) + of(stacks_);
+  }
+
+  template <typename Id, typename Same, typename Make>
+  Id intern_in(IdIndex<Id>& index, std::size_t size, std::size_t hash, const Same& same, const Make& make) {
+    const Id id = index.find(hash, same);
+    return id != kNoId || !admit(size) ? id : index.add(hash, make);
+  }
+
+  template <typename Id, typename Record>
+  Id intern_record(IdIndex<Id>& index, PagedVector<Record, Id>& table, const Record& record) {
+    return intern_in(
+        index, sizeof record, absl::HashOf(record), [&](Id id) { return table[id] == record; },
+        [&] { return table.push_back(record); });
+  }
+
+  bool is_frozen_ = false;
+  std::size_t growth_ = 0;
+  Tables tables_;
+  PagedVector<std::uint64_t, ContextId> last_seen_;
+  PagedVector<StackId, LocationId> expansions_, leaves_;
+  IdIndex<StringId> strings_;
+  IdIndex<DsoId> dsos_;
+  IdIndex<SourceId> sources_;
+  IdIndex<LocationId> locations_;
+  IdIndex<LabelId> labels_;
+  IdIndex<LabelSetId> label_sets_;
+  IdIndex<ContextId> contexts_;
+  IdIndex<StackId> stacks_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,141 @@
+#pragma once
+// The meaning of the `sort` and `order` options.
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "perfhist/detail/view/keys/key_table.hpp"
+#include "perfhist/hist_entry.hpp"
+#include "perfhist/hists_options.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+struct BoundKey {
+  const KeyDefinition* definition = nullptr;
+  std::string name;  ///< In full, with its argument.
+  std::string argument;
+  std::uint32_t level = 0;
+  std::uint32_t row_slot = 0;  ///< For a key of the whole row: its position among such keys.
+};
+
+struct Counter {
+  std::string_view name;
+  std::int64_t (*of)(const HistEntry&);
+};
+
+inline constexpr std::array<Counter, 8> kCounters = {{
+    {"overhead_children", [](const HistEntry& e) { return e.children.period; }},
+    {"overhead", [](const HistEntry& e) { return e.self.period; }},
+    {"period", [](const HistEntry& e) { return e.self.period; }},
+    {"sample", [](const HistEntry& e) { return e.self.count; }},
+    {"overhead_sys", [](const HistEntry& e) { return e.period_sys; }},
+    {"overhead_us", [](const HistEntry& e) { return e.period_us; }},
+    {"overhead_guest_sys", [](const HistEntry& e) { return e.period_guest_sys; }},
+    {"overhead_guest_us", [](const HistEntry& e) { return e.period_guest_us; }},
+}};
+
+/// One step of the output order: a counter, or else a key.
+struct Criterion {
+  const Counter* counter = nullptr;
+  std::uint32_t key = 0;
+};
+
+struct Grouping {
+  std::vector<BoundKey> keys;
+  std::vector<Criterion> order;
+  std::uint32_t nr_levels = 1;
+  std::uint32_t nr_row_keys = 0;
+
+  /// The position of the key with this full name, or `kNone`.
+  std::uint32_t index_of(std::string_view name) const {
+    const auto found =
+        std::find_if(keys.begin(), keys.end(), [&](const BoundKey& key) { return key.name == name; });
+    return found == keys.end() ? kNone : static_cast<std::uint32_t>(found - keys.begin());
+  }
+};
+
+/// The items of a list with commas between, trimmed, and without the empty ones.
+inline std::vector<std::string_view> split_list(std::string_view list) {
+  std::vector<std::string_view> items;
+  for (std::size_t start = 0; (start = list.find_first_not_of(", \t", start)) != std::string_view::npos;) {
+    const std::string_view item = list.substr(start, list.find(',', start) - start);
+    items.push_back(item.substr(0, item.find_last_not_of(" \t") + 1));
+    start += item.size();
+  }
+  return items;
+}
+
+inline Result<BoundKey> bind_key(std::string_view spelling) {
+  const Result<const KeyDefinition*> definition = find_key_definition(spelling);
+  if (!definition.ok()) return definition.status();
+  BoundKey key{.definition = *definition, .name = std::string((*definition)->key.name)};
+  if (key.definition->takes_argument) {
+    key.argument = spelling.substr(spelling.find(':') + 1);
+    key.name += ":" + key.argument;
+  }
+  return key;
+}
+
+inline Status parse_keys(const HistsOptions& options, Grouping& grouping) {
+  constexpr std::size_t kMostKeys = 64;
+  Status unbalanced{ErrorCode::invalid, "the braces of '" + options.sort + "' do not pair"};
+  bool in_group = false;
+  bool starts_level = false;
+  for (std::string_view spelling : split_list(options.sort)) {
+    starts_level |= !in_group;
+    if (spelling.starts_with('{')) {
+      if (std::exchange(in_group, true)) return unbalanced;
+      spelling.remove_prefix(1);
+    }
+    if (spelling.ends_with('}')) {
+      if (!std::exchange(in_group, false)) return unbalanced;
+      spelling.remove_suffix(1);
+    }
+    Result<BoundKey> key = bind_key(spelling);
+    if (!key.ok()) return key.status();
+    if (grouping.index_of(key->name) != kNone) continue;
+    if (grouping.keys.size() == kMostKeys) return {ErrorCode::limit, "more than 64 sort keys"};
+    if (std::exchange(starts_level, false) && options.hierarchy && !grouping.keys.empty())
+      ++grouping.nr_levels;
+    key->level = grouping.nr_levels - 1;
+    if (key->definition->of_row != nullptr) key->row_slot = grouping.nr_row_keys++;
+    grouping.keys.push_back(*std::move(key));
+  }
+  return in_group ? unbalanced : Status();
+}
+
+inline Status parse_order(const HistsOptions& options, Grouping& grouping) {
+  const auto add = [&](const Criterion& step) {
+    const auto same = [&](const Criterion& c) { return c.counter == step.counter && c.key == step.key; };
+    if (std::none_of(grouping.order.begin(), grouping.order.end(), same)) grouping.order.push_back(step);
+  };
+  const std::string order = options.order + (options.children ? ",overhead_children,overhead" : ",overhead");
+  for (const std::string_view spelling : split_list(order)) {
+    const auto* counter = std::find_if(kCounters.begin(), kCounters.end(),
+                                       [&](const Counter& c) { return c.name == spelling; });
+    if (counter != kCounters.end()) {
+      add({.counter = counter});
+      continue;
+    }
+    const Result<BoundKey> key = bind_key(spelling);
+    if (!key.ok() || grouping.index_of(key->name) == kNone) {
+      return {ErrorCode::invalid,
+              "cannot order by '" + std::string(spelling) + "': it is no counter and none of the sort keys"};
+    }
+    add({.key = grouping.index_of(key->name)});
+  }
+  for (std::uint32_t key = 0; key < grouping.keys.size(); ++key) add({.key = key});
+  return {};
+}
+
+inline Result<Grouping> parse_grouping(const HistsOptions& options) {
+  Grouping grouping;
+  PERFHIST_TRY(parse_keys(options, grouping));
+  PERFHIST_TRY(parse_order(options, grouping));
+  return grouping;
+}
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,58 @@
+#pragma once
+#include <cstdint>
+#include <vector>
+
+#include "perfhist/detail/store/store.hpp"
+#include "perfhist/view.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// How a view names objects and tells functions apart.
+struct Naming {
+  Naming() = default;
+  Naming(Store& store, const ViewOptions& view) : by_name(view.by_name) {
+    if (!by_name && view.aliases.empty()) return;
+    for (const DsoId id : store.tables().dsos.ids()) {
+      const Dso& dso = *store.tables().dsos[id].dso;
+      std::string_view name = by_name && dso.kind == DsoKind::jit ? std::string_view("[JIT]") : dso.name;
+      for (const DsoAlias& alias : view.aliases) {
+        if (!alias.from || *alias.from == dso.name) name = alias.to;
+      }
+      dso_names.push_back(store.intern(name));
+    }
+  }
+
+  bool by_name = false;
+  std::vector<StringId> dso_names;  ///< By object. Empty if every object keeps its own name.
+};
+
+/// Locations as a view sees them. All but `dso_name` need the location resolved.
+struct Places {
+  const Tables& tables;
+  const Naming& naming;
+
+  StringId dso_name(LocationId id) const {
+    const DsoId dso = tables.locations[id].dso();
+    return naming.dso_names.empty() ? tables.dsos[dso].name : naming.dso_names[to_index(dso)];
+  }
+
+  /// The location's offset in its function or, with no symbol, in its object.
+  std::uint64_t offset(LocationId id) const {
+    return tables.locations[id].offset() - tables.symbol_at(id).start;
+  }
+
+  Frame frame(LocationId id, bool with_line) const {
+    const Location& location = tables.locations[id];
+    const Source& source = tables.symbol_at(id);
+    return {.function = tables.strings[source.function],
+            .file = tables.strings[with_line ? tables.lines[id].file : source.file],
+            .dso = tables.strings[dso_name(id)],
+            .address = location.offset(),
+            .symbol_offset = source.function != kEmptyString ? offset(id) : 0,
+            .line = with_line ? tables.lines[id].line : source.line,
+            .mode = location.mode(),
+            .inlined = source.inlined};
+  }
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,243 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "perfhist/detail/base/prefetch.hpp"
+#include "perfhist/detail/store/branch_sums.hpp"
+#include "perfhist/detail/view/filters.hpp"
+#include "perfhist/detail/view/name_pattern.hpp"
+#include "perfhist/detail/view/naming.hpp"
+#include "perfhist/evsel.hpp"
+#include "perfhist/view.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// A row as a view sees it.
+struct SelectedRow {
+  RowId id{};
+  ContextId context{};
+  Weight weight;
+  Stack stack;                        ///< As stored.
+  LocationId leaf{};                  ///< The sample's own location.
+  std::span<const LocationId> chain;  ///< Leaf first. May be empty.
+  bool chain_is_stored = true;        ///< If not, `chain` lasts only for this visit.
+  /// For a history: one for each of the branch ends that `chain` starts with.
+  std::span<const FrameSums> sums;
+  StringId parent = kOtherString;  ///< The innermost function that matches the view's `parent`.
+  bool shows_leaf = true;          ///< If not, the row counts only for the children of frames that are shown.
+
+  /// The chain, or if there is none the leaf.
+  std::span<const LocationId> path() const { return chain.empty() ? std::span(&leaf, 1) : chain; }
+};
+
+/// Fails, with the remedy, if the event has samples but none with the branches or cycles that `table` needs.
+inline Status check_recorded(const Evsel& evsel, Table table) {
+  if (table == Table::samples || evsel.nr_rows() == 0) return {};
+  if (!evsel.has_branches()) {
+    return {ErrorCode::not_kept,
+            "the event '" + evsel.name() + "' has no branch stacks; record with `perf record -b`"};
+  }
+  if (table == Table::blocks && !evsel.has_cycles()) {
+    return {ErrorCode::not_kept, "the branch stacks of '" + evsel.name() +
+                                     "' have no cycles; record with `perf record -b` on a CPU that counts "
+                                     "them, and without `-j no_cycles`"};
+  }
+  return {};
+}
+
+/// Applies a view to rows. Every snapshot reads its rows through one of these.
+class Selection {
+ public:
+  /// The view must outlive it.
+  static Result<Selection> create(EvlistState& state, const ViewOptions& view, bool wants_parent) {
+    PERFHIST_TRY(state.retention.require(dimension_of(view.table), "the view's table"));
+    if (view.frame_key != FrameKey::function || view.inlines == Inlines::expanded)
+      PERFHIST_TRY(state.resolver.check_lines());
+    Selection selection(state, view);
+    if (wants_parent || view.exclude_other) {
+      PERFHIST_TRY(selection.compile(view.parent, "the parent pattern", selection.parent_));
+    }
+    if (view.ignore_callees) {
+      PERFHIST_TRY(selection.compile(*view.ignore_callees, "the pattern of callees to ignore",
+                                     selection.ignore_callees_));
+    }
+    for (const Filter& filter : view.filters) PERFHIST_TRY(selection.filters_.add(filter));
+    return selection;
+  }
+
+  /// Branches are filtered as whole rows.
+  bool shows_frame(LocationId location) {
+    return view_->table == Table::branches || filters_.shows_frame(location);
+  }
+
+  /// Calls `visit(const SelectedRow&)` for each row that passes the filters of rows.
+  template <typename Visit>
+  Totals for_each(const Evsel& evsel, const Visit& visit) {
+    const RowTable& rows = Access::rows(evsel)[view_->table];
+    Totals totals{.scale = state_->writer.scale()};
+    for (const RowId id : rows.ids()) {
+      if (const std::uint32_t ahead = to_index(id) + 8; ahead < rows.size())
+        fetch_soon(tables().stacks[rows[RowId{ahead}].stack]);
+      const RowRecord& record = rows[id];
+      if (record.weight == Weight{}) continue;
+      const Filters::Verdict verdict = filters_.judge(record.context);
+      if (verdict == Filters::Verdict::uncounted) continue;
+      SelectedRow row{.id = id,
+                      .context = record.context,
+                      .weight = record.weight,
+                      .stack = tables().stack(record.stack)};
+      row.leaf = row.stack.ids[0];
+      if (view_->hide_unresolved && !is_resolved(row)) continue;
+      totals.all += row.weight;
+      const auto size = static_cast<std::int64_t>(magnitude(row.weight.period));
+      if (!view_->relative) totals.base += size;
+      if (verdict == Filters::Verdict::hidden || !shape(row, rows)) continue;
+      if (row.shows_leaf) {
+        totals.visible += row.weight;
+        if (view_->relative) totals.base += size;
+      }
+      visit(row);
+    }
+    return totals;
+  }
+
+ private:
+  Selection(EvlistState& state, const ViewOptions& view) : state_(&state), view_(&view), filters_(state) {}
+
+  Status compile(const std::string& expression, const char* role, std::optional<NamePattern>& pattern) {
+    PERFHIST_TRY(state_->retention.require(dimension::callchain, role));
+    Result<NamePattern> compiled = NamePattern::compile(expression, role);
+    if (!compiled.ok()) return compiled.status();
+    pattern = *std::move(compiled);
+    return {};
+  }
+
+  const Tables& tables() const { return state_->store.tables(); }
+  StringId function_at(LocationId location) { return state_->resolver.resolve(location).function; }
+  bool has_symbol(LocationId location) { return function_at(location) != kEmptyString; }
+  bool is_resolved(const SelectedRow& row) {
+    return has_symbol(row.leaf) && (row.stack.kind != StackKind::branch || has_symbol(row.stack.ids[1]));
+  }
+
+  /// Gives the row its chain. Returns false if it is hidden.
+  bool shape(SelectedRow& row, const RowTable& rows) {
+    const std::span<const LocationId> locations = row.stack.locations();
+    if (!filters_.shows_stack(with_inlines(locations, filters_.tests_stacks()))) return false;
+    switch (row.stack.kind) {
+      case StackKind::branch:
+        row.chain = locations;
+        return filters_.shows_frame(locations[0]) || filters_.shows_frame(locations[1]);
+      case StackKind::block:
+        row.chain =
+            locations.first(locations.size() == 2 && starts_block(locations[1], locations[0]) ? 2 : 1);
+        return filters_.shows_frame(row.leaf);
+      case StackKind::history: take_history(row, rows.sums(row.id)); break;
+      default: row.chain = innermost(locations.subspan(row.stack.kind == StackKind::chain ? 0 : 1), 1);
+    }
+    if (view_->inlines != Inlines::as_given && row.stack.kind != StackKind::history) apply_inlines(row);
+    if (view_->hide_unresolved) drop_unresolved(row);
+    if (ignore_callees_) drop_callees(row);
+    if (parent_) find_parent(row);
+    row.shows_leaf = filters_.shows_frame(row.leaf);
+    return !view_->exclude_other || row.parent != kOtherString;
+  }
+
+  std::span<const LocationId> innermost(std::span<const LocationId> frames, std::size_t frames_each) const {
+    return view_->max_stack == 0 ? frames
+                                 : frames.first(std::min(frames.size(), view_->max_stack * frames_each));
+  }
+
+  /// `locations` with inlined frames added or removed as the view asks, or unchanged unless `matter`. The
+  /// result lasts until the next call.
+  std::span<const LocationId> with_inlines(std::span<const LocationId> locations, bool matter = true) {
+    if (!matter || view_->inlines == Inlines::as_given) return locations;
+    chain_.clear();
+    for (const LocationId location : locations) {
+      if (view_->inlines == Inlines::expanded) {
+        const std::span<const LocationId> frames = state_->resolver.expand(location);
+        chain_.insert(chain_.end(), frames.begin(), frames.end());
+      } else if (!tables().is_inlined(location)) {
+        chain_.push_back(location);
+      }
+    }
+    return chain_.size() == locations.size() ? locations : chain_;
+  }
+
+  void apply_inlines(SelectedRow& row) {
+    const std::span<const LocationId> frames = with_inlines(row.chain);
+    if (frames.size() == row.chain.size()) return;
+    if (view_->inlines == Inlines::hidden && tables().is_inlined(row.leaf) && !frames.empty())
+      row.leaf = frames[0];
+    row.chain = frames;
+    row.chain_is_stored = false;
+  }
+
+  bool starts_block(LocationId start, LocationId end) {
+    const Location &a = tables().locations[start], &b = tables().locations[end];
+    return a.dso() == b.dso() && a.offset() <= b.offset() &&
+           state_->resolver.resolve(start) == state_->resolver.resolve(end);
+  }
+
+  void take_history(SelectedRow& row, std::span<const double> sums) {
+    const std::span<const LocationId> frames = row.stack.locations().subspan(1);
+    const std::size_t nr_ends = std::size_t{2} * row.stack.nr_branches();
+    const std::span<const LocationId> ends = innermost(frames.first(nr_ends), 2);
+    const std::span<const LocationId> stack = innermost(frames.subspan(nr_ends), 1);
+    chain_.assign(ends.begin(), ends.end());
+    chain_.insert(chain_.end(), stack.begin(), stack.end());
+    sums_.clear();
+    for (std::size_t end = 0; end < ends.size(); ++end) {
+      sums_.emplace_back(end % 2 == 0 ? BranchStats::kTarget : BranchStats::kSource,
+                         sums.subspan(end / 2 * kNrBranchSums), row.stack.word(1 + frames.size() + end / 2));
+    }
+    row.chain = chain_;
+    row.chain_is_stored = false;
+    row.sums = sums_;
+  }
+
+  void drop_unresolved(SelectedRow& row) {
+    if (std::all_of(row.chain.begin(), row.chain.end(), [&](LocationId id) { return has_symbol(id); }))
+      return;
+    if (row.chain_is_stored) chain_.assign(row.chain.begin(), row.chain.end());
+    std::size_t nr_frames = 0, nr_sums = 0;
+    for (std::size_t index = 0; index < chain_.size(); ++index) {
+      if (!has_symbol(chain_[index])) continue;
+      chain_[nr_frames++] = chain_[index];
+      if (index < row.sums.size()) sums_[nr_sums++] = sums_[index];
+    }
+    row.chain = std::span(chain_).first(nr_frames);
+    row.chain_is_stored = false;
+    row.sums = row.sums.first(nr_sums);
+  }
+
+  void drop_callees(SelectedRow& row) {
+    for (std::size_t index = row.chain.size(); index-- > 0;) {
+      if (!ignore_callees_->matches(tables(), function_at(row.chain[index]))) continue;
+      row.chain = row.chain.subspan(index);
+      row.sums = row.sums.subspan(std::min(index, row.sums.size()));
+      row.leaf = row.chain[0];
+      return;
+    }
+  }
+
+  void find_parent(SelectedRow& row) {
+    for (const LocationId location : row.chain) {
+      if (const StringId function = function_at(location); parent_->matches(tables(), function)) {
+        row.parent = function;
+        return;
+      }
+    }
+  }
+
+  EvlistState* state_;
+  const ViewOptions* view_;
+  Filters filters_;
+  std::optional<NamePattern> parent_, ignore_callees_;
+  std::vector<LocationId> chain_;
+  std::vector<FrameSums> sums_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,42 @@
+#include "arch/arch.hpp"
+
+#include <elf.h>
+
+#include <algorithm>
+#include <array>
+
+#include "arch/x86_64.hpp"
+
+namespace PERFHIST_NAMESPACE::arch {
+namespace {
+
+constexpr std::array kArchitectures = {
+    Arch{"x86_64", EM_X86_64, &x86_64::kRegisters, {.jump_slot = x86_64::jump_slot}},
+    Arch{"i686", EM_386, nullptr, {.header_size = 16, .stub_size = 16, .is_in_slot_order = true}},
+    Arch{"armv7l",
+         EM_ARM,
+         nullptr,
+         {.header_size = 20, .stub_size = 12},
+         MappingSymbols::bare_or_dotted,
+         true},
+    Arch{
+        "aarch64", EM_AARCH64, nullptr, {.header_size = 32, .stub_size = 16}, MappingSymbols::bare_or_dotted},
+    Arch{"riscv64", EM_RISCV, nullptr, {.header_size = 32, .stub_size = 16}, MappingSymbols::with_any_suffix},
+};
+
+template <typename Value>
+const Arch& find_by(Value Arch::* member, const Value& value) {
+  static constexpr Arch kOther;
+  const auto* found = std::ranges::find(kArchitectures, value, member);
+  return found != kArchitectures.end() ? *found : kOther;
+}
+
+}  // namespace
+
+const Arch& of_elf_machine(unsigned machine) { return find_by(&Arch::elf_machine, machine); }
+
+const Arch& of_recording(std::string_view name) {
+  return find_by(&Arch::name, name.empty() ? "x86_64" : name);
+}
+
+}  // namespace PERFHIST_NAMESPACE::arch

@@ -1,0 +1,52 @@
+// What differs between processor architectures. Each is one row of the table in arch.cpp.
+#pragma once
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string_view>
+
+#include "perfhist/detail/store/unwind_rule.hpp"
+
+namespace PERFHIST_NAMESPACE::arch {
+
+/// No architecture of the table needs more registers to unwind.
+inline constexpr unsigned kMostRegisters = 17;
+
+/// What unwinding needs. Registers have DWARF's numbers.
+struct Registers {
+  unsigned count;
+  unsigned stack_pointer;
+  unsigned program_counter;                    ///< The column of the return address.
+  std::span<const int> of_perf_bit;            ///< The register for each bit of perf's mask, or -1.
+  detail::UnwindRule (*frame_pointer_rule)();  ///< For code with no rules, such as a JIT's.
+};
+
+/// How to find the stubs of a procedure linkage table.
+struct Plt {
+  /// If set, stubs are decoded: it gives the GOT slot that `code` at `address` jumps through, if that is a
+  /// stub.
+  std::optional<std::uint64_t> (*jump_slot)(std::string_view code, std::uint64_t address) = nullptr;
+  /// Otherwise stubs pair with relocations in order. A size of 0 is the section's entry size.
+  std::uint64_t header_size = 0;
+  std::uint64_t stub_size = 0;
+  bool is_in_slot_order = false;  ///< Stubs are in the order of their GOT slots, not of their relocations.
+};
+
+/// Which of the symbols `$a`, `$d`, `$t` and `$x` only mark where code or data begins.
+enum class MappingSymbols : std::uint8_t { none, bare_or_dotted, with_any_suffix };
+
+struct Arch {
+  std::string_view name = {};  ///< As `uname -m` prints it.
+  unsigned elf_machine = 0;
+  const Registers* registers = nullptr;  ///< Null if its stacks are not unwound.
+  Plt plt = {};
+  MappingSymbols mapping_symbols = MappingSymbols::none;
+  bool has_thumb_bit = false;  ///< Bit 0 of a function's address selects an instruction set.
+};
+
+/// For an architecture that is not in the table, these give a row of defaults.
+const Arch& of_elf_machine(unsigned machine);
+/// A recording that does not name its architecture is taken for x86-64.
+const Arch& of_recording(std::string_view name);
+
+}  // namespace PERFHIST_NAMESPACE::arch

@@ -1,0 +1,40 @@
+#pragma once
+#include <array>
+
+#include "arch/arch.hpp"
+
+namespace PERFHIST_NAMESPACE::arch::x86_64 {
+
+enum Register : unsigned { kFramePointer = 6, kStackPointer = 7, kProgramCounter = 16, kNrRegisters };
+static_assert(kNrRegisters <= kMostRegisters);
+
+inline constexpr std::array<int, 24> kRegisterOfPerfBit = {0,  3,  2,  1,  4, 5, 6,  7,  16, -1, -1, -1,
+                                                           -1, -1, -1, -1, 8, 9, 10, 11, 12, 13, 14, 15};
+
+/// The frame pointer points at the caller's frame pointer, which the return address follows.
+inline detail::UnwindRule frame_pointer_rule() {
+  return {kFramePointer,
+          16,
+          {},
+          {{kFramePointer, 0 - std::uint64_t{16}}, {kProgramCounter, 0 - std::uint64_t{8}}}};
+}
+
+inline constexpr Registers kRegisters{kNrRegisters, kStackPointer, kProgramCounter, kRegisterOfPerfBit,
+                                      frame_pointer_rule};
+
+inline std::optional<std::uint64_t> jump_slot(std::string_view code, std::uint64_t address) {
+  const auto skip = [&](std::string_view opcode) {
+    if (!code.starts_with(opcode)) return false;
+    code.remove_prefix(opcode.size());
+    address += opcode.size();
+    return true;
+  };
+  skip("\xf3\x0f\x1e\xfa");                                       // endbr64
+  skip("\xf2");                                                   // bnd
+  if (!skip("\xff\x25") || code.size() < 4) return std::nullopt;  // jmp *displacement(%rip)
+  std::uint32_t displacement = 0;
+  for (std::size_t i = 4; i-- > 0;) displacement = displacement << 8 | static_cast<unsigned char>(code[i]);
+  return address + 4 + static_cast<std::uint64_t>(static_cast<std::int32_t>(displacement));
+}
+
+}  // namespace PERFHIST_NAMESPACE::arch::x86_64

@@ -1,0 +1,50 @@
+#pragma once
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+
+#include "perfhist/status.hpp"
+
+namespace PERFHIST_NAMESPACE::objects {
+
+/// Equal for two paths that lead to one file, unchanged.
+struct FileIdentity {
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  std::uint64_t size = 0;
+  std::int64_t modified_at = 0;  ///< Nanoseconds since the epoch.
+  std::uint64_t generation = 0;  ///< Of the inode; 0 if the file system does not tell.
+  auto operator<=>(const FileIdentity&) const = default;
+};
+
+/// An open regular file. A profile may name a FIFO or a device, which merely opening can block or disturb.
+class RegularFile {
+ public:
+  /// Fails with `ErrorCode::io`. Here and in all of `objects/`, a message reads `PATH: cause`.
+  static Result<RegularFile> open(const std::string& path);
+
+  RegularFile(RegularFile&& other) noexcept;
+  RegularFile& operator=(RegularFile&& other) noexcept;
+  ~RegularFile();
+
+  int descriptor() const { return descriptor_; }
+  const std::string& path() const { return path_; }
+  const FileIdentity& identity() const { return identity_; }
+
+  /// Returns how many bytes it read: fewer than fit only at the end of the file.
+  Result<std::size_t> read(std::uint64_t offset, std::span<char> buffer) const;
+
+ private:
+  explicit RegularFile(std::string path);
+
+  int descriptor_ = -1;
+  std::string path_;
+  FileIdentity identity_;
+};
+
+/// For a regular file of at most 1 GiB.
+Result<std::string> read_whole_file(const std::string& path);
+
+}  // namespace PERFHIST_NAMESPACE::objects

@@ -1,0 +1,94 @@
+#include <dwarf.h>
+
+#include <array>
+#include <cstdlib>
+#include <span>
+
+#include "objects/dwarf/dwarf.hpp"
+#include "objects/dwarf/session.hpp"
+
+namespace PERFHIST_NAMESPACE::objects::dwarf {
+namespace {
+
+using detail::UnwindRule;
+
+UnwindRule::Expression expression_of(std::span<const Dwarf_Op> operations) {
+  UnwindRule::Expression expression;
+  for (const Dwarf_Op& operation : operations)
+    expression.push_back({operation.atom, operation.number, operation.number2});
+  return expression;
+}
+
+std::optional<UnwindRule> rule_of(Dwarf_Frame* frame, const arch::Registers& registers) {
+  UnwindRule rule;
+  Dwarf_Op* ops = nullptr;
+  std::size_t size = 0;
+  if (dwarf_frame_info(frame, nullptr, nullptr, &rule.is_signal) !=
+          static_cast<int>(registers.program_counter) ||
+      dwarf_frame_cfa(frame, &ops, &size) != 0 || size == 0) {
+    return std::nullopt;
+  }
+  if (size == 1 && ops->atom == DW_OP_bregx && ops->number < registers.count) {
+    rule.frame_register = static_cast<unsigned>(ops->number);
+    rule.frame_offset = ops->number2;
+  } else {
+    rule.frame_expression = expression_of({ops, size});
+  }
+
+  for (unsigned number = 0; number < registers.count; ++number) {
+    std::array<Dwarf_Op, 3> room{};
+    if (dwarf_frame_register(frame, static_cast<int>(number), room.data(), &ops, &size) != 0)
+      return std::nullopt;
+    // libdw calls some callee-saved registers undefined, so only an undefined return address is believed. It
+    // marks the outermost frame.
+    if (size == 0 && number == registers.program_counter) rule.is_outermost = true;
+    if (size == 0 || number == registers.stack_pointer) continue;
+    if (size == 2 && ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst) {
+      rule.saved.push_back({number, ops[1].number, {}});
+    } else {
+      rule.saved.push_back({number, 0, expression_of({ops, size})});
+    }
+  }
+  return rule;
+}
+
+class LibdwCallFrames final : public CallFrames {
+ public:
+  explicit LibdwCallFrames(ElfFile file)
+      : file_(std::move(file)), eh_frame_(dwarf_getcfi_elf(file_.handle())) {}
+
+  std::optional<UnwindRule> find_rule(std::uint64_t address) override {
+    const arch::Registers* registers = file_.arch().registers;
+    if (registers == nullptr) return std::nullopt;
+    Dwarf_Frame* frame = nullptr;
+    if (dwarf_cfi_addrframe(eh_frame_.get(), address, &frame) != 0 &&
+        dwarf_cfi_addrframe(debug_frame(), address, &frame) != 0) {
+      return std::nullopt;
+    }
+    const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, std::free);
+    return rule_of(frame, *registers);
+  }
+
+ private:
+  struct EndCfi {
+    void operator()(Dwarf_CFI* cfi) const { dwarf_cfi_end(cfi); }
+  };
+
+  /// Opening `.debug_frame` reads all debug sections, so that waits until `.eh_frame` lacks a rule.
+  Dwarf_CFI* debug_frame() {
+    if (!session_ && file_.section_named(".debug_frame") != nullptr) session_ = begin_session(file_);
+    return dwarf_getcfi(session_.get());
+  }
+
+  ElfFile file_;
+  std::unique_ptr<Dwarf_CFI, EndCfi> eh_frame_;
+  Session session_;
+};
+
+}  // namespace
+
+std::unique_ptr<CallFrames> read_call_frames(ElfFile file) {
+  return std::make_unique<LibdwCallFrames>(std::move(file));
+}
+
+}  // namespace PERFHIST_NAMESPACE::objects::dwarf

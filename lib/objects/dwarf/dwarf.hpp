@@ -1,0 +1,39 @@
+// What we use of DWARF, behind one interface, so that a minimal build can do without libdw.
+#pragma once
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "objects/elf/elf_file.hpp"
+#include "perfhist/detail/store/object.hpp"
+
+namespace PERFHIST_NAMESPACE::objects::dwarf {
+
+inline bool has_lines(const ElfFile& file) {
+  return file.section_named(".debug_line") != nullptr || file.section_named(".zdebug_line") != nullptr;
+}
+
+/// The debug information of one file, by virtual address. Damaged parts count as absent.
+class DebugInfo {
+ public:
+  virtual ~DebugInfo() = default;
+  virtual std::optional<SourceLine> find_line(std::uint64_t address) = 0;
+  /// Innermost first. A function has its linkage name if there is one. The texts end in a NUL.
+  virtual std::vector<InlinedCall> find_inlines(std::uint64_t address) = 0;
+};
+
+/// The `.eh_frame` and `.debug_frame` of one file, by virtual address.
+class CallFrames {
+ public:
+  virtual ~CallFrames() = default;
+  virtual std::optional<detail::UnwindRule> find_rule(std::uint64_t address) = 0;
+};
+
+/// Fails in a minimal build, where `read_debug_info` and `read_call_frames` return null.
+Status check_support();
+
+std::unique_ptr<DebugInfo> read_debug_info(ElfFile file);
+std::unique_ptr<CallFrames> read_call_frames(ElfFile file);
+
+}  // namespace PERFHIST_NAMESPACE::objects::dwarf

@@ -1,0 +1,76 @@
+#include "objects/elf/binary_symbols.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "objects/elf/elf_symbols.hpp"
+#include "perfhist/detail/base/hex.hpp"
+
+namespace PERFHIST_NAMESPACE::objects {
+
+Result<BinarySymbols> BinarySymbols::load(const BinaryFiles& files, bool demangle) {
+  std::string names;
+  // The smaller table is read first, so that growing `names` never copies the larger one.
+  const auto dynsym = ElfSymbols::read(files.binary, SHT_DYNSYM, names);
+  if (!dynsym.ok()) return dynsym.status();
+  const auto symtab = ElfSymbols::read(files.symbol_file(), SHT_SYMTAB, names);
+  if (!symtab.ok()) return symtab.status();
+
+  std::vector<SymbolTable::Entry> entries;
+  entries.reserve(symtab->size() + dynsym->size());
+  symtab->append_entries(names, entries);
+  if (files.symtab_is_partial || !files.symbol_file().is_debug_only()) dynsym->append_entries(names, entries);
+  return BinarySymbols(SymbolTable(std::move(names), std::move(entries), demangle),
+                       read_plt(files.binary, *dynsym), files.binary);
+}
+
+BinarySymbols::BinarySymbols(SymbolTable table, std::vector<PltEntry> plt, const ElfFile& binary)
+    : table_(std::move(table)), plt_(std::move(plt)) {
+  for (const GElf_Phdr& segment : binary.segments()) {
+    if (segment.p_type == PT_LOAD) loaded_segments_.push_back(segment);
+  }
+}
+
+std::optional<Symbol> BinarySymbols::find(std::uint64_t offset) {
+  const auto address = address_at(offset);
+  if (!address) return std::nullopt;
+  // The PLT goes first, because the unsized `_init` is stretched over it.
+  auto symbol = find_in_plt(*address);
+  if (!symbol) symbol = table_.find(*address);
+  const auto start = symbol ? offset_of(symbol->start) : std::nullopt;
+  if (!start) return std::nullopt;
+  return Symbol{symbol->name, *start};
+}
+
+std::optional<std::uint64_t> BinarySymbols::address_at(std::uint64_t offset) const {
+  for (const GElf_Phdr& segment : loaded_segments_) {
+    if (offset - segment.p_offset < segment.p_filesz) return offset - segment.p_offset + segment.p_vaddr;
+  }
+  return std::nullopt;
+}
+
+std::optional<std::uint64_t> BinarySymbols::offset_of(std::uint64_t address) const {
+  for (const GElf_Phdr& segment : loaded_segments_) {
+    if (address - segment.p_vaddr < segment.p_filesz) return address - segment.p_vaddr + segment.p_offset;
+  }
+  return std::nullopt;
+}
+
+std::optional<Symbol> BinarySymbols::find_in_plt(std::uint64_t address) {
+  const auto next = std::ranges::upper_bound(plt_, address, {}, &PltEntry::start);
+  if (next == plt_.begin()) return std::nullopt;
+  const PltEntry& entry = next[-1];
+  if (address - entry.start >= entry.size) return std::nullopt;
+  if (entry.is_header) return Symbol{".plt", entry.start};
+
+  plt_name_ = entry.name ? table_.shown_name(*entry.name) : std::string_view();
+  if (entry.resolver != 0) {
+    const auto resolver = table_.find(entry.resolver);
+    if (resolver && resolver->start == entry.resolver) plt_name_ = resolver->name;
+  }
+  if (plt_name_.empty()) plt_name_ = "offset_0x" + detail::hex_digits(offset_of(entry.start).value_or(0));
+  plt_name_ += "@plt";
+  return Symbol{plt_name_, entry.start};
+}
+
+}  // namespace PERFHIST_NAMESPACE::objects

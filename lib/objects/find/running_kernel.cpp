@@ -1,0 +1,55 @@
+#include "objects/find/running_kernel.hpp"
+
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+
+#include <array>
+
+#include "objects/base/build_id.hpp"
+#include "objects/base/regular_file.hpp"
+
+namespace PERFHIST_NAMESPACE::objects {
+namespace {
+
+std::string build_id_in(const std::string& path) {
+  const auto file = RegularFile::open(path);
+  if (!file.ok()) return {};
+  std::array<char, 4096> notes;
+  const auto size = file->read(0, notes);
+  return size.ok() ? build_id_in_notes({notes.data(), *size}, 4) : std::string();
+}
+
+}  // namespace
+
+bool has_running_release(const Dso& dso) {
+  utsname system = {};
+  return dso.kernel_release.empty() || (::uname(&system) == 0 && dso.kernel_release == system.release);
+}
+
+bool is_running_kernel(const Dso& kernel) {
+  if (is_recorded(kernel.build_id)) {
+    const std::string running = build_id_in("/sys/kernel/notes");
+    if (!running.empty()) return build_id_matches(kernel.build_id, running);
+    if (kernel.kernel_release.empty()) return false;
+  }
+  return has_running_release(kernel);
+}
+
+bool is_running_module(const Dso& module) {
+  if (!is_recorded(module.build_id)) return !module.kernel_release.empty() && has_running_release(module);
+  if (module.name.size() < 3 || module.name.find('/') != std::string::npos) return false;
+  const std::string name = module.name.substr(1, module.name.size() - 2);
+  return build_id_matches(module.build_id, build_id_in("/sys/module/" + name + "/notes/.note.gnu.build-id"));
+}
+
+std::vector<char> own_vdso_image() {
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the auxiliary vector holds addresses as integers.
+  const auto* header = reinterpret_cast<const ElfW(Ehdr)*>(::getauxval(AT_SYSINFO_EHDR));
+  if (header == nullptr) return {};
+  // The section headers end the image.
+  const auto* image = reinterpret_cast<const char*>(header);
+  return {image, image + header->e_shoff + std::size_t{header->e_shnum} * header->e_shentsize};
+}
+
+}  // namespace PERFHIST_NAMESPACE::objects

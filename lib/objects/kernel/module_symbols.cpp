@@ -1,0 +1,61 @@
+#include "objects/kernel/module_symbols.hpp"
+
+#include "objects/elf/elf_symbols.hpp"
+#include "objects/find/running_kernel.hpp"
+#include "objects/kernel/kallsyms.hpp"
+
+namespace PERFHIST_NAMESPACE::objects {
+namespace {
+
+/// The start of each section in a loaded module. The kernel lays out the code sections one after the other,
+/// less `.init*`.
+std::vector<std::optional<std::uint64_t>> code_layout(const ElfFile& module) {
+  std::vector<std::optional<std::uint64_t>> starts;
+  std::uint64_t end = 0;
+  for (const ElfSection& section : module.sections()) {
+    std::optional<std::uint64_t>& start = starts.emplace_back();
+    if ((section.header.sh_flags & SHF_EXECINSTR) == 0 || std::string_view(section.name).starts_with(".init"))
+      continue;
+    const std::uint64_t alignment = std::max<std::uint64_t>(1, section.header.sh_addralign);
+    start = (end + alignment - 1) / alignment * alignment;
+    end = *start + section.header.sh_size;
+  }
+  return starts;
+}
+
+Result<SymbolTable> read_module(const Dso& module, const SearchRoots& roots) {
+  const auto files = find_binary_files(module, roots);
+  if (!files.ok()) return files.status();
+  std::string names;
+  const auto symtab = ElfSymbols::read(files->symbol_file(), SHT_SYMTAB, names);
+  if (!symtab.ok()) return symtab.status();
+  std::vector<SymbolTable::Entry> entries;
+  symtab->append_entries(names, entries, code_layout(files->symbol_file()));
+  return SymbolTable(std::move(names), std::move(entries), /*demangle=*/false);
+}
+
+}  // namespace
+
+Result<SymbolTable*> ModuleLoader::load(const Dso& module, const SymbolOptions& options,
+                                        const SearchRoots& roots) {
+  if (!options.kallsyms.empty()) return from_kallsyms(options.kallsyms, module);
+  const std::pair key(module.path, module.build_id);
+  if (const auto known = files_.find(key); known != files_.end()) return &known->second;
+  auto table = read_module(module, roots);
+  if (table.ok()) return &files_.emplace(key, *std::move(table)).first->second;
+  if (roots.symfs.empty() && is_running_module(module)) return from_kallsyms("/proc/kallsyms", module);
+  return table.status();
+}
+
+Result<SymbolTable*> ModuleLoader::from_kallsyms(const std::string& path, const Dso& module) {
+  if (!kallsyms_) {
+    auto tables = read_module_kallsyms(path);
+    if (!tables.ok()) return tables.status();
+    kallsyms_ = *std::move(tables);
+  }
+  const auto found = kallsyms_->find(module.name);
+  if (found != kallsyms_->end()) return &found->second;
+  return Status(ErrorCode::format, path + ": has no addresses for the module " + module.name);
+}
+
+}  // namespace PERFHIST_NAMESPACE::objects

@@ -1,0 +1,25 @@
+#pragma once
+#include <map>
+#include <optional>
+#include <string>
+
+#include "objects/base/symbol_table.hpp"
+#include "objects/find/binary_files.hpp"
+#include "perfhist/elf_symbolizer.hpp"
+
+namespace PERFHIST_NAMESPACE::objects {
+
+/// Finds the functions of kernel modules, by their offset from where a module was loaded.
+class ModuleLoader {
+ public:
+  /// The table lives as long as this.
+  Result<SymbolTable*> load(const Dso& module, const SymbolOptions& options, const SearchRoots& roots);
+
+ private:
+  Result<SymbolTable*> from_kallsyms(const std::string& path, const Dso& module);
+
+  std::map<std::pair<std::string, std::string>, SymbolTable> files_;  // By path and build id.
+  std::optional<std::map<std::string, SymbolTable>> kallsyms_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::objects

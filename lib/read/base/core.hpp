@@ -1,0 +1,26 @@
+// The core as readers see it. No other file of `read/` names anything in `detail`.
+#pragma once
+#include "perfhist/detail/port/reader_port.hpp"
+
+namespace PERFHIST_NAMESPACE::read {
+
+// Where samples go.
+using detail::EvselTraits, detail::HeldSamples, detail::Preloading, detail::ReaderPort, detail::Resolution;
+using detail::Warning, detail::WarningKind;
+
+// Frames that a reader has interned.
+using detail::DsoId, detail::kNoId, detail::kUnknownDso, detail::LocationId;
+
+// Address spaces, of which a reader may keep its own, and their objects.
+using detail::base_name, detail::dso_at_path, detail::dso_of, detail::kKernelName, detail::module_name;
+using detail::Map, detail::Maps, detail::ObjectSource, detail::SharedDso, detail::UnwindRule;
+
+// The errors of the core's limits, which a reader checks before it allocates.
+using detail::name_too_long, detail::stack_too_deep, detail::too_many_labels, detail::total_overflows;
+
+// The labels that the sort keys of mem mode show.
+using detail::keys::kMemoryLabels, detail::keys::MemoryLabel;
+
+using detail::hash_text, detail::hex_digits;
+
+}  // namespace PERFHIST_NAMESPACE::read

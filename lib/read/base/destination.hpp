@@ -1,0 +1,74 @@
+#pragma once
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "perfhist/read.hpp"
+#include "read/base/core.hpp"
+#include "read/base/read_error.hpp"
+
+namespace PERFHIST_NAMESPACE::read {
+
+/// Where a reader puts what it finds: the core's port, with the read options and the limits of a file
+/// applied. Failures throw `ReadError`.
+class Destination : private ReaderPort {
+ public:
+  /// `target` is an `Evlist` or `HeldSamples`. `source` is the profile's name in messages.
+  Destination(auto& target, ReadOptions options, std::string source)
+      : ReaderPort(target), options_(std::move(options)), source_(std::move(source)) {}
+
+  using ReaderPort::add_lost_samples, ReaderPort::add_traits, ReaderPort::name_thread, ReaderPort::set_group;
+  using ReaderPort::keeps, ReaderPort::objects, ReaderPort::symbolizer;
+  using ReaderPort::preload, ReaderPort::start_preloading;
+
+  const ReadOptions& options() const { return options_; }
+  void check_options() const;
+
+  /// Call it once for each event of the profile, in their order.
+  Evsel& evsel(std::string_view name, std::string_view unit);
+
+  /// Whether a time range is relative. If so, `set_time_span` must come before the first sample.
+  bool needs_time_span() const;
+  void set_time_span(std::uint64_t first, std::uint64_t last);
+  /// Call it if the profile's samples have no times.
+  void refuse_time_ranges() const;
+
+  /// As in `ReaderPort`.
+  DsoId intern_dso(Dso dso);
+  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start = 0);
+
+  /// Leaves the sample out if it is in none of the time ranges.
+  void add(Evsel& evsel, const Sample& sample);
+
+  /// Runs `read` with its samples added in batches. All have counted when this returns or throws. Their maps
+  /// must not change until then.
+  template <typename Read>
+  void in_batches(const Read& read) {
+    begin_batches();
+    try {
+      read();
+    } catch (...) {
+      end_batches();
+      throw;
+    }
+    end_batches();
+  }
+
+  void warn(WarningKind kind, std::uint64_t number = 0, std::uint64_t total = 0) {
+    ReaderPort::warn({kind, source_, number, total});
+  }
+  void describe(const Fact& fact) const;
+  void describe(std::string name, std::string text) const {
+    describe({.name = std::move(name), .text = std::move(text)});
+  }
+  void report_progress(std::uint64_t done, std::uint64_t total) const;
+
+ private:
+  bool is_wanted(std::uint64_t time) const;
+
+  ReadOptions options_;
+  std::string source_;
+  std::size_t nr_events_ = 0;
+};
+
+}  // namespace PERFHIST_NAMESPACE::read

@@ -1,0 +1,30 @@
+#pragma once
+#include <string>
+#include <string_view>
+
+#include "read/base/destination.hpp"
+#include "read/base/input.hpp"
+
+namespace PERFHIST_NAMESPACE::read {
+
+struct Format {
+  const char* name;
+  bool (*recognizes)(std::string_view first_bytes);
+  void (*read)(Input& input, Destination& destination);  ///< Throws `ReadError`.
+  bool has_memory_accesses = false;
+};
+
+/// How many bytes a format is told from, unless the input is shorter.
+inline constexpr std::size_t kHeadSize = std::size_t{64} * 1024;
+
+extern const Format kPerfData, kGzip, kGperftools, kPprof, kPerfScript, kFolded;
+
+/// Tells the format from the content, and reads it. Throws `ReadError`.
+void read_input(Input& input, Destination& destination);
+
+Status read_path(const std::string& path, Destination& destination);
+
+/// A path as messages show it.
+inline std::string source_name(const std::string& path) { return path == "-" ? "standard input" : path; }
+
+}  // namespace PERFHIST_NAMESPACE::read

@@ -1,0 +1,11 @@
+// The core as writers see it. No other file of `write/` names anything in `detail`.
+#pragma once
+#include "perfhist/detail/port/writer_port.hpp"
+
+namespace PERFHIST_NAMESPACE::write {
+
+using detail::ContextId, detail::DsoId, detail::kNoId, detail::LocationId, detail::StackId;
+using detail::dso_at_path, detail::hex_digits, detail::PagedVector;
+using detail::OutputRow, detail::WriterPort;
+
+}  // namespace PERFHIST_NAMESPACE::write

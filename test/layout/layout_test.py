@@ -1,0 +1,114 @@
+"""The source tree keeps the shape that docs/architecture.md describes."""
+import collections
+import re
+import unittest
+from pathlib import PurePosixPath
+
+from harness import CXX, ROOT, SANITIZED, output, temporary_folder
+
+CORE, COMMAND = "include/perfhist", "examples/cli"
+MOST_UNITS = 24
+
+
+def public(names):
+    return [f"{CORE}/{name}.hpp" for name in names.split()]
+
+
+def folders(parent, names):
+    return [[f"{parent}/{name}".removesuffix("/.")] for name in names.split()]
+
+
+# Each layer is a folder, or some public headers. A file includes only its own layer and earlier ones.
+LIBRARY_LAYERS = [
+    [f"{CORE}/perfhist.h"],
+    public("namespace status sample dso mapping symbolizer filter view evlist_options branch_stats sort_key "
+           "hist_entry hists_options callchain_node diff_value"),
+    *folders(f"{CORE}/detail", "base store ingest evlist"),
+    public("evsel evlist"),
+    *folders(f"{CORE}/detail", "view view/keys snapshot port"),
+    public("decay merge sort_keys hists hist_entry_ops callchain streams block_hist_entry diff block_diff stream_diff "
+           "perfhist elf_symbolizer read write"),
+    *folders("lib", "syntax codec arch objects/base objects/elf objects/dwarf objects/find objects/kernel objects "
+                    "minimal read/base read/perf read/pprof read/script read write"),
+    ["capi"],
+]
+COMMAND_LAYERS = [
+    [f"{CORE}/perfhist.h"],
+    *folders(COMMAND, "base model render/text render/json render/diff render/page flags browser live commands ."),
+]
+
+
+def sources(*roots):
+    return {PurePosixPath(path.relative_to(ROOT)): path.read_text() for root in roots
+            for path in (ROOT / root).rglob("*")
+            if path.suffix in (".h", ".hpp", ".cpp") and "node_modules" not in path.parts}
+
+
+LIBRARY, CLI = sources("include", "lib", "capi"), sources(COMMAND)
+
+
+def faults_of_direction(files, layers):
+    rank = {name: index for index, layer in enumerate(layers) for name in layer}
+    known = LIBRARY | CLI | files
+
+    def rank_of(path):
+        return rank.get(str(path), rank.get(str(path.parent)))
+
+    for path, text in files.items():
+        if rank_of(path) is None:
+            yield f"{path} is in no layer"
+            continue
+        for name in re.findall(r'#include (?:"|<(?=perfhist/))([^">]+)', text):
+            places = [PurePosixPath(root) / name for root in (path.parent, "include", "lib", COMMAND)]
+            target = next((place for place in places if place in known), None)
+            if name != "page_assets.hpp" and (not target or rank_of(target) is None or rank_of(target) > rank_of(path)):
+                yield f"{path} includes {name}"
+
+
+class Layout(unittest.TestCase):
+    def test_includes_point_one_way(self):
+        self.assertEqual(list(faults_of_direction(LIBRARY, LIBRARY_LAYERS)), [])
+        self.assertEqual(list(faults_of_direction(CLI, COMMAND_LAYERS)), [])
+
+    def test_an_include_the_wrong_way_is_found(self):
+        for path, name, layers in [(f"{CORE}/detail/store/new.hpp", "perfhist/evlist.hpp", LIBRARY_LAYERS),
+                                   ("lib/objects/new.cpp", "../read/base/input.hpp", LIBRARY_LAYERS),
+                                   (f"{COMMAND}/render/text/new.cpp", "flags/command.hpp", COMMAND_LAYERS),
+                                   (f"{COMMAND}/commands/new.cpp", "perfhist/hists.hpp", COMMAND_LAYERS)]:
+            faults = faults_of_direction({PurePosixPath(path): f'#include "{name}"'}, layers)
+            self.assertEqual(list(faults), [f"{path} includes {name}"])
+
+    def test_no_folder_is_a_heap(self):
+        units = collections.Counter(unit.parent for unit in {path.with_suffix("") for path in LIBRARY | CLI})
+        del units[PurePosixPath(CORE)]  # Released headers keep their paths.
+        self.assertEqual({folder: count for folder, count in units.items() if count > MOST_UNITS}, {})
+
+    def test_readers_and_writers_reach_the_core_through_their_port(self):
+        for path, text in sources("lib/read", "lib/write").items():
+            self.assertNotRegex(text, r"\bAccess\b|dynamic_cast", path)
+            if path.name == "core.hpp":
+                self.assertRegex(" ".join(re.findall(r'#include "(.*)"', text)), r"^perfhist/detail/port/\w+\.hpp$")
+            else:
+                self.assertNotRegex(text, r"\bdetail(::|/)", path)
+
+    def test_every_library_namespace_is_the_one_that_a_host_can_rename(self):
+        for path, text in LIBRARY.items():
+            self.assertNotRegex(text, r"(?m)^namespace perfhist\b", path)
+
+    @unittest.skipIf(SANITIZED, "the plain build covers it")
+    def test_two_copies_of_the_core_share_a_process_and_no_symbol(self):
+        folder = temporary_folder(type(self))
+        host = """#include <perfhist/perfhist.hpp>
+                  int PERFHIST_INLINE_NAMESPACE() {
+                    perfhist::Evlist evlist;
+                    return evlist.add_evsel("event").add({}).ok() ? int(evlist.evsel(0).total().count) : 0;
+                  }"""
+        for name in "one", "two":
+            output(*CXX, "-std=c++20", "-I", ROOT / "include", *output("pkg-config", "--cflags", "absl_hash").split(),
+                   f"-DPERFHIST_INLINE_NAMESPACE={name}", "-c", "-xc++", "-", "-o", folder / f"{name}.o", input=host)
+            scopes = set(re.findall(r"\bperfhist::(\w+)", output("nm", "-C", folder / f"{name}.o")))
+            self.assertEqual(scopes, {name})
+        output(*CXX, folder / "one.o", folder / "two.o", "-xc++", "-", "-o", folder / "host",
+               *output("pkg-config", "--libs", "absl_hash").split(),
+               input="int one(), two(); int main() { return one() + two() != 2; }")
+        output(folder / "host")
