@@ -29,6 +29,16 @@ if(PERFHIST_INLINE_NAMESPACE)
   target_compile_definitions(perfhist_core INTERFACE PERFHIST_INLINE_NAMESPACE=${PERFHIST_INLINE_NAMESPACE})
 endif()
 
+# The core again, for a host that would rather compile its slow parts once.
+add_library(perfhist_compiled STATIC lib/compiled/core.cpp)
+add_library(perfhist::compiled ALIAS perfhist_compiled)
+perfhist_configure(perfhist_compiled)
+target_compile_definitions(perfhist_compiled PUBLIC PERFHIST_COMPILED)
+target_link_libraries(perfhist_compiled PUBLIC perfhist::core)
+if(PERFHIST_CORE_ONLY OR NOT PERFHIST_INSTALL)
+  set_target_properties(perfhist_compiled PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+
 if(NOT PERFHIST_CORE_ONLY)
   add_subdirectory(lib)
   add_subdirectory(capi)

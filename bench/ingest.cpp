@@ -1,7 +1,6 @@
 // Adding samples, beside the least a profiler could do: count stacks in a map.
 #include <absl/container/flat_hash_map.h>
 #include <benchmark/benchmark.h>
-#include <malloc.h>
 
 #include <algorithm>
 #include <chrono>
@@ -43,8 +42,6 @@ void count_time_per_sample(benchmark::State& state) {
   state.counters["ns"] = {static_cast<double>(recorded_stacks().size()) / 1e9,
                           benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
 }
-
-double heap_bytes() { return static_cast<double>(mallinfo2().uordblks + mallinfo2().hblkhd); }
 
 /// From empty, so that growing and freeing the tables are counted.
 template <typename Store>

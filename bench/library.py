@@ -5,7 +5,7 @@ import os
 import subprocess
 import tempfile
 
-from measure import Bench, Table, output, ratio, summary
+from measure import ROOT, Bench, Table, measure, output, ratio, summary
 
 # A title, the two figures as a benchmark and its counter, and the most that their ratio should be.
 ROWS = [
@@ -15,7 +15,21 @@ ROWS = [
     ("The worst single add, µs", "worst_add<Perfhist> us", "worst_add<BareMap> us", ""),
     ("By id in batches, beside raw addresses, ns", "ingest_by_id ns", "ingest_repeated<Perfhist> ns", "0.2"),
     ("Streams of 100,000 stacks, beside adding them, ms", "first_streams streams_ms", "first_streams add_ms", "1"),
+    ("Blocks of 100,000 functions, beside 10,000, ns for each", "blocks_of_functions/100000 ns",
+     "blocks_of_functions/10000 ns", "1.2"),
+    ("The same, bytes for each (at most 1,000)", "blocks_of_functions/100000 bytes",
+     "blocks_of_functions/10000 bytes", ""),
 ]
+
+
+def compile_times(bench: Bench) -> None:
+    table = Table("Compiling a C++ host at `-O2`", "Host", "`perfhist::compiled`, CPU s", "Header-only, CPU s",
+                  "Ratio", "At most")
+    for source in sorted(ROOT.glob("examples/cpp/*.cpp")):
+        command = ["c++", "-std=c++20", "-O2", f"-I{ROOT}/include", "-c", str(source), "-o", os.devnull]
+        compiled, whole = zip(*([measure(command + flags, ROOT).cpu_seconds for flags in (["-DPERFHIST_COMPILED"], [])]
+                                for _ in range(bench.runs)))
+        table.row(f"`{source.name}`", summary(compiled, 1), summary(whole, 1), f"{ratio(compiled, whole):.2f}", "0.5")
 
 
 def run(bench: Bench) -> None:
@@ -24,7 +38,7 @@ def run(bench: Bench) -> None:
         subprocess.run(["perf", "script", "-F", "ip", "-i", bench.recording("service.data")], stdout=stacks, check=True)
         os.environ["PERFHIST_STACKS"] = stacks.name
         results = json.loads(output(bench.build / "bin/perfhist_bench", "--benchmark_format=json",
-                                    "--benchmark_filter=ingest_|worst_add|first_streams",
+                                    "--benchmark_filter=ingest_|worst_add|first_streams|blocks_of",
                                     "--benchmark_enable_random_interleaving", "--benchmark_min_time=0.2",
                                     f"--benchmark_repetitions={max(5, bench.runs)}"))["benchmarks"]
     figures = collections.defaultdict(list)

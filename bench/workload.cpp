@@ -1,5 +1,7 @@
 #include "workload.hpp"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <array>
 #include <cstdlib>
@@ -84,9 +86,14 @@ const std::vector<Stack>& recorded_stacks() {
   return stacks;
 }
 
-Profile::Profile() {
+double heap_bytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return static_cast<double>(heap.uordblks + heap.hblkhd);
+}
+
+Profile::Profile(const ph_evlist_opts* opts) {
   ph_evlist* made = nullptr;
-  check(ph_evlist__new(nullptr, &made));
+  check(ph_evlist__new(opts, &made));
   evlist.reset(made);
   check(ph_evlist__add_evsel(made, nullptr, &evsel));
   const ph_mapping text{.sz = sizeof text, .end = UINT64_MAX, .path = "/opt/service"};

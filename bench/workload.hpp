@@ -15,6 +15,9 @@ using Evlist = std::unique_ptr<ph_evlist, decltype(&ph_evlist__delete)>;
 /// Throws the library's last error, so that a failing call is never timed as a fast one.
 void check(int status);
 
+/// What malloc has handed out.
+double heap_bytes();
+
 template <class Work>
 double cpu_seconds(const Work& work) {
   const std::clock_t start = std::clock();
@@ -37,7 +40,7 @@ ph_frame named_frame(std::uint64_t address);
 
 /// An evlist with one event and one mapping of all addresses.
 struct Profile {
-  Profile();
+  explicit Profile(const ph_evlist_opts* opts = nullptr);
   Evlist evlist{nullptr, ph_evlist__delete};
   ph_evsel* evsel = nullptr;
 };

@@ -41,7 +41,8 @@ int ph_block_hists__block(const ph_block_hists* blocks, uint32_t index, ph_block
            {.count = found.count,
             .cycles = found.cycles,
             .average_cycles = found.average_cycles(),
-            .flags = flag_if(found.has_start, PH_BLOCK_HAS_START)});
+            .flags = flag_if(found.has_start, PH_BLOCK_HAS_START),
+            .exact_average_cycles = found.exact_average_cycles()});
   });
 }
 

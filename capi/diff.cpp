@@ -86,6 +86,7 @@ int ph_diff__value(const ph_diff* diff, uint32_t entry, uint32_t side, ph_diff_v
             .share = found.share,
             .result = found.result.value_or(0),
             .index = found.index,
-            .flags = flag_if(found.result.has_value(), PH_DIFF_VALUE_HAS_RESULT)});
+            .flags = flag_if(found.result.has_value(), PH_DIFF_VALUE_HAS_RESULT),
+            .exact_result = found.exact_result.value_or(0)});
   });
 }

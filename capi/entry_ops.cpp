@@ -37,7 +37,12 @@ Status CEntryOps::add_row(Extension& extension, const Row& row) {
                          .depth = frames_.size(),
                          .frame_stride = sizeof(ph_frame),
                          .flags = flag_if(row.is_self, PH_ROW_SELF),
-                         .scale = static_cast<std::uint32_t>(row.scale)};
+                         .scale = static_cast<std::uint32_t>(row.scale),
+                         .exact_count = row.exact_count,
+                         .exact_period = row.exact_period,
+                         .buckets = buckets_.data(),
+                         .nr_buckets = buckets_.size(),
+                         .bucket_stride = sizeof(ph_bucket)};
   if (ops_.add_row(ops_.ctx, extension.get(), &converted) == 0) return {};
   return {ErrorCode::canceled, "the entry ops' add_row said stop"};
 }
@@ -46,6 +51,9 @@ void CEntryOps::convert(const Row& row) {
   converted_number_ = row.number;
   frames_.clear();
   for (const Frame& frame : row.frames) frames_.push_back(from_frame(frame));
+  buckets_.clear();
+  for (const Bucket& bucket : row.distribution.buckets())
+    buckets_.push_back({sizeof(ph_bucket), bucket.min, bucket.max, bucket.count});
   labels_.clear();
   for (const Label& label : row.context.labels) {
     labels_.push_back(

@@ -26,6 +26,9 @@ class CEntryOps {
   explicit CEntryOps(const ph_hist_entry_ops* ops);
   Status init(Extension& extension) const;
   Status add_row(Extension& extension, const Row& row);
+  bool comes_before(const Extension& a, const Extension& b) const {
+    return ops_.comes_before != nullptr && ops_.comes_before(ops_.ctx, a.get(), b.get()) != 0;
+  }
 
  private:
   void convert(const Row& row);
@@ -34,6 +37,7 @@ class CEntryOps {
   std::uint64_t converted_number_ = 0;
   std::vector<ph_frame> frames_;
   std::vector<ph_label> labels_;
+  std::vector<ph_bucket> buckets_;
   ph_context context_{};
 };
 

@@ -22,11 +22,12 @@ int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
   return guard([&] {
     ph_evlist*& out = cleared(evlist, "evlist");
     const ph_evlist_opts given = options(opts, "opts");
-    known_bits(given.flags, PH_EVLIST_NO_DEMANGLE, "opts->flags");
+    known_bits(given.flags, PH_EVLIST_NO_DEMANGLE | PH_EVLIST_DISTRIBUTIONS, "opts->flags");
     const EvlistOptions kept{.drop = known_bits(given.drop, 2 * PH_DIM_BLOCKS - 1, "opts->drop"),
                              .time_quantum = given.time_quantum,
                              .max_bytes = given.max_bytes,
-                             .max_threads = given.max_threads};
+                             .max_threads = given.max_threads,
+                             .distributions = (given.flags & PH_EVLIST_DISTRIBUTIONS) != 0};
     known_bits(given.reserved, 0, "opts->reserved");
     const SymbolOptions symbols{.symfs = std::string(text_or(given.symfs)),
                                 .kallsyms = std::string(text_or(given.kallsyms)),

@@ -87,6 +87,8 @@ int ph_hists__value(const ph_hists* hists, uint32_t entry, ph_hist_value* value)
   return guard([&] {
     const Hists& self = required(hists, "hists").hists;
     const HistEntry counters = self.entry(in_range(entry, self.size(), "entry"));
+    const Weight faded = self.faded(entry);
+    const Distribution& periods = self.distribution(entry);
     output(value, "value",
            {.count = counters.self.count,
             .period = counters.self.period,
@@ -95,7 +97,13 @@ int ph_hists__value(const ph_hists* hists, uint32_t entry, ph_hist_value* value)
             .period_sys = counters.period_sys,
             .period_us = counters.period_us,
             .period_guest_sys = counters.period_guest_sys,
-            .period_guest_us = counters.period_guest_us});
+            .period_guest_us = counters.period_guest_us,
+            .faded_count = faded.count,
+            .faded_period = faded.period,
+            .min = periods.min(),
+            .max = periods.max(),
+            .p50 = periods.percentile(50),
+            .p99 = periods.percentile(99)});
   });
 }
 

@@ -20,6 +20,9 @@ void copy_other_size(void* copy, std::size_t size, std::size_t least, const void
   std::size_t given_size = 0;
   std::memcpy(&given_size, given, sizeof given_size);
   check_size(name, given_size, least);
+  if (given_size < size && given_size % alignof(std::size_t) != 0)
+    refuse(ErrorCode::invalid,
+           "sz of " + std::string(name) + " ends inside a member; set it to the struct's size");
   const auto* bytes = static_cast<const char*>(given);
   if (given_size > size &&
       std::any_of(bytes + size, bytes + given_size, [](char byte) { return byte != 0; })) {

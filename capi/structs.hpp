@@ -13,6 +13,14 @@ namespace PERFHIST_NAMESPACE::capi {
 /// The size that a struct was first released with. Specialise it for a struct that grows.
 template <typename T>
 inline constexpr std::size_t kFirstSize = sizeof(T);
+template <>
+inline constexpr std::size_t kFirstSize<ph_hist_entry_ops> = offsetof(ph_hist_entry_ops, comes_before);
+template <>
+inline constexpr std::size_t kFirstSize<ph_hist_value> = offsetof(ph_hist_value, faded_count);
+template <>
+inline constexpr std::size_t kFirstSize<ph_block> = offsetof(ph_block, exact_average_cycles);
+template <>
+inline constexpr std::size_t kFirstSize<ph_diff_value> = offsetof(ph_diff_value, exact_result);
 
 /// Refuses a size below `least`, and one so large that it must be a forgotten `sz`.
 void check_size(const char* name, std::size_t size, std::size_t least);
@@ -96,7 +104,7 @@ class InputArray {
 
 [[noreturn]] void refuse_value(const char* name, std::uint32_t value);
 
-/// Also for a reserved field, which has no known bits.
+/// Refuses any bit outside `known`. For a reserved field, pass 0.
 inline std::uint32_t known_bits(std::uint32_t value, std::uint32_t known, const char* name) {
   if ((value & ~known) != 0) refuse_value(name, value);
   return value;

@@ -9,7 +9,9 @@ install(TARGETS perfhist_core EXPORT perfhist-cxx INCLUDES DESTINATION ${CMAKE_I
 if(NOT PERFHIST_CORE_ONLY)
   set_target_properties(perfhist_io PROPERTIES EXPORT_NAME io)
   set_target_properties(perfhist_static PROPERTIES EXPORT_NAME static)
-  install(TARGETS perfhist_io perfhist_static EXPORT perfhist-cxx INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+  set_target_properties(perfhist_compiled PROPERTIES EXPORT_NAME compiled)
+  install(TARGETS perfhist_compiled perfhist_io perfhist_static EXPORT perfhist-cxx
+          INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(TARGETS perfhist EXPORT perfhist-c INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
   install(EXPORT perfhist-c NAMESPACE perfhist:: DESTINATION ${package_dir})
 

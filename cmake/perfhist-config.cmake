@@ -1,4 +1,4 @@
-# perfhist::perfhist, the shared C library, needs nothing else. perfhist::core, perfhist::io and perfhist::static
+# perfhist::perfhist, the shared C library, needs nothing else. The targets core, compiled, io and static
 # are there for a project that has C++ enabled and Abseil installed. Each name is also a component.
 include(${CMAKE_CURRENT_LIST_DIR}/perfhist-c.cmake OPTIONAL)
 

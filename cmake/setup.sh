@@ -12,7 +12,7 @@ for group in "${@:-build}"; do
     lint) packages+=(clang-format-19 clang-tidy-19 shellcheck mypy flake8)
           command -v npm >/dev/null || packages+=(npm) ;;
     bench) packages+=(python3 linux-perf time) ;;
-    full) packages+=(clang-19 libclang-rt-19-dev gcovr) ;;
+    full) packages+=(clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev gcovr) ;;
     *) echo "setup: unknown group '$group'; the groups are build, test, lint, bench and full" >&2; exit 2 ;;
   esac
 done

@@ -1,11 +1,14 @@
-# Settings of one of our own compiled targets. All are private, so none reaches a host.
+# Settings of one of our own compiled targets. All are private, so none reaches a host. AS_HOST marks
+# a program on the public C++ API alone, which gives no warning under -Wextra.
 function(perfhist_configure target)
   set_target_properties(${target} PROPERTIES
     C_STANDARD 99 CXX_STANDARD 20 CXX_STANDARD_REQUIRED ON CXX_EXTENSIONS OFF
     POSITION_INDEPENDENT_CODE ON)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion $<$<BOOL:${PERFHIST_WERROR}>:-Werror>
-                         # Options are given by designated initializers, which name only what differs.
-                         -Wno-missing-field-initializers)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wconversion $<$<BOOL:${PERFHIST_WERROR}>:-Werror>)
+  if(NOT ARGN STREQUAL AS_HOST)
+    # The C structs and our private ones are given by designated initializers too, and have no defaults.
+    target_compile_options(${target} PRIVATE -Wno-missing-field-initializers)
+  endif()
   if(NOT CMAKE_CXX_COMPILER_ID STREQUAL GNU OR PERFHIST_LINT)
     return()
   endif()

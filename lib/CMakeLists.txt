@@ -1,4 +1,5 @@
 perfhist_sources(sources *.cpp)
+list(REMOVE_ITEM sources ${CMAKE_CURRENT_SOURCE_DIR}/compiled/core.cpp)
 perfhist_sources(full_only codec/*.cpp objects/dwarf/*.cpp)
 perfhist_sources(minimal_only minimal/*.cpp)
 set(modules libelf)

@@ -5,7 +5,7 @@
 
 #include "perfhist/branch_stats.hpp"
 #include "perfhist/callchain_node.hpp"
-#include "perfhist/detail/snapshot/tree_builder.hpp"
+#include "perfhist/detail/snapshot/tree.hpp"
 #include "perfhist/hists.hpp"
 
 namespace PERFHIST_NAMESPACE {
@@ -13,6 +13,23 @@ namespace PERFHIST_NAMESPACE {
 /// One entry's call tree: a prefix tree with compressed paths. An immutable snapshot.
 class Callchain {
  public:
+  /// A node with its frames. It must not outlive the `Callchain` that it came from.
+  struct Item : CallchainNode {
+    Frame frame(std::uint32_t position = 0) const { return callchain->frame(index, position); }
+
+    const Callchain* callchain = nullptr;
+    std::uint32_t index = 0;
+  };
+
+  Item operator[](std::uint32_t index) const { return {tree_.nodes[index], this, index}; }
+  detail::IndexIterator<Callchain, Item> begin() const { return {*this, 0}; }
+  detail::IndexIterator<Callchain, Item> end() const {
+    return {*this, static_cast<std::uint32_t>(tree_.nodes.size())};
+  }
+
+  /// The part of the entry that has lost its callers to decay, and so is in no node.
+  const Weight& faded() const { return faded_; }
+
   /// Depth first, hottest sibling first.
   std::span<const CallchainNode> nodes() const { return tree_.nodes; }
 
@@ -32,13 +49,24 @@ class Callchain {
 
  private:
   friend struct detail::Access;
-  Callchain(Hists hists, Hists baseline, detail::Tree tree)
-      : hists_(std::move(hists)), baseline_(std::move(baseline)), tree_(std::move(tree)) {}
+  Callchain(Hists hists, Hists baseline, detail::Tree tree, const Weight& faded)
+      : hists_(std::move(hists)), baseline_(std::move(baseline)), tree_(std::move(tree)), faded_(faded) {}
 
   Hists hists_, baseline_;  // These keep the frames' texts alive.
   detail::Tree tree_;
+  Weight faded_;
 };
 
+/// Builds an entry's tree, down to `min_percent`. Only reads the hists.
+PERFHIST_FUNCTION Result<Callchain> create_callchain(const Hists& hists, std::uint32_t entry,
+                                                     const CallchainOptions& options = {});
+
+}  // namespace PERFHIST_NAMESPACE
+
+#ifdef PERFHIST_WITH_BODIES
+#include "perfhist/detail/snapshot/tree_builder.hpp"
+
+namespace PERFHIST_NAMESPACE {
 namespace detail {
 
 inline Status check_callchain(const Hists& hists, std::uint32_t entry, std::uint32_t nr_entries,
@@ -52,13 +80,13 @@ inline Status check_callchain(const Hists& hists, std::uint32_t entry, std::uint
 
 }  // namespace detail
 
-/// Builds an entry's tree, down to `min_percent`. Only reads the hists.
-inline Result<Callchain> create_callchain(const Hists& hists, std::uint32_t entry,
-                                          const CallchainOptions& options = {}) {
+PERFHIST_FUNCTION Result<Callchain> create_callchain(const Hists& hists, std::uint32_t entry,
+                                                     const CallchainOptions& options) {
   PERFHIST_TRY(detail::check_callchain(hists, entry, hists.size(), options));
   const detail::HistsData& data = detail::Access::data(hists);
-  return detail::Access::make<Callchain>(hists, hists,
-                                         detail::TreeBuilder(data, options).build(data.listing[entry]));
+  return detail::Access::make<Callchain>(
+      hists, hists, detail::TreeBuilder(data, options).build(data.listing[entry]), hists.faded(entry));
 }
 
 }  // namespace PERFHIST_NAMESPACE
+#endif

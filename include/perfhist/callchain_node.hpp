@@ -19,9 +19,9 @@ struct CallchainOptions {
 
 /// A run of frames that ends where chains part or one ends.
 struct CallchainNode {
-  Weight hit;             ///< Of the chains that end here.
-  Weight children_hit;    ///< Of the chains that go further, whether their nodes are kept or not.
-  std::int64_t base = 0;  ///< The period that its share is of.
+  Weight hit = {};           ///< Of the chains that end here.
+  Weight children_hit = {};  ///< Of the chains that go further, whether their nodes are kept or not.
+  std::int64_t base = 0;     ///< The period that its share is of.
   std::uint32_t parent = kNone;
   std::uint32_t depth = 0;  ///< 0 at the top.
   std::uint32_t nr_children = 0;

@@ -3,13 +3,14 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <initializer_list>
 #include <limits>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "perfhist/callchain.hpp"
-#include "perfhist/detail/snapshot/change_tree.hpp"
+
 #include "perfhist/detail/snapshot/join.hpp"
 #include "perfhist/diff_value.hpp"
 
@@ -19,6 +20,19 @@ namespace PERFHIST_NAMESPACE {
 /// Entries are numbered in output order, depth first. Indices must be in range.
 class Diff {
  public:
+  /// An entry of the diff. It must not outlive the `Diff` that it came from.
+  struct Item {
+    const HistPlace& place() const { return diff->place(index); }
+    const DiffValue& value(std::uint32_t side) const { return diff->value(index, side); }
+
+    const Diff* diff = nullptr;
+    std::uint32_t index = 0;
+  };
+
+  Item operator[](std::uint32_t index) const { return {this, index}; }
+  detail::IndexIterator<Diff, Item> begin() const { return {*this, 0}; }
+  detail::IndexIterator<Diff, Item> end() const { return {*this, size()}; }
+
   std::uint32_t size() const { return static_cast<std::uint32_t>(join_.rows.size()); }
   std::uint32_t nr_sides() const { return static_cast<std::uint32_t>(join_.unpaired.size()); }
   const HistPlace& place(std::uint32_t entry) const { return join_.rows[entry].place; }
@@ -39,6 +53,27 @@ class Diff {
   std::vector<Hists> hists_;
 };
 
+/// Pairs the entries of hists that have the same keys, levels and options. To pair builds or runs, make them
+/// with `ViewOptions::by_name`.
+PERFHIST_FUNCTION Result<Diff> create_diff(std::span<const Hists* const> given,
+                                           const DiffOptions& options = {});
+
+inline Result<Diff> create_diff(std::initializer_list<const Hists*> sides, const DiffOptions& options = {}) {
+  return create_diff(std::span(sides), options);
+}
+
+/// The entry's trees on `side` and in the baseline, as one tree of changes. A node is kept if its share, or
+/// that of one below it, changed by the threshold, and siblings descend by the magnitude of the change.
+PERFHIST_FUNCTION Result<Callchain> create_callchain(const Diff& diff, std::uint32_t entry,
+                                                     std::uint32_t side,
+                                                     const CallchainOptions& options = {});
+
+}  // namespace PERFHIST_NAMESPACE
+
+#ifdef PERFHIST_WITH_BODIES
+#include "perfhist/detail/snapshot/change_tree.hpp"
+
+namespace PERFHIST_NAMESPACE {
 namespace detail {
 
 inline bool have_same_shape(const HistsData& a, const HistsData& b) {
@@ -53,8 +88,8 @@ inline bool have_same_shape(const HistsData& a, const HistsData& b) {
          a.options.view.by_name == b.options.view.by_name;
 }
 
-inline Identity identity_of(const HistsData& data, std::uint32_t index) {
-  const EntryRecord& entry = data.entries[data.listing[index]];
+inline Identity identity_of(const HistsData& data, EntryId id) {
+  const EntryRecord& entry = data.entries[id];
   Identity identity;
   for (const BoundKey& key : data.grouping.keys) {
     if (key.level != entry.level) continue;
@@ -101,7 +136,7 @@ inline void join_entries(Join& join, const Hists& hists, std::size_t side) {
     const HistEntry entry = hists.entry(index);
     const std::uint32_t parent = hists.place(index).parent;
     nodes.push_back(&join.add(parent == kNone ? join.root() : *nodes[parent],
-                              identity_of(Access::data(hists), index).bytes(), side,
+                              identity_of(Access::data(hists), Access::entry_id(hists, index)).bytes(), side,
                               {index, entry.children.period, hists.totals().share(entry.children.period)},
                               hists.totals().share(entry.self.period)));
   }
@@ -109,9 +144,7 @@ inline void join_entries(Join& join, const Hists& hists, std::size_t side) {
 
 }  // namespace detail
 
-/// Pairs the entries of hists that have the same keys, levels and options. To pair builds or runs, make them
-/// with `ViewOptions::by_name`.
-inline Result<Diff> create_diff(std::span<const Hists* const> given, const DiffOptions& options = {}) {
+PERFHIST_FUNCTION Result<Diff> create_diff(std::span<const Hists* const> given, const DiffOptions& options) {
   using namespace detail;
   std::vector<Hists> sides;
   for (const Hists* side : given) sides.push_back(*side);
@@ -132,7 +165,7 @@ inline Result<Diff> create_diff(std::span<const Hists* const> given, const DiffO
       return static_cast<double>(node.values[side].period) / static_cast<double>(sides[side].totals().scale);
     };
     for (std::size_t side = options.compute == DiffCompute::share ? 0 : 1; side < sides.size(); ++side) {
-      node.values[side].result =
+      node.values[side].exact_result = node.values[side].result =
           result_of(options, node.values[0], period(0), node.values[side], period(side));
     }
   }
@@ -146,10 +179,8 @@ inline Result<Diff> create_diff(std::span<const Hists* const> given, const DiffO
   return Access::make<Diff>(std::move(result), std::move(sides));
 }
 
-/// The entry's trees on `side` and in the baseline, as one tree of changes. A node is kept if its share, or
-/// that of one below it, changed by the threshold, and siblings descend by the magnitude of the change.
-inline Result<Callchain> create_callchain(const Diff& diff, std::uint32_t entry, std::uint32_t side,
-                                          const CallchainOptions& options = {}) {
+PERFHIST_FUNCTION Result<Callchain> create_callchain(const Diff& diff, std::uint32_t entry,
+                                                     std::uint32_t side, const CallchainOptions& options) {
   using namespace detail;
   if (diff.hists().empty()) return Status{ErrorCode::not_kept, "only a diff of hists has callchains"};
   if (side >= diff.nr_sides())
@@ -159,8 +190,10 @@ inline Result<Callchain> create_callchain(const Diff& diff, std::uint32_t entry,
     return Status{ErrorCode::invalid, "a tree of changes must be a graph"};
   const Hists &baseline = diff.hists()[0], &changed = diff.hists()[side];
   ChangeTreeBuilder builder(Access::data(baseline), Access::data(changed), options);
-  return Access::make<Callchain>(changed, baseline,
-                                 builder.build(diff.value(entry, 0).index, diff.value(entry, side).index));
+  const DiffValue& value = diff.value(entry, side);
+  return Access::make<Callchain>(changed, baseline, builder.build(diff.value(entry, 0).index, value.index),
+                                 value.is_present() ? changed.faded(value.index) : Weight());
 }
 
 }  // namespace PERFHIST_NAMESPACE
+#endif

@@ -26,11 +26,15 @@ struct DiffOptions {
 
 /// An entry on one side.
 struct DiffValue {
-  std::uint32_t index = kNone;  ///< The entry, block or stream in that side's snapshot.
+  std::uint32_t index = kNone;  ///< The entry, block or stream in that side's snapshot. A path that is not
+                                ///< among the side's hottest has none, but it has its period and share.
   /// Includes children if the hists has them. For a block, the self period of its function's samples.
   std::int64_t period = 0;
   double share = 0;  ///< `period` over that side's base, where 1 is all.
-  std::optional<double> result;
+  std::optional<double> result = {};
+  /// For a block, the change of its exact average, where `result` is that of the whole ones. Otherwise
+  /// `result`.
+  std::optional<double> exact_result = {};
 
   bool is_present() const { return index != kNone; }
 };

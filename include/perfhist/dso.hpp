@@ -20,14 +20,14 @@ enum class DsoKind : std::uint8_t {
 /// An object that holds code. Two are the same object when all their fields agree.
 struct Dso {
   DsoKind kind = DsoKind::file;
-  std::string path;      ///< As recorded.
-  std::string name;      ///< As shown: `libc.so.6`, `[kernel.kallsyms]`, `[snd_hda]`, `[JIT] tid 7`.
-  std::string build_id;  ///< Lower-case hex, or empty. Old recordings pad it with zeros to 20 bytes.
+  std::string path = {};      ///< As recorded.
+  std::string name = {};      ///< As shown: `libc.so.6`, `[kernel.kallsyms]`, `[snd_hda]`, `[JIT] tid 7`.
+  std::string build_id = {};  ///< Lower-case hex, or empty. Old recordings pad it with zeros to 20 bytes.
 
   /// Kernel: where `reference_symbol` was during the recording, 0 if hidden. Module: its load address.
   std::uint64_t base = 0;
-  std::string reference_symbol;  ///< Kernel only, usually `_text`.
-  std::string kernel_release;    ///< Kernel, module and vdso: `uname -r` of the recording, or empty.
+  std::string reference_symbol = {};  ///< Kernel only, usually `_text`.
+  std::string kernel_release = {};    ///< Kernel, module and vdso: `uname -r` of the recording, or empty.
 
   /// With no build id, these tell a file that was replaced since the recording. 0 if unknown.
   std::uint64_t inode = 0;

@@ -9,9 +9,9 @@
 namespace PERFHIST_NAMESPACE {
 
 struct SymbolOptions {
-  std::string symfs;     ///< A folder put before every path, in place of `/`.
-  std::string kallsyms;  ///< Kernel symbols in the format of /proc/kallsyms.
-  std::string vmlinux;
+  std::string symfs = {};     ///< A folder put before every path, in place of `/`.
+  std::string kallsyms = {};  ///< Kernel symbols in the format of /proc/kallsyms.
+  std::string vmlinux = {};
   bool demangle = true;
 };
 

@@ -13,7 +13,7 @@ namespace PERFHIST_NAMESPACE {
 /// Events that were counted together, and that perf shows side by side.
 struct EventGroup {
   std::uint32_t leader = kNone;  ///< The index of its first evsel; `kNone` for no group.
-  std::string name;              ///< May be empty.
+  std::string name = {};         ///< May be empty.
 };
 
 /// One event and its rows: (context, stack) -> count and period. It belongs to an `Evlist`, and a write to

@@ -27,9 +27,9 @@ enum class FilterKind : std::uint8_t {
 };
 
 struct Filter {
-  FilterKind kind;
-  std::optional<std::string> text;
-  std::string key;
+  FilterKind kind = {};
+  std::optional<std::string> text = {};
+  std::string key = {};
   std::int64_t min = 0;
   std::int64_t max = 0;  ///< Inclusive.
 };

@@ -7,8 +7,8 @@ namespace PERFHIST_NAMESPACE {
 
 /// An entry's counters. Its key comes from `Hists::key`, and all else through entry ops.
 struct HistEntry {
-  Weight self;
-  Weight children;  ///< Self included. Without `HistsOptions::children`, the same as self.
+  Weight self = {};
+  Weight children = {};  ///< Self included. Without `HistsOptions::children`, the same as self.
   /// The self period, split by the samples' mode.
   std::int64_t period_sys = 0;
   std::int64_t period_us = 0;

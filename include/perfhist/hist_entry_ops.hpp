@@ -1,108 +1,212 @@
-#pragma once
 // Data of a host's own on each entry of a hists.
+#pragma once
 #include <concepts>
 #include <cstdint>
-#include <span>
+#include <functional>
+#include <memory>
+#include <string>
+#include <type_traits>
 #include <utility>
 #include <vector>
 
 #include "perfhist/hists.hpp"
+#include "perfhist/row.hpp"
 
 namespace PERFHIST_NAMESPACE {
 
-/// The samples that share a context and a stack. A row lasts for one call of `add_row`, and its texts live as
-/// long as the hists.
-struct Row {
-  std::uint64_t number = 0;  ///< Tells the rows of one hists apart. Calls for one row come together.
-  Weight weight;             ///< In units of 1/`scale`.
-  std::int64_t scale = 1;
-  std::uint64_t time = 0;  ///< The start of its bucket, if time is kept.
-  Context context;
-  std::span<const Frame>
-      frames;            ///< Leaf first, at least one. Lines are looked up unless frames go by function.
-  bool is_self = false;  ///< It counts in the entry's self figures, not only in its children.
-};
-
-/// Each entry gets a value-initialised `Extension`, which `ops.init(extension)` may prepare if there is
-/// one. Then `add_row` sees each row that counts in the entry, once. A failure of either fails the hists.
+/// Each entry gets a value-initialised `Extension`. The ops have `add_row`, or `nesting` and `add_inner`, or
+/// all three; the other members are optional. They are called in this order, and a failure fails the hists.
+///
+///     Status init(Extension&);
+///     Status add_row(Extension&, const Row&);              // Once for each row that counts in the entry.
+///     Nesting<InnerOps> nesting();                         // How to group those rows into an inner hists.
+///     Status add_inner(Extension&, ExtendedHists<InnerOps::Extension>);
+///     bool comes_before(const Extension&, const Extension&);  // Orders siblings, before the usual order.
 template <typename Ops>
 concept HistEntryOps = std::default_initializable<typename Ops::Extension> &&
-                       requires(Ops& ops, typename Ops::Extension& extension, const Row& row) {
+                       (requires(Ops& ops, typename Ops::Extension& extension, const Row& row) {
                          { ops.add_row(extension, row) } -> std::same_as<Status>;
-                       };
+                       } || requires(Ops& ops) { ops.nesting().ops; });
+
+/// Ops for an inner hists that needs no extension.
+struct NoEntryOps {
+  struct Extension {};
+  static Status add_row(Extension& /*extension*/, const Row& /*row*/) { return {}; }
+};
+
+/// An inner hists for each entry. It is flat, has the outer one's view, and groups each of the entry's rows
+/// by the row's own leaf. All inner hists share one storage, so each costs about as much as its entries.
+template <typename Ops = NoEntryOps>
+struct Nesting {
+  std::string sort = {};  ///< These two are as in `HistsOptions`.
+  std::string order = {};
+  Ops ops = {};  ///< They may nest again.
+};
 
 template <typename Extension>
 struct ExtendedHists {
+  struct Item : Hists::Item {
+    const Extension& extension;
+  };
+
+  Item operator[](std::uint32_t index) const { return {hists[index], extensions[index]}; }
+  detail::IndexIterator<ExtendedHists, Item> begin() const { return {*this, 0}; }
+  detail::IndexIterator<ExtendedHists, Item> end() const { return {*this, hists.size()}; }
+
   Hists hists;
-  std::vector<Extension> extensions;  ///< By entry.
+  std::vector<Extension> extensions = {};  ///< By entry.
 };
 
 namespace detail {
 
-/// Turns selected rows into `Row`s. A row that counts in several entries is converted once.
-class RowSpeller {
+/// A host's ops and extensions, without their types. Entries are numbered as they were made, not in output
+/// order.
+class AnyExtender {
  public:
-  RowSpeller(EvlistState& state, const Places& places, FrameKey key)
-      : state_(state), places_(places), resolution_(resolution_of(key)) {}
+  virtual ~AnyExtender() = default;
+  virtual Status make_extensions(std::uint32_t nr_entries) = 0;
+  virtual Status add_row(EntryId entry, const Row& row) = 0;
+  virtual Status add_inner(EntryId entry, Hists hists) = 0;
 
-  const Row& spell(const SelectedRow& selected, bool is_self) {
-    if (row_.frames.empty() || row_.number != to_index(selected.id)) fill(selected);
-    row_.is_self = is_self;
-    return row_;
+  bool sees_rows = false;
+  std::function<bool(EntryId, EntryId)> comes_before;  ///< May be empty.
+  AnyExtender* inner = nullptr;
+  std::string inner_sort, inner_order;
+};
+
+PERFHIST_FUNCTION Result<Hists> create_extended(Evsel& evsel, const HistsOptions& options,
+                                                AnyExtender& extender);
+
+template <typename Ops>
+using ExtensionOf = typename std::remove_reference_t<std::unwrap_reference_t<Ops>>::Extension;
+
+template <typename Ops>
+concept Nests = requires(Ops& ops) { ops.nesting().ops; };
+
+template <typename Ops>
+concept CanExtend = HistEntryOps<Ops> && std::move_constructible<typename Ops::Extension> &&
+                    !std::same_as<typename Ops::Extension, bool>;
+
+/// `Given` is ops, or a `std::reference_wrapper` of them.
+template <typename Given>
+class Extender final : public AnyExtender {
+  using Ops = std::remove_reference_t<std::unwrap_reference_t<Given>>;
+  using Extension = typename Ops::Extension;
+  static constexpr bool kSeesRows =
+      requires(Ops& ops, Extension& extension, const Row& row) { ops.add_row(extension, row); };
+
+ public:
+  explicit Extender(Given given) : given_(std::move(given)) {
+    sees_rows = kSeesRows;
+    if constexpr (requires(const Extension& a) { ops().comes_before(a, a); })
+      comes_before = [this](EntryId a, EntryId b) { return ops().comes_before(unlisted_[a], unlisted_[b]); };
+    if constexpr (Nests<Ops>) {
+      auto nesting = ops().nesting();
+      inner_sort = std::move(nesting.sort);
+      inner_order = std::move(nesting.order);
+      inner =
+          (owned_inner_ = std::make_unique<Extender<decltype(nesting.ops)>>(std::move(nesting.ops))).get();
+    }
+  }
+
+  /// Moves out the extensions of the entries of `hists`.
+  ExtendedHists<Extension> collect(Hists hists) {
+    ExtendedHists<Extension> result{std::move(hists)};
+    result.extensions.reserve(result.hists.size());
+    for (std::uint32_t index = 0; index < result.hists.size(); ++index)
+      result.extensions.push_back(std::move(unlisted_[Access::entry_id(result.hists, index)]));
+    return result;
   }
 
  private:
-  void fill(const SelectedRow& selected) {
-    const Tables& tables = state_.store.tables();
-    frames_.clear();
-    for (const LocationId location : selected.path()) {
-      state_.resolver.resolve(location, resolution_);
-      frames_.push_back(places_.frame(location, resolution_ == Resolution::line));
+  Ops& ops() { return given_; }
+
+  Status make_extensions(std::uint32_t nr_entries) override {
+    unlisted_ = std::vector<Extension>(nr_entries);
+    if constexpr (requires(Extension& extension) { ops().init(extension); }) {
+      for (Extension& extension : unlisted_) PERFHIST_TRY(ops().init(extension));
     }
-    row_ = {.number = to_index(selected.id),
-            .weight = selected.weight,
-            .scale = state_.writer.scale(),
-            .time = tables.contexts[selected.context].time,
-            .context = tables.context(selected.context, labels_),
-            .frames = frames_};
+    return {};
   }
 
-  EvlistState& state_;
-  Places places_;
-  Resolution resolution_;
-  Row row_;
-  std::vector<Frame> frames_;
-  std::vector<Label> labels_;
+  Status add_row([[maybe_unused]] EntryId entry, [[maybe_unused]] const Row& row) override {
+    if constexpr (kSeesRows) PERFHIST_TRY(ops().add_row(unlisted_[entry], row));
+    return {};
+  }
+
+  Status add_inner([[maybe_unused]] EntryId entry, [[maybe_unused]] Hists hists) override {
+    if constexpr (Nests<Ops>) {
+      auto& typed = static_cast<Extender<decltype(ops().nesting().ops)>&>(*inner);
+      PERFHIST_TRY(ops().add_inner(unlisted_[entry], typed.collect(std::move(hists))));
+    }
+    return {};
+  }
+
+  Given given_;
+  std::vector<Extension> unlisted_;
+  std::unique_ptr<AnyExtender> owned_inner_;
 };
 
 }  // namespace detail
 
-/// As `create_hists`, with an extension for each entry.
-template <HistEntryOps Ops>
-Result<ExtendedHists<typename Ops::Extension>> create_hists(Evsel& evsel, const HistsOptions& options,
-                                                            Ops ops) {
-  using Extension = typename Ops::Extension;
-  detail::EvlistState& state = detail::Access::state(evsel);
-  detail::HistsBuilder builder(evsel, options);
-  PERFHIST_TRY(builder.build());
-
-  std::vector<Extension> unlisted(builder.nr_entries());
-  if constexpr (requires(Extension& extension) { ops.init(extension); }) {
-    for (Extension& extension : unlisted) PERFHIST_TRY(ops.init(extension));
+/// As `create_hists`, with an extension for each entry. The ops are copied or moved; to have your own object
+/// called, pass `std::ref(ops)`.
+template <typename Ops>
+Result<ExtendedHists<detail::ExtensionOf<Ops>>> create_hists([[maybe_unused]] Evsel& evsel,
+                                                             [[maybe_unused]] const HistsOptions& options,
+                                                             [[maybe_unused]] Ops ops) {
+  if constexpr (detail::CanExtend<std::remove_reference_t<std::unwrap_reference_t<Ops>>>) {
+    detail::Extender<Ops> extender(std::move(ops));
+    Result<Hists> hists = detail::create_extended(evsel, options, extender);
+    if (!hists.ok()) return hists.status();
+    return extender.collect(*std::move(hists));
+  } else {
+    static_assert(
+        sizeof(Ops) == 0,
+        "entry ops need `Status add_row(Extension&, const Row&)` or `nesting()`, and an Extension that is "
+        "default-constructible, movable and not bool; hold a mutex or an atomic by std::unique_ptr");
+    return Status();
   }
-  Status status;
-  detail::RowSpeller speller(state, builder.places(), options.view.frame_key);
-  builder.for_each_contribution([&](const detail::SelectedRow& row, detail::EntryId entry, bool is_self) {
-    if (status.ok()) status = ops.add_row(unlisted[entry], speller.spell(row, is_self));
-  });
-  PERFHIST_TRY(status);
-
-  ExtendedHists<Extension> result{detail::Access::make<Hists>(builder.finish()), {}};
-  result.extensions.reserve(unlisted.size());
-  for (const detail::EntryId entry : detail::Access::data(result.hists).listing) {
-    result.extensions.push_back(std::move(unlisted[entry]));
-  }
-  return result;
 }
 
 }  // namespace PERFHIST_NAMESPACE
+
+#ifdef PERFHIST_WITH_BODIES
+#include "perfhist/detail/snapshot/hists_builder.hpp"
+#include "perfhist/detail/snapshot/row_speller.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// Builds one level of nesting, and those inside it.
+inline Result<std::shared_ptr<const HistsData>> build_extended(EvlistState& state, HistsBuilder& builder,
+                                                               FrameKey key, AnyExtender& extender) {
+  PERFHIST_TRY(builder.build());
+  PERFHIST_TRY(extender.make_extensions(builder.nr_entries()));
+  if (extender.sees_rows) {
+    Status status;
+    RowSpeller speller(state, builder.rows(), builder.places(), key);
+    builder.for_each_contribution([&](const SelectedRow& row, EntryId entry, bool is_self) {
+      if (status.ok()) status = extender.add_row(entry, speller.spell(row, is_self));
+    });
+    PERFHIST_TRY(status);
+  }
+  if (extender.inner != nullptr) {
+    HistsBuilder nested(builder, extender.inner_sort, extender.inner_order);
+    const auto data = build_extended(state, nested, key, *extender.inner);
+    if (!data.ok()) return data.status();
+    for (EntryId entry = 0; entry < builder.nr_entries(); ++entry)
+      PERFHIST_TRY(extender.add_inner(entry, Access::make<Hists>(*data, entry)));
+  }
+  return builder.finish(extender.comes_before);
+}
+
+PERFHIST_FUNCTION Result<Hists> create_extended(Evsel& evsel, const HistsOptions& options,
+                                                AnyExtender& extender) {
+  HistsBuilder builder(evsel, options);
+  const auto data = build_extended(Access::state(evsel), builder, options.view.frame_key, extender);
+  if (!data.ok()) return data.status();
+  return Access::make<Hists>(*data);
+}
+
+}  // namespace PERFHIST_NAMESPACE::detail
+#endif

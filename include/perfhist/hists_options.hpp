@@ -15,11 +15,11 @@ enum class ChainOrder : std::uint8_t {
 struct HistsOptions {
   /// The keys to group by, with commas between. With none there is one entry.
   std::string sort = "comm,dso,symbol";
-  /// What orders entries first: any of the keys, and overhead_children, overhead, overhead_sys,
-  /// overhead_us, overhead_guest_sys, overhead_guest_us, sample and period. Then come children, self and
-  /// the keys. Figures descend by magnitude.
-  std::string order;
-  ViewOptions view;
+  /// What orders entries first: any of the keys, and overhead_children, overhead, overhead_sys, overhead_us,
+  /// overhead_guest_sys, overhead_guest_us, sample, period and, if distributions are kept, max, p50 and p99.
+  /// Then come children, self and the keys. Figures descend by magnitude.
+  std::string order = {};
+  ViewOptions view = {};
   bool children = false;    ///< A sample also counts, once, for the entry of each frame of its stack.
   bool callchains = false;  ///< Keep what `create_callchain` needs.
   ChainOrder chain_order = ChainOrder::caller;

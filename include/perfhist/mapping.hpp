@@ -12,8 +12,8 @@ struct Mapping {
   std::uint64_t end = 0;  ///< Exclusive.
   /// For `[kernel.kallsyms]SYMBOL`, the address of that symbol.
   std::uint64_t file_offset = 0;
-  std::string_view path;
-  std::string_view build_id;  ///< In hex, or empty.
+  std::string_view path = {};
+  std::string_view build_id = {};  ///< In hex, or empty.
   std::int32_t pid = 0;
   Mode mode = Mode::user;  ///< `kernel` for what all processes share.
   bool executable = true;

@@ -1,10 +1,5 @@
 #pragma once
-#include <algorithm>
-#include <cstdint>
-#include <vector>
-
-#include "perfhist/detail/evlist/table_merge.hpp"
-#include "perfhist/detail/port/evsel_matcher.hpp"
+#include "perfhist/detail/base/compiled.hpp"
 #include "perfhist/evlist.hpp"
 
 namespace PERFHIST_NAMESPACE {
@@ -12,7 +7,20 @@ namespace PERFHIST_NAMESPACE {
 /// Adds the samples of `from`, as if they had been added to `into`, so merging is associative and
 /// commutative. An event joins the evsel of its name and unit, or gets a new one. `from` must keep all that
 /// `into` does, and is only read. Adds no sample if it fails or throws.
-inline Status merge(Evlist& into, const Evlist& from) {
+PERFHIST_FUNCTION Status merge(Evlist& into, const Evlist& from);
+
+}  // namespace PERFHIST_NAMESPACE
+
+#ifdef PERFHIST_WITH_BODIES
+#include <algorithm>
+#include <vector>
+
+#include "perfhist/detail/evlist/table_merge.hpp"
+#include "perfhist/detail/port/evsel_matcher.hpp"
+
+namespace PERFHIST_NAMESPACE {
+
+PERFHIST_FUNCTION Status merge(Evlist& into, const Evlist& from) {
   using namespace detail;
   if (&into == &from) return {ErrorCode::invalid, "an evlist cannot be merged into itself"};
   EvlistState& state = Access::state(into);
@@ -39,3 +47,4 @@ inline Status merge(Evlist& into, const Evlist& from) {
 }
 
 }  // namespace PERFHIST_NAMESPACE
+#endif

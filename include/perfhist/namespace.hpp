@@ -3,6 +3,12 @@
 // `perfhist::Evlist`.
 #pragma once
 
+// Every header of the core includes this one. A missing file stops the compiler at once, which #error does
+// not.
+#if __cplusplus <= 201703L
+#include <perfhist needs C++20: compile with -std=c++20>
+#endif
+
 #ifdef PERFHIST_INLINE_NAMESPACE
 #define PERFHIST_NAMESPACE perfhist::inline PERFHIST_INLINE_NAMESPACE
 #else

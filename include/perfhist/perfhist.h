@@ -204,10 +204,16 @@ enum ph_dimension {
   PH_DIM_TIME = 32,      /**< Kept only if there is a `time_quantum`. */
   PH_DIM_BRANCHES = 64,  /**< These three are the tables of enum ph_table. */
   PH_DIM_HISTORIES = 128,
-  PH_DIM_BLOCKS = 256
+  PH_DIM_BLOCKS = 256,
+  PH_DIM_DISTRIBUTIONS = 512 /**< Kept only with PH_EVLIST_DISTRIBUTIONS, and not a value for `drop`. */
 };
 
-enum ph_evlist_flags { PH_EVLIST_NO_DEMANGLE = 1 };
+enum ph_evlist_flags {
+  PH_EVLIST_NO_DEMANGLE = 1,
+  /** Keep the distribution of each row's periods. A sample with a count of n is taken as n samples of equal
+   *  period, and one with a count under 1 is left out. */
+  PH_EVLIST_DISTRIBUTIONS = 2
+};
 
 struct ph_evlist_opts {
   size_t sz;
@@ -351,8 +357,10 @@ PH_API int ph_evlist__intern_context(struct ph_evlist* evlist, const struct ph_c
  *  PH_ERR_INVALID here and in a sample. */
 PH_API int ph_evlist__release(struct ph_evlist* evlist, uint64_t id);
 
-/** Multiplies every row by 7/8, so entries and their callchains fade together. A row under 1/16 of a sample
- *  loses its callers and joins a stub of its leaf; a stub that small goes, with all that only it held. */
+/** Multiplies every row by 7/8, so entries and their callchains fade together. A row whose count and period
+ *  are both negligible loses its callers and joins a stub of its leaf; a stub that small goes, with all that
+ *  only it held. A negligible count is under 1/16. Negligible periods are under 1/16, or are the smallest, up
+ *  to 1/1024 of the event's period in all. */
 PH_API int ph_evlist__decay(struct ph_evlist* evlist);
 
 /** Empties the rows, and makes the scale 1 again. Events, mappings, symbols, interned ids and the count of
@@ -569,6 +577,14 @@ enum ph_row_flags {
   PH_ROW_SELF = 1 /**< It counts in the entry's self figures, not only in its children. */
 };
 
+/** The samples of a row whose periods lie close together: `max` is less than 1/16 above `min`. */
+struct ph_bucket {
+  size_t sz;
+  int64_t min; /**< These two are exact. */
+  int64_t max;
+  double count; /**< None of the three is scaled. Decay makes fractions of a count. */
+};
+
 /** The samples that share a context and a stack. */
 struct ph_row {
   size_t sz;
@@ -582,6 +598,11 @@ struct ph_row {
   size_t frame_stride;
   uint32_t flags; /**< enum ph_row_flags */
   uint32_t scale;
+  double exact_count; /**< `count` and `period` without the rounding of decay. Take means from these. */
+  double exact_period;
+  const struct ph_bucket* buckets; /**< Ascending. None without PH_EVLIST_DISTRIBUTIONS. */
+  size_t nr_buckets;
+  size_t bucket_stride;
 };
 
 /** Gives each entry of one hists `size` bytes of the host's own, zeroed, and shows it each row that
@@ -594,6 +615,9 @@ struct ph_hist_entry_ops {
   int (*init)(void* ctx, void* ext);
   int (*add_row)(void* ctx, void* ext, const struct ph_row* row);
   void (*destroy)(void* ctx, void* ext); /**< For each `ext` whose `init` succeeded. */
+  /** Nonzero if the entry of `a` is listed before its sibling `b`. It must be a strict weak order, and the
+   *  usual order breaks its ties. */
+  int (*comes_before)(void* ctx, const void* a, const void* b);
 };
 
 /* ---- Hists ---- */
@@ -612,8 +636,8 @@ struct ph_hists_opts {
   /** The keys to group by, with commas between. NULL means "comm,dso,symbol"; "" gives one entry. */
   const char* sort;
   /** What orders entries first: any of the keys, and overhead_children, overhead, overhead_sys,
-   *  overhead_us, overhead_guest_sys, overhead_guest_us, sample and period. Then come children, self and
-   *  the keys. Figures descend by magnitude. */
+   *  overhead_us, overhead_guest_sys, overhead_guest_us, sample, period, max, p50 and p99. Then come
+   *  children, self and the keys. Figures descend by magnitude. */
   const char* order;
   const struct ph_view_opts* view;
   const struct ph_hist_entry_ops* ops;
@@ -656,6 +680,13 @@ struct ph_hist_value {
   int64_t period_us;
   int64_t period_guest_sys;
   int64_t period_guest_us;
+  int64_t faded_count; /**< The part of self that has lost its callers to decay, and so is in no callchain. */
+  int64_t faded_period;
+  /** Of the periods of single samples, for self, and not scaled. 0 without PH_EVLIST_DISTRIBUTIONS. */
+  int64_t min;
+  int64_t max;
+  int64_t p50; /**< Percentiles, to within 1/32. */
+  int64_t p99;
 };
 
 enum ph_hist_key_flags {
@@ -837,6 +868,7 @@ struct ph_block {
   int64_t average_cycles; /**< Rounded down, and not scaled. */
   uint32_t flags;         /**< enum ph_block_flags */
   uint32_t reserved;
+  double exact_average_cycles;
 };
 
 /** Sums cycles by basic block, with source lines. The view's table and frame key are ignored. This resolves
@@ -899,8 +931,9 @@ struct ph_diff_value {
   int64_t period; /**< With children, theirs. For a block, the self period of its function's samples. */
   double share;   /**< `period` over that side's base, where 1 is all. */
   double result;
-  uint32_t index; /**< The entry, block or stream in that side's snapshot, or PH_NONE. */
-  uint32_t flags; /**< enum ph_diff_value_flags */
+  uint32_t index;      /**< The entry, block or stream in that side's snapshot, or PH_NONE. */
+  uint32_t flags;      /**< enum ph_diff_value_flags */
+  double exact_result; /**< For a block, the change of its exact average. Otherwise `result`. */
 };
 
 /** Pairs the entries of hists that have the same keys, levels, flags, frame key and PH_VIEW_BY_NAME; their
@@ -909,14 +942,15 @@ struct ph_diff_value {
 PH_API int ph_hists__create_diff(const struct ph_hists* const* sides, uint32_t nr_sides,
                                  const struct ph_diff_opts* opts, struct ph_diff** diff);
 
-/** Pairs blocks by object, function and offsets; a start that one side does not know fits any. A result is
- * the change of the average cycles, and an unpaired block has none. The order is by the function's period in
- *  the baseline, and then by the magnitude of the result. */
+/** Pairs blocks by object, function and the offset of their end, if they share a start or one of them has
+ *  none that is known. A result is the change of the average cycles, and an unpaired block has none. The
+ *  order is by the function's period in the baseline, and then by the magnitude of the exact result. */
 PH_API int ph_block_hists__create_diff(const struct ph_block_hists* const* sides, uint32_t nr_sides,
                                        struct ph_diff** diff);
 
 /** Pairs streams whose whole paths are the same. A result is the change of the share. Those of the baseline
- *  come first, in its order. */
+ *  come first, in its order. A path that is not among a side's hottest has no `index` there, but it has its
+ *  true period and share. The sides must have the same frame key. */
 PH_API int ph_evsel_streams__create_diff(const struct ph_evsel_streams* const* sides, uint32_t nr_sides,
                                          struct ph_diff** diff);
 

@@ -6,6 +6,7 @@
 #include "perfhist/callchain.hpp"
 #include "perfhist/decay.hpp"
 #include "perfhist/diff.hpp"
+#include "perfhist/distribution.hpp"
 #include "perfhist/evlist.hpp"
 #include "perfhist/hist_entry_ops.hpp"
 #include "perfhist/hists.hpp"

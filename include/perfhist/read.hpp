@@ -29,17 +29,17 @@ struct Fact {
               ///< all.
   };
   Kind kind = Kind::header;
-  std::string name;
-  std::string text;
+  std::string name = {};
+  std::string text = {};
   std::uint64_t count = 0;
 };
 
 struct ReadOptions {
-  std::vector<TimeRange> times;  ///< If there are any, only samples in one of them are added.
+  std::vector<TimeRange> times = {};  ///< If there are any, only samples in one of them are added.
   /// Called often, with units of work done and in all; `total` is 0 if unknown. False cancels.
-  std::function<bool(std::uint64_t done, std::uint64_t total)> progress;
+  std::function<bool(std::uint64_t done, std::uint64_t total)> progress = {};
   /// Told each fact. False cancels.
-  std::function<bool(const Fact&)> describe;
+  std::function<bool(const Fact&)> describe = {};
   bool header_only = false;  ///< Add no samples.
   /// A sample's weight is its period, and its memory access becomes labels. Events with no such data are left
   /// out.

@@ -63,19 +63,19 @@ struct Frame {
 
 /// A tag on a sample: `text`, or else `number`.
 struct Label {
-  std::string_view key;
-  std::optional<std::string_view> text;
+  std::string_view key = {};
+  std::optional<std::string_view> text = {};
   std::int64_t number = 0;
 };
 
 /// Who was running. An id or CPU of -1 is unknown.
 struct Context {
-  std::string_view comm;
+  std::string_view comm = {};
   std::int32_t pid = 0;
   std::int32_t tid = 0;
   std::int32_t cpu = 0;
   Mode mode = Mode::user;
-  std::span<const Label> labels;
+  std::span<const Label> labels = {};
 };
 
 /// A taken branch. Each end is looked up in the process's maps, and then in the kernel's.
@@ -101,8 +101,8 @@ enum class LocationId : std::uint32_t;
 
 /// What the library's own readers know of a sample. Locations last until the evlist next decays or is reset.
 struct ReaderHints {
-  std::span<const LocationId> chain;  ///< Leaf first.
-  LocationId leaf{kNone};             ///< The sample's own location, if not the chain's first.
+  std::span<const LocationId> chain = {};  ///< Leaf first.
+  LocationId leaf{kNone};                  ///< The sample's own location, if not the chain's first.
   /// The sample is a negative record of a file. Debits get rows of their own, so that they never cancel a
   /// credit, and the base of shares is the same whichever dimensions are kept.
   bool is_debit = false;
@@ -118,18 +118,18 @@ struct ReaderHints {
 struct Sample {
   Weight weight{1, 1};
   std::uint64_t time = 0;  ///< In nanoseconds, on any one clock.
-  Context context;
+  Context context = {};
   /// Run-time addresses in the context's mode. perf's PERF_CONTEXT_* markers switch the mode.
-  std::span<const std::uint64_t> addresses;
-  std::span<const Frame> frames;
+  std::span<const std::uint64_t> addresses = {};
+  std::span<const Frame> frames = {};
   /// The sampled address, if it is given apart from the chain. `addresses` then start in user mode, as the
   /// kernel's do.
-  std::optional<std::uint64_t> ip;
-  std::span<const Branch> branches;  ///< Newest first. Slots from 0 to 0 are passed over.
-  bool has_all_branches = true;      ///< If only some kinds were recorded, no block's start is known.
-  InternedId stack_id{};             ///< From `Evlist::intern_stack`, in place of addresses, frames and ip.
-  InternedId context_id{};           ///< From `Evlist::intern_context`, in place of `context`.
-  detail::ReaderHints internal;      ///< Not for hosts.
+  std::optional<std::uint64_t> ip = {};
+  std::span<const Branch> branches = {};  ///< Newest first. Slots from 0 to 0 are passed over.
+  bool has_all_branches = true;           ///< If only some kinds were recorded, no block's start is known.
+  InternedId stack_id{};              ///< From `Evlist::intern_stack`, in place of addresses, frames and ip.
+  InternedId context_id{};            ///< From `Evlist::intern_context`, in place of `context`.
+  detail::ReaderHints internal = {};  ///< Not for hosts.
 
   std::size_t depth() const { return addresses.size() + frames.size() + internal.chain.size(); }
   bool has_callchain() const {
@@ -149,6 +149,7 @@ inline constexpr std::uint32_t time = 32;       ///< Kept only if there is a tim
 inline constexpr std::uint32_t branches = 64;
 inline constexpr std::uint32_t histories = 128;
 inline constexpr std::uint32_t blocks = 256;
+inline constexpr std::uint32_t distributions = 512;  ///< Kept only if the options ask for them.
 }  // namespace dimension
 
 }  // namespace PERFHIST_NAMESPACE

@@ -19,8 +19,8 @@ enum class KeyType : std::uint8_t {
 
 /// Something that entries can be grouped by. The texts end in a NUL.
 struct SortKey {
-  std::string_view name;
-  std::string_view header;  ///< perf's column header.
+  std::string_view name = {};
+  std::string_view header = {};  ///< perf's column header.
   KeyType type = KeyType::text;
   std::uint32_t needs = 0;  ///< Bits of `dimension`: what the evlist must keep.
   std::uint32_t level = 0;  ///< In a hierarchy, the level that it groups.
@@ -28,7 +28,7 @@ struct SortKey {
 
 /// An entry's value for one sort key.
 struct HistKey {
-  std::string_view text;  ///< Ends in a NUL.
+  std::string_view text = {};  ///< Ends in a NUL.
   std::int64_t number = 0;
   Mode mode = Mode::user;
   bool unknown = false;  ///< No symbol, object, parent or label.

@@ -49,12 +49,18 @@ class [[nodiscard]] Result {
   bool ok() const { return status_.ok(); }
   const Status& status() const { return status_; }
 
-  /// These need `ok()`.
-  T& operator*() & { return *value_; }
-  const T& operator*() const& { return *value_; }
-  T operator*() && { return *std::move(value_); }
-  T* operator->() { return &*value_; }
-  const T* operator->() const { return &*value_; }
+  /// These assert `ok()`.
+  T& operator*() & { return *operator->(); }
+  const T& operator*() const& { return *operator->(); }
+  T operator*() && { return std::move(*operator->()); }
+  T* operator->() {
+    assert(ok() && "a failed Result has no value; check ok() first");
+    return &*value_;
+  }
+  const T* operator->() const {
+    assert(ok() && "a failed Result has no value; check ok() first");
+    return &*value_;
+  }
 
  private:
   Status status_;

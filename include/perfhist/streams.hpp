@@ -7,21 +7,13 @@
 #include <vector>
 
 #include "perfhist/branch_stats.hpp"
-#include "perfhist/detail/snapshot/stream_finder.hpp"
+#include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/base/index_iterator.hpp"
+#include "perfhist/detail/snapshot/stream_data.hpp"
 #include "perfhist/evlist.hpp"
 #include "perfhist/view.hpp"
 
 namespace PERFHIST_NAMESPACE {
-namespace detail {
-
-/// What the streams of one snapshot share.
-struct StreamNames {
-  Tables tables;
-  Naming naming;
-  FrameKey key;
-};
-
-}  // namespace detail
 
 /// One whole path, whichever threads ran it.
 class Stream {
@@ -30,9 +22,11 @@ class Stream {
   std::uint32_t nr_frames() const { return static_cast<std::uint32_t>(frames_.size()); }
 
   /// Leaf first. Only what the frame key compares is filled in. Its texts live as long as the stream.
-  Frame frame(std::uint32_t index) const {
-    return detail::shown_frame({names_->tables, names_->naming}, names_->key, frames_[index]);
-  }
+  Frame frame(std::uint32_t index) const { return names_->frame(frames_[index]); }
+
+  Frame operator[](std::uint32_t index) const { return frame(index); }
+  detail::IndexIterator<Stream, Frame> begin() const { return {*this, 0}; }
+  detail::IndexIterator<Stream, Frame> end() const { return {*this, nr_frames()}; }
 
   /// All zeros unless the stream is a branch history.
   BranchStats branch(std::uint32_t index) const {
@@ -64,21 +58,38 @@ class Stream {
 
 /// The streams of one event. A stream's share is `totals.share(stream.weight().period)`.
 struct EvselStreams {
-  std::string name;
-  std::string unit;
-  Totals totals;
-  std::uint64_t nr_paths = 0;   ///< Distinct paths, of which the streams are the hottest.
-  std::vector<Stream> streams;  ///< Hottest first; ties go by the frames' names from the root.
+  std::string name = {};
+  std::string unit = {};
+  Totals totals = {};
+  std::uint64_t nr_paths = 0;        ///< Distinct paths, of which the streams are the hottest.
+  std::vector<Stream> streams = {};  ///< Hottest first; ties go by the frames' names from the root.
+  std::shared_ptr<const detail::AllPaths> internal = {};  ///< Not for hosts.
+
+  auto begin() const { return streams.begin(); }
+  auto end() const { return streams.end(); }
 };
 
 /// A snapshot: it outlives its evlist, and may be read on any thread.
 struct EvlistStreams {
-  std::vector<EvselStreams> evsels;  ///< One for each evsel, in their order, even if it has no samples.
+  std::vector<EvselStreams> evsels = {};  ///< One for each evsel, in their order, even if it has no samples.
+
+  auto begin() const { return evsels.begin(); }
+  auto end() const { return evsels.end(); }
 };
 
 /// Finds the `max_streams` hottest paths of each event. This resolves symbols, which is a write.
-inline Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_streams,
-                                            const ViewOptions& view = {}) {
+PERFHIST_FUNCTION Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_streams,
+                                                       const ViewOptions& view = {});
+
+}  // namespace PERFHIST_NAMESPACE
+
+#ifdef PERFHIST_WITH_BODIES
+#include "perfhist/detail/snapshot/stream_finder.hpp"
+
+namespace PERFHIST_NAMESPACE {
+
+PERFHIST_FUNCTION Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_streams,
+                                                       const ViewOptions& view) {
   detail::EvlistState& state = detail::Access::state(evlist);
   if (view.table == Table::samples) PERFHIST_TRY(state.retention.require(dimension::callchain, "streams"));
   Result<detail::Selection> selection = detail::Selection::create(state, view, false);
@@ -99,12 +110,15 @@ inline Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_stre
     any_recorded |= recorded.ok() && evsel.nr_rows() > 0;
 
     EvselStreams& found = result.evsels.emplace_back(EvselStreams{evsel.name(), evsel.unit()});
-    finder.clear();
-    found.totals = selection->for_each(evsel, [&](const detail::SelectedRow& row) { finder.add(row); });
+    const Result<Totals> totals =
+        selection->for_each(evsel, [&](const detail::SelectedRow& row) { finder.add(row); });
+    if (!totals.ok()) return totals.status();
+    found.totals = *totals;
     found.nr_paths = finder.settle();
     for (const detail::WeightedPath& path : finder.hottest(max_streams)) {
       found.streams.push_back(detail::Access::make<Stream>(names, path, finder.branches_of(path)));
     }
+    found.internal = std::make_shared<const detail::AllPaths>(finder.take_paths(names, found.streams.size()));
   }
   if (!any_recorded) PERFHIST_TRY(lack);
   state.resolver.collect_warnings();
@@ -113,3 +127,4 @@ inline Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_stre
 }
 
 }  // namespace PERFHIST_NAMESPACE
+#endif

@@ -15,19 +15,19 @@ class ObjectSource;
 }
 
 struct Symbol {
-  std::string_view name;    ///< Valid until the symbolizer's next call.
-  std::uint64_t start = 0;  ///< An offset in the same object.
+  std::string_view name = {};  ///< Valid until the symbolizer's next call.
+  std::uint64_t start = 0;     ///< An offset in the same object.
 };
 
 struct SourceLine {
-  std::string_view file;  ///< Valid until the symbolizer's next call.
+  std::string_view file = {};  ///< Valid until the symbolizer's next call.
   std::uint32_t line = 0;
 };
 
 /// A function that was inlined at some place. Its texts are valid until the symbolizer's next call.
 struct InlinedCall {
-  std::string_view function;
-  SourceLine call_site;  ///< In the function that it was inlined into.
+  std::string_view function = {};
+  SourceLine call_site = {};  ///< In the function that it was inlined into.
 };
 
 /// Names places in objects. An evlist asks once for each distinct place, and only when a snapshot shows it.

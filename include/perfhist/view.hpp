@@ -39,8 +39,8 @@ enum class Inlines : std::uint8_t {
 
 /// Shows the object whose name is `from`, or every object if there is none, under the name `to`.
 struct DsoAlias {
-  std::optional<std::string> from;
-  std::string to;
+  std::optional<std::string> from = {};
+  std::string to = {};
 };
 
 /// Which samples and frames a snapshot is made from.
@@ -52,22 +52,22 @@ struct ViewOptions {
   /// For the `parent` sort key: a regular expression.
   std::string parent = "^sys_|^do_page_fault";
   /// The outermost frame that matches this becomes the sample's leaf, and what it called is dropped.
-  std::optional<std::string> ignore_callees;
-  std::vector<Filter> filters;
+  std::optional<std::string> ignore_callees = {};
+  std::vector<Filter> filters = {};
   bool relative = false;  ///< Shares are of the visible samples, not of all.
   Table table = Table::samples;
   Inlines inlines = Inlines::as_given;
   /// For comparing builds and runs: functions of one name in one object are one, so are all its places with
   /// no symbol, an address counts from its function's start, and all JIT code is one object.
   bool by_name = false;
-  std::vector<DsoAlias> aliases;
+  std::vector<DsoAlias> aliases = {};
 };
 
 /// What a snapshot was made from.
 struct Totals {
-  Weight all;  ///< Hidden samples included.
-  Weight visible;
-  Weight unresolved;  ///< Of the visible, those at a place with no symbol. Zero if no symbol was needed.
+  Weight all = {};  ///< Hidden samples included.
+  Weight visible = {};
+  Weight unresolved = {};  ///< Of the visible, those at a place with no symbol. Zero if no symbol was needed.
   /// What shares are of: the period of all, or if relative of the visible, with negative rows by magnitude.
   std::int64_t base = 0;
   std::int64_t scale = 1;  ///< Counts and periods are in units of 1/`scale`.

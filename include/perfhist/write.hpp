@@ -14,9 +14,9 @@ struct WriteOptions {
   /// `pprof`, which is gzipped, or `folded`.
   std::string format = "pprof";
   /// The name of the one event to write. Without it pprof has all, and folded text the default or first.
-  std::optional<std::string> event;
+  std::optional<std::string> event = {};
   /// Only visible samples are written. Source lines are looked up unless frames go by function.
-  ViewOptions view;
+  ViewOptions view = {};
 };
 
 /// Takes the next bytes of the output. False cancels.

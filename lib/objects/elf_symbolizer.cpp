@@ -3,6 +3,7 @@
 #include <sys/stat.h>
 
 #include <functional>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -52,8 +53,7 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
   std::vector<std::string> take_warnings() override {
     std::vector<std::string> texts;
     for (const Warning& warning : take_object_warnings()) {
-      if (std::string text = text_of(warning); std::ranges::count(texts, text) == 0)
-        texts.push_back(std::move(text));
+      if (std::string text = text_of(warning); told_.insert(text).second) texts.push_back(std::move(text));
     }
     return texts;
   }
@@ -104,6 +104,7 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
   std::unordered_map<Dso, Known, HashDso> known_;
   std::pair<const Dso, Known>* last_ = nullptr;
   std::vector<Warning> warnings_;
+  std::set<std::string> told_;  // By `take_warnings`, which an evlist does not call.
 };
 
 Status about_option(const char* option, const Status& status) {

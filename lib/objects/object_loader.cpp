@@ -28,7 +28,7 @@ class BinaryObject final : public ElfObject {
   const SearchRoots& roots_;
 };
 
-/// It has more than symbols only if they came from a vmlinux.
+/// The kernel. It has lines, code and unwind rules only if its symbols came from a vmlinux.
 class KernelObject final : public ElfObject {
  public:
   KernelObject(BinaryCache& cache, bool demangle, KernelSymbols symbols)

@@ -38,7 +38,7 @@ inline std::string_view take_word(std::string_view& text) {
   return word;
 }
 
-/// Only if all of `word` is one. In base 16 it may start with `0x`.
+/// Gives nothing unless the whole of `word` is a number. In base 16 it may start with `0x`.
 template <typename Number>
 std::optional<Number> to_number(std::string_view word, int base = 10) {
   if (base == 16 && word.starts_with("0x")) word.remove_prefix(2);

@@ -50,7 +50,7 @@ Status write_profile(Evlist& evlist, const Sink& sink, const WriteOptions& optio
   const auto evsels = write::choose_evsels(evlist, **format, options.event);
   if (!evsels.ok()) return evsels.status();
   write::WriterPort port(evlist, options.view);
-  PERFHIST_TRY(port.open());
+  PERFHIST_TRY(port.open(*evsels));
   try {
     (*format)->write({port, *evsels, sink});
   } catch (const write::Canceled&) {

@@ -108,7 +108,44 @@ static void a_size_that_wraps_is_refused(size_t size) {
   CHECK(code == PH_ERR_INVALID || code == PH_ERR_LIMIT || code == PH_ERR_NOMEM);
 }
 
+static int count_buckets(void* ctx, void* ext, const struct ph_row* row) {
+  (void)ctx;
+  CHECK(row->exact_count == (double)row->count);
+  for (size_t i = 0; i < row->nr_buckets; ++i) {
+    const struct ph_bucket* bucket = (const void*)((const char*)row->buckets + i * row->bucket_stride);
+    CHECK(bucket->min == bucket->max && bucket->count == 1);
+    ++*(int*)ext;
+  }
+  return 0;
+}
+
+static int has_more_buckets(void* ctx, const void* a, const void* b) {
+  (void)ctx;
+  return *(const int*)a > *(const int*)b;
+}
+
+static void ops_see_buckets_and_order_entries(void) {
+  SIZED(ph_evlist_opts, evlist_opts, .flags = PH_EVLIST_DISTRIBUTIONS);
+  const struct fixture f = empty_fixture(&evlist_opts);
+  const int64_t periods[] = {5000, 3, 40, 700};
+  for (int i = 0; i < 4; ++i) {
+    SIZED(ph_frame, frame, .function = i == 0 ? "hot" : "varied");
+    SIZED(ph_sample, sample, .period = periods[i], .frames = &frame, .depth = 1);
+    OK(ph_evsel__add_samples(f.evsel, &sample, 1, 0));
+  }
+  SIZED(ph_hist_entry_ops, ops, .size = sizeof(int), .add_row = count_buckets,
+        .comes_before = has_more_buckets);
+  SIZED(ph_hists_opts, opts, .sort = "symbol", .ops = &ops);
+  struct ph_hists* hists;
+  OK(ph_evsel__create_hists(f.evsel, &opts, &hists));
+  const struct ph_hist_value value = value_at(hists, 0);
+  CHECK(value.min == 3 && value.p50 == 40 && value.p99 == 700 && value.max == 700);
+  CHECK_TEXT(take_listing(hists), "varied=743 hot=5000");
+  ph_evlist__delete(f.evlist);
+}
+
 int main(void) {
+  ops_see_buckets_and_order_entries();
   extensions_live_as_long_as_the_hists(0);
   for (size_t align = 8; align <= 4096; align *= 8) extensions_live_as_long_as_the_hists(align);
   for (int n = 1; n <= 3; ++n) canceling_destroys_what_was_initialized((struct calls){.failing_init = n});

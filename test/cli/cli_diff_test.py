@@ -68,6 +68,13 @@ class Diff(Files):
         self.assertEqual(event["baseline_only"][0]["baseline"]["frames"][0]["function"], "gone")
         self.assertEqual(event["new_only"][0]["new"]["frames"][0]["function"], "fresh")
 
+    def test_a_stream_outside_the_other_files_hottest_has_its_share_there(self):
+        files = [self.write("a", {"x": 51, "y": 49}), self.write("b", {"x": 49, "y": 51})]
+        [event] = self.json("diff", "--stream", "-n", "1", *files)["events"]
+        self.assertEqual([(round(pair["baseline_percent"]), round(pair["new_percent"]))
+                          for pair in event["baseline_only"] + event["new_only"]], [(51, 49), (49, 51)])
+        self.assertIn("hits: 51.00% (new: 49.00%)", self.output("diff", "--stream", "-n", "1", *files))
+
     def test_a_renamed_binary_pairs_with_a_flag_and_its_addresses_are_one_row(self):
         files = [self.write("a", {}, binary="/none/app-1"), self.write("b", {}, binary="/none/app-2")]
         self.assertEqual(len(self.rows(files=files)), 2)

@@ -26,6 +26,16 @@ class Table(CommandCase):
             "    30.00%    30.00%             1  app      [kernel.kallsyms]  [k] draw",
         ])
 
+    def test_max_and_percentiles_are_of_single_samples(self):
+        recording = recording_of({"rare": 500})
+        for period in [10] * 98 + [200, 300]:
+            recording.kernel_stack("often", period=period, time=10)
+        self.use(recording)
+        self.assertEqual(self.rows("-F", "p50,p99,max,sym", "-s", "max,sym"),
+                         ["500 500 500 [k] rare", "10 200 300 [k] often"])
+        [entry, _] = self.json("report", "-F", "+p99")["events"][0]["entries"]
+        self.assertEqual([entry[name] for name in ("min", "p50", "p99", "max")], [10, 10, 200, 300])
+
     def test_the_last_of_children_and_no_children_wins(self):
         self.assertEqual(self.rows("-s", "sym", "--children", "--no-children"),
                          ["50.00% [k] read", "30.00% [k] draw", "20.00% [k] parse"])

@@ -203,7 +203,7 @@ class OtherProfiles(PageCase):
         self.use(recording)
         self.export()
         self.browser.press("3")
-        self.assertEqual([row[:2] for row in self.table()], [["75.00%", "37"], ["25.00%", "25"]])
+        self.assertEqual([row[:2] for row in self.table()], [["75.00%", "37.5"], ["25.00%", "25"]])
 
 
 class Comparisons(PageCase):

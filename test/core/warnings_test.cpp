@@ -47,6 +47,25 @@ TEST_CASE("new warnings are ranked by weight, and those that a host has seen sta
   CHECK(evlist.warnings()[3] == "no symbols from hotter99");
 }
 
+TEST_CASE("the warnings of a host's symbolizer are ranked too") {
+  struct Complainer final : Symbolizer {
+    std::optional<Symbol> find_symbol(const Dso& dso, std::uint64_t /*offset*/) override {
+      texts.emplace_back(dso.name);
+      return {};
+    }
+    std::vector<std::string> take_warnings() override { return std::exchange(texts, {}); }
+    std::vector<std::string> texts;
+  };
+  Evlist evlist({}, std::make_unique<Complainer>());
+  Evsel& evsel = evlist.add_evsel("cycles");
+  for (const auto& [dso, period] : {std::pair("/cold", 1), {"/hot", 9}}) {
+    const Frame frame{.dso = dso, .address = 1};
+    REQUIRE(evsel.add({.weight = {1, period}, .frames = {&frame, 1}}).ok());
+  }
+  REQUIRE(create_hists(evsel).ok());
+  CHECK(evlist.warnings() == std::deque<std::string>{"hot", "cold"});
+}
+
 static_assert(!std::is_convertible_v<detail::StackId, detail::ContextId> &&
               !std::is_convertible_v<std::uint32_t, detail::LocationId> &&
               !std::is_convertible_v<detail::RowId, std::uint32_t>);

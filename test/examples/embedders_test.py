@@ -78,6 +78,19 @@ class Profilers(unittest.TestCase):
                                         for cpu, name in ((0, "work"), (70, "work"), (0, "work"), (3, "idle"))))
         self.assertEqual(output(BUILD / "bin/cpus_of_entries", self.profile), "work: 0 70\nidle: 3\n")
 
+    def test_the_lock_profiler_keeps_one_long_wait_through_thirty_decays(self):
+        stall, queue = 1e10 * 0.875**30, sum(1.2e6 * 0.875**tick for tick in range(30))
+        self.assertEqual(output(BUILD / "bin/lock_profiler").splitlines(), [
+            f"log: {100 * stall / (stall + queue):.1f}%, threads 1, mean 1e+10, p50 {10**10}, max {10**10}",
+            "  100% flush",
+            f"queue: {100 * queue / (stall + queue):.1f}%, threads 2, mean 3e+03, p50 1000, max 9000",
+            "  75% pop", "  25% push"])
+
+    def test_the_emulator_finds_the_block_that_changed(self):
+        self.assertEqual(output(BUILD / "bin/emulator").splitlines(), [
+            "average+0..2: 1000 runs, average 22.00", "main+1..2: 1000 runs, average 2.00",
+            "main+0..0: 1000 runs, average 1.00", f"average+0..2: {8 - 20 + 3 / 4:+.2f} cycles"])
+
     def test_the_header_only_host_prints_its_tree(self):
         self.assertEqual(output(BUILD / "bin/header_only"), HEADER_ONLY_OUTPUT)
 

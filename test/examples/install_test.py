@@ -81,6 +81,11 @@ class MovedInstall(unittest.TestCase):
                                 f"find_package(perfhist REQUIRED COMPONENTS {target})", f"perfhist::{target}")
             self.assertEqual(output(build_host(source / "build", source, self.search) / "host"), QUICKSTART_OUTPUT)
 
+    @unittest.skipIf(SANITIZED, "the plain build covers it")
+    def test_the_compiled_core_is_installed(self):
+        host = build_host(self.folder / "cpp", ROOT / "examples/cpp", self.search)
+        self.assertIn("-11.25 cycles", output(host / "emulator"))
+
 
 @unittest.skipIf(SANITIZED, "the plain build covers it")
 class OtherWays(unittest.TestCase):

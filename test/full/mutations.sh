@@ -1,26 +1,26 @@
 #!/usr/bin/env bash
 # Breaks each invariant in a copy of the sources. A test must then fail.
-# usage: test/full/mutations.sh [WORD] mat.hpp e.hpp mat.hpp Only the invariants with that word.
+# usage: test/full/mutations.sh [WORD]    Only the invariants with that word.
 set -euo pipefail
 copy=$PWD/build-mutations
 mkdir -p "$copy"
 git ls-files -z | xargs -0 cp --parents -t "$copy"
 cd "$copy"
 cmake -S . -B build -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O0 \
- mat.hpp -DPERFHIST_WERROR=OFF
+  -DPERFHIST_WERROR=OFF
 survivors=0 only=${1-}
 build() { cmake --build build --target model_test c_diff_test c_live_test >/dev/null; }
 passes() { ctest --test-dir build --stop-on-failure -R '^(model|c_diff|c_live)_test$' >/dev/null 2>&1; }
 
 mutate() { # INVARIANT FILE OLD NEW
- mat.hpp [[ $1 == *"$only"* ]] || return 0
- mat.hpp local file=include/perfhist/$2 original
- mat.hpp original=$(<"$file")
- mat.hpp [[ $original == *"$3"* ]] || { echo "$file no longer has: $3"; exit 1; }
- mat.hpp echo "${original/"$3"/"$4"}" >"$file"
- mat.hpp build
- mat.hpp if passes; then echo "Not caught: $1" && survivors=$((survivors + 1)); else echo "Caught: $1"; fi
- mat.hpp echo "$original" >"$file"
+  [[ $1 == *"$only"* ]] || return 0
+  local file=include/perfhist/$2 original
+  original=$(<"$file")
+  [[ $original == *"$3"* ]] || { echo "$file no longer has: $3"; exit 1; }
+  echo "${original/"$3"/"$4"}" >"$file"
+  build
+  if passes; then echo "Not caught: $1" && survivors=$((survivors + 1)); else echo "Caught: $1"; fi
+  echo "$original" >"$file"
 }
 
 build && passes

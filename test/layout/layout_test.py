@@ -22,14 +22,14 @@ def folders(parent, names):
 LIBRARY_LAYERS = [
     [f"{CORE}/perfhist.h"],
     public("namespace status sample dso mapping symbolizer filter view evlist_options branch_stats sort_key "
-           "hist_entry hists_options callchain_node diff_value"),
+           "hist_entry hists_options callchain_node diff_value distribution row"),
     *folders(f"{CORE}/detail", "base store ingest evlist"),
     public("evsel evlist"),
     *folders(f"{CORE}/detail", "view view/keys snapshot port"),
     public("decay merge sort_keys hists hist_entry_ops callchain streams block_hist_entry diff block_diff stream_diff "
            "perfhist elf_symbolizer read write"),
-    *folders("lib", "syntax codec arch objects/base objects/elf objects/dwarf objects/find objects/kernel objects "
-                    "minimal read/base read/perf read/pprof read/script read write"),
+    *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/dwarf objects/find objects/kernel "
+                    "objects minimal read/base read/perf read/pprof read/script read write"),
     ["capi"],
 ]
 COMMAND_LAYERS = [

@@ -36,6 +36,7 @@ class Generator {
                                  {9, 0x12000, 0x15000, 0x1000, "/nonexistent/libfirst.so"}}};
     const bool signed_periods = one_in(2);
     const auto max_period = pick<std::uint32_t>({1, 4, 1000});
+    const bool wide_periods = one_in(3);  // Over ten orders of magnitude.
     std::vector<Context> contexts(1 + below(6));
     for (Context& each : contexts) each = context();
 
@@ -49,7 +50,8 @@ class Generator {
         add_stack(sample, samples[below(i + 1)].frames);
       }
       sample.count = 1 + below(3);
-      sample.period = 1 + below(max_period);
+      sample.period = 1 + below(wide_periods ? 10 : max_period);
+      for (std::uint32_t power = wide_periods ? below(10) : 0; power > 0; --power) sample.period *= 10;
       if (signed_periods && one_in(3)) sample.period = -sample.period;
       profile.samples.push_back(sample);
       if (signed_periods && one_in(8)) profile.samples.push_back(opposite(sample));

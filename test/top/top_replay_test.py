@@ -51,6 +51,19 @@ class Replay(CommandCase):
         self.assertEqual((main["keys"]["symbol"]["name"], main["children"]["period"]), ("main", 106 * 512))
         self.assertEqual([node["period"] for node in main["callchain"]], [106 * 512, 56 * 512, 50 * 512])
 
+    def test_a_tree_says_what_has_lost_its_callers(self):
+        recording = Recording(Event(sample_type=BASIC | CALLCHAIN))
+        for caller in range(10):
+            recording.kernel_stack(f"caller{caller};leaf", period=1, time=SECOND)
+        recording.kernel_stack("main;leaf", period=1, time=23 * SECOND)
+        self.use(recording)
+        faded = 10 * 0.875**22
+        share = 100 * faded / (faded + 1)
+        self.assertAlmostEqual(entries(self.replay("-g")[-1])[0]["faded"]["percent"], share, delta=2)
+        lines = self.lines("top", "-i", self.data, "--stdio", "-d", "1", "-g")
+        self.assertAlmostEqual(float([line for line in lines if "[callers faded]" in line][-1].split("%")[0]),
+                               share, delta=2)
+
     def test_keys(self):
         for flags, keys in (((), ["dso", "symbol"]), (("-s", "+comm"), ["dso", "symbol", "comm"]),
                             (("-s", "comm"), ["comm"])):

@@ -6,6 +6,7 @@
 #include "base/numbers.hpp"
 #include "base/printable.hpp"
 #include "browser/outline.hpp"
+#include "render/text/callchain_text.hpp"
 #include "render/text/hists_text.hpp"
 #include "render/text/names.hpp"
 
@@ -144,6 +145,20 @@ class HistsOutline : public Outline {
       }
       if (fold != Fold::kClosed) above.emplace_back(id, fold);
     }
+    add_faded(lines, entry);
+  }
+
+  void add_faded(std::vector<Line>& lines, std::uint32_t entry) const {
+    const ph_hist_value value = listing_.value(entry);
+    if (value.faded_period == 0) return;
+    const bool is_fractal = settings_.callchain.opts().mode == PH_CALLCHAIN_FRACTAL;
+    const ph_callchain_node faded{.hit = value.faded_period,
+                                  .hit_count = value.faded_count,
+                                  .base = is_fractal ? value.children_period : info().base};
+    Line line{line_id(ids_[entry], kFadedCallers), ids_[entry], entry};
+    line.text = fmt::format("{:{}}  {} {}", "", kLevelIndent * (listing_.entry(entry).level + 1),
+                            amount_of(faded), kFadedCallers);
+    lines.push_back(std::move(line));
   }
 
   const HistsSettings& settings_;

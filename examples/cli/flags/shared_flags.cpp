@@ -20,7 +20,8 @@ Flags field_flags(FieldSettings& settings) {
                 settings.sort),
       text_flag("-F,--fields", "FIELDS",
                 "The columns: keys, overhead, overhead_children,\n"
-                "overhead_sys, overhead_us, sample, period. +FIELDS adds",
+                "overhead_sys, overhead_us, sample, period, and max, p50\n"
+                "and p99 of single samples' periods. +FIELDS adds",
                 settings.fields),
       switch_flag("--hierarchy", "A level for each sort key, or each {a,b} group", settings.hierarchy),
       switch_flag("-n,--show-nr-samples", "Show each entry's number of samples", settings.nr_samples),

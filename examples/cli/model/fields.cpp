@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
 
 #include "base/errors.hpp"
 #include "base/parse.hpp"
@@ -25,10 +26,13 @@ constexpr Figure kGuestUser{"overhead_guest_us", "guest usr", &ph_hist_value::pe
 constexpr Figure kChildren{"overhead_children", "Children", &ph_hist_value::children_period, true, 8};
 constexpr Figure kSamples{"sample", "Samples", &ph_hist_value::count, false, 12};
 constexpr Figure kPeriod{"period", "Period", &ph_hist_value::period, false, 12};
+constexpr Figure kMax{"max", "Max", &ph_hist_value::max, false, 12, true};
+constexpr Figure kP50{"p50", "p50", &ph_hist_value::p50, false, 12, true};
+constexpr Figure kP99{"p99", "p99", &ph_hist_value::p99, false, 12, true};
 
 // The order matters: an abbreviation selects the first figure whose name starts with it.
-constexpr const Figure* kFigures[] = {&kSelf,      &kSys,      &kUser,    &kGuestSys,
-                                      &kGuestUser, &kChildren, &kSamples, &kPeriod};
+constexpr const Figure* kFigures[] = {&kSelf,    &kSys,    &kUser, &kGuestSys, &kGuestUser, &kChildren,
+                                      &kSamples, &kPeriod, &kMax,  &kP50,      &kP99};
 
 /// An item of -s or -F: a figure, or else a sort key.
 struct Item {
@@ -51,7 +55,9 @@ Item find_item(std::string_view word, Prefer prefer) {
   const bool is_key = ph_sort_key__find(std::string(word).c_str(), &item.key) == PH_OK;
   std::string figure_names;
   for (const Figure* figure : kFigures) {
-    if ((!is_key || prefer == Prefer::kFigure) && abbreviates(word, figure->name)) return item_of(*figure);
+    const bool fits = abbreviates(word, figure->name) &&
+                      (!figure->is_of_distribution || word.size() == std::strlen(figure->name));
+    if ((!is_key || prefer == Prefer::kFigure) && fits) return item_of(*figure);
     figure_names.append(figure_names.empty() ? "" : ", ").append(figure->name);
   }
   if (!is_key) throw UsageError(fmt::format("{}; the figures are {}", ph_last_error(), figure_names));
@@ -103,6 +109,7 @@ std::string join_levels(const Items& keys) {
 
 bool replaces_defaults(const std::optional<std::string>& list) { return list && !list->starts_with('+'); }
 bool is_figure(const Item& item) { return item.figure != nullptr; }
+bool is_of_distribution(const Item& item) { return is_figure(item) && item.figure->is_of_distribution; }
 bool is_symbol(const Item& item) { return !is_figure(item) && item.key.type == PH_KEY_SYMBOL; }
 
 Items default_figures(const FieldSettings& settings, bool children) {
@@ -118,6 +125,7 @@ Items default_figures(const FieldSettings& settings, bool children) {
 /// The figures that sort a table ahead of the items of -s. A figure that -s names is left out.
 Items leading_figures(const Items& sort) {
   Items items;
+  if (std::ranges::any_of(sort, is_of_distribution)) return items;
   if (std::ranges::find(sort, &kChildren, &Item::figure) == sort.end()) add(items, item_of(kChildren));
   if (std::ranges::none_of(sort, [](const Item& item) { return is_figure(item) && item.figure->is_share; })) {
     add(items, item_of(kSelf));
@@ -179,6 +187,7 @@ Fields select_fields(const FieldSettings& settings, bool children, const ViewSet
     if (key.key.needs == PH_DIM_LABELS && !key.name.starts_with("label:") && !settings.mem_mode)
       throw UsageError("the key " + key.name + " needs report --mem-mode");
   }
+  if (std::ranges::any_of(shown, is_of_distribution)) result.needs |= PH_DIM_DISTRIBUTIONS;
   for (const Item& item : shown) {
     Column& column = result.columns.emplace_back(column_of(item, keys, children));
     if (children && !own_columns && item.figure == &kSelf) column.header = "Self";

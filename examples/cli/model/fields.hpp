@@ -16,6 +16,7 @@ struct Figure {
   std::int64_t ph_hist_value::* member;
   bool is_share;
   std::size_t width;
+  bool is_of_distribution = false;  ///< It is not scaled, and only its whole name selects it.
 };
 
 struct Column {

@@ -11,9 +11,9 @@ std::uint32_t table_for(const HistsSettings& settings, std::uint32_t recorded) {
   if (settings.fields.mem_mode) return PH_TABLE_SAMPLES;
   // A branch sort key also selects the table of branches, so that the error for a recording without branches
   // names the real cause.
-  const bool by_default =
-      (recorded & PH_EVSEL_BRANCHES) != 0 ||
-      (select_fields(settings.fields, false, settings.view, PH_TABLE_SAMPLES).needs & PH_DIM_BRANCHES) != 0;
+  const std::uint32_t needs = select_fields(settings.fields, false, settings.view, PH_TABLE_SAMPLES).needs;
+  const bool by_default = (needs & PH_DIM_BRANCHES) != 0 ||
+                          ((recorded & PH_EVSEL_BRANCHES) != 0 && (needs & PH_DIM_DISTRIBUTIONS) == 0);
   return settings.branch_stack.value_or(by_default) ? PH_TABLE_BRANCHES : PH_TABLE_SAMPLES;
 }
 

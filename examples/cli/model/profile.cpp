@@ -28,6 +28,7 @@ std::uint32_t usable_cpus() {
 ph_evlist_opts Needs::evlist_opts() const {
   return {.sz = sizeof(ph_evlist_opts),
           .drop = kDroppable & ~dimensions,
+          .flags = (dimensions & PH_DIM_DISTRIBUTIONS) != 0 ? std::uint32_t{PH_EVLIST_DISTRIBUTIONS} : 0,
           .time_quantum = (dimensions & PH_DIM_TIME) != 0 ? time_quantum : 0};
 }
 

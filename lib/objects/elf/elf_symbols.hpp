@@ -15,8 +15,8 @@ class ElfSymbols {
   /// `type` is `SHT_SYMTAB` or `SHT_DYNSYM`. Empty if the file has no such table. Lasts as long as `file`.
   static Result<ElfSymbols> read(const ElfFile& file, unsigned type, std::string& names);
 
-  /// Adds the symbols that can name a sample, by virtual address. A relocatable file needs the start of each
-  /// section; the symbols of one that has none are left out.
+  /// Adds the symbols that can name a sample, by virtual address. A relocatable file needs `section_starts`;
+  /// the symbols of a section whose start is unknown are left out.
   void append_entries(const std::string& names, std::vector<SymbolTable::Entry>& entries,
                       std::span<const std::optional<std::uint64_t>> section_starts = {}) const;
 

@@ -26,7 +26,7 @@ struct Event {
 /// The events of a recording, and which of them a record belongs to.
 class Events {
  public:
-  /// `ids` is all 64-bit ids.
+  /// `ids` holds the event's sample ids, 64 bits each, and nothing else.
   void add(const Attr& attr, Cursor ids);
 
   std::deque<Event>& all() { return events_; }

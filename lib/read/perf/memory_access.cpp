@@ -17,7 +17,7 @@ std::string alternatives(std::uint64_t bits, std::initializer_list<const char*> 
 
 std::string or_unavailable(const std::string& text) { return text.empty() ? "N/A" : text; }
 
-/// Bits 1 and 2 of both a level and a TLB access.
+/// Cache levels and TLB accesses both use bit 1 for a hit and bit 2 for a miss.
 std::string outcome(std::uint64_t bits) { return (bits & 2) != 0 ? " hit" : (bits & 4) != 0 ? " miss" : ""; }
 
 /// Newer kernels give a level as a number, and older ones as bits.

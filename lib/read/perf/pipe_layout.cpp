@@ -83,7 +83,7 @@ void PipeReader::take(const Record& record) {
     session_.note(record);
   }
   if (record.type == kRecordFinishedRound || queue_.bytes() - bytes_at_last_round_ > kLongestRound) {
-    // Each buffer has been read since the last round, so nothing older than that can still come.
+    // In a round, perf reads every CPU's buffer. So no record older than the previous round can still come.
     release(std::exchange(newest_at_last_round_, newest_));
     bytes_at_last_round_ = queue_.bytes();
     check(failure_);

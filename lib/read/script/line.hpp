@@ -38,7 +38,7 @@ struct SourceLine {
 };
 
 std::optional<FrameLine> parse_frame(std::string_view line);
-/// It needs a time, an event or a number.
+/// Gives nothing unless the line has a time, an event or a number.
 std::optional<HeaderLine> parse_header(std::string_view line);
 std::optional<SourceLine> parse_source(std::string_view line);
 

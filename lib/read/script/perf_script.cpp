@@ -111,7 +111,7 @@ class ScriptReader {
     open_sample(header);
     // A tracepoint's fields stand where another event has its frame.
     auto frame = parse_frame(header.rest);
-    // `-F addr` puts a data address before it.
+    // With `-F addr`, a data address comes before the frame.
     std::string_view rest = header.rest;
     text::take_word(rest);
     if (const auto second = parse_frame(rest);

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "render/diff/subjects.hpp"
 #include "render/json/blocks_json.hpp"
 #include "render/text/blocks_text.hpp"
@@ -10,11 +12,21 @@ namespace {
 
 using BlockDiff = Diff<BlockHists>;
 
+/// Whether the difference of the whole averages misleads: it is off by half a cycle, or it is 0 for a change
+/// of 1%.
+bool hides_change(const ph_diff_value& after, double average_before) {
+  return std::abs(after.exact_result - after.result) >= 0.5 ||
+         (after.result == 0 && std::abs(after.exact_result) >= std::max(average_before / 100, 0.005));
+}
+
 /// The change in average cycles. For a block that only one side has, names that side and gives its average.
 std::string change_text(const BlockDiff& diff, std::uint32_t entry, std::uint32_t side) {
   const ph_diff_value before = diff.value(entry, 0), after = diff.value(entry, side);
-  if ((after.flags & PH_DIFF_VALUE_HAS_RESULT) != 0)
+  if ((after.flags & PH_DIFF_VALUE_HAS_RESULT) != 0) {
+    if (hides_change(after, diff.side(0).block(before.index).exact_average_cycles))
+      return fmt::format("{:+.2f}", after.exact_result);
     return after.result == 0 ? "0" : fmt::format("{:+.0f}", after.result);
+  }
   if (after.index != PH_NONE) return fmt::format("new:{}", diff.side(side).block(after.index).average_cycles);
   return before.index != PH_NONE ? fmt::format("old:{}", diff.side(0).block(before.index).average_cycles)
                                  : "";
@@ -71,10 +83,14 @@ void write(Json& json, const BlockDiff& diff, std::span<const std::uint32_t> ent
       }
       json.begin_object();
       write_block_range(json, diff.side(side), value.index);
-      json.key("count").integer(diff.side(side).block(value.index).count);
-      json.key("average_cycles").integer(diff.side(side).block(value.index).average_cycles);
-      if ((value.flags & PH_DIFF_VALUE_HAS_RESULT) != 0)
+      const ph_block block = diff.side(side).block(value.index);
+      json.key("count").integer(block.count);
+      json.key("average_cycles").integer(block.average_cycles);
+      json.key("exact_average_cycles").real(block.exact_average_cycles);
+      if ((value.flags & PH_DIFF_VALUE_HAS_RESULT) != 0) {
         json.key("cycles_diff").integer(static_cast<std::int64_t>(value.result));
+        json.key("exact_cycles_diff").real(value.exact_result);
+      }
       json.end_object();
     }
     json.end_array();

@@ -48,12 +48,17 @@ void print_item(Output& out, const StreamDiff& diff, std::uint32_t entry, const 
     if (const std::uint32_t index = diff.value(entry, side).index; index != PH_NONE)
       sides.push_back(lines_of(diff.side(side), index, view));
   }
+  std::string elsewhere;  // The path's share on the side that does not list it.
+  for (const std::uint32_t side : {0U, 1U}) {
+    if (const ph_diff_value value = diff.value(entry, side); value.index == PH_NONE && value.period != 0)
+      elsewhere = fmt::format(" ({}: {:.2f}%)", side == 0 ? "old" : "new", 100 * value.share);
+  }
   for (std::size_t line = 0; line < sides[0].size(); ++line) {
     for (const std::vector<std::string>& lines : sides) {
       if (&lines != &sides.front()) out.text() += '\t';
       out.text().append(kWidth - std::min(kWidth, terminal_width(lines[line])), ' ').append(lines[line]);
     }
-    out.line();
+    out.line(line == 0 ? elsewhere : "");
   }
   out.line();
 }
@@ -76,6 +81,7 @@ void write(Json& json, const StreamDiff& diff, const ph_view_opts& view) {
       if (!is_in(section, diff, entry)) continue;
       json.begin_object();
       for (const std::uint32_t side : {0U, 1U}) {
+        json.key(side == 0 ? "baseline_percent" : "new_percent").real(100 * diff.value(entry, side).share);
         if (section.has_side[side])
           write_stream(json.key(side == 0 ? "baseline" : "new"), diff.side(side),
                        diff.value(entry, side).index, view);

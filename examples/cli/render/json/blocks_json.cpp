@@ -24,6 +24,7 @@ void write_blocks(Json& json, const BlockHists& blocks, double percent_limit) {
     json.key("cycles").integer(block.cycles);
     json.key("percent").real(percent_of(block.cycles, info.cycles));
     json.key("average_cycles").integer(block.average_cycles);
+    json.key("exact_average_cycles").real(block.exact_average_cycles);
     json.key("average_percent").real(percent_of(block.average_cycles, info.average_cycles));
     json.end_object();
   }

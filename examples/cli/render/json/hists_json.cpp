@@ -8,13 +8,24 @@ namespace cli {
 namespace {
 
 void write_figures(Json& json, const ph_hist_value& value, std::int64_t base, std::uint32_t scale,
-                   bool children) {
+                   const HistsView& view) {
   write_amount(json, value.count, value.period, base, scale);
   json.key("period_sys").integer(unscaled(value.period_sys, scale));
   json.key("period_us").integer(unscaled(value.period_us, scale));
   json.key("period_guest_sys").integer(unscaled(value.period_guest_sys, scale));
   json.key("period_guest_us").integer(unscaled(value.period_guest_us, scale));
-  if (!children) return;
+  if (value.faded_count != 0 || value.faded_period != 0) {
+    json.key("faded").begin_object();
+    write_amount(json, value.faded_count, value.faded_period, base, scale);
+    json.end_object();
+  }
+  if ((view.fields().needs & PH_DIM_DISTRIBUTIONS) != 0) {
+    json.key("min").integer(value.min);
+    json.key("p50").integer(value.p50);
+    json.key("p99").integer(value.p99);
+    json.key("max").integer(value.max);
+  }
+  if (!view.children()) return;
   json.key("children").begin_object();
   write_amount(json, value.children_count, value.children_period, base, scale);
   json.end_object();
@@ -69,7 +80,7 @@ void write_hists(Json& json, const Hists& hists, const HistsView& view) {
     json.begin_object();
     if (view.settings().fields.hierarchy) write_place(json, place, entries);
     write_keys(json, hists, entry, false);
-    write_figures(json, hists.value(entry), info.base, info.scale, view.children());
+    write_figures(json, hists.value(entry), info.base, info.scale, view);
     if (view.callchains() && place.nr_children == 0) {
       write_callchain(json.key("callchain"), hists.callchain(entry, callchain.opts()), callchain.key(),
                       info.scale);

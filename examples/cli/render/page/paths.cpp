@@ -21,10 +21,7 @@ void write_hot_streams(Json& json, const Scope& scope) {
     json.begin_object();
     json.key("samples").integer(streams.stream(index).count);
     json.key("periods").begin_array();
-    for (std::uint32_t side = 0; side < diff.nr_sides(); ++side) {
-      const ph_diff_value value = diff.value(entry, side);
-      value.index != PH_NONE ? json.integer(value.period) : json.null();
-    }
+    for (std::uint32_t side = 0; side < diff.nr_sides(); ++side) json.integer(diff.value(entry, side).period);
     json.end_array();
     json.key("path").begin_array();
     for (std::uint32_t depth = streams.stream(index).nr_frames; depth-- > 0;)
@@ -65,7 +62,7 @@ void write_hot_blocks(Json& json, const Scope& scope) {
       const ph_block block = diff.side(side).block(own);
       json.begin_object();
       json.key("percent").real(percent_of(block.cycles, diff.side(side).info().cycles));
-      json.key("average").integer(block.average_cycles);
+      json.key("average").real(block.exact_average_cycles);
       json.end_object();
     }
     json.end_array();

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "base/numbers.hpp"
 #include "model/comparison.hpp"
 #include "render/text/names.hpp"
@@ -45,6 +47,15 @@ void CallchainPrinter::print(const Callchain& callchain, const ph_hist_value& en
   } else {
     print_tree(callchain, entry, row_symbol);
   }
+}
+
+void CallchainPrinter::print_faded(const ph_hist_value& entry, std::int64_t base) {
+  if (settings_.mode == Mode::kFractal) base = entry.children_period;
+  if (entry.faded_period == 0 || std::abs(percent_of(entry.faded_period, base)) < settings_.threshold) return;
+  if (settings_.mode != Mode::kFolded) out_.text().append(kMargin, ' ');
+  append_value({entry.faded_period, entry.faded_count, base});
+  out_.text() += ' ';
+  out_.line(kFadedCallers);
 }
 
 void CallchainPrinter::print_paths(const Callchain& callchain) {

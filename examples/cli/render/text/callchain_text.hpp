@@ -7,6 +7,9 @@
 
 namespace cli {
 
+/// Stands for the part of an entry that is in no path.
+inline constexpr std::string_view kFadedCallers = "[callers faded]";
+
 /// Prints the callchains under the rows of a table, in perf's four layouts. Reuses its memory between rows.
 class CallchainPrinter {
  public:
@@ -18,6 +21,10 @@ class CallchainPrinter {
   /// `entry` has the row's figures. A tree with a single root leaves out its first frame if that is
   /// `row_symbol`, which may be null.
   void print(const Callchain& callchain, const ph_hist_value& entry, const ph_hist_key* row_symbol);
+
+  /// Says how much of an entry has lost its callers to decay, unless that is under the threshold. `base` is
+  /// that of the hists.
+  void print_faded(const ph_hist_value& entry, std::int64_t base);
 
  private:
   struct Amount {

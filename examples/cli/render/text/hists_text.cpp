@@ -22,7 +22,7 @@ void append_figure(std::string& text, const Column& column, const Listing& listi
   } else if (column.figure->is_share) {
     append_percent(text, value, info.base);
   } else {
-    append_integer(text, unscaled(value, info.scale));
+    append_integer(text, column.figure->is_of_distribution ? value : unscaled(value, info.scale));
   }
 }
 
@@ -120,7 +120,10 @@ void print_hists(Output& out, const Listing& listing, const HistsView& view, con
     while (next_row <= row) print_row(next_row++);
     const bool led_by_symbol = view.fields().led_by_symbol;
     const ph_hist_key symbol = led_by_symbol ? listing.key(entries[row], {}, 0) : ph_hist_key{};
-    if (callchain) printer.print(*callchain, listing.value(entries[row]), led_by_symbol ? &symbol : nullptr);
+    if (!callchain) return;
+    const ph_hist_value value = listing.value(entries[row]);
+    printer.print_faded(value, info.base);
+    printer.print(*callchain, value, led_by_symbol ? &symbol : nullptr);
   };
   in_order(
       rows_with_trees.size(), style.jobs,

@@ -1,5 +1,6 @@
 // From a host's sample, with its interned ids resolved, to the row writer.
 #pragma once
+#include "perfhist/detail/base/compiled.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -34,6 +35,10 @@ inline Status intern_sample(EvlistState& state, const Sample& sample, EvselTrait
   return {};
 }
 
+/// Adds nothing if it fails or throws.
+PERFHIST_FUNCTION Status add_sample(EvlistState& state, EvselRows& event, const Sample& sample);
+
+#ifdef PERFHIST_WITH_BODIES
 [[gnu::noinline]] inline Status add_with_branches(EvlistState& state, EvselRows& event, const Sample& sample,
                                                   RowId row, const InternedSample& interned) {
   if (!state.branch_rows.reserve(event, sample, pid_of(state, sample), event[Table::samples][row]) ||
@@ -44,9 +49,8 @@ inline Status intern_sample(EvlistState& state, const Sample& sample, EvselTrait
   return {};
 }
 
-/// Adds nothing if it fails or throws.
-[[gnu::flatten, gnu::hot]] inline Status add_sample(EvlistState& state, EvselRows& event,
-                                                    const Sample& sample) {
+[[gnu::flatten, gnu::hot]] PERFHIST_FUNCTION Status add_sample(EvlistState& state, EvselRows& event,
+                                                               const Sample& sample) {
   const Budget::Scope scope = state.writer.within_cap();
   InternedSample interned;
   PERFHIST_TRY(intern_sample(state, sample, event.traits, interned));
@@ -54,6 +58,7 @@ inline Status intern_sample(EvlistState& state, const Sample& sample, EvselTrait
   if (!sample.branches.empty()) return add_with_branches(state, event, sample, row, interned);
   return state.writer.add(event, row, interned) ? Status() : total_overflows();
 }
+#endif
 
 /// A shortcut for a sample that is only ids and whose row exists, which the stack's pin remembers. Returns
 /// false, and adds nothing, if the sample needs `add_sample`.
@@ -61,7 +66,8 @@ inline Status intern_sample(EvlistState& state, const Sample& sample, EvselTrait
                                                  InternedId context_id, const Weight& weight,
                                                  std::uint64_t time) {
   const Pins::Pin* stack = state.pins.find(stack_id, Pins::Kind::stack);
-  if (stack == nullptr || state.retention.keeps(dimension::time)) return false;
+  if (stack == nullptr || (state.retention.kept() & (dimension::time | dimension::distributions)) != 0)
+    return false;
   ContextId context = state.interner.plain_context();
   if (context_id != InternedId{}) {
     const Pins::Pin* pin = state.pins.find(context_id, Pins::Kind::context);

@@ -70,12 +70,10 @@ class Resolver {
   /// Moves the symbolizer's new warnings to the evlist's: ranked by the rows `weighed_by`, or with none in
   /// the order of loading.
   void collect_warnings(const RowTable* weighed_by = nullptr) {
-    std::vector<Warning> found;
-    if (ObjectSource* source = objects()) {
-      found = source->take_object_warnings();
-    } else if (symbolizer_) {
-      for (std::string& text : symbolizer_->take_warnings()) found.push_back({.subject = std::move(text)});
-    }
+    take_host_warnings(std::nullopt);
+    was_asked_about_.clear();
+    std::vector<Warning> found =
+        objects() != nullptr ? objects()->take_object_warnings() : std::exchange(host_warnings_, {});
     if (weighed_by != nullptr) return warnings_.add_ranked(std::move(found), *weighed_by, store_);
     for (const Warning& warning : found) warnings_.add(warning);
   }
@@ -96,8 +94,22 @@ class Resolver {
     if (!can_ask_about(location)) return location.named();
     const std::optional<Symbol> symbol =
         symbolizer_->find_symbol(*store_.tables().dso_at(id).dso, location.offset());
-    if (!symbol || symbol->name.empty()) return kNoSource;
-    return store_.intern(Source{.start = symbol->start, .function = store_.intern(symbol->name)});
+    const SourceId source =
+        symbol && !symbol->name.empty()
+            ? store_.intern(Source{.start = symbol->start, .function = store_.intern(symbol->name)})
+            : kNoSource;
+    was_asked_about_.resize(store_.tables().dsos.size());
+    if (!was_asked_about_[to_index(location.dso())]) take_host_warnings(store_.tables().dso_at(id).dso);
+    was_asked_about_[to_index(location.dso())] = true;
+    return source;
+  }
+
+  /// A host's warnings are only texts. Those that follow its first answer about an object count as that
+  /// object's.
+  void take_host_warnings(const std::optional<SharedDso>& object) {
+    if (!symbolizer_ || objects() != nullptr) return;
+    for (std::string& text : symbolizer_->take_warnings())
+      host_warnings_.push_back({.subject = std::move(text), .object = object});
   }
 
   StackId find_expansion(LocationId id) {
@@ -154,6 +166,8 @@ class Resolver {
   Store& store_;
   Warnings& warnings_;
   std::unique_ptr<Symbolizer> symbolizer_;
+  std::vector<Warning> host_warnings_;
+  std::vector<bool> was_asked_about_;  // By object, since warnings were last collected.
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

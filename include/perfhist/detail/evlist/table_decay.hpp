@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -13,36 +14,46 @@ inline constexpr std::int64_t kDecayScale = 1024;
 class TableDecay {
  public:
   /// Makes the stub of each row that is about to fade.
-  TableDecay(Store& store, RowTable& rows) : rows_(rows) {
+  TableDecay(Store& store, RowTable& rows) : rows_(rows), least_period_(least_period_to_stay(rows)) {
     for (const RowId id : rows.ids()) {
       const RowRecord& row = rows[id];
       if (row.weight == Weight{} || !has_faded(decayed(row.weight))) continue;
       const Stack stack = store.tables().stack(row.stack);
       // A branch or block has no callers to lose, so it is its own stub.
       const bool is_whole = stack.kind == StackKind::branch || stack.kind == StackKind::block;
-      folds_.push_back({id, is_whole
-                                ? id
-                                : rows.intern(store, row.context,
-                                              store.intern(Stack{StackKind::stub, stack.ids.first(1)}))});
+      const RowId stub = is_whole ? id
+                                  : rows.intern(store, row.context,
+                                                store.intern(Stack{StackKind::stub, stack.ids.first(1)}));
+      folds_.push_back({id, stub});
+      if (stub != id) rows.extras().reserve(stub, for_stub(id));
     }
+    if (rows.size() > 0) rows.extras().reserve_residues(RowId{rows.size() - 1});
   }
 
   void commit() {
+    RowExtras& extras = rows_.extras();
     for (const RowId id : rows_.ids()) {
-      rows_.set(id, decayed(rows_[id].weight));
-      rows_.multiply_sums(id, has_faded(rows_[id].weight) ? 0 : 7.0 / 8);
+      const Weight old = rows_[id].weight;
+      rows_.set(id, decayed(old));
+      extras.decay(id, {rounded_off(old.count), rounded_off(old.period)});
     }
     for (const auto [row, stub] : folds_) {
+      if (row == stub) continue;
       const Weight weight = rows_[row].weight;
-      rows_.set(row, {});
+      extras.add(stub, for_stub(row));
+      drop(row);
       rows_.set(stub, rows_[stub].weight + weight);
     }
     for (const Fold& fold : folds_) {
-      if (has_faded(rows_[fold.stub].weight)) rows_.set(fold.stub, {});
+      if (has_faded(rows_[fold.stub].weight)) drop(fold.stub);
     }
+    for (const RowId id : rows_.ids()) extras.drop_faded_buckets(id);
   }
 
  private:
+  /// A 16th of a sample, or of one unit of the period.
+  static constexpr std::uint64_t kLeastAmount = kDecayScale / 16;
+
   struct Fold {
     RowId row, stub;
   };
@@ -52,12 +63,43 @@ class TableDecay {
     return {seven_eighths(weight.count), seven_eighths(weight.period)};
   }
 
-  /// A row whose counts cancel, as allocations and frees may, is judged by its period.
-  static bool has_faded(const Weight& weight) {
-    return magnitude(weight.count != 0 ? weight.count : weight.period) < kDecayScale / 16;
+  static float rounded_off(std::int64_t value) { return static_cast<float>(value % 8 * 7 % 8) / 8; }
+
+  /// Of the rows with a negligible count, the smallest may fade, up to a 1024th of the table's period in all.
+  /// Equal rows fade together or not at all, so the order of rows does not matter.
+  static std::uint64_t least_period_to_stay(const RowTable& rows) {
+    const std::uint64_t allowance = magnitude(rows.magnitudes().period) / 1024;
+    std::vector<std::uint64_t> periods;
+    for (const RowId id : rows.ids()) {
+      const Weight next = decayed(rows[id].weight);
+      if (magnitude(next.count) < kLeastAmount && next.period != 0) periods.push_back(magnitude(next.period));
+    }
+    std::sort(periods.begin(), periods.end());
+    std::uint64_t sum = 0;
+    for (const std::uint64_t period : periods) {
+      if ((sum += period) > allowance) return std::max(period, kLeastAmount);
+    }
+    return std::max(allowance + 1, kLeastAmount);
+  }
+
+  bool has_faded(const Weight& weight) const {
+    return magnitude(weight.count) < kLeastAmount && magnitude(weight.period) < least_period_;
+  }
+
+  /// A stub has no branches, so it takes no sums.
+  Extras for_stub(RowId row) const {
+    Extras extras = rows_.extras().of(row);
+    extras.sums = {};
+    return extras;
+  }
+
+  void drop(RowId row) {
+    rows_.set(row, {});
+    rows_.extras().clear(row);
   }
 
   RowTable& rows_;
+  std::uint64_t least_period_;
   std::vector<Fold> folds_;
 };
 

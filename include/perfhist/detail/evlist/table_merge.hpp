@@ -35,9 +35,8 @@ class TableMerge {
       if (more_[id].weight == Weight{}) continue;
       const Budget::Scope scope = writer_.within_cap();
       const ContextId context = importer.context(more_[id].context);
-      const RowId row = writer_.reserve(event_, table_, context, importer.stack(more_[id].stack));
-      writer_.reserve_sums(event_[table_], row, more_.sums(id).size());
-      row_of_[to_index(id)] = row;
+      row_of_[to_index(id)] =
+          writer_.reserve(event_, table_, context, importer.stack(more_[id].stack), more_.extras().of(id));
     }
     return {};
   }
@@ -46,7 +45,7 @@ class TableMerge {
     for (const RowId id : more_.ids()) {
       if (row_of_[to_index(id)] == kNoId) continue;
       writer_.add(event_, table_, row_of_[to_index(id)],
-                  {more_[id].weight, more_.sums(id), from_.writer.scale(),
+                  {more_[id].weight, more_.extras().of(id), from_.writer.scale(),
                    from_.store.tables().contexts[more_[id].context].is_overflow});
     }
   }

@@ -44,7 +44,9 @@ inline void collect_garbage(EvlistState& state) {
       const ContextId context = importer.context(row.context);
       const RowId moved = kept.intern(store, context, importer.stack(row.stack));
       kept.set(moved, row.weight);
-      kept.add_sums(moved, rows.sums(id), 1);
+      const Extras extras = rows.extras().of(id);
+      kept.extras().reserve(moved, extras);
+      kept.extras().add(moved, extras);
     }
     return kept;
   });

@@ -12,7 +12,7 @@ enum class WarningKind : std::uint8_t {
   from_host,  ///< `subject` is a whole sentence from a host's own symbolizer.
   // About an object.
   missing_file,   ///< `subject` is `PATH: cause`.
-  unusable_file,  ///< The same, but the cause has its own remedy or none.
+  unusable_file,  ///< `subject` is `PATH: cause`, and no general remedy applies.
   bad_jit_line,   ///< At the line `number`.
   // About a profile, whose name is `subject`. Most count samples in `number`.
   lost_samples,

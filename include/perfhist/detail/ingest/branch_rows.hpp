@@ -26,8 +26,7 @@ class BranchRows {
       branches_.push_back(branch);
       cycles += branch.cycles;
     }
-    // As in perf, the newest branch tells whether the stack counts cycles.
-    saw_cycles_ = !branches_.empty() && branches_[0].cycles != 0;
+    saw_cycles_ = cycles != 0;
     count_ = sample.weight.count;
     const auto size = static_cast<std::int64_t>(branches_.size());
     Weight most{size + 1, size + cycles + 1};
@@ -46,8 +45,10 @@ class BranchRows {
     if (retention_.keeps(dimension::blocks) && saw_cycles_)
       prepare_blocks(space, sample.has_all_branches, add);
     if (retention_.keeps(dimension::histories)) {
-      add(Table::histories, history_of(space, row), sample.weight);
-      writer_.reserve_sums(event[Table::histories], additions_.back().row, history_sums_.size());
+      const StackId history = store_.intern(history_of(space, row));
+      additions_.push_back({Table::histories,
+                            writer_.reserve(event, Table::histories, row.context, history, {history_sums_}),
+                            sample.weight});
     }
     return std::all_of(kAllTables.begin() + 1, kAllTables.end(),
                        [&](Table table) { return writer_.has_room(event[table], most); });
@@ -56,8 +57,7 @@ class BranchRows {
   /// Adds to the rows of the last `reserve`.
   void add(EvselRows& event) {
     for (const auto& [table, row, weight] : additions_) {
-      writer_.add(event, table, row,
-                  {weight, table == Table::histories ? history_sums_ : std::span<const double>()});
+      writer_.add(event, table, row, {weight, table == Table::histories ? Extras{history_sums_} : Extras{}});
     }
     event.traits.include({.has_branches = true, .has_cycles = saw_cycles_});
   }

@@ -53,8 +53,8 @@ class LoopRemover {
     return true;
   }
 
-  /// The closer is the step that already closes a loop of this length, or else the shortest backward branch
-  /// that closes no other loop.
+  /// The step that carries a loop's count of iterations. It is the one that already does so for a loop of
+  /// this length, or else the shortest backward branch that does so for no other loop.
   static Step& closer_of(std::span<Step> body) {
     const auto rank = [&](const Step& step) {
       const bool is_free_and_backward = step.loop_length == 0 && step.branch.to <= step.branch.from;

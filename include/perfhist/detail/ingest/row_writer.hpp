@@ -21,18 +21,19 @@ struct InternedSample {
 /// Figures that are not one sample: a row of another evlist, or what a branch stack adds to its tables.
 struct RowSum {
   Weight weight;
-  std::span<const double> sums;  ///< Of a branch history.
-  std::int64_t scale = 1;        ///< The figures are in units of 1/`scale`, which divides the evlist's scale.
-  bool has_overflowed = false;   ///< Another evlist has already counted these samples as overflowed.
+  Extras extras = {};
+  std::int64_t scale = 1;       ///< The figures are in units of 1/`scale`, which divides the evlist's scale.
+  bool has_overflowed = false;  ///< Another evlist has already counted these samples as overflowed.
 };
 
-/// The one way into an evlist's rows. It owns the memory cap, the overflow rows, the scale and the totals.
+/// Every added sample goes through this class. It owns the memory cap, overflow rows, scale and totals.
 ///
 /// Writing takes two steps. `reserve` finds or makes the row; it may throw, and leaves at most an empty row.
 /// `add` then counts, and does not throw. So a caller can reserve several rows and add to all or none.
 class RowWriter {
  public:
-  RowWriter(Store& store, std::uint64_t max_bytes) : store_(store), budget_(store, events_, max_bytes) {}
+  RowWriter(Store& store, std::uint64_t max_bytes, bool keeps_distributions)
+      : store_(store), budget_(store, events_, max_bytes), keeps_distributions_(keeps_distributions) {}
 
   /// The rows live as long as the writer.
   EvselRows& add_event() { return events_.emplace_back(); }
@@ -56,13 +57,24 @@ class RowWriter {
     return id != kNoId ? id : reserve_overflow(event[table], table);
   }
 
-  RowId reserve(EvselRows& event, const InternedSample& sample) {
-    return reserve(event, Table::samples, sample.context, sample.stack);
+  /// The same, with room for `more`. Buckets that the cap has no room for send their samples to overflow too.
+  [[gnu::noinline]] RowId reserve(EvselRows& event, Table table, ContextId context, StackId stack,
+                                  const Extras& more) {
+    RowTable& rows = event[table];
+    RowId row = reserve(event, table, context, stack);
+    const std::size_t nr_missing = keeps_distributions_ ? rows.extras().nr_missing(row, more.buckets) : 0;
+    if (nr_missing != 0 && !store_.admit(2 * nr_missing * sizeof(Bucket)))
+      row = reserve_overflow(rows, table);
+    rows.extras().reserve(row, kept_of(more, rows[row]));
+    return row;
   }
 
-  /// Makes room for the sums of a branch history. An overflow row keeps none.
-  void reserve_sums(RowTable& rows, RowId row, std::size_t size) const {
-    if (!is_overflow(rows[row])) rows.sums(row, size);
+  RowId reserve(EvselRows& event, const InternedSample& sample) {
+    if (is_observed(sample)) [[unlikely]] {
+      const Bucket bucket = bucket_of(sample);
+      return reserve(event, Table::samples, sample.context, sample.stack, {.buckets = {&bucket, 1}});
+    }
+    return reserve(event, Table::samples, sample.context, sample.stack);
   }
 
   /// Counts a sample in its reserved row. Every sample passes through here, however it was given. Returns
@@ -73,6 +85,8 @@ class RowWriter {
     if (!multiply(scaled, scale_) || !rows.add(row, scaled)) return false;
     if (is_overflow(rows[row])) [[unlikely]]
       count_overflow(sample.weight.count, 1);
+    if (is_observed(sample)) [[unlikely]]
+      observe(rows, row, bucket_of(sample));
     return true;
   }
 
@@ -86,11 +100,9 @@ class RowWriter {
     RowTable& rows = event[table];
     const std::int64_t factor = more.scale == scale_ ? 1 : scale_ / more.scale;
     rows.set(row, rows[row].weight + Weight{more.weight.count * factor, more.weight.period * factor});
-    if (!is_overflow(rows[row])) {
-      rows.add_sums(row, more.sums, static_cast<double>(factor));
-    } else if (table == Table::samples && !more.has_overflowed) {
+    rows.extras().add(row, kept_of(more.extras, rows[row]), static_cast<double>(factor));
+    if (is_overflow(rows[row]) && table == Table::samples && !more.has_overflowed)
       count_overflow(more.weight.count, more.scale);
-    }
   }
 
   /// Rows count in units of 1/`scale()`.
@@ -107,7 +119,7 @@ class RowWriter {
     for (RowTable* rows : all) {
       for (const RowId id : rows->ids()) {
         rows->set(id, {(*rows)[id].weight.count * factor, (*rows)[id].weight.period * factor});
-        rows->multiply_sums(id, static_cast<double>(factor));
+        rows->extras().multiply_sums(id, static_cast<double>(factor));
       }
     }
     scale_ = scale;
@@ -135,6 +147,26 @@ class RowWriter {
 
  private:
   bool is_overflow(const RowRecord& row) const { return row.context == overflow_context_; }
+
+  /// An overflow row keeps no sums, as it stands for many histories.
+  Extras kept_of(Extras extras, const RowRecord& row) const {
+    if (is_overflow(row)) extras.sums = {};
+    if (!keeps_distributions_) extras.buckets = {};
+    return extras;
+  }
+
+  bool is_observed(const InternedSample& sample) const {
+    return keeps_distributions_ && sample.weight.count > 0;
+  }
+
+  static Bucket bucket_of(const InternedSample& sample) {
+    const std::int64_t each = sample.weight.period / sample.weight.count;
+    return {each, each, static_cast<double>(sample.weight.count)};
+  }
+
+  [[gnu::noinline]] static void observe(RowTable& rows, RowId row, Bucket bucket) {
+    rows.extras().add(row, {.buckets = {&bucket, 1}});
+  }
 
   /// Fractions of a sample, which only a decayed evlist has, are carried over to the next call.
   [[gnu::noinline]] void count_overflow(std::int64_t count, std::int64_t scale) {
@@ -167,6 +199,7 @@ class RowWriter {
   Store& store_;
   std::deque<EvselRows> events_;
   Budget budget_;
+  bool keeps_distributions_;
   std::int64_t scale_ = 1;
   std::uint64_t lost_samples_ = 0;
   std::uint64_t overflowed_samples_ = 0;

@@ -48,7 +48,8 @@ class SampleInterner {
     return intern_record(record);
   }
 
-  /// The context of samples that give none, if the latest sample was one of them; otherwise `kNoId`.
+  /// A shortcut for samples that have no context: their context's id if the latest sample had none either, or
+  /// else `kNoId`.
   ContextId plain_context() const { return last_is_plain_ ? last_context_ : kNoId; }
 
   /// The context of a sample at `time` that gives the interned context `id`. They differ if time is kept.

@@ -12,8 +12,9 @@ namespace PERFHIST_NAMESPACE::detail {
 /// wait in an evlist of their own, which has no rows.
 class HeldSamples {
  public:
+  /// `target` may be moved only after `settle`.
   explicit HeldSamples(Evlist& target)
-      : target_(target), waiting_(Access::state(target).retention.options()) {}
+      : target_(target), state_(Access::state(target)), waiting_(Access::state(target).retention.options()) {}
 
   Evlist& target() { return target_; }
   Evlist& waiting() { return waiting_; }
@@ -33,8 +34,8 @@ class HeldSamples {
     EvselMatcher evsels(target_);
     for (std::size_t index = 0; index < waiting_.nr_evsels(); ++index)
       events_.push_back(&Access::rows(evsels.match(waiting_.evsel(index))));
-    Access::state(target_).warnings.add_all(Access::state(waiting_).warnings);
-    Access::state(target_).writer.add_losses_of(Access::state(waiting_).writer);
+    state_.warnings.add_all(Access::state(waiting_).warnings);
+    state_.writer.add_losses_of(Access::state(waiting_).writer);
   }
 
   bool empty() const { return samples_.empty(); }
@@ -45,15 +46,14 @@ class HeldSamples {
   /// Adds samples to the target for as long as `is_due(time)` holds.
   template <typename IsDue>
   Status release_while(const IsDue& is_due) {
-    EvlistState& state = Access::state(target_);
-    Importer importer(Access::state(waiting_).store, state.store, state.retention, false);
+    Importer importer(Access::state(waiting_).store, state_.store, state_.retention, false);
     for (; !empty() && is_due(first_time()); samples_.pop_front()) {
-      const Budget::Scope scope = state.writer.within_cap();
+      const Budget::Scope scope = state_.writer.within_cap();
       InternedSample sample = samples_.front().sample;
       sample.context = importer.context(sample.context);
       sample.stack = importer.stack(sample.stack);
       EvselRows& event = *events_[samples_.front().evsel];
-      if (!state.writer.add(event, state.writer.reserve(event, sample), sample)) return total_overflows();
+      if (!state_.writer.add(event, state_.writer.reserve(event, sample), sample)) return total_overflows();
     }
     return {};
   }
@@ -65,6 +65,7 @@ class HeldSamples {
   };
 
   Evlist& target_;
+  EvlistState& state_;
   Evlist waiting_;
   std::deque<Held> samples_;
   std::vector<EvselRows*> events_;  // The target's, by the index of the waiting evsel.

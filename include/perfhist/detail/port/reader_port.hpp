@@ -54,7 +54,8 @@ class ReaderPort {
     return {};
   }
 
-  /// Between these two, a sample may count only some time after `add`, and its maps must not change.
+  /// From `begin_batches` until the batches end, a sample may be counted some time after its `add`, so
+  /// mappings must not change.
   void begin_batches() {
     if (held_ == nullptr)
       batch_ = std::make_unique<SampleBatch>(state_.store, state_.interner, state_.writer, state_.retention);

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "perfhist/detail/base/hex.hpp"
@@ -33,11 +34,17 @@ class WriterPort {
   WriterPort(Evlist& evlist, const ViewOptions& view)
       : state_(Access::state(evlist)), view_(view), naming_(state_.store, view) {}
 
-  /// Call it first. It fails if the evlist cannot give the view.
-  Status open() {
+  /// Call it first. It fails if the evlist cannot give the view of these events.
+  Status open(std::span<const Evsel* const> evsels) {
     Result<Selection> selection = Selection::create(state_, view_, false);
-    if (selection.ok()) selection_ = *std::move(selection);
-    return selection.status();
+    if (!selection.ok()) return selection.status();
+    selection_ = *std::move(selection);
+    // Patterns are tried now, so that one that gives up does so before anything is written.
+    for (const Evsel* evsel : evsels) {
+      if (selection_->has_patterns())
+        PERFHIST_TRY(selection_->for_each(*evsel, [](const SelectedRow&) {}).status());
+    }
+    return {};
   }
 
   /// Call it last, to give the evlist the warnings from naming.
@@ -49,7 +56,7 @@ class WriterPort {
   void for_each_row(const Evsel& evsel, const Visit& visit) {
     const std::int64_t scale = evsel.scale();
     Weight carried;
-    selection_->for_each(evsel, [&](const SelectedRow& row) {
+    std::ignore = selection_->for_each(evsel, [&](const SelectedRow& row) {
       if (!row.shows_leaf) return;
       Weight whole = row.weight;
       if (scale != 1) {

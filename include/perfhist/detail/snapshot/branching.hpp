@@ -12,8 +12,8 @@ namespace PERFHIST_NAMESPACE::detail {
 /// The paths that go on with one frame, each range already moved past it.
 struct PathBranch {
   std::uint32_t frame = 0;  ///< A class of `HistsData::frames`.
-  Weight total;
-  std::vector<PathRange> ranges;
+  Weight total = {};
+  std::vector<PathRange> ranges = {};
 };
 
 /// Follows ranges of paths one frame further, in chain order. While the paths of a range agree, a step costs
@@ -54,7 +54,7 @@ class Branching {
         add_step(range, range.position - 1);
       }
     }
-    // A separate loop, because the branches of the first would keep these loads from overlapping.
+    // The loop above has conditions, which would stop the processor from overlapping these loads.
     for (std::size_t index = 0; index < steps_.size(); ++index)
       steps_[index].frame = data_.frames.class_of(*places_[index]);
     gather_steps();

@@ -14,7 +14,8 @@ namespace PERFHIST_NAMESPACE::detail {
 template <typename EntryAt, typename OwnEntry, typename Emit>
 void walk_children(const Paths& paths, ChainOrder order, const EntryAt& entry_at, const OwnEntry& own_entry,
                    const Emit& emit) {
-  struct Open {  // The path since which an entry has been on the stack, and its position there.
+  // An entry that is on the current stack: the first path that had it there, and its distance from the root.
+  struct Open {
     std::uint32_t begin = 0;
     std::uint32_t position = kNone;
   };

@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <numeric>
 #include <span>
 #include <vector>
@@ -10,18 +11,36 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
-/// Sorts by one criterion at a time, and only the ties by the next, so that no value is computed twice.
+/// A host's own order of entries. If there is one, the hists' criteria only break its ties.
+using HostOrder = std::function<bool(EntryId a, EntryId b)>;
+
 class EntrySorter {
  public:
-  explicit EntrySorter(const HistsData& data) : data_(data) {}
+  EntrySorter(const HistsData& data, const HostOrder& host_order) : data_(data), host_order_(host_order) {}
 
   /// The entries must be of one level.
-  void sort(std::span<EntryId> entries, std::size_t step = 0) const {
+  void sort(std::span<EntryId> entries) const {
+    sort(entries, 0);
+    if (!host_order_) return;
+    std::vector<std::pair<std::size_t, EntryId>> items;
+    for (const EntryId id : entries) items.emplace_back(items.size(), id);
+    const auto before = [&](const auto& a, const auto& b) {
+      return host_order_(a.second, b.second) || (a.first < b.first && !host_order_(b.second, a.second));
+    };
+    // Unlike `std::sort`, a heap sort stays in bounds even if the host's order contradicts itself.
+    std::make_heap(items.begin(), items.end(), before);
+    std::sort_heap(items.begin(), items.end(), before);
+    for (std::size_t index = 0; index < items.size(); ++index) entries[index] = items[index].second;
+  }
+
+ private:
+  /// Sorts by one criterion at a time, and only the ties by the next, so that no value is computed twice.
+  void sort(std::span<EntryId> entries, std::size_t step) const {
     if (entries.size() < 2 || step == data_.grouping.order.size()) return;
     const Criterion& criterion = data_.grouping.order[step];
     if (criterion.counter != nullptr) {
       sort_by(
-          entries, step, [&](EntryId id) { return magnitude(criterion.counter->of(data_.counters(id))); },
+          entries, step, [&](EntryId id) { return magnitude(data_.counter(id, *criterion.counter)); },
           std::greater<>());
       return;
     }
@@ -34,7 +53,6 @@ class EntrySorter {
         });
   }
 
- private:
   template <typename ValueOf, typename Before>
   void sort_by(std::span<EntryId> entries, std::size_t step, const ValueOf& value_of,
                const Before& before) const {
@@ -67,24 +85,25 @@ class EntrySorter {
   }
 
   const HistsData& data_;
+  const HostOrder& host_order_;
 };
 
 /// Lists the children of `parent` in order, each followed by its descendants. `by_parent` holds all entries,
 /// sorted by their parent.
-inline void list_level(HistsData& data, std::span<EntryId> by_parent, EntryId parent,
-                       std::uint32_t parent_index) {
+inline void list_level(HistsData& data, const EntrySorter& sorter, std::span<EntryId> by_parent,
+                       EntryId parent, std::uint32_t parent_index) {
   const auto parent_of = [&](EntryId id) { return data.entries[id].parent; };
   const auto begin = std::partition_point(by_parent.begin(), by_parent.end(),
                                           [&](EntryId id) { return parent_of(id) < parent; });
   const auto end =
       std::partition_point(begin, by_parent.end(), [&](EntryId id) { return parent_of(id) == parent; });
   const std::span<EntryId> siblings(begin, end);
-  EntrySorter(data).sort(siblings);
+  sorter.sort(siblings);
   for (const EntryId id : siblings) {
     const auto index = static_cast<std::uint32_t>(data.listing.size());
     data.listing.push_back(id);
     data.places.push_back({.parent = parent_index, .level = data.entries[id].level});
-    if (data.entries[id].level + 1 < data.grouping.nr_levels) list_level(data, by_parent, id, index);
+    if (data.entries[id].level + 1 < data.grouping.nr_levels) list_level(data, sorter, by_parent, id, index);
   }
   if (parent_index == kNone) return;
   data.places[parent_index].nr_children = static_cast<std::uint32_t>(siblings.size());
@@ -92,11 +111,26 @@ inline void list_level(HistsData& data, std::span<EntryId> by_parent, EntryId pa
       static_cast<std::uint32_t>(data.listing.size()) - parent_index - 1;
 }
 
-inline void list_entries(HistsData& data) {
+/// Lists the nested hists one after the other.
+inline void list_nested(HistsData& data, const EntrySorter& sorter) {
+  const auto nr_outer = static_cast<std::uint32_t>(data.nested_totals.size());
+  const Buckets by_outer(data.entries.size(), nr_outer, [&](EntryId id) { return data.entries[id].outer; });
+  data.listing.reserve(data.entries.size());
+  data.nested_ends.reserve(nr_outer);
+  for (EntryId outer = 0; outer < nr_outer; ++outer) {
+    data.listing.insert(data.listing.end(), by_outer[outer].begin(), by_outer[outer].end());
+    sorter.sort(std::span(data.listing).last(by_outer[outer].size()));
+    data.nested_ends.push_back(static_cast<std::uint32_t>(data.listing.size()));
+  }
+}
+
+inline void list_entries(HistsData& data, const HostOrder& host_order) {
+  const EntrySorter sorter(data, host_order);
+  if (!data.nested_totals.empty()) return list_nested(data, sorter);
   std::vector<EntryId> all(data.entries.size());
   std::iota(all.begin(), all.end(), 0);
   if (data.grouping.nr_levels == 1) {
-    EntrySorter(data).sort(all);
+    sorter.sort(all);
     data.listing = std::move(all);
     return;
   }
@@ -104,7 +138,7 @@ inline void list_entries(HistsData& data) {
             [&](EntryId a, EntryId b) { return data.entries[a].parent < data.entries[b].parent; });
   data.listing.reserve(all.size());
   data.places.reserve(all.size());
-  list_level(data, all, kNone, kNone);
+  list_level(data, sorter, all, kNone, kNone);
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -5,8 +5,10 @@
 #include <array>
 #include <cassert>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
+#include <tuple>
 #include <vector>
 
 #include "perfhist/detail/snapshot/children_walk.hpp"
@@ -31,8 +33,17 @@ class HistsBuilder {
     data_->naming = {state_.store, options.view};
   }
 
+  /// For the nested hists of the entries of `outer`, which has been built and must outlive this.
+  HistsBuilder(HistsBuilder& outer, const std::string& sort, const std::string& order)
+      : HistsBuilder(outer.evsel_, {.sort = sort, .order = order, .view = outer.data_->options.view}) {
+    outer_ = &outer;
+  }
+
   Status build() {
     PERFHIST_TRY(check_options());
+    data_->selves.push_back({});
+    sites_ = Partition<LocationId>(tables_.locations.size());
+    if (outer_ != nullptr) return build_nested();
     const HistsOptions& options = data_->options;
     const bool wants_paths = options.children || options.callchains;
     Preloading preloading{Crew(state_.max_threads)};
@@ -41,27 +52,27 @@ class HistsBuilder {
       state_.resolver.preload(options.view.inlines == Inlines::expanded ? Resolution::line : resolution_,
                               preloading);
     }
-    state_.resolver.collect_warnings();  // Those from before this hists are not ranked with its own.
-    data_->selves.push_back({});
-    sites_ = Partition<LocationId>(tables_.locations.size());
+    // Earlier warnings are collected now, so that only this hists' warnings are ranked by its samples.
+    state_.resolver.collect_warnings();
     if (options.callchains) data_->frames = Partition<LocationId>(tables_.locations.size());
     if (wants_paths) data_->paths.reserve(rows().nr_live());
 
     Weight unresolved;
     std::vector<char> is_on_path(wants_paths ? tables_.locations.size() : 0);
-    data_->totals = selection_->for_each(evsel_, [&](const SelectedRow& row) {
+    const Result<Totals> totals = selection_->for_each(evsel_, [&](const SelectedRow& row) {
       if (!row.shows_leaf && !options.children) return;
       const std::uint32_t row_class = classify_row(row);
       const EntryId entry = entry_at(row_class, row.leaf);
       add_self(entry, row);
-      if (resolution_ != Resolution::none && row.shows_leaf && tables_.symbols[row.leaf] == kNoSource)
-        unresolved += row.weight;
+      if (is_unresolved(row)) unresolved += row.weight;
       if (!wants_paths) return;
       is_on_path.resize(tables_.locations.size());  // Inlined frames are new locations.
       char* const marks = is_on_path.data();
       for (const LocationId location : row.chain) marks[to_index(location)] = 1;
       data_->paths.add(row, row_class, entry);
     });
+    if (!totals.ok()) return totals.status();
+    data_->totals = *totals;
     data_->totals.unresolved = unresolved;
     add_sites_of_marked(is_on_path);
     sites_.seal();
@@ -70,11 +81,17 @@ class HistsBuilder {
     return {};
   }
 
-  /// After `build`: calls `visit(row, entry, is_self)` once for each row and each entry that it counts in.
-  template <typename Visit>
-  void for_each_contribution(const Visit& visit) {
+  using Contribution = std::function<void(const SelectedRow& row, EntryId entry, bool is_self)>;
+
+  /// After `build`: calls `visit` once for each row and each entry that it counts in.
+  void for_each_contribution(const Contribution& visit) {
+    if (outer_ != nullptr) {
+      return outer_->for_each_contribution([&](const SelectedRow& row, EntryId outer, bool) {
+        if (row.shows_leaf) visit(row, intern_entry(classify_row(row), row.leaf, outer), true);
+      });
+    }
     std::vector<RowId> last_row(data_->entries.size(), kNoId);
-    selection_->for_each(evsel_, [&](const SelectedRow& row) {
+    std::ignore = selection_->for_each(evsel_, [&](const SelectedRow& row) {
       const std::uint32_t row_class = classify_row(row);
       const auto contribute = [&](LocationId location, bool is_self) {
         EntryId entry = entry_at(row_class, location);
@@ -92,9 +109,10 @@ class HistsBuilder {
 
   Places places() const { return {tables_, data_->naming}; }
   std::uint32_t nr_entries() const { return data_->entries.size(); }
+  const RowTable& rows() const { return Access::rows(evsel_)[data_->options.view.table]; }
 
   /// Call it last. The builder is then spent.
-  std::shared_ptr<const HistsData> finish() {
+  std::shared_ptr<const HistsData> finish(const HostOrder& host_order = {}) {
     entry_index_ = {};
     sites_ = Partition<LocationId>();
     latest_entry_ = {};
@@ -102,7 +120,7 @@ class HistsBuilder {
     const bool ranks_warnings = data_->options.view.filters.empty() && resolution_ != Resolution::none;
     state_.resolver.collect_warnings(ranks_warnings ? &rows() : nullptr);
     data_->tables = tables_;
-    list_entries(*data_);
+    list_entries(*data_, host_order);
     return std::move(data_);
   }
 
@@ -116,7 +134,26 @@ class HistsBuilder {
     std::uint32_t answer = kNone;
   };
 
-  const RowTable& rows() const { return Access::rows(evsel_)[data_->options.view.table]; }
+  /// Each row that counts in an outer entry is grouped by its own leaf, in the hists of that entry.
+  Status build_nested() {
+    data_->nested_totals.assign(outer_->nr_entries(), {.scale = state_.writer.scale()});
+    outer_->for_each_contribution([&](const SelectedRow& row, EntryId outer, bool) {
+      Totals& totals = data_->nested_totals[outer];
+      totals.all += row.weight;
+      if (row.shows_leaf || !data_->options.view.relative)
+        totals.base += static_cast<std::int64_t>(magnitude(row.weight.period));
+      if (!row.shows_leaf) return;
+      totals.visible += row.weight;
+      state_.resolver.resolve(row.leaf, resolution_);
+      add_self(intern_entry(classify_row(row), row.leaf, outer), row);
+      if (is_unresolved(row)) totals.unresolved += row.weight;
+    });
+    return {};
+  }
+
+  bool is_unresolved(const SelectedRow& row) const {
+    return resolution_ != Resolution::none && row.shows_leaf && tables_.symbols[row.leaf] == kNoSource;
+  }
 
   Status check_options() {
     const HistsOptions& options = data_->options;
@@ -140,6 +177,15 @@ class HistsBuilder {
       PERFHIST_TRY(
           state_.retention.require(dimension::callchain, options.children ? "children" : "call trees"));
     }
+    for (const Criterion& step : data_->grouping.order) {
+      if (step.counter == nullptr || step.counter->of != nullptr) continue;
+      const std::string field = "the field '" + std::string(step.counter->name) + "'";
+      PERFHIST_TRY(state_.retention.require(dimension::distributions, field));
+      if (options.view.table != Table::samples)
+        return {ErrorCode::invalid, field + " is only for the table of samples"};
+    }
+    if (outer_ != nullptr && wants_parent && !outer_->selection_->finds_parents())
+      return {ErrorCode::invalid, "a nested hists can have the key 'parent' only if the outer one does"};
     PERFHIST_TRY(check_recorded(evsel_, options.view.table));
 
     Result<Selection> selection = Selection::create(state_, options.view, wants_parent);
@@ -234,21 +280,22 @@ class HistsBuilder {
     return memo.answer;
   }
 
-  [[gnu::noinline]] EntryId intern_entry(std::uint32_t row_class, LocationId location) {
+  [[gnu::noinline]] EntryId intern_entry(std::uint32_t row_class, LocationId location, EntryId outer = 0) {
     if (!selection_->shows_frame(location)) return kNone;
     const std::vector<BoundKey>& keys = data_->grouping.keys;
-    EntryRecord wanted{.row_class = row_class, .location = location};
+    EntryRecord wanted{.row_class = row_class, .location = location, .outer = outer};
     for (auto begin = keys.begin(); wanted.level < data_->grouping.nr_levels; ++wanted.level) {
       const auto end =
           std::find_if(begin, keys.end(), [&](const BoundKey& key) { return key.level != wanted.level; });
-      std::size_t hash = absl::HashOf(wanted.parent);
+      std::size_t hash = absl::HashOf(std::uint64_t{outer} << 32 | wanted.parent);
       for (auto key = begin; key != end; ++key)
         hash = absl::HashOf(hash, data_->value(tables_, wanted, *key));
       const EntryId id = entry_index_.intern(
           hash,
           [&](EntryId other) {
             const EntryRecord& entry = data_->entries[other];
-            return entry.parent == wanted.parent && std::all_of(begin, end, [&](const BoundKey& key) {
+            return entry.parent == wanted.parent && entry.outer == outer &&
+                   std::all_of(begin, end, [&](const BoundKey& key) {
                      return data_->value(tables_, entry, key) == data_->value(tables_, wanted, key);
                    });
           },
@@ -269,6 +316,11 @@ class HistsBuilder {
       HistEntry& entry = data_->selves[slot];
       entry.self += row.weight;
       data_->entries[id].children += row.weight;
+      if (row.stack.kind == StackKind::stub) data_->faded.extended_to(slot, {}) += row.weight;
+      if (const Distribution* periods = rows().extras().distribution(row.id)) {
+        if (slot >= data_->distributions.size()) data_->distributions.resize(slot + std::size_t{1});
+        data_->distributions[slot] += *periods;
+      }
       switch (mode) {
         case Mode::user: entry.period_us += row.weight.period; break;
         case Mode::kernel: entry.period_sys += row.weight.period; break;
@@ -314,7 +366,8 @@ class HistsBuilder {
                                  }};
   }
 
-  const Evsel& evsel_;
+  Evsel& evsel_;
+  HistsBuilder* outer_ = nullptr;
   EvlistState& state_;
   const Tables& tables_;
   std::shared_ptr<HistsData> data_;
@@ -323,10 +376,12 @@ class HistsBuilder {
   std::vector<const KeyDefinition*> frame_keys_;
 
   ThreadNames thread_names_;
-  PagedVector<Memo<StringId>, ContextId> row_class_of_context_;  // The question is the row's parent.
+  // Each context's latest row class, which is reused while the row's `parent` key is the same.
+  PagedVector<Memo<StringId>, ContextId> row_class_of_context_;
   IdIndex<> row_class_index_;
   Partition<LocationId> sites_;
-  PagedVector<Memo<std::uint32_t>> latest_entry_;  // By site. The question is a row class.
+  // Each site's latest entry, which is reused while the row class is the same.
+  PagedVector<Memo<std::uint32_t>> latest_entry_;
   IdIndex<> entry_index_;
 };
 

@@ -15,12 +15,13 @@ using EntryId = std::uint32_t;
 
 /// An entry holds no key values, only a row class and a location that they are computed from.
 struct EntryRecord {
-  Weight children;
+  Weight children = {};
   std::uint32_t self = 0;  ///< An index of `HistsData::selves`. Entries with no samples of their own have 0.
   std::uint32_t row_class = 0;
   LocationId location{};
   EntryId parent = kNone;
   std::uint32_t level = 0;
+  EntryId outer = 0;  ///< For nested hists: the entry of the outer hists that this one belongs to.
 };
 
 struct EntryRange {
@@ -39,12 +40,20 @@ struct HistsData {
   std::vector<KeyValue> row_values;  ///< For each row class, a value for each key of the row.
   PagedVector<EntryRecord> entries;
   PagedVector<HistEntry> selves;
+  // These two go by the index of `selves`, and end after the last entry that has any.
+  PagedVector<Weight> faded;
+  std::vector<Distribution> distributions;
+  Distribution no_distribution;
   std::vector<EntryId> listing;   ///< The entries in output order.
   std::vector<HistPlace> places;  ///< In the same order. Empty if there is only one level.
 
+  // One `HistsData` holds the nested hists of all entries of an outer hists. These go by the outer entry.
+  std::vector<Totals> nested_totals;
+  std::vector<std::uint32_t> nested_ends;  ///< In `listing`.
+
   // For callchains.
   Paths paths;
-  PagedVector<EntryRange> ranges;  ///< Where an entry is a caller.
+  PagedVector<EntryRange> ranges;  ///< The ranges of paths in which each entry is a caller.
   Buckets ranges_by_entry, own_paths_by_entry;
   Partition<LocationId> frames;  ///< Locations by the frame key.
 
@@ -73,6 +82,18 @@ struct HistsData {
     fetch_soon(&selves[entry.self]);
     fetch_soon(&tables.locations[entry.location]);
     if (tables.symbols.contains(entry.location)) fetch_soon(&tables.symbols[entry.location]);
+  }
+
+  Weight faded_of(EntryId id) const {
+    return faded.contains(entries[id].self) ? faded[entries[id].self] : Weight();
+  }
+
+  const Distribution& distribution_of(EntryId id) const {
+    return entries[id].self < distributions.size() ? distributions[entries[id].self] : no_distribution;
+  }
+
+  std::int64_t counter(EntryId id, const Counter& wanted) const {
+    return wanted.of != nullptr ? wanted.of(counters(id)) : distribution_of(id).percentile(wanted.percentile);
   }
 
   HistEntry counters(EntryId id) const { return counters(entries[id]); }

@@ -20,8 +20,8 @@ struct JoinedRow {
 };
 
 struct JoinResult {
-  std::vector<JoinedRow> rows;     ///< In output order.
-  std::vector<Unpaired> unpaired;  ///< By side.
+  std::vector<JoinedRow> rows = {};  ///< In output order.
+  std::vector<Unpaired> unpaired;    ///< By side.
 };
 
 /// Pairs the items of several sides by identity, into rows with a column for each side.
@@ -30,7 +30,7 @@ class Join {
   struct Node {
     std::vector<DiffValue> values;
     std::vector<double> self_shares;
-    std::map<std::string, std::vector<Node*>> children;  // By identity.
+    std::map<std::string, std::vector<Node*>> children = {};  // By identity.
   };
 
   static Status check_sides(std::size_t nr_sides) {
@@ -65,15 +65,17 @@ class Join {
 
   std::deque<Node>& nodes() { return nodes_; }
 
-  /// Lists the rows that `keeps` accepts. Siblings ascend by `rank(values)`, and then by identity.
+  /// Lists the rows that `keeps` accepts. Siblings ascend by `rank(values)`, and then by identity. An item is
+  /// unpaired if `is_absent` holds for the other side's value.
   template <typename Rank, typename Keeps>
-  JoinResult list(const Rank& rank, const Keeps& keeps) const {
+  JoinResult list(const Rank& rank, const Keeps& keeps,
+                  bool (*is_absent)(const DiffValue&) = is_unlisted) const {
     JoinResult result{.unpaired = std::vector<Unpaired>(nr_sides_)};
     for (const Node& node : nodes_) {
       for (std::size_t side = 1; side < nr_sides_ && node.children.empty(); ++side) {
-        if (!node.values[side].is_present())
+        if (is_absent(node.values[side]))
           result.unpaired[side].only_in_baseline += std::abs(node.self_shares[0]);
-        if (!node.values[0].is_present()) result.unpaired[side].only_here += std::abs(node.self_shares[side]);
+        if (is_absent(node.values[0])) result.unpaired[side].only_here += std::abs(node.self_shares[side]);
       }
     }
     list_children(root_, kNone, result.rows, rank, keeps);
@@ -81,6 +83,7 @@ class Join {
   }
 
  private:
+  static bool is_unlisted(const DiffValue& value) { return !value.is_present(); }
   template <typename Rank, typename Keeps>
   static void list_children(const Node& parent, std::uint32_t parent_index, std::vector<JoinedRow>& rows,
                             const Rank& rank, const Keeps& keeps) {

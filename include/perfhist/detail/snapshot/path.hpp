@@ -13,7 +13,8 @@ inline constexpr std::size_t kPathsAhead = 8;
 struct Path {
   const LocationId* leaf_first = nullptr;
   std::uint32_t depth = 0;
-  std::uint32_t row_class = 0;  ///< Its values for the keys of the row.
+  std::uint32_t row_class =
+      0;  ///< Rows are of one class if their keys, other than those of frames, are equal.
   std::uint32_t own_entry = kNone;
   std::uint32_t shared = 0;  ///< Once sorted: how many frames from the root it shares with the path before.
   Weight weight;             ///< Once summed: the weight of all paths before this one.

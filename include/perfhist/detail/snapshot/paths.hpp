@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "perfhist/detail/snapshot/path_sorter.hpp"
-#include "perfhist/detail/view/selection.hpp"
+#include "perfhist/detail/view/selected_row.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
@@ -28,7 +28,7 @@ class Paths {
     Path path{row.chain.data(), static_cast<std::uint32_t>(row.chain.size()), row_class, own_entry, 0,
               row.weight};
     if (!row.chain_is_stored) {
-      // The word before a copy tells where its sums are.
+      // A copied chain is preceded by one word, its index in `sums_`.
       LocationId* copy = copies_[copies_.allocate(1 + row.chain.size())];
       *copy++ = plain_word(static_cast<std::uint32_t>(sums_.size()));
       std::copy(row.chain.begin(), row.chain.end(), copy);
@@ -86,7 +86,8 @@ class Paths {
 
  private:
   std::vector<Path> paths_;
-  std::vector<std::uint32_t> next_branch_;  // The next path that shares less with the one before it.
+  // For each path, the first later path whose `shared` is smaller. It lets a walk skip a whole subtree.
+  std::vector<std::uint32_t> next_branch_;
   Arena<LocationId> copies_;
   std::vector<std::vector<FrameSums>> sums_;  // Of branch histories.
   bool has_negative_ = false;

@@ -8,17 +8,11 @@
 #include <vector>
 
 #include "perfhist/detail/base/partition.hpp"
+#include "perfhist/detail/snapshot/stream_data.hpp"
 #include "perfhist/detail/view/keys/frame_key.hpp"
 #include "perfhist/detail/view/selection.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
-
-/// A whole path, leaf first, with the summed weight of its rows.
-struct WeightedPath {
-  std::span<const LocationId> frames;
-  Weight weight;
-  std::size_t first_sum = 0;  ///< For a branch history.
-};
 
 /// Sums the rows of one event by whole path.
 class StreamFinder {
@@ -82,11 +76,11 @@ class StreamFinder {
     return branches;
   }
 
-  /// Starts on another event.
-  void clear() {
-    paths_.clear();
+  /// Hands over the paths, with those of `hottest` first, and starts on another event.
+  AllPaths take_paths(std::shared_ptr<const StreamNames> names, std::size_t nr_listed) {
     sums_.clear();
     index_ = {};
+    return {std::move(names), std::exchange(paths_, {}), std::exchange(copies_, {}), nr_listed};
   }
 
  private:

@@ -21,10 +21,13 @@ constexpr std::uint32_t dimension_of(Table table) {
 class Retention {
  public:
   explicit Retention(const EvlistOptions& options)
-      : kept_(~(options.drop | (options.time_quantum == 0 ? dimension::time : 0))),
+      : kept_(~(options.drop | (options.time_quantum == 0 ? dimension::time : 0) |
+                (options.distributions ? 0 : dimension::distributions))),
         time_quantum_(options.time_quantum) {}
 
-  EvlistOptions options() const { return {.drop = ~kept_, .time_quantum = time_quantum_}; }
+  EvlistOptions options() const {
+    return {.drop = ~kept_, .time_quantum = time_quantum_, .distributions = keeps(dimension::distributions)};
+  }
   std::uint32_t kept() const { return kept_; }
   bool keeps(std::uint32_t dimensions) const { return (kept_ & dimensions) == dimensions; }
   std::uint64_t time_quantum() const { return time_quantum_; }
@@ -40,7 +43,8 @@ class Retention {
         {dimension::time, "time (it has no time quantum)"},
         {dimension::branches, "branches"},
         {dimension::histories, "branch histories"},
-        {dimension::blocks, "basic blocks"}};
+        {dimension::blocks, "basic blocks"},
+        {dimension::distributions, "distributions"}};
     for (const auto& [bit, name] : kNames) {
       if ((dimensions & bit) != 0 && !keeps(bit)) {
         return {ErrorCode::not_kept,

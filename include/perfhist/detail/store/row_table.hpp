@@ -9,6 +9,7 @@
 #include "perfhist/detail/base/id_index.hpp"
 #include "perfhist/detail/base/paged_vector.hpp"
 #include "perfhist/detail/base/prefetch.hpp"
+#include "perfhist/detail/store/row_extras.hpp"
 #include "perfhist/detail/store/store.hpp"
 #include "perfhist/status.hpp"
 #include "perfhist/view.hpp"
@@ -103,32 +104,8 @@ class RowTable {
     nr_live_ = nr_live_ + (weight != Weight{}) - (old != Weight{});
   }
 
-  /// The sums that a branch history's row carries beside its weight. They are used only for means, so they
-  /// are floating point and cannot overflow.
-  std::span<const double> sums(RowId id) const {
-    if (!sum_places_.contains(id) || sum_places_[id].size == 0) return {};
-    return {sums_[sum_places_[id].start], sum_places_[id].size};
-  }
-
-  /// Gives the row `size` sums if it has none yet, which may throw.
-  std::span<double> sums(RowId id, std::size_t size) {
-    if (size == 0) return {};
-    SumPlace& place = sum_places_.extended_to(id, {});
-    if (place.size == 0) {
-      place = {sums_.allocate(size), static_cast<std::uint32_t>(size)};
-      std::fill_n(sums_[place.start], size, 0);
-    }
-    return {sums_[place.start], size};
-  }
-
-  void add_sums(RowId id, std::span<const double> more, double factor) {
-    const std::span<double> own = sums(id, more.size());
-    for (std::size_t index = 0; index < own.size(); ++index) own[index] += more[index] * factor;
-  }
-
-  void multiply_sums(RowId id, double factor) {
-    for (double& sum : sums(id, sums(id).size())) sum *= factor;
-  }
+  RowExtras& extras() { return extras_; }
+  const RowExtras& extras() const { return extras_; }
 
   /// Gone rows included.
   std::uint32_t size() const { return rows_.size(); }
@@ -138,15 +115,10 @@ class RowTable {
   const Weight& total() const { return total_; }
   /// The sum of the rows' magnitudes. While it is within 63 bits, so is every sum of rows.
   const Weight& magnitudes() const { return magnitudes_; }
-  std::size_t bytes() const { return rows_.bytes() + index_.bytes() + sum_places_.bytes() + sums_.bytes(); }
+  std::size_t bytes() const { return rows_.bytes() + index_.bytes() + extras_.bytes(); }
   std::size_t bytes_due() const { return index_.bytes_due(); }
 
  private:
-  struct SumPlace {
-    std::uint32_t start = 0;
-    std::uint32_t size = 0;
-  };
-
   static std::size_t hash_of(ContextId context, StackId stack) {
     return absl::HashOf(std::uint64_t{to_index(context)} << 32 | to_index(stack));
   }
@@ -162,8 +134,7 @@ class RowTable {
 
   PagedVector<RowRecord, RowId> rows_;
   IdIndex<RowId> index_;
-  PagedVector<SumPlace, RowId> sum_places_;
-  Arena<double> sums_;
+  RowExtras extras_;
   Weight total_;
   Weight magnitudes_;
   std::uint32_t nr_live_ = 0;

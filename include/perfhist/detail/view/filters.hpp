@@ -62,10 +62,11 @@ class Filters {
 
   bool tests_stacks() const { return !focus_.empty() || !ignore_.empty(); }
 
-  bool shows_stack(std::span<const LocationId> stack) {
+  /// A pattern that cannot tell sets `failure`.
+  bool shows_stack(std::span<const LocationId> stack, Status& failure) {
     const auto is_on_stack = [&](NamePattern& pattern) {
       return std::any_of(stack.begin(), stack.end(), [&](LocationId location) {
-        return pattern.matches(tables(), state_->resolver.resolve(location).function);
+        return pattern.matches(tables(), state_->resolver.resolve(location).function, failure);
       });
     };
     return (focus_.empty() || std::any_of(focus_.begin(), focus_.end(), is_on_stack)) &&

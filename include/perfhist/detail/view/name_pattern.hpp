@@ -1,82 +1,84 @@
 #pragma once
-#include <algorithm>
 #include <cstdint>
-#include <cstdlib>
-#include <locale>
 #include <string>
-#include <vector>
-
-// With ASan, g++ 12 sees uninitialised functions in this header (GCC bug 105562).
-#pragma GCC diagnostic push
-#ifndef __clang__
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-#include <regex>
-#pragma GCC diagnostic pop
+#include <utility>
 
 #include "perfhist/detail/store/tables.hpp"
+#include "perfhist/detail/view/metered_regex.hpp"
+#include "perfhist/detail/view/pattern_shape.hpp"
 #include "perfhist/status.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
-/// A regular expression that is tried once on each distinct name. glibc's regcomp is not used, because it
-/// frees memory twice when an allocation fails.
+/// A view's regular expression, which is tried once on each distinct name. Its work may grow in step with the
+/// bytes of those names and no faster. Past that it gives up, and the snapshot fails.
 class NamePattern {
  public:
   /// `role` names the option in an error.
-  static Result<NamePattern> compile(const std::string& expression, const char* role) {
-    if (unrolled_size(expression) > kLongest) {
+  static Result<NamePattern> compile(const std::string& expression, const std::string& role) {
+    constexpr std::string_view kIgnoreCase = "(?i)";
+    const bool ignores_case = expression.starts_with(kIgnoreCase);
+    const std::string body = expression.substr(ignores_case ? kIgnoreCase.size() : 0);
+    const PatternShape shape(body);
+    if (std::max(shape.size, body.size()) > PatternShape::kLargest)
       return Status{ErrorCode::limit,
-                    std::string(role) + " is longer than the limit of 2048 bytes, with its {n} written out"};
-    }
-    NamePattern pattern;
-    pattern.regex_.imbue(std::locale::classic());
+                    role + " is longer than the limit of 2048 bytes, with its {n} written out"};
+    std::string label = role + " '" + expression + "': ";
+    if (shape.has_back_reference)
+      return Status{ErrorCode::invalid, label + "back-references are not supported"};
     try {
-      pattern.regex_.assign(expression, kSyntax);  // By itself, so that its brackets must pair.
-      pattern.regex_.assign("[^]*(?:" + expression + ")", kSyntax);  // One pass, not one from each start.
+      MeteredRegex regex(body, ignores_case, shape.has_anchor_in_lookahead);
+      return NamePattern(std::move(regex), shape, std::move(label));
     } catch (const std::regex_error& error) {
-      return Status{ErrorCode::invalid, std::string(role) + " '" + expression + "': " + error.what()};
+      const bool has_flag = body.find("(?i") != std::string::npos;
+      return Status{ErrorCode::invalid,
+                    label + (has_flag ? "the only flag is (?i), at the very start" : error.what())};
     }
-    return pattern;
   }
 
-  /// The empty name, which is that of no symbol, never matches.
-  bool matches(const Tables& tables, StringId name) {
+  /// The empty name, which is that of no symbol, never matches. If the pattern cannot tell, this sets
+  /// `failure`.
+  bool matches(const Tables& tables, StringId name, Status& failure) {
     if (name == kEmptyString) return false;
     Verdict& verdict = verdicts_.extended_to(name, Verdict::untried);
-    if (verdict == Verdict::untried) {
-      const std::string_view text = tables.strings[name];
-      const bool found =
-          std::regex_search(text.begin(), text.end(), regex_, std::regex_constants::match_continuous);
-      verdict = found ? Verdict::yes : Verdict::no;
-    }
+    if (verdict == Verdict::untried && failure.ok()) verdict = try_on(tables.strings[name], failure);
     return verdict == Verdict::yes;
   }
 
  private:
   enum class Verdict : std::uint8_t { untried, no, yes };
 
-  // The matcher recurses into the pattern. Unless it is polynomial, it also does for each byte of a name.
-  static constexpr std::size_t kLongest = 2048;
-  static constexpr auto kSyntax =
-      std::regex::ECMAScript | std::regex::nosubs | std::regex_constants::__polynomial;
+  // A step takes some tens of nanoseconds. Steps that one name does not need are left for the next.
+  static constexpr std::int64_t kStepsToStartWith = 16 << 20;
+  static constexpr std::int64_t kStepsForEachByte = 256;
 
-  /// At least the size that it would have with no counted repetitions.
-  static std::size_t unrolled_size(const std::string& text) {
-    std::size_t size = 0;
-    bool in_count = false;
-    for (std::size_t at = 0; at < text.size() && size <= kLongest; ++at, ++size) {
-      in_count = text[at] == '{' || (in_count && text[at] != '}');
-      if (!in_count || (text[at] != '{' && text[at] != ',')) continue;
-      const std::size_t count = std::min<std::size_t>(std::strtoul(&text[at + 1], nullptr, 10), kLongest);
-      const std::size_t brace = text.rfind('{', at);
-      const bool repeats_more = brace > 0 && (text[brace - 1] == ')' || text[brace - 1] == '}');
-      size += count * (repeats_more ? size : 1);
+  NamePattern(MeteredRegex regex, const PatternShape& shape, std::string label)
+      : regex_(std::move(regex)),
+        meter_{kStepsToStartWith, 4 + static_cast<std::int64_t>(shape.size / 8)},
+        is_by_lines_(shape.has_anchor_in_lookahead),
+        label_(std::move(label)) {}
+
+  [[gnu::noinline]] Verdict try_on(std::string_view name, Status& failure) {
+    if (is_by_lines_ && name.find_first_of("\n\r") != std::string_view::npos) {
+      failure = {ErrorCode::unsupported,
+                 label_ + "^ or \\b in a lookahead cannot be tried on a name that has a line break"};
+      return Verdict::untried;
     }
-    return size;
+    meter_.steps_left += kStepsForEachByte * static_cast<std::int64_t>(name.size());
+    try {
+      return regex_.is_found_in(name, meter_) ? Verdict::yes : Verdict::no;
+    } catch (const std::regex_error&) {
+      failure = {ErrorCode::limit,
+                 label_ + "it takes too long on a name of " + std::to_string(name.size()) +
+                     " bytes; make it simpler, or put ^ before a lookahead that starts with .*"};
+      return Verdict::untried;
+    }
   }
 
-  std::regex regex_;
+  MeteredRegex regex_;
+  MeteredRegex::Meter meter_;
+  bool is_by_lines_;
+  std::string label_;
   PagedVector<Verdict, StringId> verdicts_;
 };
 

@@ -10,28 +10,11 @@
 #include "perfhist/detail/view/filters.hpp"
 #include "perfhist/detail/view/name_pattern.hpp"
 #include "perfhist/detail/view/naming.hpp"
+#include "perfhist/detail/view/selected_row.hpp"
 #include "perfhist/evsel.hpp"
 #include "perfhist/view.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
-
-/// A row as a view sees it.
-struct SelectedRow {
-  RowId id{};
-  ContextId context{};
-  Weight weight;
-  Stack stack;                        ///< As stored.
-  LocationId leaf{};                  ///< The sample's own location.
-  std::span<const LocationId> chain;  ///< Leaf first. May be empty.
-  bool chain_is_stored = true;        ///< If not, `chain` lasts only for this visit.
-  /// For a history: one for each of the branch ends that `chain` starts with.
-  std::span<const FrameSums> sums;
-  StringId parent = kOtherString;  ///< The innermost function that matches the view's `parent`.
-  bool shows_leaf = true;          ///< If not, the row counts only for the children of frames that are shown.
-
-  /// The chain, or if there is none the leaf.
-  std::span<const LocationId> path() const { return chain.empty() ? std::span(&leaf, 1) : chain; }
-};
 
 /// Fails, with the remedy, if the event has samples but none with the branches or cycles that `table` needs.
 inline Status check_recorded(const Evsel& evsel, Table table) {
@@ -73,9 +56,10 @@ class Selection {
     return view_->table == Table::branches || filters_.shows_frame(location);
   }
 
-  /// Calls `visit(const SelectedRow&)` for each row that passes the filters of rows.
+  /// Calls `visit(const SelectedRow&)` for each row that passes the filters of rows. Fails if a pattern gives
+  /// up, which cannot happen in a second pass over the same rows.
   template <typename Visit>
-  Totals for_each(const Evsel& evsel, const Visit& visit) {
+  Result<Totals> for_each(const Evsel& evsel, const Visit& visit) {
     const RowTable& rows = Access::rows(evsel)[view_->table];
     Totals totals{.scale = state_->writer.scale()};
     for (const RowId id : rows.ids()) {
@@ -101,8 +85,12 @@ class Selection {
       }
       visit(row);
     }
+    if (!failure_.ok()) return failure_;
     return totals;
   }
+
+  bool finds_parents() const { return parent_.has_value(); }
+  bool has_patterns() const { return parent_ || ignore_callees_ || filters_.tests_stacks(); }
 
  private:
   Selection(EvlistState& state, const ViewOptions& view) : state_(&state), view_(&view), filters_(state) {}
@@ -125,7 +113,7 @@ class Selection {
   /// Gives the row its chain. Returns false if it is hidden.
   bool shape(SelectedRow& row, const RowTable& rows) {
     const std::span<const LocationId> locations = row.stack.locations();
-    if (!filters_.shows_stack(with_inlines(locations, filters_.tests_stacks()))) return false;
+    if (!filters_.shows_stack(with_inlines(locations, filters_.tests_stacks()), failure_)) return false;
     switch (row.stack.kind) {
       case StackKind::branch:
         row.chain = locations;
@@ -134,7 +122,7 @@ class Selection {
         row.chain =
             locations.first(locations.size() == 2 && starts_block(locations[1], locations[0]) ? 2 : 1);
         return filters_.shows_frame(row.leaf);
-      case StackKind::history: take_history(row, rows.sums(row.id)); break;
+      case StackKind::history: take_history(row, rows.extras().sums(row.id)); break;
       default: row.chain = innermost(locations.subspan(row.stack.kind == StackKind::chain ? 0 : 1), 1);
     }
     if (view_->inlines != Inlines::as_given && row.stack.kind != StackKind::history) apply_inlines(row);
@@ -150,10 +138,10 @@ class Selection {
                                  : frames.first(std::min(frames.size(), view_->max_stack * frames_each));
   }
 
-  /// `locations` with inlined frames added or removed as the view asks, or unchanged unless `matter`. The
-  /// result lasts until the next call.
-  std::span<const LocationId> with_inlines(std::span<const LocationId> locations, bool matter = true) {
-    if (!matter || view_->inlines == Inlines::as_given) return locations;
+  /// `locations` with inlined frames added or removed as the view asks. If not `is_needed`, they are returned
+  /// as they are. The result lasts until the next call.
+  std::span<const LocationId> with_inlines(std::span<const LocationId> locations, bool is_needed = true) {
+    if (!is_needed || view_->inlines == Inlines::as_given) return locations;
     chain_.clear();
     for (const LocationId location : locations) {
       if (view_->inlines == Inlines::expanded) {
@@ -215,7 +203,7 @@ class Selection {
 
   void drop_callees(SelectedRow& row) {
     for (std::size_t index = row.chain.size(); index-- > 0;) {
-      if (!ignore_callees_->matches(tables(), function_at(row.chain[index]))) continue;
+      if (!ignore_callees_->matches(tables(), function_at(row.chain[index]), failure_)) continue;
       row.chain = row.chain.subspan(index);
       row.sums = row.sums.subspan(std::min(index, row.sums.size()));
       row.leaf = row.chain[0];
@@ -225,7 +213,7 @@ class Selection {
 
   void find_parent(SelectedRow& row) {
     for (const LocationId location : row.chain) {
-      if (const StringId function = function_at(location); parent_->matches(tables(), function)) {
+      if (const StringId function = function_at(location); parent_->matches(tables(), function, failure_)) {
         row.parent = function;
         return;
       }
@@ -235,6 +223,7 @@ class Selection {
   EvlistState* state_;
   const ViewOptions* view_;
   Filters filters_;
+  Status failure_;
   std::optional<NamePattern> parent_, ignore_callees_;
   std::vector<LocationId> chain_;
   std::vector<FrameSums> sums_;

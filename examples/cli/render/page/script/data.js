@@ -3,7 +3,7 @@
 /**
  * @typedef {object} Stream
  * @property {number[]} path Outermost first.
- * @property {(number | null)[]} periods By side; null where it is not among the hottest.
+ * @property {number[]} periods By side.
  * @property {number} samples
  *
  * @typedef {object} Block

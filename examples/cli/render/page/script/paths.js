@@ -6,20 +6,13 @@ import { bodyOf, NAME_COLUMNS, shareColumns, showTable } from "./table.js";
 
 /** @typedef {import("./data.js").Block} Block */
 
-/**
- * A side's period is null where the stream is not among its hottest. The tree then has it, unless it was folded.
- * @param {import("./data.js").Stream} stream
- * @param {import("./tree.js").Tree} tree
- */
-function sharesOfStream({ path, periods }, tree) {
-  const last = tree.nodesOf(path)[path.length - 1];
-  const { before, after } = sharesOf(tree.scope, (side) => periods[side] ?? tree.own[side][last] ?? NaN);
-  return { before: isNaN(before) ? undefined : before, after: isNaN(after) ? undefined : after };
-}
-
 /** @param {import("./tree.js").Tree} tree */
 export function showStreams(tree) {
-  const rows = tree.scope.streams.map((stream, index) => ({ ...stream, index, shares: sharesOfStream(stream, tree) }));
+  const rows = tree.scope.streams.map((stream, index) => ({
+    ...stream,
+    index,
+    shares: sharesOf(tree.scope, (side) => stream.periods[side]),
+  }));
   /** @type {import("./table.js").Column<(typeof rows)[0]>[]} */
   const columns = shareColumns("Share", (row) => row.shares);
   if (!isDiff) columns.push({ header: "Samples", kind: "integer", value: (row) => row.samples });
@@ -51,12 +44,12 @@ export function showBlocks(scope) {
   /** @type {import("./table.js").Column<Block>[]} */
   const columns = [
     { header: isDiff ? "Cycles after" : "Cycles", kind: "percent", value: (row) => row.sides[last]?.percent },
-    { header: isDiff ? "Average after" : "Average", kind: "integer", value: (row) => row.sides[last]?.average },
+    { header: isDiff ? "Average after" : "Average", kind: "average", value: (row) => row.sides[last]?.average },
     { header: "Range", kind: "name", value: (row) => row.range },
     { ...NAME_COLUMNS[0], kind: "object" },
   ];
   if (isDiff) {
-    columns.splice(1, 0, { header: "Average before", kind: "integer", value: (row) => row.sides[0]?.average });
+    columns.splice(1, 0, { header: "Average before", kind: "average", value: (row) => row.sides[0]?.average });
     columns.unshift({
       header: "Change",
       kind: "cycles",

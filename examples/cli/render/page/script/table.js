@@ -10,7 +10,7 @@ const MOST_ROWS = 100;
  * @typedef {object} Column
  * @property {string} header
  * @property {(row: Row) => number | string | undefined} value
- * @property {"percent" | "change" | "integer" | "cycles" | "name" | "object"} kind
+ * @property {"percent" | "change" | "integer" | "average" | "cycles" | "name" | "object"} kind
  */
 
 /**
@@ -51,7 +51,9 @@ function cellOf(kind, value) {
     return Object.assign(element("td", classOf(kind), value ?? "-"), { title: value ?? "" });
   if (kind === "percent" || kind === "integer")
     return element("td", "figure", (kind === "percent" ? percent : integer)(value));
-  const text = kind === "change" ? signedPercent(value) : (value > 0 ? "+" : "") + integer(value);
+  const cycles = value.toLocaleString("en", { maximumFractionDigits: 2 });
+  if (kind === "average") return element("td", "figure", cycles);
+  const text = kind === "change" ? signedPercent(value) : (value > 0 ? "+" : "") + cycles;
   return element("td", `figure ${Math.abs(value) < 0.005 ? "" : value > 0 ? "gain" : "loss"}`, text);
 }
 

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "perfhist/detail/view/keys/key_table.hpp"
+#include "perfhist/distribution.hpp"
 #include "perfhist/hist_entry.hpp"
 #include "perfhist/hists_options.hpp"
 
@@ -16,17 +17,18 @@ namespace PERFHIST_NAMESPACE::detail {
 struct BoundKey {
   const KeyDefinition* definition = nullptr;
   std::string name;  ///< In full, with its argument.
-  std::string argument;
+  std::string argument = {};
   std::uint32_t level = 0;
   std::uint32_t row_slot = 0;  ///< For a key of the whole row: its position among such keys.
 };
 
 struct Counter {
   std::string_view name;
-  std::int64_t (*of)(const HistEntry&);
+  std::int64_t (*of)(const HistEntry&) = nullptr;
+  double percentile = 0;  ///< With no `of`: the counter is this percentile of the entry's distribution.
 };
 
-inline constexpr std::array<Counter, 8> kCounters = {{
+inline constexpr std::array<Counter, 11> kCounters = {{
     {"overhead_children", [](const HistEntry& e) { return e.children.period; }},
     {"overhead", [](const HistEntry& e) { return e.self.period; }},
     {"period", [](const HistEntry& e) { return e.self.period; }},
@@ -35,6 +37,9 @@ inline constexpr std::array<Counter, 8> kCounters = {{
     {"overhead_us", [](const HistEntry& e) { return e.period_us; }},
     {"overhead_guest_sys", [](const HistEntry& e) { return e.period_guest_sys; }},
     {"overhead_guest_us", [](const HistEntry& e) { return e.period_guest_us; }},
+    {"max", nullptr, 100},
+    {"p50", nullptr, 50},
+    {"p99", nullptr, 99},
 }};
 
 /// One step of the output order: a counter, or else a key.

@@ -1,0 +1,11 @@
+# A project of its own, on the compiled core. With perfhist::core in its place, it is header-only.
+cmake_minimum_required(VERSION 3.21)
+project(cpp_examples CXX)
+
+if(NOT TARGET perfhist::compiled)
+  find_package(perfhist REQUIRED COMPONENTS compiled)
+endif()
+foreach(name IN ITEMS lock_profiler emulator)
+  add_executable(${name} ${name}.cpp)
+  target_link_libraries(${name} PRIVATE perfhist::compiled)
+endforeach()

@@ -1,0 +1,52 @@
+#pragma once
+#include <vector>
+
+#include "perfhist/detail/evlist/evlist_state.hpp"
+#include "perfhist/detail/view/keys/frame_key.hpp"
+#include "perfhist/detail/view/selected_row.hpp"
+#include "perfhist/row.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// Turns selected rows into `Row`s. A row that counts in several entries is converted once.
+class RowSpeller {
+ public:
+  RowSpeller(EvlistState& state, const RowTable& rows, const Places& places, FrameKey key)
+      : state_(state), extras_(rows.extras()), places_(places), resolution_(resolution_of(key)) {}
+
+  const Row& spell(const SelectedRow& selected, bool is_self) {
+    if (row_.frames.empty() || row_.number != to_index(selected.id)) fill(selected);
+    row_.is_self = is_self;
+    return row_;
+  }
+
+ private:
+  void fill(const SelectedRow& selected) {
+    const Tables& tables = state_.store.tables();
+    frames_.clear();
+    for (const LocationId location : selected.path()) {
+      state_.resolver.resolve(location, resolution_);
+      frames_.push_back(places_.frame(location, resolution_ == Resolution::line));
+    }
+    const Residue residue = extras_.residue(selected.id);
+    row_ = {.number = to_index(selected.id),
+            .weight = selected.weight,
+            .scale = state_.writer.scale(),
+            .time = tables.contexts[selected.context].time,
+            .context = tables.context(selected.context, labels_),
+            .frames = frames_,
+            .exact_count = static_cast<double>(selected.weight.count) + residue.count,
+            .exact_period = static_cast<double>(selected.weight.period) + residue.period};
+    if (const Distribution* periods = extras_.distribution(selected.id)) row_.distribution += *periods;
+  }
+
+  EvlistState& state_;
+  const RowExtras& extras_;
+  Places places_;
+  Resolution resolution_;
+  Row row_;
+  std::vector<Frame> frames_;
+  std::vector<Label> labels_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

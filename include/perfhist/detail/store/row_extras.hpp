@@ -1,0 +1,150 @@
+#pragma once
+#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "perfhist/detail/base/arena.hpp"
+#include "perfhist/detail/base/paged_vector.hpp"
+#include "perfhist/detail/store/ids.hpp"
+#include "perfhist/distribution.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// What decay has rounded off a row's weight, in the same units. It keeps the mean of a rare row exact.
+struct Residue {
+  float count = 0;
+  float period = 0;
+};
+
+/// All that one row has beside its weight. Most rows have none of it.
+struct Extras {
+  std::span<const double> sums = {};  ///< Of a branch history. They only give means, so they cannot overflow.
+  std::span<const Bucket> buckets = {};
+  Residue residue = {};
+};
+
+/// The extras of a table's rows, in side tables that cost nothing until they are used. `reserve` may throw,
+/// and `add` then does not.
+class RowExtras {
+ public:
+  Extras of(RowId id) const {
+    Extras extras{.sums = sums(id), .residue = residue(id)};
+    if (const Distribution* own = distribution(id)) extras.buckets = own->buckets();
+    return extras;
+  }
+
+  std::span<const double> sums(RowId id) const {
+    if (!sum_places_.contains(id) || sum_places_[id].size == 0) return {};
+    return {sums_[sum_places_[id].start], sum_places_[id].size};
+  }
+
+  Residue residue(RowId id) const { return residues_.contains(id) ? residues_[id] : Residue(); }
+
+  /// May be null. It may have buckets that were reserved and are still empty, which `+=` leaves out.
+  const Distribution* distribution(RowId id) const {
+    return to_index(id) < distributions_.size() ? &distributions_[to_index(id)] : nullptr;
+  }
+
+  /// How many of `buckets` the row has no bucket for.
+  std::size_t nr_missing(RowId id, std::span<const Bucket> buckets) const {
+    const Distribution* own = distribution(id);
+    return static_cast<std::size_t>(std::count_if(buckets.begin(), buckets.end(), [&](const Bucket& bucket) {
+      return own == nullptr || !own->has_bucket(bucket.min);
+    }));
+  }
+
+  void reserve(RowId id, const Extras& more) {
+    if (!more.sums.empty()) reserve_sums(id, more.sums.size());
+    if (has_residue(more)) reserve_residues(id);
+    if (!more.buckets.empty()) reserve_buckets(id, more.buckets);
+  }
+
+  /// For all rows up to `last`.
+  void reserve_residues(RowId last) { residues_.extended_to(last, {}); }
+
+  /// `factor` converts sums to the table's scale.
+  void add(RowId id, const Extras& more, double factor = 1) {
+    for (std::size_t index = 0; index < more.sums.size(); ++index)
+      sums_[sum_places_[id].start][index] += more.sums[index] * factor;
+    if (has_residue(more))
+      residues_[id] = {residues_[id].count + more.residue.count, residues_[id].period + more.residue.period};
+    for (const Bucket& bucket : more.buckets) distributions_[to_index(id)].add(bucket);
+  }
+
+  void multiply_sums(RowId id, double factor) {
+    for (std::size_t index = 0; index < sums(id).size(); ++index)
+      sums_[sum_places_[id].start][index] *= factor;
+  }
+
+  /// Multiplies all by 7/8. `rounded_off` is what the same step took from the row's weight by rounding.
+  void decay(RowId id, const Residue& rounded_off) {
+    multiply_sums(id, 7.0 / 8);
+    Residue& own = residues_[id];
+    own = {own.count * 7 / 8 + rounded_off.count, own.period * 7 / 8 + rounded_off.period};
+    if (to_index(id) >= distributions_.size()) return;
+    for (Bucket& bucket : distributions_[to_index(id)].buckets_) bucket.count *= 7.0 / 8;
+  }
+
+  /// As with rows, a bucket goes when both its count and its part of the period are negligible.
+  void drop_faded_buckets(RowId id) {
+    if (to_index(id) >= distributions_.size()) return;
+    std::vector<Bucket>& buckets = distributions_[to_index(id)].buckets_;
+    const auto period_of = [](const Bucket& bucket) {
+      return bucket.count * std::abs(static_cast<double>(bucket.max));
+    };
+    double total = 0;
+    for (const Bucket& bucket : buckets) total += period_of(bucket);
+    std::erase_if(buckets, [&](const Bucket& bucket) {
+      return bucket.count < 1.0 / 16 && period_of(bucket) <= total / 1024;
+    });
+  }
+
+  /// For a row that has gone. Its memory is freed with the table.
+  void clear(RowId id) {
+    multiply_sums(id, 0);
+    if (residues_.contains(id)) residues_[id] = {};
+    if (to_index(id) < distributions_.size()) distributions_[to_index(id)].buckets_.clear();
+  }
+
+  std::size_t bytes() const {
+    return sum_places_.bytes() + sums_.bytes() + residues_.bytes() +
+           distributions_.capacity() * sizeof(Distribution) + bucket_bytes_;
+  }
+
+ private:
+  struct SumPlace {
+    std::uint32_t start = 0;
+    std::uint32_t size = 0;
+  };
+
+  static bool has_residue(const Extras& extras) {
+    return extras.residue.count != 0 || extras.residue.period != 0;
+  }
+
+  void reserve_sums(RowId id, std::size_t size) {
+    SumPlace& place = sum_places_.extended_to(id, {});
+    if (place.size != 0) return;
+    place = {sums_.allocate(size), static_cast<std::uint32_t>(size)};
+    std::fill_n(sums_[place.start], size, 0);
+  }
+
+  [[gnu::noinline]] void reserve_buckets(RowId id, std::span<const Bucket> buckets) {
+    if (to_index(id) >= distributions_.size()) distributions_.resize(to_index(id) + std::size_t{1});
+    Distribution& own = distributions_[to_index(id)];
+    for (const Bucket& bucket : buckets) {
+      const std::size_t before = own.buckets_.capacity();
+      own.bucket_for(bucket.min);
+      bucket_bytes_ += (own.buckets_.capacity() - before) * sizeof(Bucket);
+    }
+  }
+
+  PagedVector<SumPlace, RowId> sum_places_;
+  Arena<double> sums_;
+  PagedVector<Residue, RowId> residues_;
+  std::vector<Distribution> distributions_;
+  std::size_t bucket_bytes_ = 0;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

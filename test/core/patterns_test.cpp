@@ -1,0 +1,89 @@
+// No pattern crashes, runs for long or matches wrongly.
+#include <pthread.h>
+
+#include "fixture.hpp"
+
+using namespace perfhist;
+
+namespace {
+
+/// The names that pass `--focus pattern`, or the error.
+std::string focused(const std::string& pattern, const std::vector<std::string>& names) {
+  Evlist evlist;
+  Evsel& evsel = evlist.add_evsel("event");
+  auto period = static_cast<std::int64_t>(names.size());
+  for (const std::string& name : names) {
+    const Frame frame{.function = name};
+    if (!evsel.add({.weight = {1, period--}, .frames = {&frame, 1}}).ok()) return "not added";
+  }
+  const Result<Hists> hists =
+      create_hists(evsel, {.sort = "symbol", .view = {.filters = {{FilterKind::focus, pattern}}}});
+  if (!hists.ok())
+    return (hists.status().code() == ErrorCode::limit ? "limit: " : "error: ") + hists.status().message();
+  std::string found;
+  for (const auto& entry : *hists) found.append(found.empty() ? "" : " ").append(entry.key().text);
+  return found;
+}
+
+std::string repeated(const std::string& text, int times) {
+  std::string result;
+  while (times-- > 0) result += text;
+  return result;
+}
+
+}  // namespace
+
+TEST_CASE("patterns mean what ECMAScript says") {
+  const std::vector<std::string> names = {"foo", "xfoo", "FOO", "x.foo", "foobar", "barfoo"};
+  for (const auto& [pattern, expected] : {std::pair("(?=^foo)", "foo foobar"),
+                                          {"(?!^)foo", "xfoo x.foo barfoo"},
+                                          {"(?=\\bfoo)", "foo x.foo foobar"},
+                                          {"(?=\\Bfoo)", "xfoo barfoo"},
+                                          {"x(?=^f)", ""},
+                                          {"(?=foo$)", "foo xfoo x.foo barfoo"},
+                                          {"(?=.*foo)(?=.*bar)", "foobar barfoo"},
+                                          {"^(?!x)[a-z]{3}$", "foo"},
+                                          {"^F|r$", "FOO foobar"},
+                                          {"(?i)^foo$", "foo FOO"},
+                                          {"(?i)^[E-G]O+$", "foo FOO"},
+                                          {"[[:upper:]]", "FOO"}}) {
+    CAPTURE(pattern);
+    CHECK(focused(pattern, names) == expected);
+  }
+  for (const char* pattern : {"a)(b", "(a", "(o)\\1", "a(?i)b", "[b-a]"})
+    CHECK(focused(pattern, names).starts_with("error: "));
+}
+
+TEST_CASE("a pattern that would run for long is refused") {
+  const std::string name = repeated("a", 100'000);
+  CHECK(focused("(?=.*foo)(?=.*bar)", {name}).starts_with("limit: "));
+  CHECK(focused("^(?=.*foo)(?=.*bar)", {name}).empty());
+  const std::string nested = focused("^(a*)*b", {name});
+  CHECK((nested.empty() || nested.starts_with("limit: ")));
+}
+
+#ifndef __SANITIZE_ADDRESS__  // Its frames are several times as large.
+TEST_CASE("no pattern overflows a stack of 1 MiB") {
+  struct Job {
+    std::string pattern, result;
+  };
+  for (const std::string& pattern :
+       {std::string("(||||||||||||)+{1900}#"), repeated("(", 1000) + "#" + repeated(")", 1000),
+        repeated("(?=", 400) + "#" + repeated(")", 400), repeated("a?", 1000) + "#",
+        "(" + repeated("|", 2000) + ")#", std::string("(a?){400}#"), std::string("(.|w)*#")}) {
+    Job job{pattern};
+    pthread_attr_t attributes;
+    pthread_t thread;
+    REQUIRE((pthread_attr_init(&attributes) == 0 && pthread_attr_setstacksize(&attributes, 1 << 20) == 0));
+    const auto work = [](void* given) -> void* {
+      Job& own = *static_cast<Job*>(given);
+      own.result = focused(own.pattern, {"work", repeated("w", own.pattern.size() < 10 ? 100'000 : 10)});
+      return nullptr;
+    };
+    REQUIRE((pthread_create(&thread, &attributes, work, &job) == 0 && pthread_join(thread, nullptr) == 0));
+    pthread_attr_destroy(&attributes);
+    CAPTURE(pattern, job.result);
+    CHECK((job.result.empty() || job.result.starts_with("limit: ")));
+  }
+}
+#endif
