@@ -27,8 +27,8 @@ def compile_times(bench: Bench) -> None:
                   "Ratio", "At most")
     for source in sorted(ROOT.glob("examples/cpp/*.cpp")):
         command = ["c++", "-std=c++20", "-O2", f"-I{ROOT}/include", "-c", str(source), "-o", os.devnull]
-        compiled, whole = zip(*([measure(command + flags, ROOT).cpu_seconds for flags in (["-DPERFHIST_COMPILED"], [])]
-                                for _ in range(bench.runs)))
+        commands = [command + ["-DPERFHIST_COMPILED"], command]
+        compiled, whole = zip(*([measure(each, ROOT).cpu_seconds for each in commands] for _ in range(bench.runs)))
         table.row(f"`{source.name}`", summary(compiled, 1), summary(whole, 1), f"{ratio(compiled, whole):.2f}", "0.5")
 
 

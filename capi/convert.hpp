@@ -24,7 +24,8 @@ inline ph_frame from_frame(const Frame& frame) {
           .symbol_offset = frame.symbol_offset,
           .line = frame.line,
           .mode = static_cast<std::uint32_t>(frame.mode),
-          .flags = flag_if(frame.inlined, PH_FRAME_INLINED)};
+          .flags = flag_if(frame.inlined, PH_FRAME_INLINED),
+          .path = frame.path.data()};
 }
 
 inline ph_branch_stats from_stats(const BranchStats& stats) {

@@ -1,6 +1,7 @@
 #include "evlist.hpp"
 
 #include "host_symbolizer.hpp"
+#include "object_cache.hpp"
 #include "perfhist/decay.hpp"
 #include "perfhist/elf_symbolizer.hpp"
 #include "perfhist/merge.hpp"
@@ -22,19 +23,21 @@ int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
   return guard([&] {
     ph_evlist*& out = cleared(evlist, "evlist");
     const ph_evlist_opts given = options(opts, "opts");
-    known_bits(given.flags, PH_EVLIST_NO_DEMANGLE | PH_EVLIST_DISTRIBUTIONS, "opts->flags");
+    known_bits(given.flags, PH_EVLIST_NO_DEMANGLE | PH_EVLIST_DISTRIBUTIONS | PH_EVLIST_RESOLVE_CALL_SITES,
+               "opts->flags");
     const EvlistOptions kept{.drop = known_bits(given.drop, 2 * PH_DIM_BLOCKS - 1, "opts->drop"),
                              .time_quantum = given.time_quantum,
                              .max_bytes = given.max_bytes,
                              .max_threads = given.max_threads,
                              .distributions = (given.flags & PH_EVLIST_DISTRIBUTIONS) != 0};
     known_bits(given.reserved, 0, "opts->reserved");
-    const SymbolOptions symbols{.symfs = std::string(text_or(given.symfs)),
-                                .kallsyms = std::string(text_or(given.kallsyms)),
-                                .vmlinux = std::string(text_or(given.vmlinux)),
-                                .demangle = (given.flags & PH_EVLIST_NO_DEMANGLE) == 0};
-    auto host = given.resolve != nullptr ? std::make_unique<HostSymbolizer>(given) : nullptr;
-    out = new ph_evlist{Evlist(kept, take(create_elf_symbolizer(symbols, std::move(host))))};
+    known_bits(given.reserved2, 0, "opts->reserved2");
+    if (given.resolve != nullptr && given.resolve_in != nullptr)
+      refuse(ErrorCode::invalid, "set opts->resolve or opts->resolve_in, not both");
+    auto host = given.resolve != nullptr || given.resolve_in != nullptr
+                    ? std::make_unique<HostSymbolizer>(given)
+                    : nullptr;
+    out = new ph_evlist{Evlist(kept, create_cached_symbolizer(cache_for(given), std::move(host)))};
   });
 }
 
@@ -48,7 +51,9 @@ int ph_evlist__info(const ph_evlist* evlist, ph_evlist_info* info) {
             .lost_samples = self.lost_samples(),
             .overflowed_samples = self.overflowed_samples(),
             .nr_evsels = static_cast<std::uint32_t>(self.nr_evsels()),
-            .nr_warnings = static_cast<std::uint32_t>(self.warnings().size())});
+            .nr_warnings = static_cast<std::uint32_t>(self.warnings().size()),
+            .symbol_bytes = self.symbol_bytes(),
+            .nr_descriptors = static_cast<std::uint32_t>(self.nr_descriptors())});
   });
 }
 
@@ -82,13 +87,19 @@ int ph_evlist__add_mapping(ph_evlist* evlist, const ph_mapping* mapping) {
   return guard([&] {
     Evlist& self = required(evlist, "evlist").evlist;
     const ph_mapping given = input(mapping, "mapping");
+    const bool has_descriptor = known_bits(given.flags, PH_MAPPING_HAS_DESCRIPTOR, "mapping->flags") != 0;
+    if (has_descriptor ? given.descriptor < 0 : given.descriptor > 0)
+      refuse(ErrorCode::invalid, "mapping->descriptor must be open, and come with PH_MAPPING_HAS_DESCRIPTOR");
     check(self.add_mapping({.start = given.start,
                             .end = given.end,
                             .file_offset = given.file_offset,
                             .path = &required(given.path, "mapping->path"),
                             .build_id = text_or(given.build_id),
                             .pid = given.pid,
-                            .mode = to_mode(given.mode)}));
+                            .mode = to_mode(given.mode),
+                            .device = given.device,
+                            .inode = given.inode,
+                            .descriptor = has_descriptor ? given.descriptor : -1}));
   });
 }
 

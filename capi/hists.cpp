@@ -65,7 +65,9 @@ int ph_hists__info(const ph_hists* hists, ph_hists_info* info) {
             .nr_entries = self.size(),
             .nr_keys = self.nr_keys(),
             .nr_levels = self.nr_levels(),
-            .scale = static_cast<std::uint32_t>(totals.scale)});
+            .scale = static_cast<std::uint32_t>(totals.scale),
+            .unmapped_count = totals.unmapped.count,
+            .unmapped_period = totals.unmapped.period});
   });
 }
 
@@ -120,7 +122,8 @@ int ph_hists__key(const ph_hists* hists, uint32_t entry, uint32_t key, ph_hist_k
         {.text = found.text.data(),
          .number = found.number,
          .mode = static_cast<std::uint32_t>(found.mode),
-         .flags = flag_if(found.unknown, PH_HIST_KEY_UNKNOWN) | flag_if(found.inlined, PH_HIST_KEY_INLINED)});
+         .flags = flag_if(found.unknown, PH_HIST_KEY_UNKNOWN) | flag_if(found.inlined, PH_HIST_KEY_INLINED),
+         .path = found.path.data()});
   });
 }
 

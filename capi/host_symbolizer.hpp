@@ -11,9 +11,14 @@ namespace PERFHIST_NAMESPACE::capi {
 /// A C host's `resolve` callback as a `Symbolizer`.
 class HostSymbolizer final : public Symbolizer {
  public:
-  explicit HostSymbolizer(const ph_evlist_opts& opts) : ctx_(opts.ctx), resolve_(opts.resolve) {}
+  explicit HostSymbolizer(const ph_evlist_opts& opts)
+      : ctx_(opts.ctx),
+        resolve_(opts.resolve),
+        resolve_in_(opts.resolve_in),
+        wants_call_sites_((opts.flags & PH_EVLIST_RESOLVE_CALL_SITES) != 0) {}
 
   bool names_unmapped() const override { return true; }
+  bool wants_call_sites() const override { return wants_call_sites_; }
 
   std::optional<Symbol> find_symbol(const Dso& dso, std::uint64_t offset) override {
     if (!ask(dso, offset, 1)) return std::nullopt;
@@ -54,7 +59,10 @@ class HostSymbolizer final : public Symbolizer {
     while (!has_all_ && answers_.size() < depth) {
       const bool is_mapped = dso.path != detail::kUnknownDsoName;
       ph_frame frame{.sz = sizeof frame, .dso = is_mapped ? dso.path.c_str() : "", .address = offset};
-      if (resolve_(ctx_, static_cast<std::uint32_t>(answers_.size()), &frame) != 0)
+      const ph_object object{.sz = sizeof object, .build_id = dso.build_id.c_str(), .pid = dso.pid};
+      const auto nesting = static_cast<std::uint32_t>(answers_.size());
+      if ((resolve_ != nullptr ? resolve_(ctx_, nesting, &frame)
+                               : resolve_in_(ctx_, &object, nesting, &frame)) != 0)
         refuse(ErrorCode::canceled, "the resolve callback said stop");
       has_all_ = text_or(frame.function).empty();
       if (!has_all_)
@@ -66,6 +74,8 @@ class HostSymbolizer final : public Symbolizer {
 
   void* ctx_;
   decltype(ph_evlist_opts::resolve) resolve_;
+  decltype(ph_evlist_opts::resolve_in) resolve_in_;
+  bool wants_call_sites_;
   Dso dso_;
   std::uint64_t offset_ = 0;
   bool has_all_ = false;

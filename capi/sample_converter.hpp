@@ -17,11 +17,13 @@ class SampleConverter {
  public:
   Sample convert(const ph_sample& given) {
     known_bits(given.reserved, 0, "sample->reserved");
-    known_bits(given.flags, PH_SAMPLE_EXACT | PH_SAMPLE_SOME_BRANCHES, "sample->flags");
+    known_bits(given.flags, PH_SAMPLE_EXACT | PH_SAMPLE_SOME_BRANCHES | PH_SAMPLE_CALL_SITES,
+               "sample->flags");
     Sample sample{.weight = weight_of(given),
                   .time = given.time,
                   .stack_id = InternedId{given.stack_id},
-                  .context_id = InternedId{given.context_id}};
+                  .context_id = InternedId{given.context_id},
+                  .has_call_sites = (given.flags & PH_SAMPLE_CALL_SITES) != 0};
     if (given.context != nullptr && given.context_id != 0)
       refuse(ErrorCode::invalid, "a sample has both a context and a context id");
     if (given.context != nullptr) sample.context = convert(input(given.context, "context"));
@@ -35,7 +37,9 @@ class SampleConverter {
     if (given.frames != nullptr) {
       const InputArray frames(given.frames, given.depth, given.frame_stride, "frames");
       frames_.resize(given.depth);
-      for (std::size_t index = 0; index < given.depth; ++index) frames_[index] = convert(frames[index]);
+      ph_frame copy;
+      for (std::size_t index = 0; index < given.depth; ++index)
+        frames_[index] = convert(frames.first_members_at(index, copy));
       sample.frames = frames_;
     }
     return sample;

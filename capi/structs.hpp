@@ -22,6 +22,19 @@ inline constexpr std::size_t kFirstSize<ph_block> = offsetof(ph_block, exact_ave
 template <>
 inline constexpr std::size_t kFirstSize<ph_diff_value> = offsetof(ph_diff_value, exact_result);
 
+template <>
+inline constexpr std::size_t kFirstSize<ph_frame> = offsetof(ph_frame, path);
+template <>
+inline constexpr std::size_t kFirstSize<ph_mapping> = offsetof(ph_mapping, device);
+template <>
+inline constexpr std::size_t kFirstSize<ph_evlist_opts> = offsetof(ph_evlist_opts, resolve_in);
+template <>
+inline constexpr std::size_t kFirstSize<ph_evlist_info> = offsetof(ph_evlist_info, symbol_bytes);
+template <>
+inline constexpr std::size_t kFirstSize<ph_hists_info> = offsetof(ph_hists_info, unmapped_count);
+template <>
+inline constexpr std::size_t kFirstSize<ph_hist_key> = offsetof(ph_hist_key, path);
+
 /// Refuses a size below `least`, and one so large that it must be a forgotten `sz`.
 void check_size(const char* name, std::size_t size, std::size_t least);
 
@@ -80,6 +93,12 @@ class InputArray {
     const T& element = unchecked(index);
     if (element.sz > stride_) refuse_stride();
     return element.sz == sizeof(T) ? element : copy = input(&element, name_);
+  }
+
+  /// As `at`, for a caller that reads only the members of the struct's first release. An old host then pays
+  /// for no copy.
+  const T& first_members_at(std::size_t index, T& copy) const {
+    return unchecked(index).sz == kFirstSize<T> ? unchecked(index) : at(index, copy);
   }
 
   T operator[](std::size_t index) const {

@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <initializer_list>
 #include <limits>
+#include <map>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -102,6 +104,35 @@ inline Identity identity_of(const HistsData& data, EntryId id) {
   return identity;
 }
 
+/// The source paths of an entry's keys, or nothing if it has none.
+inline std::string paths_of(const HistsData& data, EntryId id) {
+  std::string paths;
+  for (const BoundKey& key : data.grouping.keys) {
+    if (key.level == data.entries[id].level)
+      paths += data.tables.strings[data.value(data.tables, data.entries[id], key).path];
+  }
+  return paths;
+}
+
+/// The identities that some side has with several source paths. Only those pair by path, so that others still
+/// pair when two builds were made in different folders.
+inline std::set<std::string> ambiguous_identities(std::span<const Hists> sides) {
+  std::set<std::string> ambiguous;
+  for (const Hists& hists : sides) {
+    std::map<std::string, std::string> first_paths;
+    for (std::uint32_t index = 0; index < hists.size() && !Access::data(hists).naming.by_name; ++index) {
+      const std::string paths = paths_of(Access::data(hists), Access::entry_id(hists, index));
+      if (paths.empty()) continue;
+      const auto first =
+          first_paths
+              .try_emplace(identity_of(Access::data(hists), Access::entry_id(hists, index)).bytes(), paths)
+              .first;
+      if (first->second != paths) ambiguous.insert(first->first);
+    }
+  }
+  return ambiguous;
+}
+
 inline std::optional<double> result_of(const DiffOptions& options, const DiffValue& baseline,
                                        double baseline_period, const DiffValue& value, double period) {
   if (options.compute == DiffCompute::share) return value.share;
@@ -130,13 +161,16 @@ inline std::vector<double> rank_of(const DiffOptions& options, const std::vector
   return ranks;
 }
 
-inline void join_entries(Join& join, const Hists& hists, std::size_t side) {
+inline void join_entries(Join& join, const Hists& hists, std::size_t side,
+                         const std::set<std::string>& ambiguous) {
   std::vector<Join::Node*> nodes;
   for (std::uint32_t index = 0; index < hists.size(); ++index) {
     const HistEntry entry = hists.entry(index);
     const std::uint32_t parent = hists.place(index).parent;
-    nodes.push_back(&join.add(parent == kNone ? join.root() : *nodes[parent],
-                              identity_of(Access::data(hists), Access::entry_id(hists, index)).bytes(), side,
+    Identity identity = identity_of(Access::data(hists), Access::entry_id(hists, index));
+    if (ambiguous.contains(identity.bytes()))
+      identity.add(paths_of(Access::data(hists), Access::entry_id(hists, index)));
+    nodes.push_back(&join.add(parent == kNone ? join.root() : *nodes[parent], identity.bytes(), side,
                               {index, entry.children.period, hists.totals().share(entry.children.period)},
                               hists.totals().share(entry.self.period)));
   }
@@ -152,13 +186,14 @@ PERFHIST_FUNCTION Result<Diff> create_diff(std::span<const Hists* const> given, 
   if (options.order >= sides.size())
     return Status{ErrorCode::invalid, "the side to order by is out of range"};
   Join join(sides.size());
+  const std::set<std::string> ambiguous = ambiguous_identities(sides);
   for (std::size_t side = 0; side < sides.size(); ++side) {
     if (!have_same_shape(Access::data(sides[0]), Access::data(sides[side]))) {
       return Status{ErrorCode::invalid,
                     "the sides of a diff must have the same keys, levels, children, callchains, chain order, "
                     "frame key and by_name"};
     }
-    join_entries(join, sides[side], side);
+    join_entries(join, sides[side], side, ambiguous);
   }
   for (Join::Node& node : join.nodes()) {
     const auto period = [&](std::size_t side) {

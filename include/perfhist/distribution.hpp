@@ -40,7 +40,8 @@ class Distribution {
     // The slack keeps a rounding error from moving a rank that is exactly at a bucket's end.
     double rank = total * (percent / 100 - 1e-12);
     for (const Bucket& bucket : buckets_) {
-      if ((rank -= bucket.count) <= 0 && percent < 100) return bucket.min + (bucket.max - bucket.min) / 2;
+      rank -= bucket.count;
+      if (rank <= 0 && percent < 100) return bucket.min + (bucket.max - bucket.min) / 2;
     }
     return max();
   }

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <string>
+#include <tuple>
 
 #include "perfhist/namespace.hpp"
 
@@ -17,7 +18,7 @@ enum class DsoKind : std::uint8_t {
   ksymbol,    ///< Kernel code that is one function, named as the object is: a BPF program, for one.
 };
 
-/// An object that holds code. Two are the same object when all their fields agree.
+/// An object that holds code. Two are the same object when all their fields but `pid` agree.
 struct Dso {
   DsoKind kind = DsoKind::file;
   std::string path = {};      ///< As recorded.
@@ -34,7 +35,22 @@ struct Dso {
   std::uint64_t inode_generation = 0;  ///< Changes when a file system uses an inode again.
   std::int64_t recorded_at = 0;        ///< Nanoseconds since the epoch; the file cannot be newer.
 
-  bool operator==(const Dso&) const = default;
+  /// The rest of what `stat` said of a live process's file that has no build id. 0 if it was not asked.
+  std::uint64_t device = 0;
+  std::uint64_t size = 0;
+  std::int64_t changed_at = 0;  ///< The file's modification time. For a JIT, when its process started.
+  bool is_deleted = false;      ///< It was mapped as `PATH (deleted)`, so `path` may lead to another file.
+
+  std::int32_t pid = -1;  ///< A process that was seen to map it, or -1.
+
+  bool operator==(const Dso& other) const {
+    const auto identity = [](const Dso& d) {
+      return std::tie(d.kind, d.inode, d.base, d.path, d.name, d.build_id, d.reference_symbol,
+                      d.kernel_release, d.inode_generation, d.recorded_at, d.device, d.size, d.changed_at,
+                      d.is_deleted);
+    };
+    return identity(*this) == identity(other);
+  }
 };
 
 }  // namespace PERFHIST_NAMESPACE

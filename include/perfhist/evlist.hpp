@@ -20,7 +20,12 @@ class Evlist {
  public:
   /// With no `symbolizer`, only frames that come with a name have one.
   explicit Evlist(const EvlistOptions& options = {}, std::unique_ptr<Symbolizer> symbolizer = nullptr)
-      : state_(std::make_unique<detail::EvlistState>(options, std::move(symbolizer))) {}
+      : state_(std::make_unique<detail::EvlistState>(options, std::move(symbolizer))) {
+    if (const detail::ObjectSource* objects = state_->resolver.objects();
+        objects != nullptr && objects->knows_kernel_addresses())
+      state_->interner.maps().add(detail::kWholeKernel,
+                                  detail::SharedDso(detail::dso_of(detail::kWholeKernel)));
+  }
 
   /// The evsel lives as long as the evlist, even if that is moved.
   Evsel& add_evsel(std::string_view name, std::string_view unit = {}) {
@@ -32,7 +37,9 @@ class Evlist {
   Evsel& evsel(std::size_t index) { return evsels_[index]; }
   const Evsel& evsel(std::size_t index) const { return evsels_[index]; }
 
-  /// The mapping replaces whatever it overlaps, for the samples that are added after it.
+  /// The mapping replaces whatever it overlaps, for the samples that are added after it. With the library's
+  /// symbolizer, its file is identified and held now, so that it keeps its names whatever becomes of the
+  /// process or the path.
   Status add_mapping(const Mapping& mapping) {
     if (mapping.start >= mapping.end) return {ErrorCode::invalid, "a mapping's end must be above its start"};
     if (mapping.mode != Mode::user && mapping.mode != Mode::kernel) {
@@ -42,8 +49,12 @@ class Evlist {
       return {ErrorCode::invalid, "a mapping's build_id must be in hex"};
     }
     if (mapping.path.size() > kMaxNameLength) return detail::name_too_long();
-    const detail::DsoId dso = state_->store.intern(detail::SharedDso(detail::dso_of(mapping)));
-    state_->interner.maps().add(mapping, state_->store.tables().dsos[dso].dso);
+    detail::ObjectSource* objects = state_->resolver.objects();
+    const Result<detail::SharedDso> dso = objects != nullptr
+                                              ? objects->capture(detail::dso_of(mapping), mapping)
+                                              : detail::SharedDso(detail::dso_of(mapping));
+    if (!dso.ok()) return dso.status();
+    state_->interner.maps().add(mapping, *dso);
     return {};
   }
 
@@ -88,6 +99,10 @@ class Evlist {
     return state_->writer.budget().bytes() + state_->interner.bytes() + state_->pins.bytes();
   }
 
+  /// These two are what the library's symbolizer holds: for a shared cache, on behalf of all its evlists.
+  std::size_t symbol_bytes() const { return usage().bytes; }
+  std::size_t nr_descriptors() const { return usage().nr_descriptors; }
+
   /// How many samples have gone to an `[overflow]` row, since the start.
   std::uint64_t overflowed_samples() const { return state_->writer.overflowed_samples(); }
 
@@ -97,6 +112,11 @@ class Evlist {
     const InternedId id = state_->pins.pin(wanted);
     state_->writer.budget().set_other_bytes(state_->interner.bytes() + state_->pins.bytes());
     return id;
+  }
+
+  detail::ObjectSource::Usage usage() const {
+    const detail::ObjectSource* objects = state_->resolver.objects();
+    return objects != nullptr ? objects->usage() : detail::ObjectSource::Usage();
   }
 
   static Status is_full() {

@@ -95,6 +95,17 @@ class Extender final : public AnyExtender {
   static constexpr bool kSeesRows =
       requires(Ops& ops, Extension& extension, const Row& row) { ops.add_row(extension, row); };
 
+  // A member that cannot be called as the ops' comment shows would otherwise be passed over without a word.
+  static_assert(kSeesRows || !requires { &Ops::add_row; }, "add_row must take (Extension&, const Row&)");
+  static_assert(
+      requires(Ops& ops, Extension& extension) { ops.init(extension); } || !requires { &Ops::init; },
+      "init must take (Extension&), and be const if the ops are");
+  static_assert(
+      requires(Ops& ops, const Extension& a) { ops.comes_before(a, a); } || !requires { &Ops::comes_before; },
+      "comes_before must take two const Extension&, and be const if the ops are");
+  static_assert(
+      Nests<Ops> || !requires { &Ops::add_inner; }, "add_inner needs `Nesting<InnerOps> nesting()`");
+
  public:
   explicit Extender(Given given) : given_(std::move(given)) {
     sees_rows = kSeesRows;

@@ -17,6 +17,11 @@ struct Mapping {
   std::int32_t pid = 0;
   Mode mode = Mode::user;  ///< `kernel` for what all processes share.
   bool executable = true;
+  /// As /proc/PID/maps or an MMAP2 record gives them, or 0. Without a build id, a file with another inode is
+  /// never used for names.
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+  int descriptor = -1;  ///< The mapped file, if the host has it open. It stays the host's to close.
 };
 
 }  // namespace PERFHIST_NAMESPACE

@@ -41,6 +41,7 @@ PERFHIST_FUNCTION Status merge(Evlist& into, const Evlist& from) {
     }
   }
   state.warnings.add_all(other.warnings);
+  state.has_read_a_profile |= other.has_read_a_profile;
   for (TableMerge& table : merges) table.commit();
   state.writer.add_losses_of(other.writer);
   return {};

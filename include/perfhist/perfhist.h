@@ -49,6 +49,7 @@ struct ph_callchain;
 struct ph_evlist_streams;
 struct ph_evsel_streams;
 struct ph_reader;
+struct ph_object_cache;
 struct ph_replay;
 struct ph_block_hists;
 struct ph_diff;
@@ -111,6 +112,8 @@ struct ph_frame {
   uint32_t mode;  /**< enum ph_mode */
   uint32_t flags; /**< enum ph_frame_flags */
   uint32_t reserved;
+  /** Results only: the whole path of the source file that tells this frame from others, or "". */
+  const char* path;
 };
 
 /** A tag on a sample: `text`, or `number` if that is NULL. Its sort key is "label:" and the key. */
@@ -153,8 +156,11 @@ struct ph_branch {
 };
 
 enum ph_sample_flags {
-  PH_SAMPLE_EXACT = 1,        /**< Take a `count` or `period` of 0 as 0. */
-  PH_SAMPLE_SOME_BRANCHES = 2 /**< Not all kinds of branch were recorded, so no block's start is known. */
+  PH_SAMPLE_EXACT = 1,         /**< Take a `count` or `period` of 0 as 0. */
+  PH_SAMPLE_SOME_BRANCHES = 2, /**< Not all kinds of branch were recorded, so no block's start is known. */
+  /** Callers' addresses lie in their calls. Without this they are return addresses, which are looked up one
+   *  byte earlier. The leaf, and the first frame after a change of mode, never are. */
+  PH_SAMPLE_CALL_SITES = 4
 };
 
 /** `count` samples with one stack. Give `addresses` or `frames`, leaf first; with neither, the samples
@@ -179,8 +185,11 @@ struct ph_sample {
   uint32_t reserved;
 };
 
+enum ph_mapping_flags { PH_MAPPING_HAS_DESCRIPTOR = 1 };
+
 /** Code mapped into a process, as in /proc/PID/maps. It replaces whatever it overlaps, for the samples
- *  that are added after it. */
+ *  that are added after it. Its file is identified and held when it is added, so add it while the process
+ *  runs. */
 struct ph_mapping {
   size_t sz;
   uint64_t start;
@@ -189,10 +198,43 @@ struct ph_mapping {
   const char* path;
   const char* build_id; /**< In hex, or NULL. A file with another id is never used for names. */
   int32_t pid;
-  uint32_t mode; /**< PH_MODE_USER, or PH_MODE_KERNEL for what all processes share. */
+  uint32_t mode;      /**< PH_MODE_USER, or PH_MODE_KERNEL for what all processes share. */
+  uint64_t device;    /**< These two are as /proc or an MMAP2 record gives them, or 0. */
+  uint64_t inode;     /**< Without a build id, a file with another inode is never used for names. */
+  int32_t descriptor; /**< The mapped file, open for reading. It stays the host's to close. */
+  uint32_t flags;     /**< enum ph_mapping_flags */
 };
 
+/* ---- A shared cache of objects ---- */
+
+enum ph_object_cache_flags { PH_OBJECT_CACHE_NO_DEMANGLE = 1 };
+
+/** The members are as in ph_evlist_opts. */
+struct ph_object_cache_opts {
+  size_t sz;
+  const char* symfs;
+  const char* kallsyms;
+  const char* vmlinux;
+  uint64_t max_symbol_bytes;
+  uint32_t max_descriptors;
+  uint32_t flags; /**< enum ph_object_cache_flags */
+};
+
+/** Makes a cache of symbols, debug information and open files for several evlists. They may use it on
+ *  different threads at once. After fork() it works in the child if no call on any of them was under way. */
+PH_API int ph_object_cache__new(const struct ph_object_cache_opts* opts, struct ph_object_cache** cache);
+/** The evlists that use it keep it alive. */
+PH_API void ph_object_cache__delete(struct ph_object_cache* cache);
+
 /* ---- Evlist ---- */
+
+/** Whose place a `resolve_in` callback is asked about. */
+struct ph_object {
+  size_t sz;
+  const char* build_id; /**< In hex, or "". */
+  int32_t pid;          /**< A process that was lately sampled in it, or -1 if no mapping covers the place. */
+  uint32_t reserved;
+};
 
 /** Dimensions of a sample. Dropping one that no view needs makes adding faster and rows fewer. */
 enum ph_dimension {
@@ -212,7 +254,8 @@ enum ph_evlist_flags {
   PH_EVLIST_NO_DEMANGLE = 1,
   /** Keep the distribution of each row's periods. A sample with a count of n is taken as n samples of equal
    *  period, and one with a count under 1 is left out. */
-  PH_EVLIST_DISTRIBUTIONS = 2
+  PH_EVLIST_DISTRIBUTIONS = 2,
+  PH_EVLIST_RESOLVE_CALL_SITES = 4 /**< `resolve` gets a return address less one, and not as recorded. */
 };
 
 struct ph_evlist_opts {
@@ -241,6 +284,18 @@ struct ph_evlist_opts {
    * and callbacks stay on the caller's thread. With `resolve`, no object is loaded ahead. */
   uint32_t max_threads;
   uint32_t reserved;
+  /** In place of `resolve`, for a host that needs to know the build or the process. */
+  int (*resolve_in)(void* ctx, const struct ph_object* object, uint32_t nesting, struct ph_frame* frame);
+  /** A cache to share, or NULL for one of the evlist's own. The paths, the demangling and the next two limits
+   *  are then the cache's, and must not be set here. */
+  struct ph_object_cache* cache;
+  /** A cap on `symbol_bytes`, or 0. What would pass it has no names until there is room, and a warning says
+   *  so. The kernel's symbols count, but are never refused. */
+  uint64_t max_symbol_bytes;
+  /** How many files of live processes stay open; 0 means 16. Past that, or once the process uses half of its
+   *  descriptors, the oldest has its symbols read and is closed. */
+  uint32_t max_descriptors;
+  uint32_t reserved2;
 };
 
 struct ph_evlist_info {
@@ -250,6 +305,9 @@ struct ph_evlist_info {
   uint64_t overflowed_samples; /**< That have gone to an "[overflow]" row, since the start. */
   uint32_t nr_evsels;
   uint32_t nr_warnings;
+  uint64_t symbol_bytes;   /**< Symbols, debug information and JIT maps; with a shared cache, all of its. */
+  uint32_t nr_descriptors; /**< The files that are held open; with a shared cache, all of its. */
+  uint32_t reserved;
 };
 
 struct ph_evsel_opts {
@@ -330,7 +388,8 @@ PH_API int ph_evlist__evsel(struct ph_evlist* evlist, uint32_t index, struct ph_
 
 PH_API int ph_evlist__add_mapping(struct ph_evlist* evlist, const struct ph_mapping* mapping);
 /** Adds the code that a running process has mapped, from /proc. A `pid` of 0 is this process, for samples
- * whose pid is 0, as with no context. */
+ * whose pid is 0, as with no context. If the evlist has no kernel mapping, it gets those of the running
+ * kernel. */
 PH_API int ph_evlist__read_mappings(struct ph_evlist* evlist, int32_t pid);
 /** For a process that has ended. Its samples stay. */
 PH_API int ph_evlist__remove_mappings(struct ph_evlist* evlist, int32_t pid);
@@ -658,6 +717,8 @@ struct ph_hists_info {
   uint32_t nr_keys;
   uint32_t nr_levels; /**< 1 unless it is a hierarchy. */
   uint32_t scale;
+  int64_t unmapped_count; /**< Of the samples at addresses that no mapping covered and nothing named. */
+  int64_t unmapped_period;
 };
 
 /** An entry's place in a hierarchy, in a hists or a diff. */
@@ -699,8 +760,9 @@ struct ph_hist_key {
   size_t sz;
   const char* text;
   int64_t number;
-  uint32_t mode;  /**< enum ph_mode */
-  uint32_t flags; /**< enum ph_hist_key_flags */
+  uint32_t mode;    /**< enum ph_mode */
+  uint32_t flags;   /**< enum ph_hist_key_flags */
+  const char* path; /**< The whole path of the source file that tells this value from others, or "". */
 };
 
 /** Groups the evsel's samples. This resolves symbols, so it writes the evlist. */

@@ -56,8 +56,9 @@ Status read_profile(Evlist& evlist, const std::string& path, const ReadOptions& 
 /// The same for a profile in memory.
 Status read_profile_bytes(Evlist& evlist, std::string_view bytes, const ReadOptions& options = {});
 
-/// Adds the code that a running process has mapped, from /proc. A `pid` of 0 is this process, for samples
-/// whose pid is 0.
+/// Adds the code that a running process has mapped, from /proc, as `Evlist::add_mapping` does. A `pid` of 0
+/// is this process, for samples whose pid is 0. If the evlist has no kernel mapping, it gets those of the
+/// running kernel.
 Status read_mappings(Evlist& evlist, std::int32_t pid);
 
 /// Reads perf's pipe layout, as `perf record -o -` writes it. Its calls write the evlist.

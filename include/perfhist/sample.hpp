@@ -57,6 +57,8 @@ struct Frame {
   std::uint32_t line = 0;
   Mode mode = Mode::user;
   bool inlined = false;  ///< Inlined into the frame that calls it.
+  /// Results only: the whole path of the source file that tells this frame from others, if one does.
+  std::string_view path = "";
 
   bool operator==(const Frame&) const = default;
 };
@@ -109,6 +111,7 @@ struct ReaderHints {
   /// The process's and the kernel's maps as they were at the sample's time, in place of the evlist's.
   const Maps* maps = nullptr;
   const Maps* kernel_maps = nullptr;
+  bool has_user_call_sites = false;  ///< As `Sample::has_call_sites`, but only for the user frames.
 };
 
 }  // namespace detail
@@ -130,6 +133,9 @@ struct Sample {
   InternedId stack_id{};              ///< From `Evlist::intern_stack`, in place of addresses, frames and ip.
   InternedId context_id{};            ///< From `Evlist::intern_context`, in place of `context`.
   detail::ReaderHints internal = {};  ///< Not for hosts.
+  /// Callers' addresses lie in their calls. If not, they are return addresses, which are looked up one byte
+  /// earlier.
+  bool has_call_sites = false;
 
   std::size_t depth() const { return addresses.size() + frames.size() + internal.chain.size(); }
   bool has_callchain() const {

@@ -33,6 +33,8 @@ struct HistKey {
   Mode mode = Mode::user;
   bool unknown = false;  ///< No symbol, object, parent or label.
   bool inlined = false;
+  std::string_view path =
+      "";  ///< The whole path of the source file that tells this value from others, if one does.
 };
 
 }  // namespace PERFHIST_NAMESPACE

@@ -95,7 +95,7 @@ PERFHIST_FUNCTION Result<EvlistStreams> create_streams(Evlist& evlist, std::size
   Result<detail::Selection> selection = detail::Selection::create(state, view, false);
   if (!selection.ok()) return selection.status();
 
-  detail::Preloading preloading{detail::Crew(state.max_threads)};
+  detail::Preloading preloading(state.max_threads);
   if (view.filters.empty()) state.resolver.preload(detail::resolution_of(view.frame_key), preloading);
   EvlistStreams result;
   const auto names =

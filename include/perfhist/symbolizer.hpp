@@ -51,6 +51,10 @@ class Symbolizer {
   /// Whether the evlist should also ask about addresses that no mapping covers. Their object is `[unknown]`.
   virtual bool names_unmapped() const { return false; }
 
+  /// Whether to be asked about a return address one byte earlier, in its call. If not, `offset` is as
+  /// recorded.
+  virtual bool wants_call_sites() const { return false; }
+
   /// Fails if this symbolizer cannot give lines. A snapshot that needs lines or inlined frames then fails
   /// too.
   virtual Status check_lines() const { return {}; }

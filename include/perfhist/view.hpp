@@ -71,6 +71,7 @@ struct Totals {
   /// What shares are of: the period of all, or if relative of the visible, with negative rows by magnitude.
   std::int64_t base = 0;
   std::int64_t scale = 1;  ///< Counts and periods are in units of 1/`scale`.
+  Weight unmapped = {};    ///< Of all, those at an address that no mapping covered and no symbolizer named.
 
   /// `period` as a share, where 1 is all.
   double share(std::int64_t period) const {

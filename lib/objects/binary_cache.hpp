@@ -1,49 +1,56 @@
 #pragma once
-#include <map>
 #include <memory>
 #include <mutex>
-#include <utility>
+#include <optional>
+#include <string>
+#include <tuple>
 
-#include "objects/base/lazy.hpp"
+#include "objects/base/meter.hpp"
+#include "objects/base/weak_table.hpp"
 #include "objects/dwarf/dwarf.hpp"
-#include "objects/elf/binary_symbols.hpp"
 #include "objects/find/binary_files.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 
-/// Reads each file's symbols and debug information once, however many objects and threads ask for them. Any
-/// thread may load, but only one may use the results.
+/// A table that objects share. A look-up changes it, so it needs the lock, as loading does.
+template <typename Table>
+struct Shared {
+  explicit Shared(std::shared_ptr<Meter> meter) : charge(std::move(meter)) {}
+
+  std::mutex mutex;
+  std::unique_ptr<Table> table;
+  Charge charge;
+};
+
+using SharedSymbols = std::shared_ptr<Shared<BinarySymbols>>;
+using SharedDebugInfo = std::shared_ptr<Shared<dwarf::DebugInfo>>;
+
+/// Reads each file's symbols and debug information once, however many objects and threads ask for them. A
+/// table is freed with its last user.
 class BinaryCache {
  public:
-  Result<BinarySymbols*> symbols(const Dso& dso, const SearchRoots& roots, bool demangle) {
-    auto files = find_binary_files(dso, roots);
-    if (!files.ok()) return files.status();
-    Result<BinarySymbols>& loaded =
-        slot(symbols_, std::pair(files->binary.identity(), files->symbol_file().identity())).get([&] {
-          return BinarySymbols::load(*files, demangle);
-        });
-    if (!loaded.ok()) return loaded.status();
-    return &*loaded;
-  }
+  BinaryCache(SearchRoots roots, bool demangle, std::size_t max_bytes)
+      : roots_(std::move(roots)), demangle_(demangle), meter_(std::make_shared<Meter>(max_bytes)) {}
 
-  /// Null if there is no file.
-  dwarf::DebugInfo* debug_info(std::optional<ElfFile> file) {
-    if (!file) return nullptr;
-    return slot(debug_infos_, file->identity())
-        .get([&] { return dwarf::read_debug_info(*std::move(file)); })
-        .get();
-  }
+  const SearchRoots& roots() const { return roots_; }
+  bool demangles() const { return demangle_; }
+  const std::shared_ptr<Meter>& meter() const { return meter_; }
+
+  /// `binary` is the file of `dso`.
+  Result<SharedSymbols> symbols(const Dso& dso, ElfFile binary);
+  /// Null if no file has lines.
+  Result<SharedDebugInfo> debug_info(const Dso& dso, ElfFile binary);
 
  private:
-  template <typename Key, typename Value>
-  Value& slot(std::map<Key, Value>& slots, const Key& key) {
-    const std::lock_guard lock(mutex_);
-    return slots[key];
-  }
+  using Key = std::pair<FileIdentity, std::string>;  // With the build id.
 
-  std::mutex mutex_;
-  std::map<std::pair<FileIdentity, FileIdentity>, Lazy<Result<BinarySymbols>>> symbols_;
-  std::map<FileIdentity, Lazy<std::unique_ptr<dwarf::DebugInfo>>> debug_infos_;
+  static Key key_of(const ElfFile& file) { return {file.identity(), file.build_id()}; }
+
+  SearchRoots roots_;
+  bool demangle_;
+  std::shared_ptr<Meter> meter_;
+  WeakTable<std::pair<Key, Key>, Shared<BinarySymbols>> symbols_;
+  WeakTable<Key, Shared<dwarf::DebugInfo>> debug_infos_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::objects

@@ -4,21 +4,47 @@
 
 namespace PERFHIST_NAMESPACE::objects {
 
-dwarf::DebugInfo* ElfObject::debug_info() {
-  if (!debug_info_) debug_info_ = cache_.debug_info(open_debug_info());
-  return *debug_info_;
+std::optional<ElfFile> ElfObject::open_or_warn() const {
+  std::optional<Result<ElfFile>> file = open_code();
+  if (file && file->ok()) return **std::move(file);
+  if (file) complaints_.add({detail::WarningKind::no_lines, file->status().message()});
+  return std::nullopt;
+}
+
+Shared<dwarf::DebugInfo>* ElfObject::debug_info() {
+  if (debug_info_) return debug_info_->get();
+  std::optional<ElfFile> file = open_or_warn();
+  const Result<SharedDebugInfo> loaded =
+      file ? cache_.debug_info(dso(), *std::move(file)) : SharedDebugInfo();
+  if (!loaded.ok()) complaints_.add({detail::WarningKind::no_lines, loaded.status().message()});
+  return debug_info_.emplace(loaded.ok() ? *loaded : nullptr).get();
+}
+
+dwarf::CallFrames* ElfObject::call_frames() {
+  if (call_frames_) return call_frames_->get();
+  std::optional<ElfFile> file = open_or_warn();
+  std::unique_ptr<dwarf::CallFrames> frames = file ? dwarf::read_call_frames(*std::move(file)) : nullptr;
+  if (const Status room = frames ? rules_charge_.raise_to(frames->bytes(), dso().path) : Status();
+      !room.ok()) {
+    complaints_.add({detail::WarningKind::no_lines, room.message()});
+    frames.reset();
+  }
+  return call_frames_.emplace(std::move(frames)).get();
 }
 
 std::optional<SourceLine> ElfObject::find_line(std::uint64_t offset) {
   const auto address = debug_info() != nullptr ? address_at(offset) : std::nullopt;
-  return address ? debug_info()->find_line(*address) : std::nullopt;
+  if (!address) return std::nullopt;
+  const std::lock_guard lock(debug_info()->mutex);
+  return debug_info()->table->find_line(*address);
 }
 
 std::vector<InlinedCall> ElfObject::find_inlines(std::uint64_t offset) {
   const auto address = debug_info() != nullptr ? address_at(offset) : std::nullopt;
   if (!address) return {};
-  std::vector<InlinedCall> calls = debug_info()->find_inlines(*address);
-  if (!demangle_) return calls;
+  const std::lock_guard lock(debug_info()->mutex);
+  std::vector<InlinedCall> calls = debug_info()->table->find_inlines(*address);
+  if (!cache_.demangles()) return calls;
   inlined_names_.resize(calls.size());
   for (std::size_t index = 0; index < calls.size(); ++index)
     calls[index].function = inlined_names_[index] = demangle(calls[index].function.data());
@@ -27,20 +53,16 @@ std::vector<InlinedCall> ElfObject::find_inlines(std::uint64_t offset) {
 
 std::size_t ElfObject::read_code(std::uint64_t offset, std::span<char> buffer) {
   const auto address = address_at(offset);
-  const Result<ElfFile> file = open_code();
-  return address && file.ok() ? file->read_loaded(*address, buffer) : 0;
+  const std::optional<Result<ElfFile>> file = open_code();
+  return address && file && file->ok() ? (*file)->read_loaded(*address, buffer) : 0;
 }
 
 const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset) {
   auto known = rules_.find(offset);
   if (known == rules_.end()) {
-    if (!call_frames_) {
-      Result<ElfFile> file = open_code();
-      call_frames_ = file.ok() ? dwarf::read_call_frames(*std::move(file)) : nullptr;
-    }
-    const auto address = *call_frames_ ? address_at(offset) : std::nullopt;
+    const auto address = call_frames() != nullptr ? address_at(offset) : std::nullopt;
     if (!address) return nullptr;
-    known = rules_.emplace(offset, (*call_frames_)->find_rule(*address)).first;
+    known = rules_.emplace(offset, call_frames()->find_rule(*address)).first;
   }
   return known->second ? &*known->second : nullptr;
 }

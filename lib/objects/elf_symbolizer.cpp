@@ -2,52 +2,52 @@
 
 #include <sys/stat.h>
 
-#include <functional>
+#include <algorithm>
 #include <set>
 #include <unordered_map>
 #include <utility>
 
-#include "objects/object_loader.hpp"
+#include "objects/object_cache.hpp"
 
 namespace PERFHIST_NAMESPACE {
 namespace objects {
 namespace {
 
 using detail::Resolution;
+using detail::SharedDso;
 using detail::Warning;
 
 struct HashDso {
   std::size_t operator()(const Dso& dso) const {
-    const std::hash<std::string> text;
-    return text(dso.path) ^ text(dso.build_id) ^
-           std::hash<std::uint64_t>()(dso.base + dso.inode + static_cast<std::uint64_t>(dso.recorded_at));
+    return absl::HashOf(dso.path, dso.build_id, dso.base, dso.inode, dso.recorded_at, dso.changed_at);
   }
 };
 
-/// Asks the host's symbolizer first, and then the object. It loads each object once, and turns a failure to
-/// load into a warning.
+/// The objects of one evlist. It loads each once, turns a failure to load into a warning, and keeps an object
+/// for as long as a map, a store or a snapshot has its `SharedDso`.
 class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
  public:
-  ElfSymbolizer(const SymbolOptions& options, std::unique_ptr<Symbolizer> first)
-      : first_(std::move(first)), loader_(options) {}
+  ElfSymbolizer(std::shared_ptr<ObjectCache> cache, std::unique_ptr<Symbolizer> first)
+      : first_(std::move(first)), cache_(std::move(cache)) {}
 
   bool names_unmapped() const override { return first_ && first_->names_unmapped(); }
   Status check_lines() const override { return first_ ? Status() : dwarf::check_support(); }
   detail::ObjectSource* internal() override { return this; }
 
+  // An evlist does not call these four. It asks the host and the objects by itself.
   std::optional<Symbol> find_symbol(const Dso& dso, std::uint64_t offset) override {
     if (const auto symbol = first_ ? first_->find_symbol(dso, offset) : std::nullopt) return symbol;
-    return object_of(dso).find_symbol(offset);
+    return pinned_object(dso).find_symbol(offset);
   }
 
   std::optional<SourceLine> find_line(const Dso& dso, std::uint64_t offset) override {
     if (first_ && first_->find_symbol(dso, offset)) return first_->find_line(dso, offset);
-    return object_of(dso).find_line(offset);
+    return pinned_object(dso).find_line(offset);
   }
 
   std::vector<InlinedCall> find_inlines(const Dso& dso, std::uint64_t offset) override {
     if (first_ && first_->find_symbol(dso, offset)) return first_->find_inlines(dso, offset);
-    return object_of(dso).find_inlines(offset);
+    return pinned_object(dso).find_inlines(offset);
   }
 
   std::vector<std::string> take_warnings() override {
@@ -58,19 +58,55 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
     return texts;
   }
 
-  detail::Object& object_of(const Dso& dso) override {
-    if (last_ == nullptr || last_->first != dso) last_ = &*known_.try_emplace(dso).first;
-    std::unique_ptr<detail::Object>& object = last_->second.object;
-    if (!object) object = load_or_warn(dso);
-    return *object;
+  Symbolizer* host() const override { return first_.get(); }
+  Result<SharedDso> capture(Dso dso, const Mapping& mapping) override {
+    return cache_->capture(std::move(dso), mapping);
+  }
+  bool knows_kernel_addresses() const override { return !cache_->options().kallsyms.empty(); }
+  Usage usage() const override { return cache_->usage(); }
+  std::uint64_t nr_releases() const override { return nr_releases_; }
+
+  detail::Object& object_of(const SharedDso& dso) override {
+    Known& known = known_of(dso);
+    if (known.object) return *known.object;
+    const Complaints complaints{&warnings_, *dso};
+    Result<std::unique_ptr<LoadedObject>> loaded = cache_->load(dso, complaints);
+    if (!loaded.ok()) complaints.lacks_symbols(loaded.status());
+    known.failure = {!loaded.ok(), loaded.status().code() == ErrorCode::limit, dso.hold() != nullptr,
+                     cache_->bytes()};
+    known.object = loaded.ok() ? *std::move(loaded) : std::make_unique<LoadedObject>();
+    return *known.object;
   }
 
-  void preload(const Dso& dso, Resolution resolution, detail::Crew& crew) override {
-    if (first_) return;
-    Known& known = known_[dso];
-    if (resolution == Resolution::line && known.preloaded < resolution) loader_.preload_debug_info(dso, crew);
-    if (known.preloaded == Resolution::none && !known.object) loader_.preload_symbols(dso, crew);
+  void preload(const SharedDso& dso, Resolution resolution, detail::Crew& crew) override {
+    // Under a cap, the order of loading decides what has names.
+    if (first_ || cache_->options().max_bytes != 0) return;
+    Known& known = known_of(dso);
+    if (resolution == Resolution::line && known.preloaded < resolution)
+      crew.add([this, dso, tables = known.tables] { tables->debug_info = cache_->preload_debug_info(dso); });
+    if (known.preloaded == Resolution::none && !known.object)
+      crew.add([this, dso, tables = known.tables] { tables->symbols = cache_->preload_symbols(dso); });
     known.preloaded = std::max(known.preloaded, resolution);
+  }
+
+  bool refresh(const SharedDso& dso) override {
+    const auto found = known_.find(*dso);
+    if (found == known_.end() || !found->second.object) return false;
+    Known& known = known_of(dso);
+    const Failure& failure = known.failure;
+    if (!failure.has_failed) return known.object->refresh();
+    const bool may_have_room = cache_->options().max_bytes == 0 || cache_->bytes() < failure.bytes_held;
+    if (!(failure.lacked_room && may_have_room) && (failure.had_hold || !dso.hold())) return false;
+    known.object.reset();
+    ++nr_releases_;
+    return true;
+  }
+
+  void release_unused() override {
+    last_ = nullptr;
+    for (auto& [dso, known] : known_)
+      std::erase_if(known.users, [](const auto& user) { return user.expired(); });
+    nr_releases_ += std::erase_if(known_, [](const auto& entry) { return entry.second.users.empty(); });
   }
 
   std::vector<Warning> take_object_warnings() override {
@@ -81,30 +117,47 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
   }
 
  private:
-  struct Known {
-    std::unique_ptr<detail::Object> object;  // Null until it is first used.
-    Resolution preloaded = Resolution::none;
+  /// An object that failed to load is tried again once there may be room for it, or its file is held.
+  struct Failure {
+    bool has_failed = false, lacked_room = false, had_hold = false;
+    std::size_t bytes_held = 0;
   };
 
-  std::unique_ptr<detail::Object> load_or_warn(const Dso& dso) {
-    ObjectLoader::Loaded loaded = loader_.load(dso, warnings_);
-    if (loaded.ok()) return *std::move(loaded);
-    const Status& cause = loaded.status();
-    const bool lacks_remedy =
-        cause.code() == ErrorCode::io && cause.message().find("; ") == std::string::npos;
-    warnings_.push_back(
-        {.kind = lacks_remedy ? detail::WarningKind::missing_file : detail::WarningKind::unusable_file,
-         .subject = cause.message(),
-         .object = detail::SharedDso(dso)});
-    return std::make_unique<detail::Object>();
+  struct Preloaded {
+    std::shared_ptr<void> symbols, debug_info;
+  };
+
+  struct Known {
+    std::vector<std::weak_ptr<const void>> users;  // The equal `SharedDso`s that it was asked for by.
+    std::optional<SharedDso> pin;                  // For a caller that has only a `Dso`.
+    std::unique_ptr<LoadedObject> object;          // Null until it is first used.
+    Failure failure;
+    Resolution preloaded = Resolution::none;
+    std::shared_ptr<Preloaded> tables = std::make_shared<Preloaded>();
+  };
+
+  Known& known_of(const SharedDso& dso) {
+    const auto is_it = [wanted = dso.watch()](const std::weak_ptr<const void>& user) {
+      return !user.owner_before(wanted) && !wanted.owner_before(user);
+    };
+    if (last_ != nullptr && is_it(last_->users.back())) return *last_;
+    Known& known = known_[*dso];
+    if (std::none_of(known.users.begin(), known.users.end(), is_it)) known.users.push_back(dso.watch());
+    return *(last_ = &known);
+  }
+
+  detail::Object& pinned_object(const Dso& dso) {
+    std::optional<SharedDso>& pin = known_[dso].pin;
+    return object_of(pin ? *pin : pin.emplace(dso));
   }
 
   std::unique_ptr<Symbolizer> first_;
-  ObjectLoader loader_;
-  std::unordered_map<Dso, Known, HashDso> known_;
-  std::pair<const Dso, Known>* last_ = nullptr;
+  std::shared_ptr<ObjectCache> cache_;
   std::vector<Warning> warnings_;
-  std::set<std::string> told_;  // By `take_warnings`, which an evlist does not call.
+  std::unordered_map<Dso, Known, HashDso> known_;
+  Known* last_ = nullptr;
+  std::uint64_t nr_releases_ = 0;
+  std::set<std::string> told_;  // By `take_warnings`.
 };
 
 Status about_option(const char* option, const Status& status) {
@@ -128,8 +181,19 @@ Status check_paths(const SymbolOptions& options) {
 
 Result<std::unique_ptr<Symbolizer>> create_elf_symbolizer(const SymbolOptions& options,
                                                           std::unique_ptr<Symbolizer> first) {
+  Result<std::shared_ptr<ObjectCache>> cache = create_object_cache(options);
+  if (!cache.ok()) return cache.status();
+  return create_cached_symbolizer(*std::move(cache), std::move(first));
+}
+
+Result<std::shared_ptr<ObjectCache>> create_object_cache(const SymbolOptions& options) {
   PERFHIST_TRY(objects::check_paths(options));
-  return std::unique_ptr<Symbolizer>(std::make_unique<objects::ElfSymbolizer>(options, std::move(first)));
+  return std::make_shared<ObjectCache>(options);
+}
+
+std::unique_ptr<Symbolizer> create_cached_symbolizer(std::shared_ptr<ObjectCache> cache,
+                                                     std::unique_ptr<Symbolizer> first) {
+  return std::make_unique<objects::ElfSymbolizer>(std::move(cache), std::move(first));
 }
 
 }  // namespace PERFHIST_NAMESPACE

@@ -1,44 +1,71 @@
 #include "objects/jit_map.hpp"
 
-#include <map>
+#include <algorithm>
 
-#include "objects/base/regular_file.hpp"
 #include "perfhist/sample.hpp"
 #include "syntax/text.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
+namespace {
 
-Result<JitMap> read_jit_map(const std::string& path) {
-  const Result<std::string> bytes = read_whole_file(path);
-  if (!bytes.ok()) {
-    return Status(bytes.status().code(),
-                  bytes.status().message() + "; have the JIT write it, as `node --perf-basic-prof` does");
+constexpr std::size_t kBytesOfNode = 96;
+
+}  // namespace
+
+void JitMap::append(std::string_view text) {
+  const std::size_t whole = text.rfind('\n') + 1;
+  std::size_t number = nr_lines_;
+  std::string_view rest = text;
+  if (offset_ == 0 && rest.starts_with(text::kByteOrderMark)) rest.remove_prefix(text::kByteOrderMark.size());
+  if (first_bad_line_ > nr_lines_) first_bad_line_ = 0;  // It was only unfinished.
+  while (!rest.empty()) {
+    ++number;
+    if (!take(text::trim(text::take_line(rest))) && first_bad_line_ == 0) first_bad_line_ = number;
   }
-  std::string_view rest = *bytes;
-  if (rest.starts_with(text::kByteOrderMark)) rest.remove_prefix(text::kByteOrderMark.size());
+  nr_lines_ += static_cast<std::size_t>(std::count(text.begin(), text.end(), '\n'));
+  offset_ += whole;
+}
 
-  std::string names;
-  std::map<std::uint64_t, SymbolTable::Entry> latest;  // By start, since code is replaced in place.
-  std::size_t first_bad_line = 0;
-  for (std::size_t number = 1; !rest.empty(); ++number) {
-    std::string_view line = text::trim(text::take_line(rest));
-    if (text::is_blank_or_comment(line)) continue;
-    const auto start = text::to_address(text::take_word(line));
-    const auto size = text::to_address(text::take_word(line));
-    if (!start || !size || line.empty() || line.size() > kMaxNameLength) {
-      if (first_bad_line == 0) first_bad_line = number;
-    } else if (*size != 0) {
-      latest.insert_or_assign(
-          *start,
-          SymbolTable::Entry(*start, *size, static_cast<std::uint32_t>(names.size()), Binding::global));
-      names.append(line).push_back('\0');
-    }
+bool JitMap::take(std::string_view line) {
+  if (text::is_blank_or_comment(line)) return true;
+  const auto start = text::to_address(text::take_word(line));
+  const auto size = text::to_address(text::take_word(line));
+  if (!start || !size || line.empty() || line.size() > kMaxNameLength) return false;
+  const std::uint64_t end = *start + std::min(*size, UINT64_MAX - *start);
+  if (end == *start) return true;
+
+  auto next = pieces_.lower_bound(*start);
+  // Code that was replaced in place leaves no tail.
+  if (next != pieces_.end() && next->first == *start && next->second.function_start == *start)
+    next = remove(next);
+  if (next != pieces_.begin()) {
+    Piece& before = std::prev(next)->second;
+    if (before.end > end) add(end, before);
+    before.end = std::min(before.end, *start);
   }
+  for (next = pieces_.lower_bound(*start); next != pieces_.end() && next->first < end; next = remove(next)) {
+    if (next->second.end > end) add(end, next->second);
+  }
+  add(*start, {end, *start, std::string(line)});
+  return true;
+}
 
-  std::vector<SymbolTable::Entry> entries;
-  entries.reserve(latest.size());
-  for (const auto& [start, entry] : latest) entries.push_back(entry);
-  return JitMap{{std::move(names), std::move(entries), /*demangle=*/false}, first_bad_line};
+void JitMap::add(std::uint64_t start, Piece piece) {
+  const auto [added, is_new] = pieces_.emplace(start, std::move(piece));
+  if (is_new) bytes_ += kBytesOfNode + added->second.name.size();
+}
+
+JitMap::Pieces::iterator JitMap::remove(Pieces::iterator piece) {
+  bytes_ -= kBytesOfNode + piece->second.name.size();
+  return pieces_.erase(piece);
+}
+
+std::optional<Symbol> JitMap::find(std::uint64_t address) const {
+  auto piece = pieces_.upper_bound(address);
+  if (piece == pieces_.begin()) return std::nullopt;
+  --piece;
+  if (address >= piece->second.end) return std::nullopt;
+  return Symbol{piece->second.name, piece->second.function_start};
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects

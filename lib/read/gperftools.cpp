@@ -1,10 +1,10 @@
 // The CPU profiles of gperftools: words of the writer's size and byte order, and then its /proc/PID/maps.
 #include <vector>
 
+#include "objects/find/process.hpp"
 #include "read/base/cursor.hpp"
 #include "read/base/foreign_objects.hpp"
 #include "read/base/format.hpp"
-#include "read/proc_maps.hpp"
 #include "syntax/text.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
@@ -54,7 +54,7 @@ std::string read_maps(std::string_view lines, std::int64_t recorded_at, Maps& ma
   while (!lines.empty()) {
     std::string_view line = text::trim(text::take_line(lines));
     if (line.starts_with("build=")) build = line.substr(line.find('=') + 1);
-    const std::optional<Mapping> mapping = parse_code_mapping(line);
+    const std::optional<Mapping> mapping = objects::parse_code_mapping(line);
     if (!mapping || mapping->path.empty()) continue;
     line = mapping->path;
     if (line.size() + build.size() > kMaxNameLength) check(name_too_long());
@@ -106,8 +106,11 @@ void read_gperftools(Input& input, Destination& destination) {
           __builtin_mul_overflow(weight.period, 1000, &weight.period)) {
         check(total_overflows());
       }
-      Sample sample{
-          .weight = weight, .context = {comm, -1, -1, -1}, .addresses = stack, .internal = {.maps = &maps}};
+      Sample sample{.weight = weight,
+                    .context = {comm, -1, -1, -1},
+                    .addresses = stack,
+                    .internal = {.maps = &maps},
+                    .has_call_sites = true};
       destination.add(cpu, sample);
       sample.weight.period = weight.count;
       destination.add(samples, sample);

@@ -9,7 +9,7 @@ constexpr const char* kSource = "the perf stream";
 class FedReader : public Reader {
  public:
   FedReader(Evlist& evlist, const ReadOptions& options)
-      : destination_(evlist, options, kSource), pipe_(destination_) {
+      : destination_(evlist, options, kSource, true), pipe_(destination_) {
     destination_.check_options();
   }
 

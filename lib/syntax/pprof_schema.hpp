@@ -33,7 +33,16 @@ namespace label {
 enum : std::uint32_t { kKey = 1, kText, kNumber };
 }
 namespace mapping {
-enum : std::uint32_t { kId = 1, kStart, kLimit, kFileOffset, kFileName, kBuildId, kHasFunctions };
+enum : std::uint32_t {
+  kId = 1,
+  kStart,
+  kLimit,
+  kFileOffset,
+  kFileName,
+  kBuildId,
+  kHasFunctions,
+  kHasFilenames
+};
 }
 namespace location {
 enum : std::uint32_t { kId = 1, kMappingId, kAddress, kLine };

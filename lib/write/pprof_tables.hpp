@@ -34,11 +34,13 @@ class PprofTables {
   void add_location(std::uint64_t id, std::span<const LocationId> frames) {
     std::vector<std::pair<std::uint64_t, std::uint32_t>> lines;
     Frame frame;
+    bool has_own_files = false;
     for (const LocationId location : frames) {
       frame = port_.frame(location);
+      has_own_files |= port_.has_own_file(location);
       if (!frame.function.empty()) lines.emplace_back(function(frame), frame.line);
     }
-    const std::uint64_t mapping_id = mapping(port_.dso_of(frames.back()), frame);
+    const std::uint64_t mapping_id = mapping(port_.dso_of(frames.back()), frame, has_own_files);
     protozero::pbf_writer message(out_, pprof::profile::kLocation);
     message.add_uint64(pprof::location::kId, id);
     message.add_uint64(pprof::location::kMappingId, mapping_id);
@@ -63,8 +65,8 @@ class PprofTables {
     return fresh;
   }
 
-  std::uint64_t mapping(DsoId id, const Frame& frame) {
-    const auto [found, is_new] = mappings_.try_emplace({id, frame.mode}, mappings_.size() + 1);
+  std::uint64_t mapping(DsoId id, const Frame& frame, bool has_own_files) {
+    const auto [found, is_new] = mappings_.try_emplace({id, frame.mode, has_own_files}, mappings_.size() + 1);
     if (!is_new) return found->second;
     const Dso& dso = port_.dso(id);
     const std::uint64_t path = string(dso_at_path(dso.path).name == frame.dso ? dso.path : frame.dso),
@@ -75,6 +77,7 @@ class PprofTables {
     message.add_uint64(pprof::mapping::kFileName, path);
     message.add_uint64(pprof::mapping::kBuildId, build_id);
     message.add_bool(pprof::mapping::kHasFunctions, true);
+    if (has_own_files) message.add_bool(pprof::mapping::kHasFilenames, true);
     return found->second;
   }
 
@@ -84,7 +87,7 @@ class PprofTables {
   PagedVector<std::uint32_t, LocationId> plain_locations_;
   std::map<std::vector<LocationId>, std::uint32_t> inlined_locations_;
   std::map<std::tuple<std::uint64_t, std::uint64_t, std::uint64_t>, std::uint64_t> functions_;
-  std::map<std::pair<DsoId, Mode>, std::uint64_t> mappings_;
+  std::map<std::tuple<DsoId, Mode, bool>, std::uint64_t> mappings_;
   std::uint32_t nr_locations_ = 0;
 };
 

@@ -98,8 +98,11 @@ TEST_CASE("older blocks count when the newest branch has no cycles") {
 }
 
 TEST_CASE("decay leaves a block's average as it was") {
+  const std::uint32_t cycles = GENERATE(1, 1000, 5000, 65'535);
   Guest guest;
-  guest.run(0x100, 0x140, 1000, 3);
-  guest.decay(40);
-  CHECK(guest.blocks()[0].exact_average_cycles() == Approx(1000).epsilon(1e-5));
+  guest.run(0x100, 0x140, cycles, 3);
+  for (int tick = 0; tick < 40; ++tick) {
+    guest.decay();
+    CHECK(guest.blocks()[0].average_cycles() == cycles);
+  }
 }

@@ -43,6 +43,12 @@ TEST_CASE("patterns mean what ECMAScript says") {
                                           {"(?=foo$)", "foo xfoo x.foo barfoo"},
                                           {"(?=.*foo)(?=.*bar)", "foobar barfoo"},
                                           {"^(?!x)[a-z]{3}$", "foo"},
+                                          {"(?=.*r)f", "foobar"},
+                                          {"(?=.*o)f", "foo xfoo x.foo foobar barfoo"},
+                                          {"(?=.*F|r)", "FOO foobar barfoo"},
+                                          {"(?=.*F)|r", "FOO foobar barfoo"},
+                                          {"(?=.*F)?r", "foobar barfoo"},
+                                          {"(?=.*x).*[.]", "x.foo"},
                                           {"^F|r$", "FOO foobar"},
                                           {"(?i)^foo$", "foo FOO"},
                                           {"(?i)^[E-G]O+$", "foo FOO"},
@@ -56,10 +62,22 @@ TEST_CASE("patterns mean what ECMAScript says") {
 
 TEST_CASE("a pattern that would run for long is refused") {
   const std::string name = repeated("a", 100'000);
-  CHECK(focused("(?=.*foo)(?=.*bar)", {name}).starts_with("limit: "));
+  CHECK(focused("(?=.*foo)(?=.*bar)a", {name}).starts_with("limit: "));
+  CHECK(focused("(?=.*foo)(?=.*bar)", {name}).empty());
   CHECK(focused("^(?=.*foo)(?=.*bar)", {name}).empty());
   const std::string nested = focused("^(a*)*b", {name});
   CHECK((nested.empty() || nested.starts_with("limit: ")));
+}
+
+TEST_CASE("a long list of names, or a lookahead, works on many names") {
+  std::vector<std::string> names;
+  std::string list = "^never$";
+  for (int index = 0; index < 2000; ++index)
+    names.push_back(repeated("part::", 12) + "item_" + std::to_string(index));
+  for (int index = 0; index < 100; ++index) list += "|part::other_" + std::to_string(index);
+  CHECK(focused(list + "|item_7$", names) == names[7]);
+  CHECK(focused("(?=.*item_7$)(?=.*part)", names) == names[7]);
+  CHECK(focused("(?=.*b)", {"a\nb"}) == "a\nb");
 }
 
 #ifndef __SANITIZE_ADDRESS__  // Its frames are several times as large.

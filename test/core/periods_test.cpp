@@ -128,6 +128,16 @@ TEST_CASE("a distribution follows recent samples, and forgets an old maximum") {
   CHECK(guest.hists().distribution(0).max() == 10);
 }
 
+TEST_CASE("a row that only decays keeps its percentiles") {
+  Guest guest({.distributions = true});
+  guest.add({"wait"}, {3, 30});
+  guest.add({"wait"}, {1, 10'000'000'000});
+  guest.decay(60);
+  CHECK(guest.hists().distribution(0).min() == 10);
+  CHECK(guest.hists().distribution(0).percentile(50) == 10);
+  CHECK(guest.hists().distribution(0).max() == 10'000'000'000);
+}
+
 TEST_CASE("distributions order entries, and cost nothing unless they are asked for") {
   Guest with({.distributions = true}), without;
   for (Guest* guest : {&with, &without}) {

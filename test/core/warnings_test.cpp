@@ -8,15 +8,15 @@ namespace {
 /// Finds no object, and says so once for each.
 struct MissingObjects final : Symbolizer, detail::ObjectSource {
   std::optional<Symbol> find_symbol(const Dso& dso, std::uint64_t offset) override {
-    return object_of(dso).find_symbol(offset);
+    return object_of(detail::SharedDso(dso)).find_symbol(offset);
   }
   detail::ObjectSource* internal() override { return this; }
-  detail::Object& object_of(const Dso& dso) override {
-    warnings.push_back(
-        {.kind = detail::WarningKind::unusable_file, .subject = dso.name, .object = detail::SharedDso(dso)});
+  detail::Object& object_of(const detail::SharedDso& dso) override {
+    warnings.push_back({.kind = detail::WarningKind::unusable_file, .subject = dso->name, .object = dso});
     return nothing;
   }
-  void preload(const Dso& /*dso*/, detail::Resolution /*resolution*/, detail::Crew& /*crew*/) override {}
+  void preload(const detail::SharedDso& /*dso*/, detail::Resolution /*resolution*/,
+               detail::Crew& /*crew*/) override {}
   std::vector<detail::Warning> take_object_warnings() override { return std::exchange(warnings, {}); }
 
   detail::Object nothing;

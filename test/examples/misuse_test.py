@@ -30,6 +30,15 @@ class Misuse(unittest.TestCase):
                 bool host(perfhist::Evsel& evsel) {{ return create_hists(evsel, {{}}, Ops()).ok(); }}""")
             self.assertIn("default-constructible, movable and not bool", error)
 
+    def test_a_member_that_would_never_be_called_is_an_error(self):
+        [error] = self.errors("""struct Ops {
+              using Extension = int;
+              perfhist::Status add_row(int&, const perfhist::Row&) { return {}; }
+              bool comes_before(int& a, int& b) { return a < b; }
+            };
+            bool host(perfhist::Evsel& evsel) { return create_hists(evsel, {}, Ops()).ok(); }""")
+        self.assertIn("comes_before must take two const", error)
+
     def test_reading_a_failed_result_asserts(self):
         program = temporary_folder(type(self)) / "host"
         compiled("""#include <perfhist/status.hpp>

@@ -34,8 +34,9 @@ struct Synthetic final : Symbolizer, detail::ObjectSource {
     return offset % 3 != 0 ? std::optional(Symbol{"function", offset - offset % 256}) : std::nullopt;
   }
   detail::ObjectSource* internal() override { return this; }
-  detail::Object& object_of(const Dso& /*dso*/) override { return code; }
-  void preload(const Dso& /*dso*/, detail::Resolution /*resolution*/, detail::Crew& /*crew*/) override {}
+  detail::Object& object_of(const detail::SharedDso& /*dso*/) override { return code; }
+  void preload(const detail::SharedDso& /*dso*/, detail::Resolution /*resolution*/,
+               detail::Crew& /*crew*/) override {}
   std::vector<detail::Warning> take_object_warnings() override { return {}; }
 
   Code code;
@@ -101,11 +102,14 @@ void symbol_lists(const char* bytes, std::size_t size) {
   const int descriptor = memfd_create("list", 0);
   require(::write(descriptor, bytes, size) == static_cast<ssize_t>(size));
   const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
-  const auto probe = [](objects::SymbolTable& table) {
+  const auto probe = [](auto& table) {
     for (const std::uint64_t address : {0x10UL, 0x1004UL, 0xffffffff81000104UL})
       require(table.find(address).value_or(Symbol()).start <= address);
   };
-  if (auto map = objects::read_jit_map(path); map.ok()) probe(map->table);
+  objects::JitMap map;
+  map.append({bytes, size / 2});
+  map.append(std::string_view(bytes, size).substr(map.offset()));
+  probe(map);
   if (auto table = objects::read_kallsyms(path); table.ok()) probe(*table);
   if (auto modules = objects::read_module_kallsyms(path); modules.ok()) {
     for (auto& [name, table] : *modules) probe(table);

@@ -22,14 +22,15 @@ TEST_CASE_METHOD(SymbolsFixture, "offsets are named by the segment that holds th
 }
 
 TEST_CASE_METHOD(SymbolsFixture, "an object gives the bytes of its code", "[symbols]") {
-  detail::Object& object = symbolizer().internal()->object_of({.path = FIXTURES "/full.so"});
+  const detail::SharedDso full({.path = FIXTURES "/full.so"}), missing({.path = "/nonexistent"});
+  detail::Object& object = symbolizer().internal()->object_of(full);
   std::string code(8, '\0');
   for (const char* name : {"exported", "far_away"}) {
     REQUIRE(object.read_code(offset_of(name), code) == code.size());
     CHECK(code == fixture_bytes("full.so").substr(offset_of(name), code.size()));
   }
   CHECK(object.read_code(UINT64_MAX, code) == 0);
-  CHECK(symbolizer().internal()->object_of({.path = "/nonexistent"}).read_code(0, code) == 0);
+  CHECK(symbolizer().internal()->object_of(missing).read_code(0, code) == 0);
 }
 
 TEST_CASE_METHOD(SymbolsFixture, "demangling can be turned off", "[symbols]") {

@@ -65,6 +65,23 @@ class Live(LiveCase):
         process.stdin.write(letter)
         process.stdin.flush()
 
+    def test_a_build_that_overwrote_another_has_its_own_names(self):
+        builds = BUILD / "test/live/builds/none"
+        script = 'for build in alpha omega; do cp "$0/$build" "$1"; "$1" 1500 >/dev/null; done'
+        self.start_top("-z", "--", "sh", "-c", script, builds, self.folder / "app")
+        self.wait_for_leader("alpha")
+        self.wait_for_leader("omega")
+
+    def test_a_process_in_a_mount_namespace_is_named_from_its_own_file(self):
+        if run("unshare", "-rm", "true").returncode:
+            self.skipTest("user namespaces are refused")
+        builds = BUILD / "test/live/builds/none"
+        script = 'mount --bind "$0/alpha" "$0/omega" && exec "$0/omega" 60000'
+        process = self.start("unshare", "-rm", "sh", "-c", script, builds, stdout=PIPE)
+        process.stdout.readline()
+        self.start_top("-p", process.pid)
+        self.wait_for_leader("alpha")
+
     def test_a_new_hot_function_takes_the_lead_while_the_old_one_fades(self):
         workload = self.start_workload()
         self.start_top("-p", workload.pid)

@@ -135,7 +135,9 @@ int run_top(TopSettings& settings, Output& out) {
   const Needs needs = HistsView::needs(settings.hists);
   settings.live.callchains = (needs.dimensions & PH_DIM_CALLCHAIN) != 0;
   settings.live.keeps_off_terminal = browses;
-  Evlist evlist(evlist_opts(settings.input, browses ? browser_needs(needs) : needs));
+  ph_evlist_opts opts = evlist_opts(settings.input, browses ? browser_needs(needs) : needs);
+  opts.max_descriptors = 512;  // A machine has hundreds of binaries, and few of them need their symbols read.
+  Evlist evlist(opts);
   const std::unique_ptr<RefreshSource> source = open_source(settings, evlist);
   if (!settings.input.quiet) {
     for (const std::string& warning : source->warnings()) tell_user("warning: " + warning);

@@ -50,6 +50,7 @@ class LiveSource : public RefreshSource {
     const auto timeout = std::clamp(left, milliseconds(0), milliseconds(50));
     if (poll(watched_.data(), watched_.size(), static_cast<int>(timeout.count())) > 0) note_exits();
     sampler_.drain(stream_);
+    feed(stream_.take_mappings());
     if (workload_) workload_->reap();
     return targets_exited() || Clock::now() >= *due_;
   }
@@ -110,8 +111,11 @@ class LiveSource : public RefreshSource {
 
   bool targets_exited() const { return !targets_.empty() && nr_exited_ == targets_.size(); }
 
+  void feed(std::string_view bytes) { check(ph_reader__feed(reader_.get(), bytes.data(), bytes.size())); }
+
   void feed() {
-    check(ph_reader__feed(reader_.get(), stream_.bytes().data(), stream_.bytes().size()));
+    feed(stream_.take_mappings());
+    feed(stream_.bytes());
     stream_.clear();
   }
 

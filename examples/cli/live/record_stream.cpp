@@ -8,7 +8,7 @@ namespace {
 constexpr std::uint64_t kMagic = 0x32454c4946524550;  // "PERFILE2", if little-endian.
 constexpr std::uint32_t kRecordAttr = 64, kRecordFinishedRound = 68;
 
-// Samples have the lower limit, because a dropped mapping or name would spoil all later refreshes.
+// Samples have the lower limit, because a dropped name or fork would spoil all later refreshes.
 constexpr std::size_t kRoomForSamples = std::size_t{32} << 20, kRoomForAll = std::size_t{48} << 20;
 
 /// The start of a sample with kSampleType.
@@ -68,6 +68,8 @@ void RecordStream::add_captured(std::string_view record) {
   const bool is_sample = type == PERF_RECORD_SAMPLE;
   if (type == PERF_RECORD_LOST) {
     losses_.overrun += head_of<LostRecord>(record).lost;
+  } else if (type == PERF_RECORD_MMAP2) {
+    mappings_ += record;
   } else if (bytes_.size() >= (is_sample ? kRoomForSamples : kRoomForAll)) {
     ++losses_.dropped;
   } else if (!is_sample || !is_second_copy(record)) {

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <utility>
 
 #include "live/refresh_source.hpp"
 
@@ -36,6 +37,9 @@ class RecordStream {
   /// Says that every ring buffer has been read once more.
   void finish_round();
 
+  /// The captured mappings since the last call. They should be fed at once, while their processes still run.
+  std::string take_mappings() { return std::exchange(mappings_, {}); }
+
   std::string_view bytes() const { return bytes_; }
   void clear();
   const Losses& losses() const { return losses_; }
@@ -44,7 +48,7 @@ class RecordStream {
   void add_record(std::uint32_t type, std::uint16_t misc, std::string_view body);
   bool is_second_copy(std::string_view sample);
 
-  std::string bytes_;
+  std::string bytes_, mappings_;
   std::unordered_map<std::uint64_t, std::uint64_t> event_of_thread_on_cpu_;
   Losses losses_;
 };

@@ -61,6 +61,9 @@ Sampler::Sampler(const LiveSettings& options) {
   attr_.mmap = attr_.mmap2 = attr_.comm = attr_.comm_exec = attr_.task = true;
   attr_.inherit = !options.all_cpus;
   choose_event();
+  // From Linux 5.12, a mapping can carry its build id, which tells a file that was overwritten in place.
+  attr_.build_id = true;
+  if (Descriptor trial; open_event(attr_, kSelf, kAny, trial) != 0) attr_.build_id = false;
 }
 
 void Sampler::choose_event() {

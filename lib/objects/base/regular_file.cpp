@@ -13,12 +13,14 @@
 #include <utility>
 
 namespace PERFHIST_NAMESPACE::objects {
-namespace {
-
 Status system_failure(const std::string& path) {
   const int error = errno;
-  return {ErrorCode::io, path + ": " + std::generic_category().message(error)};
+  const std::string message = path + ": " + std::generic_category().message(error);
+  if (error == EMFILE || error == ENFILE) return {ErrorCode::limit, message + "; raise `ulimit -n`"};
+  return {ErrorCode::io, message};
 }
+
+namespace {
 
 std::int64_t nanoseconds(const timespec& time) {
   constexpr std::int64_t second = 1'000'000'000;
@@ -28,24 +30,43 @@ std::int64_t nanoseconds(const timespec& time) {
 
 }  // namespace
 
-Result<RegularFile> RegularFile::open(const std::string& path) {
-  RegularFile file(path);
+Result<RegularFile> RegularFile::open(const std::string& path, const std::string& name) {
+  RegularFile file(name);
   struct stat info = {};
-  if (::stat(path.c_str(), &info) != 0) return system_failure(path);
-  if (S_ISREG(info.st_mode)) {
-    // The path may have changed since `stat`, so open it without blocking and check again.
-    file.descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
-    if (file.descriptor_ < 0 || ::fstat(file.descriptor_, &info) != 0) return system_failure(path);
-  }
-  if (!S_ISREG(info.st_mode)) return Status(ErrorCode::io, path + ": not a regular file");
-  file.identity_ = {info.st_dev, info.st_ino, static_cast<std::uint64_t>(info.st_size),
-                    nanoseconds(info.st_mtim)};
-  // FS_IOC_GETVERSION is declared with a long, but file systems store an int.
-  if (std::array<std::uint32_t, 2> version{};
-      ::ioctl(file.descriptor_, FS_IOC_GETVERSION, version.data()) == 0) {
-    file.identity_.generation = version[0];
-  }
+  if (::stat(path.c_str(), &info) != 0) return system_failure(name);
+  if (!S_ISREG(info.st_mode)) return Status(ErrorCode::io, name + ": not a regular file");
+  // The path may have changed since `stat`, so open it without blocking and check again.
+  file.descriptor_ = ::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  PERFHIST_TRY(file.identify());
   return file;
+}
+
+Result<RegularFile> RegularFile::duplicate(int descriptor, const std::string& path) {
+  RegularFile file(path);
+  file.descriptor_ = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
+  PERFHIST_TRY(file.identify());
+  return file;
+}
+
+Status RegularFile::identify() {
+  struct stat info = {};
+  if (descriptor_ < 0 || ::fstat(descriptor_, &info) != 0) return system_failure(path_);
+  if (!S_ISREG(info.st_mode)) return {ErrorCode::io, path_ + ": not a regular file"};
+  identity_ = {info.st_dev, info.st_ino, static_cast<std::uint64_t>(info.st_size), nanoseconds(info.st_mtim)};
+  // FS_IOC_GETVERSION is declared with a long, but file systems store an int.
+  if (std::array<std::uint32_t, 2> version{}; ::ioctl(descriptor_, FS_IOC_GETVERSION, version.data()) == 0)
+    identity_.generation = version[0];
+  return {};
+}
+
+bool RegularFile::has_changed() const {
+  struct stat info = {};
+  return ::fstat(descriptor_, &info) != 0 || static_cast<std::uint64_t>(info.st_size) != identity_.size ||
+         nanoseconds(info.st_mtim) != identity_.modified_at;
+}
+
+void RegularFile::close() {
+  if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
 }
 
 RegularFile::RegularFile(std::string path) : path_(std::move(path)) {}
@@ -59,9 +80,7 @@ RegularFile& RegularFile::operator=(RegularFile&& other) noexcept {
   return *this;
 }
 
-RegularFile::~RegularFile() {
-  if (descriptor_ >= 0) ::close(descriptor_);
-}
+RegularFile::~RegularFile() { close(); }
 
 Result<std::size_t> RegularFile::read(std::uint64_t offset, std::span<char> buffer) const {
   std::size_t filled = 0;

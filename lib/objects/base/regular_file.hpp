@@ -22,8 +22,14 @@ struct FileIdentity {
 /// An open regular file. A profile may name a FIFO or a device, which merely opening can block or disturb.
 class RegularFile {
  public:
-  /// Fails with `ErrorCode::io`. Here and in all of `objects/`, a message reads `PATH: cause`.
-  static Result<RegularFile> open(const std::string& path);
+  /// Fails with `ErrorCode::io`, or `limit` if the process is out of descriptors. Here and in all of
+  /// `objects/`, a message reads `PATH: cause`.
+  static Result<RegularFile> open(const std::string& path) { return open(path, path); }
+  /// `name` stands for the path in messages.
+  static Result<RegularFile> open(const std::string& path, const std::string& name);
+
+  /// A second descriptor for an open file. `path` is its name in messages.
+  static Result<RegularFile> duplicate(int descriptor, const std::string& path);
 
   RegularFile(RegularFile&& other) noexcept;
   RegularFile& operator=(RegularFile&& other) noexcept;
@@ -33,16 +39,26 @@ class RegularFile {
   const std::string& path() const { return path_; }
   const FileIdentity& identity() const { return identity_; }
 
+  /// Whether it was written to since it was opened.
+  bool has_changed() const;
+
+  /// Its path and identity stay.
+  void close();
+
   /// Returns how many bytes it read: fewer than fit only at the end of the file.
   Result<std::size_t> read(std::uint64_t offset, std::span<char> buffer) const;
 
  private:
   explicit RegularFile(std::string path);
+  Status identify();
 
   int descriptor_ = -1;
   std::string path_;
   FileIdentity identity_;
 };
+
+/// The failure that `errno` stands for.
+Status system_failure(const std::string& path);
 
 /// For a regular file of at most 1 GiB.
 Result<std::string> read_whole_file(const std::string& path);

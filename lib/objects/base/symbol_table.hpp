@@ -40,6 +40,11 @@ class SymbolTable {
   /// The innermost symbol that covers `address`. Its name lasts until the next call.
   std::optional<Symbol> find(std::uint64_t address);
 
+  std::size_t bytes() const {
+    return names_.capacity() + entries_.capacity() * sizeof(Entry) +
+           resumptions_.capacity() * sizeof(Resumption);
+  }
+
   /// Searches all raw names, in linear time.
   std::optional<std::uint64_t> address_of(std::string_view name) const;
 

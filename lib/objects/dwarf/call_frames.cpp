@@ -55,14 +55,22 @@ std::optional<UnwindRule> rule_of(Dwarf_Frame* frame, const arch::Registers& reg
 class LibdwCallFrames final : public CallFrames {
  public:
   explicit LibdwCallFrames(ElfFile file)
-      : file_(std::move(file)), eh_frame_(dwarf_getcfi_elf(file_.handle())) {}
+      : file_(std::move(file)), eh_frame_(dwarf_getcfi_elf(file_.handle())) {
+    // libdw opens `.debug_frame` only together with all other debug sections. Few files have one.
+    if (file_.section_named(".debug_frame") != nullptr) session_ = begin_session(file_);
+    file_.close();
+  }
+
+  std::size_t bytes() const override {
+    return file_.bytes_of_sections(".eh_frame") + (session_ ? file_.bytes_of_sections(".debug_") : 0);
+  }
 
   std::optional<UnwindRule> find_rule(std::uint64_t address) override {
     const arch::Registers* registers = file_.arch().registers;
     if (registers == nullptr) return std::nullopt;
     Dwarf_Frame* frame = nullptr;
     if (dwarf_cfi_addrframe(eh_frame_.get(), address, &frame) != 0 &&
-        dwarf_cfi_addrframe(debug_frame(), address, &frame) != 0) {
+        dwarf_cfi_addrframe(dwarf_getcfi(session_.get()), address, &frame) != 0) {
       return std::nullopt;
     }
     const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, std::free);
@@ -73,12 +81,6 @@ class LibdwCallFrames final : public CallFrames {
   struct EndCfi {
     void operator()(Dwarf_CFI* cfi) const { dwarf_cfi_end(cfi); }
   };
-
-  /// Opening `.debug_frame` reads all debug sections, so that waits until `.eh_frame` lacks a rule.
-  Dwarf_CFI* debug_frame() {
-    if (!session_ && file_.section_named(".debug_frame") != nullptr) session_ = begin_session(file_);
-    return dwarf_getcfi(session_.get());
-  }
 
   ElfFile file_;
   std::unique_ptr<Dwarf_CFI, EndCfi> eh_frame_;

@@ -73,6 +73,11 @@ class LibdwDebugInfo final : public DebugInfo {
     }
     throw_if_out_of_memory();
     units_.sort();
+    file_.close();
+  }
+
+  std::size_t bytes() const override {
+    return file_.bytes_of_sections(".debug_") + file_.bytes_of_sections(".zdebug_");
   }
 
   std::optional<SourceLine> find_line(std::uint64_t address) override {

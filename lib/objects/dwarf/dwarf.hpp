@@ -18,6 +18,7 @@ inline bool has_lines(const ElfFile& file) {
 class DebugInfo {
  public:
   virtual ~DebugInfo() = default;
+  virtual std::size_t bytes() const = 0;
   virtual std::optional<SourceLine> find_line(std::uint64_t address) = 0;
   /// Innermost first. A function has its linkage name if there is one. The texts end in a NUL.
   virtual std::vector<InlinedCall> find_inlines(std::uint64_t address) = 0;
@@ -27,12 +28,14 @@ class DebugInfo {
 class CallFrames {
  public:
   virtual ~CallFrames() = default;
+  virtual std::size_t bytes() const = 0;
   virtual std::optional<detail::UnwindRule> find_rule(std::uint64_t address) = 0;
 };
 
 /// Fails in a minimal build, where `read_debug_info` and `read_call_frames` return null.
 Status check_support();
 
+/// These read what they need, and close the file.
 std::unique_ptr<DebugInfo> read_debug_info(ElfFile file);
 std::unique_ptr<CallFrames> read_call_frames(ElfFile file);
 

@@ -28,6 +28,8 @@ class BinarySymbols {
   /// The name lasts until the next call.
   std::optional<Symbol> find(std::uint64_t offset);
 
+  std::size_t bytes() const { return table_.bytes() + plt_.capacity() * sizeof(PltEntry); }
+
   /// The virtual address of a file offset.
   std::optional<std::uint64_t> address_at(std::uint64_t offset) const;
 

@@ -23,9 +23,13 @@ bool ElfSection::is_named(std::string_view other) const {
 Result<ElfFile> ElfFile::open(const std::string& path) {
   auto file = RegularFile::open(path);
   if (!file.ok()) return file.status();
+  return open(*std::move(file));
+}
+
+Result<ElfFile> ElfFile::open(RegularFile file) {
   ElfFile elf;
-  elf.path_ = path;
-  elf.file_ = *std::move(file);
+  elf.path_ = file.path();
+  elf.file_ = std::move(file);
   PERFHIST_TRY(elf.read_headers());
   return elf;
 }
@@ -36,6 +40,23 @@ Result<ElfFile> ElfFile::from_image(std::string name, std::vector<char> image) {
   elf.image_ = std::move(image);
   PERFHIST_TRY(elf.read_headers());
   return elf;
+}
+
+void ElfFile::close() {
+  if (!file_) return;
+  elf_cntl(elf_.get(), ELF_C_FDDONE);
+  file_->close();
+}
+
+std::size_t ElfFile::bytes_of_sections(std::string_view prefix) const {
+  std::size_t bytes = 0;
+  for (const ElfSection& section : sections_) {
+    GElf_Shdr now;  // libdw changes the header of a section that it inflates.
+    if (std::strncmp(section.name, prefix.data(), prefix.size()) == 0 &&
+        gelf_getshdr(section.handle, &now) != nullptr && now.sh_type != SHT_NOBITS)
+      bytes += now.sh_size;
+  }
+  return bytes;
 }
 
 Status ElfFile::read_headers() {

@@ -36,11 +36,18 @@ class ElfFile {
  public:
   /// Fails with `ErrorCode::io` if the file cannot be opened, and `format` if it is foreign or damaged.
   static Result<ElfFile> open(const std::string& path);
+  static Result<ElfFile> open(RegularFile file);
   static Result<ElfFile> from_image(std::string name, std::vector<char> image);
 
   const std::string& path() const { return path_; }
   /// All zero for an image.
   FileIdentity identity() const { return file_ ? file_->identity() : FileIdentity(); }
+  /// Whether it was written to since it was opened, so that what was read may be of two builds.
+  bool has_changed() const { return file_ && file_->has_changed(); }
+  /// Gives up the descriptor. What libelf has read stays, and it reads no more.
+  void close();
+  /// The size of the sections whose names start with `prefix`.
+  std::size_t bytes_of_sections(std::string_view prefix) const;
   Elf* handle() const { return elf_.get(); }
   const arch::Arch& arch() const { return arch::of_elf_machine(machine_); }
   const std::string& build_id() const { return build_id_; }

@@ -6,7 +6,9 @@
 #include "objects/base/build_id.hpp"
 #include "objects/dwarf/dwarf.hpp"
 #include "objects/elf/xz_image.hpp"
+#include "objects/find/process.hpp"
 #include "objects/find/running_kernel.hpp"
+#include "perfhist/detail/store/dso_naming.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 namespace {
@@ -27,25 +29,33 @@ Result<ElfFile> open_own_vdso(const Dso& dso) {
                                    "bring it along with `perf archive`");
 }
 
+Result<ElfFile> checked(const Dso& dso, Result<ElfFile> file) {
+  if (file.ok()) PERFHIST_TRY(check_identity(dso, file->path(), file->identity(), file->build_id()));
+  return file;
+}
+
 Result<ElfFile> open_at_recorded_path(const Dso& dso, const std::string& symfs) {
   const std::string path =
       symfs.empty() || dso.path.starts_with('/') ? symfs + dso.path : symfs + "/" + dso.path;
+  if (dso.is_deleted) {
+    // A file's real name may end in the mark.
+    Result<ElfFile> literal = checked(dso, ElfFile::open(path + std::string(detail::kDeletedMark)));
+    if (literal.ok()) return literal;
+  }
   auto file = path.ends_with(".ko.xz") ? open_xz_file(path) : ElfFile::open(path);
   if (!file.ok()) return file;
-  if (is_recorded(dso.build_id)) {
-    if (build_id_matches(dso.build_id, file->build_id())) return file;
-    return stale(path, "its build id is not " + dso.build_id);
-  }
-  if (!symfs.empty()) return file;  // A copy has its own inode and time.
-  const FileIdentity identity = file->identity();
-  const auto differs = [](std::uint64_t then, std::uint64_t now) {
-    return then != 0 && now != 0 && then != now;
-  };
-  if (differs(dso.inode, identity.inode) || differs(dso.inode_generation, identity.generation)) {
-    return stale(path, "it was replaced");
-  }
-  if (dso.recorded_at != 0 && identity.modified_at > dso.recorded_at) return stale(path, "it is newer");
-  return file;
+  if (!is_recorded(dso.build_id) && !symfs.empty()) return file;  // A copy has its own inode and time.
+  if (!is_recorded(dso.build_id) && dso.is_deleted && dso.inode == 0) return stale(path, "it was deleted");
+  return checked(dso, std::move(file));
+}
+
+/// A process in another mount namespace may still run. Its pid may be another's by now, so the object must
+/// have an identity to check.
+std::optional<ElfFile> open_in_process(const Dso& dso) {
+  if (dso.pid <= 0 || (!is_recorded(dso.build_id) && dso.inode == 0)) return std::nullopt;
+  Result<RegularFile> file = Process(dso.pid).open(dso.path);
+  Result<ElfFile> elf = file.ok() ? checked(dso, ElfFile::open(*std::move(file))) : file.status();
+  return elf.ok() ? std::optional(*std::move(elf)) : std::nullopt;
 }
 
 std::vector<std::string> cached_copies(const Dso& dso, const std::string& build_id,
@@ -78,22 +88,42 @@ std::vector<std::string> candidates(const Dso& dso, const std::string& build_id,
   return paths;
 }
 
+/// It fails only for a lack of descriptors, which must not pass for a missing file.
 template <typename Accept>
-std::optional<ElfFile> first_of_build(const std::vector<std::string>& paths, const std::string& build_id,
-                                      Accept accept) {
+Result<std::optional<ElfFile>> first_of_build(const std::vector<std::string>& paths,
+                                              const std::string& build_id, Accept accept) {
   for (const std::string& path : paths) {
     auto file = ElfFile::open(path);
-    if (file.ok() && build_id_matches(build_id, file->build_id()) && accept(*file)) return *std::move(file);
+    if (file.status().code() == ErrorCode::limit) return file.status();
+    if (file.ok() && build_id_matches(build_id, file->build_id()) && accept(*file))
+      return std::optional(*std::move(file));
   }
-  return std::nullopt;
+  return std::optional<ElfFile>();
 }
 
 bool has_symtab(const ElfFile& file) { return file.section_of_type(SHT_SYMTAB) != nullptr; }
 
 }  // namespace
 
+Status check_identity(const Dso& dso, const std::string& path, const FileIdentity& file,
+                      const std::string& build_id) {
+  if (is_recorded(dso.build_id))
+    return build_id_matches(dso.build_id, build_id) ? Status()
+                                                    : stale(path, "its build id is not " + dso.build_id);
+  const auto differs = [](auto then, auto now) { return then != 0 && now != 0 && then != now; };
+  if (differs(dso.inode, file.inode) || differs(dso.inode_generation, file.generation))
+    return stale(path, "it was replaced");
+  if (dso.size != 0 && (dso.size != file.size || dso.changed_at != file.modified_at))
+    return stale(path, "it was overwritten");
+  if (dso.recorded_at != 0 && file.modified_at > dso.recorded_at) return stale(path, "it is newer");
+  return {};
+}
+
 Result<ElfFile> find_binary(const Dso& dso, const SearchRoots& roots) {
   auto binary = dso.kind == DsoKind::vdso ? open_own_vdso(dso) : open_at_recorded_path(dso, roots.symfs);
+  if (!binary.ok() && dso.kind == DsoKind::file && roots.symfs.empty()) {
+    if (std::optional<ElfFile> own = open_in_process(dso)) binary = *std::move(own);
+  }
   if (binary.ok() && binary->is_debug_only()) {
     binary =
         Status(ErrorCode::format, binary->path() + ": only a debug file; the binary itself is needed too");
@@ -101,18 +131,19 @@ Result<ElfFile> find_binary(const Dso& dso, const SearchRoots& roots) {
   if (binary.ok() || !is_recorded(dso.build_id)) return binary;
   auto copy = first_of_build(candidates(dso, dso.build_id, {}, roots), dso.build_id,
                              [](const ElfFile& file) { return !file.is_debug_only(); });
-  if (copy) return *std::move(copy);
+  if (!copy.ok()) return copy.status();
+  if (std::optional<ElfFile>& found = *copy) return *std::move(found);
   return binary;
 }
 
-Result<BinaryFiles> find_binary_files(const Dso& dso, const SearchRoots& roots) {
-  auto binary = find_binary(dso, roots);
-  if (!binary.ok()) return binary.status();
-  BinaryFiles files{.binary = *std::move(binary)};
+Result<BinaryFiles> find_binary_files(const Dso& dso, const SearchRoots& roots, ElfFile binary) {
+  BinaryFiles files{.binary = std::move(binary)};
   // A binary's own `.symtab` may have lost its local symbols, so a debug file goes first.
   const std::string& build_id = files.binary.build_id();
-  files.debug =
+  auto debug =
       first_of_build(candidates(dso, build_id, files.binary.debuglink(), roots), build_id, has_symtab);
+  if (!debug.ok()) return debug.status();
+  files.debug = *std::move(debug);
   if (const ElfSection* packed = files.binary.section_named(".gnu_debugdata");
       packed != nullptr && !has_symtab(files.symbol_file())) {
     if (auto image = open_xz_image(dso.path, ElfFile::bytes(*packed)); image.ok())
@@ -122,11 +153,9 @@ Result<BinaryFiles> find_binary_files(const Dso& dso, const SearchRoots& roots) 
   return files;
 }
 
-std::optional<ElfFile> find_debug_info(const Dso& dso, const SearchRoots& roots) {
-  auto binary = find_binary(dso, roots);
-  if (!binary.ok()) return std::nullopt;
-  if (dwarf::has_lines(*binary)) return *std::move(binary);
-  return first_of_build(candidates(dso, binary->build_id(), binary->debuglink(), roots), binary->build_id(),
+Result<std::optional<ElfFile>> find_debug_info(const Dso& dso, const SearchRoots& roots, ElfFile binary) {
+  if (dwarf::has_lines(binary)) return std::optional(std::move(binary));
+  return first_of_build(candidates(dso, binary.build_id(), binary.debuglink(), roots), binary.build_id(),
                         dwarf::has_lines);
 }
 

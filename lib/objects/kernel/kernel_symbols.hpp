@@ -24,6 +24,12 @@ class KernelLoader {
  public:
   Result<KernelSymbols> load(const Dso& kernel, const SymbolOptions& options, const SearchRoots& roots);
 
+  std::size_t bytes() const {
+    std::size_t sum = 0;
+    for (const auto& [path, table] : tables_by_path_) sum += table.bytes();
+    return sum;
+  }
+
  private:
   Result<KernelSymbols> from_kallsyms(const std::string& path, const Dso& kernel);
   Result<KernelSymbols> from_vmlinux(const std::string& path, const Dso& kernel);

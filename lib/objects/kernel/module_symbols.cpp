@@ -24,7 +24,9 @@ std::vector<std::optional<std::uint64_t>> code_layout(const ElfFile& module) {
 }
 
 Result<SymbolTable> read_module(const Dso& module, const SearchRoots& roots) {
-  const auto files = find_binary_files(module, roots);
+  Result<ElfFile> binary = find_binary(module, roots);
+  if (!binary.ok()) return binary.status();
+  const auto files = find_binary_files(module, roots, *std::move(binary));
   if (!files.ok()) return files.status();
   std::string names;
   const auto symtab = ElfSymbols::read(files->symbol_file(), SHT_SYMTAB, names);
@@ -42,7 +44,10 @@ Result<SymbolTable*> ModuleLoader::load(const Dso& module, const SymbolOptions& 
   const std::pair key(module.path, module.build_id);
   if (const auto known = files_.find(key); known != files_.end()) return &known->second;
   auto table = read_module(module, roots);
-  if (table.ok()) return &files_.emplace(key, *std::move(table)).first->second;
+  if (table.ok()) {
+    bytes_ += table->bytes();
+    return &files_.emplace(key, *std::move(table)).first->second;
+  }
   if (roots.symfs.empty() && is_running_module(module)) return from_kallsyms("/proc/kallsyms", module);
   return table.status();
 }
@@ -52,6 +57,7 @@ Result<SymbolTable*> ModuleLoader::from_kallsyms(const std::string& path, const 
     auto tables = read_module_kallsyms(path);
     if (!tables.ok()) return tables.status();
     kallsyms_ = *std::move(tables);
+    for (const auto& [name, table] : *kallsyms_) bytes_ += table.bytes();
   }
   const auto found = kallsyms_->find(module.name);
   if (found != kallsyms_->end()) return &found->second;

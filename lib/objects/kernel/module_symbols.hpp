@@ -15,11 +15,14 @@ class ModuleLoader {
   /// The table lives as long as this.
   Result<SymbolTable*> load(const Dso& module, const SymbolOptions& options, const SearchRoots& roots);
 
+  std::size_t bytes() const { return bytes_; }
+
  private:
   Result<SymbolTable*> from_kallsyms(const std::string& path, const Dso& module);
 
   std::map<std::pair<std::string, std::string>, SymbolTable> files_;  // By path and build id.
   std::optional<std::map<std::string, SymbolTable>> kallsyms_;
+  std::size_t bytes_ = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE::objects

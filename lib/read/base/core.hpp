@@ -13,7 +13,8 @@ using detail::DsoId, detail::kNoId, detail::kUnknownDso, detail::LocationId;
 
 // Address spaces, of which a reader may keep its own, and their objects.
 using detail::base_name, detail::dso_at_path, detail::dso_of, detail::kKernelName, detail::module_name;
-using detail::Map, detail::Maps, detail::ObjectSource, detail::SharedDso, detail::UnwindRule;
+using detail::kWholeKernel, detail::Map, detail::Maps, detail::ObjectSource, detail::SharedDso,
+    detail::UnwindRule;
 
 // The errors of the core's limits, which a reader checks before it allocates.
 using detail::name_too_long, detail::stack_too_deep, detail::too_many_labels, detail::total_overflows;

@@ -66,9 +66,10 @@ void Destination::describe(const Fact& fact) const {
     fail(ErrorCode::canceled, "the describe callback said stop");
 }
 
-LocationId Destination::intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start) {
+LocationId Destination::intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start,
+                                     bool has_own_file) {
   if (std::max(frame.function.size(), frame.file.size()) > kMaxNameLength) check(name_too_long());
-  return ReaderPort::intern_frame(frame, dso, symbol_start);
+  return ReaderPort::intern_frame(frame, dso, symbol_start, has_own_file);
 }
 
 void Destination::add(Evsel& evsel, const Sample& sample) {

@@ -13,9 +13,14 @@ namespace PERFHIST_NAMESPACE::read {
 /// applied. Failures throw `ReadError`.
 class Destination : private ReaderPort {
  public:
-  /// `target` is an `Evlist` or `HeldSamples`. `source` is the profile's name in messages.
-  Destination(auto& target, ReadOptions options, std::string source)
-      : ReaderPort(target), options_(std::move(options)), source_(std::move(source)) {}
+  /// `target` is an `Evlist` or `HeldSamples`. `source` is the profile's name in messages. The processes of a
+  /// live one may still be running.
+  Destination(auto& target, ReadOptions options, std::string source, bool is_live = false)
+      : ReaderPort(target), options_(std::move(options)), source_(std::move(source)), is_live_(is_live) {
+    if (!is_live) mark_as_recorded();
+  }
+
+  bool is_live() const { return is_live_; }
 
   using ReaderPort::add_lost_samples, ReaderPort::add_traits, ReaderPort::name_thread, ReaderPort::set_group;
   using ReaderPort::keeps, ReaderPort::objects, ReaderPort::symbolizer;
@@ -35,7 +40,8 @@ class Destination : private ReaderPort {
 
   /// As in `ReaderPort`.
   DsoId intern_dso(Dso dso);
-  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start = 0);
+  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start = 0,
+                          bool has_own_file = false);
 
   /// Leaves the sample out if it is in none of the time ranges.
   void add(Evsel& evsel, const Sample& sample);
@@ -68,6 +74,7 @@ class Destination : private ReaderPort {
 
   ReadOptions options_;
   std::string source_;
+  bool is_live_;
   std::size_t nr_events_ = 0;
 };
 

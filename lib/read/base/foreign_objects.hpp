@@ -33,6 +33,7 @@ inline Dso unnamed_object(std::string_view path, std::string_view build_id, std:
   const bool is_hex = build_id.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
   Dso dso = dso_of({.path = path, .build_id = is_hex ? build_id : "", .executable = false});
   if (dso.build_id.empty()) dso.recorded_at = recorded_at;
+  dso.pid = -1;
   return dso;
 }
 

@@ -7,21 +7,60 @@
 
 #include <algorithm>
 
+#include "objects/find/process.hpp"
+
 namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
-/// Whether the recorded inode can be compared with the file's, which needs the same host and device. A
-/// truncated recording has lost its host name, so for one of those the inode itself must match.
-bool is_on_recorded_device(const Environment& environment, const std::string& path,
-                           const MappedFile& mapped) {
+bool is_this_host(const std::string& hostname) {
   utsname host{};
+  return uname(&host) == 0 && hostname == host.nodename;
+}
+
+/// Whether the recorded inode can be compared with a file's, which needs the same host. The device may
+/// differ, as it does in a container. A truncated recording has lost its host name, so for one of those the
+/// inode itself must match.
+bool is_inode_comparable(const Environment& environment, const std::string& path, const Mapping& mapping) {
+  if (!environment.hostname.empty()) return is_this_host(environment.hostname);
   struct stat file{};
-  if (mapped.inode == 0 || uname(&host) != 0 || stat(path.c_str(), &file) != 0) return false;
-  return file.st_dev == mapped.device &&
-         (environment.hostname.empty() ? file.st_ino == mapped.inode : environment.hostname == host.nodename);
+  return stat(path.c_str(), &file) == 0 && file.st_dev == mapping.device && file.st_ino == mapping.inode;
+}
+
+bool is_of_user(const Mapping& mapping) {
+  return mapping.mode != Mode::kernel && mapping.mode != Mode::guest_kernel &&
+         mapping.mode != Mode::guest_user;
 }
 
 }  // namespace
+
+MmapRecord::MmapRecord(const Record& record) {
+  Cursor fields = record.fields();
+  mapping.pid = fields.i32();
+  mapping.mode = record.mode();
+  fields.take(4);  // tid
+  mapping.start = fields.u64();
+  mapping.end = mapping.start + std::min(fields.u64(), UINT64_MAX - mapping.start);
+  mapping.file_offset = fields.u64();
+  mapping.executable = (record.misc & PERF_RECORD_MISC_MMAP_DATA) == 0;
+
+  bool is_huge_page = false;
+  if (record.type == PERF_RECORD_MMAP2) {
+    Cursor identity = fields.part(24);
+    if ((record.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
+      const auto size = static_cast<unsigned char>(identity.take(4)[0]);
+      build_id = to_hex(identity.take(20).substr(0, size));
+    } else {
+      const std::uint32_t major = identity.u32();
+      mapping.device = makedev(major, identity.u32());
+      mapping.inode = identity.u64();
+      generation = identity.u64();
+    }
+    mapping.executable = (fields.u32() & PROT_EXEC) != 0;
+    is_huge_page = (fields.u32() & MAP_HUGETLB) != 0;
+  }
+  mapping.path = is_huge_page ? "/anon_hugepage" : fields.last_text();
+  mapping.build_id = build_id;
+}
 
 bool Machine::follows(std::uint32_t type) {
   return type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2 || type == PERF_RECORD_COMM ||
@@ -32,7 +71,7 @@ void Machine::apply(const Record& record, Moment time) {
   switch (record.type) {
     case PERF_RECORD_COMM: apply_comm(record, time); break;
     case PERF_RECORD_FORK: apply_fork(record, time); break;
-    case PERF_RECORD_EXIT: apply_exit(record); break;
+    case PERF_RECORD_EXIT: apply_exit(record, time); break;
     case PERF_RECORD_KSYMBOL: apply_ksymbol(record, time); break;
     default: apply_mmap(record, time); break;
   }
@@ -59,7 +98,7 @@ Machine::Thread& Machine::thread(std::int32_t pid, std::int32_t tid) {
 
 // An exit removes nothing at once, as late samples must still resolve. To keep a live reader from growing for
 // ever, threads that exited long ago are swept away.
-void Machine::apply_exit(const Record& record) {
+void Machine::apply_exit(const Record& record, Moment time) {
   constexpr std::size_t kLeastExits = 4096;
   if (keep_history_) return;
   Cursor fields = record.fields();
@@ -67,7 +106,14 @@ void Machine::apply_exit(const Record& record) {
   if (const auto found = threads_.find(fields.i32()); found != threads_.end()) {
     found->second.exited_before_sweep = nr_sweeps_ + 1;
   }
-  if (++exits_since_sweep_ >= std::max(kLeastExits, threads_.size() / 4)) sweep();
+  // The maps of a live process hold its files and their symbols, so they go after about a second.
+  constexpr std::uint64_t kGrace = 500'000'000;
+  const bool is_due =
+      live_ != nullptr && time.time >= time_of_sweep_ + kGrace && exits_since_sweep_ >= threads_.size() / 256;
+  ++exits_since_sweep_;
+  if (exits_since_sweep_ < std::max(kLeastExits, threads_.size() / 4) && !is_due) return;
+  time_of_sweep_ = time.time;
+  sweep();
 }
 
 void Machine::sweep() {
@@ -108,40 +154,25 @@ void Machine::apply_fork(const Record& record, Moment time) {
   processes_[pid].from(time, keep_history_) = maps;
 }
 
+void Machine::foresee(const Record& record, std::uint64_t age) {
+  const MmapRecord mmap(record);
+  const std::int64_t now = objects::time_now();
+  if (is_of_user(mmap.mapping))
+    foreseen_.insert_or_assign(record.serial, identify_live(mmap, age < static_cast<std::uint64_t>(now)
+                                                                      ? now - static_cast<std::int64_t>(age)
+                                                                      : 0));
+}
+
 void Machine::apply_mmap(const Record& record, Moment time) {
-  Cursor fields = record.fields();
-  Mapping mapping{.pid = fields.i32(), .mode = record.mode()};
-  fields.take(4);  // tid
-  mapping.start = fields.u64();
-  mapping.end = mapping.start + std::min(fields.u64(), UINT64_MAX - mapping.start);
-  mapping.file_offset = fields.u64();
-  mapping.executable = (record.misc & PERF_RECORD_MISC_MMAP_DATA) == 0;
-
-  std::string build_id;
-  MappedFile file;
-  bool is_huge_page = false;
-  if (record.type == PERF_RECORD_MMAP2) {
-    Cursor identity = fields.part(24);
-    if ((record.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
-      const auto size = static_cast<unsigned char>(identity.take(4)[0]);
-      build_id = to_hex(identity.take(20).substr(0, size));
-    } else {
-      const std::uint32_t major = identity.u32();
-      file.device = makedev(major, identity.u32());
-      file.inode = identity.u64();
-      file.generation = identity.u64();
-    }
-    mapping.executable = (fields.u32() & PROT_EXEC) != 0;
-    is_huge_page = (fields.u32() & MAP_HUGETLB) != 0;
-  }
-  mapping.path = is_huge_page ? "/anon_hugepage" : fields.last_text();
-  mapping.build_id = build_id;
-
-  if (mapping.mode == Mode::kernel) {
-    add_kernel_mapping(mapping, time);
-  } else if (mapping.mode != Mode::guest_kernel && mapping.mode != Mode::guest_user) {
-    processes_[mapping.pid].from(time, keep_history_).insert(map_of(mapping, identify(mapping, file)));
-  }
+  const MmapRecord mmap(record);
+  const Mapping& mapping = mmap.mapping;
+  if (mapping.mode == Mode::kernel) add_kernel_mapping(mapping, time);
+  if (!is_of_user(mapping)) return;
+  const auto foreseen = foreseen_.extract(record.serial);
+  const SharedDso dso = foreseen           ? foreseen.mapped()
+                        : live_ != nullptr ? identify_live(mmap, 0)
+                                           : identify(mapping, mmap.generation);
+  processes_[mapping.pid].from(time, keep_history_).insert(map_of(mapping, dso));
 }
 
 // An unloaded symbol stays until other code takes its place, as a map does.
@@ -159,7 +190,7 @@ void Machine::apply_ksymbol(const Record& record, Moment time) {
 
 void Machine::add_kernel_mapping(const Mapping& mapping, Moment time) {
   if (!mapping.path.starts_with('/') && !mapping.path.starts_with('[')) return;
-  Map map = map_of(mapping, identify(mapping, {}));
+  Map map = map_of(mapping, identify(mapping, 0));
   Maps& maps = kernel_.from(time, keep_history_);
   if (map.dso->kind != DsoKind::kernel) {
     if (!has_kernel_map_) early_modules_.push_back(map);
@@ -174,25 +205,65 @@ void Machine::add_kernel_mapping(const Mapping& mapping, Moment time) {
   has_kernel_map_ = true;
 }
 
-SharedDso Machine::identify(const Mapping& mapping, const MappedFile& file) {
+SharedDso Machine::identify(const Mapping& mapping, std::uint64_t generation) {
   Dso dso = dso_of(mapping);
+  bool is_listed = false;
   if (dso.kind == DsoKind::kernel) {
     if (dso.build_id.empty()) dso.build_id = environment_.kernel_build_id;
     if (environment_.kernel_path.find("vmlinux") != std::string::npos) dso.name = "[kernel.vmlinux]";
-  } else if (const auto listed = environment_.build_ids.find(dso.path);
+  } else if (const auto listed =
+                 environment_.build_ids.find(dso.is_deleted ? std::string(mapping.path) : dso.path);
              dso.build_id.empty() && listed != environment_.build_ids.end()) {
     dso.build_id = listed->second;
+    is_listed = true;
   }
   if (dso.kind == DsoKind::kernel || dso.kind == DsoKind::module || dso.kind == DsoKind::vdso) {
     dso.kernel_release = environment_.kernel_release;
-  } else if (dso.kind == DsoKind::file && dso.build_id.empty()) {
+  } else if (dso.kind == DsoKind::jit && is_this_host(environment_.hostname)) {
+    dso.recorded_at = environment_.recorded_at != 0 ? environment_.recorded_at : INT64_MAX;
+  } else if (dso.kind == DsoKind::file && (dso.build_id.empty() || (is_listed && mapping.inode != 0))) {
     dso.recorded_at = environment_.recorded_at;
-    if (is_on_recorded_device(environment_, dso.path, file)) {
-      dso.inode = file.inode;
-      dso.inode_generation = file.generation;
+    if (mapping.inode != 0 && (is_listed || is_inode_comparable(environment_, dso.path, mapping))) {
+      dso.inode = mapping.inode;
+      dso.inode_generation = generation;
     }
+    if (is_listed) return with_listed_build_id(std::move(dso));
   }
   return *dsos_.emplace(std::move(dso)).first;
+}
+
+// perf reads a path's build id once, when the recording ends. If several files had the path, each goes by its
+// inode.
+SharedDso Machine::with_listed_build_id(Dso dso) {
+  std::vector<SharedDso>& files = listed_[dso.path];
+  const auto same = std::ranges::find_if(files, [&](const SharedDso& file) {
+    // The records that perf makes up for running processes have no generation.
+    return file->inode == dso.inode && (file->inode_generation == dso.inode_generation ||
+                                        file->inode_generation == 0 || dso.inode_generation == 0);
+  });
+  if (same != files.end()) return *same;
+  files.emplace_back(std::move(dso));
+  if (files.size() > 1) {
+    files.front().doubt_build_id();
+    files.back().doubt_build_id();
+  }
+  return files.back();
+}
+
+/// A file that was written to after `mapped_by` is not the one that was mapped. It is 0 if unknown.
+SharedDso Machine::identify_live(const MmapRecord& mmap, std::int64_t mapped_by) {
+  const bool is_elsewhere = !environment_.hostname.empty() && !is_this_host(environment_.hostname);
+  Dso dso = dso_of(mmap.mapping);
+  if (is_elsewhere || (dso.kind != DsoKind::file && dso.kind != DsoKind::jit))
+    return identify(mmap.mapping, mmap.generation);
+  if (dso.kind == DsoKind::file) {
+    if (const auto listed = environment_.build_ids.find(std::string(mmap.mapping.path));
+        dso.build_id.empty() && listed != environment_.build_ids.end())
+      dso.build_id = listed->second;
+    dso.inode_generation = mmap.generation;
+    dso.recorded_at = mapped_by;
+  }
+  return *live_->capture(std::move(dso), mmap.mapping);  // Only a descriptor could fail it.
 }
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

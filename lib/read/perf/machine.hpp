@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -13,9 +14,14 @@
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
-struct MappedFile {
-  std::uint64_t device = 0;
-  std::uint64_t inode = 0;
+/// An MMAP or MMAP2 record. It cannot be copied, as the mapping points into it.
+struct MmapRecord {
+  explicit MmapRecord(const Record& record);
+  MmapRecord(const MmapRecord&) = delete;
+  MmapRecord& operator=(const MmapRecord&) = delete;
+
+  Mapping mapping;
+  std::string build_id;
   std::uint64_t generation = 0;
 };
 
@@ -29,8 +35,16 @@ class Machine {
     const Maps* kernel_maps;
   };
 
-  Machine(const Environment& environment, bool keep_history)
-      : environment_(environment), keep_history_(keep_history) {}
+  /// `live` is null unless the processes may still be running, so that their files should be held.
+  Machine(const Environment& environment, bool keep_history, ObjectSource* live)
+      : environment_(environment), keep_history_(keep_history), live_(live) {}
+
+  /// Holds the file of a mapping now, though its record must wait for its turn. `age` is the least time in
+  /// nanoseconds that has passed since the record.
+  void foresee(const Record& record, std::uint64_t age);
+  bool wants_to_foresee(std::uint32_t type) const {
+    return live_ != nullptr && (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2);
+  }
 
   /// Whether `apply` has a use for records of this type.
   static bool follows(std::uint32_t type);
@@ -66,17 +80,24 @@ class Machine {
 
   static Name first_name(std::int32_t tid);
   Thread& thread(std::int32_t pid, std::int32_t tid);
-  void apply_exit(const Record& record);
+  void apply_exit(const Record& record, Moment time);
   void sweep();
   void apply_comm(const Record& record, Moment time);
   void apply_fork(const Record& record, Moment time);
   void apply_mmap(const Record& record, Moment time);
   void apply_ksymbol(const Record& record, Moment time);
   void add_kernel_mapping(const Mapping& mapping, Moment time);
-  SharedDso identify(const Mapping& mapping, const MappedFile& file);
+  SharedDso identify(const Mapping& mapping, std::uint64_t generation);
+  SharedDso identify_live(const MmapRecord& mmap, std::int64_t mapped_by);
+  SharedDso with_listed_build_id(Dso dso);
 
   const Environment& environment_;
   bool keep_history_;
+  ObjectSource* live_;
+  std::map<std::uint64_t, SharedDso> foreseen_;  // By the record's serial.
+  std::unordered_map<std::string, std::vector<SharedDso>>
+      listed_;  // The files that had each path with a listed build id.
+  std::uint64_t time_of_sweep_ = 0;
   std::unordered_map<std::int32_t, Thread> threads_;
   std::unordered_map<std::int32_t, Timeline<Maps>> processes_;
   Timeline<Maps> kernel_;

@@ -33,6 +33,7 @@ void PipeReader::feed(std::string_view bytes) {
   } catch (const ReadError& error) {
     if (failure_.ok()) failure_ = in_record(source_->offset(), error).status;
   }
+  foresee_mappings();
   if (!failure_.ok()) finish();
 }
 
@@ -78,6 +79,8 @@ void PipeReader::take(const Record& record) {
     const std::uint64_t time = session_.events().has_times() ? session_.events().time_of(record) : 0;
     if (time == 0) return deliver(record, 0);
     queue_.push(record, time);
+    if (session_.machine().wants_to_foresee(record.type))
+      new_mappings_.push_back({record, std::string(record.payload), time});
     newest_ = std::max(newest_, time);
   } else {
     session_.note(record);
@@ -94,7 +97,19 @@ void PipeReader::deliver(const Record& record, std::uint64_t time) {
   record.type == PERF_RECORD_SAMPLE ? session_.add_sample(record) : session_.follow(record, time);
 }
 
+// A short process would have ended by the time that its records are released.
+void PipeReader::foresee_mappings() {
+  for (NewMapping& mapping : std::exchange(new_mappings_, {})) {
+    mapping.record.payload = mapping.payload;
+    try {
+      session_.machine().foresee(mapping.record, newest_ - mapping.time);
+    } catch (const ReadError&) {  // NOLINT(bugprone-empty-catch): it fails again in its turn.
+    }
+  }
+}
+
 void PipeReader::release(std::uint64_t limit) {
+  foresee_mappings();
   const Status status =
       queue_.release(limit, [&](const Record& record, std::uint64_t time) { deliver(record, time); });
   if (failure_.ok()) failure_ = status;

@@ -28,6 +28,7 @@ class PipeReader {
   void take(const Record& record);
   void deliver(const Record& record, std::uint64_t time);
   void release(std::uint64_t limit);
+  void foresee_mappings();
 
   Destination& destination_;
   Session session_;
@@ -35,7 +36,13 @@ class PipeReader {
   std::optional<RecordSource> source_;
   std::optional<std::uint64_t> text_offset_;  // Where perf's own messages start.
   bool has_samples_ = false;
+  struct NewMapping {
+    Record record;
+    std::string payload;
+    std::uint64_t time;
+  };
   RecordQueue queue_;
+  std::vector<NewMapping> new_mappings_;  // Queued, and not yet foreseen.
   std::uint64_t newest_ = 0;
   std::uint64_t newest_at_last_round_ = 0;
   std::size_t bytes_at_last_round_ = 0;

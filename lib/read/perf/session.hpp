@@ -15,9 +15,12 @@ namespace PERFHIST_NAMESPACE::read::perf {
 class Session {
  public:
   Session(Destination& destination, bool keep_history)
-      : destination_(destination), machine_(environment_, keep_history), stacks_(destination, environment_) {}
+      : destination_(destination),
+        machine_(environment_, keep_history, destination.is_live() ? destination.objects() : nullptr),
+        stacks_(destination, environment_) {}
 
   Events& events() { return events_; }
+  Machine& machine() { return machine_; }
   Environment& environment() { return environment_; }
 
   bool wants_feature(std::uint64_t feature) const { return is_described_ || is_wanted_feature(feature); }

@@ -18,12 +18,16 @@ void StackDecoder::decode(const Attr& attr, const SampleFields& fields, bool swa
     return;
   }
   decode_callchain({fields.callchain, swapped});
-  if (!fields.user_stack.empty() && destination_.keeps(dimension::callchain))
+  if (!fields.user_stack.empty() && destination_.keeps(dimension::callchain)) {
+    const std::size_t recorded = callchain_.size();
     unwind(attr, fields, swapped, *sample.internal.maps);
+    sample.internal.has_user_call_sites = callchain_.size() > recorded;
+  }
   if (!fields.branches.empty()) {
     decode_branches({fields.branches, swapped});
     if ((attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0) {
       use_lbr_call_stack();
+      sample.internal.has_user_call_sites = true;
     } else {
       sample.branches = branches_;
       sample.has_all_branches = (attr.branch_sample_type & PERF_SAMPLE_BRANCH_ANY) != 0;

@@ -45,6 +45,8 @@ std::optional<std::uint64_t> combine(std::uint8_t code, std::uint64_t a, std::ui
 Unwinder::Outcome Unwinder::unwind(const Attr& attr, const SampleFields& fields, const Maps& maps,
                                    std::vector<std::uint64_t>& chain) {
   constexpr std::size_t kMostFrames = 8192;  // A recorded stack is under 64 KiB.
+  if (const std::uint64_t now = objects_.nr_releases(); std::exchange(nr_releases_, now) != now)
+    std::ranges::fill(slots_, Slot{});
   registers_ = {};
   Cursor values(fields.user_registers, false);
   for (std::size_t bit = 0; bit < layout_.of_perf_bit.size(); ++bit) {
@@ -74,7 +76,7 @@ const UnwindRule* Unwinder::rule_at(const Maps& maps, std::uint64_t address) {
   if (slot.address != address || slot.maps_version != maps.version()) {
     const Map* map = maps.find(address);
     slot = {address, maps.version(),
-            map != nullptr ? objects_.object_of(*map->dso).find_rule(address - map->bias) : nullptr};
+            map != nullptr ? objects_.object_of(map->dso).find_rule(address - map->bias) : nullptr};
   }
   return slot.rule;
 }

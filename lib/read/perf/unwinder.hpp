@@ -40,6 +40,7 @@ class Unwinder {
   UnwindRule frame_pointer_rule_ = layout_.frame_pointer_rule();
   std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << kSlotBits);
   std::array<std::uint64_t, arch::kMostRegisters> registers_{};
+  std::uint64_t nr_releases_ = 0;  // When the slots were filled. A rule goes with its object.
   std::string_view stack_;
   std::uint64_t stack_start_ = 0;
 };

@@ -38,6 +38,7 @@ void Locations::add_mapping(const Numbers& fields, std::int64_t recorded_at) {
   } else if (!path.empty()) {
     object.bias = fields[mapping::kStart] - fields[mapping::kFileOffset];
   }
+  object.has_filenames = fields[mapping::kHasFilenames] != 0;
   objects_[fields[mapping::kId]] = object;
 }
 
@@ -64,8 +65,9 @@ void Locations::add_location(std::string_view bytes) {
     frame.file = found->second.file;
     frame.line = static_cast<std::uint32_t>(line_fields[line::kLine]);
     frame.inlined = &line_bytes != &lines_.back();
-    frames_.push_back(
-        destination_.intern_frame(frame, object.dso, is_own_ ? function_start(id, address) : 0));
+    // In our own files a function's file may be only that of one line, unless its mapping says otherwise.
+    frames_.push_back(destination_.intern_frame(frame, object.dso, is_own_ ? function_start(id, address) : 0,
+                                                !is_own_ || object.has_filenames));
   }
   if (frames_.size() == place.first) frames_.push_back(destination_.intern_frame(frame, object.dso));
   place.nr_frames = static_cast<std::uint32_t>(frames_.size() - place.first);

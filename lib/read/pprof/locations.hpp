@@ -34,6 +34,7 @@ class Locations {
     DsoId dso = kUnknownDso;
     std::uint64_t bias = 0;
     std::optional<Mode> mode;
+    bool has_filenames = false;
   };
 
   struct Function {

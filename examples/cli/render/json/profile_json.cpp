@@ -1,5 +1,7 @@
 #include "render/json/profile_json.hpp"
 
+#include "render/text/namesakes.hpp"
+
 #include "base/numbers.hpp"
 #include "model/comparison.hpp"
 
@@ -27,6 +29,7 @@ void write_symbol(Json& json, const ph_hist_key& key, bool with_offset) {
     if (with_offset) json.key("offset").integer(key.number);
   }
   json.key("mode").string(mode_name(key.mode));
+  if (has_path(key)) json.key("path").string(key.path);
   if ((key.flags & PH_HIST_KEY_INLINED) != 0) json.key("inlined").boolean(true);
   json.end_object();
 }
@@ -107,6 +110,7 @@ void write_frame(Json& json, const ph_frame& frame, std::uint32_t frame_key, con
   }
   if ((stats.flags & PH_STATS_TARGET) != 0) json.key("predicted_percent").real(100 * stats.predicted);
   if (*frame.file != '\0') json.key("file").string(frame.file);
+  if (frame.path != nullptr && *frame.path != '\0') json.key("path").string(frame.path);
   if (frame.line != 0) json.key("line").integer(frame.line);
   if ((frame.flags & PH_FRAME_INLINED) != 0) json.key("inlined").boolean(true);
   json.end_object();
@@ -120,6 +124,15 @@ void write_keys(Json& json, const Hists& hists, std::uint32_t entry, bool by_nam
     if (key.level <= level) write_key(json.key(key.name), key.type, shown_key(hists, entry, index, by_name));
   }
   json.end_object();
+
+  bool has_paths = false;
+  for (std::uint32_t index = 0; index < hists.info().nr_keys; ++index) {
+    const ph_sort_key key = hists.sort_key(index);
+    if (key.level > level || key.type != PH_KEY_TEXT || !has_path(hists.key(entry, index))) continue;
+    if (!std::exchange(has_paths, true)) json.key("paths").begin_object();
+    json.key(key.name).string(hists.key(entry, index).path);
+  }
+  if (has_paths) json.end_object();
 }
 
 void write_place(Json& json, const ph_hist_entry& place, std::span<const std::uint32_t> shown) {

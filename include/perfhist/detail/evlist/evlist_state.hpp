@@ -32,6 +32,7 @@ struct EvlistState {
   Resolver resolver;
   std::uint32_t max_threads;
   Pins pins;
+  bool has_read_a_profile = false;  ///< Its unmapped samples are past mending, so they cause no warning.
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

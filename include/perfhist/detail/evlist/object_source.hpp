@@ -1,4 +1,5 @@
 #pragma once
+#include <cstddef>
 #include <cstdint>
 #include <vector>
 
@@ -14,14 +15,37 @@ enum class Resolution : std::uint8_t { none, symbol, line };
 /// What the library's own symbolizer offers beyond a host's. `Symbolizer::internal` leads here.
 class ObjectSource {
  public:
+  struct Usage {
+    std::size_t bytes = 0;
+    std::size_t nr_descriptors = 0;
+  };
+
   /// Finds and loads the object on first use. One that cannot be loaded knows nothing, and causes a warning.
-  virtual Object& object_of(const Dso& dso) = 0;
+  virtual Object& object_of(const SharedDso& dso) = 0;
 
   /// Has `crew` load what `resolution` will need of the object. This changes no answer and no warning.
-  virtual void preload(const Dso& dso, Resolution resolution, Crew& crew) = 0;
+  virtual void preload(const SharedDso& dso, Resolution resolution, Crew& crew) = 0;
 
   /// The warnings since the last call, in the order of loading.
   virtual std::vector<Warning> take_object_warnings() = 0;
+
+  /// The host's symbolizer, which is asked before the objects are. May be null.
+  virtual Symbolizer* host() const { return nullptr; }
+
+  /// Identifies and holds the file behind a mapping of a live process. `dso` is what the mapping itself says.
+  virtual Result<SharedDso> capture(Dso dso, const Mapping& /*mapping*/) { return SharedDso(std::move(dso)); }
+
+  /// Whether kernel addresses can be named as they are, with no mapping.
+  virtual bool knows_kernel_addresses() const { return false; }
+
+  /// Frees the objects whose `SharedDso`s have all gone. If there were any, `nr_releases` grows.
+  virtual void release_unused() {}
+  virtual std::uint64_t nr_releases() const { return 0; }
+
+  /// Whether the object would now give other answers than it did, as a JIT does when its map has grown.
+  virtual bool refresh(const SharedDso& /*dso*/) { return false; }
+
+  virtual Usage usage() const { return {}; }
 
  protected:
   ~ObjectSource() = default;

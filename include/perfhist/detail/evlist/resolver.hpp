@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <string>
@@ -6,6 +7,7 @@
 #include <vector>
 
 #include "perfhist/detail/base/hex.hpp"
+#include "perfhist/detail/base/plain_path.hpp"
 #include "perfhist/detail/evlist/object_source.hpp"
 #include "perfhist/detail/evlist/warnings.hpp"
 #include "perfhist/detail/store/store.hpp"
@@ -15,9 +17,13 @@ namespace PERFHIST_NAMESPACE::detail {
 
 /// The state of one call that loads objects ahead.
 struct Preloading {
+  /// Each thread has a few files open at a time, so their number is limited.
+  explicit Preloading(unsigned max_threads, std::uint32_t nr_seen = 0)
+      : crew(std::min(max_threads, 6U)), nr_locations_seen(nr_seen) {}
+
   Crew crew;
   std::uint32_t nr_locations_seen = 0;
-  std::vector<bool> is_asked_for = {};  ///< By object.
+  std::vector<bool> is_asked_for;  ///< By object.
 };
 
 /// Asks the symbolizer about each location once, and keeps the answers in the store.
@@ -58,8 +64,38 @@ class Resolver {
       const Location& location = tables.locations[LocationId{nr_seen}];
       if (is_asked_for[to_index(location.dso())] || !can_ask_about(location)) continue;
       is_asked_for[to_index(location.dso())] = true;
-      source->preload(*tables.dsos[location.dso()].dso, resolution, crew);
+      source->preload(tables.dsos[location.dso()].dso, resolution, crew);
     }
+  }
+
+  /// Call it before a snapshot resolves anything. It forgets the names that objects would now give otherwise.
+  void refresh() {
+    if (objects() == nullptr) return;
+    objects()->release_unused();
+    const Tables& tables = store_.tables();
+    is_outdated_.resize(tables.dsos.size());
+    for (const DsoId id : tables.dsos.ids()) {
+      if (objects()->refresh(tables.dsos[id].dso)) is_outdated_[to_index(id)] = true;
+    }
+    if (std::find(is_outdated_.begin(), is_outdated_.end(), true) == is_outdated_.end()) return;
+    store_.forget_names([&](LocationId id) {
+      return is_outdated_[to_index(tables.locations[id].dso())] && !tables.symbol_at(id).is_from_host;
+    });
+    is_outdated_.clear();
+  }
+
+  /// Call it when the store has been replaced.
+  void forget_ids() {
+    shown_id_ = kNoId;
+    is_outdated_.clear();
+    if (objects() != nullptr) objects()->release_unused();
+  }
+
+  /// Whether the location is an address that no mapping covered, and that the host does not name.
+  bool is_unmapped(LocationId id) {
+    const Location& location = store_.tables().locations[id];
+    return location.dso() == kUnknownDso && location.named() == kNoSource && location.offset() != 0 &&
+           resolve(id).function == kEmptyString;
   }
 
   Status check_lines() const { return symbolizer_ ? symbolizer_->check_lines() : Status(); }
@@ -86,18 +122,62 @@ class Resolver {
            (location.dso() != kUnknownDso || symbolizer_->names_unmapped());
   }
 
+  Symbolizer* host() const { return objects() != nullptr ? objects()->host() : symbolizer_.get(); }
+
+  std::uint64_t offset_for_host(const Location& location) const {
+    return host()->wants_call_sites() ? location.call_site() : location.offset();
+  }
+
+  /// The object, with the process that was last seen in it.
+  const Dso& dso_for_host(const Location& location) {
+    const SharedDso& dso = store_.tables().dsos[location.dso()].dso;
+    if (dso->pid == dso.latest_pid()) return *dso;
+    if (std::exchange(shown_id_, kNoId) != location.dso()) shown_ = *dso;
+    shown_id_ = location.dso();
+    shown_.pid = dso.latest_pid();
+    return shown_;
+  }
+
+  Object& object_at(const Location& location) {
+    return objects()->object_of(store_.tables().dsos[location.dso()].dso);
+  }
+
+  SourceId intern(const std::optional<Symbol>& symbol, bool is_from_host) {
+    if (!symbol || symbol->name.empty()) return kNoSource;
+    return store_.intern(Source{
+        .start = symbol->start, .function = store_.intern(symbol->name), .is_from_host = is_from_host});
+  }
+
+  /// An address can be both a leaf and a return address. To a host that sees them as recorded, that is one
+  /// place.
+  SourceId ask_host(const Location& location) {
+    const LocationId twin =
+        store_.find({location.dso(), location.offset(), location.mode(), kNoSource, !location.is_return()});
+    if (twin != kNoId && store_.is_resolved(twin) && !host()->wants_call_sites())
+      return store_.tables().symbol_at(twin).is_from_host ? store_.tables().symbols[twin] : kNoSource;
+    return intern(host()->find_symbol(dso_for_host(location), offset_for_host(location)), true);
+  }
+
+  std::optional<SourceLine> line_at(const Location& location, const Source& symbol) {
+    if (symbol.is_from_host || objects() == nullptr)
+      return host()->find_line(dso_for_host(location), offset_for_host(location));
+    return object_at(location).find_line(location.call_site());
+  }
+
+  std::vector<InlinedCall> inlines_at(const Location& location, const Source& symbol) {
+    if (symbol.is_from_host) return host()->find_inlines(dso_for_host(location), offset_for_host(location));
+    return object_at(location).find_inlines(location.call_site());
+  }
+
   SourceId find_symbol(LocationId id) {
     const Location& location = store_.tables().locations[id];
     if (const DsoRecord& object = store_.tables().dso_at(id); object.dso->kind == DsoKind::ksymbol) {
       return store_.intern(Source{.function = object.name});
     }
     if (!can_ask_about(location)) return location.named();
-    const std::optional<Symbol> symbol =
-        symbolizer_->find_symbol(*store_.tables().dso_at(id).dso, location.offset());
-    const SourceId source =
-        symbol && !symbol->name.empty()
-            ? store_.intern(Source{.start = symbol->start, .function = store_.intern(symbol->name)})
-            : kNoSource;
+    SourceId source = host() != nullptr ? ask_host(location) : kNoSource;
+    if (source == kNoSource && objects() != nullptr)
+      source = intern(object_at(location).find_symbol(location.call_site()), false);
     was_asked_about_.resize(store_.tables().dsos.size());
     if (!was_asked_about_[to_index(location.dso())]) take_host_warnings(store_.tables().dso_at(id).dso);
     was_asked_about_[to_index(location.dso())] = true;
@@ -120,7 +200,7 @@ class Resolver {
     if (can_ask_about(location) && symbol.function != kEmptyString) {
       // Each frame's line is the one that calls the next inner frame.
       Source next{.start = symbol.start};
-      for (const InlinedCall& call : symbolizer_->find_inlines(*tables.dso_at(id).dso, location.offset())) {
+      for (const InlinedCall& call : inlines_at(location, symbol)) {
         if (call.function.empty() || sources.size() == kMostInlines) continue;
         sources.push_back({symbol.start, store_.intern(call.function), next.file, next.line, true});
         next = {symbol.start, symbol.function, store_.intern(call.call_site.file), call.call_site.line};
@@ -146,9 +226,7 @@ class Resolver {
     const Location& location = tables.locations[id];
     const Source& symbol = tables.symbol_at(id);
     SourceLine found{tables.strings[symbol.file], symbol.line};
-    if (can_ask_about(location)) {
-      found = symbolizer_->find_line(*tables.dso_at(id).dso, location.offset()).value_or(found);
-    }
+    if (can_ask_about(location)) found = line_at(location, symbol).value_or(found);
 
     const std::string file_name(base_name(found.file));
     std::string srcline = "??:0";
@@ -160,13 +238,17 @@ class Resolver {
     } else if (location.dso() != kUnknownDso) {
       srcline = tables.dso_at(id).dso->name + "[" + hex_digits(location.offset()) + "]";
     }
-    return {store_.intern(found.file), store_.intern(file_name), store_.intern(srcline), found.line};
+    return {store_.intern(found.file), store_.intern(file_name), store_.intern(srcline), found.line,
+            store_.intern(plain_path(found.file))};
   }
 
   Store& store_;
   Warnings& warnings_;
   std::unique_ptr<Symbolizer> symbolizer_;
   std::vector<Warning> host_warnings_;
+  std::vector<bool> is_outdated_;  // By object, until its names have been forgotten.
+  Dso shown_;                      // A copy of the object `shown_id_`, for the host.
+  DsoId shown_id_ = kNoId;
   std::vector<bool> was_asked_about_;  // By object, since warnings were last collected.
 };
 

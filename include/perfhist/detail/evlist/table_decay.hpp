@@ -63,7 +63,7 @@ class TableDecay {
     return {seven_eighths(weight.count), seven_eighths(weight.period)};
   }
 
-  static float rounded_off(std::int64_t value) { return static_cast<float>(value % 8 * 7 % 8) / 8; }
+  static double rounded_off(std::int64_t value) { return static_cast<double>(value % 8 * 7 % 8) / 8; }
 
   /// Of the rows with a negligible count, the smallest may fade, up to a 1024th of the table's period in all.
   /// Equal rows fade together or not at all, so the order of rows does not matter.
@@ -77,7 +77,8 @@ class TableDecay {
     std::sort(periods.begin(), periods.end());
     std::uint64_t sum = 0;
     for (const std::uint64_t period : periods) {
-      if ((sum += period) > allowance) return std::max(period, kLeastAmount);
+      sum += period;
+      if (sum > allowance) return std::max(period, kLeastAmount);
     }
     return std::max(allowance + 1, kLeastAmount);
   }

@@ -26,6 +26,7 @@ void renew_store(EvlistState& state, const Carry& carry) {
   state.store = std::move(store);
   state.interner.forget_ids();
   state.writer.forget_ids();
+  state.resolver.forget_ids();
 }
 
 /// Frees what only faded rows and released ids held, once those are a 16th of all rows and ids.

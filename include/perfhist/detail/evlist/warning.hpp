@@ -14,6 +14,10 @@ enum class WarningKind : std::uint8_t {
   missing_file,   ///< `subject` is `PATH: cause`.
   unusable_file,  ///< `subject` is `PATH: cause`, and no general remedy applies.
   bad_jit_line,   ///< At the line `number`.
+  no_lines,       ///< `subject` is `PATH: cause`.
+  // About the evlist.
+  unmapped_samples,
+  too_many_warnings,
   // About a profile, whose name is `subject`. Most count samples in `number`.
   lost_samples,
   lost_records,
@@ -47,6 +51,11 @@ inline std::string text_of(const Warning& warning) {
     case WarningKind::unusable_file: return "no symbols from " + subject;
     case WarningKind::bad_jit_line:
       return subject + ": line " + number + " is not `START SIZE NAME`; such lines are left out";
+    case WarningKind::no_lines: return "no source lines or unwind rules from " + subject;
+    case WarningKind::unmapped_samples:
+      return "some samples are at addresses that no mapping covers; add a process's mappings again when it "
+             "loads code";
+    case WarningKind::too_many_warnings: return "there are more warnings, which are left out";
     case WarningKind::lost_samples: return subject + ": " + number + " samples were lost" + kLargerBuffers;
     case WarningKind::lost_records:
       return subject + ": " + number + " records were lost to full buffers" + kLargerBuffers;

@@ -55,6 +55,7 @@ class Warnings {
 
   void add_text(std::string text) {
     if (texts_.size() == kMost) return;
+    if (texts_.size() == kMost - 1) text = text_of({.kind = WarningKind::too_many_warnings});
     index_.intern(
         hash_text(text), [&](std::uint32_t id) { return texts_[id] == text; },
         [&] {

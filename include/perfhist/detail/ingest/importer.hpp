@@ -64,12 +64,13 @@ class Importer {
 
   [[gnu::noinline]] LocationId add_location(LocationId id) {
     const Location& old = tables_.locations[id];
-    const LocationId imported = into_.intern(
-        Location(into_.intern(tables_.dso_at(id).dso), old.offset(), old.mode(), source(old.named())));
+    const LocationId imported = into_.intern(Location(into_.intern(tables_.dso_at(id).dso), old.offset(),
+                                                      old.mode(), source(old.named()), old.is_return()));
     if (keep_symbols_ && from_.is_resolved(id)) into_.symbol_of(imported) = source(tables_.symbols[id]);
     if (keep_symbols_ && tables_.lines.contains(id) && tables_.lines[id].file != kNoId) {
       const LineRecord& line = tables_.lines[id];
-      into_.line_of(imported) = {string(line.file), string(line.file_name), string(line.srcline), line.line};
+      into_.line_of(imported) = {string(line.file), string(line.file_name), string(line.srcline), line.line,
+                                 string(line.path)};
     }
     return locations_[to_index(id)] = imported;
   }

@@ -27,8 +27,17 @@ struct AddressSpace {
     return space;
   }
 
+  /// The same maps, for return addresses.
+  AddressSpace of_returns() const {
+    AddressSpace space = *this;
+    space.has_returns = true;
+    space.tag += 0x2545f4914f6cdd1d;
+    return space;
+  }
+
   const Maps* maps;
   const Maps* fallback = nullptr;
+  bool has_returns = false;
   Mode mode;
   std::uint64_t tag;  ///< Equal for spaces that give the same answers.
 };
@@ -109,14 +118,19 @@ class Locator {
   }
 
   [[gnu::noinline]] Location location_at(Store& store, const AddressSpace& space, std::uint64_t address) {
-    const Map* map = space.maps != nullptr ? space.maps->find(address) : nullptr;
+    const Map* map = nullptr;
+    if (space.maps != nullptr && space.has_returns)
+      map = space.maps->find(address - 1);  // The call may end its map.
+    const bool is_return = map != nullptr;
+    if (space.maps != nullptr && !is_return) map = space.maps->find(address);
     Mode mode = space.mode;
     if (map == nullptr && space.fallback != nullptr) {
       map = space.fallback->find(address);
       mode = map != nullptr ? Mode::kernel : Mode::unknown;
     }
-    return map != nullptr ? Location(intern_dso(store, map->dso), address - map->bias, mode)
-                          : Location(kUnknownDso, address, mode);
+    return map != nullptr
+               ? Location(intern_dso(store, map->dso), address - map->bias, mode, kNoSource, is_return)
+               : Location(kUnknownDso, address, mode, kNoSource, space.has_returns);
   }
 
   [[gnu::noinline]] LocationId locate_slowly(Store& store, const AddressSpace& space, std::uint64_t address) {

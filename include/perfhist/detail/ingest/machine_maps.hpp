@@ -15,6 +15,8 @@ class MachineMaps {
     (mapping.mode == Mode::kernel ? kernel_ : by_pid_[mapping.pid]).insert(map_of(mapping, dso));
   }
 
+  bool has_kernel() const { return kernel_.version() != 0; }
+
   void remove(std::int32_t pid) {
     by_pid_.erase(pid);
     last_ = nullptr;

@@ -111,7 +111,8 @@ class SampleBatch {
   template <typename Visit>
   static void for_each_end(const Item& item, const Visit& visit) {
     visit(leaf_space(item), *item.raw.ip);
-    if (!item.addresses.empty()) visit({Mode::user, item.raw.internal.maps, nullptr}, item.addresses.back());
+    if (!item.addresses.empty())
+      visit(AddressSpace(Mode::user, item.raw.internal.maps, nullptr).of_returns(), item.addresses.back());
   }
 
   void copy_addresses(Item& item, const Sample& sample) {
@@ -123,6 +124,8 @@ class SampleBatch {
     if (wants_chain_) {
       item.addresses.assign(sample.addresses.begin(), sample.addresses.end());
       raw.addresses = item.addresses;
+      raw.has_call_sites = sample.has_call_sites;
+      raw.internal.has_user_call_sites = sample.internal.has_user_call_sites;
     }
     for_each_end(item, [&](const AddressSpace& space, std::uint64_t end) { interner_.prefetch(space, end); });
   }

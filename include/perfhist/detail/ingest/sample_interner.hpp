@@ -82,10 +82,15 @@ class SampleInterner {
       AddressSpace space(sample.ip ? Mode::user : mode, user, kernel);
       for (std::span<const std::uint64_t> rest = sample.addresses; !rest.empty();) {
         if (rest[0] < kFirstMarker) {
-          const std::size_t count =
-              locator_.locate(store_, space, wants_chain ? rest : rest.first(1), kFirstMarker, chain + depth);
+          // The first address of each mode is where the code was interrupted. Its callers follow.
+          chain[depth++] = locator_.locate(store_, space, rest[0]);
+          if (!wants_chain) break;
+          const bool has_call_sites =
+              sample.has_call_sites || (sample.internal.has_user_call_sites && space.mode == Mode::user);
+          const std::size_t count = locator_.locate(store_, has_call_sites ? space : space.of_returns(),
+                                                    rest.subspan(1), kFirstMarker, chain + depth);
           depth += count;
-          rest = rest.subspan(wants_chain ? count : rest.size());
+          rest = rest.subspan(1 + count);
         } else if (const std::optional<Mode> marked = mode_of_marker(rest[0])) {
           space = AddressSpace(*marked, user, kernel);
           rest = rest.subspan(1);
@@ -95,7 +100,9 @@ class SampleInterner {
         }
       }
       for (const Frame& frame : sample.frames) {
-        chain[depth++] = intern_frame(frame, user, kernel);
+        const bool is_return =
+            !sample.has_call_sites && &frame != sample.frames.data() && (&frame)[-1].mode == frame.mode;
+        chain[depth++] = intern_frame(frame, user, kernel, is_return);
         if (!wants_chain) break;
       }
     }
@@ -127,12 +134,14 @@ class SampleInterner {
     locator_.prefetch_location(store_, space, address);
   }
 
-  /// A frame of `dso`. If it has a name, `symbol_start` tells its function from others of that name.
-  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start) {
-    const SourceId named = frame.function.empty()
-                               ? kNoSource
-                               : store_.intern(Source{symbol_start, store_.intern(frame.function),
-                                                      store_.intern(frame.file), frame.line, frame.inlined});
+  /// A frame of `dso`. If it has a name, `symbol_start` tells its function from others of that name, and with
+  /// `has_own_file` so does its file.
+  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start, bool has_own_file) {
+    const SourceId named =
+        frame.function.empty()
+            ? kNoSource
+            : store_.intern(Source{symbol_start, store_.intern(frame.function), store_.intern(frame.file),
+                                   frame.line, frame.inlined, has_own_file && !frame.file.empty()});
     return store_.intern(Location(dso, frame.address, frame.mode, named));
   }
 
@@ -140,8 +149,11 @@ class SampleInterner {
   DsoId intern_dso(std::string_view path) {
     if (path.empty() || path == "[unknown]") return kUnknownDso;
     const std::size_t hash = hash_text(path);
-    DsoId id =
-        dsos_by_path_.find(hash, [&](DsoId known) { return store_.tables().dsos[known].dso->path == path; });
+    DsoId id = dsos_by_path_.find(hash, [&](DsoId known) {
+      const Dso& dso = *store_.tables().dsos[known].dso;
+      return dso.is_deleted ? path.ends_with(kDeletedMark) && dso.path == without_deleted_mark(path)
+                            : dso.path == path;
+    });
     if (id != kNoId) return id;
     id = store_.intern(SharedDso(dso_at_path(path)));
     if (id != kNoId) dsos_by_path_.add(hash, [&] { return id; });
@@ -172,11 +184,13 @@ class SampleInterner {
     return last_context_;
   }
 
-  [[gnu::noinline]] LocationId intern_frame(const Frame& frame, const Maps* user, const Maps* kernel) {
-    if (frame.function.empty() && frame.dso.empty()) {
-      return locator_.locate(store_, AddressSpace(frame.mode, user, kernel), frame.address);
-    }
-    return intern_frame(frame, intern_dso(frame.dso), 0);
+  [[gnu::noinline]] LocationId intern_frame(const Frame& frame, const Maps* user, const Maps* kernel,
+                                            bool is_return) {
+    if (!frame.function.empty()) return intern_frame(frame, intern_dso(frame.dso), 0, true);
+    if (!frame.dso.empty())
+      return store_.intern(Location(intern_dso(frame.dso), frame.address, frame.mode, kNoSource, is_return));
+    const AddressSpace space(frame.mode, user, kernel);
+    return locator_.locate(store_, is_return ? space.of_returns() : space, frame.address);
   }
 
   [[gnu::noinline]] LabelSetId intern_labels(std::span<const Label> labels) {

@@ -25,6 +25,17 @@ class ReaderPort {
         evsels_(held.waiting()),
         held_(&held) {}
 
+  /// Says that the samples come from a file, and not from processes that are running.
+  void mark_as_recorded() {
+    (held_ != nullptr ? Access::state(held_->target()) : state_).has_read_a_profile = true;
+  }
+
+  /// For the mappings of the running kernel.
+  bool has_kernel_map() const { return state_.interner.maps().has_kernel(); }
+  void add_map(const Mapping& mapping, Dso dso) {
+    state_.interner.maps().add(mapping, SharedDso(std::move(dso)));
+  }
+
   bool keeps(std::uint32_t dimensions) const { return state_.retention.keeps(dimensions); }
 
   /// Call it once for each event of the profile, in their order.
@@ -35,14 +46,15 @@ class ReaderPort {
   static void set_group(Evsel& evsel, EventGroup group) { Access::group(evsel) = std::move(group); }
 
   /// These give the locations for `Sample::internal`, so that a reader hashes each name once. A frame with no
-  /// function is resolved later, from its offset in `dso`. `symbol_start` tells apart functions of one name.
+  /// function is resolved later, from its offset in `dso`. `symbol_start` tells apart functions of one name,
+  /// and with `has_own_file` so does the frame's file.
   DsoId intern_dso(Dso dso) {
     const Budget::Scope scope = state_.writer.within_cap();
     return state_.store.intern(SharedDso(std::move(dso)));
   }
-  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start) {
+  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start, bool has_own_file) {
     const Budget::Scope scope = state_.writer.within_cap();
-    return state_.interner.intern_frame(frame, dso, symbol_start);
+    return state_.interner.intern_frame(frame, dso, symbol_start, has_own_file);
   }
 
   [[gnu::flatten, gnu::hot]] Status add(Evsel& evsel, const Sample& sample) {
@@ -79,7 +91,7 @@ class ReaderPort {
 
   /// These have other threads load the objects that samples hit, for the snapshots to come.
   Preloading start_preloading() const {
-    return {Crew(state_.max_threads), state_.store.tables().locations.size()};
+    return Preloading(state_.max_threads, state_.store.tables().locations.size());
   }
   void preload(Resolution resolution, Preloading& preloading) {
     state_.resolver.preload(resolution, preloading);

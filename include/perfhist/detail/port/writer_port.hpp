@@ -115,7 +115,7 @@ class WriterPort {
       for (std::uint32_t position = path.shared; position < path.depth; ++position)
         new_names.emplace_back(names[ranks.class_of(path.at(position))]);
       std::int64_t period = path.weight.period;
-      while (++index < paths.size() && paths[index].shared == paths[index].depth)
+      for (++index; index < paths.size() && paths[index].shared == paths[index].depth; ++index)
         period += paths[index].weight.period;
       visit(path.shared, std::span<const std::string_view>(new_names), period);
     }
@@ -131,6 +131,9 @@ class WriterPort {
   }
 
   // These look nothing up.
+  bool has_own_file(LocationId id) const {
+    return tables().sources[tables().locations[id].named()].has_own_file;
+  }
   bool is_inlined(LocationId id) const { return tables().is_inlined(id); }
   Mode mode_of(LocationId id) const { return tables().locations[id].mode(); }
   Mode mode_of(ContextId id) const { return tables().contexts[id].mode; }

@@ -46,7 +46,7 @@ class HistsBuilder {
     if (outer_ != nullptr) return build_nested();
     const HistsOptions& options = data_->options;
     const bool wants_paths = options.children || options.callchains;
-    Preloading preloading{Crew(state_.max_threads)};
+    Preloading preloading(state_.max_threads);
     // With filters, most objects may never be needed.
     if (options.view.filters.empty()) {
       state_.resolver.preload(options.view.inlines == Inlines::expanded ? Resolution::line : resolution_,

@@ -11,6 +11,10 @@ namespace PERFHIST_NAMESPACE::detail {
 
 inline constexpr std::string_view kKernelName = "[kernel.kallsyms]";
 
+/// The upper half of the address space, where a kernel's own addresses are taken as they are.
+inline constexpr Mapping kWholeKernel{
+    .start = UINTPTR_MAX / 2 + 1, .end = UINT64_MAX, .path = kKernelName, .mode = Mode::kernel};
+
 inline std::string_view base_name(std::string_view path) {
   const std::string_view name = path.substr(path.rfind('/') + 1);
   return name.empty() ? path : name;
@@ -32,6 +36,23 @@ inline std::string module_name(std::string_view path) {
   return name;
 }
 
+inline constexpr std::string_view kDeletedMark = " (deleted)";
+
+inline std::string_view without_deleted_mark(std::string_view path) {
+  return path.starts_with('/') && path.ends_with(kDeletedMark)
+             ? path.substr(0, path.size() - kDeletedMark.size())
+             : path;
+}
+
+/// The kernel shows a file that was unlinked as `PATH (deleted)`. That is the object `PATH`.
+inline void take_deleted_mark(Dso& dso) {
+  const std::size_t size = without_deleted_mark(dso.path).size();
+  if (dso.kind != DsoKind::file || size == dso.path.size()) return;
+  dso.path.resize(size);
+  dso.name = base_name(dso.path);
+  dso.is_deleted = true;
+}
+
 /// An object of which only the path is known.
 inline Dso dso_at_path(std::string_view path) {
   constexpr std::string_view kJitPrefix = "/tmp/perf-", kJitSuffix = ".map";
@@ -43,6 +64,7 @@ inline Dso dso_at_path(std::string_view path) {
     dso.name = "[JIT] tid " + std::string(path.substr(kJitPrefix.size(),
                                                       path.size() - kJitPrefix.size() - kJitSuffix.size()));
   }
+  take_deleted_mark(dso);
   return dso;
 }
 
@@ -68,6 +90,8 @@ inline Dso dso_of(const Mapping& mapping) {
   } else if (is_anonymous_memory(path) || path.starts_with('[')) {
     dso.kind = DsoKind::anonymous;
   }
+  take_deleted_mark(dso);
+  if (mapping.mode != Mode::kernel) dso.pid = mapping.pid;
   return dso;
 }
 

@@ -6,26 +6,9 @@
 #include <utility>
 
 #include "perfhist/detail/store/dso_naming.hpp"
+#include "perfhist/detail/store/shared_dso.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
-
-/// An immutable `Dso` that maps, evlists and snapshots share.
-class SharedDso {
- public:
-  SharedDso() = default;
-  explicit SharedDso(Dso dso)
-      : hash_(absl::HashOf(dso.path, dso.name, dso.build_id, dso.base, dso.inode, dso.recorded_at)),
-        dso_(std::make_shared<const Dso>(std::move(dso))) {}
-
-  const Dso& operator*() const { return *dso_; }
-  const Dso* operator->() const { return dso_.get(); }
-  std::size_t hash() const { return hash_; }
-  bool operator==(const SharedDso& other) const { return dso_ == other.dso_ || *dso_ == *other.dso_; }
-
- private:
-  std::size_t hash_ = 0;
-  std::shared_ptr<const Dso> dso_;
-};
 
 /// A range of addresses and the object behind it.
 struct Map {

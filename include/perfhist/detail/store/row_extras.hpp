@@ -14,8 +14,8 @@ namespace PERFHIST_NAMESPACE::detail {
 
 /// What decay has rounded off a row's weight, in the same units. It keeps the mean of a rare row exact.
 struct Residue {
-  float count = 0;
-  float period = 0;
+  double count = 0;
+  double period = 0;
 };
 
 /// All that one row has beside its weight. Most rows have none of it.
@@ -87,17 +87,20 @@ class RowExtras {
     for (Bucket& bucket : distributions_[to_index(id)].buckets_) bucket.count *= 7.0 / 8;
   }
 
-  /// As with rows, a bucket goes when both its count and its part of the period are negligible.
+  /// A bucket goes when it has faded, and its parts of the row's count and period are both negligible.
   void drop_faded_buckets(RowId id) {
     if (to_index(id) >= distributions_.size()) return;
     std::vector<Bucket>& buckets = distributions_[to_index(id)].buckets_;
     const auto period_of = [](const Bucket& bucket) {
       return bucket.count * std::abs(static_cast<double>(bucket.max));
     };
-    double total = 0;
-    for (const Bucket& bucket : buckets) total += period_of(bucket);
+    double count = 0, period = 0;
+    for (const Bucket& bucket : buckets) {
+      count += bucket.count;
+      period += period_of(bucket);
+    }
     std::erase_if(buckets, [&](const Bucket& bucket) {
-      return bucket.count < 1.0 / 16 && period_of(bucket) <= total / 1024;
+      return bucket.count < std::min(1.0 / 16, count / 1024) && period_of(bucket) <= period / 1024;
     });
   }
 

@@ -41,12 +41,14 @@ class Store {
   }
 
   [[gnu::noinline]] DsoId intern(const SharedDso& dso) {
-    return intern_in(
+    const DsoId found = intern_in(
         dsos_, sizeof(Dso), dso.hash(), [&](DsoId id) { return tables_.dsos[id].dso == dso; },
         [&] {
           return tables_.dsos.push_back(
               {dso, intern(dso->name), dso->kind == DsoKind::kernel ? dso->base : 0});
         });
+    if (found != kNoId) tables_.dsos[found].dso.learn_from(dso);
+    return found;
   }
 
   SourceId intern(const Source& source) { return intern_record(sources_, tables_.sources, source); }
@@ -131,6 +133,29 @@ class Store {
 
   bool is_resolved(LocationId location) const {
     return tables_.symbols.contains(location) && tables_.symbols[location] != kNoId;
+  }
+
+  /// `kNoId` if it was never interned.
+  LocationId find(const Location& location) const {
+    return locations_.find(absl::HashOf(location),
+                           [&](LocationId id) { return tables_.locations[id] == location; });
+  }
+
+  /// Has the locations that `is_outdated(id)` accepts resolved again. The answers move to new pages, as
+  /// snapshots still read the old ones.
+  template <typename IsOutdated>
+  void forget_names(const IsOutdated& is_outdated) {
+    PagedVector<SourceId, LocationId> symbols;
+    PagedVector<LineRecord, LocationId> lines;
+    for (const LocationId id : tables_.symbols.ids()) {
+      if (!is_resolved(id) || is_outdated(id)) continue;
+      symbols.extended_to(id, kNoId) = tables_.symbols[id];
+      if (tables_.lines.contains(id)) lines.extended_to(id, {}) = tables_.lines[id];
+    }
+    PagedVector<StackId, LocationId> expansions;
+    tables_.symbols = std::move(symbols);
+    tables_.lines = std::move(lines);
+    expansions_ = std::move(expansions);
   }
 
   /// Notes the time of a sample. A thread is shown by the name in the context that was seen last.

@@ -29,6 +29,9 @@ struct Source {
   StringId file = kEmptyString;
   std::uint32_t line = 0;
   bool inlined = false;
+  bool has_own_file =
+      false;  ///< `file` is the function's and tells it from others, where it could be one line's.
+  bool is_from_host = false;  ///< A host's symbolizer named it, and so knows its lines too.
 
   bool operator==(const Source&) const = default;
   template <typename H>
@@ -42,14 +45,18 @@ struct Source {
 class Location {
  public:
   Location() = default;
-  Location(DsoId dso, std::uint64_t offset, Mode mode, SourceId named = kNoSource)
+  Location(DsoId dso, std::uint64_t offset, Mode mode, SourceId named = kNoSource, bool is_return = false)
       : offset_(offset),
         named_(named),
-        dso_and_mode_(to_index(dso) << kModeBits | static_cast<std::uint32_t>(mode)) {}
+        dso_and_mode_(to_index(dso) << kFlagBits | (is_return ? kReturn : 0) |
+                      static_cast<std::uint32_t>(mode)) {}
 
-  DsoId dso() const { return DsoId{dso_and_mode_ >> kModeBits}; }
+  DsoId dso() const { return DsoId{dso_and_mode_ >> kFlagBits}; }
+  /// A return address lies after its call, which may be on another line or in another function.
+  bool is_return() const { return (dso_and_mode_ & kReturn) != 0; }
+  std::uint64_t call_site() const { return offset_ - (is_return() && offset_ != 0 ? 1 : 0); }
   std::uint64_t offset() const { return offset_; }
-  Mode mode() const { return static_cast<Mode>(dso_and_mode_ & ((1U << kModeBits) - 1)); }
+  Mode mode() const { return static_cast<Mode>(dso_and_mode_ & (kReturn - 1)); }
   SourceId named() const { return named_; }
 
   bool operator==(const Location&) const = default;
@@ -59,7 +66,8 @@ class Location {
   }
 
  private:
-  static constexpr unsigned kModeBits = 3;
+  static constexpr unsigned kFlagBits = 4;
+  static constexpr std::uint32_t kReturn = 8;  // Above the mode.
   std::uint64_t offset_ = 0;
   SourceId named_ = kNoSource;
   std::uint32_t dso_and_mode_ = 0;
@@ -130,6 +138,7 @@ struct LineRecord {
   StringId file_name = kEmptyString;
   StringId srcline = kEmptyString;  ///< `file:line`, or with no line a text such as `main+12`.
   std::uint32_t line = 0;
+  StringId path = kEmptyString;  ///< `file` without its `.` and `..`, so that one file has one path.
 };
 
 /// All records of one evlist. The tables only grow, so a snapshot takes a copy that shares their pages, and

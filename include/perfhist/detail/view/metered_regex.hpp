@@ -16,7 +16,7 @@
 #include <regex>
 #pragma GCC diagnostic pop
 
-#include "perfhist/namespace.hpp"
+#include "perfhist/detail/view/pattern_shape.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
@@ -25,20 +25,24 @@ class MeteredRegex {
   /// The steps that matching may still take. Running out throws `std::regex_error`.
   struct Meter {
     void spend(std::int64_t steps) {
-      if ((steps_left -= steps) < 0) throw std::regex_error(std::regex_constants::error_complexity);
+      steps_left -= steps;
+      if (steps_left < 0) throw std::regex_error(std::regex_constants::error_complexity);
     }
     std::int64_t steps_left = 0;
     std::int64_t steps_per_byte = 1;  ///< The cost of moving on in a text, whatever is then tested.
   };
 
-  /// Throws `std::regex_error`. With `by_lines`, `^` and `$` match at line breaks.
-  MeteredRegex(const std::string& expression, bool ignores_case, bool by_lines) : by_lines_(by_lines) {
+  /// Throws `std::regex_error`. If a lookahead has an anchor, `^` and `$` match at line breaks.
+  MeteredRegex(const std::string& expression, bool ignores_case, const PatternShape& shape)
+      : by_lines_(shape.has_anchor_in_lookahead) {
     auto syntax = std::regex::ECMAScript | std::regex::nosubs | kEngine;
     if (ignores_case) syntax |= std::regex::icase;
-    if (by_lines) syntax |= std::regex::multiline;
+    if (by_lines_) syntax |= std::regex::multiline;
     regex_.imbue(std::locale::classic());
-    regex_.assign(expression, syntax);                    // By itself first, so that its brackets must pair.
-    regex_.assign("[^]*(?:" + expression + ")", syntax);  // One pass over a text, not one from each start.
+    regex_.assign(expression, syntax);  // By itself first, so that its brackets must pair.
+    // One pass over a text, not one from each start.
+    const std::string start = shape.scans_whole_line ? "(?:[^]*[\\n\\r])?" : "[^]*";
+    regex_.assign(start + "(?:" + expression + ")", syntax);
   }
 
   bool is_found_in(std::string_view text, Meter& meter) const {

@@ -27,7 +27,7 @@ class NamePattern {
     if (shape.has_back_reference)
       return Status{ErrorCode::invalid, label + "back-references are not supported"};
     try {
-      MeteredRegex regex(body, ignores_case, shape.has_anchor_in_lookahead);
+      MeteredRegex regex(body, ignores_case, shape);
       return NamePattern(std::move(regex), shape, std::move(label));
     } catch (const std::regex_error& error) {
       const bool has_flag = body.find("(?i") != std::string::npos;
@@ -64,13 +64,13 @@ class NamePattern {
                  label_ + "^ or \\b in a lookahead cannot be tried on a name that has a line break"};
       return Verdict::untried;
     }
-    meter_.steps_left += kStepsForEachByte * static_cast<std::int64_t>(name.size());
+    meter_.steps_left +=
+        (kStepsForEachByte + 16 * meter_.steps_per_byte) * static_cast<std::int64_t>(name.size());
     try {
       return regex_.is_found_in(name, meter_) ? Verdict::yes : Verdict::no;
     } catch (const std::regex_error&) {
       failure = {ErrorCode::limit,
-                 label_ + "it takes too long on a name of " + std::to_string(name.size()) +
-                     " bytes; make it simpler, or put ^ before a lookahead that starts with .*"};
+                 label_ + "it takes too long on these names; make it simpler, or start it with ^"};
       return Verdict::untried;
     }
   }

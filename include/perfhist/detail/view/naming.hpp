@@ -41,6 +41,15 @@ struct Places {
     return tables.locations[id].offset() - tables.symbol_at(id).start;
   }
 
+  /// The file that tells the location's function from others of its name, if any.
+  StringId function_path(LocationId id) const {
+    const Source& source = tables.symbol_at(id);
+    return source.has_own_file && !naming.by_name ? source.file : kEmptyString;
+  }
+
+  /// Needs the line looked up.
+  StringId line_path(LocationId id) const { return naming.by_name ? kEmptyString : tables.lines[id].path; }
+
   Frame frame(LocationId id, bool with_line) const {
     const Location& location = tables.locations[id];
     const Source& source = tables.symbol_at(id);
@@ -51,7 +60,8 @@ struct Places {
             .symbol_offset = source.function != kEmptyString ? offset(id) : 0,
             .line = with_line ? tables.lines[id].line : source.line,
             .mode = location.mode(),
-            .inlined = source.inlined};
+            .inlined = source.inlined,
+            .path = tables.strings[with_line ? line_path(id) : function_path(id)]};
   }
 };
 

@@ -19,9 +19,15 @@ struct PatternShape {
       bool is_in_lookahead;
     };
     std::vector<Group> groups{{0, false}};
+    bool is_in_head = true;      // Among the lookaheads that the pattern starts with.
     std::size_t item_start = 0;  // The size before the item that a quantifier would repeat.
     for (std::size_t at = 0; at < text.size() && size <= kLargest; ++at) {
       const char symbol = text[at], next = text[at + 1];
+      if (groups.size() == 1 && is_in_head && text.compare(at, 5, "(?=.*") != 0) {
+        is_in_head = false;
+        scans_whole_line &= text.compare(at, 2, ".*") == 0;
+      }
+      scans_whole_line &= symbol != '|' || groups.size() > (is_in_head ? 2 : 1);
       if (symbol == '{') {
         const std::size_t end = std::min(text.find('}', at), text.size() - 1), comma = text.find(',', at);
         const auto count_after = [&](std::size_t mark) {
@@ -53,6 +59,9 @@ struct PatternShape {
   std::size_t size = 0;  ///< In characters, classes and operators, with each `{n}` written out.
   bool has_anchor_in_lookahead = false;  ///< `^`, `\b` or `\B`, which depend on the character before.
   bool has_back_reference = false;
+  /// Each of its parts starts with `.*`, as in `(?=.*a)(?=.*b)`, so it need only be tried where a line
+  /// starts.
+  bool scans_whole_line = true;
 
  private:
   static std::size_t end_of_class(const std::string& text, std::size_t at) {

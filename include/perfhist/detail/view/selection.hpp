@@ -39,6 +39,7 @@ class Selection {
     PERFHIST_TRY(state.retention.require(dimension_of(view.table), "the view's table"));
     if (view.frame_key != FrameKey::function || view.inlines == Inlines::expanded)
       PERFHIST_TRY(state.resolver.check_lines());
+    state.resolver.refresh();
     Selection selection(state, view);
     if (wants_parent || view.exclude_other) {
       PERFHIST_TRY(selection.compile(view.parent, "the parent pattern", selection.parent_));
@@ -76,6 +77,7 @@ class Selection {
       row.leaf = row.stack.ids[0];
       if (view_->hide_unresolved && !is_resolved(row)) continue;
       totals.all += row.weight;
+      if (state_->resolver.is_unmapped(row.leaf)) totals.unmapped += row.weight;
       const auto size = static_cast<std::int64_t>(magnitude(row.weight.period));
       if (!view_->relative) totals.base += size;
       if (verdict == Filters::Verdict::hidden || !shape(row, rows)) continue;
@@ -86,6 +88,8 @@ class Selection {
       visit(row);
     }
     if (!failure_.ok()) return failure_;
+    if (totals.unmapped != Weight{} && !state_->has_read_a_profile)
+      state_->warnings.add({.kind = WarningKind::unmapped_samples});
     return totals;
   }
 

@@ -21,9 +21,12 @@ inline KeyValue frame_value(const Places& places, FrameKey key, LocationId locat
   } else if (key != FrameKey::function) {
     value = keys::symoff_value(places, location);
   }
-  if (key != FrameKey::function) value.file = places.tables.lines[location].file_name;
-  // A named frame may have a line but no address.
-  if (key == FrameKey::address) value.detail += places.tables.symbol_at(location).line;
+  if (key != FrameKey::function) {
+    value.file = places.tables.lines[location].file_name;
+    value.path = places.line_path(location);
+  }
+  // A named frame may have a line but no address, and an address has another line as a return address.
+  if (key == FrameKey::address) value.detail += places.tables.lines[location].line;
   value.inlined = places.tables.symbol_at(location).inlined;
   return value;
 }
@@ -65,7 +68,7 @@ class Identity {
   /// Adds a shown frame. Where it has an address, its line is left out, as that may differ between builds.
   Identity& add(const Frame& frame) {
     add(frame.function).add(frame.dso).add(frame.address);
-    return frame.address != 0 ? *this : add(frame.file).add(frame.line);
+    return frame.address != 0 ? *this : add(frame.file.empty() ? frame.path : frame.file).add(frame.line);
   }
 
   const std::string& bytes() const { return bytes_; }

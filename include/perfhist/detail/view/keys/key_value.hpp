@@ -18,11 +18,13 @@ struct KeyValue {
   Mode mode = Mode::user;
   bool unknown = false;
   bool inlined = false;
+  StringId path =
+      kEmptyString;  ///< The source file's whole path. A view by name has none, as builds differ in it.
 
   bool operator==(const KeyValue&) const = default;
   template <typename H>
   friend H AbslHashValue(H state, const KeyValue& v) {
-    return H::combine(std::move(state), v.number + v.detail,
+    return H::combine(std::move(state), v.number + v.detail + (std::uint64_t{to_index(v.path)} << 40),
                       std::uint64_t{to_index(v.text)} << 32 | to_index(v.owner));
   }
 };
@@ -46,6 +48,7 @@ inline std::strong_ordering compare(const Tables& tables, KeyOrder order, const 
   if (a.text != b.text) return by_text(a.text, b.text);
   if (a.owner != b.owner) return by_text(a.owner, b.owner);
   if (a.file != b.file) return by_text(a.file, b.file);
+  if (a.path != b.path) return by_text(a.path, b.path);
   return std::tuple(a.detail, a.mode, a.inlined) <=> std::tuple(b.detail, b.mode, b.inlined);
 }
 

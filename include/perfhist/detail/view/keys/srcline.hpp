@@ -5,12 +5,14 @@
 namespace PERFHIST_NAMESPACE::detail::keys {
 
 inline KeyValue srcline_value(const Places& places, LocationId id) {
-  return {.text = places.tables.lines[id].srcline};
+  return {.text = places.tables.lines[id].srcline, .path = places.line_path(id)};
 }
 
 inline KeyValue srcfile_value(const Places& places, LocationId id) {
   const StringId name = places.tables.lines[id].file_name;
-  return {.text = name == kEmptyString ? kUnknownString : name, .unknown = name == kEmptyString};
+  return {.text = name == kEmptyString ? kUnknownString : name,
+          .unknown = name == kEmptyString,
+          .path = places.line_path(id)};
 }
 
 inline constexpr KeyDefinition srcline{

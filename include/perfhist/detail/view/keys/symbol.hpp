@@ -18,6 +18,7 @@ inline KeyValue symbol_value(const Places& places, LocationId id) {
   KeyValue value{
       .text = unknown ? kUnknownString : symbol.function, .owner = places.dso_name(id), .unknown = unknown};
   value.mode = location.mode();
+  value.path = places.function_path(id);
   if (!places.naming.by_name && !symbol.inlined)
     value.number = unknown ? location.offset() : symbol.start - places.tables.dso_at(id).origin;
   return value;

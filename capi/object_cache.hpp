@@ -1,0 +1,16 @@
+#pragma once
+#include <memory>
+
+#include "perfhist/elf_symbolizer.hpp"
+#include "perfhist/perfhist.h"
+
+struct ph_object_cache {
+  std::shared_ptr<perfhist::ObjectCache> cache;
+};
+
+namespace PERFHIST_NAMESPACE::capi {
+
+/// The cache that the options name, or a new one with their settings.
+std::shared_ptr<ObjectCache> cache_for(const ph_evlist_opts& opts);
+
+}  // namespace PERFHIST_NAMESPACE::capi

@@ -1,0 +1,75 @@
+#pragma once
+#include <absl/hash/hash.h>
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include "perfhist/dso.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// What keeps a live process's file readable after the process or the path has gone.
+class Hold {
+ public:
+  virtual ~Hold() = default;
+};
+
+/// A `Dso` that maps, evlists and snapshots share. Its identity never changes. What is learned of where to
+/// find it may, on any thread.
+class SharedDso {
+ public:
+  SharedDso() = default;
+  explicit SharedDso(Dso dso, std::shared_ptr<Hold> hold = nullptr)
+      : hash_(absl::HashOf(dso.path, dso.name, dso.build_id, dso.base, dso.inode, dso.inode_generation,
+                           dso.recorded_at, dso.device, dso.size, dso.changed_at, dso.is_deleted)),
+        shared_(std::make_shared<Shared>(std::move(dso), std::move(hold))) {}
+
+  const Dso& operator*() const { return shared_->dso; }
+  const Dso* operator->() const { return &shared_->dso; }
+  std::size_t hash() const { return hash_; }
+  bool operator==(const SharedDso& other) const { return shared_ == other.shared_ || **this == *other; }
+
+  /// Expires when the last copy has gone.
+  std::weak_ptr<const void> watch() const { return shared_; }
+
+  std::int32_t latest_pid() const { return shared_->latest_pid; }
+
+  /// May be null.
+  std::shared_ptr<Hold> hold() const {
+    const std::lock_guard lock(shared_->mutex);
+    return shared_->hold;
+  }
+
+  /// A recording lists one build id for each path. If several files had the path, it may be another's.
+  void doubt_build_id() const { shared_->is_build_id_doubtful = true; }
+  bool is_build_id_doubtful() const { return shared_->is_build_id_doubtful; }
+
+  /// Takes over what is known of an equal object.
+  void learn_from(const SharedDso& other) const {
+    if (shared_ == other.shared_) return;
+    if (other.latest_pid() != -1) shared_->latest_pid = other.latest_pid();
+    if (other.is_build_id_doubtful()) doubt_build_id();
+    std::shared_ptr<Hold> offered = other.hold();
+    const std::lock_guard lock(shared_->mutex);
+    if (!shared_->hold) shared_->hold = std::move(offered);
+  }
+
+ private:
+  struct Shared {
+    Shared(Dso given, std::shared_ptr<Hold> held) : dso(std::move(given)), hold(std::move(held)) {}
+
+    const Dso dso;
+    std::atomic<std::int32_t> latest_pid = dso.pid;
+    std::atomic<bool> is_build_id_doubtful = false;
+    std::mutex mutex;  // For `hold`.
+    std::shared_ptr<Hold> hold;
+  };
+
+  std::size_t hash_ = 0;
+  std::shared_ptr<Shared> shared_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

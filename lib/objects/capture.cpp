@@ -1,0 +1,105 @@
+// Identifies and holds the files of a live process, while it and they are still there.
+#include "objects/base/build_id.hpp"
+#include "objects/find/process.hpp"
+#include "objects/object_cache.hpp"
+
+namespace PERFHIST_NAMESPACE {
+namespace objects {
+namespace {
+
+struct MappedBinary {
+  RegularFile file;
+  std::string build_id;
+};
+
+/// A file that is not ELF has no build id.
+Result<MappedBinary> with_build_id(Result<RegularFile> file) {
+  if (!file.ok()) return file.status();
+  Result<RegularFile> copy = RegularFile::duplicate(file->descriptor(), file->path());
+  if (!copy.ok()) return copy.status();
+  const Result<ElfFile> elf = ElfFile::open(*std::move(copy));
+  return MappedBinary{*std::move(file), elf.ok() ? elf->build_id() : ""};
+}
+
+/// Tries the mapped file itself, then its path in the process's root, and then in ours. `dso` learns what the
+/// process says of it.
+std::optional<MappedBinary> find_mapped_binary(Dso& dso, const Mapping& mapping) {
+  const auto accepted = [](const Dso& wanted, Result<RegularFile> file) -> std::optional<MappedBinary> {
+    Result<MappedBinary> binary = with_build_id(std::move(file));
+    if (!binary.ok() || !check_identity(wanted, wanted.path, binary->file.identity(), binary->build_id).ok())
+      return std::nullopt;
+    return *std::move(binary);
+  };
+  const Process process(mapping.pid);
+  if (auto binary = accepted(dso, process.open_mapped(mapping))) return binary;
+  const bool has_identity = dso.inode != 0 || is_recorded(dso.build_id);
+  if (has_identity) {
+    if (auto binary = accepted(dso, process.open(dso.path))) return binary;
+  }
+  // The pid or the bounds may be made up, so the process is believed only if it has such a mapping now.
+  if (const auto now = process.find_mapping(mapping, dso.is_deleted);
+      now && (dso.inode == 0 || dso.inode == now->inode)) {
+    Dso wanted = dso;
+    wanted.inode = wanted.inode_generation = 0;  // On some file systems `stat` gives another than /proc.
+    if (auto binary = accepted(wanted, process.open_mapped(*now))) return binary;
+    dso.device = now->device;
+    dso.inode = now->inode;
+    if (auto binary = accepted(dso, process.open(dso.path))) return binary;
+  }
+  if (dso.is_deleted && dso.inode == 0 && !has_identity) return std::nullopt;
+  return accepted(dso, RegularFile::open(dso.path));
+}
+
+}  // namespace
+}  // namespace objects
+
+Result<detail::SharedDso> ObjectCache::capture(Dso dso, const Mapping& mapping) {
+  if (dso.kind == DsoKind::file) return capture_binary(std::move(dso), mapping);
+  return dso.kind == DsoKind::jit ? capture_jit(std::move(dso)) : detail::SharedDso(std::move(dso));
+}
+
+Result<detail::SharedDso> ObjectCache::capture_binary(Dso dso, const Mapping& mapping) {
+  using namespace objects;
+  dso.device = mapping.device;
+  dso.inode = mapping.inode;
+  std::optional<MappedBinary> binary;
+  if (mapping.descriptor >= 0) {
+    Result<MappedBinary> given = with_build_id(RegularFile::duplicate(mapping.descriptor, dso.path));
+    if (!given.ok()) return Status(given.status().code(), "the descriptor of " + given.status().message());
+    if (is_recorded(dso.build_id) && !build_id_matches(dso.build_id, given->build_id))
+      return Status(ErrorCode::invalid,
+                    "the descriptor of " + dso.path + " has another build id than the mapping");
+    binary = *std::move(given);
+  } else if (options_.symfs.empty()) {
+    binary = find_mapped_binary(dso, mapping);
+  }
+  if (!binary && !is_recorded(dso.build_id)) return detail::SharedDso(std::move(dso));
+
+  Dso identified{.path = std::move(dso.path),
+                 .name = std::move(dso.name),
+                 .build_id = binary && !is_recorded(dso.build_id) ? binary->build_id : dso.build_id,
+                 .pid = dso.pid};
+  if (!binary) return detail::SharedDso(std::move(identified));
+  const FileIdentity file = is_recorded(identified.build_id) ? FileIdentity() : binary->file.identity();
+  identified.inode = file.inode;
+  identified.inode_generation = file.generation;
+  identified.device = file.device;
+  identified.size = file.size;
+  identified.changed_at = file.modified_at;
+
+  const std::shared_ptr<HeldBinary> held = held_.get({identified.build_id, file}, identified);
+  if (const int descriptor = binary->file.descriptor(); held->offer(std::move(binary->file)))
+    descriptors_.admit(held, descriptor, binaries_);
+  return detail::SharedDso(std::move(identified), held);
+}
+
+detail::SharedDso ObjectCache::capture_jit(Dso dso) {
+  dso.recorded_at = 0;
+  dso.changed_at = objects::Process(dso.pid).started_at();
+  if (dso.changed_at == 0) return detail::SharedDso(std::move(dso));
+  const std::shared_ptr<objects::JitFile> file = jit_file(dso);
+  if (const int descriptor = file->hold(); descriptor >= 0) descriptors_.admit(file, descriptor, binaries_);
+  return detail::SharedDso(std::move(dso), file);
+}
+
+}  // namespace PERFHIST_NAMESPACE

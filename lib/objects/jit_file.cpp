@@ -1,0 +1,101 @@
+#include "objects/jit_file.hpp"
+
+#include "objects/find/process.hpp"
+
+namespace PERFHIST_NAMESPACE::objects {
+
+Result<RegularFile> JitFile::open(bool& is_running) const {
+  const Process process(dso_.pid);
+  const std::int64_t started_at = process.folder().empty() ? 0 : process.started_at();
+  // The pid may be another process's by now.
+  is_running =
+      started_at != 0 && (dso_.changed_at != 0 ? started_at == dso_.changed_at
+                                               : Process::since_epoch(started_at) <= dso_.recorded_at);
+  Result<RegularFile> file = Status(ErrorCode::io, dso_.path + ": its process has ended");
+  if (is_running) file = process.open("/tmp/perf-" + std::to_string(process.inner_pid()) + ".map");
+  // Once a live process has ended, a file with its pid may be its successor's.
+  if (!file.ok() && (is_running || dso_.changed_at == 0 || started_at == 0))
+    file = RegularFile::open(dso_.path);
+  constexpr std::int64_t kSlack = 2'000'000'000;  // File times are coarse.
+  if (file.ok() && is_running && dso_.changed_at != 0 &&
+      file->identity().modified_at < Process::since_epoch(started_at) - kSlack)
+    return Status(ErrorCode::io, file->path() + ": left by an earlier process");
+  return file;
+}
+
+JitFile::State JitFile::update() {
+  const std::lock_guard lock(mutex_);
+  bool is_running = false;
+  Result<RegularFile> file = open(is_running);
+  if (held_ && (!is_running || !file.ok())) file = RegularFile::duplicate(held_->descriptor(), held_->path());
+  if (file.ok()) {
+    state_.failure = read_more(*file, is_running || dso_.changed_at == 0);
+  } else if (state_.version == 0) {
+    const bool is_missing = file.status().code() == ErrorCode::io;
+    state_.failure = {file.status().code(),
+                      file.status().message() +
+                          (is_missing ? "; have the JIT write it, as `node --perf-basic-prof` does" : "")};
+  }
+  state_.first_bad_line = map_.first_bad_line();
+  return state_;
+}
+
+Status JitFile::read_more(const RegularFile& file, bool may_start_over) {
+  constexpr std::size_t kTail = 64;
+  const FileIdentity& now = file.identity();
+  if (now == read_) return {};
+  if (now.size > std::uint64_t{1} << 30) return {ErrorCode::limit, file.path() + ": over 1 GiB"};
+  std::string tail(tail_.size(), '\0');
+  const bool has_grown = file.read(map_.offset() - tail.size(), tail).ok() && tail == tail_ &&
+                         now.size > read_.size && (read_.inode == 0 || now.inode == read_.inode);
+  if (!has_grown && state_.version != 0 && !may_start_over) return {};
+  if (!has_grown) {
+    map_ = {};
+    tail_.clear();
+    read_ = {};
+    ++state_.version;
+  }
+
+  std::string text(now.size - map_.offset(), '\0');
+  const Result<std::size_t> size = file.read(map_.offset(), text);
+  if (!size.ok()) return size.status();
+  text.resize(*size);
+  // A line of about 40 bytes takes about three times that.
+  PERFHIST_TRY(charge_.raise_to(map_.bytes() + 3 * text.size(), file.path()));
+  const std::string_view whole = std::string_view(text).substr(0, text.rfind('\n') + 1);
+  tail = whole.empty() ? tail_ : whole.substr(whole.size() - std::min(whole.size(), kTail));
+  ++state_.version;
+  map_.append(text);
+  charge_.set(map_.bytes());
+  tail_ = std::move(tail);
+  read_ = now;
+  return {};
+}
+
+int JitFile::hold() {
+  const std::lock_guard lock(mutex_);
+  if (was_held_) return -1;
+  bool is_running = false;
+  Result<RegularFile> file = open(is_running);
+  if (!file.ok()) return -1;
+  state_.failure = read_more(*file, true);
+  was_held_ = true;
+  return held_.emplace(*std::move(file)).descriptor();
+}
+
+void JitFile::spill(BinaryCache& /*cache*/) {
+  const std::lock_guard lock(mutex_);
+  const std::optional<RegularFile> held = std::exchange(held_, std::nullopt);
+  if (!held) return;
+  if (const Result<RegularFile> file = RegularFile::duplicate(held->descriptor(), held->path()); file.ok())
+    state_.failure = read_more(*file, false);
+}
+
+std::optional<Symbol> JitFile::find(std::uint64_t address, std::string& buffer) {
+  const std::lock_guard lock(mutex_);
+  std::optional<Symbol> symbol = map_.find(address);
+  if (symbol) symbol->name = buffer = symbol->name;
+  return symbol;
+}
+
+}  // namespace PERFHIST_NAMESPACE::objects

@@ -1,0 +1,54 @@
+#pragma once
+#include <memory>
+#include <mutex>
+#include <tuple>
+
+#include "objects/held_binary.hpp"
+#include "objects/jit_file.hpp"
+#include "objects/kernel/kernel_symbols.hpp"
+#include "objects/kernel/module_symbols.hpp"
+#include "objects/loaded_object.hpp"
+
+namespace PERFHIST_NAMESPACE {
+
+/// Makes the object for a `Dso`, by its kind, and has all that objects share. It must outlive them. Any
+/// thread may use it.
+class ObjectCache {
+ public:
+  explicit ObjectCache(const SymbolOptions& options);
+
+  const SymbolOptions& options() const { return options_; }
+  detail::ObjectSource::Usage usage() const { return {binaries_.meter()->bytes, descriptors_.size()}; }
+  std::size_t bytes() const { return binaries_.meter()->bytes; }
+
+  /// As in `ObjectSource`.
+  Result<detail::SharedDso> capture(Dso dso, const Mapping& mapping);
+
+  Result<std::unique_ptr<objects::LoadedObject>> load(const detail::SharedDso& dso,
+                                                      const objects::Complaints& complaints);
+
+  /// These load ahead. While the result lives, a later `load` or look-up finds the table there.
+  std::shared_ptr<void> preload_symbols(const detail::SharedDso& dso);
+  std::shared_ptr<void> preload_debug_info(const detail::SharedDso& dso);
+
+ private:
+  Result<detail::SharedDso> capture_binary(Dso dso, const Mapping& mapping);
+  detail::SharedDso capture_jit(Dso dso);
+  std::shared_ptr<objects::JitFile> jit_file(const Dso& dso);
+  Result<objects::SharedSymbols> symbols_of(const detail::SharedDso& dso);
+  Result<objects::KernelSymbols> load_kernel(const Dso& dso);
+
+  const SymbolOptions options_;
+  objects::BinaryCache binaries_;
+  objects::DescriptorBudget descriptors_;
+  objects::WeakTable<std::pair<std::string, objects::FileIdentity>, objects::HeldBinary>
+      held_;  // By build id, or else by file.
+  objects::WeakTable<std::tuple<std::string, std::int64_t, std::int64_t>, objects::JitFile> jits_;
+
+  std::mutex kernel_mutex_;  // For these three, and for look-ups in their tables.
+  objects::KernelLoader kernels_;
+  objects::ModuleLoader modules_;
+  objects::Charge kernel_charge_;
+};
+
+}  // namespace PERFHIST_NAMESPACE

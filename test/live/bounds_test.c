@@ -1,0 +1,100 @@
+/* Objects, symbols and descriptors stay bounded. Usage: live_bounds_test [PROCESSES] */
+#include <inttypes.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "processes.h"
+
+enum { NO_SUCH_PID = 7000000 };
+
+static uint64_t function_offset;
+
+static void run_in(struct fixture f, int32_t pid, const char* path, int64_t count) {
+  SIZED(ph_mapping, mapping, .start = 0x1000, .end = 0x2000, .file_offset = function_offset, .path = path,
+        .pid = pid);
+  OK(ph_evlist__add_mapping(f.evlist, &mapping));
+  add_address(f, pid, 0x1000, count);
+  OK(ph_evlist__remove_mappings(f.evlist, pid));
+}
+
+static const char* copy_number(int number) {
+  char name[32];
+  snprintf(name, sizeof name, "copy%d", number);
+  return path_of(name);
+}
+
+static void more_binaries_than_descriptors(void) {
+  SIZED(ph_evlist_opts, opts, .max_descriptors = 4);
+  const uint64_t before = nr_open_files();
+  const struct fixture f = empty_fixture(&opts);
+  for (int number = 0; number < 200; ++number) run_in(f, NO_SUCH_PID + number, copy_number(number), 1);
+  CHECK_TEXT(take_listing(hists_by(f.evsel, "srcfile", 0)), "app.c=200");
+  CHECK_EQ(evlist_info(f.evlist).nr_descriptors, 4);
+  CHECK_EQ(nr_open_files(), before + 4);
+  CHECK(evlist_info(f.evlist).symbol_bytes > 0);
+  /* The first reset keeps the names of the last rows for the next ones. */
+  OK(ph_evlist__reset(f.evlist));
+  OK(ph_evlist__reset(f.evlist));
+  CHECK_EQ(evlist_info(f.evlist).symbol_bytes, 0);
+  CHECK_EQ(nr_open_files(), before);
+  ph_evlist__delete(f.evlist);
+}
+
+static void a_cap_on_symbols(void) {
+  const struct fixture uncapped = empty_fixture(NULL);
+  run_in(uncapped, NO_SUCH_PID, path_of("alpha"), 1);
+  CHECK_TEXT(symbols(uncapped), "alpha=1");
+  SIZED(ph_evlist_opts, opts, .max_symbol_bytes = evlist_info(uncapped.evlist).symbol_bytes * 3 / 2);
+  ph_evlist__delete(uncapped.evlist);
+
+  const struct fixture f = empty_fixture(&opts);
+  run_in(f, NO_SUCH_PID, path_of("alpha"), 3);
+  run_in(f, NO_SUCH_PID, path_of("omega"), 2);
+  CHECK_TEXT(symbols(f), "alpha=3 =2");
+  CHECK_EQ(nr_warnings_with(f.evlist, "max_symbol_bytes"), 1);
+  for (int refresh = 0; refresh < 2; ++refresh) {
+    OK(ph_evlist__reset(f.evlist));
+    run_in(f, NO_SUCH_PID, path_of("omega"), 2);
+  }
+  CHECK_TEXT(symbols(f), "omega=2");
+  ph_evlist__delete(f.evlist);
+}
+
+/* Each has a binary, a file that is gone and generated code. There is a refresh for every ten. */
+static void ended_processes(int nr_processes) {
+  const struct fixture f = empty_fixture(NULL);
+  uint64_t early_heap = 0, early_files = 0;
+  for (int number = 1; number <= nr_processes; ++number) {
+    run_in(f, NO_SUCH_PID + number, copy_number(number % 200), 1);
+    run_in(f, NO_SUCH_PID + number, copy_number(NO_SUCH_PID + number), 1);
+    run_in(f, NO_SUCH_PID + number, "//anon", 1);
+    if (number % 10 != 0) continue;
+    symbols(f);
+    OK(ph_evlist__reset(f.evlist));
+    if (number != nr_processes / 10) continue;
+    early_heap = heap_bytes();
+    early_files = nr_open_files();
+  }
+  const uint64_t heap = heap_bytes(), files = nr_open_files();
+  printf("after a tenth: heap %" PRIu64 ", %" PRIu64 " descriptors; at the end: heap %" PRIu64 ", %" PRIu64
+         " descriptors\n",
+         early_heap, early_files, heap, files);
+  CHECK(heap * 10 <= early_heap * 11);
+  CHECK(files * 10 <= early_files * 11);
+  ph_evlist__delete(f.evlist);
+}
+
+int main(int argc, char** argv) {
+  enter_temporary_folder();
+  fetch_builds("none");
+  shell("seq 0 199 | xargs -I{} cp alpha copy{}");
+  const struct app app = start("exec ./alpha");
+  function_offset = app.offset;
+  stop(app);
+  OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64}));
+  more_binaries_than_descriptors();
+  a_cap_on_symbols();
+  ended_processes(argc > 1 ? atoi(argv[1]) : 6000);
+  return exit_status();
+}

@@ -1,0 +1,99 @@
+/* Each build keeps its own names, whatever becomes of its path and its process. */
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "processes.h"
+
+static void two_builds_at_one_path(void) {
+  const struct fixture f = empty_fixture(NULL), other = empty_fixture(NULL);
+  shell("cp alpha next && mv next app");
+  const struct app old = start("exec ./app");
+  sample(f, old, 3);
+  shell("cp omega next && mv next app");
+  const struct app young = start("exec ./app");
+  sample(f, young, 2);
+  sample(other, old, 1); /* Its file was deleted before its mappings were read. */
+  stop(old);
+  stop(young);
+  shell("rm app");
+  OK(ph_evlist__merge(f.evlist, other.evlist));
+  ph_evlist__delete(other.evlist);
+  CHECK_TEXT(symbols(f), "alpha=4 omega=2");
+  CHECK_TEXT(take_listing(hists_by(f.evsel, "dso", 0)), "app=6");
+  CHECK_TEXT(take_listing(hists_by(f.evsel, "srcfile", 0)), "app.c=6");
+  CHECK_EQ(evlist_info(f.evlist).nr_warnings, 0);
+  ph_evlist__delete(f.evlist);
+}
+
+static void overwritten_in_place(int was_loaded) {
+  const struct fixture f = empty_fixture(NULL);
+  shell("rm -f app && cp alpha app && touch -d yesterday app");
+  const struct app old = start("exec ./app");
+  sample(f, old, 3);
+  if (was_loaded) CHECK_TEXT(symbols(f), "alpha=3");
+  stop(old);
+  shell("cp omega app");
+  const struct app young = start("exec ./app");
+  sample(f, young, 2);
+  stop(young);
+  CHECK_TEXT(symbols(f), was_loaded ? "alpha=3 omega=2" : "=3 omega=2");
+  CHECK_EQ(nr_warnings_with(f.evlist, "overwritten in place"), !was_loaded);
+  ph_evlist__delete(f.evlist);
+}
+
+static void a_host_says_which_file(void) {
+  const struct app app = start("exec ./alpha");
+  stop(app);
+  struct stat alpha;
+  const int descriptor = open("alpha", O_RDONLY);
+  OK(fstat(descriptor, &alpha));
+
+  const struct fixture f = empty_fixture(NULL);
+  SIZED(ph_mapping, mapping, .start = 0x1000, .end = 0x2000, .file_offset = app.offset,
+        .path = path_of("omega"), .pid = app.pid, .device = alpha.st_dev, .inode = alpha.st_ino);
+  OK(ph_evlist__add_mapping(f.evlist, &mapping));
+  add_address(f, app.pid, 0x1000, 3);
+  mapping.descriptor = descriptor;
+  mapping.flags = PH_MAPPING_HAS_DESCRIPTOR;
+  OK(ph_evlist__add_mapping(f.evlist, &mapping));
+  add_address(f, app.pid, 0x1000, 2);
+  mapping.build_id = "0123456789abcdef";
+  CHECK_INVALID(ph_evlist__add_mapping(f.evlist, &mapping), "another build id");
+  OK(close(descriptor));
+  CHECK_TEXT(symbols(f), "=3 alpha=2");
+  CHECK_EQ(nr_warnings_with(f.evlist, "omega"), 1);
+  ph_evlist__delete(f.evlist);
+}
+
+static int name_by_process(void* ctx, const struct ph_object* object, uint32_t nesting,
+                           struct ph_frame* frame) {
+  if (nesting == 0 && object->pid == *(int32_t*)ctx)
+    frame->function = strlen(object->build_id) == 40 ? "sha1" : "none";
+  return 0;
+}
+
+static void the_resolver_learns_process_and_build(const char* build_id) {
+  struct app app = start("exec ./alpha");
+  SIZED(ph_evlist_opts, opts, .ctx = &app.pid, .resolve_in = name_by_process);
+  const struct fixture f = empty_fixture(&opts);
+  sample(f, app, 1);
+  stop(app);
+  CHECK(strncmp(symbols(f), build_id, 4) == 0);
+  ph_evlist__delete(f.evlist);
+}
+
+int main(void) {
+  enter_temporary_folder();
+  for (int has_id = 0; has_id < 2; ++has_id) {
+    const char* build_id = has_id ? "sha1" : "none";
+    fetch_builds(build_id);
+    two_builds_at_one_path();
+    a_host_says_which_file();
+    the_resolver_learns_process_and_build(build_id);
+    overwritten_in_place(0);
+    overwritten_in_place(1);
+  }
+  return exit_status();
+}
