@@ -41,13 +41,17 @@ struct Dso {
   std::int64_t changed_at = 0;  ///< The file's modification time. For a JIT, when its process started.
   bool is_deleted = false;      ///< It was mapped as `PATH (deleted)`, so `path` may lead to another file.
 
+  /// A hash of the names in a live file's `.symtab`, or 0. GNU ld leaves those out of the build id, so two
+  /// builds that differ only in a function's name can have the same id.
+  std::uint64_t names_digest = 0;
+
   std::int32_t pid = -1;  ///< A process that was seen to map it, or -1.
 
   bool operator==(const Dso& other) const {
     const auto identity = [](const Dso& d) {
       return std::tie(d.kind, d.inode, d.base, d.path, d.name, d.build_id, d.reference_symbol,
                       d.kernel_release, d.inode_generation, d.recorded_at, d.device, d.size, d.changed_at,
-                      d.is_deleted);
+                      d.is_deleted, d.names_digest);
     };
     return identity(*this) == identity(other);
   }

@@ -10,22 +10,24 @@ namespace {
 struct MappedBinary {
   RegularFile file;
   std::string build_id;
+  std::uint64_t names_digest = 0;
 };
 
 /// A file that is not ELF has no build id.
-Result<MappedBinary> with_build_id(Result<RegularFile> file) {
+Result<MappedBinary> with_build_id(Result<RegularFile> file, NamesDigests& digests) {
   if (!file.ok()) return file.status();
   Result<RegularFile> copy = RegularFile::duplicate(file->descriptor(), file->path());
   if (!copy.ok()) return copy.status();
   const Result<ElfFile> elf = ElfFile::open(*std::move(copy));
-  return MappedBinary{*std::move(file), elf.ok() ? elf->build_id() : ""};
+  if (!elf.ok() || elf->build_id().empty()) return MappedBinary{*std::move(file)};
+  return MappedBinary{*std::move(file), elf->build_id(), digests.of(*elf)};
 }
 
 /// Tries the mapped file itself, then its path in the process's root, and then in ours. `dso` learns what the
 /// process says of it.
-std::optional<MappedBinary> find_mapped_binary(Dso& dso, const Mapping& mapping) {
-  const auto accepted = [](const Dso& wanted, Result<RegularFile> file) -> std::optional<MappedBinary> {
-    Result<MappedBinary> binary = with_build_id(std::move(file));
+std::optional<MappedBinary> find_mapped_binary(Dso& dso, const Mapping& mapping, NamesDigests& digests) {
+  const auto accepted = [&](const Dso& wanted, Result<RegularFile> file) -> std::optional<MappedBinary> {
+    Result<MappedBinary> binary = with_build_id(std::move(file), digests);
     if (!binary.ok() || !check_identity(wanted, wanted.path, binary->file.identity(), binary->build_id).ok())
       return std::nullopt;
     return *std::move(binary);
@@ -64,14 +66,15 @@ Result<detail::SharedDso> ObjectCache::capture_binary(Dso dso, const Mapping& ma
   dso.inode = mapping.inode;
   std::optional<MappedBinary> binary;
   if (mapping.descriptor >= 0) {
-    Result<MappedBinary> given = with_build_id(RegularFile::duplicate(mapping.descriptor, dso.path));
+    Result<MappedBinary> given =
+        with_build_id(RegularFile::duplicate(mapping.descriptor, dso.path), digests_);
     if (!given.ok()) return Status(given.status().code(), "the descriptor of " + given.status().message());
     if (is_recorded(dso.build_id) && !build_id_matches(dso.build_id, given->build_id))
       return Status(ErrorCode::invalid,
                     "the descriptor of " + dso.path + " has another build id than the mapping");
     binary = *std::move(given);
   } else if (options_.symfs.empty()) {
-    binary = find_mapped_binary(dso, mapping);
+    binary = find_mapped_binary(dso, mapping, digests_);
   }
   if (!binary && !is_recorded(dso.build_id)) return detail::SharedDso(std::move(dso));
 
@@ -86,8 +89,10 @@ Result<detail::SharedDso> ObjectCache::capture_binary(Dso dso, const Mapping& ma
   identified.device = file.device;
   identified.size = file.size;
   identified.changed_at = file.modified_at;
+  identified.names_digest = binary->names_digest;
 
-  const std::shared_ptr<HeldBinary> held = held_.get({identified.build_id, file}, identified);
+  const std::shared_ptr<HeldBinary> held =
+      held_.get({identified.build_id, identified.names_digest, file}, identified);
   if (const int descriptor = binary->file.descriptor(); held->offer(std::move(binary->file)))
     descriptors_.admit(held, descriptor, binaries_);
   return detail::SharedDso(std::move(identified), held);

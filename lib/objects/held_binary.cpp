@@ -1,5 +1,7 @@
 #include "objects/held_binary.hpp"
 
+#include "objects/elf/names_digest.hpp"
+
 namespace PERFHIST_NAMESPACE::objects {
 
 bool HeldBinary::offer(RegularFile file) {
@@ -12,18 +14,26 @@ bool HeldBinary::offer(RegularFile file) {
 
 Result<ElfFile> HeldBinary::open(const Dso& dso, const SearchRoots& roots) {
   const std::lock_guard lock(mutex_);
+  const auto has_own_names = [&](const ElfFile& file) {
+    return dso.names_digest == 0 || names_digest(file) == dso.names_digest;
+  };
   Status failure;
   if (file_) {
     Result<RegularFile> file = RegularFile::duplicate(file_->descriptor(), dso.path);
     if (!file.ok()) return file.status();
     Result<ElfFile> elf = ElfFile::open(*std::move(file));
-    if (elf.ok() && check_identity(dso, dso.path, elf->identity(), elf->build_id()).ok()) return elf;
+    if (elf.ok() && check_identity(dso, dso.path, elf->identity(), elf->build_id()).ok() &&
+        (!file_->has_changed() || has_own_names(*elf)))
+      return elf;
     failure = {ErrorCode::format, dso.path + ": it was overwritten in place; deploy by renaming a new file"};
   } else if (was_spilled_) {
     failure = {ErrorCode::format,
                dso.path + ": it was closed to save a descriptor, and is gone; raise max_descriptors"};
   }
   Result<ElfFile> copy = find_binary(dso, roots);
+  if (copy.ok() && !has_own_names(*copy))
+    copy = Status(ErrorCode::format,
+                  copy->path() + ": it has the build id, but not the names, of the file that ran");
   if (copy.ok() || failure.ok() || copy.status().code() == ErrorCode::limit) return copy;
   return failure;
 }

@@ -3,6 +3,7 @@
 #include <mutex>
 #include <tuple>
 
+#include "objects/elf/names_digest.hpp"
 #include "objects/held_binary.hpp"
 #include "objects/jit_file.hpp"
 #include "objects/kernel/kernel_symbols.hpp"
@@ -41,8 +42,10 @@ class ObjectCache {
   const SymbolOptions options_;
   objects::BinaryCache binaries_;
   objects::DescriptorBudget descriptors_;
-  objects::WeakTable<std::pair<std::string, objects::FileIdentity>, objects::HeldBinary>
-      held_;  // By build id, or else by file.
+  objects::NamesDigests digests_;
+  // By build id and digest, or else by file.
+  objects::WeakTable<std::tuple<std::string, std::uint64_t, objects::FileIdentity>, objects::HeldBinary>
+      held_;
   objects::WeakTable<std::tuple<std::string, std::int64_t, std::int64_t>, objects::JitFile> jits_;
 
   std::mutex kernel_mutex_;  // For these three, and for look-ups in their tables.

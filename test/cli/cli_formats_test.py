@@ -48,7 +48,7 @@ class Text(Formats):
                          [("cycles:u", 2, 100), ("page-faults", 1, 5)])
         self.assertEqual([row for row in self.periods("-s", "tid,cpu,dso,sym") if row], [
             "70 13:Web Content 2 000 [kernel.kallsyms] [k] 0xffffffff81000010",
-            "30 13:Web Content 2 001 my app (deleted) [.] parse(int, char)", "5 14:dd 000 libc.so.6 [.] copy"])
+            "30 13:Web Content 2 001 my app [.] parse(int, char)", "5 14:dd 000 libc.so.6 [.] copy"])
         self.assertIn("main;parse(int, char);lire_é 30", self.lines("export", "--to", "folded"))
         self.assertEqual(self.json("report", "--time", "6,6.5")["events"][0]["period"], 70)
 

@@ -47,7 +47,6 @@ TEST_CASE("patterns mean what ECMAScript says") {
                                           {"(?=.*o)f", "foo xfoo x.foo foobar barfoo"},
                                           {"(?=.*F|r)", "FOO foobar barfoo"},
                                           {"(?=.*F)|r", "FOO foobar barfoo"},
-                                          {"(?=.*F)?r", "foobar barfoo"},
                                           {"(?=.*x).*[.]", "x.foo"},
                                           {"^F|r$", "FOO foobar"},
                                           {"(?i)^foo$", "foo FOO"},

@@ -1,11 +1,13 @@
-# Builds of one program that differ only in a function's name, with and without a build id.
+# Builds of one program that differ only in a function's name: with their own build ids, with none, and all with
+# the same, as GNU ld gives them when there is no debug information.
 set(builds ${CMAKE_CURRENT_BINARY_DIR}/builds)
 foreach(name alpha gamma omega)
-  foreach(id sha1 none)
+  foreach(id sha1 none same)
+    string(REPLACE same 0x0123456789abcdef0123456789abcdef01234567 style ${id})
     add_executable(live_${name}_${id} app.c)
     target_compile_definitions(live_${name}_${id} PRIVATE NAME=${name})
     target_compile_options(live_${name}_${id} PRIVATE -O0 -g -fno-sanitize=all)
-    target_link_options(live_${name}_${id} PRIVATE -fno-sanitize=all LINKER:--build-id=${id})
+    target_link_options(live_${name}_${id} PRIVATE -fno-sanitize=all LINKER:--build-id=${style})
     set_target_properties(live_${name}_${id} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY $<1:${builds}/${id}>)
     list(APPEND apps live_${name}_${id})
   endforeach()

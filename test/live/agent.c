@@ -76,7 +76,7 @@ static void refresh(void) {
     if (strncmp(name, "build", 5) == 0 && strncmp(name, comm, (size_t)(colon - comm)) != 0) nr_wrong += count;
     if (atoi(colon + 1) < 100) continue;
     nr_in_long_lived += count;
-    if (name[0] != '\0') nr_named_in_long_lived += count;
+    if ((key_at(hists, entry, 1).flags & PH_HIST_KEY_UNKNOWN) == 0) nr_named_in_long_lived += count;
   }
   ph_hists__delete(hists);
   OK(ph_evlist__reset(f.evlist));
@@ -100,7 +100,7 @@ int main(int argc, char** argv) {
   uint64_t early_heap = 0, early_files = 0, heap = 0, files = 0;
   for (int tenth = 1; tenth <= 10; ++tenth) {
     watch(argv[1]);
-    watch("sleep 1; sleep 1"); /* So that each measure is taken with the same processes running. */
+    watch("sleep 1; sleep 1; sleep 2"); /* So that each measure is taken with the same processes running. */
     heap = heap_bytes();
     files = nr_open_files();
     printf("tenth %d: heap %" PRIu64 ", %" PRIu64 " descriptors\n", tenth, heap, files);

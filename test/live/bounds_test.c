@@ -51,7 +51,7 @@ static void a_cap_on_symbols(void) {
   const struct fixture f = empty_fixture(&opts);
   run_in(f, NO_SUCH_PID, path_of("alpha"), 3);
   run_in(f, NO_SUCH_PID, path_of("omega"), 2);
-  CHECK_TEXT(symbols(f), "alpha=3 =2");
+  CHECK_TEXT(symbols(f), "alpha=3 [unknown]=2");
   CHECK_EQ(nr_warnings_with(f.evlist, "max_symbol_bytes"), 1);
   for (int refresh = 0; refresh < 2; ++refresh) {
     OK(ph_evlist__reset(f.evlist));

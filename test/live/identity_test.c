@@ -38,7 +38,7 @@ static void overwritten_in_place(int was_loaded) {
   const struct app young = start("exec ./app");
   sample(f, young, 2);
   stop(young);
-  CHECK_TEXT(symbols(f), was_loaded ? "alpha=3 omega=2" : "=3 omega=2");
+  CHECK_TEXT(symbols(f), was_loaded ? "alpha=3 omega=2" : "[unknown]=3 omega=2");
   CHECK_EQ(nr_warnings_with(f.evlist, "overwritten in place"), !was_loaded);
   ph_evlist__delete(f.evlist);
 }
@@ -62,7 +62,7 @@ static void a_host_says_which_file(void) {
   mapping.build_id = "0123456789abcdef";
   CHECK_INVALID(ph_evlist__add_mapping(f.evlist, &mapping), "another build id");
   OK(close(descriptor));
-  CHECK_TEXT(symbols(f), "=3 alpha=2");
+  CHECK_TEXT(symbols(f), "[unknown]=3 alpha=2");
   CHECK_EQ(nr_warnings_with(f.evlist, "omega"), 1);
   ph_evlist__delete(f.evlist);
 }
@@ -86,9 +86,10 @@ static void the_resolver_learns_process_and_build(const char* build_id) {
 
 int main(void) {
   enter_temporary_folder();
-  for (int has_id = 0; has_id < 2; ++has_id) {
-    const char* build_id = has_id ? "sha1" : "none";
-    fetch_builds(build_id);
+  const char* const styles[] = {"none", "sha1", "same"};
+  for (int style = 0; style < 3; ++style) {
+    const char* build_id = style > 0 ? "sha1" : "none";
+    fetch_builds(styles[style]);
     two_builds_at_one_path();
     a_host_says_which_file();
     the_resolver_learns_process_and_build(build_id);

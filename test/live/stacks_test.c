@@ -108,7 +108,7 @@ static void a_jit_map_that_grows(void) {
   add_address(f, getpid(), 0x1040, 3);
   add_address(f, getpid(), 0x1400, 2);
   OK(fputs("1030 20 freed\n1000 100 live\n", map) < 0 || fflush(map));
-  CHECK_TEXT(symbols(f), "live=3 =2");
+  CHECK_TEXT(symbols(f), "live=3 [unknown]=2");
   OK(fputs("1400 10 late\n", map) < 0 || fclose(map));
   CHECK_TEXT(symbols(f), "live=3 late=2");
   OK(unlink(path));

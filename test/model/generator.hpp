@@ -32,7 +32,7 @@ class Generator {
     // Files use distinct offsets, so a key's value tells its object. In process 10, a later mapping covers
     // the middle of an earlier one. Process 9 has the same file at another address.
     Profile profile{.mappings = {{10, 0x10000, 0x13000, 0x1000, "/nonexistent/libfirst.so"},
-                                 {10, 0x11000, 0x12000, 0x8000, "/nonexistent/libsecond.so"},
+                                 {10, 0x11000, 0x12000, 0xa000, "/nonexistent/libsecond.so"},
                                  {9, 0x12000, 0x15000, 0x1000, "/nonexistent/libfirst.so"}}};
     const bool signed_periods = one_in(2);
     const auto max_period = pick<std::uint32_t>({1, 4, 1000});

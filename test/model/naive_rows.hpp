@@ -35,8 +35,15 @@ inline Frame resolve(const Profile& profile, std::int32_t pid, std::uint64_t add
 
 inline Frames stack_of(const Profile& profile, const Sample& sample) {
   Frames frames = sample.frames;
+  bool is_return = false;
   for (const std::uint64_t address : sample.addresses) {
-    if (address != kUserMarker) frames.push_back(resolve(profile, sample.context.pid, address));
+    if (address != kUserMarker) {
+      // A return address belongs to the mapping of its call, which ends just before it.
+      Frame call = resolve(profile, sample.context.pid, address - 1);
+      ++call.address;
+      frames.push_back(is_return && !call.dso.empty() ? call : resolve(profile, sample.context.pid, address));
+    }
+    is_return = address != kUserMarker;
   }
   for (Frame& frame : frames) frame.dso = base_name(frame.dso);
   return frames;

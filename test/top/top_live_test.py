@@ -46,8 +46,8 @@ class Live(LiveCase):
         if not self.can_sample():
             self.skipTest("perf_event_open is refused")
 
-    def start_top(self, *words):
-        self.top = self.start(PERFHIST, "top", "-q", "--json", "-d", "0.05", *map(str, words), stdin=PIPE,
+    def start_top(self, *words, delay="0.05"):
+        self.top = self.start(PERFHIST, "top", "-q", "--json", "-d", delay, *map(str, words), stdin=PIPE,
                               stdout=PIPE)
         self.refreshes = refreshes_in(self.top.stdout)
 
@@ -66,9 +66,9 @@ class Live(LiveCase):
         process.stdin.flush()
 
     def test_a_build_that_overwrote_another_has_its_own_names(self):
-        builds = BUILD / "test/live/builds/none"
+        builds = BUILD / "test/live/builds/same"
         script = 'for build in alpha omega; do cp "$0/$build" "$1"; "$1" 1500 >/dev/null; done'
-        self.start_top("-z", "--", "sh", "-c", script, builds, self.folder / "app")
+        self.start_top("-z", "--", "sh", "-c", script, builds, self.folder / "app", delay="0.7")
         self.wait_for_leader("alpha")
         self.wait_for_leader("omega")
 

@@ -59,8 +59,10 @@ class LiveSource : public RefreshSource {
     ended_ = last || targets_exited();
     // The reader holds each round's records back until the next round, in case another CPU has older ones.
     // Draining twice releases the first round.
-    sampler_.drain(stream_);
-    sampler_.drain(stream_);
+    for (int round = 0; round < 2; ++round) {
+      sampler_.drain(stream_);
+      stream_.finish_round();
+    }
     if (ended_) stream_.finish_round();
     feed();
     due_.reset();

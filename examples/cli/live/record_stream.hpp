@@ -34,7 +34,8 @@ class RecordStream {
 
   /// Adds one whole record from a ring buffer.
   void add_captured(std::string_view record);
-  /// Says that every ring buffer has been read once more.
+  /// Says that every ring buffer has been read once more. Call it only just before feeding: the reader would
+  /// take an earlier round to cover the mappings that were fed ahead of it.
   void finish_round();
 
   /// The captured mappings since the last call. They should be fed at once, while their processes still run.

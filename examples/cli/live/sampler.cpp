@@ -136,7 +136,6 @@ std::vector<int> Sampler::buffer_descriptors() const {
 
 void Sampler::drain(RecordStream& stream) {
   for (auto& [cpu, buffer] : buffer_of_cpu_) buffer.drain(stream);
-  stream.finish_round();
 }
 
 }  // namespace cli::live

@@ -24,7 +24,8 @@ class SharedDso {
   SharedDso() = default;
   explicit SharedDso(Dso dso, std::shared_ptr<Hold> hold = nullptr)
       : hash_(absl::HashOf(dso.path, dso.name, dso.build_id, dso.base, dso.inode, dso.inode_generation,
-                           dso.recorded_at, dso.device, dso.size, dso.changed_at, dso.is_deleted)),
+                           dso.recorded_at, dso.device, dso.size, dso.changed_at, dso.is_deleted,
+                           dso.names_digest)),
         shared_(std::make_shared<Shared>(std::move(dso), std::move(hold))) {}
 
   const Dso& operator*() const { return shared_->dso; }
