@@ -14,6 +14,7 @@ ROWS = [
     ("Bytes for each distinct stack", "ingest_new<Perfhist> bytes", "ingest_new<BareMap> bytes", "1"),
     ("The worst single add, µs", "worst_add<Perfhist> us", "worst_add<BareMap> us", ""),
     ("By id in batches, beside raw addresses, ns", "ingest_by_id ns", "ingest_repeated<Perfhist> ns", "0.2"),
+    ("A push of 32 frames into a ring, beside a small bare map, ns", "ring_push ns", "ring_bare_map ns", "1"),
     ("Streams of 100,000 stacks, beside adding them, ms", "first_streams streams_ms", "first_streams add_ms", "1"),
     ("Blocks of 100,000 functions, beside 10,000, ns for each", "blocks_of_functions/100000 ns",
      "blocks_of_functions/10000 ns", "1.2"),
@@ -38,7 +39,7 @@ def run(bench: Bench) -> None:
         subprocess.run(["perf", "script", "-F", "ip", "-i", bench.recording("service.data")], stdout=stacks, check=True)
         os.environ["PERFHIST_STACKS"] = stacks.name
         results = json.loads(output(bench.build / "bin/perfhist_bench", "--benchmark_format=json",
-                                    "--benchmark_filter=ingest_|worst_add|first_streams|blocks_of",
+                                    "--benchmark_filter=ingest_|ring_|worst_add|first_streams|blocks_of",
                                     "--benchmark_enable_random_interleaving", "--benchmark_min_time=0.2",
                                     f"--benchmark_repetitions={max(5, bench.runs)}"))["benchmarks"]
     figures = collections.defaultdict(list)

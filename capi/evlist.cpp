@@ -17,7 +17,25 @@ ph_evsel* handle_of(ph_evlist& owner, std::size_t index) {
   return &owner.evsels[index];
 }
 
+EvlistOptions to_evlist_options(const ph_evlist_opts& given) {
+  return {.drop = given.drop,
+          .time_quantum = given.time_quantum,
+          .max_bytes = given.max_bytes,
+          .max_threads = given.max_threads,
+          .distributions = (given.flags & PH_EVLIST_DISTRIBUTIONS) != 0};
+}
+
+std::unique_ptr<Symbolizer> host_symbolizer(const ph_evlist_opts& given) {
+  return given.resolve != nullptr || given.resolve_in != nullptr ? std::make_unique<HostSymbolizer>(given)
+                                                                 : nullptr;
+}
+
 }  // namespace
+
+ph_evlist::ph_evlist(const ph_evlist_opts& given, std::shared_ptr<ObjectCache> objects)
+    : opts(given),
+      cache(std::move(objects)),
+      evlist(to_evlist_options(given), create_cached_symbolizer(cache, host_symbolizer(given))) {}
 
 int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
   return guard([&] {
@@ -25,19 +43,12 @@ int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
     const ph_evlist_opts given = options(opts, "opts");
     known_bits(given.flags, PH_EVLIST_NO_DEMANGLE | PH_EVLIST_DISTRIBUTIONS | PH_EVLIST_RESOLVE_CALL_SITES,
                "opts->flags");
-    const EvlistOptions kept{.drop = known_bits(given.drop, 2 * PH_DIM_BLOCKS - 1, "opts->drop"),
-                             .time_quantum = given.time_quantum,
-                             .max_bytes = given.max_bytes,
-                             .max_threads = given.max_threads,
-                             .distributions = (given.flags & PH_EVLIST_DISTRIBUTIONS) != 0};
+    known_bits(given.drop, 2 * PH_DIM_BLOCKS - 1, "opts->drop");
     known_bits(given.reserved, 0, "opts->reserved");
     known_bits(given.reserved2, 0, "opts->reserved2");
     if (given.resolve != nullptr && given.resolve_in != nullptr)
       refuse(ErrorCode::invalid, "set opts->resolve or opts->resolve_in, not both");
-    auto host = given.resolve != nullptr || given.resolve_in != nullptr
-                    ? std::make_unique<HostSymbolizer>(given)
-                    : nullptr;
-    out = new ph_evlist{Evlist(kept, create_cached_symbolizer(cache_for(given), std::move(host)))};
+    out = new ph_evlist(given, cache_for(given));
   });
 }
 
@@ -105,6 +116,20 @@ int ph_evlist__add_mapping(ph_evlist* evlist, const ph_mapping* mapping) {
 
 int ph_evlist__remove_mappings(ph_evlist* evlist, int32_t pid) {
   return guard([&] { required(evlist, "evlist").evlist.remove_mappings(pid); });
+}
+
+int ph_evlist__add_sample(ph_evlist* evlist, const ph_sample* sample, const int64_t* periods,
+                          size_t nr_periods) {
+  return guard([&] {
+    ph_evlist& self = required(evlist, "evlist");
+    const ph_sample given = input(sample, "sample");
+    if (given.period != 0) refuse(ErrorCode::invalid, "sample->period must be 0, as each event has its own");
+    check(self.evlist.add(self.converter.convert(given), {&required(periods, "periods"), nr_periods}));
+  });
+}
+
+int ph_evlist__add_lost(ph_evlist* evlist, uint64_t count) {
+  return guard([&] { required(evlist, "evlist").evlist.add_lost_samples(count); });
 }
 
 int ph_evlist__intern_stack(ph_evlist* evlist, const ph_sample* sample, uint64_t* id) {

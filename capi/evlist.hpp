@@ -1,6 +1,7 @@
 #pragma once
 #include <deque>
 
+#include "perfhist/elf_symbolizer.hpp"
 #include "perfhist/evlist.hpp"
 #include "sample_converter.hpp"
 
@@ -11,6 +12,11 @@ struct ph_evsel {
 };
 
 struct ph_evlist {
+  /// Of `given`, only numbers and callbacks are kept. The paths are the cache's.
+  ph_evlist(const ph_evlist_opts& given, std::shared_ptr<perfhist::ObjectCache> objects);
+
+  ph_evlist_opts opts;
+  std::shared_ptr<perfhist::ObjectCache> cache;
   perfhist::Evlist evlist;
   std::deque<ph_evsel> evsels;  ///< Made as they are asked for, since readers add evsels too.
   perfhist::capi::SampleConverter converter;

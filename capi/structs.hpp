@@ -34,6 +34,8 @@ template <>
 inline constexpr std::size_t kFirstSize<ph_hists_info> = offsetof(ph_hists_info, unmapped_count);
 template <>
 inline constexpr std::size_t kFirstSize<ph_hist_key> = offsetof(ph_hist_key, path);
+template <>
+inline constexpr std::size_t kFirstSize<ph_write_opts> = offsetof(ph_write_opts, flags);
 
 /// Refuses a size below `least`, and one so large that it must be a forgotten `sz`.
 void check_size(const char* name, std::size_t size, std::size_t least);

@@ -8,8 +8,12 @@ for group in "${@:-build}"; do
   case $group in
     build) packages+=(g++ cmake ninja-build pkg-config libabsl-dev libelf-dev libdw-dev libiberty-dev libcli11-dev
                       libfmt-dev nlohmann-json3-dev libzstd-dev zlib1g-dev liblzma-dev libprotozero-dev libncurses-dev) ;;
-    test) packages+=(catch2 libbenchmark-dev python3 linux-perf ccache time git dpkg-dev file tmux chromium abigail-tools procps) ;;
+    test) packages+=(catch2 libbenchmark-dev python3 linux-perf ccache time git dpkg-dev file tmux chromium abigail-tools procps)
+          command -v cargo >/dev/null || packages+=(cargo)
+          command -v go >/dev/null || packages+=(golang-go) ;;
     lint) packages+=(clang-format-19 clang-tidy-19 shellcheck mypy flake8)
+          cargo clippy --version &>/dev/null || packages+=(rust-clippy)
+          command -v rustfmt >/dev/null || packages+=(rustfmt)
           command -v npm >/dev/null || packages+=(npm) ;;
     bench) packages+=(python3 linux-perf time) ;;
     full) packages+=(clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev gcovr) ;;

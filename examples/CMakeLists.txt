@@ -1,5 +1,5 @@
 # Each C file here is a program on the C ABI, but for the heap profiler, which is loaded into one.
-foreach(name IN ITEMS quickstart self_profile continuous_profiler cpus_of_entries)
+foreach(name IN ITEMS quickstart self_profile sigprof_report continuous_profiler cpus_of_entries)
   add_executable(${name} ${name}.c)
   perfhist_configure(${name})
   target_link_libraries(${name} PRIVATE perfhist::perfhist)
@@ -10,6 +10,7 @@ target_link_libraries(heap_profiler PRIVATE perfhist::perfhist)
 
 # These profile themselves. An optimised function may be inlined or have no frame, which hides its caller.
 target_compile_options(self_profile PRIVATE -O0 -fno-omit-frame-pointer)
+target_compile_options(sigprof_report PRIVATE -O0)
 target_compile_options(continuous_profiler PRIVATE -O0)
 
 add_subdirectory(header_only)

@@ -1,8 +1,7 @@
-/* A profiler that can run for ever in bounded memory. SIGPROF fills a buffer on each thread, each thread adds
- * its buffer to an evlist of its own, and a collector merges those into one that fades, and saves it as
- * pprof.
+/* A profiler that can run for ever in bounded memory. SIGPROF pushes each thread's stack into one ring. A
+ * collector drains that into an evlist that fades, and saves it as pprof and, at the end, as a page.
  *
- *   cc continuous_profiler.c $(pkg-config --cflags --libs perfhist) && ./a.out profile.pb.gz */
+ *   cc continuous_profiler.c $(pkg-config --cflags --libs perfhist) && ./a.out profile.pb.gz profile.html */
 #define _GNU_SOURCE
 #include <execinfo.h>
 #include <perfhist/perfhist.h>
@@ -13,7 +12,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { NR_THREADS = 2, NR_ROUNDS = 8, BUFFER_SIZE = 32, MAX_DEPTH = 64, INTERVAL_NS = 4000000 };
+enum { NR_THREADS = 2, NR_ROUNDS = 8, SAMPLES_OF_A_ROUND = 32, MAX_DEPTH = 64, INTERVAL_NS = 4000000 };
 
 static void check(int status) {
   if (status == PH_OK) return;
@@ -21,63 +20,45 @@ static void check(int status) {
   exit(1);
 }
 
-struct shard {
+struct worker {
   const char* name;
   void (*work)(void);
   pthread_t thread;
-  pthread_mutex_t lock; /* An evlist has one writer at a time: its thread, or the collector. */
-  struct ph_evlist* evlist;
-  struct ph_evsel* evsel;
-  void* stacks[BUFFER_SIZE][MAX_DEPTH];
-  int depths[BUFFER_SIZE];
-  void* trampoline; /* The frames up to it are the handler's own. */
   volatile sig_atomic_t nr_samples;
 };
 
+static struct ph_ring* ring;
 static pthread_barrier_t round_ended;
 
-/* No call of perfhist's is safe here. glibc's backtrace() is, once a first call has loaded its unwinder. */
+/* glibc's backtrace() is safe here once a first call has loaded its unwinder. */
 static void on_sigprof(int number, siginfo_t* info, void* interrupted) {
   (void)number, (void)interrupted;
-  struct shard* shard = info->si_value.sival_ptr;
-  const int slot = shard->nr_samples;
-  if (slot == BUFFER_SIZE) return;
-  shard->depths[slot] = backtrace(shard->stacks[slot], MAX_DEPTH);
-  shard->trampoline = __builtin_return_address(0);
-  shard->nr_samples = slot + 1;
+  struct worker* worker = info->si_value.sival_ptr;
+  void* frames[MAX_DEPTH];
+  uint64_t addresses[MAX_DEPTH];
+  const struct ph_context context = {.sz = sizeof context, .comm = worker->name, .tid = gettid(), .cpu = -1};
+  struct ph_sample sample = {
+      .sz = sizeof sample, .period = INTERVAL_NS, .addresses = addresses, .context = &context};
+  const int depth = backtrace(frames, MAX_DEPTH);
+  int frame = 0; /* The frames up to the kernel's trampoline are the handler's own. */
+  while (frame < depth && frames[frame] != __builtin_return_address(0)) frame++;
+  while (++frame < depth) addresses[sample.depth++] = (uintptr_t)frames[frame];
+  ph_ring__push(ring, &sample); /* If the ring is full, the report says how many were lost. */
+  worker->nr_samples++;
 }
 
-/* The buffer is full, so the handler leaves it alone. */
-static void drain(struct shard* shard) {
-  const struct ph_context context = {.sz = sizeof context, .comm = shard->name, .tid = gettid(), .cpu = -1};
-  uint64_t addresses[BUFFER_SIZE][MAX_DEPTH];
-  struct ph_sample samples[BUFFER_SIZE];
-  for (int i = 0; i < BUFFER_SIZE; i++) {
-    samples[i] = (struct ph_sample){
-        .sz = sizeof *samples, .period = INTERVAL_NS, .addresses = addresses[i], .context = &context};
-    int frame = 0;
-    while (frame < shard->depths[i] && shard->stacks[i][frame] != shard->trampoline) frame++;
-    while (++frame < shard->depths[i]) addresses[i][samples[i].depth++] = (uintptr_t)shard->stacks[i][frame];
-  }
-  pthread_mutex_lock(&shard->lock);
-  check(ph_evsel__add_samples(shard->evsel, samples, BUFFER_SIZE, 0));
-  pthread_mutex_unlock(&shard->lock);
-  shard->nr_samples = 0;
-}
-
-static void* run_thread(void* argument) {
-  struct shard* shard = argument;
+static void* run_worker(void* argument) {
+  struct worker* worker = argument;
   struct sigevent event = {
-      .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF, .sigev_value.sival_ptr = shard};
+      .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SIGPROF, .sigev_value.sival_ptr = worker};
   event._sigev_un._tid = gettid();
   const struct itimerspec interval = {.it_interval.tv_nsec = INTERVAL_NS, .it_value.tv_nsec = INTERVAL_NS};
   timer_t timer;
   if (timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0 ||
       timer_settime(timer, 0, &interval, NULL) != 0)
     abort();
-  for (int round = 0; round < NR_ROUNDS; round++) {
-    while (shard->nr_samples < BUFFER_SIZE) shard->work();
-    drain(shard);
+  for (int round = 1; round <= NR_ROUNDS; round++) {
+    while (worker->nr_samples < round * SAMPLES_OF_A_ROUND) worker->work();
     pthread_barrier_wait(&round_ended);
   }
   timer_delete(timer);
@@ -88,13 +69,19 @@ static int write_to_file(void* file, const void* bytes, size_t size) {
   return fwrite(bytes, 1, size, file) != size;
 }
 
-static void save(struct ph_evlist* evlist, const char* path) {
+static void save(struct ph_evlist* evlist, const char* path, const struct ph_write_opts* opts) {
   FILE* file = fopen(path, "wb");
-  if (file != NULL) check(ph_evlist__write(evlist, write_to_file, file, NULL));
+  if (file != NULL) check(ph_evlist__write(evlist, write_to_file, file, opts));
   if (file == NULL || fclose(file) != 0) {
     perror(path);
     exit(1);
   }
+}
+
+static int64_t now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_REALTIME, &time);
+  return time.tv_sec * 1000000000LL + time.tv_nsec;
 }
 
 static volatile unsigned sink;
@@ -106,40 +93,36 @@ static void encrypt_block(void) {
 }
 
 int main(int argc, char** argv) {
-  static struct shard shards[NR_THREADS] = {{.name = "compressor", .work = compress},
-                                            {.name = "encrypter", .work = encrypt_block}};
+  static struct worker workers[NR_THREADS] = {{.name = "compressor", .work = compress},
+                                              {.name = "encrypter", .work = encrypt_block}};
   const struct ph_evlist_opts capped = {.sz = sizeof capped, .max_bytes = 16 << 20};
   const struct ph_evsel_opts event = {.sz = sizeof event, .name = "cpu", .unit = "nanoseconds"};
+  struct ph_evlist* recent;
+  struct ph_evsel* cpu;
+  check(ph_ring__new(NULL, &ring));
+  check(ph_evlist__new(&capped, &recent));
+  check(ph_evlist__add_evsel(recent, &event, &cpu));
+
   const struct sigaction action = {.sa_sigaction = on_sigprof, .sa_flags = SA_SIGINFO | SA_RESTART};
-  backtrace(shards[0].stacks[0], 1);
+  backtrace((void* [1]){NULL}, 1);
   sigaction(SIGPROF, &action, NULL);
   pthread_barrier_init(&round_ended, NULL, NR_THREADS + 1);
-  for (struct shard* shard = shards; shard < shards + NR_THREADS; shard++) {
-    check(ph_evlist__new(&capped, &shard->evlist));
-    check(ph_evlist__add_evsel(shard->evlist, &event, &shard->evsel));
-    check(ph_evlist__read_mappings(shard->evlist, 0));
-    pthread_mutex_init(&shard->lock, NULL);
-    pthread_create(&shard->thread, NULL, run_thread, shard);
-  }
+  struct ph_write_opts pprof = {.sz = sizeof pprof, .time = now(), .period = INTERVAL_NS};
+  for (int i = 0; i < NR_THREADS; i++) pthread_create(&workers[i].thread, NULL, run_worker, &workers[i]);
 
-  struct ph_evlist* recent;
-  check(ph_evlist__new(&capped, &recent));
   for (int round = 0; round < NR_ROUNDS; round++) {
     pthread_barrier_wait(&round_ended); /* A real collector would sleep for some seconds. */
     check(ph_evlist__decay(recent));
-    for (struct shard* shard = shards; shard < shards + NR_THREADS; shard++) {
-      pthread_mutex_lock(&shard->lock);
-      check(ph_evlist__merge(recent, shard->evlist));
-      check(ph_evlist__reset(shard->evlist));
-      pthread_mutex_unlock(&shard->lock);
-    }
-    save(recent, argc > 1 ? argv[1] : "profile.pb.gz");
+    check(ph_evlist__read_mappings(recent, 0)); /* The program may have loaded more code. */
+    check(ph_ring__drain(ring, cpu));
+    pprof.duration = now() - pprof.time;
+    save(recent, argc > 1 ? argv[1] : "profile.pb.gz", &pprof);
   }
 
-  for (struct shard* shard = shards; shard < shards + NR_THREADS; shard++) {
-    pthread_join(shard->thread, NULL);
-    ph_evlist__delete(shard->evlist);
-  }
+  for (int i = 0; i < NR_THREADS; i++) pthread_join(workers[i].thread, NULL);
+  const struct ph_write_opts page = {.sz = sizeof page, .format = "html", .name = "continuous_profiler"};
+  save(recent, argc > 2 ? argv[2] : "profile.html", &page);
+  ph_ring__delete(ring);
   ph_evlist__delete(recent);
   return 0;
 }

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Checks the format of, and lints, all C, C++, shell, Python, JavaScript and CSS code.
+# Checks the format of, and lints, all C, C++, shell, Python, Rust, Go, JavaScript and CSS code.
 # Every check runs, even after one fails.
 set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
@@ -43,9 +43,20 @@ tidy() {
 }
 
 page() (
-  cd examples/cli/render/page
+  cd lib/report/page
   [[ node_modules -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund
   npm run --silent lint
+)
+
+rust() (
+  cd examples/rust
+  cargo fmt --check && cargo clippy --quiet --offline --target-dir ../../build-lint/rust -- -D warnings
+)
+
+golang() (
+  cd examples/go
+  # No library is linked, so the header is all that cgo needs.
+  ! gofmt -d . | grep . && PKG_CONFIG=true CGO_CFLAGS="-I$PWD/../../include" go vet
 )
 
 check clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"
@@ -53,6 +64,8 @@ check shellcheck "${shell[@]}"
 check flake8 --max-line-length 120 "${python[@]}"
 check mypy --strict --scripts-are-modules --cache-dir build-lint/mypy "${typed[@]}"
 check page
+check rust
+check golang
 check tidy
 
 ((${#failed[@]} == 0)) || { echo "== Failed: ${failed[*]}" >&2; exit 1; }

@@ -13,7 +13,7 @@ int main(int argc, char** argv) {
         cli::report_command(), cli::streams_command(), cli::top_command(),
         cli::diff_command(),   cli::compare_command(), cli::export_command(),
     };
-    cli::Output out;
+    cli::Output out(cli::write_to_stdout);
     const cli::Command* command = cli::parse_command_line(argc, argv, commands, out);
     const int code = command != nullptr ? command->run(out) : cli::kDone;
     out.flush();

@@ -58,6 +58,16 @@ class Evlist {
     return {};
   }
 
+  /// Adds one stack to several events, and interns it once. The evsel at index `i` gets the sample's count
+  /// with `periods[i]`, unless that is 0. Adds nothing if it fails or throws.
+  Status add(const Sample& sample, std::span<const std::int64_t> periods) {
+    if (periods.size() > evsels_.size()) return {ErrorCode::invalid, "there are more periods than events"};
+    return detail::add_to_events(*state_, sample, periods);
+  }
+
+  /// For samples that the host has lost.
+  void add_lost_samples(std::uint64_t count) { state_->writer.add_lost_samples(count); }
+
   /// For a process that has ended. Its samples stay.
   void remove_mappings(std::int32_t pid) { state_->interner.maps().remove(pid); }
 
@@ -91,7 +101,7 @@ class Evlist {
   /// and a warning keeps its index and its address.
   const std::deque<std::string>& warnings() const { return state_->warnings.texts(); }
 
-  /// As reported by the recordings that were read.
+  /// As reported by recordings, rings and the host.
   std::uint64_t lost_samples() const { return state_->writer.lost_samples(); }
 
   /// The memory held for samples. Symbol tables are not counted.

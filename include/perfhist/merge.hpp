@@ -40,7 +40,9 @@ PERFHIST_FUNCTION Status merge(Evlist& into, const Evlist& from) {
       PERFHIST_TRY(merges.back().reserve(importer));
     }
   }
+  ProfileInfo info = detail::merged(state.info, other.info);
   state.warnings.add_all(other.warnings);
+  state.info = std::move(info);
   state.has_read_a_profile |= other.has_read_a_profile;
   for (TableMerge& table : merges) table.commit();
   state.writer.add_losses_of(other.writer);

@@ -17,8 +17,8 @@
  * Threads   Each call's rule is in its signature: it writes a handle that it takes without `const`, and
  *           only reads one that it takes with. An evlist with its evsels, readers and replays allows one
  *           writer or many readers at a time. A snapshot is only ever read, so any threads may share it
- *           while its evlist changes; only deleting it must wait for them. Nothing is async-signal-safe
- *           or safe to pthread_cancel().
+ *           while its evlist changes; only deleting it must wait for them. Only ph_ring__push() is
+ *           async-signal-safe, and nothing is safe to pthread_cancel().
  * Fork      The library holds no lock and leaves no thread running. A handle that no call was using works
  *           in the child.
  * Memory    On PH_ERR_NOMEM a handle stays usable, and holds no part of a sample. A batch keeps the
@@ -51,8 +51,10 @@ struct ph_evsel_streams;
 struct ph_reader;
 struct ph_object_cache;
 struct ph_replay;
+struct ph_ring;
 struct ph_block_hists;
 struct ph_diff;
+struct ph_diff_opts;
 
 /** The index of no entry or node, such as the parent of one at the top. */
 #define PH_NONE UINT32_MAX
@@ -403,6 +405,15 @@ PH_API int ph_evlist__read(struct ph_evlist* evlist, const char* path, const str
 PH_API int ph_evlist__read_bytes(struct ph_evlist* evlist, const void* bytes, size_t size,
                                  const struct ph_read_opts* opts);
 
+/** Adds one stack to several events, and interns it once. The evsel at index `i` gets the sample's count with
+ *  `periods[i]`, unless that is 0. The sample must have no period of its own, and no branches. A failure adds
+ *  it to none. */
+PH_API int ph_evlist__add_sample(struct ph_evlist* evlist, const struct ph_sample* sample,
+                                 const int64_t* periods, size_t nr_periods);
+
+/** Counts samples that the host has lost. They show in `lost_samples`, and in reports. */
+PH_API int ph_evlist__add_lost(struct ph_evlist* evlist, uint64_t count);
+
 /** Interns the stack of `sample`, whose context selects the mappings and the mode, so that later samples can
  *  give just its id. An id is never 0, and stays good through decay, merge and reset. Interning the same
  *  again gives the same id; release it once for each time. */
@@ -422,8 +433,8 @@ PH_API int ph_evlist__release(struct ph_evlist* evlist, uint64_t id);
  *  to 1/1024 of the event's period in all. */
 PH_API int ph_evlist__decay(struct ph_evlist* evlist);
 
-/** Empties the rows, and makes the scale 1 again. Events, mappings, symbols, interned ids and the count of
- * lost samples stay. */
+/** Empties the rows, and makes the scale 1 again. Events, mappings, interned ids and the count of lost
+ *  samples stay, and so do the symbols of the mappings and of the rows that it empties. */
 PH_API int ph_evlist__reset(struct ph_evlist* evlist);
 
 /** Adds the samples of `from`, as if they had been added to `evlist`. An event joins the evsel of its name
@@ -487,6 +498,32 @@ PH_API int ph_evsel__info(const struct ph_evsel* evsel, struct ph_evsel_info* in
 /** Adds samples in order, and stops at the first that fails. A repeated sample allocates nothing. */
 PH_API int ph_evsel__add_samples(struct ph_evsel* evsel, const struct ph_sample* samples, size_t nr_samples,
                                  size_t stride);
+
+/* ---- A way in from a signal handler ---- */
+
+struct ph_ring_opts {
+  size_t sz;
+  /** Rounded up to a power of two, from 4 KiB to 1 GiB; 0 means 1 MiB. A sample takes 72 bytes, 8 for each
+   *  address, and its `comm`. */
+  uint64_t bytes;
+};
+
+/** Makes a buffer of a fixed size for samples on their way to an evsel. After fork() the child needs a new
+ *  one, as a push on another thread would never end there. */
+PH_API int ph_ring__new(const struct ph_ring_opts* opts, struct ph_ring** ring);
+/** No push may be under way. */
+PH_API void ph_ring__delete(struct ph_ring* ring);
+
+/** Copies a sample into the ring. Any threads and signal handlers may call it at once, and during a drain: it
+ *  is async-signal-safe and re-entrant, takes no lock, and leaves errno and ph_last_error() alone. It returns
+ *  PH_ERR_LIMIT if there is no room, and PH_ERR_UNSUPPORTED for frames, labels or branches; give the first
+ * two by their ids. A sample that it refuses counts as lost. */
+PH_API int ph_ring__push(struct ph_ring* ring, const struct ph_sample* sample);
+
+/** Adds the ring's samples to the evsel, against the mappings that it has now, and gives its evlist the count
+ *  of lost ones. One thread may drain at a time. It stops before a push that has not ended. A sample that the
+ *  evsel refuses counts as lost, and its error is returned after the rest have been added. */
+PH_API int ph_ring__drain(struct ph_ring* ring, struct ph_evsel* evsel);
 
 /* ---- Views ---- */
 
@@ -580,17 +617,102 @@ struct ph_view_opts {
 
 /* ---- Writing ---- */
 
+/** What a report shows. A page shows all of the first three. */
+enum ph_write_subject {
+  PH_SUBJECT_ENTRIES = 0, /**< The table of `perf report`, or with a baseline of `perf diff`. */
+  PH_SUBJECT_BLOCKS = 1,
+  PH_SUBJECT_STREAMS = 2,
+  PH_SUBJECT_VERDICT = 3 /**< Whether repeated runs of a build are slower than those of a baseline. */
+};
+
+/** Most are flags of perf's, and have its defaults. */
+enum ph_write_flags {
+  PH_WRITE_CHILDREN = 0x1,
+  PH_WRITE_NO_CHILDREN = 0x2,
+  PH_WRITE_HIERARCHY = 0x4,
+  PH_WRITE_NR_SAMPLES = 0x8, /**< These four add columns. */
+  PH_WRITE_PERIODS = 0x10,
+  PH_WRITE_CPU_UTILIZATION = 0x20,
+  PH_WRITE_FORMULA = 0x40,
+  PH_WRITE_MEM_MODE = 0x80,      /**< The default keys after PH_READ_MEM_MODE. */
+  PH_WRITE_NO_BRANCHES = 0x100,  /**< Show samples, even if they have branches. */
+  PH_WRITE_GROUP = 0x200,        /**< Show all events side by side. */
+  PH_WRITE_NO_GROUP = 0x400,     /**< Show each event of a recorded group by itself. */
+  PH_WRITE_QUIET = 0x800,        /**< No headers. */
+  PH_WRITE_NO_PREAMBLE = 0x1000, /**< No lines about filters and losses before the first table. */
+  PH_WRITE_TRUNCATED = 0x2000,   /**< The evlist was read from a truncated file, which JSON then says. */
+  /** In pprof, addresses and build ids but no names, for a host that symbolizes elsewhere. A frame that has
+   *  nothing but its name keeps it. */
+  PH_WRITE_ADDRESSES = 0x4000,
+  PH_WRITE_PLAIN_TYPES = 0x8000 /**< In pprof, `_` for `-` and `:` in types, as Pyroscope and Parca need. */
+};
+
+enum ph_write_side_flags {
+  PH_SIDE_NEW = 1, /**< It is no baseline: a further column of a diff, or a further run of the new build. */
+  PH_SIDE_TRUNCATED = 2 /**< As PH_WRITE_TRUNCATED. A verdict refuses it. */
+};
+
+/** A profile to compare with. */
+struct ph_write_side {
+  size_t sz;
+  struct ph_evlist* evlist; /**< The call writes it too. */
+  const char* name;         /**< NULL means "baseline", or "new". */
+  const char* event;        /**< NULL means that of the options. With neither, events pair by their names. */
+  uint32_t flags;           /**< enum ph_write_side_flags */
+  uint32_t reserved;
+};
+
+enum ph_verdict {
+  PH_VERDICT_TOO_LITTLE_EVIDENCE = 0,
+  PH_VERDICT_NO_REGRESSION = 1,
+  PH_VERDICT_REGRESSION = 2
+};
+
+/** A format passes over the members that are not for it. */
 struct ph_write_opts {
   size_t sz;
-  const char* format; /**< "pprof", which is gzipped and the default, or "folded". */
-  /** The name of the one event to write. With NULL pprof has all, and folded text the default or first. */
+  /** A profile: "pprof", which is gzipped and the default, or "folded". A report: "text", "json", "html", or
+   *  for a verdict also "markdown". */
+  const char* format;
+  /** The name of the one event to write. With NULL folded text has the default or first, and the rest all. */
   const char* event;
   /** Only visible samples are written. Source lines are looked up unless frames go by function. */
   const struct ph_view_opts* view;
+  uint32_t flags;   /**< enum ph_write_flags */
+  uint32_t subject; /**< enum ph_write_subject */
+
+  /* For reports. */
+  const char* name; /**< What to call the evlist. NULL means "profile". */
+  const char* sort; /**< These four are as perf's -s, -F, -g and -t. */
+  const char* fields;
+  const char* call_graph; /**< For streams, "folded" gives folded lines. */
+  const char* separator;
+  double percent_limit;
+  int64_t max_entries;  /**< 0 means all entries, or five streams; negative means none. */
+  uint32_t group_order; /**< The member that orders a group's rows. */
+  uint32_t reserved;
+  const struct ph_diff_opts* diff; /**< NULL orders a diff by the magnitude of the evlist's changes. */
+  /** With one baseline, a report is a diff. A verdict takes all the other runs of both builds. */
+  const struct ph_write_side* others;
+  size_t nr_others;
+  size_t other_stride;
+  double min_effect; /**< For a verdict, in percent of the baseline's total. 0 means 1; negative means 0. */
+  double alpha;      /**< Its chance of a false alarm, in percent. 0 means 5; negative means 0. */
+  uint32_t* verdict; /**< If not NULL, it gets an enum ph_verdict. */
+  /** Is told what a reader of the report should know. With NULL that joins the evlist's warnings. */
+  int (*warn)(void* ctx, const char* text);
+
+  /* For pprof. What is 0 or NULL comes from the files that were read, or else from the samples. */
+  int64_t time;     /**< When the profile starts, in nanoseconds since the epoch. */
+  int64_t duration; /**< In nanoseconds. */
+  int64_t period;   /**< Between two samples, of the next two. */
+  const char* period_type;
+  const char* period_unit;
+  const char* program; /**< The path of the first mapping. */
 };
 
-/** Writes a profile that needs no binaries, a piece for each call of `write`. This resolves symbols, so it
- * writes the evlist. */
+/** Writes a report, or a profile that needs no binaries, a piece for each call of `write`. This resolves
+ *  symbols, so it writes the evlist. */
 PH_API int ph_evlist__write(struct ph_evlist* evlist, int (*write)(void* ctx, const void* bytes, size_t size),
                             void* ctx, const struct ph_write_opts* opts);
 

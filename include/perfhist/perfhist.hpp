@@ -11,6 +11,7 @@
 #include "perfhist/hist_entry_ops.hpp"
 #include "perfhist/hists.hpp"
 #include "perfhist/merge.hpp"
+#include "perfhist/ring.hpp"
 #include "perfhist/sort_keys.hpp"
 #include "perfhist/stream_diff.hpp"
 #include "perfhist/streams.hpp"

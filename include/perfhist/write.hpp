@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "perfhist/evlist.hpp"
+#include "perfhist/profile_info.hpp"
 #include "perfhist/view.hpp"
 
 namespace PERFHIST_NAMESPACE {
@@ -17,6 +18,12 @@ struct WriteOptions {
   std::optional<std::string> event = {};
   /// Only visible samples are written. Source lines are looked up unless frames go by function.
   ViewOptions view = {};
+
+  // These are for pprof.
+  ProfileInfo info = {};  ///< What it lacks comes from the files that were read, or else from the samples.
+  /// Addresses and build ids but no names. A frame that has nothing but its name keeps it.
+  bool addresses = false;
+  bool plain_types = false;  ///< `_` for `-` and `:` in the names of types, as Pyroscope and Parca need.
 };
 
 /// Takes the next bytes of the output. False cancels.

@@ -1,6 +1,6 @@
-// In a minimal build this stands for `codec/` and `objects/dwarf/`.
+// In a minimal build this stands for `codec/`, and refuses DWARF.
 #include "codec/codec.hpp"
-#include "objects/dwarf/dwarf.hpp"
+#include "objects/dwarf/support.hpp"
 
 namespace PERFHIST_NAMESPACE {
 namespace {
@@ -28,13 +28,5 @@ std::unique_ptr<codec::Stream> codec::gzip_encoder() { return std::make_unique<U
 Status objects::dwarf::check_support() {
   return lacks("DWARF for source lines, inlined frames or unwinding");
 }
-// NOLINTBEGIN(performance-unnecessary-value-param): the full build keeps the file.
-std::unique_ptr<objects::dwarf::DebugInfo> objects::dwarf::read_debug_info(objects::ElfFile /*file*/) {
-  return nullptr;
-}
-std::unique_ptr<objects::dwarf::CallFrames> objects::dwarf::read_call_frames(objects::ElfFile /*file*/) {
-  return nullptr;
-}
-// NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace PERFHIST_NAMESPACE

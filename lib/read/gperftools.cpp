@@ -78,6 +78,10 @@ void read_gperftools(Input& input, Destination& destination) {
   Evsel& samples = destination.evsel("samples", "count");
   Evsel& cpu = destination.evsel("cpu", "nanoseconds");
   Destination::add_traits(cpu, {.is_default = true});
+  if (microseconds <= INT64_MAX / 1000)
+    destination.add_info({.period = static_cast<std::int64_t>(microseconds * 1000),
+                          .period_type = "cpu",
+                          .period_unit = "nanoseconds"});
   if (destination.options().header_only) return;
 
   Words end = records;

@@ -45,6 +45,7 @@ void read_input(Input& input, Destination& destination) {
   }
   if (&format != &kGzip) destination.describe("format", format.name);
   format.read(input, destination);
+  destination.add_time_span(0, 0);  // For a format that has times but no date.
 }
 
 Status read_path(const std::string& path, Destination& destination) {

@@ -1,6 +1,7 @@
 // The field numbers of pprof's profile.proto, and what perfhist adds within its rules.
 #pragma once
 #include <cstdint>
+#include <string>
 #include <string_view>
 
 #include "perfhist/sample.hpp"
@@ -30,7 +31,7 @@ namespace sample {
 enum : std::uint32_t { kLocationId = 1, kValue, kLabel };
 }
 namespace label {
-enum : std::uint32_t { kKey = 1, kText, kNumber };
+enum : std::uint32_t { kKey = 1, kText, kNumber, kUnit };
 }
 namespace mapping {
 enum : std::uint32_t {
@@ -41,7 +42,9 @@ enum : std::uint32_t {
   kFileName,
   kBuildId,
   kHasFunctions,
-  kHasFilenames
+  kHasFilenames,
+  kHasLineNumbers,
+  kHasInlineFrames
 };
 }
 namespace location {
@@ -52,16 +55,30 @@ enum : std::uint32_t { kFunctionId = 1, kLine };
 }
 namespace function {
 enum : std::uint32_t { kId = 1, kName, kSystemName, kFileName };
-}
+/// Fields of our own, which other readers pass over. The start tells apart functions of one name, and with
+/// `kHasOwnFile` so does the file.
+enum : std::uint32_t { kStart = 1000, kHasOwnFile };
+}  // namespace function
 
 /// The comment that marks a file of ours. The rest of this header applies only to those.
 inline constexpr std::string_view kOwnComment = "Written by perfhist";
+
+/// The further comments of format version 2, and of a file whose names are to be looked up.
+inline constexpr std::string_view kVersion2 = "perfhist:format=2", kOnlyAddresses = "perfhist:addresses";
+
+/// In version 2 the sample types of the events are followed by one of counts for each. This is its name.
+inline std::string count_type(std::string_view event, std::size_t nr_events) {
+  return nr_events == 1 && event != "samples" ? "samples" : std::string(event) + "_samples";
+}
 
 /// Labels for a sample's context.
 inline constexpr std::string_view kComm = "comm", kPid = "pid", kTid = "tid", kCpu = "cpu";
 /// The sample's mode, if that is not its leaf's.
 inline constexpr std::string_view kMode = "perfhist:mode";
-/// The number of samples, if that is not 1.
+/// The thread's last name, if that is not the sample's. The second label takes its place if the name is that
+/// of a process whose main thread has no samples.
+inline constexpr std::string_view kThreadName = "perfhist:thread", kProcessName = "perfhist:process";
+/// In version 1, the number of samples, if that is not 1.
 inline constexpr std::string_view kCount = "perfhist:samples";
 /// Marks a sample whose self figures belong to the function that its leaf was inlined into.
 inline constexpr std::string_view kOuterSelf = "perfhist:outer";
@@ -69,13 +86,8 @@ inline constexpr std::string_view kOuterSelf = "perfhist:outer";
 /// A mapping starts at 0, so that addresses are file offsets, and its limit tells its mode.
 constexpr std::uint64_t limit_for(Mode mode) { return UINT64_MAX - static_cast<std::uint64_t>(mode); }
 
-/// A function's id has a serial number in its high half, and the low half of the function's start in its low
-/// half. The start tells apart functions of one name.
-constexpr std::uint64_t function_id(std::uint32_t serial, std::uint64_t start) {
-  return (std::uint64_t{serial} + 1) << 32 | (start & UINT32_MAX);
-}
-
-/// The start of the function at `address`; 0 if another tool has renumbered the ids.
+/// In version 1, the low half of a function's id is that of its start. This is the start of the function at
+/// `address`; 0 if another tool has renumbered the ids.
 constexpr std::uint64_t function_start(std::uint64_t id, std::uint64_t address) {
   return id >> 32 == 0 || (id & UINT32_MAX) == 0 ? 0 : address - ((address - id) & UINT32_MAX);
 }

@@ -4,7 +4,8 @@
 
 namespace PERFHIST_NAMESPACE::write {
 
-using detail::ContextId, detail::DsoId, detail::kNoId, detail::LocationId, detail::StackId;
+using detail::ContextId, detail::DsoId, detail::kNoId, detail::kUnknownDso, detail::LocationId,
+    detail::StackId;
 using detail::dso_at_path, detail::hex_digits, detail::PagedVector;
 using detail::OutputRow, detail::WriterPort;
 

@@ -12,6 +12,7 @@ struct Job {
   WriterPort& port;
   std::span<const Evsel* const> evsels;
   const Sink& sink;
+  const WriteOptions& options;
 };
 
 /// A sink has said stop.

@@ -1,4 +1,4 @@
-// pprof's profile.proto, gzipped: a sample type for each event, and a sample for each row.
+// pprof's profile.proto, gzipped: sample types for each event's period and count, and a sample for each row.
 #include "codec/codec.hpp"
 #include "write/pprof_tables.hpp"
 
@@ -10,32 +10,23 @@ class PprofWriter {
   explicit PprofWriter(const Job& job) : job_(job), port_(job.port) {}
 
   void write() {
-    out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kOwnComment));
-    const Evsel* preferred = nullptr;
-    for (const Evsel* evsel : job_.evsels) {
-      const std::uint64_t name = ids_.string(evsel->name()), unit = ids_.string(evsel->unit());
-      protozero::pbf_writer type(out_, pprof::profile::kSampleType);
-      type.add_uint64(pprof::value_type::kType, name);
-      type.add_uint64(pprof::value_type::kUnit, unit);
-      if (preferred == nullptr || (evsel->is_default() && !preferred->is_default())) preferred = evsel;
-    }
-    if (preferred != nullptr)
-      out_.add_uint64(pprof::profile::kDefaultSampleType, ids_.string(preferred->name()));
-
-    // Rows of several events with the same context, stack and count become one sample.
-    using RowKey = std::tuple<ContextId, StackId, std::int64_t>;
+    write_header();
+    // Rows of several events with the same context and stack become one sample.
+    using RowKey = std::pair<ContextId, StackId>;
     std::unordered_map<RowKey, std::vector<std::int64_t>, absl::Hash<RowKey>> shared;
-    const std::size_t nr_columns = job_.evsels.size();
-    for (std::size_t column = 0; column < nr_columns && nr_columns > 1; ++column) {
+    const std::size_t nr_events = job_.evsels.size();
+    for (std::size_t column = 0; column < nr_events && nr_events > 1; ++column) {
       port_.for_each_row(*job_.evsels[column], [&](const OutputRow& row) {
-        shared.try_emplace({row.context, row.stack, row.weight.count}, nr_columns).first->second[column] =
-            row.weight.period;
+        std::vector<std::int64_t>& values =
+            shared.try_emplace({row.context, row.stack}, 2 * nr_events).first->second;
+        values[column] = row.weight.period;
+        values[nr_events + column] = row.weight.count;
       });
     }
     for (const Evsel* evsel : job_.evsels) {
       port_.for_each_row(*evsel, [&](const OutputRow& row) {
-        values_.assign(1, row.weight.period);
-        if (nr_columns > 1) values_ = std::exchange(shared[{row.context, row.stack, row.weight.count}], {});
+        values_ = {row.weight.period, row.weight.count};
+        if (nr_events > 1) values_ = std::exchange(shared[{row.context, row.stack}], {});
         if (!values_.empty()) add_sample(row);
         if (bytes_.size() >= kPieceSize) flush();
       });
@@ -48,10 +39,63 @@ class PprofWriter {
   struct Tag {
     std::uint64_t key, text;
     std::int64_t number;
+    std::uint64_t unit = 0;
   };
 
+  void write_header() {
+    out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kOwnComment));
+    out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kVersion2));
+    if (job_.options.addresses) out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kOnlyAddresses));
+    const Evsel* preferred = nullptr;
+    for (const Evsel* evsel : job_.evsels) {
+      add_type(pprof::profile::kSampleType, type_name(evsel->name()), evsel->unit());
+      if (preferred == nullptr || (evsel->is_default() && !preferred->is_default())) preferred = evsel;
+    }
+    for (const Evsel* evsel : job_.evsels)
+      add_type(pprof::profile::kSampleType, pprof::count_type(type_name(evsel->name()), job_.evsels.size()),
+               "count");
+    if (preferred != nullptr)
+      out_.add_uint64(pprof::profile::kDefaultSampleType, ids_.string_copy(type_name(preferred->name())));
+
+    const ProfileInfo &given = job_.options.info, &read = port_.info();
+    out_.add_int64(pprof::profile::kTime, given.time != 0 ? given.time : read.time);
+    out_.add_int64(pprof::profile::kDuration, given.duration != 0 ? given.duration : read.duration);
+    write_period(preferred);
+    ids_.add_mappings(!given.program.empty() ? given.program : read.program);
+  }
+
+  /// Where nothing says otherwise, it is the mean period of the preferred event.
+  void write_period(const Evsel* preferred) {
+    const ProfileInfo& given = job_.options.info;
+    ProfileInfo sampling = !given.period_type.empty() ? given : port_.info();
+    if (sampling.period_type.empty() && preferred != nullptr) {
+      const Weight& total = preferred->total();
+      if (sampling.period == 0 && total.count > 0)
+        sampling.period = std::max<std::int64_t>(total.period / total.count, 0);
+      sampling.period_type = preferred->name();
+      sampling.period_unit = preferred->unit();
+    }
+    add_type(pprof::profile::kPeriodType, type_name(sampling.period_type),
+             !given.period_unit.empty() ? given.period_unit : sampling.period_unit);
+    out_.add_int64(pprof::profile::kPeriod, given.period != 0 ? given.period : sampling.period);
+  }
+
+  std::string type_name(std::string name) const {
+    if (job_.options.plain_types)
+      std::ranges::replace_if(name, [](char c) { return c == '-' || c == ':'; }, '_');
+    return name;
+  }
+
+  void add_type(std::uint32_t field, std::string name, std::string unit) {
+    const std::uint64_t name_id = ids_.string_copy(std::move(name)),
+                        unit_id = ids_.string_copy(std::move(unit));
+    protozero::pbf_writer type(out_, field);
+    type.add_uint64(pprof::value_type::kType, name_id);
+    type.add_uint64(pprof::value_type::kUnit, unit_id);
+  }
+
   void add_sample(const OutputRow& row) {
-    const std::span<const LocationId> stack = port_.frames_of(row);
+    const std::span<const LocationId> stack = places_.frames_of(row);
     locations_.clear();
     for (std::size_t begin = 0, end = 0; begin < stack.size(); begin = ++end) {
       while (end + 1 < stack.size() && port_.is_inlined(stack[end])) ++end;
@@ -62,7 +106,6 @@ class PprofWriter {
     const Mode mode = port_.mode_of(row.context);
     if (mode != port_.mode_of(stack[0])) tag(pprof::kMode, static_cast<int>(mode));
     if (port_.is_inlined(stack[0]) && stack[0] != row.leaf) tag(pprof::kOuterSelf, 1);
-    if (row.weight.count != 1) tags_.push_back({count_key_, 0, row.weight.count});
 
     protozero::pbf_writer message(out_, pprof::profile::kSample);
     message.add_packed_uint64(pprof::sample::kLocationId, locations_.begin(), locations_.end());
@@ -72,21 +115,48 @@ class PprofWriter {
       label.add_uint64(pprof::label::kKey, one.key);
       one.text != 0 ? label.add_uint64(pprof::label::kText, one.text)
                     : label.add_int64(pprof::label::kNumber, one.number);
+      if (one.unit != 0) label.add_uint64(pprof::label::kUnit, one.unit);
     }
   }
 
-  void tag(std::string_view key, std::int64_t number) { tags_.push_back({ids_.string(key), 0, number}); }
+  /// pprof drops a 0 that has no unit. So it gets the unit that pprof assumes for the key's other values.
+  void tag(std::string_view key, std::int64_t number) {
+    const std::uint64_t id = ids_.string(key);
+    const bool is_of_bytes = key == "alignment" || key == "request";
+    tags_.push_back({id, 0, number, number != 0 ? 0 : is_of_bytes ? ids_.string("bytes") : id});
+  }
+
+  void tag(std::string_view key, std::string_view text) {
+    tags_.push_back({ids_.string(key), ids_.string(text), 0});
+  }
 
   void tag_context(ContextId id) {
     const Context context = port_.context(id);
     tags_.clear();
-    for (const Label& label : context.labels)
-      tags_.push_back({ids_.string(label.key), label.text ? ids_.string(*label.text) : 0, label.number});
-    if (!context.comm.empty() && context.comm != "[unknown]")
-      tags_.push_back({ids_.string(pprof::kComm), ids_.string(context.comm), 0});
-    if (context.pid != -1) tag(pprof::kPid, context.pid);
-    if (context.tid != -1) tag(pprof::kTid, context.tid);
-    if (context.cpu != -1) tag(pprof::kCpu, context.cpu);
+    const auto has_label = [&](std::string_view key, const std::string& value) {
+      return std::ranges::any_of(context.labels, [&](const Label& label) {
+        return label.key == key &&
+               (label.text ? *label.text == value : std::to_string(label.number) == value);
+      });
+    };
+    for (const Label& label : context.labels) {
+      const std::string_view key = label.key.empty() ? "[unknown]" : label.key;
+      label.text ? tag(key, *label.text) : tag(key, label.number);
+    }
+    if (!context.comm.empty() && context.comm != "[unknown]" &&
+        !has_label(pprof::kComm, std::string(context.comm)))
+      tag(pprof::kComm, context.comm);
+    for (const auto& [key, number] :
+         {std::pair(pprof::kPid, context.pid), {pprof::kTid, context.tid}, {pprof::kCpu, context.cpu}}) {
+      if (number != -1 && !has_label(key, std::to_string(number))) tag(key, number);
+    }
+    const std::string_view name = port_.thread_name(context.tid);
+    if (!places_.has_main_thread(context.pid) && name == port_.process_name(context.pid) &&
+        context.pid != -1) {
+      tag(pprof::kProcessName, name);
+    } else if (name != context.comm && context.tid != -1) {
+      tag(pprof::kThreadName, name);
+    }
     tagged_context_ = id;
     nr_context_tags_ = tags_.size();
   }
@@ -100,8 +170,8 @@ class PprofWriter {
   WriterPort& port_;
   std::string bytes_;
   protozero::pbf_writer out_{bytes_};
-  PprofTables ids_{port_, out_};
-  std::uint64_t count_key_ = ids_.string(pprof::kCount);
+  PprofPlaces places_{job_};
+  PprofTables ids_{job_, places_, out_};
   std::unique_ptr<codec::Stream> gzip_ = codec::gzip_encoder();
   codec::Stream::Consumer consume_ = [this](std::string_view piece) {
     if (!piece.empty() && !job_.sink(piece)) throw Canceled();

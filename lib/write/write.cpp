@@ -49,10 +49,19 @@ Status write_profile(Evlist& evlist, const Sink& sink, const WriteOptions& optio
     return {ErrorCode::invalid, "only the table of samples can be written"};
   const auto evsels = write::choose_evsels(evlist, **format, options.event);
   if (!evsels.ok()) return evsels.status();
-  write::WriterPort port(evlist, options.view);
+  if (options.info.time < 0 || options.info.duration < 0 || options.info.period < 0)
+    return {ErrorCode::invalid, "a profile's time, duration and period cannot be negative"};
+  ViewOptions view = options.view;
+  if (options.addresses) {
+    if (*format != &write::kPprof)
+      return {ErrorCode::invalid, "only pprof can have addresses in place of names"};
+    view.frame_key = FrameKey::function;
+    if (view.inlines == Inlines::expanded) view.inlines = Inlines::as_given;
+  }
+  write::WriterPort port(evlist, view);
   PERFHIST_TRY(port.open(*evsels));
   try {
-    (*format)->write({port, *evsels, sink});
+    (*format)->write({port, *evsels, sink, options});
   } catch (const write::Canceled&) {
     return {ErrorCode::canceled, "the write callback said stop"};
   }

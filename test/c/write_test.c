@@ -58,7 +58,26 @@ static void fractions_are_rounded_so_that_the_total_holds(void) {
   ph_evlist__delete(f.evlist);
 }
 
+static int keep_span(void* ctx, const struct ph_fact* fact) {
+  const int is_wanted = strcmp(fact->name, "time") == 0 || strcmp(fact->name, "duration") == 0;
+  return is_wanted ? append(ctx, fact->text, strlen(fact->text)) : 0;
+}
+
+static void a_host_sets_the_time_and_duration(void) {
+  const struct fixture f = small_fixture(NULL);
+  struct buffer written = {.size = 0}, span = {.size = 0};
+  SIZED(ph_write_opts, opts, .time = 123, .duration = 45);
+  SIZED(ph_read_opts, read_opts, .ctx = &span, .describe = keep_span);
+  OK(ph_evlist__write(f.evlist, append, &written, &opts));
+  OK(ph_evlist__read_bytes(f.evlist, written.bytes, written.size, &read_opts));
+  CHECK_TEXT(span.bytes, "123 nanoseconds45 nanoseconds");
+  opts.duration = -1;
+  CHECK_INVALID(ph_evlist__write(f.evlist, append, &written, &opts), "negative");
+  ph_evlist__delete(f.evlist);
+}
+
 int main(void) {
+  a_host_sets_the_time_and_duration();
   a_pprof_reads_back_with_its_contexts();
   fractions_are_rounded_so_that_the_total_holds();
   return exit_status();

@@ -98,7 +98,7 @@ TEST_CASE("older blocks count when the newest branch has no cycles") {
 }
 
 TEST_CASE("decay leaves a block's average as it was") {
-  const std::uint32_t cycles = GENERATE(1, 1000, 5000, 65'535);
+  const std::uint32_t cycles = GENERATE(1U, 1000U, 5000U, 65'535U);
   Guest guest;
   guest.run(0x100, 0x140, cycles, 3);
   for (int tick = 0; tick < (cycles == 1 ? 25 : 40); ++tick) {  // Three cycles fade away at the 29th tick.

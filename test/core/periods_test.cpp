@@ -70,7 +70,7 @@ TEST_CASE("rows stay bounded when every stack is new and periods vary widely") {
     for (int n = 0; n < 20; ++n) guest.add({std::to_string(random())}, {1, wide_period(random)});
     guest.decay();
     // After 21 ticks a count is negligible. After 70, the largest period has shrunk 11,000 times.
-    REQUIRE(guest.evsel.nr_rows() <= 20 * 70);
+    REQUIRE(guest.evsel.nr_rows() <= std::size_t{20} * 70);
   }
   guest.decay(200);  // 10^10 * (7/8)^200 is under 1/16.
   CHECK(guest.evsel.nr_rows() == 0);

@@ -66,12 +66,22 @@ class Profilers(unittest.TestCase):
         cls.profile = cls.folder / "profile"
 
     def test_the_continuous_profiler_keeps_threads_apart_and_fades(self):
-        output(BUILD / "bin/continuous_profiler", self.profile)
+        output(BUILD / "bin/continuous_profiler", self.profile, self.folder / "page.html")
+        self.assertIn("<td>encrypt_block<td>continuous_profiler", (self.folder / "page.html").read_text())
         periods = rows_of(self.profile, "-s", "comm,sym")["cpu"]
         # Eight rounds of 32 samples of 4 ms on each thread. A thread may be a round ahead of the collector.
         least, most = (128e6 * sum(0.875**age for age in ages) for ages in (range(1, 9), range(8)))
         for row in "compressor compress", "encrypter encrypt_block":
             self.assertTrue(0.9 * least < periods[row] < 1.15 * most, periods)
+
+    def test_a_short_program_reports_on_itself_from_sigprof(self):
+        self.assertLess(len((ROOT / "examples/sigprof_report.c").read_text().splitlines()), 60)
+        report = output(BUILD / "bin/sigprof_report", self.folder / "page.html")
+        self.assertIn("# Total Lost Samples: 0\n", report)
+        children = {name: float(share) for share, name in re.findall(r"(?m)^ +([\d.]+)% .*\] (\w+)", report)}
+        for function, share in ("parse", 75), ("render", 25), ("spin", 100):
+            self.assertAlmostEqual(children[function], share, delta=12, msg=report)
+        self.assertIn("<td>spin<td>sigprof_report", (self.folder / "page.html").read_text())
 
     def test_an_extension_keeps_the_cpus_of_each_entry(self):
         self.profile.write_text("".join(f"app 1 [{cpu}] 1.0: cycles: 10 {name} (app)\n"

@@ -5,6 +5,7 @@ import os
 import re
 import shlex
 import shutil
+import sys
 import unittest
 from pathlib import Path
 
@@ -63,6 +64,8 @@ class MovedInstall(unittest.TestCase):
         flags = [flag.replace("-lperfhist", "-l:libperfhist.a") for flag in pkg_config(self.prefix, "--static")]
         output(*CC, QUICKSTART, *flags, "-o", self.folder / "static")
         self.assertEqual(output(self.folder / "static"), QUICKSTART_OUTPUT)
+        output(*CC, "-shared", "-fPIC", "-Dmain=run", ROOT / "examples/sigprof_report.c", *flags, "-Wl,-z,text",
+               *["-Wl,-z,defs"] * (not SANITIZED), "-o", self.folder / "static.so")
 
     def test_completion_offers_commands_and_their_flags(self):
         def offered(*words):
@@ -111,6 +114,35 @@ class OtherWays(unittest.TestCase):
         output(CMAKE, "--install", core, "--prefix", core / "prefix")
         host = build_host(core / "host", ROOT / "examples/header_only", f"-DCMAKE_PREFIX_PATH={core}/prefix")
         self.assertEqual(output(host / "header_only"), HEADER_ONLY_OUTPUT)
+
+    def test_a_shared_object_takes_the_archive_with_its_own_abseil_and_no_libelf(self):
+        source = self.folder / "plugin"
+        (source / "abseil/absl/hash").mkdir(parents=True)
+        (source / "abseil/absl/hash/hash.h").write_text(
+            '#include_next <absl/hash/hash.h>\n[[gnu::used]] static const char kWhose[] = "the host\'s Abseil";\n')
+        libraries = output("pkg-config", "--libs", "absl_hash").strip()
+        (source / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.21)
+            project(host C CXX)
+            foreach(part hash span)
+              add_library(own_${{part}} INTERFACE)
+              add_library(absl::${{part}} ALIAS own_${{part}})
+            endforeach()
+            target_include_directories(own_hash SYSTEM INTERFACE abseil)
+            target_link_libraries(own_hash INTERFACE {libraries})
+            add_subdirectory({ROOT} perfhist EXCLUDE_FROM_ALL)
+            add_library(plugin SHARED {QUICKSTART})
+            target_compile_definitions(plugin PRIVATE main=run)
+            target_link_libraries(plugin PRIVATE perfhist::static)
+            target_link_options(plugin PRIVATE LINKER:-z,defs LINKER:--as-needed)\n""")
+        build = build_host(source / "build", source, "-DPERFHIST_ELF=OFF", "-DCMAKE_BUILD_TYPE=",
+                           "-DCMAKE_DISABLE_FIND_PACKAGE_absl=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON")
+        plugin = build / "libplugin.so"
+        self.assertEqual(output(sys.executable, "-c", f"import ctypes; ctypes.CDLL('{plugin}').run()"),
+                         QUICKSTART_OUTPUT)
+        needed = re.findall(r"NEEDED +lib([a-z]+)", output("objdump", "-p", plugin))
+        self.assertLessEqual(set(needed), {"absl", "stdc", "m", "gcc", "c"})
+        self.assertTrue(b"the host's Abseil" in plugin.read_bytes())
+        self.assertFalse(b"<script" in next(build.rglob("libperfhist.a")).read_bytes())
 
     def test_a_minimal_build_comes_through_fetch_content_and_leaves_the_host_alone(self):
         origin = self.folder / "origin"

@@ -19,22 +19,29 @@ def folders(parent, names):
 
 
 # Each layer is a folder, or some public headers. A file includes only its own layer and earlier ones.
+REPORT_LAYERS = [
+    [f"{CORE}/perfhist.h", *public("namespace")],
+    *folders("lib/report", "base model text json diff page ."),
+]
 LIBRARY_LAYERS = [
     [f"{CORE}/perfhist.h"],
     public("namespace status sample dso mapping symbolizer filter view evlist_options branch_stats sort_key "
-           "hist_entry hists_options callchain_node diff_value distribution row"),
+           "hist_entry hists_options callchain_node diff_value distribution row profile_info"),
     *folders(f"{CORE}/detail", "base store ingest evlist"),
     public("evsel evlist"),
     *folders(f"{CORE}/detail", "view view/keys snapshot port"),
-    public("decay merge sort_keys hists hist_entry_ops callchain streams block_hist_entry diff block_diff stream_diff "
+    public("ring decay merge sort_keys hists hist_entry_ops callchain streams block_hist_entry diff block_diff stream_diff "
            "perfhist elf_symbolizer read write"),
     *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/dwarf objects/find objects/kernel "
-                    "objects minimal read/base read/perf read/pprof read/script read write"),
+                    "objects read/base read/perf read/pprof read/script read write"),
+    *REPORT_LAYERS[1:],
+    ["lib/minimal"],
     ["capi"],
 ]
+# The command shares settings and the formatting of text. Its reports come through the C ABI.
 COMMAND_LAYERS = [
-    [f"{CORE}/perfhist.h"],
-    *folders(COMMAND, "base model render/text render/json render/diff render/page flags browser live commands ."),
+    *REPORT_LAYERS[:4],
+    *folders(COMMAND, "base model flags browser live commands ."),
 ]
 
 
@@ -69,11 +76,16 @@ class Layout(unittest.TestCase):
     def test_includes_point_one_way(self):
         self.assertEqual(list(faults_of_direction(LIBRARY, LIBRARY_LAYERS)), [])
         self.assertEqual(list(faults_of_direction(CLI, COMMAND_LAYERS)), [])
+        self.assertEqual(list(faults_of_direction(sources("lib/report"), REPORT_LAYERS)), [])
+
+    def test_only_the_browser_formats_what_a_report_has(self):
+        for path, text in CLI.items():
+            self.assertNotRegex(text, "report/model/pairing" + "|report/text/" * (path.parent.name != "browser"), path)
 
     def test_an_include_the_wrong_way_is_found(self):
         for path, name, layers in [(f"{CORE}/detail/store/new.hpp", "perfhist/evlist.hpp", LIBRARY_LAYERS),
                                    ("lib/objects/new.cpp", "../read/base/input.hpp", LIBRARY_LAYERS),
-                                   (f"{COMMAND}/render/text/new.cpp", "flags/command.hpp", COMMAND_LAYERS),
+                                   (f"{COMMAND}/model/new.cpp", "flags/command.hpp", COMMAND_LAYERS),
                                    (f"{COMMAND}/commands/new.cpp", "perfhist/hists.hpp", COMMAND_LAYERS)]:
             faults = faults_of_direction({PurePosixPath(path): f'#include "{name}"'}, layers)
             self.assertEqual(list(faults), [f"{path} includes {name}"])

@@ -151,7 +151,7 @@ void snapshots(Handles& h) {
   }
   if (STEP(ph_evsel__create_block_hists(h.evsel, nullptr, &h.blocks)))
     STEP(ph_block_hists__create_diff(&h.blocks, 1, &h.diffs[2]));
-  for (const char* format : {"pprof", "folded"}) {
+  for (const char* format : {"pprof", "folded", "text", "json"}) {
     const ph_write_opts write{.sz = sizeof write, .format = format};
     STEP(ph_evlist__write(h.evlist, discard, nullptr, &write));
   }

@@ -1,14 +1,12 @@
 #pragma once
-#include <stdexcept>
+#include <exception>
+
+#include "base/library.hpp"
 
 namespace cli {
 
+/// A UsageError gives `kWrongUsage`, and any other exception `kFailed`.
 enum ExitCode { kDone = 0, kFailed = 1, kWrongUsage = 2, kRegression = 3, kTooLittleEvidence = 4 };
-
-/// The command line is wrong, whatever the input holds. Other exceptions mean that the work failed.
-struct UsageError : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 /// The reader of the output has closed the pipe, as `head` does. Printing stops, and the command still
 /// succeeds.

@@ -4,8 +4,8 @@
 
 #include "base/errors.hpp"
 #include "base/interrupts.hpp"
-#include "base/parse.hpp"
-#include "base/printable.hpp"
+#include "report/base/parse.hpp"
+#include "report/base/printable.hpp"
 
 namespace cli {
 namespace {

@@ -8,6 +8,7 @@
 #include "browser/choices.hpp"
 #include "browser/screen.hpp"
 #include "browser/viewport.hpp"
+#include "model/needs.hpp"
 
 namespace cli {
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/printable.hpp"
+#include "report/base/printable.hpp"
 
 namespace cli {
 

@@ -3,9 +3,10 @@
 #include <string>
 #include <vector>
 
+#include "base/library.hpp"
 #include "browser/outline.hpp"
-#include "model/callchain_settings.hpp"
-#include "model/hists_view.hpp"
+#include "report/model/callchain_settings.hpp"
+#include "report/model/hists_view.hpp"
 
 namespace cli {
 

@@ -3,12 +3,12 @@
 #include <map>
 #include <unordered_set>
 
-#include "base/numbers.hpp"
-#include "base/printable.hpp"
 #include "browser/outline.hpp"
-#include "render/text/callchain_text.hpp"
-#include "render/text/hists_text.hpp"
-#include "render/text/names.hpp"
+#include "report/base/numbers.hpp"
+#include "report/base/printable.hpp"
+#include "report/text/callchain_text.hpp"
+#include "report/text/hists_text.hpp"
+#include "report/text/names.hpp"
 
 namespace cli {
 namespace {

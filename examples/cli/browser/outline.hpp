@@ -5,7 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "model/listing.hpp"
+#include "base/library.hpp"
+#include "report/model/listing.hpp"
 
 namespace cli {
 

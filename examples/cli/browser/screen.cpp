@@ -14,7 +14,8 @@
 #include <string>
 
 #include "base/interrupts.hpp"
-#include "base/printable.hpp"
+#include "base/library.hpp"
+#include "report/base/printable.hpp"
 
 namespace cli {
 namespace {

@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
-#include "base/numbers.hpp"
-#include "base/printable.hpp"
 #include "browser/outline.hpp"
-#include "render/text/names.hpp"
+#include "report/base/numbers.hpp"
+#include "report/base/printable.hpp"
+#include "report/text/names.hpp"
 
 namespace cli {
 namespace {

@@ -5,9 +5,8 @@
 #include "base/errors.hpp"
 #include "commands/commands.hpp"
 #include "commands/show.hpp"
+#include "commands/write_call.hpp"
 #include "flags/diff_flags.hpp"
-#include "render/diff/subjects.hpp"
-#include "render/page/page.hpp"
 
 namespace cli {
 namespace {
@@ -22,12 +21,13 @@ Examples:
   perfhist diff -c cycles old.data new.data       Which basic blocks got slower (perf record -b))";
 
 Needs needs_of(const DiffSettings& settings) {
-  if (settings.subject == DiffSettings::Subject::kStreams) return settings.streams.needs(settings.hists.view);
+  if (settings.subject == DiffSettings::Subject::kStreams)
+    return stream_needs(settings.streams, settings.hists.view);
   if ((select_fields(settings.hists.fields, false, settings.hists.view, PH_TABLE_SAMPLES).needs &
        PH_DIM_BRANCHES) != 0) {
     throw UsageError("diff compares samples, so it takes no key of branches; try -c cycles or --stream");
   }
-  Needs needs = HistsView::needs(settings.hists);
+  Needs needs = hists_needs(settings.hists);
   if (settings.html) return page_needs(settings.hists.view);
   if (settings.subject == DiffSettings::Subject::kBlocks) needs.dimensions |= PH_DIM_BLOCKS;
   return needs;
@@ -37,23 +37,14 @@ int run_diff(DiffSettings& settings, Output& out) {
   const Needs needs = needs_of(settings);
   std::optional<OutputFile> page;
   if (settings.html) page.emplace(*settings.html);
-  std::vector<Profile> profiles;
+  std::vector<ProfileFile> profiles;
   profiles.reserve(settings.paths.size());
   for (const std::string& path : settings.paths)
     profiles.emplace_back(settings.input, needs, path, start_progress_bar);
-  const std::vector<EventSet> sets = settings.pairing.pair_events(profiles, tell_user);
-  settings.pairing.apply(settings.hists.view, sets[0]);
-
-  return show(profiles, out, [&] {
-    if (page) {
-      return write_page(
-          {{{settings.paths[0], &profiles[0].evlist()}, {settings.paths[1], &profiles[1].evlist()}},
-           sets,
-           settings.hists.view},
-          *page);
-    }
-    print_diff(out, settings, profiles, sets);
-  });
+  settings.choose_events(profiles);
+  WriteCall call(settings, profiles, 1);
+  if (page) call.opts.format = "html";
+  return show(profiles, out, [&] { page ? call.save(*page) : call.print(out); });
 }
 
 }  // namespace

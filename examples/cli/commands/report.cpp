@@ -3,18 +3,13 @@
 #include <fmt/core.h>
 
 #include "base/errors.hpp"
-#include "base/numbers.hpp"
-#include "base/parse.hpp"
 #include "browser/browser.hpp"
 #include "commands/commands.hpp"
+#include "commands/facts.hpp"
 #include "commands/show.hpp"
+#include "commands/write_call.hpp"
 #include "flags/shared_flags.hpp"
-#include "render/json/blocks_json.hpp"
-#include "render/json/hists_json.hpp"
-#include "render/json/profile_json.hpp"
-#include "render/text/blocks_text.hpp"
-#include "render/text/facts_text.hpp"
-#include "render/text/hists_text.hpp"
+#include "report/base/parse.hpp"
 
 namespace cli {
 namespace {
@@ -28,15 +23,11 @@ constexpr const char* kReportExamples = R"(Examples:
   perfhist report --focus '^parse' -c worker    What one thread does under the parser
   perfhist report --percent-limit 1 --json      For a script)";
 
-struct Report {
+struct Report : ReportSettings {
   InputSettings input;
-  HistsSettings hists;
-  std::string separator;
-  bool json = false, tui = false;
+  bool tui = false;
   bool total_cycles = false;
   bool header = false, header_only = false, stats = false;
-  std::optional<bool> group;
-  std::uint32_t group_order = 0;
   bool has_argument = false;
 
   Flags flags() {
@@ -74,6 +65,7 @@ struct Report {
   }
 
   int run(Output& out) {
+    quiet = input.quiet;
     if (hists.fields.mem_mode) {
       if (hists.branch_stack == true || total_cycles)
         throw UsageError("--mem-mode goes with neither -b nor --total-cycles");
@@ -84,59 +76,54 @@ struct Report {
     return total_cycles ? run_total_cycles(out) : run_hists(out);
   }
 
-  Profile read(Needs needs) const {
+  ProfileFile read(Needs needs) const {
     needs.facts = header || header_only || stats;
     return {input, needs, input.path, start_progress_bar};
   }
 
   int run_facts(Output& out) {
     if (!stats) input.read_flags |= PH_READ_HEADER_ONLY;
-    const Profile profile = read({});
+    const ProfileFile profile = read({});
     return show({&profile, 1}, out, [&] {
-      if (json) return print_events_json(out, profile, {}, nullptr);
-      if (header || header_only) print_header_facts(out, profile);
-      if (stats) print_record_counts(out, profile);
+      if (json) {
+        return out.line(fmt::format(R"({},"truncated":{},"lost_samples":{},"events":[]}})",
+                                    facts_json(profile), profile.is_truncated, profile.lost_samples()));
+      }
+      if (header || header_only) out.write(header_text(profile));
+      if (stats) out.write(record_counts_text(profile));
     });
   }
 
   int run_hists(Output& out) {
     const bool browses =
         opens_browser(tui, input.stdio || input.quiet || json || header || !separator.empty());
-    Profile profile = read(browses ? browser_needs(HistsView::needs(hists)) : HistsView::needs(hists));
-    const HistsView view(hists, report_traits(profile.recorded()));
+    ProfileFile profile = read(browses ? browser_needs(hists_needs(hists)) : hists_needs(hists));
+    const std::uint32_t recorded = recorded_by(profile.events);
+    const HistsView view(hists, report_traits(recorded));
     if (hists.callchain.requested && hists.callchain.mode != CallchainSettings::Mode::kNone &&
-        !view.callchains() && !profile.events().empty()) {
-      throw std::runtime_error(profile.has(PH_EVSEL_CALLCHAINS)
+        !view.callchains() && !profile.events.empty()) {
+      throw std::runtime_error((recorded & PH_EVSEL_CALLCHAINS) != 0
                                    ? "branches have no callchains for -g to show; add --no-branch-stack"
-                                   : profile.path() +
+                                   : profile.name +
                                          " has no callchains for -g to show; record with `perf record -g`");
     }
     if (hists.children == true && view.table() == PH_TABLE_BRANCHES) {
       throw std::runtime_error("branches have no callers for --children to count; add --no-branch-stack");
     }
-    const std::vector<Event> events = profile.events_with(view.table());
-    return show({&profile, 1}, out, [&] {
-      if (browses && !events.empty()) return browse(profile);
-      if (json) {
-        return print_events_json(out, profile, events, [&](Json& writer, const Event& event) {
-          const Hists table = view.create_hists(event.evsel);
-          write_hists(writer, table, view);
-          note_unresolved(profile, event, table);
-        });
-      }
-      const std::vector<std::vector<Event>> tables = tables_of(profile.evlist(), events, group);
-      for (const std::vector<Event>& members : tables) {
-        const Listing listing(view, members, group_order);
-        if (&members == &tables.front()) print_preamble(out, profile);
-        print_hists(out, listing, view, style());
-        note_unresolved(profile, members[0], listing.hists());
-      }
-    });
+    return show({&profile, 1}, out,
+                [&] { browses && !profile.events.empty() ? browse(profile) : print(out, profile); });
   }
 
-  void browse(Profile& profile) {
-    Browser browser({profile.evlist(), hists, group, group_order});
-    const std::uint32_t nr_warnings = profile.evlist().info().nr_warnings;
+  void print(Output& out, ProfileFile& profile) const {
+    WriteCall call(*this, profile);
+    if (profile.events.empty()) call.opts.flags |= PH_WRITE_NO_PREAMBLE;
+    call.warn = [&](const char* text) { profile.add_warning(text); };
+    call.print(out, !header ? "" : json ? facts_json(profile) : header_text(profile));
+  }
+
+  void browse(ProfileFile& profile) {
+    Browser browser({profile.evlist, hists, group, group_order});
+    const std::uint32_t nr_warnings = profile.evlist.info().nr_warnings;
     browser.set_status(profile.truncation() ? "The file is truncated."
                        : nr_warnings > 0    ? fmt::format("Warnings: {}, shown when you quit.", nr_warnings)
                                             : "");
@@ -144,16 +131,7 @@ struct Report {
     }
   }
 
-  static void note_unresolved(Profile& profile, const Event& event, const Hists& table) {
-    constexpr double kWorthSaying = 5;
-    const double percent = percent_of(table.info().unresolved_period, table.info().base);
-    if (percent < kWorthSaying) return;
-    profile.add_warning(fmt::format(
-        "{:.0f}% of '{}' has no symbol; install the debug symbols of what `-s dso` shows, or use --symfs",
-        percent, event.info.name));
-  }
-
-  int run_total_cycles(Output& out) const {
+  int run_total_cycles(Output& out) {
     if (hists.branch_stack == false || hists.callchain.branches || hists.callchain.requested ||
         hists.children == true || hists.fields.sort || hists.fields.fields || hists.fields.hierarchy ||
         hists.fields.nr_samples) {
@@ -164,29 +142,9 @@ struct Report {
     const ph_view_opts view = hists.view.opts(PH_BY_ADDRESS);
     const Needs needs{PH_DIM_BLOCKS | hists.view.needs()};
     reject_before_reading(needs, [&](Evlist& evlist) { BlockHists(evlist.add_evsel(), view); });
-    const Profile profile = read(needs);
-    const std::vector<Event> events = profile.events_with(PH_TABLE_BLOCKS);
-    return show({&profile, 1}, out, [&] {
-      if (json) {
-        return print_events_json(out, profile, events, [&](Json& writer, const Event& event) {
-          write_blocks(writer, BlockHists(event.evsel, view), hists.percent_limit);
-        });
-      }
-      for (const Event& event : events) {
-        const BlockHists blocks(event.evsel, view);
-        if (&event == &events.front()) print_preamble(out, profile);
-        print_blocks(out, event.info, blocks, hists.percent_limit, style());
-      }
-    });
-  }
-
-  TextStyle style() const { return {.separator = separator, .headers = !input.quiet, .jobs = input.jobs}; }
-
-  void print_preamble(Output& out, const Profile& profile) const {
-    if (header) print_header_facts(out, profile);
-    if (input.quiet) return;
-    print_fixed_keys(out, hists.view.filters);
-    out.line("#\n# Total Lost Samples: " + std::to_string(profile.lost_samples()) + "\n#");
+    subject = Subject::kBlocks;
+    ProfileFile profile = read(needs);
+    return show({&profile, 1}, out, [&] { print(out, profile); });
   }
 };
 

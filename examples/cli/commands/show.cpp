@@ -13,18 +13,18 @@ Progress start_progress_bar() {
   };
 }
 
-int show(std::span<const Profile> profiles, Output& out, const std::function<void()>& print) {
+int show(std::span<const ProfileFile> profiles, Output& out, const std::function<void()>& print) {
   try {
     print();
     out.flush();
-    for (const Profile& profile : profiles) {
+    for (const ProfileFile& profile : profiles) {
       for (const std::string& message : profile.messages()) tell_user(message);
     }
   } catch (const OutputClosed&) {  // NOLINT(bugprone-empty-catch)
     // The pipe was closed early. Skip the warnings, but still report a truncation.
   }
   int code = kDone;
-  for (const Profile& profile : profiles) {
+  for (const ProfileFile& profile : profiles) {
     if (!profile.truncation()) continue;
     tell_user(*profile.truncation());
     code = kFailed;

@@ -3,8 +3,8 @@
 #include <functional>
 #include <span>
 
-#include "base/output.hpp"
-#include "model/profile.hpp"
+#include "base/console.hpp"
+#include "model/profile_file.hpp"
 
 namespace cli {
 
@@ -12,6 +12,6 @@ namespace cli {
 Progress start_progress_bar();
 
 /// Runs `print`, then prints the warnings, so that a long output does not bury them. Returns the exit code.
-int show(std::span<const Profile> profiles, Output& out, const std::function<void()>& print);
+int show(std::span<const ProfileFile> profiles, Output& out, const std::function<void()>& print);
 
 }  // namespace cli

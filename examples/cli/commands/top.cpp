@@ -6,11 +6,9 @@
 #include "base/interrupts.hpp"
 #include "browser/browser.hpp"
 #include "commands/commands.hpp"
+#include "commands/write_call.hpp"
 #include "flags/top_flags.hpp"
 #include "live/refresh_source.hpp"
-#include "render/json/hists_json.hpp"
-#include "render/json/profile_json.hpp"
-#include "render/text/hists_text.hpp"
 
 namespace cli {
 namespace {
@@ -40,8 +38,11 @@ class RefreshPrinter {
   void print(std::uint64_t number) {
     const std::vector<Event> events = events_of(evlist_);
     require_callchains(settings_, events);
-    const HistsView view(settings_.hists, recorded_by(events));
-    settings_.json ? print_json(number, events, view) : print_text(number, events, view);
+    Profile profile{Evlist(evlist_.handle()), settings_.input.path};
+    profile.is_truncated = source_.truncation().has_value();
+    WriteCall call(settings_, profile);
+    if (!settings_.json) print_heading(number, !events.empty());
+    call.print(out_, settings_.json ? json_opening(number) : "");
     out_.flush();
     tell_new_warnings();
   }
@@ -56,33 +57,21 @@ class RefreshPrinter {
   }
 
  private:
-  void print_text(std::uint64_t number, std::span<const Event> events, const HistsView& view) {
-    const TextStyle style{.separator = {}, .headers = !settings_.input.quiet};
+  void print_heading(std::uint64_t number, bool has_samples) {
     const Losses losses = source_.losses();
     const std::uint64_t lost = all_lost(evlist_, source_);
     out_.line(fmt::format("# Refresh {}", number));
-    if (style.headers || lost != 0) out_.line(fmt::format("# Total Lost Samples: {}", lost));
+    if (!settings_.quiet || lost != 0) out_.line(fmt::format("# Total Lost Samples: {}", lost));
     if (losses.overrun + losses.dropped != 0) {
       out_.line(fmt::format("# {} met a full buffer and {} a full refresh; lower -F or -d", losses.overrun,
                             losses.dropped));
     }
-    if (style.headers) out_.line(events.empty() ? "# No samples\n" : "#");
-    for (const Event& event : events) {
-      print_hists(out_, Listing(view, {&event, 1}), view, style);
-    }
+    if (!settings_.quiet) out_.line(has_samples ? "#" : "# No samples\n");
   }
 
-  void print_json(std::uint64_t number, std::span<const Event> events, const HistsView& view) {
-    Json json(out_);
-    json.begin_object();
-    json.key("refresh").integer(static_cast<std::int64_t>(number));
-    json.key("overrun_records").integer(static_cast<std::int64_t>(source_.losses().overrun));
-    json.key("dropped_records").integer(static_cast<std::int64_t>(source_.losses().dropped));
-    write_events(
-        json, source_.truncation().has_value(), evlist_.info().lost_samples, events,
-        [&](Json& writer, const Event& event) { write_hists(writer, view.create_hists(event.evsel), view); });
-    json.end_object();
-    out_.line();
+  std::string json_opening(std::uint64_t number) const {
+    return fmt::format(R"({{"refresh":{},"overrun_records":{},"dropped_records":{})", number,
+                       source_.losses().overrun, source_.losses().dropped);
   }
 
   Output& out_;
@@ -132,7 +121,7 @@ void browse_refreshes(TopSettings& settings, Evlist& evlist, RefreshSource& sour
 int run_top(TopSettings& settings, Output& out) {
   const bool browses =
       opens_browser(settings.tui, settings.input.stdio || settings.input.quiet || settings.json);
-  const Needs needs = HistsView::needs(settings.hists);
+  const Needs needs = hists_needs(settings.hists);
   settings.live.callchains = (needs.dimensions & PH_DIM_CALLCHAIN) != 0;
   settings.live.keeps_off_terminal = browses;
   ph_evlist_opts opts = evlist_opts(settings.input, browses ? browser_needs(needs) : needs);

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "base/output.hpp"
+#include "base/console.hpp"
 #include "flags/flag.hpp"
 
 namespace cli {

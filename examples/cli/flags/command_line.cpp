@@ -7,8 +7,8 @@
 #include <map>
 
 #include "base/errors.hpp"
-#include "base/parse.hpp"
 #include "flags/command.hpp"
+#include "report/base/parse.hpp"
 
 namespace cli {
 namespace {

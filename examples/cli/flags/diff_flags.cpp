@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "base/errors.hpp"
-#include "base/parse.hpp"
 #include "flags/callchain_flags.hpp"
 #include "flags/shared_flags.hpp"
+#include "report/base/parse.hpp"
 
 namespace cli {
 namespace {
@@ -83,7 +83,7 @@ Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
        "A tree of changes under each entry: a threshold (0.5),\na limit, callee or caller, function, srcline "
        "or address",
        [&settings](const std::string& words) {
-         apply_callchain_words(settings.hists.callchain, words.empty() ? "graph" : words);
+         settings.hists.callchain.apply(words.empty() ? "graph" : words);
        },
        are_callchain_words},
       switch_flag("--children", "Count a sample for its callers too", settings.hists.children),
@@ -91,7 +91,7 @@ Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
       switch_flag("--json", "Print JSON", settings.json),
       text_flag("--html", "FILE", "Write a page with a flame graph of the changes", settings.html),
   };
-  const Flags all = join({own, pairing_flags(settings.pairing),
+  const Flags all = join({own, pairing_flags(settings),
                           without_clashes(inherited, own,
                                           {"--input", "--fields", "--show-nr-samples", "--show-total-period",
                                            "--show-cpu-utilization"})});
@@ -108,16 +108,8 @@ void settle(DiffSettings& settings, const GivenFlags& given) {
     throw UsageError("--stream compares two files");
   if (settings.html && settings.paths.size() > 2) throw UsageError("--html compares two files");
 
-  CallchainSettings& callchain = settings.hists.callchain;
-  if (!callchain.requested) callchain.mode = CallchainSettings::Mode::kNone;
-  if (callchain.mode > CallchainSettings::Mode::kGraph ||
-      callchain.value != CallchainSettings::Value::kPercent || callchain.branches) {
-    throw UsageError("-g in diff shows a graph of changes in percent, so it takes no other mode or value");
-  }
-  callchain.value = CallchainSettings::Value::kChange;
-  settings.hists.children = settings.hists.children.value_or(false);
-  std::optional<std::string>& sort = settings.hists.fields.sort;
-  if (!sort || sort->starts_with('+')) sort = "dso,sym" + (sort ? "," + sort->substr(1) : "");
+  settings.quiet = settings.input.quiet;
+  settle_for_diff(settings.hists);
 }
 
 }  // namespace cli

@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "base/errors.hpp"
-#include "base/parse.hpp"
+#include "report/base/parse.hpp"
 
 namespace cli {
 namespace {

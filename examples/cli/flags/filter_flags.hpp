@@ -1,7 +1,8 @@
 // The flags that choose samples, such as --comms and --focus.
 #pragma once
+#include "base/library.hpp"
 #include "flags/flag.hpp"
-#include "model/filter_settings.hpp"
+#include "report/model/filter_settings.hpp"
 
 namespace cli {
 

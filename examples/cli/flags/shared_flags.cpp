@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "base/errors.hpp"
-#include "base/parse.hpp"
 #include "flags/callchain_flags.hpp"
 #include "flags/filter_flags.hpp"
 #include "flags/time_ranges.hpp"
+#include "report/base/parse.hpp"
 
 namespace cli {
 namespace {
@@ -101,15 +101,15 @@ Flags stream_flags(StreamSettings& settings) {
   };
 }
 
-Flags pairing_flags(Pairing& pairing) {
+Flags pairing_flags(DiffSettings& settings) {
   return {
       {"-e,--event", "NAME", "Compare only this event; or in diff, one for each file",
-       [&pairing](const std::string& name) { pairing.choose_event(name); }},
+       [&settings](const std::string& name) { settings.event_names.push_back(name); }},
       {"--rename", "OLD=NEW", "Take the binary named OLD for the one named NEW",
-       [&pairing](const std::string& value) {
+       [&settings](const std::string& value) {
          const std::size_t equals = value.find('=');
          if (equals == std::string::npos) throw UsageError(fmt::format("'{}' is not OLD=NEW", value));
-         pairing.rename(value.substr(0, equals), value.substr(equals + 1));
+         settings.rename(value.substr(0, equals), value.substr(equals + 1));
        }},
   };
 }

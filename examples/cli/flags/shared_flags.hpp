@@ -4,9 +4,9 @@
 #include <string>
 
 #include "flags/flag.hpp"
-#include "model/hists_view.hpp"
-#include "model/pairing.hpp"
-#include "model/stream_settings.hpp"
+#include "model/diff_settings.hpp"
+#include "report/model/hists_view.hpp"
+#include "report/model/stream_settings.hpp"
 
 namespace cli {
 
@@ -16,7 +16,7 @@ Flags view_flags(ViewSettings& settings);
 /// Includes the flags for columns, callchains and the view.
 Flags hists_flags(HistsSettings& settings);
 Flags stream_flags(StreamSettings& settings);
-Flags pairing_flags(Pairing& pairing);
+Flags pairing_flags(DiffSettings& settings);
 
 Flag separator_flag(std::string& separator);
 Flag tui_flag(bool& tui);

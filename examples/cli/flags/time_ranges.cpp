@@ -9,7 +9,7 @@
 #include <string>
 
 #include "base/errors.hpp"
-#include "base/parse.hpp"
+#include "report/base/parse.hpp"
 
 namespace cli {
 namespace {

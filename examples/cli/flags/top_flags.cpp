@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "base/errors.hpp"
-#include "base/parse.hpp"
 #include "flags/shared_flags.hpp"
+#include "report/base/parse.hpp"
 
 namespace cli {
 namespace {
@@ -91,6 +91,9 @@ Flags top_flags(TopSettings& settings, GivenFlags& given) {
 
 void settle(TopSettings& settings, const GivenFlags& given) {
   settings.replays = given.contains("--input");
+  settings.quiet = settings.input.quiet;
+  settings.preamble = false;
+  settings.group = false;
   settle_source(settings, given);
   settle_view(settings, given);
 }

@@ -8,7 +8,7 @@
 #include <memory>
 #include <sstream>
 
-#include "base/handles.hpp"
+#include "report/base/handles.hpp"
 
 namespace cli::live {
 namespace {

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "base/handles.hpp"
 #include "model/top_settings.hpp"
+#include "report/base/handles.hpp"
 
 namespace cli {
 

@@ -1,33 +1,37 @@
 #pragma once
+#include <deque>
+#include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
-#include "model/hists_view.hpp"
-#include "model/pairing.hpp"
-#include "model/stream_settings.hpp"
+#include "model/profile_file.hpp"
+#include "report/model/report_settings.hpp"
 
 namespace cli {
 
-/// What `diff` is asked for.
-struct DiffSettings {
-  enum class Subject { kEntries, kBlocks, kStreams };
-
+/// What `diff` and `compare` are asked for.
+struct DiffSettings : ReportSettings {
   InputSettings input;
-  HistsSettings hists;
-  StreamSettings streams;
-  Pairing pairing;
   std::vector<std::string> paths;
-  Subject subject = Subject::kEntries;
-  ph_diff_opts opts{.sz = sizeof(ph_diff_opts), .baseline_weight = 1, .weight = 1, .order = 1};
-  std::string separator;
+  std::vector<std::string> event_names;  ///< None, one for all files, or one for each.
+  std::deque<std::string> alias_texts;
   std::optional<std::string> html;
-  bool periods = false;
-  bool formula = false;
-  bool json = false;
 
-  /// The header of a side's column: `name`, followed by the side's number if there are over two files.
-  std::string header(const char* name, std::uint32_t side) const {
-    return paths.size() > 2 ? name + ("/" + std::to_string(side)) : name;
+  /// Treats two binaries as the same one. Only the last part of each path counts.
+  void rename(const std::string& old_path, const std::string& new_path) {
+    const auto keep = [this](const std::string& path) {
+      return alias_texts.emplace_back(path.substr(path.rfind('/') + 1)).c_str();
+    };
+    hists.view.aliases.push_back({sizeof(ph_dso_alias), keep(old_path), keep(new_path)});
+  }
+
+  void choose_events(std::span<ProfileFile> profiles) const {
+    if (event_names.empty()) return;
+    if (event_names.size() != 1 && event_names.size() != profiles.size())
+      throw UsageError("give --event once, or once for each file");
+    for (std::size_t index = 0; index < profiles.size(); ++index)
+      profiles[index].chosen_event = event_names[index % event_names.size()];
   }
 };
 

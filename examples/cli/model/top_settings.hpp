@@ -3,8 +3,8 @@
 #include <string>
 #include <vector>
 
-#include "model/hists_view.hpp"
-#include "model/profile.hpp"
+#include "model/profile_file.hpp"
+#include "report/model/report_settings.hpp"
 
 namespace cli {
 
@@ -19,14 +19,12 @@ struct LiveSettings {
 };
 
 /// What `top` is asked for.
-struct TopSettings {
+struct TopSettings : ReportSettings {
   InputSettings input;
-  HistsSettings hists;
   LiveSettings live;
   std::uint64_t delay = 2'000'000'000;  ///< Nanoseconds.
   std::uint32_t max_refreshes = 0;      ///< 0 for no limit.
   bool zero = false;
-  bool json = false;
   bool tui = false;
   bool replays = false;  ///< The samples come from the file `input.path`, not from live capture.
 };

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "objects/dwarf/support.hpp"
 #include "objects/elf/elf_file.hpp"
 #include "perfhist/detail/store/object.hpp"
 
@@ -31,9 +32,6 @@ class CallFrames {
   virtual std::size_t bytes() const = 0;
   virtual std::optional<detail::UnwindRule> find_rule(std::uint64_t address) = 0;
 };
-
-/// Fails in a minimal build, where `read_debug_info` and `read_call_frames` return null.
-Status check_support();
 
 /// These read what they need, and close the file.
 std::unique_ptr<DebugInfo> read_debug_info(ElfFile file);

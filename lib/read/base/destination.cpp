@@ -73,7 +73,19 @@ LocationId Destination::intern_frame(const Frame& frame, DsoId dso, std::uint64_
 }
 
 void Destination::add(Evsel& evsel, const Sample& sample) {
-  if (options_.times.empty() || is_wanted(sample.time)) check(ReaderPort::add(evsel, sample));
+  if (!options_.times.empty() && !is_wanted(sample.time)) return;
+  check(ReaderPort::add(evsel, sample));
+  first_added_ = std::min(first_added_, sample.time);
+  last_added_ = std::max(last_added_, sample.time);
+}
+
+void Destination::add_time_span(std::uint64_t latest, std::int64_t ended_at) {
+  latest = std::max(latest, last_added_);
+  if (first_added_ == 0 || first_added_ > last_added_ || latest > INT64_MAX) return;
+  add_info({.time = std::max<std::int64_t>(
+                0, std::max<std::int64_t>(ended_at, 0) - static_cast<std::int64_t>(latest - first_added_)),
+            .duration = static_cast<std::int64_t>(last_added_ - first_added_)});
+  first_added_ = UINT64_MAX;
 }
 
 void Destination::report_progress(std::uint64_t done, std::uint64_t total) const {

@@ -22,8 +22,8 @@ class Destination : private ReaderPort {
 
   bool is_live() const { return is_live_; }
 
+  using ReaderPort::add_info, ReaderPort::keeps, ReaderPort::objects, ReaderPort::symbolizer;
   using ReaderPort::add_lost_samples, ReaderPort::add_traits, ReaderPort::name_thread, ReaderPort::set_group;
-  using ReaderPort::keeps, ReaderPort::objects, ReaderPort::symbolizer;
   using ReaderPort::preload, ReaderPort::start_preloading;
 
   const ReadOptions& options() const { return options_; }
@@ -45,6 +45,10 @@ class Destination : private ReaderPort {
 
   /// Leaves the sample out if it is in none of the time ranges.
   void add(Evsel& evsel, const Sample& sample);
+
+  /// Notes the time and duration of the samples so far. The last of the file, at `latest` on their own clock,
+  /// was taken at about `ended_at` since the epoch, which is 0 if unknown.
+  void add_time_span(std::uint64_t latest, std::int64_t ended_at);
 
   /// Runs `read` with its samples added in batches. All have counted when this returns or throws. Their maps
   /// must not change until then.
@@ -76,6 +80,7 @@ class Destination : private ReaderPort {
   std::string source_;
   bool is_live_;
   std::size_t nr_events_ = 0;
+  std::uint64_t first_added_ = UINT64_MAX, last_added_ = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE::read

@@ -145,6 +145,7 @@ void Session::finish() {
     describe_events(events_, destination_);
     if (!destination_.options().header_only) describe_records(counts_, events_, destination_);
   }
+  destination_.add_time_span(latest_time_, environment_.recorded_at);
   stacks_.warn_of_failed_unwinds();
   if (lost_samples_ != 0 && lost_records_ == 0) destination_.warn(WarningKind::lost_samples, lost_samples_);
   machine_.for_each_sampled_thread([&](std::int32_t pid, std::int32_t tid, std::string_view comm) {

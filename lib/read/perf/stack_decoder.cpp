@@ -4,7 +4,7 @@
 #include <cstring>
 #include <numeric>
 
-#include "objects/dwarf/dwarf.hpp"
+#include "objects/dwarf/support.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

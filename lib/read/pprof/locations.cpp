@@ -7,19 +7,16 @@ namespace PERFHIST_NAMESPACE::read::pprof_input {
 
 using namespace pprof;
 
-Locations::Locations(const Message& message, bool is_own, std::int64_t recorded_at, Destination& destination)
+Locations::Locations(const Message& message, Origin origin, std::int64_t recorded_at,
+                     Destination& destination)
     : message_(message),
-      is_own_(is_own),
+      origin_(origin),
       destination_(destination),
       by_small_id_(message.locations.size() + 1),
       frames_{destination.intern_frame({}, kUnknownDso)} {
   for (const std::string_view bytes : message.mappings) add_mapping(numbers_of(bytes), recorded_at);
-  if (program_.empty() || is_own) program_ = kUnknownName;
-  for (const std::string_view bytes : message.functions) {
-    const Numbers fields = numbers_of(bytes);
-    const std::uint64_t name = fields[fields[function::kName] != 0 ? function::kName : function::kSystemName];
-    functions_[fields[function::kId]] = {message.string(name), message.string(fields[function::kFileName])};
-  }
+  if (program_.empty() || origin.is_own()) program_ = kUnknownName;
+  for (const std::string_view bytes : message.functions) add_function(bytes);
   for (const std::string_view bytes : message.locations) add_location(bytes);
 }
 
@@ -27,19 +24,37 @@ void Locations::add_mapping(const Numbers& fields, std::int64_t recorded_at) {
   const std::string_view path = message_.string(fields[mapping::kFileName]);
   const std::string_view build_id = message_.string(fields[mapping::kBuildId]);
   if (std::max(path.size(), build_id.size()) > kMaxNameLength) check(name_too_long());
-  Dso dso =
-      fields[mapping::kHasFunctions] != 0 ? named_object(path) : unnamed_object(path, build_id, recorded_at);
+  // What we could not name when we wrote a file stays so, unless the names were left out on purpose.
+  const bool may_look_up = !origin_.is_own() || (origin_.has_only_addresses && !build_id.empty());
+  Dso dso = fields[mapping::kHasFunctions] == 0 && may_look_up ? unnamed_object(path, build_id, recorded_at)
+                                                               : named_object(path);
+  if (dso.kind == DsoKind::anonymous) dso.build_id = build_id;
+  if (objects_.empty() && origin_.version != 1 && !path.starts_with('['))
+    destination_.add_info({.program = std::string(path)});
   if (objects_.empty() && !path.starts_with('[')) program_ = dso.name;
   Object object{destination_.intern_dso(std::move(dso))};
-  if (is_own_ && fields[mapping::kLimit] >= limit_for(Mode::unknown)) {
+  if (origin_.is_own() && fields[mapping::kLimit] >= limit_for(Mode::unknown)) {
     object.mode = static_cast<Mode>(limit_for(Mode::user) - fields[mapping::kLimit]);
   } else if (mode_at(path, fields[mapping::kStart]) == Mode::kernel) {
     object.mode = Mode::kernel;
   } else if (!path.empty()) {
     object.bias = fields[mapping::kStart] - fields[mapping::kFileOffset];
   }
-  object.has_filenames = fields[mapping::kHasFilenames] != 0;
   objects_[fields[mapping::kId]] = object;
+}
+
+void Locations::add_function(std::string_view bytes) {
+  const Numbers fields = numbers_of(bytes);
+  const std::uint64_t name = fields[fields[function::kName] != 0 ? function::kName : function::kSystemName];
+  Function& added = functions_[fields[function::kId]] = {message_.string(name),
+                                                         message_.string(fields[function::kFileName])};
+  if (!origin_.is_own()) return;
+  // In our own files a function's file may be only that of one of its lines.
+  std::vector<std::uint64_t> values;
+  list_of(bytes, function::kHasOwnFile, values);
+  added.has_own_file = !values.empty();
+  list_of(bytes, function::kStart, values);
+  if (!values.empty()) added.start = values.back();
 }
 
 void Locations::add_location(std::string_view bytes) {
@@ -65,9 +80,8 @@ void Locations::add_location(std::string_view bytes) {
     frame.file = found->second.file;
     frame.line = static_cast<std::uint32_t>(line_fields[line::kLine]);
     frame.inlined = &line_bytes != &lines_.back();
-    // In our own files a function's file may be only that of one line, unless its mapping says otherwise.
-    frames_.push_back(destination_.intern_frame(frame, object.dso, is_own_ ? function_start(id, address) : 0,
-                                                !is_own_ || object.has_filenames));
+    const std::uint64_t start = origin_.version == 1 ? function_start(id, address) : found->second.start;
+    frames_.push_back(destination_.intern_frame(frame, object.dso, start, found->second.has_own_file));
   }
   if (frames_.size() == place.first) frames_.push_back(destination_.intern_frame(frame, object.dso));
   place.nr_frames = static_cast<std::uint32_t>(frames_.size() - place.first);

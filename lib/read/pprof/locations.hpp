@@ -8,6 +8,14 @@
 
 namespace PERFHIST_NAMESPACE::read::pprof_input {
 
+/// What the comments say of who wrote a file.
+struct Origin {
+  int version = 0;  ///< Of our format; 0 for another writer's file.
+  bool has_only_addresses = false;
+
+  bool is_own() const { return version != 0; }
+};
+
 /// Interns the locations of a pprof message, and finds them by their ids in it.
 class Locations {
  public:
@@ -17,8 +25,8 @@ class Locations {
     Mode mode = Mode::user;
   };
 
-  /// `is_own` if perfhist wrote it. No binary that is newer than `recorded_at` will give names.
-  Locations(const Message& message, bool is_own, std::int64_t recorded_at, Destination& destination);
+  /// No binary that is newer than `recorded_at` will give names.
+  Locations(const Message& message, Origin origin, std::int64_t recorded_at, Destination& destination);
 
   /// Fails if there is none, unless the message is cut short.
   Place find(std::uint64_t id) const;
@@ -34,18 +42,20 @@ class Locations {
     DsoId dso = kUnknownDso;
     std::uint64_t bias = 0;
     std::optional<Mode> mode;
-    bool has_filenames = false;
   };
 
   struct Function {
     std::string_view name, file;
+    std::uint64_t start = 0;
+    bool has_own_file = true;
   };
 
   void add_mapping(const Numbers& fields, std::int64_t recorded_at);
+  void add_function(std::string_view bytes);
   void add_location(std::string_view bytes);
 
   const Message& message_;
-  bool is_own_;
+  Origin origin_;
   Destination& destination_;
   std::string program_;
   std::unordered_map<std::uint64_t, Object> objects_;

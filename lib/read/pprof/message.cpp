@@ -88,6 +88,8 @@ Message split_message(std::string_view bytes) {
       if (field.tag() <= parts.size() && field.wire_type() == Wire::length_delimited) {
         std::vector<std::string_view>& list = *parts[field.tag() - 1];
         list.push_back(view_of(field));
+      } else if (field.tag() == pprof::profile::kPeriodType && field.wire_type() == Wire::length_delimited) {
+        message.period_type = view_of(field);
       } else if (!(field.tag() == pprof::profile::kComment ? take_list(field, message.comments)
                                                            : take_number(field, message.numbers))) {
         field.skip();

@@ -15,6 +15,7 @@ using Numbers = std::array<std::uint64_t, 16>;
 /// All members point into the message's bytes.
 struct Message {
   std::vector<std::string_view> sample_types, samples, mappings, locations, functions, strings;
+  std::string_view period_type;
   std::vector<std::uint64_t> comments;
   Numbers numbers{};
   Status flaw;  ///< Why the message ended early, if it did. The parts before that are here.

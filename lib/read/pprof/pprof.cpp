@@ -1,4 +1,6 @@
 // pprof's profile.proto. Each sample type is an event whose period is its value.
+#include <map>
+
 #include "read/base/format.hpp"
 #include "read/pprof/locations.hpp"
 #include "syntax/pprof_schema.hpp"
@@ -16,8 +18,10 @@ class PprofReader {
       : destination_(destination), message_(split_message(input.whole())) {
     if (message_.flaw.code() != ErrorCode::truncated) check(message_.flaw);
     for (const std::uint64_t comment : message_.comments) {
-      is_own_ |= message_.string(comment) == kOwnComment;
-      destination.describe("comment", std::string(message_.string(comment)));
+      const std::string_view text = message_.string(comment);
+      origin_.version = std::max(origin_.version, text == kVersion2 ? 2 : text == kOwnComment ? 1 : 0);
+      origin_.has_only_addresses |= text == kOnlyAddresses;
+      destination.describe("comment", std::string(text));
     }
     for (const auto& [name, field] :
          {std::pair("time", profile::kTime), std::pair("duration", profile::kDuration)}) {
@@ -30,7 +34,8 @@ class PprofReader {
   }
 
   void read() {
-    const Locations locations(message_, is_own_, recorded_at_, destination_);
+    take_info();
+    const Locations locations(message_, origin_, recorded_at_, destination_);
     for (std::size_t index = 0; index < message_.samples.size(); ++index) {
       if (index % 1024 == 0) destination_.report_progress(index, message_.samples.size());
       try {
@@ -39,18 +44,51 @@ class PprofReader {
         throw located("sample " + std::to_string(index + 1), error);
       }
     }
+  }
+
+  /// Call it once the samples have counted. They have the time 0, so these names are the later ones.
+  void finish() {
+    for (const auto& [thread, last] : last_names_)
+      destination_.name_thread(thread.first, thread.second, last.first, last.second ? 2 : 1);
     check(message_.flaw);
   }
 
  private:
+  std::pair<std::string_view, std::string_view> name_and_unit(std::string_view value_type) const {
+    const Numbers fields = numbers_of(value_type);
+    return {message_.string(fields[value_type::kType]), message_.string(fields[value_type::kUnit])};
+  }
+
+  void take_info() {
+    const auto number = [&](std::uint32_t field) {
+      return std::max<std::int64_t>(static_cast<std::int64_t>(message_.numbers[field]), 0);
+    };
+    const auto [type, unit] = name_and_unit(message_.period_type);
+    destination_.add_info({number(profile::kTime), number(profile::kDuration), number(profile::kPeriod),
+                           std::string(type), std::string(unit)});
+  }
+
+  /// Another tool may have dropped or moved some types, and then each is an event.
+  bool has_count_columns() const {
+    const std::vector<std::string_view>& types = message_.sample_types;
+    const std::size_t nr_events = types.size() / 2;
+    for (std::size_t event = 0; event < nr_events; ++event) {
+      if (name_and_unit(types[nr_events + event]).first !=
+          count_type(name_and_unit(types[event]).first, nr_events))
+        return false;
+    }
+    return types.size() % 2 == 0;
+  }
+
   void open_evsels() {
+    has_count_columns_ = origin_.version == 2 && has_count_columns();
     const std::string_view default_name = message_.string(message_.numbers[profile::kDefaultSampleType]);
     Evsel* chosen = nullptr;
-    for (const std::string_view bytes : message_.sample_types) {
-      const Numbers fields = numbers_of(bytes);
-      const std::string_view name = message_.string(fields[value_type::kType]),
-                             unit = message_.string(fields[value_type::kUnit]);
-      if (name == "samples" && unit == "count" && !is_own_) count_column_ = evsels_.size();
+    for (const std::string_view bytes :
+         std::span(message_.sample_types)
+             .first(message_.sample_types.size() / (has_count_columns_ ? 2 : 1))) {
+      const auto [name, unit] = name_and_unit(bytes);
+      if (name == "samples" && unit == "count" && !origin_.is_own()) count_column_ = evsels_.size();
       evsels_.push_back(&destination_.evsel(name.empty() ? "samples" : name, unit));
       destination_.describe("event", std::string(name) + " in " + std::string(unit));
       if (chosen == nullptr || chosen->name() != default_name)
@@ -63,9 +101,9 @@ class PprofReader {
 
   void add_sample(std::string_view bytes, const Locations& locations) {
     list_of(bytes, sample::kValue, values_);
-    if (values_.size() != evsels_.size()) {
+    if (values_.size() != message_.sample_types.size()) {
       fail(ErrorCode::format, "damaged: it has " + std::to_string(values_.size()) + " values for " +
-                                  std::to_string(evsels_.size()) + " sample types");
+                                  std::to_string(message_.sample_types.size()) + " sample types");
     }
     list_of(bytes, sample::kLocationId, ids_);
     chain_.clear();
@@ -78,10 +116,13 @@ class PprofReader {
     if (count_column_ < values_.size())
       added.weight.count = static_cast<std::int64_t>(values_[count_column_]);
     take_labels(bytes, leaf, added);
-    for (std::size_t column = 0; column < values_.size(); ++column) {
+    for (std::size_t column = 0; column < evsels_.size(); ++column) {
+      if (has_count_columns_)
+        added.weight.count = static_cast<std::int64_t>(values_[evsels_.size() + column]);
       added.weight.period = static_cast<std::int64_t>(values_[column]);
       added.internal.is_debit = added.weight.period < 0;
-      if (added.weight.period != 0) destination_.add(*evsels_[column], added);
+      if (added.weight.period != 0 || (has_count_columns_ && added.weight.count != 0))
+        destination_.add(*evsels_[column], added);
     }
   }
 
@@ -89,26 +130,32 @@ class PprofReader {
     parts_of(bytes, sample::kLabel, label_bytes_);
     if (label_bytes_.size() > kMaxLabels + 8) check(too_many_labels());
     labels_.clear();
+    std::optional<Label> last_name;
     for (const std::string_view one : label_bytes_) {
       const Numbers fields = numbers_of(one);
       Label tag{message_.string(fields[label::kKey]), std::nullopt,
                 static_cast<std::int64_t>(fields[label::kNumber])};
       if (fields[label::kText] != 0) tag.text = message_.string(fields[label::kText]);
-      if (is_own_ && tag.key == kCount) {
+      if (origin_.is_own() && tag.key == kCount) {
         added.weight.count = tag.number;
-      } else if (is_own_ && tag.key == kMode) {
+      } else if (origin_.is_own() && tag.key == kMode) {
         added.context.mode =
             static_cast<Mode>(std::clamp<std::int64_t>(tag.number, 0, static_cast<int>(Mode::unknown)));
-      } else if (is_own_ && tag.key == kOuterSelf) {
+      } else if (origin_.is_own() && tag.key == kOuterSelf) {
         if (leaf.nr_frames > 0) added.internal.leaf = chain_[leaf.nr_frames - 1];
+      } else if (origin_.version == 2 && (tag.key == kThreadName || tag.key == kProcessName)) {
+        last_name = tag;
       } else {
         take_context(tag, added.context);
         const bool is_only_context =
-            is_own_ && (tag.key == kComm || tag.key == kPid || tag.key == kTid || tag.key == kCpu);
+            origin_.is_own() && (tag.key == kComm || tag.key == kPid || tag.key == kTid || tag.key == kCpu);
         if (!is_only_context) labels_.push_back(tag);
       }
     }
     added.context.labels = labels_;
+    if (last_name && last_name->text)
+      last_names_[{added.context.pid, added.context.tid}] = {*last_name->text,
+                                                             last_name->key == kProcessName};
   }
 
   /// Fills in the context from labels, under each of the names that profilers use for them.
@@ -126,7 +173,10 @@ class PprofReader {
 
   Destination& destination_;
   Message message_;
-  bool is_own_ = false;
+  Origin origin_;
+  bool has_count_columns_ = false;
+  // By pid and tid: the last name, and whether it is the process's too.
+  std::map<std::pair<std::int32_t, std::int32_t>, std::pair<std::string_view, bool>> last_names_;
   std::int64_t recorded_at_ = 0;
   std::vector<Evsel*> evsels_;
   std::size_t count_column_ = SIZE_MAX;
@@ -139,7 +189,9 @@ class PprofReader {
 void read_pprof(Input& input, Destination& destination) {
   destination.refuse_time_ranges();
   PprofReader reader(input, destination);
-  if (!destination.options().header_only) destination.in_batches([&] { reader.read(); });
+  if (destination.options().header_only) return;
+  destination.in_batches([&] { reader.read(); });
+  reader.finish();
 }
 
 }  // namespace

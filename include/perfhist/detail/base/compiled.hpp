@@ -2,7 +2,7 @@
 // functions that take long to compile then have their bodies in that library alone.
 #pragma once
 
-#ifdef PERFHIST_COMPILED
+#if defined(PERFHIST_COMPILED) && !defined(__clang_analyzer__)  // The linter takes them for ODR violations.
 #define PERFHIST_FUNCTION
 #else
 #define PERFHIST_FUNCTION inline

@@ -38,7 +38,37 @@ inline Status intern_sample(EvlistState& state, const Sample& sample, EvselTrait
 /// Adds nothing if it fails or throws.
 PERFHIST_FUNCTION Status add_sample(EvlistState& state, EvselRows& event, const Sample& sample);
 
+/// As `Evlist::add`.
+PERFHIST_FUNCTION Status add_to_events(EvlistState& state, const Sample& sample,
+                                       std::span<const std::int64_t> periods);
+
 #ifdef PERFHIST_WITH_BODIES
+PERFHIST_FUNCTION Status add_to_events(EvlistState& state, const Sample& sample,
+                                       std::span<const std::int64_t> periods) {
+  if (!sample.branches.empty()) return {ErrorCode::invalid, "a sample with branches belongs to one event"};
+  const Budget::Scope scope = state.writer.within_cap();
+  EvselTraits traits;
+  InternedSample interned;
+  PERFHIST_TRY(intern_sample(state, sample, traits, interned));
+  state.reserved_rows.assign(periods.size(), kNoId);
+  for (std::size_t index = 0; index < periods.size(); ++index) {
+    if ((interned.weight.period = periods[index]) == 0) continue;
+    EvselRows& event = state.writer.event(index);
+    if (periods[index] == INT64_MIN || sample.weight.count == INT64_MIN ||
+        !state.writer.has_room(event[Table::samples],
+                               {std::abs(sample.weight.count), std::abs(periods[index])}))
+      return total_overflows();
+    state.reserved_rows[index] = state.writer.reserve(event, interned);
+  }
+  for (std::size_t index = 0; index < periods.size(); ++index) {
+    if ((interned.weight.period = periods[index]) == 0) continue;
+    EvselRows& event = state.writer.event(index);
+    event.traits.include(traits);
+    if (!state.writer.add(event, state.reserved_rows[index], interned)) return total_overflows();
+  }
+  return {};
+}
+
 [[gnu::noinline]] inline Status add_with_branches(EvlistState& state, EvselRows& event, const Sample& sample,
                                                   RowId row, const InternedSample& interned) {
   if (!state.branch_rows.reserve(event, sample, pid_of(state, sample), event[Table::samples][row]) ||

@@ -9,6 +9,7 @@
 #include "perfhist/detail/ingest/row_writer.hpp"
 #include "perfhist/detail/ingest/sample_interner.hpp"
 #include "perfhist/detail/store/store.hpp"
+#include "perfhist/profile_info.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
@@ -32,7 +33,9 @@ struct EvlistState {
   Resolver resolver;
   std::uint32_t max_threads;
   Pins pins;
-  bool has_read_a_profile = false;  ///< Its unmapped samples are past mending, so they cause no warning.
+  ProfileInfo info;
+  std::vector<RowId> reserved_rows;  ///< A buffer for a sample of several events.
+  bool has_read_a_profile = false;   ///< Its unmapped samples are past mending, so they cause no warning.
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -64,6 +64,7 @@ inline void drop_rows(EvlistState& state) {
     return RowTable();
   });
   state.writer.reset_scale();
+  state.info.time = state.info.duration = 0;
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail

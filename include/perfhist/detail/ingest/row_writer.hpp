@@ -38,6 +38,8 @@ class RowWriter {
   /// The rows live as long as the writer.
   EvselRows& add_event() { return events_.emplace_back(); }
 
+  EvselRows& event(std::size_t index) { return events_[index]; }
+
   /// Every table of every event.
   std::vector<RowTable*> tables() {
     std::vector<RowTable*> all;

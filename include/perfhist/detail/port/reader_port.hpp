@@ -82,6 +82,7 @@ class ReaderPort {
     if (keeps(dimension::thread)) state_.interner.intern_context({comm, pid, tid, -1}, time);
   }
 
+  void add_info(const ProfileInfo& info) { state_.info = merged(state_.info, info); }
   void add_lost_samples(std::uint64_t count) { state_.writer.add_lost_samples(count); }
   void warn(const Warning& warning) { state_.warnings.add(warning); }
 

@@ -11,6 +11,7 @@
 #include "perfhist/detail/base/hex.hpp"
 #include "perfhist/detail/snapshot/path_sorter.hpp"
 #include "perfhist/detail/view/keys/frame_key.hpp"
+#include "perfhist/detail/view/keys/key_definition.hpp"
 #include "perfhist/detail/view/selection.hpp"
 #include "perfhist/evlist.hpp"
 
@@ -79,6 +80,16 @@ class WriterPort {
     return frames_;
   }
 
+  /// As `frames_of`, with no look-up: the sample's own location takes the place of a chain's first frame that
+  /// is not inlined and lies in the same object.
+  std::span<const LocationId> addresses_of(const OutputRow& row) {
+    if (!row.chain.empty() && (row.chain[0] == row.leaf || is_inlined(row.chain[0]))) return row.chain;
+    const bool is_same_frame = !row.chain.empty() && dso_of(row.chain[0]) == dso_of(row.leaf);
+    frames_.assign(1, row.leaf);
+    frames_.insert(frames_.end(), row.chain.begin() + (is_same_frame ? 1 : 0), row.chain.end());
+    return frames_;
+  }
+
   /// Sums the visible rows by whole path, where frames with the same `name_of(frame)` are the same. Calls
   /// `visit(nr_shared, new_names, period)` for each path, in the order of names from the root. The path has
   /// the first `nr_shared` frames of the path before it, and then `new_names`.
@@ -131,6 +142,22 @@ class WriterPort {
   }
 
   // These look nothing up.
+  const ProfileInfo& info() const { return state_.info; }
+  /// The names that the keys of threads and processes show. The id must be that of a context.
+  std::string_view thread_name(std::int32_t tid) {
+    return tables().strings[thread_names_.of_thread(state_.store, tid)];
+  }
+  std::string_view process_name(std::int32_t pid) {
+    return tables().strings[thread_names_.of_process(state_.store, pid)];
+  }
+  /// A frame with only its object, and an address that lies in its instruction or call.
+  Frame place(LocationId id) const {
+    const Location& location = tables().locations[id];
+    return {.dso = tables().strings[places().dso_name(id)],
+            .address = location.call_site(),
+            .mode = location.mode()};
+  }
+  bool came_named(LocationId id) const { return tables().locations[id].named() != kNoSource; }
   bool has_own_file(LocationId id) const {
     return tables().sources[tables().locations[id].named()].has_own_file;
   }
@@ -179,6 +206,7 @@ class WriterPort {
   std::optional<Selection> selection_;
   std::vector<LocationId> frames_;
   std::vector<Label> labels_;
+  ThreadNames thread_names_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

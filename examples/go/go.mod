@@ -1,0 +1,3 @@
+module perfhist/host
+
+go 1.19

@@ -1,0 +1,108 @@
+// A way in from a signal handler.
+#pragma once
+#include <bit>
+
+#include "perfhist/detail/base/word_ring.hpp"
+#include "perfhist/evsel.hpp"
+
+namespace PERFHIST_NAMESPACE {
+
+/// A buffer of a fixed size for samples on their way to an evsel. Each that is pushed is later either added
+/// or counted as lost. After `fork` the child needs a new ring, as a push on another thread would never end
+/// there.
+class Ring {
+ public:
+  static constexpr std::size_t kLeastBytes = 4096, kMostBytes = std::size_t{1} << 30;
+
+  /// The size is rounded up to a power of two, and kept within the two bounds. A sample takes 72 bytes, 8 for
+  /// each address, and its `comm`.
+  explicit Ring(std::size_t bytes = std::size_t{1} << 20)
+      : words_(std::bit_ceil(std::clamp(bytes, kLeastBytes, kMostBytes)) / kWord) {}
+
+  /// Any threads and signal handlers may call it at once, and during a drain. It returns `limit` if there is
+  /// no room, and `unsupported` for frames, labels, branches or an `ip`; give the first two by their ids.
+  [[gnu::always_inline]] ErrorCode push(const Sample& sample) noexcept {
+    const Context& who = sample.context;
+    if (!sample.frames.empty() || !who.labels.empty() || !sample.branches.empty() || sample.ip)
+      return lose(sample.weight.count, ErrorCode::unsupported);
+    const std::size_t depth = sample.addresses.size();
+    if (depth > kMaxStackDepth || who.comm.size() > kMaxNameLength)
+      return lose(sample.weight.count, ErrorCode::limit);
+    const std::size_t size = kHeadWords + depth + (who.comm.size() + kWord - 1) / kWord;
+    const std::optional<std::uint64_t> position = words_.reserve(size);
+    if (!position) return lose(sample.weight.count, ErrorCode::limit);
+
+    const Head head{sample.weight.count,
+                    sample.weight.period,
+                    sample.time,
+                    sample.stack_id,
+                    sample.context_id,
+                    who.pid,
+                    who.tid,
+                    who.cpu,
+                    static_cast<std::uint32_t>(who.comm.size()),
+                    static_cast<std::uint32_t>(depth),
+                    who.mode,
+                    sample.has_call_sites};
+    words_.put(*position + 1, &head, sizeof head);
+    if (depth != 0) words_.put(*position + kHeadWords, sample.addresses.data(), depth * kWord);
+    if (!who.comm.empty()) words_.put(*position + kHeadWords + depth, who.comm.data(), who.comm.size());
+    words_.publish(*position, size);
+    return ErrorCode::ok;
+  }
+
+  /// Counts samples as lost, as safely as `push`. Returns `cause`.
+  ErrorCode lose(std::int64_t count, ErrorCode cause) noexcept {
+    lost_.fetch_add(magnitude(count), std::memory_order_relaxed);
+    return cause;
+  }
+
+  /// Adds the samples, against the mappings that the evsel has now, and gives its evlist the count of lost
+  /// ones. One thread may drain at a time. It stops before a push that has not ended. A sample that the evsel
+  /// refuses counts as lost, and the first such error is returned at the end. If it throws, the rest stay.
+  Status drain(Evsel& evsel) {
+    Status first_failure;
+    for (const std::uint64_t end = words_.end(); words_.peek(end, record_); words_.pop(record_.size())) {
+      const Sample sample = sample_in_record();
+      Status status = evsel.add(sample);
+      if (status.ok()) continue;
+      lose(sample.weight.count, status.code());
+      if (first_failure.ok()) first_failure = std::move(status);
+    }
+    detail::Access::state(evsel).writer.add_lost_samples(lost_.exchange(0, std::memory_order_relaxed));
+    return first_failure;
+  }
+
+ private:
+  /// It follows a record's size. Then come the addresses and the `comm`.
+  struct Head {
+    std::int64_t count, period;
+    std::uint64_t time;
+    InternedId stack_id, context_id;
+    std::int32_t pid, tid, cpu;
+    std::uint32_t comm_size, depth;
+    Mode mode;
+    bool has_call_sites;
+  };
+  static constexpr std::size_t kWord = sizeof(std::uint64_t), kHeadWords = 1 + sizeof(Head) / kWord;
+
+  Sample sample_in_record() const {
+    Head head{};
+    std::memcpy(&head, &record_[1], sizeof head);
+    const std::uint64_t* addresses = record_.data() + kHeadWords;
+    const std::string_view comm(reinterpret_cast<const char*>(addresses + head.depth), head.comm_size);
+    return {.weight = {head.count, head.period},
+            .time = head.time,
+            .context = {comm, head.pid, head.tid, head.cpu, head.mode},
+            .addresses = {addresses, head.depth},
+            .stack_id = head.stack_id,
+            .context_id = head.context_id,
+            .has_call_sites = head.has_call_sites};
+  }
+
+  detail::WordRing words_;
+  std::atomic<std::uint64_t> lost_ = 0;
+  std::vector<std::uint64_t> record_;
+};
+
+}  // namespace PERFHIST_NAMESPACE

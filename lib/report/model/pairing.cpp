@@ -1,0 +1,100 @@
+#include "report/model/pairing.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "report/base/errors.hpp"
+
+namespace PERFHIST_NAMESPACE::report {
+namespace {
+
+/// `cycles:uP` and `cpu/cycles/` are both `cycles`.
+std::string_view without_modifiers(std::string_view name) {
+  const std::size_t colon = name.rfind(':');
+  if (colon != name.npos && name.find_first_not_of("ukhGHpPISDWeb", colon + 1) == name.npos)
+    name = name.substr(0, colon);
+  if (name.starts_with("cpu/")) name = name.substr(4, name.find_first_of("/,:", 4) - 4);
+  return name;
+}
+
+/// Whether the profiles' default events measure the same thing. Formats differ: CPU time is `cpu-clock` or
+/// `cpu`, and folded text has only `samples`.
+bool have_one_default(std::span<const Profile> profiles) {
+  std::set<std::string_view> meanings;
+  for (const Profile& profile : profiles) {
+    if (profile.events.empty()) return false;
+    const std::string_view name = without_modifiers(profile.event_named({}).info.name);
+    if (name != "samples") meanings.insert(name == "cpu-clock" || name == "task-clock" ? "cpu" : name);
+  }
+  return meanings.size() <= 1;
+}
+
+/// Whether the event's samples name their objects. Those of folded text do not.
+bool has_objects(const Event& event) {
+  const Hists objects(event.evsel, {.sz = sizeof(ph_hists_opts), .sort = "dso"});
+  return objects.info().nr_entries > 1 || (objects.key(0, 0).flags & PH_HIST_KEY_UNKNOWN) == 0;
+}
+
+const Event* partner_of(const Event& event, const Profile& profile, const std::set<const ph_evsel*>& taken) {
+  for (const bool exactly : {true, false}) {
+    for (const Event& other : profile.events) {
+      const std::string_view a = event.info.name, b = other.info.name;
+      if (!taken.contains(other.evsel) && (exactly ? a == b : without_modifiers(a) == without_modifiers(b)))
+        return &other;
+    }
+  }
+  return nullptr;
+}
+
+}  // namespace
+
+std::vector<EventSet> pair_events(std::span<const Profile> profiles, const Warn& warn) {
+  if (std::ranges::any_of(profiles,
+                          [](const Profile& profile) { return profile.chosen_event.has_value(); })) {
+    EventSet chosen;
+    for (const Profile& profile : profiles) chosen.push_back(profile.event_named(profile.chosen_event));
+    return {chosen};
+  }
+
+  std::vector<EventSet> sets;
+  std::set<const ph_evsel*> taken;
+  for (const Event& event : profiles[0].events) {
+    EventSet set{event};
+    for (const Profile& profile : profiles.subspan(1)) {
+      if (const Event* partner = partner_of(event, profile, taken)) set.push_back(*partner);
+    }
+    if (set.size() != profiles.size()) continue;
+    for (const Event& member : set) taken.insert(member.evsel);
+    // A profile's default event goes first.
+    sets.insert((event.info.flags & PH_EVSEL_DEFAULT) != 0 ? sets.begin() : sets.end(), std::move(set));
+  }
+  if (sets.empty() && have_one_default(profiles)) {
+    for (const Profile& profile : profiles)
+      (sets.empty() ? sets.emplace_back() : sets[0]).push_back(profile.event_named({}));
+    return sets;
+  }
+
+  std::string unpaired;
+  for (const Profile& profile : profiles) {
+    if (profile.events.empty()) throw Failure(PH_ERR_NOT_KEPT, profile.name + " has no samples");
+    for (const Event& event : profile.events) {
+      if (!taken.contains(event.evsel))
+        unpaired += fmt::format("{}'{}' of {}", unpaired.empty() ? "" : ", ", event.info.name, profile.name);
+    }
+  }
+  if (sets.empty())
+    throw Failure(PH_ERR_NOT_KEPT,
+                  "no event is in every file: " + unpaired + "; pair them with an --event for each file");
+  if (!unpaired.empty()) warn("these events have no partner and are left out: " + unpaired);
+  return sets;
+}
+
+void pair_frames(ViewSettings& view, const EventSet& events) {
+  if (!std::ranges::all_of(events, has_objects))
+    view.aliases.push_back({sizeof(ph_dso_alias), nullptr, "[unknown]"});
+  view.by_name = true;
+}
+
+}  // namespace PERFHIST_NAMESPACE::report

@@ -1,0 +1,27 @@
+// What makes profiles comparable: which events, and which objects, are the same.
+#pragma once
+#include <functional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "report/model/profile.hpp"
+#include "report/model/view_settings.hpp"
+
+namespace PERFHIST_NAMESPACE::report {
+
+/// The events to compare with each other, one from each profile.
+using EventSet = std::vector<Event>;
+
+/// Takes a sentence that the user should see.
+using Warn = std::function<void(std::string_view)>;
+
+/// If a profile has a chosen event, returns one set, of the chosen or default events. Otherwise returns a set
+/// for each event of the first profile that all others have too, and warns of the rest. Throws if there is no
+/// set.
+std::vector<EventSet> pair_events(std::span<const Profile> profiles, const Warn& warn);
+
+/// Makes `view` match frames by name, and ignore objects if one of the events has none.
+void pair_frames(ViewSettings& view, const EventSet& events);
+
+}  // namespace PERFHIST_NAMESPACE::report

@@ -1,0 +1,96 @@
+#include "report/one_profile.hpp"
+
+#include <fmt/core.h>
+
+#include "report/base/numbers.hpp"
+#include "report/json/blocks_json.hpp"
+#include "report/json/hists_json.hpp"
+#include "report/json/profile_json.hpp"
+#include "report/json/streams_json.hpp"
+#include "report/text/blocks_text.hpp"
+#include "report/text/hists_text.hpp"
+#include "report/text/streams_text.hpp"
+
+namespace PERFHIST_NAMESPACE::report {
+namespace {
+
+TextStyle style_of(const ReportSettings& settings) {
+  return {.separator = settings.separator, .headers = !settings.quiet, .jobs = settings.jobs};
+}
+
+void print_losses(Output& out, const Profile& profile) {
+  out.line(fmt::format("#\n# Total Lost Samples: {}\n#", profile.lost_samples()));
+}
+
+void print_preamble(Output& out, const ReportSettings& settings, const Profile& profile) {
+  if (settings.quiet || !settings.preamble) return;
+  print_fixed_keys(out, settings.hists.view.filters);
+  print_losses(out, profile);
+}
+
+void warn_of_unresolved(const Warn& warn, const Event& event, const Hists& hists) {
+  constexpr double kWorthSaying = 5;
+  const double percent = percent_of(hists.info().unresolved_period, hists.info().base);
+  if (percent < kWorthSaying) return;
+  warn(fmt::format(
+      "{:.0f}% of '{}' has no symbol; install the debug symbols of what `-s dso` shows, or use --symfs",
+      percent, event.info.name));
+}
+
+}  // namespace
+
+void report_entries(Output& out, const ReportSettings& settings, Profile& profile, const Warn& warn) {
+  const HistsView view(settings.hists, report_traits(recorded_by(profile.shown_events())));
+  const std::vector<Event> events = events_with(profile.shown_events(), view.table());
+  if (settings.json) {
+    return print_events_json(out, profile, events, [&](Json& json, const Event& event) {
+      const Hists hists = view.create_hists(event.evsel);
+      write_hists(json, hists, view);
+      warn_of_unresolved(warn, event, hists);
+    });
+  }
+  const std::vector<std::vector<Event>> tables =
+      tables_of(profile.evlist, events, profile.chosen_event ? false : settings.group);
+  if (tables.empty() && profile.lost_samples() != 0) print_preamble(out, settings, profile);
+  for (const std::vector<Event>& members : tables) {
+    const Listing listing(view, members, settings.group_order);
+    if (&members == &tables.front()) print_preamble(out, settings, profile);
+    print_hists(out, listing, view, style_of(settings));
+    warn_of_unresolved(warn, members[0], listing.hists());
+  }
+}
+
+void report_blocks(Output& out, const ReportSettings& settings, const Profile& profile) {
+  const ph_view_opts view = settings.hists.view.opts(PH_BY_ADDRESS);
+  const std::vector<Event> events = events_with(profile.shown_events(), PH_TABLE_BLOCKS);
+  if (settings.json) {
+    return print_events_json(out, profile, events, [&](Json& json, const Event& event) {
+      write_blocks(json, BlockHists(event.evsel, view), settings.hists.percent_limit);
+    });
+  }
+  for (const Event& event : events) {
+    const BlockHists blocks(event.evsel, view);
+    if (&event == &events.front()) print_preamble(out, settings, profile);
+    print_blocks(out, event.info, blocks, settings.hists.percent_limit, style_of(settings));
+  }
+}
+
+void report_streams(Output& out, const ReportSettings& settings, Profile& profile) {
+  const ph_view_opts view = settings.streams.opts(settings.hists.view, recorded_by(profile.shown_events()));
+  const std::vector<Event> events = events_with(profile.shown_events(), view.table);
+  const EvlistStreams found(profile.evlist, settings.streams.max_streams, view);
+  if (settings.json) {
+    return print_events_json(out, profile, events, [&](Json& json, const Event& event) {
+      write_streams(json, found.entry(event.index), view);
+    });
+  }
+  const bool is_folded = settings.hists.callchain.mode == CallchainSettings::Mode::kFolded;
+  if (!is_folded && !settings.quiet && settings.preamble && profile.lost_samples() != 0)
+    print_losses(out, profile);
+  for (const Event& event : events) {
+    const EvselStreams streams = found.entry(event.index);
+    is_folded ? print_folded(out, streams, view) : print_streams(out, streams, view, !settings.quiet);
+  }
+}
+
+}  // namespace PERFHIST_NAMESPACE::report

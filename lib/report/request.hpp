@@ -1,0 +1,34 @@
+// The way into reports. They are built on the C ABI alone, as a host's own would be.
+#pragma once
+#include <perfhist/perfhist.h>
+
+#include <functional>
+#include <string_view>
+#include <vector>
+
+#include "report/base/errors.hpp"
+
+namespace PERFHIST_NAMESPACE::report {
+
+/// A call of ph_evlist__write(), with each struct validated and at its full size.
+struct Request {
+  ph_write_opts opts{};
+  ph_view_opts view{};
+  std::vector<ph_filter> filters;
+  std::vector<ph_dso_alias> aliases;
+  ph_diff_opts diff{};               ///< All zeros if none was given.
+  std::vector<ph_write_side> sides;  ///< Every profile, baselines first.
+  std::size_t nr_baselines = 0;
+  std::uint32_t kept = 0;  ///< The enum ph_dimension that no side drops.
+  std::uint32_t max_threads = 1;
+  std::function<void(std::string_view)> write, warn;
+  /// Makes an empty evlist with the options and the cache of another. It lives as long as the request.
+  std::function<ph_evlist*(const ph_evlist*)> new_evlist_like;
+};
+
+inline constexpr std::string_view kFormats[] = {"text", "json", "html", "markdown"};
+
+/// Throws UsageError, Failure, or what the request's callbacks throw.
+void write_report(const Request& request);
+
+}  // namespace PERFHIST_NAMESPACE::report

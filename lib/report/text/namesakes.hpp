@@ -1,0 +1,47 @@
+// Tells apart the values of a key that have one text and different source files.
+#pragma once
+#include <algorithm>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "report/base/handles.hpp"
+
+namespace PERFHIST_NAMESPACE::report {
+
+inline bool has_path(const ph_hist_key& key) { return key.path != nullptr && *key.path != '\0'; }
+
+class Namesakes {
+ public:
+  /// The key's texts must outlive this.
+  void add(const ph_hist_key& key) {
+    if (has_path(key))
+      paths_[key.text].emplace(std::string_view(key.path).rbegin(), std::string_view(key.path).rend());
+  }
+
+  /// The key's text, with as much of its path as it takes: `db/util.c:7` for a source key, and `update
+  /// (enemy.lua)` for a function.
+  std::string text_of(const ph_hist_key& key, std::uint32_t type) const {
+    const std::set<std::string>& all = paths_.at(key.text);
+    if (all.size() == 1) return key.text;
+    const std::string_view path = key.path;
+    // Paths are kept reversed, so those with the longest common end are neighbours.
+    const auto own = all.find(std::string(path.rbegin(), path.rend()));
+    const auto common = [&](const std::string& other) {
+      return std::ranges::mismatch(*own, other).in1 - own->begin();
+    };
+    const auto shared = std::max(own != all.begin() ? common(*std::prev(own)) : 0,
+                                 std::next(own) != all.end() ? common(*std::next(own)) : 0);
+    const std::string_view head = path.substr(0, path.size() - static_cast<std::size_t>(shared));
+    const std::string_view end =
+        path.substr(head.substr(0, head.empty() ? 0 : head.size() - 1).rfind('/') + 1);
+    if (type != PH_KEY_TEXT) return std::string(key.text).append(" (").append(end).append(")");
+    return std::string(end.substr(0, end.rfind('/') + 1)).append(key.text);
+  }
+
+ private:
+  std::map<std::string_view, std::set<std::string>> paths_;  // By text.
+};
+
+}  // namespace PERFHIST_NAMESPACE::report

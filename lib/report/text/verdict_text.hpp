@@ -1,0 +1,33 @@
+// The verdict of `compare`, as text or Markdown.
+#pragma once
+#include <array>
+#include <string>
+#include <string_view>
+
+#include "report/base/output.hpp"
+#include "report/model/verdict.hpp"
+
+namespace PERFHIST_NAMESPACE::report {
+
+void print_verdict(Output& out, const Verdict& verdict);
+void print_verdict_markdown(Output& out, const Verdict& verdict);
+
+// The page words its verdict with the parts below too.
+
+inline constexpr std::array kFindingHeaders = {"Base", "New",     "Change",        "95% interval",
+                                               "p",    "Verdict", "Shared Object", "Symbol"};
+using FindingCells = std::array<std::string, kFindingHeaders.size()>;
+
+/// Makes a name safe for one output format.
+using Quote = std::string (*)(std::string_view);
+
+/// One row of the table of findings.
+FindingCells finding_cells(const Verdict& verdict, const Finding& finding, Quote quote);
+/// One sentence that states the verdict.
+std::string verdict_headline(const Verdict& verdict, Quote quote);
+/// Says what was tested, and how the total changed.
+std::string verdict_method(const Verdict& verdict, Quote quote);
+/// For each regression, prints the call path that gained most.
+void print_regressed_paths(Output& out, const Verdict& verdict, Quote quote);
+
+}  // namespace PERFHIST_NAMESPACE::report
