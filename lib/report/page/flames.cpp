@@ -138,7 +138,7 @@ class Flame {
 }  // namespace
 
 void write_flames(Json& json, const Scope& scope, const Diff<Hists>& functions, const Diff<Hists>& down) {
-  const bool has_chains = (recorded_by(scope.events) & PH_EVSEL_CALLCHAINS) != 0;
+  const bool has_chains = scope.keeps_chains() && (recorded_by(scope.events) & PH_EVSEL_CALLCHAINS) != 0;
   const auto write = [&](const char* name, const Diff<Hists>& whole) {
     Graph graph{json, scope};
     json.key(name).begin_array();

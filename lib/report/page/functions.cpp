@@ -71,7 +71,7 @@ void write_functions(Json& json, const Scope& scope, const Diff<Hists>& function
   }
   json.end_array();
   json.key("calls").begin_array();
-  write_calls(json, scope, down, functions);
+  if (scope.keeps_chains()) write_calls(json, scope, down, functions);
   json.end_array();
 }
 

@@ -74,7 +74,7 @@ void write_hot_blocks(Json& json, const Scope& scope) {
 
 void write_paths(Json& json, const Scope& scope) {
   json.key("streams").begin_array();
-  write_hot_streams(json, scope);
+  if (scope.keeps_chains()) write_hot_streams(json, scope);
   json.end_array();
   json.key("blocks").begin_array();
   write_hot_blocks(json, scope);

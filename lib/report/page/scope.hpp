@@ -19,8 +19,11 @@ struct Scope {
   double detail;  ///< This scope's fraction of the size budget, up to 1.
   FunctionIds& ids;
 
-  /// A hists for each side, paired.
+  bool keeps_chains() const { return (page.kept & PH_DIM_CALLCHAIN) != 0; }
+
+  /// A hists for each side, paired. `flags` all need callchains, and are left out if there are none.
   Diff<Hists> create_hists(const char* sort, std::uint32_t flags = 0) const {
+    if (!keeps_chains()) flags = 0;
     std::vector<Hists> sides;
     for (const Event& event : events)
       sides.emplace_back(
