@@ -22,22 +22,22 @@ std::vector<T> all_of_array(const T* first, std::size_t size, std::size_t stride
 /// Lists the baselines, then the evlist, and then the other new sides.
 void add_sides(report::Request& request, ph_evlist& self) {
   const ph_write_opts& opts = request.opts;
-  request.sides = all_of_array(opts.others, opts.nr_others, opts.other_stride, "others");
-  for (ph_write_side& side : request.sides) {
+  std::vector<ph_write_side> new_sides;
+  for (ph_write_side side : all_of_array(opts.others, opts.nr_others, opts.other_stride, "others")) {
     required(side.evlist, "others->evlist");
     known_bits(side.reserved, 0, "others->reserved");
     const bool is_new =
         (known_bits(side.flags, PH_SIDE_NEW | PH_SIDE_TRUNCATED, "others->flags") & PH_SIDE_NEW) != 0;
     if (side.name == nullptr) side.name = is_new ? "new" : "baseline";
     if (side.event == nullptr) side.event = opts.event;
+    (is_new ? new_sides : request.sides).push_back(side);
   }
-  const auto is_baseline = [](const ph_write_side& side) { return (side.flags & PH_SIDE_NEW) == 0; };
-  const auto own = std::stable_partition(request.sides.begin(), request.sides.end(), is_baseline);
-  request.nr_baselines = static_cast<std::size_t>(own - request.sides.begin());
-  request.sides.insert(own, {.evlist = &self,
-                             .name = opts.name != nullptr ? opts.name : "profile",
-                             .event = opts.event,
-                             .flags = flag_if((opts.flags & PH_WRITE_TRUNCATED) != 0, PH_SIDE_TRUNCATED)});
+  request.nr_baselines = request.sides.size();
+  request.sides.push_back({.evlist = &self,
+                           .name = opts.name != nullptr ? opts.name : "profile",
+                           .event = opts.event,
+                           .flags = flag_if((opts.flags & PH_WRITE_TRUNCATED) != 0, PH_SIDE_TRUNCATED)});
+  request.sides.insert(request.sides.end(), new_sides.begin(), new_sides.end());
   request.kept = UINT32_MAX;
   for (const ph_write_side& side : request.sides) request.kept &= ~side.evlist->opts.drop;
 }

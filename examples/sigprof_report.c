@@ -8,17 +8,18 @@
 
 static struct ph_ring* ring;
 
-/* glibc's backtrace() is safe here once a first call has loaded its unwinder. */
+/* NOLINTBEGIN(bugprone-signal-handler): glibc's backtrace() is safe once it has loaded its unwinder. */
 static void on_sigprof(int number) {
   (void)number;
   void* frames[64];
   const int depth = backtrace(frames, 64);
-  int first = 0; /* The frames up to the kernel's trampoline are the handler's own. */
-  while (first < depth && frames[first++] != __builtin_return_address(0)) continue;
+  int first = 1; /* The frames up to the kernel's trampoline are the handler's own. */
+  while (first < depth && frames[first - 1] != __builtin_return_address(0)) ++first;
   const struct ph_sample sample = {
       .sz = sizeof sample, .addresses = (uint64_t*)frames + first, .depth = (size_t)(depth - first)};
   ph_ring__push(ring, &sample);
 }
+/* NOLINTEND(bugprone-signal-handler) */
 
 static int to_file(void* file, const void* bytes, size_t size) {
   return fwrite(bytes, 1, size, file) != size;

@@ -1,6 +1,7 @@
 #include "report/settings_of_request.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace PERFHIST_NAMESPACE::report {
 namespace {
@@ -12,7 +13,7 @@ std::optional<bool> choice(std::uint32_t flags, std::uint32_t yes, std::uint32_t
 }
 
 double percentage(double given, double by_default, const std::string& name) {
-  if (!(given >= 0 && given <= 100)) throw UsageError(name + " must be from 0 to 100");
+  if (std::isnan(given) || given < 0 || given > 100) throw UsageError(name + " must be from 0 to 100");
   return given != 0 ? given : by_default;
 }
 

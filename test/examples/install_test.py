@@ -119,7 +119,8 @@ class OtherWays(unittest.TestCase):
         source = self.folder / "plugin"
         (source / "abseil/absl/hash").mkdir(parents=True)
         (source / "abseil/absl/hash/hash.h").write_text(
-            '#include_next <absl/hash/hash.h>\n[[gnu::used]] static const char kWhose[] = "the host\'s Abseil";\n')
+            '#pragma once\n#include_next <absl/hash/hash.h>\n'
+            '[[gnu::used]] static const char kWhose[] = "the host\'s Abseil";\n')
         libraries = output("pkg-config", "--libs", "absl_hash").strip()
         (source / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.21)
             project(host C CXX)

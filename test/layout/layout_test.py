@@ -30,8 +30,8 @@ LIBRARY_LAYERS = [
     *folders(f"{CORE}/detail", "base store ingest evlist"),
     public("evsel evlist"),
     *folders(f"{CORE}/detail", "view view/keys snapshot port"),
-    public("ring decay merge sort_keys hists hist_entry_ops callchain streams block_hist_entry diff block_diff stream_diff "
-           "perfhist elf_symbolizer read write"),
+    public("ring decay merge sort_keys hists hist_entry_ops callchain streams block_hist_entry diff "
+           "block_diff stream_diff perfhist elf_symbolizer read write"),
     *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/dwarf objects/find objects/kernel "
                     "objects read/base read/perf read/pprof read/script read write"),
     *REPORT_LAYERS[1:],

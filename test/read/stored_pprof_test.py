@@ -119,7 +119,8 @@ class Stored(unittest.TestCase):
         profile = self.timed_recording()
         self.assertEqual([profile.number(field) for field in (TIME, DURATION, PERIOD)], [997.5e9, 2.5e9, 200])
         for key in "pid", "tgid":
-            self.assertEqual([entry["keys"][key]["name"] for entry in report(self.stored, "-s", key)["events"][0]["entries"]],
+            entries = report(self.stored, "-s", key)["events"][0]["entries"]
+            self.assertEqual([entry["keys"][key]["name"] for entry in entries],
                              ["make"])
 
     @unittest.skipUnless(shutil.which("go"), "go is not installed")
@@ -149,7 +150,8 @@ class Stored(unittest.TestCase):
             profile = self.export(self.given, "--addresses", "--plain-types")
             self.assert_meets_the_rules(profile)
             self.assertEqual((profile[FUNCTION], profile.text(profile.parts(MAPPING)[0], 6)), ([], build_id))
-            self.assertEqual(report(self.stored, "-s", "sym")["events"][0]["entries"][0]["keys"]["symbol"]["name"], "work")
+            hottest = report(self.stored, "-s", "sym")["events"][0]["entries"][0]
+            self.assertEqual(hottest["keys"]["symbol"]["name"], "work")
             if shutil.which("go"):
                 self.assertRegex(output("go", "tool", "pprof", "-top", self.stored), r"100% +work\n")
 

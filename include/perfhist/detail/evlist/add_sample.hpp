@@ -52,7 +52,8 @@ PERFHIST_FUNCTION Status add_to_events(EvlistState& state, const Sample& sample,
   PERFHIST_TRY(intern_sample(state, sample, traits, interned));
   state.reserved_rows.assign(periods.size(), kNoId);
   for (std::size_t index = 0; index < periods.size(); ++index) {
-    if ((interned.weight.period = periods[index]) == 0) continue;
+    if (periods[index] == 0) continue;
+    interned.weight.period = periods[index];
     EvselRows& event = state.writer.event(index);
     if (periods[index] == INT64_MIN || sample.weight.count == INT64_MIN ||
         !state.writer.has_room(event[Table::samples],
@@ -61,7 +62,8 @@ PERFHIST_FUNCTION Status add_to_events(EvlistState& state, const Sample& sample,
     state.reserved_rows[index] = state.writer.reserve(event, interned);
   }
   for (std::size_t index = 0; index < periods.size(); ++index) {
-    if ((interned.weight.period = periods[index]) == 0) continue;
+    if (periods[index] == 0) continue;
+    interned.weight.period = periods[index];
     EvselRows& event = state.writer.event(index);
     event.traits.include(traits);
     if (!state.writer.add(event, state.reserved_rows[index], interned)) return total_overflows();
