@@ -62,8 +62,10 @@ class Locator {
   }
 
   /// Locates `addresses`, stopping before the first that is `limit` or more. Returns how many it located.
-  std::size_t locate(Store& store, const AddressSpace& space, std::span<const std::uint64_t> addresses,
-                     std::uint64_t limit, LocationId* locations) {
+  /// Inlined into its large caller, the loop would run out of registers.
+  [[gnu::noinline]] std::size_t locate(Store& store, const AddressSpace& space,
+                                       std::span<const std::uint64_t> addresses, std::uint64_t limit,
+                                       LocationId* locations) {
     // The members are copied, because the compiler would reload them after each write to `locations`.
     const std::uint64_t tag = space.tag;
     const Slot* slots = slots_.data();

@@ -37,6 +37,10 @@ class SampleInterner {
   MachineMaps& maps() { return maps_; }
 
   ContextId intern_context(const Context& context, std::uint64_t time, bool is_debit = false) {
+    if (is_the_last(context, is_debit)) [[likely]] {
+      store_.see(last_context_, time);
+      return last_context_;
+    }
     ContextRecord record{time,        kEmptyString, context.pid,  context.tid,
                          context.cpu, kNoLabels,    context.mode, is_debit};
     if (retention_.keeps(dimension::comm)) {
@@ -83,13 +87,18 @@ class SampleInterner {
       for (std::span<const std::uint64_t> rest = sample.addresses; !rest.empty();) {
         if (rest[0] < kFirstMarker) {
           // The first address of each mode is where the code was interrupted. Its callers follow.
-          chain[depth++] = locator_.locate(store_, space, rest[0]);
-          if (!wants_chain) break;
+          if (!wants_chain) {
+            chain[depth++] = locator_.locate(store_, space, rest[0]);
+            break;
+          }
+          // It varies most, so it is located last, once its slot has been fetched.
+          locator_.prefetch(space, rest[0]);
           const bool has_call_sites =
               sample.has_call_sites || (sample.internal.has_user_call_sites && space.mode == Mode::user);
           const std::size_t count = locator_.locate(store_, has_call_sites ? space : space.of_returns(),
-                                                    rest.subspan(1), kFirstMarker, chain + depth);
-          depth += count;
+                                                    rest.subspan(1), kFirstMarker, chain + depth + 1);
+          chain[depth] = locator_.locate(store_, space, rest[0]);
+          depth += 1 + count;
           rest = rest.subspan(1 + count);
         } else if (const std::optional<Mode> marked = mode_of_marker(rest[0])) {
           space = AddressSpace(*marked, user, kernel);
@@ -171,6 +180,16 @@ class SampleInterner {
   std::size_t bytes() const { return locator_.bytes() + ids_.capacity() * sizeof(LocationId); }
 
  private:
+  /// May say no of the same context. It reads the members in place: to build a record and compare that stalls
+  /// the CPU, which must load in one piece what it has just stored in several.
+  bool is_the_last(const Context& context, bool is_debit) const {
+    const ContextRecord& last = last_record_;
+    return last_context_ != kNoId && !retention_.keeps(dimension::time) && context.labels.empty() &&
+           last.labels == kNoLabels && last.pid == context.pid && last.tid == context.tid &&
+           last.cpu == context.cpu && last.mode == context.mode && last.is_debit == is_debit &&
+           !last.is_overflow && store_.tables().strings[last.comm] == context.comm;
+  }
+
   ContextId intern_record(const ContextRecord& whole) {
     const ContextRecord record = retention_.kept_of(whole);
     if (last_context_ == kNoId || record != last_record_) {

@@ -71,7 +71,7 @@ class RowTable {
   }
 
   /// Returns false, and changes nothing, if a sum of rows could then overflow.
-  [[nodiscard]] bool add(RowId id, const Weight& more) {
+  [[nodiscard, gnu::always_inline]] bool add(RowId id, const Weight& more) {
     Weight& old = rows_[id].weight;
     // Usually nothing is negative, and then every figure simply grows.
     if ((old.count | old.period | more.period) >= 0 && more.count > 0 && has_room(more)) [[likely]] {
@@ -81,6 +81,12 @@ class RowTable {
       magnitudes_ += more;
       return true;
     }
+    return add_signed(id, more);
+  }
+
+  /// `add`, for figures of any sign.
+  [[nodiscard, gnu::noinline]] bool add_signed(RowId id, Weight more) {
+    const Weight& old = rows_[id].weight;
     Weight sum;
     if (!fits(old.count, more.count, sum.count, magnitudes_.count) ||
         !fits(old.period, more.period, sum.period, magnitudes_.period)) [[unlikely]] {

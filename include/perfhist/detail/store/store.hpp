@@ -159,7 +159,7 @@ class Store {
   }
 
   /// Notes the time of a sample. A thread is shown by the name in the context that was seen last.
-  void see(ContextId context, std::uint64_t time) {
+  [[gnu::always_inline]] void see(ContextId context, std::uint64_t time) {
     if (context == kNoId) return;
     std::uint64_t& latest = last_seen_.extended_to(context, 0);
     latest = std::max(latest, time);
