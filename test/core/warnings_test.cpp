@@ -1,3 +1,4 @@
+#include "perfhist/evlist.hpp"
 #include "perfhist/hists.hpp"
 #include "support/catch.hpp"
 
