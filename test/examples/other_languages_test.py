@@ -33,6 +33,9 @@ class Hosts(unittest.TestCase):
     @unittest.skipUnless(shutil.which("go"), "go is not installed")
     def test_go(self):
         report = json.loads(output("go", "run", ".", "json", cwd=ROOT / "examples/go", env=self.environment))
-        found = [[entries_of(event)[name]["children"]["period"] for name in ("main.small", "main.large")]
-                 for event in report["events"]]
-        self.assertEqual(found, [[2000, 1000], [2000 * 1024, 1000 * 16384]])
+        found = [entries_of(event)[name]["children"]["period"] for event in report["events"]
+                 for name in ("main.small", "main.large")]
+        self.assertEqual(len(found), 4)
+        # Go's collector now and then allocates a little on the stack that it interrupts.
+        for period, own in zip(found, [2000, 1000, 2000 * 1024, 1000 * 16384]):
+            self.assertTrue(own <= period < 1.05 * own, (period, own))
