@@ -16,7 +16,7 @@ for group in "${@:-build}"; do
           command -v rustfmt >/dev/null || packages+=(rustfmt)
           command -v npm >/dev/null || packages+=(npm) ;;
     bench) packages+=(python3 linux-perf time) ;;
-    full) packages+=(clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev gcovr) ;;
+    full) packages+=(clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev gcovr firefox-esr) ;;
     *) echo "setup: unknown group '$group'; the groups are build, test, lint, bench and full" >&2; exit 2 ;;
   esac
 done

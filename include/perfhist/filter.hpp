@@ -24,6 +24,7 @@ enum class FilterKind : std::uint8_t {
   dso,          ///< The object's name or path is `text`.
   symbol,       ///< The name is `text`; or that, in hex, is its start or the bare address.
   symbol_part,  ///< The name contains `text`.
+  mode,         ///< The frame's `Mode` is from `min` to `max`.
 };
 
 struct Filter {

@@ -569,9 +569,10 @@ enum ph_filter_kind {
   PH_FILTER_FOCUS = 7,  /**< The regular expression (ECMAScript) `text` matches a function of the stack. */
   PH_FILTER_IGNORE = 8, /**< It matches none. All of these must pass. */
   /* These test the leaf for self, and each frame for children. */
-  PH_FILTER_DSO = 9,         /**< The object's name or path is `text`. */
-  PH_FILTER_SYMBOL = 10,     /**< The name is `text`; or that, in hex, is its start or the bare address. */
-  PH_FILTER_SYMBOL_PART = 11 /**< The name contains `text`. */
+  PH_FILTER_DSO = 9,          /**< The object's name or path is `text`. */
+  PH_FILTER_SYMBOL = 10,      /**< The name is `text`; or that, in hex, is its start or the bare address. */
+  PH_FILTER_SYMBOL_PART = 11, /**< The name contains `text`. */
+  PH_FILTER_MODE = 12         /**< The frame's enum ph_mode is from `min` to `max`. */
 };
 
 struct ph_filter {

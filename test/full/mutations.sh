@@ -29,7 +29,7 @@ mutate 'a parent is the sum of its children' detail/snapshot/hists_builder.hpp '
 mutate 'decay does not punish spread' detail/evlist/table_decay.hpp 'kDecayScale / 16' 'kDecayScale'
 mutate 'hidden samples stay in the total' detail/view/selection.hpp 'verdict == Filters::Verdict::uncounted' 'verdict != Filters::Verdict::shown'
 mutate 'a merge equals adding' detail/ingest/row_writer.hpp 'rows[row].weight + Weight{' 'Weight{'
-mutate 'order goes by magnitude' detail/snapshot/entry_order.hpp 'return magnitude(criterion' 'return (criterion'
+mutate 'order goes by magnitude' detail/snapshot/entry_order.hpp 'return magnitude(data_.counter' 'return (data_.counter'
 mutate 'order goes by content' detail/view/keys/key_value.hpp 'tables.strings[x] <=> tables.strings[y]' 'x <=> y'
 mutate 'a diff goes by name' detail/view/keys/symbol.hpp '!places.naming.by_name && !symbol.inlined' '!symbol.inlined'
 ((survivors == 0))

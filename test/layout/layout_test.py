@@ -80,7 +80,8 @@ class Layout(unittest.TestCase):
 
     def test_only_the_browser_formats_what_a_report_has(self):
         for path, text in CLI.items():
-            self.assertNotRegex(text, "report/model/pairing" + "|report/text/" * (path.parent.name != "browser"), path)
+            if path.parent.name != "browser":
+                self.assertNotRegex(text, "report/model/pairing|report/text/", path)
 
     def test_an_include_the_wrong_way_is_found(self):
         for path, name, layers in [(f"{CORE}/detail/store/new.hpp", "perfhist/evlist.hpp", LIBRARY_LAYERS),

@@ -9,7 +9,8 @@ import tempfile
 CHROMIUM = shutil.which("chromium")
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking",
          "--disable-component-update", "--disable-sync", "--remote-debugging-pipe",
-         "--host-resolver-rules=MAP * ~NOTFOUND"] + ["--no-sandbox"] * (os.geteuid() == 0)
+         "--disable-ipc-flooding-protection", "--host-resolver-rules=MAP * ~NOTFOUND"]
+FLAGS += ["--no-sandbox"] * (os.geteuid() == 0)
 
 
 class Chromium:
@@ -25,6 +26,9 @@ class Chromium:
         for domain in "Page", "Runtime", "Network", "Log":
             self.call(f"{domain}.enable")
         self.call("Emulation.setFocusEmulationEnabled", enabled=True)
+        self.resize(width, height)
+
+    def resize(self, width, height):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
 
     def close(self):

@@ -6,6 +6,7 @@ import subprocess
 import time
 
 TMUX = shutil.which("tmux")
+SCROLLBAR = "\u2502\u2592"
 
 
 class Terminal:
@@ -35,8 +36,8 @@ class Terminal:
         return int(self.tmux("display-message", "-p", f"#{{{name}}}"))
 
     def lines(self):
-        """With one blank between words."""
-        return [" ".join(line.split()) for line in self.tmux("capture-pane", "-p").splitlines()]
+        """With one blank between words, and no scrollbar."""
+        return [" ".join(line.rstrip(SCROLLBAR).split()) for line in self.tmux("capture-pane", "-p").splitlines()]
 
     def wait(self, condition):
         """Returns the lines, once they satisfy `condition` or one of them contains it."""

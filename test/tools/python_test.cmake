@@ -9,7 +9,7 @@ function(perfhist_python_test name)
     set(sanitize -fsanitize=${PERFHIST_SANITIZE})
   endif()
   set(environment
-      PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/test/cli:${PROJECT_SOURCE_DIR}/test/support
+      PYTHONPATH=${CMAKE_CURRENT_SOURCE_DIR}:${PROJECT_SOURCE_DIR}/test/support
       PERFHIST=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/perfhist CMAKE=${CMAKE_COMMAND}
       PERFHIST_BUILD=${PROJECT_BINARY_DIR} PERFHIST_VERSION=${PROJECT_VERSION}
       "PERFHIST_CC='${CMAKE_C_COMPILER}' ${sanitize}" "PERFHIST_CXX='${CMAKE_CXX_COMPILER}'")

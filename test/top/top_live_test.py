@@ -12,6 +12,7 @@ from subprocess import PIPE
 
 from harness import BUILD, CC, PERFHIST, output, run, temporary_folder
 from refreshes import entries, figures, refreshes_in
+from tmux import TMUX, Terminal
 
 HERE = Path(__file__).parent
 PATIENCE = 400
@@ -64,6 +65,23 @@ class Live(LiveCase):
     def order(self, process, letter):
         process.stdin.write(letter)
         process.stdin.flush()
+
+    def test_sampling_goes_on_while_the_display_is_busy(self):
+        """A pipe that nobody reads stalls the display, for as long as would fill the kernel's buffers."""
+        top = self.start(PERFHIST, "top", "--json", "-q", "-g", "-F", "10000", "-d", "0.01", "-p",
+                         str(self.start_workload().pid), stdout=PIPE)
+        time.sleep(4)
+        refreshes = list(islice(refreshes_in(top.stdout), 200))
+        self.assertGreater(max(refresh["events"][0]["samples"] for refresh in refreshes if refresh["events"]), 1000)
+        self.assertEqual(refreshes[-1]["overrun_records"], 0)
+
+    @unittest.skipUnless(TMUX, "tmux is not installed")
+    def test_a_held_key_loses_no_samples(self):
+        terminal = Terminal(self.folder, [PERFHIST, "top", "-g", "-d", "0.2", "-p", self.start_workload().pid])
+        self.addCleanup(terminal.close)
+        terminal.wait("Samples: ")
+        terminal.press(*["Enter", "c", "c"] * 100, "H")
+        self.assertIn("lost: 0.", terminal.wait(lambda lines: "Symbol" not in lines[1])[-1])
 
     def test_a_build_that_overwrote_another_has_its_own_names(self):
         builds = BUILD / "test/live/builds/same"

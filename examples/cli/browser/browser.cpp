@@ -1,43 +1,18 @@
 #include "browser/browser.hpp"
 
-#include <fmt/core.h>
-
 #include "base/errors.hpp"
 #include "base/interrupts.hpp"
+#include "browser/saved_view.hpp"
 #include "report/base/parse.hpp"
 #include "report/base/printable.hpp"
 
 namespace cli {
 namespace {
 
-constexpr std::string_view kHelpLines[] = {
-    "Up Down PgUp PgDn Space Home End   Move",
-    "Left Right      Scroll sideways",
-    "Enter +         Open or close a line",
-    "e               Open or close all under a line",
-    "E C             Open all, close all",
-    "t d k           Zoom to the line's thread or object, or to the kernel; again to leave",
-    "/               Only symbols that contain a text",
-    "Escape          Undo the last zoom, or else the limit",
-    "o               Sort keys, such as comm,sym",
-    "c               Count children, or not",
-    "G               Callers first, or callees first",
-    "y               Hierarchy",
-    "w               Hot streams",
-    "Tab Shift-Tab   The next or previous event",
-    "F               Shares of all samples, or of those shown",
-    "L               Hide entries under a percentage",
-    "H               Column headers",
-    "z f             In top: forget old samples at each refresh; freeze the display",
-    "h ? F1          This help",
-    "q Ctrl-C        Quit",
-};
-constexpr int kNrHelpLines = std::size(kHelpLines);
-
-Style style_of(const Line& line) {
-  return std::abs(line.percent) >= 5     ? Style::kHot
-         : std::abs(line.percent) >= 0.5 ? Style::kWarm
-                                         : Style::kPlain;
+/// These take a new snapshot, so a run of one of them is taken as one step.
+bool is_costly(int key) {
+  return key == kBackTab ||
+         (key > 0 && std::string_view("cGywFktdf\t").find(static_cast<char>(key)) != std::string_view::npos);
 }
 
 }  // namespace
@@ -52,39 +27,30 @@ bool opens_browser(bool tui, bool asks_for_text) {
 
 Needs browser_needs(Needs needs) {
   needs.dimensions |= PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_CPU | PH_DIM_LABELS | PH_DIM_CALLCHAIN;
+  needs.facts = true;
   return needs;
 }
 
-Browser::Browser(Subject subject)
-    : subject_(subject),
-      choices_(subject.settings),
-      keeps_time_((HistsView(subject.settings, 0).fields().needs & PH_DIM_TIME) != 0) {
+Browser::Browser(Browsed subject)
+    : subject_(std::move(subject)),
+      choices_(subject_.settings),
+      keeps_time_((HistsView(subject_.settings, 0).fields().needs & PH_DIM_TIME) != 0) {
   load({});
 }
 
-void Browser::load(const std::vector<LineId>& place) {
-  HistsSettings& settings = subject_.settings;
-  choices_.apply(settings);
-  std::vector<Event> events = events_of(subject_.evlist);
-  recorded_ = report_traits(recorded_by(events));
-  events = events_with(events, HistsView(settings, recorded_).table());
-  const std::vector<std::vector<Event>> tables = tables_of(subject_.evlist, events, subject_.group);
-  std::unique_ptr<Outline> outline;
-  if (!tables.empty()) {
-    const std::vector<Event>& members = tables[choices_.table %= tables.size()];
-    outline = choices_.streams ? streams_outline(settings, subject_.evlist, members[0])
-                               : hists_outline(settings, members, recorded_, subject_.group_order);
-  }
-  viewport_.replace(outline ? outline->lines(folds_) : std::vector<Line>(), place);
-  outline_ = std::move(outline);
-  nr_tables_ = tables.size();
+void Browser::load(const Place& place) {
+  choices_.apply(subject_.settings);
+  Opened opened = subject_.open(choices_);
+  viewport_.show(std::move(opened.outline), place);
+  nr_tables_ = opened.nr_tables;
+  recorded_ = opened.recorded;
   is_stale_ = true;
 }
 
 // Until the user presses a key, the cursor stays at the top, on the hottest entry.
-void Browser::reload() { load(was_touched_ ? viewport_.place() : std::vector<LineId>()); }
+void Browser::reload() { load(was_touched_ ? viewport_.place() : Place()); }
 
-void Browser::change(const std::function<void(Choices&)>& edit, const std::vector<LineId>& place) {
+void Browser::change(const std::function<void(Choices&)>& edit, const Place& place) {
   const Choices before = choices_;
   try {
     edit(choices_);
@@ -92,6 +58,10 @@ void Browser::change(const std::function<void(Choices&)>& edit, const std::vecto
     const std::uint32_t needs = HistsView(subject_.settings, recorded_).fields().needs;
     if ((needs & PH_DIM_TIME) != 0 && !keeps_time_) throw UsageError("to sort by time, start with -s time");
     load(place);
+    const auto layout_of = [](const Choices& c) {
+      return std::tie(c.sort, c.children, c.hierarchy, c.streams);
+    };
+    if (layout_of(choices_) != layout_of(before)) skipped_ = 0;
   } catch (const std::runtime_error& error) {
     message_ = printable(error.what());
     choices_ = before;
@@ -104,135 +74,77 @@ void Browser::set_status(std::string_view text) {
   is_stale_ |= before != status_;
 }
 
-int Browser::page_height() const { return std::max(1, screen_.height() - (shows_header_ ? 3 : 2)); }
-
-void Browser::draw() {
-  const int top = shows_header_ ? 2 : 1, last = screen_.height() - 1, first = viewport_.scroll(page_height());
-  const std::string position =
-      nr_tables_ > 1 ? fmt::format(" (event {} of {})", choices_.table + 1, nr_tables_) : "";
-  screen_.draw(0, choices_.describe() + (outline_ ? outline_->title() + position : "No samples"),
-               Style::kBar);
-  screen_.draw(1,
-               help_line_ ? "Keys"
-               : outline_ ? outline_->header()
-                          : "",
-               Style::kHeader, help_line_ ? 0 : skipped_columns_);
-  widest_ = 0;
-  for (int row = 0; row < page_height(); ++row) {
-    if (help_line_) {
-      screen_.draw(top + row, *help_line_ + row < kNrHelpLines ? kHelpLines[*help_line_ + row] : "");
-    } else if (const int index = first + row; index < viewport_.size()) {
-      const Line& line = viewport_.lines()[static_cast<std::size_t>(index)];
-      const std::string text = outline_->text(line);
-      widest_ = std::max(widest_, static_cast<int>(terminal_width(text)));
-      screen_.draw(top + row, text, index == viewport_.cursor() ? Style::kCursor : style_of(line),
-                   skipped_columns_);
-    } else {
-      screen_.draw(top + row,
-                   index == 0 && outline_ ? "  Nothing matches; Escape undoes a zoom or limit" : "");
-    }
-  }
-  if (prompt_) {
-    const std::string text = prompt_->question + printable(prompt_->answer);
-    const int width = static_cast<int>(terminal_width(text)),
-              skipped = std::max(0, width + 1 - screen_.width());
-    screen_.draw(last, text, Style::kHeader, skipped);
-    return screen_.show(last, width - skipped);
-  }
-  const std::string hint = status_ + (status_.empty() ? "" : "  ") + "? help  q quit";
-  screen_.draw(last,
-               help_line_         ? "Up and Down scroll; any other key closes the help"
-               : message_.empty() ? hint
-                                  : message_,
-               Style::kBar);
-  screen_.show(top + viewport_.cursor() - first);
-}
-
 bool Browser::step(int timeout_ms) {
   if (std::exchange(is_stale_, false)) draw();
-  // Handle all pending keys now, because a live source calls step() rarely.
-  for (int key = screen_.read_key(timeout_ms); key != kNoKey && !has_left_; key = screen_.read_key(0)) {
+  // Keys that come while these are handled wait for the next step, so a held key cannot stall a live source.
+  std::vector<int> keys;
+  for (int key = screen_.read_key(timeout_ms); key != kNoKey;
+       key = key != kHungUp ? screen_.read_key(0) : kNoKey)
+    keys.push_back(key);
+  for (std::size_t index = 0, times = 1; index < keys.size() && !has_left_; index += times) {
+    const int key = keys[index];
+    const bool joins = !prompt_ && !sheet_ && is_costly(key);
+    for (times = 1; joins && index + times < keys.size() && keys[index + times] == key;) ++times;
+    // All but the tabs are switches, which an even number of presses leaves as they were.
+    if (times % 2 == 1 || key == '\t' || key == kBackTab) press(key, times);
     is_stale_ = true;
-    has_left_ = key == kHungUp;
-    if (key != kResized && key != kHungUp) press(key);
   }
   if (std::exchange(is_stale_, false) && !has_left_) draw();
   return !has_left_ && interrupted == 0;
 }
 
-void Browser::press(int key) {
+void Browser::press(int key, std::size_t times) {
+  has_left_ = key == kHungUp;
+  if (key == kHungUp || key == kResized || key == kUnknown) return;
+  if (key == control('L')) return screen_.forget();
   message_.clear();
-  if (prompt_) return type(key);
-  if (help_line_ && (key == kUp || key == kDown)) {
-    help_line_ =
-        std::clamp(*help_line_ + (key == kUp ? -1 : 1), 0, std::max(0, kNrHelpLines - page_height()));
-  } else if (help_line_) {
-    help_line_.reset();
-  } else if (key == 'h' || key == '?' || key == kHelp) {
-    help_line_ = 0;
-  } else if (key == 'q') {
+  if (prompt_) return press_in_prompt(*prompt_, key);
+  if (sheet_) return press_in_sheet(*sheet_, key);
+  if (key == 'q') {
     has_left_ = true;
-  } else if (move(key) || choose(key)) {
+  } else if (key == 'P') {
+    message_ = printable(save_view(viewport_, title()));
+  } else if (open_dialog(key) || move(key) || choose(key, times)) {
     was_touched_ = true;
   } else if (!on_key || !on_key(key)) {
     message_ = "That key does nothing here; ? lists the keys";
   }
 }
 
-bool Browser::move(int key) {
-  constexpr int kSidestep = 8;
-  switch (key) {
-    case kUp: viewport_.move_by(-1); break;
-    case kDown: viewport_.move_by(1); break;
-    case kPageUp: viewport_.move_by(-page_height()); break;
-    case ' ':
-    case kPageDown: viewport_.move_by(page_height()); break;
-    case kHome: viewport_.move_by(-viewport_.size()); break;
-    case kEnd: viewport_.move_by(viewport_.size()); break;
-    case kLeft: skipped_columns_ = std::max(0, skipped_columns_ - kSidestep); break;
-    case kRight: skipped_columns_ += skipped_columns_ + screen_.width() < widest_ ? kSidestep : 0; break;
-    case '\n':
-    case '+': fold(Fold::kOpen); break;
-    case 'e': fold(Fold::kAllOpen); break;
-    case 'E':
-    case 'C':
-      folds_.set_all(key == 'E' ? Fold::kAllOpen : Fold::kClosed);
-      if (outline_) viewport_.replace(outline_->lines(folds_), viewport_.place());
-      break;
-    case 'H': shows_header_ = !shows_header_; break;
-    default: return false;
-  }
-  return true;
+// A menu is of the line that was chosen when it opened. A refresh keeps the cursor on that line.
+void Browser::press_in_sheet(Sheet& sheet, int key) {
+  if (sheet.scroll(key, page_height())) return;
+  if (sheet.is_menu() && key == '\n') key = sheet.keys[static_cast<std::size_t>(sheet.cursor)];
+  const bool is_item = key != kEscape && std::ranges::count(sheet.keys, key) > 0;
+  sheet_.reset();
+  if (is_item) press(key);
 }
 
-void Browser::fold(Fold to_open) {
-  const Line* line = viewport_.chosen();
-  if (line == nullptr || !line->can_open) return;
-  folds_.set(line->id, line->is_open ? Fold::kClosed : to_open);
-  viewport_.replace(outline_->lines(folds_), viewport_.place());
+void Browser::press_in_prompt(Prompt& prompt, int key) {
+  if (key != '\n' && key != kEscape) return prompt.type(key);
+  if (key == '\n') change([&](Choices& choices) { prompt.apply(choices, prompt.answer); });
+  prompt_.reset();
 }
 
-bool Browser::choose(int key) {
-  using Order = CallchainSettings::Order;
-  const HistsView view(subject_.settings, recorded_);
+bool Browser::open_dialog(int key) {
   switch (key) {
-    case 't':
-    case 'd': zoom_to_key(key == 't'); break;
-    case 'k': toggle_zoom({PH_FILTER_DSO, "[kernel.kallsyms]"}); break;
-    case kEscape:
-      choices_.zooms.empty() ? change([](Choices& c) { c.percent_limit = 0; })
-                             : zoom_out(choices_.zooms.size() - 1);
+    case 'h':
+    case '?':
+    case kHelp: sheet_ = help_sheet(); break;
+    case 'm': sheet_ = menu(); break;
+    case 'i':
+      sheet_ = {"Header",
+                subject_.header.empty() ? std::vector<std::string>{"There is none."} : subject_.header};
       break;
     case '/':
-      prompt_ = {"Only symbols that contain: ", "",
+      prompt_ = {"Only symbols that contain: ",
                  [place = viewport_.place()](Choices& c, const std::string& text) {
-                   std::erase_if(c.zooms,
-                                 [](const Choices::Zoom& z) { return z.kind == PH_FILTER_SYMBOL_PART; });
-                   if (!text.empty()) c.zooms.push_back({PH_FILTER_SYMBOL_PART, text, 0, place});
+                   text.empty() ? c.leave(PH_FILTER_SYMBOL_PART)
+                                : c.zoom_in({PH_FILTER_SYMBOL_PART, {{text}}, place});
                  }};
       break;
     case 'o':
-      prompt_ = {"Sort keys (comm, pid, dso, sym, srcline, cpu, ...): ", "",
+      prompt_ = {"Sort keys (comm, pid, dso, sym, srcline, cpu, ...): ",
                  [](Choices& c, const std::string& keys) {
                    if (keys.empty()) return;
                    c.sort = keys;
@@ -241,9 +153,82 @@ bool Browser::choose(int key) {
                  }};
       break;
     case 'L':
-      prompt_ = {"Hide entries under this percentage: ", "", [](Choices& c, const std::string& text) {
+      prompt_ = {"Hide entries under this percentage: ", [](Choices& c, const std::string& text) {
                    c.percent_limit = text.empty() ? 0 : parse_percent(text);
                  }};
+      break;
+    default: return false;
+  }
+  return true;
+}
+
+Sheet Browser::menu() const {
+  Sheet sheet{"Menu", {}};
+  const auto add = [&](int key, const std::string& text) {
+    sheet.lines.push_back(std::string{' ', static_cast<char>(key), ' ', ' '} + text);
+    sheet.keys.push_back(key);
+  };
+  for (const int key : {'t', 'd', 'k'}) {
+    if (const std::optional<Zoom> zoom = zoom_for(key))
+      add(key, (choices_.zoom_of(zoom->kind) != nullptr ? "Zoom out of " : "Zoom into ") + zoom->describe());
+  }
+  if (const Line* line = viewport_.chosen(); line != nullptr && line->opens != Line::Opens::kNever)
+    add('e', viewport_.is_open() ? "Close this line" : "Open all under this line");
+  add('/', "Filter by symbol");
+  add('o', "Sort by other keys");
+  add('P', "Save this view");
+  add('i', "Show the header");
+  add('q', "Quit");
+  return sheet;
+}
+
+bool Browser::move(int key) {
+  switch (key) {
+    case kUp: viewport_.move_by(-1); break;
+    case kDown: viewport_.move_by(1); break;
+    case kPageUp: viewport_.move_by(-page_height()); break;
+    case ' ':
+    case kPageDown: viewport_.move_by(page_height()); break;
+    case kHome: viewport_.move_to_start(); break;
+    case kEnd: viewport_.move_to_end(); break;
+    case kLeft:
+    case kRight:
+    case '<':
+    case '>': scroll_sideways(key); break;
+    case '\n':
+      if (viewport_.chosen() != nullptr && viewport_.chosen()->opens == Line::Opens::kNever)
+        return open_dialog('m');
+      [[fallthrough]];
+    case '+': viewport_.toggle(Fold::kOpen); break;
+    case 'e': viewport_.toggle(Fold::kAllOpen); break;
+    case 'E': viewport_.fold_all(Fold::kAllOpen); break;
+    case 'C': viewport_.fold_all(Fold::kClosed); break;
+    case 'H': shows_header_ = !shows_header_; break;
+    default: return false;
+  }
+  return true;
+}
+
+bool Browser::choose(int key, std::size_t times) {
+  using Order = CallchainSettings::Order;
+  const HistsView view(subject_.settings, recorded_);
+  switch (key) {
+    case 't':
+    case 'd':
+    case 'k':
+      if (std::optional<Zoom> zoom = zoom_for(key)) {
+        toggle_zoom(*std::move(zoom));
+      } else {
+        message_ = key == 't' ? "This line has no one thread; sort by comm or pid, with o"
+                              : "This line has no one object; sort by dso, with o";
+      }
+      break;
+    case kEscape:
+      if (!choices_.zooms.empty()) {
+        toggle_zoom(choices_.zooms.back());
+      } else if (choices_.percent_limit != 0) {
+        change([](Choices& c) { c.percent_limit = 0; });
+      }
       break;
     case 'c':
     case 'G':
@@ -263,7 +248,9 @@ bool Browser::choose(int key) {
     case '\t':
     case kBackTab:
       if (nr_tables_ > 1) {
-        change([&](Choices& c) { c.table += key == '\t' ? 1 : nr_tables_ - 1; });
+        change([&](Choices& c) {
+          c.table = (c.table + times * (key == '\t' ? 1 : nr_tables_ - 1)) % nr_tables_;
+        });
       } else {
         message_ = "There is no other event or group";
       }
@@ -273,61 +260,36 @@ bool Browser::choose(int key) {
   return true;
 }
 
-void Browser::type(int key) {
-  std::string& answer = prompt_->answer;
-  if (key == '\n') {
-    change([&](Choices& choices) { prompt_->apply(choices, answer); });
-    prompt_.reset();
-  } else if (key == kEscape) {
-    prompt_.reset();
-  } else if (key == kBackspace) {
-    while (!answer.empty() && (answer.back() & 0xc0) == 0x80) answer.pop_back();
-    if (!answer.empty()) answer.pop_back();
-  } else if (key >= ' ') {
-    answer += static_cast<char>(key);
+std::optional<Choices::Zoom> Browser::zoom_for(int key) const {
+  struct Way {
+    int key;
+    std::uint32_t kind;
+    std::string_view sort_key;
+  };
+  constexpr Way kWays[] = {{'t', PH_FILTER_TID, "pid"},      {'t', PH_FILTER_TID, "tid"},
+                           {'t', PH_FILTER_COMM, "comm"},    {'d', PH_FILTER_DSO, "dso"},
+                           {'d', PH_FILTER_DSO, "dso_from"}, {'k', PH_FILTER_MODE, ""}};
+  for (const Way& way : kWays) {
+    if (const Zoom* active = choices_.zoom_of(way.kind); active != nullptr && way.key == key) return *active;
   }
-}
-
-void Browser::zoom_to_key(bool to_thread) {
-  for (std::size_t index = choices_.zooms.size(); index-- > 0;) {
-    const std::uint32_t kind = choices_.zooms[index].kind;
-    if (to_thread ? kind == PH_FILTER_TID || kind == PH_FILTER_COMM : kind == PH_FILTER_DSO)
-      return zoom_out(index);
-  }
+  if (key == 'k') return Zoom{PH_FILTER_MODE, {{std::nullopt, PH_MODE_KERNEL, PH_MODE_KERNEL}}};
   const Line* line = viewport_.chosen();
-  if (line == nullptr) return;
-  if (!to_thread && line->dso != nullptr) return toggle_zoom({PH_FILTER_DSO, line->dso});
-  constexpr std::pair<std::string_view, std::uint32_t> kKeys[] = {{"pid", PH_FILTER_TID},
-                                                                  {"tid", PH_FILTER_TID},
-                                                                  {"comm", PH_FILTER_COMM},
-                                                                  {"dso", PH_FILTER_DSO},
-                                                                  {"dso_from", PH_FILTER_DSO}};
-  for (const auto& [name, kind] : kKeys) {
-    if (to_thread == (kind == PH_FILTER_DSO)) continue;
-    if (const auto key = outline_->key(*line, name)) return toggle_zoom({kind, key->text, key->number});
+  if (line == nullptr) return {};
+  if (const char* dso = viewport_.outline()->dso(*line); dso != nullptr && key == 'd')
+    return Zoom{PH_FILTER_DSO, {{dso}}};
+  for (const Way& way : kWays) {
+    if (const auto value = viewport_.outline()->key(*line, way.sort_key); value && way.key == key)
+      return Zoom{way.kind, {{value->text, value->number, value->number}}};
   }
-  message_ = to_thread ? "This line has no one thread; sort by comm or pid, with o"
-                       : "This line has no one object; sort by dso, with o";
+  return {};
 }
 
-void Browser::toggle_zoom(Choices::Zoom zoom) {
-  const auto same = std::ranges::find(choices_.zooms, zoom.kind, &Choices::Zoom::kind);
-  if (same != choices_.zooms.end() && same->text == zoom.text)
-    return zoom_out(static_cast<std::size_t>(same - choices_.zooms.begin()));
+void Browser::toggle_zoom(Zoom zoom) {
+  if (choices_.zoom_of(zoom.kind) != nullptr)
+    return change([&](Choices& choices) { choices.leave(zoom.kind); },
+                  zoom.place.empty() ? viewport_.place() : zoom.place);
   zoom.place = viewport_.place();
-  change([&](Choices& choices) {
-    std::erase_if(choices.zooms, [&](const Choices::Zoom& other) { return other.kind == zoom.kind; });
-    choices.zooms.push_back(zoom);
-  });
-}
-
-void Browser::zoom_out(std::size_t index) {
-  const std::vector<LineId> place = choices_.zooms[index].place;
-  change(
-      [&](Choices& choices) {
-        choices.zooms.erase(choices.zooms.begin() + static_cast<std::ptrdiff_t>(index));
-      },
-      place);
+  change([&](Choices& choices) { choices.zoom_in(zoom); });
 }
 
 }  // namespace cli

@@ -1,13 +1,11 @@
-// The terminal browser of `report` and `top`.
+// The terminal browser of `report`, `diff` and `top`.
 #pragma once
 #include <functional>
-#include <memory>
 #include <optional>
 #include <string>
 
-#include "browser/choices.hpp"
-#include "browser/screen.hpp"
-#include "browser/viewport.hpp"
+#include "browser/dialogs.hpp"
+#include "browser/subjects.hpp"
 #include "model/needs.hpp"
 
 namespace cli {
@@ -24,19 +22,12 @@ Needs browser_needs(Needs needs);
 
 class Browser {
  public:
-  struct Subject {
-    Evlist& evlist;
-    HistsSettings& settings;    ///< The browser changes these settings.
-    std::optional<bool> group;  ///< --group or --no-group. `group_order` is --group-sort-idx.
-    std::uint32_t group_order = 0;
-  };
-
   /// Throws, with the terminal restored, if the first view cannot be made.
-  explicit Browser(Subject subject);
+  explicit Browser(Browsed subject);
 
-  /// Draws, then waits for a key and acts on it. Returns false once the user has left.
+  /// Draws, then waits for keys and acts on them. Returns false once the user has left.
   bool step(int timeout_ms);
-  /// Takes a new snapshot of the evlist. The cursor stays on its line.
+  /// Takes a new snapshot of the subject. The cursor stays on its line.
   void reload();
   /// Sets the text that the last line shows when there is no other message.
   void set_status(std::string_view text);
@@ -44,38 +35,42 @@ class Browser {
   std::function<bool(int key)> on_key;
 
  private:
-  struct Prompt {
-    std::string question, answer;
-    std::function<void(Choices&, const std::string&)> apply;
-  };
+  using Zoom = Choices::Zoom;
 
+  // In drawing.cpp.
   void draw();
-  void press(int key);
-  bool move(int key);
-  bool choose(int key);
-  void type(int key);
-  void fold(Fold to_open);
-  void zoom_to_key(bool to_thread);
-  void toggle_zoom(Choices::Zoom zoom);
-  void zoom_out(std::size_t index);
-  void change(const std::function<void(Choices&)>& edit, const std::vector<LineId>& place);
-  void change(const std::function<void(Choices&)>& edit) { change(edit, viewport_.place()); }
-  void load(const std::vector<LineId>& place);
+  int draw_outline(int top);
+  int draw_sheet(const Sheet& sheet, int top);
   int page_height() const;
+  std::string title() const;
+  void scroll_sideways(int key);
 
-  Subject subject_;
+  void press(int key, std::size_t times = 1);
+  void press_in_sheet(Sheet& sheet, int key);
+  void press_in_prompt(Prompt& prompt, int key);
+  bool open_dialog(int key);
+  bool move(int key);
+  bool choose(int key, std::size_t times);
+  Sheet menu() const;
+  /// The zoom that `t`, `d` or `k` would leave or else enter, if there is one.
+  std::optional<Zoom> zoom_for(int key) const;
+  void toggle_zoom(Zoom zoom);
+  void change(const std::function<void(Choices&)>& edit, const Place& place);
+  void change(const std::function<void(Choices&)>& edit) { change(edit, viewport_.place()); }
+  void load(const Place& place);
+
+  Browsed subject_;
   Choices choices_;
   bool keeps_time_;
   Screen screen_;
-  std::unique_ptr<Outline> outline_;
   std::size_t nr_tables_ = 0;
   std::uint32_t recorded_ = 0;
-  Folds folds_;
   Viewport viewport_;
   std::optional<Prompt> prompt_;
-  std::optional<int> help_line_;  // The top line of the help, while the help is open.
+  std::optional<Sheet> sheet_;
   std::string status_, message_;
-  int skipped_columns_ = 0, widest_ = 0;
+  int skipped_ = 0,
+      widest_ = 0;  // In columns of the terminal: those scrolled away, and those of the longest line.
   bool shows_header_ = true, was_touched_ = false, is_stale_ = true, has_left_ = false;
 };
 

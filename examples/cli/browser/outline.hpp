@@ -1,54 +1,40 @@
-// What the browser lists: a snapshot as lines that open and close.
+// What the browser lists: a snapshot as lines that open and close. Lines are made only when they are looked
+// at.
 #pragma once
 #include <memory>
+#include <optional>
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "base/library.hpp"
 #include "report/model/listing.hpp"
+#include "report/model/report_settings.hpp"
 
 namespace cli {
 
 /// A hash of a line's names and its ancestors' names, so a line keeps its id across snapshots.
 using LineId = std::uint64_t;
 
+inline LineId line_id(LineId parent, std::uint64_t number) {
+  return (parent ^ number) * 0x9e3779b97f4a7c15 + (parent >> 32);
+}
 inline LineId line_id(LineId parent, std::string_view name) {
-  return (parent ^ std::hash<std::string_view>()(name)) * 0x9e3779b97f4a7c15 + (parent >> 32);
+  return line_id(parent, std::hash<std::string_view>()(name));
 }
 
-enum class Fold { kClosed, kOpen, kAllOpen };
-
-/// What the user has opened.
-class Folds {
- public:
-  /// `above` is the fold of the line's parent.
-  Fold of(LineId line, Fold above) const {
-    const auto found = chosen_.find(line);
-    return found != chosen_.end() ? found->second : above == Fold::kAllOpen ? above : Fold::kClosed;
-  }
-  bool has(LineId line) const { return chosen_.contains(line); }
-  Fold top() const { return top_; }
-  void set(LineId line, Fold fold) { chosen_[line] = fold; }
-  void set_all(Fold fold) {
-    chosen_.clear();
-    top_ = fold;
-  }
-
- private:
-  std::unordered_map<LineId, Fold> chosen_;
-  Fold top_ = Fold::kClosed;
-};
+class TreeLines;
 
 struct Line {
+  /// How a line that the user has not touched is folded.
+  enum class Opens : std::uint8_t { kNever, kOnlyByItself, kWithAll, kAtFirst };
+
   LineId id = 0;
-  LineId parent = 0;
   std::uint32_t entry = PH_NONE;  ///< The entry or stream that the line belongs to.
-  bool can_open = false;
-  bool is_open = false;
+  std::uint32_t node = PH_NONE;   ///< These two place a frame in the entry's tree or path.
+  std::uint32_t frame = PH_NONE;
+  Opens opens = Opens::kNever;
   double percent = 0;
-  std::string text;           ///< Empty for an entry's own line, which is formatted when it is drawn.
-  const char* dso = nullptr;  ///< Set if the line shows a frame.
+  std::shared_ptr<const TreeLines> tree = {};  ///< A tree lives as long as one of its lines does.
 };
 
 class Outline {
@@ -57,16 +43,24 @@ class Outline {
   /// The event and its totals.
   virtual std::string title() const = 0;
   virtual std::string header() const = 0;
-  virtual std::vector<Line> lines(const Folds& folds) = 0;
-  virtual std::string text(const Line& line) const { return line.text; }
+  /// Where the header's columns start. The first is 0.
+  virtual std::vector<std::size_t> column_starts() const = 0;
+  /// With a null `parent`, the top lines.
+  virtual std::vector<Line> children(const Line* parent) = 0;
+  /// `mark` shows whether the line is open.
+  virtual std::string text(const Line& line, char mark) const = 0;
+  /// The object of the line's frame, or null if it shows no frame.
+  virtual const char* dso(const Line& line) const = 0;
   /// The line's value for the sort key of this name, if it has one.
   virtual std::optional<ph_hist_key> key(const Line& /*line*/, std::string_view /*name*/) const { return {}; }
 };
 
-/// `settings` must outlive the outline.
+// The settings must outlive the outline.
 std::unique_ptr<Outline> hists_outline(const HistsSettings& settings, std::span<const Event> members,
                                        std::uint32_t recorded, std::uint32_t group_order);
 std::unique_ptr<Outline> streams_outline(const HistsSettings& settings, Evlist& evlist, const Event& event);
+std::unique_ptr<Outline> diff_outline(const ReportSettings& settings, std::span<const Profile> profiles,
+                                      const EventSet& events);
 
 /// The title, worded as in perf's browser. `count` and `period` must already be unscaled.
 std::string outline_title(std::string_view event, std::int64_t count, std::int64_t period);

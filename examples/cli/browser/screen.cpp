@@ -6,7 +6,9 @@
 #include <poll.h>
 #include <term.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <clocale>
 #include <cstdlib>
 #include <cwchar>
@@ -95,10 +97,36 @@ void Screen::draw(int line, std::string_view text, Style style, int skipped) {
   mvwaddwstr(stdscr, line, 0, shown.c_str());
 }
 
+void Screen::draw_scrollbar(int top, int height, double start, double end) {
+  const int size = std::clamp(static_cast<int>((end - start) * height), 1, height);
+  const int first = end >= 1 ? height - size : std::min(static_cast<int>(start * height), height - size);
+  wattr_set(stdscr, A_NORMAL, 0, nullptr);
+  for (int row = 0; row < height; ++row)
+    mvwaddch(stdscr, top + row, COLS - 1, row >= first && row < first + size ? ACS_CKBOARD : ACS_VLINE);
+}
+
+void Screen::forget() { clearok(curscr, true); }
+
 void Screen::show(int cursor_line, int cursor_column) {
   curs_set(cursor_column > 0 ? 1 : 0);
   wmove(stdscr, cursor_line, std::min(cursor_column, COLS - 1));
   wrefresh(stdscr);
+}
+
+// After an Escape byte: reads the rest of its sequence, and returns false if it was the Escape key alone.
+bool Screen::skip_sequence() {
+  wtimeout(stdscr, 0);
+  int next = wgetch(stdscr);
+  if (next == kEscape || next == KEY_RESIZE) ungetch(next);
+  if (next == ERR || next == kEscape || next == KEY_RESIZE) return false;
+  if (next == '[' || next == 'O') {
+    // Parameters, and then one final byte.
+    for (next = wgetch(stdscr); next >= ' ' && next < '@';) next = wgetch(stdscr);
+  } else if (next < KEY_MIN) {
+    for (int left = std::countl_one(static_cast<unsigned char>(next)); left > 1; --left)
+      wgetch(stdscr);  // UTF-8.
+  }
+  return true;
 }
 
 int Screen::read_key(int timeout_ms) {
@@ -112,7 +140,8 @@ int Screen::read_key(int timeout_ms) {
   for (const auto& [theirs, ours] : kKeys) {
     if (key == theirs) return ours;
   }
-  if (key != ERR) return key < KEY_MIN ? key : kNoKey;
+  if (key == kEscape && skip_sequence()) return kUnknown;
+  if (key != ERR) return key < KEY_MIN ? key : kUnknown;
   pollfd keyboard{fileno(keyboard_.get()), 0, 0};
   return poll(&keyboard, 1, 0) > 0 ? kHungUp : kNoKey;
 }

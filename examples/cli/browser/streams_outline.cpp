@@ -28,33 +28,39 @@ class StreamsOutline : public Outline {
                        streams_.nr_streams(), info_.nr_paths);
   }
 
-  std::vector<Line> lines(const Folds& folds) override {
-    constexpr std::size_t kLongestSummary = 1000;
+  std::vector<std::size_t> column_starts() const override { return {0, 10, 20}; }
+
+  std::vector<Line> children(const Line* parent) override {
     std::vector<Line> lines;
-    for (std::uint32_t index = 0; index < streams_.nr_streams(); ++index) {
+    for (std::uint32_t depth = 0; parent != nullptr && depth < streams_.stream(parent->entry).nr_frames;
+         ++depth)
+      lines.push_back({.id = parent->id + depth + 1, .entry = parent->entry, .frame = depth});
+    for (std::uint32_t index = 0; parent == nullptr && index < streams_.nr_streams(); ++index) {
       const ph_stream stream = streams_.stream(index);
       if (std::abs(100 * stream.share) < percent_limit_) break;
       LineId id = 0;
-      std::string summary;
-      for (std::uint32_t depth = 0; depth < stream.nr_frames; ++depth) {
-        const std::string name = name_of(index, depth);
-        id = line_id(line_id(id, streams_.frame(index, depth).dso), name);
-        if (summary.size() < kLongestSummary) summary.append(depth > 0 ? " < " : "").append(name);
-      }
-      const bool is_open = folds.of(id, folds.top()) != Fold::kClosed;
-      lines.push_back({id, 0, index, true, is_open, 100 * stream.share,
-                       fmt::format("{} {:7.2f}% {:9}  {}", is_open ? '-' : '+', 100 * stream.share,
-                                   unscaled(stream.count, info_.scale), summary),
-                       streams_.frame(index, 0).dso});
-      for (std::uint32_t depth = 0; is_open && depth < stream.nr_frames; ++depth) {
-        Line line{
-            .id = id + depth + 1, .parent = id, .entry = index, .dso = streams_.frame(index, depth).dso};
-        append_printable(line.text = fmt::format("{:24}{}  (", "", name_of(index, depth)), line.dso);
-        line.text += ')';
-        lines.push_back(std::move(line));
-      }
+      for (std::uint32_t depth = 0; depth < stream.nr_frames; ++depth)
+        id = line_id(line_id(id, streams_.frame(index, depth).dso), name_of(index, depth));
+      lines.push_back(
+          {.id = id, .entry = index, .opens = Line::Opens::kWithAll, .percent = 100 * stream.share});
     }
     return lines;
+  }
+
+  std::string text(const Line& line, char mark) const override {
+    constexpr std::size_t kLongestSummary = 1000;
+    if (line.frame != PH_NONE)
+      return fmt::format("{:24}{}  ({})", "", name_of(line.entry, line.frame), printable(dso(line)));
+    const ph_stream stream = streams_.stream(line.entry);
+    std::string summary;
+    for (std::uint32_t depth = 0; depth < stream.nr_frames && summary.size() < kLongestSummary; ++depth)
+      summary.append(depth > 0 ? " < " : "").append(name_of(line.entry, depth));
+    return fmt::format("{} {:7.2f}% {:9}  {}", mark, 100 * stream.share, unscaled(stream.count, info_.scale),
+                       summary);
+  }
+
+  const char* dso(const Line& line) const override {
+    return streams_.frame(line.entry, line.frame != PH_NONE ? line.frame : 0).dso;
   }
 
  private:

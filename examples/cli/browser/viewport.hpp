@@ -1,56 +1,77 @@
 #pragma once
-#include <algorithm>
+#include <functional>
+#include <unordered_map>
 #include <vector>
 
 #include "browser/outline.hpp"
 
 namespace cli {
 
-/// The list of lines, with the cursor and the scroll position.
+enum class Fold { kClosed, kOpen, kAllOpen };
+
+/// The ids of a line's ancestors, outermost first, and then its own.
+using Place = std::vector<LineId>;
+
+/// An outline with what the user has opened, and the cursor. It walks from the cursor, so its work follows
+/// the height of the screen and not the number of lines.
 class Viewport {
  public:
-  const std::vector<Line>& lines() const { return lines_; }
-  const Line* chosen() const { return lines_.empty() ? nullptr : &lines_[static_cast<std::size_t>(cursor_)]; }
-  int cursor() const { return cursor_; }
-  int size() const { return static_cast<int>(lines_.size()); }
+  struct Row {
+    std::string text;
+    double percent;
+  };
+  struct Page {
+    std::vector<Row> rows;
+    int cursor = 0;
+    double start = 0, end = 1;  ///< The part of the whole that the rows are.
+  };
 
-  void move_by(int distance) { cursor_ = std::clamp(cursor_ + distance, 0, std::max(0, size() - 1)); }
+  /// The cursor goes as far along `place` as still exists. `outline` may be null.
+  void show(std::unique_ptr<Outline> outline, const Place& place);
+  const Outline* outline() const { return outline_.get(); }
+  const Line* chosen() const { return cursor_.empty() ? nullptr : &cursor_.back().line(); }
+  bool is_open() const { return !cursor_.empty() && cursor_.back().fold != Fold::kClosed; }
+  Place place() const;
 
-  /// The id of the line under the cursor, followed by the ids of its ancestors.
-  std::vector<LineId> place() const {
-    std::vector<LineId> ids;
-    for (int index = lines_.empty() ? -1 : cursor_; index >= 0; --index) {
-      const Line& line = lines_[static_cast<std::size_t>(index)];
-      if (ids.empty()) ids.push_back(line.id);
-      if (line.id == ids.back() && line.parent != 0) ids.push_back(line.parent);
-    }
-    return ids;
-  }
+  void move_by(int distance);
+  void move_to_start() { go_to({}); }
+  void move_to_end();
+  /// Closes the chosen line if it is open.
+  void toggle(Fold to_open);
+  void fold_all(Fold fold);
 
-  /// Replaces the lines. The cursor goes to the first id of `place` that still exists, or else to the top.
-  void replace(std::vector<Line> lines, const std::vector<LineId>& place) {
-    const int height_on_screen = cursor_ - first_;
-    lines_ = std::move(lines);
-    cursor_ = 0;
-    for (const LineId id : place) {
-      const auto found = std::ranges::find(lines_, id, &Line::id);
-      if (found == lines_.end()) continue;
-      cursor_ = static_cast<int>(found - lines_.begin());
-      break;
-    }
-    if (first_ > 0) first_ = cursor_ - height_on_screen;
-  }
-
-  /// The first line on a screen of this height.
-  int scroll(int height) {
-    first_ = std::min({std::max(first_, cursor_ - height + 1), cursor_, size() - height});
-    return first_ = std::max(first_, 0);
-  }
+  Page page(int height);
+  /// Visits the text of every line that is not folded away, until `visit` returns false.
+  void for_each_line(const std::function<bool(const std::string&)>& visit);
 
  private:
-  std::vector<Line> lines_;
-  int cursor_ = 0;
-  int first_ = 0;
+  struct Step {
+    const Line& line() const { return (*siblings)[index]; }
+
+    std::shared_ptr<const std::vector<Line>> siblings;
+    std::size_t index = 0;
+    Fold fold = Fold::kClosed;
+  };
+  /// A line, after its ancestors.
+  using Position = std::vector<Step>;
+
+  Position first() const;
+  void go_to(const Place& place);
+  void set_index(Position& position, std::size_t index) const;
+  bool descend(Position& position, bool to_last);
+  bool advance(Position& position);
+  bool retreat(Position& position);
+  std::string text_of(const Position& position) const;
+  static double fraction_before(const Position& position);
+
+  std::unique_ptr<Outline> outline_;
+  std::shared_ptr<const std::vector<Line>> top_lines_;
+  std::unordered_map<LineId, Fold> folds_;  // Those that the user has chosen.
+  Fold top_fold_ = Fold::kClosed;
+  Position cursor_;
+  std::vector<Position> on_screen_;  // Keeps their trees from being built again.
+  int cursor_row_ = 0;
+  bool shows_start_ = true;
 };
 
 }  // namespace cli

@@ -3,6 +3,8 @@
 #include <memory>
 
 #include "base/errors.hpp"
+#include "browser/browser.hpp"
+#include "commands/browse.hpp"
 #include "commands/commands.hpp"
 #include "commands/show.hpp"
 #include "commands/write_call.hpp"
@@ -33,8 +35,20 @@ Needs needs_of(const DiffSettings& settings) {
   return needs;
 }
 
+void browse_diff(DiffSettings& settings, std::span<ProfileFile> files) {
+  std::vector<Profile> profiles;
+  for (ProfileFile& file : files)
+    profiles.push_back({Evlist(file.evlist.handle()), file.name, file.events, file.chosen_event});
+  browse_files(diff_subject(settings, profiles,
+                            [&](std::string_view text) { files[0].add_warning(std::string(text)); }),
+               files);
+}
+
 int run_diff(DiffSettings& settings, Output& out) {
-  const Needs needs = needs_of(settings);
+  const bool browses = opens_browser(settings.tui, settings.input.stdio || settings.quiet || settings.json ||
+                                                       settings.html || !settings.separator.empty() ||
+                                                       settings.subject != DiffSettings::Subject::kEntries);
+  const Needs needs = browses ? browser_needs(needs_of(settings)) : needs_of(settings);
   std::optional<OutputFile> page;
   if (settings.html) page.emplace(*settings.html);
   std::vector<ProfileFile> profiles;
@@ -42,6 +56,7 @@ int run_diff(DiffSettings& settings, Output& out) {
   for (const std::string& path : settings.paths)
     profiles.emplace_back(settings.input, needs, path, start_progress_bar);
   settings.choose_events(profiles);
+  if (browses) return show(profiles, out, [&] { browse_diff(settings, profiles); });
   WriteCall call(settings, profiles, 1);
   if (page) call.opts.format = "html";
   return show(profiles, out, [&] { page ? call.save(*page) : call.print(out); });

@@ -4,6 +4,7 @@
 
 #include "base/errors.hpp"
 #include "browser/browser.hpp"
+#include "commands/browse.hpp"
 #include "commands/commands.hpp"
 #include "commands/facts.hpp"
 #include "commands/show.hpp"
@@ -77,7 +78,7 @@ struct Report : ReportSettings {
   }
 
   ProfileFile read(Needs needs) const {
-    needs.facts = header || header_only || stats;
+    needs.facts |= header || header_only || stats;
     return {input, needs, input.path, start_progress_bar};
   }
 
@@ -122,13 +123,7 @@ struct Report : ReportSettings {
   }
 
   void browse(ProfileFile& profile) {
-    Browser browser({profile.evlist, hists, group, group_order});
-    const std::uint32_t nr_warnings = profile.evlist.info().nr_warnings;
-    browser.set_status(profile.truncation() ? "The file is truncated."
-                       : nr_warnings > 0    ? fmt::format("Warnings: {}, shown when you quit.", nr_warnings)
-                                            : "");
-    while (browser.step(kIdleMs)) {
-    }
+    browse_files(evlist_subject(*this, [&]() -> Evlist& { return profile.evlist; }), {&profile, 1});
   }
 
   int run_total_cycles(Output& out) {

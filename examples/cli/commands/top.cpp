@@ -91,17 +91,31 @@ std::unique_ptr<RefreshSource> open_source(const TopSettings& settings, Evlist& 
   return replay;
 }
 
-/// The browser stays open once the source has ended.
-void browse_refreshes(TopSettings& settings, Evlist& evlist, RefreshSource& source) {
+ph_evlist_opts top_evlist_opts(const TopSettings& settings, const Needs& needs) {
+  ph_evlist_opts opts = evlist_opts(settings.input, needs);
+  opts.max_descriptors = 512;  // A machine has hundreds of binaries, and few of them need their symbols read.
+  return opts;
+}
+
+/// The browser stays open once the source has ended. `opts` are those of `evlist`.
+void browse_refreshes(TopSettings& settings, Evlist& evlist, const ph_evlist_opts& opts,
+                      RefreshSource& source) {
   using Clock = std::chrono::steady_clock;
-  Browser browser({evlist, settings.hists, false});
-  bool is_frozen = false, has_ended = false;
+  // Sampling goes on while the display is frozen, so the frozen samples are a copy.
+  std::optional<Evlist> frozen;
+  settings.group = false;
+  Browser browser(evlist_subject(settings, [&]() -> Evlist& { return frozen ? *frozen : evlist; }));
   browser.on_key = [&](int key) {
     if (key == 'z') settings.zero = !settings.zero;
-    if (key == 'f') is_frozen = !is_frozen;
-    if (key == 'f' && !is_frozen) browser.reload();
+    if (key == 'f' && !frozen) {
+      check(ph_evlist__merge(frozen.emplace(opts).handle(), evlist.handle()));
+    } else if (key == 'f') {
+      frozen.reset();
+      browser.reload();
+    }
     return key == 'z' || key == 'f';
   };
+  bool has_ended = false;
   std::uint64_t number = 0;
   // A live source does its own waiting.
   for (Clock::time_point due; browser.step(settings.replays || has_ended ? kIdleMs : 0);) {
@@ -109,11 +123,11 @@ void browse_refreshes(TopSettings& settings, Evlist& evlist, RefreshSource& sour
       refresh(evlist, source, settings.zero, has_ended = ++number == settings.max_refreshes);
       has_ended |= source.ended();
       require_callchains(settings, events_of(evlist));
-      if (!is_frozen) browser.reload();
+      if (!frozen) browser.reload();
       if (settings.replays) due = Clock::now() + std::chrono::nanoseconds(settings.delay);
     }
     browser.set_status(fmt::format("Refresh {}{}{}{}, lost: {}.", number, has_ended ? " (the last)" : "",
-                                   settings.zero ? ", zeroing" : "", is_frozen ? ", frozen" : "",
+                                   settings.zero ? ", zeroing" : "", frozen ? ", frozen" : "",
                                    all_lost(evlist, source)));
   }
 }
@@ -124,8 +138,7 @@ int run_top(TopSettings& settings, Output& out) {
   const Needs needs = hists_needs(settings.hists);
   settings.live.callchains = (needs.dimensions & PH_DIM_CALLCHAIN) != 0;
   settings.live.keeps_off_terminal = browses;
-  ph_evlist_opts opts = evlist_opts(settings.input, browses ? browser_needs(needs) : needs);
-  opts.max_descriptors = 512;  // A machine has hundreds of binaries, and few of them need their symbols read.
+  const ph_evlist_opts opts = top_evlist_opts(settings, browses ? browser_needs(needs) : needs);
   Evlist evlist(opts);
   const std::unique_ptr<RefreshSource> source = open_source(settings, evlist);
   if (!settings.input.quiet) {
@@ -133,7 +146,7 @@ int run_top(TopSettings& settings, Output& out) {
   }
 
   RefreshPrinter printer(out, settings, evlist, *source);
-  if (browses) browse_refreshes(settings, evlist, *source);
+  if (browses) browse_refreshes(settings, evlist, opts, *source);
   bool last = browses;
   for (std::uint64_t number = 1; !last && !source->ended(); ++number) {
     for (bool due = false; !due && interrupted == 0;) due = source->wait();

@@ -90,6 +90,7 @@ Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
       separator_flag(settings.separator),
       switch_flag("--json", "Print JSON", settings.json),
       text_flag("--html", "FILE", "Write a page with a flame graph of the changes", settings.html),
+      tui_flag(settings.tui),
   };
   const Flags all = join({own, pairing_flags(settings),
                           without_clashes(inherited, own,

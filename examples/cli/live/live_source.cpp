@@ -8,6 +8,7 @@
 #include "live/proc.hpp"
 #include "live/refresh_source.hpp"
 #include "live/sampler.hpp"
+#include "live/ticker.hpp"
 #include "live/workload.hpp"
 
 namespace cli::live {
@@ -39,7 +40,10 @@ class LiveSource : public RefreshSource {
     start_sampling(options);
     for (const Descriptor& target : targets_) watched_.push_back({target.get(), POLLIN, 0});
     for (const int buffer : sampler_.buffer_descriptors()) watched_.push_back({buffer, POLLIN, 0});
-    feed();
+    feed(stream_.take_mappings());
+    feed(stream_.take_bytes());
+    // The kernel's buffers would fill up while a display is busy.
+    drainer_.emplace(mutex_, milliseconds(20), [this] { sampler_.drain(stream_); });
   }
 
   bool wait() override {
@@ -49,14 +53,18 @@ class LiveSource : public RefreshSource {
     const auto left = std::chrono::ceil<milliseconds>(*due_ - Clock::now());
     const auto timeout = std::clamp(left, milliseconds(0), milliseconds(50));
     if (poll(watched_.data(), watched_.size(), static_cast<int>(timeout.count())) > 0) note_exits();
+    std::unique_lock lock(mutex_);
     sampler_.drain(stream_);
-    feed(stream_.take_mappings());
+    const std::string mappings = stream_.take_mappings();
+    lock.unlock();
+    feed(mappings);
     if (workload_) workload_->reap();
     return targets_exited() || Clock::now() >= *due_;
   }
 
   void add(bool last) override {
     ended_ = last || targets_exited();
+    std::unique_lock lock(mutex_);
     // The reader holds each round's records back until the next round, in case another CPU has older ones.
     // Draining twice releases the first round.
     for (int round = 0; round < 2; ++round) {
@@ -64,12 +72,18 @@ class LiveSource : public RefreshSource {
       stream_.finish_round();
     }
     if (ended_) stream_.finish_round();
-    feed();
+    const std::string mappings = stream_.take_mappings(), bytes = stream_.take_bytes();
+    lock.unlock();
+    feed(mappings);
+    feed(bytes);
     due_.reset();
   }
 
   bool ended() const override { return ended_; }
-  Losses losses() const override { return stream_.losses(); }
+  Losses losses() const override {
+    const std::scoped_lock lock(mutex_);
+    return stream_.losses();
+  }
 
   std::vector<std::string> warnings() const override {
     std::vector<std::string> warnings;
@@ -115,12 +129,6 @@ class LiveSource : public RefreshSource {
 
   void feed(std::string_view bytes) { check(ph_reader__feed(reader_.get(), bytes.data(), bytes.size())); }
 
-  void feed() {
-    feed(stream_.take_mappings());
-    feed(stream_.bytes());
-    stream_.clear();
-  }
-
   std::unique_ptr<ph_reader, Deleter<ph_reader__delete>> reader_;
   std::optional<Workload> workload_;
   Sampler sampler_;
@@ -132,6 +140,8 @@ class LiveSource : public RefreshSource {
   std::chrono::nanoseconds delay_;
   std::optional<Clock::time_point> due_;
   bool ended_ = false;
+  mutable std::mutex mutex_;  ///< Guards the stream and the sampler's buffers.
+  std::optional<Ticker> drainer_;
 };
 
 }  // namespace

@@ -79,9 +79,9 @@ void RecordStream::add_captured(std::string_view record) {
 
 void RecordStream::finish_round() { add_record(kRecordFinishedRound, 0, {}); }
 
-void RecordStream::clear() {
-  bytes_.clear();
+std::string RecordStream::take_bytes() {
   event_of_thread_on_cpu_.clear();
+  return std::exchange(bytes_, {});
 }
 
 void RecordStream::add_record(std::uint32_t type, std::uint16_t misc, std::string_view body) {

@@ -41,8 +41,8 @@ class RecordStream {
   /// The captured mappings since the last call. They should be fed at once, while their processes still run.
   std::string take_mappings() { return std::exchange(mappings_, {}); }
 
-  std::string_view bytes() const { return bytes_; }
-  void clear();
+  /// The other records since the last call.
+  std::string take_bytes();
   const Losses& losses() const { return losses_; }
 
  private:

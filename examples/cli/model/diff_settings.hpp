@@ -17,6 +17,7 @@ struct DiffSettings : ReportSettings {
   std::vector<std::string> event_names;  ///< None, one for all files, or one for each.
   std::deque<std::string> alias_texts;
   std::optional<std::string> html;
+  bool tui = false;
 
   /// Treats two binaries as the same one. Only the last part of each path counts.
   void rename(const std::string& old_path, const std::string& new_path) {

@@ -58,6 +58,7 @@ class ProfileFile : public Profile {
   const std::vector<Fact>& facts() const { return facts_; }
   const std::optional<std::string>& truncation() const { return truncation_; }
   void add_warning(std::string text) { own_warnings_.push_back(std::move(text)); }
+  std::size_t nr_warnings() const { return evlist.info().nr_warnings + own_warnings_.size(); }
   /// The warnings, as lines for the user. Long lists are cut short, and -q leaves none.
   std::vector<std::string> messages() const;
 

@@ -3,6 +3,7 @@
 #include <perfhist/perfhist.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <memory>
 #include <utility>
@@ -177,6 +178,14 @@ class Diff {
   }
   Callchain callchain(std::uint32_t entry, std::uint32_t side, const ph_callchain_opts& opts) const {
     return Callchain(receive<ph_callchain>(ph_diff__create_callchain, handle_.get(), entry, side, &opts));
+  }
+
+  /// The largest magnitude of an entry's shares.
+  double largest_share(std::uint32_t entry) const {
+    double largest = 0;
+    for (std::uint32_t side = 0; side < nr_sides(); ++side)
+      largest = std::max(largest, std::abs(value(entry, side).share));
+    return largest;
   }
 
   /// The first side that has the entry, and the entry's index in that side.

@@ -44,9 +44,8 @@ void DiffJob::describe_sides(const std::function<ph_diff_side(std::uint32_t side
   for (std::uint32_t side = 0; side < events.size(); ++side) {
     append_printable(out.text() += fmt::format("#  [{}] ", side), profiles[side].name);
     out.line(side == 0 ? " (Baseline)"
-                       : fmt::format(": no partner for {:.2f}% of it and {:.2f}% of the baseline{}",
-                                     100 * unpaired(side).only_here, 100 * unpaired(side).only_in_baseline,
-                                     kScopes.at(static_cast<std::size_t>(settings.subject))));
+                       : ": " + unpaired_text(unpaired(side)) +
+                             kScopes.at(static_cast<std::size_t>(settings.subject)));
   }
   out.line("#");
 }

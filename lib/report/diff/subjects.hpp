@@ -6,6 +6,7 @@
 #include "report/base/json.hpp"
 #include "report/model/pairing.hpp"
 #include "report/model/report_settings.hpp"
+#include "report/text/diff_table.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 
@@ -18,7 +19,7 @@ struct DiffJob {
 
   /// The header of a side's column: `name`, followed by the side's number if there are over two.
   std::string header(const char* name, std::uint32_t side) const {
-    return profiles.size() > 2 ? name + ("/" + std::to_string(side)) : name;
+    return side_header(name, side, profiles.size());
   }
   /// Whether every side has a flag of enum ph_evsel_flags.
   bool all_have(std::uint32_t flag) const;

@@ -5,9 +5,7 @@
 #include <string_view>
 #include <unordered_map>
 #include <utility>
-#include <vector>
 
-#include "report/base/handles.hpp"
 #include "report/base/json.hpp"
 #include "report/base/printable.hpp"
 
@@ -16,38 +14,44 @@ namespace PERFHIST_NAMESPACE::report {
 /// Numbers a page's functions by name and object, so that the page stores each name once.
 class FunctionIds {
  public:
-  /// Stands for what is too small to show.
+  /// Stands for the frames that the page leaves out.
   static constexpr std::uint32_t kOther = 0;
 
   std::uint32_t of(std::string_view name, std::string_view dso) {
     if (name.empty()) name = "[unknown]";
     if (dso.empty()) dso = "[unknown]";
     if (const auto found = ids_.find({name, dso}); found != ids_.end()) return found->second;
-    const auto& kept = names_.emplace_back(name, dso);
-    return ids_[{kept.first, kept.second}] = static_cast<std::uint32_t>(names_.size() - 1);
-  }
-  std::uint32_t of(const ph_frame& frame) { return of(frame.function, frame.dso); }
-
-  /// Returns the number by which the page refers to a function. Only functions passed here have their names
-  /// written.
-  std::uint32_t shown(std::uint32_t id) {
-    const auto [found, is_new] = shown_ids_.try_emplace(id, static_cast<std::uint32_t>(shown_.size()));
-    if (is_new) shown_.push_back(id);
-    return found->second;
+    const Function& kept = functions_.emplace_back(Function{std::string(name), std::string(dso)});
+    return ids_[{kept.name, kept.dso}] = static_cast<std::uint32_t>(functions_.size() - 1);
   }
 
-  /// Writes the members "names" and "objects", indexed by shown id.
+  /// Notes how the function came to be in a frame.
+  void note_frame(std::uint32_t id, bool is_inlined) {
+    functions_[id].forms |= is_inlined ? kInlined : kCalled;
+  }
+
+  /// Writes the members "names", "objects" and "forms", indexed by id.
   void write(Json& json) const {
-    for (const bool objects : {false, true}) {
-      json.key(objects ? "objects" : "names").begin_array();
-      for (const std::uint32_t id : shown_)
-        json.string(printable((objects ? names_[id].second : names_[id].first).substr(0, kLongestName)));
+    for (const auto& [member, text] :
+         {std::pair("names", &Function::name), std::pair("objects", &Function::dso)}) {
+      json.key(member).begin_array();
+      for (const Function& function : functions_)
+        json.string(printable((function.*text).substr(0, kLongestName)));
       json.end_array();
     }
+    json.key("forms").begin_array();
+    for (const Function& function : functions_) json.integer(function.forms);
+    json.end_array();
   }
 
  private:
   static constexpr std::size_t kLongestName = 1000;
+  static constexpr int kCalled = 1, kInlined = 2;
+
+  struct Function {
+    std::string name, dso;
+    int forms = 0;
+  };
   using Key = std::pair<std::string_view, std::string_view>;
   struct Hash {
     std::size_t operator()(const Key& key) const {
@@ -55,10 +59,8 @@ class FunctionIds {
     }
   };
 
-  std::deque<std::pair<std::string, std::string>> names_{{"[other]", ""}};
+  std::deque<Function> functions_{{"[other]", ""}};
   std::unordered_map<Key, std::uint32_t, Hash> ids_;
-  std::vector<std::uint32_t> shown_{kOther};
-  std::unordered_map<std::uint32_t, std::uint32_t> shown_ids_{{kOther, kOther}};
 };
 
 }  // namespace PERFHIST_NAMESPACE::report

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "report/base/printable.hpp"
-#include "report/page/scope.hpp"
 #include "report/text/verdict_text.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
@@ -48,27 +47,35 @@ std::string top_rows_html(const Diff<Hists>& functions, std::span<const double> 
   return html + "</tbody>";
 }
 
-std::string verdict_html(const Verdict& verdict) {
-  std::string html;
-  Output out([&](std::string_view text) { html += text; });
-  out.line(fmt::format(R"(<section id="verdict" class="{}"><h2>{}</h2><p>{}</p>)",
-                       verdict.has_regression() ? "regression" : "",
-                       verdict_headline(verdict, escaped_for_html),
-                       verdict_method(verdict, escaped_for_html)));
-  const auto print_row = [&](const char* tag, const auto& cells) {
-    out.text() += "<tr>";
-    for (const auto& cell : cells) out.text().append(tag).append(cell);
-    out.line();
+std::string verdict_html(const Verdict& verdict, FunctionIds& ids) {
+  const char* outcome = !verdict.has_evidence()    ? "unknown"
+                        : verdict.has_regression() ? "regression"
+                                                   : "pass";
+  std::string html =
+      fmt::format(R"(<section id="verdict" class="{}"><h2>{}</h2><p>{}</p><table>)", outcome,
+                  verdict_headline(verdict, escaped_for_html), verdict_method(verdict, escaped_for_html));
+  const auto add_row = [&](const char* tag, const auto& cells) {
+    html += "\n<tr>";
+    for (const auto& cell : cells) html.append(tag).append(cell);
   };
-  out.line("<table>");
-  if (!verdict.findings.empty()) print_row("<th>", kFindingHeaders);
-  for (const Finding& finding : verdict.findings)
-    print_row("<td>", finding_cells(verdict, finding, escaped_for_html));
-  out.text() += R"(</table><p class="paths">)";
-  print_regressed_paths(out, verdict, escaped_for_html);
-  out.line("</p></section>");
-  out.flush();
-  return html;
+  if (!verdict.findings.empty()) add_row("<th>", kFindingHeaders);
+  for (const Finding& finding : verdict.findings) {
+    FindingCells cells = finding_cells(verdict, finding, escaped_for_html);
+    cells.back() = fmt::format(R"(<button class="link" data-function="{}">{}</button>)",
+                               ids.of(finding.function, finding.dso), cells.back());
+    add_row("<td>", cells);
+  }
+  html += "</table>\n";
+  for (const Finding& finding : verdict.findings) {
+    if (finding.path.size() < 2) continue;
+    std::string path;
+    for (const Finding::PathFrame& frame : finding.path)
+      path.append(path.empty() ? "" : ".").append(std::to_string(ids.of(frame.function, frame.dso)));
+    html += fmt::format(R"(<p>{} <button class="link" data-path="{}">{}</button></p>)",
+                        path_heading(verdict, finding, escaped_for_html), path,
+                        path_text(finding, escaped_for_html));
+  }
+  return html + "</section>";
 }
 
 }  // namespace PERFHIST_NAMESPACE::report

@@ -6,6 +6,7 @@
 
 #include "report/base/handles.hpp"
 #include "report/model/verdict.hpp"
+#include "report/page/function_ids.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 
@@ -16,6 +17,6 @@ std::string escaped_for_html(std::string_view text);
 std::string top_rows_html(const Diff<Hists>& functions, std::span<const double> bases);
 
 /// The section that states the verdict of `compare`.
-std::string verdict_html(const Verdict& verdict);
+std::string verdict_html(const Verdict& verdict, FunctionIds& ids);
 
 }  // namespace PERFHIST_NAMESPACE::report

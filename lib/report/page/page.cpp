@@ -2,50 +2,22 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <map>
 
 #include "page_assets.hpp"
+#include "report/page/hot_blocks.hpp"
 #include "report/page/markup.hpp"
-#include "report/page/scope.hpp"
+#include "report/page/samples.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 namespace {
 
-constexpr std::size_t kMostScopesOfAKind = 16;
-
-/// A command or a thread.
-struct Choice {
-  std::string name, comm;
-  std::int64_t tid = -1;
-  double share = 0;
-};
-
-std::vector<Choice> choices_of(const Scope& all) {
-  std::vector<Choice> choices;
-  if ((all.page.kept & PH_DIM_COMM) == 0) return choices;
-  const Diff<Hists> comms = all.create_hists("comm");
-  for (const std::uint32_t entry : largest_entries(comms, comms.size() > 1 ? kMostScopesOfAKind : 0)) {
-    const auto [hists, index] = comms.source(entry);
-    choices.push_back({hists.key(index, 0).text, hists.key(index, 0).text, -1, largest_share(comms, entry)});
-  }
-  // Threads do not pair between runs.
-  if (all.events.size() > 1 || (all.page.kept & PH_DIM_THREAD) == 0) return choices;
-  const Diff<Hists> threads = all.create_hists("pid");
-  for (const std::uint32_t entry : largest_entries(threads, threads.size() > 1 ? kMostScopesOfAKind : 0)) {
-    const auto [hists, index] = threads.source(entry);
-    const ph_hist_key thread = hists.key(index, 0);
-    const double share = largest_share(threads, entry);
-    const auto is_the_same = [&](const Choice& c) { return c.comm == thread.text && c.share == share; };
-    if (thread.number >= 0 && std::ranges::none_of(choices, is_the_same))
-      choices.push_back({fmt::format("{} ({})", thread.text, thread.number), {}, thread.number, share});
-  }
-  return choices;
-}
-
-class PageWriter {
+/// Writes the data that script/data.js describes.
+class DataWriter {
  public:
-  PageWriter(const Page& page, std::string& data)
-      : page_(page), out_([&data](std::string_view text) { data += text; }) {}
+  DataWriter(const Page& page, FunctionIds& ids, std::string& data)
+      : page_(page), ids_(ids), out_([&data](std::string_view text) { data += text; }) {}
 
   /// Returns the first table's top rows.
   std::string write() {
@@ -54,7 +26,7 @@ class PageWriter {
     for (const Page::Side& side : page_.sides) json_.string(printable(side.name));
     json_.end_array();
     json_.key("events").begin_array();
-    for (const EventSet& events : page_.events) write_event(events);
+    for (const EventSet& events : page_.events) write_event(PageEvent(page_, events));
     json_.end_array();
     ids_.write(json_);
     json_.end_object();
@@ -63,64 +35,64 @@ class PageWriter {
   }
 
  private:
-  void write_event(const EventSet& events) {
-    // The first event gets most of the page's size budget. An event's commands and threads share a further
-    // budget, in proportion to the event's.
-    const double detail = &events == page_.events.data() ? 1 : 0.5 / static_cast<double>(page_.events.size());
-    Scope all{page_, events, page_.view.opts(PH_BY_FUNCTION, recorded_by(events)),
-              detail / static_cast<double>(events.size()), ids_};
-    all.view.flags |= PH_VIEW_BY_NAME;
+  /// In bytes, for the paths of all events. The first event may take all of it.
+  static constexpr std::size_t kRoom = 12'000'000, kLeastRoom = 500'000;
+
+  void write_event(const PageEvent& event) {
+    const EventSet& sides = event.events();
+    if (top_rows_.empty())
+      top_rows_ = top_rows_html(event.create_diff("dso,symbol", PH_HISTS_CHILDREN), event.scopes()[0].bases);
     json_.begin_object();
-    json_.key("name").string(printable(events[0].info.name));
-    json_.key("scopes").begin_array();
-    write_scope(all, {.name = "All"});
-    const std::vector<Choice> choices = choices_of(all);
-    double sum = 0;
-    for (const Choice& choice : choices) sum += choice.share;
-    for (const Choice& choice : choices) {
-      const std::vector<ph_filter> filters =
-          narrowed(page_.view.filters.filters(), {.sz = sizeof(ph_filter),
-                                                  .text = choice.comm.c_str(),
-                                                  .min = choice.tid,
-                                                  .max = choice.tid,
-                                                  .kind = choice.tid < 0 ? PH_FILTER_COMM : PH_FILTER_TID});
-      Scope part = all;
-      part.view.filters = filters.data();
-      part.view.nr_filters = filters.size();
-      if (page_.verdict == nullptr) part.view.flags |= PH_VIEW_RELATIVE;
-      part.detail *= sum > 0 ? choice.share / sum / 2 : 0;
-      write_scope(part, choice);
-    }
+    json_.key("name").string(printable(sides[0].info.name));
+    json_.key("units").begin_array();
+    for (const Event& side : sides) json_.string(printable(side.info.unit));
     json_.end_array();
+    json_.key("divisors").begin_array();
+    for (std::size_t side = 0; side < sides.size(); ++side)
+      json_.integer(sides[side].info.scale * nr_runs(side));
+    json_.end_array();
+    if (sides.size() > 1) write_unpaired(event.create_diff("dso,symbol").unpaired(1));
+    json_.key("scopes").begin_array();
+    for (const Scope& scope : event.scopes()) write_scope(event, scope);
+    json_.end_array();
+    json_.key("nrUnlisted").begin_object();
+    json_.key("command").integer(static_cast<std::int64_t>(event.nr_unlisted_commands));
+    json_.key("thread").integer(static_cast<std::int64_t>(event.nr_unlisted_threads));
+    json_.end_object();
+    room_ -= std::min(room_, write_samples(json_, event, ids_, std::max(room_, kLeastRoom)));
     json_.end_object();
   }
 
-  void write_scope(const Scope& scope, const Choice& choice) {
-    const Diff<Hists> functions = scope.create_hists("dso,symbol", PH_HISTS_CHILDREN);
-    std::vector<double> bases;
-    for (std::uint32_t side = 0; side < functions.nr_sides(); ++side)
-      bases.push_back(static_cast<double>(functions.side(side).info().base));
-    if (const Verdict* verdict = page_.verdict; verdict != nullptr && verdict->total.new_mean != 0)
-      bases[1] *= verdict->total.base_mean / verdict->total.new_mean;
-    if (top_rows_.empty()) top_rows_ = top_rows_html(functions, bases);
+  std::int64_t nr_runs(std::size_t side) const {
+    if (page_.verdict == nullptr) return 1;
+    return static_cast<std::int64_t>(side == 0 ? page_.verdict->nr_base_runs : page_.verdict->nr_new_runs);
+  }
 
+  void write_unpaired(const ph_diff_side& unpaired) {
+    json_.key("unpaired").begin_object();
+    json_.key("before").real(100 * unpaired.only_in_baseline);
+    json_.key("after").real(100 * unpaired.only_here);
+    json_.end_object();
+  }
+
+  void write_scope(const PageEvent& event, const Scope& scope) {
+    constexpr std::array kKinds = {"all", "command", "thread"};
     json_.begin_object();
-    json_.key("name").string(printable(choice.name));
-    json_.key("kind").string(choice.tid >= 0 ? "thread" : choice.comm.empty() ? "all" : "command");
+    json_.key("name").string(
+        printable(scope.tid >= 0 ? fmt::format("{} ({})", scope.name, scope.tid) : scope.name));
+    json_.key("kind").string(kKinds.at(static_cast<std::size_t>(scope.kind)));
     json_.key("bases").begin_array();
-    for (const double base : bases) json_.real(base);
+    for (const double base : scope.bases) json_.real(base);
     json_.end_array();
-    const Diff<Hists> down = scope.create_hists("", PH_HISTS_CALLCHAINS);
-    write_functions(json_, scope, functions, down);
-    write_flames(json_, scope, functions, down);
-    write_paths(json_, scope);
+    write_hot_blocks(json_, event, scope, ids_);
     json_.end_object();
   }
 
   const Page& page_;
+  FunctionIds& ids_;
   Output out_;
   Json json_{out_};
-  FunctionIds ids_;
+  std::size_t room_ = kRoom;
   std::string top_rows_;
 };
 
@@ -142,14 +114,12 @@ void write_page(const Page& page, Output& out) {
   for (const Page::Side& side : page.sides) lost += side.evlist->info().lost_samples;
   if (!page.view.filters.filters().empty()) title += " (filtered)";
   if (lost > 0) title += fmt::format(" ({} samples lost)", lost);
-  std::string rows = PageWriter(page, data).write();
+  FunctionIds ids;
+  const std::string verdict = page.verdict != nullptr ? verdict_html(*page.verdict, ids) : "";
+  std::string rows = DataWriter(page, ids, data).write();
   const std::map<std::string_view, std::string> parts = {
-      {"title", title},
-      {"style", kPageStyle},
-      {"script", kPageScript},
-      {"rows", std::move(rows)},
-      {"verdict", page.verdict != nullptr ? verdict_html(*page.verdict) : ""},
-      {"data", safe_in_script(data)}};
+      {"title", title},          {"style", kPageStyle}, {"script", kPageScript},
+      {"rows", std::move(rows)}, {"verdict", verdict},  {"data", safe_in_script(data)}};
   std::string_view rest = kPageTemplate;
   for (std::size_t open = 0; (open = rest.find("{{")) != rest.npos;) {
     const std::size_t close = rest.find("}}", open);

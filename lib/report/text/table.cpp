@@ -100,6 +100,17 @@ std::string Table::header_line() const {
   return names;
 }
 
+std::vector<std::size_t> Table::column_starts() const {
+  std::vector<std::size_t> starts;
+  std::size_t start = gap().size() + indent_;
+  for (const TableColumn& column : columns_) {
+    starts.push_back(start);
+    if (indent_ != 0 && !column.is_figure) break;
+    start += column.width + gap().size();
+  }
+  return starts;
+}
+
 void Table::print_header(Output& out) const {
   out.line(header_line().replace(0, 1, "#"));
   if (!separator_.empty()) return;

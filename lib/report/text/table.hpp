@@ -40,6 +40,8 @@ class Table {
   void print_header(Output& out) const;
   /// The names of the columns, in line with the rows.
   std::string header_line() const;
+  /// Where each column starts in that line. The keys of a hierarchy count as one column.
+  std::vector<std::size_t> column_starts() const;
   void append_row(std::string& text, std::uint32_t entry) const;
   void print_row(Output& out, std::uint32_t entry) const {
     append_row(out.text(), entry);

@@ -26,6 +26,13 @@ std::string interval(const Verdict& verdict, const TTest& test) {
                      verdict.percent(test.difference() + test.margin));
 }
 
+void print_regressed_paths(Output& out, const Verdict& verdict, Quote quote) {
+  for (const Finding& finding : verdict.findings) {
+    if (finding.path.size() > 1)
+      out.line("\n" + path_heading(verdict, finding, quote) + "\n  " + path_text(finding, quote));
+  }
+}
+
 }  // namespace
 
 FindingCells finding_cells(const Verdict& verdict, const Finding& finding, Quote quote) {
@@ -60,15 +67,16 @@ std::string verdict_method(const Verdict& verdict, Quote quote) {
       interval(verdict, verdict.total));
 }
 
-void print_regressed_paths(Output& out, const Verdict& verdict, Quote quote) {
-  for (const Finding& finding : verdict.findings) {
-    if (finding.path.size() < 2) continue;
-    out.text() += fmt::format("\nThe path to {} that gained most ({:+.2f}%):\n", quote(finding.function),
-                              verdict.percent(finding.path_gain));
-    for (const Finding::PathFrame& frame : finding.path)
-      out.text().append(&frame == &finding.path.front() ? "  " : " > ").append(quote(frame.function));
-    out.line();
-  }
+std::string path_heading(const Verdict& verdict, const Finding& finding, Quote quote) {
+  return fmt::format("The path to {} that gained most ({:+.2f}%):", quote(finding.function),
+                     verdict.percent(finding.path_gain));
+}
+
+std::string path_text(const Finding& finding, Quote quote) {
+  std::string text;
+  for (const Finding::PathFrame& frame : finding.path)
+    text.append(text.empty() ? "" : " > ").append(quote(frame.function));
+  return text;
 }
 
 void print_verdict(Output& out, const Verdict& verdict) {

@@ -27,7 +27,8 @@ FindingCells finding_cells(const Verdict& verdict, const Finding& finding, Quote
 std::string verdict_headline(const Verdict& verdict, Quote quote);
 /// Says what was tested, and how the total changed.
 std::string verdict_method(const Verdict& verdict, Quote quote);
-/// For each regression, prints the call path that gained most.
-void print_regressed_paths(Output& out, const Verdict& verdict, Quote quote);
+/// These two give a regression's call path that gained most.
+std::string path_heading(const Verdict& verdict, const Finding& finding, Quote quote);
+std::string path_text(const Finding& finding, Quote quote);
 
 }  // namespace PERFHIST_NAMESPACE::report

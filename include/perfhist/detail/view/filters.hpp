@@ -24,7 +24,8 @@ class Filters {
   Status add(const Filter& filter) {
     const FilterKind kind = filter.kind;
     const bool is_range = kind == FilterKind::cpu || kind == FilterKind::time || kind == FilterKind::pid ||
-                          kind == FilterKind::tid || (kind == FilterKind::label && !filter.text);
+                          kind == FilterKind::tid || kind == FilterKind::mode ||
+                          (kind == FilterKind::label && !filter.text);
     if (is_range && filter.min > filter.max) return {ErrorCode::invalid, "a filter's min is above its max"};
     if (!is_range && !filter.text) return {ErrorCode::invalid, "a filter of this kind needs a text"};
     PERFHIST_TRY(state_->retention.require(dimension_of(kind), "a filter"));
@@ -132,6 +133,10 @@ class Filters {
   }
 
   bool fits(const Filter& filter, LocationId id) {
+    if (filter.kind == FilterKind::mode) {
+      const auto mode = static_cast<std::int64_t>(tables().locations[id].mode());
+      return mode >= filter.min && mode <= filter.max;
+    }
     if (filter.kind == FilterKind::dso) {
       const Dso& dso = *tables().dso_at(id).dso;
       return dso.name == *filter.text || dso.path == *filter.text;

@@ -1,5 +1,4 @@
-// Elements and figures as text. Names reach the page only as text nodes.
-import { isDiff } from "./data.js";
+// Finding and making elements. Names reach the page only as text nodes.
 
 /**
  * @template {HTMLElement} T
@@ -25,16 +24,19 @@ export function element(tag, className, ...children) {
   return made;
 }
 
-/** @param {number} value */
-export const percent = (value) => `${value.toFixed(2)}%`;
-
-/** @param {number} value */
-export const signedPercent = (value) => (Math.abs(value) < 0.005 ? "0.00%" : (value > 0 ? "+" : "") + percent(value));
-
-/** @param {number} value */
-export const integer = (value) => value.toLocaleString("en");
-
-/** @param {import("./data.js").Shares} shares */
-export function sharesText({ before, after }) {
-  return isDiff ? `${percent(before)} \u2192 ${percent(after)} (${signedPercent(after - before)})` : percent(after);
+/**
+ * Runs `rebuild`. If that replaces the element that has the focus, the one of the same `data-focus` gets it, or
+ * else a row of the same panel.
+ * @param {() => void} rebuild
+ */
+export function keepingFocus(rebuild) {
+  const focused = document.activeElement;
+  const panel = focused?.closest("#list, #details, #notices");
+  rebuild();
+  if (!(focused instanceof HTMLElement) || !panel || focused.isConnected) return;
+  const heir =
+    panel.querySelector(`[data-focus="${focused.dataset.focus}"]`) ??
+    panel.querySelector('tr[tabindex="0"]') ??
+    document.querySelector('#list tr[tabindex="0"]');
+  (heir instanceof HTMLElement ? heir : find("#flame", HTMLElement)).focus({ preventScroll: true });
 }

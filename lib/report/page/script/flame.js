@@ -1,21 +1,24 @@
 // Draws a tree as a flame graph, and lets the reader point at it and move in it.
-import { data, isDiff, OTHER } from "./data.js";
-import { element, find, integer, sharesText } from "./dom.js";
+import { addTo, data, isDiff, labelOf, OTHER, zero } from "./data.js";
+import { element, find } from "./dom.js";
+import { counted, integer } from "./figures.js";
 import { state, update } from "./state.js";
 
 const ROW_HEIGHT = 18;
 const LEAST_WIDTH = 1.5;
 
 /**
- * @typedef {object} Picture
- * @property {import("./tree.js").Tree} tree
- * @property {Float64Array} widths
- * @property {number} zoom
- * @property {boolean} isDark
- * @property {((node: number) => boolean) | undefined} isLit If there is one, other frames fade.
+ * @typedef {import("./frame.js").Frame} Frame
  *
- * @typedef {{node: number, x: number, width: number, isFolded?: boolean}} Box A folded one stands for the children
- *   of `node` that are too narrow to draw.
+ * @typedef {object} Picture
+ * @property {Frame} zoom The frame that fills the width.
+ * @property {Frame} target The frame to bring into view: `zoom`, or one below it.
+ * @property {string} widths
+ * @property {boolean} isDark
+ * @property {((frame: Frame) => boolean) | undefined} isLit If there is one, other frames fade.
+ *
+ * @typedef {{frame: Frame, x: number, width: number, narrow?: Frame[]}} Box With `narrow`, it stands for those
+ *   children of `frame`, which are too narrow to draw.
  */
 
 /** @param {string} text */
@@ -25,96 +28,113 @@ function hashOf(text) {
   return hash >>> 8;
 }
 
+/** @param {Box} box */
+const nameOf = ({ frame, narrow }) =>
+  narrow ? `${integer(narrow.length)} more` : frame.parent ? labelOf(frame.id) : "all";
+
+/** @param {Box} box Returns its name, and then the lines that describe it. */
+function describe(box) {
+  const { frame, narrow } = box;
+  const { measure, countsSamples } = frame.profile;
+  if (narrow) {
+    const sum = narrow.reduce((total, child) => addTo(total, child.total), zero());
+    return [nameOf(box), `${counted(narrow.length, "frame")} too narrow to draw`, measure.text(sum)];
+  }
+  const total = measure.text(frame.total);
+  let figures = [`Total on this path ${total}`, `Self on this path ${measure.text(frame.self)}`];
+  if (!frame.parent) figures = [total];
+  else if (frame.isBottomUp && frame.depth === 1) figures = [`Self ${total}`];
+  else if (frame.isBottomUp) figures = [`Self of ${data.names[frame.lineage()[1].id]} on this path ${total}`];
+  const where = frame.parent && frame.id === OTHER ? "Frames that this page leaves out" : data.objects[frame.id];
+  return [nameOf(box), where, ...figures, countsSamples ? measure.samplesText(frame.count) : ""].filter((line) => line);
+}
+
+/**
+ * @param {Box} box
+ * @param {boolean} isDark
+ */
+function colourOf({ frame, narrow }, isDark) {
+  if (narrow || frame.id === OTHER) return isDark ? "hsl(220 8% 27%)" : "hsl(220 10% 87%)";
+  if (isDiff) {
+    const { measure } = frame.profile;
+    const change = measure.change(frame.total);
+    const size = Math.max(
+      Math.abs(measure.share(frame.total.before, "before")),
+      Math.abs(measure.share(frame.total.after, "after")),
+    );
+    // A change counts beside the frame's own size, and less where that is too small to trust.
+    const strength = Math.min(1, (2 * Math.abs(change)) / (size + 0.2));
+    const hue = change > 0 ? 28 : 210;
+    return `hsl(${hue} ${85 * Math.sqrt(strength)}% ${isDark ? 30 + 9 * strength : 88 - 27 * strength}%)`;
+  }
+  const object = data.objects[frame.id];
+  const hue = object.startsWith("[kernel") ? 195 : [28, 48, 8, 95, 150, 330][hashOf(object) % 6];
+  const shade = hashOf(data.names[frame.id]);
+  return `hsl(${hue + (shade % 17) - 8} ${isDark ? 48 : 78}% ${(isDark ? 31 : 70) + (shade % 9)}%)`;
+}
+
 export class Flame {
-  #frame = find("#flame", HTMLElement);
+  #view = find("#flame", HTMLElement);
   #canvas = find("canvas", HTMLCanvasElement);
   #tooltip = find("#tooltip", HTMLElement);
   /** @type {Box[][]} By depth. */
   #rows = [];
-  #cursor = 0;
 
   /** @param {Picture} picture */
   constructor(picture) {
     this.picture = picture;
-    this.#frame.addEventListener("scroll", () => this.#paint());
-    for (const type of ["focus", "blur"]) this.#frame.addEventListener(type, () => this.#paint());
-    this.#frame.addEventListener("keydown", (event) => this.#press(event));
+    this.cursor = picture.target;
+    for (const type of ["scroll", "focus", "blur"]) this.#view.addEventListener(type, () => this.#paint());
+    this.#view.addEventListener("keydown", (event) => this.#press(event));
     this.#canvas.addEventListener("mousemove", (event) => this.#point(event));
     this.#canvas.addEventListener("mouseleave", () => (this.#tooltip.hidden = true));
     this.#canvas.addEventListener("click", (event) => {
       const box = this.#boxAt(event);
-      if (box) this.#zoomTo(box.node);
+      if (box) this.#zoomTo(box.frame);
     });
-    new ResizeObserver(() => this.show(this.picture)).observe(this.#frame);
+    this.show(picture, true);
+    new ResizeObserver(() => this.show(this.picture)).observe(this.#view);
   }
 
   /** @param {Picture} picture */
-  show(picture) {
-    const hasMoved = picture.tree !== this.picture.tree || picture.zoom !== this.picture.zoom;
+  show(picture, hasMoved = picture.zoom !== this.picture.zoom || picture.target !== this.picture.target) {
     this.picture = picture;
     this.#layOut();
     find("#extent", HTMLElement).style.height = `${this.#rows.length * ROW_HEIGHT}px`;
     if (hasMoved) {
       this.#tooltip.hidden = true;
-      this.#cursor = picture.zoom;
-      this.#frame.scrollTop = (picture.tree.depths[picture.zoom] - 3) * ROW_HEIGHT;
+      this.#view.scrollTop = (picture.zoom.depth - 2) * ROW_HEIGHT;
     }
-    this.#moveTo(this.#cursor, false);
+    this.#moveTo(hasMoved ? picture.target : this.cursor, hasMoved);
   }
 
   #layOut() {
-    const { tree, widths, zoom } = this.picture;
-    const width = this.#frame.clientWidth;
-    const scale = width / (widths[zoom] || 1);
-    this.#rows = [];
-    for (let node = zoom; node >= 0; node = tree.parents[node]) this.#rows.push([{ node, x: 0, width }]);
-    this.#rows.reverse();
-    for (let row = this.#rows[this.#rows.length - 1]; ;) {
+    const { widths, zoom } = this.picture;
+    const width = this.#view.clientWidth;
+    const scale = width / (zoom.width(widths) || 1);
+    this.#rows = zoom.lineage().map((frame) => [{ frame, x: 0, width }]);
+    for (let row = this.#rows[zoom.depth]; ;) {
       /** @type {Box[]} */
       const below = [];
-      for (const parent of row.filter((box) => !box.isFolded)) {
+      for (const parent of row.filter((box) => !box.narrow)) {
+        const children = parent.frame.children.map((frame) => ({ frame, x: 0, width: frame.width(widths) * scale }));
         let { x } = parent;
-        let folded = 0;
-        for (const node of tree.children(parent.node).sort((a, b) => widths[b] - widths[a])) {
-          const own = widths[node] * scale;
-          if (own < LEAST_WIDTH || tree.ids[node] === OTHER) {
-            folded += own;
-          } else {
-            below.push({ node, x, width: own });
-            x += own;
-          }
+        for (const box of children.filter((child) => child.width >= LEAST_WIDTH).sort((a, b) => b.width - a.width)) {
+          below.push(Object.assign(box, { x }));
+          x += box.width;
         }
-        if (folded > 0) below.push({ node: parent.node, x, width: folded, isFolded: true });
+        const narrow = children.filter((child) => child.width < LEAST_WIDTH);
+        const rest = narrow.reduce((sum, child) => sum + child.width, 0);
+        if (rest > 0) below.push({ frame: parent.frame, x, width: rest, narrow: narrow.map((child) => child.frame) });
       }
       if (below.length === 0) break;
       this.#rows.push((row = below));
     }
   }
 
-  /** @param {Box} box */
-  #colourOf({ node, isFolded }) {
-    const { tree, isDark } = this.picture;
-    const grey = isDark ? "hsl(220 8% 27%)" : "hsl(220 10% 87%)";
-    if (isFolded || node === 0) return grey;
-    if (isDiff) {
-      const { before, after } = tree.total(node);
-      // A change counts beside the frame's own size, and less where that is too small to trust.
-      const strength = Math.min(
-        1,
-        (2 * Math.abs(after - before)) / (Math.max(Math.abs(before), Math.abs(after)) + 0.2),
-      );
-      const hue = after > before ? 28 : 210;
-      return `hsl(${hue} ${85 * Math.sqrt(strength)}% ${isDark ? 30 + 9 * strength : 88 - 27 * strength}%)`;
-    }
-    const id = tree.ids[node];
-    const hue = data.objects[id].startsWith("[kernel") ? 195 : [28, 48, 8, 95, 150, 330][hashOf(data.objects[id]) % 6];
-    const shade = hashOf(data.names[id]);
-    return `hsl(${hue + (shade % 17) - 8} ${isDark ? 48 : 78}% ${(isDark ? 31 : 70) + (shade % 9)}%)`;
-  }
-
   #paint() {
-    const { clientWidth: width, clientHeight: height, scrollTop } = this.#frame;
-    const { tree, isDark, isLit, zoom } = this.picture;
+    const { clientWidth: width, clientHeight: height, scrollTop } = this.#view;
+    const { isDark, isLit, zoom } = this.picture;
     const canvas = this.#canvas;
     Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
@@ -129,48 +149,25 @@ export class Flame {
       const y = depth * ROW_HEIGHT - scrollTop;
       for (const box of this.#rows[depth]) {
         const inner = box.width > 3 ? box.width - 1 : box.width;
-        const isFaded = isLit ? box.isFolded || !isLit(box.node) : depth < tree.depths[zoom];
+        const isFaded = isLit ? box.narrow || !isLit(box.frame) : depth < zoom.depth;
         pen.globalAlpha = isFaded ? 0.3 : 1;
         // In a diff the colours mean something, so they stay.
-        pen.fillStyle = isLit && !isFaded && !isDiff ? (isDark ? "#8a4fd8" : "#c9a2ff") : this.#colourOf(box);
+        pen.fillStyle = isLit && !isFaded && !isDiff ? (isDark ? "#8a4fd8" : "#c9a2ff") : colourOf(box, isDark);
         pen.fillRect(box.x, y, inner, ROW_HEIGHT - 1);
-        if (isDiff && !box.isFolded && tree.total(box.node).after === 0) hatch(pen, box.x, y, inner, isDark);
+        if (isDiff && !box.narrow && box.frame.total.after === 0) hatch(pen, box.x, y, inner, isDark);
         pen.globalAlpha = isFaded ? 0.65 : 1;
         pen.fillStyle = pen.strokeStyle = ink;
-        if (inner > 28) pen.fillText(fitted(pen, this.#nameOf(box), inner - 8), box.x + 4, y + ROW_HEIGHT / 2);
-        if (box.node === this.#cursor && !box.isFolded && this.#frame.matches(":focus-visible")) {
+        if (inner > 28) pen.fillText(fitted(pen, nameOf(box), inner - 8), box.x + 4, y + ROW_HEIGHT / 2);
+        if (box.frame === this.cursor && !box.narrow && this.#view.matches(":focus-visible")) {
           pen.strokeRect(box.x + 0.5, y + 0.5, inner - 1, ROW_HEIGHT - 2);
         }
       }
     }
   }
 
-  /** @param {Box} box */
-  #nameOf({ node, isFolded }) {
-    return isFolded ? data.names[OTHER] : node === 0 ? "all" : data.names[this.picture.tree.ids[node]];
-  }
-
-  /** @param {Box} box Returns the lines that describe it. */
-  #describe(box) {
-    const { tree } = this.picture;
-    if (!box.isFolded) {
-      const { node } = box;
-      const figures = [`Total ${sharesText(tree.total(node))}`, `Self ${sharesText(tree.self(node))}`];
-      const samples = `${integer(tree.samples(node))} samples${isDiff ? " after" : ""}`;
-      return [this.#nameOf(box), data.objects[tree.ids[node]], ...figures, samples].filter((line) => line);
-    }
-    const drawn = new Set(this.#rows[tree.depths[box.node] + 1].map((sibling) => sibling.node));
-    const sum = { before: 0, after: 0 };
-    for (const child of tree.children(box.node).filter((node) => !drawn.has(node))) {
-      sum.before += tree.total(child).before;
-      sum.after += tree.total(child).after;
-    }
-    return [this.#nameOf(box), "Frames too small to draw", `Total ${sharesText(sum)}`];
-  }
-
   /** @param {MouseEvent} event */
   #boxAt({ offsetX, offsetY }) {
-    const row = this.#rows[Math.floor((offsetY + this.#frame.scrollTop) / ROW_HEIGHT)];
+    const row = this.#rows[Math.floor((offsetY + this.#view.scrollTop) / ROW_HEIGHT)];
     return row?.find((box) => box.x <= offsetX && offsetX < box.x + box.width);
   }
 
@@ -180,56 +177,50 @@ export class Flame {
     const tooltip = this.#tooltip;
     tooltip.hidden = !box;
     if (!box) return;
-    const [name, ...lines] = this.#describe(box);
+    const [name, ...lines] = describe(box);
     tooltip.replaceChildren(element("h2", "", name), ...lines.map((line) => element("div", "", line)));
     tooltip.style.left = "0";
     tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tooltip.offsetWidth - 8))}px`;
     tooltip.style.top = `${event.clientY + 16}px`;
   }
 
-  /** @param {number} node */
-  #zoomTo(node) {
-    update({
-      zoom: String(node),
-      ...(node > 0 && {
-        tab: "functions",
-        sort: state.tab === "functions" ? state.sort : "",
-        row: String(this.picture.tree.ids[node]),
-      }),
-    });
+  /** @param {Frame} frame Its function becomes the chosen one. */
+  #zoomTo(frame) {
+    const row = frame.id === OTHER ? "" : String(frame.id);
+    update({ zoom: frame.key, row, ...(row && state.tab !== "functions" && { tab: "functions", sort: "" }) });
   }
 
   /**
-   * @param {number} node
+   * @param {Frame} frame
    * @param {boolean} scrolls
    */
-  #moveTo(node, scrolls) {
-    this.#cursor = node;
-    find("#status", HTMLElement).textContent = this.#describe({ node, x: 0, width: 0 }).join(" \u00b7 ");
-    const top = this.picture.tree.depths[node] * ROW_HEIGHT;
-    const frame = this.#frame;
-    if (scrolls) frame.scrollTop = Math.max(Math.min(frame.scrollTop, top), top + ROW_HEIGHT - frame.clientHeight);
+  #moveTo(frame, scrolls) {
+    this.cursor = frame;
+    find("#status", HTMLElement).textContent = describe({ frame, x: 0, width: 0 }).join(" \u00b7 ");
+    const top = frame.depth * ROW_HEIGHT;
+    const view = this.#view;
+    if (scrolls) view.scrollTop = Math.max(Math.min(view.scrollTop, top), top + ROW_HEIGHT - view.clientHeight);
     this.#paint();
   }
 
   /** @param {KeyboardEvent} event */
   #press(event) {
     if (event.altKey || event.ctrlKey || event.metaKey) return;
-    const { tree, zoom } = this.picture;
-    const nodesAt = (/** @type {number} */ depth) =>
-      (this.#rows[depth] ?? []).filter((box) => !box.isFolded).map((box) => box.node);
-    const depth = tree.depths[this.#cursor];
-    const row = nodesAt(depth);
-    /** @type {Record<string, number | undefined>} */
+    const { cursor } = this;
+    const { zoom } = this.picture;
+    const framesAt = (/** @type {number} */ depth) =>
+      (this.#rows[depth] ?? []).filter((box) => !box.narrow).map((box) => box.frame);
+    const row = framesAt(cursor.depth);
+    /** @type {Record<string, Frame | undefined>} */
     const moves = {
-      ArrowLeft: row[row.indexOf(this.#cursor) - 1],
-      ArrowRight: row[row.indexOf(this.#cursor) + 1],
-      ArrowUp: Math.max(0, tree.parents[this.#cursor]),
-      ArrowDown: nodesAt(depth + 1).find((node) => tree.parents[node] === this.#cursor),
+      ArrowLeft: row[row.indexOf(cursor) - 1],
+      ArrowRight: row[row.indexOf(cursor) + 1],
+      ArrowUp: cursor.parent,
+      ArrowDown: framesAt(cursor.depth + 1).find((frame) => frame.parent === cursor),
     };
-    if (event.key in moves) this.#moveTo(moves[event.key] ?? this.#cursor, true);
-    else if (event.key === "Enter") this.#zoomTo(this.#cursor);
-    else if (event.key === "Backspace") this.#zoomTo(Math.max(0, tree.parents[zoom]));
+    if (event.key in moves) this.#moveTo(moves[event.key] ?? cursor, true);
+    else if (event.key === "Enter") this.#zoomTo(cursor);
+    else if (event.key === "Backspace") this.#zoomTo(zoom.parent ?? zoom);
     else return;
     event.preventDefault();
   }

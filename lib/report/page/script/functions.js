@@ -1,47 +1,81 @@
 // The table of functions, and the callers and callees of the chosen one.
-import { data, isDiff, neighboursOf } from "./data.js";
-import { element, find, integer, sharesText } from "./dom.js";
+import { data, inlineMarkOf, isZero, labelOf, OTHER } from "./data.js";
+import { element, find } from "./dom.js";
 import { state } from "./state.js";
-import { bodyOf, NAME_COLUMNS, shareColumns, showTable } from "./table.js";
-
-/** @typedef {import("./data.js").FunctionRow} FunctionRow */
+import { fillTable, NAME_COLUMNS, sampleColumns, shareColumns } from "./table.js";
 
 /**
- * @param {import("./data.js").Scope} scope
- * @param {Map<number, FunctionRow>} functions
+ * @typedef {import("./profile.js").FunctionRow} FunctionRow
+ * @typedef {import("./profile.js").Profile} Profile
+ * @typedef {{id: number, total: import("./data.js").Pair}} Call
+ */
+
+/**
+ * @param {Profile} profile
+ * @param {FunctionRow} row
+ * @param {"callers" | "callees"} which
+ */
+function callsTable(profile, row, which) {
+  const { rows, none, unknown, repeated } = profile.callsOf(row, which);
+  const rests = [
+    which === "callers"
+      ? { label: "[no caller]", title: "Its frame is the outermost that was recorded.", total: none }
+      : { label: "[no callee]", title: "Its frame is the innermost.", total: none },
+    { label: "[left out]", title: "In frames or samples that this page leaves out.", total: unknown },
+    { label: "[recursion]", title: "A recursive sample is in several rows, but once in the total.", total: repeated },
+  ];
+  return fillTable(element("table", which), {
+    name: which,
+    columns: [...shareColumns(profile.measure, "Total", (/** @type {Call} */ call) => call.total), ...NAME_COLUMNS],
+    rows: /** @type {Call[]} */ (rows),
+    isMain: false,
+    keyOf: (call) => String(call.id),
+    rests: rests
+      .filter(({ total }) => !isZero(total))
+      .map((rest) => ({ ...rest, rows: [{ id: OTHER, total: rest.total }] })),
+  });
+}
+
+/** @param {Profile} profile */
+function detailsOf(profile) {
+  const id = parseInt(state.row);
+  if (!id || !data.names[id]) return [element("p", "note", "Choose a function to see its callers and callees.")];
+  const title = element("h2", "", labelOf(id));
+  const row = profile.functions.get(id);
+  if (!row) return [title, element("p", "note", "It has no samples here, or a filter hides it.")];
+  const { measure } = profile;
+  const samples = profile.countsSamples ? `, ${measure.samplesText(row.count)}` : "";
+  const figures = [data.objects[id], `Total ${measure.text(row.total)}`, `Self ${measure.text(row.self)}${samples}`];
+  if (inlineMarkOf(id) && isZero(row.self))
+    figures.push("Inlined code counts in the Self of the function that it is in.");
+  return [
+    title,
+    element("p", "note", figures.join(" \u00b7 ")),
+    element("h3", "", "Callers"),
+    callsTable(profile, row, "callers"),
+    element("h3", "", "Callees"),
+    callsTable(profile, row, "callees"),
+  ];
+}
+
+/**
+ * @param {Profile} profile
  * @param {boolean[] | undefined} matches
  */
-export function showFunctions(scope, functions, matches) {
-  /** @type {import("./table.js").Column<FunctionRow>[]} */
-  const columns = [
-    ...shareColumns("Self", (/** @type {FunctionRow} */ row) => row.self),
-    shareColumns("Total", (/** @type {FunctionRow} */ row) => row.total)[0],
-    ...NAME_COLUMNS,
-  ];
-  if (!isDiff) columns.splice(2, 0, { header: "Samples", kind: "integer", value: (row) => row.samples });
-  const rows = [...functions.values()].filter((row) => !matches || matches[row.id]);
-  showTable(columns, rows, (row) => String(row.id), matches ? 0 : scope.nrFunctions - functions.size);
-
-  const details = find("#details", HTMLElement);
-  const id = parseInt(state.row);
-  if (!data.names[id])
-    return details.replaceChildren(element("p", "note", "Choose a function to see its callers and callees."));
-  const own = functions.get(id);
-  const figures = own ? ` \u00b7 Total ${sharesText(own.total)} \u00b7 Self ${sharesText(own.self)}` : "";
-  const samples = own && !isDiff ? ` in ${integer(own.samples)} samples` : "";
-  details.replaceChildren(
-    element("h2", "", data.names[id]),
-    element("p", "note", data.objects[id] + figures + samples),
-  );
-  for (const which of /** @type {const} */ (["callers", "callees"])) {
-    const found = neighboursOf(scope, id, which);
-    const shares = shareColumns("Total", (/** @type {(typeof found)[0]} */ row) => row.share);
-    const table = element(
-      "table",
-      which,
-      bodyOf([...shares, ...NAME_COLUMNS], found.slice(0, 50), (row) => String(row.id)),
-    );
-    details.append(element("h3", "", which === "callers" ? "Callers" : "Callees"));
-    details.append(found.length > 0 ? table : element("p", "note", "None, or none large enough for this page."));
-  }
+export function showFunctions(profile, matches) {
+  const { measure } = profile;
+  fillTable(find("#rows", HTMLTableElement), {
+    name: "functions",
+    columns: [
+      ...shareColumns(measure, "Self", (/** @type {FunctionRow} */ row) => row.self),
+      shareColumns(measure, "Total", (/** @type {FunctionRow} */ row) => row.total, false)[0],
+      ...sampleColumns(profile),
+      ...NAME_COLUMNS,
+    ],
+    rows: [...profile.functions.values()],
+    isMain: true,
+    keyOf: (row) => String(row.id),
+    matches: matches && ((row) => matches[row.id]),
+  });
+  find("#details", HTMLElement).replaceChildren(...detailsOf(profile));
 }

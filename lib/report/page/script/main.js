@@ -1,16 +1,23 @@
 // Shows what the state asks for, and turns the controls into changes of it.
-import { data, functionsOf, isDiff, matchesOf } from "./data.js";
-import { element, find, integer, sharesText } from "./dom.js";
+import { showBlocks } from "./blocks.js";
+import { CallTree } from "./call_tree.js";
+import { data, isDiff } from "./data.js";
+import { element, find, keepingFocus } from "./dom.js";
+import { integer } from "./figures.js";
 import { Flame } from "./flame.js";
+import { Frame, functionsOfKey } from "./frame.js";
 import { showFunctions } from "./functions.js";
-import { showBlocks, showStreams } from "./paths.js";
+import { showNotices } from "./notices.js";
+import { Profile } from "./profile.js";
+import { matchedText, searchFor } from "./search.js";
 import { state, update, watch } from "./state.js";
-import { focusRow } from "./table.js";
-import { Tree } from "./tree.js";
+import { chosenStream, showStreams } from "./streams.js";
+
+/** @typedef {import("./data.js").PageEvent} PageEvent */
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const searchBox = find("#search", HTMLInputElement);
-const tabs = [...document.querySelectorAll("nav button")].filter((tab) => tab instanceof HTMLElement);
+const tabButtons = [...document.querySelectorAll("nav button")].filter((tab) => tab instanceof HTMLElement);
 const isDark = () => (state.theme ? state.theme === "dark" : prefersDark.matches);
 
 /**
@@ -28,109 +35,127 @@ function remembered(compute) {
   };
 }
 
-const treeFor = remembered(
-  (/** @type {import("./data.js").Scope} */ scope, /** @type {boolean} */ up) => new Tree(scope, up),
+const treeFor = remembered((/** @type {PageEvent} */ event) => new CallTree(event));
+const profileFor = remembered(
+  (/** @type {PageEvent} */ event, /** @type {import("./data.js").Scope} */ scope) =>
+    new Profile(event, treeFor(event), scope),
 );
-const widthsFor = remembered((/** @type {Tree} */ tree, /** @type {string} */ which) => tree.widths(which));
-const functionsFor = remembered(functionsOf);
-const matchesFor = remembered(matchesOf);
-const listScopes = remembered((/** @type {import("./data.js").Scope[]} */ scopes) => {
+const rootFor = remembered((/** @type {Profile} */ profile, /** @type {boolean} */ up) => new Frame(profile, up));
+const streamsFor = remembered((/** @type {Profile} */ profile) => profile.streams());
+const foundFor = remembered(searchFor);
+const matchedTextFor = remembered(matchedText);
+const showNoticesOnce = remembered(showNotices);
+const listScopesOnce = remembered((/** @type {PageEvent} */ { scopes, nrUnlisted }) => {
   const select = find("#scope", HTMLSelectElement);
   select.replaceChildren(new Option(scopes[0].name, "0"));
-  for (const [kind, label] of [
-    ["command", "Commands"],
-    ["thread", "Threads"],
-  ]) {
+  for (const [kind, label, flag] of /** @type {const} */ ([
+    ["command", "Commands", "--comms"],
+    ["thread", "Threads", "--tid"],
+  ])) {
     const options = scopes.flatMap((scope, index) =>
       scope.kind === kind ? [new Option(scope.name, String(index))] : [],
     );
+    if (nrUnlisted[kind] > 0) {
+      options.push(
+        Object.assign(new Option(`${integer(nrUnlisted[kind])} more: export with ${flag}`), { disabled: true }),
+      );
+    }
     if (options.length > 0) select.append(Object.assign(element("optgroup", "", ...options), { label }));
   }
   select.disabled = scopes.length === 1;
 });
 
 /**
- * The share of the samples with a match on their stack. Where folding may hide some, it is a lower bound.
- * @param {Tree} tree
- * @param {boolean[]} matches
+ * @typedef {object} Tab
+ * @property {(profile: Profile) => boolean} [isOffered]
+ * @property {(profile: Profile, matches: boolean[] | undefined) => void} show
+ * @property {(profile: Profile) => number | undefined} [chosenFunction]
  */
-function matchedText(tree, matches) {
-  const functions = functionsFor(tree.scope);
-  const found = [...functions.values()].filter((row) => matches[row.id]);
-  const { shares, isPartial } = tree.matched(matches);
-  const hasAll = functions.size === tree.scope.nrFunctions;
-  if (found.length === 0 && (hasAll || (!shares.before && !shares.after))) return "No match";
-  const count = `${integer(found.length)} function${found.length === 1 ? "" : "s"}`;
-  if (!isPartial) return `${count}: ${sharesText(shares)}`;
-  if (found.length === 1 && hasAll) return `${count}: ${sharesText(found[0].total)}`;
-  for (const side of /** @type {const} */ (["before", "after"])) {
-    const selves = found.reduce((sum, row) => sum + row.self[side], 0);
-    shares[side] = found.reduce((most, row) => Math.max(most, row.total[side]), Math.max(shares[side], selves));
-  }
-  return `${count}: at least ${sharesText(shares)}`;
-}
+
+/** @type {Map<string | undefined, Tab>} By the `data-tab` of its button. */
+const TABS = new Map([
+  ["functions", /** @type {Tab} */ ({ show: showFunctions, chosenFunction: () => parseInt(state.row) })],
+  ["streams", { show: (profile, matches) => showStreams(profile, streamsFor(profile), matches) }],
+  [
+    "blocks",
+    {
+      isOffered: ({ scope }) => !!scope.blocks?.length,
+      show: ({ scope }, matches) => showBlocks(scope, matches),
+      chosenFunction: ({ scope }) => scope.blocks?.[parseInt(state.row)]?.id,
+    },
+  ],
+]);
 
 /**
- * @param {Tree} tree
+ * What the graph shows of the reader's choice.
+ * @param {Frame} root
  * @param {string} tab
  * @param {boolean[] | undefined} matches
- * @returns {((node: number) => boolean) | undefined}
+ * @returns {Pick<import("./flame.js").Picture, "zoom" | "target" | "isLit">}
  */
-function lightOf(tree, tab, matches) {
-  const row = parseInt(state.row);
-  if (tab === "streams" && tree.scope.streams[row]) {
-    const nodes = new Set(tree.nodesOf(tree.scope.streams[row].path));
-    return (node) => nodes.has(node);
+function viewOf(root, tab, matches) {
+  const { profile } = root;
+  const zoom = root.descendant(functionsOfKey(state.zoom));
+  const stream = tab === "streams" ? chosenStream(streamsFor(profile)) : undefined;
+  if (stream) {
+    const { tree } = profile;
+    const target = root.descendant(
+      root.isBottomUp ? tree.functionsTo(stream.selfNode).reverse() : tree.functionsTo(stream.node),
+    );
+    const path = new Set(target.lineage());
+    // Zooms in until the stream's last frame has a tenth of the width, and so a name.
+    const near = [...path].find((frame) => frame.width(state.widths) <= 10 * target.width(state.widths)) ?? target;
+    return { zoom: near, target, isLit: (frame) => path.has(frame) };
   }
-  if (matches) return (node) => matches[tree.ids[node]];
-  const id = tab === "blocks" ? tree.scope.blocks[row]?.id : row;
+  if (matches) return { zoom, target: zoom, isLit: (frame) => matches[frame.id] };
+  const id = TABS.get(tab)?.chosenFunction?.(profile);
   // A click in the graph chooses a function too, but that is to look at what it calls.
-  return id && id !== tree.ids[Number(state.zoom)] ? (node) => tree.ids[node] === id : undefined;
+  return { zoom, target: zoom, isLit: id && id !== zoom.id ? (frame) => frame.id === id : undefined };
 }
 
 /** @type {Flame | undefined} */
 let flame;
 
 function render() {
-  const { scopes } = data.events[Number(state.event)] ?? data.events[0];
-  const scope = scopes[Number(state.scope)] ?? scopes[0];
-  const tree = treeFor(scope, state.direction === "up");
-  const matches = state.search ? matchesFor(state.search) : undefined;
-  const tab = state.tab === "streams" || (state.tab === "blocks" && scope.blocks.length > 0) ? state.tab : "functions";
-  const zoom = tree.ids[Number(state.zoom)] === undefined ? 0 : Number(state.zoom);
+  const event = data.events[Number(state.event)] ?? data.events[0];
+  const profile = profileFor(event, event.scopes[Number(state.scope)] ?? event.scopes[0]);
+  const { matches, fault } = state.search ? foundFor(state.search) : {};
+  const isOffered = (/** @type {string | undefined} */ name) =>
+    TABS.has(name) && (TABS.get(name)?.isOffered?.(profile) ?? true);
+  const tab = isOffered(state.tab) ? state.tab : "functions";
 
   document.documentElement.dataset.theme = state.theme;
-  listScopes(scopes);
-  for (const key of /** @type {const} */ (["event", "scope", "direction", "widths"])) {
+  listScopesOnce(event);
+  showNoticesOnce(profile);
+  for (const key of /** @type {const} */ (["event", "scope", "direction", "widths", "changes"])) {
     find(`#${key}`, HTMLSelectElement).value = state[key];
   }
   if (searchBox.value !== state.search) searchBox.value = state.search;
-  find("#matched", HTMLElement).textContent = matches ? matchedText(tree, matches) : "";
-  find("#summary", HTMLElement).textContent =
-    `${integer(tree.samples(0))} samples${isDiff ? " after" : ""}, ${integer(scope.nrFunctions)} functions`;
-  find("#reset", HTMLButtonElement).disabled = zoom === 0;
-  for (const button of tabs) {
+  searchBox.ariaInvalid = String(!!fault);
+  find("#matched", HTMLElement).textContent = fault ?? (matches ? matchedTextFor(profile, matches) : "");
+  for (const button of tabButtons) {
     button.ariaCurrent = String(button.dataset.tab === tab);
-    button.hidden = button.dataset.tab === "blocks" && scope.blocks.length === 0;
+    button.hidden = !isOffered(button.dataset.tab);
   }
 
-  if (tab === "streams") showStreams(tree);
-  else if (tab === "blocks") showBlocks(scope);
-  else showFunctions(scope, functionsFor(scope), matches);
+  // A broken pattern hides nothing.
+  const shown = fault ? undefined : matches;
+  TABS.get(tab)?.show(profile, shown);
   const picture = {
-    tree,
-    widths: widthsFor(tree, state.widths),
-    zoom,
+    ...viewOf(rootFor(profile, state.direction === "up"), tab, shown),
+    widths: state.widths,
     isDark: isDark(),
-    isLit: lightOf(tree, tab, matches),
   };
-  (flame ??= new Flame(picture)).show(picture);
+  find("#reset", HTMLElement).ariaDisabled = String(!picture.zoom.parent);
+  if (flame) flame.show(picture);
+  else flame = new Flame(picture);
 }
 
 /** @param {string | undefined} tab */
 function showTab(tab) {
-  update({ tab, row: "", sort: "" });
-  focusRow("#list");
+  update({ tab, row: "", sort: "", limit: "100" });
+  const row = document.querySelector('#list tr[tabindex="0"]');
+  if (row instanceof HTMLElement) row.focus();
 }
 
 const switchTheme = () => update({ theme: isDark() ? "light" : "dark" });
@@ -138,37 +163,53 @@ const switchTheme = () => update({ theme: isDark() ? "light" : "dark" });
 /** @type {Record<string, () => void>} */
 const SHORTCUTS = {
   "/": () => searchBox.select(),
-  b: () => update({ direction: state.direction === "up" ? "down" : "up", zoom: "0" }),
+  b: () => update({ direction: state.direction === "up" ? "down" : "up", zoom: "" }),
   d: switchTheme,
   g: () => find("#flame", HTMLElement).focus(),
-  Escape: () => update({ zoom: "0", search: "", row: "" }),
-  ...Object.fromEntries(tabs.map((tab, index) => [index + 1, () => showTab(tab.dataset.tab)])),
+  Escape: () => update({ zoom: "", search: "", row: "" }),
+  ...Object.fromEntries(tabButtons.map((tab, index) => [index + 1, () => showTab(tab.dataset.tab)])),
 };
 
+/** A verdict is of the first event, and of all its samples. */
+function connectVerdict() {
+  for (const link of document.querySelectorAll("#verdict button")) {
+    if (!(link instanceof HTMLElement)) continue;
+    const { path, function: id } = link.dataset;
+    link.addEventListener("click", () => {
+      const row = path ? String(treeFor(data.events[0]).nodeOf(functionsOfKey(path))) : id;
+      update({ scope: "0", zoom: "", search: "", sort: "", tab: path ? "streams" : "functions", row });
+    });
+  }
+}
+
 function connectControls() {
-  const onSelect = (/** @type {keyof typeof state} */ key, /** @type {Partial<typeof state>} */ resets) => {
+  const onSelect = (/** @type {keyof typeof state} */ key, /** @type {Partial<typeof state>} */ resets = {}) => {
     const select = find(`#${key}`, HTMLSelectElement);
     select.addEventListener("change", () => update({ ...resets, [key]: select.value }));
   };
-  onSelect("event", { scope: "0", zoom: "0", row: "" });
-  onSelect("scope", { zoom: "0", row: "" });
-  onSelect("direction", { zoom: "0" });
-  onSelect("widths", {});
+  onSelect("event", { scope: "0", zoom: "", row: "" });
+  onSelect("scope", { zoom: "", row: "" });
+  onSelect("direction", { zoom: "" });
+  onSelect("widths");
+  onSelect("changes");
   find("#event", HTMLSelectElement).append(...data.events.map((event, index) => new Option(event.name, String(index))));
-  for (const selector of ["label:has(#widths)", "#legend"]) find(selector, HTMLElement).hidden = !isDiff;
+  for (const selector of ["label:has(#widths)", "label:has(#changes)", "#legend"])
+    find(selector, HTMLElement).hidden = !isDiff;
   searchBox.addEventListener("input", () => update({ search: searchBox.value }));
-  find("#reset", HTMLElement).addEventListener("click", () => update({ zoom: "0", row: "" }));
+  find("#reset", HTMLElement).addEventListener("click", () => update({ zoom: "", row: "" }));
   find("#theme", HTMLElement).addEventListener("click", switchTheme);
-  for (const tab of tabs) tab.addEventListener("click", () => showTab(tab.dataset.tab));
+  for (const tab of tabButtons) tab.addEventListener("click", () => showTab(tab.dataset.tab));
   prefersDark.addEventListener("change", render);
   addEventListener("keydown", (event) => {
-    const isTyping = event.target instanceof HTMLInputElement || event.target instanceof HTMLSelectElement;
-    if (isTyping && event.key === "Escape") find("#flame", HTMLElement).focus();
-    if (isTyping || event.altKey || event.ctrlKey || event.metaKey || !Object.hasOwn(SHORTCUTS, event.key)) return;
+    const isTyping = event.target === searchBox;
+    if (event.altKey || event.ctrlKey || event.metaKey || !Object.hasOwn(SHORTCUTS, event.key)) return;
+    if (isTyping && event.key !== "Escape") return;
     event.preventDefault();
-    SHORTCUTS[event.key]();
+    if (isTyping) find("#flame", HTMLElement).focus();
+    else SHORTCUTS[event.key]();
   });
 }
 
 connectControls();
-watch(render);
+connectVerdict();
+watch(() => keepingFocus(render));

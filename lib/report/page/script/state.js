@@ -1,15 +1,24 @@
 // All that the reader has chosen. It lives in the URL's fragment, so a link or the back button restores it.
+import { isDiff } from "./data.js";
 
 const DEFAULTS = {
   event: "0",
   scope: "0",
-  direction: "down",
+  // Bottom-up, the function that changed is in the first row. Top-down it may be spread over hundreds of frames.
+  direction: isDiff ? "up" : "down",
   widths: "both",
-  zoom: "0",
+  /** The functions from the graph's root to the frame that fills it, with dots between. */
+  zoom: "",
   search: "",
   tab: "functions",
+  changes: "all",
   row: "",
+  /** For the main table, and for those of calls: a column's index, with "r" after it for the reverse order. */
   sort: "",
+  callSort: "",
+  /** For the same two: how many rows they show. */
+  limit: "100",
+  callLimit: "20",
   theme: "",
 };
 

@@ -1,93 +1,116 @@
-// Tables whose rows can be sorted and chosen, by mouse or keyboard.
-import { data, isDiff } from "./data.js";
-import { element, find, integer, percent, signedPercent } from "./dom.js";
+// Tables whose rows can be sorted and chosen, by mouse or keyboard. What a table does not show is summed at its end.
+import { data, isDiff, labelOf } from "./data.js";
+import { element } from "./dom.js";
+import { integer, percent, signedPercent } from "./figures.js";
 import { state, update } from "./state.js";
 
-const MOST_ROWS = 100;
+/** @typedef {import("./data.js").Pair} Pair */
 
 /**
  * @template Row
  * @typedef {object} Column
  * @property {string} header
+ * @property {string} style Its classes: "figure", "name" or "object"; and "minor" if a narrow table goes without it.
  * @property {(row: Row) => number | string | undefined} value
- * @property {"percent" | "change" | "integer" | "average" | "cycles" | "name" | "object"} kind
+ * @property {(value: number) => (Node | string)[]} [format] For a number.
+ * @property {boolean} [adds] The values of several rows can be summed.
+ * @property {boolean} [isChange]
+ * @property {boolean} [isUnsorted]
  */
 
 /**
  * @template Row
+ * @typedef {object} Table
+ * @property {string} name
+ * @property {Column<Row>[]} columns
+ * @property {Row[]} rows
+ * @property {boolean} isMain The rows of the main table are chosen by the arrow keys too.
+ * @property {(row: Row) => string} keyOf What `state.row` is, once the row is chosen.
+ * @property {Partial<typeof state>} [onChoice] What else a choice changes.
+ * @property {(row: Row) => boolean} [matches]
+ * @property {{label: string, title?: string, rows: Row[]}[]} [rests] Parts of the whole that are no rows.
+ */
+
+/**
+ * @template Row
+ * @param {import("./figures.js").Measure} measure
  * @param {string} header
- * @param {(row: Row) => {before?: number, after?: number}} shares
+ * @param {(row: Row) => Pair} periods
  * @returns {Column<Row>[]} One, or in a diff the change and the two sides.
  */
-export function shareColumns(header, shares) {
-  if (!isDiff) return [{ header, kind: "percent", value: (row) => shares(row).after }];
-  /** @param {Row} row */
-  const change = (row) => {
-    const { before, after } = shares(row);
-    return before === undefined || after === undefined ? undefined : after - before;
+export function shareColumns(measure, header, periods, adds = true) {
+  /** @type {(header: string, side: keyof Pair, style: string) => Column<Row>} */
+  const ofSide = (header, side, style) => ({
+    header,
+    style,
+    adds,
+    value: (row) => periods(row)[side],
+    format(period) {
+      const { short, full } = measure.amount(period, side);
+      const amount = Object.assign(element("span", "amount", short), { title: full });
+      return [percent(measure.share(period, side)), " ", amount];
+    },
+  });
+  if (!isDiff) return [ofSide(header, "after", "figure")];
+  /** @type {Column<Row>} */
+  const change = {
+    header: `${header} change`,
+    style: "figure",
+    adds,
+    isChange: true,
+    value: (row) => measure.change(periods(row)),
+    format: (value) => [signedPercent(value)],
   };
-  return [
-    { header: `${header} change`, kind: "change", value: change },
-    { header: "Before", kind: "percent", value: (row) => shares(row).before },
-    { header: "After", kind: "percent", value: (row) => shares(row).after },
-  ];
+  return [change, ofSide("Before", "before", "figure minor"), ofSide("After", "after", "figure minor")];
+}
+
+/**
+ * @param {import("./profile.js").Profile} profile
+ * @returns {Column<{count: number}>[]}
+ */
+export function sampleColumns({ countsSamples, measure }) {
+  if (isDiff || !countsSamples) return [];
+  const format = (/** @type {number} */ count) => [integer(measure.unscaled(count, "after"))];
+  return [{ header: "Samples", style: "figure minor", adds: true, value: (row) => row.count, format }];
 }
 
 /** @type {Column<{id: number}>[]} */
 export const NAME_COLUMNS = [
-  { header: "Function", kind: "name", value: (row) => data.names[row.id] },
-  { header: "Object", kind: "object", value: (row) => data.objects[row.id] },
+  { header: "Function", style: "name", value: (row) => labelOf(row.id) },
+  { header: "Object", style: "object minor", value: (row) => data.objects[row.id] },
 ];
 
-/** @param {string} kind */
-const classOf = (kind) => (kind === "name" || kind === "object" ? kind : "figure");
-
 /**
- * @param {string} kind
+ * @template Row
+ * @param {Column<Row>} column
  * @param {number | string | undefined} value
  */
-function cellOf(kind, value) {
-  if (typeof value !== "number")
-    return Object.assign(element("td", classOf(kind), value ?? "-"), { title: value ?? "" });
-  if (kind === "percent" || kind === "integer")
-    return element("td", "figure", (kind === "percent" ? percent : integer)(value));
-  const cycles = value.toLocaleString("en", { maximumFractionDigits: 2 });
-  if (kind === "average") return element("td", "figure", cycles);
-  const text = kind === "change" ? signedPercent(value) : (value > 0 ? "+" : "") + cycles;
-  return element("td", `figure ${Math.abs(value) < 0.005 ? "" : value > 0 ? "gain" : "loss"}`, text);
-}
-
-/** @param {string} panel A selector. */
-export function focusRow(panel) {
-  const row = document.querySelector(`${panel} tr[tabindex="0"]`);
-  if (row instanceof HTMLElement) row.focus();
+function cellOf({ style, format, isChange }, value) {
+  if (typeof value !== "number") return Object.assign(element("td", style, value ?? "-"), { title: value ?? "" });
+  const sign = !isChange || Math.abs(value) < 0.005 ? "" : value > 0 ? " gain" : " loss";
+  return element("td", style + sign, ...(format?.(value) ?? []));
 }
 
 /**
  * @template Row
- * @param {Column<Row>[]} columns
+ * @param {Table<Row>} table
  * @param {Row[]} rows
- * @param {(row: Row) => string} [keyOf] If there is one, a row can be chosen, and this is then `state.row`.
  */
-export function bodyOf(columns, rows, keyOf) {
-  const lines = rows.map((row) => {
-    const line = element("tr", "", ...columns.map((column) => cellOf(column.kind, column.value(row))));
-    if (!keyOf) return line;
-    const key = keyOf(row);
-    line.tabIndex = key === state.row || row === rows[0] ? 0 : -1;
-    line.ariaSelected = String(key === state.row);
-    line.addEventListener("click", () => update({ row: key === state.row && line.closest("#list") ? "" : key }));
+function bodyOf({ name, columns, keyOf, isMain, onChoice }, rows) {
+  const isChosen = (/** @type {Row} */ row) => isMain && keyOf(row) === state.row;
+  const tabStop = rows.find(isChosen) ?? rows[0];
+  const lines = rows.map((row, index) => {
+    const line = element("tr", "", ...columns.map((column) => cellOf(column, column.value(row))));
+    line.tabIndex = row === tabStop ? 0 : -1;
+    line.dataset.focus = `${name}-${keyOf(row)}`;
+    line.ariaSelected = String(isChosen(row));
+    line.addEventListener("click", () => update({ ...onChoice, row: isChosen(row) ? "" : keyOf(row) }));
     line.addEventListener("keydown", (event) => {
-      const next = rows[rows.indexOf(row) + ({ ArrowUp: -1, ArrowDown: 1, Enter: 0 }[event.key] ?? NaN)];
-      if (next === undefined) return;
+      const next = index + ({ ArrowUp: -1, ArrowDown: 1, Enter: 0 }[event.key] ?? NaN);
+      if (!lines[next]) return;
       event.preventDefault();
-      if (event.key !== "Enter" && !line.closest("#list")) {
-        const sibling = lines[rows.indexOf(next)];
-        return sibling.focus();
-      }
-      update({ row: keyOf(next) }, event.key === "Enter");
-      if (document.activeElement === document.body) focusRow("#details");
-      find("#list", HTMLElement).querySelector("tr[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+      lines[next].focus();
+      if (isMain || next === index) update({ ...onChoice, row: keyOf(rows[next]) }, next === index);
     });
     return line;
   });
@@ -95,39 +118,95 @@ export function bodyOf(columns, rows, keyOf) {
 }
 
 /**
- * Fills the main table. `state.sort` is a column's index, with "r" after it for the reverse order.
+ * @param {string} key Finds the button again, once the table is rebuilt.
+ * @param {string} text
+ * @param {Partial<typeof state>} changes
+ */
+export function linkOf(key, text, changes) {
+  const button = element("button", "link", text);
+  button.dataset.focus = key;
+  button.addEventListener("click", () => update(changes));
+  return button;
+}
+
+/**
  * @template Row
  * @param {Column<Row>[]} columns
+ * @param {Node | string} label
  * @param {Row[]} rows
- * @param {(row: Row) => string} keyOf
- * @param {number} nrLeftOut Rows that the page does not have.
  */
-export function showTable(columns, rows, keyOf, nrLeftOut) {
-  const sorted = columns[parseInt(state.sort)] ?? columns[0];
-  const isReversed = state.sort.endsWith("r");
-  const keyed = rows.map((row) => ({ row, key: sorted.value(row) ?? 0 }));
+function sumRowOf(columns, label, rows, title = "") {
+  const cells = columns.map((column) => {
+    if (column.style === "name") return element("td", "name", label);
+    if (!column.adds) return element("td", column.style);
+    return cellOf(
+      column,
+      rows.reduce((sum, row) => sum + Number(column.value(row) ?? 0), 0),
+    );
+  });
+  return Object.assign(element("tr", "", ...cells), { title });
+}
+
+/**
+ * Numbers go by magnitude, the largest first.
+ * @template Row
+ * @param {Row[]} rows
+ * @param {Column<Row>} column
+ * @param {boolean} isReversed
+ */
+function sortedBy(rows, column, isReversed) {
+  if (column.isUnsorted) return rows;
+  const keyed = rows.map((row) => ({ row, key: column.value(row) ?? 0 }));
   keyed.sort(({ key: a }, { key: b }) => {
     const order = typeof a === "number" && typeof b === "number" ? Math.abs(b) - Math.abs(a) : +(a > b) - +(a < b);
     return isReversed ? -order : order;
   });
+  return keyed.map(({ row }) => row);
+}
+
+/**
+ * Fills a table element.
+ * @template Row
+ * @param {HTMLTableElement} into
+ * @param {Table<Row>} table
+ */
+export function fillTable(into, table) {
+  const { name, columns, isMain, matches, rests = [] } = table;
+  const [sortKey, limitKey] = isMain
+    ? /** @type {const} */ (["sort", "limit"])
+    : /** @type {const} */ (["callSort", "callLimit"]);
+  const asked = columns[parseInt(state[sortKey])];
+  const sorted = asked && !asked.isUnsorted ? asked : columns[0];
+  const isReversed = state[sortKey].endsWith("r");
   const headers = columns.map((column, index) => {
-    const button = element("button", "", column.header);
-    button.addEventListener("click", () => update({ sort: `${index}${column === sorted && !isReversed ? "r" : ""}` }));
-    const header = element("th", classOf(column.kind), button);
-    if (column === sorted)
-      header.ariaSort = (classOf(column.kind) === "figure") === isReversed ? "ascending" : "descending";
+    if (column.isUnsorted) return element("th", column.style, column.header);
+    const order = `${index}${column === sorted && !isReversed ? "r" : ""}`;
+    const header = element("th", column.style, linkOf(`${name}-sort-${index}`, column.header, { [sortKey]: order }));
+    if (column === sorted) header.ariaSort = !column.format === isReversed ? "descending" : "ascending";
     return header;
   });
 
-  const table = find("#rows", HTMLTableElement);
-  const focused = table.contains(document.activeElement) ? document.activeElement?.tagName : "";
-  const shown = keyed.slice(0, MOST_ROWS).map(({ row }) => row);
-  table.replaceChildren(element("thead", "", element("tr", "", ...headers)), bodyOf(columns, shown, keyOf));
-  const more = rows.length - shown.length + nrLeftOut;
-  if (more > 0 || rows.length === 0) {
-    const note = more > 0 ? `${integer(more)} more. Search or sort to see others.` : "Nothing to show.";
-    table.append(Object.assign(element("caption", "note", note), { style: "caption-side: bottom" }));
+  const change = sorted.isChange ? sorted : columns.find((column) => column.isChange);
+  const sign = isMain && change ? { gains: 1, losses: -1 }[state.changes] : undefined;
+  /** @type {Row[][]} */
+  const [wanted, unwanted] = [[], []];
+  for (const row of table.rows) {
+    const isWanted = (matches?.(row) ?? true) && (!sign || Math.sign(Number(change?.value(row))) === sign);
+    (isWanted ? wanted : unwanted).push(row);
   }
-  const again = table.querySelector(focused === "TR" ? "tr[aria-selected=true]" : "th[aria-sort] button");
-  if (focused && again instanceof HTMLElement) again.focus({ preventScroll: true });
+  const limit = Math.max(1, parseInt(state[limitKey]) || 100);
+  const rows = sortedBy(wanted, sorted, isReversed);
+  const cut = rows.slice(limit);
+
+  const foot = element("tfoot", "");
+  if (cut.length > 0) {
+    const more = linkOf(`${name}-more`, `${integer(cut.length)} more`, {
+      [limitKey]: String(limit + Math.min(4 * limit, 1000)),
+    });
+    foot.append(sumRowOf(columns, more, cut));
+  }
+  if (unwanted.length > 0) foot.append(sumRowOf(columns, `${integer(unwanted.length)} that do not match`, unwanted));
+  for (const rest of rests) foot.append(sumRowOf(columns, rest.label, rest.rows, rest.title));
+  into.replaceChildren(element("thead", "", element("tr", "", ...headers)), bodyOf(table, rows.slice(0, limit)), foot);
+  return into;
 }

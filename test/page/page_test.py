@@ -47,7 +47,23 @@ class PageCase(CommandCase):
 
     def table(self, selector="#rows"):
         return self.browser.evaluate(f"""[...document.querySelectorAll('{selector} tbody tr')]
-            .map(row => [...row.cells].map(cell => cell.textContent.trim()))""")
+            .map(row => [...row.cells].map(cell => cell.firstChild?.textContent.trim() ?? ''))""")
+
+    def rests(self, selector="#rows"):
+        """The first figure and the label of each row that ends a table."""
+        return self.browser.evaluate(f"""[...document.querySelectorAll('{selector} tfoot tr')]
+            .map(row => [row.cells[0].firstChild.textContent, row.querySelector('.name').textContent])""")
+
+    def pick(self, name):
+        self.browser.evaluate(f"""[...document.querySelectorAll('#rows tbody .name')]
+            .find(cell => cell.textContent == {json.dumps(name)}).click()""")
+
+    def search(self, text):
+        self.browser.press("/", *text, "Escape")
+        return self.text("#matched")
+
+    def focused(self):
+        return self.browser.evaluate("document.activeElement.querySelector('.name')?.textContent")
 
     def choose(self, selector, label):
         self.browser.evaluate(f"""{{ const select = document.querySelector('{selector}');
@@ -92,12 +108,14 @@ class OneProfile(PageCase):
 
     def test_a_click_zooms_and_the_fragment_restores_it(self):
         kernel = "[kernel.kallsyms]"
-        self.assertEqual(self.frame_at(0.5, 2), ["draw", kernel, "Total 35.00%", "Self 25.00%", "2 samples"])
+        self.assertEqual(self.frame_at(0.5, 2),
+                         ["draw", kernel, "Total on this path 35.00% (350 ns)", "Self on this path 25.00% (250 ns)",
+                          "2 samples"])
         self.assertIsNone(self.frame_at(0.95, 2))
         self.frame_at(0.5, 2, clicks=True)
         for _ in "as clicked", "from the fragment":
             self.assertEqual(self.frame_at(0.95, 2)[0], "draw")
-            self.assertEqual(self.frame_at(0.27, 3)[::2], ["read", "Total 10.00%", "1 samples"])
+            self.assertEqual(self.frame_at(0.27, 3)[::2], ["read", "Total on this path 10.00% (100 ns)", "1 sample"])
             self.assertIsNone(self.frame_at(0.30, 3))  # 100 of 350 is 0.286.
             self.open(self.browser.evaluate("location.hash"))
         self.browser.press("Escape")
@@ -105,7 +123,7 @@ class OneProfile(PageCase):
 
     def test_the_keyboard_moves_and_zooms(self):
         self.browser.press("g", "ArrowDown", "ArrowDown", "ArrowRight")
-        self.assertRegex(self.text("#status"), "^draw .* Total 35.00%")
+        self.assertRegex(self.text("#status"), "^draw .* Total on this path 35.00%")
         self.browser.press("Enter")
         self.assertEqual(self.frame_at(0.95, 2)[0], "draw")
         self.browser.press("Backspace")
@@ -116,21 +134,41 @@ class OneProfile(PageCase):
 
     def test_bottom_up_starts_at_the_leaves(self):
         self.browser.press("b")
-        self.assertEqual(self.frame_at(0.45, 1)[::2], ["read", "Total 50.00%", "2 samples"])
+        self.assertEqual(self.frame_at(0.45, 1)[::2], ["read", "Self 50.00% (500 ns)"])
+        self.assertEqual(self.frame_at(0.45, 2)[2], "Self of read on this path 10.00% (100 ns)")
         self.assertEqual([self.frame_at(x, 2)[0] for x in (0.35, 0.45)], ["parse", "draw"])
 
     def test_a_search_counts_each_sample_once_and_fades_the_rest(self):
-        for search, matched in [("walk", "1 function: 15.00%"), ("^(read|draw)", "2 functions: 75.00%"),
-                                ("(", "No match")]:
-            self.browser.press("/", *search, "Escape")
-            self.assertEqual(self.text("#matched"), matched)
+        for search, matched in [("walk", "1 function: 15.00% (150 ns)"),
+                                ("^(read|draw)", "2 functions: 75.00% (750 ns)"),
+                                ("nothing", "No match")]:
+            self.assertEqual(self.search(search), matched)
             self.assertEqual(self.pixel(0.8, 2)[3] == 255, search == "walk")
+        self.assertEqual(self.rests(), [["100.00%", "6 that do not match"]])
+        self.assertRegex(self.search("("), "^Not a valid pattern")
 
     def test_callers_and_callees(self):
         self.browser.click("#rows tbody tr")
         self.assertEqual([row[:2] for row in self.table(".callers")], [["40.00%", "parse"], ["10.00%", "draw"]])
         self.browser.click("#rows tbody tr:nth-child(3)")
         self.assertEqual([row[:2] for row in self.table(".callees")], [["15.00%", "walk"]])
+        self.assertEqual(self.rests(".callers"), [["-15.00%", "[recursion]"]])
+        self.assertEqual(self.rests(".callees"), [["15.00%", "[no callee]"], ["-15.00%", "[recursion]"]])
+        self.pick("idle")
+        self.assertEqual(self.rests(".callers"), [["10.00%", "[no caller]"]])
+        self.pick("read")
+        self.browser.click(".callers th:nth-child(2) button")
+        self.assertEqual([row[1] for row in self.table(".callers")], ["draw", "parse"])
+
+    def test_keys_work_in_a_list_and_escape_keeps_the_focus(self):
+        self.browser.evaluate("document.querySelector('#direction').focus()")
+        self.browser.press("b", "b", "b")
+        self.assertEqual(self.frame_at(0.45, 1)[0], "read")
+        self.browser.click("#rows tbody tr:nth-child(2)")
+        self.browser.press("Escape")
+        self.assertEqual(self.focused(), "draw")
+        self.browser.press("ArrowDown")
+        self.assertEqual(self.text("#details h2"), "walk")
 
     def test_a_stream_lights_up_its_path(self):
         self.browser.click("[data-tab=streams]")
@@ -155,7 +193,7 @@ class OtherProfiles(PageCase):
     def test_names_stay_text(self):
         self.export("-i", self.save("<img src=y>", {f"main;{HOSTILE}": 5}))
         self.browser.click("#rows tbody tr")
-        self.assertEqual([self.table()[0][3], self.frame_at(0.5, 2)[0], self.text("#details h2")], [HOSTILE] * 3)
+        self.assertEqual([self.table()[0][-2], self.frame_at(0.5, 2)[0], self.text("#details h2")], [HOSTILE] * 3)
         self.assertEqual(self.browser.evaluate("[document.title, document.images.length]"),
                          ["<img src=y> - perfhist", 0])
         self.assertNotIn("<img", (self.folder / "page.html").read_text())
@@ -171,30 +209,75 @@ class OtherProfiles(PageCase):
             self.choose("#scope", label)
             self.assertEqual(sorted(row[:4] for row in self.table()), self.reported("--percentage", "relative", *flags))
         self.choose("#event", "samples")
-        self.assertEqual([row[3] for row in self.table()], ["elsewhere"])
+        self.assertEqual([row[-2] for row in self.table()], ["elsewhere"])
 
-    def test_what_is_too_small_folds_and_totals_stay_true(self):
+    def test_what_is_too_narrow_is_summed_and_a_search_is_exact(self):
         many = {f"main;many;f{number % 250};g{number}": 1 for number in range(60000)}
         self.export("-i", self.save("wide", many | {"main;hot": 20000}))
-        self.assertLess((self.folder / "page.html").stat().st_size, 2e6)
-        self.assertEqual(self.frame_at(0.5, 2)[2:], ["Total 75.00%", "Self 0.00%", "60,000 samples"])
-        self.frame_at(0.001, 3, clicks=True)
-        self.assertEqual(self.frame_at(0.5, 4), ["[other]", "Frames too small to draw", "Total 0.30%"])
-        self.browser.press("/", *"^g")
-        self.assertIn("at least", self.text("#matched"))
+        self.assertLess((self.folder / "page.html").stat().st_size, 2.5e6)
+        self.assertEqual(self.frame_at(0.5, 2)[2], "Total on this path 75.00% (60,000)")
+        self.assertEqual(self.search("^g\\d*0$"), "6,000 functions: 7.50% (6,000)")
+        self.assertEqual(self.rests(), [["7.38%", "5,900 more"], ["92.50%", "54,253 that do not match"]])
+
+    def test_a_profile_past_the_limit_loses_frames_and_says_so(self):
+        """A second event has what room the first leaves, but at least 500 kB."""
+        def stack(number, depth):
+            return ";".join(["main", f"a{number % 400}", f"b{number // 400}", *["c", "d"] * depth, f"leaf{number % 2}"])
+
+        with open(self.folder / "script", "w") as script:
+            for number in range(40000):
+                frames = "".join(f"\t1 {name} (app)\n" for name in reversed(stack(number, 10).split(";")))
+                script.write(f"app 1 1.0: 1 second:\n{frames}\n")
+        self.export("-i", self.save("deep", {stack(number, 750): 1 for number in range(7700)}), "script")
+        self.choose("#event", "second")
+        self.assertIn("[other] in place of some frames in 100.00%", self.text("#notices"))
+        self.assertEqual([row[:3] for row in self.table()[:2]], [["50.00%", "50.00%", f"leaf{n}"] for n in (0, 1)])
+        self.assertEqual(self.search("^c$"), "1 function: 100.00% (40,000)")
+        self.pick("c")
+        self.assertEqual(self.rests(".callers"), [["100.00%", "[left out]"]])
+        self.assertRegex(self.search("^[cd]$"), "^2 functions: (100.00%|between 100.00% and 100.00%)")
+
+    def test_a_filter_of_functions_gives_the_rows_of_the_report(self):
+        self.use(recording_of(STACKS))
+        self.export("--symbols", "draw,parse")
+        self.assertEqual(sorted(row[:4] for row in self.table()), self.reported("--symbols", "draw,parse"))
+        self.pick("draw")
+        self.assertEqual(self.rests(".callees"), [["25.00%", "[no callee]"], ["10.00%", "[left out]"]])
+
+    def test_a_deep_stream_is_brought_into_view(self):
+        deep = ";".join(f"f{depth}" for depth in range(80))
+        self.export("-i", self.save("deep", {"main;hot": 5000, f"main;{deep}": 2}))
+        self.browser.press("2", "ArrowDown")
+        self.assertRegex(self.text("#status"), "^f79 ")
+        self.assertEqual(self.frame_at(0.5, self.browser.box("canvas")["height"] / ROW - 1)[0], "f79")
+
+    def test_names_can_be_read_in_any_window(self):
+        stacks = {f"main;{'deeper;' * 30}a_function_with_a_long_name{number}": 9 + number for number in range(9)}
+        runs = [self.save(f"run{run}", stacks | {"main;x": 100 + run + 100 * (run > 2)}) for run in range(6)]
+        self.perfhist("compare", "--html", "page.html", "--base", *runs[:3], "--new", *runs[3:])
+        self.addCleanup(self.browser.resize, 1200, 800)
+        for size in (400, 800), (800, 600), (960, 700), (1366, 625):
+            self.browser.resize(*size)
+            self.open()
+            self.pick("x")
+            for name in "#rows tbody .name", ".callers tbody .name":
+                self.assertGreater(self.browser.box(name)["width"], 150, size)
+                self.assertLessEqual(self.browser.box(name)["right"], size[0], size)
+            self.assertGreaterEqual(self.browser.box("canvas")["height"], 15 * ROW)
 
     def test_without_callchains_the_graph_is_one_row(self):
         (self.folder / "script").write_text("app 1 1.0: 60 cycles: 10 work (/bin/app)\n"
                                             "app 1 1.1: 40 cycles: 20 [unknown] (/lib/libc.so)\n")
         self.export("-i", "script")
         self.assertEqual([self.frame_at(x, 1)[::2][:2] for x in (0.5, 0.7)],
-                         [["work", "Total 60.00%"], ["[unknown] in libc.so", "Total 40.00%"]])
+                         [["work", "Total on this path 60.00% (60)"],
+                          ["[unknown] in libc.so", "Total on this path 40.00% (40)"]])
         self.browser.press("/", *"[unknown]")
-        self.assertEqual(self.text("#matched"), "1 function: 40.00%")
+        self.assertEqual(self.text("#matched"), "1 function: 40.00% (40)")
 
     def test_negative_periods_have_room(self):
         self.export("-i", self.save("heap", {"main;grow": 75, "main;shrink": -25}))
-        self.assertEqual(self.frame_at(0.9, 2)[::2][:2], ["shrink", "Total -25.00%"])
+        self.assertEqual(self.frame_at(0.9, 2)[::2][:2], ["shrink", "Total on this path -25.00% (-25)"])
 
     def test_blocks(self):
         recording = Recording(Event(sample_type=BASIC | BRANCH_STACK))
@@ -204,6 +287,8 @@ class OtherProfiles(PageCase):
         self.export()
         self.browser.press("3")
         self.assertEqual([row[:2] for row in self.table()], [["75.00%", "37.5"], ["25.00%", "25"]])
+        self.search("no such function")
+        self.assertEqual([self.table(), self.rests()], [[], [["100.00%", "2 that do not match"]]])
 
 
 class Comparisons(PageCase):
@@ -215,7 +300,15 @@ class Comparisons(PageCase):
         self.assertEqual([row[:3] + row[4:5] for row in self.table()][:3],
                          [["-50.00%", "50.00%", "0.00%", "gone"], ["+45.00%", "10.00%", "55.00%", "grows"],
                           ["+5.00%", "0.00%", "5.00%", "fresh"]])
-        self.assertEqual(self.frame_at(0.8, 2)[::2][:2], ["gone", "Total 50.00% \u2192 0.00% (-50.00%)"])
+        self.assertRegex(self.text("#notices"), r"gain\s+\+45.00%\s+grows[^$]*loss\s+-50.00%\s+gone[^$]*"
+                                                "No partner for 5.00% of the new profile and 50.00% of the baseline")
+        self.assertEqual(self.search("^(gr|fr)"), "2 functions: 10.00% (10) \u2192 60.00% (120), +50.00%")
+        self.browser.press("Escape")
+        for label, names in ("Gains", ["grows", "fresh"]), ("Losses", ["gone"]):
+            self.choose("#changes", label)
+            self.assertEqual([row[4] for row in self.table()], names)
+        self.assertEqual(self.frame_at(0.8, 1)[::2][:2], ["gone", "Self 50.00% (50) \u2192 0.00% (0), -50.00%"])
+        self.browser.press("b")
         same, grows, gone = (self.pixel(x, 2) for x in (0.3, 0.6, 0.9))
         self.assertEqual(same[0], same[2])
         self.assertGreater(grows[0], grows[2] + 50)
@@ -223,6 +316,26 @@ class Comparisons(PageCase):
         self.choose("#widths", "After")
         self.assertEqual([self.frame_at(x, 2)[0] for x in (0.5, 0.9, 0.99)], ["grows", "same", "fresh"])
         self.assert_fails(2, "--html", "diff", "--html", "page.html", "--stream", old, new)
+
+    def test_the_caller_that_gained_comes_first(self):
+        steady = {f"main;steady{number};memcpy": 150 for number in range(55)}
+        self.output("diff", "--html", "page.html", self.save("old", steady | {"culprit;memcpy": 5, "idle": 1745}),
+                    self.save("new", steady | {"culprit;memcpy": 140, "idle": 1610}))
+        self.open()
+        self.browser.click("#notices button")
+        self.assertEqual(self.table(".callers")[0][:4], ["+1.35%", "0.05%", "1.40%", "culprit"])
+        self.assertEqual(self.rests(".callers"), [["0.00%", "36 more"]])
+        self.browser.evaluate("document.querySelector('.callers tfoot button').click()")
+        self.assertEqual(len(self.table(".callers")), 56)
+
+    def test_each_verdict_has_its_own_look(self):
+        runs = [self.save(f"run{run}", {"main;a": 500 + run % 3 + 200 * (run > 5)}) for run in range(9)]
+        looks = set()
+        for new in runs[3:5], runs[3:6], runs[6:]:
+            self.perfhist("compare", "--html", "page.html", "--base", *runs[:3], "--new", *new)
+            self.open()
+            looks.add(self.browser.evaluate("getComputedStyle(document.querySelector('#verdict')).borderLeft"))
+        self.assertEqual(len(looks), 3)
 
     def test_a_verdict_is_in_shares_of_the_base(self):
         base = [self.save(f"base{run}", {"main;a": 500 + run, "main;<b>": 500 - run}) for run in (-1, 0, 1)]
@@ -232,3 +345,7 @@ class Comparisons(PageCase):
         self.open()
         self.assertEqual(self.text("#verdict h2"), "Regression in <b>.")
         self.assertEqual(self.table()[0][:5], ["+20.00%", "50.00%", "70.00%", "+20.00%", "<b>"])
+        self.browser.click("#verdict [data-function]")
+        self.assertIn("Self 50.00% (500) \u2192 70.00% (700)", self.text("#details"))
+        self.browser.click("#verdict [data-path]")
+        self.assertEqual([row[0] for row in self.table(".frames")], ["<b>", "main"])

@@ -1,0 +1,101 @@
+#include "report/page/scope.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace PERFHIST_NAMESPACE::report {
+
+PageEvent::PageEvent(const Page& page, const EventSet& events)
+    : page_(page), events_(events), view_(page.view.opts(PH_BY_FUNCTION, recorded_by(events))) {
+  view_.flags |= PH_VIEW_BY_NAME;
+  Scope all{.name = "All"};
+  for (std::size_t side = 0; side < events.size(); ++side)
+    all.bases.push_back(static_cast<double>(create_hists(side, "").info().base));
+  if (const Verdict* verdict = page.verdict; verdict != nullptr) {
+    all.bases[1] =
+        all.bases[0] * static_cast<double>(verdict->nr_new_runs) / static_cast<double>(verdict->nr_base_runs);
+  }
+  scopes_.push_back(std::move(all));
+  if ((page.kept & PH_DIM_COMM) != 0) nr_unlisted_commands = add_scopes(Scope::Kind::kCommand, "comm");
+  // Threads do not pair between runs.
+  if ((page.kept & PH_DIM_COMM) != 0 && (page.kept & PH_DIM_THREAD) != 0 && events.size() == 1)
+    nr_unlisted_threads = add_scopes(Scope::Kind::kThread, "pid");
+}
+
+std::size_t PageEvent::add_scopes(Scope::Kind kind, const char* sort) {
+  constexpr std::size_t kMostOfAKind = 100;
+  const Diff<Hists> all = create_diff(sort);
+  if (all.size() < 2) return 0;
+  std::vector<std::pair<double, std::uint32_t>> ranked;
+  for (std::uint32_t entry = 0; entry < all.size(); ++entry) {
+    const auto [hists, index] = all.source(entry);
+    if (kind == Scope::Kind::kCommand || hists.key(index, 0).number >= 0)
+      ranked.emplace_back(-all.largest_share(entry), entry);
+  }
+  std::ranges::sort(ranked);
+  const std::size_t nr_listed = std::min(ranked.size(), kMostOfAKind);
+  for (const auto& [rank, entry] : std::span(ranked).first(nr_listed)) {
+    const auto [hists, index] = all.source(entry);
+    const ph_hist_key key = hists.key(index, 0);
+    Scope scope{kind, key.text, kind == Scope::Kind::kThread ? key.number : -1, -rank, scopes_[0].bases};
+    for (std::uint32_t side = 0; side < all.nr_sides() && page_.verdict == nullptr; ++side)
+      scope.bases[side] = relative_base(scope, all, entry, side);
+    scopes_.push_back(std::move(scope));
+  }
+  return ranked.size() - nr_listed;
+}
+
+// Only with negative periods is a base more than the sum, and worth a pass over the rows.
+double PageEvent::relative_base(const Scope& scope, const Diff<Hists>& all, std::uint32_t entry,
+                                std::uint32_t side) const {
+  const ph_hists_info& whole = all.side(side).info();
+  if (whole.base == (page_.view.relative ? whole.visible_period : whole.period))
+    return static_cast<double>(all.value(entry, side).period);
+  std::vector<ph_filter> filters;
+  const ph_view_opts view = view_of(scope, filters);
+  const Hists part(events_[side].evsel, {.sz = sizeof(ph_hists_opts), .sort = "", .view = &view});
+  return static_cast<double>(part.info().base);
+}
+
+bool PageEvent::has_scopes(Scope::Kind kind) const {
+  return std::ranges::count(scopes_, kind, &Scope::kind) > 0;
+}
+
+bool PageEvent::has_chains() const {
+  return (page_.kept & PH_DIM_CALLCHAIN) != 0 && (recorded_by(events_) & PH_EVSEL_CALLCHAINS) != 0;
+}
+
+bool PageEvent::filters_functions() const {
+  return std::ranges::any_of(page_.view.filters.filters(),
+                             [](const ph_filter& filter) { return filter.kind >= PH_FILTER_DSO; });
+}
+
+Hists PageEvent::create_hists(std::size_t side, const std::string& sort, std::uint32_t flags) const {
+  return {
+      events_[side].evsel,
+      {.sz = sizeof(ph_hists_opts), .sort = sort.c_str(), .view = &view_, .flags = has_chains() ? flags : 0}};
+}
+
+Diff<Hists> PageEvent::create_diff(const std::string& sort, std::uint32_t flags) const {
+  std::vector<Hists> sides;
+  for (std::size_t side = 0; side < events_.size(); ++side) sides.push_back(create_hists(side, sort, flags));
+  const ph_diff_opts opts{.sz = sizeof opts, .compute = PH_DIFF_SHARE};
+  return {std::move(sides), ph_hists__create_diff, &opts};
+}
+
+ph_view_opts PageEvent::view_of(const Scope& scope, std::vector<ph_filter>& filters) const {
+  if (scope.kind == Scope::Kind::kAll) return view_;
+  filters = narrowed(page_.view.filters.filters(),
+                     {.sz = sizeof(ph_filter),
+                      .text = scope.name.c_str(),
+                      .min = scope.tid,
+                      .max = scope.tid,
+                      .kind = scope.kind == Scope::Kind::kThread ? PH_FILTER_TID : PH_FILTER_COMM});
+  ph_view_opts view = view_;
+  view.filters = filters.data();
+  view.nr_filters = filters.size();
+  view.flags |= PH_VIEW_RELATIVE;
+  return view;
+}
+
+}  // namespace PERFHIST_NAMESPACE::report

@@ -1,0 +1,62 @@
+// The table of basic blocks.
+import { data, isDiff, OTHER } from "./data.js";
+import { element, find } from "./dom.js";
+import { counted, percent } from "./figures.js";
+import { fillTable, NAME_COLUMNS } from "./table.js";
+
+/** @typedef {import("./data.js").Block & {index: number}} Block */
+
+/** @param {number} value */
+const cycles = (value) => value.toLocaleString("en", { maximumFractionDigits: 2 });
+
+/**
+ * @param {import("./data.js").Scope} scope
+ * @param {boolean[] | undefined} matches
+ */
+export function showBlocks({ blocks = [], otherBlocks }, matches) {
+  const last = data.sides.length - 1;
+  /** @type {(header: string, side: number, style: string) => import("./table.js").Column<Block>} */
+  const average = (header, side, style) => ({
+    header,
+    style,
+    value: (row) => row.sides[side]?.average,
+    format: (value) => [cycles(value)],
+  });
+  /** @type {import("./table.js").Column<Block>[]} */
+  const columns = [
+    {
+      header: isDiff ? "Cycles after" : "Cycles",
+      style: "figure",
+      adds: true,
+      value: (row) => row.sides[last]?.percent,
+      format: (value) => [percent(value)],
+    },
+    ...(isDiff
+      ? [average("Average before", 0, "figure minor"), average("Average after", 1, "figure minor")]
+      : [average("Average", 0, "figure")]),
+    { header: "Range", style: "name", value: (row) => row.range },
+    { ...NAME_COLUMNS[0], style: "object" },
+  ];
+  if (isDiff) {
+    columns.unshift({
+      header: "Change",
+      style: "figure",
+      isChange: true,
+      value: ({ sides: [a, b] }) => (a && b ? b.average - a.average : undefined),
+      format: (value) => [(value > 0 ? "+" : "") + cycles(value)],
+    });
+  }
+  const sides = data.sides.map(() => ({ percent: otherBlocks?.percent ?? 0, average: 0 }));
+  const label = `${counted(otherBlocks?.count ?? 0, "smaller block")}, not in this page`;
+  fillTable(find("#rows", HTMLTableElement), {
+    name: "blocks",
+    columns,
+    rows: blocks.map((block, index) => ({ ...block, index })),
+    isMain: true,
+    keyOf: (row) => String(row.index),
+    matches: matches && ((row) => matches[row.id]),
+    rests: otherBlocks?.count ? [{ label, rows: [{ range: "", id: OTHER, index: -1, sides }] }] : [],
+  });
+  const note = "A block is a run of instructions that ends in a taken branch. The average is in cycles for each run.";
+  find("#details", HTMLElement).replaceChildren(element("p", "note", note));
+}

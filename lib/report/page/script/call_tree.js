@@ -1,0 +1,107 @@
+// All of an event's samples: sorted call paths, and the tree that they make.
+//
+// The paths are a string of numbers. A character's code less 63 is a digit of base 32, the lowest first, plus 32 if
+// another follows. For each path come:
+// - how many frames of the path before to drop, and how many to add;
+// - for each of those, 0 and its function; or, if its caller has called it before, its place among those callees;
+// - twice the context, plus 1 if marks follow: 4 for each inlined frame after the one whose Self this is, 2 for a
+//   negative count and 1 for a negative period;
+// - the count, and the period in steps.
+import { OTHER } from "./data.js";
+
+/** Nodes are in depth-first order, with one frame each. Node 0 is the whole. */
+export class CallTree {
+  /** For each path: its last node, the node whose Self it is, its context and its figures. */
+  paths = {
+    /** @type {number[]} */ lastNodes: [],
+    /** @type {number[]} */ selfNodes: [],
+    /** @type {number[]} */ contexts: [],
+    /** @type {number[]} */ counts: [],
+    /** @type {number[]} */ periods: [],
+  };
+  size = 1;
+
+  /** @param {import("./data.js").PageEvent} event */
+  constructor(event) {
+    const mostNodes = event.paths.length + 2;
+    this.ids = new Int32Array(mostNodes);
+    this.parents = new Int32Array(mostNodes);
+    /** One past each node's last descendant. */
+    this.ends = new Int32Array(mostNodes);
+    /** The paths through a node are those from its first, up to the first of its end. */
+    this.firstPaths = new Int32Array(mostNodes);
+    this.#decode(event.paths, event.periodStep);
+  }
+
+  /**
+   * @param {string} text
+   * @param {number} periodStep
+   */
+  #decode(text, periodStep) {
+    const { ids, parents, ends, firstPaths, paths } = this;
+    let at = 0;
+    const next = () => {
+      let digit = text.charCodeAt(at++) - 63;
+      if (digit < 32) return digit;
+      let [value, place] = [0, 1];
+      for (; digit >= 32; digit = text.charCodeAt(at++) - 63, place *= 32) value += (digit - 32) * place;
+      return value + digit * place;
+    };
+    /** @type {number[][]} */
+    const callees = [];
+    let [node, size] = [0, 1];
+    while (at < text.length) {
+      for (let left = next(); left > 0; left--, node = parents[node]) ends[node] = size;
+      for (let left = next(); left > 0; left--, node = size++) {
+        const known = (callees[ids[node]] ??= []);
+        ids[size] = known[(next() || known.push(next())) - 1];
+        parents[size] = node;
+        firstPaths[size] = paths.periods.length;
+      }
+      const context = next();
+      const marks = context & 1 ? next() : 0;
+      let selfNode = node;
+      for (let left = marks >> 2; left > 0; left--) selfNode = parents[selfNode];
+      paths.lastNodes.push(node);
+      paths.selfNodes.push(selfNode);
+      paths.contexts.push(context >> 1);
+      paths.counts.push(marks & 2 ? -next() : next());
+      paths.periods.push((marks & 1 ? -periodStep : periodStep) * next());
+    }
+    for (; node > 0; node = parents[node]) ends[node] = size;
+    this.size = ends[0] = size;
+    firstPaths[size] = paths.periods.length;
+  }
+
+  /** @param {number} node Returns the functions that lead to it, outermost first. */
+  functionsTo(node) {
+    const found = [];
+    for (; node > 0; node = this.parents[node]) found.push(this.ids[node]);
+    return found.reverse();
+  }
+
+  /** @param {number[]} functions Outermost first. Returns the deepest node that they lead to. */
+  nodeOf(functions) {
+    let node = 0;
+    for (const id of functions) {
+      let child = node + 1;
+      while (child < this.ends[node] && this.ids[child] !== id) child = this.ends[child];
+      if (child === this.ends[node]) break;
+      node = child;
+    }
+    return node;
+  }
+
+  /** @param {boolean[]} matches By function. Returns, by node, whether it or one above it matches. */
+  nodesUnder(matches) {
+    const isUnder = new Uint8Array(this.size);
+    for (let node = 1; node < this.size; node++)
+      isUnder[node] = isUnder[this.parents[node]] || +matches[this.ids[node]];
+    return isUnder;
+  }
+
+  /** @param {number} selfNode Whether a path with this Self has lost frames. */
+  isFolded(selfNode) {
+    return this.parents[selfNode] > 0 && this.ids[this.parents[selfNode]] === OTHER;
+  }
+}

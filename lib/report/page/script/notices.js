@@ -1,0 +1,57 @@
+// What a reader should know before trusting the graph: the totals, the largest changes, and what is left out.
+import { data, isDiff, isZero } from "./data.js";
+import { element, find } from "./dom.js";
+import { counted, percent, signedPercent } from "./figures.js";
+import { linkOf } from "./table.js";
+
+/** @typedef {import("./profile.js").Profile} Profile */
+
+/** Over this percentage without a partner, two profiles are hardly of one program. */
+const UNRELATED = 50;
+
+/** @param {Profile} profile */
+function summaryOf(profile) {
+  const { measure } = profile;
+  const whole = profile.totalOf(0);
+  const amounts = [...(isDiff ? [measure.amount(whole.before, "before")] : []), measure.amount(whole.after, "after")];
+  const count = profile.counts.reduce((sum, own) => sum + own, 0);
+  return [
+    `${amounts.map((amount) => amount.short).join(" \u2192 ")} of ${measure.event.name}`,
+    ...(profile.countsSamples ? [measure.samplesText(count)] : []),
+    counted(profile.functions.size, "function"),
+  ].join(", ");
+}
+
+/** @param {Profile} profile */
+function largestChanges({ functions, measure }) {
+  const changes = [...functions.values()].map(({ id, self }) => ({ id, change: measure.change(self) }));
+  return [1, -1].flatMap((sign) => {
+    const none = { id: 0, change: sign * 0.005 };
+    const { id, change } = changes.reduce(
+      (most, each) => (sign * each.change > sign * most.change ? each : most),
+      none,
+    );
+    if (!id) return [];
+    const kind = sign > 0 ? "gain" : "loss";
+    const link = linkOf(kind, data.names[id], { tab: "functions", row: String(id), zoom: "", search: "" });
+    return [element("p", "change", `Largest ${kind} `, element("b", kind, signedPercent(change)), " ", link)];
+  });
+}
+
+/** @param {Profile} profile */
+export function showNotices(profile) {
+  find("#summary", HTMLElement).textContent = summaryOf(profile);
+  const { measure, folded } = profile;
+  const notices = isDiff && !document.querySelector("#verdict") ? largestChanges(profile) : [];
+  const { unpaired } = measure.event;
+  if (unpaired && !isZero(unpaired)) {
+    const text = `No partner for ${percent(unpaired.after)} of the new profile and ${percent(unpaired.before)} of the baseline`;
+    notices.push(element("p", Math.max(unpaired.before, unpaired.after) > UNRELATED ? "warning" : "note", text));
+  }
+  if (!isZero(folded)) {
+    const share = Math.max(measure.share(folded.before, "before"), measure.share(folded.after, "after"));
+    const text = `To stay small, this page has [other] in place of some frames in ${percent(share)} of the profile.`;
+    notices.push(element("p", "warning", `${text} Self and Total in the table are exact.`));
+  }
+  find("#notices", HTMLElement).replaceChildren(...notices);
+}

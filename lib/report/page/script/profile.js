@@ -1,0 +1,196 @@
+// The figures of one scope. Graph, tables and search all take them from here, so they agree.
+import { addTo, data, isDiff, isZero, OTHER, zero } from "./data.js";
+import { Measure } from "./figures.js";
+
+/**
+ * @typedef {import("./data.js").Pair} Pair
+ * @typedef {{id: number, self: Pair, total: Pair, count: number, leftOut: Pair}} FunctionRow `leftOut` is the part
+ *   of its total that no path shows.
+ */
+
+export class Profile {
+  /** @type {number[]} The paths that are in the scope. */
+  members = [];
+  /** The period of the paths that have lost frames. */
+  folded = zero();
+
+  /**
+   * @param {import("./data.js").PageEvent} event
+   * @param {import("./call_tree.js").CallTree} tree
+   * @param {import("./data.js").Scope} scope
+   */
+  constructor(event, tree, scope) {
+    this.tree = tree;
+    this.scope = scope;
+    this.measure = new Measure(event, scope);
+    const index = event.scopes.indexOf(scope);
+    /** @type {(keyof Pair | undefined)[]} By context: its side, if it is in the scope. */
+    const sides = event.contexts.map(([side, ...scopes]) =>
+      index > 0 && !scopes.includes(index) ? undefined : isDiff && side === 0 ? "before" : "after",
+    );
+    const { contexts, periods, counts, selfNodes } = tree.paths;
+    /** By path: its period on each side, and its count on the last. Outside the scope, they are 0. */
+    this.before = new Float64Array(periods.length);
+    this.after = new Float64Array(periods.length);
+    this.counts = new Float64Array(periods.length);
+    contexts.forEach((context, path) => {
+      const side = sides[context];
+      if (!side) return;
+      this.members.push(path);
+      this[side][path] = periods[path];
+      if (side === "after") this.counts[path] = counts[path];
+      if (tree.isFolded(selfNodes[path])) this.folded[side] += periods[path];
+    });
+    /** By path: the sum of those before it. */
+    this.sums = { before: runningSums(this.before), after: runningSums(this.after) };
+    this.functions = this.#sumFunctions();
+    if (event.totals) this.#takeTotals(event.totals, sides);
+    const count = this.counts.reduce((sum, own) => sum + own, 0);
+    /** A heap profile has no samples worth counting, and in folded stacks they are the amount. */
+    this.countsSamples =
+      count !== this.totalOf(0).after && !event.units.includes("bytes") && !/_objects$/.test(event.name);
+  }
+
+  /** @param {number} node */
+  totalOf(node) {
+    const { firstPaths, ends } = this.tree;
+    const [first, end] = [firstPaths[node], firstPaths[ends[node]]];
+    const { before, after } = this.sums;
+    return { before: before[end] - before[first], after: after[end] - after[first] };
+  }
+
+  /**
+   * @param {Pair} sum
+   * @param {number} path
+   */
+  addPath(sum, path) {
+    sum.before += this.before[path];
+    sum.after += this.after[path];
+  }
+
+  /** @param {number} id */
+  static #emptyRow = (id) => ({ id, self: zero(), total: zero(), count: 0, leftOut: zero() });
+
+  #sumFunctions() {
+    const { ids, ends, firstPaths, size, paths } = this.tree;
+    const rows = data.names.map((_, id) => Profile.#emptyRow(id));
+    const { before, after } = this.sums;
+    // A sample counts once, at a function's outermost frame.
+    const countedUntil = new Int32Array(rows.length);
+    const isSeen = new Uint8Array(rows.length);
+    for (let node = 1; node < size; node++) {
+      const id = ids[node];
+      if (node < countedUntil[id]) continue;
+      const first = firstPaths[node];
+      const end = firstPaths[(countedUntil[id] = ends[node])];
+      rows[id].total.before += before[end] - before[first];
+      rows[id].total.after += after[end] - after[first];
+    }
+    for (const path of this.members) {
+      const row = rows[ids[paths.selfNodes[path]]];
+      this.addPath(row.self, path);
+      row.count += this.counts[path];
+      isSeen[row.id] = 1;
+    }
+    const shown = rows.filter((row) => row.id !== OTHER && (isSeen[row.id] || !isZero(row.total)));
+    return new Map(shown.map((row) => [row.id, row]));
+  }
+
+  /**
+   * @param {number[]} totals
+   * @param {(keyof Pair | undefined)[]} sides
+   */
+  #takeTotals(totals, sides) {
+    const inPaths = this.functions;
+    this.functions = new Map();
+    for (let at = 0; at < totals.length; at += 3) {
+      const [side, id] = [sides[totals[at]], totals[at + 1]];
+      if (!side) continue;
+      let row = this.functions.get(id);
+      if (!row) {
+        row = inPaths.get(id) ?? Profile.#emptyRow(id);
+        this.functions.set(id, Object.assign(row, { leftOut: addTo(zero(), row.total, -1), total: zero() }));
+      }
+      row.total[side] += totals[at + 2];
+      row.leftOut[side] += totals[at + 2];
+    }
+  }
+
+  /**
+   * For each caller or callee of a function, the samples that contain that call. With the other three parts, they
+   * sum to the function's total.
+   * @param {FunctionRow} row
+   * @param {"callers" | "callees"} which
+   */
+  callsOf({ id, total, leftOut }, which) {
+    const { ids, parents, ends, size, paths } = this.tree;
+    /** @type {Map<number, {id: number, total: Pair, countedUntil: number}>} */
+    const calls = new Map();
+    /** The samples whose path starts with the function, or ends with it. */
+    const none = zero();
+    for (let node = 1; node < size; node++) {
+      if (ids[which === "callers" ? node : parents[node]] !== id) continue;
+      if (parents[node] === 0) {
+        addTo(none, this.totalOf(node));
+        continue;
+      }
+      const other = ids[which === "callers" ? parents[node] : node];
+      const call = calls.get(other) ?? { id: other, total: zero(), countedUntil: 0 };
+      if (node < call.countedUntil) continue;
+      addTo(call.total, this.totalOf(node));
+      calls.set(other, Object.assign(call, { countedUntil: ends[node] }));
+    }
+    for (const path of which === "callees" ? this.members : []) {
+      if (ids[paths.lastNodes[path]] === id) this.addPath(none, path);
+    }
+    const unknown = addTo(calls.get(OTHER)?.total ?? zero(), leftOut);
+    const rows = [...calls.values()].filter((call) => call.id !== OTHER && !isZero(call.total));
+    const repeated = [none, unknown, ...rows.map((call) => call.total)].reduce((rest, part) => addTo(rest, part, -1), {
+      ...total,
+    });
+    return { rows, none, unknown, repeated };
+  }
+
+  /**
+   * The period of the samples that have a matching function, each counted once. It is exact if the two are equal.
+   * @param {boolean[]} matches By function.
+   */
+  boundsOf(matches) {
+    const found = [...this.functions.values()].filter((row) => matches[row.id]);
+    if (found.length === 1) return { least: found[0].total, most: found[0].total };
+    const isUnder = this.tree.nodesUnder(matches.map((isMatch, id) => isMatch && this.functions.has(id)));
+    const least = zero();
+    for (const path of this.members) {
+      if (isUnder[this.tree.paths.lastNodes[path]]) this.addPath(least, path);
+    }
+    const most = found.reduce((sum, row) => addTo(sum, row.leftOut), { ...least });
+    for (const side of /** @type {const} */ (["before", "after"])) {
+      if (most[side] === least[side]) continue;
+      most[side] = Math.min(most[side], this.scope.bases[isDiff && side === "after" ? 1 : 0]);
+      least[side] = found.reduce((largest, row) => Math.max(largest, row.total[side]), least[side]);
+    }
+    return { least, most };
+  }
+
+  /** The distinct whole paths, each by its last node. */
+  streams() {
+    /** @type {{node: number, selfNode: number, total: Pair, count: number}[]} */
+    const rows = [];
+    const { lastNodes, selfNodes } = this.tree.paths;
+    for (const path of this.members) {
+      const node = lastNodes[path];
+      if (rows.at(-1)?.node !== node) rows.push({ node, selfNode: selfNodes[path], total: zero(), count: 0 });
+      const row = rows[rows.length - 1];
+      this.addPath(row.total, path);
+      row.count += this.counts[path];
+    }
+    return rows;
+  }
+}
+
+/** @param {Float64Array} figures */
+function runningSums(figures) {
+  const sums = new Float64Array(figures.length + 1);
+  for (let index = 0; index < figures.length; index++) sums[index + 1] = sums[index] + figures[index];
+  return sums;
+}

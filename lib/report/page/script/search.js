@@ -1,0 +1,40 @@
+// Which functions a search finds, and how much of the profile they are in.
+import { data, isDiff, OTHER } from "./data.js";
+import { counted, percent, signedPercent } from "./figures.js";
+
+/**
+ * Finds functions by the text, or if none has that, by it as a regular expression.
+ * @param {string} search
+ * @returns {{matches: boolean[], fault?: string}} `matches` is by function.
+ */
+export function searchFor(search) {
+  const matchesOf = (/** @type {(name: string) => boolean} */ test) =>
+    data.names.map((name, id) => id !== OTHER && test(name));
+  const text = search.toLowerCase();
+  const matches = matchesOf((name) => name.toLowerCase().includes(text));
+  if (matches.includes(true)) return { matches };
+  try {
+    const pattern = new RegExp(search, "i");
+    return { matches: matchesOf((name) => pattern.test(name)) };
+  } catch (error) {
+    return { matches, fault: `Not a valid pattern: ${String(error).split(": ").at(-1)}` };
+  }
+}
+
+/**
+ * @param {import("./profile.js").Profile} profile
+ * @param {boolean[]} matches
+ */
+export function matchedText(profile, matches) {
+  const { measure } = profile;
+  const count = [...profile.functions.keys()].filter((id) => matches[id]).length;
+  if (count === 0) return profile.scope.blocks?.some((block) => matches[block.id]) ? "Only in blocks" : "No match";
+  const { least, most } = profile.boundsOf(matches);
+  const found = counted(count, "function");
+  if (least.before === most.before && least.after === most.after) return `${found}: ${measure.text(least)}`;
+  const [low, high] = [
+    measure.change({ before: most.before, after: least.after }),
+    measure.change({ before: least.before, after: most.after }),
+  ].map(isDiff ? signedPercent : percent);
+  return `${found}: between ${low} and ${high}, as frames are left out`;
+}
