@@ -10,7 +10,7 @@ namespace cli {
 
 std::string save_view(Viewport& viewport, const std::string& title) {
   // With every tree open, a view can be gigabytes.
-  constexpr std::size_t kMostBytes = 32'000'000;
+  constexpr std::size_t kMostBytes = 16'000'000;
   if (viewport.outline() == nullptr) return "There is nothing to save";
   std::string text = title + '\n' + viewport.outline()->header() + '\n';
   bool is_cut = false;
