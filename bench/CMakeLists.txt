@@ -1,5 +1,9 @@
 find_package(benchmark REQUIRED)
 
+# compare-trials builds its own copies. This target puts the sources under our warnings and linters.
+add_library(trial_programs OBJECT trials/lua.c trials/sqlite.c)
+perfhist_configure(trial_programs)
+
 perfhist_sources(sources *.cpp)
 add_executable(perfhist_bench ${sources})
 perfhist_configure(perfhist_bench)

@@ -15,7 +15,7 @@ for group in "${@:-build}"; do
           cargo clippy --version &>/dev/null || packages+=(rust-clippy)
           command -v rustfmt >/dev/null || packages+=(rustfmt)
           command -v npm >/dev/null || packages+=(npm) ;;
-    bench) packages+=(python3 linux-perf time) ;;
+    bench) packages+=(python3 linux-perf time dpkg-dev tcl) ;;
     full) packages+=(clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev gcovr firefox-esr) ;;
     *) echo "setup: unknown group '$group'; the groups are build, test, lint, bench and full" >&2; exit 2 ;;
   esac

@@ -113,6 +113,7 @@ PERFHIST_FUNCTION Result<BlockHists> create_block_hists(Evsel& evsel, const View
   HistsOptions options{.sort = "dso,symbol", .view = view};
   options.view.table = Table::samples;
   options.view.by_name = true;
+  options.view.exact_names = view.exact_names || !view.by_name;
   Result<Hists> samples = create_hists(evsel, options);
   if (!samples.ok()) return samples.status();
 

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "perfhist/callchain.hpp"
-
+#include "perfhist/detail/base/path_tail.hpp"
 #include "perfhist/detail/snapshot/join.hpp"
 #include "perfhist/diff_value.hpp"
 
@@ -86,8 +86,8 @@ inline bool have_same_shape(const HistsData& a, const HistsData& b) {
                     b.grouping.keys.end(), same_key) &&
          a.options.children == b.options.children && a.options.callchains == b.options.callchains &&
          a.options.chain_order == b.options.chain_order &&
-         a.options.view.frame_key == b.options.view.frame_key &&
-         a.options.view.by_name == b.options.view.by_name;
+         a.options.view.frame_key == b.options.view.frame_key && a.naming.by_name == b.naming.by_name &&
+         a.naming.has_stable_names == b.naming.has_stable_names;
 }
 
 inline Identity identity_of(const HistsData& data, EntryId id) {
@@ -114,20 +114,22 @@ inline std::string paths_of(const HistsData& data, EntryId id) {
   return paths;
 }
 
-/// The identities that some side has with several source paths. Only those pair by path, so that others still
-/// pair when two builds were made in different folders.
-inline std::set<std::string> ambiguous_identities(std::span<const Hists> sides) {
-  std::set<std::string> ambiguous;
+/// The identities that some side has with several source paths, and how many of their last parts they pair
+/// by. Others pair whatever their paths, as two builds may have been made in different folders.
+inline std::map<std::string, std::size_t> ambiguous_identities(std::span<const Hists> sides) {
+  std::map<std::string, std::size_t> ambiguous;
   for (const Hists& hists : sides) {
-    std::map<std::string, std::string> first_paths;
-    for (std::uint32_t index = 0; index < hists.size() && !Access::data(hists).naming.by_name; ++index) {
-      const std::string paths = paths_of(Access::data(hists), Access::entry_id(hists, index));
-      if (paths.empty()) continue;
-      const auto first =
-          first_paths
-              .try_emplace(identity_of(Access::data(hists), Access::entry_id(hists, index)).bytes(), paths)
-              .first;
-      if (first->second != paths) ambiguous.insert(first->first);
+    const HistsData& data = Access::data(hists);
+    std::map<std::string, std::set<std::string>> paths;
+    for (std::uint32_t index = 0; index < hists.size(); ++index) {
+      const EntryId id = Access::entry_id(hists, index);
+      if (std::string own = paths_of(data, id); !own.empty() || data.naming.by_name)
+        paths[identity_of(data, id).bytes()].insert(std::move(own));
+    }
+    for (const auto& [identity, alike] : paths) {
+      if (alike.size() < 2) continue;
+      ambiguous[identity] =
+          std::max(ambiguous[identity], data.naming.by_name ? nr_telling_parts(alike) : SIZE_MAX);
     }
   }
   return ambiguous;
@@ -162,14 +164,14 @@ inline std::vector<double> rank_of(const DiffOptions& options, const std::vector
 }
 
 inline void join_entries(Join& join, const Hists& hists, std::size_t side,
-                         const std::set<std::string>& ambiguous) {
+                         const std::map<std::string, std::size_t>& ambiguous) {
   std::vector<Join::Node*> nodes;
   for (std::uint32_t index = 0; index < hists.size(); ++index) {
     const HistEntry entry = hists.entry(index);
     const std::uint32_t parent = hists.place(index).parent;
     Identity identity = identity_of(Access::data(hists), Access::entry_id(hists, index));
-    if (ambiguous.contains(identity.bytes()))
-      identity.add(paths_of(Access::data(hists), Access::entry_id(hists, index)));
+    if (const auto found = ambiguous.find(identity.bytes()); found != ambiguous.end())
+      identity.add(path_tail(paths_of(Access::data(hists), Access::entry_id(hists, index)), found->second));
     nodes.push_back(&join.add(parent == kNone ? join.root() : *nodes[parent], identity.bytes(), side,
                               {index, entry.children.period, hists.totals().share(entry.children.period)},
                               hists.totals().share(entry.self.period)));
@@ -186,7 +188,7 @@ PERFHIST_FUNCTION Result<Diff> create_diff(std::span<const Hists* const> given, 
   if (options.order >= sides.size())
     return Status{ErrorCode::invalid, "the side to order by is out of range"};
   Join join(sides.size());
-  const std::set<std::string> ambiguous = ambiguous_identities(sides);
+  const std::map<std::string, std::size_t> ambiguous = ambiguous_identities(sides);
   for (std::size_t side = 0; side < sides.size(); ++side) {
     if (!have_same_shape(Access::data(sides[0]), Access::data(sides[side]))) {
       return Status{ErrorCode::invalid,

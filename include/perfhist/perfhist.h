@@ -50,6 +50,7 @@ struct ph_evlist_streams;
 struct ph_evsel_streams;
 struct ph_reader;
 struct ph_object_cache;
+struct ph_runs;
 struct ph_replay;
 struct ph_ring;
 struct ph_block_hists;
@@ -589,12 +590,15 @@ enum ph_view_flags {
   PH_VIEW_HIDE_UNRESOLVED = 1, /**< Leave samples and frames with no symbol out, of the totals too. */
   PH_VIEW_EXCLUDE_OTHER = 2,   /**< Hide samples with no frame that matches `parent`. */
   PH_VIEW_RELATIVE = 4,        /**< Shares are of the visible samples, not of all. */
-  /** For comparing builds and runs: functions of one name in one object are one, so are all its places with
-   *  no symbol, an address counts from its function's start, and all JIT code is one object. */
+  /** For comparing builds and runs. A name loses what is numbered afresh each time, such as `.isra.0`.
+   *  Functions of one name in one object are one, unless files or such numbers tell them apart. So are all
+   * its places with no symbol, an address counts from its function's start, and all JIT code is one object.
+   */
   PH_VIEW_BY_NAME = 8,
   PH_VIEW_INLINES = 16, /**< Add to chains the functions inlined at each address, from debug information. */
   PH_VIEW_NO_INLINES =
-      32 /**< Leave out inlined frames; what they did counts for the function that they are in. */
+      32, /**< Leave out inlined frames; what they did counts for the function that they are in. */
+  PH_VIEW_EXACT_NAMES = 64 /**< With PH_VIEW_BY_NAME: names stay whole. */
 };
 
 /** Which samples and frames a snapshot is made from. */
@@ -699,6 +703,8 @@ struct ph_write_opts {
   size_t other_stride;
   double min_effect; /**< For a verdict, in percent of the baseline's total. 0 means 1; negative means 0. */
   double alpha;      /**< Its chance of a false alarm, in percent. 0 means 5; negative means 0. */
+  double rule_out;   /**< If not 0, a verdict has too little evidence until it excludes a regression of this
+                        size. */
   uint32_t* verdict; /**< If not NULL, it gets an enum ph_verdict. */
   /** Is told what a reader of the report should know. With NULL that joins the evlist's warnings. */
   int (*warn)(void* ctx, const char* text);
@@ -716,6 +722,22 @@ struct ph_write_opts {
  *  symbols, so it writes the evlist. */
 PH_API int ph_evlist__write(struct ph_evlist* evlist, int (*write)(void* ctx, const void* bytes, size_t size),
                             void* ctx, const struct ph_write_opts* opts);
+
+/** Starts a verdict on runs that are added one by one, so that only one need be in memory. It takes `view`
+ * and `event` from `opts`. If their format is "html", it also keeps the sum of each build's samples, for a
+ * page; the `resolve` callback of each build's first evlist must then outlive the runs. */
+PH_API int ph_runs__new(const struct ph_write_opts* opts, struct ph_runs** runs);
+PH_API void ph_runs__delete(struct ph_runs* runs);
+
+/** Adds a run of the baseline, or with PH_SIDE_NEW of the new build. Its evlist may then be reset or deleted.
+ */
+PH_API int ph_runs__add(struct ph_runs* runs, const struct ph_write_side* run);
+
+/** Writes the verdict on the runs so far, as ph_evlist__write() would. It takes from `opts` the format, which
+ * is "text" by default, and the members from `min_effect` to `warn`. To ask again after each run until the
+ * verdict suits would raise the chance of a false alarm. */
+PH_API int ph_runs__write(struct ph_runs* runs, int (*write)(void* ctx, const void* bytes, size_t size),
+                          void* ctx, const struct ph_write_opts* opts);
 
 /* ---- Sort keys ---- */
 

@@ -57,10 +57,12 @@ struct ViewOptions {
   bool relative = false;  ///< Shares are of the visible samples, not of all.
   Table table = Table::samples;
   Inlines inlines = Inlines::as_given;
-  /// For comparing builds and runs: functions of one name in one object are one, so are all its places with
-  /// no symbol, an address counts from its function's start, and all JIT code is one object.
+  /// For comparing builds and runs. A name loses what is numbered afresh each time, such as `.isra.0`.
+  /// Functions of one name in one object are one, unless files or such numbers tell them apart. So are all
+  /// its places with no symbol, an address counts from its function's start, and all JIT code is one object.
   bool by_name = false;
   std::vector<DsoAlias> aliases = {};
+  bool exact_names = false;  ///< With `by_name`: names stay whole.
 };
 
 /// What a snapshot was made from.

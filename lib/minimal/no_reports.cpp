@@ -3,7 +3,9 @@
 
 namespace PERFHIST_NAMESPACE::report {
 
-void write_report(const Request& /*request*/) {
+void write_report(const Request& request) { new_runs(request); }
+
+std::unique_ptr<Runs> new_runs(const Request& /*request*/) {
   throw Failure(PH_ERR_UNSUPPORTED, "this build of perfhist has no reports; it needs -DPERFHIST_REPORTS=ON");
 }
 

@@ -17,20 +17,6 @@ double percentage(double given, double by_default, const std::string& name) {
   return given != 0 ? given : by_default;
 }
 
-void take_view(const Request& request, ViewSettings& view) {
-  const ph_view_opts& given = request.view;
-  for (const ph_filter& filter : request.filters) view.filters.add(filter, filter.kind);
-  if (given.parent != nullptr) view.parent = given.parent;
-  if (given.ignore_callees != nullptr) view.ignore_callees = given.ignore_callees;
-  view.max_stack = given.max_stack;
-  view.hide_unresolved = (given.flags & PH_VIEW_HIDE_UNRESOLVED) != 0;
-  view.exclude_other = (given.flags & PH_VIEW_EXCLUDE_OTHER) != 0;
-  view.relative = (given.flags & PH_VIEW_RELATIVE) != 0;
-  view.inlines = choice(given.flags, PH_VIEW_INLINES, PH_VIEW_NO_INLINES);
-  view.by_name = (given.flags & PH_VIEW_BY_NAME) != 0;
-  view.aliases = request.aliases;
-}
-
 void take_hists(const Request& request, HistsSettings& hists) {
   const ph_write_opts& opts = request.opts;
   const auto has = [&](std::uint32_t flag) { return (opts.flags & flag) != 0; };
@@ -72,6 +58,35 @@ void fit_defaults(const Request& request, ReportSettings& settings) {
 
 }  // namespace
 
+void take_view(const Request& request, ViewSettings& view) {
+  const ph_view_opts& given = request.view;
+  const auto kept = [&](const char* text) { return text != nullptr ? view.filters.keep(text) : nullptr; };
+  for (const ph_filter& filter : request.filters)
+    view.filters.add(
+        {.text = kept(filter.text), .key = kept(filter.key), .min = filter.min, .max = filter.max},
+        filter.kind);
+  for (const ph_dso_alias& alias : request.aliases)
+    view.aliases.push_back({sizeof alias, kept(alias.from), kept(alias.to)});
+  if (given.parent != nullptr) view.parent = given.parent;
+  if (given.ignore_callees != nullptr) view.ignore_callees = given.ignore_callees;
+  view.max_stack = given.max_stack;
+  view.hide_unresolved = (given.flags & PH_VIEW_HIDE_UNRESOLVED) != 0;
+  view.exclude_other = (given.flags & PH_VIEW_EXCLUDE_OTHER) != 0;
+  view.relative = (given.flags & PH_VIEW_RELATIVE) != 0;
+  view.inlines = choice(given.flags, PH_VIEW_INLINES, PH_VIEW_NO_INLINES);
+  view.by_name = (given.flags & PH_VIEW_BY_NAME) != 0;
+  view.exact_names = (given.flags & PH_VIEW_EXACT_NAMES) != 0;
+}
+
+Criteria criteria_of(const ph_write_opts& opts) {
+  const auto criterion = [](double given, double by_default, const char* name) {
+    return given < 0 ? 0 : percentage(given, by_default, name);
+  };
+  return {criterion(opts.min_effect, Criteria().least_effect, "opts->min_effect"),
+          criterion(opts.alpha, Criteria().alpha, "opts->alpha"),
+          percentage(opts.rule_out, 0, "opts->rule_out")};
+}
+
 void take_settings(const Request& request, ReportSettings& settings) {
   const ph_write_opts& opts = request.opts;
   take_hists(request, settings.hists);
@@ -83,11 +98,6 @@ void take_settings(const Request& request, ReportSettings& settings) {
   }
   settings.streams.frame_key = settings.hists.callchain.frame_key;
   settings.streams.branch_stack = (opts.flags & PH_WRITE_NO_BRANCHES) == 0;
-  const auto criterion = [](double given, double by_default, const char* name) {
-    return given < 0 ? 0 : percentage(given, by_default, name);
-  };
-  settings.criteria = {criterion(opts.min_effect, settings.criteria.least_effect, "opts->min_effect"),
-                       criterion(opts.alpha, settings.criteria.alpha, "opts->alpha")};
   if (request.diff.sz != 0) {
     if (request.diff.compute > PH_DIFF_WDIFF) throw UsageError("a diff cannot show PH_DIFF_SHARE");
     settings.opts = request.diff;

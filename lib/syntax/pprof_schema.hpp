@@ -66,6 +66,9 @@ inline constexpr std::string_view kOwnComment = "Written by perfhist";
 /// The further comments of format version 2, and of a file whose names are to be looked up.
 inline constexpr std::string_view kVersion2 = "perfhist:format=2", kOnlyAddresses = "perfhist:addresses";
 
+/// The start of a comment that ends in the number of samples that were lost.
+inline constexpr std::string_view kLostSamples = "perfhist:lost=";
+
 /// In version 2 the sample types of the events are followed by one of counts for each. This is its name.
 inline std::string count_type(std::string_view event, std::size_t nr_events) {
   return nr_events == 1 && event != "samples" ? "samples" : std::string(event) + "_samples";

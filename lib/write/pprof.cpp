@@ -46,6 +46,9 @@ class PprofWriter {
     out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kOwnComment));
     out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kVersion2));
     if (job_.options.addresses) out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kOnlyAddresses));
+    if (const std::uint64_t lost = port_.lost_samples(); lost != 0)
+      out_.add_uint64(pprof::profile::kComment,
+                      ids_.string_copy(std::string(pprof::kLostSamples) + std::to_string(lost)));
     const Evsel* preferred = nullptr;
     for (const Evsel* evsel : job_.evsels) {
       add_type(pprof::profile::kSampleType, type_name(evsel->name()), evsel->unit());

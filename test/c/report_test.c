@@ -1,4 +1,7 @@
 /* A host gets reports, diffs, verdicts and the page from ph_evlist__write(). */
+#define _POSIX_C_SOURCE 200809L /* NOLINT(bugprone-reserved-identifier) */
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "fixture.h"
@@ -92,6 +95,51 @@ static void defaults_suit_an_evlist_that_drops_dimensions(void) {
   }
 }
 
+static void pprof_keeps_the_count_of_lost_samples(void) {
+  const struct fixture f = run_with(80, 16);
+  OK(ph_evlist__add_lost(f.evlist, 134));
+  OK(TRY(f, .format = "pprof"));
+  char path[] = "/tmp/perfhist-lost-XXXXXX";
+  FILE* file = fdopen(mkstemp(path), "w");
+  CHECK(file != NULL && fwrite(written, 1, nr_written, file) == nr_written && fclose(file) == 0);
+  OK(ph_evlist__read(f.evlist, path, NULL));
+  CHECK_HAS(REPORT(f, .format = "text"), "Total Lost Samples: 268");
+  remove(path);
+  ph_evlist__delete(f.evlist);
+}
+
+static void a_verdict_on_runs_that_come_one_by_one(void) {
+  char symbol[] = "parse";
+  SIZED(ph_filter, only, .kind = PH_FILTER_SYMBOL, .text = symbol);
+  SIZED(ph_view_opts, view, .filters = &only, .nr_filters = 1);
+  SIZED(ph_write_opts, start, .view = &view);
+  uint32_t verdict = PH_VERDICT_REGRESSION;
+  SIZED(ph_write_opts, opts, .verdict = &verdict);
+  struct ph_runs* runs = NULL;
+  OK(ph_runs__new(&start, &runs));
+  symbol[0] = '?';
+  CHECK_INVALID(ph_runs__write(runs, append, NULL, &opts), "both builds");
+  for (int run = 0; run < 6; ++run) {
+    const struct fixture f = run_with((run % 2 ? 299 : 99) + run / 2, 100);
+    SIZED(ph_write_side, side, .evlist = f.evlist,
+          .flags = run % 2 ? PH_SIDE_NEW | PH_SIDE_TRUNCATED : PH_SIDE_TRUNCATED);
+    CHECK_FAILS(ph_runs__add(runs, &side), PH_ERR_TRUNCATED, "faster run");
+    side.flags &= PH_SIDE_NEW;
+    OK(ph_runs__add(runs, &side));
+    ph_evlist__delete(f.evlist);
+    if (run == 0) continue;
+    OK(ph_runs__write(runs, append, NULL, &opts));
+    CHECK_EQ(verdict, run < 5 ? PH_VERDICT_TOO_LITTLE_EVIDENCE : PH_VERDICT_REGRESSION);
+  }
+  nr_written = 0;
+  OK(ph_runs__write(runs, append, NULL, NULL));
+  CHECK_HAS(written, "Regression in parse.");
+  CHECK_HAS(written, "shown changed by +100.00%");
+  opts.format = "html";
+  CHECK_INVALID(ph_runs__write(runs, append, NULL, &opts), "ph_runs__new");
+  ph_runs__delete(runs);
+}
+
 static void a_diff_and_a_verdict(void) {
   struct ph_write_side others[5];
   for (int run = 0; run < 5; ++run) {
@@ -122,6 +170,8 @@ int main(void) {
   one_profile();
   decayed_figures_are_in_whole_samples();
   defaults_suit_an_evlist_that_drops_dimensions();
+  pprof_keeps_the_count_of_lost_samples();
   a_diff_and_a_verdict();
+  a_verdict_on_runs_that_come_one_by_one();
   return exit_status();
 }

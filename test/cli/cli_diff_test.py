@@ -113,8 +113,8 @@ class Compare(Files):
         margin = 2.7764 * 10 * (2 / 3) ** 0.5
         for bound, expected in zip(finding["interval_percent"], (100 - margin, 100 + margin)):
             self.assertAlmostEqual(bound, expected / 20, places=3)
-        # One tail beyond t = 12.247, for each of two functions.
-        self.assertAlmostEqual(finding["p"], 2 * 0.0001276, places=6)
+        # One tail beyond t = 12.247, over the part of alpha of a mean of 1,050 beside one of 1,000.
+        self.assertAlmostEqual(finding["p"], 0.0001276 / (0.5 * 1050**2 / (1050**2 + 1000**2) + 0.1 / 2), places=6)
 
     def test_noise_an_improvement_and_a_small_change_pass(self):
         for new in [700, 1000, 1300], [790, 800, 810], [909, 910, 911]:

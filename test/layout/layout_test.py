@@ -20,8 +20,8 @@ def folders(parent, names):
 
 # Each layer is a folder, or some public headers. A file includes only its own layer and earlier ones.
 REPORT_LAYERS = [
-    [f"{CORE}/perfhist.h", *public("namespace")],
-    *folders("lib/report", "base model text json diff page ."),
+    [f"{CORE}/perfhist.h", *public("namespace"), f"{CORE}/detail/base/path_tail.hpp"],
+    *folders("lib/report", "base model verdict text json diff page ."),
 ]
 LIBRARY_LAYERS = [
     [f"{CORE}/perfhist.h"],
@@ -40,7 +40,7 @@ LIBRARY_LAYERS = [
 ]
 # The command shares settings and the formatting of text. Its reports come through the C ABI.
 COMMAND_LAYERS = [
-    *REPORT_LAYERS[:4],
+    *REPORT_LAYERS[:3], ["lib/report/text"],
     *folders(COMMAND, "base model flags browser live commands ."),
 ]
 

@@ -244,6 +244,30 @@ class OtherProfiles(PageCase):
         self.pick("draw")
         self.assertEqual(self.rests(".callees"), [["25.00%", "[no callee]"], ["10.00%", "[left out]"]])
 
+    def test_a_filter_does_not_change_what_a_commands_shares_are_of(self):
+        recording = Recording(Event(sample_type=BASIC | CALLCHAIN))
+        for pid, comm, stack, period in (1, "A", "main;add", 10), (1, "A", "main;add;draw", 30), (2, "B", "add", 60):
+            recording.comm(pid, comm)
+            recording.kernel_stack(stack, pid=pid, period=period, time=10)
+        self.use(recording)
+        for flags, shares in (["-S", "add"], ["25.00%", "100.00%"]), (["--ignore", "draw"], ["25.00%", "25.00%"]):
+            self.export(*flags)
+            self.choose("#scope", "A")
+            self.assertEqual(self.table()[0][:2], shares)
+
+    def test_a_page_says_what_is_wrong_with_its_input(self):
+        self.use(recording_of(STACKS))
+        (self.folder / "cut").write_bytes(self.data.read_bytes()[:-4])
+        (self.folder / "script").write_text("app 1 1.0: 60 cpu-clock: 10 work (/bin/app)\n"
+                                            "app 1 1.1: 40 cpu-clock: 20 [unknown] (/lib/libc.so)\n")
+        page = self.perfhist("export", "--to", "html", "-i", "cut")
+        self.assertIn("<h1>cut (truncated)</h1>", page.stdout)
+        self.export("-i", "script")
+        self.assertIn("40.00% of the samples have no symbol", self.text("#notices"))
+        self.export("-i", self.save("folded", {"main;a": 496, "main;b": 4}))
+        self.assertEqual([self.text("#summary"), self.table()[0][:3]],
+                         ["samples: 500, 3 functions", ["99.20%", "99.20%", "a"]])
+
     def test_a_deep_stream_is_brought_into_view(self):
         deep = ";".join(f"f{depth}" for depth in range(80))
         self.export("-i", self.save("deep", {"main;hot": 5000, f"main;{deep}": 2}))

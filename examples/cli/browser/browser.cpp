@@ -132,10 +132,7 @@ bool Browser::open_dialog(int key) {
     case '?':
     case kHelp: sheet_ = help_sheet(); break;
     case 'm': sheet_ = menu(); break;
-    case 'i':
-      sheet_ = {"Header",
-                subject_.header.empty() ? std::vector<std::string>{"There is none."} : subject_.header};
-      break;
+    case 'i': sheet_ = {"Header", subject_.header}; break;
     case '/':
       prompt_ = {"Only symbols that contain: ",
                  [place = viewport_.place()](Choices& c, const std::string& text) {

@@ -9,8 +9,9 @@ Browsed evlist_subject(ReportSettings& settings, std::function<Evlist&()> evlist
   return {settings.hists, [&settings, evlist = std::move(evlist)](const Choices& choices) {
             const std::vector<Event> events = events_of(evlist());
             const std::uint32_t recorded = report_traits(recorded_by(events));
-            const std::vector<std::vector<Event>> tables = tables_of(
-                evlist(), events_with(events, HistsView(settings.hists, recorded).table()), settings.group);
+            const std::vector<std::vector<Event>> tables =
+                tables_of(evlist(), events_with(events, HistsView(settings.hists, recorded).table()),
+                          choices.streams ? false : settings.group);
             if (tables.empty()) return Opened{nullptr, 0, recorded};
             const std::vector<Event>& members = tables[choices.table % tables.size()];
             return Opened{choices.streams

@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <memory>
 
 #include "base/errors.hpp"
@@ -5,22 +7,30 @@
 #include "commands/show.hpp"
 #include "commands/write_call.hpp"
 #include "flags/shared_flags.hpp"
+#include "live/recorder.hpp"
 #include "report/base/parse.hpp"
 
 namespace cli {
 namespace {
 
 constexpr const char* kCompareExamples =
-    R"(Record a fixed amount of work, and interleave the runs of the two builds.
-Exits 3 on a regression, 4 with fewer than three runs a side, and otherwise 0.
+    R"(Each run must do a fixed amount of work. If you record them, interleave the two builds.
+Exits 3 on a regression, 4 with too little evidence, and otherwise 0.
 
 Examples:
-  perfhist compare --base base-*.data --new new-*.data
+  perfhist compare --run 'old/app input' 'new/app input'
+  perfhist compare --run old/app new/app --runs 10 --rule-out 5
   perfhist compare --base base-*.data --new new-*.data --min-effect 3 --markdown)";
 
+constexpr std::uint32_t kUsualRuns = 5;
+
 struct Compare : DiffSettings {
-  std::vector<std::string> base, changed;
+  std::vector<std::string> base, changed, commands;
+  std::optional<std::uint32_t> nr_runs;
   const char* format = "text";
+  Needs needs;
+  std::unique_ptr<ph_runs, Deleter<ph_runs__delete>> runs;
+  std::vector<std::string> messages;
 
   Flags flags() {
     const Flags own = {
@@ -28,10 +38,19 @@ struct Compare : DiffSettings {
          [this](const std::string& path) { base.push_back(path); }, nullptr, true},
         {"--new", "FILE", "Runs of the build to judge",
          [this](const std::string& path) { changed.push_back(path); }, nullptr, true},
+        {"--run", "COMMAND", "Or record two shell commands, the old and the new, with perf",
+         [this](const std::string& command) { commands.push_back(command); }, nullptr, true},
+        {"--runs", "N", "How often to record each of them (5)",
+         [this](const std::string& value) { nr_runs = parse_count(value, 1); }},
         {"--min-effect", "PERCENT", "The least change to report, of the base's total (1)",
          [this](const std::string& value) { criteria.least_effect = parse_percent(value); }},
         {"--alpha", "PERCENT", "The chance of a false alarm to accept (5)",
          [this](const std::string& value) { criteria.alpha = parse_percent(value); }},
+        {"--rule-out", "PERCENT", "Exit 4 unless a regression of this size is excluded",
+         [this](const std::string& value) {
+           criteria.rule_out = parse_percent(value);
+           if (criteria.rule_out == 0) throw UsageError("no number of runs rules out a regression of 0%");
+         }},
         {"--markdown", nullptr, "Print Markdown", [this](const std::string&) { format = "markdown"; }},
         {"--json", nullptr, "Print JSON", [this](const std::string&) { format = "json"; }},
         text_flag("--html", "FILE", "Also write a page with the verdict and a flame graph", html),
@@ -40,40 +59,88 @@ struct Compare : DiffSettings {
                  without_clashes(join({input_flags(input), view_flags(hists.view)}), own, {"--input"})});
   }
 
-  int run(Output& out) {
-    if (base.empty() || changed.empty())
-      throw UsageError("name the runs with --base FILE... and --new FILE...");
+  void check_usage() const {
+    if (commands.empty() && (base.empty() || changed.empty()))
+      throw UsageError(
+          "name the runs with --base FILE... and --new FILE..., or record them with --run OLD NEW");
+    if (commands.empty() && nr_runs) throw UsageError("--runs goes only with --run");
+    if (!commands.empty() && (commands.size() != 2 || !base.empty() || !changed.empty()))
+      throw UsageError("--run takes two commands, each in quotes, and goes with neither --base nor --new");
+    if (event_names.size() > 1 && event_names.size() != base.size() + changed.size())
+      throw UsageError("give --event once, or once for each file");
+  }
 
+  /// Only one run is in memory at a time.
+  void add_run(const std::string& path, const std::string& name, bool is_new,
+               const std::optional<std::string>& event) {
+    ProfileFile run(input, needs, path, start_progress_bar);
+    // A truncated run is refused, because it would look like a faster run.
+    if (const auto& truncation = run.truncation()) throw std::runtime_error(*truncation);
+    run.name = name;
+    run.chosen_event = event;
+    const ph_write_side side = side_of(run, is_new);
+    check(ph_runs__add(runs.get(), &side));
+    for (const std::string& message : run.messages()) {
+      if (std::ranges::count(messages, message) == 0) messages.push_back(message);
+    }
+  }
+
+  void read_runs() {
+    std::size_t index = 0;
+    for (const auto* side : {&base, &changed}) {
+      for (const std::string& path : *side) {
+        if (std::ranges::count(*side, path) > 1 && &path == &*std::ranges::find(*side, path) && !input.quiet)
+          tell_user("warning: " + path + " is given twice, which hides the noise between runs");
+        add_run(
+            path, path, side == &changed,
+            event_names.empty() ? std::nullopt : std::optional(event_names[index++ % event_names.size()]));
+      }
+    }
+  }
+
+  // The order is old, new, new, old and so on, so that a steady drift meets both alike. Round 0 warms up.
+  void record_runs() {
+    live::Recorder recorder(event_names.empty() ? "" : event_names[0]);
+    const std::uint32_t nr_rounds = nr_runs.value_or(kUsualRuns);
+    for (std::uint32_t round = 0; round <= nr_rounds; ++round) {
+      for (const bool is_new : {round % 2 == 0, round % 2 != 0}) {
+        const std::string& command = commands[is_new ? 1 : 0];
+        if (!input.quiet)
+          tell_user((round > 0 ? fmt::format("run {} of {}: ", round, nr_rounds) : "warming up: ") + command);
+        const std::string path = recorder.record(command);
+        if (round > 0) add_run(path, command, is_new, {});
+      }
+    }
+  }
+
+  int run(Output& out) {
+    check_usage();
     const ViewSettings& view = hists.view;
-    const Needs needs = html ? page_needs(view) : Needs{PH_DIM_CALLCHAIN | view.needs()};
+    needs = html ? page_needs(view) : Needs{PH_DIM_CALLCHAIN | view.needs()};
     reject_before_reading(needs,
                           [&](Evlist& evlist) { EvlistStreams(evlist, 0, view.opts(PH_BY_FUNCTION)); });
     std::optional<OutputFile> page;
     if (html) page.emplace(*html);
-    std::vector<ProfileFile> runs;
-    for (const auto* side : {&base, &changed}) {
-      for (const std::string& path : *side) {
-        if (std::ranges::count(*side, path) > 1 && &path == &*std::ranges::find(*side, path) &&
-            !input.quiet) {
-          tell_user("warning: " + path + " is given twice, which hides the noise between runs");
-        }
-        // A truncated run is refused, because it would look like a faster run.
-        if (const auto& truncation = runs.emplace_back(input, needs, path, start_progress_bar).truncation())
-          throw std::runtime_error(*truncation);
-      }
-    }
-    choose_events(runs);
-    subject = Subject::kVerdict;
-    WriteCall call(*this, runs, base.size());
+
+    Profile none{Evlist(nullptr), ""};
+    WriteCall call(*this, none);
+    if (page) call.opts.format = "html";
+    runs.reset(call.runs = receive<ph_runs>(ph_runs__new, &call.opts));
+    commands.empty() ? read_runs() : record_runs();
+
     std::uint32_t verdict = 0;
     call.opts.verdict = &verdict;
+    call.warn = [](const char* text) { tell_user(std::string("warning: ") + text); };
     if (page) {
-      call.opts.format = "html";
       call.save(*page);
       call.warn = [](const char*) {};  // The user has seen them.
     }
     call.opts.format = format;
-    show(runs, out, [&] { call.print(out); });
+    show({}, out, [&] {
+      call.print(out);
+      out.flush();
+      for (const std::string& message : messages) tell_user(message);
+    });
     if (verdict == PH_VERDICT_TOO_LITTLE_EVIDENCE) return kTooLittleEvidence;
     return verdict == PH_VERDICT_REGRESSION ? kRegression : kDone;
   }

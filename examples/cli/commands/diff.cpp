@@ -57,7 +57,7 @@ int run_diff(DiffSettings& settings, Output& out) {
     profiles.emplace_back(settings.input, needs, path, start_progress_bar);
   settings.choose_events(profiles);
   if (browses) return show(profiles, out, [&] { browse_diff(settings, profiles); });
-  WriteCall call(settings, profiles, 1);
+  WriteCall call(settings, profiles);
   if (page) call.opts.format = "html";
   return show(profiles, out, [&] { page ? call.save(*page) : call.print(out); });
 }

@@ -104,7 +104,10 @@ void browse_refreshes(TopSettings& settings, Evlist& evlist, const ph_evlist_opt
   // Sampling goes on while the display is frozen, so the frozen samples are a copy.
   std::optional<Evlist> frozen;
   settings.group = false;
-  Browser browser(evlist_subject(settings, [&]() -> Evlist& { return frozen ? *frozen : evlist; }));
+  Browsed subject = evlist_subject(settings, [&]() -> Evlist& { return frozen ? *frozen : evlist; });
+  subject.header = {settings.replays ? "This is a replay; `report --header-only` shows the file's header."
+                                     : "These samples are live, so there is no header."};
+  Browser browser(std::move(subject));
   browser.on_key = [&](int key) {
     if (key == 'z') settings.zero = !settings.zero;
     if (key == 'f' && !frozen) {
@@ -126,7 +129,10 @@ void browse_refreshes(TopSettings& settings, Evlist& evlist, const ph_evlist_opt
       if (!frozen) browser.reload();
       if (settings.replays) due = Clock::now() + std::chrono::nanoseconds(settings.delay);
     }
-    browser.set_status(fmt::format("Refresh {}{}{}{}, lost: {}.", number, has_ended ? " (the last)" : "",
+    browser.set_status(fmt::format("Refresh {}{}{}{}, lost: {}.", number,
+                                   source.truncation() ? " (the file is truncated)"
+                                   : has_ended         ? " (the last)"
+                                                       : "",
                                    settings.zero ? ", zeroing" : "", frozen ? ", frozen" : "",
                                    all_lost(evlist, source)));
   }

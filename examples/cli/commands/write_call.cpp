@@ -63,25 +63,27 @@ WriteCall::WriteCall(const ReportSettings& settings, Profile& profile)
           .group_order = settings.group_order,
           .diff = &settings.opts,
           .min_effect = or_negative(settings.criteria.least_effect),
-          .alpha = or_negative(settings.criteria.alpha)};
+          .alpha = or_negative(settings.criteria.alpha),
+          .rule_out = settings.criteria.rule_out};
 }
 
-WriteCall::WriteCall(const ReportSettings& settings, std::span<ProfileFile> profiles,
-                     std::size_t nr_baselines)
-    : WriteCall(settings, profiles[nr_baselines]) {
-  for (std::size_t index = 0; index < profiles.size(); ++index) {
-    if (index == nr_baselines) continue;
-    Profile& other = profiles[index];
-    others_.push_back({.sz = sizeof(ph_write_side),
-                       .evlist = other.evlist.handle(),
-                       .name = other.name.c_str(),
-                       .event = text_or_null(other.chosen_event),
-                       .flags = (index > nr_baselines ? std::uint32_t{PH_SIDE_NEW} : 0) |
-                                (other.is_truncated ? std::uint32_t{PH_SIDE_TRUNCATED} : 0)});
+WriteCall::WriteCall(const ReportSettings& settings, std::span<ProfileFile> profiles)
+    : WriteCall(settings, profiles[1]) {
+  for (Profile& other : profiles) {
+    if (&other != &profiles[1]) others_.push_back(side_of(other, &other != profiles.data()));
   }
   opts.others = others_.data();
   opts.nr_others = others_.size();
   warn = [](const char* text) { tell_user(std::string("warning: ") + text); };
+}
+
+ph_write_side side_of(Profile& profile, bool is_new) {
+  return {.sz = sizeof(ph_write_side),
+          .evlist = profile.evlist.handle(),
+          .name = profile.name.c_str(),
+          .event = text_or_null(profile.chosen_event),
+          .flags = (is_new ? std::uint32_t{PH_SIDE_NEW} : 0) |
+                   (profile.is_truncated ? std::uint32_t{PH_SIDE_TRUNCATED} : 0)};
 }
 
 void WriteCall::save(OutputFile& file) {
@@ -124,7 +126,8 @@ void WriteCall::run(const Sink& sink) {
     return static_cast<Callbacks*>(self)->call(
         [&](Callbacks& own) { own.sink({static_cast<const char*>(bytes), size}); });
   };
-  const int code = ph_evlist__write(evlist_, write, &callbacks, &opts);
+  const int code = runs != nullptr ? ph_runs__write(runs, write, &callbacks, &opts)
+                                   : ph_evlist__write(evlist_, write, &callbacks, &opts);
   if (callbacks.failure) std::rethrow_exception(callbacks.failure);
   check(code);
 }

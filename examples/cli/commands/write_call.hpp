@@ -15,8 +15,8 @@ namespace cli {
 class WriteCall {
  public:
   WriteCall(const ReportSettings& settings, Profile& profile);
-  /// A comparison, whose first `nr_baselines` profiles are baselines.
-  WriteCall(const ReportSettings& settings, std::span<ProfileFile> profiles, std::size_t nr_baselines);
+  /// A diff, whose first profile is the baseline.
+  WriteCall(const ReportSettings& settings, std::span<ProfileFile> profiles);
   WriteCall(const WriteCall&) = delete;  // `opts` points into it.
   WriteCall& operator=(const WriteCall&) = delete;
 
@@ -28,6 +28,7 @@ class WriteCall {
 
   ph_write_opts opts;
   ph_view_opts view;
+  ph_runs* runs = nullptr;  ///< If set, the call is ph_runs__write().
   std::function<void(const char*)> warn = [](const char*) {};
 
  private:
@@ -37,5 +38,8 @@ class WriteCall {
   std::string call_graph_;
   std::vector<ph_write_side> others_;
 };
+
+/// The result points into `profile`.
+ph_write_side side_of(Profile& profile, bool is_new);
 
 }  // namespace cli

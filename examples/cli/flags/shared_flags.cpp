@@ -105,6 +105,8 @@ Flags pairing_flags(DiffSettings& settings) {
   return {
       {"-e,--event", "NAME", "Compare only this event; or in diff, one for each file",
        [&settings](const std::string& name) { settings.event_names.push_back(name); }},
+      switch_flag("--exact-names", "Do not pair f.isra.0 with f, or the like",
+                  settings.hists.view.exact_names),
       {"--rename", "OLD=NEW", "Take the binary named OLD for the one named NEW",
        [&settings](const std::string& value) {
          const std::size_t equals = value.find('=');

@@ -1,4 +1,5 @@
 // pprof's profile.proto. Each sample type is an event whose period is its value.
+#include <charconv>
 #include <map>
 
 #include "read/base/format.hpp"
@@ -21,6 +22,8 @@ class PprofReader {
       const std::string_view text = message_.string(comment);
       origin_.version = std::max(origin_.version, text == kVersion2 ? 2 : text == kOwnComment ? 1 : 0);
       origin_.has_only_addresses |= text == kOnlyAddresses;
+      if (text.starts_with(kLostSamples))
+        std::from_chars(text.data() + kLostSamples.size(), text.data() + text.size(), lost_samples_);
       destination.describe("comment", std::string(text));
     }
     for (const auto& [name, field] :
@@ -64,6 +67,8 @@ class PprofReader {
       return std::max<std::int64_t>(static_cast<std::int64_t>(message_.numbers[field]), 0);
     };
     const auto [type, unit] = name_and_unit(message_.period_type);
+    destination_.add_lost_samples(lost_samples_);
+    if (lost_samples_ != 0) destination_.warn(WarningKind::lost_samples, lost_samples_);
     destination_.add_info({number(profile::kTime), number(profile::kDuration), number(profile::kPeriod),
                            std::string(type), std::string(unit)});
   }
@@ -172,6 +177,7 @@ class PprofReader {
   }
 
   Destination& destination_;
+  std::uint64_t lost_samples_ = 0;
   Message message_;
   Origin origin_;
   bool has_count_columns_ = false;

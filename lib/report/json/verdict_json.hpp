@@ -1,6 +1,6 @@
 #pragma once
 #include "report/base/output.hpp"
-#include "report/model/verdict.hpp"
+#include "report/verdict/verdict.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 

@@ -8,9 +8,7 @@
 #include "report/base/errors.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
-namespace {
 
-/// `cycles:uP` and `cpu/cycles/` are both `cycles`.
 std::string_view without_modifiers(std::string_view name) {
   const std::size_t colon = name.rfind(':');
   if (colon != name.npos && name.find_first_not_of("ukhGHpPISDWeb", colon + 1) == name.npos)
@@ -18,6 +16,8 @@ std::string_view without_modifiers(std::string_view name) {
   if (name.starts_with("cpu/")) name = name.substr(4, name.find_first_of("/,:", 4) - 4);
   return name;
 }
+
+namespace {
 
 /// Whether the profiles' default events measure the same thing. Formats differ: CPU time is `cpu-clock` or
 /// `cpu`, and folded text has only `samples`.
@@ -37,11 +37,12 @@ bool has_objects(const Event& event) {
   return objects.info().nr_entries > 1 || (objects.key(0, 0).flags & PH_HIST_KEY_UNKNOWN) == 0;
 }
 
-const Event* partner_of(const Event& event, const Profile& profile, const std::set<const ph_evsel*>& taken) {
+const Event* partner_of(const Event& event, const Profile& profile, const std::set<const char*>& taken) {
   for (const bool exactly : {true, false}) {
     for (const Event& other : profile.events) {
       const std::string_view a = event.info.name, b = other.info.name;
-      if (!taken.contains(other.evsel) && (exactly ? a == b : without_modifiers(a) == without_modifiers(b)))
+      if (!taken.contains(other.info.name) &&
+          (exactly ? a == b : without_modifiers(a) == without_modifiers(b)))
         return &other;
     }
   }
@@ -59,14 +60,14 @@ std::vector<EventSet> pair_events(std::span<const Profile> profiles, const Warn&
   }
 
   std::vector<EventSet> sets;
-  std::set<const ph_evsel*> taken;
+  std::set<const char*> taken;  // By the address of its name, since an event may outlive its evsel.
   for (const Event& event : profiles[0].events) {
     EventSet set{event};
     for (const Profile& profile : profiles.subspan(1)) {
       if (const Event* partner = partner_of(event, profile, taken)) set.push_back(*partner);
     }
     if (set.size() != profiles.size()) continue;
-    for (const Event& member : set) taken.insert(member.evsel);
+    for (const Event& member : set) taken.insert(member.info.name);
     // A profile's default event goes first.
     sets.insert((event.info.flags & PH_EVSEL_DEFAULT) != 0 ? sets.begin() : sets.end(), std::move(set));
   }
@@ -80,7 +81,7 @@ std::vector<EventSet> pair_events(std::span<const Profile> profiles, const Warn&
   for (const Profile& profile : profiles) {
     if (profile.events.empty()) throw Failure(PH_ERR_NOT_KEPT, profile.name + " has no samples");
     for (const Event& event : profile.events) {
-      if (!taken.contains(event.evsel))
+      if (!taken.contains(event.info.name))
         unpaired += fmt::format("{}'{}' of {}", unpaired.empty() ? "" : ", ", event.info.name, profile.name);
     }
   }

@@ -21,6 +21,9 @@ using Warn = std::function<void(std::string_view)>;
 /// set.
 std::vector<EventSet> pair_events(std::span<const Profile> profiles, const Warn& warn);
 
+/// `cycles:uP` and `cpu/cycles/` are both `cycles`.
+std::string_view without_modifiers(std::string_view name);
+
 /// Makes `view` match frames by name, and ignore objects if one of the events has none.
 void pair_frames(ViewSettings& view, const EventSet& events);
 

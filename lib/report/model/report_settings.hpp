@@ -3,10 +3,17 @@
 #include <string>
 
 #include "report/model/hists_view.hpp"
+#include "report/model/pairing.hpp"
 #include "report/model/stream_settings.hpp"
-#include "report/model/verdict.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
+
+/// What a verdict goes by. All are in percent.
+struct Criteria {
+  double least_effect = 1;  ///< Of the base's total.
+  double alpha = 5;         ///< The chance of any false alarm.
+  double rule_out = 0;      ///< The regression that must be excluded for a pass; 0 for none.
+};
 
 /// What a report, a diff or a verdict is asked to show.
 struct ReportSettings {

@@ -18,6 +18,7 @@ struct ViewSettings {
   bool relative = false;
   std::optional<bool> inlines;  ///< By default on only for unwound stacks, as in perf.
   bool by_name = false;
+  bool exact_names = false;
   std::vector<ph_dso_alias> aliases;  ///< Their texts must outlive these settings.
 
   /// enum ph_dimension
@@ -40,6 +41,7 @@ struct ViewSettings {
     view.filters = all.data();
     view.nr_filters = all.size();
     if (by_name) view.flags |= PH_VIEW_BY_NAME;
+    if (exact_names) view.flags |= PH_VIEW_EXACT_NAMES;
     view.aliases = aliases.data();
     view.nr_aliases = aliases.size();
     return view;

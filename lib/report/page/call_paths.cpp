@@ -36,7 +36,6 @@ class CalleeCodes {
 }  // namespace
 
 void CallPaths::add(std::span<const std::uint32_t> frames, const Path& path) {
-  if (path.count == 0 && path.period == 0) return;
   paths_.push_back({path, frames_.size(), static_cast<std::uint32_t>(frames.size())});
   frames_.insert(frames_.end(), frames.begin(), frames.end());
 }

@@ -48,9 +48,7 @@ std::string top_rows_html(const Diff<Hists>& functions, std::span<const double> 
 }
 
 std::string verdict_html(const Verdict& verdict, FunctionIds& ids) {
-  const char* outcome = !verdict.has_evidence()    ? "unknown"
-                        : verdict.has_regression() ? "regression"
-                                                   : "pass";
+  const char* outcome = std::array{"unknown", "pass", "regression"}.at(verdict.outcome());
   std::string html =
       fmt::format(R"(<section id="verdict" class="{}"><h2>{}</h2><p>{}</p><table>)", outcome,
                   verdict_headline(verdict, escaped_for_html), verdict_method(verdict, escaped_for_html));
@@ -62,14 +60,15 @@ std::string verdict_html(const Verdict& verdict, FunctionIds& ids) {
   for (const Finding& finding : verdict.findings) {
     FindingCells cells = finding_cells(verdict, finding, escaped_for_html);
     cells.back() = fmt::format(R"(<button class="link" data-function="{}">{}</button>)",
-                               ids.of(finding.function, finding.dso), cells.back());
+                               ids.of(finding.name.function, finding.name.dso), cells.back());
     add_row("<td>", cells);
   }
   html += "</table>\n";
+  for (const Move& move : verdict.moves) html += "<p>" + move_text(verdict, move, escaped_for_html) + "</p>";
   for (const Finding& finding : verdict.findings) {
     if (finding.path.size() < 2) continue;
     std::string path;
-    for (const Finding::PathFrame& frame : finding.path)
+    for (const FunctionName& frame : finding.path)
       path.append(path.empty() ? "" : ".").append(std::to_string(ids.of(frame.function, frame.dso)));
     html += fmt::format(R"(<p>{} <button class="link" data-path="{}">{}</button></p>)",
                         path_heading(verdict, finding, escaped_for_html), path,

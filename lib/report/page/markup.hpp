@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "report/base/handles.hpp"
-#include "report/model/verdict.hpp"
-#include "report/page/function_ids.hpp"
+#include "report/model/function_ids.hpp"
+#include "report/verdict/verdict.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 

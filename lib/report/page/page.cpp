@@ -49,8 +49,9 @@ class DataWriter {
     json_.end_array();
     json_.key("divisors").begin_array();
     for (std::size_t side = 0; side < sides.size(); ++side)
-      json_.integer(sides[side].info.scale * nr_runs(side));
+      json_.real(sides[side].info.scale * event.nr_runs(side));
     json_.end_array();
+    json_.key("unresolved").real(unresolved_percent(event));
     if (sides.size() > 1) write_unpaired(event.create_diff("dso,symbol").unpaired(1));
     json_.key("scopes").begin_array();
     for (const Scope& scope : event.scopes()) write_scope(event, scope);
@@ -63,9 +64,13 @@ class DataWriter {
     json_.end_object();
   }
 
-  std::int64_t nr_runs(std::size_t side) const {
-    if (page_.verdict == nullptr) return 1;
-    return static_cast<std::int64_t>(side == 0 ? page_.verdict->nr_base_runs : page_.verdict->nr_new_runs);
+  static double unresolved_percent(const PageEvent& event) {
+    double most = 0;
+    for (std::size_t side = 0; side < event.events().size(); ++side) {
+      const ph_hists_info info = event.create_hists(side, "symbol").info();
+      most = std::max(most, percent_of(info.unresolved_period, info.base));
+    }
+    return most;
   }
 
   void write_unpaired(const ph_diff_side& unpaired) {
@@ -109,7 +114,8 @@ std::string safe_in_script(std::string_view json) {
 void write_page(const Page& page, Output& out) {
   std::string data, title;
   for (const Page::Side& side : page.sides)
-    title += (title.empty() ? "" : " &rarr; ") + escaped_for_html(side.name);
+    title += (title.empty() ? "" : " &rarr; ") + escaped_for_html(side.name) +
+             (side.is_truncated ? " (truncated)" : "");
   std::uint64_t lost = 0;
   for (const Page::Side& side : page.sides) lost += side.evlist->info().lost_samples;
   if (!page.view.filters.filters().empty()) title += " (filtered)";

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "report/base/output.hpp"
-#include "report/model/verdict.hpp"
+#include "report/verdict/verdict.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 
@@ -13,6 +13,7 @@ struct Page {
   struct Side {
     std::string name;
     Evlist* evlist;
+    bool is_truncated = false;
   };
 
   std::vector<Side> sides;

@@ -12,8 +12,7 @@ PageEvent::PageEvent(const Page& page, const EventSet& events)
   for (std::size_t side = 0; side < events.size(); ++side)
     all.bases.push_back(static_cast<double>(create_hists(side, "").info().base));
   if (const Verdict* verdict = page.verdict; verdict != nullptr) {
-    all.bases[1] =
-        all.bases[0] * static_cast<double>(verdict->nr_new_runs) / static_cast<double>(verdict->nr_base_runs);
+    all.bases = {verdict->total.base_mean * nr_runs(0), verdict->total.base_mean * nr_runs(1)};
   }
   scopes_.push_back(std::move(all));
   if ((page.kept & PH_DIM_COMM) != 0) nr_unlisted_commands = add_scopes(Scope::Kind::kCommand, "comm");
@@ -39,22 +38,34 @@ std::size_t PageEvent::add_scopes(Scope::Kind kind, const char* sort) {
     const ph_hist_key key = hists.key(index, 0);
     Scope scope{kind, key.text, kind == Scope::Kind::kThread ? key.number : -1, -rank, scopes_[0].bases};
     for (std::uint32_t side = 0; side < all.nr_sides() && page_.verdict == nullptr; ++side)
-      scope.bases[side] = relative_base(scope, all, entry, side);
+      scope.bases[side] = base_of(scope, all, entry, side);
     scopes_.push_back(std::move(scope));
   }
   return ranked.size() - nr_listed;
 }
 
-// Only with negative periods is a base more than the sum, and worth a pass over the rows.
-double PageEvent::relative_base(const Scope& scope, const Diff<Hists>& all, std::uint32_t entry,
-                                std::uint32_t side) const {
+// A scope's shares are of all its samples, as the whole's are, unless they are to be of what the filters
+// show. With no filter and no negative period that is a sum already made.
+double PageEvent::base_of(const Scope& scope, const Diff<Hists>& all, std::uint32_t entry,
+                          std::uint32_t side) const {
   const ph_hists_info& whole = all.side(side).info();
-  if (whole.base == (page_.view.relative ? whole.visible_period : whole.period))
-    return static_cast<double>(all.value(entry, side).period);
+  if (whole.base == whole.visible_period) return static_cast<double>(all.value(entry, side).period);
   std::vector<ph_filter> filters;
-  const ph_view_opts view = view_of(scope, filters);
+  ph_view_opts view = view_of(scope, filters);
+  if (!page_.view.relative) {
+    std::erase_if(filters, [](const ph_filter& filter) { return filter.kind >= PH_FILTER_LABEL; });
+    view.nr_filters = filters.size();
+    view.flags &= ~std::uint32_t{PH_VIEW_EXCLUDE_OTHER};
+  }
   const Hists part(events_[side].evsel, {.sz = sizeof(ph_hists_opts), .sort = "", .view = &view});
   return static_cast<double>(part.info().base);
+}
+
+double PageEvent::nr_runs(std::size_t side) const {
+  const Verdict* verdict = page_.verdict;
+  if (verdict == nullptr) return 1;
+  return side == 0 ? static_cast<double>(verdict->nr_base_runs)
+                   : static_cast<double>(verdict->nr_new_runs) * verdict->pace;
 }
 
 bool PageEvent::has_scopes(Scope::Kind kind) const {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "report/base/json.hpp"
-#include "report/page/function_ids.hpp"
+#include "report/model/function_ids.hpp"
 #include "report/page/page.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
@@ -29,6 +29,8 @@ class PageEvent {
   const EventSet& events() const { return events_; }
   /// The first is of all samples. Then come the hottest commands and threads.
   const std::vector<Scope>& scopes() const { return scopes_; }
+  /// How many runs, at the base's pace, a side is the sum of.
+  double nr_runs(std::size_t side) const;
   bool has_scopes(Scope::Kind kind) const;
   bool has_chains() const;
   /// Whether a filter hides some functions, which then have no row although they are in paths.
@@ -45,8 +47,7 @@ class PageEvent {
  private:
   /// Returns how many had no room.
   std::size_t add_scopes(Scope::Kind kind, const char* sort);
-  double relative_base(const Scope& scope, const Diff<Hists>& all, std::uint32_t entry,
-                       std::uint32_t side) const;
+  double base_of(const Scope& scope, const Diff<Hists>& all, std::uint32_t entry, std::uint32_t side) const;
 
   const Page& page_;
   const EventSet& events_;

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "report/model/comparison.hpp"
+#include "report/text/namesakes.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 namespace {
@@ -85,11 +86,15 @@ std::vector<TableColumn> DiffTable::columns() const {
   }
   for (const Column& column : view_.fields().columns) {
     if (column.kind != Column::Kind::kKey) continue;
-    columns.push_back(
-        key_column(diff_.side(0).sort_key(column.key), [this, key = column.key](std::uint32_t entry) {
-          const auto [hists, index] = diff_.source(entry);
-          return shown_key(hists, index, key, true);
-        }));
+    const ph_sort_key described = diff_.side(0).sort_key(column.key);
+    columns.push_back(key_column(
+        described,
+        ShownKey(
+            described, diff_.size(), [this](std::uint32_t entry) { return diff_.entry(entry).level; },
+            [this, key = column.key](std::uint32_t entry) {
+              const auto [hists, index] = diff_.source(entry);
+              return shown_key(hists, index, key, true);
+            })));
   }
   return columns;
 }

@@ -27,36 +27,16 @@ void append_figure(std::string& text, const Column& column, const Listing& listi
   }
 }
 
-/// A key's values as the table shows them. A text lasts until the next call.
-class ShownKey {
- public:
-  ShownKey(const Listing& listing, std::uint32_t key)
-      : listing_(listing), described_(listing.hists().sort_key(key)), key_(key) {}
-
-  ph_hist_key operator()(std::uint32_t entry) {
-    ph_hist_key value = listing_.key(entry, described_, key_);
-    if (!has_path(value)) return value;
-    if (!namesakes_) {
-      Namesakes& all = namesakes_.emplace();
-      for (std::uint32_t other = 0; other < listing_.size(); ++other) {
-        if (listing_.entry(other).level == described_.level) all.add(listing_.key(other, described_, key_));
-      }
-    }
-    value.text = (text_ = namesakes_->text_of(value, described_.type)).c_str();
-    return value;
-  }
-
- private:
-  const Listing& listing_;
-  ph_sort_key described_;
-  std::uint32_t key_;
-  std::optional<Namesakes> namesakes_;  // Made when a value first has a path, which most never do.
-  std::string text_;
-};
-
 TableColumn table_column(const Column& column, const Listing& listing) {
-  if (column.kind == Column::Kind::kKey)
-    return key_column(listing.hists().sort_key(column.key), ShownKey(listing, column.key));
+  if (column.kind == Column::Kind::kKey) {
+    const ph_sort_key key = listing.hists().sort_key(column.key);
+    return key_column(
+        key, ShownKey(
+                 key, listing.size(), [&listing](std::uint32_t entry) { return listing.entry(entry).level; },
+                 [&listing, key, index = column.key](std::uint32_t entry) {
+                   return listing.key(entry, key, index);
+                 }));
+  }
   if (column.kind == Column::Kind::kIpc)
     return text_column(column.header, [](std::string& text, std::uint32_t) { text += "-      -"; });
   const std::size_t width = column.figure->width;

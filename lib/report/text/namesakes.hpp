@@ -2,6 +2,7 @@
 #pragma once
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -42,6 +43,35 @@ class Namesakes {
 
  private:
   std::map<std::string_view, std::set<std::string>> paths_;  // By text.
+};
+
+/// A key's values as a table of `size` entries shows them. A text lasts until the next call.
+template <class LevelOf, class KeyOf>
+class ShownKey {
+ public:
+  ShownKey(const ph_sort_key& described, std::uint32_t size, LevelOf level_of, KeyOf key_of)
+      : described_(described), size_(size), level_of_(level_of), key_of_(key_of) {}
+
+  ph_hist_key operator()(std::uint32_t entry) {
+    ph_hist_key value = key_of_(entry);
+    if (!has_path(value)) return value;
+    if (!namesakes_) {
+      Namesakes& all = namesakes_.emplace();
+      for (std::uint32_t other = 0; other < size_; ++other) {
+        if (level_of_(other) == described_.level) all.add(key_of_(other));
+      }
+    }
+    value.text = (text_ = namesakes_->text_of(value, described_.type)).c_str();
+    return value;
+  }
+
+ private:
+  ph_sort_key described_;
+  std::uint32_t size_;
+  LevelOf level_of_;
+  KeyOf key_of_;
+  std::optional<Namesakes> namesakes_;  // Made when a value first has a path, which most never do.
+  std::string text_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::report

@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "report/base/output.hpp"
-#include "report/model/verdict.hpp"
+#include "report/verdict/verdict.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 
@@ -25,8 +25,10 @@ using Quote = std::string (*)(std::string_view);
 FindingCells finding_cells(const Verdict& verdict, const Finding& finding, Quote quote);
 /// One sentence that states the verdict.
 std::string verdict_headline(const Verdict& verdict, Quote quote);
-/// Says what was tested, and how the total changed.
+/// Says what was tested, how the total changed, and what is ruled out.
 std::string verdict_method(const Verdict& verdict, Quote quote);
+/// Says from where to where time has moved, and its net change.
+std::string move_text(const Verdict& verdict, const Move& move, Quote quote);
 /// These two give a regression's call path that gained most.
 std::string path_heading(const Verdict& verdict, const Finding& finding, Quote quote);
 std::string path_text(const Finding& finding, Quote quote);

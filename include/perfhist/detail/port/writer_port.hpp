@@ -143,6 +143,7 @@ class WriterPort {
 
   // These look nothing up.
   const ProfileInfo& info() const { return state_.info; }
+  std::uint64_t lost_samples() const { return state_.writer.lost_samples(); }
   /// The names that the keys of threads and processes show. The id must be that of a context.
   std::string_view thread_name(std::int32_t tid) {
     return tables().strings[thread_names_.of_thread(state_.store, tid)];

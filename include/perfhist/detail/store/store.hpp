@@ -9,6 +9,7 @@
 
 #include "perfhist/detail/base/id_index.hpp"
 #include "perfhist/detail/base/prefetch.hpp"
+#include "perfhist/detail/store/stable_name.hpp"
 #include "perfhist/detail/store/tables.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -51,7 +52,12 @@ class Store {
     return found;
   }
 
-  SourceId intern(const Source& source) { return intern_record(sources_, tables_.sources, source); }
+  SourceId intern(const Source& source) {
+    return intern_in(
+        sources_, sizeof source, absl::HashOf(source),
+        [&](SourceId id) { return tables_.sources[id] == source; },
+        [&] { return tables_.sources.push_back(with_stable_name(source)); });
+  }
   LocationId intern(const Location& location) {
     return intern_record(locations_, tables_.locations, location);
   }
@@ -210,6 +216,16 @@ class Store {
   Id intern_in(IdIndex<Id>& index, std::size_t size, std::size_t hash, const Same& same, const Make& make) {
     const Id id = index.find(hash, same);
     return id != kNoId || !admit(size) ? id : index.add(hash, make);
+  }
+
+  [[gnu::noinline]] Source with_stable_name(Source source) {
+    source.stable_function = source.function;
+    source.stable_mark = kEmptyString;
+    if (const std::optional<StableName> stable = stable_name_of(tables_.strings[source.function])) {
+      source.stable_function = intern(stable->name);
+      source.stable_mark = intern(stable->mark);
+    }
+    return source;
   }
 
   template <typename Id, typename Record>

@@ -33,7 +33,15 @@ struct Source {
       false;  ///< `file` is the function's and tells it from others, where it could be one line's.
   bool is_from_host = false;  ///< A host's symbolizer named it, and so knows its lines too.
 
-  bool operator==(const Source&) const = default;
+  // The store derives these two from `function`. See stable_name.hpp.
+  StringId stable_function = kEmptyString;
+  StringId stable_mark = kEmptyString;
+
+  bool operator==(const Source& other) const {
+    return start == other.start && function == other.function && file == other.file && line == other.line &&
+           inlined == other.inlined && has_own_file == other.has_own_file &&
+           is_from_host == other.is_from_host;
+  }
   template <typename H>
   friend H AbslHashValue(H state, const Source& s) {
     return H::combine(std::move(state), s.start, s.function, s.file, s.line, s.inlined);

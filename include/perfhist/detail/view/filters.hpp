@@ -18,7 +18,8 @@ class Filters {
  public:
   enum class Verdict : std::uint8_t { untried, shown, hidden, uncounted };
 
-  explicit Filters(EvlistState& state) : state_(&state) {}
+  /// With `has_stable_names`, a symbol is also found by the name that the view shows.
+  Filters(EvlistState& state, bool has_stable_names) : state_(&state), has_stable_names_(has_stable_names) {}
 
   /// The filter must outlive this.
   Status add(const Filter& filter) {
@@ -145,6 +146,8 @@ class Filters {
     const std::string_view name = tables().strings[symbol.function];
     if (filter.kind == FilterKind::symbol_part)
       return !name.empty() && name.find(*filter.text) != std::string_view::npos;
+    if (has_stable_names_ && !name.empty() && tables().strings[symbol.stable_function] == *filter.text)
+      return true;
     const std::uint64_t address = name.empty() ? tables().locations[id].offset() : symbol.start;
     return (!name.empty() && name == *filter.text) || (address != 0 && is_in_hex(address, *filter.text));
   }
@@ -157,6 +160,7 @@ class Filters {
   }
 
   EvlistState* state_;
+  bool has_stable_names_;
   Alternatives of_context_, of_frame_;
   std::vector<NamePattern> focus_, ignore_;
   PagedVector<Verdict, ContextId> by_context_;

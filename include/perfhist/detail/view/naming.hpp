@@ -10,7 +10,8 @@ namespace PERFHIST_NAMESPACE::detail {
 /// How a view names objects and tells functions apart.
 struct Naming {
   Naming() = default;
-  Naming(Store& store, const ViewOptions& view) : by_name(view.by_name) {
+  Naming(Store& store, const ViewOptions& view)
+      : by_name(view.by_name), has_stable_names(view.by_name && !view.exact_names) {
     if (!by_name && view.aliases.empty()) return;
     for (const DsoId id : store.tables().dsos.ids()) {
       const Dso& dso = *store.tables().dsos[id].dso;
@@ -23,6 +24,7 @@ struct Naming {
   }
 
   bool by_name = false;
+  bool has_stable_names = false;
   std::vector<StringId> dso_names;  ///< By object. Empty if every object keeps its own name.
 };
 
@@ -41,6 +43,18 @@ struct Places {
     return tables.locations[id].offset() - tables.symbol_at(id).start;
   }
 
+  StringId function(LocationId id) const {
+    const Source& source = tables.symbol_at(id);
+    return naming.has_stable_names ? source.stable_function : source.function;
+  }
+
+  /// What tells the function's entry from others of its name, if anything: its file, or else what its name
+  /// lost.
+  StringId entry_path(LocationId id) const {
+    const Source& source = tables.symbol_at(id);
+    return source.has_own_file ? source.file : naming.has_stable_names ? source.stable_mark : kEmptyString;
+  }
+
   /// The file that tells the location's function from others of its name, if any.
   StringId function_path(LocationId id) const {
     const Source& source = tables.symbol_at(id);
@@ -53,7 +67,7 @@ struct Places {
   Frame frame(LocationId id, bool with_line) const {
     const Location& location = tables.locations[id];
     const Source& source = tables.symbol_at(id);
-    return {.function = tables.strings[source.function],
+    return {.function = tables.strings[function(id)],
             .file = tables.strings[with_line ? tables.lines[id].file : source.file],
             .dso = tables.strings[dso_name(id)],
             .address = location.offset(),

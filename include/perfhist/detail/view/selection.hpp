@@ -97,7 +97,8 @@ class Selection {
   bool has_patterns() const { return parent_ || ignore_callees_ || filters_.tests_stacks(); }
 
  private:
-  Selection(EvlistState& state, const ViewOptions& view) : state_(&state), view_(&view), filters_(state) {}
+  Selection(EvlistState& state, const ViewOptions& view)
+      : state_(&state), view_(&view), filters_(state, view.by_name && !view.exact_names) {}
 
   Status compile(const std::string& expression, const char* role, std::optional<NamePattern>& pattern) {
     PERFHIST_TRY(state_->retention.require(dimension::callchain, role));

@@ -38,12 +38,14 @@ export function showBlocks({ blocks = [], otherBlocks }, matches) {
     { ...NAME_COLUMNS[0], style: "object" },
   ];
   if (isDiff) {
+    const before = (/** @type {Block} */ row) => row.sides[0]?.percent;
+    columns.unshift({ ...columns[0], header: "Cycles before", style: "figure minor", value: before, adds: false });
     columns.unshift({
       header: "Change",
       style: "figure",
       isChange: true,
       value: ({ sides: [a, b] }) => (a && b ? b.average - a.average : undefined),
-      format: (value) => [(value > 0 ? "+" : "") + cycles(value)],
+      format: (value) => [Math.abs(value) < 0.005 ? "0" : (value > 0 ? "+" : "") + cycles(value)],
     });
   }
   const sides = data.sides.map(() => ({ percent: otherBlocks?.percent ?? 0, average: 0 }));

@@ -19,6 +19,7 @@
  * @property {string} name
  * @property {string[]} units By side.
  * @property {number[]} divisors By side: what turns a period or a count into an amount, for one run.
+ * @property {number} unresolved In percent: the samples that have no symbol, on the side that has most.
  * @property {Pair} [unpaired] In percent: the functions that the other side lacks.
  * @property {Scope[]} scopes The first is of all samples.
  * @property {{command: number, thread: number}} nrUnlisted Those that have no scope.

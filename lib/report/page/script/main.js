@@ -119,7 +119,7 @@ let flame;
 function render() {
   const event = data.events[Number(state.event)] ?? data.events[0];
   const profile = profileFor(event, event.scopes[Number(state.scope)] ?? event.scopes[0]);
-  const { matches, fault } = state.search ? foundFor(state.search) : {};
+  const { matches, isPattern, fault } = state.search ? foundFor(state.search) : {};
   const isOffered = (/** @type {string | undefined} */ name) =>
     TABS.has(name) && (TABS.get(name)?.isOffered?.(profile) ?? true);
   const tab = isOffered(state.tab) ? state.tab : "functions";
@@ -132,6 +132,7 @@ function render() {
   }
   if (searchBox.value !== state.search) searchBox.value = state.search;
   searchBox.ariaInvalid = String(!!fault);
+  find("#matched", HTMLElement).classList.toggle("pattern", !!isPattern);
   find("#matched", HTMLElement).textContent = fault ?? (matches ? matchedTextFor(profile, matches) : "");
   for (const button of tabButtons) {
     button.ariaCurrent = String(button.dataset.tab === tab);

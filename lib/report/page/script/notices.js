@@ -16,7 +16,7 @@ function summaryOf(profile) {
   const amounts = [...(isDiff ? [measure.amount(whole.before, "before")] : []), measure.amount(whole.after, "after")];
   const count = profile.counts.reduce((sum, own) => sum + own, 0);
   return [
-    `${amounts.map((amount) => amount.short).join(" \u2192 ")} of ${measure.event.name}`,
+    `${measure.event.name}: ${amounts.map((amount) => amount.short).join(" \u2192 ")}`,
     ...(profile.countsSamples ? [measure.samplesText(count)] : []),
     counted(profile.functions.size, "function"),
   ].join(", ");
@@ -44,9 +44,16 @@ export function showNotices(profile) {
   const { measure, folded } = profile;
   const notices = isDiff && !document.querySelector("#verdict") ? largestChanges(profile) : [];
   const { unpaired } = measure.event;
-  if (unpaired && !isZero(unpaired)) {
+  const isWhole = profile.scope.kind === "all";
+  if (isWhole && unpaired && !isZero(unpaired)) {
     const text = `No partner for ${percent(unpaired.after)} of the new profile and ${percent(unpaired.before)} of the baseline`;
     notices.push(element("p", Math.max(unpaired.before, unpaired.after) > UNRELATED ? "warning" : "note", text));
+  }
+  if (isWhole && measure.event.unresolved >= 5) {
+    notices.push(element("p", "note", `${percent(measure.event.unresolved)} of the samples have no symbol`));
+  }
+  if (profile.after.some((period) => period < 0)) {
+    notices.push(element("p", "note", "Some amounts are negative, so shares are of the sum of the magnitudes"));
   }
   if (!isZero(folded)) {
     const share = Math.max(measure.share(folded.before, "before"), measure.share(folded.after, "after"));

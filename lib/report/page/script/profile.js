@@ -45,10 +45,8 @@ export class Profile {
     this.sums = { before: runningSums(this.before), after: runningSums(this.after) };
     this.functions = this.#sumFunctions();
     if (event.totals) this.#takeTotals(event.totals, sides);
-    const count = this.counts.reduce((sum, own) => sum + own, 0);
-    /** A heap profile has no samples worth counting, and in folded stacks they are the amount. */
-    this.countsSamples =
-      count !== this.totalOf(0).after && !event.units.includes("bytes") && !/_objects$/.test(event.name);
+    /** A heap profile has no samples worth counting, and where the event is samples they are its amount. */
+    this.countsSamples = !event.units.includes("bytes") && !/^samples$|_objects$/.test(event.name);
   }
 
   /** @param {number} node */
@@ -166,8 +164,8 @@ export class Profile {
     const most = found.reduce((sum, row) => addTo(sum, row.leftOut), { ...least });
     for (const side of /** @type {const} */ (["before", "after"])) {
       if (most[side] === least[side]) continue;
-      most[side] = Math.min(most[side], this.scope.bases[isDiff && side === "after" ? 1 : 0]);
       least[side] = found.reduce((largest, row) => Math.max(largest, row.total[side]), least[side]);
+      most[side] = Math.max(least[side], Math.min(most[side], this.scope.bases[isDiff && side === "after" ? 1 : 0]));
     }
     return { least, most };
   }

@@ -5,7 +5,7 @@ import { counted, percent, signedPercent } from "./figures.js";
 /**
  * Finds functions by the text, or if none has that, by it as a regular expression.
  * @param {string} search
- * @returns {{matches: boolean[], fault?: string}} `matches` is by function.
+ * @returns {{matches: boolean[], isPattern?: boolean, fault?: string}} `matches` is by function.
  */
 export function searchFor(search) {
   const matchesOf = (/** @type {(name: string) => boolean} */ test) =>
@@ -15,7 +15,7 @@ export function searchFor(search) {
   if (matches.includes(true)) return { matches };
   try {
     const pattern = new RegExp(search, "i");
-    return { matches: matchesOf((name) => pattern.test(name)) };
+    return { matches: matchesOf((name) => pattern.test(name)), isPattern: true };
   } catch (error) {
     return { matches, fault: `Not a valid pattern: ${String(error).split(": ").at(-1)}` };
   }
@@ -36,5 +36,5 @@ export function matchedText(profile, matches) {
     measure.change({ before: most.before, after: least.after }),
     measure.change({ before: least.before, after: most.after }),
   ].map(isDiff ? signedPercent : percent);
-  return `${found}: between ${low} and ${high}, as frames are left out`;
+  return `${found}: between ${low} and ${high}, as some are left out`;
 }

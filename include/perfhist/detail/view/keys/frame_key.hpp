@@ -16,6 +16,7 @@ inline Resolution resolution_of(FrameKey key) {
 /// Needs the location resolved as far as `resolution_of(key)`.
 inline KeyValue frame_value(const Places& places, FrameKey key, LocationId location) {
   KeyValue value = keys::symbol_value(places, location);
+  value.path = places.function_path(location);
   if (key == FrameKey::srcline && places.tables.lines[location].file != kEmptyString) {
     value.number = places.tables.lines[location].line;
   } else if (key != FrameKey::function) {

@@ -18,8 +18,7 @@ struct KeyValue {
   Mode mode = Mode::user;
   bool unknown = false;
   bool inlined = false;
-  StringId path =
-      kEmptyString;  ///< The source file's whole path. A view by name has none, as builds differ in it.
+  StringId path = kEmptyString;  ///< The source file's whole path. By name, only a function has one.
 
   bool operator==(const KeyValue&) const = default;
   template <typename H>

@@ -9,16 +9,17 @@ inline KeyValue dso_value(const Places& places, LocationId location) {
   return {.text = name, .unknown = name == kUnknownString};
 }
 
-/// Two functions of one name are different values, and so are two bare addresses, unless the view goes by
-/// name. An inlined function is one value wherever it was inlined.
+/// Two functions of one name are different values, and so are two bare addresses. A view by name keeps
+/// only those apart that have different paths. An inlined function is one value wherever it was inlined.
 inline KeyValue symbol_value(const Places& places, LocationId id) {
   const Location& location = places.tables.locations[id];
   const Source& symbol = places.tables.symbol_at(id);
   const bool unknown = symbol.function == kEmptyString;
-  KeyValue value{
-      .text = unknown ? kUnknownString : symbol.function, .owner = places.dso_name(id), .unknown = unknown};
+  KeyValue value{.text = unknown ? kUnknownString : places.function(id),
+                 .owner = places.dso_name(id),
+                 .unknown = unknown};
   value.mode = location.mode();
-  value.path = places.function_path(id);
+  value.path = places.entry_path(id);
   if (!places.naming.by_name && !symbol.inlined)
     value.number = unknown ? location.offset() : symbol.start - places.tables.dso_at(id).origin;
   return value;

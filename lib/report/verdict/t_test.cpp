@@ -1,8 +1,7 @@
-#include "report/model/t_test.hpp"
+#include "report/verdict/t_test.hpp"
 
 #include <cmath>
 #include <numbers>
-#include <numeric>
 
 namespace PERFHIST_NAMESPACE::report {
 namespace {
@@ -31,10 +30,6 @@ double critical_value(double tail, std::size_t freedom) {
   return low;
 }
 
-double mean_of(std::span<const double> values) {
-  return std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
-}
-
 double squares_about(std::span<const double> values, double mean) {
   double sum = 0;
   for (const double value : values) sum += (value - mean) * (value - mean);
@@ -43,16 +38,20 @@ double squares_about(std::span<const double> values, double mean) {
 
 }  // namespace
 
-TTest t_test(std::span<const double> base, std::span<const double> changed) {
+double TTest::p_greater() const {
+  return freedom == 0 || difference() == 0 ? 0.5 : upper_tail(difference() / error(), freedom);
+}
+
+double TTest::margin() const { return freedom == 0 ? 0 : critical_value(0.025, freedom) * error(); }
+
+TTest t_test(const Series& series) {
+  const auto& [base, changed] = series;
   TTest test{mean_of(base), mean_of(changed)};
-  if (base.size() + changed.size() < 3) return test;
-  const std::size_t freedom = base.size() + changed.size() - 2;
-  const double variance = (squares_about(base, test.base_mean) + squares_about(changed, test.new_mean)) /
-                          static_cast<double>(freedom);
-  const double error =
-      std::sqrt(variance / static_cast<double>(base.size()) + variance / static_cast<double>(changed.size()));
-  test.p_greater = test.difference() == 0 ? 0.5 : upper_tail(test.difference() / error, freedom);
-  test.margin = critical_value(0.025, freedom) * error;
+  test.nr_runs = 2 / (1 / static_cast<double>(base.size()) + 1 / static_cast<double>(changed.size()));
+  test.freedom = base.size() + changed.size() - 2;
+  if (test.freedom == 0) return test;
+  test.variance = (squares_about(base, test.base_mean) + squares_about(changed, test.new_mean)) /
+                  static_cast<double>(test.freedom);
   return test;
 }
 

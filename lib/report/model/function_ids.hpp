@@ -11,10 +11,10 @@
 
 namespace PERFHIST_NAMESPACE::report {
 
-/// Numbers a page's functions by name and object, so that the page stores each name once.
+/// Numbers functions by name and object, so that each name is stored once.
 class FunctionIds {
  public:
-  /// Stands for the frames that the page leaves out.
+  /// Stands for the frames that a page leaves out.
   static constexpr std::uint32_t kOther = 0;
 
   std::uint32_t of(std::string_view name, std::string_view dso) {
@@ -24,6 +24,10 @@ class FunctionIds {
     const Function& kept = functions_.emplace_back(Function{std::string(name), std::string(dso)});
     return ids_[{kept.name, kept.dso}] = static_cast<std::uint32_t>(functions_.size() - 1);
   }
+
+  std::uint32_t size() const { return static_cast<std::uint32_t>(functions_.size()); }
+  const std::string& name(std::uint32_t id) const { return functions_[id].name; }
+  const std::string& dso(std::uint32_t id) const { return functions_[id].dso; }
 
   /// Notes how the function came to be in a frame.
   void note_frame(std::uint32_t id, bool is_inlined) {

@@ -1,0 +1,56 @@
+#include "report/model/path_walker.hpp"
+
+namespace PERFHIST_NAMESPACE::report {
+
+void PathWalker::walk(std::uint32_t entry, bool has_chains, const Visit& visit) {
+  const std::uint32_t self = function_of(entry);
+  ids_.note_frame(self, (hists_.key(entry, 1).flags & PH_HIST_KEY_INLINED) != 0);
+  const ph_hist_value value = hists_.value(entry);
+  // The samples that came with an empty chain, or have lost it to decay.
+  Path rest{{&self, 1}, 0, value.count, value.period};
+  if (has_chains) {
+    walk_tree(hists_.callchain(entry, {.sz = sizeof(ph_callchain_opts)}), self, [&](const Path& path) {
+      rest.count -= path.count;
+      rest.period -= path.period;
+      visit(path);
+    });
+  }
+  if (rest.count != 0 || rest.period != 0) visit(rest);
+}
+
+std::uint32_t PathWalker::id_of(const ph_frame& frame) {
+  Known& known = by_name_[frame.function];
+  if (known.dso != frame.dso || known.flags != frame.flags) {
+    known = {frame.dso, frame.flags, ids_.of(frame.function, frame.dso)};
+    ids_.note_frame(known.id, (frame.flags & PH_FRAME_INLINED) != 0);
+  }
+  return known.id;
+}
+
+void PathWalker::walk_tree(const Callchain& tree, std::uint32_t self, const Visit& visit) {
+  std::vector<std::size_t> sizes{0};  // Of the chain, above each open node.
+  for (std::uint32_t index = 0, end = tree.nr_nodes(); index < end; ++index) {
+    const ph_callchain_node node = tree.node(index);
+    sizes.resize(node.depth + 1);
+    chain_.resize(sizes.back());
+    is_inlined_.resize(sizes.back());
+    for (std::uint32_t at = 0; at < node.nr_frames; ++at) {
+      const ph_frame frame = tree.frame(index, at);
+      chain_.push_back(id_of(frame));
+      is_inlined_.push_back((frame.flags & PH_FRAME_INLINED) != 0);
+    }
+    sizes.push_back(chain_.size());
+    if (node.hit == 0 && node.hit_count == 0) continue;
+
+    std::size_t at = chain_.size() - 1;
+    while (at > 0 && chain_[at] != self && is_inlined_[at]) --at;
+    // A precise sample's own address can be in another function than the first of its chain.
+    if (chain_[at] != self) {
+      at = chain_.size();
+      chain_.push_back(self);
+    }
+    visit({chain_, static_cast<std::uint32_t>(chain_.size() - 1 - at), node.hit_count, node.hit});
+  }
+}
+
+}  // namespace PERFHIST_NAMESPACE::report

@@ -1,0 +1,47 @@
+#pragma once
+#include <functional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "report/base/handles.hpp"
+#include "report/model/function_ids.hpp"
+
+namespace PERFHIST_NAMESPACE::report {
+
+/// Turns entries into paths of function ids. The hists count no children, and their first keys are dso and
+/// symbol. Each path holds its entry's function, so the paths sum to the Self of a report.
+class PathWalker {
+ public:
+  struct Path {
+    std::span<const std::uint32_t> frames;  ///< Outermost first. They last for one visit.
+    std::uint32_t nr_after_self;            ///< The inlined frames that follow the entry's own.
+    std::int64_t count, period;
+  };
+  using Visit = std::function<void(const Path&)>;
+
+  PathWalker(const Hists& hists, FunctionIds& ids) : hists_(hists), ids_(ids) {}
+
+  std::uint32_t function_of(std::uint32_t entry) {
+    return ids_.of(hists_.key(entry, 1).text, hists_.key(entry, 0).text);
+  }
+  /// `has_chains` says whether the hists keep callchains.
+  void walk(std::uint32_t entry, bool has_chains, const Visit& visit);
+
+ private:
+  struct Known {
+    const char* dso = nullptr;
+    std::uint32_t flags = 0, id = 0;
+  };
+
+  std::uint32_t id_of(const ph_frame& frame);
+  void walk_tree(const Callchain& tree, std::uint32_t self, const Visit& visit);
+
+  const Hists& hists_;
+  FunctionIds& ids_;
+  std::unordered_map<const char*, Known> by_name_;  // Within a snapshot, a name has one address.
+  std::vector<std::uint32_t> chain_;
+  std::vector<bool> is_inlined_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::report

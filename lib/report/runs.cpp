@@ -1,0 +1,99 @@
+#include <array>
+
+#include "report/json/verdict_json.hpp"
+#include "report/page/page.hpp"
+#include "report/request.hpp"
+#include "report/settings_of_request.hpp"
+#include "report/text/verdict_text.hpp"
+#include "report/verdict/reducer.hpp"
+
+namespace PERFHIST_NAMESPACE::report {
+namespace {
+
+class ReducedRuns final : public Runs {
+ public:
+  explicit ReducedRuns(const Request& request) {
+    take_view(request, view_);
+    view_.by_name = true;
+    if (request.opts.event != nullptr) event_ = request.opts.event;
+    if (request.opts.format != nullptr && std::string_view(request.opts.format) == "html")
+      new_evlist_like_ = request.new_evlist_like;
+  }
+
+  void add(const ph_write_side& side, bool is_new, std::uint32_t kept) override {
+    Profile run{Evlist(side.evlist), side.name};
+    if ((side.flags & PH_SIDE_TRUNCATED) != 0)
+      throw Failure(PH_ERR_TRUNCATED, run.name + " is truncated, and would pass for a faster run");
+    run.events = events_of(run.evlist);
+    run.chosen_event = side.event != nullptr ? side.event : event_;
+    Reducer::Run reduced = reducer_.reduce(run, is_new, view_, (kept & PH_DIM_CALLCHAIN) != 0);
+    if (new_evlist_like_) {
+      std::optional<Evlist>& sum = sums_.at(is_new ? 1 : 0);
+      if (!sum) sum.emplace(new_evlist_like_(side.evlist));
+      check(ph_evlist__merge(sum->handle(), side.evlist));
+    }
+    reducer_.keep(std::move(reduced));
+    kept_ &= kept;
+  }
+
+  void write(const Request& request) override {
+    const RunTable table = reducer_.table(request.warn);
+    const Verdict verdict = judge(table, criteria_of(request.opts));
+    const std::string_view format = request.opts.format;
+    Output out(request.write);
+    if (format == "html") write_html(table, verdict, out);
+    if (format == "json") print_verdict_json(out, verdict);
+    if (format == "markdown") print_verdict_markdown(out, verdict);
+    if (format == "text") print_verdict(out, verdict);
+    if (request.opts.verdict != nullptr) *request.opts.verdict = verdict.outcome();
+    out.flush();
+  }
+
+ private:
+  void write_html(const RunTable& table, const Verdict& verdict, Output& out) {
+    auto& [base, changed] = sums_;
+    if (!base || !changed) throw UsageError("for a page, give ph_runs__new() the format html too");
+    std::array<std::vector<Event>, 2> judged{events_of(*base), events_of(*changed)};
+    for (const std::size_t side : {kBase, kNew})
+      std::erase_if(judged[side],
+                    [&](const Event& event) { return !table.event_names[side].contains(event.info.name); });
+    // The kinds of core of a hybrid CPU stay apart on a page.
+    std::vector<EventSet> sets;
+    for (const Event& before : judged[kBase]) {
+      for (const Event& after : judged[kNew]) {
+        if (std::string_view(before.info.name) == after.info.name) sets.push_back({before, after});
+      }
+    }
+    if (sets.empty()) sets.push_back({judged[kBase].at(0), judged[kNew].at(0)});
+    std::ranges::sort(sets, std::greater(),
+                      [](const EventSet& set) { return std::pair(set[kNew].info.period, set[kNew].index); });
+    ViewSettings view;
+    copy_view(view_, view);
+    pair_frames(view, sets[0]);
+    write_page({{{table.side_names[kBase], &*base}, {table.side_names[kNew], &*changed}},
+                std::move(sets),
+                view,
+                &verdict,
+                kept_},
+               out);
+  }
+
+  static void copy_view(const ViewSettings& from, ViewSettings& to) {
+    Request request{.view = from.opts(PH_BY_FUNCTION), .aliases = from.aliases};
+    request.filters.assign(from.filters.filters().begin(), from.filters.filters().end());
+    take_view(request, to);
+  }
+
+  ViewSettings view_;
+  std::optional<std::string> event_;
+  Reducer reducer_;
+  std::uint32_t kept_ = UINT32_MAX;
+  std::function<ph_evlist*(const ph_evlist*)> new_evlist_like_;  // Set only if a page is wanted.
+  std::array<std::optional<Evlist>, 2> sums_;
+};
+
+}  // namespace
+
+std::unique_ptr<Runs> new_runs(const Request& request) { return std::make_unique<ReducedRuns>(request); }
+
+}  // namespace PERFHIST_NAMESPACE::report

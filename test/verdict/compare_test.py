@@ -1,0 +1,223 @@
+"""`compare`, and the names that it and `diff` pair, with figures by arithmetic."""
+import json
+import random
+import shutil
+import subprocess
+import unittest
+
+from command_case import CommandCase
+from harness import CC, SANITIZED, output
+from perf_data import BASIC, IDENTIFIER, Event, Recording
+
+
+class RunsCase(CommandCase):
+    def write_runs(self, side, stacks, nr_runs=5, noise=0.01):
+        seeded = random.Random(side)
+        for run in range(nr_runs):
+            (self.folder / f"{side}{run}").write_text(
+                "".join(f"{stack} {round(seeded.gauss(count, noise * count))}\n" for stack, count in stacks.items()))
+        return [f"{side}{run}" for run in range(nr_runs)]
+
+    def judge(self, base, new, *flags, **options):
+        words = "compare", *flags, "--base", *self.write_runs("base", base, **options), "--new", *self.write_runs(
+            "new", new, **options)
+        done = self.perfhist(*words, "--json")
+        self.text = self.perfhist(*words).stdout
+        self.verdict = json.loads(done.stdout)
+        findings = self.verdict["functions"]
+        return done.returncode, [each["function"] for each in findings if each["verdict"] == "regression"]
+
+    def moves(self):
+        return [(round(move["percent"]), *(sorted(each["function"] for each in move[end]) for end in ("from", "to")))
+                for move in self.verdict["moves"]]
+
+
+def flat(stacks):
+    found = {}
+    for stack, count in stacks.items():
+        found[stack.split(";")[-1]] = found.get(stack.split(";")[-1], 0) + count
+    return found
+
+
+class Total(RunsCase):
+    MANY = {f"main;{'parse' if number < 20 else 'draw'};f{number}": 1000 for number in range(100)}
+
+    def test_all_is_slower(self):
+        self.assertEqual(self.judge(self.MANY, {stack: 1500 for stack in self.MANY}), (3, []))
+        self.assertIn("Regression of the total, spread evenly.", self.text)
+        self.assertAlmostEqual(self.verdict["total"]["change_percent"], 50, delta=0.5)
+
+    def test_all_under_one_caller_is_slower(self):
+        slower = {stack: 1500 if "parse" in stack else 1000 for stack in self.MANY}
+        self.assertEqual(self.judge(self.MANY, slower), (3, []))
+        self.assertIn("Regression of the total, under parse.", self.text)
+
+    def test_all_of_one_object_is_slower(self):
+        for side, cost in ("base", 1000), ("new", 1400):
+            for run in range(3):
+                (self.folder / f"{side}{run}").write_text("".join(
+                    f"app 1 1.0: {run + (cost if number < 30 else 1000)} cycles: 10 f{number} "
+                    f"(/{'libz.so' if number < 30 else 'app'})\n" for number in range(100)))
+        words = "compare", "--base", "base0", "base1", "base2", "--new", "new0", "new1", "new2"
+        self.assertIn("Regression of the total, in the object libz.so.", self.perfhist(*words).stdout)
+        self.assertEqual(self.perfhist(*words, "-d", "app").returncode, 0)
+
+    def test_what_is_ruled_out(self):
+        stacks = {"main;a": 5000, "main;b": 5000}
+        self.assertEqual(self.judge(stacks, stacks, noise=0.1), (0, []))
+        largest = self.verdict["largest_possible_percent"]
+        self.assertGreaterEqual(largest, self.verdict["total"]["interval_percent"][1])
+        self.assertIn(f"rule out a regression of more than {largest:.2f}%", self.text)
+        self.assertEqual(self.judge(stacks, stacks, "--rule-out", str(largest + 0.1), noise=0.1), (0, []))
+        self.assertEqual(self.judge(stacks, stacks, "--rule-out", "3", noise=0.1), (4, []))
+        # The total of a run deviates by 7.07%, and 2 * 7.07 * sqrt(2 / n) is 0.7 of 3 at n = 91.
+        self.assertTrue(40 < self.verdict["more_runs"] < 250, self.verdict["more_runs"])
+        self.assertEqual(self.judge(stacks, stacks, "--rule-out", "3", noise=0.1, nr_runs=200), (0, []))
+
+
+class Moves(RunsCase):
+    BASE = {"main;query;find_row": 2000, "main;query": 3000, "main;render": 5000}
+
+    def check(self, new, expected, moves, base=None):
+        """With callchains, without them, and where nothing regressed also the other way round."""
+        base = base or self.BASE
+        for shape in dict, flat:
+            with self.subTest(shape.__name__):
+                self.assertEqual(self.judge(shape(base), shape(new)), expected)
+                self.assertEqual(self.moves(), moves)
+                if expected[0] == 0:
+                    self.assertEqual(self.judge(shape(new), shape(base)), expected)
+
+    def test_a_rename(self):
+        self.check({"main;query;seek_row": 2000, "main;query": 3000, "main;render": 5000}, (0, []),
+                   [(20, ["find_row"], ["seek_row"])])
+
+    def test_a_gain_behind_a_rename(self):
+        self.check({"main;query;seek_row": 2500, "main;query": 3000, "main;render": 5000}, (3, ["seek_row"]),
+                   [(20, ["find_row"], ["seek_row"])])
+
+    def test_a_rename_that_got_faster_excuses_nothing_else(self):
+        self.check({"main;query;seek_row": 1000, "main;query": 3000, "main;render": 6000}, (3, ["render"]),
+                   [(10, ["find_row"], ["seek_row"])])
+
+    def test_inlining_through_two_levels(self):
+        self.check({"main;query": 6000, "main;render": 4000}, (0, []), [(30, ["find_row", "hash"], ["query"])],
+                   self.BASE | {"main;query;find_row;hash": 1000, "main;render": 4000})
+
+    def test_inlining_at_one_of_two_call_sites(self):
+        base = {"main;a;copy": 2000, "main;b;copy": 2000, "main;a": 3000, "main;b": 3000}
+        new = {"main;b;copy": 2000, "main;a": 5000, "main;b": 3000}
+        for old, changed, ends in (base, new, (["copy"], ["a"])), (new, base, (["a"], ["copy"])):
+            self.assertEqual(self.judge(old, changed), (0, []))
+            self.assertEqual(self.moves(), [(20, *ends)])
+
+    def test_something_unrelated_got_faster(self):
+        self.check(self.BASE | {"main;query;find_row": 3000, "main;render": 4000}, (3, ["find_row"]), [])
+        self.assertEqual(self.judge(self.BASE, self.BASE | {"main;query;check": 1000, "main;render": 4000}),
+                         (3, ["check"]))
+        # copy is called by a, but it got faster under b.
+        base = {"main;a;copy": 1000, "main;b;copy": 3000, "main;a": 3000, "main;b": 3000}
+        self.assertEqual(self.judge(base, base | {"main;b;copy": 2000, "main;a": 4000}), (3, ["a"]))
+
+
+class Names(RunsCase):
+    SAME = [("sum", "sum.llvm.1234567", "sum.llvm.98"), ("sum", "sum.constprop.0.isra.0", "sum.part.3"),
+            ("sum", "sum.lto_priv.0", "sum"), ("sum", "sum.__uniq.1234.llvm.5", "sum.__uniq.77"),
+            ("ns::f", "ns::f [clone .isra.0]", "ns::f"), ("f.cold", "f.isra.0.cold", "f.cold"),
+            ("C$$Lambda.add", "C$$Lambda$14/0x0000000800c03000.add", "C$$Lambda.0x00007f3c.add"),
+            ("C$$Lambda.accept", "C$$Lambda$1.1175962212.accept", "C$$Lambda/0x00007f01.accept"),
+            ("jdk.proxy.$Proxy.get", "jdk.proxy2.$Proxy12.get", "jdk.proxy3.$Proxy7.get"),
+            ("JS:run a.js:1", "JS:*run a.js:1", "JS:~run a.js:1"), ("A.run", "A.run_[j]", "A.run_[0]"),
+            ("A::Run()", "A::Run()[QuickJitted]", "A::Run()[OptimizedTier1]")]
+    DIFFERENT = [("a.part.b", "a"), ("a.part.1x", "a"), ("step_1", "step_2"), ("f::JS:*g", "f::JS:g"),
+                 ("C.lambda$a$0", "C.lambda$a$1"), ("$ProxyA", "$ProxyB")]
+
+    def diff(self, old, new, *flags):
+        for name, stacks in ("old", old), ("new", new):
+            (self.folder / name).write_text("".join(f"main;{name} {count}\n" for name, count in stacks.items()))
+        entries = self.json("diff", "old", "new", *flags)["events"][0]["entries"]
+        return sorted((entry["keys"]["symbol"]["name"], *(side["period"] for side in entry["sides"]))
+                      for entry in entries)
+
+    def test_what_is_numbered_afresh_pairs(self):
+        for stable, old, new in self.SAME:
+            with self.subTest(old):
+                self.assertEqual(self.diff({old: 1}, {new: 2}), [(stable, 1, 2)])
+                self.assertEqual(self.diff({old: 1}, {new: 2}, "-S", stable), [(stable, 1, 2)])
+                self.assertEqual(len(self.json("diff", "--stream", "old", "new")["events"][0]["matched"]), 1)
+                self.assertEqual(self.diff({old: 1}, {new: 2}, "--exact-names"), sorted([(old, 1, 0), (new, 0, 2)]))
+                self.assertEqual(self.json("report", "-i", "old", "--no-children")["events"][0]["entries"][0]["keys"]
+                                 ["symbol"]["name"], old)
+
+    def test_other_names_stay_apart(self):
+        for old, new in self.DIFFERENT:
+            self.assertEqual(self.diff({old: 1}, {new: 2}), sorted([(old, 1, 0), (new, 0, 2)]))
+
+    def test_copies_are_one_and_namesakes_are_two(self):
+        self.assertEqual(self.diff({"f.isra.0": 1, "f.part.1": 2}, {"f": 4}), [("f", 3, 4)])
+        old, new = {"f.llvm.1": 1000, "f.llvm.2": 3000}, {"f.llvm.1": 3000, "f.llvm.2": 1000}
+        self.assertEqual(self.diff(old, new), [("f", 1000, 3000), ("f", 3000, 1000)])
+        self.assertIn("f (.llvm.1)", self.output("diff", "old", "new"))
+        self.assertEqual(self.judge(old, new), (3, ["f"]))
+        self.assertIn("Regression in f (.llvm.1).", self.text)
+
+
+class Inputs(RunsCase):
+    def test_a_hybrid_cpu_has_one_event(self):
+        atom = Event("cpu_atom/cycles/P", BASIC | IDENTIFIER, ids=(1,), type=0, config=10 << 32)
+        core = Event("cpu_core/cycles/P", BASIC | IDENTIFIER, ids=(2,), type=0, config=4 << 32)
+        for side, work in ("base", 1000), ("new", 2000):
+            for run in range(3):
+                recording = Recording(atom, core)
+                recording.kernel_stack("work", event=core, time=1, period=work - 100 * run)
+                if run > 0:
+                    recording.kernel_stack("work", event=atom, time=1, period=100 * run)
+                self.use(recording)
+                self.data.rename(self.folder / f"{side}{run}")
+        words = "compare", "--base", "base0", "base1", "base2", "--new", "new0", "new1", "new2", "--json"
+        for flags, periods in ([], [1000, 2000]), (["-e", "cycles", "--html", "page"], [1000, 2000]), (
+                ["-e", "cpu_core/cycles/P"], [900, 1900]):
+            [finding] = json.loads(self.perfhist(*words, *flags).stdout)["functions"]
+            self.assertEqual([finding["base_period"], finding["new_period"], finding["verdict"]],
+                             [*periods, "regression"])
+
+    @unittest.skipIf(SANITIZED, "ASan holds on to freed memory")
+    def test_many_runs_need_little_more_memory_than_one(self):
+        stem = ";".join(f"outer{depth}" for depth in range(20))
+        seeded = random.Random(1)
+        for run in range(20):
+            (self.folder / f"run{run}").write_text("".join(
+                f"{stem};f{seeded.randrange(200)};f{seeded.randrange(200)};f{seeded.randrange(200)} 1\n"
+                for _ in range(40000)))
+
+        def peak(nr_runs):
+            runs = [f"run{run}" for run in range(nr_runs)]
+            done = subprocess.run(["time", "-f", "%M", *self.command_line("compare", "--base", *runs, "--new", *runs)],
+                                  cwd=self.folder, capture_output=True, text=True)
+            return int(done.stderr.split()[-1])
+
+        self.assertLess(peak(20), 1.25 * peak(1))
+
+
+@unittest.skipUnless(shutil.which("perf") and subprocess.run(
+    ["perf", "record", "-qN", "--no-bpf-event", "-o", "/dev/null", "true"], capture_output=True).returncode == 0,
+    "perf cannot record")
+class Recorded(CommandCase):
+    def test_two_commands_are_recorded_in_a_balanced_order(self):
+        output(CC[0], "-xc", "-", "-o", self.folder / "spin", input="""#include <stdlib.h>
+            #include <stdio.h>
+            #include <time.h>
+            void work(long end) { while (clock() < end) for (volatile int i = 0; i < 100000; ++i) continue; }
+            int main(int argc, char** argv) { puts("noise"); work(1000 * atoi(argv[1])); }""")
+        done = self.perfhist("compare", "--json", "--runs", "4", "--run", "echo old >>order; ./spin 50",
+                             "echo new >>order; ./spin 200")
+        self.assertEqual(done.returncode, 3, done.stderr)
+        verdict = json.loads(done.stdout)
+        self.assertEqual([verdict["new_runs"], verdict["functions"][0]["function"]], [4, "work"])
+        self.assertEqual((self.folder / "order").read_text().split()[2:], ["old", "new", "new", "old"] * 2)
+        self.assertIn("run 4 of 4", done.stderr)
+
+    def test_a_command_that_fails_is_an_error(self):
+        self.assert_fails(1, "exit code 7: no input", "compare", "--run", "true", "echo no input >&2; exit 7")
+        self.assert_fails(1, "failed", "compare", "--run", "kill -SEGV $$", "true")
+        self.assert_fails(2, "two commands", "compare", "--run", "./app", "input", "./app")
