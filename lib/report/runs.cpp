@@ -5,6 +5,7 @@
 #include "report/request.hpp"
 #include "report/settings_of_request.hpp"
 #include "report/text/verdict_text.hpp"
+#include "report/verdict/doubts.hpp"
 #include "report/verdict/reducer.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
@@ -39,6 +40,7 @@ class ReducedRuns final : public Runs {
   void write(const Request& request) override {
     const RunTable table = reducer_.table(request.warn);
     const Verdict verdict = judge(table, criteria_of(request.opts));
+    tell_doubts(table, request.warn);
     const std::string_view format = request.opts.format;
     Output out(request.write);
     if (format == "html") write_html(table, verdict, out);

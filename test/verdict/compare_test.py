@@ -100,6 +100,17 @@ class Moves(RunsCase):
         self.check({"main;query;seek_row": 1000, "main;query": 3000, "main;render": 6000}, (3, ["render"]),
                    [(10, ["find_row"], ["seek_row"])])
 
+    def test_no_other_loss_covers_a_gain_behind_a_rename(self):
+        base = {"main;old": 1000, "main;sort": 600, "main;x;gone": 300, "main;x": 8100}
+        for new in {"main;sort": 600}, {"main;sort": 300, "main;x;gone": 300}:
+            self.assertEqual(self.judge(base, new | {"main;new": 1300, "main;x": 8100}), (3, ["new"]))
+
+    def test_namesakes_that_swap_their_numbers(self):
+        base = {"main;x;h.lto_priv.0": 900, "main;y;h.lto_priv.1": 100, "main": 9000}
+        self.assertEqual(self.judge(base, {"main;x;h.lto_priv.1": 900, "main;y;h.lto_priv.0": 100, "main": 9000}),
+                         (0, []))
+        self.assertEqual(self.judge(base, base | {"main;x;h.lto_priv.0": 100, "main;y;h.lto_priv.1": 900}), (3, ["h"]))
+
     def test_inlining_through_two_levels(self):
         self.check({"main;query": 6000, "main;render": 4000}, (0, []), [(30, ["find_row", "hash"], ["query"])],
                    self.BASE | {"main;query;find_row;hash": 1000, "main;render": 4000})
@@ -123,7 +134,7 @@ class Moves(RunsCase):
 class Names(RunsCase):
     SAME = [("sum", "sum.llvm.1234567", "sum.llvm.98"), ("sum", "sum.constprop.0.isra.0", "sum.part.3"),
             ("sum", "sum.lto_priv.0", "sum"), ("sum", "sum.__uniq.1234.llvm.5", "sum.__uniq.77"),
-            ("ns::f", "ns::f [clone .isra.0]", "ns::f"), ("f.cold", "f.isra.0.cold", "f.cold"),
+            ("ns::f", "ns::f [clone .isra.0]", "ns::f"), ("f.cold", "f.isra.0.cold", "f.cold.1"),
             ("C$$Lambda.add", "C$$Lambda$14/0x0000000800c03000.add", "C$$Lambda.0x00007f3c.add"),
             ("C$$Lambda.accept", "C$$Lambda$1.1175962212.accept", "C$$Lambda/0x00007f01.accept"),
             ("jdk.proxy.$Proxy.get", "jdk.proxy2.$Proxy12.get", "jdk.proxy3.$Proxy7.get"),
@@ -163,6 +174,21 @@ class Names(RunsCase):
 
 
 class Inputs(RunsCase):
+    def test_a_binary_of_another_name_pairs_by_function_and_is_warned_of(self):
+        for side, costs in ("base", (1000, 3000)), ("new", (3000, 1000)):
+            for run in range(3):
+                (self.folder / f"{side}{run}").write_text("".join(
+                    f"app 1 1.0: {cost + run} cycles: 10 {name} (/{side}-app)\n" for name, cost in zip("ab", costs)))
+        done = self.perfhist("compare", "--base", "base0", "base1", "base2", "--new", "new0", "new1", "new2")
+        self.assertIn("Regression in a.", done.stdout)
+        self.assertRegex(done.stderr, "base-app is 100% of the base runs.*--rename")
+
+    def test_a_broken_run_is_warned_of(self):
+        base, new = self.write_runs("base", {"f": 1000}), self.write_runs("new", {"f": 1500})
+        (self.folder / "new4").write_text("f 3\n")
+        self.assertIn("new run 5 has 0% of the usual total",
+                      self.perfhist("compare", "--base", *base, "--new", *new).stderr)
+
     def test_a_hybrid_cpu_has_one_event(self):
         atom = Event("cpu_atom/cycles/P", BASIC | IDENTIFIER, ids=(1,), type=0, config=10 << 32)
         core = Event("cpu_core/cycles/P", BASIC | IDENTIFIER, ids=(2,), type=0, config=4 << 32)
@@ -220,4 +246,5 @@ class Recorded(CommandCase):
     def test_a_command_that_fails_is_an_error(self):
         self.assert_fails(1, "exit code 7: no input", "compare", "--run", "true", "echo no input >&2; exit 7")
         self.assert_fails(1, "failed", "compare", "--run", "kill -SEGV $$", "true")
+        self.assert_fails(2, "empty", "compare", "--run", "true", " ")
         self.assert_fails(2, "two commands", "compare", "--run", "./app", "input", "./app")

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <map>
 #include <memory>
 
 #include "base/errors.hpp"
@@ -66,6 +67,10 @@ struct Compare : DiffSettings {
     if (commands.empty() && nr_runs) throw UsageError("--runs goes only with --run");
     if (!commands.empty() && (commands.size() != 2 || !base.empty() || !changed.empty()))
       throw UsageError("--run takes two commands, each in quotes, and goes with neither --base nor --new");
+    for (const std::string& command : commands) {
+      if (command.find_first_not_of(" \t\n") == std::string::npos)
+        throw UsageError("a command of --run is empty");
+    }
     if (event_names.size() > 1 && event_names.size() != base.size() + changed.size())
       throw UsageError("give --event once, or once for each file");
   }
@@ -87,9 +92,10 @@ struct Compare : DiffSettings {
 
   void read_runs() {
     std::size_t index = 0;
+    std::map<std::string_view, int> nr_uses;
     for (const auto* side : {&base, &changed}) {
       for (const std::string& path : *side) {
-        if (std::ranges::count(*side, path) > 1 && &path == &*std::ranges::find(*side, path) && !input.quiet)
+        if (++nr_uses[path] == 2 && event_names.size() < 2 && !input.quiet)
           tell_user("warning: " + path + " is given twice, which hides the noise between runs");
         add_run(
             path, path, side == &changed,

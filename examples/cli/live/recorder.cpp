@@ -38,14 +38,18 @@ int Recorder::run(std::vector<std::string> words) const {
   posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
   posix_spawn_file_actions_addopen(&files, STDERR_FILENO, (folder_ / "errors").c_str(),
                                    O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  const auto ours = std::signal(SIGPIPE, SIG_DFL);  // A child would inherit that it is ignored.
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);  // A group of its own can be ended as one.
+  const auto ours = std::signal(SIGPIPE, SIG_DFL);               // A child would inherit that it is ignored.
   int pid = 0, status = 0;
-  const int cause = posix_spawnp(&pid, argv[0], &files, nullptr, argv.data(), environ);
+  const int cause = posix_spawnp(&pid, argv[0], &files, &attributes, argv.data(), environ);
   std::signal(SIGPIPE, ours);
+  posix_spawnattr_destroy(&attributes);
   posix_spawn_file_actions_destroy(&files);
   if (cause != 0) fail(cause, "--run needs perf, which cannot be started");
   while (waitpid(pid, &status, WNOHANG) == 0) {
-    if (interrupted != 0) kill(pid, SIGTERM);  // perf then ends the command.
+    if (interrupted != 0) kill(-pid, SIGTERM);
     std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
   if (interrupted != 0) throw std::runtime_error("interrupted");

@@ -28,17 +28,30 @@ class FlowFinder {
   // The surest kinds of partner come first.
   std::vector<Flow> find() {
     const auto vanished = [](const Party& party) { return party.is_on_one_side && party.change < 0; };
-    const auto appeared = [](const Party& party) { return party.is_on_one_side && party.change > 0; };
+    const auto appeared = [](const Party& party) {
+      return party.is_on_one_side && !party.is_renamed && party.change > 0;
+    };
     const auto by_host = [&](std::size_t index) { return std::to_string(parties_[index].main_host); };
     const auto by_object = [&](std::size_t index) { return table_.functions[index].name.dso; };
+    const auto by_name = [&](std::size_t index) { return table_.functions[index].name.function; };
+    // One name in another object is the same function, which has then neither vanished nor appeared.
+    pair_within(by_name, vanished, appeared, kWorthAnother);
+    for (const Flow& flow : flows_)
+      parties_[flow.from].is_on_one_side = parties_[flow.to].is_on_one_side = false;
+    pair_renumbered();
     pair_within(by_host, vanished, appeared, kWorthAnother);
+    // What a renamed function has gained besides can come only from its own callers and callees.
+    for (const Flow& flow : flows_) parties_[flow.to].is_renamed = true;
     follow_calls();
-    pair_within([](std::size_t) { return std::string(); }, vanished, appeared, kWorthAnother);
+    const auto is_untouched = [](const Party& party) { return party.left == std::abs(party.change); };
+    pair_within([](std::size_t) { return std::string(); },
+                [&](const Party& party) { return vanished(party) && is_untouched(party); },
+                [&](const Party& party) { return appeared(party) && is_untouched(party); }, kWorthAnother);
 
-    const auto is_unclaimed = [&](const Party& party) {
-      return vanished(party) && party.left == -party.change;
+    const auto is_unclaimed = [&](const Party& party) { return vanished(party) && is_untouched(party); };
+    const auto gained = [](const Party& party) {
+      return party.is_clear && !party.is_renamed && party.change > 0;
     };
-    const auto gained = [](const Party& party) { return party.is_clear && party.change > 0; };
     // A tail call, or a leaf with no frame pointer, hides a function's caller and makes the two siblings.
     // With no callchains, all in one object are siblings.
     const auto by_family = [&](std::size_t index) {
@@ -64,6 +77,7 @@ class FlowFinder {
     /// By host: how its Self changed under that frame. A host is the nearest caller that both builds have.
     std::map<std::uint32_t, double> hosts = {};
     std::uint32_t main_host = kNoHost;
+    bool is_renamed = false;
   };
 
   /// A rare function is missing from a side by chance, so it must be in most runs of the other.
@@ -105,6 +119,20 @@ class FlowFinder {
     parties_[from].left -= period;
     parties_[to].left -= period;
     flows_.push_back({from, to, period});
+  }
+
+  /// GCC counts the namesakes of a program, so two can swap their numbers. Their callers give that away.
+  void pair_renumbered() {
+    const auto by_name_and_host = [&](std::size_t index) {
+      const RunTable::Function& function = table_.functions[index];
+      const bool may_swap =
+          function.name.file.starts_with(".lto_priv.") && parties_[index].main_host != kNoHost;
+      return may_swap ? std::to_string(function.frame) + " " + std::to_string(parties_[index].main_host)
+                      : std::to_string(index);
+    };
+    pair_within(
+        by_name_and_host, [](const Party& party) { return party.is_clear && party.change < 0; },
+        [](const Party& party) { return party.is_clear && party.change > 0; }, kWorthAnother);
   }
 
   /// No more can go between a function and its host than its Self under that host has changed.

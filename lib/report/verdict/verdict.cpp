@@ -129,7 +129,9 @@ class Judge {
     Series net = table_.zeros();
     for (const std::size_t function : functions) {
       const bool gains = moved_[function] > 0;
-      (gains ? group.move.to : group.move.from).push_back(table_.functions[function].name);
+      std::vector<FunctionName>& names = gains ? group.move.to : group.move.from;
+      if (names.empty() || std::abs(moved_[function]) >= least_ / 10)
+        names.push_back(table_.functions[function].name);
       group.move.period += gains ? moved_[function] : 0;
       group.alpha += alphas_[function];
       // What a function lost besides must not excuse the others' gain, unless it is small enough to be noise.

@@ -32,7 +32,7 @@ struct Finding {
 
 /// Functions between which time has moved.
 struct Move {
-  std::vector<FunctionName> from, to;  ///< The largest first.
+  std::vector<FunctionName> from, to;  ///< The largest first, and none under a tenth of the least effect.
   double period = 0;
   TTest net;
   Interval interval;  ///< Of the net.

@@ -30,6 +30,7 @@ inline constexpr NameRule kNameRules[] = {
     {".isra.", NameRule::Tail::number},
     {".part.", NameRule::Tail::number},
     {".specialized.", NameRule::Tail::number},
+    {".cold", NameRule::Tail::class_id, true},
     {" [clone ]", NameRule::Tail::none},  // What is left of one of those, once it is demangled.
     // Classes that a JVM makes as it runs.
     {"$$Lambda", NameRule::Tail::class_id, true},
