@@ -1,5 +1,7 @@
 #include "browser/browser.hpp"
 
+#include <array>
+
 #include "base/errors.hpp"
 #include "base/interrupts.hpp"
 #include "browser/saved_view.hpp"
@@ -165,7 +167,7 @@ Sheet Browser::menu() const {
     sheet.lines.push_back(std::string{' ', static_cast<char>(key), ' ', ' '} + text);
     sheet.keys.push_back(key);
   };
-  for (const int key : {'t', 'd', 'k'}) {
+  for (const int key : std::array<int, 3>{'t', 'd', 'k'}) {
     if (const std::optional<Zoom> zoom = zoom_for(key))
       add(key, (choices_.zoom_of(zoom->kind) != nullptr ? "Zoom out of " : "Zoom into ") + zoom->describe());
   }

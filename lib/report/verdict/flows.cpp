@@ -140,14 +140,20 @@ class FlowFinder {
     std::multimap<std::uint32_t, std::size_t> by_frame;
     for (std::size_t index = 0; index < parties_.size(); ++index)
       by_frame.emplace(table_.functions[index].frame, index);
-    for (std::size_t callee = 0; callee < parties_.size(); ++callee) {
+    // The largest changes go first, and unclear ones not at all, so that noise does not use up a host's
+    // change.
+    std::multimap<double, std::size_t, std::greater<>> callees;
+    for (std::size_t index = 0; index < parties_.size(); ++index) {
+      if (parties_[index].is_clear) callees.emplace(parties_[index].left, index);
+    }
+    for (const auto& [size, callee] : callees) {
       const Party& party = parties_[callee];
       for (const auto& [frame, change] : party.hosts) {
         for (auto [host, end] = by_frame.equal_range(frame); host != end; ++host) {
-          if (party.is_clear) give(callee, host->second, -change);
+          give(callee, host->second, -change);
           // A new function is clear however small, but the same amount can drown in its host's noise.
           const Party& source = parties_[host->second];
-          if (source.is_clear || (party.is_on_one_side && source.left >= kWorthAnother * party.left))
+          if (source.is_clear || (party.is_on_one_side && source.left >= kWorthAnother / 2 * party.left))
             give(host->second, callee, change);
         }
       }
