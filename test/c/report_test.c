@@ -78,7 +78,7 @@ static void decayed_figures_are_in_whole_samples(void) {
   CHECK_HAS(REPORT(f, .format = "json", .subject = PH_SUBJECT_STREAMS), "\"samples\":84,\"period\":84,");
   CHECK_HAS(REPORT(f, .format = "json", .others = &baseline, .nr_others = 1), "\"periods\":[60,84]");
   CHECK_HAS(written, "\"period\":70,");
-  CHECK_HAS(REPORT(f, .format = "html"), "{\"samples\":70,");
+  CHECK_HAS(REPORT(f, .format = "html"), "\"divisors\":[1024");
   CHECK_INVALID(TRY(f, .format = "text", .subject = PH_SUBJECT_VERDICT, .others = &baseline, .nr_others = 1),
                 "decayed");
   ph_evlist__delete(old.evlist);

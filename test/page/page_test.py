@@ -231,7 +231,8 @@ class OtherProfiles(PageCase):
         self.export("-i", self.save("deep", {stack(number, 750): 1 for number in range(7700)}), "script")
         self.choose("#event", "second")
         self.assertIn("[other] in place of some frames in 100.00%", self.text("#notices"))
-        self.assertEqual([row[:3] for row in self.table()[:2]], [["50.00%", "50.00%", f"leaf{n}"] for n in (0, 1)])
+        self.assertEqual([row[:4] for row in self.table()[:2]],
+                         [["50.00%", "50.00%", "20,000", f"leaf{number}"] for number in (0, 1)])
         self.assertEqual(self.search("^c$"), "1 function: 100.00% (40,000)")
         self.pick("c")
         self.assertEqual(self.rests(".callers"), [["100.00%", "[left out]"]])

@@ -182,10 +182,10 @@ class Walk(unittest.TestCase):
             with self.subTest(path=path.name):
                 self.walk(path)
 
-    @unittest.skipUnless(WORKLOADS, "there are no recordings")
-    def test_the_recordings(self):
-        for name in "dwarf", "compile", "service":
-            self.walk(Path(WORKLOADS) / f"{name}.data")
+    if WORKLOADS:
+        def test_the_recordings(self):
+            for name in "dwarf", "compile", "service":
+                self.walk(Path(WORKLOADS) / f"{name}.data")
 
     def two_events(self, name, periods):
         events = [Event(name, BASIC | CALLCHAIN | IDENTIFIER, ids=(id,), config=id)

@@ -115,6 +115,11 @@ class Moves(RunsCase):
         self.check({"main;query": 6000, "main;render": 4000}, (0, []), [(30, ["find_row", "hash"], ["query"])],
                    self.BASE | {"main;query;find_row;hash": 1000, "main;render": 4000})
 
+    def test_inlining_into_a_caller_that_a_tail_call_hid(self):
+        base = {"main;step;mark": 200, "main;step;traverse": 1000, "main;step": 800, "main": 8000}
+        new = {"main;step;mark": 1180, "main;step": 820, "main": 8000}
+        self.assertEqual([self.judge(base, new), self.judge(new, base)], [(0, [])] * 2)
+
     def test_inlining_at_one_of_two_call_sites(self):
         base = {"main;a;copy": 2000, "main;b;copy": 2000, "main;a": 3000, "main;b": 3000}
         new = {"main;b;copy": 2000, "main;a": 5000, "main;b": 3000}

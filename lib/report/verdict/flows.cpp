@@ -40,15 +40,17 @@ class FlowFinder {
       parties_[flow.from].is_on_one_side = parties_[flow.to].is_on_one_side = false;
     pair_renumbered();
     pair_within(by_host, vanished, appeared, kWorthAnother);
-    // What a renamed function has gained besides can come only from its own callers and callees.
-    for (const Flow& flow : flows_) parties_[flow.to].is_renamed = true;
+    // What a renamed function has gained or lost besides concerns only its own callers and callees.
+    for (const Flow& flow : flows_) parties_[flow.from].is_renamed = parties_[flow.to].is_renamed = true;
     follow_calls();
     const auto is_untouched = [](const Party& party) { return party.left == std::abs(party.change); };
     pair_within([](std::size_t) { return std::string(); },
                 [&](const Party& party) { return vanished(party) && is_untouched(party); },
                 [&](const Party& party) { return appeared(party) && is_untouched(party); }, kWorthAnother);
 
-    const auto is_unclaimed = [&](const Party& party) { return vanished(party) && is_untouched(party); };
+    const auto is_unclaimed = [&](const Party& party) {
+      return vanished(party) && !party.is_renamed && party.left > -party.change / 2;
+    };
     const auto gained = [](const Party& party) {
       return party.is_clear && !party.is_renamed && party.change > 0;
     };

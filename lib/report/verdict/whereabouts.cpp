@@ -35,7 +35,9 @@ Whereabouts find_whereabouts(const RunTable& table, const Verdict& verdict) {
   const auto consider = [&](Kind kind, const FunctionName& name, const Means& means) {
     const double part = (means[kNew] - means[kBase]) / total.difference();
     const double excess = std::min(part, 1.0) - (total.base_mean != 0 ? means[kBase] / total.base_mean : 0);
-    if (part < kMostOfTheGain || excess <= best_excess) return;
+    // A caller that is new may only have been inlined before.
+    if (part < kMostOfTheGain || excess <= best_excess || (kind == Kind::kCaller && means[kBase] == 0))
+      return;
     best = {kind, name};
     best_excess = excess + 0.01;
   };
