@@ -68,8 +68,9 @@ class Recordings(unittest.TestCase):
 
     def assert_agrees(self, path, *flags):
         # perf cuts a name short unless it is given the width.
+        # It also keeps the kernel's mark of a deleted file, which any process of the system may have.
         perf = self.folder / "wide-perf"
-        perf.write_text('#!/bin/sh\nexec perf "$@" -w 0,0,40,200,400\n')
+        perf.write_text('#!/bin/bash\nset -o pipefail\nperf "$@" -w 0,0,40,200,400 | sed "s/ (deleted)/          /"\n')
         perf.chmod(0o755)
         output(TOOLS / "parity", "report", "--stdio", "-i", path, *FLAT, *flags, env=os.environ | {"PERF": str(perf)})
 
