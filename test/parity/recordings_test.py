@@ -162,7 +162,8 @@ class Recordings(unittest.TestCase):
         for fields in "ip,sym", "ip,sym,dso", "comm,tid,event,ip,sym", "comm,pid,ip,sym,dso", "comm,event,ip,sym":
             # With rounds perf does not sort by time, and so may lack names. The count still holds.
             for chains in [], ["-G"], ["--show-round-events"]:
-                text.write_text(output("perf", "script", "-i", path, "-F", fields, *chains))
+                empty_round = "PERF_RECORD_FINISHED_ROUND\n" * ("--show-round-events" in chains)
+                text.write_text(empty_round + output("perf", "script", "-i", path, "-F", fields, *chains))
                 self.assertIn(f"(approx.): {nr_samples}\n", output(PERFHIST, "report", "-i", text), [fields, chains])
 
     def test_any_number_of_threads_gives_the_same_output(self):

@@ -15,8 +15,12 @@ using namespace script;
 bool is_perf_script(std::string_view head) {
   head = head_as_text(head);
   std::string_view line, next;
-  while (!head.empty() && text::is_blank_or_comment(line)) line = text::take_line(head);
-  while (!head.empty() && text::is_blank_or_comment(next)) next = text::take_line(head);
+  // With --show-round-events, rounds can end before the first sample.
+  const auto says_nothing = [](std::string_view candidate) {
+    return text::is_blank_or_comment(candidate) || text::trim(candidate).starts_with("PERF_RECORD_FINISHED_");
+  };
+  while (!head.empty() && says_nothing(line)) line = text::take_line(head);
+  while (!head.empty() && says_nothing(next)) next = text::take_line(head);
   const auto is_frame = [](std::string_view candidate) {
     if (candidate.empty() || !text::is_blank(candidate.front())) return false;
     const auto frame = parse_frame(text::trim(candidate));
