@@ -9,21 +9,31 @@ namespace {
 
 /// For either struct of options.
 template <typename Opts>
-std::shared_ptr<ObjectCache> new_cache(const Opts& given, bool demangle) {
+SymbolOptions symbol_options(const Opts& given, bool demangle) {
   SymbolOptions symbols{.symfs = std::string(text_or(given.symfs)),
                         .kallsyms = std::string(text_or(given.kallsyms)),
                         .vmlinux = std::string(text_or(given.vmlinux)),
                         .demangle = demangle,
                         .max_bytes = given.max_symbol_bytes};
   if (given.max_descriptors != 0) symbols.max_descriptors = given.max_descriptors;
-  return take(create_object_cache(symbols));
+  return symbols;
+}
+
+int fetch_file(const ph_object_cache_opts& given, const FileRequest& wanted) {
+  ph_file_request request{.sz = sizeof request,
+                          .build_id = wanted.build_id.data(),
+                          .path = wanted.path.data(),
+                          .kind = static_cast<std::uint32_t>(wanted.kind),
+                          .descriptor = -1};
+  if (given.fetch(given.ctx, &request) != 0) refuse(ErrorCode::canceled, "the fetch callback said stop");
+  return request.descriptor;
 }
 
 }  // namespace
 
 std::shared_ptr<ObjectCache> capi::cache_for(const ph_evlist_opts& opts) {
   const bool demangle = (opts.flags & PH_EVLIST_NO_DEMANGLE) == 0;
-  if (opts.cache == nullptr) return new_cache(opts, demangle);
+  if (opts.cache == nullptr) return take(create_object_cache(symbol_options(opts, demangle)));
   if (opts.symfs != nullptr || opts.kallsyms != nullptr || opts.vmlinux != nullptr || !demangle ||
       opts.max_symbol_bytes != 0 || opts.max_descriptors != 0)
     refuse(ErrorCode::invalid, "with opts->cache, set the options for symbols on the cache");
@@ -34,8 +44,13 @@ int ph_object_cache__new(const ph_object_cache_opts* opts, ph_object_cache** cac
   return guard([&] {
     ph_object_cache*& out = cleared(cache, "cache");
     const ph_object_cache_opts given = options(opts, "opts");
-    out = new ph_object_cache{
-        new_cache(given, known_bits(given.flags, PH_OBJECT_CACHE_NO_DEMANGLE, "opts->flags") == 0)};
+    known_bits(given.flags, PH_OBJECT_CACHE_NO_DEMANGLE | PH_OBJECT_CACHE_GUESS_FUNCTIONS, "opts->flags");
+    SymbolOptions symbols = symbol_options(given, (given.flags & PH_OBJECT_CACHE_NO_DEMANGLE) == 0);
+    symbols.buildid_dir = text_or(given.buildid_dir);
+    symbols.guess_functions = (given.flags & PH_OBJECT_CACHE_GUESS_FUNCTIONS) != 0;
+    if (given.fetch != nullptr)
+      symbols.fetch = [given](const FileRequest& wanted) { return fetch_file(given, wanted); };
+    out = new ph_object_cache{take(create_object_cache(symbols))};
   });
 }
 

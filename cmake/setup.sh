@@ -8,7 +8,8 @@ for group in "${@:-build}"; do
   case $group in
     build) packages+=(g++ cmake ninja-build pkg-config libabsl-dev libelf-dev libdw-dev libiberty-dev libcli11-dev
                       libfmt-dev nlohmann-json3-dev libzstd-dev zlib1g-dev liblzma-dev libprotozero-dev libncurses-dev) ;;
-    test) packages+=(catch2 libbenchmark-dev python3 linux-perf ccache time git dpkg-dev file tmux chromium abigail-tools procps)
+    test) packages+=(catch2 libbenchmark-dev python3 linux-perf ccache time git dpkg-dev file tmux chromium abigail-tools procps
+                     xz-utils zstd lz4 dwz lld llvm-19 debuginfod binutils-aarch64-linux-gnu)
           command -v cargo >/dev/null || packages+=(cargo)
           command -v go >/dev/null || packages+=(golang-go) ;;
     lint) packages+=(clang-format-19 clang-tidy-19 shellcheck mypy flake8)
@@ -16,7 +17,8 @@ for group in "${@:-build}"; do
           command -v rustfmt >/dev/null || packages+=(rustfmt)
           command -v npm >/dev/null || packages+=(npm) ;;
     bench) packages+=(python3 linux-perf time dpkg-dev tcl) ;;
-    full) packages+=(clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev gcovr firefox-esr) ;;
+    full) packages+=(clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev gcovr firefox-esr
+                     g++-aarch64-linux-gnu qemu-user) ;;
     *) echo "setup: unknown group '$group'; the groups are build, test, lint, bench and full" >&2; exit 2 ;;
   esac
 done

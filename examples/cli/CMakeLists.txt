@@ -12,7 +12,7 @@ set_source_files_properties(flags/command_line.cpp browser/screen.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(perfhist_cli PRIVATE .)
 target_link_libraries(perfhist_cli PRIVATE perfhist_report perfhist::perfhist CLI11::CLI11 fmt::fmt
-                                           PkgConfig::PERFHIST_CURSES Threads::Threads)
+                                           PkgConfig::PERFHIST_CURSES Threads::Threads ${CMAKE_DL_LIBS})
 
 # The library is found relative to the program, so an installation works under any prefix and can be moved.
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})

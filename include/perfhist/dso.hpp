@@ -16,9 +16,10 @@ enum class DsoKind : std::uint8_t {
   module,     ///< A kernel module. Offsets count from `base`, where it was loaded.
   anonymous,  ///< Has a name but no symbols.
   ksymbol,    ///< Kernel code that is one function, named as the object is: a BPF program, for one.
+  jitdump,    ///< What a JIT wrote to `jit-PID.dump`. Offsets are those of the code in that file.
 };
 
-/// An object that holds code. Two are the same object when all their fields but `pid` agree.
+/// An object that holds code. Two are the same object when all their fields but `pid` and `kallsyms` agree.
 struct Dso {
   DsoKind kind = DsoKind::file;
   std::string path = {};      ///< As recorded.
@@ -46,6 +47,8 @@ struct Dso {
   std::uint64_t names_digest = 0;
 
   std::int32_t pid = -1;  ///< A process that was seen to map it, or -1.
+
+  std::string kallsyms = {};  ///< Kernel and module: a copy of /proc/kallsyms that came with the recording.
 
   bool operator==(const Dso& other) const {
     const auto identity = [](const Dso& d) {

@@ -1,6 +1,7 @@
 // Part of perfhist::io, not of the header-only core.
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -8,6 +9,15 @@
 #include "perfhist/symbolizer.hpp"
 
 namespace PERFHIST_NAMESPACE {
+
+enum class FileKind : std::uint8_t { debug_info, executable, source };
+
+/// A file that was not found on this machine. The texts end in a NUL, and last for one call.
+struct FileRequest {
+  FileKind kind = FileKind::debug_info;
+  std::string_view build_id = {};  ///< In hex.
+  std::string_view path = {};      ///< Of the object, or of the source file.
+};
 
 struct SymbolOptions {
   std::string symfs = {};     ///< A folder put before every path, in place of `/`.
@@ -18,6 +28,12 @@ struct SymbolOptions {
   std::uint32_t max_descriptors = 16;
   /// A cap on `Evlist::symbol_bytes`, or 0. What would pass it is not loaded, and a warning says so.
   std::uint64_t max_bytes = 0;
+  std::string buildid_dir = {};  ///< perf's build-id cache, in place of `~/.debug`.
+  /// Code with no symbol is grouped by the bounds in `.eh_frame`, under names such as `gzip+0x4290`.
+  bool guess_functions = false;
+  /// Returns a descriptor of the file, which the library closes, or -1. It runs on the thread that needs the
+  /// file, and must not use an evlist of this cache.
+  std::function<int(const FileRequest&)> fetch = {};
 };
 
 /// A symbolizer that finds binaries, debug files and kernel symbols where perf does, and loads each on

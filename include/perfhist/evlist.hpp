@@ -39,7 +39,7 @@ class Evlist {
 
   /// The mapping replaces whatever it overlaps, for the samples that are added after it. With the library's
   /// symbolizer, its file is identified and held now, so that it keeps its names whatever becomes of the
-  /// process or the path.
+  /// process or the path. A mapped `jit-PID.dump` is followed as it grows.
   Status add_mapping(const Mapping& mapping) {
     if (mapping.start >= mapping.end) return {ErrorCode::invalid, "a mapping's end must be above its start"};
     if (mapping.mode != Mode::user && mapping.mode != Mode::kernel) {
@@ -55,6 +55,8 @@ class Evlist {
                                               : detail::SharedDso(detail::dso_of(mapping));
     if (!dso.ok()) return dso.status();
     state_->interner.maps().add(mapping, *dso);
+    if (objects != nullptr && (*dso)->kind == DsoKind::file && detail::is_jitdump((*dso)->path))
+      follow_jitdump(*objects, **dso);
     return {};
   }
 
@@ -122,6 +124,12 @@ class Evlist {
     const InternedId id = state_->pins.pin(wanted);
     state_->writer.budget().set_other_bytes(state_->interner.bytes() + state_->pins.bytes());
     return id;
+  }
+
+  void follow_jitdump(detail::ObjectSource& objects, const Dso& dump) {
+    Result<std::unique_ptr<detail::CodeLog>> log = objects.open_code_log(dump, {});
+    if (!log.ok()) return state_->warnings.add({detail::WarningKind::unusable_file, log.status().message()});
+    state_->interner.maps().follow(dump.pid, *std::move(log));
   }
 
   detail::ObjectSource::Usage usage() const {

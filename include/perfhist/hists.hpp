@@ -75,7 +75,7 @@ class Hists {
             .number = static_cast<std::int64_t>(value.number),
             .mode = value.mode,
             .unknown = value.unknown,
-            .inlined = is_symbol && tables.symbol_at(entry.location).inlined,
+            .inlined = is_symbol && (value.inlined || tables.symbol_at(entry.location).inlined),
             .path = tables.strings[value.path]};
   }
 

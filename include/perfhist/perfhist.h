@@ -192,7 +192,7 @@ enum ph_mapping_flags { PH_MAPPING_HAS_DESCRIPTOR = 1 };
 
 /** Code mapped into a process, as in /proc/PID/maps. It replaces whatever it overlaps, for the samples
  *  that are added after it. Its file is identified and held when it is added, so add it while the process
- *  runs. */
+ *  runs. A mapped `jit-PID.dump` is followed: each sample sees the code that it has by then. */
 struct ph_mapping {
   size_t sz;
   uint64_t start;
@@ -210,9 +210,25 @@ struct ph_mapping {
 
 /* ---- A shared cache of objects ---- */
 
-enum ph_object_cache_flags { PH_OBJECT_CACHE_NO_DEMANGLE = 1 };
+enum ph_object_cache_flags {
+  PH_OBJECT_CACHE_NO_DEMANGLE = 1,
+  /** Group code that has no symbol by the bounds in `.eh_frame`, under names such as "gzip+0x4290". A view by
+   *  name shows them as unknown again, as they differ between builds. */
+  PH_OBJECT_CACHE_GUESS_FUNCTIONS = 2
+};
 
-/** The members are as in ph_evlist_opts. */
+enum ph_file_kind { PH_FILE_DEBUG_INFO = 0, PH_FILE_EXECUTABLE = 1, PH_FILE_SOURCE = 2 };
+
+/** A file that was not found on this machine. */
+struct ph_file_request {
+  size_t sz;
+  const char* build_id; /**< In hex. */
+  const char* path;     /**< Of the object, or of the source file. */
+  uint32_t kind;        /**< enum ph_file_kind */
+  int32_t descriptor;   /**< It comes as -1. Set it to the open file, which the library then closes. */
+};
+
+/** The paths and limits are as in ph_evlist_opts. */
 struct ph_object_cache_opts {
   size_t sz;
   const char* symfs;
@@ -220,7 +236,13 @@ struct ph_object_cache_opts {
   const char* vmlinux;
   uint64_t max_symbol_bytes;
   uint32_t max_descriptors;
-  uint32_t flags; /**< enum ph_object_cache_flags */
+  uint32_t flags;          /**< enum ph_object_cache_flags */
+  const char* buildid_dir; /**< perf's build-id cache, in place of `~/.debug`. */
+  void* ctx;               /**< It must outlive the cache and its evlists. */
+  /** Fetches a file by build id, as from debuginfod; the library itself never uses the network. It runs on
+   * the thread of the call that needs the file, and must not use an evlist of this cache. A file with another
+   * id is not used. */
+  int (*fetch)(void* ctx, struct ph_file_request* request);
 };
 
 /** Makes a cache of symbols, debug information and open files for several evlists. They may use it on
@@ -743,12 +765,11 @@ PH_API int ph_runs__write(struct ph_runs* runs, int (*write)(void* ctx, const vo
 
 /* For PH_TABLE_BRANCHES only: dso_from, dso_to, symbol_from, symbol_to, addr_from, addr_to, srcline_from,
  * srcline_to, mispredict, in_tx, abort and cycles. For any table:
- * comm, dso, symbol, symoff, srcline, srcfile, cpu, time; tid, and pid, which as in perf is the thread too;
- * tgid, the process; parent, the innermost function that matches the view's pattern; and label:KEY. A thread
- * or process is shown by the name that it has in its latest sample, by `time`.
- * After PH_READ_MEM_MODE: local_weight, weight, local_ins_lat, ins_lat, local_p_stage_cyc, p_stage_cyc, mem,
- * snoop, tlb, locked, blocked, symbol_daddr, dso_daddr, dcacheline, phys_daddr, data_page_size and
- * symbol_iaddr. */
+ * comm, dso, symbol, symoff, srcline, srcfile, srcfunc, cpu, time; tid, and pid, which as in perf is the
+ * thread too; tgid, the process; parent, the innermost function that matches the view's pattern; and
+ * label:KEY. A thread or process is shown by the name that it has in its latest sample, by `time`. After
+ * PH_READ_MEM_MODE: local_weight, weight, local_ins_lat, ins_lat, local_p_stage_cyc, p_stage_cyc, mem, snoop,
+ * tlb, locked, blocked, symbol_daddr, dso_daddr, dcacheline, phys_daddr, data_page_size and symbol_iaddr. */
 
 /** How a key's values are meant to be shown. */
 enum ph_key_type {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "arch/aarch64.hpp"
 #include "arch/x86_64.hpp"
 
 namespace PERFHIST_NAMESPACE::arch {
@@ -19,8 +20,11 @@ constexpr std::array kArchitectures = {
          {.header_size = 20, .stub_size = 12},
          MappingSymbols::bare_or_dotted,
          true},
-    Arch{
-        "aarch64", EM_AARCH64, nullptr, {.header_size = 32, .stub_size = 16}, MappingSymbols::bare_or_dotted},
+    Arch{"aarch64",
+         EM_AARCH64,
+         &aarch64::kRegisters,
+         {.header_size = 32, .stub_size = 16},
+         MappingSymbols::bare_or_dotted},
     Arch{"riscv64", EM_RISCV, nullptr, {.header_size = 32, .stub_size = 16}, MappingSymbols::with_any_suffix},
 };
 
@@ -35,8 +39,9 @@ const Arch& find_by(Value Arch::* member, const Value& value) {
 
 const Arch& of_elf_machine(unsigned machine) { return find_by(&Arch::elf_machine, machine); }
 
-const Arch& of_recording(std::string_view name) {
-  return find_by(&Arch::name, name.empty() ? "x86_64" : name);
+const Arch& of_recording(std::string_view name, std::uint64_t user_registers) {
+  const bool is_arm = name.empty() ? (user_registers >> aarch64::kLinkRegister & 1) != 0 : name == "arm64";
+  return find_by(&Arch::name, is_arm ? "aarch64" : name.empty() ? "x86_64" : name);
 }
 
 }  // namespace PERFHIST_NAMESPACE::arch

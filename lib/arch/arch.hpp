@@ -10,15 +10,24 @@
 namespace PERFHIST_NAMESPACE::arch {
 
 /// No architecture of the table needs more registers to unwind.
-inline constexpr unsigned kMostRegisters = 17;
+inline constexpr unsigned kMostRegisters = 33;
 
 /// What unwinding needs. Registers have DWARF's numbers.
 struct Registers {
   unsigned count;
   unsigned stack_pointer;
-  unsigned program_counter;                    ///< The column of the return address.
+  unsigned program_counter;
+  /// The column of the return address. If it is not the program counter, it is a link register.
+  unsigned return_address;
   std::span<const int> of_perf_bit;            ///< The register for each bit of perf's mask, or -1.
   detail::UnwindRule (*frame_pointer_rule)();  ///< For code with no rules, such as a JIT's.
+  /// For a procedure linkage table with no rules. `offset` is a place in its `code`.
+  detail::UnwindRule (*plt_rule)(std::string_view code, std::size_t offset);
+  /// For a Go function that has moved the stack pointer down by `frame_size`.
+  detail::UnwindRule (*go_rule)(std::uint64_t frame_size);
+  bool signs_return_addresses = false;  ///< The signature fills the bits that no address uses.
+
+  bool has_link_register() const { return return_address != program_counter; }
 };
 
 /// How to find the stubs of a procedure linkage table.
@@ -46,7 +55,7 @@ struct Arch {
 
 /// For an architecture that is not in the table, these give a row of defaults.
 const Arch& of_elf_machine(unsigned machine);
-/// A recording that does not name its architecture is taken for x86-64.
-const Arch& of_recording(std::string_view name);
+/// A recording that does not name its architecture is told by perf's mask of its `user_registers`.
+const Arch& of_recording(std::string_view name, std::uint64_t user_registers);
 
 }  // namespace PERFHIST_NAMESPACE::arch

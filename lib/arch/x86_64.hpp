@@ -19,8 +19,29 @@ inline detail::UnwindRule frame_pointer_rule() {
           {{kFramePointer, 0 - std::uint64_t{16}}, {kProgramCounter, 0 - std::uint64_t{8}}}};
 }
 
-inline constexpr Registers kRegisters{kNrRegisters, kStackPointer, kProgramCounter, kRegisterOfPerfBit,
-                                      frame_pointer_rule};
+/// The return address lies `size` bytes above the stack pointer.
+inline detail::UnwindRule rule_below(std::uint64_t size) {
+  return {kStackPointer, size + 8, {}, {{kProgramCounter, 0 - std::uint64_t{8}}}};
+}
+
+/// A stub only jumps, unless its symbol is not yet bound. It then pushes an index, and jumps to the table's
+/// header, which pushes one more word.
+inline detail::UnwindRule plt_rule(std::string_view code, std::size_t offset) {
+  constexpr std::size_t kHeaderSize = 16;
+  const std::string_view next = code.substr(offset);
+  if (code.starts_with("\xff\x35") && offset < kHeaderSize) return rule_below(offset == 0 ? 8 : 16);
+  return rule_below(next.starts_with('\xe9') || next.starts_with("\xf2\xe9") ? 8 : 0);
+}
+
+inline detail::UnwindRule go_rule(std::uint64_t frame_size) {
+  detail::UnwindRule rule = rule_below(frame_size);
+  if (frame_size != 0) rule.saved.push_back({kFramePointer, 0 - std::uint64_t{16}});
+  return rule;
+}
+
+inline constexpr Registers kRegisters{
+    kNrRegisters,       kStackPointer,      kProgramCounter, kProgramCounter,
+    kRegisterOfPerfBit, frame_pointer_rule, plt_rule,        go_rule};
 
 inline std::optional<std::uint64_t> jump_slot(std::string_view code, std::uint64_t address) {
   const auto skip = [&](std::string_view opcode) {

@@ -4,7 +4,9 @@
 namespace PERFHIST_NAMESPACE::objects::dwarf {
 
 // NOLINTBEGIN(performance-unnecessary-value-param): the full build keeps the file.
-std::unique_ptr<DebugInfo> read_debug_info(ElfFile /*file*/) { return nullptr; }
+std::unique_ptr<DebugInfo> read_debug_info(ElfFile /*file*/, Result<std::optional<ElfFile>> /*supplement*/) {
+  return nullptr;
+}
 std::unique_ptr<CallFrames> read_call_frames(ElfFile /*file*/) { return nullptr; }
 // NOLINTEND(performance-unnecessary-value-param)
 

@@ -8,7 +8,7 @@ Result<SharedSymbols> BinaryCache::symbols(const Dso& dso, ElfFile binary) {
   SharedSymbols shared = symbols_.get({key_of(files->binary), key_of(files->symbol_file())}, meter_);
   const std::lock_guard lock(shared->mutex);
   if (shared->table) return shared;
-  Result<BinarySymbols> loaded = BinarySymbols::load(*files, demangle_);
+  Result<BinarySymbols> loaded = BinarySymbols::load(*files, options_);
   if (files->binary.has_changed() || files->symbol_file().has_changed())
     return Status(ErrorCode::format, files->binary.path() + ": it was overwritten while it was read");
   if (!loaded.ok()) return loaded.status();
@@ -26,7 +26,8 @@ Result<SharedDebugInfo> BinaryCache::debug_info(const Dso& dso, ElfFile binary) 
   const std::lock_guard lock(shared->mutex);
   if (shared->table) return shared;
   const std::string path = file->path();
-  std::unique_ptr<dwarf::DebugInfo> loaded = dwarf::read_debug_info(*std::move(file));
+  Result<std::optional<ElfFile>> supplement = find_supplement(*file, roots_);
+  std::unique_ptr<dwarf::DebugInfo> loaded = dwarf::read_debug_info(*std::move(file), std::move(supplement));
   if (!loaded) return SharedDebugInfo();
   PERFHIST_TRY(shared->charge.raise_to(loaded->bytes(), path));
   shared->table = std::move(loaded);

@@ -7,6 +7,7 @@
 
 #include "objects/base/meter.hpp"
 #include "objects/base/weak_table.hpp"
+#include "objects/binary_symbols.hpp"
 #include "objects/dwarf/dwarf.hpp"
 #include "objects/find/binary_files.hpp"
 
@@ -29,11 +30,12 @@ using SharedDebugInfo = std::shared_ptr<Shared<dwarf::DebugInfo>>;
 /// table is freed with its last user.
 class BinaryCache {
  public:
-  BinaryCache(SearchRoots roots, bool demangle, std::size_t max_bytes)
-      : roots_(std::move(roots)), demangle_(demangle), meter_(std::make_shared<Meter>(max_bytes)) {}
+  /// The options must outlive it.
+  BinaryCache(SearchRoots roots, const SymbolOptions& options)
+      : roots_(std::move(roots)), options_(options), meter_(std::make_shared<Meter>(options.max_bytes)) {}
 
   const SearchRoots& roots() const { return roots_; }
-  bool demangles() const { return demangle_; }
+  bool demangles() const { return options_.demangle; }
   const std::shared_ptr<Meter>& meter() const { return meter_; }
 
   /// `binary` is the file of `dso`.
@@ -47,7 +49,7 @@ class BinaryCache {
   static Key key_of(const ElfFile& file) { return {file.identity(), file.build_id()}; }
 
   SearchRoots roots_;
-  bool demangle_;
+  const SymbolOptions& options_;
   std::shared_ptr<Meter> meter_;
   WeakTable<std::pair<Key, Key>, Shared<BinarySymbols>> symbols_;
   WeakTable<Key, Shared<dwarf::DebugInfo>> debug_infos_;

@@ -1,5 +1,6 @@
 // Identifies and holds the files of a live process, while it and they are still there.
 #include "objects/base/build_id.hpp"
+#include "objects/find/jitdump_file.hpp"
 #include "objects/find/process.hpp"
 #include "objects/object_cache.hpp"
 
@@ -57,6 +58,13 @@ std::optional<MappedBinary> find_mapped_binary(Dso& dso, const Mapping& mapping,
 
 Result<detail::SharedDso> ObjectCache::capture(Dso dso, const Mapping& mapping) {
   if (dso.kind == DsoKind::file) return capture_binary(std::move(dso), mapping);
+  // A program or library may have been loaded from a memfd too.
+  if (dso.kind == DsoKind::jit && detail::is_memfd(mapping.path)) {
+    Dso file = detail::dso_at_path(mapping.path);
+    file.pid = mapping.pid;
+    Result<detail::SharedDso> binary = capture_binary(std::move(file), mapping);
+    if (!binary.ok() || (binary->hold() && symbols_of(*binary).ok())) return binary;
+  }
   return dso.kind == DsoKind::jit ? capture_jit(std::move(dso)) : detail::SharedDso(std::move(dso));
 }
 
@@ -64,6 +72,10 @@ Result<detail::SharedDso> ObjectCache::capture_binary(Dso dso, const Mapping& ma
   using namespace objects;
   dso.device = mapping.device;
   dso.inode = mapping.inode;
+  if (detail::is_jitdump(dso.path)) {  // It is held once it is followed.
+    if (const auto now = Process(mapping.pid).find_mapping(mapping, dso.is_deleted)) dso.inode = now->inode;
+    return detail::SharedDso(std::move(dso));
+  }
   std::optional<MappedBinary> binary;
   if (mapping.descriptor >= 0) {
     Result<MappedBinary> given =
@@ -96,6 +108,35 @@ Result<detail::SharedDso> ObjectCache::capture_binary(Dso dso, const Mapping& ma
   if (const int descriptor = binary->file.descriptor(); held->offer(std::move(binary->file)))
     descriptors_.admit(held, descriptor, binaries_);
   return detail::SharedDso(std::move(identified), held);
+}
+
+Result<std::unique_ptr<detail::CodeLog>> ObjectCache::open_code_log(const Dso& dump,
+                                                                    const std::string& folder) {
+  using namespace objects;
+  const auto find = [dump, folder, roots = binaries_.roots()] { return find_jitdump(dump, roots, folder); };
+  Result<RegularFile> file = find();
+  if (!file.ok()) return file.status();
+  const Result<Jitdump> header = Jitdump::open(*file);
+  if (!header.ok() && header.status().code() != ErrorCode::truncated) return header.status();
+  const FileIdentity identity{
+      .device = file->identity().device,
+      .inode = file->identity().inode,
+      .modified_at = header.ok() ? static_cast<std::int64_t>(header->created_at()) : 0,
+      .generation = file->identity().generation};
+  const int descriptor = file->descriptor();
+  const std::shared_ptr<HeldJitdump> held =
+      jitdumps_.get(identity, *std::move(file), find, binaries_.meter());
+  static_cast<void>(held->update());  // It may be closed at once.
+  if (held.use_count() == 1) descriptors_.admit(held, descriptor, binaries_);
+  return code_log_of(detail::SharedDso({.kind = DsoKind::jitdump,
+                                        .path = dump.path,
+                                        .name = "[JIT] tid " + std::to_string(dump.pid),
+                                        .inode = identity.inode,
+                                        .inode_generation = identity.generation,
+                                        .device = identity.device,
+                                        .changed_at = identity.modified_at,
+                                        .pid = dump.pid},
+                                       held));
 }
 
 detail::SharedDso ObjectCache::capture_jit(Dso dso) {

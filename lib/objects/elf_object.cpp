@@ -20,23 +20,34 @@ Shared<dwarf::DebugInfo>* ElfObject::debug_info() {
   return debug_info_.emplace(loaded.ok() ? *loaded : nullptr).get();
 }
 
-dwarf::CallFrames* ElfObject::call_frames() {
-  if (call_frames_) return call_frames_->get();
+dwarf::CallFrames* ElfObject::call_frames(bool of_debug_file) {
+  std::optional<std::unique_ptr<dwarf::CallFrames>>& known = of_debug_file ? debug_frames_ : call_frames_;
+  if (known) return known->get();
   std::optional<ElfFile> file = open_or_warn();
+  if (file && of_debug_file) {
+    Result<std::optional<ElfFile>> debug = find_debug_frames(dso(), roots(), *file);
+    file = debug.ok() ? *std::move(debug) : std::nullopt;
+  }
   std::unique_ptr<dwarf::CallFrames> frames = file ? dwarf::read_call_frames(*std::move(file)) : nullptr;
-  if (const Status room = frames ? rules_charge_.raise_to(frames->bytes(), dso().path) : Status();
+  if (const Status room =
+          frames ? rules_charge_.raise_to(rules_bytes_ + frames->bytes(), dso().path) : Status();
       !room.ok()) {
     complaints_.add({detail::WarningKind::no_lines, room.message()});
     frames.reset();
   }
-  return call_frames_.emplace(std::move(frames)).get();
+  if (frames) rules_bytes_ += frames->bytes();
+  return known.emplace(std::move(frames)).get();
 }
 
 std::optional<SourceLine> ElfObject::find_line(std::uint64_t offset) {
-  const auto address = debug_info() != nullptr ? address_at(offset) : std::nullopt;
-  if (!address) return std::nullopt;
+  const auto address = address_at(offset);
+  return address ? line_at(*address) : std::nullopt;
+}
+
+std::optional<SourceLine> ElfObject::line_at(std::uint64_t address) {
+  if (debug_info() == nullptr) return std::nullopt;
   const std::lock_guard lock(debug_info()->mutex);
-  return debug_info()->table->find_line(*address);
+  return debug_info()->table->find_line(address);
 }
 
 std::vector<InlinedCall> ElfObject::find_inlines(std::uint64_t offset) {
@@ -44,6 +55,9 @@ std::vector<InlinedCall> ElfObject::find_inlines(std::uint64_t offset) {
   if (!address) return {};
   const std::lock_guard lock(debug_info()->mutex);
   std::vector<InlinedCall> calls = debug_info()->table->find_inlines(*address);
+  if (const std::string& gap = debug_info()->table->first_gap();
+      !gap.empty() && !std::exchange(has_told_gap_, true))
+    complaints_.add({detail::WarningKind::no_inlines, gap});
   if (!cache_.demangles()) return calls;
   inlined_names_.resize(calls.size());
   for (std::size_t index = 0; index < calls.size(); ++index)
@@ -60,11 +74,20 @@ std::size_t ElfObject::read_code(std::uint64_t offset, std::span<char> buffer) {
 const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset) {
   auto known = rules_.find(offset);
   if (known == rules_.end()) {
-    const auto address = call_frames() != nullptr ? address_at(offset) : std::nullopt;
+    const auto address = address_at(offset);
     if (!address) return nullptr;
-    known = rules_.emplace(offset, call_frames()->find_rule(*address)).first;
+    known = rules_.emplace(offset, read_rule(*address)).first;
   }
   return known->second ? &*known->second : nullptr;
+}
+
+std::optional<detail::UnwindRule> ElfObject::read_rule(std::uint64_t address) {
+  for (const bool of_debug_file : {false, true}) {
+    dwarf::CallFrames* frames = call_frames(of_debug_file);
+    if (frames == nullptr) break;
+    if (std::optional<detail::UnwindRule> rule = frames->find_rule(address)) return rule;
+  }
+  return std::nullopt;
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects

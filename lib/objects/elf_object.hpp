@@ -15,14 +15,18 @@ class ElfObject : public LoadedObject {
   ElfObject(BinaryCache& cache, Complaints complaints)
       : cache_(cache), complaints_(std::move(complaints)), rules_charge_(cache.meter()) {}
 
-  std::optional<SourceLine> find_line(std::uint64_t offset) final;
-  std::vector<InlinedCall> find_inlines(std::uint64_t offset) final;
+  bool is_known() const final { return true; }
+  std::optional<SourceLine> find_line(std::uint64_t offset) override;
+  std::vector<InlinedCall> find_inlines(std::uint64_t offset) override;
   std::size_t read_code(std::uint64_t offset, std::span<char> buffer) final;
   const detail::UnwindRule* find_rule(std::uint64_t offset) final;
 
  protected:
   const Dso& dso() const { return complaints_.dso; }
   const SearchRoots& roots() const { return cache_.roots(); }
+  /// These go by virtual address.
+  std::optional<SourceLine> line_at(std::uint64_t address);
+  virtual std::optional<detail::UnwindRule> read_rule(std::uint64_t address);
 
  private:
   /// The virtual address that the files know an offset by.
@@ -33,14 +37,17 @@ class ElfObject : public LoadedObject {
   /// Nothing, after a warning if there should have been a file.
   std::optional<ElfFile> open_or_warn() const;
   Shared<dwarf::DebugInfo>* debug_info();
-  dwarf::CallFrames* call_frames();
+  /// Those of the binary, or of its debug file.
+  dwarf::CallFrames* call_frames(bool of_debug_file);
 
   BinaryCache& cache_;
   Complaints complaints_;
-  // These two are empty until the file has been looked for, and null if there was none.
+  // These are empty until the file has been looked for, and null if there was none.
   std::optional<SharedDebugInfo> debug_info_;
-  std::optional<std::unique_ptr<dwarf::CallFrames>> call_frames_;
+  std::optional<std::unique_ptr<dwarf::CallFrames>> call_frames_, debug_frames_;
   Charge rules_charge_;
+  std::size_t rules_bytes_ = 0;
+  bool has_told_gap_ = false;
   std::unordered_map<std::uint64_t, std::optional<detail::UnwindRule>> rules_;  // By offset.
   std::vector<std::string> inlined_names_;
 };

@@ -62,6 +62,10 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
   Result<SharedDso> capture(Dso dso, const Mapping& mapping) override {
     return cache_->capture(std::move(dso), mapping);
   }
+  Result<std::unique_ptr<detail::CodeLog>> open_code_log(const Dso& dump,
+                                                         const std::string& folder) override {
+    return cache_->open_code_log(dump, folder);
+  }
   bool knows_kernel_addresses() const override { return !cache_->options().kallsyms.empty(); }
   Usage usage() const override { return cache_->usage(); }
   std::uint64_t nr_releases() const override { return nr_releases_; }
@@ -79,8 +83,9 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
   }
 
   void preload(const SharedDso& dso, Resolution resolution, detail::Crew& crew) override {
-    // Under a cap, the order of loading decides what has names.
-    if (first_ || cache_->options().max_bytes != 0) return;
+    // Under a cap, the order of loading decides what has names. A host's callbacks stay on its own thread.
+    if (first_ || cache_->options().max_bytes != 0 || cache_->options().fetch) return;
+    resolution = std::min(resolution, Resolution::line);
     Known& known = known_of(dso);
     if (resolution == Resolution::line && known.preloaded < resolution)
       crew.add([this, dso, tables = known.tables] { tables->debug_info = cache_->preload_debug_info(dso); });
@@ -165,9 +170,11 @@ Status about_option(const char* option, const Status& status) {
 }
 
 Status check_paths(const SymbolOptions& options) {
-  struct stat info = {};
-  if (!options.symfs.empty() && (::stat(options.symfs.c_str(), &info) != 0 || !S_ISDIR(info.st_mode))) {
-    return {ErrorCode::io, "symfs " + options.symfs + ": no such folder"};
+  for (const auto& [option, path] :
+       {std::pair("symfs ", options.symfs), {"buildid-dir ", options.buildid_dir}}) {
+    struct stat info = {};
+    if (!path.empty() && (::stat(path.c_str(), &info) != 0 || !S_ISDIR(info.st_mode)))
+      return {ErrorCode::io, option + path + ": no such folder"};
   }
   if (!options.kallsyms.empty()) {
     PERFHIST_TRY(about_option("kallsyms", RegularFile::open(options.kallsyms).status()));

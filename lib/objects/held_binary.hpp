@@ -31,4 +31,9 @@ class HeldBinary final : public OpenHold {
   bool was_spilled_ = false;
 };
 
+/// `held` may be null.
+inline Result<ElfFile> open_binary(const Dso& dso, HeldBinary* held, const SearchRoots& roots) {
+  return held != nullptr ? held->open(dso, roots) : find_binary(dso, roots);
+}
+
 }  // namespace PERFHIST_NAMESPACE::objects

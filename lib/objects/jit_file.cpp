@@ -31,10 +31,7 @@ JitFile::State JitFile::update() {
   if (file.ok()) {
     state_.failure = read_more(*file, is_running || dso_.changed_at == 0);
   } else if (state_.version == 0) {
-    const bool is_missing = file.status().code() == ErrorCode::io;
-    state_.failure = {file.status().code(),
-                      file.status().message() +
-                          (is_missing ? "; have the JIT write it, as `node --perf-basic-prof` does" : "")};
+    state_.failure = file.status();
   }
   state_.first_bad_line = map_.first_bad_line();
   return state_;

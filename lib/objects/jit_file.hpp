@@ -6,7 +6,7 @@
 #include "objects/base/meter.hpp"
 #include "objects/base/regular_file.hpp"
 #include "objects/descriptor_budget.hpp"
-#include "objects/jit_map.hpp"
+#include "objects/jit/jit_map.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 

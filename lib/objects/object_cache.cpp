@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "objects/elf_object.hpp"
+#include "objects/binary_object.hpp"
 
 namespace PERFHIST_NAMESPACE {
 namespace objects {
@@ -20,42 +20,6 @@ std::shared_ptr<HeldBinary> held_binary_of(const detail::SharedDso& dso) {
   return std::static_pointer_cast<HeldBinary>(dso.hold());
 }
 
-/// `held` may be null.
-Result<ElfFile> open_binary(const Dso& dso, HeldBinary* held, const SearchRoots& roots) {
-  return held != nullptr ? held->open(dso, roots) : find_binary(dso, roots);
-}
-
-/// An executable, a library or a vdso.
-class BinaryObject final : public ElfObject {
- public:
-  BinaryObject(BinaryCache& cache, const Complaints& complaints, const detail::SharedDso& dso,
-               SharedSymbols symbols)
-      : ElfObject(cache, complaints),
-        identity_(identity_of(dso)),
-        held_(held_binary_of(dso)),
-        symbols_(std::move(symbols)) {}
-
-  std::optional<Symbol> find_symbol(std::uint64_t offset) override {
-    const std::lock_guard lock(symbols_->mutex);
-    std::optional<Symbol> symbol = symbols_->table->find(offset);
-    if (symbol) symbol->name = name_ = symbol->name;
-    return symbol;
-  }
-
- private:
-  std::optional<std::uint64_t> address_at(std::uint64_t offset) const override {
-    return symbols_->table->address_at(offset);
-  }
-  std::optional<Result<ElfFile>> open_code() const override {
-    return open_binary(identity_, held_.lock().get(), roots());
-  }
-
-  Dso identity_;
-  std::weak_ptr<HeldBinary> held_;
-  SharedSymbols symbols_;
-  std::string name_;
-};
-
 /// The kernel. It has lines, code and unwind rules only if its symbols came from a vmlinux.
 class KernelObject final : public ElfObject {
  public:
@@ -72,6 +36,7 @@ class KernelObject final : public ElfObject {
     return address - symbols_.shift;
   }
   std::optional<Result<ElfFile>> open_code() const override {
+    if (symbols_.path.empty()) return fetch_elf(roots(), FileKind::debug_info, dso().build_id, dso().path);
     Result<ElfFile> vmlinux = ElfFile::open(symbols_.path);
     return vmlinux.ok() ? std::optional(std::move(vmlinux)) : std::nullopt;
   }
@@ -96,8 +61,9 @@ class ModuleObject final : public LoadedObject {
 
 class JitObject final : public LoadedObject {
  public:
-  JitObject(std::shared_ptr<JitFile> file, Complaints complaints)
-      : file_(std::move(file)), complaints_(std::move(complaints)) {
+  /// `advice` is for when there is no map file. With none, that is no fault.
+  JitObject(std::shared_ptr<JitFile> file, Complaints complaints, const char* advice)
+      : file_(std::move(file)), complaints_(std::move(complaints)), advice_(advice) {
     JitObject::refresh();
   }
 
@@ -105,8 +71,10 @@ class JitObject final : public LoadedObject {
 
   bool refresh() override {
     const JitFile::State now = file_->update();
-    if (!now.failure.ok() && now.failure.message() != seen_.failure.message())
-      complaints_.lacks_symbols(now.failure);
+    const bool is_missing = now.failure.code() == ErrorCode::io;
+    if (!now.failure.ok() && now.failure.message() != seen_.failure.message() &&
+        (!is_missing || advice_ != nullptr))
+      complaints_.lacks_symbols({now.failure.code(), now.failure.message() + (is_missing ? advice_ : "")});
     if (now.first_bad_line != 0 && seen_.first_bad_line == 0)
       complaints_.add({detail::WarningKind::bad_jit_line, complaints_.dso.path, now.first_bad_line});
     return std::exchange(seen_, now).version != now.version;
@@ -115,9 +83,18 @@ class JitObject final : public LoadedObject {
  private:
   std::shared_ptr<JitFile> file_;
   Complaints complaints_;
+  const char* advice_;
   JitFile::State seen_;
   std::string name_;
 };
+
+const char* advice_for(const detail::SharedDso& jit) {
+  if (jit.has_hint(detail::SharedDso::kHasJitdump)) return nullptr;
+  if (jit.has_hint(detail::SharedDso::kOnHugePages))
+    return "; this code is on huge pages, so if a program moved itself there, record it from its start";
+  return "; have the JIT write it or a jitdump, as `node --perf-basic-prof` and `java "
+         "-XX:+DumpPerfMapAtExit` do";
+}
 
 template <typename Kind, typename... Arguments>
 std::unique_ptr<LoadedObject> make_object(Arguments&&... arguments) {
@@ -125,9 +102,9 @@ std::unique_ptr<LoadedObject> make_object(Arguments&&... arguments) {
 }
 
 SearchRoots search_roots(const SymbolOptions& options) {
-  if (!options.symfs.empty()) return {.symfs = options.symfs, .cache = options.symfs + "/.debug"};
-  const char* home = std::getenv("HOME");
-  return {.cache = home != nullptr ? std::string(home) + "/.debug" : std::string()};
+  const char* home = options.symfs.empty() ? std::getenv("HOME") : options.symfs.c_str();
+  const std::string usual = home != nullptr ? std::string(home) + "/.debug" : std::string();
+  return {options.symfs, options.buildid_dir.empty() ? usual : options.buildid_dir, options.fetch};
 }
 
 }  // namespace
@@ -135,7 +112,7 @@ SearchRoots search_roots(const SymbolOptions& options) {
 
 ObjectCache::ObjectCache(const SymbolOptions& options)
     : options_(options),
-      binaries_(objects::search_roots(options), options.demangle, options.max_bytes),
+      binaries_(objects::search_roots(options), options_),
       descriptors_(options.max_descriptors),
       kernel_charge_(binaries_.meter()) {}
 
@@ -147,7 +124,8 @@ Result<std::unique_ptr<objects::LoadedObject>> ObjectCache::load(const detail::S
     case DsoKind::vdso: {
       Result<SharedSymbols> symbols = symbols_of(dso);
       if (!symbols.ok()) return symbols.status();
-      return make_object<BinaryObject>(binaries_, complaints, dso, *std::move(symbols));
+      return make_object<BinaryObject>(binaries_, complaints, identity_of(dso), held_binary_of(dso),
+                                       *std::move(symbols));
     }
     case DsoKind::kernel: {
       Result<KernelSymbols> symbols = load_kernel(*dso);
@@ -156,8 +134,9 @@ Result<std::unique_ptr<objects::LoadedObject>> ObjectCache::load(const detail::S
     }
     case DsoKind::jit: {
       const auto held = std::static_pointer_cast<JitFile>(dso.hold());
-      return make_object<JitObject>(held ? held : jit_file(*dso), complaints);
+      return make_object<JitObject>(held ? held : jit_file(*dso), complaints, advice_for(dso));
     }
+    case DsoKind::jitdump: return jitdump_object(dso, complaints, options_.demangle);
     case DsoKind::module: {
       const std::lock_guard lock(kernel_mutex_);
       const Result<SymbolTable*> table = modules_.load(*dso, options_, binaries_.roots());

@@ -6,6 +6,7 @@
 #include "objects/elf/names_digest.hpp"
 #include "objects/held_binary.hpp"
 #include "objects/jit_file.hpp"
+#include "objects/jitdump_object.hpp"
 #include "objects/kernel/kernel_symbols.hpp"
 #include "objects/kernel/module_symbols.hpp"
 #include "objects/loaded_object.hpp"
@@ -24,6 +25,7 @@ class ObjectCache {
 
   /// As in `ObjectSource`.
   Result<detail::SharedDso> capture(Dso dso, const Mapping& mapping);
+  Result<std::unique_ptr<detail::CodeLog>> open_code_log(const Dso& dump, const std::string& folder);
 
   Result<std::unique_ptr<objects::LoadedObject>> load(const detail::SharedDso& dso,
                                                       const objects::Complaints& complaints);
@@ -47,6 +49,7 @@ class ObjectCache {
   objects::WeakTable<std::tuple<std::string, std::uint64_t, objects::FileIdentity>, objects::HeldBinary>
       held_;
   objects::WeakTable<std::tuple<std::string, std::int64_t, std::int64_t>, objects::JitFile> jits_;
+  objects::WeakTable<objects::FileIdentity, objects::HeldJitdump> jitdumps_;
 
   std::mutex kernel_mutex_;  // For these three, and for look-ups in their tables.
   objects::KernelLoader kernels_;

@@ -2,11 +2,13 @@
 #include <sys/utsname.h>
 
 #include <fstream>
+#include <map>
 
 #include "objects/find/process.hpp"
 #include "perfhist/read.hpp"
 #include "read/base/core.hpp"
 #include "read/base/input.hpp"
+#include "read/base/program_text.hpp"
 #include "read/base/read_error.hpp"
 #include "syntax/text.hpp"
 
@@ -38,6 +40,7 @@ void add_running_kernel(ReaderPort port) {
   kernel.file_offset = kernel_text_address();
   add(kernel);
 
+  std::map<std::uint64_t, std::pair<std::uint64_t, std::string>> by_start;
   std::ifstream modules("/proc/modules");
   for (std::string line; std::getline(modules, line);) {  // NAME SIZE USES USERS STATE START
     std::string_view rest = line;
@@ -45,8 +48,11 @@ void add_running_kernel(ReaderPort port) {
     const std::uint64_t size = text::to_number<std::uint64_t>(text::take_word(rest)).value_or(0);
     for (int field = 0; field < 3; ++field) text::take_word(rest);
     if (const std::uint64_t start = text::to_address(text::take_word(rest)).value_or(0); start != 0)
-      add({.start = start, .end = start + size, .path = name, .mode = Mode::kernel});
+      by_start[start] = {start + size, name};
   }
+  // A size counts the module's data too, so it may reach over the next module, which must come later.
+  for (const auto& [start, module] : by_start)
+    add({.start = start, .end = module.first, .path = module.second, .mode = Mode::kernel});
 }
 
 }  // namespace
@@ -62,10 +68,16 @@ Status read_mappings(Evlist& evlist, std::int32_t pid) {
   } catch (const read::ReadError& error) {
     return read::located(path, error).status;
   }
+  read::ProgramText program_text;
+  std::optional<Mapping> program;
   for (std::string_view rest = lines; !rest.empty();) {
     std::optional<Mapping> mapping = objects::parse_code_mapping(text::take_line(rest));
     if (!mapping) continue;
     mapping->pid = pid;
+    if (program_text.take(*mapping)) {
+      if (program) program->end = mapping->end;
+      mapping = program = program.value_or(*mapping);
+    }
     PERFHIST_TRY(evlist.add_mapping(*mapping));
   }
   read::add_running_kernel(read::ReaderPort(evlist));

@@ -2,11 +2,11 @@
 
 #include <fmt/core.h>
 
-#include "report/base/numbers.hpp"
 #include "report/json/blocks_json.hpp"
 #include "report/json/hists_json.hpp"
 #include "report/json/profile_json.hpp"
 #include "report/json/streams_json.hpp"
+#include "report/model/unresolved.hpp"
 #include "report/text/blocks_text.hpp"
 #include "report/text/hists_text.hpp"
 #include "report/text/streams_text.hpp"
@@ -28,25 +28,20 @@ void print_preamble(Output& out, const ReportSettings& settings, const Profile& 
   print_losses(out, profile);
 }
 
-void warn_of_unresolved(const Warn& warn, const Event& event, const Hists& hists) {
-  constexpr double kWorthSaying = 5;
-  const double percent = percent_of(hists.info().unresolved_period, hists.info().base);
-  if (percent < kWorthSaying) return;
-  warn(fmt::format(
-      "{:.0f}% of '{}' has no symbol; install the debug symbols of what `-s dso` shows, or use --symfs",
-      percent, event.info.name));
-}
-
 }  // namespace
 
 void report_entries(Output& out, const ReportSettings& settings, Profile& profile, const Warn& warn) {
   const HistsView view(settings.hists, report_traits(recorded_by(profile.shown_events())));
   const std::vector<Event> events = events_with(profile.shown_events(), view.table());
+  const auto warn_of_unresolved = [&](const Event& event, const Hists& hists) {
+    if (const std::optional<std::string> warning = unresolved_warning(profile, event, view, hists))
+      warn(*warning);
+  };
   if (settings.json) {
     return print_events_json(out, profile, events, [&](Json& json, const Event& event) {
       const Hists hists = view.create_hists(event.evsel);
       write_hists(json, hists, view);
-      warn_of_unresolved(warn, event, hists);
+      warn_of_unresolved(event, hists);
     });
   }
   const std::vector<std::vector<Event>> tables =
@@ -56,7 +51,7 @@ void report_entries(Output& out, const ReportSettings& settings, Profile& profil
     const Listing listing(view, members, settings.group_order);
     if (&members == &tables.front()) print_preamble(out, settings, profile);
     print_hists(out, listing, view, style_of(settings));
-    warn_of_unresolved(warn, members[0], listing.hists());
+    warn_of_unresolved(members[0], listing.hists());
   }
 }
 

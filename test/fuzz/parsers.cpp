@@ -1,12 +1,6 @@
 // Each target reads any bytes, and then checks that what was kept adds up and can be stored.
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <cstdlib>
-
 #include "arch/x86_64.hpp"
-#include "objects/jit_map.hpp"
-#include "objects/kernel/kallsyms.hpp"
+#include "fuzz.hpp"
 #include "perfhist/hists.hpp"
 #include "perfhist/write.hpp"
 #include "read/base/format.hpp"
@@ -15,10 +9,6 @@ namespace fuzz {
 namespace {
 
 using namespace perfhist;
-
-void require(bool condition) {
-  if (!condition) std::abort();
-}
 
 /// Keeps this machine's files out of it.
 struct Synthetic final : Symbolizer, detail::ObjectSource {
@@ -96,25 +86,6 @@ void perf_pipe(const char* bytes, std::size_t size) {
     at += step;
   static_cast<void>(reader->finish());
   check_sums(evlist);
-}
-
-void symbol_lists(const char* bytes, std::size_t size) {
-  const int descriptor = memfd_create("list", 0);
-  require(::write(descriptor, bytes, size) == static_cast<ssize_t>(size));
-  const std::string path = "/proc/self/fd/" + std::to_string(descriptor);
-  const auto probe = [](auto& table) {
-    for (const std::uint64_t address : {0x10UL, 0x1004UL, 0xffffffff81000104UL})
-      require(table.find(address).value_or(Symbol()).start <= address);
-  };
-  objects::JitMap map;
-  map.append({bytes, size / 2});
-  map.append(std::string_view(bytes, size).substr(map.offset()));
-  probe(map);
-  if (auto table = objects::read_kallsyms(path); table.ok()) probe(*table);
-  if (auto modules = objects::read_module_kallsyms(path); modules.ok()) {
-    for (auto& [name, table] : *modules) probe(table);
-  }
-  close(descriptor);
 }
 
 }  // namespace fuzz

@@ -32,7 +32,8 @@ LIBRARY_LAYERS = [
     *folders(f"{CORE}/detail", "view view/keys snapshot port"),
     public("ring decay merge sort_keys hists hist_entry_ops callchain streams block_hist_entry diff "
            "block_diff stream_diff perfhist elf_symbolizer read write"),
-    *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/dwarf objects/find objects/kernel "
+    *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/go objects/jit objects/dwarf "
+                    "objects/find objects/kernel "
                     "objects read/base read/perf read/pprof read/script read write"),
     *REPORT_LAYERS[1:],
     ["lib/minimal"],

@@ -27,15 +27,17 @@ MISC_EXEC = MISC_ALREADY_RUNNING = 1 << 13
 MISC_MMAP_BUILD_ID = 1 << 14
 MISC_BUILD_ID_SIZE = 1 << 15
 CONTEXT_HV, CONTEXT_KERNEL, CONTEXT_USER, CONTEXT_GUEST = (2**64 - n for n in (32, 128, 512, 2048))
+CONTEXT_DEFERRED = 2**64 - 640
 
 RECORD_MMAP, RECORD_LOST, RECORD_COMM, RECORD_EXIT = 1, 2, 3, 4
 RECORD_FORK, RECORD_SAMPLE, RECORD_MMAP2, RECORD_LOST_SAMPLES = 7, 9, 10, 13
-RECORD_FINISHED_ROUND, RECORD_AUXTRACE = 68, 71
+RECORD_DEFERRED, RECORD_FINISHED_ROUND, RECORD_AUXTRACE, RECORD_TIME_CONV = 22, 68, 71, 79
 RECORD_KSYMBOL, RECORD_ATTR, RECORD_FEATURE, RECORD_COMPRESSED, RECORD_COMPRESSED2 = 17, 64, 80, 81, 83
 FEATURE_BUILD_ID, FEATURE_EVENT_DESC, FEATURE_GROUP_DESC = 2, 12, 17
 
 HEADER_SIZE = 104
-ATTR_SAMPLE_ID_ALL = 1 << 18
+ATTR_SAMPLE_ID_ALL, ATTR_USE_CLOCKID = 1 << 18, 1 << 25
+CLOCK_MONOTONIC = 1
 KERNEL_START, KERNEL_SIZE, KERNEL_SYMBOL_SIZE = 0xffffffff81000000, 0x1000000, 0x100
 
 
@@ -53,6 +55,7 @@ class Event:
     attr_size: int = 128
     read_format: int = 0
     user_registers: int = 0
+    clock: int = None
 
 
 def padded(text, alignment=8):
@@ -123,6 +126,13 @@ class Recording:
         body = self.pack("iiQQQ", pid, pid, start, size, offset) + file
         body += self.pack("II", read_execute, private) + padded(path)
         self._side_record(RECORD_MMAP2, body, mode, pid, None, **where)
+
+    def deferred(self, cookie, frames, pid=1, tid=None, **where):
+        body = self.pack(f"QQ{len(frames)}Q", cookie, len(frames), *frames)
+        self._side_record(RECORD_DEFERRED, body, USER, pid, tid, **where)
+
+    def text_feature(self, number, text):
+        self.features[number] = self.pack("I", 64) + padded(text, 64)
 
     def lost_samples(self, count, **where):
         self._side_record(RECORD_LOST_SAMPLES, self.pack("Q", count), 0, 0, None, **where)
@@ -234,8 +244,10 @@ class Recording:
         return self.pack("QQ", int.from_bytes(b"PERFILE2", "little"), 16) + b"".join(header + records)
 
     def _attr(self, event):
-        attr = self.pack("IIQQQQQ32xQ", event.type, event.attr_size, event.config, event.period, event.sample_type,
-                         event.read_format, self.bit_fields(event.flags), event.user_registers)[:event.attr_size]
+        flags = event.flags | (ATTR_USE_CLOCKID if event.clock is not None else 0)
+        attr = self.pack("IIQQQQQ32xQ4xi", event.type, event.attr_size, event.config, event.period, event.sample_type,
+                         event.read_format, self.bit_fields(flags), event.user_registers, event.clock or 0)
+        attr = attr[:event.attr_size]
         return attr.ljust(event.attr_size, b"\0")
 
     def _ids(self, event):

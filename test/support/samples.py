@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import perf_data as perf
+from jitdump import Jitdump
 
 FOLDED = "main;parse (json);lire_é 30\nmain;eval 60\nmain 10\n"
 SCRIPT = """\
@@ -95,6 +96,27 @@ def rich_recording():
     return made
 
 
+def jitdump(byte_order):
+    dump = Jitdump(7, byte_order)
+    dump.move(2, dump.load(1, 0x1000, "first", bytes(32), [(64, "a.js", 1), (80, "a.js", 2)]), 0x1000, 0x2000)
+    dump.load(3, 0x1000, "second", bytes(8))
+    return dump.data
+
+
+def go_table():
+    """One function of 64 bytes, whose second half is inlined. Its tree lies in the table itself."""
+    names, units, files = b"main.f\0main.g\0\0\0", struct.pack("<I", 0), b"a.go\0\0\0\0"
+    values = bytes([0, 2, 64, 0, 0, 32, 2, 32, 0, 0, 0, 0])
+    offsets = [88 + len(b"".join((names, units, files, values)[:count])) for count in range(5)]
+    record = struct.pack("<10I3xB7I", 0, 0, 0, 0, 1, 1, 1, 3, 0, 1, 4, 0, 0, 4, 0, 0, 0, 72)
+    return (struct.pack("<I2xBB8Q4I", 0xfffffff1, 1, 8, 1, 1, 0, *offsets, 0, 7, 4, 1) + names + units + files + values
+            + struct.pack("<4I", 0, 16, 64, 0) + record)
+
+
+def eh_frame():
+    return struct.pack("<II", 16, 0) + b"\1zR\0\1\x78\x10\1\x1b\0\0\0" + struct.pack("<IIiII", 16, 24, -0x101c, 64, 0)
+
+
 def seeds():
     """{parser: [bytes]}"""
     recordings = [recording(), recording(">"), rich_recording(), recording(), rich_recording()]
@@ -109,6 +131,10 @@ def seeds():
         "perf_script": [SCRIPT.encode(), b"\t 12 f\n  a.c:3\n\n\t 13 g (x)\n", b"a 1 sched:switch: pid=2\n"],
         "abi": [random.Random(seed).randbytes(1500) for seed in range(12)],
         "symbol_lists": [KALLSYMS.encode(), JIT_MAP.encode()],
+        "jitdump": [jitdump("<"), jitdump(">")],
+        "go_table": [go_table()],
+        "eh_frame": [eh_frame()],
+        "names": [b"camlDemo__work$2b_1", b"La/B;f([ILa/C;)V", b"_Z1fI" + b"P" * 1100 + b"iEvv"],
     }
 
 

@@ -50,7 +50,8 @@ class Packed(unittest.TestCase):
 
     def test_a_module_has_its_code_sections_one_after_the_other(self):
         starts = self.compile("demo.ko", "-c")
-        (self.folder / "packed.ko.xz").write_bytes(lzma.compress((self.folder / "demo.ko").read_bytes()))
-        for name in "demo.ko", "packed.ko.xz":
+        for tool in "xz", "zstd", "gzip":
+            output(tool, "-k", self.folder / "demo.ko")
+        for name in "demo.ko", "demo.ko.xz", "demo.ko.zst", "demo.ko.gz":
             self.assertEqual(self.names_at(self.folder / name, [starts["exported"], 256], perf.KERNEL),
                              ["exported", "rare"])

@@ -16,6 +16,7 @@ namespace {
 constexpr const char* kTopExamples = R"(Examples:
   perfhist top -E 20                   The 20 hottest functions of the whole system
   perfhist top -p 1234 -g              One process, with call graphs
+  perfhist top -p 1234 -g dwarf        The same, for code with no frame pointers
   perfhist top -d 0.5 -- make -j4      Run a command and sample it until it ends
   perfhist top -i perf.data -d 1       Replay a recording, second by second)";
 
@@ -91,15 +92,8 @@ std::unique_ptr<RefreshSource> open_source(const TopSettings& settings, Evlist& 
   return replay;
 }
 
-ph_evlist_opts top_evlist_opts(const TopSettings& settings, const Needs& needs) {
-  ph_evlist_opts opts = evlist_opts(settings.input, needs);
-  opts.max_descriptors = 512;  // A machine has hundreds of binaries, and few of them need their symbols read.
-  return opts;
-}
-
-/// The browser stays open once the source has ended. `opts` are those of `evlist`.
-void browse_refreshes(TopSettings& settings, Evlist& evlist, const ph_evlist_opts& opts,
-                      RefreshSource& source) {
+/// The browser stays open once the source has ended. `needs` are those of `evlist`.
+void browse_refreshes(TopSettings& settings, Evlist& evlist, const Needs& needs, RefreshSource& source) {
   using Clock = std::chrono::steady_clock;
   // Sampling goes on while the display is frozen, so the frozen samples are a copy.
   std::optional<Evlist> frozen;
@@ -111,7 +105,7 @@ void browse_refreshes(TopSettings& settings, Evlist& evlist, const ph_evlist_opt
   browser.on_key = [&](int key) {
     if (key == 'z') settings.zero = !settings.zero;
     if (key == 'f' && !frozen) {
-      check(ph_evlist__merge(frozen.emplace(opts).handle(), evlist.handle()));
+      check(ph_evlist__merge(frozen.emplace(new_evlist(settings.input, needs)).handle(), evlist.handle()));
     } else if (key == 'f') {
       frozen.reset();
       browser.reload();
@@ -144,15 +138,17 @@ int run_top(TopSettings& settings, Output& out) {
   const Needs needs = hists_needs(settings.hists);
   settings.live.callchains = (needs.dimensions & PH_DIM_CALLCHAIN) != 0;
   settings.live.keeps_off_terminal = browses;
-  const ph_evlist_opts opts = top_evlist_opts(settings, browses ? browser_needs(needs) : needs);
-  Evlist evlist(opts);
+  // A machine has hundreds of binaries, and few of them need their symbols read.
+  settings.input.max_descriptors = 512;
+  const Needs kept = browses ? browser_needs(needs) : needs;
+  Evlist evlist = new_evlist(settings.input, kept);
   const std::unique_ptr<RefreshSource> source = open_source(settings, evlist);
   if (!settings.input.quiet) {
     for (const std::string& warning : source->warnings()) tell_user("warning: " + warning);
   }
 
   RefreshPrinter printer(out, settings, evlist, *source);
-  if (browses) browse_refreshes(settings, evlist, opts, *source);
+  if (browses) browse_refreshes(settings, evlist, kept, *source);
   bool last = browses;
   for (std::uint64_t number = 1; !last && !source->ended(); ++number) {
     for (bool due = false; !due && interrupted == 0;) due = source->wait();

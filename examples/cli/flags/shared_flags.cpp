@@ -16,7 +16,7 @@ Flags field_flags(FieldSettings& settings) {
       text_flag("-s,--sort", "KEYS",
                 "Group by these keys (comm,dso,symbol); also pid, tid,\n"
                 "tgid, cpu, time, parent, label:KEY, srcline, srcfile,\n"
-                "symoff and the branch keys. +KEYS adds to them",
+                "srcfunc, symoff and the branch keys. +KEYS adds to them",
                 settings.sort),
       text_flag("-F,--fields", "FIELDS",
                 "The columns: keys, overhead, overhead_children,\n"
@@ -41,6 +41,12 @@ Flags input_flags(InputSettings& settings) {
       text_flag("--symfs", "DIR", "Look for binaries under this folder, in place of /", settings.symfs),
       text_flag("--kallsyms", "FILE", "Kernel symbols, in the format of /proc/kallsyms", settings.kallsyms),
       text_flag("-k,--vmlinux", "FILE", "The kernel image to take symbols from", settings.vmlinux),
+      text_flag("--buildid-dir", "DIR", "perf's cache of binaries (~/.debug)", settings.buildid_dir),
+      {"--debuginfod", "[URLS]", "Fetch missing files from these servers ($DEBUGINFOD_URLS)",
+       [&settings](const std::string& urls) { settings.debuginfod = std::make_shared<Debuginfod>(urls); },
+       [](const std::string& word) { return word.find("://") != std::string::npos; }},
+      switch_flag("--guess-functions", "Group code with no symbols by its unwind tables",
+                  settings.guess_functions),
       switch_flag("--demangle", "Demangle symbol names (the default)", settings.demangle),
       switch_flag("--no-demangle", "Show symbol names as the linker has them", settings.demangle, false),
       {"--jobs", "N", "Use up to N threads (one for each CPU)",

@@ -35,6 +35,23 @@ void add_pids(std::vector<int>& pids, std::string_view list) {
   }
 }
 
+/// Takes how stacks are recorded from the start of -g's words, and returns the rest.
+std::string take_stack_mode(LiveSettings& live, const std::string& words) {
+  constexpr std::uint32_t kUsualSize = 8192, kLargestSize = 65528;
+  std::vector<std::string_view> items = split_list(words);
+  if (items.empty() || (items[0] != "fp" && items[0] != "dwarf")) return words;
+  live.stack_size = items[0] == "dwarf" ? kUsualSize : 0;
+  std::size_t next = 1;
+  if (live.stack_size != 0 && items.size() > 1 &&
+      items[1].find_first_not_of("0123456789") == std::string::npos) {
+    const std::uint32_t size = parse_count(items[next++], 1);
+    if (size > kLargestSize)
+      throw UsageError(fmt::format("at most {} bytes of a stack can be copied", kLargestSize));
+    live.stack_size = (size + 7) / 8 * 8;
+  }
+  return next < items.size() ? words.substr(static_cast<std::size_t>(items[next].data() - words.data())) : "";
+}
+
 void settle_source(TopSettings& settings, const GivenFlags& given) {
   const bool has_pids = !settings.live.pids.empty(), has_command = !settings.live.command.empty();
   if (settings.replays && (has_pids || has_command || settings.live.all_cpus || given.contains("--freq"))) {
@@ -45,6 +62,7 @@ void settle_source(TopSettings& settings, const GivenFlags& given) {
   if (!settings.replays && given.contains("--time"))
     throw UsageError("--time needs a profile to replay; name it with -i");
   if (!has_pids && !has_command) settings.live.all_cpus = true;
+  if (settings.live.stack_size != 0 && !given.contains("--freq")) settings.live.frequency = 1000;
 }
 
 void settle_view(TopSettings& settings, const GivenFlags& given) {
@@ -66,7 +84,7 @@ Flags top_flags(TopSettings& settings, GivenFlags& given) {
       {"-p,--pid", "PIDS", "Sample these processes, with their threads and new children",
        [&settings](const std::string& value) { add_pids(settings.live.pids, value); }},
       switch_flag("-a,--all-cpus", "Sample the whole system (the default)", settings.live.all_cpus),
-      {"-F,--freq", "HZ", "Samples per second (4000)",
+      {"-F,--freq", "HZ", "Samples per second (4000, or 1000 with -g dwarf)",
        [&settings](const std::string& value) { settings.live.frequency = parse_count(value, 1); }},
       {"-d,--delay", "SECONDS", "The time between refreshes (2)",
        [&settings](const std::string& value) { settings.delay = parse_delay(value); }},
@@ -84,6 +102,13 @@ Flags top_flags(TopSettings& settings, GivenFlags& given) {
     const std::string_view names = flag.names;
     if (names.ends_with("--input")) flag.help = "Replay this profile, in windows of the delay";
     if (names.ends_with("--sort")) flag.help = "Group by these keys (dso,symbol), as in report";
+    if (names.ends_with("--call-graph")) {
+      flag.help =
+          "fp, or dwarf[,BYTES] (8192), to say how stacks are found;\nthen how they are shown, as in report";
+      flag.apply = [&settings, show = flag.apply](const std::string& words) {
+        show(take_stack_mode(settings.live, words));
+      };
+    }
     if (names == "--children") flag.help = "Count a sample for its callers too (the default with -g)";
   }
   return noting_uses(all, given);

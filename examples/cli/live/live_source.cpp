@@ -43,7 +43,8 @@ class LiveSource : public RefreshSource {
     feed(stream_.take_mappings());
     feed(stream_.take_bytes());
     // The kernel's buffers would fill up while a display is busy.
-    drainer_.emplace(mutex_, milliseconds(20), [this] { sampler_.drain(stream_); });
+    drainer_.emplace(mutex_, milliseconds(options.stack_size != 0 ? 4 : 20),
+                     [this] { sampler_.drain(stream_); });
   }
 
   bool wait() override {

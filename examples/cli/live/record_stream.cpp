@@ -9,7 +9,7 @@ constexpr std::uint64_t kMagic = 0x32454c4946524550;  // "PERFILE2", if little-e
 constexpr std::uint32_t kRecordAttr = 64, kRecordFinishedRound = 68;
 
 // Samples have the lower limit, because a dropped name or fork would spoil all later refreshes.
-constexpr std::size_t kRoomForSamples = std::size_t{32} << 20, kRoomForAll = std::size_t{48} << 20;
+constexpr std::size_t kRoomForSamples = std::size_t{32} << 20, kRoomForOthers = std::size_t{16} << 20;
 
 /// The start of a sample with kSampleType.
 struct SampleHead {
@@ -49,6 +49,7 @@ std::string text_and_trailer(std::string_view text) {
 }  // namespace
 
 void RecordStream::begin(const perf_event_attr& attr) {
+  room_ = kRoomForSamples * (attr.sample_stack_user != 0 ? 6 : 1);
   bytes_ = pack(kMagic, std::uint64_t{16});
   add_record(kRecordAttr, 0, pack(attr));  // A lone event needs no ids.
 }
@@ -70,7 +71,7 @@ void RecordStream::add_captured(std::string_view record) {
     losses_.overrun += head_of<LostRecord>(record).lost;
   } else if (type == PERF_RECORD_MMAP2) {
     mappings_ += record;
-  } else if (bytes_.size() >= (is_sample ? kRoomForSamples : kRoomForAll)) {
+  } else if (bytes_.size() >= room_ + (is_sample ? 0 : kRoomForOthers)) {
     ++losses_.dropped;
   } else if (!is_sample || !is_second_copy(record)) {
     bytes_ += record;

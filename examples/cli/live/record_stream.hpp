@@ -52,6 +52,7 @@ class RecordStream {
   std::string bytes_, mappings_;
   std::unordered_map<std::uint64_t, std::uint64_t> event_of_thread_on_cpu_;
   Losses losses_;
+  std::size_t room_ = 0;  ///< For samples.
 };
 
 }  // namespace cli::live

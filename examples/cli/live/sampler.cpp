@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 
 #include <algorithm>
+#include <ctime>
 #include <set>
 
 #include "live/proc.hpp"
@@ -14,6 +15,15 @@ namespace cli::live {
 namespace {
 
 constexpr int kSelf = 0, kAny = -1;
+
+/// perf's mask of the registers that unwinding needs, or 0 where stacks are not unwound.
+#if defined(__x86_64__)
+constexpr std::uint64_t kUnwindRegisters = 0xff01ff, kLinkRegister = 0;
+#elif defined(__aarch64__)
+constexpr std::uint64_t kUnwindRegisters = 0x1ffffffff, kLinkRegister = std::uint64_t{1} << 30;
+#else
+constexpr std::uint64_t kUnwindRegisters = 0, kLinkRegister = 0;
+#endif
 
 /// Returns 0 or the errno.
 int open_event(perf_event_attr attr, int tid, int cpu, Descriptor& event) {
@@ -55,6 +65,19 @@ Sampler::Sampler(const LiveSettings& options) {
   attr_.size = sizeof attr_;
   attr_.sample_type = kSampleType;
   if (options.callchains) attr_.sample_type |= PERF_SAMPLE_CALLCHAIN;
+  if (options.callchains && options.stack_size != 0) {
+    if (kUnwindRegisters == 0)
+      throw std::runtime_error("only x86-64 and AArch64 stacks are unwound; use -g fp");
+    attr_.sample_type |= PERF_SAMPLE_STACK_USER;
+    attr_.sample_regs_user = kUnwindRegisters;
+    attr_.sample_stack_user = options.stack_size;
+    attr_.exclude_callchain_user = true;
+  } else if (options.callchains) {
+    attr_.sample_regs_user = kLinkRegister;
+  }
+  if (attr_.sample_regs_user != 0) attr_.sample_type |= PERF_SAMPLE_REGS_USER;
+  attr_.use_clockid = true;
+  attr_.clockid = CLOCK_MONOTONIC;  // That of jitdumps.
   attr_.sample_freq = allowed_frequency(options.frequency);
   attr_.wakeup_watermark = RingBuffer::kDataSize / 4;
   attr_.freq = attr_.watermark = attr_.sample_id_all = attr_.disabled = true;

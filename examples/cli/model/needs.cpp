@@ -35,7 +35,9 @@ Needs hists_needs(const HistsSettings& settings) {
       with_branches(settings, PH_EVSEL_CALLCHAINS | PH_EVSEL_BRANCHES);
   for (const HistsView* view : {&plain, &with_branches}) {
     needs.dimensions |= view->fields().needs | dimension_of(view->table());
-    if (view->children() || view->callchains()) needs.dimensions |= PH_DIM_CALLCHAIN;
+    // A stored profile has the innermost function only among its frames.
+    if (view->children() || view->callchains() || view->fields().sort.find("srcfunc") != std::string::npos)
+      needs.dimensions |= PH_DIM_CALLCHAIN;
   }
   needs.all_symbols = settings.view.filters.filters().empty() && settings.view.inlines != false &&
                       (plain.callchains() || plain.fields().sort.find("symbol") != std::string::npos);

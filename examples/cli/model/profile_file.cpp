@@ -23,19 +23,29 @@ std::uint32_t usable_cpus() {
   return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? static_cast<std::uint32_t>(CPU_COUNT(&cpus)) : 1;
 }
 
-ph_evlist_opts evlist_opts(const InputSettings& input, const Needs& needs) {
+Evlist new_evlist(const InputSettings& input, const Needs& needs) {
+  ph_object_cache_opts objects{.sz = sizeof objects,
+                               .symfs = or_null(input.symfs),
+                               .kallsyms = or_null(input.kallsyms),
+                               .vmlinux = or_null(input.vmlinux),
+                               .max_descriptors = input.max_descriptors,
+                               .buildid_dir = or_null(input.buildid_dir),
+                               .ctx = input.debuginfod.get(),
+                               .fetch = input.debuginfod ? Debuginfod::fetch : nullptr};
+  if (!input.demangle) objects.flags |= PH_OBJECT_CACHE_NO_DEMANGLE;
+  if (input.guess_functions) objects.flags |= PH_OBJECT_CACHE_GUESS_FUNCTIONS;
+  const std::unique_ptr<ph_object_cache, Deleter<ph_object_cache__delete>> cache(
+      receive<ph_object_cache>(ph_object_cache__new, &objects));
   ph_evlist_opts opts = needs.evlist_opts();
-  if (!input.demangle) opts.flags |= PH_EVLIST_NO_DEMANGLE;
   opts.max_threads = input.jobs;
-  opts.symfs = or_null(input.symfs);
-  opts.kallsyms = or_null(input.kallsyms);
-  opts.vmlinux = or_null(input.vmlinux);
-  return opts;
+  opts.cache = cache.get();
+  return Evlist(opts);
 }
 
 ProfileFile::ProfileFile(const InputSettings& input, const Needs& needs, std::span<const std::string> paths,
                          StartProgress start_progress)
-    : Profile{Evlist(evlist_opts(input, needs)), paths[0]},
+    : Profile{new_evlist(input, needs), paths[0]},
+      debuginfod_(input.debuginfod),
       has_only_header_((input.read_flags & PH_READ_HEADER_ONLY) != 0),
       quiet_(input.quiet) {
   ph_read_opts opts = input.read_opts();
@@ -84,6 +94,7 @@ std::vector<std::string> ProfileFile::messages() const {
   }
   if (nr_left_out > 0) lines.push_back(fmt::format("and {} more warnings", nr_left_out));
   for (const std::string& warning : own_warnings_) lines.push_back("warning: " + warning);
+  if (debuginfod_ && !debuginfod_->failure().empty()) lines.push_back("warning: " + debuginfod_->failure());
   if (events.empty() && !has_only_header_) lines.push_back(fmt::format("warning: {} has no samples", name));
   return lines;
 }

@@ -1,11 +1,13 @@
 // Reading a profile, and collecting what was wrong with it.
 #pragma once
 #include <functional>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "model/debuginfod.hpp"
 #include "model/needs.hpp"
 #include "report/model/profile.hpp"
 
@@ -15,7 +17,10 @@ std::uint32_t usable_cpus();
 
 struct InputSettings {
   std::string path = "perf.data";
-  std::optional<std::string> symfs, kallsyms, vmlinux;
+  std::optional<std::string> symfs, kallsyms, vmlinux, buildid_dir;
+  std::shared_ptr<Debuginfod> debuginfod;  ///< Null unless it was asked for.
+  std::uint32_t max_descriptors = 0;
+  bool guess_functions = false;
   std::vector<ph_time_range> times;
   bool demangle = true;
   bool quiet = false;
@@ -29,8 +34,8 @@ struct InputSettings {
   }
 };
 
-/// The result points into `input`.
-ph_evlist_opts evlist_opts(const InputSettings& input, const Needs& needs);
+/// `input` must outlive the evlist.
+Evlist new_evlist(const InputSettings& input, const Needs& needs);
 
 /// A copy of a `ph_fact` that owns its strings.
 struct Fact {
@@ -65,6 +70,7 @@ class ProfileFile : public Profile {
  private:
   void read(const std::string& path, ph_read_opts opts, bool wants_facts, const Progress& progress);
 
+  std::shared_ptr<const Debuginfod> debuginfod_;
   std::vector<Fact> facts_;
   std::vector<std::string> own_warnings_;
   bool has_only_header_;

@@ -14,6 +14,8 @@ struct LiveSettings {
   std::vector<std::string> command;  ///< A program to launch. Ending either it or the source ends the other.
   bool all_cpus = false;
   bool callchains = false;
+  std::uint32_t stack_size =
+      0;  ///< If not 0, so many bytes of each user stack are copied, and unwound by DWARF.
   bool keeps_off_terminal = false;  ///< The command then has /dev/null in place of the terminal.
   std::uint32_t frequency = 4000;
 };

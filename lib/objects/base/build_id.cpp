@@ -5,20 +5,13 @@
 #include <cstdint>
 #include <cstring>
 
+#include "perfhist/detail/base/hex.hpp"
+
 namespace PERFHIST_NAMESPACE::objects {
 namespace {
 
 constexpr std::string_view hex_digits = "0123456789abcdef";
 constexpr std::size_t recorded_digits = 40;
-
-std::string to_hex(std::string_view bytes) {
-  std::string hex;
-  for (const char byte : bytes) {
-    hex += hex_digits[static_cast<unsigned char>(byte) >> 4];
-    hex += hex_digits[static_cast<unsigned char>(byte) & 15];
-  }
-  return hex;
-}
 
 }  // namespace
 
@@ -32,7 +25,7 @@ std::string build_id_in_notes(std::string_view notes, std::size_t alignment) {
     const std::uint64_t value = align(name + header.n_namesz);
     if (value + header.n_descsz > notes.size()) break;
     if (header.n_type == NT_GNU_BUILD_ID && notes.substr(name, header.n_namesz) == owner) {
-      return to_hex(notes.substr(value, header.n_descsz));
+      return detail::to_hex(notes.substr(value, header.n_descsz));
     }
     at = align(value + header.n_descsz);
   }

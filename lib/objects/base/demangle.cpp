@@ -4,9 +4,13 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include <pthread.h>
+
 #include <array>
 #include <csetjmp>
 #include <cstring>
+
+#include "objects/base/runtime_names.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 namespace {
@@ -27,21 +31,48 @@ void append(const char* piece, std::size_t size, void* context) {
 }
 
 /// Only the callback demanglers are safe. The others allocate with a function that exits on failure.
-bool run_demanglers(const char* name, Output& output) {
+bool run_demanglers(const char* name, int options, Output& output) {
   if (setjmp(output.when_full) != 0) return false;
   // Rust goes first, as its legacy names are also valid C++ names.
   output.size = 0;
   if (rust_demangle_callback(name, DMGL_NO_OPTS, append, &output) != 0) return true;
   output.size = 0;
-  return cplus_demangle_v3_callback(name, DMGL_NO_OPTS, append, &output) != 0;
+  return cplus_demangle_v3_callback(name, options, append, &output) != 0;
+}
+
+/// libiberty refuses a C++ name of over 1,024 bytes unless told not to, because it needs stack in proportion.
+/// The caller's may be small, so this waits for a thread that has enough.
+bool run_on_large_stack(const char* name, Output& output) {
+  struct Job {
+    const char* name;
+    Output& output;
+    bool is_done;
+  } job{name, output, false};
+  const auto run = [](void* given) -> void* {
+    auto& self = *static_cast<Job*>(given);
+    self.is_done = run_demanglers(self.name, DMGL_NO_RECURSE_LIMIT, self.output);
+    return nullptr;
+  };
+  pthread_attr_t attributes;
+  pthread_t thread{};
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, (std::size_t{4} << 20) + 1024 * std::strlen(name));
+  if (pthread_create(&thread, &attributes, run, &job) == 0) pthread_join(thread, nullptr);
+  pthread_attr_destroy(&attributes);
+  return job.is_done;
 }
 
 }  // namespace
 
 std::string demangle(const char* name) {
+  constexpr std::size_t kLongestPlain = 1024, kLongest = std::size_t{64} * 1024;
   if (!may_be_mangled(name)) return name;
+  if (name[0] != '_') return (name[0] == 'L' ? java_name(name) : ocaml_name(name)).value_or(name);
+  const std::size_t size = ::strnlen(name, kLongest + 1);
   Output output;
-  if (!run_demanglers(name, output) || output.size == 0) return name;
+  const bool is_done = run_demanglers(name, DMGL_NO_OPTS, output) ||
+                       (size >= kLongestPlain && size <= kLongest && run_on_large_stack(name, output));
+  if (!is_done || output.size == 0) return name;
   return {output.text.data(), output.size};
 }
 

@@ -65,6 +65,11 @@ bool RegularFile::has_changed() const {
          nanoseconds(info.st_mtim) != identity_.modified_at;
 }
 
+std::uint64_t RegularFile::current_size() const {
+  struct stat info = {};
+  return ::fstat(descriptor_, &info) == 0 ? static_cast<std::uint64_t>(info.st_size) : 0;
+}
+
 void RegularFile::close() {
   if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
 }

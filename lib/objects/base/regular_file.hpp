@@ -42,6 +42,9 @@ class RegularFile {
   /// Whether it was written to since it was opened.
   bool has_changed() const;
 
+  /// 0 if that cannot be told.
+  std::uint64_t current_size() const;
+
   /// Its path and identity stay.
   void close();
 

@@ -24,7 +24,7 @@ std::optional<UnwindRule> rule_of(Dwarf_Frame* frame, const arch::Registers& reg
   Dwarf_Op* ops = nullptr;
   std::size_t size = 0;
   if (dwarf_frame_info(frame, nullptr, nullptr, &rule.is_signal) !=
-          static_cast<int>(registers.program_counter) ||
+          static_cast<int>(registers.return_address) ||
       dwarf_frame_cfa(frame, &ops, &size) != 0 || size == 0) {
     return std::nullopt;
   }
@@ -41,7 +41,8 @@ std::optional<UnwindRule> rule_of(Dwarf_Frame* frame, const arch::Registers& reg
       return std::nullopt;
     // libdw calls some callee-saved registers undefined, so only an undefined return address is believed. It
     // marks the outermost frame.
-    if (size == 0 && number == registers.program_counter) rule.is_outermost = true;
+    const bool is_unchanged = ops == nullptr && registers.has_link_register();
+    if (size == 0 && number == registers.return_address && !is_unchanged) rule.is_outermost = true;
     if (size == 0 || number == registers.stack_pointer) continue;
     if (size == 2 && ops[0].atom == DW_OP_call_frame_cfa && ops[1].atom == DW_OP_plus_uconst) {
       rule.saved.push_back({number, ops[1].number, {}});
@@ -57,7 +58,11 @@ class LibdwCallFrames final : public CallFrames {
   explicit LibdwCallFrames(ElfFile file)
       : file_(std::move(file)), eh_frame_(dwarf_getcfi_elf(file_.handle())) {
     // libdw opens `.debug_frame` only together with all other debug sections. Few files have one.
-    if (file_.section_named(".debug_frame") != nullptr) session_ = begin_session(file_);
+    if (has_debug_frames(file_)) session_ = begin_session(file_);
+    for (const char* name : {".plt", ".plt.sec", ".plt.got", ".iplt"}) {
+      if (const ElfSection* plt = file_.section_named(name))
+        plts_.push_back({plt->header.sh_addr, ElfFile::bytes(*plt)});
+    }
     file_.close();
   }
 
@@ -71,6 +76,9 @@ class LibdwCallFrames final : public CallFrames {
     Dwarf_Frame* frame = nullptr;
     if (dwarf_cfi_addrframe(eh_frame_.get(), address, &frame) != 0 &&
         dwarf_cfi_addrframe(dwarf_getcfi(session_.get()), address, &frame) != 0) {
+      for (const auto& [start, code] : plts_) {
+        if (address - start < code.size()) return registers->plt_rule(code, address - start);
+      }
       return std::nullopt;
     }
     const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, std::free);
@@ -82,7 +90,13 @@ class LibdwCallFrames final : public CallFrames {
     void operator()(Dwarf_CFI* cfi) const { dwarf_cfi_end(cfi); }
   };
 
+  struct Plt {
+    std::uint64_t start;
+    std::string_view code;
+  };
+
   ElfFile file_;
+  std::vector<Plt> plts_;
   std::unique_ptr<Dwarf_CFI, EndCfi> eh_frame_;
   Session session_;
 };

@@ -1,6 +1,7 @@
 #include <dwarf.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <unordered_map>
 
 #include "objects/dwarf/dwarf.hpp"
@@ -18,6 +19,9 @@ class DieIndex {
       if (start != 0 && start < end) ranges_.push_back({start, end, die});  // Discarded code is at 0.
     }
   }
+
+  void add_everywhere(Dwarf_Die die) { ranges_.push_back({0, UINT64_MAX, die}); }
+  bool empty() const { return ranges_.empty(); }
 
   /// Call it after the last `add`.
   void sort() {
@@ -40,21 +44,42 @@ class DieIndex {
   std::vector<Range> ranges_;
 };
 
-const char* name_of(Dwarf_Die* function) {
-  Dwarf_Attribute attribute;
-  for (const unsigned name : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name, DW_AT_name}) {
-    if (const char* text = dwarf_formstring(dwarf_attr_integrate(function, name, &attribute))) return text;
-  }
-  return "";
+/// Moves to the entry that this one is an instance or the definition of, if there is one.
+bool go_to_origin(Dwarf_Die& die) {
+  Dwarf_Attribute link;
+  if (dwarf_attr(&die, DW_AT_abstract_origin, &link) == nullptr && dwarf_attr(&die, DW_AT_specification, &link) == nullptr)
+    return false;
+  if (link.form != DW_FORM_ref_sup4) return dwarf_formref_die(&link, &die) != nullptr;
+  // libdw 0.188 would look for this one in the wrong file.
+  Dwarf* supplement = dwarf_getalt(dwarf_cu_getdwarf(link.cu));
+  Dwarf_Word offset = 0;
+  link.form = DW_FORM_data4;
+  return dwarf_formudata(&link, &offset) == 0 && dwarf_offdie(supplement, offset, &die) != nullptr;
 }
 
-SourceLine call_site_of(Dwarf_Die* unit, Dwarf_Die* call) {
+const char* name_of(Dwarf_Die* function) {
+  constexpr int kMostLinks = 16;
+  const char* plain = nullptr;
+  Dwarf_Die die = *function;
+  for (int nr_links = 0; nr_links < kMostLinks; ++nr_links) {
+    Dwarf_Attribute attribute;
+    for (const unsigned name : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name}) {
+      if (const char* text = dwarf_formstring(dwarf_attr(&die, name, &attribute))) return text;
+    }
+    if (plain == nullptr) plain = dwarf_formstring(dwarf_attr(&die, DW_AT_name, &attribute));
+    if (!go_to_origin(die)) break;
+  }
+  return plain != nullptr ? plain : "";
+}
+
+SourceLine call_site_of(Dwarf_Die* call) {
+  Dwarf_Die unit;
   Dwarf_Attribute attribute;
   Dwarf_Word file = 0, line = 0;
   Dwarf_Files* files = nullptr;
   if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) != 0 ||
       dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) != 0 ||
-      dwarf_getsrcfiles(unit, &files, nullptr) != 0) {
+      dwarf_getsrcfiles(dwarf_diecu(call, &unit, nullptr, nullptr), &files, nullptr) != 0) {
     return {};
   }
   const char* path = dwarf_filesrc(files, file, nullptr, nullptr);
@@ -63,22 +88,36 @@ SourceLine call_site_of(Dwarf_Die* unit, Dwarf_Die* call) {
 
 class LibdwDebugInfo final : public DebugInfo {
  public:
-  explicit LibdwDebugInfo(ElfFile file) : file_(std::move(file)), session_(begin_session(file_)) {
-    Dwarf_Die unit;
+  LibdwDebugInfo(ElfFile file, Result<std::optional<ElfFile>> supplement)
+      : file_(std::move(file)), session_(begin_session(file_)), first_gap_(supplement.status().message()) {
+    if (supplement.ok()) supplement_ = *std::move(supplement);
+    if (supplement_ && session_) {
+      supplement_session_ = begin_session(*supplement_);
+      dwarf_setalt(session_.get(), supplement_session_.get());
+      supplement_->close();
+    }
+    Dwarf_Die unit{};
+    std::size_t nr_units = 0;
     for (Dwarf_CU* at = nullptr;
          session_ && dwarf_get_units(session_.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
       // libdw does not report that it failed to allocate a unit's table, and would crash on using the unit.
       throw_if_out_of_memory();
       if (unit.cu != nullptr) units_.add(unit);
+      ++nr_units;
     }
+    // The one unit that `perf inject` writes has lines, but no addresses of its own.
+    if (nr_units == 1 && unit.cu != nullptr && units_.empty()) units_.add_everywhere(unit);
     throw_if_out_of_memory();
     units_.sort();
     file_.close();
   }
 
   std::size_t bytes() const override {
-    return file_.bytes_of_sections(".debug_") + file_.bytes_of_sections(".zdebug_");
+    return file_.bytes_of_sections(".debug_") + file_.bytes_of_sections(".zdebug_") +
+           (supplement_ ? supplement_->bytes_of_sections(".debug_") : 0);
   }
+
+  const std::string& first_gap() const override { return first_gap_; }
 
   std::optional<SourceLine> find_line(std::uint64_t address) override {
     Dwarf_Die* unit = units_.find(address);
@@ -104,7 +143,7 @@ class LibdwDebugInfo final : public DebugInfo {
         status = dwarf_siblingof(&scope, &scope);
         continue;
       }
-      if (tag == DW_TAG_inlined_subroutine) calls.push_back({name_of(&scope), call_site_of(unit, &scope)});
+      if (tag == DW_TAG_inlined_subroutine) calls.push_back({name_of(&scope), call_site_of(&scope)});
       status = dwarf_child(&scope, &scope);
     }
     std::reverse(calls.begin(), calls.end());
@@ -112,11 +151,38 @@ class LibdwDebugInfo final : public DebugInfo {
   }
 
  private:
+  /// With split DWARF a unit is only a skeleton. libdw looks for the rest beside the file, and then where it
+  /// was compiled.
+  Dwarf_Die whole_unit(Dwarf_Die unit) {
+    namespace fs = std::filesystem;
+    Dwarf_Attribute attribute;
+    const char* name = dwarf_formstring(dwarf_attr(&unit, DW_AT_dwo_name, &attribute));
+    if (name == nullptr) name = dwarf_formstring(dwarf_attr(&unit, DW_AT_GNU_dwo_name, &attribute));
+    if (name == nullptr) return unit;
+    const char* built_in = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
+    std::error_code ignored;
+    const fs::path folder = fs::weakly_canonical(file_.path(), ignored).parent_path();
+    // It would open whatever is there, and a FIFO would block it.
+    const bool is_safe = !fs::is_other(folder / name, ignored) &&
+                         !fs::is_other(folder / (built_in != nullptr ? built_in : "") / name, ignored);
+    Dwarf_Die split{};
+    if (is_safe) dwarf_cu_info(unit.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
+    if (split.cu != nullptr) {
+      handle_out_of_memory(dwarf_cu_getdwarf(split.cu));
+      return split;
+    }
+    if (first_gap_.empty()) {
+      first_gap_ = file_.path() + ": its split debug information " + name +
+                   " is missing or of another build; put it beside the binary";
+    }
+    return unit;
+  }
+
   /// Indexes a unit's functions on first use. libdw's own search would walk the whole unit for each address.
   DieIndex& functions_of(Dwarf_Die* unit) {
     if (const auto known = functions_.find(unit->addr); known != functions_.end()) return known->second;
     DieIndex index;
-    std::vector<Dwarf_Die> parents{*unit};
+    std::vector<Dwarf_Die> parents{whole_unit(*unit)};
     while (!parents.empty()) {
       Dwarf_Die die = parents.back();
       parents.pop_back();
@@ -131,7 +197,9 @@ class LibdwDebugInfo final : public DebugInfo {
   }
 
   ElfFile file_;
-  Session session_;
+  std::optional<ElfFile> supplement_;
+  Session supplement_session_, session_;
+  std::string first_gap_;
   DieIndex units_;  // libdw's own look-up needs .debug_aranges, which clang leaves out.
   std::unordered_map<const void*, DieIndex> functions_;  // By unit.
 };
@@ -140,8 +208,8 @@ class LibdwDebugInfo final : public DebugInfo {
 
 Status check_support() { return {}; }
 
-std::unique_ptr<DebugInfo> read_debug_info(ElfFile file) {
-  return std::make_unique<LibdwDebugInfo>(std::move(file));
+std::unique_ptr<DebugInfo> read_debug_info(ElfFile file, Result<std::optional<ElfFile>> supplement) {
+  return std::make_unique<LibdwDebugInfo>(std::move(file), std::move(supplement));
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects::dwarf

@@ -15,6 +15,10 @@ inline bool has_lines(const ElfFile& file) {
   return file.section_named(".debug_line") != nullptr || file.section_named(".zdebug_line") != nullptr;
 }
 
+inline bool has_debug_frames(const ElfFile& file) {
+  return file.section_named(".debug_frame") != nullptr || file.section_named(".zdebug_frame") != nullptr;
+}
+
 /// The debug information of one file, by virtual address. Damaged parts count as absent.
 class DebugInfo {
  public:
@@ -23,9 +27,11 @@ class DebugInfo {
   virtual std::optional<SourceLine> find_line(std::uint64_t address) = 0;
   /// Innermost first. A function has its linkage name if there is one. The texts end in a NUL.
   virtual std::vector<InlinedCall> find_inlines(std::uint64_t address) = 0;
+  /// The first other file that inlined functions were found to be missing with, as `PATH: cause; remedy`.
+  virtual const std::string& first_gap() const = 0;
 };
 
-/// The `.eh_frame` and `.debug_frame` of one file, by virtual address.
+/// The `.eh_frame` and `.debug_frame` of one file, by virtual address, and rules for a PLT that has none.
 class CallFrames {
  public:
   virtual ~CallFrames() = default;
@@ -33,8 +39,8 @@ class CallFrames {
   virtual std::optional<detail::UnwindRule> find_rule(std::uint64_t address) = 0;
 };
 
-/// These read what they need, and close the file.
-std::unique_ptr<DebugInfo> read_debug_info(ElfFile file);
+/// These read what they need, and close the files. `supplement` is what `dwz` has moved out of `file`.
+std::unique_ptr<DebugInfo> read_debug_info(ElfFile file, Result<std::optional<ElfFile>> supplement);
 std::unique_ptr<CallFrames> read_call_frames(ElfFile file);
 
 }  // namespace PERFHIST_NAMESPACE::objects::dwarf

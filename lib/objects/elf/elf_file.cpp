@@ -93,6 +93,13 @@ Status ElfFile::read_headers() {
       return damaged("bad program header");
     }
   }
+  // Older versions of `perf inject --jit` wrote no program header, so the sections must stand in.
+  for (const ElfSection& section : sections_) {
+    const GElf_Shdr& code = section.header;
+    if (nr_segments != 0 || header.e_type == ET_REL || (code.sh_flags & SHF_EXECINSTR) == 0) continue;
+    segments_.push_back(
+        {.p_type = PT_LOAD, .p_offset = code.sh_offset, .p_vaddr = code.sh_addr, .p_filesz = code.sh_size});
+  }
   build_id_ = read_build_id();
   if (build_id_.empty()) throw_if_out_of_memory();
   return {};
@@ -151,6 +158,23 @@ Elf_Data* ElfFile::data(const ElfSection& section) {
 }
 
 std::string_view ElfFile::bytes(const ElfSection& section) { return as_bytes(data(section)); }
+
+Bytes ElfFile::fields_of(std::string_view section_name) const {
+  const ElfSection* section = section_named(section_name);
+  return {section != nullptr ? bytes(*section) : std::string_view(), is_big_endian()};
+}
+
+void ElfFile::replace(const ElfSection& section, std::vector<char> contents) {
+  Elf_Data* held = data(section);
+  GElf_Shdr header;
+  if (held == nullptr || gelf_getshdr(section.handle, &header) == nullptr) return;
+  std::vector<char>& kept = replacements_.emplace_back(std::move(contents));
+  held->d_buf = kept.data();
+  held->d_type = ELF_T_BYTE;
+  header.sh_size = held->d_size = kept.size();
+  header.sh_flags &= ~GElf_Xword{SHF_COMPRESSED};
+  gelf_update_shdr(section.handle, &header);
+}
 
 Status ElfFile::append_strings(const ElfSection& symbols, std::string& names) const {
   const std::size_t index = symbols.header.sh_link;

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "arch/arch.hpp"
+#include "objects/base/bytes.hpp"
 #include "objects/base/regular_file.hpp"
 #include "perfhist/status.hpp"
 
@@ -68,6 +69,13 @@ class ElfFile {
   static Elf_Data* data(const ElfSection& section);
   /// The same as bytes. Empty if damaged.
   static std::string_view bytes(const ElfSection& section);
+  /// The same, to be read in the file's byte order. Empty if there is no such section.
+  Bytes fields_of(std::string_view section_name) const;
+  bool is_big_endian() const { return elf_getident(elf_.get(), nullptr)[EI_DATA] == ELFDATA2MSB; }
+  std::size_t word_size() const { return gelf_getclass(elf_.get()) == ELFCLASS32 ? 4 : 8; }
+  /// Gives a compressed section its plain contents, for libelf's later callers.
+  void replace(const ElfSection& section, std::vector<char> contents);
+
   /// Appends the string table of `symbols` to `names`, without keeping a second copy.
   Status append_strings(const ElfSection& symbols, std::string& names) const;
 
@@ -88,6 +96,7 @@ class ElfFile {
   std::string path_;
   std::optional<RegularFile> file_;
   std::vector<char> image_;
+  std::vector<std::vector<char>> replacements_;
   std::unique_ptr<Elf, EndElf> elf_;
   unsigned machine_ = EM_NONE;
   std::vector<ElfSection> sections_;

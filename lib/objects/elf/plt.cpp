@@ -1,30 +1,14 @@
 #include "objects/elf/plt.hpp"
 
 #include <algorithm>
-#include <climits>
 #include <map>
 #include <string_view>
 #include <utility>
 
+#include "objects/elf/relocations.hpp"
+
 namespace PERFHIST_NAMESPACE::objects {
 namespace {
-
-template <typename Visit>
-void for_each_relocation(const ElfSection* section, Visit visit) {
-  Elf_Data* data = section != nullptr ? ElfFile::data(*section) : nullptr;
-  if (data == nullptr) return;
-  for (int i = 0; i < INT_MAX; ++i) {
-    GElf_Rela relocation;
-    if (section->header.sh_type == SHT_RELA) {
-      if (gelf_getrela(data, i, &relocation) == nullptr) return;
-    } else {
-      GElf_Rel plain;
-      if (gelf_getrel(data, i, &plain) == nullptr) return;
-      relocation = {plain.r_offset, plain.r_info, 0};
-    }
-    visit(relocation);
-  }
-}
 
 PltEntry stub(std::uint64_t start, std::uint64_t size, const GElf_Rela& relocation,
               const ElfSymbols& dynsym) {

@@ -1,13 +1,17 @@
 #include "objects/find/binary_files.hpp"
 
+#include <unistd.h>
+
+#include <filesystem>
 #include <utility>
 #include <vector>
 
 #include "objects/base/build_id.hpp"
 #include "objects/dwarf/dwarf.hpp"
-#include "objects/elf/xz_image.hpp"
+#include "objects/elf/packed.hpp"
 #include "objects/find/process.hpp"
 #include "objects/find/running_kernel.hpp"
+#include "perfhist/detail/base/hex.hpp"
 #include "perfhist/detail/store/dso_naming.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
@@ -42,7 +46,7 @@ Result<ElfFile> open_at_recorded_path(const Dso& dso, const std::string& symfs) 
     Result<ElfFile> literal = checked(dso, ElfFile::open(path + std::string(detail::kDeletedMark)));
     if (literal.ok()) return literal;
   }
-  auto file = path.ends_with(".ko.xz") ? open_xz_file(path) : ElfFile::open(path);
+  auto file = open_maybe_packed(path);
   if (!file.ok()) return file;
   if (!is_recorded(dso.build_id) && !symfs.empty()) return file;  // A copy has its own inode and time.
   if (!is_recorded(dso.build_id) && dso.is_deleted && dso.inode == 0) return stale(path, "it was deleted");
@@ -103,7 +107,56 @@ Result<std::optional<ElfFile>> first_of_build(const std::vector<std::string>& pa
 
 bool has_symtab(const ElfFile& file) { return file.section_of_type(SHT_SYMTAB) != nullptr; }
 
+template <typename Accept>
+Result<std::optional<ElfFile>> find_or_fetch_debug_file(const Dso& dso, const SearchRoots& roots,
+                                                        const ElfFile& binary, Accept accept,
+                                                        bool may_fetch) {
+  const std::string& build_id = binary.build_id();
+  auto found = first_of_build(candidates(dso, build_id, binary.debuglink(), roots), build_id, accept);
+  if (!found.ok() || found->has_value() || !may_fetch) return found;
+  std::optional<ElfFile> fetched = fetch_elf(roots, FileKind::debug_info, build_id, dso.path);
+  if (fetched && !accept(*fetched)) fetched.reset();
+  return fetched;
+}
+
+struct SupplementLink {
+  std::string path, id;
+  bool operator==(const SupplementLink&) const = default;
+};
+
+/// DWARF 5's form of the link. The supplement has one too, with the same id and no path.
+SupplementLink standard_link(const ElfFile& file) {
+  Bytes link = file.fields_of(".debug_sup").at(3);  // After the version, and whether it is the supplement.
+  const std::string path(link.text());
+  return {path, detail::to_hex(link.take(link.varint()))};
+}
+
+SupplementLink supplement_link(const ElfFile& file) {
+  Bytes link = file.fields_of(".gnu_debugaltlink");
+  const std::string path(link.text());
+  return path.empty() ? standard_link(file) : SupplementLink{path, detail::to_hex(link.take(link.size()))};
+}
+
 }  // namespace
+
+std::optional<RegularFile> fetch_file(const SearchRoots& roots, FileKind kind, const std::string& build_id,
+                                      const std::string& path) {
+  const int given = roots.fetch && is_recorded(build_id) ? roots.fetch({kind, build_id, path}) : -1;
+  if (given < 0) return std::nullopt;
+  const std::unique_ptr<const int, void (*)(const int*)> closer(&given,
+                                                                [](const int* own) { ::close(*own); });
+  Result<RegularFile> file = RegularFile::duplicate(given, path);
+  return file.ok() ? std::optional(*std::move(file)) : std::nullopt;
+}
+
+std::optional<ElfFile> fetch_elf(const SearchRoots& roots, FileKind kind, const std::string& build_id,
+                                 const std::string& path) {
+  std::optional<RegularFile> file = fetch_file(roots, kind, build_id, path);
+  if (!file) return std::nullopt;
+  Result<ElfFile> elf = ElfFile::open(*std::move(file));
+  return elf.ok() && build_id_matches(build_id, elf->build_id()) ? std::optional(*std::move(elf))
+                                                                 : std::nullopt;
+}
 
 Status check_identity(const Dso& dso, const std::string& path, const FileIdentity& file,
                       const std::string& build_id) {
@@ -133,15 +186,16 @@ Result<ElfFile> find_binary(const Dso& dso, const SearchRoots& roots) {
                              [](const ElfFile& file) { return !file.is_debug_only(); });
   if (!copy.ok()) return copy.status();
   if (std::optional<ElfFile>& found = *copy) return *std::move(found);
+  if (auto fetched = fetch_elf(roots, FileKind::executable, dso.build_id, dso.path);
+      fetched && !fetched->is_debug_only())
+    return *std::move(fetched);
   return binary;
 }
 
 Result<BinaryFiles> find_binary_files(const Dso& dso, const SearchRoots& roots, ElfFile binary) {
   BinaryFiles files{.binary = std::move(binary)};
   // A binary's own `.symtab` may have lost its local symbols, so a debug file goes first.
-  const std::string& build_id = files.binary.build_id();
-  auto debug =
-      first_of_build(candidates(dso, build_id, files.binary.debuglink(), roots), build_id, has_symtab);
+  auto debug = find_or_fetch_debug_file(dso, roots, files.binary, has_symtab, !has_symtab(files.binary));
   if (!debug.ok()) return debug.status();
   files.debug = *std::move(debug);
   if (const ElfSection* packed = files.binary.section_named(".gnu_debugdata");
@@ -155,8 +209,34 @@ Result<BinaryFiles> find_binary_files(const Dso& dso, const SearchRoots& roots, 
 
 Result<std::optional<ElfFile>> find_debug_info(const Dso& dso, const SearchRoots& roots, ElfFile binary) {
   if (dwarf::has_lines(binary)) return std::optional(std::move(binary));
-  return first_of_build(candidates(dso, binary.build_id(), binary.debuglink(), roots), binary.build_id(),
-                        dwarf::has_lines);
+  return find_or_fetch_debug_file(dso, roots, binary, dwarf::has_lines, true);
+}
+
+Result<std::optional<ElfFile>> find_debug_frames(const Dso& dso, const SearchRoots& roots,
+                                                 const ElfFile& binary) {
+  if (dwarf::has_lines(binary)) return std::optional<ElfFile>();
+  return find_or_fetch_debug_file(dso, roots, binary, dwarf::has_debug_frames, true);
+}
+
+Result<std::optional<ElfFile>> find_supplement(const ElfFile& file, const SearchRoots& roots) {
+  const SupplementLink link = supplement_link(file);
+  if (link.path.empty()) return std::optional<ElfFile>();
+  // A relative link counts from the file's real place, and debug files are often reached through links.
+  std::error_code ignored;
+  const std::filesystem::path folder = std::filesystem::weakly_canonical(file.path(), ignored).parent_path();
+  std::vector<std::string> paths = {
+      link.path.starts_with('/') ? roots.symfs + link.path : (folder / link.path).string(),
+      folder / detail::base_name(link.path)};
+  for (const std::string& entry : build_id_paths(roots.symfs + "/usr/lib/debug", link.id))
+    paths.push_back(entry + ".debug");
+  for (const std::string& path : paths) {
+    Result<ElfFile> found = ElfFile::open(path);
+    if (found.ok() && (found->build_id() == link.id || standard_link(*found) == SupplementLink{"", link.id}))
+      return std::optional(*std::move(found));
+  }
+  if (auto fetched = fetch_elf(roots, FileKind::debug_info, link.id, link.path)) return fetched;
+  return Status(ErrorCode::io, file.path() + ": its dwz file " + link.path +
+                                   " is missing or of another build; put it there, or use --debuginfod");
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects

@@ -3,14 +3,25 @@
 #include <optional>
 #include <string>
 
-#include "objects/elf/binary_symbols.hpp"
-#include "perfhist/dso.hpp"
+#include "objects/elf/elf_file.hpp"
+#include "perfhist/elf_symbolizer.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 
 struct SearchRoots {
-  std::string symfs;  ///< Put before every path. Empty for none.
-  std::string cache;  ///< perf's build-id cache. Empty for none.
+  std::string symfs;                          ///< Put before every path. Empty for none.
+  std::string cache;                          ///< perf's build-id cache. Empty for none.
+  decltype(SymbolOptions::fetch) fetch = {};  ///< The last resort, if there is one.
+};
+
+/// The files that the symbols of one binary come from.
+struct BinaryFiles {
+  ElfFile binary;                ///< Gives the layout and the PLT.
+  std::optional<ElfFile> debug;  ///< A debug file or another copy, with a `.symtab`.
+  /// The `.symtab` is from `.gnu_debugdata`, which lacks the dynamic symbols.
+  bool symtab_is_partial = false;
+
+  const ElfFile& symbol_file() const { return debug ? *debug : binary; }
 };
 
 /// Only files of the recorded build are returned. A failure names the file, and the remedy if there is one.
@@ -20,6 +31,19 @@ Result<BinaryFiles> find_binary_files(const Dso& dso, const SearchRoots& roots, 
 
 /// `binary`, or a debug file of its build, if one has source lines. It fails only for a lack of descriptors.
 Result<std::optional<ElfFile>> find_debug_info(const Dso& dso, const SearchRoots& roots, ElfFile binary);
+
+/// The same for a separate debug file that has `.debug_frame`.
+Result<std::optional<ElfFile>> find_debug_frames(const Dso& dso, const SearchRoots& roots,
+                                                 const ElfFile& binary);
+
+/// The file that `dwz` has moved a part of the debug information of `file` to, if it has.
+Result<std::optional<ElfFile>> find_supplement(const ElfFile& file, const SearchRoots& roots);
+
+/// Asks the host. An ELF file is returned only if it has the build id.
+std::optional<RegularFile> fetch_file(const SearchRoots& roots, FileKind kind, const std::string& build_id,
+                                      const std::string& path);
+std::optional<ElfFile> fetch_elf(const SearchRoots& roots, FileKind kind, const std::string& build_id,
+                                 const std::string& path);
 
 /// Fails unless `file` is the object: by its build id, or with none by its inode and times.
 Status check_identity(const Dso& dso, const std::string& path, const FileIdentity& file,

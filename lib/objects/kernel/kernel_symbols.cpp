@@ -86,15 +86,31 @@ Result<KernelSymbols> KernelLoader::load(const Dso& kernel, const SymbolOptions&
       if (auto symbols = from_kallsyms(entry + "/kallsyms", kernel); symbols.ok()) return symbols;
     }
   }
+  if (!kernel.kallsyms.empty()) return from_kallsyms(kernel.kallsyms, kernel);
+  Status failure;
   if (roots.symfs.empty() && is_running_kernel(kernel)) {
     auto symbols = from_kallsyms("/proc/kallsyms", kernel);
     // A recording with no build id or release is believed only if its kernel lies where the running one does.
     const bool is_anonymous = !is_recorded(kernel.build_id) && kernel.kernel_release.empty();
-    if (!symbols.ok() || !is_anonymous || symbols->shift == 0) return symbols;
+    if (symbols.ok() && (!is_anonymous || symbols->shift == 0)) return symbols;
+    failure = symbols.status();
   }
-  const char* cause = can_relocate ? "no vmlinux or kallsyms of the recorded kernel was found"
-                                   : "the recording does not say where the kernel was loaded";
-  return Status(ErrorCode::io, kernel.path + ": " + cause + "; name a file with --kallsyms or --vmlinux");
+  // A vmlinux is hundreds of megabytes, so it is fetched last.
+  if (const auto file = can_relocate ? fetch_elf(roots, FileKind::debug_info, kernel.build_id, kernel.path)
+                                     : std::nullopt) {
+    auto symbols =
+        relocate(tables_by_path_, "vmlinux " + kernel.build_id, kernel, [&] { return read_vmlinux(*file); });
+    if (symbols.ok()) symbols->path.clear();
+    return symbols;
+  }
+  if (!failure.ok()) return failure;
+  return Status(
+      ErrorCode::io,
+      kernel.path + (can_relocate
+                         ? ": no vmlinux or kallsyms of the recorded kernel was found; name a file with "
+                           "--kallsyms or --vmlinux"
+                         : ": the recording does not say where the kernel was loaded; record as root or with "
+                           "kernel.kptr_restrict=0, or give --kallsyms a copy from the same boot"));
 }
 
 Result<KernelSymbols> KernelLoader::from_kallsyms(const std::string& path, const Dso& kernel) {

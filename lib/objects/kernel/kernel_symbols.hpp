@@ -14,7 +14,7 @@ namespace PERFHIST_NAMESPACE::objects {
 struct KernelSymbols {
   SymbolTable* table;
   std::uint64_t shift;  ///< Recorded address minus the table's, modulo 2^64.
-  std::string path;     ///< Of the vmlinux or kallsyms.
+  std::string path;     ///< Of the vmlinux or kallsyms. Empty for a vmlinux that was fetched.
 
   std::optional<Symbol> find(std::uint64_t address) const;
 };

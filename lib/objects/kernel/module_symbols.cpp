@@ -41,6 +41,7 @@ Result<SymbolTable> read_module(const Dso& module, const SearchRoots& roots) {
 Result<SymbolTable*> ModuleLoader::load(const Dso& module, const SymbolOptions& options,
                                         const SearchRoots& roots) {
   if (!options.kallsyms.empty()) return from_kallsyms(options.kallsyms, module);
+  if (!module.kallsyms.empty()) return from_kallsyms(module.kallsyms, module);
   const std::pair key(module.path, module.build_id);
   if (const auto known = files_.find(key); known != files_.end()) return &known->second;
   auto table = read_module(module, roots);
@@ -53,14 +54,14 @@ Result<SymbolTable*> ModuleLoader::load(const Dso& module, const SymbolOptions& 
 }
 
 Result<SymbolTable*> ModuleLoader::from_kallsyms(const std::string& path, const Dso& module) {
-  if (!kallsyms_) {
+  auto known = kallsyms_.find(path);
+  if (known == kallsyms_.end()) {
     auto tables = read_module_kallsyms(path);
     if (!tables.ok()) return tables.status();
-    kallsyms_ = *std::move(tables);
-    for (const auto& [name, table] : *kallsyms_) bytes_ += table.bytes();
+    known = kallsyms_.emplace(path, *std::move(tables)).first;
+    for (const auto& [name, table] : known->second) bytes_ += table.bytes();
   }
-  const auto found = kallsyms_->find(module.name);
-  if (found != kallsyms_->end()) return &found->second;
+  if (const auto found = known->second.find(module.name); found != known->second.end()) return &found->second;
   return Status(ErrorCode::format, path + ": has no addresses for the module " + module.name);
 }
 

@@ -20,8 +20,8 @@ class ModuleLoader {
  private:
   Result<SymbolTable*> from_kallsyms(const std::string& path, const Dso& module);
 
-  std::map<std::pair<std::string, std::string>, SymbolTable> files_;  // By path and build id.
-  std::optional<std::map<std::string, SymbolTable>> kallsyms_;
+  std::map<std::pair<std::string, std::string>, SymbolTable> files_;    // By path and build id.
+  std::map<std::string, std::map<std::string, SymbolTable>> kallsyms_;  // By path, and then by module.
   std::size_t bytes_ = 0;
 };
 

@@ -13,6 +13,8 @@ using detail::DsoId, detail::kNoId, detail::kUnknownDso, detail::LocationId;
 
 // Address spaces, of which a reader may keep its own, and their objects.
 using detail::base_name, detail::dso_at_path, detail::dso_of, detail::kKernelName, detail::module_name;
+using detail::CodeLoad, detail::CodeLog, detail::is_anonymous_memory, detail::is_jitdump,
+    detail::kDeferredMarker;
 using detail::kWholeKernel, detail::Map, detail::Maps, detail::ObjectSource, detail::SharedDso,
     detail::UnwindRule;
 
@@ -22,6 +24,6 @@ using detail::name_too_long, detail::stack_too_deep, detail::too_many_labels, de
 // The labels that the sort keys of mem mode show.
 using detail::keys::kMemoryLabels, detail::keys::MemoryLabel;
 
-using detail::hash_text, detail::hex_digits;
+using detail::hash_text, detail::hex_digits, detail::to_hex;
 
 }  // namespace PERFHIST_NAMESPACE::read

@@ -67,6 +67,8 @@ class Destination : private ReaderPort {
   void warn(WarningKind kind, std::uint64_t number = 0, std::uint64_t total = 0) {
     ReaderPort::warn({kind, source_, number, total});
   }
+  /// `cause` reads `PATH: cause`.
+  void warn_of_file(const Status& cause) { ReaderPort::warn({WarningKind::unusable_file, cause.message()}); }
   void describe(const Fact& fact) const;
   void describe(std::string name, std::string text) const {
     describe({.name = std::move(name), .text = std::move(text)});

@@ -28,6 +28,8 @@ Input::Input(const std::string& path) {
            "is a directory, and has no file `data` as a recording of `perf record --threads` has");
     }
   }
+  if (path != "-")
+    location_ = file.find('/') != file.npos ? file.substr(0, std::max<std::size_t>(file.rfind('/'), 1)) : ".";
   descriptor_ = path == "-" ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
                             : open(file.c_str(), O_RDONLY | O_CLOEXEC | O_NOCTTY);
   if (descriptor_ < 0) fail_with_errno();

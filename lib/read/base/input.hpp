@@ -31,6 +31,8 @@ class Input {
   /// The path that was given, if that is a folder, as a recording of `perf record --threads` is; otherwise
   /// empty.
   const std::string& folder() const { return folder_; }
+  /// The folder that the file lies in. Empty for standard input and for memory.
+  const std::string& location() const { return location_; }
   /// In nanoseconds since the epoch, or 0.
   std::int64_t modified_at() const { return modified_at_; }
 
@@ -63,7 +65,7 @@ class Input {
   std::uint64_t size_ = 0;
   std::uint64_t position_ = 0;
   std::int64_t modified_at_ = 0;
-  std::string folder_;
+  std::string folder_, location_;
   std::string_view memory_;
   std::string kept_;  // The start of a stream.
   std::vector<char> piece_;

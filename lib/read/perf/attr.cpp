@@ -81,7 +81,8 @@ Attr parse_attr(Cursor bytes) {
   fields.take(24);  // wakeup, breakpoint
   attr.branch_sample_type = fields.u64();
   attr.sample_regs_user = fields.u64();
-  fields.take(8);  // user stack size, clock
+  fields.take(4);  // user stack size
+  if (const std::int32_t clock = fields.i32(); flags.field(25) != 0) attr.clock = clock;
   attr.sample_regs_intr = fields.u64();
   return attr;
 }
@@ -91,7 +92,13 @@ std::string default_event_name(const Attr& attr) {
   return bare_event_name(attr) + (letters.empty() ? "" : ":" + letters);
 }
 
-const char* event_unit(const Attr& attr) {
+bool is_off_cpu(const Attr& attr, std::string_view name) {
+  return attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_BPF_OUTPUT &&
+         name.starts_with("offcpu-time");
+}
+
+const char* event_unit(const Attr& attr, std::string_view name) {
+  if (is_off_cpu(attr, name)) return "nanoseconds";
   const bool is_clock = attr.config == PERF_COUNT_SW_CPU_CLOCK || attr.config == PERF_COUNT_SW_TASK_CLOCK;
   return attr.type == PERF_TYPE_SOFTWARE && is_clock ? "nanoseconds" : "count";
 }

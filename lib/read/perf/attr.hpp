@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <optional>
 #include <string>
 
 #include "read/base/cursor.hpp"
@@ -25,6 +26,7 @@ struct Attr {
   bool exclude_guest = false;
   unsigned precise_ip = 0;
   bool sample_id_all = false;
+  std::optional<std::int32_t> clock;  ///< A CLOCK_*, if it does not use perf's own.
 
   bool samples(std::uint64_t field) const { return (sample_type & field) != 0; }
 };
@@ -35,7 +37,10 @@ Attr parse_attr(Cursor bytes);
 /// The name that perf makes up for an event that was recorded with none, such as `cpu-clock:uh`.
 std::string default_event_name(const Attr& attr);
 
+/// Whether it is the event of `perf record --off-cpu`, whose periods are the time spent waiting.
+bool is_off_cpu(const Attr& attr, std::string_view name);
+
 /// The unit of the event's period.
-const char* event_unit(const Attr& attr);
+const char* event_unit(const Attr& attr, std::string_view name);
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

@@ -64,4 +64,14 @@ std::uint64_t Events::time_of(const Record& record) {
   return time == UINT64_MAX ? 0 : time;
 }
 
+std::int32_t Events::tid_of(const Record& record) {
+  const Event* owner = owner_of(record);
+  const Attr& attr = (owner != nullptr ? *owner : events_[0]).attr;
+  if (!attr.sample_id_all || !attr.samples(PERF_SAMPLE_TID)) return -1;
+  Cursor fields = record.fields();
+  fields.take(fields.size() - 4 -
+              8 * words(attr, PERF_SAMPLE_TIME | PERF_SAMPLE_ID | kAfterId | PERF_SAMPLE_IDENTIFIER));
+  return fields.i32();
+}
+
 }  // namespace PERFHIST_NAMESPACE::read::perf

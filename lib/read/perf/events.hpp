@@ -21,6 +21,7 @@ struct Event {
   std::size_t leader = SIZE_MAX;  ///< The first event of its group, if it is in one.
   std::string group_name;
   std::uint64_t nr_samples = 0;
+  bool is_off_cpu = false;  ///< Set with `evsel`.
 };
 
 /// The events of a recording, and which of them a record belongs to.
@@ -45,6 +46,9 @@ class Events {
 
   /// The time of a kernel record, if `has_times`. 0 for one that applies at once.
   std::uint64_t time_of(const Record& record);
+
+  /// The thread of a kernel record that is no sample, or -1 if it does not say.
+  std::int32_t tid_of(const Record& record);
 
  private:
   Event* find_owner(const Record& record);

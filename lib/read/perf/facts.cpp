@@ -28,7 +28,8 @@ constexpr std::array kKernelRecords = {"",
                                        "BPF_EVENT",
                                        "CGROUP",
                                        "TEXT_POKE",
-                                       "AUX_OUTPUT_HW_ID"};
+                                       "AUX_OUTPUT_HW_ID",
+                                       "CALLCHAIN_DEFERRED"};
 constexpr std::array kPerfRecords = {"ATTR",           "EVENT_TYPE", "TRACING_DATA",  "BUILD_ID",
                                      "FINISHED_ROUND", "ID_INDEX",   "AUXTRACE_INFO", "AUXTRACE",
                                      "AUXTRACE_ERROR", "THREAD_MAP", "CPU_MAP",       "STAT_CONFIG",

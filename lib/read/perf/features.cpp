@@ -60,7 +60,12 @@ constexpr std::array kFeatures = {
     Feature{6, read_text<&Environment::architecture>},
     Feature{12, read_event_names},
     Feature{17, read_groups},
-    Feature{24, [](Cursor, Environment& environment, Events&) { environment.is_directory = true; }},
+    // With `--kcore` alone the version is 0, and all records are in one file.
+    Feature{24,
+            [](Cursor version, Environment& environment, Events&) {
+              environment.is_in_folder = true;
+              environment.is_directory = version.u64() != 0;
+            }},
 };
 
 const Feature* find_feature(std::uint64_t number) {
@@ -97,13 +102,6 @@ void apply_build_id(const Record& record, Environment& environment) {
   } else {
     environment.build_ids.emplace(path, id);
   }
-}
-
-std::string to_hex(std::string_view bytes) {
-  constexpr std::string_view kDigits = "0123456789abcdef";
-  std::string hex;
-  for (const char byte : bytes) hex += {kDigits[byte >> 4 & 15], kDigits[byte & 15]};
-  return hex;
 }
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

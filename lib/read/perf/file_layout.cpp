@@ -34,6 +34,11 @@ class FileReader {
       fail(ErrorCode::format,
            "it is part of a recording of `perf record --threads`; name the folder that it is in");
     }
+    Environment& environment = session_.environment();
+    environment.folder = input.location();
+    if (const std::string copy = environment.folder + "/kcore_dir/kallsyms";
+        environment.is_in_folder && access(copy.c_str(), F_OK) == 0)
+      environment.kallsyms = copy;
     for (const Part& part : parts_) total_ += part.end - part.begin;
   }
 
@@ -79,10 +84,10 @@ class FileReader {
     scan_parts(0, kFirstPassCost, [&](const Record& record) {
       session_.count(record);
       if (record.type == PERF_RECORD_SAMPLE) {
-        if (!needs_span) return;
+        if (!needs_span || events.time_of(record) >= kFirstFakeTime) return;
         first = std::min(first, events.time_of(record));
         last = std::max(last, events.time_of(record));
-      } else if (Machine::follows(record.type)) {
+      } else if (session_.follows(record.type)) {
         queue.push(record, events.has_times() ? events.time_of(record) : 0);
       } else {
         session_.note(record);
@@ -92,6 +97,7 @@ class FileReader {
     const Status status = queue.release(
         UINT64_MAX, [&](const Record& record, std::uint64_t time) { session_.follow(record, time); });
     if (!status.ok()) failure_ = status;
+    session_.machine().load_code_until(UINT64_MAX);
   }
 
   template <typename Visit>

@@ -67,7 +67,17 @@ bool Machine::follows(std::uint32_t type) {
          type == PERF_RECORD_FORK || type == PERF_RECORD_EXIT || type == PERF_RECORD_KSYMBOL;
 }
 
+void Machine::load_code_until(std::uint64_t time) {
+  jit_loads_.release(time, [&](const JitLoads::Change& change, std::uint64_t at) {
+    const auto process = processes_.find(change.pid);
+    if (process == processes_.end()) return;
+    Maps& maps = process->second.maps.from({at, 0}, keep_history_);
+    change.is_ambiguous ? maps.forget_code(change.map.start, change.map.end) : maps.insert(change.map);
+  });
+}
+
 void Machine::apply(const Record& record, Moment time) {
+  if (jit_loads_.has_due(time.time)) load_code_until(time.time);
   switch (record.type) {
     case PERF_RECORD_COMM: apply_comm(record, time); break;
     case PERF_RECORD_FORK: apply_fork(record, time); break;
@@ -78,9 +88,14 @@ void Machine::apply(const Record& record, Moment time) {
 }
 
 Machine::Task Machine::task_at(std::int32_t pid, std::int32_t tid, Moment time) {
+  if (jit_loads_.has_due(time.time)) [[unlikely]]
+    load_code_until(time.time);
   if (last_.thread == nullptr || last_.pid != pid || last_.tid != tid) {
-    last_ = {pid, tid, &thread(pid, tid), &processes_[pid]};
+    last_ = {pid, tid, &thread(pid, tid), &processes_[pid].maps};
     last_.thread->is_sampled = true;
+    // With hidden addresses no kernel may be recorded, but the user's kallsyms can still name them.
+    if (std::exchange(may_assume_kernel_, false) && kernel_.now().version() == 0)
+      kernel_.now().insert(map_of(kWholeKernel, SharedDso(dso_of(kWholeKernel))));
   }
   return {last_.thread->names.at(time).text, &last_.process->at(time), &kernel_.at(time)};
 }
@@ -121,7 +136,10 @@ void Machine::sweep() {
   std::erase_if(threads_, [&](const auto& entry) { return entry.second.exited_before_sweep <= nr_sweeps_; });
   std::unordered_set<std::int32_t> pids;
   for (const auto& [tid, thread] : threads_) pids.insert(thread.pid);
-  std::erase_if(processes_, [&](const auto& entry) { return !pids.contains(entry.first); });
+  std::erase_if(processes_, [&](const auto& entry) {
+    if (!pids.contains(entry.first)) jit_loads_.close(entry.first);
+    return !pids.contains(entry.first);
+  });
   dsos_.clear();
   exits_since_sweep_ = 0;
   ++nr_sweeps_;
@@ -132,6 +150,10 @@ void Machine::apply_comm(const Record& record, Moment time) {
   const std::int32_t pid = fields.i32();
   Thread& named = thread(pid, fields.i32());
   named.exited_before_sweep = UINT64_MAX;  // An exec takes over the id of a leader that has exited.
+  if ((record.misc & PERF_RECORD_MISC_COMM_EXEC) != 0) {
+    processes_[pid].image = {};
+    jit_loads_.close(pid);
+  }
   Timeline<Name>& names = named.names;
   // A thread's first name is also that of its earlier samples.
   Name& name = names.now().is_given ? names.from(time, keep_history_) : names.now();
@@ -150,8 +172,11 @@ void Machine::apply_fork(const Record& record, Moment time) {
   if (pid == parent_pid || pid != tid) return;
 
   const bool was_running = (record.misc & PERF_RECORD_MISC_FORK_EXEC) != 0;
-  const Maps maps = was_running ? Maps() : processes_[parent_pid].now();
-  processes_[pid].from(time, keep_history_) = maps;
+  const Maps maps = was_running ? Maps() : processes_[parent_pid].maps.now();
+  const Image image = was_running ? Image() : processes_[parent_pid].image;
+  processes_[pid].maps.from(time, keep_history_) = maps;
+  processes_[pid].image = {image.text, image.program};
+  jit_loads_.close(pid);
 }
 
 void Machine::foresee(const Record& record, std::uint64_t age) {
@@ -165,14 +190,35 @@ void Machine::foresee(const Record& record, std::uint64_t age) {
 
 void Machine::apply_mmap(const Record& record, Moment time) {
   const MmapRecord mmap(record);
-  const Mapping& mapping = mmap.mapping;
+  Mapping mapping = mmap.mapping;
   if (mapping.mode == Mode::kernel) add_kernel_mapping(mapping, time);
   if (!is_of_user(mapping)) return;
   const auto foreseen = foreseen_.extract(record.serial);
   const SharedDso dso = foreseen           ? foreseen.mapped()
                         : live_ != nullptr ? identify_live(mmap, 0)
                                            : identify(mapping, mmap.generation);
-  processes_[mapping.pid].from(time, keep_history_).insert(map_of(mapping, dso));
+  Process& process = processes_[mapping.pid];
+  Image& image = process.image;
+  Maps& maps = process.maps.from(time, keep_history_);
+  if (image.text.take(mapping)) {
+    if (!image.program) image.program = dso;
+    if ((*image.program)->kind == DsoKind::file)
+      return maps.insert({mapping.start, mapping.end, mapping.start - mapping.file_offset, *image.program});
+  }
+  maps.insert(map_of(mapping, dso));
+  note_jit(image, mapping, dso, time);
+}
+
+void Machine::note_jit(Image& image, const Mapping& mapping, const SharedDso& dso, Moment time) {
+  if (dso->kind == DsoKind::jit) {
+    if (mapping.path.starts_with("/anon_hugepage")) dso.add_hint(SharedDso::kOnHugePages);
+    image.jit = dso;
+  } else if (dso->kind == DsoKind::file && is_jitdump(dso->path)) {
+    Dso dump = *dso;
+    dump.pid = mapping.pid;
+    image.has_jitdump = jit_loads_.open(dump, time.time);
+  }
+  if (image.has_jitdump && image.jit) image.jit->add_hint(SharedDso::kHasJitdump);
 }
 
 // An unloaded symbol stays until other code takes its place, as a map does.
@@ -193,6 +239,11 @@ void Machine::add_kernel_mapping(const Mapping& mapping, Moment time) {
   Map map = map_of(mapping, identify(mapping, 0));
   Maps& maps = kernel_.from(time, keep_history_);
   if (map.dso->kind != DsoKind::kernel) {
+    // A module's size counts its data too, which lies elsewhere, so it may seem to reach over the next
+    // module.
+    if (const auto next = module_starts_.upper_bound(map.start); next != module_starts_.end())
+      map.end = std::min(map.end, *next);
+    module_starts_.insert(map.start);
     if (!has_kernel_map_) early_modules_.push_back(map);
     maps.insert(std::move(map));
     return;
@@ -207,6 +258,13 @@ void Machine::add_kernel_mapping(const Mapping& mapping, Moment time) {
 
 SharedDso Machine::identify(const Mapping& mapping, std::uint64_t generation) {
   Dso dso = dso_of(mapping);
+  // Only a memfd that holds a program has a build id.
+  if (const auto listed = environment_.build_ids.find(mapping.path);
+      dso.kind == DsoKind::jit && listed != environment_.build_ids.end()) {
+    Mapping file = mapping;
+    file.build_id = listed->second;
+    dso = dso_of(file);
+  }
   bool is_listed = false;
   if (dso.kind == DsoKind::kernel) {
     if (dso.build_id.empty()) dso.build_id = environment_.kernel_build_id;
@@ -219,6 +277,7 @@ SharedDso Machine::identify(const Mapping& mapping, std::uint64_t generation) {
   }
   if (dso.kind == DsoKind::kernel || dso.kind == DsoKind::module || dso.kind == DsoKind::vdso) {
     dso.kernel_release = environment_.kernel_release;
+    dso.kallsyms = environment_.kallsyms;
   } else if (dso.kind == DsoKind::jit && is_this_host(environment_.hostname)) {
     dso.recorded_at = environment_.recorded_at != 0 ? environment_.recorded_at : INT64_MAX;
   } else if (dso.kind == DsoKind::file && (dso.build_id.empty() || (is_listed && mapping.inode != 0))) {

@@ -1,14 +1,15 @@
 #pragma once
 #include <cstdint>
 #include <map>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
 #include <unordered_set>
 #include <vector>
 
-#include "read/base/core.hpp"
-#include "read/perf/features.hpp"
+#include "read/base/program_text.hpp"
+#include "read/perf/jit_loads.hpp"
 #include "read/perf/record.hpp"
 #include "read/perf/timeline.hpp"
 
@@ -35,9 +36,17 @@ class Machine {
     const Maps* kernel_maps;
   };
 
-  /// `live` is null unless the processes may still be running, so that their files should be held.
-  Machine(const Environment& environment, bool keep_history, ObjectSource* live)
-      : environment_(environment), keep_history_(keep_history), live_(live) {}
+  Machine(Destination& destination, const Environment& environment, bool keep_history)
+      : environment_(environment),
+        keep_history_(keep_history),
+        live_(destination.is_live() ? destination.objects() : nullptr),
+        jit_loads_(destination, environment),
+        may_assume_kernel_(destination.objects() != nullptr &&
+                           destination.objects()->knows_kernel_addresses()) {}
+
+  JitLoads& jit_loads() { return jit_loads_; }
+  /// Maps what jitdumps have up to `time`. The other calls do so as their times advance.
+  void load_code_until(std::uint64_t time);
 
   /// Holds the file of a mapping now, though its record must wait for its turn. `age` is the least time in
   /// nanoseconds that has passed since the record.
@@ -54,6 +63,11 @@ class Machine {
 
   /// The result lasts until the next `apply`.
   Task task_at(std::int32_t pid, std::int32_t tid, Moment time);
+
+  bool has_thread(std::int32_t pid, std::int32_t tid) const {
+    const auto found = threads_.find(tid);
+    return found != threads_.end() && found->second.pid == pid;
+  }
 
   /// Calls `visit(pid, tid, comm)` for each thread that `task_at` was asked about, with its last name.
   template <typename Visit>
@@ -74,6 +88,16 @@ class Machine {
     bool is_sampled = false;
     std::uint64_t exited_before_sweep = UINT64_MAX;
   };
+  /// What is known of a process since its last exec.
+  struct Image {
+    ProgramText text;
+    std::optional<SharedDso> program, jit;
+    bool has_jitdump = false;
+  };
+  struct Process {
+    Timeline<Maps> maps;
+    Image image;
+  };
   struct DsoHash {
     std::size_t operator()(const SharedDso& dso) const { return dso.hash(); }
   };
@@ -85,6 +109,7 @@ class Machine {
   void apply_comm(const Record& record, Moment time);
   void apply_fork(const Record& record, Moment time);
   void apply_mmap(const Record& record, Moment time);
+  void note_jit(Image& image, const Mapping& mapping, const SharedDso& dso, Moment time);
   void apply_ksymbol(const Record& record, Moment time);
   void add_kernel_mapping(const Mapping& mapping, Moment time);
   SharedDso identify(const Mapping& mapping, std::uint64_t generation);
@@ -93,15 +118,18 @@ class Machine {
 
   const Environment& environment_;
   bool keep_history_;
-  ObjectSource* live_;
+  ObjectSource* live_;  // Null unless the processes may still be running, so that their files should be held.
+  JitLoads jit_loads_;
+  bool may_assume_kernel_;
   std::map<std::uint64_t, SharedDso> foreseen_;  // By the record's serial.
   std::unordered_map<std::string, std::vector<SharedDso>>
       listed_;  // The files that had each path with a listed build id.
   std::uint64_t time_of_sweep_ = 0;
   std::unordered_map<std::int32_t, Thread> threads_;
-  std::unordered_map<std::int32_t, Timeline<Maps>> processes_;
+  std::unordered_map<std::int32_t, Process> processes_;
   Timeline<Maps> kernel_;
   bool has_kernel_map_ = false;
+  std::set<std::uint64_t> module_starts_;
   std::vector<Map> early_modules_;  // Those that came before the kernel's map.
   std::unordered_set<SharedDso, DsoHash> dsos_;
   std::size_t exits_since_sweep_ = 0;

@@ -39,6 +39,11 @@ void PipeReader::feed(std::string_view bytes) {
 
 void PipeReader::finish() {
   release(UINT64_MAX);
+  try {
+    session_.stop_waiting(-1);
+  } catch (const ReadError& error) {
+    if (failure_.ok()) failure_ = error.status;
+  }
   session_.finish();
   check(failure_);
   if (!source_) fail(ErrorCode::truncated, "truncated: the stream ends before the end of its header");
@@ -75,7 +80,7 @@ void PipeReader::take(const Record& record) {
   has_samples_ |= record.type == PERF_RECORD_SAMPLE;
   if (has_samples_ && destination_.options().header_only) return;
   session_.count(record);
-  if (record.type == PERF_RECORD_SAMPLE || Machine::follows(record.type)) {
+  if (record.type == PERF_RECORD_SAMPLE || session_.follows(record.type)) {
     const std::uint64_t time = session_.events().has_times() ? session_.events().time_of(record) : 0;
     if (time == 0) return deliver(record, 0);
     queue_.push(record, time);
@@ -110,6 +115,7 @@ void PipeReader::foresee_mappings() {
 
 void PipeReader::release(std::uint64_t limit) {
   foresee_mappings();
+  session_.machine().jit_loads().update();
   const Status status =
       queue_.release(limit, [&](const Record& record, std::uint64_t time) { deliver(record, time); });
   if (failure_.ok()) failure_ = status;

@@ -19,6 +19,9 @@ class PipeReader {
   void feed(std::string_view bytes);
   void finish();
 
+  /// Files that came with the stream are looked for in this folder.
+  void set_folder(const std::string& folder) { session_.environment().folder = folder; }
+
   /// The first sample marks the end of the header.
   bool has_samples() const { return has_samples_; }
   void finish_header() { session_.finish(); }

@@ -10,6 +10,9 @@
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
+/// Newer than the oldest kernel headers that we build with.
+inline constexpr std::uint32_t kRecordDeferredCallchain = 22;
+
 /// The record types that perf adds to the kernel's.
 enum PerfRecordType : std::uint32_t {
   kRecordAttr = 64,
@@ -19,6 +22,7 @@ enum PerfRecordType : std::uint32_t {
   kRecordFinishedRound = 68,
   kRecordAuxtrace = 71,
   kRecordEventUpdate = 78,
+  kRecordTimeConv = 79,
   kRecordFeature = 80,
   kRecordCompressed = 81,
   kRecordCompressed2 = 83,

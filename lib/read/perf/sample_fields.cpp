@@ -82,11 +82,24 @@ CounterLayout counter_layout(const Attr& attr) {
   if (attr.samples(PERF_SAMPLE_PERIOD)) sample.period = fields.u64();
   if (attr.samples(PERF_SAMPLE_READ)) sample.counters = take_counters(attr, fields);
   if (attr.samples(PERF_SAMPLE_CALLCHAIN)) sample.callchain = fields.take(fields.u64(), 8);
-  if (attr.samples(PERF_SAMPLE_RAW)) fields.take(fields.u32());
+  if (attr.samples(PERF_SAMPLE_RAW)) sample.raw = fields.take(fields.u32());
   if (attr.samples(PERF_SAMPLE_BRANCH_STACK)) sample.branches = take_branches(attr, fields);
   take_user_state(attr, fields, sample);
   if (attr.samples(PERF_SAMPLE_DATA_SRC)) take_memory_access(attr, fields, sample);
   return sample;
+}
+
+void take_off_cpu_fields(SampleFields& sample, bool swapped) {
+  Cursor fields(sample.raw, swapped);
+  sample.pid = fields.i32();
+  sample.tid = fields.i32();
+  sample.period = fields.u64();
+  sample.callchain = fields.take(fields.u64(), 8);
+  sample.ip = 0;
+  for (Cursor chain(sample.callchain, swapped);
+       chain.size() > 0 && (sample.ip == 0 || sample.ip == PERF_CONTEXT_USER);)
+    sample.ip = chain.u64();
+  if (sample.ip == PERF_CONTEXT_USER) sample.ip = 0;
 }
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

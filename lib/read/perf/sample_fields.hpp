@@ -18,6 +18,7 @@ struct SampleFields {
   /// For each counter: its value, and then its id and its count of losses if the attr asks for them.
   std::string_view counters;
   std::string_view callchain;
+  std::string_view raw;
   std::string_view branches;
   bool has_64_bit_registers = false;
   std::string_view user_registers;  ///< A word for each bit of the attr's mask.
@@ -39,5 +40,11 @@ struct CounterLayout {
 CounterLayout counter_layout(const Attr& attr);
 
 SampleFields parse_sample(const Attr& attr, const Record& record);
+
+/// Waits that `perf record --off-cpu` has summed have made-up times, from this one up.
+inline constexpr std::uint64_t kFirstFakeTime = 0xffffffff00000000;
+
+/// Newer perfs put an off-CPU sample's thread, period and stack inside its raw data.
+void take_off_cpu_fields(SampleFields& sample, bool swapped);
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

@@ -1,5 +1,7 @@
 #include "read/perf/session.hpp"
 
+#include <ctime>
+
 #include "read/perf/facts.hpp"
 #include "read/perf/sample_fields.hpp"
 
@@ -31,6 +33,8 @@ void Session::note(const Record& record) {
       if (fields.u64() != kUpdateName) break;
       if (Event* event = events_.find(fields.u64())) event->name = fields.last_text();
       break;
+    case kRecordDeferredCallchain: deferred_.add(events_.tid_of(record), record); break;
+    case kRecordTimeConv: environment_.ticks = {fields.u64(), fields.u64(), fields.u64()}; break;
     case kRecordAuxtrace: destination_.warn(WarningKind::hardware_trace); break;
     default: break;  // Other types, known or not, are skipped by their size.
   }
@@ -63,10 +67,12 @@ void Session::open_evsels() {
     Event& event = events_.all()[nr_opened_];
     const Attr& attr = event.attr;
     if (!attr.samples(PERF_SAMPLE_TIME)) destination_.refuse_time_ranges();
-    event.evsel =
-        &destination_.evsel(event.name.empty() ? default_event_name(attr) : event.name, event_unit(attr));
-    Destination::add_traits(*event.evsel, {.has_callchains = attr.samples(PERF_SAMPLE_CALLCHAIN),
-                                           .is_unwound = attr.samples(PERF_SAMPLE_STACK_USER)});
+    event.evsel = &destination_.evsel(event.name.empty() ? default_event_name(attr) : event.name,
+                                      event_unit(attr, event.name));
+    event.is_off_cpu = is_off_cpu(attr, event.name);
+    Destination::add_traits(*event.evsel,
+                            {.has_callchains = attr.samples(PERF_SAMPLE_CALLCHAIN) || event.is_off_cpu,
+                             .is_unwound = attr.samples(PERF_SAMPLE_STACK_USER)});
     if (event.leader != SIZE_MAX) {
       const Event& leader = events_.all()[event.leader];
       Destination::set_group(*event.evsel, {leader.evsel->index(), leader.group_name});
@@ -75,25 +81,81 @@ void Session::open_evsels() {
 }
 
 void Session::follow(const Record& record, std::uint64_t time) {
+  if (record.type == kRecordDeferredCallchain || (record.type == PERF_RECORD_EXIT && nr_deferred_ != 0)) {
+    const std::int32_t tid = events_.tid_of(record);
+    deferred_.forget(tid);
+    if (record.type == kRecordDeferredCallchain) deferred_.add(tid, record);
+    stop_waiting(tid);
+    if (record.type == kRecordDeferredCallchain) return;
+  }
+  if (events_.has_times() && events_.size() != 0) {
+    const std::optional<std::int32_t> clock = events_.all()[0].attr.clock;
+    using enum Environment::Clock;
+    environment_.clock = !clock ? perf : clock == CLOCK_MONOTONIC ? monotonic : other;
+  }
   // perf's start-up records all have time 0. They count as one moment, so that no history is kept between
   // them.
   machine_.apply(record, {time, time == 0 && events_.has_times() ? 0 : record.serial});
 }
 
-[[gnu::hot]] void Session::add_sample(const Record& record) {
+void Session::stop_waiting(std::int32_t tid) {
+  waiting_.release(tid, [&](const Record& sample) { add_sample(sample, false); });
+}
+
+/// Returns false if the sample must wait. A file's chains are all known from its first pass.
+[[gnu::noinline]] bool Session::join_deferred(const Record& record, std::uint64_t cookie, bool may_wait,
+                                              SampleFields& fields) {
+  if (may_wait) {
+    ++nr_deferred_;
+    if (waiting_.is_full()) stop_waiting(-1);
+    if (waiting_.waits_for_other(fields.tid, cookie)) stop_waiting(fields.tid);
+  }
+  if (const auto joined = deferred_.join(fields.callchain, fields.tid, cookie, record.swapped)) {
+    fields.callchain = *joined;
+  } else if (may_wait && !keeps_history_) {
+    waiting_.hold(fields.tid, cookie, record);
+    return false;
+  } else {
+    ++nr_unjoined_;
+  }
+  return true;
+}
+
+[[gnu::noinline]] void Session::mend_off_cpu(const Event& event, bool swapped, SampleFields& fields) {
+  if (!event.attr.samples(PERF_SAMPLE_RAW)) return;
+  take_off_cpu_fields(fields, swapped);
+  // Some perfs have the two the wrong way round.
+  if (!machine_.has_thread(fields.pid, fields.tid) && machine_.has_thread(fields.tid, fields.pid))
+    std::swap(fields.pid, fields.tid);
+}
+
+[[gnu::hot]] void Session::add_sample(const Record& record, bool may_wait) {
   Event* event = events_.owner_of(record);
   if (event == nullptr) {
     ++ownerless_samples_;
     return;
   }
-  const SampleFields fields = parse_sample(event->attr, record);
+  if (nr_opened_ < events_.size()) open_evsels();
+  SampleFields fields = parse_sample(event->attr, record);
+  if (event->is_off_cpu) [[unlikely]]
+    mend_off_cpu(*event, record.swapped, fields);
+  if (const auto cookie = cookie_of(fields.callchain, record.swapped)) [[unlikely]] {
+    if (!join_deferred(record, *cookie, may_wait, fields)) return;
+  }
   const Machine::Task task =
       machine_.task_at(fields.pid, fields.tid, {events_.has_times() ? fields.time : 0, record.serial});
-  if (nr_opened_ < events_.size()) open_evsels();
   ++event->nr_samples;
+  if (event->is_off_cpu && fields.time >= kFirstFakeTime) [[unlikely]] {
+    if (!destination_.options().times.empty()) {
+      ++nr_untimed_waits_;
+      return;
+    }
+    fields.time = latest_time_;
+  }
   latest_time_ = std::max(latest_time_, fields.time);
   Sample sample{.time = fields.time,
-                .context = {task.comm, fields.pid, fields.tid, fields.cpu, record.mode()},
+                .context = {task.comm, fields.pid, fields.tid, fields.cpu,
+                            event->is_off_cpu ? Mode::user : record.mode()},
                 .ip = fields.ip,
                 .internal = {.maps = task.maps, .kernel_maps = task.kernel_maps}};
   stacks_.decode(event->attr, fields, record.swapped, sample);
@@ -147,6 +209,10 @@ void Session::finish() {
   }
   destination_.add_time_span(latest_time_, environment_.recorded_at);
   stacks_.warn_of_failed_unwinds();
+  machine_.jit_loads().warn_of_reuse();
+  if (nr_unjoined_ * 100 > nr_deferred_)
+    destination_.warn(WarningKind::no_deferred_frames, nr_unjoined_, nr_deferred_);
+  if (nr_untimed_waits_ != 0) destination_.warn(WarningKind::untimed_waits, nr_untimed_waits_);
   if (lost_samples_ != 0 && lost_records_ == 0) destination_.warn(WarningKind::lost_samples, lost_samples_);
   machine_.for_each_sampled_thread([&](std::int32_t pid, std::int32_t tid, std::string_view comm) {
     destination_.name_thread(pid, tid, comm, latest_time_ + 1);

@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "read/base/destination.hpp"
+#include "read/perf/deferred_chains.hpp"
 #include "read/perf/events.hpp"
 #include "read/perf/features.hpp"
 #include "read/perf/machine.hpp"
@@ -16,7 +17,8 @@ class Session {
  public:
   Session(Destination& destination, bool keep_history)
       : destination_(destination),
-        machine_(environment_, keep_history, destination.is_live() ? destination.objects() : nullptr),
+        keeps_history_(keep_history),
+        machine_(destination, environment_, keep_history),
         stacks_(destination, environment_) {}
 
   Events& events() { return events_; }
@@ -31,16 +33,23 @@ class Session {
     if (is_described_) ++counts_[record.type];
   }
 
-  /// For a record that is neither a sample nor one that `Machine` follows. Its time does not matter.
+  /// Whether records of this type go to `follow`.
+  bool follows(std::uint32_t type) const {
+    return Machine::follows(type) || (type == kRecordDeferredCallchain && !keeps_history_);
+  }
+
+  /// For a record that is neither a sample nor followed. Its time does not matter.
   void note(const Record& record);
 
   /// Gives each event an evsel. Call it when their names are known.
   void open_evsels();
 
-  /// For a record that `Machine` follows. These must come in time order; `time` is 0 if there is none.
+  /// These records must come in time order; `time` is 0 if there is none.
   void follow(const Record& record, std::uint64_t time);
 
-  void add_sample(const Record& record);
+  void add_sample(const Record& record, bool may_wait = true);
+  /// Adds the samples that wait for their user frames, of one thread or with -1 of all.
+  void stop_waiting(std::int32_t tid);
 
   /// The last call: warns of what was lost.
   void finish();
@@ -48,10 +57,15 @@ class Session {
  private:
   void add_event(Cursor fields);
   void name_tracepoint(Cursor fields);
+  bool join_deferred(const Record& record, std::uint64_t cookie, bool may_wait, SampleFields& fields);
+  void mend_off_cpu(const Event& event, bool swapped, SampleFields& fields);
   void add_counted(const Event& leader, const SampleFields& fields, bool swapped, Sample& sample);
   void add(Event& event, Sample& sample, std::uint64_t period);
 
   Destination& destination_;
+  bool keeps_history_;
+  DeferredChains deferred_;
+  WaitingSamples waiting_;
   Events events_;
   Environment environment_;
   Machine machine_;
@@ -65,6 +79,7 @@ class Session {
   std::uint64_t latest_time_ = 0;
   std::uint64_t lost_records_ = 0;
   std::uint64_t ownerless_samples_ = 0;
+  std::uint64_t nr_deferred_ = 0, nr_unjoined_ = 0, nr_untimed_waits_ = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

@@ -12,12 +12,15 @@ void StackDecoder::decode(const Attr& attr, const SampleFields& fields, bool swa
   // A chain that needs no change is used in place.
   const bool is_aligned =
       reinterpret_cast<std::uintptr_t>(fields.callchain.data()) % alignof(std::uint64_t) == 0;
-  if (is_aligned && !swapped && fields.user_stack.empty() && fields.branches.empty()) [[likely]] {
+  if (is_aligned && !swapped && fields.user_stack.empty() && fields.user_registers.empty() &&
+      fields.branches.empty()) [[likely]] {
     sample.addresses = {reinterpret_cast<const std::uint64_t*>(fields.callchain.data()),
                         fields.callchain.size() / 8};
     return;
   }
   decode_callchain({fields.callchain, swapped});
+  if (!fields.user_registers.empty() && destination_.keeps(dimension::callchain))
+    add_linked_caller(attr, fields, swapped, *sample.internal.maps);
   if (!fields.user_stack.empty() && destination_.keeps(dimension::callchain)) {
     const std::size_t recorded = callchain_.size();
     unwind(attr, fields, swapped, *sample.internal.maps);
@@ -59,19 +62,36 @@ void StackDecoder::decode_branches(Cursor entries) {
   }
 }
 
+const arch::Registers* StackDecoder::registers_of(const Attr& attr, const SampleFields& fields,
+                                                  bool swapped) const {
+  if (!fields.has_64_bit_registers || swapped || destination_.objects() == nullptr) return nullptr;
+  return arch::of_recording(environment_.architecture, attr.sample_regs_user).registers;
+}
+
+Unwinder& StackDecoder::unwinder(const arch::Registers& registers) {
+  return unwinder_ ? *unwinder_ : unwinder_.emplace(*destination_.objects(), registers);
+}
+
+void StackDecoder::add_linked_caller(const Attr& attr, const SampleFields& fields, bool swapped,
+                                     const Maps& maps) {
+  const auto marker = std::find(callchain_.begin(), callchain_.end(), PERF_CONTEXT_USER);
+  const arch::Registers* registers =
+      callchain_.end() - marker > 1 ? registers_of(attr, fields, swapped) : nullptr;
+  if (registers == nullptr || !registers->has_link_register()) return;
+  if (const auto caller = unwinder(*registers).find_linked_caller(attr, fields, maps, marker[1]))
+    callchain_.insert(marker + 2, *caller);
+}
+
 void StackDecoder::unwind(const Attr& attr, const SampleFields& fields, bool swapped, const Maps& maps) {
   if (std::find(callchain_.begin(), callchain_.end(), PERF_CONTEXT_USER) != callchain_.end()) return;
-  const arch::Registers* registers = arch::of_recording(environment_.architecture).registers;
-  if (!fields.has_64_bit_registers || swapped || registers == nullptr || destination_.objects() == nullptr) {
+  const arch::Registers* registers = registers_of(attr, fields, swapped);
+  if (registers == nullptr) {
     ++nr_foreign_stacks_;
     return;
   }
-  if (!unwinder_) {
-    check(objects::dwarf::check_support());
-    unwinder_.emplace(*destination_.objects(), *registers);
-  }
+  check(objects::dwarf::check_support());
   callchain_.push_back(PERF_CONTEXT_USER);
-  ++outcomes_[static_cast<std::size_t>(unwinder_->unwind(attr, fields, maps, callchain_))];
+  ++outcomes_[static_cast<std::size_t>(unwinder(*registers).unwind(attr, fields, maps, callchain_))];
 }
 
 void StackDecoder::warn_of_failed_unwinds() const {
@@ -82,6 +102,7 @@ void StackDecoder::warn_of_failed_unwinds() const {
   };
   warn(Unwinder::Outcome::stack_too_short, WarningKind::short_stacks);
   warn(Unwinder::Outcome::no_rule, WarningKind::no_unwind_rules);
+  warn(Unwinder::Outcome::no_file, WarningKind::no_unwind_files);
   if (nr_foreign_stacks_ != 0) destination_.warn(WarningKind::foreign_stacks);
 }
 

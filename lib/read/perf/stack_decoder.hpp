@@ -25,6 +25,10 @@ class StackDecoder {
   void decode_callchain(Cursor addresses);
   void decode_branches(Cursor entries);
   void use_lbr_call_stack();
+  /// Null if this architecture's stacks cannot be unwound here.
+  const arch::Registers* registers_of(const Attr& attr, const SampleFields& fields, bool swapped) const;
+  Unwinder& unwinder(const arch::Registers& registers);
+  void add_linked_caller(const Attr& attr, const SampleFields& fields, bool swapped, const Maps& maps);
   void unwind(const Attr& attr, const SampleFields& fields, bool swapped, const Maps& maps);
 
   Destination& destination_;

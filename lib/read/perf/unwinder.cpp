@@ -1,5 +1,6 @@
 #include "read/perf/unwinder.hpp"
 
+#include <bit>
 #include <cstring>
 
 namespace PERFHIST_NAMESPACE::read::perf {
@@ -42,9 +43,7 @@ std::optional<std::uint64_t> combine(std::uint8_t code, std::uint64_t a, std::ui
 
 }  // namespace
 
-Unwinder::Outcome Unwinder::unwind(const Attr& attr, const SampleFields& fields, const Maps& maps,
-                                   std::vector<std::uint64_t>& chain) {
-  constexpr std::size_t kMostFrames = 8192;  // A recorded stack is under 64 KiB.
+void Unwinder::start(const Attr& attr, const SampleFields& fields, const Maps& maps) {
   if (const std::uint64_t now = objects_.nr_releases(); std::exchange(nr_releases_, now) != now)
     std::ranges::fill(slots_, Slot{});
   registers_ = {};
@@ -56,15 +55,41 @@ Unwinder::Outcome Unwinder::unwind(const Attr& attr, const SampleFields& fields,
   }
   stack_ = fields.user_stack;
   stack_start_ = registers_[layout_.stack_pointer];
+  if (!layout_.signs_return_addresses) return;
+  // No recording says how wide addresses are, but the vdso and the loader lie near the top.
+  const auto width = std::max<std::uint64_t>(std::bit_width((maps.end() - 1) | stack_start_), 36);
+  address_mask_ = UINT64_MAX >> (64 - width);
+}
 
+std::optional<std::uint64_t> Unwinder::find_linked_caller(const Attr& attr, const SampleFields& fields,
+                                                          const Maps& maps, std::uint64_t address) {
+  start(attr, fields, maps);
+  const UnwindRule* rule = rule_at(maps, address);
+  const std::uint64_t caller = registers_[layout_.return_address] & address_mask_;
+  const auto is_link = [&](const UnwindRule::Saved& saved) { return saved.number == layout_.return_address; };
+  if (rule == nullptr || rule->is_outermost || std::ranges::any_of(rule->saved, is_link)) return std::nullopt;
+  return caller != 0 ? std::optional(caller) : std::nullopt;
+}
+
+Unwinder::Outcome Unwinder::dead_end(const Maps& maps, std::uint64_t address) {
+  const Map* map = maps.find(address);
+  const bool is_binary =
+      map != nullptr && (map->dso->kind == DsoKind::file || map->dso->kind == DsoKind::vdso);
+  return is_binary && !objects_.object_of(map->dso).is_known() ? Outcome::no_file : Outcome::no_rule;
+}
+
+Unwinder::Outcome Unwinder::unwind(const Attr& attr, const SampleFields& fields, const Maps& maps,
+                                   std::vector<std::uint64_t>& chain) {
+  constexpr std::size_t kMostFrames = 8192;  // A recorded stack is under 64 KiB.
+  start(attr, fields, maps);
   std::uint64_t address = registers_[layout_.program_counter];
   for (std::size_t depth = 0; depth < kMostFrames; ++depth) {
     const UnwindRule* rule = rule_at(maps, address);
-    if (rule == nullptr && depth > 0 && maps.find(address) == nullptr) break;
+    if (rule == nullptr && depth > 0 && maps.find(address) == nullptr) return dead_end(maps, chain.back());
     chain.push_back(address);
     if (rule != nullptr && rule->is_outermost) return Outcome::whole;
     if (!step(rule != nullptr ? *rule : frame_pointer_rule_))
-      return rule != nullptr ? Outcome::stack_too_short : Outcome::no_rule;
+      return rule != nullptr ? Outcome::stack_too_short : dead_end(maps, address);
     if (registers_[layout_.program_counter] == 0) return Outcome::whole;
     address = registers_[layout_.program_counter] - (rule != nullptr && rule->is_signal ? 0 : 1);
   }
@@ -86,22 +111,24 @@ bool Unwinder::step(const UnwindRule& rule) {
                                                    : evaluate(rule.frame_expression, 0);
   // The stack grows down, so a frame that does not lie further up would be a loop.
   if (!frame || *frame < registers_[layout_.stack_pointer]) return false;
-  auto caller = registers_;
-  caller[layout_.stack_pointer] = *frame;
+  // Expressions read this frame's registers, so the caller's are set only at the end.
+  std::array<std::uint64_t, arch::kMostRegisters> values;
   for (const UnwindRule::Saved& saved : rule.saved) {
     std::optional<std::uint64_t> value =
         saved.expression.empty() ? *frame + saved.offset : evaluate(saved.expression, *frame);
     const bool is_place = saved.expression.empty() || (saved.expression.back().code != kStackValue &&
                                                        saved.expression.back().code != kRegx);
     if (value && is_place) value = load(*value);
+    if (!value && saved.number == layout_.return_address) return false;
     // A register that was already popped has its place below the stack pointer. It keeps its present value.
-    if (value) caller[saved.number] = *value;
-    if (!value && saved.number == layout_.program_counter) return false;
+    values[saved.number] = value.value_or(registers_[saved.number]);
   }
-  const bool has_moved = caller[layout_.stack_pointer] != registers_[layout_.stack_pointer] ||
-                         caller[layout_.program_counter] != registers_[layout_.program_counter];
-  registers_ = caller;
-  return has_moved;
+  const std::uint64_t old_stack = registers_[layout_.stack_pointer],
+                      old_address = registers_[layout_.program_counter];
+  for (const UnwindRule::Saved& saved : rule.saved) registers_[saved.number] = values[saved.number];
+  registers_[layout_.stack_pointer] = *frame;
+  registers_[layout_.program_counter] = registers_[layout_.return_address] & address_mask_;
+  return *frame != old_stack || registers_[layout_.program_counter] != old_address;
 }
 
 std::optional<std::uint64_t> Unwinder::load(std::uint64_t address) const {

@@ -12,13 +12,18 @@ namespace PERFHIST_NAMESPACE::read::perf {
 /// Walks the user stacks that `perf record --call-graph dwarf` copies.
 class Unwinder {
  public:
-  enum class Outcome : std::uint8_t { whole, stack_too_short, no_rule, nr_outcomes };
+  enum class Outcome : std::uint8_t { whole, stack_too_short, no_rule, no_file, nr_outcomes };
 
   Unwinder(ObjectSource& objects, const arch::Registers& layout) : objects_(objects), layout_(layout) {}
 
   /// Appends the frames, leaf first. As in perf, a caller's address is one less than its return address.
   Outcome unwind(const Attr& attr, const SampleFields& fields, const Maps& maps,
                  std::vector<std::uint64_t>& chain);
+
+  /// A walk by frame pointers misses the caller of a function that has no frame. This gives that caller's
+  /// return address, if the code at `address` still has it in the link register.
+  std::optional<std::uint64_t> find_linked_caller(const Attr& attr, const SampleFields& fields,
+                                                  const Maps& maps, std::uint64_t address);
 
  private:
   struct Slot {
@@ -29,6 +34,8 @@ class Unwinder {
 
   static constexpr unsigned kSlotBits = 14;
 
+  void start(const Attr& attr, const SampleFields& fields, const Maps& maps);
+  Outcome dead_end(const Maps& maps, std::uint64_t address);
   const UnwindRule* rule_at(const Maps& maps, std::uint64_t address);
   /// Returns false if the stack does not reach far enough, or the rule makes no sense.
   bool step(const UnwindRule& rule);
@@ -43,6 +50,7 @@ class Unwinder {
   std::uint64_t nr_releases_ = 0;  // When the slots were filled. A rule goes with its object.
   std::string_view stack_;
   std::uint64_t stack_start_ = 0;
+  std::uint64_t address_mask_ = UINT64_MAX;
 };
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

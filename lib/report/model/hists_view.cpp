@@ -37,7 +37,10 @@ bool HistsView::callee_order() const {
 }
 
 Hists HistsView::create_hists(ph_evsel* evsel) const {
-  const ph_view_opts view = settings_.view.opts(settings_.callchain.key(), recorded_, table_);
+  // By innermost function, a caller would otherwise lose what it calls from inlined code.
+  const bool needs_inlines = fields_.sort.find("srcfunc") != std::string::npos && (children_ || callchains_);
+  const ph_view_opts view = settings_.view.opts(settings_.callchain.key(),
+                                                recorded_ | (needs_inlines ? PH_EVSEL_UNWOUND : 0), table_);
   ph_hists_opts opts{.sz = sizeof opts, .sort = fields_.sort.c_str(), .view = &view};
   if (!fields_.order.empty()) opts.order = fields_.order.c_str();
   if (children_) opts.flags |= PH_HISTS_CHILDREN;

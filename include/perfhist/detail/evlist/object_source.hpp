@@ -1,16 +1,19 @@
 #pragma once
 #include <cstddef>
 #include <cstdint>
+#include <memory>
+#include <string>
 #include <vector>
 
 #include "perfhist/detail/base/crew.hpp"
 #include "perfhist/detail/evlist/warning.hpp"
+#include "perfhist/detail/store/code_log.hpp"
 #include "perfhist/detail/store/object.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
 /// How much of a location must be known.
-enum class Resolution : std::uint8_t { none, symbol, line };
+enum class Resolution : std::uint8_t { none, symbol, line, innermost };
 
 /// What the library's own symbolizer offers beyond a host's. `Symbolizer::internal` leads here.
 class ObjectSource {
@@ -34,6 +37,11 @@ class ObjectSource {
 
   /// Identifies and holds the file behind a mapping of a live process. `dso` is what the mapping itself says.
   virtual Result<SharedDso> capture(Dso dso, const Mapping& /*mapping*/) { return SharedDso(std::move(dso)); }
+
+  /// Opens the jitdump that a process has mapped as the file `dump`. A copy may be in `folder`.
+  virtual Result<std::unique_ptr<CodeLog>> open_code_log(const Dso& dump, const std::string& /*folder*/) {
+    return Status(ErrorCode::unsupported, dump.path + ": no jitdump is read");
+  }
 
   /// Whether kernel addresses can be named as they are, with no mapping.
   virtual bool knows_kernel_addresses() const { return false; }

@@ -41,9 +41,12 @@ class Resolver {
 
   void resolve(LocationId id, Resolution resolution) {
     if (resolution != Resolution::none) resolve(id);
-    if (resolution != Resolution::line) return;
-    LineRecord& line = store_.line_of(id);
-    if (line.file == kNoId) line = find_line(id);
+    if (resolution < Resolution::line) return;
+    if (LineRecord& line = store_.line_of(id); line.file == kNoId) line = find_line(id);
+    if (resolution < Resolution::innermost) return;
+    const LocationId innermost = expand(id)[0];
+    resolve(innermost);
+    if (LineRecord& line = store_.line_of(id); line.innermost == kNoId) line.innermost = innermost;
   }
 
   /// The frames at a location, innermost first: those that were inlined there, and then their function.

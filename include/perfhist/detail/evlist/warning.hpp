@@ -15,6 +15,8 @@ enum class WarningKind : std::uint8_t {
   unusable_file,  ///< `subject` is `PATH: cause`, and no general remedy applies.
   bad_jit_line,   ///< At the line `number`.
   no_lines,       ///< `subject` is `PATH: cause`.
+  no_inlines,     ///< `subject` is `PATH: cause; remedy`.
+  bad_jitdump,    ///< `subject` is `PATH: cause`.
   // About the evlist.
   unmapped_samples,
   too_many_warnings,
@@ -26,7 +28,11 @@ enum class WarningKind : std::uint8_t {
   trailing_text,  ///< At the byte `number`.
   short_stacks,
   no_unwind_rules,
+  no_unwind_files,
   foreign_stacks,
+  no_deferred_frames,
+  untimed_code,  ///< `number` counts loads.
+  untimed_waits,
   two_counts,
 };
 
@@ -52,6 +58,8 @@ inline std::string text_of(const Warning& warning) {
     case WarningKind::bad_jit_line:
       return subject + ": line " + number + " is not `START SIZE NAME`; such lines are left out";
     case WarningKind::no_lines: return "no source lines or unwind rules from " + subject;
+    case WarningKind::no_inlines: return "no inlined functions from " + subject;
+    case WarningKind::bad_jitdump: return subject + "; code that was compiled later has no names";
     case WarningKind::unmapped_samples:
       return "some samples are at addresses that no mapping covers; add a process's mappings again when it "
              "loads code";
@@ -71,10 +79,24 @@ inline std::string text_of(const Warning& warning) {
              "are deeper than what was recorded of them; record with a larger --call-graph dwarf,SIZE";
     case WarningKind::no_unwind_rules:
       return stacks +
-             "end in code with no unwind rules; bring its binaries along with `perf archive`, or use --symfs";
+             "end in code with no unwind rules; build it with -fasynchronous-unwind-tables or with frame "
+             "pointers";
+    case WarningKind::no_unwind_files:
+      return stacks +
+             "end in binaries that were not found; bring them along with `perf archive`, or use --symfs";
     case WarningKind::foreign_stacks:
       return subject +
-             ": only x86-64 stacks are unwound, so its user frames are missing; record with --call-graph fp";
+             ": only x86-64 and AArch64 stacks are unwound, so its user frames are missing; record "
+             "with --call-graph fp";
+    case WarningKind::no_deferred_frames:
+      return stacks +
+             "lack their deferred user frames, as their threads did not return from the kernel in time";
+    case WarningKind::untimed_code:
+      return subject + ": a JIT used addresses again " + number +
+             " times, and on this clock the functions "
+             "there cannot be told apart, so they have no names; record with `perf record -k mono`";
+    case WarningKind::untimed_waits:
+      return subject + ": " + number + " off-CPU samples are sums with no time, so no time range has them";
     case WarningKind::two_counts:
       return subject +
              ": each line has two counts, as in a differential file; the first was taken as part of a name";

@@ -1,9 +1,12 @@
 #pragma once
+#include <chrono>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 
-#include "perfhist/detail/store/maps.hpp"
+#include "perfhist/detail/store/code_log.hpp"
 #include "perfhist/sample.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -12,7 +15,22 @@ namespace PERFHIST_NAMESPACE::detail {
 class MachineMaps {
  public:
   void add(const Mapping& mapping, const SharedDso& dso) {
-    (mapping.mode == Mode::kernel ? kernel_ : by_pid_[mapping.pid]).insert(map_of(mapping, dso));
+    if (mapping.mode == Mode::kernel) return kernel_.insert(map_of(mapping, dso));
+    Process& process = by_pid_[mapping.pid];
+    process.maps.insert(map_of(mapping, dso));
+    if (dso->kind != DsoKind::jit) return;
+    if (process.jit) dso.learn_from(*process.jit);
+    if (process.log) dso.add_hint(SharedDso::kHasJitdump);
+    process.jit = dso;
+  }
+
+  /// From now on, the process's samples see the code that `log` has when they are added.
+  void follow(std::int32_t pid, std::unique_ptr<CodeLog> log) {
+    Process& process = by_pid_[pid];
+    process.log = std::move(log);
+    process.nr_loads = 0;
+    process.next_update = {};
+    if (process.jit) process.jit->add_hint(SharedDso::kHasJitdump);
   }
 
   bool has_kernel() const { return kernel_.version() != 0; }
@@ -29,14 +47,37 @@ class MachineMaps {
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  struct Process {
+    Maps maps;
+    std::optional<SharedDso> jit;  // The object of its latest anonymous code.
+    std::unique_ptr<CodeLog> log;
+    std::size_t nr_loads = 0;  // Those of `log` that are in `maps`.
+    Clock::time_point next_update;
+  };
+
   const Maps* of_process(std::int32_t pid) {
-    if (last_ != nullptr && last_->first == pid) return &last_->second;
-    const auto found = by_pid_.find(pid);
-    return found != by_pid_.end() ? &(last_ = &*found)->second : nullptr;
+    if (last_ == nullptr || last_->first != pid) {
+      const auto found = by_pid_.find(pid);
+      if (found == by_pid_.end()) return nullptr;
+      last_ = &*found;
+    }
+    if (last_->second.log) [[unlikely]]
+      catch_up(last_->second);
+    return &last_->second.maps;
   }
 
-  std::unordered_map<std::int32_t, Maps> by_pid_;
-  const std::pair<const std::int32_t, Maps>* last_ = nullptr;  // Samples come in runs of one process.
+  /// Looking at the file takes a system call, so that is done at most once in a millisecond.
+  [[gnu::noinline]] static void catch_up(Process& process) {
+    if (Clock::now() < process.next_update) return;
+    for (const std::size_t all = process.log->update(); process.nr_loads < all; ++process.nr_loads)
+      process.maps.insert(process.log->map_of(process.log->load(process.nr_loads)));
+    process.next_update = Clock::now() + std::chrono::milliseconds(1);
+  }
+
+  std::unordered_map<std::int32_t, Process> by_pid_;
+  std::pair<const std::int32_t, Process>* last_ = nullptr;  // Samples come in runs of one process.
   Maps kernel_;
 };
 

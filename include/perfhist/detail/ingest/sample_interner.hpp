@@ -19,6 +19,9 @@ namespace PERFHIST_NAMESPACE::detail {
 /// Addresses from here up are the kernel's PERF_CONTEXT_* markers, not frames.
 inline constexpr std::uint64_t kFirstMarker = 0 - std::uint64_t{4095};
 
+/// The user frames were deferred and never came. What follows is a cookie.
+inline constexpr std::uint64_t kDeferredMarker = 0 - std::uint64_t{640};
+
 inline std::optional<Mode> mode_of_marker(std::uint64_t marker) {
   switch (0 - marker) {
     case 32: return Mode::hypervisor;
@@ -104,7 +107,7 @@ class SampleInterner {
           space = AddressSpace(*marked, user, kernel);
           rest = rest.subspan(1);
         } else {
-          whole = false;  // As in perf, an unknown marker drops the chain but keeps the sample.
+          whole &= rest[0] == kDeferredMarker;  // As in perf, an unknown marker drops the chain.
           break;
         }
       }

@@ -168,7 +168,7 @@ class HistsBuilder {
       if (key.definition->key.needs == dimension::branches && options.view.table != Table::branches) {
         return {ErrorCode::invalid, "the sort key '" + key.name + "' is only for the table of branches"};
       }
-      if (key.definition->resolution == Resolution::line) PERFHIST_TRY(state_.resolver.check_lines());
+      if (key.definition->resolution >= Resolution::line) PERFHIST_TRY(state_.resolver.check_lines());
       wants_parent |= key.definition->needs_parent;
       resolution_ = std::max(resolution_, key.definition->resolution);
       if (key.definition->of_frame != nullptr) frame_keys_.push_back(key.definition);
@@ -191,6 +191,7 @@ class HistsBuilder {
     Result<Selection> selection = Selection::create(state_, options.view, wants_parent);
     if (!selection.ok()) return selection.status();
     selection_ = *std::move(selection);
+    if (resolution_ == Resolution::innermost) selection_->take_inlined_leaves();
     return {};
   }
 

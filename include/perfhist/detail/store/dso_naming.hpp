@@ -22,7 +22,27 @@ inline std::string_view base_name(std::string_view path) {
 
 inline bool is_anonymous_memory(std::string_view path) {
   return path.empty() || path == "//anon" || path == "[heap]" || path.starts_with("/dev/zero") ||
-         path.starts_with("/anon_hugepage") || path.starts_with("[stack") || path.starts_with("/SYSV");
+         path.starts_with("/anon_hugepage") || path.starts_with("[stack") || path.starts_with("/SYSV") ||
+         path.starts_with("[anon:") || path.starts_with("[anon_shmem:");
+}
+
+/// A JIT may map one memfd twice, to write and to run. One with a build id is a program that was loaded so.
+inline bool is_memfd(std::string_view path) { return path.starts_with("/memfd:"); }
+
+/// Whether `name` is `prefix`, then digits and hyphens, then `suffix`.
+inline bool is_numbered(std::string_view name, std::string_view prefix, std::string_view suffix) {
+  return name.starts_with(prefix) && name.ends_with(suffix) && name.size() > prefix.size() + suffix.size() &&
+         name.find_first_not_of("0123456789-", prefix.size()) == name.size() - suffix.size();
+}
+
+inline bool is_jitdump(std::string_view path) { return is_numbered(base_name(path), "jit-", ".dump"); }
+
+/// `perf inject --jit` writes a file for each function.
+inline bool is_injected_code(const Dso& dso) { return is_numbered(dso.name, "jitted-", ".so"); }
+
+/// Such an object has another name in each run.
+inline bool is_generated_code(const Dso& dso) {
+  return dso.name.starts_with("[JIT]") || is_injected_code(dso);
 }
 
 /// `/lib/modules/6.1/snd-hda.ko.xz` is `[snd_hda]`.
@@ -85,7 +105,8 @@ inline Dso dso_of(const Mapping& mapping) {
     dso.base = mapping.start;
   } else if (path == "[vdso]") {
     dso.kind = DsoKind::vdso;
-  } else if (is_anonymous_memory(path) && mapping.executable) {
+  } else if ((is_anonymous_memory(path) || (is_memfd(path) && mapping.build_id.empty())) &&
+             mapping.executable) {
     dso = dso_at_path("/tmp/perf-" + std::to_string(mapping.pid) + ".map");
   } else if (is_anonymous_memory(path) || path.starts_with('[')) {
     dso.kind = DsoKind::anonymous;

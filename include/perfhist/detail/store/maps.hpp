@@ -23,7 +23,8 @@ inline Map map_of(const Mapping& mapping, SharedDso dso) {
   std::uint64_t bias = 0;
   if (dso->kind == DsoKind::vdso || dso->kind == DsoKind::module) {
     bias = mapping.start;
-  } else if (dso->kind != DsoKind::kernel && !is_anonymous_memory(mapping.path)) {
+  } else if (dso->kind != DsoKind::kernel && dso->kind != DsoKind::jit &&
+             !is_anonymous_memory(mapping.path)) {
     bias = mapping.start - mapping.file_offset;
   }
   return {mapping.start, mapping.end, bias, std::move(dso)};
@@ -33,26 +34,40 @@ inline Map map_of(const Mapping& mapping, SharedDso dso) {
 /// so it serves both a forked process and a look back in time.
 class Maps {
  public:
-  /// The new map wins over what it overlaps; heads and tails of old maps survive. O(log n).
+  /// The new map wins over what it overlaps; heads and tails of old maps survive. Only the code of a jitdump
+  /// stays above later anonymous memory, which a JIT maps again whenever it changes its protection. O(log n).
   void insert(Map map) {
     if (map.start >= map.end) return;
+    const DsoKind kind = map.dso->kind;
     const std::uint64_t version = absl::HashOf(version_, map.start, map.end, map.bias, map.dso.hash());
     const Piece piece{map.start, map.end, std::make_shared<const Map>(std::move(map))};
-    Tree tree = root_;
-    if (overlaps(piece)) {
-      tree = join(before(root_, piece.start), from(root_, piece.end));
-      if (const Piece* cut = piece_at(piece.end); cut != nullptr && cut->start < piece.end) {
-        tree = with(tree, {piece.end, cut->end, cut->map}, absl::HashOf(version, piece.end));
-      }
-    }
-    root_ = with(tree, piece, absl::HashOf(version));
+    Tree& layer = kind == DsoKind::jitdump ? code_ : root_;
+    Tree tree = with(without(layer, piece.start, piece.end, version), piece, absl::HashOf(version));
+    if (kind != DsoKind::jitdump && kind != DsoKind::jit)
+      code_ = without(code_, piece.start, piece.end, version);
+    layer = std::move(tree);
+    version_ = version;
+  }
+
+  /// Takes a range out of the code of jitdumps.
+  void forget_code(std::uint64_t start, std::uint64_t end) {
+    const std::uint64_t version = absl::HashOf(version_, start, end);
+    code_ = without(code_, start, end, version);
     version_ = version;
   }
 
   /// The map that holds `address`, or null. Its range is the one it was inserted with.
   const Map* find(std::uint64_t address) const {
-    const Piece* piece = piece_at(address);
+    const Piece* piece = piece_at(code_, address);
+    if (piece == nullptr) piece = piece_at(root_, address);
     return piece != nullptr ? piece->map.get() : nullptr;
+  }
+
+  /// Where the highest map ends.
+  std::uint64_t end() const {
+    const Node* at = root_.get();
+    while (at != nullptr && at->right) at = at->right.get();
+    return at != nullptr ? at->piece.end : 0;
   }
 
   /// A hash of all that was inserted. Two spaces with the same version have the same maps.
@@ -76,20 +91,24 @@ class Maps {
     return std::make_shared<const Node>(Node{std::move(piece), priority, std::move(left), std::move(right)});
   }
 
-  const Piece* piece_at(std::uint64_t address) const {
-    const Node* at = root_.get();
+  static const Piece* piece_at(const Tree& tree, std::uint64_t address) {
+    const Node* at = tree.get();
     while (at != nullptr && (address < at->piece.start || address >= at->piece.end)) {
       at = address < at->piece.start ? at->left.get() : at->right.get();
     }
     return at != nullptr ? &at->piece : nullptr;
   }
 
-  bool overlaps(const Piece& piece) const {
-    const Node* at = root_.get();
-    while (at != nullptr && (piece.end <= at->piece.start || piece.start >= at->piece.end)) {
-      at = piece.end <= at->piece.start ? at->left.get() : at->right.get();
-    }
-    return at != nullptr;
+  /// `seed` gives the priority of a tail that is left.
+  static Tree without(const Tree& tree, std::uint64_t start, std::uint64_t end, std::uint64_t seed) {
+    const Node* at = tree.get();
+    while (at != nullptr && (end <= at->piece.start || start >= at->piece.end))
+      at = end <= at->piece.start ? at->left.get() : at->right.get();
+    if (at == nullptr) return tree;
+    Tree rest = join(before(tree, start), from(tree, end));
+    if (const Piece* cut = piece_at(tree, end); cut != nullptr && cut->start < end)
+      return with(rest, {end, cut->end, cut->map}, absl::HashOf(seed, end));
+    return rest;
   }
 
   /// All that lies below `address`.
@@ -125,7 +144,7 @@ class Maps {
     return node(tree->piece, tree->priority, tree->left, with(tree->right, piece, priority));
   }
 
-  Tree root_;
+  Tree root_, code_;
   std::uint64_t version_ = 0;
 };
 

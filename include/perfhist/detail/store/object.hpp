@@ -17,6 +17,8 @@ class Object {
  public:
   virtual ~Object() = default;
 
+  /// Whether its file was found.
+  virtual bool is_known() const { return false; }
   virtual std::optional<Symbol> find_symbol(std::uint64_t /*offset*/) { return std::nullopt; }
   virtual std::optional<SourceLine> find_line(std::uint64_t /*offset*/) { return std::nullopt; }
   /// Innermost first.

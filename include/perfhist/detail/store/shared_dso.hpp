@@ -48,11 +48,17 @@ class SharedDso {
   void doubt_build_id() const { shared_->is_build_id_doubtful = true; }
   bool is_build_id_doubtful() const { return shared_->is_build_id_doubtful; }
 
+  /// What is known of a JIT's memory. It decides what to advise if there is no map file.
+  enum Hint : std::uint8_t { kHasJitdump = 1, kOnHugePages = 2 };
+  void add_hint(Hint hint) const { shared_->hints |= hint; }
+  bool has_hint(Hint hint) const { return (shared_->hints & hint) != 0; }
+
   /// Takes over what is known of an equal object.
   void learn_from(const SharedDso& other) const {
     if (shared_ == other.shared_) return;
     if (other.latest_pid() != -1) shared_->latest_pid = other.latest_pid();
     if (other.is_build_id_doubtful()) doubt_build_id();
+    shared_->hints |= other.shared_->hints;
     std::shared_ptr<Hold> offered = other.hold();
     const std::lock_guard lock(shared_->mutex);
     if (!shared_->hold) shared_->hold = std::move(offered);
@@ -65,6 +71,7 @@ class SharedDso {
     const Dso dso;
     std::atomic<std::int32_t> latest_pid = dso.pid;
     std::atomic<bool> is_build_id_doubtful = false;
+    std::atomic<std::uint8_t> hints = 0;
     std::mutex mutex;  // For `hold`.
     std::shared_ptr<Hold> hold;
   };

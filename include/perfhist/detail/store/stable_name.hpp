@@ -93,6 +93,15 @@ inline std::optional<std::size_t> tail_length(NameRule::Tail tail, std::string_v
   return length > 0 ? std::optional(length) : std::nullopt;
 }
 
+/// A function that was guessed is named by its object and offset, as in `gzip+0x4290`.
+inline constexpr std::string_view kOffsetMark = "+0x";
+
+/// What comes before such an offset, or nothing if the name ends otherwise.
+inline std::string_view before_offset(std::string_view name) {
+  const std::string_view head = name.substr(0, name.find_last_not_of("0123456789abcdef") + 1);
+  return head.ends_with(kOffsetMark) ? head.substr(0, head.size() - kOffsetMark.size()) : std::string_view();
+}
+
 struct StableName {
   std::string name;
   std::string mark;  ///< What was dropped that tells the function from others of this name.

@@ -221,6 +221,7 @@ class Store {
   [[gnu::noinline]] Source with_stable_name(Source source) {
     source.stable_function = source.function;
     source.stable_mark = kEmptyString;
+    source.ends_in_offset = !before_offset(tables_.strings[source.function]).empty();
     if (const std::optional<StableName> stable = stable_name_of(tables_.strings[source.function])) {
       source.stable_function = intern(stable->name);
       source.stable_mark = intern(stable->mark);

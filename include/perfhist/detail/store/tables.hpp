@@ -33,7 +33,8 @@ struct Source {
       false;  ///< `file` is the function's and tells it from others, where it could be one line's.
   bool is_from_host = false;  ///< A host's symbolizer named it, and so knows its lines too.
 
-  // The store derives these two from `function`. See stable_name.hpp.
+  // The store derives these three from `function`. See stable_name.hpp.
+  bool ends_in_offset = false;
   StringId stable_function = kEmptyString;
   StringId stable_mark = kEmptyString;
 
@@ -147,6 +148,7 @@ struct LineRecord {
   StringId srcline = kEmptyString;  ///< `file:line`, or with no line a text such as `main+12`.
   std::uint32_t line = 0;
   StringId path = kEmptyString;  ///< `file` without its `.` and `..`, so that one file has one path.
+  LocationId innermost = kNoId;  ///< The frame of the innermost function there, once that is looked up.
 };
 
 /// All records of one evlist. The tables only grow, so a snapshot takes a copy that shares their pages, and

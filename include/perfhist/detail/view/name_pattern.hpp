@@ -26,6 +26,7 @@ class NamePattern {
     std::string label = role + " '" + expression + "': ";
     if (shape.has_back_reference)
       return Status{ErrorCode::invalid, label + "back-references are not supported"};
+    if (shape.has_reversed_range) return Status{ErrorCode::invalid, label + "a range ends before it starts"};
     try {
       MeteredRegex regex(body, ignores_case, shape);
       return NamePattern(std::move(regex), shape, std::move(label));

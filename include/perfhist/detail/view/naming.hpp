@@ -15,7 +15,7 @@ struct Naming {
     if (!by_name && view.aliases.empty()) return;
     for (const DsoId id : store.tables().dsos.ids()) {
       const Dso& dso = *store.tables().dsos[id].dso;
-      std::string_view name = by_name && dso.kind == DsoKind::jit ? std::string_view("[JIT]") : dso.name;
+      std::string_view name = by_name && is_generated_code(dso) ? std::string_view("[JIT]") : dso.name;
       for (const DsoAlias& alias : view.aliases) {
         if (!alias.from || *alias.from == dso.name) name = alias.to;
       }
@@ -38,26 +38,32 @@ struct Places {
     return naming.dso_names.empty() ? tables.dsos[dso].name : naming.dso_names[to_index(dso)];
   }
 
-  /// The location's offset in its function or, with no symbol, in its object.
-  std::uint64_t offset(LocationId id) const {
-    return tables.locations[id].offset() - tables.symbol_at(id).start;
+  /// The name of a guessed function changes with each build, so where names must be stable it has none.
+  const Source& symbol(LocationId id) const {
+    const Source& source = tables.symbol_at(id);
+    const bool is_guessed = source.ends_in_offset && naming.has_stable_names &&
+                            before_offset(tables.strings[source.function]) == tables.dso_at(id).dso->name;
+    return is_guessed ? tables.sources[kNoSource] : source;
   }
 
+  /// The location's offset in its function or, with no symbol, in its object.
+  std::uint64_t offset(LocationId id) const { return tables.locations[id].offset() - symbol(id).start; }
+
   StringId function(LocationId id) const {
-    const Source& source = tables.symbol_at(id);
+    const Source& source = symbol(id);
     return naming.has_stable_names ? source.stable_function : source.function;
   }
 
   /// What tells the function's entry from others of its name, if anything: its file, or else what its name
   /// lost.
   StringId entry_path(LocationId id) const {
-    const Source& source = tables.symbol_at(id);
+    const Source& source = symbol(id);
     return source.has_own_file ? source.file : naming.has_stable_names ? source.stable_mark : kEmptyString;
   }
 
   /// The file that tells the location's function from others of its name, if any.
   StringId function_path(LocationId id) const {
-    const Source& source = tables.symbol_at(id);
+    const Source& source = symbol(id);
     return source.has_own_file && !naming.by_name ? source.file : kEmptyString;
   }
 
@@ -66,7 +72,7 @@ struct Places {
 
   Frame frame(LocationId id, bool with_line) const {
     const Location& location = tables.locations[id];
-    const Source& source = tables.symbol_at(id);
+    const Source& source = symbol(id);
     return {.function = tables.strings[function(id)],
             .file = tables.strings[with_line ? tables.lines[id].file : source.file],
             .dso = tables.strings[dso_name(id)],

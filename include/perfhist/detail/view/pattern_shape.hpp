@@ -59,18 +59,23 @@ struct PatternShape {
   std::size_t size = 0;  ///< In characters, classes and operators, with each `{n}` written out.
   bool has_anchor_in_lookahead = false;  ///< `^`, `\b` or `\B`, which depend on the character before.
   bool has_back_reference = false;
+  bool has_reversed_range = false;  ///< As in `[b-a]`, which libc++ would take for an empty class.
   /// Each of its parts starts with `.*`, as in `(?=.*a)(?=.*b)`, so it need only be tried where a line
   /// starts.
   bool scans_whole_line = true;
 
  private:
-  static std::size_t end_of_class(const std::string& text, std::size_t at) {
+  std::size_t end_of_class(const std::string& text, std::size_t at) {
     for (++at; at < text.size() && text[at] != ']'; ++at) {
       const char next = text[at + 1];
       if (text[at] == '\\') {
-        at += next == 'c' ? 2 : 1;
+        at += next == 'c' ? 2 : next == 'x' ? 3 : next == 'u' ? 5 : 1;
       } else if (text[at] == '[' && (next == ':' || next == '.' || next == '=')) {  // As in [[:alpha:]].
         at = std::min(text.find(']', text.find(next, at + 2)), text.size());
+      } else if (next == '-' && at + 2 < text.size() && text[at] != '^' && text[at + 2] != ']' &&
+                 text[at + 2] != '\\' && text[at + 2] != '[') {
+        has_reversed_range |= static_cast<unsigned char>(text[at]) > static_cast<unsigned char>(text[at + 2]);
+        at += 2;
       }
     }
     return at;

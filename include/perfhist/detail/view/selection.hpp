@@ -93,6 +93,10 @@ class Selection {
     return totals;
   }
 
+  /// A stored profile may count a sample for the function that its first frame was inlined into. After this
+  /// call it counts for that frame.
+  void take_inlined_leaves() { takes_inlined_leaves_ = true; }
+
   bool finds_parents() const { return parent_.has_value(); }
   bool has_patterns() const { return parent_ || ignore_callees_ || filters_.tests_stacks(); }
 
@@ -130,6 +134,8 @@ class Selection {
       case StackKind::history: take_history(row, rows.extras().sums(row.id)); break;
       default: row.chain = innermost(locations.subspan(row.stack.kind == StackKind::chain ? 0 : 1), 1);
     }
+    if (takes_inlined_leaves_ && !row.chain.empty() && tables().is_inlined(row.chain[0]))
+      row.leaf = row.chain[0];
     if (view_->inlines != Inlines::as_given && row.stack.kind != StackKind::history) apply_inlines(row);
     if (view_->hide_unresolved) drop_unresolved(row);
     if (ignore_callees_) drop_callees(row);
@@ -229,6 +235,7 @@ class Selection {
   const ViewOptions* view_;
   Filters filters_;
   Status failure_;
+  bool takes_inlined_leaves_ = false;
   std::optional<NamePattern> parent_, ignore_callees_;
   std::vector<LocationId> chain_;
   std::vector<FrameSums> sums_;

@@ -10,6 +10,7 @@
 #include "perfhist/detail/view/keys/label.hpp"
 #include "perfhist/detail/view/keys/memory.hpp"
 #include "perfhist/detail/view/keys/parent.hpp"
+#include "perfhist/detail/view/keys/srcfunc.hpp"
 #include "perfhist/detail/view/keys/srcline.hpp"
 #include "perfhist/detail/view/keys/symbol.hpp"
 #include "perfhist/sort_key.hpp"
@@ -17,7 +18,7 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
-/// A prefix selects the first key that it fits.
+/// A prefix selects the first key that it fits, so a new key goes last.
 inline constexpr std::array kSortKeys = {
     &keys::pid,                //
     &keys::comm,               //
@@ -61,6 +62,7 @@ inline constexpr std::array kSortKeys = {
     &keys::phys_daddr,         //
     &keys::data_page_size,     //
     &keys::symbol_iaddr,       //
+    &keys::srcfunc,            //
 };
 
 inline bool abbreviates(std::string_view prefix, std::string_view name) {

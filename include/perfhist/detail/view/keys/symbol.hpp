@@ -13,7 +13,7 @@ inline KeyValue dso_value(const Places& places, LocationId location) {
 /// only those apart that have different paths. An inlined function is one value wherever it was inlined.
 inline KeyValue symbol_value(const Places& places, LocationId id) {
   const Location& location = places.tables.locations[id];
-  const Source& symbol = places.tables.symbol_at(id);
+  const Source& symbol = places.symbol(id);
   const bool unknown = symbol.function == kEmptyString;
   KeyValue value{.text = unknown ? kUnknownString : places.function(id),
                  .owner = places.dso_name(id),

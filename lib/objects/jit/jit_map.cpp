@@ -1,4 +1,4 @@
-#include "objects/jit_map.hpp"
+#include "objects/jit/jit_map.hpp"
 
 #include <algorithm>
 

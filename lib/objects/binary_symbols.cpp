@@ -1,14 +1,15 @@
-#include "objects/elf/binary_symbols.hpp"
+#include "objects/binary_symbols.hpp"
 
 #include <algorithm>
 #include <utility>
 
 #include "objects/elf/elf_symbols.hpp"
+#include "objects/go/go_binary.hpp"
 #include "perfhist/detail/base/hex.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 
-Result<BinarySymbols> BinarySymbols::load(const BinaryFiles& files, bool demangle) {
+Result<BinarySymbols> BinarySymbols::load(const BinaryFiles& files, const SymbolOptions& options) {
   std::string names;
   // The smaller table is read first, so that growing `names` never copies the larger one.
   const auto dynsym = ElfSymbols::read(files.binary, SHT_DYNSYM, names);
@@ -20,12 +21,20 @@ Result<BinarySymbols> BinarySymbols::load(const BinaryFiles& files, bool demangl
   entries.reserve(symtab->size() + dynsym->size());
   symtab->append_entries(names, entries);
   if (files.symtab_is_partial || !files.symbol_file().is_debug_only()) dynsym->append_entries(names, entries);
-  return BinarySymbols(SymbolTable(std::move(names), std::move(entries), demangle),
-                       read_plt(files.binary, *dynsym), files.binary);
+  return BinarySymbols(SymbolTable(std::move(names), std::move(entries), options.demangle),
+                       read_plt(files.binary, *dynsym), files.binary, options);
 }
 
-BinarySymbols::BinarySymbols(SymbolTable table, std::vector<PltEntry> plt, const ElfFile& binary)
-    : table_(std::move(table)), plt_(std::move(plt)) {
+BinarySymbols::BinarySymbols(SymbolTable table, std::vector<PltEntry> plt, const ElfFile& binary,
+                             const SymbolOptions& options)
+    : table_(std::move(table)),
+      plt_(std::move(plt)),
+      arch_(&binary.arch()),
+      go_(read_go_table(binary)),
+      prefers_go_(options.demangle) {
+  if (const ElfSection* frames = binary.section_named(".eh_frame");
+      frames != nullptr && options.guess_functions)
+    bounds_ = {binary.fields_of(".eh_frame"), frames->header.sh_addr, binary.word_size()};
   for (const GElf_Phdr& segment : binary.segments()) {
     if (segment.p_type == PT_LOAD) loaded_segments_.push_back(segment);
   }
@@ -36,10 +45,19 @@ std::optional<Symbol> BinarySymbols::find(std::uint64_t offset) {
   if (!address) return std::nullopt;
   // The PLT goes first, because the unsized `_init` is stretched over it.
   auto symbol = find_in_plt(*address);
+  // Go's own names go before the linker's, which add `.abi0` to some, so that stripping changes no name.
+  if (!symbol && go_ && prefers_go_) symbol = go_->find_symbol(*address);
   if (!symbol) symbol = table_.find(*address);
+  if (!symbol && go_) symbol = go_->find_symbol(*address);
   const auto start = symbol ? offset_of(symbol->start) : std::nullopt;
   if (!start) return std::nullopt;
   return Symbol{symbol->name, *start};
+}
+
+std::optional<std::uint64_t> BinarySymbols::guess_start(std::uint64_t offset) const {
+  const auto address = address_at(offset);
+  const auto start = address ? bounds_.start_of(*address) : std::nullopt;
+  return start ? offset_of(*start) : std::nullopt;
 }
 
 std::optional<std::uint64_t> BinarySymbols::address_at(std::uint64_t offset) const {

@@ -1,0 +1,172 @@
+#include "objects/jit/jitdump.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "perfhist/sample.hpp"
+
+namespace PERFHIST_NAMESPACE::objects {
+namespace {
+
+enum RecordType : std::uint32_t { kLoad, kMove, kDebugInfo };
+constexpr std::size_t kFileHeaderSize = 40, kRecordHeaderSize = 16, kLoadFieldsSize = 40, kMoveFieldsSize = 48;
+constexpr std::uint64_t kLineShift = 64;
+
+Status bad_record(const RegularFile& file, std::uint64_t offset, const Status& cause) {
+  return {cause.code(),
+          file.path() + ": the record at byte " + std::to_string(offset) + " " + cause.message()};
+}
+
+}  // namespace
+
+Result<Jitdump> Jitdump::open(const RegularFile& file) {
+  constexpr std::uint32_t kPaddingOfV8 = 0xdeadbeef;
+  std::array<char, kFileHeaderSize> bytes{};
+  const Result<std::size_t> size = file.read(0, bytes);
+  if (!size.ok()) return size.status();
+  if (*size < bytes.size()) return Status(ErrorCode::truncated, file.path() + ": it ends inside its header");
+  Jitdump dump;
+  dump.is_big_endian_ = bytes[0] == 'J';
+  Bytes header({bytes.data(), bytes.size()}, dump.is_big_endian_);
+  if (header.u32() != 0x4a695444) return Status(ErrorCode::format, file.path() + ": not a jitdump");
+  header.take(4);  // version
+  dump.offset_ = std::max<std::uint64_t>(header.u32(), kFileHeaderSize);
+  dump.machine_ = header.u32();
+  dump.seems_shifted_ = header.u32() == kPaddingOfV8;
+  header.take(4);  // pid
+  dump.created_at_ = header.u64();
+  dump.counts_ticks_ = (header.u64() & 1) != 0;
+  return dump;
+}
+
+Status Jitdump::read_more(const RegularFile& file) {
+  constexpr std::size_t kPieceSize = std::size_t{128} << 10;
+  const std::uint64_t end = file.current_size();
+  std::string piece;
+  std::uint64_t piece_offset = 0;
+  // The next `size` bytes, which the file must have.
+  const auto next_bytes = [&](std::size_t size) -> Bytes {
+    if (offset_ + size > piece_offset + piece.size()) {
+      piece.resize(std::min<std::uint64_t>(std::max(size, kPieceSize), end - offset_));
+      const Result<std::size_t> count = file.read(piece_offset = offset_, piece);
+      piece.resize(count.ok() ? *count : 0);
+    }
+    return Bytes(piece, is_big_endian_).at(offset_ - piece_offset).part(size);
+  };
+  while (offset_ + kRecordHeaderSize <= end) {
+    Bytes header = next_bytes(kRecordHeaderSize);
+    const std::uint32_t type = header.u32(), size = header.u32();
+    const std::uint64_t time = header.u64();
+    // The file was made longer ahead of its writes.
+    if (type == 0 && size == 0 && time == 0) break;
+    if (size < kRecordHeaderSize) return bad_record(file, offset_, {ErrorCode::format, "is damaged"});
+    if (size > end - offset_) break;
+    const std::size_t wanted = kRecordHeaderSize + (type == kLoad ? kLoadFieldsSize + kMaxNameLength + 1 : kMoveFieldsSize);
+    const Status status =
+        take_record(type, time, size, next_bytes(std::min<std::size_t>(size, wanted)).at(kRecordHeaderSize));
+    if (!status.ok()) return bad_record(file, offset_, status);
+    offset_ += size;
+  }
+  return {};
+}
+
+Status Jitdump::take_record(std::uint32_t type, std::uint64_t time, std::uint32_t size, Bytes fields) {
+  constexpr std::size_t kMostLoads = std::size_t{1} << 22;
+  if (loads_.size() == kMostLoads) return {ErrorCode::limit, "is past the limit of 4,194,304 loads"};
+  if (type == kLoad) return take_load(time, size, fields);
+  if (type == kMove) take_move(time, fields);
+  if (type != kDebugInfo) return {};
+  next_lines_ = offset_;
+  next_lines_address_ = fields.u64();
+  if (fields.u64() == 0) return {};
+  const std::uint64_t first = fields.u64() - next_lines_address_;
+  seems_shifted_ |= first == kLineShift;
+  has_unshifted_lines_ |= first < kLineShift;
+  return {};
+}
+
+Status Jitdump::take_load(std::uint64_t time, std::uint32_t size, Bytes fields) {
+  fields.take(16);  // pid, tid, virtual address
+  const std::uint64_t address = fields.u64(), code_size = fields.u64(), index = fields.u64();
+  const std::string_view name = fields.text();
+  const std::uint64_t head = kRecordHeaderSize + kLoadFieldsSize + name.size() + 1;
+  if (!fields.ok() || code_size > size - head || code_size > UINT64_MAX - address)
+    return {ErrorCode::format, "is damaged"};
+  const std::uint64_t lines = next_lines_address_ == address ? next_lines_ : 0, offset = offset_ + head;
+  // If an allocation fails, the record is taken again, so the step that must not be repeated comes last.
+  offset_by_index_[index] = offset;
+  if (function_at(offset) == nullptr)
+    functions_.push_back({offset, code_size, address, lines, std::string(name)});
+  loads_.push_back({time, address, address + code_size, offset});
+  next_lines_ = 0;
+  bytes_ += sizeof(Function) + sizeof(detail::CodeLoad) + 32 + name.size();
+  return {};
+}
+
+void Jitdump::take_move(std::uint64_t time, Bytes fields) {
+  fields.take(24);  // pid, tid, virtual address, old address
+  const std::uint64_t address = fields.u64(), size = fields.u64();
+  const auto found = offset_by_index_.find(fields.u64());
+  if (!fields.ok() || found == offset_by_index_.end()) return;
+  const std::uint64_t offset = found->second;
+  loads_.push_back(
+      {time, address, address + std::min({size, end_of(offset) - offset, UINT64_MAX - address}), offset});
+  bytes_ += sizeof(detail::CodeLoad);
+}
+
+const Jitdump::Function* Jitdump::function_at(std::uint64_t offset) const {
+  const auto next = std::ranges::upper_bound(functions_, offset, {}, &Function::offset);
+  return next != functions_.begin() && offset - next[-1].offset < next[-1].size ? &next[-1] : nullptr;
+}
+
+std::optional<Symbol> Jitdump::find_symbol(std::uint64_t offset) const {
+  const Function* function = function_at(offset);
+  return function != nullptr ? std::optional(Symbol{function->name, function->offset}) : std::nullopt;
+}
+
+std::uint64_t Jitdump::end_of(std::uint64_t offset) const {
+  const Function* function = function_at(offset);
+  return function != nullptr ? function->offset + function->size : offset;
+}
+
+std::optional<SourceLine> Jitdump::find_line(const RegularFile& file, std::uint64_t offset) {
+  const Function* function = function_at(offset);
+  if (function == nullptr || function->lines == 0) return std::nullopt;
+  if (function != lines_of_) read_lines(file, *function);
+  const auto next = std::ranges::upper_bound(lines_, offset - function->offset, {}, &Line::offset);
+  return next != lines_.begin() && !next[-1].source.file.empty() ? std::optional(next[-1].source)
+                                                                 : std::nullopt;
+}
+
+// Node sometimes writes freed memory for a file's name. A table that does not hold together is left out
+// whole.
+void Jitdump::read_lines(const RegularFile& file, const Function& function) {
+  constexpr std::uint64_t kLargestTable = std::uint64_t{64} << 20;
+  lines_of_ = nullptr;
+  lines_.clear();
+  line_record_.resize(std::min(function.offset - function.lines, kLargestTable));
+  const Result<std::size_t> size = file.read(function.lines, line_record_);
+  Bytes record(std::string_view(line_record_).substr(0, size.ok() ? *size : 0), is_big_endian_);
+  Bytes fields = record.part(record.at(4).u32()).at(kRecordHeaderSize + 8);
+  const std::uint64_t origin = function.address + (seems_shifted_ && !has_unshifted_lines_ ? kLineShift : 0);
+  bool is_sound = true;
+  std::string_view path;
+  for (std::uint64_t count = fields.u64(); count > 0 && is_sound; --count) {
+    const std::uint64_t offset = fields.u64() - origin;
+    const std::uint32_t line = fields.u32();
+    fields.take(4);  // column
+    if (const std::string_view given = fields.text(); given != "\xff")
+      path = given;  // That means the same again.
+    is_sound = fields.ok() && offset <= function.size &&
+               std::ranges::none_of(path, [](char byte) { return byte >= 0 && byte < ' '; });
+    lines_.push_back({offset, {path, line}});
+  }
+  if (!is_sound) lines_.clear();
+  // Of several entries for one place the last counts, and their paths lie in the order of the record.
+  if (!std::ranges::is_sorted(lines_, {}, &Line::offset))
+    std::ranges::sort(lines_, {},
+                      [](const Line& line) { return std::pair(line.offset, line.source.file.data()); });
+  lines_of_ = &function;
+}
+
+}  // namespace PERFHIST_NAMESPACE::objects

@@ -1,0 +1,44 @@
+#include "read/perf/deferred_chains.hpp"
+
+namespace PERFHIST_NAMESPACE::read::perf {
+
+void DeferredChains::add(std::int32_t tid, const Record& record) {
+  constexpr std::size_t kNrRecent = 4096;
+  Cursor fields = record.fields();
+  const std::uint64_t cookie = fields.u64();
+  const std::string_view frames = fields.take(fields.u64(), 8);
+  recent_.resize(kNrRecent);
+  Frames& shared = recent_[hash_text(frames) % kNrRecent];
+  if (!shared || *shared != frames) shared = std::make_shared<const std::string>(frames);
+  known_[{tid, cookie}] = shared;
+}
+
+void DeferredChains::forget(std::int32_t tid) {
+  known_.erase(known_.lower_bound({tid, 0}), known_.upper_bound({tid, UINT64_MAX}));
+}
+
+std::optional<std::string_view> DeferredChains::join(std::string_view callchain, std::int32_t tid,
+                                                     std::uint64_t cookie, bool swapped) {
+  auto found = known_.find({tid, cookie});
+  if (found == known_.end()) found = known_.find({-1, cookie});
+  if (found == known_.end()) return std::nullopt;
+  auto marker = std::bit_cast<std::array<char, 8>>(std::uint64_t{PERF_CONTEXT_USER});
+  if (swapped) std::ranges::reverse(marker);
+  return joined_.assign(callchain, 0, callchain.size() - 16)
+      .append(marker.data(), marker.size())
+      .append(*found->second);
+}
+
+void WaitingSamples::hold(std::int32_t tid, std::uint64_t cookie, const Record& record) {
+  Thread& thread = by_thread_[tid];
+  thread.cookie = cookie;
+  thread.samples.push_back({record, std::string(record.payload)});
+  bytes_ += record.payload.size();
+}
+
+bool WaitingSamples::waits_for_other(std::int32_t tid, std::uint64_t cookie) const {
+  const auto found = by_thread_.find(tid);
+  return found != by_thread_.end() && found->second.cookie != cookie;
+}
+
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -1,0 +1,71 @@
+"""Stripped code, stubs with no unwind rules, and manglings."""
+import re
+
+from harness import CXX
+from program_case import WORK, ProgramCase, needs
+
+
+class Stripped(ProgramCase):
+    def stripped(self, source):
+        app = self.compile(source, "-O1", "-pie", "-fPIE")
+        start, size = (int(number, 16) for number in re.search(r"(\w+) (\w+) T leaf", self.tool("nm", "-S", app)).groups())
+        middle = self.starts(app)["middle"]
+        self.tool("strip", app)
+        self.sample_at(app, start, start + 4, start + size - 1, middle + 1)
+        return {f"app+{start:#x}": 3, f"app+{middle:#x}": 1}
+
+    def test_addresses_are_grouped_only_on_request(self):
+        expected = self.stripped(WORK)
+        self.assertEqual(len(self.periods("sym")), 4)
+        self.assertRegex(self.warnings(), "most of it in app; .*--guess-functions")
+        self.assertEqual(self.periods("sym", "--guess-functions"), expected)
+        self.assertEqual(self.paths("--guess-functions"), expected)
+        self.assertEqual(self.warnings("--guess-functions"), "")
+
+    def test_a_diff_of_two_builds_has_one_unknown(self):
+        for name, source in ("old", WORK), ("new", "int pad(int x) { return x * 7; }\n" + WORK):
+            self.stripped(source)
+            self.output("export", "--to", "pprof", "--guess-functions", "-o", f"{name}.pb.gz")
+        for files in ("old.pb.gz", "new.pb.gz"), ("old.pb.gz", "perf.data"):
+            self.assertEqual([row.split() for row in self.lines("diff", "-q", "--guess-functions", *files)],
+                             [["100.00%", "+0.00%", "app", "[.]", "[unknown]"]])
+
+
+class Names(ProgramCase):
+    def test_a_cxx_name_of_some_kilobytes(self):
+        parts = [f"a_component_of_kind_{number}" for number in range(200)]
+        app = self.compile("".join(f"struct {part};" for part in parts) + "template <class...> void update() {}"
+                           f"int main() {{ update<{','.join(parts)}>(); }}", "-pie", "-fPIE", compiler=CXX[0], suffix="cpp")
+        self.sample_at(app, *(start for name, start in self.starts(app).items() if "update" in name))
+        self.assertEqual(self.periods("sym"), {f"update<{', '.join(parts)}>": 1})
+
+    def test_a_name_that_nests_without_end_stays_mangled(self):
+        name = "_Z1fI" + "P" * 60000 + "iEvv"
+        app = self.compile(f'void f(void) __asm__("{name}"); void f(void) {{}} int main(void) {{}}', "-pie", "-fPIE")
+        self.sample_at(app, self.starts(app)[name])
+        self.assertEqual(self.paths(), {name: 1})
+
+    def test_ocaml(self):
+        names = {"camlDemo__work_123": "Demo.work_123", "camlStdlib__$2b$2b_7": "Stdlib.++_7", "caml_alloc": "caml_alloc"}
+        app = self.compile("".join(f"void {name}(void) {{}}" for name in names) + "int main(void) {}", "-pie", "-fPIE")
+        self.sample_at(app, *(self.starts(app)[name] for name in names))
+        self.assertEqual(self.periods("sym"), dict.fromkeys(names.values(), 1))
+        self.assertEqual(self.periods("sym", "--no-demangle"), dict.fromkeys(names, 1))
+
+
+class Unwinding(ProgramCase):
+    @needs("ld.lld")
+    def test_a_stub_of_lld_has_its_callers(self):
+        self.compile("void tick(void) {}", "-O1", "-shared", "-fPIC", name="libtick.so")
+        self.compile("void tick(void); __attribute__((noinline)) void work(void) {"
+                     "for (long i = 0; i < 60000000; i++) tick(); } int main(void) { work(); return 0; }",
+                     "-O1", "-fuse-ld=lld", "-L.", "-ltick", f"-Wl,-rpath,{self.folder}")
+        self.record("--call-graph", "dwarf,1024", "./app")
+        stubs = [path for path in self.paths() if path.endswith("tick@plt")]
+        self.assertRegex(" ".join(stubs), r"^\S*;main;work;tick@plt$")
+
+    def test_top_unwinds_live(self):
+        self.compile(WORK.replace("60000000", "400000000"), "-O1", "-g", "-fomit-frame-pointer")
+        self.record("true")
+        rows = self.output("top", "-q", "--call-graph", "dwarf,2048,none", "--children", "--", "./app")
+        self.assertGreater(float(re.search(r"([\d.]+)% +0.00% +app +\[\.\] middle", rows)[1]), 90)
