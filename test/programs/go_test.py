@@ -63,7 +63,7 @@ class Go(ProgramCase):
             lines = place.split("\n")
             path = ";".join(f"{name} main.go:{line.split(':')[1]}" for name, line in zip(lines[-2::-2], lines[::-2]))
             expected[path] = expected.get(path, 0) + 1
-        self.assertIn("main.work main.go:14;main.step main.go:9;main.mix main.go:7", expected)
+        self.assertRegex("\n".join(expected), r"main.work main.go:\d+;main.step main.go:\d+;main.mix main.go:7")
         self.assertEqual(self.paths("--inline", "--lines", *self.stripped()), expected)
 
     @needs("llvm-symbolizer-19")

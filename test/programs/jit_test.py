@@ -89,6 +89,12 @@ class Jitdumps(ProgramCase):
             self.recording(dump, [(11, CODE + 0x6f, 1), (12, CODE + 0x70, 2), (13, CODE + 0xff, 4)])
             self.assertEqual(self.periods("srcline"), {"a.js:1": 1, "a.js:2": 2, "b.js:9": 4})
 
+    def test_a_path_that_node_has_freed_is_taken_from_the_name(self):
+        dump, freed = Jitdump(7), "\x01\0" * 8 + "k.js"
+        dump.load(10, CODE, "JS:*get mix /srv/my apps/work.js:1:13", lines=[(64, freed, 2), (80, freed, 3)])
+        self.recording(dump, [(11, CODE, 1), (12, CODE + 16, 2)])
+        self.assertEqual(self.periods("srcline"), {"work.js:2": 1, "work.js:3": 2})
+
     def test_a_cut_or_damaged_file_keeps_what_is_whole(self):
         dump, samples = self.reuse()
         dump.data += dump.pack("IIQ", 0, 4000, 40)
@@ -123,10 +129,9 @@ class Jitdumps(ProgramCase):
 
     @needs("node")
     def test_node_has_the_counts_of_perf_inject_and_its_runs_pair(self):
-        (self.folder / "work.js").write_text(SCRIPT)
         home = {"env": os.environ | {"HOME": str(self.folder)}}
         for run in "12":
-            self.record("-k", "mono", "node", "--perf-prof", "--no-turbo-inlining", "work.js")
+            self.record("-k", "mono", "node", "--perf-prof", "--no-turbo-inlining", "-e", SCRIPT)
             self.tool("perf", "inject", "--jit", "-f", "-i", "perf.data", "-o", f"{run}.data", **home)
         theirs = collections.Counter()
         for period, dso, name in re.findall(r"(?m)^ *(\d+) +(\S+) +\[\.\] (.*?) *$", self.tool(
@@ -137,10 +142,10 @@ class Jitdumps(ProgramCase):
         [jit] = [name for name in self.periods("dso") if name.startswith("[JIT]")]
         self.assertEqual(self.periods("sym", "-d", jit), theirs)
 
-        lines = [{line: period for line, period in self.periods("srcline", "-i", name).items() if "work.js:" in line}
+        lines = [{line: period for line, period in self.periods("srcline", "-i", name).items() if "[eval]:" in line}
                  for name in ("perf.data", "2.data")]
-        self.assertGreater(self.share(lines[0], r"^work.js:[23]$"), 0.9, lines)
-        self.assertEqual(*({line: table[line] for line in ("work.js:2", "work.js:3")} for table in lines))
+        self.assertGreater(self.share(lines[0], r"^\[eval\]:[23]$"), 0.9, lines)
+        self.assertEqual(*({line: table[line] for line in ("[eval]:2", "[eval]:3")} for table in lines))
         rows = [row for row in self.lines("diff", "1.data", "2.data") if "JS:mix" in row]
         self.assertRegex(json.dumps(rows), r'^\[" +\d+\.\d+% +[-+]\d+\.\d+% +\[JIT\][^"]*"\]$')
 

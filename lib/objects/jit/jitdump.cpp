@@ -9,12 +9,25 @@ namespace PERFHIST_NAMESPACE::objects {
 namespace {
 
 enum RecordType : std::uint32_t { kLoad, kMove, kDebugInfo };
-constexpr std::size_t kFileHeaderSize = 40, kRecordHeaderSize = 16, kLoadFieldsSize = 40, kMoveFieldsSize = 48;
+constexpr std::size_t kFileHeaderSize = 40, kRecordHeaderSize = 16, kLoadFieldsSize = 40,
+                      kMoveFieldsSize = 48;
 constexpr std::uint64_t kLineShift = 64;
 
 Status bad_record(const RegularFile& file, std::uint64_t offset, const Status& cause) {
   return {cause.code(),
           file.path() + ": the record at byte " + std::to_string(offset) + " " + cause.message()};
+}
+
+/// V8 names a function `NAME PATH:LINE:COLUMN`. This gives that path, if `count` lines with it would fill
+/// `size` bytes, less their padding.
+std::string_view path_in_name(std::string_view name, std::uint64_t count, std::uint64_t size) {
+  constexpr std::uint64_t kLineSize = 17;
+  name = name.substr(0, name.substr(0, name.rfind(':')).rfind(':'));
+  for (std::size_t blank = 0; count != 0 && count < size && (blank = name.find(' ')) != name.npos;) {
+    name.remove_prefix(blank + 1);
+    if (size - count * (kLineSize + name.size()) < 8) return name;
+  }
+  return {};
 }
 
 }  // namespace
@@ -61,7 +74,8 @@ Status Jitdump::read_more(const RegularFile& file) {
     if (type == 0 && size == 0 && time == 0) break;
     if (size < kRecordHeaderSize) return bad_record(file, offset_, {ErrorCode::format, "is damaged"});
     if (size > end - offset_) break;
-    const std::size_t wanted = kRecordHeaderSize + (type == kLoad ? kLoadFieldsSize + kMaxNameLength + 1 : kMoveFieldsSize);
+    const std::size_t wanted =
+        kRecordHeaderSize + (type == kLoad ? kLoadFieldsSize + kMaxNameLength + 1 : kMoveFieldsSize);
     const Status status =
         take_record(type, time, size, next_bytes(std::min<std::size_t>(size, wanted)).at(kRecordHeaderSize));
     if (!status.ok()) return bad_record(file, offset_, status);
@@ -138,7 +152,7 @@ std::optional<SourceLine> Jitdump::find_line(const RegularFile& file, std::uint6
                                                                  : std::nullopt;
 }
 
-// Node sometimes writes freed memory for a file's name. A table that does not hold together is left out
+// A table that does not hold together is left out
 // whole.
 void Jitdump::read_lines(const RegularFile& file, const Function& function) {
   constexpr std::uint64_t kLargestTable = std::uint64_t{64} << 20;
@@ -151,21 +165,31 @@ void Jitdump::read_lines(const RegularFile& file, const Function& function) {
   const std::uint64_t origin = function.address + (seems_shifted_ && !has_unshifted_lines_ ? kLineShift : 0);
   bool is_sound = true;
   std::string_view path;
-  for (std::uint64_t count = fields.u64(); count > 0 && is_sound; --count) {
+  std::uint64_t count = fields.u64();
+  // Node 20 often writes a path after freeing it, which spoils its first 16 bytes.
+  const std::string_view own_path = path_in_name(function.name, count, fields.size());
+  const auto is_own_path = [&](Bytes next) {
+    const std::size_t spoiled = std::min<std::size_t>(16, own_path.size());
+    const std::string_view given = next.take(own_path.size());
+    return !own_path.empty() && next.u8() == 0 && next.ok() &&
+           given.substr(spoiled) == own_path.substr(spoiled) &&
+           std::ranges::any_of(given, [](char byte) { return byte >= 0 && byte < ' '; });
+  };
+  for (; count > 0 && is_sound; --count) {
     const std::uint64_t offset = fields.u64() - origin;
     const std::uint32_t line = fields.u32();
     fields.take(4);  // column
-    if (const std::string_view given = fields.text(); given != "\xff")
-      path = given;  // That means the same again.
+    if (is_own_path(fields)) {
+      fields.take((path = own_path).size() + 1);
+    } else if (const std::string_view given = fields.text(); given != "\xff") {  // That means the same again.
+      path = given;
+    }
     is_sound = fields.ok() && offset <= function.size &&
                std::ranges::none_of(path, [](char byte) { return byte >= 0 && byte < ' '; });
-    lines_.push_back({offset, {path, line}});
+    lines_.push_back({offset, lines_.size(), {path, line}});
   }
   if (!is_sound) lines_.clear();
-  // Of several entries for one place the last counts, and their paths lie in the order of the record.
-  if (!std::ranges::is_sorted(lines_, {}, &Line::offset))
-    std::ranges::sort(lines_, {},
-                      [](const Line& line) { return std::pair(line.offset, line.source.file.data()); });
+  std::ranges::sort(lines_, {}, [](const Line& line) { return std::pair(line.offset, line.rank); });
   lines_of_ = &function;
 }
 

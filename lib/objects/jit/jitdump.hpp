@@ -47,6 +47,7 @@ class Jitdump {
   };
   struct Line {
     std::uint64_t offset;  // In the function.
+    std::size_t rank;      // Of several for one place, the last counts.
     SourceLine source;
   };
 
