@@ -17,6 +17,7 @@ class ObjectSource;
 struct Symbol {
   std::string_view name = {};  ///< Valid until the symbolizer's next call.
   std::uint64_t start = 0;     ///< An offset in the same object.
+  std::uint64_t size = 0;      ///< 0 if unknown.
 };
 
 struct SourceLine {
@@ -27,7 +28,8 @@ struct SourceLine {
 /// A function that was inlined at some place. Its texts are valid until the symbolizer's next call.
 struct InlinedCall {
   std::string_view function = {};
-  SourceLine call_site = {};  ///< In the function that it was inlined into.
+  SourceLine call_site = {};    ///< In the function that it was inlined into.
+  SourceLine declaration = {};  ///< If known, it tells apart functions of one name.
 };
 
 /// Names places in objects. An evlist asks once for each distinct place, and only when a snapshot shows it.

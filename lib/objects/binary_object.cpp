@@ -12,11 +12,12 @@ constexpr std::uint64_t kShiftOfLines = 64;
 
 std::optional<Symbol> BinaryObject::find_symbol(std::uint64_t offset) {
   const std::lock_guard lock(symbols_->mutex);
-  if (const std::optional<Symbol> symbol = symbols_->table->find(offset))
-    return Symbol{name_ = symbol->name, symbol->start};
-  const std::optional<std::uint64_t> start = symbols_->table->guess_start(offset);
-  if (!start) return std::nullopt;
-  return Symbol{name_ = dso().name + std::string(detail::kOffsetMark) + detail::hex_digits(*start), *start};
+  std::optional<Symbol> symbol = symbols_->table->find(offset);
+  if (symbol) return Symbol{name_ = symbol->name, symbol->start, symbol->size};
+  symbol = symbols_->table->guess(offset);
+  if (symbol)
+    symbol->name = name_ = dso().name + std::string(detail::kOffsetMark) + detail::hex_digits(symbol->start);
+  return symbol;
 }
 
 std::optional<std::uint64_t> BinaryObject::go_address_at(std::uint64_t offset) const {

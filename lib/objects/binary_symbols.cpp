@@ -51,13 +51,15 @@ std::optional<Symbol> BinarySymbols::find(std::uint64_t offset) {
   if (!symbol && go_) symbol = go_->find_symbol(*address);
   const auto start = symbol ? offset_of(symbol->start) : std::nullopt;
   if (!start) return std::nullopt;
-  return Symbol{symbol->name, *start};
+  return Symbol{symbol->name, *start, symbol->size};
 }
 
-std::optional<std::uint64_t> BinarySymbols::guess_start(std::uint64_t offset) const {
+std::optional<Symbol> BinarySymbols::guess(std::uint64_t offset) const {
   const auto address = address_at(offset);
   const auto start = address ? bounds_.start_of(*address) : std::nullopt;
-  return start ? offset_of(*start) : std::nullopt;
+  const auto start_offset = start ? offset_of(*start) : std::nullopt;
+  if (!start || !start_offset) return std::nullopt;
+  return Symbol{"", *start_offset, bounds_.end_of(*start) - *start};
 }
 
 std::optional<std::uint64_t> BinarySymbols::address_at(std::uint64_t offset) const {
@@ -79,7 +81,9 @@ std::optional<Symbol> BinarySymbols::find_in_plt(std::uint64_t address) {
   if (next == plt_.begin()) return std::nullopt;
   const PltEntry& entry = next[-1];
   if (address - entry.start >= entry.size) return std::nullopt;
-  if (entry.is_header) return Symbol{".plt", entry.start};
+  const std::uint64_t size =
+      next != plt_.end() ? std::min(entry.size, next->start - entry.start) : entry.size;
+  if (entry.is_header) return Symbol{".plt", entry.start, size};
 
   plt_name_ = entry.name ? table_.shown_name(*entry.name) : std::string_view();
   if (entry.resolver != 0) {
@@ -88,7 +92,7 @@ std::optional<Symbol> BinarySymbols::find_in_plt(std::uint64_t address) {
   }
   if (plt_name_.empty()) plt_name_ = "offset_0x" + detail::hex_digits(offset_of(entry.start).value_or(0));
   plt_name_ += "@plt";
-  return Symbol{plt_name_, entry.start};
+  return Symbol{plt_name_, entry.start, size};
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects

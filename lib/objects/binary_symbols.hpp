@@ -20,8 +20,8 @@ class BinarySymbols {
   /// The name lasts until the next call.
   std::optional<Symbol> find(std::uint64_t offset);
 
-  /// The start of the function that is guessed to be at `offset`, if the options ask for guesses.
-  std::optional<std::uint64_t> guess_start(std::uint64_t offset) const;
+  /// The bounds of the function that is guessed to be at `offset`, if the options ask for guesses.
+  std::optional<Symbol> guess(std::uint64_t offset) const;
 
   /// Null unless Go has built the binary.
   const GoTable* go() const { return go_ ? &*go_ : nullptr; }

@@ -69,8 +69,8 @@ void go_table(const char* bytes, std::size_t size) {
   table->set_text_start(0x1000);
   if (table->last_tree_offset()) table->set_trees({bytes, size});
   for (std::uint64_t address = 0xff0; address < 0x1100; address += 7) {
-    if (const auto symbol = table->find_symbol(address))
-      require(symbol->start <= address && address < table->end_of(address) && table->find_frame(address));
+    if (const auto symbol = table->find_symbol(address)) require(address - symbol->start < symbol->size);
+    static_cast<void>(table->find_frame(address));
     require(table->find_line(address).value_or(SourceLine()).file.size() < size);
     require(table->find_inlines(address).size() <= 256);
   }

@@ -146,3 +146,13 @@ class DebugInfo(ProgramCase):
         self.assertEqual(self.rows("-s", "srcfunc"), ["66.67% 66.67% [.] inlined (inlined)", "66.67% 0.00% [.] leaf",
                                                       "33.33% 33.33% [.] middle"])
         self.assertEqual(self.periods("srcf"), {"app.c": 3})
+
+    def test_srcfunc_keeps_local_namesakes_apart_and_needs_no_callchain_to_be_stored(self):
+        body = "static inline __attribute__((always_inline)) void step() {{ __asm__ volatile(\"{}\"); }}"
+        app = self.compile(f"namespace a {{ {body.format('clc')} }}\nnamespace b {{ {body.format('stc')} }}\n"
+                           "int main() { a::step(); b::step(); }", "-O1", "-g", "-pie", "-fPIE", suffix="cpp")
+        self.sample_at(app, *(self.instruction(app, "main", code) for code in ("clc", "clc", "stc")), fields=0)
+        self.assertEqual([row.split()[0] for row in self.rows("-s", "srcfunc")], ["66.67%", "33.33%"])
+        self.output("export", "--to", "pprof", "--inline", "-o", "stored.pb.gz")
+        self.assertEqual(self.share(self.periods("srcfunc", "-i", "stored.pb.gz"), r"step \(inlined\)"), 1)
+        self.assertEqual(self.periods("sym", "-i", "stored.pb.gz"), {"main": 3})

@@ -38,10 +38,10 @@ func main() {
 @needs(GO)
 class Go(ProgramCase):
     def build(self, *flags, cgo=False):
-        source = SOURCE.replace('import "sort"', 'import ("sort"; "C")' if cgo else 'import "sort"')
-        (self.folder / "main.go").write_text(source)
+        (self.folder / "main.go").write_text(SOURCE)
+        (self.folder / "c.go").write_text("package main\n" + 'import "C"\n' * cgo)
         environment = {"GOCACHE": str(BUILD / "go-cache"), "CGO_ENABLED": str(int(cgo)), "CC": "cc", "GOFLAGS": ""}
-        self.tool(GO, "build", "-o", "app", *flags, "main.go", env=os.environ | environment)
+        self.tool(GO, "build", "-o", "app", *flags, "main.go", "c.go", env=os.environ | environment)
         return self.folder / "app"
 
     def stripped(self):
@@ -63,7 +63,7 @@ class Go(ProgramCase):
             lines = place.split("\n")
             path = ";".join(f"{name} main.go:{line.split(':')[1]}" for name, line in zip(lines[-2::-2], lines[::-2]))
             expected[path] = expected.get(path, 0) + 1
-        self.assertRegex("\n".join(expected), r"main.work main.go:\d+;main.step main.go:\d+;main.mix main.go:7")
+        self.assertIn("main.work main.go:14;main.step main.go:9;main.mix main.go:7", expected)
         self.assertEqual(self.paths("--inline", "--lines", *self.stripped()), expected)
 
     @needs("llvm-symbolizer-19")

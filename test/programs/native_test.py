@@ -51,6 +51,9 @@ class Names(ProgramCase):
         self.sample_at(app, *(self.starts(app)[name] for name in names))
         self.assertEqual(self.periods("sym"), dict.fromkeys(names.values(), 1))
         self.assertEqual(self.periods("sym", "--no-demangle"), dict.fromkeys(names, 1))
+        for stamp in 81, 87:
+            (self.folder / f"{stamp}.folded").write_text(f"Demo.fib_{stamp} 1\n")
+        self.assertRegex(self.output("diff", "-q", "81.folded", "87.folded"), r"^ +100.00% +\+0.00% .*Demo.fib\s*$")
 
 
 class Unwinding(ProgramCase):

@@ -47,9 +47,9 @@ class ProgramCase(CommandCase):
         text = output("objdump", "-d", "--no-show-raw-insn", f"--disassemble={function}", binary)
         return int(re.search(rf"(?m)^ *(\w+):\t{pattern}", text)[1], 16)
 
-    def sample_at(self, binary, *offsets, build_id=None):
+    def sample_at(self, binary, *offsets, build_id=None, fields=perf.CALLCHAIN):
         """Writes a recording with a sample at each file offset, which is its only frame."""
-        recording = perf.Recording(perf.Event(sample_type=perf.BASIC | perf.CALLCHAIN))
+        recording = perf.Recording(perf.Event(sample_type=perf.BASIC | fields))
         recording.mmap2(1, BASE, 1 << 30, str(binary), inode=0, build_id=build_id)
         for offset in offsets:
             recording.sample(BASE + offset, time=1, callchain=[perf.CONTEXT_USER, BASE + offset])

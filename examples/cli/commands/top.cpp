@@ -42,6 +42,7 @@ class RefreshPrinter {
     Profile profile{Evlist(evlist_.handle()), settings_.input.path};
     profile.is_truncated = source_.truncation().has_value();
     WriteCall call(settings_, profile);
+    call.warn = [&](const char* text) { unresolved_ = unresolved_.value_or(text); };
     if (!settings_.json) print_heading(number, !events.empty());
     call.print(out_, settings_.json ? json_opening(number) : "");
     out_.flush();
@@ -51,6 +52,7 @@ class RefreshPrinter {
   void tell_new_warnings() {
     constexpr std::uint32_t kMostWarnings = 10;
     if (settings_.input.quiet) return;
+    if (unresolved_ && !std::exchange(has_told_unresolved_, true)) tell_user("warning: " + *unresolved_);
     for (; nr_told_ < evlist_.info().nr_warnings && nr_told_ <= kMostWarnings; ++nr_told_) {
       tell_user(nr_told_ < kMostWarnings ? fmt::format("warning: {}", evlist_.warning(nr_told_))
                                          : "further warnings are not shown");
@@ -80,6 +82,8 @@ class RefreshPrinter {
   Evlist& evlist_;
   const RefreshSource& source_;
   std::uint32_t nr_told_ = 0;
+  std::optional<std::string> unresolved_;  // Its figure changes with each refresh, so only the first is told.
+  bool has_told_unresolved_ = false;
 };
 
 std::unique_ptr<RefreshSource> open_source(const TopSettings& settings, Evlist& evlist) {

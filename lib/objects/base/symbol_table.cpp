@@ -85,7 +85,7 @@ std::optional<Symbol> SymbolTable::find(std::uint64_t address) {
     if (next != resumptions_.begin()) entry = covering_alias(std::prev(next)->outer_start, address);
   }
   if (entry == nullptr) return std::nullopt;
-  return Symbol{shown_name(entry->name), entry->start};
+  return Symbol{shown_name(entry->name), entry->start, entry->size};
 }
 
 /// The symbol that covers `address`, among the aliases with the greatest start up to `latest_start`.

@@ -44,10 +44,13 @@ class DieIndex {
   std::vector<Range> ranges_;
 };
 
+constexpr int kMostLinks = 16;
+
 /// Moves to the entry that this one is an instance or the definition of, if there is one.
 bool go_to_origin(Dwarf_Die& die) {
   Dwarf_Attribute link;
-  if (dwarf_attr(&die, DW_AT_abstract_origin, &link) == nullptr && dwarf_attr(&die, DW_AT_specification, &link) == nullptr)
+  if (dwarf_attr(&die, DW_AT_abstract_origin, &link) == nullptr &&
+      dwarf_attr(&die, DW_AT_specification, &link) == nullptr)
     return false;
   if (link.form != DW_FORM_ref_sup4) return dwarf_formref_die(&link, &die) != nullptr;
   // libdw 0.188 would look for this one in the wrong file.
@@ -58,7 +61,6 @@ bool go_to_origin(Dwarf_Die& die) {
 }
 
 const char* name_of(Dwarf_Die* function) {
-  constexpr int kMostLinks = 16;
   const char* plain = nullptr;
   Dwarf_Die die = *function;
   for (int nr_links = 0; nr_links < kMostLinks; ++nr_links) {
@@ -72,18 +74,27 @@ const char* name_of(Dwarf_Die* function) {
   return plain != nullptr ? plain : "";
 }
 
-SourceLine call_site_of(Dwarf_Die* call) {
+/// The line that two attributes of an entry give.
+SourceLine line_in(Dwarf_Die* die, unsigned file_attribute, unsigned line_attribute) {
   Dwarf_Die unit;
   Dwarf_Attribute attribute;
   Dwarf_Word file = 0, line = 0;
   Dwarf_Files* files = nullptr;
-  if (dwarf_formudata(dwarf_attr(call, DW_AT_call_file, &attribute), &file) != 0 ||
-      dwarf_formudata(dwarf_attr(call, DW_AT_call_line, &attribute), &line) != 0 ||
-      dwarf_getsrcfiles(dwarf_diecu(call, &unit, nullptr, nullptr), &files, nullptr) != 0) {
+  if (dwarf_formudata(dwarf_attr(die, file_attribute, &attribute), &file) != 0 ||
+      dwarf_formudata(dwarf_attr(die, line_attribute, &attribute), &line) != 0 ||
+      dwarf_getsrcfiles(dwarf_diecu(die, &unit, nullptr, nullptr), &files, nullptr) != 0) {
     return {};
   }
   const char* path = dwarf_filesrc(files, file, nullptr, nullptr);
   return {path != nullptr ? path : "", static_cast<std::uint32_t>(line)};
+}
+
+SourceLine declaration_of(Dwarf_Die call) {
+  for (int nr_links = 0; nr_links < kMostLinks && go_to_origin(call); ++nr_links) {
+    if (const SourceLine found = line_in(&call, DW_AT_decl_file, DW_AT_decl_line); found.line != 0)
+      return found;
+  }
+  return {};
 }
 
 class LibdwDebugInfo final : public DebugInfo {
@@ -143,7 +154,9 @@ class LibdwDebugInfo final : public DebugInfo {
         status = dwarf_siblingof(&scope, &scope);
         continue;
       }
-      if (tag == DW_TAG_inlined_subroutine) calls.push_back({name_of(&scope), call_site_of(&scope)});
+      if (tag == DW_TAG_inlined_subroutine)
+        calls.push_back(
+            {name_of(&scope), line_in(&scope, DW_AT_call_file, DW_AT_call_line), declaration_of(scope)});
       status = dwarf_child(&scope, &scope);
     }
     std::reverse(calls.begin(), calls.end());
@@ -173,7 +186,7 @@ class LibdwDebugInfo final : public DebugInfo {
     }
     if (first_gap_.empty()) {
       first_gap_ = file_.path() + ": its split debug information " + name +
-                   " is missing or of another build; put it beside the binary";
+                   " is missing or of another build; put it at " + (folder / name).string();
     }
     return unit;
   }

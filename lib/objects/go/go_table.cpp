@@ -93,22 +93,19 @@ std::optional<std::uint32_t> GoTable::value_at(const Function& function, std::ui
 
 std::optional<Symbol> GoTable::find_symbol(std::uint64_t address) const {
   const std::optional<Function> found = function_at(address);
-  // With cgo, C code may lie between two Go functions. Only a function's own code has a frame size.
-  if (!found || !value_at(*found, found->field(kFrameSizes), address)) return std::nullopt;
+  const std::uint64_t size = found ? size_of(*found) : 0;
+  if (!found || address - found->start >= size) return std::nullopt;
   const std::string_view name = text_at(names_, found->field(kName));
-  return !name.empty() ? std::optional(Symbol{name, found->start}) : std::nullopt;
+  return !name.empty() ? std::optional(Symbol{name, found->start, size}) : std::nullopt;
 }
 
-std::uint64_t GoTable::end_of(std::uint64_t address) const {
-  const std::optional<Function> found = function_at(address);
-  if (!found) return address;
-  // Padding follows the code, up to the next function.
-  std::uint64_t low = address;
-  for (std::uint64_t high = found->end; high - low > 1;) {
-    const std::uint64_t middle = low + (high - low) / 2;
-    (value_at(*found, found->field(kFrameSizes), middle) ? low : high) = middle;
-  }
-  return low + 1;
+// Padding, and with cgo C code, may lie before the next function. Only its own code has a frame size.
+std::uint64_t GoTable::size_of(const Function& function) const {
+  std::uint64_t size = 0;
+  Bytes steps = at(values_ + function.field(kFrameSizes));
+  while (function.field(kFrameSizes) != 0 && (steps.varint() != 0 || size == 0) && steps.ok())
+    size += static_cast<std::uint32_t>(steps.varint()) * quantum_;
+  return std::min(size, function.end - function.start);
 }
 
 std::optional<SourceLine> GoTable::line_at(const Function& function, std::uint64_t address) const {

@@ -35,8 +35,6 @@ class GoTable {
   bool set_trees(std::string trees);
 
   std::optional<Symbol> find_symbol(std::uint64_t address) const;
-  /// Where the function at `address` ends.
-  std::uint64_t end_of(std::uint64_t address) const;
   std::optional<SourceLine> find_line(std::uint64_t address) const;
   /// Innermost first.
   std::vector<InlinedCall> find_inlines(std::uint64_t address) const;
@@ -61,6 +59,7 @@ class GoTable {
   std::optional<Function> function_at(std::uint64_t address) const;
   std::optional<std::uint32_t> value_at(const Function& function, std::uint32_t table,
                                         std::uint64_t address) const;
+  std::uint64_t size_of(const Function& function) const;
   std::optional<SourceLine> line_at(const Function& function, std::uint64_t address) const;
   std::optional<std::uint32_t> tree_of(const Function& function) const;
   std::optional<Call> call_at(std::uint32_t tree, std::uint32_t index) const;

@@ -46,7 +46,7 @@ bool JitMap::take(std::string_view line) {
   for (next = pieces_.lower_bound(*start); next != pieces_.end() && next->first < end; next = remove(next)) {
     if (next->second.end > end) add(end, next->second);
   }
-  add(*start, {end, *start, std::string(line)});
+  add(*start, {end, *start, end - *start, std::string(line)});
   return true;
 }
 
@@ -65,7 +65,7 @@ std::optional<Symbol> JitMap::find(std::uint64_t address) const {
   if (piece == pieces_.begin()) return std::nullopt;
   --piece;
   if (address >= piece->second.end) return std::nullopt;
-  return Symbol{piece->second.name, piece->second.function_start};
+  return Symbol{piece->second.name, piece->second.function_start, piece->second.function_size};
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects

@@ -27,7 +27,7 @@ class JitMap {
  private:
   /// A part of a function that no later one has covered.
   struct Piece {
-    std::uint64_t end, function_start;
+    std::uint64_t end, function_start, function_size;
     std::string name;
   };
   using Pieces = std::map<std::uint64_t, Piece>;

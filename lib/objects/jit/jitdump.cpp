@@ -135,7 +135,8 @@ const Jitdump::Function* Jitdump::function_at(std::uint64_t offset) const {
 
 std::optional<Symbol> Jitdump::find_symbol(std::uint64_t offset) const {
   const Function* function = function_at(offset);
-  return function != nullptr ? std::optional(Symbol{function->name, function->offset}) : std::nullopt;
+  return function != nullptr ? std::optional(Symbol{function->name, function->offset, function->size})
+                             : std::nullopt;
 }
 
 std::uint64_t Jitdump::end_of(std::uint64_t offset) const {
@@ -173,7 +174,7 @@ void Jitdump::read_lines(const RegularFile& file, const Function& function) {
     const std::string_view given = next.take(own_path.size());
     return !own_path.empty() && next.u8() == 0 && next.ok() &&
            given.substr(spoiled) == own_path.substr(spoiled) &&
-           std::ranges::any_of(given, [](char byte) { return byte >= 0 && byte < ' '; });
+           std::ranges::any_of(given, [](char byte) { return static_cast<unsigned char>(byte) < ' '; });
   };
   for (; count > 0 && is_sound; --count) {
     const std::uint64_t offset = fields.u64() - origin;
@@ -185,7 +186,7 @@ void Jitdump::read_lines(const RegularFile& file, const Function& function) {
       path = given;
     }
     is_sound = fields.ok() && offset <= function.size &&
-               std::ranges::none_of(path, [](char byte) { return byte >= 0 && byte < ' '; });
+               std::ranges::none_of(path, [](char byte) { return static_cast<unsigned char>(byte) < ' '; });
     lines_.push_back({offset, lines_.size(), {path, line}});
   }
   if (!is_sound) lines_.clear();

@@ -13,7 +13,8 @@ Status text_amid_records() {
 }
 
 bool is_text(std::string_view bytes) {
-  return std::none_of(bytes.begin(), bytes.end(), [](char byte) { return byte >= 0 && byte < '\a'; });
+  return std::none_of(bytes.begin(), bytes.end(),
+                      [](char byte) { return static_cast<unsigned char>(byte) < '\a'; });
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ std::string_view Message::string(std::uint64_t index) const {
 bool looks_like_message(std::string_view head) {
   // Any message has bytes that text lacks, and its first fields are of the kinds that the schema gives them.
   if (std::none_of(head.begin(), head.begin() + std::min<std::ptrdiff_t>(std::ssize(head), 64),
-                   [](char c) { return c >= 0 && c < '\t'; }))
+                   [](char c) { return static_cast<unsigned char>(c) < '\t'; }))
     return false;
   int nr_fields = 0;
   try {

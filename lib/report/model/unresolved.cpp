@@ -17,12 +17,15 @@ bool has_warning_about(const Evlist& evlist, std::string_view part) {
 
 const char* remedy_for(const Evlist& evlist, std::string_view dso, std::uint32_t mode) {
   const bool is_jit = dso == "[JIT]", is_kernel = mode == PH_MODE_KERNEL;
-  if (has_warning_about(evlist, is_jit      ? ".map"
+  const std::string file = fmt::format("{}{}: ", dso.starts_with('[') ? "" : "/", dso);
+  if (has_warning_about(evlist, is_jit      ? ".map: "
                                 : is_kernel ? "kallsyms"
-                                            : dso) ||
-      (is_jit && has_warning_about(evlist, ".dump")))
+                                            : std::string_view(file)) ||
+      (is_jit && has_warning_about(evlist, ".dump: ")))
     return "the warning about its file has the remedy";
-  if (is_jit) return "the runtime's map or jitdump lacks that code, so have it write them from its start";
+  if (is_jit)
+    return "the runtime has not written that code out yet; node buffers its jitdump, so add "
+           "--perf-basic-prof";
   if (is_kernel)
     return "record as root or with kernel.kptr_restrict=0, or name the kernel's symbols with --kallsyms";
   if (dso == "[unknown]") return "the profile does not say what was mapped there";

@@ -147,8 +147,11 @@ class Resolver {
 
   SourceId intern(const std::optional<Symbol>& symbol, bool is_from_host) {
     if (!symbol || symbol->name.empty()) return kNoSource;
-    return store_.intern(Source{
-        .start = symbol->start, .function = store_.intern(symbol->name), .is_from_host = is_from_host});
+    return store_.intern(
+        Source{.start = symbol->start,
+               .function = store_.intern(symbol->name),
+               .size = static_cast<std::uint32_t>(std::min<std::uint64_t>(symbol->size, UINT32_MAX)),
+               .is_from_host = is_from_host});
   }
 
   /// An address can be both a leaf and a return address. To a host that sees them as recorded, that is one
@@ -205,8 +208,15 @@ class Resolver {
       Source next{.start = symbol.start};
       for (const InlinedCall& call : inlines_at(location, symbol)) {
         if (call.function.empty() || sources.size() == kMostInlines) continue;
-        sources.push_back({symbol.start, store_.intern(call.function), next.file, next.line, true});
-        next = {symbol.start, symbol.function, store_.intern(call.call_site.file), call.call_site.line};
+        sources.push_back({.start = symbol.start,
+                           .function = store_.intern(call.function),
+                           .file = next.file,
+                           .line = next.line,
+                           .declared_in = store_.intern(plain_path(call.declaration.file)),
+                           .declared_at = call.declaration.line,
+                           .inlined = true});
+        next = {symbol.start, symbol.function, store_.intern(call.call_site.file), call.call_site.line,
+                symbol.size};
       }
       if (!sources.empty()) sources.push_back(next);
     }

@@ -59,6 +59,7 @@ class Importer {
     Source copy = tables_.sources[id];
     copy.function = string(copy.function);
     copy.file = string(copy.file);
+    copy.declared_in = string(copy.declared_in);
     return sources_[to_index(id)] = into_.intern(copy);
   }
 

@@ -149,11 +149,14 @@ class SampleInterner {
   /// A frame of `dso`. If it has a name, `symbol_start` tells its function from others of that name, and with
   /// `has_own_file` so does its file.
   LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start, bool has_own_file) {
-    const SourceId named =
-        frame.function.empty()
-            ? kNoSource
-            : store_.intern(Source{symbol_start, store_.intern(frame.function), store_.intern(frame.file),
-                                   frame.line, frame.inlined, has_own_file && !frame.file.empty()});
+    const SourceId named = frame.function.empty()
+                               ? kNoSource
+                               : store_.intern(Source{.start = symbol_start,
+                                                      .function = store_.intern(frame.function),
+                                                      .file = store_.intern(frame.file),
+                                                      .line = frame.line,
+                                                      .inlined = frame.inlined,
+                                                      .has_own_file = has_own_file && !frame.file.empty()});
     return store_.intern(Location(dso, frame.address, frame.mode, named));
   }
 

@@ -74,6 +74,7 @@ class WriterPort {
   /// A row's frames, leaf first, until the next call. The sample's own function is among them, even if its
   /// recorded chain starts elsewhere.
   std::span<const LocationId> frames_of(const OutputRow& row) {
+    if (row.chain.empty() && view_.inlines == Inlines::expanded) return state_.resolver.expand(row.leaf);
     if (!row.chain.empty() && (row.chain[0] == row.leaf || starts_in_leaf(row))) return row.chain;
     frames_.assign(1, row.leaf);
     frames_.insert(frames_.end(), row.chain.begin(), row.chain.end());

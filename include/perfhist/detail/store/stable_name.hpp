@@ -107,6 +107,15 @@ struct StableName {
   std::string mark;  ///< What was dropped that tells the function from others of this name.
 };
 
+/// OCaml ends a function's name in a number, as in `Demo.work_123`. This gives where that starts.
+inline std::optional<std::size_t> ocaml_stamp_in(std::string_view name) {
+  const std::size_t stamp = name.find_last_not_of("0123456789");
+  if (stamp == name.npos || name[stamp] != '_' || stamp + 3 > name.size() || name[0] < 'A' || name[0] > 'Z')
+    return std::nullopt;
+  return name.find('.') != name.npos && name.find_first_of(" :(/") == name.npos ? std::optional(stamp)
+                                                                                : std::nullopt;
+}
+
 /// Returns nothing if no rule changes the name.
 inline std::optional<StableName> stable_name_of(std::string_view given) {
   std::optional<StableName> stable;
@@ -126,6 +135,8 @@ inline std::optional<StableName> stable_name_of(std::string_view given) {
     }
     if (copied > 0) stable = {rewritten.append(name.substr(copied)), stable ? stable->mark + mark : mark};
   }
+  if (const std::optional<std::size_t> stamp = stable ? std::nullopt : ocaml_stamp_in(given))
+    return StableName{std::string(given.substr(0, *stamp)), std::string(given.substr(*stamp))};
   return stable;
 }
 

@@ -28,6 +28,9 @@ struct Source {
   StringId function = kEmptyString;
   StringId file = kEmptyString;
   std::uint32_t line = 0;
+  std::uint32_t size = 0;               ///< The symbol's, or 0.
+  StringId declared_in = kEmptyString;  ///< These two are known only of some inlined functions.
+  std::uint32_t declared_at = 0;
   bool inlined = false;
   bool has_own_file =
       false;  ///< `file` is the function's and tells it from others, where it could be one line's.
@@ -40,6 +43,7 @@ struct Source {
 
   bool operator==(const Source& other) const {
     return start == other.start && function == other.function && file == other.file && line == other.line &&
+           size == other.size && declared_in == other.declared_in && declared_at == other.declared_at &&
            inlined == other.inlined && has_own_file == other.has_own_file &&
            is_from_host == other.is_from_host;
   }

@@ -8,6 +8,12 @@ inline KeyValue srcfunc_value(const Places& places, LocationId id) {
   const LocationId innermost = places.tables.lines[id].innermost;
   KeyValue value = symbol_value(places, innermost);
   value.inlined = places.tables.is_inlined(innermost);
+  // GCC gives a local function only its bare name, such as `operator()`.
+  if (const Source& source = places.tables.symbol_at(innermost);
+      source.declared_at != 0 && !places.naming.by_name) {
+    value.path = source.declared_in;
+    value.detail = source.declared_at;
+  }
   return value;
 }
 
