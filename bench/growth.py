@@ -28,6 +28,24 @@ def synthetic(bench: Bench, path: Path, sizes: dict[str, int]) -> Command:
             "--kallsyms", recording.write_kallsyms(path.with_suffix(".kallsyms"))]
 
 
+def many_events(bench: Bench, folder: Path, count: int) -> Command:
+    """Five samples for each event, each in a function of its own."""
+    perf, path = importlib.import_module("perf_data"), folder / f"events{count}"
+    fields = perf.BASIC | perf.CALLCHAIN | perf.IDENTIFIER
+    events = [perf.Event(f"event{number}", fields, ids=(number + 1,)) for number in range(count)]
+    recording = perf.Recording(*events)
+    for number in range(5 * count):
+        recording.kernel_stack(f"main;f{number}", time=1, event=events[number // 5])
+    return [bench.perfhist, "report", "-i", recording.write(path),
+            "--kallsyms", recording.write_kallsyms(path.with_suffix(".kallsyms"))]
+
+
+def one_stack(bench: Bench, folder: Path, depth: int) -> Command:
+    path = folder / f"stack{depth}"
+    path.write_text(";".join(f"f{number}" for number in range(depth)) + " 1\n")
+    return [bench.perfhist, "report", "-i", path]
+
+
 def print_growth(bench: Bench, table: Table, title: str, small: Command, large: Command) -> None:
     before, after = bench.in_turn(small, large)
     table.row(title, summary(before[0], 3), summary(after[0], 3), f"{ratio(after[0], before[0]):.1f}",
@@ -46,6 +64,9 @@ def tenfold(bench: Bench) -> None:
         for key, size in BASE.items():
             large = synthetic(bench, folder / "large", BASE | {key: 10 * size})
             print_growth(bench, table, f"{key.capitalize()}, from {size:,}", small, large)
+        print_growth(bench, table, "Events, from 1,600", *(many_events(bench, folder, count) for count in (1600, 16000)))
+        print_growth(bench, table, "Frames of one stack, with its trees as text, from 6,500",
+                     *(one_stack(bench, folder, depth) for depth in (6500, 65000)))
         stored = folder / "profile.pb.gz"
         output(bench.perfhist, "export", "-q", "-i", bench.recording("small.data"), "--to", "pprof", "-o", stored)
         merge: Command = [bench.perfhist, "export", "--to", "pprof", "-o", folder / "sum.pb.gz", "-i"]

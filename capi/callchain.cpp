@@ -7,7 +7,9 @@ namespace {
 
 CallchainOptions to_callchain_options(const ph_callchain_opts* opts) {
   const ph_callchain_opts given = options(opts, "opts");
-  return {known_value(given.mode, CallchainMode::flat, "opts->mode"), given.min_percent, given.limit};
+  known_bits(given.reserved, 0, "opts->reserved");
+  return {known_value(given.mode, CallchainMode::flat, "opts->mode"), given.min_percent, given.limit,
+          given.max_depth};
 }
 
 const Callchain& with_frame(const ph_callchain* callchain, std::uint32_t node, std::uint32_t index) {
@@ -57,7 +59,8 @@ int ph_callchain__node(const ph_callchain* callchain, uint32_t index, ph_callcha
             .nr_children = found.nr_children,
             .nr_frames = found.nr_frames,
             .baseline_total = found.baseline_total,
-            .baseline_base = found.baseline_base});
+            .baseline_base = found.baseline_base,
+            .flags = flag_if(found.is_cut, PH_NODE_CUT)});
   });
 }
 

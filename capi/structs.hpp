@@ -36,6 +36,10 @@ template <>
 inline constexpr std::size_t kFirstSize<ph_hist_key> = offsetof(ph_hist_key, path);
 template <>
 inline constexpr std::size_t kFirstSize<ph_write_opts> = offsetof(ph_write_opts, flags);
+template <>
+inline constexpr std::size_t kFirstSize<ph_callchain_opts> = offsetof(ph_callchain_opts, max_depth);
+template <>
+inline constexpr std::size_t kFirstSize<ph_callchain_node> = offsetof(ph_callchain_node, flags);
 
 /// Refuses a size below `least`, and one so large that it must be a forgotten `sz`.
 void check_size(const char* name, std::size_t size, std::size_t least);

@@ -13,8 +13,9 @@ enum class CallchainMode : std::uint8_t {
 
 struct CallchainOptions {
   CallchainMode mode = CallchainMode::graph;
-  double min_percent = 0;   ///< Leave out nodes whose share is under this percentage.
-  std::uint32_t limit = 0;  ///< The most children of any node, and the most top nodes; 0 for all.
+  double min_percent = 0;       ///< Leave out nodes whose share is under this percentage.
+  std::uint32_t limit = 0;      ///< The most children of any node, and the most top nodes; 0 for all.
+  std::uint32_t max_depth = 0;  ///< The most frames on a path from the top; 0 for all.
 };
 
 /// A run of frames that ends where chains part or one ends.
@@ -29,6 +30,7 @@ struct CallchainNode {
   /// In a tree of changes: the node's total period in the baseline, and the base there.
   std::int64_t baseline_total = 0;
   std::int64_t baseline_base = 0;
+  bool is_cut = false;  ///< Some of its chains go on past `max_depth`.
 
   Weight total() const { return hit + children_hit; }
 };

@@ -42,6 +42,7 @@ PERFHIST_FUNCTION Status merge(Evlist& into, const Evlist& from) {
   }
   ProfileInfo info = detail::merged(state.info, other.info);
   state.warnings.add_all(other.warnings);
+  state.topology.include(other.topology);
   state.info = std::move(info);
   state.has_read_a_profile |= other.has_read_a_profile;
   for (TableMerge& table : merges) table.commit();

@@ -419,9 +419,9 @@ PH_API int ph_evlist__read_mappings(struct ph_evlist* evlist, int32_t pid);
 /** For a process that has ended. Its samples stay. */
 PH_API int ph_evlist__remove_mappings(struct ph_evlist* evlist, int32_t pid);
 
-/** Adds the samples of a profile: perf.data, pprof, gperftools, folded stacks or the text of `perf script`,
- * as its content tells. The path "-" is standard input. An event joins the evsel of its name and unit, or
- * gets a new one. After a failure, the samples that came before it are kept. */
+/** Adds the samples of a profile: perf.data, pprof, gperftools, folded stacks, or the text of `perf script`,
+ * bpftrace, bcc or DTrace, as its content tells. The path "-" is standard input. An event joins the evsel of
+ * its name and unit, or gets a new one. After a failure, the samples that came before it are kept. */
 PH_API int ph_evlist__read(struct ph_evlist* evlist, const char* path, const struct ph_read_opts* opts);
 
 /** The same for a profile in memory. */
@@ -765,21 +765,23 @@ PH_API int ph_runs__write(struct ph_runs* runs, int (*write)(void* ctx, const vo
 
 /* For PH_TABLE_BRANCHES only: dso_from, dso_to, symbol_from, symbol_to, addr_from, addr_to, srcline_from,
  * srcline_to, mispredict, in_tx, abort and cycles. For any table:
- * comm, dso, symbol, symoff, srcline, srcfile, srcfunc, cpu, time; tid, and pid, which as in perf is the
- * thread too; tgid, the process; parent, the innermost function that matches the view's pattern; and
- * label:KEY. A thread or process is shown by the name that it has in its latest sample, by `time`. After
- * PH_READ_MEM_MODE: local_weight, weight, local_ins_lat, ins_lat, local_p_stage_cyc, p_stage_cyc, mem, snoop,
- * tlb, locked, blocked, symbol_daddr, dso_daddr, dcacheline, phys_daddr, data_page_size and symbol_iaddr. */
+ * comm, dso, symbol, symoff, srcline, srcfile, srcfunc, symbol_size, dso_size, cpu, socket, time; tid, and
+ * pid, which as in perf is the thread too; tgid, the process; parent, the innermost function that matches the
+ * view's pattern; and label:KEY. A thread or process is shown by the name that it has in its latest sample,
+ * by `time`. After PH_READ_MEM_MODE: local_weight, weight, local_ins_lat, ins_lat, local_p_stage_cyc,
+ * p_stage_cyc, mem, snoop, tlb, locked, blocked, symbol_daddr, dso_daddr, dcacheline, phys_daddr,
+ * data_page_size and symbol_iaddr. */
 
 /** How a key's values are meant to be shown. */
 enum ph_key_type {
-  PH_KEY_TEXT = 0,      /**< `text`; a label that is a number has it in decimal. */
-  PH_KEY_NUMBER = 1,    /**< `number` */
-  PH_KEY_THREAD = 2,    /**< The id in `number`, the name in `text`. */
-  PH_KEY_TIME = 3,      /**< Nanoseconds in `number`. */
-  PH_KEY_SYMBOL = 4,    /**< `mode` and `text`; if unknown, the address in `number`, or 0 by name. */
-  PH_KEY_OFFSET = 5,    /**< As a symbol, with the offset into it in `number`. */
-  PH_KEY_PER_SAMPLE = 6 /**< `number` is of one sample. Show it times the entry's count. */
+  PH_KEY_TEXT = 0,       /**< `text`; a label that is a number has it in decimal. */
+  PH_KEY_NUMBER = 1,     /**< `number` */
+  PH_KEY_THREAD = 2,     /**< The id in `number`, the name in `text`. */
+  PH_KEY_TIME = 3,       /**< Nanoseconds in `number`. */
+  PH_KEY_SYMBOL = 4,     /**< `mode` and `text`; if unknown, the address in `number`, or 0 by name. */
+  PH_KEY_OFFSET = 5,     /**< As a symbol, with the offset into it in `number`. */
+  PH_KEY_PER_SAMPLE = 6, /**< `number` is of one sample. Show it times the entry's count. */
+  PH_KEY_SIZE = 7        /**< Bytes in `number`, unless unknown. */
 };
 
 struct ph_sort_key {
@@ -963,7 +965,11 @@ struct ph_callchain_opts {
   double min_percent; /**< Leave out nodes whose share is under this percentage. */
   uint32_t mode;      /**< enum ph_callchain_mode */
   uint32_t limit;     /**< The most children of any node, and the most top nodes; 0 for all. */
+  uint32_t max_depth; /**< The most frames on a path from the top; 0 for all. */
+  uint32_t reserved;
 };
+
+enum ph_callchain_node_flags { PH_NODE_CUT = 1 /**< Some of its chains go on past `max_depth`. */ };
 
 /** A run of frames that ends where chains part or one ends. Its total is `hit` plus `children_hit`. */
 struct ph_callchain_node {
@@ -979,6 +985,8 @@ struct ph_callchain_node {
   uint32_t nr_frames;
   int64_t baseline_total; /**< In a tree of changes: the node's total in the baseline, and the base there. */
   int64_t baseline_base;
+  uint32_t flags; /**< enum ph_callchain_node_flags */
+  uint32_t reserved;
 };
 
 enum ph_branch_stats_flags {

@@ -15,6 +15,7 @@ enum class KeyType : std::uint8_t {
   symbol,      ///< `mode` and `text`; if unknown, the address in `number`, or 0 by name.
   offset,      ///< As a symbol, with the offset into it in `number`.
   per_sample,  ///< `number` is of one sample. Show it times the entry's count.
+  size,        ///< Bytes in `number`, unless unknown.
 };
 
 /// Something that entries can be grouped by. The texts end in a NUL.

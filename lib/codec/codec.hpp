@@ -23,7 +23,6 @@ class Stream {
 
 Result<std::unique_ptr<Stream>> gzip_decoder();
 Result<std::unique_ptr<Stream>> xz_decoder();
-/// The decoder accepts an unfinished last frame, because perf never finishes the one that it writes.
 Result<std::unique_ptr<Stream>> zstd_decoder();
 /// In a minimal build the encoder passes its input on unchanged.
 std::unique_ptr<Stream> gzip_encoder();

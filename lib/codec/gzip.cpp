@@ -40,6 +40,10 @@ class Gzip final : public Stream {
     stream_.next_in = reinterpret_cast<const Bytef*>(input.data());
     stream_.avail_in = static_cast<uInt>(input.size());
     do {
+      // A copy in whole blocks ends in zeros.
+      for (; has_ended_ && stream_.avail_in > 0 && *stream_.next_in == 0; ++stream_.next_in)
+        --stream_.avail_in;
+      if (has_ended_ && stream_.avail_in == 0) break;
       if (has_ended_) inflateReset(&stream_);  // Another member follows, as after `cat a.gz b.gz`.
       stream_.next_out = reinterpret_cast<Bytef*>(output_.data());
       stream_.avail_out = static_cast<uInt>(output_.size());

@@ -25,15 +25,19 @@ class Zstd final : public Stream {
       if (ZSTD_isError(code) != 0)
         return {ErrorCode::format, std::string("damaged zstd data: ") + ZSTD_getErrorName(code)};
       consume({output_.data(), out.pos});
-      is_full = out.pos == out.size;
+      is_full = out.pos == out.size && code != 0;
+      is_inside_frame_ = code != 0;
     }
     return {};
   }
 
-  Status finish(const Consumer& /*consume*/) override { return {}; }
+  Status finish(const Consumer& /*consume*/) override {
+    return is_inside_frame_ ? Status(ErrorCode::truncated, "truncated: its zstd data ends early") : Status();
+  }
 
  private:
   std::vector<char> output_ = std::vector<char>(ZSTD_DStreamOutSize());
+  bool is_inside_frame_ = false;
   ZSTD_DStream* stream_ = ZSTD_createDStream();
 };
 

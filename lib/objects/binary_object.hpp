@@ -15,6 +15,9 @@ class BinaryObject final : public ElfObject {
         held_(held),
         symbols_(std::move(symbols)) {}
 
+  std::optional<std::uint64_t> offset_of(std::uint64_t address) const override {
+    return symbols_->table->offset_of(address);
+  }
   std::optional<Symbol> find_symbol(std::uint64_t offset) override;
   std::optional<SourceLine> find_line(std::uint64_t offset) override;
   std::vector<InlinedCall> find_inlines(std::uint64_t offset) override;

@@ -33,12 +33,12 @@ class BinarySymbols {
 
   /// The virtual address of a file offset.
   std::optional<std::uint64_t> address_at(std::uint64_t offset) const;
+  std::optional<std::uint64_t> offset_of(std::uint64_t address) const;
 
  private:
   BinarySymbols(SymbolTable table, std::vector<PltEntry> plt, const ElfFile& binary,
                 const SymbolOptions& options);
 
-  std::optional<std::uint64_t> offset_of(std::uint64_t address) const;
   std::optional<Symbol> find_in_plt(std::uint64_t address);
 
   SymbolTable table_;

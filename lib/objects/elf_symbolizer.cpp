@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "objects/base/demangle.hpp"
 #include "objects/object_cache.hpp"
 
 namespace PERFHIST_NAMESPACE {
@@ -65,6 +66,10 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
   Result<std::unique_ptr<detail::CodeLog>> open_code_log(const Dso& dump,
                                                          const std::string& folder) override {
     return cache_->open_code_log(dump, folder);
+  }
+  std::string demangled(std::string_view name) const override {
+    const std::string given(name);
+    return cache_->options().demangle && name.starts_with('_') ? demangle(given.c_str()) : given;
   }
   bool knows_kernel_addresses() const override { return !cache_->options().kallsyms.empty(); }
   Usage usage() const override { return cache_->usage(); }

@@ -1,4 +1,5 @@
 // The CPU profiles of gperftools: words of the writer's size and byte order, and then its /proc/PID/maps.
+#include <map>
 #include <vector>
 
 #include "objects/find/process.hpp"
@@ -68,6 +69,53 @@ std::string read_maps(std::string_view lines, std::int64_t recorded_at, Maps& ma
   return program.empty() ? std::string(kUnknownName) : program;
 }
 
+/// Leaf first. As in pprof, a return address is moved back by one, into its call.
+void take_stack(Words& record, std::span<const std::uint64_t> own_frames, std::vector<std::uint64_t>& stack) {
+  const std::uint64_t depth = record.next();
+  if (depth > kMaxStackDepth) check(stack_too_deep(depth));
+  stack.clear();
+  for (std::uint64_t frame = 0; frame < depth; ++frame) {
+    const std::uint64_t address = record.next();
+    stack.push_back(frame == 0 || address == 0 ? address : address - 1);
+  }
+  for (const std::uint64_t own : own_frames) {
+    if (stack.size() > 1 && stack[1] == own) stack.erase(stack.begin() + 1);
+  }
+}
+
+/// Whether the binary says that a function of the program is there.
+bool is_program_frame(std::uint64_t address, const Maps& maps, ObjectSource* objects) {
+  const Map* map = objects != nullptr ? maps.find(address) : nullptr;
+  if (map == nullptr || map->dso->name.starts_with("libprofiler")) return false;
+  // A trampoline is returned to at its very start, so the name that counts is that of the return address.
+  const std::string_view name =
+      objects->object_of(map->dso).find_symbol(address + 1 - map->bias).value_or(Symbol()).name;
+  const auto has = [&](const char* part) { return name.find(part) != name.npos; };
+  return !name.empty() && !has("restore") && !has("sigreturn") && !has("Profile");
+}
+
+/// The profiler's signal handler may be the second frame of every stack, and its trampoline the next. As in
+/// pprof, an address counts as such if all stacks but one in 32 have it there.
+std::vector<std::uint64_t> find_own_frames(const Words& records, std::uint64_t nr_records, const Maps& maps,
+                                           ObjectSource* objects) {
+  std::vector<std::uint64_t> own, stack;
+  while (own.size() < 2) {
+    std::map<std::uint64_t, std::uint64_t> counts;
+    Words rest = records;
+    for (std::uint64_t index = 0; index < nr_records; ++index) {
+      rest.skip(1);
+      if (Words(rest).next() > kMaxStackDepth) break;
+      take_stack(rest, own, stack);
+      if (stack.size() > 1) ++counts[stack[1]];
+    }
+    const auto common = std::ranges::find_if(
+        counts, [&](const auto& entry) { return entry.second >= nr_records - nr_records / 32; });
+    if (common == counts.end() || is_program_frame(common->first, maps, objects)) break;
+    own.push_back(common->first);
+  }
+  return own;
+}
+
 void read_gperftools(Input& input, Destination& destination) {
   destination.refuse_time_ranges();
   const std::string_view bytes = input.whole();
@@ -89,21 +137,17 @@ void read_gperftools(Input& input, Destination& destination) {
   Maps maps;
   const std::string comm =
       read_maps(is_whole ? bytes.substr(bytes.size() - end.bytes_left()) : "", input.modified_at(), maps);
+  const std::vector<std::uint64_t> own_frames =
+      find_own_frames(records, nr_records, maps, destination.objects());
   std::vector<std::uint64_t> stack;
   for (std::uint64_t index = 0; index < nr_records; ++index) {
     const std::size_t offset = bytes.size() - records.bytes_left();
     if (index % 1024 == 0) destination.report_progress(offset, bytes.size());
     try {
-      const std::uint64_t count = records.next(), depth = records.next();
-      if (depth > kMaxStackDepth) check(stack_too_deep(depth));
-      stack.clear();
-      for (std::uint64_t frame = 0; frame < depth; ++frame) {
-        // As in pprof, a return address is moved back by one, into its call. Some versions of gperftools give
-        // the leaf twice.
-        const std::uint64_t address = records.next();
-        if (frame != 1 || address != stack[0])
-          stack.push_back(frame == 0 || address == 0 ? address : address - 1);
-      }
+      const std::uint64_t count = records.next();
+      take_stack(records, own_frames, stack);
+      // Some versions of gperftools give the leaf twice.
+      if (stack.size() > 1 && stack[1] + 1 == stack[0]) stack.erase(stack.begin() + 1);
       Weight weight;
       if (__builtin_mul_overflow(count, 1, &weight.count) ||
           __builtin_mul_overflow(count, microseconds, &weight.period) ||

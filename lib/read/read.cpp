@@ -7,20 +7,20 @@ namespace read {
 namespace {
 
 /// The first that recognizes the content reads it.
-constexpr std::array kFormats = {&kPerfData, &kGzip, &kGperftools, &kPprof, &kPerfScript, &kFolded};
+constexpr std::array kFormats = {&kPerfData, &kGzip,      &kZstd,       &kGperftools,
+                                 &kPprof,    &kStackText, &kPerfScript, &kFolded};
 
 const Format& format_of(Input& input) {
   // A live stream of perf's should not wait for more than its magic.
   if (kPerfData.recognizes(input.read(0, 8))) return kPerfData;
   const std::string head = input.read(0, kHeadSize);
   if (head.empty()) fail(ErrorCode::format, "the file is empty");
+  if (const char* refusal = refusal_of(head)) fail(ErrorCode::format, refusal);
   std::string known;
   for (const Format* format : kFormats) {
     if (format->recognizes(head)) return *format;
     known.append(known.empty() ? "" : ", ").append(format->name);
   }
-  if (head.starts_with("\xff\xfe") || head.starts_with("\xfe\xff"))
-    fail(ErrorCode::format, "it is UTF-16 text; save it as UTF-8");
   fail(ErrorCode::format, "not a profile in a known format (" + known + ")");
 }
 
@@ -43,7 +43,7 @@ void read_input(Input& input, Destination& destination) {
   if (destination.options().mem_mode && !format.has_memory_accesses) {
     fail(ErrorCode::not_kept, "it has no memory accesses; record with `perf mem record`");
   }
-  if (&format != &kGzip) destination.describe("format", format.name);
+  if (&format != &kGzip && &format != &kZstd) destination.describe("format", format.name);
   format.read(input, destination);
   destination.add_time_span(0, 0);  // For a format that has times but no date.
 }

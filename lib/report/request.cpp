@@ -1,5 +1,6 @@
 #include "report/request.hpp"
 
+#include "report/base/spreadsheet.hpp"
 #include "report/diff/subjects.hpp"
 #include "report/one_profile.hpp"
 #include "report/page/page.hpp"
@@ -16,6 +17,7 @@ class ReportWriter {
  public:
   explicit ReportWriter(const Request& request) : request_(request) {
     take_settings(request, settings_);
+    if (format_ == "text") out_ = Output(guarding_fields(settings_.separator, request.write));
     for (const ph_write_side& side : request.sides) {
       Profile& profile = profiles_.emplace_back(Profile{Evlist(side.evlist), side.name});
       profile.events = events_of(profile.evlist);

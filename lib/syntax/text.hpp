@@ -2,8 +2,10 @@
 #pragma once
 #include <algorithm>
 #include <charconv>
+#include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 
 #include "perfhist/namespace.hpp"
 
@@ -46,6 +48,20 @@ std::optional<Number> to_number(std::string_view word, int base = 10) {
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number, base);
   return error == std::errc() && end == word.data() + word.size() ? std::optional(number) : std::nullopt;
 }
+
+inline bool is_digits(std::string_view word) {
+  return !word.empty() && word.find_first_not_of("0123456789") == word.npos;
+}
+
+/// Splits a trimmed line into all before its last word, and that word.
+inline std::pair<std::string_view, std::string_view> split_last_word(std::string_view line) {
+  const std::size_t start = line.find_last_of(" \t") + 1;
+  return {trim(line.substr(0, start)), line.substr(start)};
+}
+
+/// Folded counts with a fraction are kept in this unit.
+inline constexpr std::string_view kMillionths = "millionths";
+inline constexpr std::int64_t kMillion = 1'000'000;
 
 inline std::optional<std::uint64_t> to_address(std::string_view word) {
   return to_number<std::uint64_t>(word, 16);

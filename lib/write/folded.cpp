@@ -2,6 +2,7 @@
 #include <string>
 #include <vector>
 
+#include "syntax/text.hpp"
 #include "write/format.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
@@ -27,7 +28,17 @@ std::string folded_name(const Frame& frame) {
   return name;
 }
 
+std::string as_decimal(std::int64_t millionths) {
+  std::string digits = std::to_string(magnitude(millionths));
+  digits.insert(0, 7 - std::min<std::size_t>(7, digits.size()), '0');
+  digits.insert(digits.size() - 6, ".");
+  digits.erase(digits.find_last_not_of('0') + 1);
+  if (digits.back() == '.') digits.pop_back();
+  return millionths < 0 ? "-" + digits : digits;
+}
+
 void write_folded(const Job& job) {
+  const bool has_fractions = !job.evsels.empty() && job.evsels[0]->unit() == text::kMillionths;
   std::string text, line;
   const auto flush = [&] {
     if (!text.empty() && !job.sink(text)) throw Canceled();
@@ -42,7 +53,7 @@ void write_folded(const Job& job) {
         for (const std::string_view name : new_names) ends.push_back((line.append(name) += ';').size());
         if (period == 0) return;
         text.append(line).back() = ' ';
-        text.append(std::to_string(period)).push_back('\n');
+        text.append(has_fractions ? as_decimal(period) : std::to_string(period)).push_back('\n');
         if (text.size() >= kPieceSize) flush();
       });
   flush();

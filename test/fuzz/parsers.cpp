@@ -71,11 +71,13 @@ void read_as(const read::Format& format, std::string_view bytes) {
 void perf_file(const char* bytes, std::size_t size) { read_as(read::kPerfData, {bytes, size}); }
 void gperftools(const char* bytes, std::size_t size) { read_as(read::kGperftools, {bytes, size}); }
 void folded(const char* bytes, std::size_t size) { read_as(read::kFolded, {bytes, size}); }
+void stack_text(const char* bytes, std::size_t size) { read_as(read::kStackText, {bytes, size}); }
 void perf_script(const char* bytes, std::size_t size) { read_as(read::kPerfScript, {bytes, size}); }
 
 void pprof(const char* bytes, std::size_t size) {
   read_as(read::kPprof, {bytes, size});
   read_as(read::kGzip, {bytes, size});
+  read_as(read::kZstd, {bytes, size});
 }
 
 void perf_pipe(const char* bytes, std::size_t size) {

@@ -20,7 +20,8 @@ def folders(parent, names):
 
 # Each layer is a folder, or some public headers. A file includes only its own layer and earlier ones.
 REPORT_LAYERS = [
-    [f"{CORE}/perfhist.h", *public("namespace"), f"{CORE}/detail/base/path_tail.hpp"],
+    [f"{CORE}/perfhist.h", *public("namespace"), f"{CORE}/detail/base/path_tail.hpp",
+     f"{CORE}/detail/base/lists.hpp"],
     *folders("lib/report", "base model verdict text json diff page ."),
 ]
 LIBRARY_LAYERS = [
@@ -34,7 +35,7 @@ LIBRARY_LAYERS = [
            "block_diff stream_diff perfhist elf_symbolizer read write"),
     *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/go objects/jit objects/dwarf "
                     "objects/find objects/kernel "
-                    "objects read/base read/perf read/pprof read/script read write"),
+                    "objects read/base read/perf read/pprof read/script read/stacks read write"),
     *REPORT_LAYERS[1:],
     ["lib/minimal"],
     ["capi"],

@@ -81,6 +81,7 @@ struct Compare : DiffSettings {
     ProfileFile run(input, needs, path, start_progress_bar);
     // A truncated run is refused, because it would look like a faster run.
     if (const auto& truncation = run.truncation()) throw std::runtime_error(*truncation);
+    note_names_in(run, needs.dimensions);
     run.name = name;
     run.chosen_event = event;
     const ph_write_side side = side_of(run, is_new);
@@ -133,6 +134,7 @@ struct Compare : DiffSettings {
     if (page) call.opts.format = "html";
     runs.reset(call.runs = receive<ph_runs>(ph_runs__new, &call.opts));
     commands.empty() ? read_runs() : record_runs();
+    warn_of_unseen_names();
 
     std::uint32_t verdict = 0;
     call.opts.verdict = &verdict;

@@ -55,6 +55,8 @@ int run_diff(DiffSettings& settings, Output& out) {
   profiles.reserve(settings.paths.size());
   for (const std::string& path : settings.paths)
     profiles.emplace_back(settings.input, needs, path, start_progress_bar);
+  for (const ProfileFile& profile : profiles) settings.note_names_in(profile, needs.dimensions);
+  settings.warn_of_unseen_names();
   settings.choose_events(profiles);
   if (browses) return show(profiles, out, [&] { browse_diff(settings, profiles); });
   WriteCall call(settings, profiles);

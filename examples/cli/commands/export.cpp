@@ -4,7 +4,7 @@
 #include "commands/show.hpp"
 #include "commands/write_call.hpp"
 #include "flags/shared_flags.hpp"
-#include "model/profile_file.hpp"
+#include "model/default_input.hpp"
 
 namespace cli {
 namespace {
@@ -47,7 +47,10 @@ struct Export : ReportSettings {
     if (format != "pprof" && (addresses || plain_types))
       throw UsageError("--addresses and --plain-types go only with --to pprof");
     if (addresses && lines) throw UsageError("--addresses and --lines exclude each other");
-    if (paths.empty()) paths.push_back(input.path);
+    if (paths.empty()) {
+      choose_default_input(input);
+      paths.push_back(input.path);
+    }
     const std::uint32_t context =
         format == "pprof" ? PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_LABELS | PH_DIM_CPU : 0;
     const Needs needs =

@@ -10,6 +10,7 @@
 #include "commands/show.hpp"
 #include "commands/write_call.hpp"
 #include "flags/shared_flags.hpp"
+#include "model/default_input.hpp"
 #include "report/base/parse.hpp"
 
 namespace cli {
@@ -67,6 +68,7 @@ struct Report : ReportSettings {
 
   int run(Output& out) {
     quiet = input.quiet;
+    choose_default_input(input);
     if (hists.fields.mem_mode) {
       if (hists.branch_stack == true || total_cycles)
         throw UsageError("--mem-mode goes with neither -b nor --total-cycles");

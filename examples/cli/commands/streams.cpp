@@ -5,6 +5,7 @@
 #include "commands/show.hpp"
 #include "commands/write_call.hpp"
 #include "flags/shared_flags.hpp"
+#include "model/default_input.hpp"
 
 namespace cli {
 namespace {
@@ -33,6 +34,7 @@ struct Streams : ReportSettings {
     if (folded && json) throw UsageError("--folded and --json exclude each other");
     subject = Subject::kStreams;
     quiet = input.quiet;
+    choose_default_input(input);
     preamble = false;
     if (folded) hists.callchain.mode = CallchainSettings::Mode::kFolded;
     ProfileFile profile(input, stream_needs(streams, hists.view), input.path, start_progress_bar);

@@ -161,6 +161,7 @@ int run_top(TopSettings& settings, Output& out) {
     printer.print(number);
   }
   printer.tell_new_warnings();
+  if (const auto failure = source->command_failure(); failure && interrupted == 0) tell_user(*failure);
   if (const auto truncation = source->truncation()) throw std::runtime_error(*truncation);
   return kDone;
 }

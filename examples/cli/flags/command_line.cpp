@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <perfhist/perfhist.h>
 
 #include <CLI/App.hpp>
@@ -35,6 +36,25 @@ CLI::Option* add_flag(CLI::App& app, const Flag& flag) {
       ->take_all();
 }
 
+/// As in perf, a long flag may be given by any start that fits only one.
+std::string in_full(const std::string& word, const Command& command) {
+  // These are perf's own flags, which we lack, and not starts of ours.
+  constexpr std::string_view kLacked[] = {"--prefix", "--source", "--count", "--group"};
+  const std::string_view start = std::string_view(word).substr(0, word.find('='));
+  if (!start.starts_with("--") || start.size() == 2 || std::ranges::count(kLacked, start) != 0) return word;
+  std::vector<std::string_view> fitting;
+  if (std::string_view("--help").starts_with(start)) fitting.emplace_back("--help");
+  for (const Flag& flag : command.flags) {
+    for (const std::string_view name : split_list(flag.names)) {
+      if (name == start) return word;
+      if (name.starts_with(start)) fitting.push_back(name);
+    }
+  }
+  if (fitting.size() > 1)
+    throw UsageError(fmt::format("the flag {} could be {}", start, fmt::join(fitting, " or ")));
+  return fitting.empty() ? word : std::string(fitting[0]) + word.substr(start.size());
+}
+
 /// Returns the words in reverse order, as CLI11 takes them. Where an optional value was left out, inserts an
 /// empty word.
 std::vector<std::string> words_to_parse(std::span<const char* const> given,
@@ -42,11 +62,15 @@ std::vector<std::string> words_to_parse(std::span<const char* const> given,
   const auto command = std::ranges::find_if(
       commands, [&](const Command& c) { return !given.empty() && std::string_view(given[0]) == c.name; });
   std::vector<std::string> words;
+  bool is_value = false;
   for (std::size_t index = 0; index < given.size(); ++index) {
-    const std::string word = words.emplace_back(given[index]);
-    if (command == commands.end()) continue;
+    const bool may_be_flag = command != commands.end() && !std::exchange(is_value, false);
+    const std::string word = words.emplace_back(may_be_flag ? in_full(given[index], *command) : given[index]);
+    if (!may_be_flag) continue;
     for (const Flag& flag : command->flags) {
-      if (!flag.is_value || std::ranges::count(split_list(flag.names), word) == 0) continue;
+      if (std::ranges::count(split_list(flag.names), word) == 0) continue;
+      is_value = flag.value_name != nullptr && !flag.is_value;
+      if (!flag.is_value) continue;
       if (index + 1 == given.size() || given[index + 1][0] == '-' || !flag.is_value(given[index + 1]))
         words.emplace_back();
     }

@@ -15,8 +15,9 @@ Flags field_flags(FieldSettings& settings) {
   return {
       text_flag("-s,--sort", "KEYS",
                 "Group by these keys (comm,dso,symbol); also pid, tid,\n"
-                "tgid, cpu, time, parent, label:KEY, srcline, srcfile,\n"
-                "srcfunc, symoff and the branch keys. +KEYS adds to them",
+                "tgid, cpu, socket, time, parent, label:KEY, srcline, srcfile,\n"
+                "srcfunc, symoff, symbol_size, dso_size and the branch\n"
+                "keys. +KEYS adds to them",
                 settings.sort),
       text_flag("-F,--fields", "FIELDS",
                 "The columns: keys, overhead, overhead_children,\n"
@@ -34,8 +35,11 @@ Flags field_flags(FieldSettings& settings) {
 
 Flags input_flags(InputSettings& settings) {
   return {
-      text_flag("-i,--input", "FILE", "The profile, in any format; - is standard input (perf.data)",
-                settings.path),
+      {"-i,--input", "FILE", "The profile, in any format; - is standard input (perf.data)",
+       [&settings](const std::string& path) {
+         settings.path = path;
+         settings.is_path_given = true;
+       }},
       {"--time", "RANGES", "Only samples in START,END seconds, or in 10%/2 or 0%-10%",
        [&settings](const std::string& value) { settings.times = parse_time_ranges(value); }},
       text_flag("--symfs", "DIR", "Look for binaries under this folder, in place of /", settings.symfs),

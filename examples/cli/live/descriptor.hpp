@@ -1,4 +1,5 @@
 #pragma once
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -7,6 +8,12 @@
 #include <utility>
 
 namespace cli::live {
+
+/// Words for a status of waitpid that is not 0.
+inline std::string failure_of(int status) {
+  return WIFEXITED(status) ? "failed with exit code " + std::to_string(WEXITSTATUS(status))
+                           : "failed with signal " + std::to_string(WTERMSIG(status));
+}
 
 /// Owns a file descriptor, or holds -1.
 class Descriptor {

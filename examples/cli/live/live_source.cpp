@@ -81,6 +81,9 @@ class LiveSource : public RefreshSource {
   }
 
   bool ended() const override { return ended_; }
+  std::optional<std::string> command_failure() const override {
+    return workload_ ? workload_->failure() : std::nullopt;
+  }
   Losses losses() const override {
     const std::scoped_lock lock(mutex_);
     return stream_.losses();

@@ -79,9 +79,7 @@ std::string Recorder::record(const std::string& command) {
   words.insert(words.end(), {"--", "sh", "-c", command});
   const int status = run(std::move(words));
   if (status == 0) return path;
-  throw std::runtime_error(
-      fmt::format("recording '{}' failed with {} {}{}", command, WIFEXITED(status) ? "exit code" : "signal",
-                  WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status), last_errors()));
+  throw std::runtime_error(fmt::format("recording '{}' {}{}", command, failure_of(status), last_errors()));
 }
 
 }  // namespace cli::live

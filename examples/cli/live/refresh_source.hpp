@@ -31,6 +31,8 @@ class RefreshSource {
   virtual Losses losses() const { return {}; }
   /// Why the samples ended early, if they did.
   virtual std::optional<std::string> truncation() const { return std::nullopt; }
+  /// How a launched command failed, if it did.
+  virtual std::optional<std::string> command_failure() const { return std::nullopt; }
   /// Warnings for the user, such as a lower sampling rate than was asked for.
   virtual std::vector<std::string> warnings() const { return {}; }
 };

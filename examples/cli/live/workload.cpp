@@ -71,7 +71,10 @@ void Workload::start() {
 }
 
 void Workload::reap() {
-  for (int child = 0; (child = waitpid(-1, nullptr, WNOHANG)) > 0;) other_children_.erase(child);
+  for (int child = 0, status = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
+    other_children_.erase(child);
+    if (child == pid_ && status != 0) failure_ = "'" + command_.front() + "' " + failure_of(status);
+  }
 }
 
 void Workload::end_descendants() {

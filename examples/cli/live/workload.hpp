@@ -1,4 +1,5 @@
 #pragma once
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -19,6 +20,8 @@ class Workload {
   void start();
   /// Reaps the children that have exited. Call this regularly.
   void reap();
+  /// How the command ended, if it has been reaped and did not succeed.
+  const std::optional<std::string>& failure() const { return failure_; }
 
  private:
   void end_descendants();
@@ -27,6 +30,7 @@ class Workload {
   std::set<int> other_children_;  ///< Children that this process had before the launch, say from a shell.
   Descriptor channel_;
   int pid_ = 0;
+  std::optional<std::string> failure_;
 };
 
 }  // namespace cli::live

@@ -1,10 +1,12 @@
 #pragma once
 #include <deque>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
 
+#include "base/console.hpp"
 #include "model/profile_file.hpp"
 #include "report/model/report_settings.hpp"
 
@@ -16,6 +18,7 @@ struct DiffSettings : ReportSettings {
   std::vector<std::string> paths;
   std::vector<std::string> event_names;  ///< None, one for all files, or one for each.
   std::deque<std::string> alias_texts;
+  std::set<std::string> unseen_names;  ///< Those of --rename that no profile has had so far.
   std::optional<std::string> html;
   bool tui = false;
 
@@ -25,6 +28,25 @@ struct DiffSettings : ReportSettings {
       return alias_texts.emplace_back(path.substr(path.rfind('/') + 1)).c_str();
     };
     hists.view.aliases.push_back({sizeof(ph_dso_alias), keep(old_path), keep(new_path)});
+    unseen_names.insert(alias_texts.end() - 2, alias_texts.end());
+  }
+
+  /// `dimensions` are those that the profile keeps.
+  void note_names_in(const Profile& profile, std::uint32_t dimensions) {
+    for (const Event& event : profile.events) {
+      if (unseen_names.empty()) return;
+      const std::uint32_t flags = (dimensions & PH_DIM_CALLCHAIN) != 0 ? std::uint32_t{PH_HISTS_CHILDREN} : 0;
+      const Hists objects(event.evsel, {.sz = sizeof(ph_hists_opts), .sort = "dso", .flags = flags});
+      for (std::uint32_t entry = 0; entry < objects.info().nr_entries; ++entry)
+        unseen_names.erase(objects.key(entry, 0).text);
+    }
+  }
+
+  void warn_of_unseen_names() const {
+    for (const std::string& name : unseen_names) {
+      if (!input.quiet)
+        tell_user("warning: --rename names " + name + ", but no sample is in a binary of that name");
+    }
   }
 
   void choose_events(std::span<ProfileFile> profiles) const {

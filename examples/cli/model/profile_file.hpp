@@ -17,6 +17,7 @@ std::uint32_t usable_cpus();
 
 struct InputSettings {
   std::string path = "perf.data";
+  bool is_path_given = false;
   std::optional<std::string> symfs, kallsyms, vmlinux, buildid_dir;
   std::shared_ptr<Debuginfod> debuginfod;  ///< Null unless it was asked for.
   std::uint32_t max_descriptors = 0;

@@ -6,7 +6,7 @@ namespace PERFHIST_NAMESPACE::read {
 
 // Where samples go.
 using detail::EvselTraits, detail::HeldSamples, detail::Preloading, detail::ReaderPort, detail::Resolution;
-using detail::Warning, detail::WarningKind;
+using detail::Topology, detail::Warning, detail::WarningKind;
 
 // Frames that a reader has interned.
 using detail::DsoId, detail::kNoId, detail::kUnknownDso, detail::LocationId;

@@ -72,7 +72,23 @@ LocationId Destination::intern_frame(const Frame& frame, DsoId dso, std::uint64_
   return ReaderPort::intern_frame(frame, dso, symbol_start, has_own_file);
 }
 
+void Destination::limit_expansion(std::uint64_t size) {
+  if (original_size_) return;
+  original_size_ = size;
+  frames_left_ = std::max(std::uint64_t{64} << 20, 256 * size);
+}
+
+void Destination::expand(std::uint64_t nr_frames) {
+  if (nr_frames > frames_left_) {
+    fail(ErrorCode::limit,
+         "it expands past the limit of 67,108,864 frames, or 256 for each byte of the file");
+  }
+  frames_left_ -= nr_frames;
+}
+
 void Destination::add(Evsel& evsel, const Sample& sample) {
+  constexpr std::size_t kFramesLikeRow = 12;
+  if (!sample.internal.chain.empty()) expand(sample.internal.chain.size() + kFramesLikeRow);
   if (!options_.times.empty() && !is_wanted(sample.time)) return;
   check(ReaderPort::add(evsel, sample));
   first_added_ = std::min(first_added_, sample.time);

@@ -24,7 +24,7 @@ class Destination : private ReaderPort {
 
   using ReaderPort::add_info, ReaderPort::keeps, ReaderPort::objects, ReaderPort::symbolizer;
   using ReaderPort::add_lost_samples, ReaderPort::add_traits, ReaderPort::name_thread, ReaderPort::set_group;
-  using ReaderPort::preload, ReaderPort::start_preloading;
+  using ReaderPort::add_topology, ReaderPort::preload, ReaderPort::start_preloading;
 
   const ReadOptions& options() const { return options_; }
   void check_options() const;
@@ -42,6 +42,13 @@ class Destination : private ReaderPort {
   DsoId intern_dso(Dso dso);
   LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start = 0,
                           bool has_own_file = false);
+
+  /// For a format that can say much in few bytes. `size` is that of the file as it came, so only the first
+  /// call counts. From then on `add` and `expand` fail once the file has given more frames than any real one
+  /// does.
+  void limit_expansion(std::uint64_t size);
+  std::uint64_t original_size() const { return original_size_.value_or(0); }
+  void expand(std::uint64_t nr_frames);
 
   /// Leaves the sample out if it is in none of the time ranges.
   void add(Evsel& evsel, const Sample& sample);
@@ -67,6 +74,9 @@ class Destination : private ReaderPort {
   void warn(WarningKind kind, std::uint64_t number = 0, std::uint64_t total = 0) {
     ReaderPort::warn({kind, source_, number, total});
   }
+  void warn_of_header(const Status& cause) {
+    ReaderPort::warn({WarningKind::damaged_header, source_ + ": " + cause.message()});
+  }
   /// `cause` reads `PATH: cause`.
   void warn_of_file(const Status& cause) { ReaderPort::warn({WarningKind::unusable_file, cause.message()}); }
   void describe(const Fact& fact) const;
@@ -82,6 +92,8 @@ class Destination : private ReaderPort {
   std::string source_;
   bool is_live_;
   std::size_t nr_events_ = 0;
+  std::optional<std::uint64_t> original_size_;
+  std::uint64_t frames_left_ = UINT64_MAX;
   std::uint64_t first_added_ = UINT64_MAX, last_added_ = 0;
 };
 

@@ -79,7 +79,7 @@ std::string Input::read(std::uint64_t offset, std::uint64_t size) {
 std::string_view Input::whole() {
   if (descriptor_ < 0) return memory_;
   if (size() > kMostInMemory) fail(ErrorCode::limit, "it is larger than the limit of 1 GiB for its format");
-  if (!is_stream_) kept_ = read(0, size_);
+  if (!is_stream_ && kept_.empty()) kept_ = read(0, size_);
   return kept_;
 }
 

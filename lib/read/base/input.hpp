@@ -51,6 +51,8 @@ class Input {
   /// Reads sequentially from the start. The result is empty at the end, and lasts until the next call. A
   /// stream is not kept, so no other way of reading may follow.
   std::string_view next_piece();
+  /// Whether the other ways of reading may still follow `next_piece`.
+  bool can_seek() const { return !is_stream_; }
   /// How far `next_piece` has come, and where it will end; 0 for a stream.
   std::uint64_t position() const { return position_; }
   std::uint64_t known_size() const { return is_stream_ ? 0 : size_; }

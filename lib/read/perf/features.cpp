@@ -4,15 +4,23 @@
 #include <array>
 
 #include "read/base/core.hpp"
-#include "read/perf/record_splitter.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
 void read_build_ids(Cursor bytes, Environment& environment, Events& /*events*/) {
-  RecordSplitter splitter(0, bytes.swapped());
-  splitter.feed(bytes.take(bytes.size()), [&](const Record& record) { apply_build_id(record, environment); });
-  if (splitter.is_inside_record()) fail(ErrorCode::format, "damaged: its last build id is cut short");
+  while (bytes.size() >= kRecordHeaderSize) {
+    Cursor header = bytes;
+    Record record{header.u32(), header.u16(), bytes.swapped()};
+    const std::size_t size = header.u16();
+    if (record.type == 0 && size == 0) {  // perf 6.12 pads an entry with zeros that its size does not count.
+      bytes.take(4);
+      continue;
+    }
+    record.payload = header.take(size - kRecordHeaderSize);
+    bytes = header;
+    apply_build_id(record, environment);
+  }
 }
 
 void read_event_names(Cursor bytes, Environment& /*environment*/, Events& events) {
@@ -43,6 +51,18 @@ void read_groups(Cursor bytes, Environment& /*environment*/, Events& events) {
   }
 }
 
+// Two lists of texts, and then the core and the socket of each CPU.
+void read_topology(Cursor bytes, Environment& environment, Events& /*events*/) {
+  for (int list = 0; list < 2; ++list) {
+    for (std::uint32_t count = bytes.u32(); count > 0; --count) bytes.counted_text();
+  }
+  environment.sockets.clear();
+  while (environment.sockets.size() < environment.nr_cpus && bytes.size() >= 8) {
+    bytes.take(4);
+    environment.sockets.push_back(bytes.i32());
+  }
+}
+
 template <std::string Environment::* field>
 void read_text(Cursor bytes, Environment& environment, Events& /*events*/) {
   environment.*field = bytes.counted_text();
@@ -58,7 +78,9 @@ constexpr std::array kFeatures = {
     Feature{3, read_text<&Environment::hostname>},
     Feature{4, read_text<&Environment::kernel_release>},
     Feature{6, read_text<&Environment::architecture>},
+    Feature{7, [](Cursor cpus, Environment& environment, Events&) { environment.nr_cpus = cpus.u32(); }},
     Feature{12, read_event_names},
+    Feature{13, read_topology},
     Feature{17, read_groups},
     // With `--kcore` alone the version is 0, and all records are in one file.
     Feature{24,

@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "read/perf/events.hpp"
 
@@ -18,6 +19,8 @@ struct Environment {
 
   Clock clock = Clock::other;
   std::optional<Ticks> ticks;
+  std::uint32_t nr_cpus = 0;
+  std::vector<std::int32_t> sockets;  ///< By CPU.
   std::string hostname;
   std::string kernel_release;
   std::string architecture;

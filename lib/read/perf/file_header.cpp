@@ -68,13 +68,18 @@ void read_features(Input& input, const FileHeader& header, const FeatureMap& map
   for (std::size_t feature = 0; feature < map.size(); ++feature) {
     if (!map[feature]) continue;
     const Section section(table);
-    if (!section.lies_in(input)) fail_truncated(input, "its header features");
-    if (!session.wants_feature(feature)) continue;
-    try {
-      session.take_feature(feature, {input.read(section.offset, section.size), header.swapped});
-    } catch (const ReadError& error) {
-      throw located("header feature " + std::to_string(feature) + " " + at_byte(section.offset), error);
+    if (section.lies_in(input)) {
+      if (session.wants_feature(feature))
+        session.take_feature(feature, {input.read(section.offset, section.size), header.swapped});
+      continue;
     }
+    // The sections follow one another. If a later one is there, or this one is far off, nothing was cut.
+    constexpr std::uint64_t kFar = std::uint64_t{1} << 28;
+    bool is_cut =
+        section.offset >= header.data_end && section.offset < input.size() + kFar && section.size < kFar;
+    for (Cursor later = table; later.size() > 0;) is_cut &= !Section(later).lies_in(input);
+    if (is_cut) fail_truncated(input, "its header features");
+    session.skip_feature(feature, "damaged: it lies outside the file");
   }
 }
 

@@ -88,6 +88,9 @@ class FileReader {
         first = std::min(first, events.time_of(record));
         last = std::max(last, events.time_of(record));
       } else if (session_.follows(record.type)) {
+        if (queue.bytes() > std::max(std::uint64_t{64} << 20, 64 * total_))
+          fail(ErrorCode::limit,
+               "its mappings and threads expand past the limit of 64 MiB, or 64 times the file");
         queue.push(record, events.has_times() ? events.time_of(record) : 0);
       } else {
         session_.note(record);

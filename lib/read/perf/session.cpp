@@ -16,6 +16,8 @@ void Session::note(const Record& record) {
       lost_records_ += fields.u64();
       break;
     case PERF_RECORD_LOST_SAMPLES: {
+      constexpr std::uint16_t kDroppedByFilter = 1U << 15;
+      if ((record.misc & kDroppedByFilter) != 0) break;
       const std::uint64_t count = fields.u64();
       lost_samples_ += count;
       destination_.add_lost_samples(count);
@@ -58,8 +60,18 @@ void Session::name_tracepoint(Cursor fields) {
 }
 
 void Session::take_feature(std::uint64_t feature, Cursor bytes) {
-  apply_feature(feature, bytes, environment_, events_);
-  if (is_described_) describe_feature(feature, bytes, destination_);
+  try {
+    apply_feature(feature, bytes, environment_, events_);
+    if (is_described_) describe_feature(feature, bytes, destination_);
+  } catch (const ReadError& error) {
+    if (error.status.code() != ErrorCode::format) throw;
+    skip_feature(feature, error.status.message());
+  }
+}
+
+void Session::skip_feature(std::uint64_t feature, const std::string& cause) {
+  destination_.warn_of_header(
+      {ErrorCode::format, "header feature " + std::to_string(feature) + ": " + cause});
 }
 
 void Session::open_evsels() {
@@ -207,6 +219,7 @@ void Session::finish() {
     describe_events(events_, destination_);
     if (!destination_.options().header_only) describe_records(counts_, events_, destination_);
   }
+  destination_.add_topology(Topology(environment_.sockets));
   destination_.add_time_span(latest_time_, environment_.recorded_at);
   stacks_.warn_of_failed_unwinds();
   machine_.jit_loads().warn_of_reuse();

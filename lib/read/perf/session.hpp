@@ -26,7 +26,9 @@ class Session {
   Environment& environment() { return environment_; }
 
   bool wants_feature(std::uint64_t feature) const { return is_described_ || is_wanted_feature(feature); }
+  /// No feature is needed to read the samples, so a damaged one is only a warning.
   void take_feature(std::uint64_t feature, Cursor bytes);
+  void skip_feature(std::uint64_t feature, const std::string& cause);
 
   /// For every record, once.
   void count(const Record& record) {

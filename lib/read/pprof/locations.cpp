@@ -32,7 +32,11 @@ void Locations::add_mapping(const Numbers& fields, std::int64_t recorded_at) {
   if (objects_.empty() && origin_.version != 1 && !path.starts_with('['))
     destination_.add_info({.program = std::string(path)});
   if (objects_.empty() && !path.starts_with('[')) program_ = dso.name;
-  Object object{destination_.intern_dso(std::move(dso))};
+  Object object{destination_.intern_dso(dso)};
+  const bool is_everywhere = fields[mapping::kStart] == 0 && fields[mapping::kFileOffset] == 0 &&
+                             (fields[mapping::kLimit] == 0 || fields[mapping::kLimit] == UINT64_MAX);
+  if (is_everywhere && !origin_.is_own() && dso.kind == DsoKind::file && destination_.objects() != nullptr)
+    object.by_virtual_address.emplace(std::move(dso));
   if (origin_.is_own() && fields[mapping::kLimit] >= limit_for(Mode::unknown)) {
     object.mode = static_cast<Mode>(limit_for(Mode::user) - fields[mapping::kLimit]);
   } else if (mode_at(path, fields[mapping::kStart]) == Mode::kernel) {
@@ -48,7 +52,16 @@ void Locations::add_function(std::string_view bytes) {
   const std::uint64_t name = fields[fields[function::kName] != 0 ? function::kName : function::kSystemName];
   Function& added = functions_[fields[function::kId]] = {message_.string(name),
                                                          message_.string(fields[function::kFileName])};
-  if (!origin_.is_own()) return;
+  // As in pprof, a name that differs from the system's has been demangled. Our own are as they were shown.
+  if (!origin_.is_own()) {
+    const std::string_view system_name = message_.string(fields[function::kSystemName]);
+    if (added.name.starts_with('_') && (system_name.empty() || system_name == added.name) &&
+        destination_.objects() != nullptr) {
+      added.name = demangled_.emplace_back(destination_.objects()->demangled(added.name));
+      destination_.expand(added.name.size());
+    }
+    return;
+  }
   // In our own files a function's file may be only that of one of its lines.
   std::vector<std::uint64_t> values;
   list_of(bytes, function::kHasOwnFile, values);
@@ -60,8 +73,8 @@ void Locations::add_function(std::string_view bytes) {
 void Locations::add_location(std::string_view bytes) {
   const Numbers fields = numbers_of(bytes);
   const auto mapped = objects_.find(fields[location::kMappingId]);
-  static constexpr Object kUnmapped{};
-  const Object& object = mapped != objects_.end() ? mapped->second : kUnmapped;
+  const Object unmapped;
+  const Object& object = mapped != objects_.end() ? mapped->second : unmapped;
   const std::uint64_t address = fields[location::kAddress];
   Frame frame{.address = address != 0 ? address - object.bias : 0,
               .mode = object.mode.value_or(mode_at("", address))};
@@ -69,6 +82,10 @@ void Locations::add_location(std::string_view bytes) {
 
   parts_of(bytes, location::kLine, lines_);
   if (lines_.size() > kMaxStackDepth) check(stack_too_deep(lines_.size()));
+  destination_.expand(16 * lines_.size());
+  if (object.by_virtual_address && lines_.empty())
+    frame.address =
+        destination_.objects()->object_of(*object.by_virtual_address).offset_of(address).value_or(address);
   for (const std::string_view& line_bytes : lines_) {
     const Numbers line_fields = numbers_of(line_bytes);
     const std::uint64_t id = line_fields[line::kFunctionId];

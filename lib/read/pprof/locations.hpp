@@ -1,4 +1,5 @@
 #pragma once
+#include <deque>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -42,6 +43,7 @@ class Locations {
     DsoId dso = kUnknownDso;
     std::uint64_t bias = 0;
     std::optional<Mode> mode;
+    std::optional<SharedDso> by_virtual_address;  // If set, addresses are those of this object's own file.
   };
 
   struct Function {
@@ -64,6 +66,7 @@ class Locations {
   std::unordered_map<std::uint64_t, Place> by_large_id_;
   std::vector<LocationId> frames_;  // The first stands for locations that a truncated message lacks.
   std::vector<std::string_view> lines_;
+  std::deque<std::string> demangled_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::read::pprof_input

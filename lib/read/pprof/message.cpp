@@ -35,11 +35,19 @@ bool take_number(pbf_reader& field, Numbers& numbers) {
   return true;
 }
 
+/// Twice the deepest stack, so that other limits can name their own causes.
+template <typename Item>
+void append(std::vector<Item>& list, const Item& item) {
+  if (list.size() == std::size_t{1} << 17)
+    fail(ErrorCode::limit, "a list is longer than the limit of 131,072 items");
+  list.push_back(item);
+}
+
 bool take_list(pbf_reader& field, std::vector<std::uint64_t>& list) {
   if (field.wire_type() == Wire::varint) {
-    list.push_back(field.get_uint64());
+    append(list, field.get_uint64());
   } else if (field.wire_type() == Wire::length_delimited) {
-    for (const std::uint64_t item : field.get_packed_uint64()) list.push_back(item);
+    for (const std::uint64_t item : field.get_packed_uint64()) append(list, item);
   } else {
     return false;
   }
@@ -77,17 +85,31 @@ bool looks_like_message(std::string_view head) {
   return true;
 }
 
-Message split_message(std::string_view bytes) {
+Message split_message(std::string_view bytes, std::uint64_t file_size) {
+  // A part that says anything new takes a byte or more of the file, however well that is compressed.
+  const std::uint64_t most_parts = std::max<std::uint64_t>(std::uint64_t{1} << 21, 2 * file_size);
+  constexpr std::uint64_t kPartsLikeMapping = 16;
+  std::uint64_t nr_parts = 0;
   Message message;
-  const std::array parts{&message.sample_types, &message.samples,   &message.mappings,
-                         &message.locations,    &message.functions, &message.strings};
+  const std::array<std::vector<std::string_view>*, 6> parts{&message.sample_types, nullptr,
+                                                            &message.mappings,     &message.locations,
+                                                            &message.functions,    &message.strings};
   pbf_reader field(bytes.data(), bytes.size());
   std::size_t offset = 0;
   try {
     for (; field.next(); offset = bytes.size() - field.length()) {
       if (field.tag() <= parts.size() && field.wire_type() == Wire::length_delimited) {
-        std::vector<std::string_view>& list = *parts[field.tag() - 1];
-        list.push_back(view_of(field));
+        std::vector<std::string_view>* list = parts[field.tag() - 1];
+        const std::string_view part = view_of(field);
+        if (list == nullptr) {
+          ++message.nr_samples;
+          continue;
+        }
+        nr_parts += list == &message.mappings ? kPartsLikeMapping : 1;
+        if (nr_parts > most_parts)
+          fail(ErrorCode::limit, "it has more strings, functions and locations than the limit of " +
+                                     std::to_string(most_parts) + " for its size");
+        list->push_back(part);
       } else if (field.tag() == pprof::profile::kPeriodType && field.wire_type() == Wire::length_delimited) {
         message.period_type = view_of(field);
       } else if (!(field.tag() == pprof::profile::kComment ? take_list(field, message.comments)
@@ -101,7 +123,16 @@ Message split_message(std::string_view bytes) {
     message.flaw = {ErrorCode::format,
                     "the field " + at_byte(offset) + ": damaged protobuf: " + error.what()};
   }
+  message.whole_fields = bytes.substr(0, offset);
   return message;
+}
+
+void for_each_sample(const Message& message, const std::function<void(std::string_view)>& visit) {
+  for_each_field(message.whole_fields, [&](pbf_reader& field) {
+    if (field.tag() != pprof::profile::kSample || field.wire_type() != Wire::length_delimited) return false;
+    visit(view_of(field));
+    return true;
+  });
 }
 
 Numbers numbers_of(std::string_view message) {
@@ -114,7 +145,7 @@ void parts_of(std::string_view message, std::uint32_t tag, std::vector<std::stri
   parts.clear();
   for_each_field(message, [&](pbf_reader& field) {
     if (field.tag() != tag || field.wire_type() != Wire::length_delimited) return false;
-    parts.push_back(view_of(field));
+    append(parts, view_of(field));
     return true;
   });
 }

@@ -2,6 +2,7 @@
 #pragma once
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <string_view>
 #include <vector>
 
@@ -14,8 +15,10 @@ using Numbers = std::array<std::uint64_t, 16>;
 
 /// All members point into the message's bytes.
 struct Message {
-  std::vector<std::string_view> sample_types, samples, mappings, locations, functions, strings;
+  std::vector<std::string_view> sample_types, mappings, locations, functions, strings;
   std::string_view period_type;
+  std::string_view whole_fields;  ///< Samples are not listed, as there may be very many.
+  std::size_t nr_samples = 0;
   std::vector<std::uint64_t> comments;
   Numbers numbers{};
   Status flaw;  ///< Why the message ended early, if it did. The parts before that are here.
@@ -27,7 +30,10 @@ struct Message {
 /// Whether bytes that may be cut short start as such a message does.
 bool looks_like_message(std::string_view head);
 
-Message split_message(std::string_view bytes);
+/// `file_size` is that of the file before it was decompressed. It limits the parts.
+Message split_message(std::string_view bytes, std::uint64_t file_size);
+
+void for_each_sample(const Message& message, const std::function<void(std::string_view)>& visit);
 
 /// These throw `ReadError` on a damaged message.
 Numbers numbers_of(std::string_view message);

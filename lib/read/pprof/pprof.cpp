@@ -16,7 +16,7 @@ using namespace pprof_input;
 class PprofReader {
  public:
   PprofReader(Input& input, Destination& destination)
-      : destination_(destination), message_(split_message(input.whole())) {
+      : destination_(destination), message_(split_message(input.whole(), destination.original_size())) {
     if (message_.flaw.code() != ErrorCode::truncated) check(message_.flaw);
     for (const std::uint64_t comment : message_.comments) {
       const std::string_view text = message_.string(comment);
@@ -39,14 +39,15 @@ class PprofReader {
   void read() {
     take_info();
     const Locations locations(message_, origin_, recorded_at_, destination_);
-    for (std::size_t index = 0; index < message_.samples.size(); ++index) {
-      if (index % 1024 == 0) destination_.report_progress(index, message_.samples.size());
+    std::size_t index = 0;
+    for_each_sample(message_, [&](std::string_view sample) {
+      if (index++ % 1024 == 0) destination_.report_progress(index - 1, message_.nr_samples);
       try {
-        add_sample(message_.samples[index], locations);
+        add_sample(sample, locations);
       } catch (const ReadError& error) {
-        throw located("sample " + std::to_string(index + 1), error);
+        throw located("sample " + std::to_string(index), error);
       }
-    }
+    });
   }
 
   /// Call it once the samples have counted. They have the time 0, so these names are the later ones.
@@ -116,6 +117,7 @@ class PprofReader {
       for (const LocationId frame : locations.frames_of(locations.find(id))) chain_.push_back(frame);
       if (chain_.size() > kMaxStackDepth) check(stack_too_deep(std::max(chain_.size(), ids_.size())));
     }
+    destination_.expand(chain_.size() / 8 + 4);  // Even one that counts for nothing takes time.
     const Locations::Place leaf = ids_.empty() ? Locations::Place() : locations.find(ids_[0]);
     Sample added{.context = {locations.program(), -1, -1, -1, leaf.mode}, .internal = {chain_}};
     if (count_column_ < values_.size())
@@ -194,6 +196,7 @@ class PprofReader {
 
 void read_pprof(Input& input, Destination& destination) {
   destination.refuse_time_ranges();
+  destination.limit_expansion(input.whole().size());
   PprofReader reader(input, destination);
   if (destination.options().header_only) return;
   destination.in_batches([&] { reader.read(); });

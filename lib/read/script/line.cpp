@@ -33,6 +33,28 @@ bool take_ids(std::string_view word, HeaderLine& header) {
   return true;
 }
 
+/// The letters of `-F misc`.
+bool is_misc(std::string_view word) {
+  return !word.empty() && word.find_first_not_of("KUHGgMESp") == word.npos;
+}
+
+/// With no number before them, only their padding to six columns tells the letters from a word of the
+/// command.
+bool is_padded_as_misc(std::string_view rest) {
+  const char* start = rest.data();
+  take_word(rest);
+  const std::string_view next = take_word(rest);
+  const std::size_t next_width =
+      std::max<std::size_t>(next.size(), to_time(next)           ? next.size() - next.find('.') + 5
+                                         : text::is_digits(next) ? 10
+                                                                 : 0);
+  return !next.empty() && static_cast<std::size_t>(next.data() - start) + next.size() >= 6 + next_width;
+}
+
+bool is_date(std::string_view word) {
+  return word.size() == 10 && word[4] == '-' && word[7] == '-' && text::is_digits(word.substr(0, 4));
+}
+
 /// Takes as many of the fields after the command as there are.
 HeaderLine take_fields(std::string_view rest) {
   HeaderLine header;
@@ -45,17 +67,21 @@ HeaderLine take_fields(std::string_view rest) {
     header.cpu = is_bracketed ? to_number<std::int32_t>(word.substr(1, word.size() - 2)).value_or(-1) : -1;
     return header.cpu != -1;
   });
-  // The letters of `-F misc`.
   take_if([&](std::string_view word) {
-    return header.tid != -1 && !word.empty() && word.find_first_not_of("KUHGgMESp") == word.npos;
+    return is_misc(word) && (header.tid != -1 || header.cpu != -1 || is_padded_as_misc(rest));
   });
+  // The day and the time of `-F tod`.
+  if (std::string_view after = rest; is_date(take_word(after)) && take_word(after).find(':') == 2) {
+    header.has_date = true;
+    rest = after;
+  }
   take_if([&](std::string_view word) { return (header.time = to_time(word)).has_value(); });
 
   // A number here is a period if an event or nothing follows, or an address does.
   std::string_view after = rest;
   const auto period = to_number<std::int64_t>(take_word(after));
   const std::string_view next = take_word(after);
-  if (period && (next.empty() || next.ends_with(':') || text::to_address(next))) {
+  if (period && (next.empty() || next.ends_with(':') || text::to_address(next) || header.time)) {
     header.period = period;
     take_word(rest);
   }
@@ -72,7 +98,7 @@ HeaderLine take_fields(std::string_view rest) {
 int merit(const HeaderLine& header) {
   const int numbers = int{header.tid != -1} + int{header.period.has_value()};
   if (header.time) return 9 + numbers;
-  if (!header.event.empty()) return 6 + numbers;
+  if (!header.event.empty() || header.has_date) return 6 + numbers;
   return numbers > 0 && (header.rest.empty() || parse_frame(header.rest))
              ? numbers + (header.rest.empty() ? 2 : 0)
              : 0;
@@ -113,6 +139,10 @@ std::optional<FrameLine> parse_frame(std::string_view line) {
 // command.
 std::optional<HeaderLine> parse_header(std::string_view line) {
   std::optional<HeaderLine> best;
+  // The guest of `-F machine_pid,vcpu`.
+  for (const std::string_view field : {"VM:", "VCPU:"}) {
+    if (line.starts_with(field) && take_word(line) == field) take_word(line);
+  }
   std::string_view rest = line;
   for (int nr_words = 0; nr_words <= kMostCommWords && !rest.empty(); ++nr_words, take_word(rest)) {
     HeaderLine header = take_fields(rest);
@@ -125,6 +155,9 @@ std::optional<HeaderLine> parse_header(std::string_view line) {
       header.period = std::exchange(header.tid, -1);
       header.pid = -1;
     }
+    const auto before_rest = static_cast<std::size_t>(header.rest.data() - line.data());
+    if (!header.rest.empty())
+      header.indent_of_rest = before_rest - text::trim(line.substr(0, before_rest)).size();
     if (merit(header) > (best ? merit(*best) : 0)) best = header;
     if (header.time && header.tid != -1) break;
   }

@@ -18,16 +18,18 @@ struct FrameLine {
   bool inlined = false;
 };
 
-/// `[COMM] [PID[/TID]] [[CPU]] [TIME:] [PERIOD] [EVENT:] REST`
+/// `[COMM] [PID[/TID]] [[CPU]] [MISC] [DATE] [TIME:] [PERIOD] [EVENT:] REST`
 struct HeaderLine {
   std::string_view comm;
   std::int32_t pid = -1;
   std::int32_t tid = -1;
   std::int32_t cpu = -1;
   std::optional<std::uint64_t> time;
+  bool has_date = false;
   std::optional<std::int64_t> period;
   std::string_view event;
-  std::string_view rest;  ///< The sample's own frame, a tracepoint's fields, or nothing.
+  std::string_view rest;           ///< The sample's own frame, a tracepoint's fields, or nothing.
+  std::size_t indent_of_rest = 0;  ///< The blanks before it.
 };
 
 /// `FILE:LINE`, or `OBJECT[ADDRESS]` for none, which follows a frame.

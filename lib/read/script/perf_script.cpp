@@ -5,7 +5,7 @@
 
 #include "read/base/foreign_objects.hpp"
 #include "read/base/lines.hpp"
-#include "read/script/line.hpp"
+#include "read/script/columns.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
 namespace {
@@ -33,7 +33,7 @@ bool is_perf_script(std::string_view head) {
   // With no callchains, the command is padded on the left and the frame is on the same line.
   if (text::is_blank(line.front()) && parse_frame(header->rest) && header->rest.find(' ') != line.npos)
     return true;
-  if (header->time) return header->tid != -1 || !header->event.empty();
+  if (header->time) return header->tid != -1 || !header->event.empty() || find_own_frame(*header).frame;
   return !header->event.empty() && (header->rest.empty() || header->rest.ends_with(')'));
 }
 
@@ -44,19 +44,26 @@ class ScriptReader {
   void add_line(std::string_view raw) {
     const std::string_view line = text::trim(raw);
     if (line.empty() && !layout_) finish_sample();  // With no headers, blank lines separate the samples.
-    if (line.empty() || (line.front() == '#' && !is_whole_header(line))) return;
-    if (line.starts_with("PERF_RECORD_")) return finish_sample();
+    follows_blank_ |= line.empty();
+    if (line.empty() || is_comment(raw, line) || passes_over(raw, line)) return;
+    follows_blank_ = false;
 
     const bool is_indented = text::is_blank(raw.front());
     const auto frame = parse_frame(line);
     auto header = raw.front() == '\t' && frame ? std::nullopt : parse_header(line);
     if (!header && !is_indented && !frame) header = HeaderLine{.comm = line};
-    if (header && header->event.starts_with("PERF_RECORD_")) return finish_sample();
+    if (header && (header->event.starts_with("PERF_RECORD_") || header->rest.starts_with("PERF_RECORD_")))
+      return start_record();
+    if (header && header->event == "metric") return;
     const bool is_flat = !has_chains_ && (layout_ || (header && header->tid != -1 && !frame));
     if (header && (header->time || !is_indented || is_flat || (!header->event.empty() && !frame)) &&
         fits_layout(*header)) {
       start_sample(*header);
-    } else if (const auto source = frame && line.find(' ') != line.npos ? std::nullopt : parse_source(line);
+    } else if (is_in_record_ && is_indented) {
+      return;  // Some records take several lines.
+    } else if (const auto source = frame && line.find(' ') != line.npos
+                                       ? std::nullopt
+                                       : parse_source(without_last_columns(line));
                source && nr_frames_ > 0) {
       Pending& last = frames_[nr_frames_ - 1];
       last.file = source->file;
@@ -67,7 +74,12 @@ class ScriptReader {
       const bool is_whole_sample = !layout_ && raw.front() != '\t' &&
                                    raw.find_first_of(" \t", raw.find_first_not_of(' ')) <= kFlatAddressEnd;
       if (is_whole_sample) finish_sample();
-      add_frame_line(*frame, !is_whole_sample);
+      if (!is_whole_sample) take_commented_header();
+      const auto own =
+          is_whole_sample
+              ? find_own_frame({.rest = line, .indent_of_rest = raw.size() - line.size() + 1}).frame
+              : frame;
+      add_frame_line(own.value_or(*frame), !is_whole_sample);
     } else {
       finish_sample();
       fail(ErrorCode::format, "it is neither a sample's header nor a frame, as `perf script` prints them");
@@ -77,6 +89,11 @@ class ScriptReader {
   void finish_sample() {
     if (Evsel* evsel = std::exchange(evsel_, nullptr)) add_sample(*evsel);
     nr_frames_ = 0;
+  }
+
+  void warn() const {
+    if (nr_trace_errors_ != 0) destination_.warn(WarningKind::trace_errors, nr_trace_errors_);
+    if (nr_unclear_ != 0) destination_.warn(WarningKind::unclear_columns, nr_unclear_);
   }
 
   /// Whether the last sample has yet to get the frames that the others have.
@@ -94,35 +111,78 @@ class ScriptReader {
     bool inlined = false;
   };
 
-  /// Tells a header whose command starts with `#` from a comment.
-  static bool is_whole_header(std::string_view line) {
-    const auto header = line.starts_with("# ") ? std::nullopt : parse_header(line);
-    return header && header->time && header->tid != -1;
+  /// A command may start with `#` too. Its header is then indented as the others are, or frames follow it.
+  bool is_comment(std::string_view raw, std::string_view line) {
+    constexpr std::size_t kLongestComm = 15;
+    if (line.front() != '#') return false;
+    const auto header = parse_header(line);
+    if (!header || header->comm.size() > kLongestComm) return true;
+    const bool is_whole = header->time && header->tid != -1;
+    if (is_whole && (!line.starts_with("# ") || (text::is_blank(raw.front()) && !has_chains_))) return false;
+    if (is_whole || (follows_blank_ && layout_ == fields_of(*header))) commented_header_ = line;
+    return true;
+  }
+
+  void take_commented_header() {
+    const std::string line = std::exchange(commented_header_, {});
+    if (const auto header = line.empty() ? std::nullopt : parse_header(line); header && fits_layout(*header))
+      start_sample(*header);
+  }
+
+  /// Takes the lines that are neither headers, frames nor their sources.
+  bool passes_over(std::string_view raw, std::string_view line) {
+    if (line.starts_with("PERF_RECORD_")) {
+      start_record();
+      return true;
+    }
+    if (line.find(" trace error type ") != line.npos && line.find(" code ") != line.npos) {
+      ++nr_trace_errors_;
+      return true;
+    }
+    std::string_view rest = line;
+    const std::string_view first = text::take_word(rest);
+    if (first.starts_with('|') && text::is_digits(first.substr(1))) return true;  // Source code.
+    if (evsel_ == nullptr || !text::is_blank(raw.front())) return false;
+    // The columns that follow a callchain, on a line of their own.
+    if (raw.front() != '\t' || !text::to_address(first) || first.find('/') != first.npos) {
+      if (without_last_columns(line, raw.size() - line.size()).empty()) return true;
+    }
+    // The instructions between branches with their functions, and the bytes of a BPF program.
+    const bool is_instruction =
+        text::to_address(first) && (rest.starts_with("insn:") || rest.starts_with("ilen:"));
+    const bool is_label = raw.front() == '\t' && line.ends_with(':') && !text::to_address(first);
+    const bool is_remark = line.starts_with("... not reaching sample") || line.starts_with("mismatch of LBR");
+    return is_instruction || is_label || is_remark ||
+           (has_dump_ && (first == "BPF" || (first.size() == 5 && first.ends_with(':'))));
+  }
+
+  /// For the lines of --show-task-events and its like.
+  void start_record() {
+    finish_sample();
+    is_in_record_ = true;
+  }
+
+  static std::array<bool, 3> fields_of(const HeaderLine& header) {
+    return {header.time.has_value(), !header.event.empty(),
+            header.time || !header.event.empty() || header.period || header.tid != -1};
   }
 
   /// Whether a header has the same fields as the first one. This keeps other text from passing for a header.
   bool fits_layout(const HeaderLine& header) {
-    if (header.rest.starts_with("PERF_RECORD_")) return true;
-    const std::array fields{header.time.has_value(), !header.event.empty(),
-                            header.time || !header.event.empty() || header.period || header.tid != -1};
-    if (!layout_) layout_ = fields;
-    return *layout_ == fields;
+    if (!layout_) layout_ = fields_of(header);
+    return *layout_ == fields_of(header);
   }
 
   void start_sample(const HeaderLine& header) {
     finish_sample();
-    if (header.rest.starts_with("PERF_RECORD_")) return;  // From --show-task-events and its like.
     open_sample(header);
-    // A tracepoint's fields stand where another event has its frame.
-    auto frame = parse_frame(header.rest);
-    // With `-F addr`, a data address comes before the frame.
-    std::string_view rest = header.rest;
-    text::take_word(rest);
-    if (const auto second = parse_frame(rest);
-        frame && second && second->address >> 20 != 0 && rest.find(' ') != rest.npos)
-      frame = second;
-    has_own_frame_ = frame && (header.rest.find('=') == header.rest.npos || !frame->dso.empty());
-    if (has_own_frame_) add_frame(*frame);
+    commented_header_.clear();
+    is_in_record_ = false;
+    has_dump_ = header.rest.find("BPF output:") != header.rest.npos;
+    const OwnFrame own = find_own_frame(header);
+    is_unclear_ = own.is_unclear;
+    has_own_frame_ = own.frame.has_value();
+    if (own.frame) add_frame(*own.frame);
   }
 
   void open_sample(const HeaderLine& header) {
@@ -141,7 +201,14 @@ class ScriptReader {
                .context = {comm_, header.pid, header.tid, header.cpu}};
   }
 
-  void add_frame_line(const FrameLine& frame, bool is_of_chain) {
+  void add_frame_line(FrameLine frame, bool is_of_chain) {
+    is_unclear_ = false;
+    // bpftrace imitates these lines, with no headers and with offsets in decimal.
+    if (const std::size_t plus = frame.symbol.rfind('+');
+        !layout_ && !frame.offset && plus != frame.symbol.npos) {
+      frame.offset = text::to_number<std::uint64_t>(frame.symbol.substr(plus + 1));
+      if (frame.offset) frame.symbol = frame.symbol.substr(0, plus);
+    }
     if (evsel_ == nullptr) open_sample({});
     if (std::exchange(has_own_frame_, false))
       nr_frames_ = 0;  // A chain follows, so the header's address was not a frame.
@@ -168,6 +235,7 @@ class ScriptReader {
   }
 
   void add_sample(Evsel& evsel) {
+    nr_unclear_ += std::exchange(is_unclear_, false) ? 1U : 0U;
     chain_.resize(nr_frames_);
     std::size_t own = 0;  // As in perf, a sample counts for the function that its leaf was inlined into.
     while (own + 1 < nr_frames_ && frames_[own].inlined && frames_[own + 1].address == frames_[0].address)
@@ -204,6 +272,9 @@ class ScriptReader {
   std::vector<LocationId> chain_;
   std::optional<std::array<bool, 3>> layout_;  // Of the first header.
   bool has_chains_ = false, has_own_frame_ = false;
+  bool is_in_record_ = false, has_dump_ = false, is_unclear_ = false, follows_blank_ = false;
+  std::string commented_header_;  // It counts if frames follow.
+  std::uint64_t nr_trace_errors_ = 0, nr_unclear_ = 0;
 };
 
 void read_perf_script(Input& input, Destination& destination) {
@@ -216,6 +287,7 @@ void read_perf_script(Input& input, Destination& destination) {
   if (!ends_in_newline && reader.lacks_frames())
     fail(ErrorCode::truncated, "truncated: it ends inside the header of a sample");
   reader.finish_sample();
+  reader.warn();
 }
 
 }  // namespace

@@ -29,9 +29,11 @@ class SignalsBlocked {
 /// `jobs` threads, a batch at a time, so that few results wait in memory.
 template <class Make, class Use>
 void in_order(std::size_t count, std::uint32_t jobs, const Make& make, const Use& use) {
-  constexpr std::size_t kBatch = 512;
-  for (std::size_t first = 0; first < count; first += kBatch) {
-    std::vector<decltype(make(0))> results(std::min(kBatch, count - first));
+  // The first results may be huge, and may make the later ones smaller.
+  constexpr std::size_t kFirstBatch = 16, kLargestBatch = 512;
+  for (std::size_t first = 0, batch = kFirstBatch; first < count;
+       first += batch, batch = std::min(2 * batch, kLargestBatch)) {
+    std::vector<decltype(make(0))> results(std::min(batch, count - first));
     std::atomic<std::size_t> next = 0;
     const auto work = [&] {
       for (std::size_t index = 0; (index = next++) < results.size();) results[index] = make(first + index);

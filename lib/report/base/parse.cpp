@@ -64,16 +64,6 @@ std::uint32_t parse_frame_key(std::string_view text) {
   throw UsageError(fmt::format("'{}' is not function, srcline or address", text));
 }
 
-std::vector<std::string_view> split_list(std::string_view text) {
-  std::vector<std::string_view> items;
-  for (std::size_t start = 0; (start = text.find_first_not_of(", \t", start)) != text.npos;) {
-    const std::string_view item = text.substr(start, text.find(',', start) - start);
-    items.push_back(item.substr(0, item.find_last_not_of(" \t") + 1));
-    start += item.size();
-  }
-  return items;
-}
-
 bool abbreviates(std::string_view word, std::string_view name) {
   const auto lower = [](unsigned char c) { return std::tolower(c); };
   return std::ranges::equal(word, name.substr(0, word.size()), {}, lower, lower);

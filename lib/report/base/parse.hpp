@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "perfhist/namespace.hpp"
+#include "perfhist/detail/base/lists.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 
@@ -25,7 +25,7 @@ std::uint64_t parse_duration(std::string_view text);
 std::uint32_t parse_frame_key(std::string_view text);
 
 /// The items between commas, without the blanks around them. Empty items are left out.
-std::vector<std::string_view> split_list(std::string_view text);
+using detail::split_keys, detail::split_list;
 
 /// Whether `word` is `name` or the start of it, in any case.
 bool abbreviates(std::string_view word, std::string_view name);

@@ -3,6 +3,7 @@
 #include "report/diff/subjects.hpp"
 #include "report/json/hists_json.hpp"
 #include "report/json/profile_json.hpp"
+#include "report/model/tree_allowance.hpp"
 #include "report/text/callchain_text.hpp"
 #include "report/text/diff_table.hpp"
 
@@ -50,7 +51,9 @@ class EntryDiff {
  private:
   std::uint32_t scale(std::uint32_t side) const { return diff_.side(side).info().scale; }
   Callchain changes(std::uint32_t entry, std::uint32_t side) const {
-    return diff_.callchain(entry, side, settings_.hists.callchain.opts());
+    Callchain tree = diff_.callchain(entry, side, allowance_.opts());
+    allowance_.spend_on(tree);
+    return tree;
   }
 
   void write_side(Json& json, std::uint32_t entry, std::uint32_t side) const {
@@ -72,6 +75,7 @@ class EntryDiff {
 
   const DiffJob& job_;
   const ReportSettings& settings_ = job_.settings;
+  mutable TreeAllowance allowance_{settings_.hists.callchain.opts()};
   DiffTable table_;
   const Diff<Hists>& diff_ = table_.diff();
   const std::vector<std::uint32_t>& entries_ = table_.entries();

@@ -3,6 +3,7 @@
 #include "report/base/numbers.hpp"
 #include "report/json/profile_json.hpp"
 #include "report/model/comparison.hpp"
+#include "report/model/tree_allowance.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 namespace {
@@ -54,6 +55,7 @@ void write_callchain(Json& json, const Callchain& callchain, std::uint32_t frame
       json.key("baseline_period").integer(unscaled(node.baseline_total, baseline_scale));
       json.key("delta").real(change_of(node));
     }
+    if ((node.flags & PH_NODE_CUT) != 0) json.key("cut").boolean(true);
     json.key("frames").begin_array();
     for (std::uint32_t frame = 0; frame < node.nr_frames; ++frame) {
       write_frame(json, callchain.frame(index, frame), frame_key, callchain.branch(index, frame));
@@ -74,6 +76,7 @@ void write_hists(Json& json, const Hists& hists, const HistsView& view) {
   json.end_object();
   json.key("unresolved_period").integer(unscaled(info.unresolved_period, info.scale));
   if (view.callchains()) json.key("callchain_order").string(view.callee_order() ? "callee" : "caller");
+  TreeAllowance allowance(callchain.opts());
   json.key("entries").begin_array();
   const std::vector<std::uint32_t> entries = view.shown_entries(hists);
   for (const std::uint32_t entry : entries) {
@@ -83,8 +86,8 @@ void write_hists(Json& json, const Hists& hists, const HistsView& view) {
     write_keys(json, hists, entry, false);
     write_figures(json, hists.value(entry), info.base, info.scale, view);
     if (view.callchains() && place.nr_children == 0) {
-      write_callchain(json.key("callchain"), hists.callchain(entry, callchain.opts()), callchain.key(),
-                      info.scale);
+      write_callchain(json.key("callchain"), allowance.spend_on(hists.callchain(entry, allowance.opts())),
+                      callchain.key(), info.scale);
     }
     json.end_object();
   }

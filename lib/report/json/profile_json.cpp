@@ -116,6 +116,7 @@ void write_place(Json& json, const ph_hist_entry& place, std::span<const std::ui
 void write_key(Json& json, std::uint32_t type, const ph_hist_key& key) {
   switch (type) {
     case PH_KEY_NUMBER:
+    case PH_KEY_SIZE:
     case PH_KEY_PER_SAMPLE:
     case PH_KEY_TIME: json.integer(key.number); break;
     case PH_KEY_THREAD:

@@ -81,7 +81,7 @@ Items parse_items(std::string_view list, Prefer prefer) {
   if (list.starts_with('+')) list.remove_prefix(1);
   Items items;
   bool in_group = false;
-  for (std::string_view word : split_list(list)) {
+  for (std::string_view word : split_keys(list)) {
     const bool opens = word.starts_with('{'), closes = word.ends_with('}');
     if (opens ? in_group : closes && !in_group)
       throw UsageError(fmt::format("the braces of '{}' do not pair", list));

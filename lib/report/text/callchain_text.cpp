@@ -17,6 +17,7 @@ constexpr std::size_t kMargin = 12;
 constexpr std::size_t kFlatValueMargin = 11;
 constexpr std::size_t kFlatFrameMargin = 16;
 constexpr std::string_view kLoneRootMark = "---";
+constexpr std::string_view kCutMark = "[... cut: the stacks are very deep]";
 constexpr std::string_view kOpenLevel = "|          ";
 constexpr std::string_view kClosedLevel = "           ";
 
@@ -75,6 +76,8 @@ void CallchainPrinter::print_paths(const Callchain& callchain) {
         print_frame(callchain, index, frame);
       }
     }
+    if ((node.flags & PH_NODE_CUT) != 0 && folded) text.append(separator_).append(kCutMark);
+    if (!folded) print_cut(node, std::string(kFlatFrameMargin, ' '));
     out_.line();
   }
 }
@@ -117,6 +120,7 @@ bool CallchainPrinter::print_lone_root(const Callchain& callchain, const ph_hist
     if (frame != first) out_.text() += indent_;
     print_frame(callchain, 0, frame);
   }
+  print_cut(callchain.node(0), indent_);
   return true;
 }
 
@@ -135,11 +139,18 @@ void CallchainPrinter::print_branch(const Callchain& callchain, std::uint32_t in
     if (frame > 0) out_.text() += indent_;
     print_frame(callchain, index, frame);
   }
+  print_cut(node, indent_);
   if (node.nr_children > 0) {
     levels_.push_back({node.nr_children, total});
   } else {
     indent_.resize(indent_.size() - kOpenLevel.size());
   }
+}
+
+void CallchainPrinter::print_cut(const ph_callchain_node& node, std::string_view indent) {
+  if ((node.flags & PH_NODE_CUT) == 0) return;
+  out_.text() += indent;
+  out_.line(kCutMark);
 }
 
 void CallchainPrinter::close_levels(std::size_t keep) {

@@ -43,6 +43,7 @@ class CallchainPrinter {
   void print_tree(const Callchain& callchain, const ph_hist_value& entry, const ph_hist_key* row_symbol);
   bool print_lone_root(const Callchain& callchain, const ph_hist_key* row_symbol);
   void print_branch(const Callchain& callchain, std::uint32_t index, const ph_callchain_node& node);
+  void print_cut(const ph_callchain_node& node, std::string_view indent);
   void close_levels(std::size_t keep);
   bool shows_rest(const Level& level) const;
   void append_branch(char bar, const Amount& amount);

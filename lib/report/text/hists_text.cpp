@@ -5,6 +5,7 @@
 #include "report/base/in_order.hpp"
 #include "report/base/numbers.hpp"
 #include "report/base/printable.hpp"
+#include "report/model/tree_allowance.hpp"
 #include "report/text/callchain_text.hpp"
 #include "report/text/names.hpp"
 #include "report/text/namesakes.hpp"
@@ -119,7 +120,14 @@ void print_hists(Output& out, const Listing& listing, const HistsView& view, con
 
   CallchainPrinter printer(out, view.settings().callchain, style.separator, info.scale);
   std::size_t next_row = 0, next_tree = 0;
-  const auto print_tree = [&](const std::optional<Callchain>& callchain) {
+  TreeAllowance allowance(opts);
+  const auto make_tree = [&](std::size_t tree) {
+    const ph_callchain_opts allowed = allowance.opts();
+    return std::pair(listing.callchain(entries[rows_with_trees[tree]], allowed), allowed.max_depth);
+  };
+  const auto print_tree = [&](auto& made) {
+    if (made.second != allowance.opts().max_depth) made = make_tree(next_tree);  // It was made ahead.
+    const std::optional<Callchain>& callchain = made.first;
     const std::size_t row = rows_with_trees[next_tree++];
     while (next_row <= row) print_row(next_row++);
     const bool led_by_symbol = view.fields().led_by_symbol;
@@ -127,11 +135,9 @@ void print_hists(Output& out, const Listing& listing, const HistsView& view, con
     if (!callchain) return;
     const ph_hist_value value = listing.value(entries[row]);
     printer.print_faded(value, info.base);
-    printer.print(*callchain, value, led_by_symbol ? &symbol : nullptr);
+    printer.print(allowance.spend_on(*callchain), value, led_by_symbol ? &symbol : nullptr);
   };
-  in_order(
-      rows_with_trees.size(), style.jobs,
-      [&](std::size_t tree) { return listing.callchain(entries[rows_with_trees[tree]], opts); }, print_tree);
+  in_order(rows_with_trees.size(), style.jobs, make_tree, print_tree);
   while (next_row < entries.size()) print_row(next_row++);
   out.line("\n");
 }

@@ -40,6 +40,9 @@ std::size_t append_key(std::string& out, std::uint32_t type, const ph_hist_key& 
   switch (type) {
     case PH_KEY_NUMBER: append_integer(out, key.number, 3); break;
     case PH_KEY_PER_SAMPLE: append_integer(out, key.number); break;
+    case PH_KEY_SIZE:
+      (key.flags & PH_HIST_KEY_UNKNOWN) != 0 ? void(name = "unknown") : append_integer(out, key.number);
+      break;
     case PH_KEY_TIME: append_time(out, static_cast<std::uint64_t>(key.number)); break;
     case PH_KEY_THREAD:
       append_integer(out, key.number);

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <unordered_map>
 #include <vector>
 
 #include "perfhist/detail/base/id_index.hpp"
@@ -13,9 +14,18 @@ class Partition {
  public:
   explicit Partition(std::size_t nr_ids = 0) : class_of_(nr_ids, kNone) {}
 
+  /// For a few ids out of very many. It costs nothing for the others.
+  static Partition sparse() {
+    Partition made;
+    made.is_sparse_ = true;
+    return made;
+  }
+
   /// `kNone` until `add`.
   std::uint32_t class_of(Id id) const {
-    return to_index(id) < class_of_.size() ? class_of_[to_index(id)] : kNone;
+    if (to_index(id) < class_of_.size()) [[likely]]
+      return class_of_[to_index(id)];
+    return is_sparse_ ? find_sparse(id) : kNone;
   }
   Id member_of(std::uint32_t class_id) const { return members_[class_id]; }
   std::uint32_t size() const { return static_cast<std::uint32_t>(members_.size()); }
@@ -24,8 +34,8 @@ class Partition {
   template <typename Same>
   std::uint32_t add(Id id, std::size_t hash, const Same& same) {
     const std::size_t index = to_index(id);
-    if (index >= class_of_.size()) class_of_.resize(index + 1 + index / 8, kNone);
-    return class_of_[index] = index_.intern(
+    if (index >= class_of_.size() && !is_sparse_) class_of_.resize(index + 1 + index / 8, kNone);
+    return (is_sparse_ ? sparse_[id] : class_of_[index]) = index_.intern(
                hash, [&](std::uint32_t class_id) { return same(members_[class_id]); },
                [&] {
                  members_.push_back(id);
@@ -50,7 +60,14 @@ class Partition {
   void seal() { index_ = {}; }
 
  private:
+  [[gnu::noinline]] std::uint32_t find_sparse(Id id) const {
+    const auto found = sparse_.find(id);
+    return found != sparse_.end() ? found->second : kNone;
+  }
+
   std::vector<std::uint32_t> class_of_;
+  std::unordered_map<Id, std::uint32_t> sparse_;
+  bool is_sparse_ = false;
   std::vector<Id> members_;
   IdIndex<> index_;
 };

@@ -4,6 +4,8 @@
 
 #include "perfhist/detail/evlist/pins.hpp"
 #include "perfhist/detail/evlist/resolver.hpp"
+#include "perfhist/detail/evlist/thread_names.hpp"
+#include "perfhist/detail/evlist/topology.hpp"
 #include "perfhist/detail/evlist/warnings.hpp"
 #include "perfhist/detail/ingest/branch_rows.hpp"
 #include "perfhist/detail/ingest/row_writer.hpp"
@@ -34,6 +36,8 @@ struct EvlistState {
   std::uint32_t max_threads;
   Pins pins;
   ProfileInfo info;
+  ThreadNames thread_names;
+  Topology topology;
   std::vector<RowId> reserved_rows;  ///< A buffer for a sample of several events.
   bool has_read_a_profile = false;   ///< Its unmapped samples are past mending, so they cause no warning.
 };

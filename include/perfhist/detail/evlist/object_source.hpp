@@ -43,6 +43,9 @@ class ObjectSource {
     return Status(ErrorCode::unsupported, dump.path + ": no jitdump is read");
   }
 
+  /// A C++ or Rust name as the options would have it shown.
+  virtual std::string demangled(std::string_view name) const { return std::string(name); }
+
   /// Whether kernel addresses can be named as they are, with no mapping.
   virtual bool knows_kernel_addresses() const { return false; }
 

@@ -34,6 +34,10 @@ enum class WarningKind : std::uint8_t {
   untimed_code,  ///< `number` counts loads.
   untimed_waits,
   two_counts,
+  damaged_header,  ///< `subject` goes on with the section and the cause.
+  trace_errors,
+  unclear_columns,
+  tiny_counts,
 };
 
 struct Warning {
@@ -97,6 +101,16 @@ inline std::string text_of(const Warning& warning) {
              "there cannot be told apart, so they have no names; record with `perf record -k mono`";
     case WarningKind::untimed_waits:
       return subject + ": " + number + " off-CPU samples are sums with no time, so no time range has them";
+    case WarningKind::damaged_header: return subject + "; that section is left out, and the samples are read";
+    case WarningKind::trace_errors:
+      return subject + ": the instruction trace has " + number + " errors, so samples are missing";
+    case WarningKind::unclear_columns:
+      return subject + ": in " + number +
+             " samples a column cannot be told from the address or the name; "
+             "have `perf script` print ip, sym and dso";
+    case WarningKind::tiny_counts:
+      return subject + ": " + number +
+             " counts are under half a millionth and were left out; use a smaller unit";
     case WarningKind::two_counts:
       return subject +
              ": each line has two counts, as in a differential file; the first was taken as part of a name";

@@ -83,6 +83,9 @@ class ReaderPort {
   }
 
   void add_info(const ProfileInfo& info) { state_.info = merged(state_.info, info); }
+  void add_topology(const Topology& topology) {
+    (held_ != nullptr ? Access::state(held_->target()) : state_).topology.include(topology);
+  }
   void add_lost_samples(std::uint64_t count) { state_.writer.add_lost_samples(count); }
   void warn(const Warning& warning) { state_.warnings.add(warning); }
 

@@ -147,10 +147,10 @@ class WriterPort {
   std::uint64_t lost_samples() const { return state_.writer.lost_samples(); }
   /// The names that the keys of threads and processes show. The id must be that of a context.
   std::string_view thread_name(std::int32_t tid) {
-    return tables().strings[thread_names_.of_thread(state_.store, tid)];
+    return tables().strings[state_.thread_names.of_thread(state_.store, tid)];
   }
   std::string_view process_name(std::int32_t pid) {
-    return tables().strings[thread_names_.of_process(state_.store, pid)];
+    return tables().strings[state_.thread_names.of_process(state_.store, pid)];
   }
   /// A frame with only its object, and an address that lies in its instruction or call.
   Frame place(LocationId id) const {
@@ -208,7 +208,6 @@ class WriterPort {
   std::optional<Selection> selection_;
   std::vector<LocationId> frames_;
   std::vector<Label> labels_;
-  ThreadNames thread_names_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

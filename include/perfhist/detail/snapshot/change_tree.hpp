@@ -25,7 +25,7 @@ class ChangeTreeBuilder {
       if (entries[side] != kNone)
         top.sides[side].ranges = branchings_[side].ranges_of(data_[side]->listing[entries[side]]);
     }
-    queue(advance(top), kNone);
+    queue(advance(top), kNone, 0);
     while (!pending_.empty()) {
       Pair pair = std::move(pending_.back());
       pending_.pop_back();
@@ -41,6 +41,7 @@ class ChangeTreeBuilder {
     std::array<PathBranch, 2> sides;
     Frame frame;
     std::uint32_t parent = kNone;
+    std::size_t nr_above = 0;  // Frames.
   };
 
   double share(const Pair& pair, std::size_t side) const {
@@ -70,7 +71,7 @@ class ChangeTreeBuilder {
 
   /// Queues the pairs that may hold a change, the largest change on top. Nothing below a node can change by
   /// more than the larger of the node's two shares.
-  void queue(std::vector<Pair> pairs, std::uint32_t parent) {
+  void queue(std::vector<Pair> pairs, std::uint32_t parent, std::size_t nr_above) {
     std::vector<std::pair<double, std::size_t>> order;
     for (std::size_t index = 0; index < pairs.size(); ++index) {
       if (std::max({share(pairs[index], 0), share(pairs[index], 1), change(pairs[index])}) >=
@@ -81,6 +82,7 @@ class ChangeTreeBuilder {
     std::sort(order.rbegin(), order.rend());
     for (const auto& [unused, index] : order) {
       pairs[index].parent = parent;
+      pairs[index].nr_above = nr_above;
       pending_.push_back(std::move(pairs[index]));
     }
   }
@@ -94,16 +96,19 @@ class ChangeTreeBuilder {
     matters_.push_back(change(pair) >= options_.min_percent);
     all_.first_frame.push_back(all_.named_frames.size());
     std::vector<Pair> next;
+    std::size_t depth = pair.nr_above;
     for (;; pair = std::move(next[0])) {
       all_.named_frames.push_back(pair.frame);
       ++node.nr_frames;
       next = advance(pair);
+      node.is_cut = ++depth == options_.max_depth && !next.empty();
+      if (node.is_cut) next.clear();
       if (next.size() != 1 || branchings_[0].any_ended() || branchings_[1].any_ended()) break;
     }
     node.hit = branchings_[1].ended();
     node.children_hit = pair.sides[1].total - node.hit;
     all_.nodes.push_back(node);
-    queue(std::move(next), static_cast<std::uint32_t>(all_.nodes.size() - 1));
+    queue(std::move(next), static_cast<std::uint32_t>(all_.nodes.size() - 1), depth);
   }
 
   Tree without_unchanged() {

@@ -42,23 +42,28 @@ class HistsBuilder {
   Status build() {
     PERFHIST_TRY(check_options());
     data_->selves.push_back({});
-    sites_ = Partition<LocationId>(tables_.locations.size());
+    // One event of thousands must not pay for the locations of all.
+    const bool is_sparse = std::uint64_t{rows().size()} * 512 < tables_.locations.size();
+    const auto new_partition = [&] {
+      return is_sparse ? Partition<LocationId>::sparse() : Partition<LocationId>(tables_.locations.size());
+    };
+    sites_ = new_partition();
     if (outer_ != nullptr) return build_nested();
     const HistsOptions& options = data_->options;
     const bool wants_paths = options.children || options.callchains;
     Preloading preloading(state_.max_threads);
     // With filters, most objects may never be needed.
-    if (options.view.filters.empty()) {
+    if (options.view.filters.empty() && !is_sparse) {
       state_.resolver.preload(options.view.inlines == Inlines::expanded ? Resolution::line : resolution_,
                               preloading);
     }
     // Earlier warnings are collected now, so that only this hists' warnings are ranked by its samples.
     state_.resolver.collect_warnings();
-    if (options.callchains) data_->frames = Partition<LocationId>(tables_.locations.size());
+    if (options.callchains) data_->frames = new_partition();
     if (wants_paths) data_->paths.reserve(rows().nr_live());
 
     Weight unresolved;
-    std::vector<char> is_on_path(wants_paths ? tables_.locations.size() : 0);
+    std::vector<char> is_on_path(wants_paths && !is_sparse ? tables_.locations.size() : 0);
     const Result<Totals> totals = selection_->for_each(evsel_, [&](const SelectedRow& row) {
       if (!row.shows_leaf && !options.children) return;
       const std::uint32_t row_class = classify_row(row);
@@ -66,10 +71,14 @@ class HistsBuilder {
       add_self(entry, row);
       if (is_unresolved(row)) unresolved += row.weight;
       if (!wants_paths) return;
+      data_->paths.add(row, row_class, entry);
+      if (is_sparse) {
+        for (const LocationId location : row.chain) site_of(location);
+        return;
+      }
       is_on_path.resize(tables_.locations.size());  // Inlined frames are new locations.
       char* const marks = is_on_path.data();
       for (const LocationId location : row.chain) marks[to_index(location)] = 1;
-      data_->paths.add(row, row_class, entry);
     });
     if (!totals.ok()) return totals.status();
     data_->totals = *totals;
@@ -196,16 +205,18 @@ class HistsBuilder {
   }
 
   std::uint32_t classify_row(const SelectedRow& row) {
-    auto& memo = row_class_of_context_.extended_to(row.context, {});
+    Memo<StringId> none;
+    const bool has_few_rows = std::uint64_t{rows().size()} * 16 < tables_.contexts.size();
+    auto& memo = has_few_rows ? none : row_class_of_context_.extended_to(row.context, {});
     if (memo.question == row.parent && row.stack.kind != StackKind::branch) return memo.answer;
 
     std::vector<KeyValue>& values = data_->row_values;
     const std::size_t width = data_->grouping.nr_row_keys;
     for (const BoundKey& key : data_->grouping.keys) {
       if (key.definition->of_row == nullptr) continue;
-      values.push_back(
-          key.definition->of_row({state_.store, state_.resolver, data_->naming, thread_names_,
-                                  tables_.contexts[row.context], row.parent, row.stack, key.argument}));
+      values.push_back(key.definition->of_row(
+          {state_.store, state_.resolver, data_->naming, state_.thread_names, state_.topology,
+           tables_.contexts[row.context], row.parent, row.stack, key.argument}));
     }
     const auto values_of = [&](std::size_t id) {
       return absl::MakeConstSpan(values.data() + id * width, width);
@@ -376,7 +387,6 @@ class HistsBuilder {
   Resolution resolution_ = Resolution::none;
   std::vector<const KeyDefinition*> frame_keys_;
 
-  ThreadNames thread_names_;
   // Each context's latest row class, which is reused while the row's `parent` key is the same.
   PagedVector<Memo<StringId>, ContextId> row_class_of_context_;
   IdIndex<> row_class_index_;

@@ -22,7 +22,7 @@ class TreeBuilder {
     const std::int64_t period = data_.counters(entry).children.period;
     if (!data_.paths.has_negative() && magnitude(period) < cut(base_below(period))) return {};
     branching_.advance(branching_.ranges_of(entry));
-    push_branches(kNone, period);
+    push_branches(kNone, period, 0);
     while (!pending_.empty()) {
       Pending next = std::move(pending_.back());
       pending_.pop_back();
@@ -36,6 +36,7 @@ class TreeBuilder {
     PathBranch branch;
     std::uint32_t parent;
     std::int64_t base;
+    std::size_t nr_above;  // Frames.
   };
 
   bool is_flat() const { return options_.mode == CallchainMode::flat; }
@@ -55,7 +56,7 @@ class TreeBuilder {
   }
 
   /// Queues the branches of the step just taken, the hottest on top. Returns how many.
-  std::uint32_t push_branches(std::uint32_t parent, std::int64_t total) {
+  std::uint32_t push_branches(std::uint32_t parent, std::int64_t total, std::size_t nr_above) {
     const std::int64_t base = base_below(total);
     // Where negative periods cancel a branch's total, a path below it may still be hot.
     const std::uint64_t least = is_flat() && data_.paths.has_negative() ? 0 : cut(base);
@@ -70,7 +71,7 @@ class TreeBuilder {
     if (!is_flat() && options_.limit != 0 && branches.size() > options_.limit)
       branches.resize(options_.limit);
     for (auto branch = branches.rbegin(); branch != branches.rend(); ++branch) {
-      pending_.push_back({std::move(*branch), parent, base});
+      pending_.push_back({std::move(*branch), parent, base, nr_above});
     }
     return static_cast<std::uint32_t>(branches.size());
   }
@@ -78,13 +79,15 @@ class TreeBuilder {
   void add_node(Pending& pending) {
     PathBranch& branch = pending.branch;
     tree_.first_frame.push_back(tree_.frames.size());
+    std::size_t depth = pending.nr_above;
     for (std::uint32_t frame = branch.frame;; frame = branching_.follow(branch.ranges)) {
       tree_.frames.push_back(
           {data_.frames.member_of(frame), static_cast<std::uint32_t>(tree_.branches.size())});
       if (data_.paths.has_sums()) tree_.branches.push_back(branching_.stats_behind(branch.ranges));
       branching_.advance(branch.ranges);
-      if (!branching_.is_straight()) break;
+      if (++depth == options_.max_depth || !branching_.is_straight()) break;
     }
+    const bool is_cut = depth == options_.max_depth && branch.total != branching_.ended();
     const auto index = static_cast<std::uint32_t>(tree_.nodes.size());
     tree_.nodes.push_back(
         {.hit = branching_.ended(),
@@ -92,8 +95,9 @@ class TreeBuilder {
          .base = pending.base,
          .parent = pending.parent,
          .depth = pending.parent == kNone ? 0 : tree_.nodes[pending.parent].depth + 1,
-         .nr_children = push_branches(index, branch.total.period),
-         .nr_frames = static_cast<std::uint32_t>(tree_.frames.size() - tree_.first_frame.back())});
+         .nr_children = is_cut ? 0 : push_branches(index, branch.total.period, depth),
+         .nr_frames = static_cast<std::uint32_t>(tree_.frames.size() - tree_.first_frame.back()),
+         .is_cut = is_cut});
   }
 
   /// For the flat mode: one top node for each whole path whose own chains reach the threshold.
@@ -101,12 +105,15 @@ class TreeBuilder {
     struct WholePath {
       Weight hit;
       std::vector<TreeFrame> frames;
+      bool is_cut;
     };
     std::vector<WholePath> paths;
     const std::uint64_t least = std::max<std::uint64_t>(1, cut(data_.totals.base));
     for (std::uint32_t end = 0; end < tree_.nodes.size(); ++end) {
-      if (magnitude(tree_.nodes[end].hit.period) < least) continue;
-      WholePath& path = paths.emplace_back(WholePath{tree_.nodes[end].hit, {}});
+      const CallchainNode& last = tree_.nodes[end];
+      const Weight hit = last.is_cut ? last.total() : last.hit;
+      if (magnitude(hit.period) < least) continue;
+      WholePath& path = paths.emplace_back(WholePath{hit, {}, last.is_cut});
       for (std::uint32_t node = end; node != kNone; node = tree_.nodes[node].parent) {
         path.frames.insert(path.frames.end(), tree_.frames_of(node).rbegin(), tree_.frames_of(node).rend());
       }
@@ -127,7 +134,8 @@ class TreeBuilder {
     for (const WholePath& path : paths) {
       flat.nodes.push_back({.hit = path.hit,
                             .base = data_.totals.base,
-                            .nr_frames = static_cast<std::uint32_t>(path.frames.size())});
+                            .nr_frames = static_cast<std::uint32_t>(path.frames.size()),
+                            .is_cut = path.is_cut});
       flat.first_frame.push_back(flat.frames.size());
       flat.frames.insert(flat.frames.end(), path.frames.begin(), path.frames.end());
     }

@@ -38,6 +38,7 @@ class Maps {
   /// stays above later anonymous memory, which a JIT maps again whenever it changes its protection. O(log n).
   void insert(Map map) {
     if (map.start >= map.end) return;
+    map.dso.note_map_size(map.end - map.start);
     const DsoKind kind = map.dso->kind;
     const std::uint64_t version = absl::HashOf(version_, map.start, map.end, map.bias, map.dso.hash());
     const Piece piece{map.start, map.end, std::make_shared<const Map>(std::move(map))};

@@ -19,6 +19,8 @@ class Object {
 
   /// Whether its file was found.
   virtual bool is_known() const { return false; }
+  /// The offset of what its file calls the virtual `address`.
+  virtual std::optional<std::uint64_t> offset_of(std::uint64_t /*address*/) const { return std::nullopt; }
   virtual std::optional<Symbol> find_symbol(std::uint64_t /*offset*/) { return std::nullopt; }
   virtual std::optional<SourceLine> find_line(std::uint64_t /*offset*/) { return std::nullopt; }
   /// Innermost first.

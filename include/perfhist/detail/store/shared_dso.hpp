@@ -1,6 +1,7 @@
 #pragma once
 #include <absl/hash/hash.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <memory>
@@ -48,6 +49,10 @@ class SharedDso {
   void doubt_build_id() const { shared_->is_build_id_doubtful = true; }
   bool is_build_id_doubtful() const { return shared_->is_build_id_doubtful; }
 
+  /// The size of its largest mapping so far, or 0.
+  std::uint64_t map_size() const { return shared_->map_size; }
+  void note_map_size(std::uint64_t size) const { shared_->map_size = std::max(map_size(), size); }
+
   /// What is known of a JIT's memory. It decides what to advise if there is no map file.
   enum Hint : std::uint8_t { kHasJitdump = 1, kOnHugePages = 2 };
   void add_hint(Hint hint) const { shared_->hints |= hint; }
@@ -72,6 +77,7 @@ class SharedDso {
     std::atomic<std::int32_t> latest_pid = dso.pid;
     std::atomic<bool> is_build_id_doubtful = false;
     std::atomic<std::uint8_t> hints = 0;
+    std::atomic<std::uint64_t> map_size = 0;
     std::mutex mutex;  // For `hold`.
     std::shared_ptr<Hold> hold;
   };

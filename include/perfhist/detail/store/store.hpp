@@ -46,7 +46,7 @@ class Store {
         dsos_, sizeof(Dso), dso.hash(), [&](DsoId id) { return tables_.dsos[id].dso == dso; },
         [&] {
           return tables_.dsos.push_back(
-              {dso, intern(dso->name), dso->kind == DsoKind::kernel ? dso->base : 0});
+              {dso, intern(dso->name), dso->kind == DsoKind::kernel ? dso->base : 0, dso.map_size()});
         });
     if (found != kNoId) tables_.dsos[found].dso.learn_from(dso);
     return found;
@@ -169,7 +169,11 @@ class Store {
     if (context == kNoId) return;
     std::uint64_t& latest = last_seen_.extended_to(context, 0);
     latest = std::max(latest, time);
+    nr_named_contexts_ = 0;
   }
+  /// Whether nothing has changed the names of threads since the mark.
+  bool are_threads_named() const { return nr_named_contexts_ == tables_.contexts.size(); }
+  void mark_threads_named() { nr_named_contexts_ = tables_.contexts.size(); }
   std::uint64_t last_seen(ContextId context) const {
     return last_seen_.contains(context) ? last_seen_[context] : 0;
   }
@@ -237,6 +241,7 @@ class Store {
   }
 
   bool is_frozen_ = false;
+  std::uint32_t nr_named_contexts_ = 0;
   std::size_t growth_ = 0;
   Tables tables_;
   PagedVector<std::uint64_t, ContextId> last_seen_;

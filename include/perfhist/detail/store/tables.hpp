@@ -20,6 +20,7 @@ struct DsoRecord {
   StringId name = kEmptyString;
   /// Subtracting this from an offset gives a value that is the same from one boot to the next.
   std::uint64_t origin = 0;
+  std::uint64_t map_size = 0;  ///< That of its largest mapping, when it was first sampled.
 };
 
 /// The name of a location. All locations in one symbol share one record.

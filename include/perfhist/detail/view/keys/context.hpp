@@ -38,6 +38,13 @@ inline constexpr KeyDefinition cpu{.key = {"cpu", "CPU", KeyType::number, dimens
                                      return KeyValue{.number = static_cast<std::uint64_t>(row.context.cpu)};
                                    }};
 
+inline constexpr KeyDefinition socket{
+    .key = {"socket", "Socket", KeyType::number, dimension::cpu},
+    .order = KeyOrder::signed_number,
+    .of_row = [](const RowKeyInput& row) {
+      return KeyValue{.number = static_cast<std::uint64_t>(row.topology.socket_of(row.context.cpu))};
+    }};
+
 inline constexpr KeyDefinition time{
     .key = {"time", "Time", KeyType::time, dimension::time},
     .order = KeyOrder::unsigned_number,

@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "perfhist/detail/base/lists.hpp"
 #include "perfhist/detail/view/keys/key_table.hpp"
 #include "perfhist/distribution.hpp"
 #include "perfhist/hist_entry.hpp"
@@ -62,17 +63,6 @@ struct Grouping {
   }
 };
 
-/// The items of a list with commas between, trimmed, and without the empty ones.
-inline std::vector<std::string_view> split_list(std::string_view list) {
-  std::vector<std::string_view> items;
-  for (std::size_t start = 0; (start = list.find_first_not_of(", \t", start)) != std::string_view::npos;) {
-    const std::string_view item = list.substr(start, list.find(',', start) - start);
-    items.push_back(item.substr(0, item.find_last_not_of(" \t") + 1));
-    start += item.size();
-  }
-  return items;
-}
-
 inline Result<BoundKey> bind_key(std::string_view spelling) {
   const Result<const KeyDefinition*> definition = find_key_definition(spelling);
   if (!definition.ok()) return definition.status();
@@ -89,7 +79,7 @@ inline Status parse_keys(const HistsOptions& options, Grouping& grouping) {
   Status unbalanced{ErrorCode::invalid, "the braces of '" + options.sort + "' do not pair"};
   bool in_group = false;
   bool starts_level = false;
-  for (std::string_view spelling : split_list(options.sort)) {
+  for (std::string_view spelling : split_keys(options.sort)) {
     starts_level |= !in_group;
     if (spelling.starts_with('{')) {
       if (std::exchange(in_group, true)) return unbalanced;
@@ -118,7 +108,7 @@ inline Status parse_order(const HistsOptions& options, Grouping& grouping) {
     if (std::none_of(grouping.order.begin(), grouping.order.end(), same)) grouping.order.push_back(step);
   };
   const std::string order = options.order + (options.children ? ",overhead_children,overhead" : ",overhead");
-  for (const std::string_view spelling : split_list(order)) {
+  for (const std::string_view spelling : split_keys(order)) {
     const auto* counter = std::find_if(kCounters.begin(), kCounters.end(),
                                        [&](const Counter& c) { return c.name == spelling; });
     if (counter != kCounters.end()) {

@@ -10,6 +10,7 @@
 #include "perfhist/detail/view/keys/label.hpp"
 #include "perfhist/detail/view/keys/memory.hpp"
 #include "perfhist/detail/view/keys/parent.hpp"
+#include "perfhist/detail/view/keys/size.hpp"
 #include "perfhist/detail/view/keys/srcfunc.hpp"
 #include "perfhist/detail/view/keys/srcline.hpp"
 #include "perfhist/detail/view/keys/symbol.hpp"
@@ -63,6 +64,9 @@ inline constexpr std::array kSortKeys = {
     &keys::data_page_size,     //
     &keys::symbol_iaddr,       //
     &keys::srcfunc,            //
+    &keys::symbol_size,        //
+    &keys::dso_size,           //
+    &keys::socket,             //
 };
 
 inline bool abbreviates(std::string_view prefix, std::string_view name) {

@@ -7,14 +7,22 @@ namespace {
 
 bool is_gzip(std::string_view head) { return head.starts_with("\x1f\x8b"); }
 
+bool is_zstd(std::string_view head) {
+  const bool is_skippable_frame =
+      head.size() >= 4 && (head[0] & 0xf0) == 0x50 && head.substr(1, 3) == "\x2a\x4d\x18";
+  return head.starts_with("\x28\xb5\x2f\xfd") || is_skippable_frame;
+}
+
 /// Returns what ended the data early, if anything did.
 Status decompress(Input& input, const codec::Stream::Consumer& consume) {
-  const auto decoder = take(codec::gzip_decoder());
+  const auto decoder = take(is_gzip(input.whole()) ? codec::gzip_decoder() : codec::zstd_decoder());
   PERFHIST_TRY(decoder->feed(input.whole(), consume));
   return decoder->finish(consume);
 }
 
-void read_gzip(Input& input, Destination& destination) {
+void read_compressed(Input& input, Destination& destination) {
+  destination.limit_expansion(input.whole().size());
+  const std::uint64_t most = std::clamp(256 * input.size(), std::uint64_t{256} << 20, Input::kMostInMemory);
   constexpr std::size_t kSmall = std::size_t{32} << 20;
   // A large result is at first only measured, so that one past the limit is refused before memory is spent on
   // it.
@@ -22,8 +30,9 @@ void read_gzip(Input& input, Destination& destination) {
   std::uint64_t size = 0;
   const Status flaw = decompress(input, [&](std::string_view piece) {
     size += piece.size();
-    if (size > Input::kMostInMemory)
-      fail(ErrorCode::limit, "it decompresses to more than the limit of 1 GiB");
+    if (size > most)
+      fail(ErrorCode::limit,
+           "it decompresses to more than the limit of " + std::to_string(most >> 20) + " MiB for its size");
     if (size <= kSmall) bytes += piece;
   });
   if (flaw.code() != ErrorCode::truncated) check(flaw);
@@ -32,7 +41,7 @@ void read_gzip(Input& input, Destination& destination) {
     bytes.reserve(size);
     static_cast<void>(decompress(input, [&](std::string_view piece) { bytes += piece; }));
   }
-  if (is_gzip(bytes)) fail(ErrorCode::format, "it is gzipped twice; run gunzip on it");
+  if (is_gzip(bytes) || is_zstd(bytes)) fail(ErrorCode::format, "it is compressed twice; unpack it once");
   // Text that is cut short ends in part of a line, which could pass for a whole one.
   if (!flaw.ok() && !kPprof.recognizes(bytes) && !kPerfData.recognizes(bytes))
     bytes.erase(bytes.rfind('\n') + 1);
@@ -48,6 +57,7 @@ void read_gzip(Input& input, Destination& destination) {
 
 }  // namespace
 
-const Format kGzip = {"gzip", is_gzip, read_gzip, true};
+const Format kGzip = {"gzip", is_gzip, read_compressed, true};
+const Format kZstd = {"zstd", is_zstd, read_compressed, true};
 
 }  // namespace PERFHIST_NAMESPACE::read

@@ -25,6 +25,8 @@ def needs(*tools):
 
 
 class ProgramCase(CommandCase):
+    event = "cpu-clock:u"
+
     def tool(self, *words, **options):
         return output(*words, cwd=self.folder, **options)
 
@@ -58,7 +60,7 @@ class ProgramCase(CommandCase):
     def record(self, *words):
         if not shutil.which("perf"):
             self.skipTest("perf is not installed")
-        done = run("perf", "record", "-q", "-N", "--no-bpf-event", "-e", "cpu-clock:u", "-o", self.data, *words,
+        done = run("perf", "record", "-q", "-N", "--no-bpf-event", "-e", self.event, "-o", self.data, *words,
                    cwd=self.folder, env=os.environ | {"HOME": str(self.folder)})
         if done.returncode:
             self.skipTest(f"perf cannot record here: {done.stderr}")

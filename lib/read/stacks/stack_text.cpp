@@ -1,0 +1,242 @@
+// The text of bpftrace, bcc and DTrace: an indented line for each frame, leaf first, and then a value.
+#include <map>
+#include <vector>
+
+#include "read/base/foreign_objects.hpp"
+#include "read/base/lines.hpp"
+#include "read/stacks/stack_line.hpp"
+
+namespace PERFHIST_NAMESPACE::read {
+namespace {
+
+using namespace stacks;
+
+bool is_indented(std::string_view raw) { return !raw.empty() && text::is_blank(raw.front()); }
+
+/// What the first lines say of a text.
+struct Signs {
+  explicit Signs(std::string_view head) {
+    bool is_in_entry = false, follows_frame = false;
+    for (head = head_as_text(head); !head.empty();) {
+      const std::string_view raw = text::take_line(head), line = text::trim(raw);
+      if (text::is_blank_or_comment(line)) continue;
+      const bool is_value = is_indented(raw) && text::is_digits(line);
+      is_certain |= (is_in_entry && is_indented(raw)) || (is_indented(raw) && parse_task(line));
+      has_values |= is_value && follows_frame;
+      is_in_entry = starts_map_entry(line) && (line.ends_with('[') || line.ends_with(','));
+      follows_frame = is_indented(raw) && !is_value;
+      const StackFrame frame = follows_frame ? parse_stack_frame(line) : StackFrame();
+      has_offsets |= frame.address == 0 && frame.offset != 0 && line.find_first_of(" \t;") == line.npos;
+    }
+  }
+
+  bool is_certain = false;  ///< It has an entry of bpftrace, or a task of bcc.
+  bool has_values = false, has_offsets = false;
+};
+
+bool is_stack_text(std::string_view head) {
+  const Signs signs(head);
+  return signs.is_certain || ((signs.has_values || signs.has_offsets) && !kPerfScript.recognizes(head));
+}
+
+class StackTextReader {
+ public:
+  /// With no `has_values`, each stack is one sample, and blank lines separate them.
+  StackTextReader(Destination& destination, bool has_values)
+      : destination_(destination), has_values_(has_values) {}
+
+  void add_line(std::string_view raw) {
+    const std::string_view line = text::trim(raw);
+    if (line.empty() && !has_values_) return add_sample(1);
+    if (line.empty() || line.front() == '#') return;
+    if (starts_map_entry(line) && !is_indented(raw)) return start_entry(line);
+    if (map_ && (line.starts_with(',') || line.starts_with("]:"))) return take_keys(line);
+    if (!is_indented(raw)) return take_banner(line);
+    if (map_) return add_frame(line);
+    if (const auto value = text::to_number<std::int64_t>(line); value && has_values_)
+      return add_sample(*value);
+    if (const std::optional<Task> task = parse_task(line)) {
+      comm_ = task->comm;
+      id_ = task->id;
+    } else if (line == "--" || line == "-") {
+      for (Pending& frame : frames_) frame.is_kernel = true;
+    } else if (line.starts_with("waker:") || line.starts_with("target:")) {
+      fail(ErrorCode::format, "the two stacks of offwaketime are read only as folded text; run it with -f");
+    } else if (!is_dtrace_banner(line)) {
+      add_frame(line);
+    }
+  }
+
+  void finish() {
+    if (!has_values_) add_sample(1);
+    if (map_ || !frames_.empty()) fail(ErrorCode::truncated, "truncated: its last stack has no value");
+    if (nr_lost_ != 0) destination_.add_lost_samples(nr_lost_);
+    if (nr_lost_ != 0) destination_.warn(WarningKind::lost_samples, nr_lost_);
+  }
+
+ private:
+  struct Pending {
+    std::string line;
+    std::size_t stack;  // Which of an entry's keys it is in.
+    bool is_kernel = false;
+  };
+  /// A map is an event only once it has shown a stack. Until then, its entries wait.
+  struct Event {
+    Evsel* evsel = nullptr;
+    std::vector<std::pair<std::string, std::int64_t>> stackless;
+  };
+
+  /// `CPU ID FUNCTION:NAME`, or a line under that.
+  static bool is_dtrace_banner(std::string_view line) {
+    const std::string_view first = text::take_word(line), second = text::take_word(line);
+    return ((first == "CPU" && second == "ID") || (text::is_digits(first) && text::is_digits(second))) &&
+           line.find(':') != line.npos;
+  }
+
+  void take_banner(std::string_view line) {
+    if (map_ || !frames_.empty())
+      fail(ErrorCode::format, "it is inside a stack, but is no frame, as it is not indented");
+    is_off_cpu_ |= line.starts_with("Tracing off-CPU time (us)");
+    if (text::take_word(line) == "Lost")
+      nr_lost_ += text::to_number<std::uint32_t>(text::take_word(line)).value_or(0);
+  }
+
+  void start_entry(std::string_view line) {
+    if (map_ || !frames_.empty()) fail(ErrorCode::format, "the stack before it has no value");
+    map_ = line.substr(1, line.find('[') - 1);
+    take_keys(line.substr(line.find('[') + 1));
+  }
+
+  /// Takes what an entry has between its stacks. The first key that is no number is the command.
+  void take_keys(std::string_view line) {
+    const std::size_t end = line.rfind("]:");
+    ++nr_stacks_;
+    for (std::string_view keys = line.substr(0, end); !keys.empty();) {
+      const std::string_view key = text::trim(keys.substr(0, keys.find(',')));
+      keys.remove_prefix(std::min(keys.find(','), keys.size() - 1) + 1);
+      if (comm_.empty() && !text::to_number<std::int64_t>(key)) comm_ = key;
+    }
+    if (end == line.npos) return;
+    const auto value = text::to_number<std::int64_t>(text::trim(line.substr(end + 2)));
+    if (!value && !frames_.empty())
+      fail(ErrorCode::format, "its value is not one whole number; use count() or sum()");
+    add_sample(value.value_or(0));
+  }
+
+  void add_frame(std::string_view line) {
+    if (frames_.size() == kMaxStackDepth) check(stack_too_deep(frames_.size() + 1));
+    if (line.size() > kMaxNameLength) check(name_too_long());
+    frames_.push_back({std::string(line), nr_stacks_});
+  }
+
+  /// Among DTrace's frames, a line with no module is another key.
+  void take_dtrace_keys() {
+    const auto has_module = [](const Pending& frame) { return frame.line.find('`') != frame.line.npos; };
+    is_dtrace_ |= !map_ && std::ranges::any_of(frames_, has_module);
+    if (!is_dtrace_) return;
+    std::erase_if(frames_, [&](const Pending& frame) {
+      if (has_module(frame) || frame.line.starts_with("0x")) return false;
+      if (comm_.empty()) comm_ = frame.line;
+      return true;
+    });
+  }
+
+  /// All that a stack has up to the kernel's entry is the kernel's.
+  void mark_kernel_frames() {
+    for (std::size_t index = frames_.size(); index-- > 0;) {
+      Pending& frame = frames_[index];
+      const StackFrame parsed = parse_stack_frame(frame.line);
+      const bool is_called_by_kernel = index + 1 < frames_.size() &&
+                                       frames_[index + 1].stack == frame.stack &&
+                                       frames_[index + 1].is_kernel;
+      frame.is_kernel |= is_called_by_kernel || is_kernel_root(parsed.function) ||
+                         frame.line.ends_with("_[k]") || parsed.dso == "kernel" || parsed.dso == "genunix" ||
+                         parsed.dso == "unix" || mode_at(parsed.dso, parsed.address) == Mode::kernel;
+    }
+  }
+
+  LocationId locate(const Pending& pending) {
+    const StackFrame frame = parse_stack_frame(pending.line);
+    auto object = objects_.find(frame.dso);
+    if (object == objects_.end())
+      object = objects_.emplace(frame.dso, destination_.intern_dso(named_object(frame.dso))).first;
+    return destination_.intern_frame({.function = frame.function,
+                                      .file = frame.file,
+                                      .address = frame.function.empty() ? frame.address : frame.offset,
+                                      .line = frame.line,
+                                      .mode = pending.is_kernel ? Mode::kernel : Mode::user,
+                                      .inlined = frame.inlined},
+                                     object->second);
+  }
+
+  void add_sample(std::int64_t value) {
+    take_dtrace_keys();
+    mark_kernel_frames();
+    chain_.clear();
+    for (const bool is_kernel : {true, false}) {  // bpftrace has its keys in any order.
+      for (const Pending& frame : frames_) {
+        if (frame.is_kernel == is_kernel) chain_.push_back(locate(frame));
+      }
+    }
+    const std::string name = !map_.value_or("").empty() ? map_.value_or("")
+                             : is_off_cpu_              ? "off-cpu"
+                                                        : "samples";
+    Event& event = events_[name];
+    if (event.evsel == nullptr && (!chain_.empty() || (!map_ && has_values_))) {
+      event.evsel = &destination_.evsel(name, is_off_cpu_ ? "microseconds" : "count");
+      Destination::add_traits(*event.evsel, {.has_callchains = true});
+      for (const auto& [comm, period] : std::exchange(event.stackless, {}))
+        add(*event.evsel, comm, period, {}, Mode::user);
+    }
+    if (event.evsel != nullptr && (has_values_ || !chain_.empty())) {
+      add(*event.evsel, comm_, value, chain_,
+          std::ranges::any_of(frames_, &Pending::is_kernel) ? Mode::kernel : Mode::user);
+    } else if (map_) {
+      destination_.expand(64);
+      event.stackless.emplace_back(comm_, value);
+    }
+    frames_.clear();
+    comm_.clear();
+    map_.reset();
+    id_ = -1;
+  }
+
+  void add(Evsel& evsel, std::string_view comm, std::int64_t period, std::span<const LocationId> chain,
+           Mode mode) {
+    if (period == 0) return;
+    // offcputime prints the thread, and the other tools the process.
+    destination_.add(evsel,
+                     {.weight = {1, period},
+                      .context = {comm.empty() ? kUnknownName : comm, is_off_cpu_ ? -1 : id_, id_, -1, mode},
+                      .internal = {.chain = chain, .is_debit = period < 0}});
+  }
+
+  Destination& destination_;
+  const bool has_values_;
+  bool is_off_cpu_ = false, is_dtrace_ = false;
+  std::uint64_t nr_lost_ = 0;
+  std::map<std::string, Event> events_;
+  std::map<std::string, DsoId, std::less<>> objects_;
+
+  std::optional<std::string> map_;  // The name of bpftrace's map, inside one of its entries.
+  std::vector<Pending> frames_;
+  std::size_t nr_stacks_ = 0;
+  std::string comm_;
+  std::int32_t id_ = -1;
+  std::vector<LocationId> chain_;
+};
+
+void read_stack_text(Input& input, Destination& destination) {
+  destination.refuse_time_ranges();
+  if (destination.options().header_only) return;
+  const Signs signs(input.read(0, kHeadSize));
+  StackTextReader reader(destination, signs.is_certain || signs.has_values);
+  for_each_line(input, destination, [&](std::string_view line) { reader.add_line(line); });
+  reader.finish();
+}
+
+}  // namespace
+
+const Format kStackText = {"stacks of bpftrace, bcc or DTrace", is_stack_text, read_stack_text};
+
+}  // namespace PERFHIST_NAMESPACE::read
