@@ -64,7 +64,8 @@ def tenfold(bench: Bench) -> None:
         for key, size in BASE.items():
             large = synthetic(bench, folder / "large", BASE | {key: 10 * size})
             print_growth(bench, table, f"{key.capitalize()}, from {size:,}", small, large)
-        print_growth(bench, table, "Events, from 1,600", *(many_events(bench, folder, count) for count in (1600, 16000)))
+        print_growth(bench, table, "Events, from 1,600",
+                     *(many_events(bench, folder, count) for count in (1600, 16000)))
         print_growth(bench, table, "Frames of one stack, with its trees as text, from 6,500",
                      *(one_stack(bench, folder, depth) for depth in (6500, 65000)))
         stored = folder / "profile.pb.gz"

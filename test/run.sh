@@ -7,7 +7,7 @@ cd "$(dirname "$(realpath "$0")")/.."
 
 case $* in
   '') full=false ;;
-  --full) full=true ;;
+  --full) full=true; export PERFHIST_FULL=1 ;;
   *) echo 'usage: test/run.sh [--full]' >&2; exit 2 ;;
 esac
 

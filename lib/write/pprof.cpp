@@ -13,20 +13,24 @@ class PprofWriter {
     write_header();
     // Rows of several events with the same context and stack become one sample.
     using RowKey = std::pair<ContextId, StackId>;
-    std::unordered_map<RowKey, std::vector<std::int64_t>, absl::Hash<RowKey>> shared;
+    std::unordered_map<RowKey, std::vector<std::pair<std::size_t, Weight>>, absl::Hash<RowKey>> shared;
     const std::size_t nr_events = job_.evsels.size();
     for (std::size_t column = 0; column < nr_events && nr_events > 1; ++column) {
       port_.for_each_row(*job_.evsels[column], [&](const OutputRow& row) {
-        std::vector<std::int64_t>& values =
-            shared.try_emplace({row.context, row.stack}, 2 * nr_events).first->second;
-        values[column] = row.weight.period;
-        values[nr_events + column] = row.weight.count;
+        shared[{row.context, row.stack}].emplace_back(column, row.weight);
       });
     }
     for (const Evsel* evsel : job_.evsels) {
       port_.for_each_row(*evsel, [&](const OutputRow& row) {
         values_ = {row.weight.period, row.weight.count};
-        if (nr_events > 1) values_ = std::exchange(shared[{row.context, row.stack}], {});
+        if (nr_events > 1) {
+          const auto weights = std::exchange(shared[{row.context, row.stack}], {});
+          values_.assign(weights.empty() ? 0 : 2 * nr_events, 0);
+          for (const auto& [column, weight] : weights) {
+            values_[column] = weight.period;
+            values_[nr_events + column] = weight.count;
+          }
+        }
         if (!values_.empty()) add_sample(row);
         if (bytes_.size() >= kPieceSize) flush();
       });

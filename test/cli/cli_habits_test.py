@@ -17,7 +17,8 @@ class Habits(ProgramCase):
         self.assert_fails(2, "could be", "report", "--no")
 
     def test_a_flag_that_we_lack_is_not_the_start_of_another(self):
-        lacked = re.findall(r"`(--[\w-]+)`", (ROOT / "docs/differences.md").read_text().split("## Flags that we lack")[1])
+        section = (ROOT / "docs/differences.md").read_text().split("## Flags that we lack")[1]
+        lacked = re.findall(r"`(--[\w-]+)`", section)
         for command in "report", "top", "diff":
             own = set(re.findall(r"--[\w-]+", self.output(command, "--help")))
             for flag in set(lacked) - own:
@@ -33,7 +34,8 @@ class Habits(ProgramCase):
         recording.sample(0x100000 + self.starts(app)["work"], time=1, cpu=1, period=3)
         recording.sample(0x10, time=1, cpu=0)
         recording.write(self.data)
-        self.assertEqual(self.rows("-s", "symbol_size dso_size  socket"), ["75.00% 57 12288 003", "25.00% unknown unknown 000"])
+        self.assertEqual(self.rows("-s", "symbol_size dso_size  socket"),
+                         ["75.00% 57 12288 003", "25.00% unknown unknown 000"])
 
     def test_a_pipe_is_read_if_there_is_no_perf_data(self):
         def report():

@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 from embedders_test import HEADER_ONLY_OUTPUT, QUICKSTART_OUTPUT
-from harness import BUILD, CC, ROOT, SANITIZED, output, temporary_folder
+from harness import BUILD, CC, FULL, ROOT, SANITIZED, output, temporary_folder
 
 CMAKE = os.environ["CMAKE"]
 QUICKSTART = ROOT / "examples/quickstart.c"
@@ -115,6 +115,7 @@ class OtherWays(unittest.TestCase):
         host = build_host(core / "host", ROOT / "examples/header_only", f"-DCMAKE_PREFIX_PATH={core}/prefix")
         self.assertEqual(output(host / "header_only"), HEADER_ONLY_OUTPUT)
 
+    @unittest.skipUnless(FULL, "it builds the whole library again, so only --full runs it")
     def test_a_shared_object_takes_the_archive_with_its_own_abseil_and_no_libelf(self):
         source = self.folder / "plugin"
         (source / "abseil/absl/hash").mkdir(parents=True)

@@ -54,7 +54,8 @@ class Aarch64(ProgramCase):
                 yield address, {"callchain": [perf.CONTEXT_USER, address, at("root", 1)],
                                 "words": {perf.REGS_USER: [2, at("caller", 3) | SIGNATURE]}}
 
-        self.write(perf.Event(sample_type=perf.BASIC | perf.CALLCHAIN | perf.REGS_USER, user_registers=1 << 30), samples)
+        self.write(perf.Event(sample_type=perf.BASIC | perf.CALLCHAIN | perf.REGS_USER, user_registers=1 << 30),
+                   samples)
         self.assertEqual(self.paths(), {"root;caller;leaf": 1, "root;caller": 1})
 
 

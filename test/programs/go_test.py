@@ -19,18 +19,18 @@ func step(x int) int { return mix(x) ^ 5 }
 
 //go:noinline
 func work(n int) {
-	for i := 0; i < n; i++ {
-		sink += step(i)
-	}
+    for i := 0; i < n; i++ {
+        sink += step(i)
+    }
 }
 
 func main() {
-	work(100000000)
-	items := make([]int, 200000)
-	for i := range items {
-		items[i] = mix(i) % 1000
-	}
-	sort.Ints(items)
+    work(100000000)
+    items := make([]int, 200000)
+    for i := range items {
+        items[i] = mix(i) % 1000
+    }
+    sort.Ints(items)
 }
 """
 

@@ -33,7 +33,8 @@ int main(void) {
       ph_evlist__read_mappings(evlist, 0) || ph_evsel__add_samples(evsel, &sample, 1, 0)) return 1;
   if (system("cat more >>jit-7.dump; sleep 0.01")) return 1;
   sample.period = 1;
-  if (ph_evsel__add_samples(evsel, &sample, 1, 0) || unlink("jit-7.dump") || ph_evsel__create_hists(evsel, &opts, &hists)) return 1;
+  if (ph_evsel__add_samples(evsel, &sample, 1, 0) || unlink("jit-7.dump")) return 1;
+  if (ph_evsel__create_hists(evsel, &opts, &hists)) return 1;
   for (int entry = 0; entry < 2 && !ph_hists__key(hists, entry, 0, &key); entry++) puts(key.text);
   ph_hists__delete(hists);
   ph_evlist__delete(evlist);

@@ -8,7 +8,8 @@ from program_case import WORK, ProgramCase, needs
 class Stripped(ProgramCase):
     def stripped(self, source):
         app = self.compile(source, "-O1", "-pie", "-fPIE")
-        start, size = (int(number, 16) for number in re.search(r"(\w+) (\w+) T leaf", self.tool("nm", "-S", app)).groups())
+        leaf = re.search(r"(\w+) (\w+) T leaf", self.tool("nm", "-S", app))
+        start, size = (int(number, 16) for number in leaf.groups())
         middle = self.starts(app)["middle"]
         self.tool("strip", app)
         self.sample_at(app, start, start + 4, start + size - 1, middle + 1)
@@ -35,7 +36,8 @@ class Names(ProgramCase):
     def test_a_cxx_name_of_some_kilobytes(self):
         parts = [f"a_component_of_kind_{number}" for number in range(200)]
         app = self.compile("".join(f"struct {part};" for part in parts) + "template <class...> void update() {}"
-                           f"int main() {{ update<{','.join(parts)}>(); }}", "-pie", "-fPIE", compiler=CXX[0], suffix="cpp")
+                           f"int main() {{ update<{','.join(parts)}>(); }}", "-pie", "-fPIE",
+                           compiler=CXX[0], suffix="cpp")
         self.sample_at(app, *(start for name, start in self.starts(app).items() if "update" in name))
         self.assertEqual(self.periods("sym"), {f"update<{', '.join(parts)}>": 1})
 
@@ -46,7 +48,8 @@ class Names(ProgramCase):
         self.assertEqual(self.paths(), {name: 1})
 
     def test_ocaml(self):
-        names = {"camlDemo__work_123": "Demo.work_123", "camlStdlib__$2b$2b_7": "Stdlib.++_7", "caml_alloc": "caml_alloc"}
+        names = {"camlDemo__work_123": "Demo.work_123", "camlStdlib__$2b$2b_7": "Stdlib.++_7",
+                 "caml_alloc": "caml_alloc"}
         app = self.compile("".join(f"void {name}(void) {{}}" for name in names) + "int main(void) {}", "-pie", "-fPIE")
         self.sample_at(app, *(self.starts(app)[name] for name in names))
         self.assertEqual(self.periods("sym"), dict.fromkeys(names.values(), 1))

@@ -82,7 +82,8 @@ class Texts(ProgramCase):
             self.assertIn(cause, done.stderr)
 
     def test_doubts_about_perf_script_are_told(self):
-        for text, warning in [(CHAIN + "\n instruction trace error type 1 time 1.0 cpu 0 code 7: Overflow\n", "1 errors"),
+        for text, warning in [(CHAIN + "\n instruction trace error type 1 time 1.0 cpu 0 code 7: Overflow\n",
+                               "1 errors"),
                               (HEAD + "7f00 401010\n", "cannot be told"),
                               (HEAD + "           401010 f<a, b> g<a, b>/h/P/-/-/0\n", "cannot be told")]:
             self.write(text)
@@ -94,7 +95,8 @@ class Texts(ProgramCase):
         self.assertEqual(self.output("export", "--to", "folded"), text + "whole 20000\n")
         self.assertIn("1 counts are under half a millionth", self.warnings())
         self.write("parse 1.5\nrender 4.25\nidle 0.25\n")
-        self.assertEqual(self.rows("--no-children", "-s", "sym"), ["70.83% [.] render", "25.00% [.] parse", "4.17% [.] idle"])
+        self.assertEqual(self.rows("--no-children", "-s", "sym"),
+                         ["70.83% [.] render", "25.00% [.] parse", "4.17% [.] idle"])
 
     def test_zstd_and_padded_gzip(self):
         self.write("main;work 1\n" * 9999)

@@ -12,6 +12,7 @@ BUILD = Path(os.environ["PERFHIST_BUILD"])
 PERFHIST = BUILD / "bin/perfhist"
 CC = shlex.split(os.environ["PERFHIST_CC"])
 CXX = shlex.split(os.environ["PERFHIST_CXX"])
+FULL = "PERFHIST_FULL" in os.environ  # Set by test/run.sh --full.
 SANITIZED = any(word.startswith("-fsanitize") for word in CC)
 SKIPPED = 77
 

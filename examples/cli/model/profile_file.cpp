@@ -83,7 +83,7 @@ std::vector<std::string> ProfileFile::messages() const {
   if (quiet_) return lines;
   std::map<std::string_view, std::uint32_t> by_remedy;
   std::uint32_t nr_shown = 0, nr_left_out = 0;
-  for (std::uint32_t index = 0; index < evlist.info().nr_warnings; ++index) {
+  for (std::uint32_t index = 0, end = evlist.info().nr_warnings; index < end; ++index) {
     const std::string_view warning = evlist.warning(index);
     if (++by_remedy[warning.substr(warning.rfind(';') + 1)] > kMostOfOneRemedy ||
         nr_shown++ >= kMaxWarnings) {

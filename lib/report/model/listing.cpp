@@ -53,7 +53,7 @@ std::vector<std::vector<Event>> tables_of(Evlist& evlist, std::span<const Event>
         stands_alone ? std::vector{event} : std::vector<Event>();
   }
   // A member with no samples still has its columns.
-  for (std::uint32_t index = 0; index < evlist.info().nr_evsels && grouping != false; ++index) {
+  for (std::uint32_t index = 0, end = evlist.info().nr_evsels; index < end && grouping != false; ++index) {
     const Event event = event_at(evlist, index);
     if (const auto group = by_leader.find(event.info.group_leader); group != by_leader.end())
       group->second.push_back(event);

@@ -8,7 +8,7 @@ namespace PERFHIST_NAMESPACE::report {
 namespace {
 
 bool has_warning_about(const Evlist& evlist, std::string_view part) {
-  for (std::uint32_t index = 0; index < evlist.info().nr_warnings; ++index) {
+  for (std::uint32_t index = 0, end = evlist.info().nr_warnings; index < end; ++index) {
     const std::string_view warning = evlist.warning(index);
     if (warning.starts_with("no symbols from ") && warning.find(part) != warning.npos) return true;
   }
