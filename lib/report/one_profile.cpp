@@ -33,9 +33,14 @@ void print_preamble(Output& out, const ReportSettings& settings, const Profile& 
 void report_entries(Output& out, const ReportSettings& settings, Profile& profile, const Warn& warn) {
   const HistsView view(settings.hists, report_traits(recorded_by(profile.shown_events())));
   const std::vector<Event> events = events_with(profile.shown_events(), view.table());
+  // Each remedy costs a pass over all events, and more of them would only repeat these.
+  int nr_warnings_left = 16;
   const auto warn_of_unresolved = [&](const Event& event, const Hists& hists) {
-    if (const std::optional<std::string> warning = unresolved_warning(profile, event, view, hists))
+    if (nr_warnings_left == 0) return;
+    if (const std::optional<std::string> warning = unresolved_warning(profile, event, view, hists)) {
       warn(*warning);
+      --nr_warnings_left;
+    }
   };
   if (settings.json) {
     return print_events_json(out, profile, events, [&](Json& json, const Event& event) {

@@ -76,7 +76,7 @@ class Text(Formats):
         self.assertIn("line 3 is not", self.perfhist("report").stderr)
 
     def test_a_bad_line_is_an_error_with_its_number(self):
-        for text, cause in ((samples.FOLDED + "main;eval\n", "line 4"), (samples.FOLDED + "a 1.5\n", "'1.5'"),
+        for text, cause in ((samples.FOLDED + "main;eval\n", "line 4"), (samples.FOLDED + "a 1,5\n", "'1,5'"),
                             (samples.SCRIPT + "ERROR of kind 42\n", "line 11"), ("a 1\rb 2\r", "carriage return"),
                             ("a;" * 70000 + "a 1", "65535"), (f"a {2**62}\nb {2**62}\n", "63 bits"),
                             (samples.FOLDED.encode("utf-16"), "UTF-16")):
@@ -93,7 +93,7 @@ class Text(Formats):
 
     def test_a_small_file_that_unpacks_to_too_much_is_refused(self):
         self.save(gzip.compress(bytes(1 << 24)) * 65)
-        self.assert_fails(1, "1 GiB", "report")
+        self.assert_fails(1, "MiB for its size", "report")
 
 
 class Binary(Formats):

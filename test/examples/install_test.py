@@ -115,8 +115,7 @@ class OtherWays(unittest.TestCase):
         host = build_host(core / "host", ROOT / "examples/header_only", f"-DCMAKE_PREFIX_PATH={core}/prefix")
         self.assertEqual(output(host / "header_only"), HEADER_ONLY_OUTPUT)
 
-    @unittest.skipUnless(FULL, "it builds the whole library again, so only --full runs it")
-    def test_a_shared_object_takes_the_archive_with_its_own_abseil_and_no_libelf(self):
+    def check_plugin(self):
         source = self.folder / "plugin"
         (source / "abseil/absl/hash").mkdir(parents=True)
         (source / "abseil/absl/hash/hash.h").write_text(
@@ -145,6 +144,9 @@ class OtherWays(unittest.TestCase):
         self.assertLessEqual(set(needed), {"absl", "stdc", "m", "gcc", "c"})
         self.assertTrue(b"the host's Abseil" in plugin.read_bytes())
         self.assertFalse(b"<script" in next(build.rglob("libperfhist.a")).read_bytes())
+
+    if FULL:  # It builds the whole library once more.
+        test_a_shared_object_takes_the_archive_with_its_own_abseil_and_no_libelf = check_plugin
 
     def test_a_minimal_build_comes_through_fetch_content_and_leaves_the_host_alone(self):
         origin = self.folder / "origin"

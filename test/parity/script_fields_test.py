@@ -48,6 +48,9 @@ class Fields(ProgramCase):
         self.assertGreater(len(usable), 10)
         self.assertTrue(agrees(BASE, "--header", *SHOWN))
         self.assertTrue(agrees(BASE + usable))
+        if self.event.startswith("cpu-clock"):
+            for extra in "", "comm", "tid", "pid,tid", "addr", "cpu", "comm,misc", "comm,tid", "tid,cpu,misc":
+                self.assertTrue(agrees([*filter(None, extra.split(",")), "period", "ip", "sym", "dso"]))
         dice = random.Random(1)
         for _ in range(12):
             dropped = dice.choice([[], ["dso"], ["tid"], ["time"], ["event"], ["comm"]])

@@ -33,6 +33,13 @@ STACKS = [
     ("dtrace: description 'profile-99' matched 1 probe\n CPU     ID    FUNCTION:NAME\n   0  64091    :tick-60s\n\n"
      "  app\n     app`parse+0x28\n     app`0x400\n     0x12\n       6\n\n     app`main\n       4\n",
      {"0x12;0x400;parse": 6, "main": 4}),
+    ("\n              app`read+0x5\n              jitted+0x10\n              app`main+0x3\n  bash      5\n\n"
+     "              app`main+0x3\n  sh      7\n", {"main;jitted;read": 5, "main": 7}),
+    ("    leaf\n    401136\n    main\n    -    app (12)\n        5\n\n    JS:f `x`\n    -    app (12)\n        1\n\n"
+     "    work\n    main\n    -    app (12)\n        9\n", {"main;0x401136;leaf": 5,
+                                                       "JS:f `x`": 1, "main;work": 9}),
+    ("  vfs_read\n  ksys_read\n    tar [15069]\n    3\n", {"ksys_read;vfs_read": 3}),
+    ("^C@[\n\t401000 main+3 (./app)\n]: 5\n", {"main": 5}),
 ]
 FOLDED = [("Main.run_[j];Buf.trim_[i];copy_[k] 6\nMain.run_[0];Buf.trim_[1] 1\nMain.run;Buf.trim_[j] 3\n",
            {"Main.run;Buf.trim;copy_[k]": 6, "Main.run;Buf.trim": 4}),
@@ -69,8 +76,17 @@ class Texts(ProgramCase):
             self.write("\n" + frame.format(0) + "\n\n" + frame.format(8))
             self.assertEqual(self.paths(), {"parse": 2})
 
+    def test_a_number_before_dtraces_frames_is_a_key(self):
+        self.write("\n     1234\n              a.out`read+0x5\n                5\n\n                2\n")
+        self.assertEqual(self.paths("-q"), {"read": 5, "[unknown]": 2})
+
+    def test_two_stacks_of_unknown_order_are_told(self):
+        self.write("@[\n    main+1\n, \n    vfs_read+2\n]: 1\n")
+        self.assertIn("put kstack before ustack", self.perfhist("report").stderr)
+
     def test_what_cannot_be_read_says_why(self):
         for text, cause in [("@[\n    main+1\n]:\n[0, 1)  5 |@@|\n", "line 3: its value is not one whole number"),
+                            ("     a`f+0x1\n\n   value  --- Distribution --- count\n  0 |@  1\n", "not one whole"),
                             ("@[\n    main+1\n]: 1\n@[\n    main+1\n", "its last stack has no value"),
                             ("heap profile: 3: 6144 [3: 6144] @ heapprofile\n", "pprof -proto"),
                             ("heap_v2/524288\n  t*: 1: 2 [0: 0]\n", "jeprof --collapsed"), ("FLR\0\0\2", "jfrconv"),

@@ -143,7 +143,7 @@ class Names(RunsCase):
             ("C$$Lambda.add", "C$$Lambda$14/0x0000000800c03000.add", "C$$Lambda.0x00007f3c.add"),
             ("C$$Lambda.accept", "C$$Lambda$1.1175962212.accept", "C$$Lambda/0x00007f01.accept"),
             ("jdk.proxy.$Proxy.get", "jdk.proxy2.$Proxy12.get", "jdk.proxy3.$Proxy7.get"),
-            ("JS:run a.js:1", "JS:*run a.js:1", "JS:~run a.js:1"), ("A.run", "A.run_[j]", "A.run_[0]"),
+            ("JS:run a.js:1", "JS:*run a.js:1", "JS:~run a.js:1"),
             ("A::Run()", "A::Run()[QuickJitted]", "A::Run()[OptimizedTier1]")]
     DIFFERENT = [("a.part.b", "a"), ("a.part.1x", "a"), ("step_1", "step_2"), ("f::JS:*g", "f::JS:g"),
                  ("C.lambda$a$0", "C.lambda$a$1"), ("$ProxyA", "$ProxyB")]

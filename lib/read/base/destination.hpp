@@ -74,6 +74,7 @@ class Destination : private ReaderPort {
   void warn(WarningKind kind, std::uint64_t number = 0, std::uint64_t total = 0) {
     ReaderPort::warn({kind, source_, number, total});
   }
+  void warn_of_doubt(const std::string& text) { ReaderPort::warn({.subject = source_ + ": " + text}); }
   void warn_of_header(const Status& cause) {
     ReaderPort::warn({WarningKind::damaged_header, source_ + ": " + cause.message()});
   }

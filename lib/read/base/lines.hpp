@@ -32,14 +32,18 @@ bool for_each_line(Input& input, Destination& destination, const Visit& visit) {
   };
   try {
     std::string partial;
+    const auto extended = [&](std::string_view more) -> std::string_view {
+      if (partial.size() + more.size() > kLongestLine)
+        fail(ErrorCode::limit, "it is longer than the limit of 64 MiB");
+      return partial.empty() ? more : partial.append(more);
+    };
     for (std::string_view piece; !(piece = input.next_piece()).empty();) {
       destination.report_progress(input.position(), input.known_size());
       for (std::size_t end = 0; (end = piece.find('\n')) != piece.npos; piece.remove_prefix(end + 1)) {
-        deliver(partial.empty() ? piece.substr(0, end) : partial.append(piece, 0, end));
+        deliver(extended(piece.substr(0, end)));
         partial.clear();
       }
-      if (partial.append(piece).size() > kLongestLine)
-        fail(ErrorCode::limit, "it is longer than the limit of 64 MiB");
+      if (const std::string_view rest = extended(piece); partial.empty()) partial = rest;
     }
     if (!partial.empty()) deliver(partial);
     return partial.empty();

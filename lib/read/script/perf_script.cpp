@@ -5,6 +5,7 @@
 
 #include "read/base/foreign_objects.hpp"
 #include "read/base/lines.hpp"
+#include "read/script/bare_header.hpp"
 #include "read/script/columns.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
@@ -28,7 +29,8 @@ bool is_perf_script(std::string_view head) {
   };
   if (text::is_blank_or_comment(line)) return false;
   const auto header = parse_header(text::trim(line));
-  if (is_frame(line) || (is_frame(next) && (header || next.starts_with("\t")))) return true;
+  if (is_frame(line) || parse_bare_sample(line) || (is_frame(next) && (header || next.starts_with("\t"))))
+    return true;
   if (!header || header->comm.find(';') != line.npos) return false;
   // With no callchains, the command is padded on the left and the frame is on the same line.
   if (text::is_blank(line.front()) && parse_frame(header->rest) && header->rest.find(' ') != line.npos)
@@ -37,15 +39,25 @@ bool is_perf_script(std::string_view head) {
   return !header->event.empty() && (header->rest.empty() || header->rest.ends_with(')'));
 }
 
+/// perf starts each frame of a callchain with a tab and a padded address.
+bool has_tabbed_frames(std::string_view head) {
+  for (head = head_as_text(head); !head.empty();) {
+    const std::string_view line = text::take_line(head);
+    if (line.starts_with('\t') && parse_frame(text::trim(line))) return true;
+  }
+  return false;
+}
+
 class ScriptReader {
  public:
-  explicit ScriptReader(Destination& destination) : destination_(destination) {}
+  ScriptReader(Destination& destination, bool has_tabbed_frames)
+      : destination_(destination), has_tabbed_frames_(has_tabbed_frames) {}
 
   void add_line(std::string_view raw) {
     const std::string_view line = text::trim(raw);
     if (line.empty() && !layout_) finish_sample();  // With no headers, blank lines separate the samples.
     follows_blank_ |= line.empty();
-    if (line.empty() || is_comment(raw, line) || passes_over(raw, line)) return;
+    if (line.empty() || is_comment(raw, line) || takes_bare_header(raw) || passes_over(raw, line)) return;
     follows_blank_ = false;
 
     const bool is_indented = text::is_blank(raw.front());
@@ -59,7 +71,7 @@ class ScriptReader {
     if (header && (header->time || !is_indented || is_flat || (!header->event.empty() && !frame)) &&
         fits_layout(*header)) {
       start_sample(*header);
-    } else if (is_in_record_ && is_indented) {
+    } else if (is_in_record_ && is_indented && (layout_ || !frame)) {
       return;  // Some records take several lines.
     } else if (const auto source = frame && line.find(' ') != line.npos
                                        ? std::nullopt
@@ -127,6 +139,13 @@ class ScriptReader {
     const std::string line = std::exchange(commented_header_, {});
     if (const auto header = line.empty() ? std::nullopt : parse_header(line); header && fits_layout(*header))
       start_sample(*header);
+  }
+
+  bool takes_bare_header(std::string_view raw) {
+    if (layout_ || raw.front() == '\t' || (has_tabbed_frames_ && evsel_ != nullptr)) return false;
+    const auto header = has_tabbed_frames_ ? parse_numbers_before_chain(raw) : parse_bare_sample(raw);
+    if (header) start_sample(*header);
+    return header.has_value();
   }
 
   /// Takes the lines that are neither headers, frames nor their sources.
@@ -202,7 +221,7 @@ class ScriptReader {
   }
 
   void add_frame_line(FrameLine frame, bool is_of_chain) {
-    is_unclear_ = false;
+    is_unclear_ = is_in_record_ = false;
     // bpftrace imitates these lines, with no headers and with offsets in decimal.
     if (const std::size_t plus = frame.symbol.rfind('+');
         !layout_ && !frame.offset && plus != frame.symbol.npos) {
@@ -261,6 +280,7 @@ class ScriptReader {
   }
 
   Destination& destination_;
+  const bool has_tabbed_frames_;
   std::map<std::string, Evsel*, std::less<>> evsels_;
   std::map<std::string, DsoId, std::less<>> objects_;
   Evsel* evsel_ = nullptr;  // Null between samples.
@@ -281,7 +301,7 @@ void read_perf_script(Input& input, Destination& destination) {
   if (destination.needs_time_span())
     fail(ErrorCode::unsupported, "give a time range in seconds; one in percent needs a perf.data file");
   if (destination.options().header_only) return;
-  ScriptReader reader(destination);
+  ScriptReader reader(destination, has_tabbed_frames(input.read(0, kHeadSize)));
   const bool ends_in_newline =
       for_each_line(input, destination, [&](std::string_view line) { reader.add_line(line); });
   if (!ends_in_newline && reader.lacks_frames())

@@ -49,7 +49,8 @@ StackFrame parse_stack_frame(std::string_view line) {
     line = rest;
   }
   frame.dso = take_bracketed(line, "()", [](std::string_view dso) {
-    return dso.starts_with('/') || dso.starts_with('[') || dso == "inlined";
+    return dso.starts_with('/') || dso.starts_with("./") || dso.starts_with("../") || dso.starts_with('[') ||
+           dso == "inlined";
   });
   if (frame.dso == "inlined") frame = {.address = frame.address, .inlined = true};
   if (frame.dso.empty() && !line.starts_with('[')) {
@@ -57,7 +58,7 @@ StackFrame parse_stack_frame(std::string_view line) {
         take_bracketed(line, "[]", [](std::string_view dso) { return dso.find_first_of(" :") == dso.npos; });
   }
   take_source(line, frame);
-  if (const std::size_t tick = line.find('`'); tick != line.npos) {
+  if (const std::size_t tick = line.find('`'); tick < line.find(' ')) {
     frame.dso = line.substr(0, tick);
     line.remove_prefix(tick + 1);
   }
@@ -87,12 +88,24 @@ bool is_kernel_root(std::string_view function) {
 }
 
 std::optional<Task> parse_task(std::string_view line) {
+  if (const auto [comm, id] = text::split_last_word(line); id.starts_with('[') && id.ends_with(']')) {
+    if (const auto number = text::to_number<std::int32_t>(id.substr(1, id.size() - 2)))
+      return Task{text::trim(comm), *number};
+  }
   if (text::take_word(line) != "-" || !line.ends_with(')')) return std::nullopt;
   const std::size_t open = line.rfind('(');
   const auto id = open != line.npos
                       ? text::to_number<std::int32_t>(line.substr(open + 1, line.size() - open - 2))
                       : std::nullopt;
   return id ? std::optional(Task{text::trim(line.substr(0, open)), *id}) : std::nullopt;
+}
+
+std::optional<KeysAndValue> parse_keys_and_value(std::string_view line) {
+  const std::size_t start = line.find_last_of(" \t") + 1;
+  const auto value = text::to_number<std::int64_t>(line.substr(start));
+  const std::string_view keys = line.substr(0, start);
+  if (!value || !(keys.empty() || keys.ends_with("  ") || keys.ends_with('\t'))) return std::nullopt;
+  return KeysAndValue{text::trim(keys), *value};
 }
 
 bool starts_map_entry(std::string_view line) {

@@ -28,8 +28,16 @@ struct Task {
   std::int32_t id;
 };
 
-/// bcc's `- COMM (ID)`.
+/// bcc's `- COMM (ID)`, or `COMM [ID]`.
 std::optional<Task> parse_task(std::string_view line);
+
+struct KeysAndValue {
+  std::string_view keys;
+  std::int64_t value;
+};
+
+/// DTrace's `[KEY...] NUMBER`, whose columns are padded.
+std::optional<KeysAndValue> parse_keys_and_value(std::string_view line);
 
 /// Whether the line starts one of bpftrace's entries, `@NAME[`.
 bool starts_map_entry(std::string_view line);

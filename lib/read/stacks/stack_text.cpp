@@ -13,15 +13,26 @@ using namespace stacks;
 
 bool is_indented(std::string_view raw) { return !raw.empty() && text::is_blank(raw.front()); }
 
+std::size_t indent_of(std::string_view raw) {
+  const std::string_view blanks = raw.substr(0, raw.find_first_not_of(" \t"));
+  return blanks.size() + 7 * static_cast<std::size_t>(std::ranges::count(blanks, '\t'));
+}
+
+/// A terminal echoes the key that stopped the tool.
+std::string_view without_echo(std::string_view raw) { return raw.substr(raw.starts_with("^C@") ? 2 : 0); }
+
 /// What the first lines say of a text.
 struct Signs {
   explicit Signs(std::string_view head) {
     bool is_in_entry = false, follows_frame = false;
     for (head = head_as_text(head); !head.empty();) {
-      const std::string_view raw = text::take_line(head), line = text::trim(raw);
+      const std::string_view raw = without_echo(text::take_line(head)), line = text::trim(raw);
       if (text::is_blank_or_comment(line)) continue;
-      const bool is_value = is_indented(raw) && text::is_digits(line);
-      is_certain |= (is_in_entry && is_indented(raw)) || (is_indented(raw) && parse_task(line));
+      const bool is_value =
+          is_indented(raw) && (text::is_digits(line) || (dtrace_indent != 0 && parse_keys_and_value(line)));
+      has_tasks |= is_indented(raw) && line.starts_with('-') && parse_task(line);
+      is_certain |= has_tasks || (is_in_entry && is_indented(raw));
+      if (dtrace_indent == 0 && line.find('`') < line.find(' ')) dtrace_indent = indent_of(raw);
       has_values |= is_value && follows_frame;
       is_in_entry = starts_map_entry(line) && (line.ends_with('[') || line.ends_with(','));
       follows_frame = is_indented(raw) && !is_value;
@@ -31,7 +42,8 @@ struct Signs {
   }
 
   bool is_certain = false;  ///< It has an entry of bpftrace, or a task of bcc.
-  bool has_values = false, has_offsets = false;
+  bool has_values = false, has_offsets = false, has_tasks = false;
+  std::size_t dtrace_indent = 0;  ///< Of its first frame of the form MODULE`FUNCTION.
 };
 
 bool is_stack_text(std::string_view head) {
@@ -41,19 +53,27 @@ bool is_stack_text(std::string_view head) {
 
 class StackTextReader {
  public:
-  /// With no `has_values`, each stack is one sample, and blank lines separate them.
-  StackTextReader(Destination& destination, bool has_values)
-      : destination_(destination), has_values_(has_values) {}
+  /// With no values, each stack is one sample, and blank lines separate them.
+  StackTextReader(Destination& destination, const Signs& signs)
+      : destination_(destination),
+        has_values_(signs.is_certain || signs.has_values),
+        has_tasks_(signs.has_tasks),
+        dtrace_indent_(signs.is_certain ? 0 : signs.dtrace_indent) {}
 
   void add_line(std::string_view raw) {
     const std::string_view line = text::trim(raw);
+    if (const auto value = std::exchange(lone_number_, {}); value && line.empty()) add_sample(*value);
     if (line.empty() && !has_values_) return add_sample(1);
     if (line.empty() || line.front() == '#') return;
     if (starts_map_entry(line) && !is_indented(raw)) return start_entry(line);
     if (map_ && (line.starts_with(',') || line.starts_with("]:"))) return take_keys(line);
     if (!is_indented(raw)) return take_banner(line);
     if (map_) return add_frame(line);
-    if (const auto value = text::to_number<std::int64_t>(line); value && has_values_)
+    if (is_dtrace_banner(line)) return;
+    if (dtrace_indent_ != 0) return add_dtrace_line(line, indent_of(raw));
+    // An address may be all digits. A value follows the task, or else is not indented as the frames are.
+    const bool is_address = line.size() >= 6 && (has_tasks_ ? id_ == -1 : indent_of(raw) == frame_indent_);
+    if (const auto value = text::to_number<std::int64_t>(line); value && has_values_ && !is_address)
       return add_sample(*value);
     if (const std::optional<Task> task = parse_task(line)) {
       comm_ = task->comm;
@@ -62,13 +82,14 @@ class StackTextReader {
       for (Pending& frame : frames_) frame.is_kernel = true;
     } else if (line.starts_with("waker:") || line.starts_with("target:")) {
       fail(ErrorCode::format, "the two stacks of offwaketime are read only as folded text; run it with -f");
-    } else if (!is_dtrace_banner(line)) {
+    } else {
+      frame_indent_ = indent_of(raw);
       add_frame(line);
     }
   }
 
   void finish() {
-    if (!has_values_) add_sample(1);
+    if (lone_number_ || !has_values_) add_sample(lone_number_.value_or(1));
     if (map_ || !frames_.empty()) fail(ErrorCode::truncated, "truncated: its last stack has no value");
     if (nr_lost_ != 0) destination_.add_lost_samples(nr_lost_);
     if (nr_lost_ != 0) destination_.warn(WarningKind::lost_samples, nr_lost_);
@@ -129,16 +150,16 @@ class StackTextReader {
     frames_.push_back({std::string(line), nr_stacks_});
   }
 
-  /// Among DTrace's frames, a line with no module is another key.
-  void take_dtrace_keys() {
-    const auto has_module = [](const Pending& frame) { return frame.line.find('`') != frame.line.npos; };
-    is_dtrace_ |= !map_ && std::ranges::any_of(frames_, has_module);
-    if (!is_dtrace_) return;
-    std::erase_if(frames_, [&](const Pending& frame) {
-      if (has_module(frame) || frame.line.starts_with("0x")) return false;
-      if (comm_.empty()) comm_ = frame.line;
-      return true;
-    });
+  /// DTrace's other keys are indented less than its frames, or share a line with the value.
+  void add_dtrace_line(std::string_view line, std::size_t indent) {
+    if (line.starts_with("value ") && line.find("- Distribution -") != line.npos)
+      fail(ErrorCode::format, "its value is not one whole number; use count() or sum()");
+    const auto last = parse_keys_and_value(line);
+    if (!last && (indent >= dtrace_indent_ || line.find('`') != line.npos)) return add_frame(line);
+    const std::string_view keys = last ? last->keys : line, first = keys.substr(0, keys.find("  "));
+    if (comm_.empty() && !text::to_number<std::int64_t>(first)) comm_ = first;
+    if (last && frames_.empty()) lone_number_ = last->value;
+    if (last && !frames_.empty()) add_sample(last->value);
   }
 
   /// All that a stack has up to the kernel's entry is the kernel's.
@@ -170,8 +191,13 @@ class StackTextReader {
   }
 
   void add_sample(std::int64_t value) {
-    take_dtrace_keys();
     mark_kernel_frames();
+    if (!frames_.empty() && frames_.front().stack != frames_.back().stack &&
+        std::ranges::none_of(frames_, &Pending::is_kernel) && !std::exchange(has_doubted_order_, true)) {
+      destination_.warn_of_doubt(
+          "an entry has two stacks and neither shows the kernel's entry, so the first is "
+          "taken as the inner one; put kstack before ustack");
+    }
     chain_.clear();
     for (const bool is_kernel : {true, false}) {  // bpftrace has its keys in any order.
       for (const Pending& frame : frames_) {
@@ -212,8 +238,11 @@ class StackTextReader {
   }
 
   Destination& destination_;
-  const bool has_values_;
-  bool is_off_cpu_ = false, is_dtrace_ = false;
+  const bool has_values_, has_tasks_;
+  const std::size_t dtrace_indent_;  // 0 for the other tools.
+  std::size_t frame_indent_ = 0;
+  std::optional<std::int64_t> lone_number_;  // A key if a frame comes next, and else the value of no stack.
+  bool is_off_cpu_ = false, has_doubted_order_ = false;
   std::uint64_t nr_lost_ = 0;
   std::map<std::string, Event> events_;
   std::map<std::string, DsoId, std::less<>> objects_;
@@ -230,8 +259,8 @@ void read_stack_text(Input& input, Destination& destination) {
   destination.refuse_time_ranges();
   if (destination.options().header_only) return;
   const Signs signs(input.read(0, kHeadSize));
-  StackTextReader reader(destination, signs.is_certain || signs.has_values);
-  for_each_line(input, destination, [&](std::string_view line) { reader.add_line(line); });
+  StackTextReader reader(destination, signs);
+  for_each_line(input, destination, [&](std::string_view line) { reader.add_line(without_echo(line)); });
   reader.finish();
 }
 

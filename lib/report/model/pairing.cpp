@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <list>
+#include <map>
 #include <set>
 
 #include "report/base/errors.hpp"
@@ -37,17 +39,28 @@ bool has_objects(const Event& event) {
   return objects.info().nr_entries > 1 || (objects.key(0, 0).flags & PH_HIST_KEY_UNKNOWN) == 0;
 }
 
-const Event* partner_of(const Event& event, const Profile& profile, const std::set<const char*>& taken) {
-  for (const bool exactly : {true, false}) {
-    for (const Event& other : profile.events) {
-      const std::string_view a = event.info.name, b = other.info.name;
-      if (!taken.contains(other.info.name) &&
-          (exactly ? a == b : without_modifiers(a) == without_modifiers(b)))
-        return &other;
+/// The events of one profile that are not yet paired, each list in the profile's order.
+class Partners {
+ public:
+  explicit Partners(const Profile& profile) {
+    for (const Event& event : profile.events) {
+      by_name_[event.info.name].push_back(&event);
+      by_plain_name_[without_modifiers(event.info.name)].push_back(&event);
     }
   }
-  return nullptr;
-}
+
+  /// The first of the same name, or else of the same name but for modifiers. Null if there is none.
+  const Event* find(std::string_view name, const std::set<const char*>& taken) {
+    for (auto* events : {&by_name_[name], &by_plain_name_[without_modifiers(name)]}) {
+      while (!events->empty() && taken.contains(events->front()->info.name)) events->pop_front();
+      if (!events->empty()) return events->front();
+    }
+    return nullptr;
+  }
+
+ private:
+  std::map<std::string_view, std::list<const Event*>> by_name_, by_plain_name_;
+};
 
 }  // namespace
 
@@ -61,10 +74,11 @@ std::vector<EventSet> pair_events(std::span<const Profile> profiles, const Warn&
 
   std::vector<EventSet> sets;
   std::set<const char*> taken;  // By the address of its name, since an event may outlive its evsel.
+  std::vector<Partners> others(profiles.begin() + 1, profiles.end());
   for (const Event& event : profiles[0].events) {
     EventSet set{event};
-    for (const Profile& profile : profiles.subspan(1)) {
-      if (const Event* partner = partner_of(event, profile, taken)) set.push_back(*partner);
+    for (Partners& partners : others) {
+      if (const Event* partner = partners.find(event.info.name, taken)) set.push_back(*partner);
     }
     if (set.size() != profiles.size()) continue;
     for (const Event& member : set) taken.insert(member.info.name);
