@@ -41,6 +41,17 @@ def beside_perf(bench: Bench) -> None:
         bench.chart.write_text(draw_bars(bars, ("perf's CPU time over ours", "perf's peak memory over ours")))
 
 
+def annotating(bench: Bench) -> None:
+    table = Table("`annotate` of one function, as assembly", "Function", "perf, CPU s", "perfhist, CPU s",
+                  "Times as fast", "perf, wall s", "perfhist, wall s", "Times as fast")
+    for name, function in ("cxx.data", "main"), ("rustc.data", "llvm::ScalarEvolution::getRangeRef"):
+        words: Command = ["annotate", "--stdio", "-i", bench.recording(name), function]
+        theirs, ours = bench.in_turn(["perf", *words], [bench.perfhist, *words, "--asm"], least_runs=SHORT_RUNS)
+        table.row(f"`{function}` of `{name}`",
+                  *(cell for cost in (0, 1) for cell in (summary(theirs[cost], 2), summary(ours[cost], 3),
+                                                         f"{ratio(theirs[cost], ours[cost]):.1f}")))
+
+
 def beside_others(bench: Bench) -> None:
     table = Table("Beside other tools, on `service.data`", "Work", "Peer", "Peer, CPU s", "perfhist, CPU s",
                   "Times as fast", "At least")

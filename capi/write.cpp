@@ -56,7 +56,7 @@ ph_write_opts checked(const ph_write_opts* opts) {
   const ph_write_opts given = options(opts, "opts");
   known_bits(given.flags, 2 * PH_WRITE_PLAIN_TYPES - 1, "opts->flags");
   known_bits(given.reserved, 0, "opts->reserved");
-  known_value(given.subject, PH_SUBJECT_VERDICT, "opts->subject");
+  known_value(given.subject, PH_SUBJECT_ASSEMBLY, "opts->subject");
   to_view(given.view);
   return given;
 }
@@ -68,6 +68,10 @@ report::Request request_of(const ph_write_opts& opts, std::deque<ph_evlist>& mad
   request.filters = all_of_array(view.filters, view.nr_filters, view.filter_stride, "filters");
   request.aliases = all_of_array(view.aliases, view.nr_aliases, view.alias_stride, "aliases");
   if (opts.diff != nullptr) (request.diff = input(opts.diff, "opts->diff")).sz = sizeof request.diff;
+  request.annotation = options(opts.annotation, "opts->annotation");
+  request.baseline_annotation = opts.baseline_annotation != nullptr
+                                    ? input(opts.baseline_annotation, "opts->baseline_annotation")
+                                    : request.annotation;
   request.new_evlist_like = [&made](const ph_evlist* model) {
     ph_evlist_opts uncapped = model->opts;
     uncapped.max_bytes = 0;

@@ -2,16 +2,21 @@ perfhist_sources(sources arch/*.cpp read/*.cpp write/*.cpp)
 perfhist_sources(codec_sources codec/*.cpp)
 perfhist_sources(object_sources objects/*.cpp)
 perfhist_sources(dwarf_sources objects/dwarf/*.cpp)
+perfhist_sources(annotate_sources annotate/*.cpp)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 if(NOT PERFHIST_ELF)
   list(APPEND sources ${here}/objects/base/regular_file.cpp ${here}/objects/find/process.cpp
-                      ${here}/minimal/unsupported.cpp ${here}/minimal/no_elf.cpp)
+                      ${here}/minimal/unsupported.cpp ${here}/minimal/no_elf.cpp ${here}/minimal/no_annotation.cpp)
 elseif(PERFHIST_MINIMAL)
   list(REMOVE_ITEM object_sources ${dwarf_sources})
-  list(APPEND sources ${object_sources} ${here}/minimal/unsupported.cpp ${here}/minimal/no_dwarf.cpp)
+  list(APPEND sources ${object_sources} ${here}/minimal/unsupported.cpp ${here}/minimal/no_dwarf.cpp
+                      ${here}/minimal/no_annotation.cpp)
   set(modules libelf)
 else()
-  list(APPEND sources ${object_sources} ${codec_sources})
+  list(APPEND sources ${object_sources} ${codec_sources} ${annotate_sources})
+  # Only their headers: the disassemblers are loaded when they are needed.
+  find_path(PERFHIST_ZYDIS Zydis/Zydis.h REQUIRED)
+  find_path(PERFHIST_CAPSTONE capstone/capstone.h REQUIRED)
   set(modules libdw libzstd zlib liblzma libelf)
 endif()
 
@@ -20,7 +25,7 @@ if(PERFHIST_ELF)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(PERFHIST_LIBRARIES REQUIRED ${modules})
   find_library(PERFHIST_LIBIBERTY libiberty.a REQUIRED)
-  set(libraries ${PERFHIST_LIBRARIES_LINK_LIBRARIES} ${PERFHIST_LIBIBERTY})
+  set(libraries ${PERFHIST_LIBRARIES_LINK_LIBRARIES} ${PERFHIST_LIBIBERTY} ${CMAKE_DL_LIBS})
 endif()
 
 add_library(perfhist_io STATIC ${sources})
@@ -31,7 +36,8 @@ set_target_properties(perfhist_io PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBI
 target_include_directories(perfhist_io PRIVATE .)
 # As a target that comes last, because these folders may also hold another Abseil than the host's.
 add_library(perfhist_other_headers INTERFACE IMPORTED)
-target_include_directories(perfhist_other_headers INTERFACE ${PERFHIST_PROTOZERO} ${PERFHIST_LIBRARIES_INCLUDE_DIRS})
+target_include_directories(perfhist_other_headers INTERFACE ${PERFHIST_PROTOZERO} ${PERFHIST_LIBRARIES_INCLUDE_DIRS}
+                           ${PERFHIST_ZYDIS} ${PERFHIST_CAPSTONE})
 target_link_libraries(perfhist_io PUBLIC perfhist::core PRIVATE ${libraries} $<BUILD_INTERFACE:perfhist_other_headers>)
 set(PERFHIST_IO_LIBRARIES ${libraries} PARENT_SCOPE)
 

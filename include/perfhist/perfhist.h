@@ -56,6 +56,8 @@ struct ph_ring;
 struct ph_block_hists;
 struct ph_diff;
 struct ph_diff_opts;
+struct ph_annotation;
+struct ph_annotation_opts;
 
 /** The index of no entry or node, such as the parent of one at the top. */
 #define PH_NONE UINT32_MAX
@@ -649,7 +651,9 @@ enum ph_write_subject {
   PH_SUBJECT_ENTRIES = 0, /**< The table of `perf report`, or with a baseline of `perf diff`. */
   PH_SUBJECT_BLOCKS = 1,
   PH_SUBJECT_STREAMS = 2,
-  PH_SUBJECT_VERDICT = 3 /**< Whether repeated runs of a build are slower than those of a baseline. */
+  PH_SUBJECT_VERDICT = 3, /**< Whether repeated runs of a build are slower than those of a baseline. */
+  PH_SUBJECT_LINES = 4,   /**< The hot lines of functions, or with a baseline their costs before and after. */
+  PH_SUBJECT_ASSEMBLY = 5 /**< Their instructions. In JSON these two subjects are the same. */
 };
 
 /** Most are flags of perf's, and have its defaults. */
@@ -738,6 +742,11 @@ struct ph_write_opts {
   const char* period_type;
   const char* period_unit;
   const char* program; /**< The path of the first mapping. */
+
+  /* For lines, assembly and pages. Their `view` is ignored, in favour of the one above. */
+  const struct ph_annotation_opts* annotation; /**< With NULL, a page has no source. */
+  const struct ph_annotation_opts*
+      baseline_annotation; /**< Only for where its sources are. NULL: the same. */
 };
 
 /** Writes a report, or a profile that needs no binaries, a piece for each call of `write`. This resolves
@@ -1120,6 +1129,117 @@ PH_API int ph_block_hists__block(const struct ph_block_hists* blocks, uint32_t i
 /** The lowest known start, and the branch that ends the block. Either may be NULL. */
 PH_API int ph_block_hists__range(const struct ph_block_hists* blocks, uint32_t index, struct ph_frame* start,
                                  struct ph_frame* end);
+
+/* ---- Annotation ---- */
+
+enum ph_annotation_flags {
+  PH_ANNOTATE_NO_SOURCE = 1,     /**< Open no source file, so that lines have only their numbers. */
+  PH_ANNOTATE_NO_ASSEMBLY = 2,   /**< List no instructions. */
+  PH_ANNOTATE_INLINED_LINES = 4, /**< Also list the lines of inlined code. */
+  PH_ANNOTATE_INTEL = 8,         /**< Intel's syntax for x86, in place of AT&T's. */
+  PH_ANNOTATE_QUIET = 16         /**< Missing code and sources get no warning. */
+};
+
+struct ph_annotation_opts {
+  size_t sz;
+  /** Only functions of this name, even if they have only what they call. NULL means the hottest by self. */
+  const char* function;
+  const struct ph_view_opts* view; /**< Its table, frame key and flags for inlines are ignored. */
+  /** These two lists end in NULL, and may be NULL. A map is "OLD=NEW", for a folder that has moved. */
+  const char* const* prefix_maps;
+  const char* const* source_dirs; /**< Each is tried with ever shorter ends of a path. */
+  /** Is asked first for each source. Returns a descriptor of a regular file, which we close, or -1. */
+  int (*open_source)(void* ctx, const char* path);
+  void* ctx;
+  uint32_t max_functions; /**< 0 means 10. */
+  uint32_t flags;         /**< enum ph_annotation_flags */
+};
+
+struct ph_annotation_info {
+  size_t sz;
+  int64_t count; /**< Of all samples, hidden ones included. */
+  int64_t period;
+  int64_t base;              /**< What shares are of. */
+  int64_t unresolved_period; /**< Of the visible samples that are in no function. */
+  uint32_t nr_functions;
+  uint32_t scale;
+};
+
+/** Its lines' `count` and `period` sum to its own. So do its instructions', if it has any. */
+struct ph_annotated_function {
+  size_t sz;
+  const char* name;
+  const char* dso;
+  int64_t count;
+  int64_t period;
+  int64_t calls_count; /**< Of the samples in other functions below it. */
+  int64_t calls_period;
+  uint32_t nr_lines;
+  uint32_t nr_instructions; /**< 0 for frames that came with their names. */
+  uint32_t entry_line;      /**< The number of the line where it is entered, or 0. */
+  uint32_t reserved;
+};
+
+enum ph_annotated_line_flags {
+  PH_LINE_IN_FUNCTION = 1,   /**< If not, it is context or a line of inlined code. */
+  PH_LINE_SOURCE_NEWER = 2,  /**< Its file was changed after the binary, so the text may be another line's. */
+  PH_LINE_SOURCE_DIFFERS = 4 /**< Its file fails its DWARF checksum, or ends before the code's lines do. */
+};
+
+struct ph_annotated_line {
+  size_t sz;
+  const char* file;   /**< Empty for code whose line is unknown. */
+  const char* text;   /**< NULL if the source was not found. */
+  const char* source; /**< The path that the text was read from; empty if it was handed over or fetched. */
+  int64_t count;      /**< With all that was inlined at this line. */
+  int64_t period;
+  int64_t calls_count; /**< Of the samples in what it called, each counted once. */
+  int64_t calls_period;
+  int64_t inlined_count; /**< Of inlined code that was written at this line. Other lines have it as self. */
+  int64_t inlined_period;
+  uint32_t line;
+  uint32_t flags; /**< enum ph_annotated_line_flags */
+};
+
+enum ph_annotated_instruction_flags {
+  PH_INSTRUCTION_CALL = 1,
+  PH_INSTRUCTION_JUMP = 2,
+  PH_INSTRUCTION_HAS_TARGET = 4 /**< It jumps to `target`, in the same function. */
+};
+
+struct ph_annotated_instruction {
+  size_t sz;
+  const char* text; /**< Empty for a sampled place whose code is unknown. */
+  uint64_t offset;  /**< These two count from the function's start. */
+  uint64_t target;
+  int64_t count;
+  int64_t period;
+  int64_t calls_count;
+  int64_t calls_period;
+  int64_t block_count; /**< From branch stacks: the runs of the basic block that it ends, and their cycles. */
+  int64_t block_cycles;
+  uint32_t size;
+  uint32_t line;  /**< An index into the function's lines. */
+  uint32_t flags; /**< enum ph_annotated_instruction_flags */
+  uint32_t reserved;
+};
+
+/** Sums the samples of functions by line and by instruction. This resolves symbols, so it writes the evlist.
+ *  What it cannot find, such as a source or a disassembler, joins the evlist's warnings. */
+PH_API int ph_evsel__create_annotation(struct ph_evsel* evsel, const struct ph_annotation_opts* opts,
+                                       struct ph_annotation** annotation);
+PH_API void ph_annotation__delete(struct ph_annotation* annotation);
+PH_API int ph_annotation__info(const struct ph_annotation* annotation, struct ph_annotation_info* info);
+
+/** Functions are numbered hottest first. */
+PH_API int ph_annotation__function(const struct ph_annotation* annotation, uint32_t index,
+                                   struct ph_annotated_function* function);
+
+/** Lines go by file, the function's own first, and then by number. */
+PH_API int ph_annotation__line(const struct ph_annotation* annotation, uint32_t function, uint32_t index,
+                               struct ph_annotated_line* line);
+PH_API int ph_annotation__instruction(const struct ph_annotation* annotation, uint32_t function,
+                                      uint32_t index, struct ph_annotated_instruction* instruction);
 
 /* ---- Comparisons ---- */
 

@@ -71,6 +71,29 @@ std::size_t ElfObject::read_code(std::uint64_t offset, std::span<char> buffer) {
   return address && file && file->ok() ? (*file)->read_loaded(*address, buffer) : 0;
 }
 
+std::optional<detail::CodeFacts> ElfObject::describe_code(std::uint64_t offset) {
+  const auto address = address_at(offset);
+  const std::optional<Result<ElfFile>> file = open_code();
+  if (!address || !file || !file->ok()) return std::nullopt;
+  return detail::CodeFacts{(*file)->arch().elf_machine, *address, dso().kind != DsoKind::module};
+}
+
+detail::SourceFacts ElfObject::describe_source(std::uint64_t offset, std::string_view path) {
+  detail::SourceFacts facts;
+  if (const auto address = debug_info() != nullptr ? address_at(offset) : std::nullopt) {
+    const std::lock_guard lock(debug_info()->mutex);
+    facts = debug_info()->table->describe_source(*address, path);
+  }
+  if (const std::optional<Result<ElfFile>> file = open_code(); file && file->ok())
+    facts.built_at = (*file)->identity().modified_at;
+  return facts;
+}
+
+int ElfObject::fetch_source(const std::string& path) {
+  return roots().fetch && !dso().build_id.empty() ? roots().fetch({FileKind::source, dso().build_id, path})
+                                                  : -1;
+}
+
 const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset) {
   auto known = rules_.find(offset);
   if (known == rules_.end()) {

@@ -19,6 +19,9 @@ class ElfObject : public LoadedObject {
   std::optional<SourceLine> find_line(std::uint64_t offset) override;
   std::vector<InlinedCall> find_inlines(std::uint64_t offset) override;
   std::size_t read_code(std::uint64_t offset, std::span<char> buffer) final;
+  std::optional<detail::CodeFacts> describe_code(std::uint64_t offset) final;
+  detail::SourceFacts describe_source(std::uint64_t offset, std::string_view path) final;
+  int fetch_source(const std::string& path) final;
   const detail::UnwindRule* find_rule(std::uint64_t offset) final;
 
  protected:

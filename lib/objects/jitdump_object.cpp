@@ -111,6 +111,10 @@ class JitdumpObject final : public LoadedObject {
     return held_->read(offset, buffer.first(std::min<std::uint64_t>(buffer.size(), end - offset)));
   }
 
+  std::optional<detail::CodeFacts> describe_code(std::uint64_t /*offset*/) override {
+    return detail::CodeFacts{held_->with_index(0U, [](const Jitdump& dump) { return dump.machine(); })};
+  }
+
   /// A place never changes its name.
   bool refresh() override {
     if (const Status status = held_->update(); !status.ok() && !std::exchange(has_complained_, true))

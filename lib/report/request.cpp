@@ -1,5 +1,6 @@
 #include "report/request.hpp"
 
+#include "report/annotate/annotate.hpp"
 #include "report/base/spreadsheet.hpp"
 #include "report/diff/subjects.hpp"
 #include "report/one_profile.hpp"
@@ -28,7 +29,11 @@ class ReportWriter {
 
   void write() {
     if (format_ == "markdown") throw UsageError("only a verdict can be written as markdown");
-    profiles_.size() > 1 ? write_diff() : write_one(profiles_[0]);
+    if (settings_.subject == Subject::kLines || settings_.subject == Subject::kAssembly) {
+      write_annotation();
+    } else {
+      profiles_.size() > 1 ? write_diff() : write_one(profiles_[0]);
+    }
     out_.flush();
   }
 
@@ -38,6 +43,18 @@ class ReportWriter {
     if (settings_.subject == Subject::kBlocks) return report_blocks(out_, settings_, profile);
     if (settings_.subject == Subject::kStreams) return report_streams(out_, settings_, profile);
     report_entries(out_, settings_, profile, request_.warn);
+  }
+
+  void write_annotation() {
+    if (format_ == "html") throw UsageError("an annotation is text or json");
+    if (profiles_.size() == 1)
+      return report_annotation(out_, settings_, request_.annotation, profiles_[0], request_.warn);
+    if (profiles_.size() > 2 || request_.nr_baselines != 1 || settings_.subject != Subject::kLines)
+      throw UsageError("a diff of annotations compares the lines of one baseline and one profile");
+    const std::vector<EventSet> sets = pair_events(profiles_, request_.warn);
+    pair_frames(settings_.hists.view, sets[0]);
+    report_line_diff(out_, settings_, {request_.baseline_annotation, request_.annotation}, profiles_, sets,
+                     request_.warn);
   }
 
   void write_page_of(Profile& profile) {
@@ -62,7 +79,9 @@ class ReportWriter {
   }
 
   void write_html(std::vector<Page::Side> sides, std::vector<EventSet> sets) {
-    write_page({std::move(sides), std::move(sets), settings_.hists.view, nullptr, request_.kept}, out_);
+    write_page({std::move(sides), std::move(sets), settings_.hists.view, nullptr, request_.kept,
+                request_.opts.annotation != nullptr ? std::optional(request_.annotation) : std::nullopt},
+               out_);
   }
 
   const Request& request_;

@@ -6,6 +6,7 @@
 #include "report/settings_of_request.hpp"
 #include "report/text/verdict_text.hpp"
 #include "report/verdict/doubts.hpp"
+#include "report/verdict/line_gains.hpp"
 #include "report/verdict/reducer.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
@@ -28,18 +29,28 @@ class ReducedRuns final : public Runs {
     run.events = events_of(run.evlist);
     run.chosen_event = side.event != nullptr ? side.event : event_;
     Reducer::Run reduced = reducer_.reduce(run, is_new, view_, (kept & PH_DIM_CALLCHAIN) != 0);
+    LineGains lines;
+    for (const Event& event : run.events) {
+      const auto has_event = [&](const Reducer::Measure& measure) {
+        return std::ranges::count(measure.members, event.info.name) != 0;
+      };
+      if (std::ranges::any_of(reduced.measures, has_event))
+        lines.add(event, reduced.side, view_.opts(PH_BY_FUNCTION));
+    }
     if (new_evlist_like_) {
       std::optional<Evlist>& sum = sums_.at(is_new ? 1 : 0);
       if (!sum) sum.emplace(new_evlist_like_(side.evlist));
       check(ph_evlist__merge(sum->handle(), side.evlist));
     }
     reducer_.keep(std::move(reduced));
+    lines_.merge(lines);
     kept_ &= kept;
   }
 
   void write(const Request& request) override {
     const RunTable table = reducer_.table(request.warn);
-    const Verdict verdict = judge(table, criteria_of(request.opts));
+    Verdict verdict = judge(table, criteria_of(request.opts));
+    lines_.explain(verdict, table);
     tell_doubts(table, request.warn);
     const std::string_view format = request.opts.format;
     Output out(request.write);
@@ -89,6 +100,7 @@ class ReducedRuns final : public Runs {
   ViewSettings view_;
   std::optional<std::string> event_;
   Reducer reducer_;
+  LineGains lines_;
   std::uint32_t kept_ = UINT32_MAX;
   std::function<ph_evlist*(const ph_evlist*)> new_evlist_like_;  // Set only if a page is wanted.
   std::array<std::optional<Evlist>, 2> sums_;

@@ -62,6 +62,13 @@ class Browser(CommandCase):
         self.expect(["Escape", "w"],
                     ["+ 45.00% 1 read < parse < main", "+ 35.00% 2 add < main", "+ 20.00% 1 draw < main"])
 
+    def test_a_annotates_the_chosen_function(self):
+        (self.folder / "app.c").write_text("void work(void) {\n  spin();\n}\n")
+        (self.folder / "script").write_text(f"app 1 1.0: 60 cycles:\n\t 10 work (/bin/app)\n  {self.folder}/app.c:2\n")
+        self.start("report", "-i", "script", "-s", "sym")
+        self.terminal.press("a")
+        self.terminal.wait("100.00% 2 spin();")
+
     def test_a_zoom_to_an_object_and_the_next_event(self):
         (self.folder / "script").write_text("app 1 1.0: 60 cycles: 10 work (/bin/app)\n"
                                             "app 1 1.1: 40 cycles: 20 copy (/lib/libc.so)\n"

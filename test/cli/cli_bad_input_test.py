@@ -18,7 +18,7 @@ class Usage(CommandCase):
     def test_wrong_usage_is_named_before_the_file_is_opened(self):
         for cause, *words in [
             ("report",),
-            ("annotate", "annotate"),
+            ("record", "record"),
             ("--gtk", "report", "--gtk"),
             ("-D", "report", "-nD"),
             ("--itrace", "report", "--itrace=i"),

@@ -14,7 +14,8 @@ if [[ ! -d $root ]]; then
   touch "$folder/apt/status"
   "${apt[@]}" update
   "${apt[@]}" install --download-only --no-install-recommends libstdc++-12-dev libabsl-dev libelf-dev libdw-dev \
-    libiberty-dev libfmt-dev nlohmann-json3-dev libzstd-dev zlib1g-dev liblzma-dev libprotozero-dev catch2
+    libiberty-dev libfmt-dev nlohmann-json3-dev libzstd-dev zlib1g-dev liblzma-dev libprotozero-dev catch2 \
+    libzydis-dev libcapstone-dev
   for package in "$folder"/apt/archives/*.deb; do dpkg-deb -x "$package" "$root.part"; done
   find "$root.part" -lname '/*' -printf '%l\0%p\0' |
     while IFS= read -rd '' target && IFS= read -rd '' link; do ln -sfn "$root$target" "$link"; done

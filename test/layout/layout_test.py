@@ -22,7 +22,7 @@ def folders(parent, names):
 REPORT_LAYERS = [
     [f"{CORE}/perfhist.h", *public("namespace"), f"{CORE}/detail/base/path_tail.hpp",
      f"{CORE}/detail/base/lists.hpp"],
-    *folders("lib/report", "base model verdict text json diff page ."),
+    *folders("lib/report", "base model verdict text json diff annotate page ."),
 ]
 LIBRARY_LAYERS = [
     [f"{CORE}/perfhist.h"],
@@ -32,10 +32,10 @@ LIBRARY_LAYERS = [
     public("evsel evlist"),
     *folders(f"{CORE}/detail", "view view/keys snapshot port"),
     public("ring decay merge sort_keys hists hist_entry_ops callchain streams block_hist_entry diff "
-           "block_diff stream_diff perfhist elf_symbolizer read write"),
+           "block_diff stream_diff perfhist elf_symbolizer annotation read write"),
     *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/go objects/jit objects/dwarf "
                     "objects/find objects/kernel "
-                    "objects read/base read/perf read/pprof read/script read/stacks read write"),
+                    "objects annotate read/base read/perf read/pprof read/script read/stacks read write"),
     *REPORT_LAYERS[1:],
     ["lib/minimal"],
     ["capi"],

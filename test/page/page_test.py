@@ -374,3 +374,13 @@ class Comparisons(PageCase):
         self.assertIn("Self 50.00% (500) \u2192 70.00% (700)", self.text("#details"))
         self.browser.click("#verdict [data-path]")
         self.assertEqual([row[0] for row in self.table(".frames")], ["<b>", "main"])
+
+
+class Code(PageCase):
+    def test_a_functions_details_have_its_source_as_text(self):
+        (self.folder / "app.c").write_text(HOSTILE + "\n")
+        self.data.write_text(f"app 1 1.0: 60 cycles:\n\t 10 work (/bin/app)\n  {self.folder}/app.c:1\n")
+        for flags, end in ([], "1"), (["--source"], "1  " + HOSTILE):
+            self.export(*flags)
+            self.pick("work")
+            self.assertEqual(self.text("#details pre").splitlines()[-1], " 100.00%      " + end)

@@ -36,8 +36,8 @@ STACKS = [
     ("\n              app`read+0x5\n              jitted+0x10\n              app`main+0x3\n  bash      5\n\n"
      "              app`main+0x3\n  sh      7\n", {"main;jitted;read": 5, "main": 7}),
     ("    leaf\n    401136\n    main\n    -    app (12)\n        5\n\n    JS:f `x`\n    -    app (12)\n        1\n\n"
-     "    work\n    main\n    -    app (12)\n        9\n", {"main;0x401136;leaf": 5,
-                                                       "JS:f `x`": 1, "main;work": 9}),
+     "    work\n    main\n    -    app (12)\n        9\n",
+     {"main;0x401136;leaf": 5, "JS:f `x`": 1, "main;work": 9}),
     ("  vfs_read\n  ksys_read\n    tar [15069]\n    3\n", {"ksys_read;vfs_read": 3}),
     ("^C@[\n\t401000 main+3 (./app)\n]: 5\n", {"main": 5}),
 ]

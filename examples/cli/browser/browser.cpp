@@ -133,6 +133,7 @@ bool Browser::open_dialog(int key) {
     case 'h':
     case '?':
     case kHelp: sheet_ = help_sheet(); break;
+    case 'a': annotate(); break;
     case 'm': sheet_ = menu(); break;
     case 'i': sheet_ = {"Header", subject_.header}; break;
     case '/':
@@ -161,6 +162,21 @@ bool Browser::open_dialog(int key) {
   return true;
 }
 
+void Browser::annotate() {
+  const Line* line = viewport_.chosen();
+  const std::optional<ph_hist_key> symbol =
+      line != nullptr ? viewport_.outline()->key(*line, "symbol") : std::nullopt;
+  if (!subject_.annotate) {
+    message_ = "To compare lines, run annotate --diff";
+  } else if (!symbol || (symbol->flags & PH_HIST_KEY_UNKNOWN) != 0) {
+    message_ = "This line has no one function; sort by sym, with o";
+  } else if (std::vector<std::string> lines = subject_.annotate(choices_, symbol->text); lines.empty()) {
+    message_ = "This function has no code of its own; annotate the one that it was inlined into";
+  } else {
+    sheet_ = {"Annotation", std::move(lines)};
+  }
+}
+
 Sheet Browser::menu() const {
   Sheet sheet{"Menu", {}};
   const auto add = [&](int key, const std::string& text) {
@@ -173,6 +189,7 @@ Sheet Browser::menu() const {
   }
   if (const Line* line = viewport_.chosen(); line != nullptr && line->opens != Line::Opens::kNever)
     add('e', viewport_.is_open() ? "Close this line" : "Open all under this line");
+  if (subject_.annotate) add('a', "Annotate this function");
   add('/', "Filter by symbol");
   add('o', "Sort by other keys");
   add('P', "Save this view");

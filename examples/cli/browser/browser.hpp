@@ -51,6 +51,7 @@ class Browser {
   bool open_dialog(int key);
   bool move(int key);
   bool choose(int key, std::size_t times);
+  void annotate();
   Sheet menu() const;
   /// The zoom that `t`, `d` or `k` would leave or else enter, if there is one.
   std::optional<Zoom> zoom_for(int key) const;

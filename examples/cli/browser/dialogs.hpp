@@ -62,6 +62,7 @@ inline Sheet help_sheet() {
            "e               Open or close all under a line",
            "E C             Open all, close all",
            "m               A menu of what can be done with the line",
+           "a               Annotate the line's function: its hot lines, and its instructions",
            "t d k           Zoom to the line's thread or object, or to the kernel; again to leave",
            "/               Only symbols that contain a text",
            "Escape          Undo the last zoom or filter, or else the limit",

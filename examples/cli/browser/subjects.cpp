@@ -1,24 +1,57 @@
 #include "browser/subjects.hpp"
 
+#include <sstream>
+
 #include "base/errors.hpp"
 #include "report/model/pairing.hpp"
+#include "report/text/annotation_text.hpp"
 
 namespace cli {
 
-Browsed evlist_subject(ReportSettings& settings, std::function<Evlist&()> evlist) {
-  return {settings.hists, [&settings, evlist = std::move(evlist)](const Choices& choices) {
-            const std::vector<Event> events = events_of(evlist());
-            const std::uint32_t recorded = report_traits(recorded_by(events));
-            const std::vector<std::vector<Event>> tables =
-                tables_of(evlist(), events_with(events, HistsView(settings.hists, recorded).table()),
-                          choices.streams ? false : settings.group);
-            if (tables.empty()) return Opened{nullptr, 0, recorded};
-            const std::vector<Event>& members = tables[choices.table % tables.size()];
-            return Opened{choices.streams
-                              ? streams_outline(settings.hists, evlist(), members[0])
-                              : hists_outline(settings.hists, members, recorded, settings.group_order),
-                          tables.size(), recorded};
-          }};
+namespace {
+
+std::vector<std::vector<Event>> tables_to_browse(const ReportSettings& settings, Evlist& evlist,
+                                                 const Choices& choices) {
+  const std::vector<Event> events = events_of(evlist);
+  const std::uint32_t table = HistsView(settings.hists, report_traits(recorded_by(events))).table();
+  return tables_of(evlist, events_with(events, table), choices.streams ? false : settings.group);
+}
+
+std::vector<std::string> annotation_lines(const ViewSettings& view, const Event& event, const char* name) {
+  const AnnotationSnapshot annotation(event.evsel, {.function = name}, view.opts(PH_BY_FUNCTION));
+  std::string text;
+  Output out([&](std::string_view bytes) { text += bytes; });
+  for (const AnnotatedCode& function : annotation.functions) {
+    print_function_title(out, function, annotation.info);
+    if (has_lines(function)) print_hot_lines(out, function, 0);
+    if (!function.instructions.empty()) print_instructions(out, function, annotation.info.scale);
+    out.line();
+  }
+  out.flush();
+  std::vector<std::string> lines;
+  std::istringstream stream(text);
+  for (std::string line; std::getline(stream, line);) lines.push_back(line);
+  return lines;
+}
+
+}  // namespace
+
+Browsed evlist_subject(ReportSettings& settings, const std::function<Evlist&()>& evlist) {
+  const auto open = [&settings, evlist](const Choices& choices) {
+    const std::uint32_t recorded = report_traits(recorded_by(events_of(evlist())));
+    const std::vector<std::vector<Event>> tables = tables_to_browse(settings, evlist(), choices);
+    if (tables.empty()) return Opened{nullptr, 0, recorded};
+    const std::vector<Event>& members = tables[choices.table % tables.size()];
+    return Opened{choices.streams ? streams_outline(settings.hists, evlist(), members[0])
+                                  : hists_outline(settings.hists, members, recorded, settings.group_order),
+                  tables.size(), recorded};
+  };
+  const auto annotate = [&settings, evlist](const Choices& choices, const char* function) {
+    const std::vector<std::vector<Event>> tables = tables_to_browse(settings, evlist(), choices);
+    if (tables.empty()) return std::vector<std::string>();
+    return annotation_lines(settings.hists.view, tables[choices.table % tables.size()][0], function);
+  };
+  return {settings.hists, open, annotate};
 }
 
 Browsed diff_subject(ReportSettings& settings, std::span<const Profile> profiles, const Warn& warn) {

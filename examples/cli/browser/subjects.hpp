@@ -17,11 +17,13 @@ struct Browsed {
   HistsSettings& settings;  ///< The browser changes these.
   /// Takes a snapshot by the settings, of table `choices.table` modulo their number.
   std::function<Opened(const Choices& choices)> open;
+  /// The lines and instructions of a function, as text. Empty if the subject has none to show.
+  std::function<std::vector<std::string>(const Choices& choices, const char* function)> annotate = {};
   std::vector<std::string> header = {};  ///< What the profiles say about themselves.
 };
 
 /// `evlist()` is asked at each snapshot. `settings` must outlive the subject.
-Browsed evlist_subject(ReportSettings& settings, std::function<Evlist&()> evlist);
+Browsed evlist_subject(ReportSettings& settings, const std::function<Evlist&()>& evlist);
 /// Throws if the profiles have no event in common. They and `settings` must outlive the subject.
 Browsed diff_subject(ReportSettings& settings, std::span<const Profile> profiles, const Warn& warn);
 

@@ -6,6 +6,7 @@ namespace cli {
 
 Command report_command();
 Command streams_command();
+Command annotate_command();
 Command top_command();
 Command diff_command();
 Command compare_command();

@@ -20,7 +20,8 @@ struct Export : ReportSettings {
   std::vector<std::string> paths;
   std::string format, output = "-";
   std::optional<std::string> event_name;
-  bool lines = false, addresses = false, plain_types = false;
+  std::vector<std::string> source_dirs;
+  bool source = false, lines = false, addresses = false, plain_types = false;
 
   Flags flags() {
     const Flags own = {
@@ -31,6 +32,9 @@ struct Export : ReportSettings {
         text_flag("-e,--event", "NAME", "Only this event. Folded text has one: the default or first",
                   event_name),
         switch_flag("--lines", "Look up the source line of each frame", lines),
+        switch_flag("--source", "Put the source of the hottest functions into a page", source),
+        {"--source-dir", "DIR", "With --source, look for sources under this folder",
+         [this](const std::string& folder) { source_dirs.push_back(folder); }},
         switch_flag("--addresses", "In pprof, write addresses and build ids but no names", addresses),
         switch_flag("--plain-types", "In pprof, write _ for - and : in the names of events", plain_types),
     };
@@ -46,6 +50,8 @@ struct Export : ReportSettings {
       throw UsageError("a page shows functions, so --lines does not go with --to html");
     if (format != "pprof" && (addresses || plain_types))
       throw UsageError("--addresses and --plain-types go only with --to pprof");
+    if (source ? format != "html" : !source_dirs.empty())
+      throw UsageError("--source needs --to html, and --source-dir needs --source");
     if (addresses && lines) throw UsageError("--addresses and --lines exclude each other");
     if (paths.empty()) {
       choose_default_input(input);
@@ -75,6 +81,11 @@ struct Export : ReportSettings {
     call.view = view.opts(frame_key, format != "html" ? recorded_by(profile.events) : 0);
     call.opts.format = format.c_str();
     call.opts.name = title.c_str();
+    std::vector<const char*> folders(source_dirs.size() + 1);
+    std::ranges::transform(source_dirs, folders.begin(),
+                           [](const std::string& folder) { return folder.c_str(); });
+    const ph_annotation_opts annotation{.sz = sizeof annotation, .source_dirs = folders.data()};
+    if (source) call.opts.annotation = &annotation;
     if (addresses) call.opts.flags |= PH_WRITE_ADDRESSES;
     if (plain_types) call.opts.flags |= PH_WRITE_PLAIN_TYPES;
     return show({&profile, 1}, out, [&] { call.save(file); });

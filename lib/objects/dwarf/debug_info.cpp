@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <unordered_map>
 
+#include "objects/dwarf/checksums.hpp"
 #include "objects/dwarf/dwarf.hpp"
 #include "objects/dwarf/session.hpp"
 
@@ -161,6 +162,28 @@ class LibdwDebugInfo final : public DebugInfo {
     }
     std::reverse(calls.begin(), calls.end());
     return calls;
+  }
+
+  detail::SourceFacts describe_source(std::uint64_t address, std::string_view path) override {
+    detail::SourceFacts facts;
+    Dwarf_Die* unit = units_.find(address);
+    if (unit == nullptr) return facts;
+    Dwarf_Attribute attribute;
+    if (const char* folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)))
+      facts.folder = folder;
+    Dwarf_Word table = 0;
+    Dwarf_Files* files = nullptr;
+    std::size_t nr_files = 0;
+    if (dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &table) != 0 ||
+        dwarf_getsrcfiles(unit, &files, &nr_files) != 0)
+      return facts;
+    for (std::size_t index = 0; index < nr_files; ++index) {
+      const char* name = dwarf_filesrc(files, index, nullptr, nullptr);
+      if (name == nullptr || name != path) continue;
+      facts.md5 = md5_of_file(file_.fields_of(".debug_line").at(table), index);
+      break;
+    }
+    return facts;
   }
 
  private:

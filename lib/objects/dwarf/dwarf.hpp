@@ -27,6 +27,8 @@ class DebugInfo {
   virtual std::optional<SourceLine> find_line(std::uint64_t address) = 0;
   /// Innermost first. A function has its linkage name if there is one. The texts end in a NUL.
   virtual std::vector<InlinedCall> find_inlines(std::uint64_t address) = 0;
+  /// `path` is a file of the unit that covers `address`.
+  virtual detail::SourceFacts describe_source(std::uint64_t address, std::string_view path) = 0;
   /// The first other file that inlined functions were found to be missing with, as `PATH: cause; remedy`.
   virtual const std::string& first_gap() const = 0;
 };

@@ -62,9 +62,9 @@ std::size_t end_of_object(std::string_view text) {
       is_object = (at == 0 || text::is_blank(text[at - 1])) &&
                   (inside.starts_with('/') || inside.starts_with('[') || inside.starts_with("inlined)"));
     }
-    if (text[at] == ')' && depth > 0 && --depth == 0 && is_object &&
-        (at + 1 == text.size() || text[at + 1] != '/'))
-      end = at + 1;
+    if (text[at] != ')' || depth == 0) continue;
+    --depth;
+    if (depth == 0 && is_object && (at + 1 == text.size() || text[at + 1] != '/')) end = at + 1;
   }
   return end;
 }

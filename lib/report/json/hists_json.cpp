@@ -86,8 +86,9 @@ void write_hists(Json& json, const Hists& hists, const HistsView& view) {
     write_keys(json, hists, entry, false);
     write_figures(json, hists.value(entry), info.base, info.scale, view);
     if (view.callchains() && place.nr_children == 0) {
-      write_callchain(json.key("callchain"), allowance.spend_on(hists.callchain(entry, allowance.opts())),
-                      callchain.key(), info.scale);
+      const Callchain tree = hists.callchain(entry, allowance.opts());
+      allowance.spend_on(tree);
+      write_callchain(json.key("callchain"), tree, callchain.key(), info.scale);
     }
     json.end_object();
   }

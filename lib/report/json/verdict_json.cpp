@@ -60,6 +60,13 @@ void write_finding(Json& json, const Verdict& verdict, const Finding& finding) {
   json.key("recorded_new_period").real(finding.recorded_new_mean);
   json.key("moved_percent").real(verdict.percent(finding.moved));
   if (verdict.has_evidence()) json.key("p").real(finding.adjusted_p);
+  if (finding.line.number != 0) {
+    json.key("line").begin_object();
+    json.key("file").string(finding.line.file);
+    json.key("line").integer(finding.line.number);
+    json.key("gain_percent").real(verdict.percent(finding.line.gain));
+    json.end_object();
+  }
   if (!finding.path.empty()) {
     json.key("path_gain_percent").real(verdict.percent(finding.path_gain));
     write_names(json.key("frames"), std::vector(finding.path.rbegin(), finding.path.rend()));

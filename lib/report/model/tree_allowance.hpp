@@ -22,7 +22,7 @@ class TreeAllowance {
   bool is_spent() const { return left_ < 0; }
 
   /// Call it for each tree, in the order in which they are shown.
-  const Callchain& spend_on(const Callchain& tree) {
+  void spend_on(const Callchain& tree) {
     for (std::uint32_t index = 0, end = is_spent() ? 0 : tree.nr_nodes(); index < end; ++index) {
       const ph_callchain_node node = tree.node(index);
       depths_.resize(node.depth);
@@ -32,7 +32,6 @@ class TreeAllowance {
       if (depth > kUsualDepth)
         left_ -= std::min<std::int64_t>(node.nr_frames, depth - kUsualDepth) * (1 + node.depth / 2);
     }
-    return tree;
   }
 
  private:

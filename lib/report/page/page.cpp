@@ -7,6 +7,7 @@
 
 #include "page_assets.hpp"
 #include "report/page/hot_blocks.hpp"
+#include "report/page/hot_code.hpp"
 #include "report/page/markup.hpp"
 #include "report/page/samples.hpp"
 
@@ -37,6 +38,7 @@ class DataWriter {
  private:
   /// In bytes, for the paths of all events. The first event may take all of it.
   static constexpr std::size_t kRoom = 12'000'000, kLeastRoom = 500'000;
+  static constexpr std::size_t kRoomForCode = 500'000;
 
   void write_event(const PageEvent& event) {
     const EventSet& sides = event.events();
@@ -61,6 +63,7 @@ class DataWriter {
     json_.key("thread").integer(static_cast<std::int64_t>(event.nr_unlisted_threads));
     json_.end_object();
     room_ -= std::min(room_, write_samples(json_, event, ids_, std::max(room_, kLeastRoom)));
+    room_for_code_ -= write_hot_code(json_, event, ids_, room_for_code_);
     json_.end_object();
   }
 
@@ -97,7 +100,7 @@ class DataWriter {
   FunctionIds& ids_;
   Output out_;
   Json json_{out_};
-  std::size_t room_ = kRoom;
+  std::size_t room_ = kRoom, room_for_code_ = kRoomForCode;
   std::string top_rows_;
 };
 

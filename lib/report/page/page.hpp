@@ -1,5 +1,6 @@
 // The HTML page: one file that holds its data, script and style, and makes no request.
 #pragma once
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,8 @@ struct Page {
   const ViewSettings& view;
   /// With a verdict, each side is the sum of its runs, and all shares are of the base's total.
   const Verdict* verdict = nullptr;
-  std::uint32_t kept = 0;  ///< The enum ph_dimension that every side keeps.
+  std::uint32_t kept = 0;                             ///< The enum ph_dimension that every side keeps.
+  std::optional<ph_annotation_opts> annotation = {};  ///< With none, the page has no source.
 };
 
 void write_page(const Page& page, Output& out);

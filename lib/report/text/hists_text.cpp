@@ -135,7 +135,8 @@ void print_hists(Output& out, const Listing& listing, const HistsView& view, con
     if (!callchain) return;
     const ph_hist_value value = listing.value(entries[row]);
     printer.print_faded(value, info.base);
-    printer.print(allowance.spend_on(*callchain), value, led_by_symbol ? &symbol : nullptr);
+    allowance.spend_on(*callchain);
+    printer.print(*callchain, value, led_by_symbol ? &symbol : nullptr);
   };
   in_order(rows_with_trees.size(), style.jobs, make_tree, print_tree);
   while (next_row < entries.size()) print_row(next_row++);

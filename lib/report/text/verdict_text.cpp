@@ -49,6 +49,11 @@ std::string whereabouts_text(const Whereabouts& where, Quote quote) {
 void print_moves_and_paths(Output& out, const Verdict& verdict, Quote quote) {
   for (const Move& move : verdict.moves) out.line("\n" + move_text(verdict, move, quote));
   for (const Finding& finding : verdict.findings) {
+    if (const Finding::Line& line = finding.line; line.number != 0) {
+      out.line(fmt::format("\nThe line of {} that gained most ({:+.2f}%) is {}:{}",
+                           name_text(finding.name, quote), verdict.percent(line.gain), quote(line.file),
+                           line.number));
+    }
     if (finding.path.size() > 1)
       out.line("\n" + path_heading(verdict, finding, quote) + "\n  " + path_text(finding, quote));
   }

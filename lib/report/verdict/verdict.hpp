@@ -28,6 +28,12 @@ struct Finding {
   std::vector<FunctionName> path =
       {};  ///< For a regression: the call path that gained most, outermost first.
   double path_gain = 0;
+  /// For a regression: the line of the new build that gained most. Its number is 0 if that is unknown.
+  struct Line {
+    std::string file;
+    std::uint32_t number = 0;
+    double gain = 0;
+  } line = {};
 };
 
 /// Functions between which time has moved.

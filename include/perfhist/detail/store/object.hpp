@@ -3,12 +3,26 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "perfhist/detail/store/unwind_rule.hpp"
 #include "perfhist/symbolizer.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
+
+struct CodeFacts {
+  unsigned elf_machine = 0;
+  std::uint64_t address = 0;  ///< As its file has it, or 0.
+  bool is_linked = false;     ///< Its calls are relocated, and offsets are as far apart as addresses.
+};
+
+/// What an object knows of a source file. Each part may be empty or 0.
+struct SourceFacts {
+  std::string folder = {};    ///< Where it was compiled.
+  std::string md5 = {};       ///< As bytes.
+  std::int64_t built_at = 0;  ///< When the binary was written, in nanoseconds since the epoch.
+};
 
 /// The contents of one binary, kernel, module or JIT, by the offsets that its `DsoKind` defines. A kind
 /// overrides what it knows, and this base class is the object of which nothing is known. Texts in a result
@@ -27,6 +41,12 @@ class Object {
   virtual std::vector<InlinedCall> find_inlines(std::uint64_t /*offset*/) { return {}; }
   /// Copies the code from `offset` on, and returns how many bytes there were.
   virtual std::size_t read_code(std::uint64_t /*offset*/, std::span<char> /*buffer*/) { return 0; }
+  /// Nothing if it has no code.
+  virtual std::optional<CodeFacts> describe_code(std::uint64_t /*offset*/) { return std::nullopt; }
+  /// `path` is the file of a line at `offset`.
+  virtual SourceFacts describe_source(std::uint64_t /*offset*/, std::string_view /*path*/) { return {}; }
+  /// Asks the host for a source. Returns a descriptor that the caller closes, or -1.
+  virtual int fetch_source(const std::string& /*path*/) { return -1; }
   /// Null if there is no rule. A rule lives as long as the object.
   virtual const UnwindRule* find_rule(std::uint64_t /*offset*/) { return nullptr; }
 };

@@ -26,6 +26,7 @@
  * @property {number[][]} contexts Each is a side, then the scopes of a command and of a thread.
  * @property {string} paths See call_tree.js.
  * @property {number} periodStep
+ * @property {{id: number, text: string}[]} [code] The lines and instructions of the last side's hottest functions.
  * @property {number[]} [totals] Triples of a context, a function and its total period. They are there if the paths
  *   cannot tell, because frames are left out or filtered.
  *

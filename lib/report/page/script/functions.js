@@ -1,5 +1,5 @@
 // The table of functions, and the callers and callees of the chosen one.
-import { data, inlineMarkOf, isZero, labelOf, OTHER } from "./data.js";
+import { data, inlineMarkOf, isDiff, isZero, labelOf, OTHER } from "./data.js";
 import { element, find } from "./dom.js";
 import { state } from "./state.js";
 import { fillTable, NAME_COLUMNS, sampleColumns, shareColumns } from "./table.js";
@@ -36,6 +36,19 @@ function callsTable(profile, row, which) {
   });
 }
 
+/**
+ * @param {Profile} profile
+ * @param {number} id
+ */
+function codeOf({ event }, id) {
+  const listings = (event.code ?? []).filter((code) => code.id === id);
+  if (listings.length === 0) return [];
+  return [
+    element("h3", "", `Code, in all threads${isDiff ? ` of ${data.sides[1]}` : ""}`),
+    ...listings.map(({ text }) => Object.assign(element("pre", "code", text), { tabIndex: 0 })),
+  ];
+}
+
 /** @param {Profile} profile */
 function detailsOf(profile) {
   const id = parseInt(state.row);
@@ -55,6 +68,7 @@ function detailsOf(profile) {
     callsTable(profile, row, "callers"),
     element("h3", "", "Callees"),
     callsTable(profile, row, "callees"),
+    ...codeOf(profile, id),
   ];
 }
 

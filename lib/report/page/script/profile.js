@@ -22,6 +22,7 @@ export class Profile {
   constructor(event, tree, scope) {
     this.tree = tree;
     this.scope = scope;
+    this.event = event;
     this.measure = new Measure(event, scope);
     const index = event.scopes.indexOf(scope);
     /** @type {(keyof Pair | undefined)[]} By context: its side, if it is in the scope. */

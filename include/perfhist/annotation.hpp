@@ -1,0 +1,86 @@
+// The samples of functions, by source line and by instruction. Part of perfhist::io, not of the header-only
+// core.
+#pragma once
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "perfhist/evsel.hpp"
+#include "perfhist/view.hpp"
+
+namespace PERFHIST_NAMESPACE {
+
+/// A source path that starts with the folder `from` is looked for under `to`.
+struct PrefixMap {
+  std::string from = {};
+  std::string to = {};
+};
+
+struct AnnotationOptions {
+  ViewOptions view = {};  ///< Its table, frame key and inlines are ignored.
+  /// Only functions of this name, even if they have only what they call. Otherwise the hottest by self.
+  std::optional<std::string> function = {};
+  std::uint32_t max_functions = 10;
+  bool has_source = true;  ///< If not, no source file is opened.
+  bool has_assembly = true;
+  bool has_inlined_lines = false;  ///< Also list the lines of inlined code.
+  bool is_intel_syntax = false;
+  bool is_quiet = false;  ///< Missing code and sources get no warning.
+  std::vector<PrefixMap> prefix_maps = {};
+  std::vector<std::string> source_dirs = {};  ///< Each is tried with ever shorter ends of a path.
+  /// Is asked first. Returns a descriptor of a regular file, which the library closes, or -1.
+  std::function<int(const std::string& path)> open_source = {};
+};
+
+/// Why a source may not be the one that was compiled. It `differs` if it fails its checksum, or is too short.
+enum class SourceDoubt : std::uint8_t { none, newer_than_binary, differs };
+
+struct AnnotatedLine {
+  std::string file = {};  ///< Empty for code whose line is unknown.
+  std::uint32_t line = 0;
+  std::optional<std::string> text = {};
+  std::string source = {};  ///< The path that `text` was read from; empty if it was handed over or fetched.
+  SourceDoubt doubt = SourceDoubt::none;
+  bool is_in_function = false;  ///< If not, it is context or a line of inlined code.
+  Weight self = {};             ///< With all that was inlined at this line.
+  Weight calls = {};            ///< Of samples in what it called, each counted once.
+  Weight inlined = {};  ///< Of inlined code that was written at this line. Other lines have it as self.
+};
+
+struct AnnotatedInstruction {
+  enum class Kind : std::uint8_t { plain, call, jump };
+
+  std::uint64_t offset = 0;  ///< In the function.
+  std::uint32_t size = 0;    ///< 0 for a sampled place whose code is unknown, which has no text.
+  std::uint32_t line = 0;    ///< An index into the function's lines.
+  std::string text = {};
+  Kind kind = Kind::plain;
+  std::optional<std::uint64_t> target = {};  ///< The offset that it jumps to, if that is in the function.
+  Weight self = {};
+  Weight calls = {};
+  Weight block = {};  ///< The runs and cycles of the basic block that it ends.
+};
+
+/// The `self` of its lines sums to its own. So does that of its instructions, if it has any.
+struct AnnotatedFunction {
+  std::string name = {};
+  std::string dso = {};
+  Weight self = {};
+  Weight calls = {};                      ///< Of samples that were taken in other functions below it.
+  std::uint32_t entry_line = 0;           ///< The number of the line where it is entered, or 0.
+  std::vector<AnnotatedLine> lines = {};  ///< By file, its own first, and then by number.
+  std::vector<AnnotatedInstruction> instructions = {};  ///< None for frames that came with their names.
+};
+
+/// A snapshot.
+struct Annotation {
+  Totals totals = {};
+  std::vector<AnnotatedFunction> functions = {};  ///< Hottest first.
+};
+
+/// This resolves symbols and lines, which is a write. What is missing joins the evlist's warnings.
+Result<Annotation> create_annotation(Evsel& evsel, const AnnotationOptions& options = {});
+
+}  // namespace PERFHIST_NAMESPACE

@@ -1,0 +1,150 @@
+#include "annotate/function_samples.hpp"
+
+#include <tuple>
+
+#include "perfhist/detail/view/selection.hpp"
+
+namespace PERFHIST_NAMESPACE::annotate {
+namespace {
+
+using detail::LocationId;
+using detail::SelectedRow;
+
+class FunctionFinder {
+ public:
+  FunctionFinder(Evsel& evsel, const AnnotationOptions& options) : evsel_(evsel), options_(options) {}
+
+  Result<std::vector<FunctionSamples>> find(Totals& totals) {
+    Weight unresolved;
+    const Result<Totals> all = for_each_row(Table::samples, [&](const SelectedRow& row) {
+      if (!row.shows_leaf) return;
+      add_self(row);
+      if (places_.function(row.leaf) == detail::kEmptyString) unresolved += row.weight;
+    });
+    if (!all.ok()) return all.status();
+    totals = *all;
+    totals.unresolved = unresolved;
+
+    // A function that is asked for by name may have no self, so its calls count before the choice.
+    if (!options_.function) keep_hottest();
+    PERFHIST_TRY(for_each_row(Table::samples, [&](const SelectedRow& row) { add_calls(row); }).status());
+    if (options_.function) keep_hottest();
+    if (evsel_.has_cycles() && state_.retention.keeps(dimension::blocks)) {
+      PERFHIST_TRY(for_each_row(Table::blocks, [&](const SelectedRow& row) {
+                     if (FunctionSamples* function = function_at(row.leaf))
+                       function->blocks[row.leaf] += row.weight;
+                   }).status());
+    }
+    std::vector<FunctionSamples> found;
+    found.reserve(chosen_.size());
+    for (const Key& key : chosen_) found.push_back(std::move(functions_.at(key)));
+    return found;
+  }
+
+ private:
+  /// The object, the name, and what tells namesakes apart. Named frames have no code, so they stand apart.
+  using Key = std::tuple<detail::DsoId, detail::StringId, detail::StringId, std::uint64_t, bool>;
+
+  template <typename Visit>
+  Result<Totals> for_each_row(Table table, const Visit& visit) {
+    ViewOptions view = options_.view;
+    view.table = table;
+    view.frame_key = FrameKey::function;
+    view.inlines = Inlines::hidden;
+    Result<detail::Selection> selection = detail::Selection::create(state_, view, false);
+    return selection.ok() ? selection->for_each(evsel_, visit) : selection.status();
+  }
+
+  /// Null if the location is in no function that is wanted.
+  FunctionSamples* function_at(LocationId id) {
+    const std::size_t index = detail::to_index(id);
+    if (index >= by_location_.size()) by_location_.resize(index + 1);
+    std::optional<FunctionSamples*>& known = by_location_[index];
+    if (!known) known = look_up(id);
+    return *known;
+  }
+
+  FunctionSamples* look_up(LocationId id) {
+    state_.resolver.resolve(id);
+    const std::string_view name = tables_.strings[places_.function(id)];
+    if (name.empty() || (options_.function && name != *options_.function)) return nullptr;
+    const detail::Location& location = tables_.locations[id];
+    const Key key{location.dso(), places_.function(id), places_.function_path(id), places_.symbol(id).start,
+                  location.named() != detail::kNoSource};
+    if (const auto known = functions_.find(key); known != functions_.end()) return &known->second;
+    if (has_chosen_) return nullptr;
+    FunctionSamples& added = functions_[key];
+    added.example = id;
+    added.name = name;
+    added.dso = tables_.strings[places_.dso_name(id)];
+    return &added;
+  }
+
+  void add_self(const SelectedRow& row) {
+    FunctionSamples* function = function_at(row.leaf);
+    if (function == nullptr) return;
+    function->self += row.weight;
+    function->leaves[row.leaf] += row.weight;
+    for (const LocationId first : row.stack.locations().first(std::min<std::size_t>(
+             row.stack.locations().size(), row.stack.kind == detail::StackKind::chain ? 1 : 2))) {
+      if (!tables_.is_inlined(first)) continue;
+      function->inlined_leaves[first] += row.weight;
+      break;
+    }
+  }
+
+  void add_calls(const SelectedRow& row) {
+    FunctionSamples* const own = function_at(row.leaf);
+    callers_.clear();
+    for (std::size_t depth = 0; depth < row.chain.size(); ++depth) {
+      FunctionSamples* function = function_at(row.chain[depth]);
+      if (function != nullptr && (depth > 0 || function != own))
+        callers_[function].push_back(row.chain[depth]);
+    }
+    for (auto& [function, callers] : callers_) {
+      if (function != own) function->calls += row.weight;
+      std::ranges::sort(callers);
+      callers.erase(std::unique(callers.begin(), callers.end()), callers.end());
+      function->by_callers[callers] += row.weight;
+    }
+  }
+
+  void keep_hottest() {
+    const auto rank = [&](const Key& key) {
+      const FunctionSamples& function = functions_.at(key);
+      return std::tuple(~magnitude(function.self.period), ~magnitude(function.calls.period),
+                        std::string_view(function.name), std::string_view(function.dso), key);
+    };
+    for (const auto& [key, function] : functions_) {
+      if (function.self != Weight{} || function.calls != Weight{}) chosen_.push_back(key);
+    }
+    std::ranges::sort(chosen_, {}, rank);
+    chosen_.resize(std::min<std::size_t>(chosen_.size(), options_.max_functions));
+    std::map<Key, FunctionSamples> kept;
+    for (const Key& key : chosen_) kept.insert(functions_.extract(key));
+    functions_ = std::move(kept);
+    by_location_.clear();
+    has_chosen_ = true;
+  }
+
+  Evsel& evsel_;
+  const AnnotationOptions& options_;
+  detail::EvlistState& state_ = detail::Access::state(evsel_);
+  const detail::Tables& tables_ = state_.store.tables();
+  detail::Naming naming_{state_.store, options_.view};
+  detail::Places places_{tables_, naming_};
+  std::map<Key, FunctionSamples> functions_;
+  std::vector<Key> chosen_;
+  bool has_chosen_ = false;
+  std::vector<std::optional<FunctionSamples*>> by_location_;
+  std::map<FunctionSamples*, std::vector<LocationId>> callers_;
+};
+
+}  // namespace
+
+Result<std::vector<FunctionSamples>> find_functions(Evsel& evsel, const AnnotationOptions& options,
+                                                    Totals& totals) {
+  return FunctionFinder(evsel, options).find(totals);
+}
+
+}  // namespace PERFHIST_NAMESPACE::annotate
