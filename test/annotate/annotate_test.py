@@ -72,6 +72,16 @@ class Annotate(ProgramCase):
         self.assertEqual((middle["period"], middle["calls_period"], self.costs(middle, "calls_period")), (0, 7, {6: 7}))
         self.assertEqual([each["text"] for each in middle["instructions"] if "calls_period" in each], ["call leaf"])
 
+    def test_the_jump_that_ends_a_block_has_its_mean_cycles(self):
+        app = self.squares()
+        start, jump = BASE + self.starts(app)["leaf"], BASE + self.instruction(app, "leaf", "jne")
+        recording = perf.Recording(perf.Event(sample_type=perf.BASIC | perf.BRANCH_STACK))
+        recording.mmap2(1, BASE, 1 << 30, str(app), inode=0)
+        for cycles in 30, 45:
+            recording.sample(jump, time=1, words={perf.BRANCH_STACK: [2, jump, start, cycles << 4, jump, start, 0]})
+        recording.write(self.data)
+        self.assertRegex(self.output("annotate", "--asm"), r"100.00% +2 +37.5 +\w+ +\^ jnz")
+
     def test_moved_sources_are_found_and_missing_ones_leave_numbers_and_assembly(self):
         self.squares()
         (self.folder / "moved").mkdir()

@@ -7,7 +7,7 @@ import zlib
 
 import perf_data as perf
 from command_case import PERFHIST, CommandCase
-from harness import SANITIZED
+from harness import FULL, SANITIZED
 from samples import message
 
 START = message((1, message((1, 1))), (6, b""), (6, b"cpu"))
@@ -67,6 +67,21 @@ class Limits(CommandCase):
             self.check(lambda size: [start, frame * size, end], 65535, "deeper than the limit")
         self.check(lambda size: [b"f" * 9 + b";" + b"f" * size, b" 1\n"], MIB, "longer than the limit")
         self.check(lambda size: [b"@[\n ", b"f" * size, b"\n]: 1\n"], MIB, "longer than the limit")
+
+    def check_a_gibibyte(self):
+        for size, code in (1024 * MIB, 0), (1024 * MIB + 1, 1):
+            # One unused string, whose length takes five bytes, fills a sparse file.
+            length = size - len(START) - 6
+            with self.data.open("wb") as file:
+                file.write(START + b"\x32" + bytes(length >> 7 * i & 127 | 128 * (i < 4) for i in range(5)))
+                file.truncate(size)
+            for command in '"$0" report -i perf.data', 'cat perf.data | "$0" report -i -':
+                done = subprocess.run(["sh", "-c", f"ulimit -v 4000000; ulimit -t 20; {command}", PERFHIST],
+                                      cwd=self.folder, capture_output=True, text=True, check=False)
+                self.assertEqual((done.returncode, "1 GiB" in done.stderr), (code, bool(code)), done.stderr)
+
+    if FULL:  # It takes gigabytes.
+        test_bytes_of_a_pprof_file_and_of_a_stream = check_a_gibibyte
 
     def test_bytes_of_a_line(self):
         self.check(lambda size: [b"a 1\n", b"#" * size, b"\n"], 64 * MIB, "the limit of 64 MiB")
