@@ -63,7 +63,9 @@ class PagedVector {
     if (size_ > UINT32_MAX - 2 * kPageSize) throw std::bad_alloc();
     Page page = std::make_shared_for_overwrite<T[]>(kPageSize);
     if ((nr_pages_ & (nr_pages_ - 1)) == 0) {  // The list doubles, and copies keep the old one.
-      std::shared_ptr<Page[]> longer(new Page[std::max<std::size_t>(1, std::size_t{2} * nr_pages_)]);
+      // In one statement, GCC 12 would destroy the elements twice if the shared_ptr's constructor threw.
+      Page* const empty = new Page[std::max<std::size_t>(1, std::size_t{2} * nr_pages_)];
+      std::shared_ptr<Page[]> longer(empty);
       std::copy_n(pages_.get(), nr_pages_, longer.get());
       pages_ = std::move(longer);
     }
