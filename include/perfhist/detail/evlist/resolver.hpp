@@ -207,14 +207,16 @@ class Resolver {
       // Each frame's line is the one that calls the next inner frame.
       Source next{.start = symbol.start};
       for (const InlinedCall& call : inlines_at(location, symbol)) {
-        if (call.function.empty() || sources.size() == kMostInlines) continue;
-        sources.push_back({.start = symbol.start,
-                           .function = store_.intern(call.function),
-                           .file = next.file,
-                           .line = next.line,
-                           .declared_in = store_.intern(plain_path(call.declaration.file)),
-                           .declared_at = call.declaration.line,
-                           .inlined = true});
+        if (call.function.empty()) continue;
+        if (sources.size() < kMostInlines) {
+          sources.push_back({.start = symbol.start,
+                             .function = store_.intern(call.function),
+                             .file = next.file,
+                             .line = next.line,
+                             .declared_in = store_.intern(plain_path(call.declaration.file)),
+                             .declared_at = call.declaration.line,
+                             .inlined = true});
+        }
         next = {symbol.start, symbol.function, store_.intern(call.call_site.file), call.call_site.line,
                 symbol.size};
       }
