@@ -86,7 +86,8 @@ Status Jitdump::read_more(const RegularFile& file) {
 
 Status Jitdump::take_record(std::uint32_t type, std::uint64_t time, std::uint32_t size, Bytes fields) {
   constexpr std::size_t kMostLoads = std::size_t{1} << 22;
-  if (loads_.size() == kMostLoads) return {ErrorCode::limit, "is past the limit of 4,194,304 loads"};
+  if ((type == kLoad || type == kMove) && loads_.size() == kMostLoads)
+    return {ErrorCode::limit, "is past the limit of 4,194,304 loads"};
   if (type == kLoad) return take_load(time, size, fields);
   if (type == kMove) take_move(time, fields);
   if (type != kDebugInfo) return {};
