@@ -65,6 +65,11 @@ class Texts(ProgramCase):
                     self.write(saved)
                     self.assertEqual(self.paths("-q"), paths)
 
+    def test_a_command_that_looks_like_an_address_may_follow_a_tab(self):
+        for ids in "14/14 [000]", "[000]":
+            self.write(f"\t      dd {ids}  7.000000:   5 faults:   7f0000001234 copy+0x4 (/lib/libc.so.6)\n" * 2)
+            self.assertEqual(self.periods("comm,sym"), {"dd copy": 10})
+
     def test_stacks_have_their_command_object_and_mode(self):
         for index, row in (1, "100.00% my app [unknown] [k] vfs_read"), (3, "75.00% app [unknown] [k] vfs_read"), \
                 (4, "60.00% app app [.] parse"):

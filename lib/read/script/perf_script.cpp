@@ -48,6 +48,13 @@ bool has_tabbed_frames(std::string_view head) {
   return false;
 }
 
+/// An editor may turn a header's padding into a tab, and a command such as `dd` passes for an address.
+std::optional<HeaderLine> header_like_frame(std::string_view line, const FrameLine& frame) {
+  const bool may_be_id = text::is_digits(frame.symbol.substr(0, 1)) || frame.symbol.starts_with('[');
+  const auto header = may_be_id ? parse_header(line) : std::nullopt;
+  return header && header->time ? header : std::nullopt;
+}
+
 class ScriptReader {
  public:
   ScriptReader(Destination& destination, bool has_tabbed_frames)
@@ -62,7 +69,7 @@ class ScriptReader {
 
     const bool is_indented = text::is_blank(raw.front());
     const auto frame = parse_frame(line);
-    auto header = raw.front() == '\t' && frame ? std::nullopt : parse_header(line);
+    auto header = raw.front() == '\t' && frame ? header_like_frame(line, *frame) : parse_header(line);
     if (!header && !is_indented && !frame) header = HeaderLine{.comm = line};
     if (header && (header->event.starts_with("PERF_RECORD_") || header->rest.starts_with("PERF_RECORD_")))
       return start_record();
