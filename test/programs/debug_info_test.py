@@ -2,11 +2,7 @@
 import os
 import re
 import shutil
-import socket
-import subprocess
-import time
 import unittest.mock
-import urllib.request
 
 from program_case import WORK, ProgramCase, needs
 
@@ -99,22 +95,6 @@ class DebugInfo(ProgramCase):
         self.assertEqual(self.tool("./host", "kept").splitlines(), [f"0 {BUILD_ID}", "leaf"])
         other = self.compile(WORK, "-O1", "-pie", "-fPIE", name="other")
         self.assertEqual(self.tool("./host", other).splitlines(), [f"0 {BUILD_ID}", "[unknown]"])
-
-    def serve(self, folder):
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-        with open(self.folder / "log", "w") as log:
-            server = subprocess.Popen(["python3", "-m", "http.server", "-b", "127.0.0.1", "-d", folder, str(port)],
-                                      stdout=subprocess.DEVNULL, stderr=log)
-        self.addCleanup(server.wait)
-        self.addCleanup(server.kill)
-        for _ in range(200):
-            try:
-                urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}").close()
-                return f"http://127.0.0.1:{port}"
-            except OSError:
-                time.sleep(0.05)
-        self.fail("the server did not start")
 
     @needs("debuginfod-find")
     def test_debuginfod_is_asked_only_with_its_flag(self):

@@ -2,7 +2,11 @@
 import os
 import re
 import shutil
+import socket
+import subprocess
+import time
 import unittest
+import urllib.request
 
 import perf_data as perf
 from command_case import CommandCase
@@ -39,7 +43,11 @@ class ProgramCase(CommandCase):
         (self.folder / "host.c").write_text(source)
         self.tool(*CC, "host.c", "-o", "host", "-I", ROOT / "include", "-L", BUILD / "lib", "-lperfhist",
                   f"-Wl,-rpath,{BUILD}/lib")
-        return self.tool("./host", *arguments).splitlines()
+        return self.tool(*self.capped("./host", *arguments)).splitlines()
+
+    def capped(self, *words):
+        """The words that run a program. A test of a limit adds its caps."""
+        return words
 
     def starts(self, binary, prefix=""):
         return {name: int(start, 16) for start, name in re.findall(r"(\w+) [tTwW] (.*)", output(prefix + "nm", binary))}
@@ -64,6 +72,23 @@ class ProgramCase(CommandCase):
                    cwd=self.folder, env=os.environ | {"HOME": str(self.folder)})
         if done.returncode:
             self.skipTest(f"perf cannot record here: {done.stderr}")
+
+    def serve(self, folder):
+        """Returns the URL of a web server for `folder`. Its requests go to the file `log`."""
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            port = probe.getsockname()[1]
+        with open(self.folder / "log", "w") as log:
+            server = subprocess.Popen(["python3", "-m", "http.server", "-b", "127.0.0.1", "-d", folder, str(port)],
+                                      stdout=subprocess.DEVNULL, stderr=log)
+        self.addCleanup(server.wait)
+        self.addCleanup(server.kill)
+        for _ in range(200):
+            try:
+                urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"http://127.0.0.1:{port}").close()
+                return f"http://127.0.0.1:{port}"
+            except OSError:
+                time.sleep(0.05)
+        self.fail("the server did not start")
 
     def paths(self, *flags):
         return {path: int(period) for path, period in
