@@ -42,9 +42,12 @@ class RecordQueue {
     return first_failure;
   }
 
-  std::size_t bytes() const { return bytes_.size(); }
+  /// About the memory that it takes. Even an empty record takes some.
+  std::size_t bytes() const { return bytes_.size() + kBytesPerItem * items_.size(); }
 
  private:
+  static constexpr std::size_t kBytesPerItem = 64;
+
   struct Item {
     Record record;  // Its payload points nowhere; only the size is valid.
     std::uint64_t time;
