@@ -4,6 +4,7 @@
 
 #include "fuzz.hpp"
 #include "objects/base/demangle.hpp"
+#include "objects/dwarf/checksums.hpp"
 #include "objects/elf/frame_bounds.hpp"
 #include "objects/go/go_table.hpp"
 #include "objects/jit/jit_map.hpp"
@@ -80,6 +81,15 @@ void eh_frame(const char* bytes, std::size_t size) {
   const objects::FrameBounds bounds({{bytes, size}, size % 7 == 3}, 0x2000, size % 5 == 3 ? 4 : 8);
   for (std::uint64_t address = 0xff0; address < 0x1100; address += 7)
     require(bounds.start_of(address).value_or(0) <= address);
+}
+
+void line_header(const char* bytes, std::size_t size) {
+  for (const bool is_big_endian : {false, true}) {
+    for (const std::uint64_t file : {0UL, 1UL, 200UL}) {
+      const std::string_view md5 = objects::dwarf::md5_of_file({{bytes, size}, is_big_endian}, file);
+      require(md5.empty() || (md5.size() == 16 && md5.data() >= bytes && md5.data() + 16 <= bytes + size));
+    }
+  }
 }
 
 void names(const char* bytes, std::size_t size) {
