@@ -132,11 +132,12 @@ OwnFrame find_own_frame(const HeaderLine& header) {
     own.is_unclear = address ? is_bare && *address > 0 : has_object;
   }
   if (!address) return own;
-  std::string_view frame = rest.substr(words[*address].start);
+  const std::size_t first = address.value_or(0);
+  std::string_view frame = rest.substr(words[first].start);
   // With no object, only an offset ends a name for certain.
   const std::size_t offset = has_object ? frame.npos : frame.find("+0x");
   if (offset != frame.npos) frame = frame.substr(0, frame.find_first_of(" \t", offset));
-  own.is_unclear |= has_branches && !has_object && offset == frame.npos && words.size() - *address > 2;
+  own.is_unclear |= has_branches && !has_object && offset == frame.npos && words.size() - first > 2;
   own.frame = parse_frame(frame);
   return own;
 }
