@@ -108,7 +108,7 @@ class OtherWays(unittest.TestCase):
         output(*CC, QUICKSTART, *pkg_config(root), f"-Wl,-rpath,{root}/usr/lib", "-o", self.folder / "quickstart")
         self.assertEqual(output(self.folder / "quickstart"), QUICKSTART_OUTPUT)
 
-    def test_the_core_installs_by_itself_and_looks_only_for_abseil(self):
+    def check_core_alone(self):
         core = build_host(self.folder / "core", ROOT, "-DPERFHIST_CORE_ONLY=ON",
                           "-DCMAKE_DISABLE_FIND_PACKAGE_PkgConfig=ON")
         output(CMAKE, "--install", core, "--prefix", core / "prefix")
@@ -145,10 +145,7 @@ class OtherWays(unittest.TestCase):
         self.assertTrue(b"the host's Abseil" in plugin.read_bytes())
         self.assertFalse(b"<script" in next(build.rglob("libperfhist.a")).read_bytes())
 
-    if FULL:  # It builds the whole library once more.
-        test_a_shared_object_takes_the_archive_with_its_own_abseil_and_no_libelf = check_plugin
-
-    def test_a_minimal_build_comes_through_fetch_content_and_leaves_the_host_alone(self):
+    def check_minimal_build(self):
         origin = self.folder / "origin"
         shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns("build*", ".git", "node_modules", "docs"))
         shutil.copytree(ROOT / "lib", origin / "lib", dirs_exist_ok=True)
@@ -177,3 +174,8 @@ class OtherWays(unittest.TestCase):
         evlist, packed, unsupported = ctypes.c_void_p(), gzip.compress(b"main 1"), -3
         minimal.ph_evlist__new(None, ctypes.byref(evlist))
         self.assertEqual(minimal.ph_evlist__read_bytes(evlist, packed, ctypes.c_size_t(len(packed)), None), unsupported)
+
+    if FULL:  # Each builds the library once more.
+        test_the_core_installs_by_itself_and_looks_only_for_abseil = check_core_alone
+        test_a_shared_object_takes_the_archive_with_its_own_abseil_and_no_libelf = check_plugin
+        test_a_minimal_build_comes_through_fetch_content_and_leaves_the_host_alone = check_minimal_build
