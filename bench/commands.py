@@ -52,6 +52,22 @@ def annotating(bench: Bench) -> None:
                                                          f"{ratio(theirs[cost], ours[cost]):.1f}")))
 
 
+def over_time(bench: Bench) -> None:
+    table = Table("Beside the default report of `service.data`", "Work", "Report, wall s", "This, wall s",
+                  "In reports, wall", "In reports, CPU", "At most")
+    old, new = bench.recording("service.data"), bench.recording("service-new.data")
+    with tempfile.TemporaryDirectory() as folder:
+        cases: list[tuple[str, Command, str]] = [
+            ("`timeline`", ["timeline", "-i", old], "1.5"),
+            ("The page", ["export", "--to", "html", "-o", f"{folder}/page.html", "-i", old], "2"),
+            ("The page of a diff", ["diff", "--html", f"{folder}/page.html", old, new], "4")]
+        for name, words, target in cases:
+            report, ours = bench.in_turn([bench.perfhist, "report", "-i", old], [bench.perfhist, *words],
+                                         least_runs=SHORT_RUNS)
+            table.row(name, summary(report[1], 3), summary(ours[1], 3),
+                      *(f"{ratio(ours[cost], report[cost]):.2f}" for cost in (1, 0)), target)
+
+
 def beside_others(bench: Bench) -> None:
     table = Table("Beside other tools, on `service.data`", "Work", "Peer", "Peer, CPU s", "perfhist, CPU s",
                   "Times as fast", "At least")

@@ -20,10 +20,8 @@ AnnotationOptions to_annotation_options(const ph_annotation_opts& given) {
                               .is_quiet = has(PH_ANNOTATE_QUIET)};
   if (given.function != nullptr) converted.function = given.function;
   if (given.max_functions != 0) converted.max_functions = given.max_functions;
-  for (const char* const* folder = given.source_dirs; folder != nullptr && *folder != nullptr; ++folder)
-    converted.source_dirs.emplace_back(*folder);
-  for (const char* const* map = given.prefix_maps; map != nullptr && *map != nullptr; ++map) {
-    const std::string text = *map;
+  converted.source_dirs = to_texts(given.source_dirs);
+  for (const std::string& text : to_texts(given.prefix_maps)) {
     const std::size_t equals = text.find('=');
     if (equals == std::string::npos)
       refuse(ErrorCode::invalid, "the prefix map '" + text + "' is not OLD=NEW");

@@ -14,6 +14,13 @@ inline Mode to_mode(std::uint32_t mode) { return known_value(mode, Mode::unknown
 
 ViewOptions to_view(const ph_view_opts* given);
 
+/// A list that ends in NULL, or is NULL.
+inline std::vector<std::string> to_texts(const char* const* list) {
+  std::vector<std::string> texts;
+  for (; list != nullptr && *list != nullptr; ++list) texts.emplace_back(*list);
+  return texts;
+}
+
 /// The texts of results end in a NUL, so they are lent as they are.
 inline ph_frame from_frame(const Frame& frame) {
   return {.sz = sizeof(ph_frame),

@@ -42,7 +42,10 @@ Status CEntryOps::add_row(Extension& extension, const Row& row) {
                          .exact_period = row.exact_period,
                          .buckets = buckets_.data(),
                          .nr_buckets = buckets_.size(),
-                         .bucket_stride = sizeof(ph_bucket)};
+                         .bucket_stride = sizeof(ph_bucket),
+                         .samples = samples_.data(),
+                         .nr_samples = samples_.size(),
+                         .sample_stride = sizeof(ph_timed_sample)};
   if (ops_.add_row(ops_.ctx, extension.get(), &converted) == 0) return {};
   return {ErrorCode::canceled, "the entry ops' add_row said stop"};
 }
@@ -54,6 +57,9 @@ void CEntryOps::convert(const Row& row) {
   buckets_.clear();
   for (const Bucket& bucket : row.distribution.buckets())
     buckets_.push_back({sizeof(ph_bucket), bucket.min, bucket.max, bucket.count});
+  samples_.clear();
+  for (const TimedSample& sample : row.samples)
+    samples_.push_back({sizeof(ph_timed_sample), sample.time, sample.weight.count, sample.weight.period});
   labels_.clear();
   for (const Label& label : row.context.labels) {
     labels_.push_back(

@@ -38,6 +38,7 @@ class CEntryOps {
   std::vector<ph_frame> frames_;
   std::vector<ph_label> labels_;
   std::vector<ph_bucket> buckets_;
+  std::vector<ph_timed_sample> samples_;
   ph_context context_{};
 };
 

@@ -22,7 +22,9 @@ EvlistOptions to_evlist_options(const ph_evlist_opts& given) {
           .time_quantum = given.time_quantum,
           .max_bytes = given.max_bytes,
           .max_threads = given.max_threads,
-          .distributions = (given.flags & PH_EVLIST_DISTRIBUTIONS) != 0};
+          .distributions = (given.flags & PH_EVLIST_DISTRIBUTIONS) != 0,
+          .time_log = (given.flags & PH_EVLIST_TIME_LOG) != 0,
+          .time_log_span = given.time_log_span};
 }
 
 std::unique_ptr<Symbolizer> host_symbolizer(const ph_evlist_opts& given) {
@@ -41,13 +43,17 @@ int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
   return guard([&] {
     ph_evlist*& out = cleared(evlist, "evlist");
     const ph_evlist_opts given = options(opts, "opts");
-    known_bits(given.flags, PH_EVLIST_NO_DEMANGLE | PH_EVLIST_DISTRIBUTIONS | PH_EVLIST_RESOLVE_CALL_SITES,
-               "opts->flags");
+    known_bits(
+        given.flags,
+        PH_EVLIST_NO_DEMANGLE | PH_EVLIST_DISTRIBUTIONS | PH_EVLIST_RESOLVE_CALL_SITES | PH_EVLIST_TIME_LOG,
+        "opts->flags");
     known_bits(given.drop, 2 * PH_DIM_BLOCKS - 1, "opts->drop");
     known_bits(given.reserved, 0, "opts->reserved");
     known_bits(given.reserved2, 0, "opts->reserved2");
     if (given.resolve != nullptr && given.resolve_in != nullptr)
       refuse(ErrorCode::invalid, "set opts->resolve or opts->resolve_in, not both");
+    if (given.time_log_span != 0 && (given.flags & PH_EVLIST_TIME_LOG) == 0)
+      refuse(ErrorCode::invalid, "opts->time_log_span needs PH_EVLIST_TIME_LOG");
     out = new ph_evlist(given, cache_for(given));
   });
 }
@@ -64,7 +70,8 @@ int ph_evlist__info(const ph_evlist* evlist, ph_evlist_info* info) {
             .nr_evsels = static_cast<std::uint32_t>(self.nr_evsels()),
             .nr_warnings = static_cast<std::uint32_t>(self.warnings().size()),
             .symbol_bytes = self.symbol_bytes(),
-            .nr_descriptors = static_cast<std::uint32_t>(self.nr_descriptors())});
+            .nr_descriptors = static_cast<std::uint32_t>(self.nr_descriptors()),
+            .logged_from = self.logged_from()});
   });
 }
 
@@ -81,7 +88,14 @@ int ph_evlist__add_evsel(ph_evlist* evlist, const ph_evsel_opts* opts, ph_evsel*
     ph_evsel*& out = cleared(evsel, "evsel");
     ph_evlist& self = required(evlist, "evlist");
     const ph_evsel_opts given = options(opts, "opts");
-    self.evlist.add_evsel(text_or(given.name, "samples"), text_or(given.unit));
+    known_bits(given.reserved, 0, "opts->reserved");
+    if (known_bits(given.flags, PH_EVSEL_SPANS, "opts->flags") == 0) {
+      self.evlist.add_evsel(text_or(given.name, "samples"), text_or(given.unit));
+    } else if (text_or(given.unit, "nanoseconds") == "nanoseconds") {
+      self.evlist.add_evsel_of_spans(text_or(given.name, "samples"));
+    } else {
+      refuse(ErrorCode::invalid, "the unit of an event of spans is nanoseconds");
+    }
     out = handle_of(self, self.evlist.nr_evsels() - 1);
   });
 }

@@ -38,10 +38,18 @@ ReadOptions to_read_options(const ph_read_opts* opts) {
     };
   }
   known_bits(given.reserved, 0, "opts->reserved");
-  known_bits(given.flags, PH_READ_HEADER_ONLY | PH_READ_MEM_MODE | PH_READ_PRELOAD, "opts->flags");
+  known_bits(
+      given.flags,
+      PH_READ_HEADER_ONLY | PH_READ_MEM_MODE | PH_READ_PRELOAD | PH_READ_WALL | PH_READ_WALL_IF_RECORDED,
+      "opts->flags");
   converted.preload = (given.flags & PH_READ_PRELOAD) != 0;
   converted.header_only = (given.flags & PH_READ_HEADER_ONLY) != 0;
   converted.mem_mode = (given.flags & PH_READ_MEM_MODE) != 0;
+  if ((given.flags & PH_READ_WALL_IF_RECORDED) != 0) converted.wall = Wall::if_recorded;
+  if ((given.flags & PH_READ_WALL) != 0) converted.wall = Wall::yes;
+  converted.events = to_texts(given.events);
+  converted.fields = to_texts(given.fields);
+  converted.weight = text_or(given.weight);
   return converted;
 }
 

@@ -41,6 +41,11 @@ inline constexpr std::size_t kFirstSize<ph_callchain_opts> = offsetof(ph_callcha
 template <>
 inline constexpr std::size_t kFirstSize<ph_callchain_node> = offsetof(ph_callchain_node, flags);
 
+template <>
+inline constexpr std::size_t kFirstSize<ph_evsel_opts> = offsetof(ph_evsel_opts, flags);
+template <>
+inline constexpr std::size_t kFirstSize<ph_read_opts> = offsetof(ph_read_opts, events);
+
 /// Refuses a size below `least`, and one so large that it must be a forgotten `sz`.
 void check_size(const char* name, std::size_t size, std::size_t least);
 

@@ -5,8 +5,9 @@ namespace PERFHIST_NAMESPACE::capi {
 static Filter to_filter(const ph_filter& given) {
   known_bits(given.reserved, 0, "filter->reserved");
   if (given.kind == 0) refuse_value("filter->kind", 0);
-  Filter filter{
-      .kind = known_value(given.kind, FilterKind::mode, "filter->kind"), .min = given.min, .max = given.max};
+  Filter filter{.kind = known_value(given.kind, FilterKind::window, "filter->kind"),
+                .min = given.min,
+                .max = given.max};
   if (given.text != nullptr) filter.text = given.text;
   if (filter.kind == FilterKind::label) filter.key = &required(given.key, "filter->key");
   return filter;

@@ -56,7 +56,7 @@ ph_write_opts checked(const ph_write_opts* opts) {
   const ph_write_opts given = options(opts, "opts");
   known_bits(given.flags, 2 * PH_WRITE_PLAIN_TYPES - 1, "opts->flags");
   known_bits(given.reserved, 0, "opts->reserved");
-  known_value(given.subject, PH_SUBJECT_ASSEMBLY, "opts->subject");
+  known_value(given.subject, PH_SUBJECT_TIMELINE, "opts->subject");
   to_view(given.view);
   return given;
 }
@@ -69,6 +69,7 @@ report::Request request_of(const ph_write_opts& opts, std::deque<ph_evlist>& mad
   request.aliases = all_of_array(view.aliases, view.nr_aliases, view.alias_stride, "aliases");
   if (opts.diff != nullptr) (request.diff = input(opts.diff, "opts->diff")).sz = sizeof request.diff;
   request.annotation = options(opts.annotation, "opts->annotation");
+  request.timeline = options(opts.timeline, "opts->timeline");
   request.baseline_annotation = opts.baseline_annotation != nullptr
                                     ? input(opts.baseline_annotation, "opts->baseline_annotation")
                                     : request.annotation;

@@ -1,5 +1,5 @@
 # Each C file here is a program on the C ABI, but for the heap profiler, which is loaded into one.
-foreach(name IN ITEMS quickstart self_profile sigprof_report continuous_profiler cpus_of_entries)
+foreach(name IN ITEMS quickstart self_profile sigprof_report continuous_profiler cpus_of_entries flight_recorder)
   add_executable(${name} ${name}.c)
   perfhist_configure(${name})
   target_link_libraries(${name} PRIVATE perfhist::perfhist)

@@ -10,8 +10,8 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   try {
     const cli::Command commands[] = {
-        cli::report_command(), cli::streams_command(), cli::annotate_command(), cli::top_command(),
-        cli::diff_command(),   cli::compare_command(), cli::export_command(),
+        cli::report_command(), cli::streams_command(), cli::annotate_command(), cli::timeline_command(),
+        cli::top_command(),    cli::diff_command(),    cli::compare_command(),  cli::export_command(),
     };
     cli::Output out(cli::write_to_stdout);
     const cli::Command* command = cli::parse_command_line(argc, argv, commands, out);

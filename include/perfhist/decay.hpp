@@ -12,8 +12,8 @@ namespace PERFHIST_NAMESPACE {
 /// nothing if it fails or throws.
 PERFHIST_FUNCTION Status decay(Evlist& evlist);
 
-/// Empties the rows, and makes the scale 1 again. Events, mappings and interned ids stay, and so do the
-/// symbols of the mappings and of the rows that it empties. Changes nothing if it throws.
+/// Empties the rows and the time log, and makes the scale 1 again. Events, mappings and interned ids stay,
+/// and so do the symbols of the mappings and of the rows that it empties. Changes nothing if it throws.
 PERFHIST_FUNCTION void reset(Evlist& evlist);
 
 }  // namespace PERFHIST_NAMESPACE

@@ -33,6 +33,14 @@ class Evlist {
         *state_, static_cast<std::uint32_t>(evsels_.size()), std::string(name), std::string(unit)));
   }
 
+  /// An event in nanoseconds whose samples each last for their period, from their time on, as waits do. A
+  /// window of time takes the part of a sample that lies in it.
+  Evsel& add_evsel_of_spans(std::string_view name) {
+    Evsel& evsel = add_evsel(name, "nanoseconds");
+    detail::Access::rows(evsel).traits.has_spans = true;
+    return evsel;
+  }
+
   std::size_t nr_evsels() const { return evsels_.size(); }
   Evsel& evsel(std::size_t index) { return evsels_[index]; }
   const Evsel& evsel(std::size_t index) const { return evsels_[index]; }
@@ -110,6 +118,9 @@ class Evlist {
   std::size_t bytes() const {
     return state_->writer.budget().bytes() + state_->interner.bytes() + state_->pins.bytes();
   }
+
+  /// The time log has every sample from this time on. It is 0 until the log drops any.
+  std::uint64_t logged_from() const { return state_->writer.log().covered_from(); }
 
   /// These two are what the library's symbolizer holds: for a shared cache, on behalf of all its evlists.
   std::size_t symbol_bytes() const { return usage().bytes; }

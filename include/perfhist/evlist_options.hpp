@@ -17,6 +17,10 @@ struct EvlistOptions {
   /// Keep a `Distribution` of the periods on each row. A sample with a count of n is taken as n samples of
   /// equal period, and one with a count under 1 is left out.
   bool distributions = false;
+  /// Log each sample's time, in about 12 bytes, for windows of time and timelines. The log does not decay. It
+  /// has at least a quarter of `max_bytes`, and drops its oldest samples to stay within that cap.
+  bool time_log = false;
+  std::uint64_t time_log_span = 0;  ///< Keep only the last this many nanoseconds of the log; 0 for all.
 };
 
 }  // namespace PERFHIST_NAMESPACE

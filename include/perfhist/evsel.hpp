@@ -41,6 +41,10 @@ class Evsel {
   bool is_unwound() const { return rows_->traits.is_unwound; }
   /// Its profile names it as the event to show first.
   bool is_default() const { return rows_->traits.is_default; }
+  /// Each sample lasts for its period.
+  bool has_spans() const { return rows_->traits.has_spans; }
+  /// The time log has samples of it, even if its rows have faded.
+  bool is_logged() const { return state_->writer.log().has_event(index_); }
   const EventGroup& group() const { return group_; }
   /// Its position among the evsels of its evlist.
   std::uint32_t index() const { return index_; }

@@ -25,6 +25,8 @@ enum class FilterKind : std::uint8_t {
   symbol,       ///< The name is `text`; or that, in hex, is its start or the bare address.
   symbol_part,  ///< The name contains `text`.
   mode,         ///< The frame's `Mode` is from `min` to `max`.
+  /// The sample's time is from `min` to `max`, by the time log. What fails this is in no total.
+  window,
 };
 
 struct Filter {

@@ -195,7 +195,8 @@ inline Result<std::shared_ptr<const HistsData>> build_extended(EvlistState& stat
   PERFHIST_TRY(extender.make_extensions(builder.nr_entries()));
   if (extender.sees_rows) {
     Status status;
-    RowSpeller speller(state, builder.rows(), builder.places(), key);
+    RowSpeller speller(state, builder.places(), key);
+    if (builder.options().times) speller.add_times(Access::rows(builder.evsel()), builder.logged_times());
     builder.for_each_contribution([&](const SelectedRow& row, EntryId entry, bool is_self) {
       if (status.ok()) status = extender.add_row(entry, speller.spell(row, is_self));
     });

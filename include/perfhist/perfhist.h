@@ -58,6 +58,8 @@ struct ph_diff;
 struct ph_diff_opts;
 struct ph_annotation;
 struct ph_annotation_opts;
+struct ph_timeline;
+struct ph_timeline_opts;
 
 /** The index of no entry or node, such as the parent of one at the top. */
 #define PH_NONE UINT32_MAX
@@ -98,6 +100,15 @@ enum ph_mode {
   PH_MODE_GUEST_KERNEL = 3,
   PH_MODE_GUEST_USER = 4,
   PH_MODE_UNKNOWN = 5
+};
+
+/** What a thread was doing. A sample says so with the label "state", whose text is "running", "blocked",
+ *  "preempted" or "unknown". */
+enum ph_thread_state {
+  PH_STATE_RUNNING = 0,
+  PH_STATE_BLOCKED = 1,   /**< It gave up the CPU to wait, and has not got it back yet. */
+  PH_STATE_PREEMPTED = 2, /**< It could have run on. */
+  PH_STATE_UNKNOWN = 3    /**< The records that would tell were lost. */
 };
 
 enum ph_frame_flags {
@@ -274,7 +285,8 @@ enum ph_dimension {
   PH_DIM_BRANCHES = 64,  /**< These three are the tables of enum ph_table. */
   PH_DIM_HISTORIES = 128,
   PH_DIM_BLOCKS = 256,
-  PH_DIM_DISTRIBUTIONS = 512 /**< Kept only with PH_EVLIST_DISTRIBUTIONS, and not a value for `drop`. */
+  PH_DIM_DISTRIBUTIONS = 512, /**< Kept only with PH_EVLIST_DISTRIBUTIONS, and not a value for `drop`. */
+  PH_DIM_TIME_LOG = 1024      /**< Likewise, with PH_EVLIST_TIME_LOG. */
 };
 
 enum ph_evlist_flags {
@@ -282,7 +294,10 @@ enum ph_evlist_flags {
   /** Keep the distribution of each row's periods. A sample with a count of n is taken as n samples of equal
    *  period, and one with a count under 1 is left out. */
   PH_EVLIST_DISTRIBUTIONS = 2,
-  PH_EVLIST_RESOLVE_CALL_SITES = 4 /**< `resolve` gets a return address less one, and not as recorded. */
+  PH_EVLIST_RESOLVE_CALL_SITES = 4, /**< `resolve` gets a return address less one, and not as recorded. */
+  /** Log each sample's time, in about 12 bytes, for PH_FILTER_WINDOW and timelines. The log does not decay.
+   *  It has at least a quarter of `max_bytes`, and drops its oldest samples to stay within that cap. */
+  PH_EVLIST_TIME_LOG = 8
 };
 
 struct ph_evlist_opts {
@@ -323,6 +338,7 @@ struct ph_evlist_opts {
    *  descriptors, the oldest has its symbols read and is closed. */
   uint32_t max_descriptors;
   uint32_t reserved2;
+  uint64_t time_log_span; /**< Keep only the last this many nanoseconds of the time log; 0 for all. */
 };
 
 struct ph_evlist_info {
@@ -335,12 +351,15 @@ struct ph_evlist_info {
   uint64_t symbol_bytes;   /**< Symbols, debug information and JIT maps; with a shared cache, all of its. */
   uint32_t nr_descriptors; /**< The files that are held open; with a shared cache, all of its. */
   uint32_t reserved;
+  uint64_t logged_from; /**< The time log has every sample from this time on. It is 0 until it drops any. */
 };
 
 struct ph_evsel_opts {
   size_t sz;
   const char* name; /**< NULL means "samples". */
   const char* unit; /**< Of the period, such as "nanoseconds" or "bytes". */
+  uint32_t flags;   /**< 0 or PH_EVSEL_SPANS, whose unit is "nanoseconds". */
+  uint32_t reserved;
 };
 
 enum ph_time_range_flags {
@@ -381,7 +400,12 @@ enum ph_read_flags {
   PH_READ_MEM_MODE = 2,
   /** With `max_threads`, load symbols while reading, and for unwound stacks debug information. It saves time
    * if a snapshot will need them. */
-  PH_READ_PRELOAD = 4
+  PH_READ_PRELOAD = 4,
+  /** Read a perf.data as the one event "wall": spans of each thread's running and waiting time, labelled with
+   *  its state. It needs switch records or off-CPU samples. Another format must have an event of that name.
+   */
+  PH_READ_WALL = 8,
+  PH_READ_WALL_IF_RECORDED = 16 /**< The same if it has switch records, and otherwise as usual. */
 };
 
 struct ph_read_opts {
@@ -395,6 +419,14 @@ struct ph_read_opts {
   int (*describe)(void* ctx, const struct ph_fact* fact);
   uint32_t flags; /**< enum ph_read_flags */
   uint32_t reserved;
+  /** These two lists end in NULL, and may be NULL. If events are named, only they get samples. "cycles" also
+   *  names "cycles:u" and "cycles/freq=99/". */
+  const char* const* events;
+  /** The fields of tracepoints to decode, each as FIELD or EVENT.FIELD. A field becomes the label, and the
+   *  sort key, "field:" and its name. One that no event has is PH_ERR_INVALID. */
+  const char* const* fields;
+  const char*
+      weight; /**< A field that is a number, to take for the period. Events that lack it are left out. */
 };
 
 /** Makes an evlist with no events. */
@@ -458,8 +490,8 @@ PH_API int ph_evlist__release(struct ph_evlist* evlist, uint64_t id);
  *  to 1/1024 of the event's period in all. */
 PH_API int ph_evlist__decay(struct ph_evlist* evlist);
 
-/** Empties the rows, and makes the scale 1 again. Events, mappings, interned ids and the count of lost
- *  samples stay, and so do the symbols of the mappings and of the rows that it empties. */
+/** Empties the rows and the time log, and makes the scale 1 again. Events, mappings, interned ids and the
+ * count of lost samples stay, and so do the symbols of the mappings and of the rows that it empties. */
 PH_API int ph_evlist__reset(struct ph_evlist* evlist);
 
 /** Adds the samples of `from`, as if they had been added to `evlist`. An event joins the evsel of its name
@@ -499,8 +531,12 @@ enum ph_evsel_flags {
   PH_EVSEL_CALLCHAINS = 1, /**< Its samples came with callchains, kept or not. */
   PH_EVSEL_BRANCHES = 2,   /**< With branch stacks. */
   PH_EVSEL_CYCLES = 4,     /**< With branch stacks that count cycles. */
-  PH_EVSEL_UNWOUND = 8, /**< Its stacks were unwound from DWARF, so perf would show their inlined frames. */
-  PH_EVSEL_DEFAULT = 16 /**< Its profile names it as the event to show first. */
+  PH_EVSEL_UNWOUND = 8,  /**< Its stacks were unwound from DWARF, so perf would show their inlined frames. */
+  PH_EVSEL_DEFAULT = 16, /**< Its profile names it as the event to show first. */
+  /** Each sample lasts for its period, from its time on, as a wait does. A window of time takes the part that
+   *  lies in it, and the count goes with the start. */
+  PH_EVSEL_SPANS = 32,
+  PH_EVSEL_LOGGED = 64 /**< The time log has samples of it, even if its rows have faded. */
 };
 
 struct ph_evsel_info {
@@ -597,7 +633,10 @@ enum ph_filter_kind {
   PH_FILTER_DSO = 9,          /**< The object's name or path is `text`. */
   PH_FILTER_SYMBOL = 10,      /**< The name is `text`; or that, in hex, is its start or the bare address. */
   PH_FILTER_SYMBOL_PART = 11, /**< The name contains `text`. */
-  PH_FILTER_MODE = 12         /**< The frame's enum ph_mode is from `min` to `max`. */
+  PH_FILTER_MODE = 12,        /**< The frame's enum ph_mode is from `min` to `max`. */
+  /** The sample's time is from `min` to `max`, by the time log, where nothing has decayed. What fails this is
+   *  in no total. A window that starts before `logged_from` is PH_ERR_NOT_KEPT. */
+  PH_FILTER_WINDOW = 13
 };
 
 struct ph_filter {
@@ -653,7 +692,9 @@ enum ph_write_subject {
   PH_SUBJECT_STREAMS = 2,
   PH_SUBJECT_VERDICT = 3, /**< Whether repeated runs of a build are slower than those of a baseline. */
   PH_SUBJECT_LINES = 4,   /**< The hot lines of functions, or with a baseline their costs before and after. */
-  PH_SUBJECT_ASSEMBLY = 5 /**< Their instructions. In JSON these two subjects are the same. */
+  PH_SUBJECT_ASSEMBLY = 5, /**< Their instructions. In JSON these two subjects are the same. */
+  PH_SUBJECT_TIMELINE =
+      6 /**< One event's activity and spikes. A page has them if the evlist has a time log. */
 };
 
 /** Most are flags of perf's, and have its defaults. */
@@ -747,6 +788,8 @@ struct ph_write_opts {
   const struct ph_annotation_opts* annotation; /**< With NULL, a page has no source. */
   const struct ph_annotation_opts*
       baseline_annotation; /**< Only for where its sources are. NULL: the same. */
+
+  const struct ph_timeline_opts* timeline; /**< For a timeline. Its `view` is ignored too. */
 };
 
 /** Writes a report, or a profile that needs no binaries, a piece for each call of `write`. This resolves
@@ -776,10 +819,10 @@ PH_API int ph_runs__write(struct ph_runs* runs, int (*write)(void* ctx, const vo
  * srcline_to, mispredict, in_tx, abort and cycles. For any table:
  * comm, dso, symbol, symoff, srcline, srcfile, srcfunc, symbol_size, dso_size, cpu, socket, time; tid, and
  * pid, which as in perf is the thread too; tgid, the process; parent, the innermost function that matches the
- * view's pattern; and label:KEY. A thread or process is shown by the name that it has in its latest sample,
- * by `time`. After PH_READ_MEM_MODE: local_weight, weight, local_ins_lat, ins_lat, local_p_stage_cyc,
- * p_stage_cyc, mem, snoop, tlb, locked, blocked, symbol_daddr, dso_daddr, dcacheline, phys_daddr,
- * data_page_size and symbol_iaddr. */
+ * view's pattern; label:KEY; state, a thread's; and field:NAME, a tracepoint's. A thread or process is shown
+ * by the name that it has in its latest sample, by `time`. After PH_READ_MEM_MODE: local_weight, weight,
+ * local_ins_lat, ins_lat, local_p_stage_cyc, p_stage_cyc, mem, snoop, tlb, locked, blocked, symbol_daddr,
+ * dso_daddr, dcacheline, phys_daddr, data_page_size and symbol_iaddr. */
 
 /** How a key's values are meant to be shown. */
 enum ph_key_type {
@@ -821,6 +864,14 @@ struct ph_bucket {
   double count; /**< None of the three is scaled. Decay makes fractions of a count. */
 };
 
+/** A sample of the time log, or the part of it that lies in a window. */
+struct ph_timed_sample {
+  size_t sz;
+  uint64_t time;
+  int64_t count; /**< These two are neither scaled nor decayed. */
+  int64_t period;
+};
+
 /** The samples that share a context and a stack. */
 struct ph_row {
   size_t sz;
@@ -839,6 +890,9 @@ struct ph_row {
   const struct ph_bucket* buckets; /**< Ascending. None without PH_EVLIST_DISTRIBUTIONS. */
   size_t nr_buckets;
   size_t bucket_stride;
+  const struct ph_timed_sample* samples; /**< In no order. None without PH_HISTS_TIMES. */
+  size_t nr_samples;
+  size_t sample_stride;
 };
 
 /** Gives each entry of one hists `size` bytes of the host's own, zeroed, and shows it each row that
@@ -864,7 +918,8 @@ enum ph_hists_flags {
   PH_HISTS_CALLEE = 4,     /**< Callchains run from callee to caller, not from caller to callee. */
   /** A level for each key, or each `{a,b}` group of them. A parent's self is the sum of its children's; its
    *  children figure counts once each sample that any of theirs does. Only leaves have callchains. */
-  PH_HISTS_HIERARCHY = 8
+  PH_HISTS_HIERARCHY = 8,
+  PH_HISTS_TIMES = 16 /**< Entry ops see what the time log has of each row. */
 };
 
 struct ph_hists_opts {
@@ -1240,6 +1295,81 @@ PH_API int ph_annotation__line(const struct ph_annotation* annotation, uint32_t 
                                struct ph_annotated_line* line);
 PH_API int ph_annotation__instruction(const struct ph_annotation* annotation, uint32_t function,
                                       uint32_t index, struct ph_annotated_instruction* instruction);
+
+/* ---- Timelines ---- */
+
+struct ph_timeline_opts {
+  size_t sz;
+  /** Its table must be that of samples. It may have one window; with none, the timeline is of all that the
+   *  time log covers. */
+  const struct ph_view_opts* view;
+  uint32_t nr_slices;   /**< 0 means 100. At most 100,000. */
+  uint32_t max_threads; /**< How many are listed by themselves; 0 means 8. At most 1,000. */
+};
+
+struct ph_timeline_info {
+  size_t sz;
+  uint64_t start; /**< Of the first sample. */
+  uint64_t end;   /**< Just after the last. */
+  uint64_t slice_length;
+  uint32_t nr_slices; /**< The last may be cut short, and there may be fewer than were asked for. */
+  uint32_t nr_threads;
+  uint32_t nr_spikes; /**< At most 20. */
+  uint32_t reserved;
+};
+
+/** One thread, or all those that have no place of their own. Those have no name, and ids of -1. */
+struct ph_timeline_thread {
+  size_t sz;
+  const char* comm;
+  const int64_t* running; /**< These four have a period for each slice, neither scaled nor decayed. */
+  const int64_t* blocked;
+  const int64_t* preempted;
+  const int64_t* unknown;
+  int32_t pid;
+  int32_t tid;
+  uint32_t nr_threads;
+  uint32_t reserved;
+};
+
+enum ph_spike_flags {
+  PH_SPIKE_AT_EDGE = 1,        /**< It may be the program starting up or shutting down. */
+  PH_SPIKE_SEVERAL_THREADS = 2 /**< Its periods are sums over all running threads. */
+};
+
+/** A stretch in which a function took far more than at any other time, or a thread's samples stopped. */
+struct ph_spike {
+  size_t sz;
+  uint64_t start;
+  uint64_t end;
+  const char* comm;     /**< Of the thread that has most of it. The ids are -1 if all threads stalled. */
+  int64_t period;       /**< Of its cause in the stretch; with no cause, of the thread. */
+  int64_t usual_period; /**< The same, in a stretch of that length elsewhere. */
+  int32_t pid;
+  int32_t tid;
+  uint32_t state;     /**< enum ph_thread_state. It is unknown if it is the samples that stopped. */
+  uint32_t flags;     /**< enum ph_spike_flags */
+  uint32_t nr_frames; /**< Of the hottest path through its cause. */
+  uint32_t cause;     /**< The frame that explains it, or PH_NONE if the samples stopped. */
+};
+
+/** Sums an event's logged samples by thread and slice of time, and finds the stretches that depart from the
+ *  rest of the run. This resolves symbols, so it writes the evlist. */
+PH_API int ph_evsel__create_timeline(struct ph_evsel* evsel, const struct ph_timeline_opts* opts,
+                                     struct ph_timeline** timeline);
+PH_API void ph_timeline__delete(struct ph_timeline* timeline);
+PH_API int ph_timeline__info(const struct ph_timeline* timeline, struct ph_timeline_info* info);
+
+/** Threads are numbered busiest first, and then come the rest as one. */
+PH_API int ph_timeline__thread(const struct ph_timeline* timeline, uint32_t index,
+                               struct ph_timeline_thread* thread);
+
+/** Spikes are numbered strongest first, and those at the edges last. */
+PH_API int ph_timeline__spike(const struct ph_timeline* timeline, uint32_t index, struct ph_spike* spike);
+
+/** The frames of a spike's path, leaf first. */
+PH_API int ph_timeline__frame(const struct ph_timeline* timeline, uint32_t spike, uint32_t index,
+                              struct ph_frame* frame);
 
 /* ---- Comparisons ---- */
 

@@ -15,3 +15,4 @@
 #include "perfhist/sort_keys.hpp"
 #include "perfhist/stream_diff.hpp"
 #include "perfhist/streams.hpp"
+#include "perfhist/timeline.hpp"

@@ -34,6 +34,14 @@ struct Fact {
   std::uint64_t count = 0;
 };
 
+/// Whether a perf.data is read as the one event "wall": each thread's running and waiting time, in
+/// nanoseconds, with its `ThreadState` as a label. A sample is one span of that time.
+enum class Wall : std::uint8_t {
+  no,
+  yes,          ///< It must have switch records or off-CPU samples. Another format must have that event.
+  if_recorded,  ///< If it has switch records.
+};
+
 struct ReadOptions {
   std::vector<TimeRange> times = {};  ///< If there are any, only samples in one of them are added.
   /// Called often, with units of work done and in all; `total` is 0 if unknown. False cancels.
@@ -46,6 +54,14 @@ struct ReadOptions {
   bool mem_mode = false;
   /// With more than one thread, load symbols while reading, and for unwound stacks debug information.
   bool preload = false;
+  Wall wall = Wall::no;
+  /// If there are any, only these events get samples. `cycles` also names `cycles:u` and `cycles/freq=99/`.
+  std::vector<std::string> events = {};
+  /// The fields of tracepoints to decode, each as FIELD or EVENT.FIELD. A field becomes the label, and the
+  /// sort key, "field:" and its name.
+  std::vector<std::string> fields = {};
+  /// A field that is a number, to take for the period. Events that lack it are left out.
+  std::string weight = {};
 };
 
 /// Adds the samples of a profile, whose format is told from its content; `-` is standard input. An event

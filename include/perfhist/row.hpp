@@ -7,6 +7,12 @@
 
 namespace PERFHIST_NAMESPACE {
 
+/// A sample of the time log, or the part of it that lies in a window.
+struct TimedSample {
+  std::uint64_t time = 0;
+  Weight weight = {};  ///< Neither scaled nor decayed.
+};
+
 /// The samples that share a context and a stack, as entry ops see them. A row lasts for one call of
 /// `add_row`, and its texts live as long as the hists.
 struct Row {
@@ -22,7 +28,8 @@ struct Row {
   /// `weight.count` of a rare row is far off, or 0.
   double exact_count = 0;
   double exact_period = 0;
-  Distribution distribution = {};  ///< Empty unless the evlist keeps distributions.
+  Distribution distribution = {};             ///< Empty unless the evlist keeps distributions.
+  std::span<const TimedSample> samples = {};  ///< In no order. Empty without `HistsOptions::times`.
 };
 
 }  // namespace PERFHIST_NAMESPACE

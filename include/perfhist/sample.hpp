@@ -24,6 +24,14 @@ inline constexpr std::uint32_t kNone = UINT32_MAX;
 /// What the CPU was running.
 enum class Mode : std::uint8_t { user, kernel, hypervisor, guest_kernel, guest_user, unknown };
 
+/// What a thread was doing. A sample says so with the label "state", whose text is one of these names.
+enum class ThreadState : std::uint8_t {
+  running,
+  blocked,    ///< It gave up the CPU to wait, and has not got it back yet.
+  preempted,  ///< It could have run on.
+  unknown,    ///< The records that would tell were lost.
+};
+
 constexpr std::uint64_t magnitude(std::int64_t value) {
   return value < 0 ? 0 - static_cast<std::uint64_t>(value) : static_cast<std::uint64_t>(value);
 }
@@ -156,6 +164,7 @@ inline constexpr std::uint32_t branches = 64;
 inline constexpr std::uint32_t histories = 128;
 inline constexpr std::uint32_t blocks = 256;
 inline constexpr std::uint32_t distributions = 512;  ///< Kept only if the options ask for them.
+inline constexpr std::uint32_t time_log = 1024;      ///< Likewise.
 }  // namespace dimension
 
 }  // namespace PERFHIST_NAMESPACE

@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -63,6 +64,11 @@ struct ViewOptions {
   bool by_name = false;
   std::vector<DsoAlias> aliases = {};
   bool exact_names = false;  ///< With `by_name`: names stay whole.
+
+  bool has_window() const {
+    return std::any_of(filters.begin(), filters.end(),
+                       [](const Filter& f) { return f.kind == FilterKind::window; });
+  }
 };
 
 /// What a snapshot was made from.

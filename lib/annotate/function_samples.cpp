@@ -29,7 +29,7 @@ class FunctionFinder {
     if (!options_.function) keep_hottest();
     PERFHIST_TRY(for_each_row(Table::samples, [&](const SelectedRow& row) { add_calls(row); }).status());
     if (options_.function) keep_hottest();
-    if (evsel_.has_cycles() && state_.retention.keeps(dimension::blocks)) {
+    if (evsel_.has_cycles() && state_.retention.keeps(dimension::blocks) && !options_.view.has_window()) {
       PERFHIST_TRY(for_each_row(Table::blocks, [&](const SelectedRow& row) {
                      if (FunctionSamples* function = function_at(row.leaf))
                        function->blocks[row.leaf] += row.weight;

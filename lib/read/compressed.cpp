@@ -57,7 +57,7 @@ void read_compressed(Input& input, Destination& destination) {
 
 }  // namespace
 
-const Format kGzip = {"gzip", is_gzip, read_compressed, true};
-const Format kZstd = {"zstd", is_zstd, read_compressed, true};
+const Format kGzip = {"gzip", is_gzip, read_compressed};
+const Format kZstd = {"zstd", is_zstd, read_compressed};
 
 }  // namespace PERFHIST_NAMESPACE::read

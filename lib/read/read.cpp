@@ -40,11 +40,11 @@ Status read_source(const Source& source, const std::string& name, Destination& d
 
 void read_input(Input& input, Destination& destination) {
   const Format& format = format_of(input);
-  if (destination.options().mem_mode && !format.has_memory_accesses) {
-    fail(ErrorCode::not_kept, "it has no memory accesses; record with `perf mem record`");
-  }
-  if (&format != &kGzip && &format != &kZstd) destination.describe("format", format.name);
+  const bool is_packed = &format == &kGzip || &format == &kZstd;
+  if (!is_packed && &format != &kPerfData) destination.take_only_samples();
+  if (!is_packed) destination.describe("format", format.name);
   format.read(input, destination);
+  destination.check_chosen_events();
   destination.add_time_span(0, 0);  // For a format that has times but no date.
 }
 

@@ -6,10 +6,12 @@
 #include "report/json/hists_json.hpp"
 #include "report/json/profile_json.hpp"
 #include "report/json/streams_json.hpp"
+#include "report/json/timeline_json.hpp"
 #include "report/model/unresolved.hpp"
 #include "report/text/blocks_text.hpp"
 #include "report/text/hists_text.hpp"
 #include "report/text/streams_text.hpp"
+#include "report/text/timeline_text.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 namespace {
@@ -91,6 +93,18 @@ void report_streams(Output& out, const ReportSettings& settings, Profile& profil
     const EvselStreams streams = found.entry(event.index);
     is_folded ? print_folded(out, streams, view) : print_streams(out, streams, view, !settings.quiet);
   }
+}
+
+void report_timeline(Output& out, const ReportSettings& settings, ph_timeline_opts opts,
+                     const Profile& profile) {
+  const Event& event = profile.event_named(profile.chosen_event);
+  const ph_view_opts view = settings.hists.view.opts(PH_BY_FUNCTION, event.info.flags);
+  opts.sz = sizeof opts;
+  opts.view = &view;
+  const Timeline timeline(event.evsel, opts);
+  if (settings.json) return print_timeline_json(out, timeline, profile, event);
+  if (!settings.quiet && profile.lost_samples() != 0) print_losses(out, profile);
+  print_timeline(out, timeline, profile, event, !settings.quiet);
 }
 
 }  // namespace PERFHIST_NAMESPACE::report

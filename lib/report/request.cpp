@@ -3,6 +3,7 @@
 #include "report/annotate/annotate.hpp"
 #include "report/base/spreadsheet.hpp"
 #include "report/diff/subjects.hpp"
+#include "report/model/idle_threads.hpp"
 #include "report/one_profile.hpp"
 #include "report/page/page.hpp"
 #include "report/settings_of_request.hpp"
@@ -21,7 +22,8 @@ class ReportWriter {
     if (format_ == "text") out_ = Output(guarding_fields(settings_.separator, request.write));
     for (const ph_write_side& side : request.sides) {
       Profile& profile = profiles_.emplace_back(Profile{Evlist(side.evlist), side.name});
-      profile.events = events_of(profile.evlist);
+      profile.events = events_of(profile.evlist, settings_.subject == Subject::kTimeline ||
+                                                     settings_.hists.view.filters.has_window());
       if (side.event != nullptr) profile.chosen_event = side.event;
       profile.is_truncated = (side.flags & PH_SIDE_TRUNCATED) != 0;
     }
@@ -31,6 +33,10 @@ class ReportWriter {
     if (format_ == "markdown") throw UsageError("only a verdict can be written as markdown");
     if (settings_.subject == Subject::kLines || settings_.subject == Subject::kAssembly) {
       write_annotation();
+    } else if (settings_.subject == Subject::kTimeline) {
+      if (format_ == "html" || profiles_.size() > 1)
+        throw UsageError("a timeline is text or json, of one profile");
+      report_timeline(out_, settings_, request_.timeline, profiles_[0]);
     } else {
       profiles_.size() > 1 ? write_diff() : write_one(profiles_[0]);
     }
@@ -43,6 +49,7 @@ class ReportWriter {
     if (settings_.subject == Subject::kBlocks) return report_blocks(out_, settings_, profile);
     if (settings_.subject == Subject::kStreams) return report_streams(out_, settings_, profile);
     report_entries(out_, settings_, profile, request_.warn);
+    warn_of_idle_threads(profile, settings_.hists.view, request_.kept, request_.warn);
   }
 
   void write_annotation() {

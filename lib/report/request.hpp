@@ -19,6 +19,7 @@ struct Request {
   std::vector<ph_dso_alias> aliases;
   ph_diff_opts diff{};  ///< All zeros if none was given.
   ph_annotation_opts annotation{}, baseline_annotation{};
+  ph_timeline_opts timeline{};
   std::vector<ph_write_side> sides;  ///< Every profile, baselines first.
   std::size_t nr_baselines = 0;
   std::uint32_t kept = UINT32_MAX;  ///< The enum ph_dimension that no side drops.

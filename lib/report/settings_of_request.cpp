@@ -49,8 +49,9 @@ void fit_defaults(const Request& request, ReportSettings& settings) {
     if (!hists.callchain.requested) hists.callchain.mode = CallchainSettings::Mode::kNone;
     hists.children = hists.children.value_or(false);
   }
-  if (lacks(PH_DIM_BRANCHES)) hists.branch_stack = hists.branch_stack.value_or(false);
-  if (lacks(PH_DIM_HISTORIES)) settings.streams.branch_stack = false;
+  const bool has_window = hists.view.filters.has_window();  // The time log has no branches.
+  if (lacks(PH_DIM_BRANCHES) || has_window) hists.branch_stack = hists.branch_stack.value_or(false);
+  if (lacks(PH_DIM_HISTORIES) || has_window) settings.streams.branch_stack = false;
   const FieldSettings& fields = hists.fields;
   if (lacks(PH_DIM_COMM) && !fields.sort && !fields.fields && !fields.mem_mode && !hists.callchain.branches)
     hists.fields.sort = hists.branch_stack == true ? "dso_from,symbol_from,symbol_to,cycles" : "dso,sym";

@@ -19,12 +19,13 @@ Result<const Format*> find_format(const std::string& name) {
 }
 
 Result<std::vector<const Evsel*>> choose_evsels(const Evlist& evlist, const Format& format,
-                                                const std::optional<std::string>& name) {
+                                                const std::optional<std::string>& name, bool has_window) {
   std::vector<const Evsel*> chosen;
   std::string known;
   for (std::size_t index = 0; index < evlist.nr_evsels(); ++index) {
     const Evsel& evsel = evlist.evsel(index);
-    if (name ? evsel.name() == *name : evsel.nr_rows() > 0) chosen.push_back(&evsel);
+    if (name ? evsel.name() == *name : evsel.nr_rows() > 0 || (has_window && evsel.is_logged()))
+      chosen.push_back(&evsel);
     known.append(known.empty() ? "" : ", ").append(evsel.name());
   }
   if (name && chosen.empty())
@@ -47,7 +48,7 @@ Status write_profile(Evlist& evlist, const Sink& sink, const WriteOptions& optio
   if (!format.ok()) return format.status();
   if (options.view.table != Table::samples)
     return {ErrorCode::invalid, "only the table of samples can be written"};
-  const auto evsels = write::choose_evsels(evlist, **format, options.event);
+  const auto evsels = write::choose_evsels(evlist, **format, options.event, options.view.has_window());
   if (!evsels.ok()) return evsels.status();
   if (options.info.time < 0 || options.info.duration < 0 || options.info.period < 0)
     return {ErrorCode::invalid, "a profile's time, duration and period cannot be negative"};

@@ -83,6 +83,9 @@ class Profilers(unittest.TestCase):
             self.assertAlmostEqual(children[function], share, delta=12, msg=report)
         self.assertIn("<td>spin<td>sigprof_report", (self.folder / "page.html").read_text())
 
+    def test_the_flight_recorder_explains_the_slow_request(self):
+        self.assertEqual(output(BUILD / "bin/flight_recorder"), "serve;rehash 80\nserve;reply 3\nserve;parse 2\n")
+
     def test_an_extension_keeps_the_cpus_of_each_entry(self):
         self.profile.write_text("".join(f"app 1 [{cpu}] 1.0: cycles: 10 {name} (app)\n"
                                         for cpu, name in ((0, "work"), (70, "work"), (0, "work"), (3, "idle"))))

@@ -2,6 +2,7 @@
 #include "arch/x86_64.hpp"
 #include "fuzz.hpp"
 #include "perfhist/hists.hpp"
+#include "perfhist/timeline.hpp"
 #include "perfhist/write.hpp"
 #include "read/base/format.hpp"
 
@@ -39,6 +40,9 @@ void check_sums(Evlist& evlist) {
     Weight sum;
     for (std::uint32_t entry = 0; entry < hists->size(); ++entry) sum += hists->entry(entry).self;
     require(sum == evlist.evsel(index).total());
+    const Result<Timeline> timeline = create_timeline(evlist.evsel(index));
+    require(timeline.ok() || timeline.status().code() == ErrorCode::not_kept ||
+            timeline.status().code() == ErrorCode::overflow);
   }
   if (evlist.nr_evsels() != 1) return;
   std::string stored;
@@ -49,14 +53,23 @@ void check_sums(Evlist& evlist) {
           (status.ok() && back.evsel(0).total().period == evlist.evsel(0).total().period));
 }
 
-ReadOptions options_for(std::size_t size) {
-  return {.describe = [](const Fact&) { return true; }, .mem_mode = size % 4 == 3};
+ReadOptions options_for(std::string_view bytes) {
+  ReadOptions options{.describe = [](const Fact&) { return true; }};
+  if (bytes.find("Dtracing") != bytes.npos) {
+    options.fields = {"call_site", "flags", "path", "pid", "node"};
+    options.weight = "bytes";
+  } else if (bytes.find("context-switches") != bytes.npos) {
+    options.wall = Wall::yes;
+  } else {
+    options.mem_mode = bytes.size() % 4 == 3;
+  }
+  return options;
 }
 
 void read_as(const read::Format& format, std::string_view bytes) {
   if (!format.recognizes(bytes.substr(0, read::kHeadSize))) return;
-  Evlist evlist({}, std::make_unique<Synthetic>());
-  read::Destination destination(evlist, options_for(bytes.size()), "input");
+  Evlist evlist({.time_log = true}, std::make_unique<Synthetic>());
+  read::Destination destination(evlist, options_for(bytes), "input");
   try {
     read::Input input{std::span<const char>(bytes)};
     format.read(input, destination);
@@ -81,8 +94,8 @@ void pprof(const char* bytes, std::size_t size) {
 }
 
 void perf_pipe(const char* bytes, std::size_t size) {
-  Evlist evlist({}, std::make_unique<Synthetic>());
-  const auto reader = *create_reader(evlist, options_for(size));
+  Evlist evlist({.time_log = true}, std::make_unique<Synthetic>());
+  const auto reader = *create_reader(evlist, options_for({bytes, size}));
   const std::size_t step = 1 + size % 97;
   for (std::size_t at = 0; at < size && reader->feed({bytes + at, std::min(step, size - at)}).ok();)
     at += step;

@@ -30,12 +30,12 @@ LIBRARY_LAYERS = [
            "hist_entry hists_options callchain_node diff_value distribution row profile_info"),
     *folders(f"{CORE}/detail", "base store ingest evlist"),
     public("evsel evlist"),
-    *folders(f"{CORE}/detail", "view view/keys snapshot port"),
-    public("ring decay merge sort_keys hists hist_entry_ops callchain streams block_hist_entry diff "
+    *folders(f"{CORE}/detail", "view view/keys snapshot timeline port"),
+    public("ring decay merge sort_keys hists hist_entry_ops callchain streams timeline block_hist_entry diff "
            "block_diff stream_diff perfhist elf_symbolizer annotation read write"),
     *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/go objects/jit objects/dwarf "
                     "objects/find objects/kernel "
-                    "objects annotate read/base read/perf read/pprof read/script read/stacks read write"),
+                    "objects annotate read/base read/trace read/perf read/pprof read/script read/stacks read write"),
     *REPORT_LAYERS[1:],
     ["lib/minimal"],
     ["capi"],

@@ -33,10 +33,12 @@ struct Handles {
   ph_diff* diffs[3] = {};
   ph_reader* reader = nullptr;
   ph_replay* replay = nullptr;
+  ph_timeline* timeline = nullptr;
 
   ~Handles() {
     ph_reader__delete(reader);
     ph_replay__delete(replay);
+    ph_timeline__delete(timeline);
     for (ph_evlist* list : {evlist, other}) ph_evlist__delete(list);
     ph_hists__delete(hists);
     for (ph_callchain* callchain : {tree, changes}) ph_callchain__delete(callchain);
@@ -157,6 +159,28 @@ void snapshots(Handles& h) {
   }
 }
 
+/// Whatever fails, the log has as many samples as were added and merged.
+void time_log(Handles& h) {
+  const ph_evlist_opts logged{.sz = sizeof logged, .flags = PH_EVLIST_TIME_LOG};
+  if (!STEP(ph_evlist__add_evsel(h.evlist, nullptr, &h.evsel)) || !STEP(ph_evlist__new(&logged, &h.other)))
+    return;
+  std::int64_t total = 0;
+  for (std::uint64_t time = 1; time < 400; ++time) {  // More than a page.
+    const ph_frame frame{.sz = sizeof frame, .function = time < 200 ? "early" : "late"};
+    const ph_sample sample{.sz = sizeof sample, .time = time * 1'000'000, .frames = &frame, .depth = 1};
+    total += STEP(ph_evsel__add_samples(h.evsel, &sample, 1, 0));
+  }
+  if (STEP(ph_evlist__merge(h.other, h.evlist)) && STEP(ph_evlist__merge(h.evlist, h.other))) total *= 2;
+  STEP(ph_evlist__decay(h.evlist));
+  STEP(ph_evsel__create_timeline(h.evsel, nullptr, &h.timeline));
+  const ph_filter window{.sz = sizeof window, .max = INT64_MAX, .kind = PH_FILTER_WINDOW};
+  const ph_view_opts view{.sz = sizeof view, .filters = &window, .nr_filters = 1};
+  const ph_hists_opts opts{.sz = sizeof opts, .view = &view};
+  ph_hists_info info{.sz = sizeof info};
+  if (STEP(ph_evsel__create_hists(h.evsel, &opts, &h.hists)) && STEP(ph_hists__info(h.hists, &info)))
+    step(info.count == total * info.scale ? PH_OK : PH_ERR_INTERNAL, "counting the logged samples");
+}
+
 void pattern(Handles& h) {
   const ph_view_opts view{.sz = sizeof view, .ignore_callees = "^main"};
   if (fill(h)) STEP(ph_evlist__create_streams(h.evlist, 1, &view, &h.streams));
@@ -220,6 +244,16 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   sweep("a cap", [](Handles& h) { upkeep(h, false); }, capped);
   sweep("snapshots", snapshots, apart);
   sweep("a pattern", pattern, {.sz = sizeof capped, .resolve = capped.resolve});
+  sweep("a time log", time_log, {.sz = sizeof plain, .flags = PH_EVLIST_TIME_LOG});
+  const char* const fields[] = {"flags", "path", nullptr};
+  for (const auto& [seed, opts] :
+       {std::pair("perf_file/seed5", ph_read_opts{.sz = sizeof(ph_read_opts), .flags = PH_READ_WALL}),
+        std::pair("perf_pipe/seed6", ph_read_opts{.sz = sizeof(ph_read_opts), .fields = fields})}) {
+    const std::string path = std::filesystem::path(argv[2]) / seed;
+    sweep(
+        seed, [&path, &how = opts](Handles& h) { STEP(ph_evlist__read(h.evlist, path.c_str(), &how)); },
+        plain);
+  }
   sweep("mappings", mappings, plain);
   sweep("symbols", [&](Handles& h) { symbols(h, argv[1]); }, plain);
   for (const char* seed : {"perf_file/seed0", "perf_file/seed4", "pprof/seed1", "gperftools/seed0",

@@ -6,6 +6,7 @@ import unittest
 from chromium import CHROMIUM, Chromium
 from command_case import CommandCase, recording_of
 from perf_data import BASIC, BRANCH_STACK, CALLCHAIN, Event, Recording
+from scheduled import Scheduled
 
 ROW = 18  # The height of a frame.
 STACKS = {"main;parse;read": 400, "main;draw;read": 100, "main;draw": 250, "main;walk;walk;walk": 150, "idle": 100}
@@ -86,6 +87,48 @@ class PageCase(CommandCase):
         """What `report` prints, in the page's columns."""
         rows = [row.split() for row in self.rows("-n", "-s", "sym", *flags)]
         return sorted([own, total, count, name] for total, own, count, _, name in rows)
+
+
+class Time(PageCase):
+    def setUp(self):
+        super().setUp()
+        made, rounds = Scheduled(), [("running", "main;work", 4), ("blocked", "main;poll", 6)] * 40
+        made.comm(1, "app", exec=True, time=10**10)
+        made.play([*rounds, ("running", "main;<b>rehash", 200), *rounds])
+        self.use(made)
+        self.export("--wall")
+
+    def selves(self):
+        return {row[-2]: row[0] for row in self.table()}
+
+    def test_dragging_shows_a_range_and_the_fragment_keeps_it(self):
+        self.assertEqual(self.selves(), {"poll": "48.00%", "work": "32.00%", "<b>rehash": "20.00%", "main": "0.00%"})
+        box = self.browser.box("#plot")
+        for kind, part in ("mousePressed", 0.3005), ("mouseMoved", 0.4), ("mouseReleased", 0.4995):
+            self.browser.call("Input.dispatchMouseEvent", type=kind, x=box["x"] + part * box["width"], y=box["y"] + 5,
+                              button="left", clickCount=1)
+        fragment = self.browser.evaluate("location.hash")
+        self.assertEqual(fragment, "#range=301-500")
+        self.open(fragment)
+        self.assertEqual(self.selves(), {"<b>rehash": "50.00%", "poll": "30.00%", "work": "20.00%", "main": "0.00%"})
+        self.assertEqual(self.text("#range"), "10.300 to 10.500 s (0.200 s)")
+
+    def test_a_spike_is_marked_and_shown_against_the_rest(self):
+        self.assertEqual(self.text("#plot button"), "1 <b>rehash")
+        self.browser.click("#plot button")
+        self.choose("#against", "Against the rest")
+        self.assertEqual(self.selves(),
+                         {"<b>rehash": "+100.00%", "poll": "-60.00%", "work": "-40.00%", "main": "0.00%"})
+        self.browser.click("#whole")
+        self.assertEqual(self.selves()["poll"], "48.00%")
+
+    def test_waiting_has_its_own_colour(self):
+        self.assertIn("running 520 ms, blocked 480 ms", self.frame_at(0.5, 1))
+        waiting, working = self.pixel(0.2, 2), self.pixel(0.6, 2)
+        self.assertGreater(waiting[2], max(waiting[:2]))
+        self.assertGreater(waiting[0], working[0])
+        self.assertEqual(self.browser.evaluate("[...document.querySelectorAll('#plot path')].map(p => p.classList[0])"),
+                         ["blocked", "running"])
 
 
 class OneProfile(PageCase):

@@ -10,6 +10,7 @@ import samples
 from harness import FULL
 from limit_case import GIB, KIB, MIB, LimitCase
 from samples import message
+from scheduled import ALLOC, Allocations, Scheduled
 
 START = message((1, message((1, 1))), (6, b""), (6, b"cpu"))
 
@@ -115,6 +116,29 @@ class Limits(LimitCase):
             recording.sample(0x1000, words={perf.BRANCH_STACK: [size, *[0x1020, 0x1010, 0] * size]})
             return [recording.file_layout()]
         self.check(pieces, 1024, "more branches than the limit", packed=False)
+
+    def test_fields_and_tracing_data(self):
+        for count, code in (256, 0), (257, 1):
+            made = Allocations(ALLOC.replace("\n\n", "".join(f"\n\tfield:int f{i};\toffset:0;\tsize:4;"
+                                                             for i in range(count)) + "\n", 1))
+            made.allocate("main", 1)
+            done = self.read(made.file_layout(), flags=[f"--field=f{i}=1" for i in range(count)], packed=False)
+            self.assertEqual((done.returncode, "limit of 256" in done.stderr), (code, bool(code)), done.stderr)
+
+        def padded(size):
+            made.features[perf.FEATURE_TRACING_DATA] = made.features[perf.FEATURE_TRACING_DATA].ljust(size, b"\0")
+            return [made.pipe_layout()]
+        self.check(padded, 64 * MIB, "the limit of 64 MiB", flags=["-s", "node"], packed=False)
+
+    def test_switches_once_unpacked(self):
+        def pieces(size):
+            made = Scheduled(has_stacks=False)
+            made.back(0)
+            switch = made.records.pop()
+            packed = subprocess.run(["zstd", "-c"], input=switch * size, capture_output=True, check=True).stdout
+            made.record(perf.RECORD_COMPRESSED, packed)
+            return [made.file_layout()]
+        self.check(pieces, 256 * MIB // 56, "the limit of 256 MiB", flags=["--wall"], packed=False)
 
     def test_events(self):
         def pieces(size):

@@ -32,11 +32,12 @@ CONTEXT_DEFERRED = 2**64 - 640
 RECORD_MMAP, RECORD_LOST, RECORD_COMM, RECORD_EXIT = 1, 2, 3, 4
 RECORD_FORK, RECORD_SAMPLE, RECORD_MMAP2, RECORD_LOST_SAMPLES = 7, 9, 10, 13
 RECORD_DEFERRED, RECORD_FINISHED_ROUND, RECORD_AUXTRACE, RECORD_TIME_CONV = 22, 68, 71, 79
+RECORD_SWITCH, RECORD_SWITCH_CPU_WIDE, RECORD_TRACING_DATA = 14, 15, 66
 RECORD_KSYMBOL, RECORD_ATTR, RECORD_FEATURE, RECORD_COMPRESSED, RECORD_COMPRESSED2 = 17, 64, 80, 81, 83
-FEATURE_BUILD_ID, FEATURE_EVENT_DESC, FEATURE_GROUP_DESC = 2, 12, 17
+FEATURE_TRACING_DATA, FEATURE_BUILD_ID, FEATURE_EVENT_DESC, FEATURE_GROUP_DESC = 1, 2, 12, 17
 
 HEADER_SIZE = 104
-ATTR_SAMPLE_ID_ALL, ATTR_USE_CLOCKID = 1 << 18, 1 << 25
+ATTR_FREQUENCY, ATTR_SAMPLE_ID_ALL, ATTR_USE_CLOCKID, ATTR_SWITCH_RECORDS = 1 << 10, 1 << 18, 1 << 25, 1 << 26
 CLOCK_MONOTONIC = 1
 KERNEL_START, KERNEL_SIZE, KERNEL_SYMBOL_SIZE = 0xffffffff81000000, 0x1000000, 0x100
 
@@ -130,6 +131,20 @@ class Recording:
     def deferred(self, cookie, frames, pid=1, tid=None, **where):
         body = self.pack(f"QQ{len(frames)}Q", cookie, len(frames), *frames)
         self._side_record(RECORD_DEFERRED, body, USER, pid, tid, **where)
+
+    def switch(self, how, pid=1, tid=None, cpu_wide=False, **where):
+        """`how` is "in", "blocked" or "preempted"."""
+        misc = {"in": 0, "blocked": 1 << 13, "preempted": 3 << 13}[how]
+        kind, body = (RECORD_SWITCH_CPU_WIDE, bytes(8)) if cpu_wide else (RECORD_SWITCH, b"")
+        self._side_record(kind, body, misc, pid, tid, **where)
+
+    def tracepoints(self, *descriptions):
+        """Each is the text of a tracepoint's format file."""
+        data = b"\x17\x08Dtracing0.6\0" + self.pack("BBI", self.byte_order == ">", 8, 4096)
+        data += b"header_page\0" + bytes(8) + b"header_event\0" + bytes(8) + self.pack("II", 0, 1) + b"system\0"
+        data += self.pack("I", len(descriptions))
+        data += b"".join(self.pack("Q", len(text)) + text.encode() for text in descriptions)
+        self.features[FEATURE_TRACING_DATA] = padded(data + bytes(8))
 
     def text_feature(self, number, text):
         self.features[number] = self.pack("I", 64) + padded(text, 64)
@@ -239,7 +254,11 @@ class Recording:
         for event in self.events:
             self.record(RECORD_ATTR, self._attr(event) + self._ids(event))
         for number, payload in sorted(self._features().items()):
-            self.record(RECORD_FEATURE, self.pack("Q", number) + payload)
+            if number == FEATURE_TRACING_DATA:
+                self.record(RECORD_TRACING_DATA, self.pack("II", len(payload), 0))
+                self.records.append(payload)
+            else:
+                self.record(RECORD_FEATURE, self.pack("Q", number) + payload)
         header, self.records = self.records, records
         return self.pack("QQ", int.from_bytes(b"PERFILE2", "little"), 16) + b"".join(header + records)
 

@@ -6,6 +6,7 @@ import sys
 from pathlib import Path
 
 import perf_data as perf
+from scheduled import Allocations, Scheduled
 from jitdump import Jitdump
 
 FOLDED = "main;parse (json);lire_é 30\nmain;eval 60\nmain 10\n"
@@ -96,6 +97,21 @@ def rich_recording():
     return made
 
 
+def waits():
+    made = Scheduled()
+    made.fork(1, 1, tid=2, time=1)
+    made.play([("running", "main;work", 2), ("blocked", "main;nap", 3), ("preempted", "main;work", 1)])
+    made.lost(1, time=2 * 10**10)
+    made.exit(1, time=3 * 10**10)
+    return made
+
+
+def allocations():
+    made = Allocations()
+    made.allocate("main;work", 64, flags=13)
+    return made
+
+
 def jitdump(byte_order):
     dump = Jitdump(7, byte_order)
     dump.move(2, dump.load(1, 0x1000, "first", bytes(32), [(64, "a.js", 1), (80, "a.js", 2)]), 0x1000, 0x2000)
@@ -131,7 +147,7 @@ def line_header(byte_order, offset):
 
 def seeds():
     """{parser: [bytes]}"""
-    recordings = [recording(), recording(">"), rich_recording(), recording(), rich_recording()]
+    recordings = [recording(), recording(">"), rich_recording(), recording(), rich_recording(), waits(), allocations()]
     recordings[3].compress(perf.RECORD_COMPRESSED, 100)
     recordings[4].compress(perf.RECORD_COMPRESSED2, 100)
     return {

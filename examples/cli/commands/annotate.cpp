@@ -127,8 +127,7 @@ struct Annotate : DiffSettings {
     for (const std::string& path : paths) profiles.emplace_back(input, needs, path, start_progress_bar);
     choose_events(profiles);
 
-    std::vector<const char*> maps(prefix_maps.size() + 1);
-    std::ranges::transform(prefix_maps, maps.begin(), [](const std::string& map) { return map.c_str(); });
+    const std::vector<const char*> maps = null_terminated(prefix_maps);
     const auto flag_if = [](bool is_set, std::uint32_t flag) { return is_set ? flag : 0; };
     const ph_annotation_opts shared{.sz = sizeof shared,
                                     .function = function ? function->c_str() : nullptr,

@@ -7,6 +7,7 @@ namespace cli {
 Command report_command();
 Command streams_command();
 Command annotate_command();
+Command timeline_command();
 Command top_command();
 Command diff_command();
 Command compare_command();

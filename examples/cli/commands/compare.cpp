@@ -57,7 +57,9 @@ struct Compare : DiffSettings {
         text_flag("--html", "FILE", "Also write a page with the verdict and a flame graph", html),
     };
     return join({own, pairing_flags(*this),
-                 without_clashes(join({input_flags(input), view_flags(hists.view)}), own, {"--input"})});
+                 without_clashes(join({input_flags(input), view_flags(hists.view),
+                                       event_flags(input, hists.view.filters)}),
+                                 own, {"--input"})});
   }
 
   void check_usage() const {
@@ -107,7 +109,8 @@ struct Compare : DiffSettings {
 
   // The order is old, new, new, old and so on, so that a steady drift meets both alike. Round 0 warms up.
   void record_runs() {
-    live::Recorder recorder(event_names.empty() ? "" : event_names[0]);
+    live::Recorder recorder(event_names.empty() ? "" : event_names[0],
+                            (input.read_flags & PH_READ_WALL) != 0);
     const std::uint32_t nr_rounds = nr_runs.value_or(kUsualRuns);
     for (std::uint32_t round = 0; round <= nr_rounds; ++round) {
       for (const bool is_new : {round % 2 == 0, round % 2 != 0}) {

@@ -18,6 +18,7 @@ constexpr const char* kDiffExamples = R"(The files are OLD NEW...; perf.data.old
 Examples:
   perfhist diff old.data new.data                 Which functions gained and lost
   perfhist diff -g old.data new.data              And through which callers
+  perfhist diff --time 0%-50%:50%-100% app.data   What changed from one half of a run to the other
   perfhist diff --stream old.data new.data        Which hot paths came, went or stayed
   perfhist diff --html d.html old.data new.data   A page to explore
   perfhist diff -c cycles old.data new.data       Which basic blocks got slower (perf record -b))";
@@ -53,8 +54,13 @@ int run_diff(DiffSettings& settings, Output& out) {
   if (settings.html) page.emplace(*settings.html);
   std::vector<ProfileFile> profiles;
   profiles.reserve(settings.paths.size());
-  for (const std::string& path : settings.paths)
-    profiles.emplace_back(settings.input, needs, path, start_progress_bar);
+  for (std::size_t index = 0; index < settings.paths.size(); ++index) {
+    if (!settings.times_of_files.empty()) settings.input.times = settings.times_of_files[index].first;
+    ProfileFile& profile =
+        profiles.emplace_back(settings.input, needs, settings.paths[index], start_progress_bar);
+    if (!settings.times_of_files.empty() && !settings.input.times.empty())
+      profile.name += " (" + settings.times_of_files[index].second + ")";
+  }
   for (const ProfileFile& profile : profiles) settings.note_names_in(profile, needs.dimensions);
   settings.warn_of_unseen_names();
   settings.choose_events(profiles);

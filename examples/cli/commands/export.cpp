@@ -38,8 +38,9 @@ struct Export : ReportSettings {
         switch_flag("--addresses", "In pprof, write addresses and build ids but no names", addresses),
         switch_flag("--plain-types", "In pprof, write _ for - and : in the names of events", plain_types),
     };
-    return join(
-        {own, without_clashes(join({input_flags(input), view_flags(hists.view)}), own, {"--percentage"})});
+    return join({own, without_clashes(join({input_flags(input), view_flags(hists.view),
+                                            event_flags(input, hists.view.filters)}),
+                                      own, {"--percentage"})});
   }
 
   int run(Output& out) {
@@ -59,8 +60,9 @@ struct Export : ReportSettings {
     }
     const std::uint32_t context =
         format == "pprof" ? PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_LABELS | PH_DIM_CPU : 0;
-    const Needs needs =
-        format == "html" ? page_needs(view) : Needs{PH_DIM_CALLCHAIN | context | view.needs()};
+    Needs needs = format == "html" ? page_needs(view) : Needs{PH_DIM_CALLCHAIN | context | view.needs()};
+    // The clocks of several recordings have nothing in common.
+    if (format == "html" && paths.size() == 1) needs.dimensions |= PH_DIM_TIME_LOG;
     const std::uint32_t frame_key = lines ? PH_BY_SRCLINE : PH_BY_FUNCTION;
     reject_before_reading(needs, [&](Evlist& evlist) { EvlistStreams(evlist, 0, view.opts(frame_key)); });
     OutputFile file(output);
@@ -81,9 +83,7 @@ struct Export : ReportSettings {
     call.view = view.opts(frame_key, format != "html" ? recorded_by(profile.events) : 0);
     call.opts.format = format.c_str();
     call.opts.name = title.c_str();
-    std::vector<const char*> folders(source_dirs.size() + 1);
-    std::ranges::transform(source_dirs, folders.begin(),
-                           [](const std::string& folder) { return folder.c_str(); });
+    const std::vector<const char*> folders = null_terminated(source_dirs);
     const ph_annotation_opts annotation{.sz = sizeof annotation, .source_dirs = folders.data()};
     if (source) call.opts.annotation = &annotation;
     if (addresses) call.opts.flags |= PH_WRITE_ADDRESSES;

@@ -23,6 +23,7 @@ constexpr const char* kReportExamples = R"(Examples:
   perfhist report -s comm,dso -g none           By command and library
   perfhist report --hierarchy -g none           By command, then library, then function
   perfhist report --focus '^parse' -c worker    What one thread does under the parser
+  perfhist report --wall -c worker              Where that thread's time goes, running or waiting
   perfhist report --percent-limit 1 --json      For a script)";
 
 struct Report : ReportSettings {
@@ -35,6 +36,7 @@ struct Report : ReportSettings {
   Flags flags() {
     hists.branch_stack.reset();
     const Flags own = {
+        events_flag(input),
         separator_flag(separator),
         switch_flag("-b,--branch-stack", "Count taken branches (the default if there are any)",
                     hists.branch_stack),
@@ -54,7 +56,7 @@ struct Report : ReportSettings {
         switch_flag("--json", "Print JSON", json),
         tui_flag(tui),
     };
-    return join({input_flags(input), hists_flags(hists), own});
+    return join({input_flags(input), hists_flags(hists), event_flags(input, hists.view.filters), own});
   }
 
   /// As in perf, a lone word is a symbol filter. A word that looks like a file name is refused, as the user
@@ -68,6 +70,7 @@ struct Report : ReportSettings {
 
   int run(Output& out) {
     quiet = input.quiet;
+    read_for_keys(hists.fields, input);
     choose_default_input(input);
     if (hists.fields.mem_mode) {
       if (hists.branch_stack == true || total_cycles)

@@ -27,7 +27,8 @@ struct Streams : ReportSettings {
         switch_flag("--folded", "Print only lines of the form root;...;leaf PERIOD", folded),
         switch_flag("--json", "Print JSON", json),
     };
-    return join({input_flags(input), stream_flags(streams), own, view_flags(hists.view)});
+    return join({input_flags(input), stream_flags(streams), own, view_flags(hists.view),
+                 event_flags(input, hists.view.filters)});
   }
 
   int run(Output& out) {

@@ -91,7 +91,7 @@ std::unique_ptr<RefreshSource> open_source(const TopSettings& settings, Evlist& 
     catch_interrupts();
     return live_source(evlist, settings.live, settings.delay);
   }
-  auto replay = replay_source(evlist, settings.input.path, settings.delay, settings.input.read_opts());
+  auto replay = replay_source(evlist, settings.input.path, settings.delay, ReadOpts(settings.input));
   catch_interrupts();  // Only now, so that Ctrl-C still ends a long read at once.
   return replay;
 }

@@ -47,6 +47,8 @@ std::string in_full(const std::string& word, const Command& command) {
   for (const Flag& flag : command.flags) {
     for (const std::string_view name : split_list(flag.names)) {
       if (name == start) return word;
+      // perf has no --state, and its users write --stat.
+      if (name == "--stats" && (start == "--stat" || start == "--sta")) return std::string(name);
       if (name.starts_with(start)) fitting.push_back(name);
     }
   }

@@ -7,6 +7,7 @@
 #include "base/errors.hpp"
 #include "flags/callchain_flags.hpp"
 #include "flags/shared_flags.hpp"
+#include "flags/time_ranges.hpp"
 #include "report/base/parse.hpp"
 
 namespace cli {
@@ -30,6 +31,33 @@ void parse_compute(DiffSettings& settings, const std::string& text) {
   } else if (settings.subject != Subject::kBlocks) {
     throw UsageError(fmt::format("'{}' is not delta-abs, delta, ratio, wdiff:W1,W2 or cycles", text));
   }
+}
+
+void parse_times(DiffSettings& settings, const std::string& text) {
+  settings.times_of_files.clear();
+  const bool is_for_all = text.find(':') == std::string::npos;
+  settings.input.times = is_for_all ? parse_time_ranges(text) : std::vector<ph_time_range>();
+  for (std::size_t start = 0, end = 0; !is_for_all && start <= text.size(); start = end + 1) {
+    end = std::min(text.find(':', start), text.size());
+    const std::string part = text.substr(start, end - start);
+    settings.times_of_files.emplace_back(
+        part.empty() ? std::vector<ph_time_range>() : parse_time_ranges(part), part);
+  }
+}
+
+void settle_paths(DiffSettings& settings) {
+  std::vector<std::string>& paths = settings.paths;
+  const std::size_t nr_ranges = settings.times_of_files.size();
+  if (nr_ranges > 0 && paths.size() == 1) {
+    if (paths[0] == "-")
+      throw UsageError("standard input can be read only once; save it to compare its stretches");
+    paths.resize(nr_ranges, std::string(paths[0]));
+  }
+  if (paths.size() < 2) paths.insert(paths.begin(), "perf.data.old");
+  if (paths.size() < 2) paths.emplace_back("perf.data");
+  if (nr_ranges > 0 && nr_ranges != paths.size())
+    throw UsageError(
+        fmt::format("--time has ranges for {} files, but there are {}", nr_ranges, paths.size()));
 }
 
 void refuse_flags_of_other_subjects(const DiffSettings& settings, const GivenFlags& given) {
@@ -60,7 +88,8 @@ void refuse_flags_of_other_subjects(const DiffSettings& settings, const GivenFla
 
 Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
   Flags inherited =
-      join({input_flags(settings.input), hists_flags(settings.hists), stream_flags(settings.streams)});
+      join({input_flags(settings.input), hists_flags(settings.hists), stream_flags(settings.streams),
+            event_flags(settings.input, settings.hists.view.filters)});
   const auto inherited_flag = [&](std::string_view name) {
     return *std::ranges::find_if(
         inherited, [&](const Flag& flag) { return std::string_view(flag.names).ends_with(name); });
@@ -78,6 +107,9 @@ Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
        [&settings](const std::string& value) { settings.opts.order = parse_count(value); }},
       {"-s,--sort", "KEYS", "Pair entries by these keys (dso,symbol), as in report",
        inherited_flag("--sort").apply},
+      {"--time", "RANGES",
+       "As in report, or A:B with ranges for each file. With one file,\nA:B compares two stretches of it",
+       [&settings](const std::string& value) { parse_times(settings, value); }},
       {"-C,--comms", "NAMES", "Only these commands", inherited_flag("--comms").apply},
       {"-g,--call-graph", "[WORDS]",
        "A tree of changes under each entry: a threshold (0.5),\na limit, callee or caller, function, srcline "
@@ -101,8 +133,8 @@ Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
 
 void settle(DiffSettings& settings, const GivenFlags& given) {
   refuse_flags_of_other_subjects(settings, given);
-  if (settings.paths.size() < 2) settings.paths.insert(settings.paths.begin(), "perf.data.old");
-  if (settings.paths.size() < 2) settings.paths.emplace_back("perf.data");
+  settle_paths(settings);
+  read_for_keys(settings.hists.fields, settings.input);
   if (settings.opts.order >= settings.paths.size())
     throw UsageError(fmt::format("-o {} names no file; the baseline is 0", settings.opts.order));
   if (settings.subject == Subject::kStreams && settings.paths.size() > 2)

@@ -55,19 +55,19 @@ void set_numbers(FilterSettings& settings, std::uint32_t kind, const std::string
   }
 }
 
-void add_label(FilterSettings& settings, const std::string& pair) {
+}  // namespace
+
+void add_label_filter(FilterSettings& settings, const std::string& pair, std::string_view prefix) {
   const std::size_t equals = pair.find('=');
   if (equals == std::string::npos || equals == 0)
     throw UsageError(fmt::format("'{}' is not KEY=VALUE", pair));
-  const char* key = settings.keep(pair.substr(0, equals));
+  const char* key = settings.keep(std::string(prefix) + pair.substr(0, equals));
   const char* value = settings.keep(pair.substr(equals + 1));
   // A value made of digits can match a text label or a numeric label, so both filters are added.
   settings.add({.text = value, .key = key}, PH_FILTER_LABEL);
   if (const auto range = parse_range(value))
     settings.add({.key = key, .min = range->first, .max = range->second}, PH_FILTER_LABEL);
 }
-
-}  // namespace
 
 Flags filter_flags(FilterSettings& settings) {
   const auto names = [&settings](std::uint32_t kind) {
@@ -89,7 +89,7 @@ Flags filter_flags(FilterSettings& settings) {
       {"--symbol-filter", "TEXT", "Only functions whose name contains this",
        [&settings](const std::string& text) { settings.set_symbol_part(text); }},
       {"--label", "KEY=VALUE", "Only samples with this label; VALUE may be MIN-MAX",
-       [&settings](const std::string& pair) { add_label(settings, pair); }},
+       [&settings](const std::string& pair) { add_label_filter(settings, pair); }},
       {"--focus", "REGEX", "Only samples with a matching function on their stack", pattern(PH_FILTER_FOCUS)},
       {"--ignore", "REGEX", "No samples with a matching function on their stack", pattern(PH_FILTER_IGNORE)},
   };

@@ -3,6 +3,7 @@
 #pragma once
 #include <string>
 
+#include "flags/event_flags.hpp"
 #include "flags/flag.hpp"
 #include "model/diff_settings.hpp"
 #include "report/model/hists_view.hpp"

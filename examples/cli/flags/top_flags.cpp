@@ -59,8 +59,15 @@ void settle_source(TopSettings& settings, const GivenFlags& given) {
   }
   if (has_pids && (has_command || settings.live.all_cpus))
     throw UsageError("-p goes with neither -a nor a command");
-  if (!settings.replays && given.contains("--time"))
-    throw UsageError("--time needs a profile to replay; name it with -i");
+  for (const char* name : {"--time", "--event", "--field", "--weight"}) {
+    if (!settings.replays && given.contains(name))
+      throw UsageError(fmt::format("{} needs a profile to replay; name it with -i", name));
+  }
+  read_for_keys(settings.hists.fields, settings.input);
+  if (settings.input.needs() != 0) throw UsageError("top does not show wall time, so it has no key state");
+  if (!settings.replays && !settings.input.fields.empty())
+    throw UsageError(
+        settings.input.unknown_key.value_or("a field needs a profile to replay; name it with -i"));
   if (!has_pids && !has_command) settings.live.all_cpus = true;
   if (settings.live.stack_size != 0 && !given.contains("--freq")) settings.live.frequency = 1000;
 }
@@ -95,9 +102,11 @@ Flags top_flags(TopSettings& settings, GivenFlags& given) {
        [&settings](const std::string& value) { settings.max_refreshes = parse_count(value, 1); }},
       switch_flag("--json", "Print a JSON document for each refresh", settings.json),
       tui_flag(settings.tui),
+      events_flag(settings.input),
   };
-  Flags all =
-      join({own, without_clashes(join({input_flags(settings.input), hists_flags(settings.hists)}), own)});
+  Flags all = join({own, without_clashes(join({input_flags(settings.input), hists_flags(settings.hists),
+                                               event_flags(settings.input, settings.hists.view.filters)}),
+                                         own, {"--wall", "--state"})});
   for (Flag& flag : all) {
     const std::string_view names = flag.names;
     if (names.ends_with("--input")) flag.help = "Replay this profile, in windows of the delay";

@@ -14,7 +14,8 @@
 
 namespace cli::live {
 
-Recorder::Recorder(std::string event) : event_(std::move(event)) {
+Recorder::Recorder(std::string event, bool records_waits)
+    : event_(std::move(event)), records_waits_(records_waits) {
   std::string name = std::filesystem::temp_directory_path() / "perfhist-XXXXXX";
   if (mkdtemp(name.data()) == nullptr) fail(errno, name);
   folder_ = name;
@@ -75,7 +76,9 @@ std::string Recorder::record(const std::string& command) {
   std::filesystem::remove(path);
   std::vector<std::string> words = {"perf",           "record", "-g", "--no-buildid-cache",
                                     "--no-bpf-event", "-o",     path};
-  if (!event_.empty()) words.insert(words.end(), {"-e", event_});
+  if (!event_.empty() || records_waits_)
+    words.insert(words.end(), {"-e", event_.empty() ? "cpu-clock" : event_});
+  if (records_waits_) words.insert(words.end(), {"--switch-events", "-e", "context-switches/period=1/"});
   words.insert(words.end(), {"--", "sh", "-c", command});
   const int status = run(std::move(words));
   if (status == 0) return path;

@@ -9,7 +9,7 @@ namespace cli::live {
 class Recorder {
  public:
   /// `event` is as perf's -e; empty for its default.
-  explicit Recorder(std::string event);
+  Recorder(std::string event, bool records_waits);
   Recorder(const Recorder&) = delete;
   Recorder& operator=(const Recorder&) = delete;
   ~Recorder();
@@ -23,6 +23,7 @@ class Recorder {
   std::string last_errors() const;
 
   std::string event_;
+  bool records_waits_;
   std::filesystem::path folder_;
 };
 

@@ -45,7 +45,7 @@ inline void refresh(Evlist& evlist, RefreshSource& source, bool zero, bool last)
 
 /// `window` is in nanoseconds.
 std::unique_ptr<RefreshSource> replay_source(Evlist& evlist, const std::string& path, std::uint64_t window,
-                                             const ph_read_opts& opts);
+                                             const ReadOpts& how);
 
 /// `delay` is the nanoseconds between refreshes.
 std::unique_ptr<RefreshSource> live_source(Evlist& evlist, const LiveSettings& options, std::uint64_t delay);

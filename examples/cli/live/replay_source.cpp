@@ -27,9 +27,10 @@ class ReplaySource : public RefreshSource {
 }  // namespace
 
 std::unique_ptr<RefreshSource> replay_source(Evlist& evlist, const std::string& path, std::uint64_t window,
-                                             const ph_read_opts& opts) {
-  return std::make_unique<ReplaySource>(
-      receive<ph_replay>(ph_replay__new, evlist.handle(), path.c_str(), window, &opts));
+                                             const ReadOpts& how) {
+  ph_replay* replay = nullptr;
+  how.check_read(ph_replay__new(evlist.handle(), path.c_str(), window, &how.opts, &replay));
+  return std::make_unique<ReplaySource>(replay);
 }
 
 }  // namespace cli

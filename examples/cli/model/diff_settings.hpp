@@ -16,6 +16,8 @@ namespace cli {
 struct DiffSettings : ReportSettings {
   InputSettings input;
   std::vector<std::string> paths;
+  /// From `--time A:B`: each file's ranges, and their text. Empty if `input` has those of all files.
+  std::vector<std::pair<std::vector<ph_time_range>, std::string>> times_of_files;
   std::vector<std::string> event_names;  ///< None, one for all files, or one for each.
   std::deque<std::string> alias_texts;
   std::set<std::string> unseen_names;  ///< Those of --rename that no profile has had so far.

@@ -16,7 +16,8 @@ std::uint32_t dimension_of(std::uint32_t table) {
 ph_evlist_opts Needs::evlist_opts() const {
   return {.sz = sizeof(ph_evlist_opts),
           .drop = kDroppable & ~dimensions,
-          .flags = (dimensions & PH_DIM_DISTRIBUTIONS) != 0 ? std::uint32_t{PH_EVLIST_DISTRIBUTIONS} : 0,
+          .flags = ((dimensions & PH_DIM_DISTRIBUTIONS) != 0 ? std::uint32_t{PH_EVLIST_DISTRIBUTIONS} : 0) |
+                   ((dimensions & PH_DIM_TIME_LOG) != 0 ? std::uint32_t{PH_EVLIST_TIME_LOG} : 0),
           .time_quantum = (dimensions & PH_DIM_TIME) != 0 ? time_quantum : 0};
 }
 

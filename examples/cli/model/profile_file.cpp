@@ -23,6 +23,24 @@ std::uint32_t usable_cpus() {
   return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? static_cast<std::uint32_t>(CPU_COUNT(&cpus)) : 1;
 }
 
+ReadOpts::ReadOpts(const InputSettings& input)
+    : input_(input), events_(null_terminated(input.events)), fields_(null_terminated(input.fields)) {
+  opts = {.sz = sizeof opts,
+          .times = input.times.data(),
+          .nr_times = input.times.size(),
+          .flags = input.read_flags,
+          .events = events_.data(),
+          .fields = fields_.data(),
+          .weight = or_null(input.weight)};
+}
+
+void ReadOpts::check_read(int code) const {
+  if ((code == PH_ERR_INVALID || code == PH_ERR_IO) && input_.unknown_key)
+    throw UsageError(*input_.unknown_key + "; and as a field: " + ph_last_error());
+  if (code == PH_ERR_INVALID && (!input_.fields.empty() || input_.weight)) throw UsageError(ph_last_error());
+  check(code);
+}
+
 Evlist new_evlist(const InputSettings& input, const Needs& needs) {
   ph_object_cache_opts objects{.sz = sizeof objects,
                                .symfs = or_null(input.symfs),
@@ -37,6 +55,7 @@ Evlist new_evlist(const InputSettings& input, const Needs& needs) {
   const std::unique_ptr<ph_object_cache, Deleter<ph_object_cache__delete>> cache(
       receive<ph_object_cache>(ph_object_cache__new, &objects));
   ph_evlist_opts opts = needs.evlist_opts();
+  opts.drop &= ~input.needs();
   opts.max_threads = input.jobs;
   opts.cache = cache.get();
   return Evlist(opts);
@@ -48,20 +67,21 @@ ProfileFile::ProfileFile(const InputSettings& input, const Needs& needs, std::sp
       debuginfod_(input.debuginfod),
       has_only_header_((input.read_flags & PH_READ_HEADER_ONLY) != 0),
       quiet_(input.quiet) {
-  ph_read_opts opts = input.read_opts();
-  if (needs.all_symbols) opts.flags |= PH_READ_PRELOAD;
-  for (const std::string& path : paths) read(path, opts, needs.facts, start_progress());
+  ReadOpts how(input);
+  if (needs.all_symbols) how.opts.flags |= PH_READ_PRELOAD;
+  for (const std::string& path : paths) read(path, how, needs.facts, start_progress());
   events = events_of(evlist);
   is_truncated = truncation_.has_value();
   if (truncation_ && events.empty() && !has_only_header_) throw std::runtime_error(*truncation_);
 }
 
-void ProfileFile::read(const std::string& path, ph_read_opts opts, bool wants_facts,
+void ProfileFile::read(const std::string& path, const ReadOpts& how, bool wants_facts,
                        const Progress& progress) {
   struct Listener {
     const Progress& progress;
     std::vector<Fact>& facts;
   } listener{progress, facts_};
+  ph_read_opts opts = how.opts;
   opts.ctx = &listener;
   opts.progress = [](void* self, std::uint64_t done, std::uint64_t total) {
     static_cast<Listener*>(self)->progress(done, total);
@@ -74,7 +94,7 @@ void ProfileFile::read(const std::string& path, ph_read_opts opts, bool wants_fa
     };
   }
   const int code = ph_evlist__read(evlist.handle(), path.c_str(), &opts);
-  if (code != PH_ERR_TRUNCATED) return check(code);
+  if (code != PH_ERR_TRUNCATED) return how.check_read(code);
   truncation_ = (truncation_ ? *truncation_ + "; " : "") + ph_last_error();
 }
 

@@ -29,10 +29,32 @@ struct InputSettings {
   std::uint32_t jobs = usable_cpus();
   std::uint32_t read_flags = 0;  ///< enum ph_read_flags
 
-  /// The result points into these settings.
-  ph_read_opts read_opts() const {
-    return {.sz = sizeof(ph_read_opts), .times = times.data(), .nr_times = times.size(), .flags = read_flags};
+  std::vector<std::string> events, fields;  ///< As in ph_read_opts.
+  std::optional<std::string> weight;
+  /// Why a word of -s or -F is no sort key, if it is now among `fields` for that reason.
+  std::optional<std::string> unknown_key;
+
+  /// enum ph_dimension: what the events that these settings make need, whatever is shown of them.
+  std::uint32_t needs() const {
+    return (read_flags & PH_READ_WALL) != 0 ? PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_LABELS : 0;
   }
+};
+
+/// The settings as the library takes them. It points into them.
+class ReadOpts {
+ public:
+  explicit ReadOpts(const InputSettings& input);
+  ReadOpts(const ReadOpts&) = delete;
+  ReadOpts& operator=(const ReadOpts&) = delete;
+
+  /// Throws for a `code` of reading. A field that the profile lacks is a UsageError, as an unknown key is.
+  void check_read(int code) const;
+
+  ph_read_opts opts;
+
+ private:
+  const InputSettings& input_;
+  std::vector<const char*> events_, fields_;
 };
 
 /// `input` must outlive the evlist.
@@ -69,7 +91,7 @@ class ProfileFile : public Profile {
   std::vector<std::string> messages() const;
 
  private:
-  void read(const std::string& path, ph_read_opts opts, bool wants_facts, const Progress& progress);
+  void read(const std::string& path, const ReadOpts& how, bool wants_facts, const Progress& progress);
 
   std::shared_ptr<const Debuginfod> debuginfod_;
   std::vector<Fact> facts_;

@@ -6,12 +6,16 @@
 namespace PERFHIST_NAMESPACE::read {
 namespace {
 
-constexpr std::size_t kMostEvents = 16384;
+constexpr std::size_t kMostEvents = 16384, kMostFields = 256;
 constexpr std::uint64_t kWhole = 1'000'000'000;  // Of a relative range.
 
 }  // namespace
 
 void Destination::check_options() const {
+  const bool has_fields = !options_.fields.empty() || !options_.weight.empty();
+  if (int{options_.wall != Wall::no} + int{options_.mem_mode} + int{has_fields} > 1)
+    fail(ErrorCode::invalid, "wall time, mem mode and the fields of tracepoints exclude each other");
+  if (options_.fields.size() > kMostFields) fail(ErrorCode::limit, "more fields than the limit of 256");
   for (const TimeRange& range : options_.times) {
     if (range.start > range.end) fail(ErrorCode::invalid, "a time range ends before it starts");
     if (range.relative && range.end > kWhole)
@@ -32,21 +36,49 @@ void Destination::set_time_span(std::uint64_t first, std::uint64_t last) {
   for (TimeRange& range : options_.times) {
     if (!range.relative) continue;
     const std::uint64_t start = time_at(range.start), end = time_at(range.end);
-    if (range.end == kWhole) {
-      range = {start, end};
-    } else {
-      range = start < end ? TimeRange{start, end - 1} : TimeRange{1, 0};
-    }
+    // A span may reach past the first or the last sample.
+    const std::uint64_t from = range.start == 0 ? 0 : start;
+    range = range.end == kWhole ? TimeRange{from} : start < end ? TimeRange{from, end - 1} : TimeRange{1, 0};
   }
+  settle_windows();
+}
+
+void Destination::settle_windows() {
+  std::vector<TimeWindows::Window> windows;
+  for (const TimeRange& range : options_.times)
+    windows.emplace_back(range.start, std::min(range.end, kUntimed - 1));
+  windows_ = TimeWindows(std::move(windows));
 }
 
 void Destination::refuse_time_ranges() const {
   if (!options_.times.empty()) fail(ErrorCode::not_kept, "its samples have no times to filter by");
 }
 
-bool Destination::is_wanted(std::uint64_t time) const {
-  return std::any_of(options_.times.begin(), options_.times.end(),
-                     [&](const TimeRange& range) { return time >= range.start && time <= range.end; });
+bool Destination::is_chosen(std::string_view name) const {
+  return options_.events.empty() || std::ranges::any_of(options_.events, [&](const std::string& wanted) {
+           return names_event(wanted, name);
+         });
+}
+
+void Destination::check_chosen_events() const {
+  for (const std::string& wanted : options_.events) {
+    if (std::ranges::any_of(event_names_, [&](const std::string& name) { return names_event(wanted, name); }))
+      continue;
+    if (wanted == kWallEvent && options_.wall == Wall::yes)
+      fail(ErrorCode::not_kept,
+           "it has no wall time, which comes from a perf.data of `perf record --switch-events`");
+    std::string known;
+    for (const std::string& name : event_names_) known.append(known.empty() ? "" : ", ").append(name);
+    fail(ErrorCode::not_kept, "it has no event '" + wanted + "'; it has " + (known.empty() ? "none" : known));
+  }
+}
+
+void Destination::take_only_samples() {
+  if (options_.mem_mode)
+    fail(ErrorCode::not_kept, "it has no memory accesses; record with `perf mem record`");
+  if (!options_.fields.empty() || !options_.weight.empty())
+    fail(ErrorCode::invalid, "only the tracepoints of a perf.data have fields");
+  if (options_.wall == Wall::yes && options_.events.empty()) options_.events.emplace_back(kWallEvent);
 }
 
 DsoId Destination::intern_dso(Dso dso) {
@@ -56,9 +88,15 @@ DsoId Destination::intern_dso(Dso dso) {
 
 Evsel& Destination::evsel(std::string_view name, std::string_view unit) {
   if (std::max(name.size(), unit.size()) > kMaxNameLength) check(name_too_long());
-  if (++nr_events_ > kMostEvents)
+  if (event_names_.size() == kMostEvents)
     fail(ErrorCode::limit, "more events than the limit of " + std::to_string(kMostEvents));
-  return ReaderPort::evsel(name, unit);
+  event_names_.emplace_back(options_.events.empty() ? "" : name);
+  Evsel& evsel = ReaderPort::evsel(name, unit);
+  if (!is_chosen(name)) {
+    is_left_out_.resize(std::max<std::size_t>(is_left_out_.size(), evsel.index() + 1));
+    is_left_out_[evsel.index()] = true;
+  }
+  return evsel;
 }
 
 void Destination::describe(const Fact& fact) const {
@@ -89,8 +127,21 @@ void Destination::expand(std::uint64_t nr_frames) {
 void Destination::add(Evsel& evsel, const Sample& sample) {
   constexpr std::size_t kFramesLikeRow = 12;
   if (!sample.internal.chain.empty()) expand(sample.internal.chain.size() + kFramesLikeRow);
-  if (!options_.times.empty() && !is_wanted(sample.time)) return;
+  if (!is_chosen(evsel)) return;
+  if (options_.times.empty()) [[likely]]
+    return add_whole(evsel, sample);
+  windows_.for_each_part(sample.time, sample.weight, evsel.has_spans(),
+                         [&](std::uint64_t time, const Weight& weight) {
+                           Sample part = sample;
+                           part.time = time;
+                           part.weight = weight;
+                           add_whole(evsel, part);
+                         });
+}
+
+void Destination::add_whole(Evsel& evsel, const Sample& sample) {
   check(ReaderPort::add(evsel, sample));
+  if (sample.time == kUntimed) return;
   first_added_ = std::min(first_added_, sample.time);
   last_added_ = std::max(last_added_, sample.time);
 }

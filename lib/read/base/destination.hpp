@@ -2,9 +2,11 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "perfhist/read.hpp"
 #include "read/base/core.hpp"
+#include "read/base/event_names.hpp"
 #include "read/base/read_error.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
@@ -18,6 +20,7 @@ class Destination : private ReaderPort {
   Destination(auto& target, ReadOptions options, std::string source, bool is_live = false)
       : ReaderPort(target), options_(std::move(options)), source_(std::move(source)), is_live_(is_live) {
     if (!is_live) mark_as_recorded();
+    settle_windows();
   }
 
   bool is_live() const { return is_live_; }
@@ -31,6 +34,16 @@ class Destination : private ReaderPort {
 
   /// Call it once for each event of the profile, in their order.
   Evsel& evsel(std::string_view name, std::string_view unit);
+
+  /// Whether the options let this event have samples.
+  bool is_chosen(std::string_view name) const;
+  bool is_chosen(const Evsel& evsel) const {
+    return is_left_out_.size() <= evsel.index() || !is_left_out_[evsel.index()];
+  }
+  /// Call it once the events are known. Fails if the options name one that the profile lacks.
+  void check_chosen_events() const;
+  /// For a format that holds no more than samples. Fails if the options ask for more.
+  void take_only_samples();
 
   /// Whether a time range is relative. If so, `set_time_span` must come before the first sample.
   bool needs_time_span() const;
@@ -50,7 +63,7 @@ class Destination : private ReaderPort {
   std::uint64_t original_size() const { return original_size_.value_or(0); }
   void expand(std::uint64_t nr_frames);
 
-  /// Leaves the sample out if it is in none of the time ranges.
+  /// Leaves the sample out if its event is not chosen, and takes only what lies in the time ranges.
   void add(Evsel& evsel, const Sample& sample);
 
   /// Notes the time and duration of the samples so far. The last of the file, at `latest` on their own clock,
@@ -87,12 +100,15 @@ class Destination : private ReaderPort {
   void report_progress(std::uint64_t done, std::uint64_t total) const;
 
  private:
-  bool is_wanted(std::uint64_t time) const;
+  void settle_windows();
+  void add_whole(Evsel& evsel, const Sample& sample);
 
   ReadOptions options_;
   std::string source_;
   bool is_live_;
-  std::size_t nr_events_ = 0;
+  TimeWindows windows_;
+  std::vector<std::string> event_names_;
+  std::vector<bool> is_left_out_;  // By the evsel's index.
   std::optional<std::uint64_t> original_size_;
   std::uint64_t frames_left_ = UINT64_MAX;
   std::uint64_t first_added_ = UINT64_MAX, last_added_ = 0;

@@ -11,7 +11,6 @@ struct Format {
   const char* name;
   bool (*recognizes)(std::string_view first_bytes);
   void (*read)(Input& input, Destination& destination);  ///< Throws `ReadError`.
-  bool has_memory_accesses = false;
 };
 
 /// How many bytes a format is told from, unless the input is shorter.

@@ -78,6 +78,7 @@ Attr parse_attr(Cursor bytes) {
   attr.sample_id_all = flags.field(18) != 0;
   attr.exclude_host = flags.field(19) != 0;
   attr.exclude_guest = flags.field(20) != 0;
+  attr.has_switch_records = flags.field(26) != 0;
   fields.take(24);  // wakeup, breakpoint
   attr.branch_sample_type = fields.u64();
   attr.sample_regs_user = fields.u64();

@@ -26,6 +26,7 @@ struct Attr {
   bool exclude_guest = false;
   unsigned precise_ip = 0;
   bool sample_id_all = false;
+  bool has_switch_records = false;
   std::optional<std::int32_t> clock;  ///< A CLOCK_*, if it does not use perf's own.
 
   bool samples(std::uint64_t field) const { return (sample_type & field) != 0; }

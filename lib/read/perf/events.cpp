@@ -64,14 +64,18 @@ std::uint64_t Events::time_of(const Record& record) {
   return time == UINT64_MAX ? 0 : time;
 }
 
-std::int32_t Events::tid_of(const Record& record) {
+Events::Origin Events::origin_of(const Record& record) {
   const Event* owner = owner_of(record);
   const Attr& attr = (owner != nullptr ? *owner : events_[0]).attr;
-  if (!attr.sample_id_all || !attr.samples(PERF_SAMPLE_TID)) return -1;
+  if (!attr.sample_id_all || !attr.samples(PERF_SAMPLE_TID)) return {};
   Cursor fields = record.fields();
-  fields.take(fields.size() - 4 -
-              8 * words(attr, PERF_SAMPLE_TIME | PERF_SAMPLE_ID | kAfterId | PERF_SAMPLE_IDENTIFIER));
-  return fields.i32();
+  constexpr std::uint64_t kBeforeCpu = PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID;
+  fields.take(fields.size() -
+              8 * words(attr, PERF_SAMPLE_TID | kBeforeCpu | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER));
+  Origin origin{fields.i32(), fields.i32()};
+  fields.take(words(attr, kBeforeCpu), 8);
+  if (attr.samples(PERF_SAMPLE_CPU)) origin.cpu = fields.i32();
+  return origin;
 }
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

@@ -15,13 +15,14 @@ class Evsel;
 namespace PERFHIST_NAMESPACE::read::perf {
 
 struct Event {
+  std::string shown_name() const { return name.empty() ? default_event_name(attr) : name; }
   Attr attr;
   std::string name;               ///< Empty if the recording has not given one.
-  Evsel* evsel = nullptr;         ///< Null until its name is settled.
+  Evsel* evsel = nullptr;         ///< Null until its name is settled, and for wall time.
   std::size_t leader = SIZE_MAX;  ///< The first event of its group, if it is in one.
   std::string group_name;
   std::uint64_t nr_samples = 0;
-  bool is_off_cpu = false;  ///< Set with `evsel`.
+  bool is_off_cpu = false;  ///< Set once its name is settled.
 };
 
 /// The events of a recording, and which of them a record belongs to.
@@ -47,8 +48,11 @@ class Events {
   /// The time of a kernel record, if `has_times`. 0 for one that applies at once.
   std::uint64_t time_of(const Record& record);
 
-  /// The thread of a kernel record that is no sample, or -1 if it does not say.
-  std::int32_t tid_of(const Record& record);
+  /// Where a kernel record that is no sample was written. What it does not say is -1.
+  struct Origin {
+    std::int32_t pid = -1, tid = -1, cpu = -1;
+  };
+  Origin origin_of(const Record& record);
 
  private:
   Event* find_owner(const Record& record);

@@ -116,13 +116,13 @@ void describe_events(Events& events, const Destination& destination) {
       if (attr.samples(std::uint64_t{1} << bit))
         fields.append(fields.empty() ? "" : "|").append(kSampleFields[bit]);
     }
-    destination.describe("event", "name = " + event.evsel->name() + ", type = " + std::to_string(attr.type) +
+    destination.describe("event", "name = " + event.shown_name() + ", type = " + std::to_string(attr.type) +
                                       ", config = 0x" + hex_digits(attr.config) +
                                       (attr.is_frequency ? ", sample_freq = " : ", sample_period = ") +
                                       std::to_string(attr.sample_period) + ", sample_type = " + fields);
     if (event.leader == SIZE_MAX) continue;
     std::string& group = groups[event.leader];
-    group += (group.empty() ? event.group_name + "{" : ",") + event.evsel->name();
+    group += (group.empty() ? event.group_name + "{" : ",") + event.shown_name();
   }
   for (const auto& [leader, group] : groups) destination.describe("group", group + "}");
 }
@@ -133,7 +133,7 @@ void describe_records(const std::map<std::uint32_t, std::uint64_t>& counts, Even
     destination.describe({Fact::Kind::records, record_name(type), "", count});
   for (const Event& event : events.all()) {
     if (event.nr_samples != 0)
-      destination.describe({Fact::Kind::records, "SAMPLE", event.evsel->name(), event.nr_samples});
+      destination.describe({Fact::Kind::records, "SAMPLE", event.shown_name(), event.nr_samples});
   }
 }
 

@@ -31,8 +31,11 @@ struct Environment {
   bool is_directory = false;                                  ///< Its records are in several files.
   std::string folder;            ///< That of its file, where others may have come along. Empty for a stream.
   std::string kallsyms;          ///< The copy that `perf record --kcore` made, or empty.
+  std::string tracing_data;      ///< Empty unless fields of tracepoints were asked for.
   std::int64_t recorded_at = 0;  ///< See `Dso::recorded_at`.
 };
+
+inline constexpr std::uint64_t kTracingDataFeature = 1;
 
 /// Whether `apply_feature` has a use for a header feature.
 bool is_wanted_feature(std::uint64_t feature);

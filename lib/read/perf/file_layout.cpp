@@ -40,6 +40,7 @@ class FileReader {
         environment.is_in_folder && access(copy.c_str(), F_OK) == 0)
       environment.kallsyms = copy;
     for (const Part& part : parts_) total_ += part.end - part.begin;
+    session_.set_input_size(total_);
   }
 
   void read() {
@@ -53,8 +54,9 @@ class FileReader {
         resolution_ = Resolution::line;
       destination_.in_batches([&] {
         scan_parts(kFirstPassCost, 1 - kFirstPassCost, [&](const Record& record) {
-          if (record.type == PERF_RECORD_SAMPLE) session_.add_sample(record);
+          record.type == PERF_RECORD_SAMPLE ? session_.add_sample(record) : session_.clock(record);
         });
+        session_.add_wall_time();
       });
     }
     preloading_.crew.finish();  // The helpers must end before this call does.
@@ -83,11 +85,12 @@ class FileReader {
     std::uint64_t first = UINT64_MAX, last = 0;
     scan_parts(0, kFirstPassCost, [&](const Record& record) {
       session_.count(record);
-      if (record.type == PERF_RECORD_SAMPLE) {
-        if (!needs_span || events.time_of(record) >= kFirstFakeTime) return;
+      if (needs_span && session_.is_in_time_span(record) && events.time_of(record) < kFirstFakeTime) {
         first = std::min(first, events.time_of(record));
         last = std::max(last, events.time_of(record));
-      } else if (session_.follows(record.type)) {
+      }
+      if (record.type == PERF_RECORD_SAMPLE) return;
+      if (session_.follows(record.type)) {
         if (queue.bytes() > std::max(std::uint64_t{64} << 20, 64 * total_))
           fail(ErrorCode::limit,
                "its mappings and threads expand past the limit of 64 MiB, or 64 times the file");

@@ -28,6 +28,6 @@ void read_perf_data(Input& input, Destination& destination) {
 
 }  // namespace
 
-const Format kPerfData = {"perf.data", perf::has_magic, read_perf_data, true};
+const Format kPerfData = {"perf.data", perf::has_magic, read_perf_data};
 
 }  // namespace PERFHIST_NAMESPACE::read

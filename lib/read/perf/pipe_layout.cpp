@@ -40,12 +40,17 @@ void PipeReader::feed(std::string_view bytes) {
 
 void PipeReader::finish() {
   release(UINT64_MAX);
-  try {
-    session_.stop_waiting(-1);
-  } catch (const ReadError& error) {
-    if (failure_.ok()) failure_ = error.status;
-  }
-  session_.finish();
+  // The first failure is the cause of any others.
+  const auto attempt = [&](const auto& step) {
+    try {
+      step();
+    } catch (const ReadError& error) {
+      if (failure_.ok()) failure_ = error.status;
+    }
+  };
+  attempt([&] { session_.stop_waiting(-1); });
+  attempt([&] { session_.add_wall_time(); });
+  attempt([&] { session_.finish(); });
   check(failure_);
   if (!source_) fail(ErrorCode::truncated, "truncated: the stream ends before the end of its header");
   // A record's type has zeros in its upper bytes, and text has none.
@@ -69,6 +74,7 @@ void PipeReader::take_preamble(std::string_view& bytes) {
     fail(ErrorCode::format, "not perf's pipe layout, which starts with PERFILE2 and a header size of 16");
   }
   source_.emplace(kPreambleSize, preamble.swapped);
+  if (session_.wants_fields()) source_->keep_tracing_data(session_.environment().tracing_data);
 }
 
 void PipeReader::take(const Record& record) {

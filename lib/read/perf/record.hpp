@@ -29,6 +29,7 @@ enum PerfRecordType : std::uint32_t {
 };
 
 inline constexpr std::size_t kRecordHeaderSize = 8;
+inline constexpr std::size_t kMostTracingData = std::size_t{64} << 20;
 
 /// A view of one record.
 struct Record {

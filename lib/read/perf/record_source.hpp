@@ -25,6 +25,8 @@ class RecordSource {
     });
   }
 
+  void keep_tracing_data(std::string& bytes) { plain_.keep_tracing_data(bytes); }
+
   const RecordSplitter& plain() const { return plain_; }
   std::uint64_t offset() const { return plain_.offset(); }
   std::uint64_t serial() const { return serial_; }

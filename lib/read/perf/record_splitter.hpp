@@ -20,6 +20,7 @@ class RecordSplitter {
     while (!piece.empty()) {
       if (to_skip_ != 0) {
         const std::size_t skipped = std::min<std::uint64_t>(to_skip_, piece.size());
+        if (is_in_tracing_data_) tracing_data_->append(piece.substr(0, skipped));
         piece.remove_prefix(skipped);
         to_skip_ -= skipped;
         offset_ += skipped;
@@ -33,6 +34,9 @@ class RecordSplitter {
       }
     }
   }
+
+  /// Has the tracing data of a stream put here, and not passed over.
+  void keep_tracing_data(std::string& bytes) { tracing_data_ = &bytes; }
 
   /// Where the next record starts.
   std::uint64_t offset() const { return offset_; }
@@ -69,13 +73,23 @@ class RecordSplitter {
                   swapped_,
                   {bytes.data() + kRecordHeaderSize, bytes.size() - kRecordHeaderSize},
                   offset_};
-    // These two records are followed by data that their size does not include.
-    if (record.type == kRecordAuxtrace) to_skip_ = record.fields().u64();
-    if (record.type == kRecordTracingData) to_skip_ = record.fields().u32();
+    if (record.type == kRecordAuxtrace || record.type == kRecordTracingData) [[unlikely]]
+      expect_data_after(record);
     visit(record);
     offset_ += bytes.size();
   }
 
+  /// Two records are followed by data that their size does not include.
+  [[gnu::noinline]] void expect_data_after(const Record& record) {
+    to_skip_ = record.type == kRecordAuxtrace ? record.fields().u64() : record.fields().u32();
+    is_in_tracing_data_ = record.type == kRecordTracingData && tracing_data_ != nullptr;
+    if (!is_in_tracing_data_) return;
+    if (to_skip_ > kMostTracingData) fail(ErrorCode::limit, "its tracing data passes the limit of 64 MiB");
+    tracing_data_->clear();
+  }
+
+  std::string* tracing_data_ = nullptr;
+  bool is_in_tracing_data_ = false;
   std::uint64_t offset_;
   bool swapped_;
   std::string partial_;

@@ -7,6 +7,11 @@
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
+static std::int64_t checked_period(std::uint64_t period) {
+  if (period > INT64_MAX) check(total_overflows());
+  return static_cast<std::int64_t>(period);
+}
+
 void Session::note(const Record& record) {
   constexpr std::uint64_t kUpdateName = 2;
   Cursor fields = record.fields();
@@ -23,6 +28,8 @@ void Session::note(const Record& record) {
       destination_.add_lost_samples(count);
       break;
     }
+    case PERF_RECORD_SWITCH:
+    case PERF_RECORD_SWITCH_CPU_WIDE: has_switch_records_ = true; break;
     case kRecordEventType: name_tracepoint(fields); break;
     case kRecordAttr: add_event(fields); break;
     case kRecordFeature: {
@@ -35,7 +42,7 @@ void Session::note(const Record& record) {
       if (fields.u64() != kUpdateName) break;
       if (Event* event = events_.find(fields.u64())) event->name = fields.last_text();
       break;
-    case kRecordDeferredCallchain: deferred_.add(events_.tid_of(record), record); break;
+    case kRecordDeferredCallchain: deferred_.add(events_.origin_of(record).tid, record); break;
     case kRecordTimeConv: environment_.ticks = {fields.u64(), fields.u64(), fields.u64()}; break;
     case kRecordAuxtrace: destination_.warn(WarningKind::hardware_trace); break;
     default: break;  // Other types, known or not, are skipped by their size.
@@ -61,6 +68,8 @@ void Session::name_tracepoint(Cursor fields) {
 
 void Session::take_feature(std::uint64_t feature, Cursor bytes) {
   try {
+    if (feature == kTracingDataFeature && wants_fields())
+      environment_.tracing_data = Cursor(bytes).take(bytes.size());
     apply_feature(feature, bytes, environment_, events_);
     if (is_described_) describe_feature(feature, bytes, destination_);
   } catch (const ReadError& error) {
@@ -75,26 +84,48 @@ void Session::skip_feature(std::uint64_t feature, const std::string& cause) {
 }
 
 void Session::open_evsels() {
-  for (; nr_opened_ < events_.all().size(); ++nr_opened_) {
-    Event& event = events_.all()[nr_opened_];
-    const Attr& attr = event.attr;
-    if (!attr.samples(PERF_SAMPLE_TIME)) destination_.refuse_time_ranges();
-    event.evsel = &destination_.evsel(event.name.empty() ? default_event_name(attr) : event.name,
-                                      event_unit(attr, event.name));
-    event.is_off_cpu = is_off_cpu(attr, event.name);
-    Destination::add_traits(*event.evsel,
-                            {.has_callchains = attr.samples(PERF_SAMPLE_CALLCHAIN) || event.is_off_cpu,
-                             .is_unwound = attr.samples(PERF_SAMPLE_STACK_USER)});
-    if (event.leader != SIZE_MAX) {
-      const Event& leader = events_.all()[event.leader];
-      Destination::set_group(*event.evsel, {leader.evsel->index(), leader.group_name});
-    }
+  const std::size_t first = std::exchange(nr_opened_, events_.all().size());
+  if (first == nr_opened_) return;
+  for (std::size_t index = first; index < nr_opened_; ++index) {
+    Event& event = events_.all()[index];
+    if (!event.attr.samples(PERF_SAMPLE_TIME)) destination_.refuse_time_ranges();
+    event.is_off_cpu = is_off_cpu(event.attr, event.name);
+  }
+  if (first == 0 && wants_wall_)
+    wall_ = WallTime::open(destination_, events_, machine_, !keeps_history_, has_switch_records_);
+  if (first == 0 && wants_fields()) fields_.emplace(destination_, environment_.tracing_data, events_);
+  if (wall_) wall_->limit_by(input_size_);
+  for (std::size_t index = first; index < nr_opened_ && !wall_; ++index) open_evsel(events_.all()[index]);
+  destination_.check_chosen_events();
+}
+
+void Session::open_evsel(Event& event) {
+  const Attr& attr = event.attr;
+  const std::optional<std::string> unit = fields_ ? fields_->unit_of(event) : std::nullopt;
+  event.evsel = &destination_.evsel(event.shown_name(), unit.value_or(event_unit(attr, event.name)));
+  Destination::add_traits(*event.evsel,
+                          {.has_callchains = attr.samples(PERF_SAMPLE_CALLCHAIN) || event.is_off_cpu,
+                           .is_unwound = attr.samples(PERF_SAMPLE_STACK_USER)});
+  if (event.leader != SIZE_MAX && events_.all()[event.leader].evsel != nullptr) {
+    const Event& leader = events_.all()[event.leader];
+    Destination::set_group(*event.evsel, {leader.evsel->index(), leader.group_name});
   }
 }
 
+void Session::add_wall_time() {
+  if (wants_wall_) open_evsels();
+  if (wall_) wall_->finish();
+}
+
 void Session::follow(const Record& record, std::uint64_t time) {
+  if (wants_wall_ && !keeps_history_) {
+    if (record.type == PERF_RECORD_LOST) note(record);
+    if (time != 0 && nr_opened_ < events_.size()) open_evsels();
+    clock(record);
+    if (WallTime::follows(record.type)) return;
+  }
   if (record.type == kRecordDeferredCallchain || (record.type == PERF_RECORD_EXIT && nr_deferred_ != 0)) {
-    const std::int32_t tid = events_.tid_of(record);
+    const std::int32_t tid = events_.origin_of(record).tid;
     deferred_.forget(tid);
     if (record.type == kRecordDeferredCallchain) deferred_.add(tid, record);
     stop_waiting(tid);
@@ -149,6 +180,12 @@ void Session::stop_waiting(std::int32_t tid) {
   }
   if (nr_opened_ < events_.size()) open_evsels();
   SampleFields fields = parse_sample(event->attr, record);
+  if (wall_
+          ? !wall_->uses(*event)
+          : event->evsel == nullptr || (fields.counters.empty() && !destination_.is_chosen(*event->evsel))) {
+    ++event->nr_samples;
+    return;
+  }
   if (event->is_off_cpu) [[unlikely]]
     mend_off_cpu(*event, record.swapped, fields);
   if (const auto cookie = cookie_of(fields.callchain, record.swapped)) [[unlikely]] {
@@ -158,20 +195,27 @@ void Session::stop_waiting(std::int32_t tid) {
       machine_.task_at(fields.pid, fields.tid, {events_.has_times() ? fields.time : 0, record.serial});
   ++event->nr_samples;
   if (event->is_off_cpu && fields.time >= kFirstFakeTime) [[unlikely]] {
-    if (!destination_.options().times.empty()) {
-      ++nr_untimed_waits_;
-      return;
-    }
-    fields.time = latest_time_;
+    const bool is_cut_by_time =
+        !destination_.options().times.empty() || destination_.keeps(dimension::time_log);
+    nr_untimed_waits_ += is_cut_by_time;
+    fields.time = is_cut_by_time ? kUntimed : latest_time_;
+  } else {
+    latest_time_ = std::max(latest_time_, fields.time);
   }
-  latest_time_ = std::max(latest_time_, fields.time);
   Sample sample{.time = fields.time,
                 .context = {task.comm, fields.pid, fields.tid, fields.cpu,
                             event->is_off_cpu ? Mode::user : record.mode()},
                 .ip = fields.ip,
                 .internal = {.maps = task.maps, .kernel_maps = task.kernel_maps}};
   stacks_.decode(event->attr, fields, record.swapped, sample);
-  if (destination_.options().mem_mode) {
+  if (wall_) [[unlikely]] {
+    sample.weight.period = checked_period(fields.period);
+    wall_->take_sample(*event, sample, record.serial);
+  } else if (fields_ && (event->attr.type == PERF_TYPE_TRACEPOINT || !destination_.options().weight.empty()))
+      [[unlikely]] {
+    if (const auto period = fields_->decode(*event, {fields.raw, record.swapped}, fields.period, sample))
+      add(*event, sample, *period);
+  } else if (destination_.options().mem_mode) {
     if (!event->attr.samples(PERF_SAMPLE_DATA_SRC)) return;
     sample.context.labels = access_.describe(fields, sample, destination_.symbolizer());
     add(*event, sample, std::max<std::uint64_t>(fields.weight, 1));
@@ -203,9 +247,8 @@ void Session::add_counted(const Event& leader, const SampleFields& fields, bool 
 }
 
 void Session::add(Event& event, Sample& sample, std::uint64_t period) {
-  if (period > INT64_MAX) check(total_overflows());
-  sample.weight.period = static_cast<std::int64_t>(period);
-  destination_.add(*event.evsel, sample);
+  sample.weight.period = checked_period(period);
+  if (event.evsel != nullptr) destination_.add(*event.evsel, sample);
 }
 
 void Session::finish() {
@@ -222,6 +265,7 @@ void Session::finish() {
   destination_.add_topology(Topology(environment_.sockets));
   destination_.add_time_span(latest_time_, environment_.recorded_at);
   stacks_.warn_of_failed_unwinds();
+  if (fields_) fields_->warn_of_negative_weights();
   machine_.jit_loads().warn_of_reuse();
   if (nr_unjoined_ * 100 > nr_deferred_)
     destination_.warn(WarningKind::no_deferred_frames, nr_unjoined_, nr_deferred_);

@@ -9,6 +9,8 @@
 #include "read/perf/machine.hpp"
 #include "read/perf/memory_access.hpp"
 #include "read/perf/stack_decoder.hpp"
+#include "read/perf/tracepoint_fields.hpp"
+#include "read/perf/wall_time.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
@@ -25,7 +27,15 @@ class Session {
   Machine& machine() { return machine_; }
   Environment& environment() { return environment_; }
 
-  bool wants_feature(std::uint64_t feature) const { return is_described_ || is_wanted_feature(feature); }
+  /// Of the records of a file, as they lie in it.
+  void set_input_size(std::uint64_t size) { input_size_ = size; }
+
+  bool wants_fields() const {
+    return !destination_.options().fields.empty() || !destination_.options().weight.empty();
+  }
+  bool wants_feature(std::uint64_t feature) const {
+    return is_described_ || is_wanted_feature(feature) || (feature == kTracingDataFeature && wants_fields());
+  }
   /// No feature is needed to read the samples, so a damaged one is only a warning.
   void take_feature(std::uint64_t feature, Cursor bytes);
   void skip_feature(std::uint64_t feature, const std::string& cause);
@@ -37,7 +47,14 @@ class Session {
 
   /// Whether records of this type go to `follow`.
   bool follows(std::uint32_t type) const {
-    return Machine::follows(type) || (type == kRecordDeferredCallchain && !keeps_history_);
+    return Machine::follows(type) || (!keeps_history_ && (type == kRecordDeferredCallchain ||
+                                                          (wants_wall_ && WallTime::follows(type))));
+  }
+
+  /// Whether a time range in percent reaches to this record.
+  bool is_in_time_span(const Record& record) const {
+    return record.type == PERF_RECORD_SAMPLE ||
+           (wants_wall_ && (record.type == PERF_RECORD_SWITCH || record.type == PERF_RECORD_SWITCH_CPU_WIDE));
   }
 
   /// For a record that is neither a sample nor followed. Its time does not matter.
@@ -50,6 +67,12 @@ class Session {
   void follow(const Record& record, std::uint64_t time);
 
   void add_sample(const Record& record, bool may_wait = true);
+  /// In a file, the records among the samples go here, in any order, for what they tell of wall time.
+  void clock(const Record& record) {
+    if (wall_) wall_->take_record(record);
+  }
+  /// Call it after the last record.
+  void add_wall_time();
   /// Adds the samples that wait for their user frames, of one thread or with -1 of all.
   void stop_waiting(std::int32_t tid);
 
@@ -57,6 +80,7 @@ class Session {
   void finish();
 
  private:
+  void open_evsel(Event& event);
   void add_event(Cursor fields);
   void name_tracepoint(Cursor fields);
   bool join_deferred(const Record& record, std::uint64_t cookie, bool may_wait, SampleFields& fields);
@@ -73,6 +97,11 @@ class Session {
   Machine machine_;
   StackDecoder stacks_;
   MemoryAccess access_;
+  std::optional<TracepointFields> fields_;
+  std::unique_ptr<WallTime> wall_;
+  bool wants_wall_ = destination_.options().wall != Wall::no;
+  bool has_switch_records_ = false;
+  std::uint64_t input_size_ = 0;
   bool is_described_ = static_cast<bool>(destination_.options().describe);
   std::map<std::uint32_t, std::uint64_t> counts_;                                // By record type.
   std::map<std::pair<std::uint64_t, std::int32_t>, std::uint64_t> last_values_;  // By counter id and thread.

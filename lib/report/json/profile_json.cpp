@@ -36,12 +36,16 @@ void write_symbol(Json& json, const ph_hist_key& key, bool with_offset) {
 
 }  // namespace
 
-void print_events_json(Output& out, const Profile& profile, std::span<const Event> events,
-                       const std::function<void(Json&, const Event&)>& write_members) {
-  Json json(out);
+void begin_document(Json& json, const Profile& profile) {
   json.begin_object();
   json.key("truncated").boolean(profile.is_truncated);
   json.key("lost_samples").integer(static_cast<std::int64_t>(profile.lost_samples()));
+}
+
+void print_events_json(Output& out, const Profile& profile, std::span<const Event> events,
+                       const std::function<void(Json&, const Event&)>& write_members) {
+  Json json(out);
+  begin_document(json, profile);
   json.key("events").begin_array();
   for (const Event& event : events) {
     json.begin_object();

@@ -9,6 +9,9 @@
 
 namespace PERFHIST_NAMESPACE::report {
 
+/// Opens a document's object, with the members "truncated" and "lost_samples".
+void begin_document(Json& json, const Profile& profile);
+
 /// Prints the whole document. `write_members` adds to an event's object, after its name and unit.
 void print_events_json(Output& out, const Profile& profile, std::span<const Event> events,
                        const std::function<void(Json&, const Event&)>& write_members);

@@ -154,6 +154,8 @@ Column column_of(const Item& item, const Items& keys, bool children) {
 
 }  // namespace
 
+std::string full_name_of(std::string_view word) { return find_item(word, Prefer::kKey).name; }
+
 Fields select_fields(const FieldSettings& settings, bool children, const ViewSettings& view,
                      std::uint32_t table) {
   if (settings.hierarchy && settings.fields) throw UsageError("--hierarchy and -F exclude each other");
@@ -186,7 +188,9 @@ Fields select_fields(const FieldSettings& settings, bool children, const ViewSet
   result.led_by_symbol = !settings.fields && !settings.hierarchy && is_symbol(sort.front());
   for (const Item& key : keys) {
     result.needs |= key.key.needs;
-    if (key.key.needs == PH_DIM_LABELS && !key.name.starts_with("label:") && !settings.mem_mode)
+    const bool is_of_access =
+        key.key.needs == PH_DIM_LABELS && key.name.find(':') == std::string::npos && key.name != "state";
+    if (is_of_access && !settings.mem_mode)
       throw UsageError("the key " + key.name + " needs report --mem-mode");
   }
   if (std::ranges::any_of(shown, is_of_distribution)) result.needs |= PH_DIM_DISTRIBUTIONS;

@@ -32,6 +32,7 @@ class FilterSettings {
 
   std::span<const ph_filter> filters() const { return filters_; }
   std::vector<FixedKey> fixed_keys() const;
+  bool has_window() const { return std::ranges::count(filters_, PH_FILTER_WINDOW, &ph_filter::kind) > 0; }
   /// enum ph_dimension
   std::uint32_t needs() const;
 
@@ -39,6 +40,11 @@ class FilterSettings {
   std::deque<std::string> texts_;
   std::vector<ph_filter> filters_;
 };
+
+/// Whether the filter is of functions or objects, and not of whole samples.
+inline bool tests_frames(const ph_filter& filter) {
+  return filter.kind >= PH_FILTER_DSO && filter.kind <= PH_FILTER_MODE;
+}
 
 /// Returns `filters`, with those of the same kind as `only` replaced by `only`.
 inline std::vector<ph_filter> narrowed(std::span<const ph_filter> filters, const ph_filter& only) {

@@ -36,7 +36,7 @@ bool have_one_default(std::span<const Profile> profiles) {
 /// Whether the event's samples name their objects. Those of folded text do not.
 bool has_objects(const Event& event) {
   const Hists objects(event.evsel, {.sz = sizeof(ph_hists_opts), .sort = "dso"});
-  return objects.info().nr_entries > 1 || (objects.key(0, 0).flags & PH_HIST_KEY_UNKNOWN) == 0;
+  return objects.info().nr_entries != 1 || (objects.key(0, 0).flags & PH_HIST_KEY_UNKNOWN) == 0;
 }
 
 /// The events of one profile that are not yet paired, each list in the profile's order.

@@ -2,9 +2,22 @@
 
 namespace PERFHIST_NAMESPACE::report {
 
-void PathWalker::walk(std::uint32_t entry, bool has_chains, const Visit& visit) {
+std::uint32_t place_self(std::vector<std::uint32_t>& chain, std::size_t nr_inlined, std::uint32_t self) {
+  for (std::uint32_t nr_after = 0; nr_after <= nr_inlined && nr_after < chain.size(); ++nr_after) {
+    if (chain[chain.size() - 1 - nr_after] == self) return nr_after;
+  }
+  chain.push_back(self);
+  return 0;
+}
+
+std::uint32_t PathWalker::self_of(std::uint32_t entry) {
   const std::uint32_t self = function_of(entry);
   ids_.note_frame(self, (hists_.key(entry, 1).flags & PH_HIST_KEY_INLINED) != 0);
+  return self;
+}
+
+void PathWalker::walk(std::uint32_t entry, bool has_chains, const Visit& visit) {
+  const std::uint32_t self = self_of(entry);
   const ph_hist_value value = hists_.value(entry);
   // The samples that came with an empty chain, or have lost it to decay.
   Path rest{{&self, 1}, 0, value.count, value.period};
@@ -18,7 +31,7 @@ void PathWalker::walk(std::uint32_t entry, bool has_chains, const Visit& visit) 
   if (rest.count != 0 || rest.period != 0) visit(rest);
 }
 
-std::uint32_t PathWalker::id_of(const ph_frame& frame) {
+std::uint32_t FrameIds::of(const ph_frame& frame) {
   Known& known = by_name_[frame.function];
   if (known.dso != frame.dso || known.flags != frame.flags) {
     known = {frame.dso, frame.flags, ids_.of(frame.function, frame.dso)};
@@ -36,20 +49,15 @@ void PathWalker::walk_tree(const Callchain& tree, std::uint32_t self, const Visi
     is_inlined_.resize(sizes.back());
     for (std::uint32_t at = 0; at < node.nr_frames; ++at) {
       const ph_frame frame = tree.frame(index, at);
-      chain_.push_back(id_of(frame));
+      chain_.push_back(frame_ids_.of(frame));
       is_inlined_.push_back((frame.flags & PH_FRAME_INLINED) != 0);
     }
     sizes.push_back(chain_.size());
     if (node.hit == 0 && node.hit_count == 0) continue;
 
-    std::size_t at = chain_.size() - 1;
-    while (at > 0 && chain_[at] != self && is_inlined_[at]) --at;
-    // A precise sample's own address can be in another function than the first of its chain.
-    if (chain_[at] != self) {
-      at = chain_.size();
-      chain_.push_back(self);
-    }
-    visit({chain_, static_cast<std::uint32_t>(chain_.size() - 1 - at), node.hit_count, node.hit});
+    const auto nr_inlined = std::find(is_inlined_.rbegin(), is_inlined_.rend(), false) - is_inlined_.rbegin();
+    const std::uint32_t nr_after_self = place_self(chain_, static_cast<std::size_t>(nr_inlined), self);
+    visit({chain_, nr_after_self, node.hit_count, node.hit});
   }
 }
 

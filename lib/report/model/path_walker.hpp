@@ -9,6 +9,27 @@
 
 namespace PERFHIST_NAMESPACE::report {
 
+/// The function ids of the frames of one snapshot.
+class FrameIds {
+ public:
+  explicit FrameIds(FunctionIds& ids) : ids_(ids) {}
+  std::uint32_t of(const ph_frame& frame);
+
+ private:
+  struct Known {
+    const char* dso = nullptr;
+    std::uint32_t flags = 0, id = 0;
+  };
+
+  FunctionIds& ids_;
+  std::unordered_map<const char*, Known> by_name_;  // Within a snapshot, a name has one address.
+};
+
+/// Finds `self` in a chain, outermost first, that ends in `nr_inlined` inlined frames. Returns how many
+/// frames follow it. A precise sample's own address can be in another function than its chain's, so it may be
+/// added.
+std::uint32_t place_self(std::vector<std::uint32_t>& chain, std::size_t nr_inlined, std::uint32_t self);
+
 /// Turns entries into paths of function ids. The hists count no children, and their first keys are dso and
 /// symbol. Each path holds its entry's function, so the paths sum to the Self of a report.
 class PathWalker {
@@ -25,21 +46,17 @@ class PathWalker {
   std::uint32_t function_of(std::uint32_t entry) {
     return ids_.of(hists_.key(entry, 1).text, hists_.key(entry, 0).text);
   }
+  /// The same, and notes how the function came to be in a frame.
+  std::uint32_t self_of(std::uint32_t entry);
   /// `has_chains` says whether the hists keep callchains.
   void walk(std::uint32_t entry, bool has_chains, const Visit& visit);
 
  private:
-  struct Known {
-    const char* dso = nullptr;
-    std::uint32_t flags = 0, id = 0;
-  };
-
-  std::uint32_t id_of(const ph_frame& frame);
   void walk_tree(const Callchain& tree, std::uint32_t self, const Visit& visit);
 
   const Hists& hists_;
   FunctionIds& ids_;
-  std::unordered_map<const char*, Known> by_name_;  // Within a snapshot, a name has one address.
+  FrameIds frame_ids_{ids_};
   std::vector<std::uint32_t> chain_;
   std::vector<bool> is_inlined_;
 };

@@ -11,10 +11,12 @@ Event event_at(Evlist& evlist, std::uint32_t index) {
   return {index, evsel, get<ph_evsel_info>(ph_evsel__info, evsel)};
 }
 
-std::vector<Event> events_of(Evlist& evlist) {
+std::vector<Event> events_of(Evlist& evlist, bool is_by_log) {
   std::vector<Event> events;
   for (std::uint32_t index = 0, end = evlist.info().nr_evsels; index < end; ++index) {
-    if (const Event event = event_at(evlist, index); event.info.nr_rows != 0) events.push_back(event);
+    const Event event = event_at(evlist, index);
+    if (event.info.nr_rows != 0 || (is_by_log && (event.info.flags & PH_EVSEL_LOGGED) != 0))
+      events.push_back(event);
   }
   return events;
 }

@@ -16,8 +16,8 @@ struct Event {
 };
 
 Event event_at(Evlist& evlist, std::uint32_t index);
-/// The events that have samples.
-std::vector<Event> events_of(Evlist& evlist);
+/// The events that have samples: in their rows, or with `is_by_log` in the time log.
+std::vector<Event> events_of(Evlist& evlist, bool is_by_log = false);
 /// The union of the events' enum ph_evsel_flags.
 std::uint32_t recorded_by(std::span<const Event> events);
 /// Adjusts enum ph_evsel_flags for a report: as in perf, branches are ignored if the recording has unwound

@@ -18,7 +18,7 @@ struct Criteria {
 /// What a report, a diff or a verdict is asked to show.
 struct ReportSettings {
   /// In the order of enum ph_write_subject.
-  enum class Subject { kEntries, kBlocks, kStreams, kVerdict, kLines, kAssembly };
+  enum class Subject { kEntries, kBlocks, kStreams, kVerdict, kLines, kAssembly, kTimeline };
 
   Subject subject = Subject::kEntries;
   HistsSettings hists;

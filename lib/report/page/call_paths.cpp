@@ -5,6 +5,7 @@
 #include <numeric>
 #include <tuple>
 #include <unordered_map>
+#include <utility>
 
 #include "report/base/numbers.hpp"
 
@@ -33,17 +34,27 @@ class CalleeCodes {
   std::unordered_map<std::uint32_t, std::uint32_t> nr_callees_;
 };
 
+auto rest_of(const CallPaths::Path& path) { return std::tuple(path.context, path.nr_after_self, path.slice); }
+
 }  // namespace
 
-void CallPaths::add(std::span<const std::uint32_t> frames, const Path& path) {
-  paths_.push_back({path, frames_.size(), static_cast<std::uint32_t>(frames.size())});
+void CallPaths::start_paths(std::span<const std::uint32_t> frames) {
+  latest_begin_ = frames_.size();
   frames_.insert(frames_.end(), frames.begin(), frames.end());
 }
 
-// Also joins paths that are the same in all but their amounts.
+void CallPaths::add(const Path& path) {
+  paths_.push_back({path, latest_begin_, static_cast<std::uint32_t>(frames_.size() - latest_begin_)});
+}
+
+void CallPaths::halve_slices() {
+  for (Stored& path : paths_) path.slice = (path.slice + 1) / 2;
+  join_equal();
+}
+
 void CallPaths::sort() {
-  const auto rest_of = [](const Stored& path) { return std::tie(path.context, path.nr_after_self); };
   const auto nr_shared = [this](const Stored& a, const Stored& b) {
+    if (a.begin == b.begin) return std::min(a.size, b.size);
     return static_cast<std::uint32_t>(std::ranges::mismatch(frames_of(a), frames_of(b)).in1 -
                                       frames_of(a).begin());
   };
@@ -52,10 +63,15 @@ void CallPaths::sort() {
     if (at < a.size && at < b.size) return frames_of(a)[at] < frames_of(b)[at];
     return a.size != b.size ? a.size < b.size : rest_of(a) < rest_of(b);
   });
+  for (std::size_t index = 0; index < paths_.size(); ++index)
+    paths_[index].nr_shared = index > 0 ? nr_shared(paths_[index - 1], paths_[index]) : 0;
+  join_equal();
+}
+
+void CallPaths::join_equal() {
   std::size_t nr_kept = 0;
-  for (Stored path : paths_) {
+  for (const Stored path : paths_) {
     Stored* const last = nr_kept > 0 ? &paths_[nr_kept - 1] : nullptr;
-    path.nr_shared = last != nullptr ? nr_shared(*last, path) : 0;
     if (last != nullptr && path.nr_shared == path.size && rest_of(*last) == rest_of(path)) {
       last->count += path.count;
       last->period += path.period;
@@ -68,15 +84,14 @@ void CallPaths::sort() {
 }
 
 std::size_t CallPaths::cost() const {
-  constexpr std::size_t kNumbersOfAPath = 5;
+  const std::size_t numbers_of_path = has_slices_ ? 7 : 5;
   std::size_t bytes = 0;
-  for (const Stored& path : paths_) bytes += kNumbersOfAPath + path.size - path.nr_shared;
+  for (const Stored& path : paths_) bytes += numbers_of_path + path.size - path.nr_shared;
   return bytes;
 }
 
 bool CallPaths::fit(std::size_t room, std::uint32_t gap) {
   constexpr std::size_t kLeastNodes = 1000;
-  sort();
   bool has_folded = false;
   for (std::size_t most_nodes = room / 4; most_nodes >= kLeastNodes && cost() > room; most_nodes /= 4) {
     has_folded |= fold(most_nodes, gap);
@@ -113,8 +128,12 @@ bool CallPaths::fold(std::size_t most_nodes, std::uint32_t gap) {
     const std::uint32_t self = path.size - 1 - path.nr_after_self;
     if (nr_kept > 0 && frames_[path.begin + nr_kept - 1] == gap) --nr_kept;
     if (nr_kept >= self) continue;
-    frames_[path.begin + nr_kept + 1] = frames_[path.begin + self];
+    // Paths of several slices share their frames, so the shorter ones are new.
+    const std::size_t begin = std::exchange(path.begin, frames_.size());
+    frames_.resize(path.begin + nr_kept + 2);
+    std::copy_n(&frames_[begin], nr_kept, &frames_[path.begin]);
     frames_[path.begin + nr_kept] = gap;
+    frames_[path.begin + nr_kept + 1] = frames_[begin + self];
     path.size = nr_kept + 2;
     path.nr_after_self = 0;
     has_folded = true;
@@ -143,6 +162,7 @@ std::string CallPaths::encoded() const {
         4 * std::uint64_t{path.nr_after_self} + (path.count < 0 ? 2 : 0) + (path.period < 0 ? 1 : 0);
     append_digits(text, 2 * std::uint64_t{path.context} + (marks != 0 ? 1 : 0));
     if (marks != 0) append_digits(text, marks);
+    if (has_slices_) append_digits(text, path.slice);
     append_digits(text, magnitude(path.count));
     append_digits(text, magnitude(path.period) / step);
   }

@@ -13,16 +13,24 @@ class CallPaths {
  public:
   struct Path {
     std::uint32_t context = 0;
+    std::uint32_t slice = 0;  ///< Of time.
     /// How many inlined frames follow that of the function whose Self this is.
     std::uint32_t nr_after_self = 0;
     std::int64_t count = 0, period = 0;
     double share = 0;  ///< The magnitude, on a scale that all sides have in common.
   };
 
-  /// `frames` are outermost first, and not empty.
-  void add(std::span<const std::uint32_t> frames, const Path& path);
+  explicit CallPaths(bool has_slices) : has_slices_(has_slices) {}
 
-  /// Sorts the paths. If they then take over about `room` bytes, those that matter least keep only their
+  /// `frames` are outermost first, and not empty. They are those of the paths that are added next.
+  void start_paths(std::span<const std::uint32_t> frames);
+  void add(const Path& path);
+
+  /// Also joins paths that are the same in all but their amounts. The functions below need sorted paths.
+  void sort();
+  /// Makes one slice of each two.
+  void halve_slices();
+  /// If the paths take over about `room` bytes, those that matter least keep only their
   /// outer frames and their Self, with `gap` in between. Returns whether any lost frames.
   bool fit(std::size_t room, std::uint32_t gap);
   /// About how many bytes the text of the sorted paths takes.
@@ -43,9 +51,11 @@ class CallPaths {
   std::span<const std::uint32_t> frames_of(const Stored& path) const {
     return {&frames_[path.begin], path.size};
   }
-  void sort();
+  void join_equal();
   bool fold(std::size_t most_nodes, std::uint32_t gap);
 
+  bool has_slices_;
+  std::size_t latest_begin_ = 0;
   std::vector<std::uint32_t> frames_;
   std::vector<Stored> paths_;
 };

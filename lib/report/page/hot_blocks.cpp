@@ -41,6 +41,7 @@ double percent_on(const Diff<BlockHists>& diff, std::uint32_t entry, std::uint32
 }  // namespace
 
 void write_hot_blocks(Json& json, const PageEvent& event, const Scope& scope, FunctionIds& ids) {
+  if (event.page().view.filters.has_window()) return;  // The time log has no branches.
   std::vector<ph_filter> filters;
   const ph_view_opts view = event.view_of(scope, filters);
   std::vector<BlockHists> sides;

@@ -7,17 +7,21 @@
 #include "report/base/numbers.hpp"
 #include "report/model/path_walker.hpp"
 #include "report/page/call_paths.hpp"
+#include "report/page/time_slices.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 namespace {
 
-/// Numbers the combinations of a side, a command's scope and a thread's scope. Entries are sorted by
-/// `sort()`, so that each has one context.
+/// Numbers the combinations of a side, a command's scope, a thread's scope and a thread's state. Entries are
+/// sorted by `sort()`, so that each has one context.
 class Contexts {
  public:
   explicit Contexts(const PageEvent& event)
       : by_command_(event.has_scopes(Scope::Kind::kCommand)),
-        by_thread_(event.has_scopes(Scope::Kind::kThread)) {
+        by_thread_(event.has_scopes(Scope::Kind::kThread)),
+        by_state_((event.page().kept & PH_DIM_LABELS) != 0 &&
+                  ((recorded_by(event.events()) & PH_EVSEL_SPANS) != 0 ||
+                   std::string_view(event.events()[0].info.name) == "wall")) {
     for (std::uint32_t index = 0; index < event.scopes().size(); ++index) {
       const Scope& scope = event.scopes()[index];
       if (scope.kind == Scope::Kind::kCommand) commands_[scope.name] = index;
@@ -26,12 +30,14 @@ class Contexts {
   }
 
   std::string sort() const {
-    return std::string("dso,symbol") + (by_command_ ? ",comm" : "") + (by_thread_ ? ",pid" : "");
+    return std::string("dso,symbol") + (by_command_ ? ",comm" : "") + (by_thread_ ? ",pid" : "") +
+           (by_state_ ? ",state" : "");
   }
 
   std::uint32_t of(std::uint32_t side, const Hists& hists, std::uint32_t entry) {
     const Context context{side, by_command_ ? commands_[hists.key(entry, 2).text] : 0,
-                          by_thread_ ? threads_[hists.key(entry, by_command_ ? 3 : 2).number] : 0};
+                          by_thread_ ? threads_[hists.key(entry, by_command_ ? 3 : 2).number] : 0,
+                          by_state_ ? state_of(hists.key(entry, hists.info().nr_keys - 1)) : 0};
     const auto [found, is_new] = ids_.try_emplace(context, static_cast<std::uint32_t>(listed_.size()));
     if (is_new) listed_.push_back(context);
     return found->second;
@@ -48,14 +54,91 @@ class Contexts {
   }
 
  private:
-  using Context = std::array<std::uint32_t, 3>;
+  using Context = std::array<std::uint32_t, 4>;
 
-  bool by_command_, by_thread_;
+  static std::uint32_t state_of(const ph_hist_key& key) {
+    const auto* state = std::ranges::find(kThreadStates, std::string_view(key.text));
+    return static_cast<std::uint32_t>(state != kThreadStates.end() ? state - kThreadStates.begin() : 0);
+  }
+
+  bool by_command_, by_thread_, by_state_;
   // One that has no scope of its own gets 0, which is the scope of all samples.
   std::map<std::string_view, std::uint32_t> commands_;
   std::map<std::int64_t, std::uint32_t> threads_;
   std::map<Context, std::uint32_t> ids_;
   std::vector<Context> listed_;
+};
+
+/// Entry ops that note each row's chain and the slices that it has samples in.
+class RowCollector {
+ public:
+  RowCollector(FunctionIds& ids, const std::optional<TimeSlices>& slices, bool has_chains)
+      : ids_(ids), frame_ids_(ids), slices_(slices), has_chains_(has_chains) {}
+
+  /// An entry's extension is the index, plus 1, of its last row.
+  ph_hist_entry_ops ops() {
+    return {.sz = sizeof(ph_hist_entry_ops),
+            .size = sizeof(std::size_t),
+            .ctx = this,
+            .add_row = [](void* self, void* ext, const ph_row* row) {
+              static_cast<RowCollector*>(self)->add(*row, *static_cast<std::size_t*>(ext));
+              return 0;
+            }};
+  }
+
+  void add_paths(const Hists& hists, std::uint32_t side, Contexts& contexts, CallPaths& paths) const {
+    PathWalker walker(hists, ids_);
+    std::vector<std::uint32_t> chain;
+    for (std::uint32_t entry = 0; entry < hists.info().nr_entries; ++entry) {
+      const std::uint32_t context = contexts.of(side, hists, entry), self = walker.self_of(entry);
+      std::size_t next =
+          *static_cast<const std::size_t*>(receive<const void>(ph_hists__ext, hists.handle(), entry));
+      for (; next != 0; next = rows_[next - 1].earlier) {
+        const Row &row = rows_[next - 1], &before = next > 1 ? rows_[next - 2] : Row();
+        chain.assign(frames_.data() + before.frames_end, frames_.data() + row.frames_end);
+        const std::uint32_t nr_after_self = place_self(chain, row.nr_inlined, self);
+        paths.start_paths(chain);
+        for (const Part& part : std::span(parts_.data() + before.parts_end, parts_.data() + row.parts_end)) {
+          paths.add({context, part.slice, nr_after_self, part.count, part.period,
+                     std::abs(percent_of(part.period, hists.info().base))});
+        }
+      }
+    }
+  }
+
+ private:
+  struct Row {
+    std::size_t frames_end = 0, parts_end = 0, earlier = 0, nr_inlined = 0;
+  };
+  struct Part {
+    std::uint32_t slice;
+    std::int64_t count, period;
+  };
+
+  void add(const ph_row& row, std::size_t& last_of_entry) {
+    std::size_t nr_inlined = 0;
+    for (std::size_t at = has_chains_ ? row.depth : 0; at-- > 0;) {
+      frames_.push_back(frame_ids_.of(row.frames[at]));
+      nr_inlined = (row.frames[at].flags & PH_FRAME_INLINED) != 0 ? nr_inlined + 1 : 0;
+    }
+    const std::size_t first_part = parts_.size();
+    const auto add_part = [&](std::uint32_t slice, std::int64_t count, std::int64_t period) {
+      if (parts_.size() == first_part || parts_.back().slice != slice) parts_.push_back({slice, 0, 0});
+      parts_.back().count += count;
+      parts_.back().period += period;
+    };
+    slices_ ? slices_->cut(row, add_part) : add_part(0, row.count, row.period);
+    rows_.push_back({frames_.size(), parts_.size(), last_of_entry, nr_inlined});
+    last_of_entry = rows_.size();
+  }
+
+  FunctionIds& ids_;
+  FrameIds frame_ids_;
+  const std::optional<TimeSlices>& slices_;
+  bool has_chains_;
+  std::vector<std::uint32_t> frames_;
+  std::vector<Part> parts_;
+  std::vector<Row> rows_;
 };
 
 void write_totals(Json& json, const PageEvent& event, FunctionIds& ids, Contexts& contexts) {
@@ -80,18 +163,19 @@ void write_totals(Json& json, const PageEvent& event, FunctionIds& ids, Contexts
 
 std::size_t write_samples(Json& json, const PageEvent& event, FunctionIds& ids, std::size_t room) {
   Contexts contexts(event);
-  CallPaths paths;
+  std::optional<TimeSlices> slices = TimeSlices::of(event);
+  CallPaths paths(slices.has_value());
   for (std::uint32_t side = 0; side < event.events().size(); ++side) {
-    const Hists hists = event.create_hists(side, contexts.sort(), PH_HISTS_CALLCHAINS);
-    PathWalker walker(hists, ids);
-    for (std::uint32_t entry = 0; entry < hists.info().nr_entries; ++entry) {
-      const std::uint32_t context = contexts.of(side, hists, entry);
-      walker.walk(entry, event.has_chains(), [&](const PathWalker::Path& path) {
-        paths.add(path.frames, {context, path.nr_after_self, path.count, path.period,
-                                std::abs(percent_of(path.period, hists.info().base))});
-      });
-    }
+    RowCollector rows(ids, slices, event.has_chains());
+    const ph_hist_entry_ops ops = rows.ops();
+    rows.add_paths(event.create_hists(side, contexts.sort(), ops, slices ? PH_HISTS_TIMES : 0), side,
+                   contexts, paths);
   }
+  paths.sort();
+  constexpr std::uint32_t kLeastSlices = 125;
+  for (; slices && slices->size() > kLeastSlices && paths.cost() > room / 2; slices->halve())
+    paths.halve_slices();
+  if (slices) slices->write(json);
   const bool is_folded = paths.fit(room, FunctionIds::kOther);
   json.key("periodStep").real(static_cast<double>(paths.period_step()));
   json.key("paths").string(paths.encoded());

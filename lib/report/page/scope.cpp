@@ -53,7 +53,9 @@ double PageEvent::base_of(const Scope& scope, const Diff<Hists>& all, std::uint3
   std::vector<ph_filter> filters;
   ph_view_opts view = view_of(scope, filters);
   if (!page_.view.relative) {
-    std::erase_if(filters, [](const ph_filter& filter) { return filter.kind >= PH_FILTER_LABEL; });
+    std::erase_if(filters, [](const ph_filter& filter) {
+      return filter.kind >= PH_FILTER_LABEL && filter.kind != PH_FILTER_WINDOW;
+    });
     view.nr_filters = filters.size();
     view.flags &= ~std::uint32_t{PH_VIEW_EXCLUDE_OTHER};
   }
@@ -77,14 +79,19 @@ bool PageEvent::has_chains() const {
 }
 
 bool PageEvent::filters_functions() const {
-  return std::ranges::any_of(page_.view.filters.filters(),
-                             [](const ph_filter& filter) { return filter.kind >= PH_FILTER_DSO; });
+  return std::ranges::any_of(page_.view.filters.filters(), tests_frames);
 }
 
 Hists PageEvent::create_hists(std::size_t side, const std::string& sort, std::uint32_t flags) const {
   return {
       events_[side].evsel,
       {.sz = sizeof(ph_hists_opts), .sort = sort.c_str(), .view = &view_, .flags = has_chains() ? flags : 0}};
+}
+
+Hists PageEvent::create_hists(std::size_t side, const std::string& sort, const ph_hist_entry_ops& ops,
+                              std::uint32_t flags) const {
+  return {events_[side].evsel,
+          {.sz = sizeof(ph_hists_opts), .sort = sort.c_str(), .view = &view_, .ops = &ops, .flags = flags}};
 }
 
 Diff<Hists> PageEvent::create_diff(const std::string& sort, std::uint32_t flags) const {

@@ -37,6 +37,8 @@ class PageEvent {
   bool filters_functions() const;
 
   Hists create_hists(std::size_t side, const std::string& sort, std::uint32_t flags = 0) const;
+  Hists create_hists(std::size_t side, const std::string& sort, const ph_hist_entry_ops& ops,
+                     std::uint32_t flags) const;
   /// A hists for each side, paired.
   Diff<Hists> create_diff(const std::string& sort, std::uint32_t flags = 0) const;
   /// The view of a scope, which points into `filters`.

@@ -98,7 +98,8 @@ PERFHIST_FUNCTION Status add_to_events(EvlistState& state, const Sample& sample,
                                                  InternedId context_id, const Weight& weight,
                                                  std::uint64_t time) {
   const Pins::Pin* stack = state.pins.find(stack_id, Pins::Kind::stack);
-  if (stack == nullptr || (state.retention.kept() & (dimension::time | dimension::distributions)) != 0)
+  if (stack == nullptr ||
+      (state.retention.kept() & (dimension::time | dimension::distributions | dimension::time_log)) != 0)
     return false;
   ContextId context = state.interner.plain_context();
   if (context_id != InternedId{}) {

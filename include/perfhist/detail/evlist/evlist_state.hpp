@@ -19,7 +19,7 @@ namespace PERFHIST_NAMESPACE::detail {
 struct EvlistState {
   EvlistState(const EvlistOptions& options, std::unique_ptr<Symbolizer> symbolizer)
       : retention(options),
-        writer(store, options.max_bytes, retention.keeps(dimension::distributions)),
+        writer(store, retention, options),
         interner(store, retention, options.max_bytes),
         resolver(store, warnings, std::move(symbolizer)),
         max_threads(options.max_threads) {}

@@ -22,7 +22,13 @@ class TableMerge {
   TableMerge(RowWriter& writer, EvselRows& event, Table table, const EvlistState& from, const RowTable& more)
       : writer_(writer), event_(event), table_(table), from_(from), more_(more) {}
 
-  Status reserve(Importer& importer) {
+  /// `log` gets the logged samples of the other evlist's event `from_event`. It is null if there is no need.
+  Status reserve(Importer& importer, TimeLog* log, const EvselRows& from_event) {
+    std::vector<bool> is_logged(more_.size());
+    if (log != nullptr) {
+      from_.writer.log().for_each(
+          from_event.index, [&](const LoggedSample& sample) { is_logged[to_index(sample.row)] = true; });
+    }
     if (!writer_.has_room(event_[table_], more_.magnitudes(), from_.writer.scale())) return total_overflows();
     std::vector<RowId> ids;
     ids.reserve(more_.size());
@@ -32,12 +38,18 @@ class TableMerge {
       std::ranges::sort(ids, std::greater(), [&](RowId id) { return magnitude(more_[id].weight.period); });
     row_of_.assign(more_.size(), kNoId);
     for (const RowId id : ids) {
-      if (more_[id].weight == Weight{}) continue;
+      if (more_[id].weight == Weight{} && !is_logged[to_index(id)]) continue;
       const Budget::Scope scope = writer_.within_cap();
       const ContextId context = importer.context(more_[id].context);
       row_of_[to_index(id)] =
           writer_.reserve(event_, table_, context, importer.stack(more_[id].stack), more_.extras().of(id));
     }
+    if (log == nullptr) return {};
+    from_.writer.log().for_each(from_event.index, [&](LoggedSample sample) {
+      sample.row = row_of_[to_index(sample.row)];
+      log->reserve(event_.index);
+      log->add(event_.index, sample, from_event.traits.has_spans);
+    });
     return {};
   }
 

@@ -1,6 +1,7 @@
 // Freeing memory. The store only grows, so what is still needed moves to a new store.
 #pragma once
 #include <cstdint>
+#include <map>
 #include <utility>
 #include <vector>
 
@@ -29,21 +30,43 @@ void renew_store(EvlistState& state, const Carry& carry) {
   state.resolver.forget_ids();
 }
 
-/// Frees what only faded rows and released ids held, once those are a 16th of all rows and ids.
+/// By table of samples and row: where the row moves to. Until it has, 0 marks a row that the time log names.
+using LoggedRows = std::map<const RowTable*, std::vector<RowId>>;
+
+inline LoggedRows logged_rows(EvlistState& state) {
+  LoggedRows logged;
+  for (std::uint32_t event = 0; event < state.writer.nr_events() && !state.writer.log().empty(); ++event) {
+    const RowTable& rows = state.writer.event(event)[Table::samples];
+    std::vector<RowId>& marks = logged[&rows] = std::vector<RowId>(rows.size(), kNoId);
+    state.writer.log().for_each(event, [&](const LoggedSample& sample) { marks[to_index(sample.row)] = {}; });
+  }
+  return logged;
+}
+
+/// Frees what only faded rows and released ids held, once those are a 16th of all rows and ids. A faded row
+/// stays, empty, for as long as the time log names it.
 inline void collect_garbage(EvlistState& state) {
+  LoggedRows logged = logged_rows(state);
   std::size_t live = state.pins.size(), gone = state.pins.nr_released();
   for (const RowTable* rows : state.writer.tables()) {
-    live += rows->nr_live();
-    gone += rows->size() - rows->nr_live();
+    std::size_t nr_needed = rows->nr_live();
+    const std::vector<RowId>& marks = logged[rows];
+    for (std::uint32_t row = 0; row < marks.size(); ++row)
+      nr_needed += marks[row] != kNoId && (*rows)[RowId{row}].weight == Weight{};
+    live += nr_needed;
+    gone += rows->size() - nr_needed;
   }
   if (gone == 0 || gone * 16 < live + gone) return;
-  renew_store(state, [](const RowTable& rows, Importer& importer, Store& store) {
+  renew_store(state, [&](const RowTable& rows, Importer& importer, Store& store) {
     RowTable kept;
+    std::vector<RowId>& marks = logged.at(&rows);
     for (const RowId id : rows.ids()) {
       const RowRecord& row = rows[id];
-      if (row.weight == Weight{}) continue;
+      const bool is_logged = !marks.empty() && marks[to_index(id)] != kNoId;
+      if (row.weight == Weight{} && !is_logged) continue;
       const ContextId context = importer.context(row.context);
       const RowId moved = kept.intern(store, context, importer.stack(row.stack));
+      if (is_logged) marks[to_index(id)] = moved;
       kept.set(moved, row.weight);
       const Extras extras = rows.extras().of(id);
       kept.extras().reserve(moved, extras);
@@ -51,9 +74,13 @@ inline void collect_garbage(EvlistState& state) {
     }
     return kept;
   });
+  state.writer.log().move_rows([&](std::uint32_t event, RowId row) {
+    return logged.at(&state.writer.event(event)[Table::samples])[to_index(row)];
+  });
 }
 
-/// Drops all rows. The names of their locations stay, as the next samples will probably need them again.
+/// Drops all rows and the time log. The names of their locations stay, as the next samples will probably need
+/// them again.
 inline void drop_rows(EvlistState& state) {
   renew_store(state, [&](const RowTable& rows, Importer& importer, Store&) {
     for (const RowId id : rows.ids()) {
@@ -63,6 +90,7 @@ inline void drop_rows(EvlistState& state) {
     }
     return RowTable();
   });
+  state.writer.log().clear();
   state.writer.reset_scale();
   state.info.time = state.info.duration = 0;
 }

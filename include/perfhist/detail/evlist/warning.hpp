@@ -38,6 +38,8 @@ enum class WarningKind : std::uint8_t {
   trace_errors,
   unclear_columns,
   tiny_counts,
+  unknown_states,  ///< `number` is in nanoseconds.
+  negative_weights,
 };
 
 struct Warning {
@@ -111,6 +113,12 @@ inline std::string text_of(const Warning& warning) {
     case WarningKind::tiny_counts:
       return subject + ": " + number +
              " counts are under half a millionth and were left out; use a smaller unit";
+    case WarningKind::unknown_states:
+      return subject + ": records of switches are missing, so the state of threads is unknown for " +
+             std::to_string((warning.number + 999'999) / 1'000'000) + " ms in all; record with a larger -m";
+    case WarningKind::negative_weights:
+      return subject + ": the weight of " + number +
+             " samples is negative, as after an error, and counts as 0";
     case WarningKind::two_counts:
       return subject +
              ": each line has two counts, as in a differential file; the first was taken as part of a name";

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "perfhist/detail/store/row_table.hpp"
+#include "perfhist/detail/store/time_log.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
@@ -26,13 +27,13 @@ class Budget {
     Store& store_;
   };
 
-  /// A `max_bytes` of 0 is no cap.
-  Budget(Store& store, const std::deque<EvselRows>& events, std::uint64_t max_bytes)
-      : store_(store), events_(events), max_bytes_(max_bytes) {}
+  /// A `max_bytes` of 0 is no cap. `log` is null if the evlist keeps none.
+  Budget(Store& store, const std::deque<EvselRows>& events, TimeLog* log, std::uint64_t max_bytes)
+      : store_(store), events_(events), log_(log), max_bytes_(max_bytes) {}
 
   bool is_capped() const { return max_bytes_ != 0; }
-  /// Of the store and the rows.
-  std::size_t bytes() const { return store_.bytes() + sum(&RowTable::bytes); }
+  /// Of the store, the rows and the log.
+  std::size_t bytes() const { return bytes_of_rows() + (log_ != nullptr ? log_->bytes() : 0); }
   /// Tells what else the evlist holds, which counts against the cap too.
   void set_other_bytes(std::size_t bytes) { other_bytes_ = bytes; }
 
@@ -42,8 +43,18 @@ class Budget {
     next_check_ = 0;
   }
 
+  /// Call it when the log has grown. It may fill what the rest leaves of the cap, less a 32nd for buffers.
+  [[gnu::noinline]] void trim_log() {
+    if (log_ == nullptr) return;
+    log_->trim(is_capped()
+                   ? max_bytes_ - std::min<std::size_t>(max_bytes_, bytes_promised() + max_bytes_ / 32)
+                   : SIZE_MAX);
+  }
+
  private:
   static constexpr std::size_t kCheckEvery = 4096;
+
+  std::size_t bytes_of_rows() const { return store_.bytes() + sum(&RowTable::bytes); }
 
   std::size_t sum(std::size_t (RowTable::*figure)() const) const {
     std::size_t total = 0;
@@ -56,14 +67,21 @@ class Budget {
   bool is_spent() { return is_spent_ || store_.growth() < next_check_ ? is_spent_ : check(); }
 
   /// An index that is about to double counts as if it had, less a leeway of a 32nd of the cap.
+  std::size_t bytes_promised() const {
+    const std::size_t due = store_.bytes_due() + sum(&RowTable::bytes_due);
+    return bytes_of_rows() + other_bytes_ + due - std::min<std::size_t>(due, max_bytes_ / 32);
+  }
+
   [[gnu::noinline]] bool check() {
     next_check_ = store_.growth() + kCheckEvery;
-    const std::size_t held = bytes() + other_bytes_, due = store_.bytes_due() + sum(&RowTable::bytes_due);
-    return is_spent_ = held + due - std::min<std::size_t>(due, max_bytes_ / 32) > max_bytes_;
+    trim_log();
+    return is_spent_ =
+               bytes_promised() > max_bytes_ - (log_ != nullptr ? max_bytes_ / 4 + max_bytes_ / 32 : 0);
   }
 
   Store& store_;
   const std::deque<EvselRows>& events_;
+  TimeLog* log_;
   std::uint64_t max_bytes_;
   std::size_t other_bytes_ = 0;
   std::size_t next_check_ = 0;

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "perfhist/detail/ingest/budget.hpp"
+#include "perfhist/detail/store/retention.hpp"
 #include "perfhist/detail/store/row_table.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -26,17 +27,32 @@ struct RowSum {
   bool has_overflowed = false;  ///< Another evlist has already counted these samples as overflowed.
 };
 
-/// Every added sample goes through this class. It owns the memory cap, overflow rows, scale and totals.
+/// Every added sample goes through this class. It owns the memory cap, overflow rows, scale, totals and the
+/// time log.
 ///
 /// Writing takes two steps. `reserve` finds or makes the row; it may throw, and leaves at most an empty row.
 /// `add` then counts, and does not throw. So a caller can reserve several rows and add to all or none.
 class RowWriter {
  public:
-  RowWriter(Store& store, std::uint64_t max_bytes, bool keeps_distributions)
-      : store_(store), budget_(store, events_, max_bytes), keeps_distributions_(keeps_distributions) {}
+  RowWriter(Store& store, const Retention& retention, const EvlistOptions& options)
+      : store_(store),
+        log_(options.time_log_span),
+        keeps_distributions_(retention.keeps(dimension::distributions)),
+        keeps_log_(retention.keeps(dimension::time_log)),
+        keeps_more_than_sums_(keeps_distributions_ || keeps_log_),
+        budget_(store, events_, keeps_log_ ? &log_ : nullptr, options.max_bytes) {}
 
   /// The rows live as long as the writer.
-  EvselRows& add_event() { return events_.emplace_back(); }
+  EvselRows& add_event() {
+    const std::uint32_t index = nr_events();
+    EvselRows& event = events_.emplace_back();
+    event.index = index;
+    return event;
+  }
+  std::uint32_t nr_events() const { return static_cast<std::uint32_t>(events_.size()); }
+
+  TimeLog& log() { return log_; }
+  const TimeLog& log() const { return log_; }
 
   EvselRows& event(std::size_t index) { return events_[index]; }
 
@@ -72,10 +88,8 @@ class RowWriter {
   }
 
   RowId reserve(EvselRows& event, const InternedSample& sample) {
-    if (is_observed(sample)) [[unlikely]] {
-      const Bucket bucket = bucket_of(sample);
-      return reserve(event, Table::samples, sample.context, sample.stack, {.buckets = {&bucket, 1}});
-    }
+    if (keeps_more_than_sums_) [[unlikely]]
+      return reserve_with_details(event, sample);
     return reserve(event, Table::samples, sample.context, sample.stack);
   }
 
@@ -87,8 +101,8 @@ class RowWriter {
     if (!multiply(scaled, scale_) || !rows.add(row, scaled)) return false;
     if (is_overflow(rows[row])) [[unlikely]]
       count_overflow(sample.weight.count, 1);
-    if (is_observed(sample)) [[unlikely]]
-      observe(rows, row, bucket_of(sample));
+    if (keeps_more_than_sums_) [[unlikely]]
+      add_details(event, row, sample);
     return true;
   }
 
@@ -161,13 +175,18 @@ class RowWriter {
     return keeps_distributions_ && sample.weight.count > 0;
   }
 
-  static Bucket bucket_of(const InternedSample& sample) {
-    const std::int64_t each = sample.weight.period / sample.weight.count;
-    return {each, each, static_cast<double>(sample.weight.count)};
+  [[gnu::noinline]] RowId reserve_with_details(EvselRows& event, const InternedSample& sample) {
+    if (keeps_log_ && log_.reserve(event.index)) budget_.trim_log();
+    if (!is_observed(sample)) return reserve(event, Table::samples, sample.context, sample.stack);
+    const Bucket bucket = bucket_of(sample.weight);
+    return reserve(event, Table::samples, sample.context, sample.stack, {.buckets = {&bucket, 1}});
   }
 
-  [[gnu::noinline]] static void observe(RowTable& rows, RowId row, Bucket bucket) {
-    rows.extras().add(row, {.buckets = {&bucket, 1}});
+  [[gnu::noinline]] void add_details(EvselRows& event, RowId row, const InternedSample& sample) {
+    if (keeps_log_) log_.add(event.index, {sample.time, row, sample.weight}, event.traits.has_spans);
+    if (!is_observed(sample)) return;
+    const Bucket bucket = bucket_of(sample.weight);
+    event[Table::samples].extras().add(row, {.buckets = {&bucket, 1}});
   }
 
   /// Fractions of a sample, which only a decayed evlist has, are carried over to the next call.
@@ -200,8 +219,9 @@ class RowWriter {
 
   Store& store_;
   std::deque<EvselRows> events_;
+  TimeLog log_;
+  bool keeps_distributions_, keeps_log_, keeps_more_than_sums_;
   Budget budget_;
-  bool keeps_distributions_;
   std::int64_t scale_ = 1;
   std::uint64_t lost_samples_ = 0;
   std::uint64_t overflowed_samples_ = 0;

@@ -8,6 +8,8 @@
 #include "perfhist/detail/ingest/sample_batch.hpp"
 #include "perfhist/detail/port/evsel_matcher.hpp"
 #include "perfhist/detail/port/held_samples.hpp"
+#include "perfhist/detail/store/thread_state.hpp"
+#include "perfhist/detail/view/keys/field.hpp"
 #include "perfhist/detail/view/keys/memory.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {

@@ -42,7 +42,7 @@ class WriterPort {
     selection_ = *std::move(selection);
     // Patterns are tried now, so that one that gives up does so before anything is written.
     for (const Evsel* evsel : evsels) {
-      if (selection_->has_patterns())
+      if (selection_->can_fail())
         PERFHIST_TRY(selection_->for_each(*evsel, [](const SelectedRow&) {}).status());
     }
     return {};

@@ -118,6 +118,9 @@ class HistsBuilder {
 
   Places places() const { return {tables_, data_->naming}; }
   std::uint32_t nr_entries() const { return data_->entries.size(); }
+  const HistsOptions& options() const { return data_->options; }
+  const Evsel& evsel() const { return evsel_; }
+  TimeWindows logged_times() const { return (outer_ != nullptr ? outer_ : this)->selection_->logged_times(); }
   const RowTable& rows() const { return Access::rows(evsel_)[data_->options.view.table]; }
 
   /// Call it last. The builder is then spent.
@@ -195,6 +198,9 @@ class HistsBuilder {
     }
     if (outer_ != nullptr && wants_parent && !outer_->selection_->finds_parents())
       return {ErrorCode::invalid, "a nested hists can have the key 'parent' only if the outer one does"};
+    if (options.times) PERFHIST_TRY(state_.retention.require(dimension::time_log, "the times of rows"));
+    if (options.times && options.view.table != Table::samples)
+      return {ErrorCode::invalid, "only the rows of the table of samples have times"};
     PERFHIST_TRY(check_recorded(evsel_, options.view.table));
 
     Result<Selection> selection = Selection::create(state_, options.view, wants_parent);
@@ -329,7 +335,7 @@ class HistsBuilder {
       entry.self += row.weight;
       data_->entries[id].children += row.weight;
       if (row.stack.kind == StackKind::stub) data_->faded.extended_to(slot, {}) += row.weight;
-      if (const Distribution* periods = rows().extras().distribution(row.id)) {
+      if (const Distribution* periods = row.extras->distribution(row.id)) {
         if (slot >= data_->distributions.size()) data_->distributions.resize(slot + std::size_t{1});
         data_->distributions[slot] += *periods;
       }

@@ -1,9 +1,11 @@
 #pragma once
 #include <vector>
 
+#include "perfhist/detail/base/buckets.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
 #include "perfhist/detail/view/keys/frame_key.hpp"
 #include "perfhist/detail/view/selected_row.hpp"
+#include "perfhist/detail/view/window_rows.hpp"
 #include "perfhist/row.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -11,8 +13,15 @@ namespace PERFHIST_NAMESPACE::detail {
 /// Turns selected rows into `Row`s. A row that counts in several entries is converted once.
 class RowSpeller {
  public:
-  RowSpeller(EvlistState& state, const RowTable& rows, const Places& places, FrameKey key)
-      : state_(state), extras_(rows.extras()), places_(places), resolution_(resolution_of(key)) {}
+  RowSpeller(EvlistState& state, const Places& places, FrameKey key)
+      : state_(state), places_(places), resolution_(resolution_of(key)) {}
+
+  /// Gives the rows their logged samples.
+  void add_times(const EvselRows& event, const TimeWindows& windows) {
+    for_each_logged(state_, event, windows, [&](const LoggedSample& sample) { logged_.push_back(sample); });
+    logged_by_row_ = Buckets(logged_.size(), event[Table::samples].size(),
+                             [&](std::uint32_t index) { return to_index(logged_[index].row); });
+  }
 
   const Row& spell(const SelectedRow& selected, bool is_self) {
     if (row_.frames.empty() || row_.number != to_index(selected.id)) fill(selected);
@@ -28,7 +37,7 @@ class RowSpeller {
       state_.resolver.resolve(location, resolution_);
       frames_.push_back(places_.frame(location, resolution_ == Resolution::line));
     }
-    const Residue residue = extras_.residue(selected.id);
+    const Residue residue = selected.extras->residue(selected.id);
     row_ = {.number = to_index(selected.id),
             .weight = selected.weight,
             .scale = state_.writer.scale(),
@@ -37,16 +46,23 @@ class RowSpeller {
             .frames = frames_,
             .exact_count = static_cast<double>(selected.weight.count) + residue.count,
             .exact_period = static_cast<double>(selected.weight.period) + residue.period};
-    if (const Distribution* periods = extras_.distribution(selected.id)) row_.distribution += *periods;
+    if (const Distribution* periods = selected.extras->distribution(selected.id))
+      row_.distribution += *periods;
+    samples_.clear();
+    for (const std::uint32_t index : logged_by_row_[to_index(selected.id)])
+      samples_.push_back({logged_[index].time, logged_[index].weight});
+    row_.samples = samples_;
   }
 
   EvlistState& state_;
-  const RowExtras& extras_;
   Places places_;
   Resolution resolution_;
   Row row_;
   std::vector<Frame> frames_;
   std::vector<Label> labels_;
+  PagedVector<LoggedSample> logged_;
+  Buckets logged_by_row_;
+  std::vector<TimedSample> samples_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -22,7 +22,8 @@ class Retention {
  public:
   explicit Retention(const EvlistOptions& options)
       : kept_(~(options.drop | (options.time_quantum == 0 ? dimension::time : 0) |
-                (options.distributions ? 0 : dimension::distributions))),
+                (options.distributions ? 0 : dimension::distributions) |
+                (options.time_log ? 0 : dimension::time_log))),
         time_quantum_(options.time_quantum) {}
 
   EvlistOptions options() const {
@@ -44,7 +45,8 @@ class Retention {
         {dimension::branches, "branches"},
         {dimension::histories, "branch histories"},
         {dimension::blocks, "basic blocks"},
-        {dimension::distributions, "distributions"}};
+        {dimension::distributions, "distributions"},
+        {dimension::time_log, "a time log"}};
     for (const auto& [bit, name] : kNames) {
       if ((dimensions & bit) != 0 && !keeps(bit)) {
         return {ErrorCode::not_kept,

@@ -9,6 +9,7 @@
 #include "perfhist/detail/base/paged_vector.hpp"
 #include "perfhist/detail/store/ids.hpp"
 #include "perfhist/distribution.hpp"
+#include "perfhist/sample.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
@@ -17,6 +18,12 @@ struct Residue {
   double count = 0;
   double period = 0;
 };
+
+/// Samples with a count above 0, taken as that many of equal period.
+inline Bucket bucket_of(const Weight& samples) {
+  const std::int64_t each = samples.period / samples.count;
+  return {each, each, static_cast<double>(samples.count)};
+}
 
 /// All that one row has beside its weight. Most rows have none of it.
 struct Extras {

@@ -153,6 +153,7 @@ struct EvselTraits {
   bool has_cycles = false;
   bool is_unwound = false;
   bool is_default = false;
+  bool has_spans = false;
 
   void include(const EvselTraits& other) {
     has_callchains |= other.has_callchains;
@@ -160,6 +161,7 @@ struct EvselTraits {
     has_cycles |= other.has_cycles;
     is_unwound |= other.is_unwound;
     is_default |= other.is_default;
+    has_spans |= other.has_spans;
   }
 };
 
@@ -172,6 +174,7 @@ struct EvselRows {
 
   std::array<RowTable, kAllTables.size()> tables;
   EvselTraits traits;
+  std::uint32_t index = 0;  ///< Among the events of its evlist.
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

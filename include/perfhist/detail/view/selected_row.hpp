@@ -2,6 +2,7 @@
 #include <span>
 
 #include "perfhist/detail/store/branch_sums.hpp"
+#include "perfhist/detail/store/row_extras.hpp"
 #include "perfhist/detail/store/tables.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -11,6 +12,7 @@ struct SelectedRow {
   RowId id{};
   ContextId context{};
   Weight weight = {};
+  const RowExtras* extras = nullptr;       ///< Of its table, or of the view's windows.
   Stack stack = {};                        ///< As stored.
   LocationId leaf{};                       ///< The sample's own location.
   std::span<const LocationId> chain = {};  ///< Leaf first. May be empty.

@@ -11,6 +11,7 @@
 #include "perfhist/detail/view/name_pattern.hpp"
 #include "perfhist/detail/view/naming.hpp"
 #include "perfhist/detail/view/selected_row.hpp"
+#include "perfhist/detail/view/window_rows.hpp"
 #include "perfhist/evsel.hpp"
 #include "perfhist/view.hpp"
 
@@ -48,7 +49,10 @@ class Selection {
       PERFHIST_TRY(selection.compile(*view.ignore_callees, "the pattern of callees to ignore",
                                      selection.ignore_callees_));
     }
-    for (const Filter& filter : view.filters) PERFHIST_TRY(selection.filters_.add(filter));
+    for (const Filter& filter : view.filters) {
+      if (filter.kind != FilterKind::window) PERFHIST_TRY(selection.filters_.add(filter));
+    }
+    PERFHIST_TRY(selection.take_windows());
     return selection;
   }
 
@@ -58,21 +62,26 @@ class Selection {
   }
 
   /// Calls `visit(const SelectedRow&)` for each row that passes the filters of rows. Fails if a pattern gives
-  /// up, which cannot happen in a second pass over the same rows.
+  /// up or a window's total overflows, which cannot happen in a second pass over the same rows.
   template <typename Visit>
   Result<Totals> for_each(const Evsel& evsel, const Visit& visit) {
     const RowTable& rows = Access::rows(evsel)[view_->table];
+    PERFHIST_TRY(sum_windows(evsel));
+    const RowExtras& extras = window_rows_ ? window_rows_->extras : rows.extras();
+    const Weight* const window_weights = window_rows_ ? window_rows_->weights.data() : nullptr;
     Totals totals{.scale = state_->writer.scale()};
     for (const RowId id : rows.ids()) {
       if (const std::uint32_t ahead = to_index(id) + 8; ahead < rows.size())
         fetch_soon(tables().stacks[rows[RowId{ahead}].stack]);
       const RowRecord& record = rows[id];
-      if (record.weight == Weight{}) continue;
+      const Weight& weight = window_weights != nullptr ? window_weights[to_index(id)] : record.weight;
+      if (weight == Weight{}) continue;
       const Filters::Verdict verdict = filters_.judge(record.context);
       if (verdict == Filters::Verdict::uncounted) continue;
       SelectedRow row{.id = id,
                       .context = record.context,
-                      .weight = record.weight,
+                      .weight = weight,
+                      .extras = &extras,
                       .stack = tables().stack(record.stack)};
       row.leaf = row.stack.ids[0];
       if (view_->hide_unresolved && !is_resolved(row)) continue;
@@ -80,7 +89,7 @@ class Selection {
       if (state_->resolver.is_unmapped(row.leaf)) totals.unmapped += row.weight;
       const auto size = static_cast<std::int64_t>(magnitude(row.weight.period));
       if (!view_->relative) totals.base += size;
-      if (verdict == Filters::Verdict::hidden || !shape(row, rows)) continue;
+      if (verdict == Filters::Verdict::hidden || !shape(row)) continue;
       if (row.shows_leaf) {
         totals.visible += row.weight;
         if (view_->relative) totals.base += size;
@@ -93,12 +102,20 @@ class Selection {
     return totals;
   }
 
+  /// The view's windows or, if it has none, all that the time log covers.
+  TimeWindows logged_times() const {
+    return windows_ ? *windows_ : TimeWindows({{state_->writer.log().covered_from(), kUntimed}});
+  }
+  /// After this call the rows have only the samples of `logged_times`.
+  void take_only_logged() { windows_ = logged_times(); }
+
   /// A stored profile may count a sample for the function that its first frame was inlined into. After this
   /// call it counts for that frame.
   void take_inlined_leaves() { takes_inlined_leaves_ = true; }
 
   bool finds_parents() const { return parent_.has_value(); }
-  bool has_patterns() const { return parent_ || ignore_callees_ || filters_.tests_stacks(); }
+  /// Whether `for_each` can fail.
+  bool can_fail() const { return windows_ || parent_ || ignore_callees_ || filters_.tests_stacks(); }
 
  private:
   Selection(EvlistState& state, const ViewOptions& view)
@@ -112,6 +129,30 @@ class Selection {
     return {};
   }
 
+  Status take_windows() {
+    std::vector<TimeWindows::Window> windows;
+    for (const Filter& filter : view_->filters) {
+      if (filter.kind != FilterKind::window) continue;
+      if (filter.min > filter.max || filter.min < 0)
+        return {ErrorCode::invalid, "a window's min must be from 0 to its max"};
+      windows.emplace_back(filter.min, filter.max);
+    }
+    if (windows.empty()) return {};
+    if (view_->table != Table::samples)
+      return {ErrorCode::not_kept, "the time log has no branches, so a window needs the table of samples"};
+    return check_logged(*state_, windows_.emplace(std::move(windows)).first(), "a window of time");
+  }
+
+  /// A second pass over an event reuses its sums.
+  Status sum_windows(const Evsel& evsel) {
+    if (!windows_ || summed_evsel_ == &evsel) return {};
+    Result<WindowRows> rows = rows_in_windows(*state_, Access::rows(evsel), *windows_);
+    if (!rows.ok()) return rows.status();
+    window_rows_ = *std::move(rows);
+    summed_evsel_ = &evsel;
+    return {};
+  }
+
   const Tables& tables() const { return state_->store.tables(); }
   StringId function_at(LocationId location) { return state_->resolver.resolve(location).function; }
   bool has_symbol(LocationId location) { return function_at(location) != kEmptyString; }
@@ -120,7 +161,7 @@ class Selection {
   }
 
   /// Gives the row its chain. Returns false if it is hidden.
-  bool shape(SelectedRow& row, const RowTable& rows) {
+  bool shape(SelectedRow& row) {
     const std::span<const LocationId> locations = row.stack.locations();
     if (!filters_.shows_stack(with_inlines(locations, filters_.tests_stacks()), failure_)) return false;
     switch (row.stack.kind) {
@@ -131,7 +172,7 @@ class Selection {
         row.chain =
             locations.first(locations.size() == 2 && starts_block(locations[1], locations[0]) ? 2 : 1);
         return filters_.shows_frame(row.leaf);
-      case StackKind::history: take_history(row, rows.extras().sums(row.id)); break;
+      case StackKind::history: take_history(row, row.extras->sums(row.id)); break;
       default: row.chain = innermost(locations.subspan(row.stack.kind == StackKind::chain ? 0 : 1), 1);
     }
     if (takes_inlined_leaves_ && !row.chain.empty() && tables().is_inlined(row.chain[0]))
@@ -234,6 +275,9 @@ class Selection {
   EvlistState* state_;
   const ViewOptions* view_;
   Filters filters_;
+  std::optional<TimeWindows> windows_;
+  std::optional<WindowRows> window_rows_;
+  const Evsel* summed_evsel_ = nullptr;
   Status failure_;
   bool takes_inlined_leaves_ = false;
   std::optional<NamePattern> parent_, ignore_callees_;

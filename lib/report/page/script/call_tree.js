@@ -6,16 +6,18 @@
 // - for each of those, 0 and its function; or, if its caller has called it before, its place among those callees;
 // - twice the context, plus 1 if marks follow: 4 for each inlined frame after the one whose Self this is, 2 for a
 //   negative count and 1 for a negative period;
+// - if the event has a time, the slice;
 // - the count, and the period in steps.
 import { OTHER } from "./data.js";
 
 /** Nodes are in depth-first order, with one frame each. Node 0 is the whole. */
 export class CallTree {
-  /** For each path: its last node, the node whose Self it is, its context and its figures. */
+  /** For each path: its last node, the node whose Self it is, its context, its slice and its figures. */
   paths = {
     /** @type {number[]} */ lastNodes: [],
     /** @type {number[]} */ selfNodes: [],
     /** @type {number[]} */ contexts: [],
+    /** @type {number[]} */ slices: [],
     /** @type {number[]} */ counts: [],
     /** @type {number[]} */ periods: [],
   };
@@ -30,14 +32,15 @@ export class CallTree {
     this.ends = new Int32Array(mostNodes);
     /** The paths through a node are those from its first, up to the first of its end. */
     this.firstPaths = new Int32Array(mostNodes);
-    this.#decode(event.paths, event.periodStep);
+    this.#decode(event.paths, event.periodStep, !!event.time);
   }
 
   /**
    * @param {string} text
    * @param {number} periodStep
+   * @param {boolean} hasSlices
    */
-  #decode(text, periodStep) {
+  #decode(text, periodStep, hasSlices) {
     const { ids, parents, ends, firstPaths, paths } = this;
     let at = 0;
     const next = () => {
@@ -65,6 +68,7 @@ export class CallTree {
       paths.lastNodes.push(node);
       paths.selfNodes.push(selfNode);
       paths.contexts.push(context >> 1);
+      if (hasSlices) paths.slices.push(next());
       paths.counts.push(marks & 2 ? -next() : next());
       paths.periods.push((marks & 1 ? -periodStep : periodStep) * next());
     }

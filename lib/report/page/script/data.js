@@ -15,6 +15,12 @@
  * @property {Block[]} [blocks]
  * @property {{count: number, percent: number}} [otherBlocks] Those that the page leaves out.
  *
+ * @typedef {object} Time Slices of it are numbered from 1, and 0 has the samples whose time is not known.
+ * @property {number} start In nanoseconds, as is the next.
+ * @property {number} sliceLength
+ * @property {number} nrSlices
+ * @property {{first: number, last: number, cause: string, thread: string}[]} spikes Strongest first.
+ *
  * @typedef {object} PageEvent
  * @property {string} name
  * @property {string[]} units By side.
@@ -23,7 +29,8 @@
  * @property {Pair} [unpaired] In percent: the functions that the other side lacks.
  * @property {Scope[]} scopes The first is of all samples.
  * @property {{command: number, thread: number}} nrUnlisted Those that have no scope.
- * @property {number[][]} contexts Each is a side, then the scopes of a command and of a thread.
+ * @property {number[][]} contexts Each is a side, the scopes of a command and of a thread, and one of `STATES`.
+ * @property {Time} [time]
  * @property {string} paths See call_tree.js.
  * @property {number} periodStep
  * @property {{id: number, text: string}[]} [code] The lines and instructions of the last side's hottest functions.
@@ -40,7 +47,11 @@
 
 /** @type {Data} */
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
-export const isDiff = data.sides.length > 1;
+/** Whether two sides are shown: two profiles, or a range of time and the rest of its run. */
+export let isDiff = data.sides.length > 1;
+/** @param {boolean} isAgainstRest */
+export const compareWithRest = (isAgainstRest) => (isDiff = isAgainstRest || data.sides.length > 1);
+export const STATES = ["running", "blocked", "preempted", "unknown"];
 /** The function that stands for the frames that the page leaves out. */
 export const OTHER = 0;
 

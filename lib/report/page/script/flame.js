@@ -1,5 +1,5 @@
 // Draws a tree as a flame graph, and lets the reader point at it and move in it.
-import { addTo, data, isDiff, labelOf, OTHER, zero } from "./data.js";
+import { addTo, data, isDiff, labelOf, OTHER, STATES, zero } from "./data.js";
 import { element, find } from "./dom.js";
 import { counted, integer } from "./figures.js";
 import { state, update } from "./state.js";
@@ -45,6 +45,12 @@ function describe(box) {
   if (!frame.parent) figures = [total];
   else if (frame.isBottomUp && frame.depth === 1) figures = [`Self ${total}`];
   else if (frame.isBottomUp) figures = [`Self of ${data.names[frame.lineage()[1].id]} on this path ${total}`];
+  if (frame.byState.some((period, state) => period && state > 0)) {
+    const parts = frame.byState.flatMap((period, state) =>
+      period ? [`${STATES[state]} ${measure.amount(period, "after").short}`] : [],
+    );
+    figures.push(parts.join(", "));
+  }
   const where = frame.parent && frame.id === OTHER ? "Frames that this page leaves out" : data.objects[frame.id];
   return [nameOf(box), where, ...figures, countsSamples ? measure.samplesText(frame.count) : ""].filter((line) => line);
 }
@@ -68,8 +74,10 @@ function colourOf({ frame, narrow }, isDark) {
     return `hsl(${hue} ${85 * Math.sqrt(strength)}% ${isDark ? 30 + 9 * strength : 88 - 27 * strength}%)`;
   }
   const object = data.objects[frame.id];
-  const hue = object.startsWith("[kernel") ? 195 : [28, 48, 8, 95, 150, 330][hashOf(object) % 6];
   const shade = hashOf(data.names[frame.id]);
+  const isWaiting = 2 * Math.abs(frame.byState[0]) < Math.abs(frame.total.after);
+  if (isWaiting) return `hsl(${232 + (shade % 9) - 4} ${isDark ? 30 : 55}% ${(isDark ? 33 : 80) + (shade % 7)}%)`;
+  const hue = object.startsWith("[kernel") ? 195 : [28, 48, 8, 95, 150, 330][hashOf(object) % 6];
   return `hsl(${hue + (shade % 17) - 8} ${isDark ? 48 : 78}% ${(isDark ? 31 : 70) + (shade % 9)}%)`;
 }
 

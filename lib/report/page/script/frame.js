@@ -1,5 +1,5 @@
 // The frames of a flame graph. A frame's children are made when they are first asked for.
-import { isDiff, OTHER, zero } from "./data.js";
+import { isDiff, OTHER, STATES, zero } from "./data.js";
 
 export class Frame {
   /** @type {number[]} The paths through it. */
@@ -12,6 +12,8 @@ export class Frame {
   /** Top-down: the part of its function's Self that is on this path. */
   self = zero();
   count = 0;
+  /** The period on the last side, by the state of its thread. */
+  byState = STATES.map(() => 0);
   /** Widths go by magnitude, so that negative periods have room. */
   #magnitude = zero();
 
@@ -41,6 +43,7 @@ export class Frame {
     profile.addPath(this.total, path);
     if (profile.tree.paths.selfNodes[path] === node) profile.addPath(this.self, path);
     this.count += profile.counts[path];
+    this.byState[profile.event.contexts[profile.tree.paths.contexts[path]][3]] += profile.after[path];
     this.#magnitude.before += Math.abs(profile.before[path]);
     this.#magnitude.after += Math.abs(profile.after[path]);
   }

@@ -1,5 +1,5 @@
 // The table of functions, and the callers and callees of the chosen one.
-import { data, inlineMarkOf, isDiff, isZero, labelOf, OTHER } from "./data.js";
+import { data, inlineMarkOf, isZero, labelOf, OTHER } from "./data.js";
 import { element, find } from "./dom.js";
 import { state } from "./state.js";
 import { fillTable, NAME_COLUMNS, sampleColumns, shareColumns } from "./table.js";
@@ -40,11 +40,15 @@ function callsTable(profile, row, which) {
  * @param {Profile} profile
  * @param {number} id
  */
-function codeOf({ event }, id) {
+function codeOf({ event, range }, id) {
   const listings = (event.code ?? []).filter((code) => code.id === id);
   if (listings.length === 0) return [];
   return [
-    element("h3", "", `Code, in all threads${isDiff ? ` of ${data.sides[1]}` : ""}`),
+    element(
+      "h3",
+      "",
+      `Code, in all threads${data.sides.length > 1 ? ` of ${data.sides[1]}` : range ? " and the whole run" : ""}`,
+    ),
     ...listings.map(({ text }) => Object.assign(element("pre", "code", text), { tabIndex: 0 })),
   ];
 }

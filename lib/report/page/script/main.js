@@ -1,7 +1,7 @@
 // Shows what the state asks for, and turns the controls into changes of it.
 import { showBlocks } from "./blocks.js";
 import { CallTree } from "./call_tree.js";
-import { data, isDiff } from "./data.js";
+import { compareWithRest, data, isDiff } from "./data.js";
 import { element, find, keepingFocus } from "./dom.js";
 import { integer } from "./figures.js";
 import { Flame } from "./flame.js";
@@ -9,9 +9,11 @@ import { Frame, functionsOfKey } from "./frame.js";
 import { showFunctions } from "./functions.js";
 import { showNotices } from "./notices.js";
 import { Profile } from "./profile.js";
+import { rangeOf } from "./range.js";
 import { matchedText, searchFor } from "./search.js";
 import { state, update, watch } from "./state.js";
 import { chosenStream, showStreams } from "./streams.js";
+import { chooseRange, showRange, showStrip } from "./strip.js";
 
 /** @typedef {import("./data.js").PageEvent} PageEvent */
 
@@ -36,10 +38,15 @@ function remembered(compute) {
 }
 
 const treeFor = remembered((/** @type {PageEvent} */ event) => new CallTree(event));
+const rangeFor = remembered(rangeOf);
 const profileFor = remembered(
-  (/** @type {PageEvent} */ event, /** @type {import("./data.js").Scope} */ scope) =>
-    new Profile(event, treeFor(event), scope),
+  (
+    /** @type {PageEvent} */ event,
+    /** @type {import("./data.js").Scope} */ scope,
+    /** @type {import("./range.js").Range | undefined} */ range,
+  ) => new Profile(event, treeFor(event), scope, range),
 );
+const showStripOnce = remembered(showStrip);
 const rootFor = remembered((/** @type {Profile} */ profile, /** @type {boolean} */ up) => new Frame(profile, up));
 const streamsFor = remembered((/** @type {Profile} */ profile) => profile.streams());
 const foundFor = remembered(searchFor);
@@ -118,7 +125,10 @@ let flame;
 
 function render() {
   const event = data.events[Number(state.event)] ?? data.events[0];
-  const profile = profileFor(event, event.scopes[Number(state.scope)] ?? event.scopes[0]);
+  const scope = event.scopes[Number(state.scope)] ?? event.scopes[0];
+  const range = rangeFor(event, state.range, state.against);
+  compareWithRest(!!range?.isAgainstRest);
+  const profile = profileFor(event, scope, range);
   const { matches, isPattern, fault } = state.search ? foundFor(state.search) : {};
   const isOffered = (/** @type {string | undefined} */ name) =>
     TABS.has(name) && (TABS.get(name)?.isOffered?.(profile) ?? true);
@@ -127,7 +137,11 @@ function render() {
   document.documentElement.dataset.theme = state.theme;
   listScopesOnce(event);
   showNoticesOnce(profile);
-  for (const key of /** @type {const} */ (["event", "scope", "direction", "widths", "changes"])) {
+  showStripOnce(event, treeFor(event), scope);
+  if (event.time) showRange(event.time, range);
+  for (const selector of ["label:has(#widths)", "label:has(#changes)", "#legend"])
+    find(selector, HTMLElement).hidden = !isDiff;
+  for (const key of /** @type {const} */ (["event", "scope", "against", "direction", "widths", "changes"])) {
     find(`#${key}`, HTMLSelectElement).value = state[key];
   }
   if (searchBox.value !== state.search) searchBox.value = state.search;
@@ -188,14 +202,14 @@ function connectControls() {
     const select = find(`#${key}`, HTMLSelectElement);
     select.addEventListener("change", () => update({ ...resets, [key]: select.value }));
   };
-  onSelect("event", { scope: "0", zoom: "", row: "" });
+  onSelect("event", { scope: "0", range: "", zoom: "", row: "" });
+  onSelect("against", { zoom: "", sort: "", callSort: "" });
   onSelect("scope", { zoom: "", row: "" });
   onSelect("direction", { zoom: "" });
   onSelect("widths");
   onSelect("changes");
   find("#event", HTMLSelectElement).append(...data.events.map((event, index) => new Option(event.name, String(index))));
-  for (const selector of ["label:has(#widths)", "label:has(#changes)", "#legend"])
-    find(selector, HTMLElement).hidden = !isDiff;
+  find("#whole", HTMLElement).addEventListener("click", () => chooseRange(undefined));
   searchBox.addEventListener("input", () => update({ search: searchBox.value }));
   find("#reset", HTMLElement).addEventListener("click", () => update({ zoom: "", row: "" }));
   find("#theme", HTMLElement).addEventListener("click", switchTheme);

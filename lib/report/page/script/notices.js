@@ -58,7 +58,13 @@ export function showNotices(profile) {
   if (!isZero(folded)) {
     const share = Math.max(measure.share(folded.before, "before"), measure.share(folded.after, "after"));
     const text = `To stay small, this page has [other] in place of some frames in ${percent(share)} of the profile.`;
-    notices.push(element("p", "warning", `${text} Self and Total in the table are exact.`));
+    notices.push(
+      element(
+        "p",
+        "warning",
+        `${text} ${profile.range ? "In a range, Total may be too low." : "Self and Total in the table are exact."}`,
+      ),
+    );
   }
   find("#notices", HTMLElement).replaceChildren(...notices);
 }

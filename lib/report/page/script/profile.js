@@ -1,6 +1,7 @@
 // The figures of one scope. Graph, tables and search all take them from here, so they agree.
 import { addTo, data, isDiff, isZero, OTHER, zero } from "./data.js";
 import { Measure } from "./figures.js";
+import { sideOfSlice } from "./range.js";
 
 /**
  * @typedef {import("./data.js").Pair} Pair
@@ -18,34 +19,48 @@ export class Profile {
    * @param {import("./data.js").PageEvent} event
    * @param {import("./call_tree.js").CallTree} tree
    * @param {import("./data.js").Scope} scope
+   * @param {import("./range.js").Range} [range]
    */
-  constructor(event, tree, scope) {
+  constructor(event, tree, scope, range) {
+    this.range = range;
     this.tree = tree;
     this.scope = scope;
     this.event = event;
-    this.measure = new Measure(event, scope);
     const index = event.scopes.indexOf(scope);
     /** @type {(keyof Pair | undefined)[]} By context: its side, if it is in the scope. */
-    const sides = event.contexts.map(([side, ...scopes]) =>
-      index > 0 && !scopes.includes(index) ? undefined : isDiff && side === 0 ? "before" : "after",
+    const sides = event.contexts.map(([side, command, thread]) =>
+      index > 0 && index !== command && index !== thread ? undefined : isDiff && side === 0 ? "before" : "after",
     );
-    const { contexts, periods, counts, selfNodes } = tree.paths;
+    const { contexts, slices, periods, counts, selfNodes } = tree.paths;
     /** By path: its period on each side, and its count on the last. Outside the scope, they are 0. */
     this.before = new Float64Array(periods.length);
     this.after = new Float64Array(periods.length);
     this.counts = new Float64Array(periods.length);
+    const magnitudes = zero();
     contexts.forEach((context, path) => {
-      const side = sides[context];
+      const side = range && sides[context] ? sideOfSlice(range, slices[path]) : sides[context];
       if (!side) return;
+      magnitudes[side] += Math.abs(periods[path]);
       this.members.push(path);
       this[side][path] = periods[path];
       if (side === "after") this.counts[path] = counts[path];
       if (tree.isFolded(selfNodes[path])) this.folded[side] += periods[path];
     });
+    if (range) {
+      // Shares are of what the range shows, and what is known only of the whole run is left out.
+      this.scope = {
+        name: scope.name,
+        kind: scope.kind,
+        bases: [...(isDiff ? [magnitudes.before] : []), magnitudes.after],
+      };
+      const [[unit], [divisor]] = [event.units, event.divisors];
+      this.event = { ...event, units: [unit, unit], divisors: [divisor, divisor], totals: undefined, unresolved: 0 };
+    }
+    this.measure = new Measure(this.event, this.scope);
     /** By path: the sum of those before it. */
     this.sums = { before: runningSums(this.before), after: runningSums(this.after) };
     this.functions = this.#sumFunctions();
-    if (event.totals) this.#takeTotals(event.totals, sides);
+    if (this.event.totals) this.#takeTotals(this.event.totals, sides);
     /** A heap profile has no samples worth counting, and where the event is samples they are its amount. */
     this.countsSamples = !event.units.includes("bytes") && !/^samples$|_objects$/.test(event.name);
   }

@@ -4,6 +4,9 @@ import { isDiff } from "./data.js";
 const DEFAULTS = {
   event: "0",
   scope: "0",
+  /** The first and the last slice of time, with a dash between; and "rest" to compare them with the others. */
+  range: "",
+  against: "",
   // Bottom-up, the function that changed is in the first row. Top-down it may be spread over hundreds of frames.
   direction: isDiff ? "up" : "down",
   widths: "both",

@@ -7,12 +7,14 @@
 
 #include "perfhist/detail/view/keys/branch.hpp"
 #include "perfhist/detail/view/keys/context.hpp"
+#include "perfhist/detail/view/keys/field.hpp"
 #include "perfhist/detail/view/keys/label.hpp"
 #include "perfhist/detail/view/keys/memory.hpp"
 #include "perfhist/detail/view/keys/parent.hpp"
 #include "perfhist/detail/view/keys/size.hpp"
 #include "perfhist/detail/view/keys/srcfunc.hpp"
 #include "perfhist/detail/view/keys/srcline.hpp"
+#include "perfhist/detail/view/keys/state.hpp"
 #include "perfhist/detail/view/keys/symbol.hpp"
 #include "perfhist/sort_key.hpp"
 #include "perfhist/status.hpp"
@@ -67,6 +69,8 @@ inline constexpr std::array kSortKeys = {
     &keys::symbol_size,        //
     &keys::dso_size,           //
     &keys::socket,             //
+    &keys::state,              //
+    &keys::field,              //
 };
 
 inline bool abbreviates(std::string_view prefix, std::string_view name) {

@@ -1,0 +1,86 @@
+#include "perfhist/timeline.hpp"
+
+#include "evlist.hpp"
+
+using namespace perfhist;
+using namespace perfhist::capi;
+
+struct ph_timeline : Timeline {};
+
+namespace {
+
+const Spike& spike_at(const ph_timeline* timeline, std::uint32_t index) {
+  const std::vector<Spike>& spikes = required(timeline, "timeline").spikes;
+  return spikes[in_range(index, spikes.size(), "spike")];
+}
+
+}  // namespace
+
+int ph_evsel__create_timeline(ph_evsel* evsel, const ph_timeline_opts* opts, ph_timeline** timeline) {
+  return guard([&] {
+    ph_timeline*& out = cleared(timeline, "timeline");
+    Evsel& self = required(evsel, "evsel").evsel;
+    const ph_timeline_opts given = options(opts, "opts");
+    TimelineOptions converted{to_view(given.view)};
+    if (given.nr_slices != 0) converted.nr_slices = given.nr_slices;
+    if (given.max_threads != 0) converted.max_threads = given.max_threads;
+    out = new ph_timeline{take(create_timeline(self, converted))};
+  });
+}
+
+void ph_timeline__delete(ph_timeline* timeline) { delete timeline; }
+
+int ph_timeline__info(const ph_timeline* timeline, ph_timeline_info* info) {
+  return guard([&] {
+    const Timeline& self = required(timeline, "timeline");
+    output(info, "info",
+           {.start = self.start,
+            .end = self.end,
+            .slice_length = self.slice_length,
+            .nr_slices = self.nr_slices,
+            .nr_threads = static_cast<std::uint32_t>(self.threads.size()),
+            .nr_spikes = static_cast<std::uint32_t>(self.spikes.size())});
+  });
+}
+
+int ph_timeline__thread(const ph_timeline* timeline, uint32_t index, ph_timeline_thread* thread) {
+  return guard([&] {
+    const std::vector<TimelineThread>& threads = required(timeline, "timeline").threads;
+    const TimelineThread& found = threads[in_range(index, threads.size(), "thread")];
+    output(thread, "thread",
+           {.comm = found.comm.data(),
+            .running = found.periods[PH_STATE_RUNNING].data(),
+            .blocked = found.periods[PH_STATE_BLOCKED].data(),
+            .preempted = found.periods[PH_STATE_PREEMPTED].data(),
+            .unknown = found.periods[PH_STATE_UNKNOWN].data(),
+            .pid = found.pid,
+            .tid = found.tid,
+            .nr_threads = found.nr_threads});
+  });
+}
+
+int ph_timeline__spike(const ph_timeline* timeline, uint32_t index, ph_spike* spike) {
+  return guard([&] {
+    const Spike& found = spike_at(timeline, index);
+    output(spike, "spike",
+           {.start = found.start,
+            .end = found.end,
+            .comm = found.comm.data(),
+            .period = found.period,
+            .usual_period = found.usual_period,
+            .pid = found.pid,
+            .tid = found.tid,
+            .state = static_cast<std::uint32_t>(found.state),
+            .flags = flag_if(found.is_at_edge, PH_SPIKE_AT_EDGE) |
+                     flag_if(found.is_of_several_threads, PH_SPIKE_SEVERAL_THREADS),
+            .nr_frames = static_cast<std::uint32_t>(found.path.size()),
+            .cause = found.cause});
+  });
+}
+
+int ph_timeline__frame(const ph_timeline* timeline, uint32_t spike, uint32_t index, ph_frame* frame) {
+  return guard([&] {
+    const std::vector<Frame>& path = spike_at(timeline, spike).path;
+    output(frame, "frame", from_frame(path[in_range(index, path.size(), "frame")]));
+  });
+}

@@ -1,0 +1,210 @@
+#pragma once
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "perfhist/detail/store/ids.hpp"
+#include "perfhist/detail/store/time_windows.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+struct LoggedSample {
+  std::uint64_t time = 0;
+  RowId row{};    ///< In its event's table of samples. The row stays for as long as the log names it.
+  Weight weight;  ///< In whole samples, whatever the evlist's scale.
+};
+
+/// When each sample was taken, in no order. It is kept in pages of one event, and the page whose samples
+/// ended first is the first to go.
+///
+/// Adding takes two steps, as for rows: `reserve` may throw, and `add` then does not.
+class TimeLog {
+ public:
+  /// With a `span`, only samples of the last that many nanoseconds are kept.
+  explicit TimeLog(std::uint64_t span = 0) : span_(span) {}
+
+  /// Returns whether the log grew.
+  bool reserve(std::uint32_t event) {
+    if (event < open_.size() && open_[event] && open_[event]->has_room()) [[likely]]
+      return false;
+    add_page(event);
+    return true;
+  }
+
+  void add(std::uint32_t event, const LoggedSample& sample, bool has_spans) {
+    if (sample.time == kUntimed) return;
+    Page& page = *open_[event];
+    page.append(sample);
+    page.last = std::max(page.last, last_moment(sample.time, sample.weight, has_spans));
+    oldest_ = std::min(oldest_, sample.time);
+    newest_ = std::max(newest_, page.last);
+  }
+
+  /// Calls `visit(const LoggedSample&)` for the event's samples. Some may be older than `covered_from`.
+  template <typename Visit>
+  void for_each(std::uint32_t event, const Visit& visit) const {
+    for (const std::unique_ptr<Page>& page : full_) {
+      if (page->event == event) page->for_each(visit);
+    }
+    if (event < open_.size() && open_[event]) open_[event]->for_each(visit);
+  }
+
+  /// The log has every sample from this time on.
+  std::uint64_t covered_from() const {
+    // Samples that go back to where the cleared ones began are a new run, such as a file that is read next.
+    const std::uint64_t after_clearing = oldest_ <= cleared_from_ ? 0 : std::min(cleared_until_, oldest_);
+    const bool has_expired = span_ != 0 && !empty() && newest_ - oldest_ > span_;
+    return std::max({dropped_until_, after_clearing, has_expired ? newest_ - span_ : 0});
+  }
+  bool empty() const { return oldest_ > newest_; }
+  bool has_event(std::uint32_t event) const {
+    return event < open_.size() && open_[event] && open_[event]->size > 0;
+  }
+  std::uint64_t newest() const { return newest_; }
+
+  std::size_t bytes() const {
+    return (full_.size() + nr_open_) * sizeof(Page) + (full_.capacity() + open_.capacity()) * sizeof(void*);
+  }
+
+  /// Drops pages that are too old for the span, and then the oldest until no more than `room` bytes are held.
+  void trim(std::size_t room) {
+    while (!full_.empty() && (bytes() > room || full_.front()->last < covered_from())) {
+      dropped_until_ = std::max(dropped_until_, full_.front()->last + 1);
+      std::pop_heap(full_.begin(), full_.end(), ends_later);
+      full_.pop_back();
+    }
+  }
+
+  void clear() {
+    TimeLog cleared(span_);
+    cleared.cleared_from_ = empty() ? cleared_from_ : oldest_;
+    cleared.cleared_until_ = empty() ? cleared_until_ : newest_ + 1;
+    *this = std::move(cleared);
+  }
+
+  /// Gives each sample the row `moved(event, row)`, which must not throw.
+  template <typename Moved>
+  void move_rows(const Moved& moved) {
+    for (const auto* pages : {&full_, &open_}) {
+      for (const std::unique_ptr<Page>& page : *pages) {
+        if (page) page->move_rows([&](RowId row) { return moved(page->event, row); });
+      }
+    }
+  }
+
+  /// Makes room for `take`. `more` is a log that was built to be taken.
+  void reserve_for(const TimeLog& more) {
+    full_.reserve(full_.size() + more.full_.size() + more.nr_open_);
+    open_.resize(std::max(open_.size(), more.open_.size()));
+  }
+
+  /// Moves in the samples of `more`, which is complete from `complete_from` on.
+  void take(TimeLog& more, std::uint64_t complete_from) {
+    for (std::unique_ptr<Page>& page : more.full_) close(page);
+    for (std::uint32_t event = 0; event < more.open_.size(); ++event) {
+      if (more.open_[event]) take_open(event, more.open_[event]);
+    }
+    oldest_ = std::min(oldest_, more.oldest_);
+    newest_ = std::max(newest_, more.newest_);
+    dropped_until_ = std::max(dropped_until_, complete_from);
+  }
+
+ private:
+  /// A sample is three words: its row, its period, and its time less that of the one before. If that cannot
+  /// hold it, the second word is `kLongForm`, and its time, count and period follow in two words each.
+  struct Page {
+    static constexpr std::uint32_t kLongForm = UINT32_MAX, kShortSize = 3, kLongSize = 8;
+
+    bool has_room() const { return size + kLongSize <= words.size(); }
+
+    void append(const LoggedSample& sample) {
+      const auto step = static_cast<std::int64_t>(sample.time - std::exchange(latest, sample.time));
+      words[size++] = to_index(sample.row);
+      if (sample.weight.count == 1 && static_cast<std::uint64_t>(sample.weight.period) < kLongForm &&
+          step == static_cast<std::int32_t>(step)) [[likely]] {
+        words[size++] = static_cast<std::uint32_t>(sample.weight.period);
+        words[size++] = static_cast<std::uint32_t>(step);
+        return;
+      }
+      words[size++] = kLongForm;
+      for (const std::uint64_t wide : {sample.time, static_cast<std::uint64_t>(sample.weight.count),
+                                       static_cast<std::uint64_t>(sample.weight.period)}) {
+        words[size++] = static_cast<std::uint32_t>(wide);
+        words[size++] = static_cast<std::uint32_t>(wide >> 32);
+      }
+    }
+
+    template <typename Visit>
+    void for_each(const Visit& visit) const {
+      const auto wide = [&](std::uint32_t at) { return words[at] | std::uint64_t{words[at + 1]} << 32; };
+      std::uint64_t time = 0;
+      for (std::uint32_t at = 0; at < size; at = after(at)) {
+        Weight weight{1, words[at + 1]};
+        if (words[at + 1] != kLongForm) {
+          time += static_cast<std::uint64_t>(std::int64_t{static_cast<std::int32_t>(words[at + 2])});
+        } else {
+          time = wide(at + 2);
+          weight = {static_cast<std::int64_t>(wide(at + 4)), static_cast<std::int64_t>(wide(at + 6))};
+        }
+        visit(LoggedSample{time, RowId{words[at]}, weight});
+      }
+    }
+
+    template <typename Moved>
+    void move_rows(const Moved& moved) {
+      for (std::uint32_t at = 0; at < size; at = after(at)) words[at] = to_index(moved(RowId{words[at]}));
+    }
+
+    std::uint32_t after(std::uint32_t at) const {
+      return at + (words[at + 1] == kLongForm ? kLongSize : kShortSize);
+    }
+
+    std::uint64_t last = 0;    // When the last of its samples ends.
+    std::uint64_t latest = 0;  // The time of the sample that was appended last.
+    std::uint32_t event = 0;
+    std::uint32_t size = 0;
+    std::array<std::uint32_t, 1016> words{};
+  };
+
+  static bool ends_later(const std::unique_ptr<Page>& a, const std::unique_ptr<Page>& b) {
+    return a->last > b->last;
+  }
+
+  void close(std::unique_ptr<Page>& page) {
+    full_.push_back(std::move(page));
+    std::push_heap(full_.begin(), full_.end(), ends_later);
+  }
+
+  [[gnu::noinline]] void add_page(std::uint32_t event) {
+    if (event >= open_.size()) open_.resize(event + std::size_t{1});
+    auto page = std::make_unique<Page>();
+    page->event = event;
+    open_[event] ? close(open_[event]) : static_cast<void>(++nr_open_);
+    open_[event] = std::move(page);
+  }
+
+  /// Fills the event's open page first, so that many small merges do not each leave a page that is nearly
+  /// empty. What does not fit stays in `page`, which becomes the open one.
+  void take_open(std::uint32_t event, std::unique_ptr<Page>& page) {
+    Page* const own = open_[event].get();
+    if (own != nullptr && own->size + page->size + 2 * Page::kLongSize <= own->words.size()) {
+      page->for_each([&](const LoggedSample& sample) { own->append(sample); });
+      own->last = std::max(own->last, page->last);
+      return;
+    }
+    own != nullptr ? close(open_[event]) : static_cast<void>(++nr_open_);
+    open_[event] = std::move(page);
+  }
+
+  std::uint64_t span_;
+  std::vector<std::unique_ptr<Page>> full_;  // A heap, with the page that ends first on top.
+  std::vector<std::unique_ptr<Page>> open_;  // By event; null until it has a sample.
+  std::size_t nr_open_ = 0;
+  std::uint64_t oldest_ = UINT64_MAX, newest_ = 0;  // Of all that was added since the last clearing.
+  std::uint64_t dropped_until_ = 0;
+  std::uint64_t cleared_from_ = 0, cleared_until_ = 0;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

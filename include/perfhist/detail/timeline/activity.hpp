@@ -1,0 +1,151 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "perfhist/detail/base/partition.hpp"
+#include "perfhist/detail/store/thread_state.hpp"
+#include "perfhist/detail/view/keys/frame_key.hpp"
+#include "perfhist/detail/view/selection.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// The logged samples of one event that a view shows, in time order, with their threads and functions.
+class Activity {
+ public:
+  struct Item {
+    std::uint64_t time;
+    std::int64_t period;
+    std::uint32_t row;
+  };
+
+  struct Row {
+    std::span<const LocationId> path;  ///< Leaf first.
+    std::size_t first_function = 0;
+    std::uint32_t nr_functions = 0;
+    std::uint32_t thread = 0;
+    std::int64_t period = 0;  ///< Of its items that are positive.
+    ThreadState state = ThreadState::running;
+  };
+
+  struct Thread {
+    std::int32_t pid, tid;
+    StringId comm;
+  };
+
+  Activity(Evsel& evsel, const Naming& naming)
+      : evsel_(evsel),
+        state_(Access::state(evsel)),
+        places_{state_.store.tables(), naming},
+        has_spans_(evsel.has_spans()) {}
+
+  Status collect(Selection& selection) {
+    std::vector<std::uint32_t> row_of(Access::rows(evsel_)[Table::samples].size(), kNone);
+    selection.take_only_logged();
+    const auto add = [&](const SelectedRow& row) {
+      if (row.shows_leaf) row_of[to_index(row.id)] = add_row(row);
+    };
+    PERFHIST_TRY(selection.for_each(evsel_, add).status());
+    for_each_logged(state_, Access::rows(evsel_), selection.logged_times(), [&](const LoggedSample& sample) {
+      start_ = std::min(start_, sample.time);
+      end_ = std::max(end_, last_moment(sample.time, sample.weight, has_spans_) + 1);
+      const std::uint32_t row = row_of[to_index(sample.row)];
+      if (row == kNone) return;
+      items_.push_back({sample.time, sample.weight.period, row});
+      rows_[row].period += std::max<std::int64_t>(sample.weight.period, 0);
+    });
+    if (items_.size() >= kNone) return {ErrorCode::limit, "a timeline takes at most 4,294,967,294 samples"};
+    start_ = std::min(start_, end_);
+    const auto order = [&](const Item& item) {
+      return std::pair(item.period, threads_[rows_[item.row].thread].tid);
+    };
+    std::sort(items_.begin(), items_.end(), [&](const Item& a, const Item& b) {
+      return a.time != b.time ? a.time < b.time : order(a) < order(b);
+    });
+    return {};
+  }
+
+  /// Of all samples, hidden ones too. The end is exclusive.
+  std::uint64_t start() const { return start_; }
+  std::uint64_t end() const { return end_; }
+  bool has_spans() const { return has_spans_; }
+
+  const std::vector<Item>& items() const { return items_; }
+  const std::vector<Row>& rows() const { return rows_; }
+  const std::vector<Thread>& threads() const { return threads_; }
+  std::uint64_t end_of(const Item& item) const {
+    return has_spans_ && item.period > 0 ? last_moment(item.time, {1, item.period}, true) + 1 : item.time;
+  }
+
+  /// Functions are numbered from 0. All code of one object that has no symbol is one.
+  std::uint32_t nr_functions() const { return functions_.size(); }
+  std::uint32_t function_at(LocationId location) const { return functions_.class_of(location); }
+  /// Each once, leaf first.
+  std::span<const std::uint32_t> functions_of(const Row& row) const {
+    return {functions_of_rows_.data() + row.first_function, row.nr_functions};
+  }
+  KeyValue value_of(std::uint32_t function) const { return value_at(functions_.member_of(function)); }
+  bool comes_before(std::uint32_t a, std::uint32_t b) const {
+    return std::is_lt(compare(places_.tables, KeyOrder::text, value_of(a), value_of(b)));
+  }
+
+  /// The kernel's idle task stands for every CPU that has nothing to do, and is no thread of any program.
+  bool is_idle(const Thread& thread) const {
+    return thread.tid == 0 && places_.tables.strings[thread.comm].starts_with("swapper");
+  }
+
+ private:
+  KeyValue value_at(LocationId location) const {
+    KeyValue value = frame_value(places_, FrameKey::function, location);
+    value.number = 0;
+    value.inlined = false;
+    return value;
+  }
+
+  std::uint32_t add_row(const SelectedRow& selected) {
+    const auto id = static_cast<std::uint32_t>(rows_.size());
+    Row& row = rows_.emplace_back(Row{selected.path(), functions_of_rows_.size()});
+    if (!selected.chain_is_stored || selected.chain.empty()) {
+      LocationId* copy = copies_[copies_.allocate(row.path.size())];
+      row.path = {copy, std::copy(row.path.begin(), row.path.end(), copy)};
+    }
+    for (const LocationId location : row.path) {
+      const std::uint32_t function = functions_.classify(location, [&](LocationId each) {
+        state_.resolver.resolve(each);
+        return value_at(each);
+      });
+      if (function == last_row_of_function_.size()) last_row_of_function_.push_back(kNone);
+      if (std::exchange(last_row_of_function_[function], id) != id) functions_of_rows_.push_back(function);
+    }
+    row.nr_functions = static_cast<std::uint32_t>(functions_of_rows_.size() - row.first_function);
+    row.thread = thread_of(places_.tables.contexts[selected.context]);
+    row.state = state_of(places_.tables, selected.context);
+    return id;
+  }
+
+  std::uint32_t thread_of(const ContextRecord& context) {
+    const auto [found, is_new] = thread_by_tid_.try_emplace(context.tid, threads_.size());
+    if (is_new)
+      threads_.push_back(
+          {context.pid, context.tid, state_.thread_names.of_thread(state_.store, context.tid)});
+    threads_[found->second].pid = std::max(threads_[found->second].pid, context.pid);
+    return static_cast<std::uint32_t>(found->second);
+  }
+
+  Evsel& evsel_;
+  EvlistState& state_;
+  Places places_;
+  bool has_spans_;
+  std::uint64_t start_ = UINT64_MAX, end_ = 0;
+  std::vector<Item> items_;
+  std::vector<Row> rows_;
+  std::vector<Thread> threads_;
+  std::unordered_map<std::int32_t, std::size_t> thread_by_tid_;
+  Partition<LocationId> functions_;
+  std::vector<std::uint32_t> functions_of_rows_, last_row_of_function_;
+  Arena<LocationId> copies_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail

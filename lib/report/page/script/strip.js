@@ -1,0 +1,162 @@
+// Each busy thread's states over time, with the spikes marked. Dragging across it chooses a range.
+import { STATES } from "./data.js";
+import { element, find } from "./dom.js";
+import { counted } from "./figures.js";
+import { rangeText } from "./range.js";
+import { update } from "./state.js";
+
+const MOST_LANES = 6;
+const SVG = "http://www.w3.org/2000/svg";
+
+/**
+ * @typedef {import("./data.js").Time} Time
+ * @typedef {{name: string, running: number, nrThreads: number, periods: Float64Array[]}} Lane `periods` go by state
+ *   and then by slice.
+ */
+
+/**
+ * @param {import("./data.js").PageEvent} event
+ * @param {Time} time
+ * @param {import("./call_tree.js").CallTree} tree
+ * @param {import("./data.js").Scope} scope
+ */
+function lanesOf(event, time, { paths }, scope) {
+  const index = event.scopes.indexOf(scope);
+  /** @type {Map<number, Lane>} By the scope of its thread, which is 0 for those that have none. */
+  const byThread = new Map();
+  const byContext = event.contexts.map(([, command, thread, state]) => {
+    if (index > 0 && index !== command && index !== thread) return undefined;
+    const lane = byThread.get(thread) ?? {
+      name: thread > 0 ? event.scopes[thread].name : event.nrUnlisted.thread > 0 ? "Other threads" : "All",
+      running: 0,
+      nrThreads: thread > 0 ? 1 : Math.max(1, event.nrUnlisted.thread),
+      periods: STATES.map(() => new Float64Array(time.nrSlices + 1)),
+    };
+    byThread.set(thread, lane);
+    return { lane, state };
+  });
+  paths.periods.forEach((period, path) => {
+    const place = byContext[paths.contexts[path]];
+    if (!place) return;
+    place.lane.periods[place.state][paths.slices[path]] += Math.abs(period) / event.divisors[0];
+    if (place.state === 0) place.lane.running += Math.abs(period);
+  });
+  const lanes = [...byThread.values()].sort((a, b) => +(a.nrThreads > 1) - +(b.nrThreads > 1) || b.running - a.running);
+  for (const lane of lanes.splice(MOST_LANES)) {
+    const rest = lanes[MOST_LANES - 1];
+    rest.name = counted((rest.nrThreads += lane.nrThreads), "more thread");
+    lane.periods.forEach((periods, state) => periods.forEach((each, slice) => (rest.periods[state][slice] += each)));
+  }
+  return lanes;
+}
+
+/**
+ * Stacks the states, with running at the bottom.
+ * @param {Lane} lane
+ * @param {number} least The least period that fills the height.
+ */
+function drawingOf({ periods }, least) {
+  const width = periods[0].length - 1;
+  const tops = new Float64Array(width + 1);
+  const layers = [0, 2, 3, 1].map((state) => {
+    for (let slice = 1; slice <= width; slice++) tops[slice] += periods[state][slice];
+    return { state, heights: tops.slice(1) };
+  });
+  const full = Math.max(least, ...tops);
+  const drawing = document.createElementNS(SVG, "svg");
+  drawing.setAttribute("viewBox", `0 0 ${width} 100`);
+  drawing.setAttribute("preserveAspectRatio", "none");
+  for (const { state, heights } of layers.reverse().filter((layer) => periods[layer.state].some((each) => each))) {
+    const outline = [...heights].map((height) => `V${(100 - (100 * height) / full).toFixed(1)}h1`);
+    const path = drawing.appendChild(document.createElementNS(SVG, "path"));
+    path.setAttribute("class", STATES[state]);
+    path.setAttribute("d", `M0 100${outline.join("")}V100z`);
+  }
+  return drawing;
+}
+
+/**
+ * @param {HTMLElement} box
+ * @param {Time} time
+ * @param {{first: number, last: number}} range
+ */
+function placeOver(box, { nrSlices }, { first, last }) {
+  box.hidden = false;
+  box.style.left = `${(100 * (first - 1)) / nrSlices}%`;
+  box.style.width = `${(100 * (last - first + 1)) / nrSlices}%`;
+  return box;
+}
+
+/** @param {{first: number, last: number} | undefined} range */
+export const chooseRange = (range) => update({ range: range ? `${range.first}-${range.last}` : "", zoom: "", row: "" });
+
+/**
+ * @param {HTMLElement} plot
+ * @param {Time} time
+ */
+function connectDragging(plot, time) {
+  /** @type {{slice: number, x: number} | undefined} */
+  let anchor;
+  const sliceAt = (/** @type {number} */ x) => {
+    const { left, width } = plot.getBoundingClientRect();
+    return Math.max(1, Math.min(time.nrSlices, Math.floor(((x - left) / width) * time.nrSlices) + 1));
+  };
+  const rangeTo = (/** @type {number} */ x) =>
+    anchor && Math.abs(x - anchor.x) >= 3
+      ? { first: Math.min(anchor.slice, sliceAt(x)), last: Math.max(anchor.slice, sliceAt(x)) }
+      : undefined;
+  plot.addEventListener("pointerdown", ({ button, target, clientX, pointerId }) => {
+    if (button !== 0 || target instanceof HTMLButtonElement) return;
+    anchor = { slice: sliceAt(clientX), x: clientX };
+    plot.setPointerCapture(pointerId);
+  });
+  plot.addEventListener("pointermove", ({ clientX }) => {
+    const range = rangeTo(clientX);
+    if (range) showRange(time, range);
+  });
+  plot.addEventListener("pointerup", ({ clientX }) => {
+    if (anchor) chooseRange(rangeTo(clientX));
+  });
+  plot.addEventListener("lostpointercapture", () => (anchor = undefined));
+}
+
+/**
+ * @param {import("./data.js").PageEvent} event
+ * @param {import("./call_tree.js").CallTree} tree
+ * @param {import("./data.js").Scope} scope
+ */
+export function showStrip(event, tree, scope) {
+  const { time } = event;
+  find("#time", HTMLElement).hidden = !time;
+  if (!time) return;
+  const lanes = lanesOf(event, time, tree, scope);
+  const marks = time.spikes.map((spike, index) => {
+    const mark = placeOver(element("button", "", `${index + 1} ${spike.cause}`), time, spike);
+    mark.title = `Spike ${index + 1}: ${spike.cause} in ${spike.thread || "all threads"}, ${rangeText(time, spike)}`;
+    mark.addEventListener("click", () => chooseRange(spike));
+    return mark;
+  });
+  const names = [...lanes.map((lane) => lane.name), ...(marks.length > 0 ? ["Spikes"] : [])];
+  const least = event.units[0] === "nanoseconds" ? time.sliceLength : 1;
+  const chosen = Object.assign(element("div", ""), { id: "chosen" });
+  const plot = element("div", "", ...lanes.map((lane) => drawingOf(lane, least)), ...marks, chosen);
+  plot.id = "plot";
+  plot.style.gridRow = `1 / span ${Math.max(1, names.length)}`;
+  connectDragging(plot, time);
+  find("#lanes", HTMLElement).replaceChildren(...names.map((name) => element("span", "", name)), plot);
+  find("#states", HTMLElement).hidden = event.contexts.every(([, , , state]) => state === 0);
+}
+
+/**
+ * @param {Time} time
+ * @param {{first: number, last: number} | undefined} range
+ */
+export function showRange(time, range) {
+  const chosen = find("#chosen", HTMLElement);
+  if (range) placeOver(chosen, time, range);
+  else chosen.hidden = true;
+  find("#range", HTMLElement).textContent = range
+    ? rangeText(time, range)
+    : `${rangeText(time, { first: 1, last: time.nrSlices })}. Drag to choose a range.`;
+  for (const selector of ["label:has(#against)", "#whole"]) find(selector, HTMLElement).hidden = !range;
+}

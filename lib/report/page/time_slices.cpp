@@ -1,0 +1,56 @@
+#include "report/page/time_slices.hpp"
+
+namespace PERFHIST_NAMESPACE::report {
+
+std::optional<TimeSlices> TimeSlices::of(const PageEvent& event) {
+  const Event& side = event.events()[0];
+  const bool has_decayed = side.info.scale != 1 && !event.page().view.filters.has_window();
+  if (event.events().size() > 1 || (side.info.flags & PH_EVSEL_LOGGED) == 0 || has_decayed)
+    return std::nullopt;
+  std::vector<ph_filter> filters;
+  const ph_view_opts view = event.view_of(event.scopes()[0], filters);
+  try {
+    Timeline timeline(side.evsel,
+                      {.sz = sizeof(ph_timeline_opts), .view = &view, .nr_slices = 1, .max_threads = 1});
+    if (timeline.info().end - timeline.info().start > 1) return TimeSlices(std::move(timeline), side.info);
+  } catch (const Failure& failure) {
+    // The samples have no times, or the view has several windows.
+    if (failure.code != PH_ERR_NOT_KEPT && failure.code != PH_ERR_INVALID) throw;
+  }
+  return std::nullopt;
+}
+
+TimeSlices::TimeSlices(Timeline timeline, const ph_evsel_info& event)
+    : timeline_(std::move(timeline)), has_spans_((event.flags & PH_EVSEL_SPANS) != 0) {
+  // A thread that waits is in every slice, so with many threads there are fewer slices.
+  constexpr double kMostSlices = 1000, kMostParts = 1e6;
+  const std::uint64_t duration = timeline_.info().end - timeline_.info().start;
+  const double nr_threads =
+      has_spans_ ? static_cast<double>(event.period) / event.scale / static_cast<double>(duration) : 1;
+  length_ = (duration - 1) / static_cast<std::uint64_t>(
+                                 std::clamp(kMostParts / std::max(nr_threads, 1.0), 10.0, kMostSlices)) +
+            1;
+}
+
+void TimeSlices::write(Json& json) const {
+  const ph_timeline_info& info = timeline_.info();
+  json.key("time").begin_object();
+  json.key("start").real(static_cast<double>(info.start));
+  json.key("sliceLength").real(static_cast<double>(length_));
+  json.key("nrSlices").integer(size());
+  json.key("spikes").begin_array();
+  for (std::uint32_t index = 0; index < info.nr_spikes; ++index) {
+    const ph_spike spike = timeline_.spike(index);
+    if ((spike.flags & PH_SPIKE_AT_EDGE) != 0) continue;
+    json.begin_object();
+    json.key("first").integer(static_cast<std::int64_t>((spike.start - info.start) / length_ + 1));
+    json.key("last").integer(static_cast<std::int64_t>((spike.end - 1 - info.start) / length_ + 1));
+    json.key("cause").string(printable(timeline_.cause(index).substr(0, 200)));
+    json.key("thread").string(printable(std::string_view(spike.comm).substr(0, 200)));
+    json.end_object();
+  }
+  json.end_array();
+  json.end_object();
+}
+
+}  // namespace PERFHIST_NAMESPACE::report

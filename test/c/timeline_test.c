@@ -1,0 +1,107 @@
+/* Windows and timelines of a host's own samples, and of a file. test/time has the search for spikes. */
+#include <string.h>
+
+#include "fixture.h"
+
+#define MS INT64_C(1000000)
+
+/* For two seconds the thread works for 1 ms and waits for 1 ms. From 1000 ms on it waits 200 ms for a disk.
+ */
+static struct fixture stalling_fixture(void) {
+  struct fixture made;
+  SIZED(ph_evlist_opts, opts, .flags = PH_EVLIST_TIME_LOG);
+  SIZED(ph_evsel_opts, event, .name = "wall", .flags = PH_EVSEL_SPANS);
+  OK(ph_evlist__new(&opts, &made.evlist));
+  OK(ph_evlist__add_evsel(made.evlist, &event, &made.evsel));
+  for (int64_t now = 0, length; now < 2000; now += length) {
+    const int runs = now % 2 == 0 && now != 1000;
+    length = now == 1000 ? 200 : 1;
+    SIZED(ph_label, state, .key = "state", .text = runs ? "running" : "blocked");
+    SIZED(ph_context, context, .comm = "app", .pid = 7, .tid = 8, .labels = &state, .nr_labels = 1);
+    const struct ph_frame frames[] = {{.sz = sizeof *frames,
+                                       .function = runs         ? "work"
+                                                   : length > 1 ? "fsync"
+                                                                : "poll"},
+                                      {.sz = sizeof *frames, .function = "main"}};
+    SIZED(ph_sample, sample, .period = length * MS, .time = (uint64_t)((now + 5000) * MS), .frames = frames,
+          .depth = 2, .context = &context);
+    OK(ph_evsel__add_samples(made.evsel, &sample, 1, 0));
+  }
+  return made;
+}
+
+static void a_timeline_sums_to_the_whole_and_names_the_stall(void) {
+  struct fixture stalling = stalling_fixture();
+  struct ph_timeline* timeline;
+  SIZED(ph_timeline_opts, opts, .nr_slices = 20);
+  RESULT(ph_timeline_info, info);
+  RESULT(ph_timeline_thread, thread);
+  RESULT(ph_spike, spike);
+  RESULT(ph_frame, frame);
+  OK(ph_evsel__create_timeline(stalling.evsel, &opts, &timeline));
+  ph_evlist__delete(stalling.evlist);
+
+  OK(ph_timeline__info(timeline, &info));
+  CHECK(info.start == 5000 * MS && info.end == 7000 * MS && info.slice_length == 100 * MS);
+  CHECK(info.nr_slices == 20 && info.nr_threads == 1 && info.nr_spikes == 1);
+  OK(ph_timeline__thread(timeline, 0, &thread));
+  CHECK(strcmp(thread.comm, "app") == 0 && thread.pid == 7 && thread.tid == 8);
+  for (uint32_t slice = 0; slice < 20; ++slice) {
+    CHECK_EQ(thread.running[slice], slice / 2 == 5 ? 0 : 50 * MS);
+    CHECK_EQ(thread.running[slice] + thread.blocked[slice] + thread.preempted[slice] + thread.unknown[slice],
+             100 * MS);
+  }
+  OK(ph_timeline__spike(timeline, 0, &spike));
+  CHECK(spike.start == 6000 * MS && spike.end == 6200 * MS && spike.state == PH_STATE_BLOCKED &&
+        spike.flags == 0);
+  CHECK(spike.period == 200 * MS && spike.usual_period == 0 && spike.nr_frames == 2);
+  OK(ph_timeline__frame(timeline, 0, spike.cause, &frame));
+  CHECK_TEXT(frame.function, "fsync");
+  CHECK_INVALID(ph_timeline__spike(timeline, 1, &spike), "spike");
+  ph_timeline__delete(timeline);
+}
+
+static int sum_samples(void* ctx, void* ext, const struct ph_row* row) {
+  (void)ext;
+  for (size_t index = 0; index < row->nr_samples; ++index) *(int64_t*)ctx += row->samples[index].period;
+  return 0;
+}
+
+static void a_window_cuts_a_wait(void) {
+  struct fixture stalling = stalling_fixture();
+  struct ph_hists* hists;
+  int64_t timed = 0;
+  SIZED(ph_filter, window, .min = 5990 * MS, .max = 6050 * MS - 1, .kind = PH_FILTER_WINDOW);
+  SIZED(ph_view_opts, view, .filters = &window, .nr_filters = 1);
+  SIZED(ph_hist_entry_ops, ops, .size = 1, .ctx = &timed, .add_row = sum_samples);
+  SIZED(ph_hists_opts, opts, .sort = "state,symbol", .view = &view, .ops = &ops, .flags = PH_HISTS_TIMES);
+  OK(ph_evsel__create_hists(stalling.evsel, &opts, &hists));
+  CHECK_TEXT(take_listing(hists), "fsync=50000000 poll=5000000 work=5000000");
+  CHECK_EQ(timed, 60 * MS);
+  ph_evlist__delete(stalling.evlist);
+}
+
+static void wrong_options_are_refused(void) {
+  struct fixture small = small_fixture(NULL), stalling = stalling_fixture();
+  struct ph_timeline* timeline;
+  struct ph_evlist* evlist;
+  SIZED(ph_evlist_opts, no_log, .time_log_span = 1);
+  SIZED(ph_evsel_opts, in_bytes, .unit = "bytes", .flags = PH_EVSEL_SPANS);
+  SIZED(ph_timeline_opts, most, .nr_slices = 100000);
+  SIZED(ph_timeline_opts, too_many, .nr_slices = 100001);
+  CHECK_FAILS(ph_evsel__create_timeline(small.evsel, NULL, &timeline), PH_ERR_NOT_KEPT, "time log");
+  CHECK_FAILS(ph_evsel__create_timeline(stalling.evsel, &too_many, &timeline), PH_ERR_LIMIT, "100,000");
+  CHECK_INVALID(ph_evlist__new(&no_log, &evlist), "PH_EVLIST_TIME_LOG");
+  CHECK_INVALID(ph_evlist__add_evsel(small.evlist, &in_bytes, &small.evsel), "nanoseconds");
+  OK(ph_evsel__create_timeline(stalling.evsel, &most, &timeline));
+  ph_timeline__delete(timeline);
+  ph_evlist__delete(small.evlist);
+  ph_evlist__delete(stalling.evlist);
+}
+
+int main(void) {
+  a_timeline_sums_to_the_whole_and_names_the_stall();
+  a_window_cuts_a_wait();
+  wrong_options_are_refused();
+  return exit_status();
+}

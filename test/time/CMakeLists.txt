@@ -1,0 +1,1 @@
+perfhist_python_tests()

@@ -1,0 +1,104 @@
+"""Recordings of programs that clock themselves."""
+import re
+import shutil
+import socket
+import subprocess
+import time
+
+from harness import FULL, ROOT, run
+from program_case import ProgramCase, needs
+
+MS = 10**6
+WALL = ["--switch-events", "-e", "context-switches/period=1/", "-m", "2048"]
+
+TILES = r"""#include <perfhist/perfhist.h>
+#include <stdio.h>
+#include <stdlib.h>
+static int put(void* ctx, const void* bytes, size_t size) { return fwrite(bytes, 1, size, ctx) != size; }
+int main(int argc, char** argv) {
+  struct ph_evlist* evlist;
+  struct ph_evlist_opts logged = {.sz = sizeof logged, .flags = PH_EVLIST_TIME_LOG};
+  struct ph_read_opts how = {.sz = sizeof how, .flags = atoi(argv[2]) ? PH_READ_WALL : 0};
+  if (ph_evlist__new(&logged, &evlist) || ph_evlist__read(evlist, argv[1], &how)) return 1;
+  for (int at = 3; at + 1 < argc; at++) {
+    struct ph_filter window = {.sz = sizeof window, .min = atoll(argv[at]), .max = atoll(argv[at + 1]) - 1,
+                               .kind = PH_FILTER_WINDOW};
+    struct ph_view_opts view = {.sz = sizeof view, .filters = &window, .nr_filters = 1};
+    struct ph_write_opts opts = {.sz = sizeof opts, .format = "text", .view = &view, .flags = PH_WRITE_NR_SAMPLES};
+    if (ph_evlist__write(evlist, put, stdout, &opts)) return 1;
+  }
+  ph_evlist__delete(evlist);
+}
+"""
+
+
+class RealCase(ProgramCase):
+    def assert_first_spike(self, function, start, end, *flags):
+        spike = self.json("timeline", *flags)["spikes"][0]
+        self.assertEqual(spike["function"], function)
+        self.assertAlmostEqual(spike["start"], start * 1e9, delta=20 * MS)
+        self.assertAlmostEqual(spike["end"], end * 1e9, delta=20 * MS)
+
+
+@needs("perf")
+class Waits(RealCase):
+    def test_wall_time_and_the_spike_are_those_that_the_program_clocked(self):
+        done = run(ROOT / "test/tools/record-waits", self.folder)
+        if done.returncode:
+            self.skipTest(f"perf cannot record switches here: {done.stderr}")
+        for name in "switches", "sched", "bare":
+            truth = (self.folder / f"{name}.truth").read_text()
+            clocked = {function: float(ms) * MS for function, ms in re.findall(r"worker (\w+) (\S+)", truth)}
+            paths = self.paths("--wall", "-i", f"{name}.data", "-c", "worker")
+            if name == "bare":
+                # The thread also waits to be told that the lock is taken, which it does not clock.
+                self.assertGreater(sum(paths.values()), 0.995 * sum(clocked.values()))
+                self.assertGreater(paths["[blocked, no stack]"], clocked["nap"] * 0.9)
+            for function, period in clocked.items() if name != "bare" else []:
+                found = sum(own for path, own in paths.items() if function in path.split(";"))
+                self.assertAlmostEqual(found / period, 1, delta=0.02, msg=f"{function} of {name}")
+            if FULL:  # Other tests that run beside it make spikes of their own.
+                start, end = map(float, re.findall(r"\d+\.\d{6}", truth))
+                self.assert_first_spike("rebuild_index", start, end, "-i", f"{name}.data")
+
+        whole = self.json("timeline", "-i", "sched.data")
+        cuts = [0, whole["start"] + 700 * MS, whole["start"] + 1234567891, 2**63 - 1]
+        for flags in [], ["--wall"]:
+            ranges = [",".join(f"{at // 10**9}.{at % 10**9:09}" for at in (start, end - 1))
+                      for start, end in zip(cuts, cuts[1:])]
+            reread = "".join(self.output("report", "-n", "-i", "sched.data", "--time", each, *flags) for each in ranges)
+            self.assertEqual(self.run_host(TILES, "sched.data", str(len(flags)), *map(str, cuts)), reread.splitlines())
+
+
+if FULL:
+    @needs("perf", "redis-server", "redis-benchmark")
+    class Redis(RealCase):
+        event = "cpu-clock"
+
+        def ask(self, command):
+            with socket.socket(socket.AF_UNIX) as server:
+                server.connect(str(self.folder / "socket"))
+                server.sendall(command + b"\r\n")
+                return server.recv(100)
+
+        def start(self, *words):
+            process = subprocess.Popen(words, cwd=self.folder, stdout=subprocess.DEVNULL)
+            self.addCleanup(process.wait)
+            self.addCleanup(process.kill)
+            time.sleep(0.5)
+            return process
+
+        def test_one_slow_command_among_many_fast_ones(self):
+            server = self.start(shutil.which("redis-server"), "--port", "0", "--unixsocket", "socket", "--save", "",
+                                "--enable-debug-command", "yes")
+            self.ask(b"debug populate 500000")
+            self.start("redis-benchmark", "-s", "socket", "-t", "get,set", "-l", "-q", "-c", "8")
+            recorder = self.start("perf", "record", "-q", "-N", "-k", "mono", "--call-graph", "dwarf,4096", "-e",
+                                  self.event, *WALL, "-p", str(server.pid), "--", "sleep", "3")
+            time.sleep(1)
+            start = time.monotonic()
+            self.ask(b"keys *none*")
+            end = time.monotonic()
+            self.assertEqual(recorder.wait(), 0)
+            for flags in [], ["-e", "cpu-clock"]:
+                self.assert_first_spike("keysCommand", start, end, *flags)
