@@ -52,8 +52,8 @@ Status CEntryOps::add_row(Extension& extension, const Row& row) {
 
 void CEntryOps::convert(const Row& row) {
   converted_number_ = row.number;
-  frames_.clear();
-  for (const Frame& frame : row.frames) frames_.push_back(from_frame(frame));
+  frames_.resize(row.frames.size());
+  std::ranges::transform(row.frames, frames_.begin(), from_frame);
   buckets_.clear();
   for (const Bucket& bucket : row.distribution.buckets())
     buckets_.push_back({sizeof(ph_bucket), bucket.min, bucket.max, bucket.count});

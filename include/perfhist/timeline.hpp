@@ -169,7 +169,7 @@ PERFHIST_FUNCTION Result<Timeline> create_timeline(Evsel& evsel, const TimelineO
   timeline.nr_slices =
       static_cast<std::uint32_t>((timeline.end - timeline.start - 1) / timeline.slice_length + 1);
   fill_slices(activity, list_threads(activity, names->tables, options.max_threads, timeline), timeline);
-  for (const FoundSpike& found : SpikeFinder(activity, evsel.unit() == "nanoseconds").find())
+  for (const FoundSpike& found : SpikeFinder(activity, evsel.unit() == "nanoseconds").find(state.max_threads))
     timeline.spikes.push_back(spike_of(found, activity, *names));
   return timeline;
 }

@@ -56,15 +56,17 @@ class FunctionFinder {
   }
 
   /// Null if the location is in no function that is wanted.
-  FunctionSamples* function_at(LocationId id) {
+  [[gnu::always_inline]] FunctionSamples* function_at(LocationId id) {
     const std::size_t index = detail::to_index(id);
-    if (index >= by_location_.size()) by_location_.resize(index + 1);
+    if (index >= by_location_.size()) [[unlikely]]
+      by_location_.resize(index + 1);
     std::optional<FunctionSamples*>& known = by_location_[index];
-    if (!known) known = look_up(id);
+    if (!known) [[unlikely]]
+      known = look_up(id);
     return *known;
   }
 
-  FunctionSamples* look_up(LocationId id) {
+  [[gnu::noinline]] FunctionSamples* look_up(LocationId id) {
     state_.resolver.resolve(id);
     const std::string_view name = tables_.strings[places_.function(id)];
     if (name.empty() || (options_.function && name != *options_.function)) return nullptr;
@@ -99,13 +101,16 @@ class FunctionFinder {
     for (std::size_t depth = 0; depth < row.chain.size(); ++depth) {
       FunctionSamples* function = function_at(row.chain[depth]);
       if (function != nullptr && (depth > 0 || function != own))
-        callers_[function].push_back(row.chain[depth]);
+        callers_.emplace_back(function, row.chain[depth]);
     }
-    for (auto& [function, callers] : callers_) {
+    std::ranges::sort(callers_);
+    callers_.erase(std::unique(callers_.begin(), callers_.end()), callers_.end());
+    for (auto next = callers_.begin(); next != callers_.end();) {
+      FunctionSamples* const function = next->first;
+      for (places_of_one_.clear(); next != callers_.end() && next->first == function; ++next)
+        places_of_one_.push_back(next->second);
       if (function != own) function->calls += row.weight;
-      std::ranges::sort(callers);
-      callers.erase(std::unique(callers.begin(), callers.end()), callers.end());
-      function->by_callers[callers] += row.weight;
+      function->by_callers[places_of_one_] += row.weight;
     }
   }
 
@@ -137,7 +142,8 @@ class FunctionFinder {
   std::vector<Key> chosen_;
   bool has_chosen_ = false;
   std::vector<std::optional<FunctionSamples*>> by_location_;
-  std::map<FunctionSamples*, std::vector<LocationId>> callers_;
+  std::vector<std::pair<FunctionSamples*, LocationId>> callers_;
+  std::vector<LocationId> places_of_one_;
 };
 
 }  // namespace

@@ -87,7 +87,8 @@ class ReportWriter {
 
   void write_html(std::vector<Page::Side> sides, std::vector<EventSet> sets) {
     write_page({std::move(sides), std::move(sets), settings_.hists.view, nullptr, request_.kept,
-                request_.opts.annotation != nullptr ? std::optional(request_.annotation) : std::nullopt},
+                request_.opts.annotation != nullptr ? std::optional(request_.annotation) : std::nullopt,
+                request_.max_threads},
                out_);
   }
 

@@ -25,6 +25,13 @@ class SignalsBlocked {
   sigset_t previous_{};
 };
 
+/// Starts `work` on another thread if `jobs` allows for one, and otherwise leaves it to the future's `get`.
+template <class Work>
+auto start_beside(std::uint32_t jobs, const Work& work) {
+  const SignalsBlocked blocked;
+  return jobs > 1 ? std::async(work) : std::async(std::launch::deferred, work);
+}
+
 /// Calls `use(make(index))` for each index below `count`, in order and on this thread. `make` runs on up to
 /// `jobs` threads, a batch at a time, so that few results wait in memory.
 template <class Make, class Use>

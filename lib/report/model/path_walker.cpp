@@ -31,13 +31,10 @@ void PathWalker::walk(std::uint32_t entry, bool has_chains, const Visit& visit) 
   if (rest.count != 0 || rest.period != 0) visit(rest);
 }
 
-std::uint32_t FrameIds::of(const ph_frame& frame) {
-  Known& known = by_name_[frame.function];
-  if (known.dso != frame.dso || known.flags != frame.flags) {
-    known = {frame.dso, frame.flags, ids_.of(frame.function, frame.dso)};
-    ids_.note_frame(known.id, (frame.flags & PH_FRAME_INLINED) != 0);
-  }
-  return known.id;
+FrameIds::Known FrameIds::look_up(const ph_frame& frame) {
+  const std::uint32_t id = ids_.of(frame.function, frame.dso);
+  ids_.note_frame(id, (frame.flags & PH_FRAME_INLINED) != 0);
+  return {frame.function, frame.dso, frame.flags, id};
 }
 
 void PathWalker::walk_tree(const Callchain& tree, std::uint32_t self, const Visit& visit) {

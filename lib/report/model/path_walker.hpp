@@ -1,7 +1,7 @@
 #pragma once
+#include <bit>
 #include <functional>
 #include <span>
-#include <unordered_map>
 #include <vector>
 
 #include "report/base/handles.hpp"
@@ -13,16 +13,24 @@ namespace PERFHIST_NAMESPACE::report {
 class FrameIds {
  public:
   explicit FrameIds(FunctionIds& ids) : ids_(ids) {}
-  std::uint32_t of(const ph_frame& frame);
+  std::uint32_t of(const ph_frame& frame) {
+    Known& known = recent_[std::bit_cast<std::uintptr_t>(frame.function) * 0x9e3779b97f4a7c15U >> 32 &
+                           (recent_.size() - 1)];
+    if (known.function != frame.function || known.dso != frame.dso || known.flags != frame.flags) [[unlikely]]
+      known = look_up(frame);
+    return known.id;
+  }
 
  private:
   struct Known {
-    const char* dso = nullptr;
+    const char *function = nullptr, *dso = nullptr;
     std::uint32_t flags = 0, id = 0;
   };
 
+  Known look_up(const ph_frame& frame);
+
   FunctionIds& ids_;
-  std::unordered_map<const char*, Known> by_name_;  // Within a snapshot, a name has one address.
+  std::vector<Known> recent_ = std::vector<Known>(16384);  // Within a snapshot, a name has one address.
 };
 
 /// Finds `self` in a chain, outermost first, that ends in `nr_inlined` inlined frames. Returns how many

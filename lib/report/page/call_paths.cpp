@@ -1,6 +1,7 @@
 #include "report/page/call_paths.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <functional>
 #include <numeric>
 #include <tuple>
@@ -34,59 +35,123 @@ class CalleeCodes {
   std::unordered_map<std::uint32_t, std::uint32_t> nr_callees_;
 };
 
-auto rest_of(const CallPaths::Path& path) { return std::tuple(path.context, path.nr_after_self, path.slice); }
+auto rest_of(const CallPaths::Path& path) { return std::tuple(path.context, path.nr_after_self); }
+
+void append_cell(std::string& text, const CallPaths::Cell& cell, std::uint32_t slice_before,
+                 std::uint64_t step) {
+  const bool is_one_step = cell.count == 1 && cell.period > 0 && magnitude(cell.period) == step;
+  append_digits(text, 2 * std::uint64_t{cell.slice - slice_before} + (is_one_step ? 0 : 1));
+  if (is_one_step) return;
+  append_digits(text, cell.count < 0 || cell.period < 0 ? 0 : magnitude(cell.count) + 1);
+  if (cell.count < 0 || cell.period < 0) {
+    append_digits(text, (cell.count < 0 ? 2U : 0U) + (cell.period < 0 ? 1U : 0U));
+    append_digits(text, magnitude(cell.count));
+  }
+  append_digits(text, magnitude(cell.period) / step);
+}
 
 }  // namespace
 
-void CallPaths::start_paths(std::span<const std::uint32_t> frames) {
-  latest_begin_ = frames_.size();
+void CallPaths::add(std::span<const std::uint32_t> frames, const Path& path, std::span<const Cell> cells) {
+  paths_.push_back({path, frames_.size(), cells_.size(), static_cast<std::uint32_t>(frames.size()),
+                    static_cast<std::uint32_t>(cells.size())});
   frames_.insert(frames_.end(), frames.begin(), frames.end());
-}
-
-void CallPaths::add(const Path& path) {
-  paths_.push_back({path, latest_begin_, static_cast<std::uint32_t>(frames_.size() - latest_begin_)});
+  cells_.insert(cells_.end(), cells.begin(), cells.end());
 }
 
 void CallPaths::halve_slices() {
-  for (Stored& path : paths_) path.slice = (path.slice + 1) / 2;
+  for (Cell& cell : cells_) cell.slice = (cell.slice + 1) / 2;
   join_equal();
 }
 
 void CallPaths::sort() {
-  const auto nr_shared = [this](const Stored& a, const Stored& b) {
-    if (a.begin == b.begin) return std::min(a.size, b.size);
-    return static_cast<std::uint32_t>(std::ranges::mismatch(frames_of(a), frames_of(b)).in1 -
-                                      frames_of(a).begin());
-  };
-  std::ranges::sort(paths_, [&](const Stored& a, const Stored& b) {
-    const std::uint32_t at = nr_shared(a, b);
-    if (at < a.size && at < b.size) return frames_of(a)[at] < frames_of(b)[at];
-    return a.size != b.size ? a.size < b.size : rest_of(a) < rest_of(b);
-  });
-  for (std::size_t index = 0; index < paths_.size(); ++index)
-    paths_[index].nr_shared = index > 0 ? nr_shared(paths_[index - 1], paths_[index]) : 0;
+  sort_by_frames();
   join_equal();
 }
 
-void CallPaths::join_equal() {
-  std::size_t nr_kept = 0;
-  for (const Stored path : paths_) {
-    Stored* const last = nr_kept > 0 ? &paths_[nr_kept - 1] : nullptr;
-    if (last != nullptr && path.nr_shared == path.size && rest_of(*last) == rest_of(path)) {
-      last->count += path.count;
-      last->period += path.period;
-      last->share += path.share;
-    } else {
-      paths_[nr_kept++] = path;
+// A radix sort on as many frames at a time as fit into a word, so that a path's frames are fetched few times.
+void CallPaths::sort_by_frames() {
+  struct Item {
+    std::uint64_t key;
+    std::uint32_t path, nr_shared;
+  };
+  struct Run {  // Of items whose first `depth` frames are the same.
+    std::size_t begin, end;
+    std::uint32_t depth;
+  };
+  if (paths_.empty()) return;
+  const auto bits = static_cast<std::uint32_t>(std::bit_width(std::uint64_t{std::ranges::max(frames_)} + 1)),
+             width = 64 / bits;
+  std::vector<Item> items(paths_.size());
+  for (std::uint32_t index = 0; index < items.size(); ++index) items[index].path = index;
+  for (std::vector<Run> runs{{0, items.size(), 0}}; !runs.empty();) {
+    const auto [begin, end, depth] = runs.back();
+    runs.pop_back();
+    const std::span<Item> run = std::span(items).subspan(begin, end - begin);
+    const std::uint32_t shared_with_previous = run[0].nr_shared;
+    for (Item& item : run) {
+      const std::span<const std::uint32_t> frames = frames_of(paths_[item.path]);
+      item.key = 0;
+      for (std::uint32_t at = depth, shift = 64; at < depth + width && at < frames.size(); ++at)
+        item.key |= (std::uint64_t{frames[at]} + 1) << (shift -= bits);
+    }
+    std::ranges::sort(run, {}, &Item::key);
+    for (std::size_t first = 0, last = 0; first < run.size(); first = last) {
+      while (last < run.size() && run[last].key == run[first].key) ++last;
+      const std::uint32_t nr_shared =
+          first == 0
+              ? shared_with_previous
+              : depth +
+                    static_cast<std::uint32_t>(std::countl_zero(run[first].key ^ run[first - 1].key)) / bits;
+      if (last - first > 1 && paths_[run[first].path].size >= depth + width) {
+        runs.push_back({begin + first, begin + last, depth + width});
+      } else if (last - first > 1) {
+        const std::span<Item> equal = run.subspan(first, last - first);
+        std::ranges::sort(equal, {},
+                          [&](const Item& item) { return std::pair(rest_of(paths_[item.path]), item.path); });
+        for (Item& item : equal) item.nr_shared = paths_[item.path].size;
+      }
+      run[first].nr_shared = nr_shared;
     }
   }
+  std::vector<Stored> sorted;
+  sorted.reserve(items.size());
+  for (const Item& item : items) sorted.emplace_back(paths_[item.path]).nr_shared = item.nr_shared;
+  paths_ = std::move(sorted);
+}
+
+void CallPaths::join_equal() {
+  std::vector<Cell> cells, own;
+  cells.reserve(cells_.size());
+  std::size_t nr_kept = 0;
+  for (std::size_t next = 0; next < paths_.size();) {
+    Stored path = paths_[next++];
+    own.assign(cells_of(path).begin(), cells_of(path).end());
+    for (; next < paths_.size() && paths_[next].nr_shared == paths_[next].size &&
+           rest_of(paths_[next]) == rest_of(path);
+         ++next) {
+      own.insert(own.end(), cells_of(paths_[next]).begin(), cells_of(paths_[next]).end());
+      path.share += paths_[next].share;
+    }
+    std::ranges::sort(own, {}, &Cell::slice);
+    path.first_cell = cells.size();
+    for (const Cell& cell : own) {
+      if (cells.size() == path.first_cell || cells.back().slice != cell.slice)
+        cells.push_back({cell.slice, 0, 0});
+      cells.back().count += cell.count;
+      cells.back().period += cell.period;
+    }
+    path.nr_cells = static_cast<std::uint32_t>(cells.size() - path.first_cell);
+    paths_[nr_kept++] = path;
+  }
   paths_.resize(nr_kept);
+  cells_ = std::move(cells);
 }
 
 std::size_t CallPaths::cost() const {
-  const std::size_t numbers_of_path = has_slices_ ? 7 : 5;
-  std::size_t bytes = 0;
-  for (const Stored& path : paths_) bytes += numbers_of_path + path.size - path.nr_shared;
+  constexpr std::size_t kNumbersOfAPath = 4, kDigitsOfACell = 3;
+  std::size_t bytes = kDigitsOfACell * cells_.size();
+  for (const Stored& path : paths_) bytes += kNumbersOfAPath + path.size - path.nr_shared;
   return bytes;
 }
 
@@ -128,12 +193,8 @@ bool CallPaths::fold(std::size_t most_nodes, std::uint32_t gap) {
     const std::uint32_t self = path.size - 1 - path.nr_after_self;
     if (nr_kept > 0 && frames_[path.begin + nr_kept - 1] == gap) --nr_kept;
     if (nr_kept >= self) continue;
-    // Paths of several slices share their frames, so the shorter ones are new.
-    const std::size_t begin = std::exchange(path.begin, frames_.size());
-    frames_.resize(path.begin + nr_kept + 2);
-    std::copy_n(&frames_[begin], nr_kept, &frames_[path.begin]);
+    frames_[path.begin + nr_kept + 1] = frames_[path.begin + self];
     frames_[path.begin + nr_kept] = gap;
-    frames_[path.begin + nr_kept + 1] = frames_[begin + self];
     path.size = nr_kept + 2;
     path.nr_after_self = 0;
     has_folded = true;
@@ -143,7 +204,9 @@ bool CallPaths::fold(std::size_t most_nodes, std::uint32_t gap) {
 
 std::uint64_t CallPaths::period_step() const {
   std::uint64_t step = 0;
-  for (const Stored& path : paths_) step = std::gcd(step, magnitude(path.period));
+  for (const Cell& cell : cells_) {
+    if (magnitude(cell.period) != step) step = std::gcd(step, magnitude(cell.period));
+  }
   return std::max<std::uint64_t>(step, 1);
 }
 
@@ -158,13 +221,11 @@ std::string CallPaths::encoded() const {
     append_digits(text, path.size - path.nr_shared);
     for (depth = path.nr_shared; depth < path.size; ++depth)
       callees.append(text, depth > 0 ? frames[depth - 1] : 0, frames[depth]);
-    const std::uint64_t marks =
-        4 * std::uint64_t{path.nr_after_self} + (path.count < 0 ? 2 : 0) + (path.period < 0 ? 1 : 0);
-    append_digits(text, 2 * std::uint64_t{path.context} + (marks != 0 ? 1 : 0));
-    if (marks != 0) append_digits(text, marks);
-    if (has_slices_) append_digits(text, path.slice);
-    append_digits(text, magnitude(path.count));
-    append_digits(text, magnitude(path.period) / step);
+    append_digits(text, 2 * std::uint64_t{path.context} + (path.nr_after_self != 0 ? 1 : 0));
+    if (path.nr_after_self != 0) append_digits(text, path.nr_after_self);
+    append_digits(text, path.nr_cells);
+    for (std::uint32_t slice = 0; const Cell& cell : cells_of(path))
+      append_cell(text, cell, std::exchange(slice, cell.slice), step);
   }
   return text;
 }

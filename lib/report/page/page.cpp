@@ -41,10 +41,17 @@ class DataWriter {
   static constexpr std::size_t kRoomForCode = 500'000;
 
   void write_event(const PageEvent& event) {
-    const EventSet& sides = event.events();
-    if (top_rows_.empty())
-      top_rows_ = top_rows_html(event.create_diff("dso,symbol", PH_HISTS_CHILDREN), event.scopes()[0].bases);
     json_.begin_object();
+    room_ -= std::min(room_, write_samples(json_, event, ids_, std::max(room_, kLeastRoom),
+                                           [&] { write_summaries(event); }));
+    json_.end_object();
+  }
+
+  void write_summaries(const PageEvent& event) {
+    const EventSet& sides = event.events();
+    const Diff<Hists> functions =
+        event.create_diff("dso,symbol", top_rows_.empty() ? std::uint32_t{PH_HISTS_CHILDREN} : 0);
+    if (top_rows_.empty()) top_rows_ = top_rows_html(functions, event.scopes()[0].bases);
     json_.key("name").string(printable(sides[0].info.name));
     json_.key("units").begin_array();
     for (const Event& side : sides) json_.string(printable(side.info.unit));
@@ -53,8 +60,8 @@ class DataWriter {
     for (std::size_t side = 0; side < sides.size(); ++side)
       json_.real(sides[side].info.scale * event.nr_runs(side));
     json_.end_array();
-    json_.key("unresolved").real(unresolved_percent(event));
-    if (sides.size() > 1) write_unpaired(event.create_diff("dso,symbol").unpaired(1));
+    json_.key("unresolved").real(unresolved_percent(functions));
+    if (sides.size() > 1) write_unpaired(functions.unpaired(1));
     json_.key("scopes").begin_array();
     for (const Scope& scope : event.scopes()) write_scope(event, scope);
     json_.end_array();
@@ -62,15 +69,13 @@ class DataWriter {
     json_.key("command").integer(static_cast<std::int64_t>(event.nr_unlisted_commands));
     json_.key("thread").integer(static_cast<std::int64_t>(event.nr_unlisted_threads));
     json_.end_object();
-    room_ -= std::min(room_, write_samples(json_, event, ids_, std::max(room_, kLeastRoom)));
     room_for_code_ -= write_hot_code(json_, event, ids_, room_for_code_);
-    json_.end_object();
   }
 
-  static double unresolved_percent(const PageEvent& event) {
+  static double unresolved_percent(const Diff<Hists>& functions) {
     double most = 0;
-    for (std::size_t side = 0; side < event.events().size(); ++side) {
-      const ph_hists_info info = event.create_hists(side, "symbol").info();
+    for (std::uint32_t side = 0; side < functions.nr_sides(); ++side) {
+      const ph_hists_info& info = functions.side(side).info();
       most = std::max(most, percent_of(info.unresolved_period, info.base));
     }
     return most;
@@ -108,8 +113,10 @@ class DataWriter {
 /// only inside strings.
 std::string safe_in_script(std::string_view json) {
   std::string text;
-  for (const char c : json) c == '<' ? text += "\\u003c" : text += c;
-  return text;
+  text.reserve(json.size());
+  for (std::size_t at = 0; (at = json.find('<')) != json.npos; json.remove_prefix(at + 1))
+    text.append(json.substr(0, at)).append("\\u003c");
+  return text.append(json);
 }
 
 }  // namespace

@@ -24,6 +24,7 @@ struct Page {
   const Verdict* verdict = nullptr;
   std::uint32_t kept = 0;                             ///< The enum ph_dimension that every side keeps.
   std::optional<ph_annotation_opts> annotation = {};  ///< With none, the page has no source.
+  std::uint32_t jobs = 1;
 };
 
 void write_page(const Page& page, Output& out);

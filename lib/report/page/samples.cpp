@@ -4,6 +4,7 @@
 #include <cmath>
 #include <map>
 
+#include "report/base/in_order.hpp"
 #include "report/base/numbers.hpp"
 #include "report/model/path_walker.hpp"
 #include "report/page/call_paths.hpp"
@@ -97,22 +98,16 @@ class RowCollector {
         const Row &row = rows_[next - 1], &before = next > 1 ? rows_[next - 2] : Row();
         chain.assign(frames_.data() + before.frames_end, frames_.data() + row.frames_end);
         const std::uint32_t nr_after_self = place_self(chain, row.nr_inlined, self);
-        paths.start_paths(chain);
-        for (const Part& part : std::span(parts_.data() + before.parts_end, parts_.data() + row.parts_end)) {
-          paths.add({context, part.slice, nr_after_self, part.count, part.period,
-                     std::abs(percent_of(part.period, hists.info().base))});
-        }
+        paths.add(chain, {context, nr_after_self, std::abs(percent_of(row.period, hists.info().base))},
+                  {cells_.data() + before.cells_end, cells_.data() + row.cells_end});
       }
     }
   }
 
  private:
   struct Row {
-    std::size_t frames_end = 0, parts_end = 0, earlier = 0, nr_inlined = 0;
-  };
-  struct Part {
-    std::uint32_t slice;
-    std::int64_t count, period;
+    std::size_t frames_end = 0, cells_end = 0, earlier = 0, nr_inlined = 0;
+    std::int64_t period = 0;
   };
 
   void add(const ph_row& row, std::size_t& last_of_entry) {
@@ -121,14 +116,14 @@ class RowCollector {
       frames_.push_back(frame_ids_.of(row.frames[at]));
       nr_inlined = (row.frames[at].flags & PH_FRAME_INLINED) != 0 ? nr_inlined + 1 : 0;
     }
-    const std::size_t first_part = parts_.size();
-    const auto add_part = [&](std::uint32_t slice, std::int64_t count, std::int64_t period) {
-      if (parts_.size() == first_part || parts_.back().slice != slice) parts_.push_back({slice, 0, 0});
-      parts_.back().count += count;
-      parts_.back().period += period;
+    const std::size_t first_cell = cells_.size();
+    const auto add_cell = [&](std::uint32_t slice, std::int64_t count, std::int64_t period) {
+      if (cells_.size() == first_cell || cells_.back().slice != slice) cells_.push_back({slice, 0, 0});
+      cells_.back().count += count;
+      cells_.back().period += period;
     };
-    slices_ ? slices_->cut(row, add_part) : add_part(0, row.count, row.period);
-    rows_.push_back({frames_.size(), parts_.size(), last_of_entry, nr_inlined});
+    slices_ ? slices_->cut(row, add_cell) : add_cell(0, row.count, row.period);
+    rows_.push_back({frames_.size(), cells_.size(), last_of_entry, nr_inlined, row.period});
     last_of_entry = rows_.size();
   }
 
@@ -137,7 +132,7 @@ class RowCollector {
   const std::optional<TimeSlices>& slices_;
   bool has_chains_;
   std::vector<std::uint32_t> frames_;
-  std::vector<Part> parts_;
+  std::vector<CallPaths::Cell> cells_;
   std::vector<Row> rows_;
 };
 
@@ -161,24 +156,31 @@ void write_totals(Json& json, const PageEvent& event, FunctionIds& ids, Contexts
 
 }  // namespace
 
-std::size_t write_samples(Json& json, const PageEvent& event, FunctionIds& ids, std::size_t room) {
+std::size_t write_samples(Json& json, const PageEvent& event, FunctionIds& ids, std::size_t room,
+                          const std::function<void()>& meanwhile) {
   Contexts contexts(event);
   std::optional<TimeSlices> slices = TimeSlices::of(event);
-  CallPaths paths(slices.has_value());
+  CallPaths paths;
   for (std::uint32_t side = 0; side < event.events().size(); ++side) {
     RowCollector rows(ids, slices, event.has_chains());
     const ph_hist_entry_ops ops = rows.ops();
     rows.add_paths(event.create_hists(side, contexts.sort(), ops, slices ? PH_HISTS_TIMES : 0), side,
                    contexts, paths);
   }
-  paths.sort();
-  constexpr std::uint32_t kLeastSlices = 125;
-  for (; slices && slices->size() > kLeastSlices && paths.cost() > room / 2; slices->halve())
-    paths.halve_slices();
-  if (slices) slices->write(json);
-  const bool is_folded = paths.fit(room, FunctionIds::kOther);
+  bool is_folded = false;
+  const auto encode = [&] {
+    constexpr std::uint32_t kLeastSlices = 125;
+    paths.sort();
+    for (; slices && slices->size() > kLeastSlices && paths.cost() > room / 2; slices->halve())
+      paths.halve_slices();
+    is_folded = paths.fit(room, FunctionIds::kOther);
+    return paths.encoded();
+  };
+  std::future<std::string> text = start_beside(event.page().jobs, encode);
+  meanwhile();
+  json.key("paths").string(text.get());
   json.key("periodStep").real(static_cast<double>(paths.period_step()));
-  json.key("paths").string(paths.encoded());
+  if (slices) slices->write(json);
   if (is_folded || event.filters_functions()) write_totals(json, event, ids, contexts);
   contexts.write(json);
   return paths.cost();

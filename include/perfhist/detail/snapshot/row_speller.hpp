@@ -1,4 +1,6 @@
 #pragma once
+#include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "perfhist/detail/base/buckets.hpp"
@@ -14,7 +16,11 @@ namespace PERFHIST_NAMESPACE::detail {
 class RowSpeller {
  public:
   RowSpeller(EvlistState& state, const Places& places, FrameKey key)
-      : state_(state), places_(places), resolution_(resolution_of(key)) {}
+      : state_(state),
+        places_(places),
+        resolution_(resolution_of(key)),
+        recent_(std::bit_ceil(std::clamp<std::size_t>(places.tables.locations.size(), 1, 8192)),
+                {kNoId, {}}) {}
 
   /// Gives the rows their logged samples.
   void add_times(const EvselRows& event, const TimeWindows& windows) {
@@ -34,8 +40,13 @@ class RowSpeller {
     const Tables& tables = state_.store.tables();
     frames_.clear();
     for (const LocationId location : selected.path()) {
-      state_.resolver.resolve(location, resolution_);
-      frames_.push_back(places_.frame(location, resolution_ == Resolution::line));
+      auto& [known, frame] = recent_[to_index(location) & (recent_.size() - 1)];
+      if (known != location) [[unlikely]] {
+        state_.resolver.resolve(location, resolution_);
+        frame = places_.frame(location, resolution_ == Resolution::line);
+        known = location;
+      }
+      frames_.push_back(frame);
     }
     const Residue residue = selected.extras->residue(selected.id);
     row_ = {.number = to_index(selected.id),
@@ -57,6 +68,7 @@ class RowSpeller {
   EvlistState& state_;
   Places places_;
   Resolution resolution_;
+  std::vector<std::pair<LocationId, Frame>> recent_;  // By the low bits of the location.
   Row row_;
   std::vector<Frame> frames_;
   std::vector<Label> labels_;

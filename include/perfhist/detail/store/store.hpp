@@ -53,6 +53,7 @@ class Store {
   }
 
   SourceId intern(const Source& source) {
+    tables_.has_inlined_frames |= source.inlined;
     return intern_in(
         sources_, sizeof source, absl::HashOf(source),
         [&](SourceId id) { return tables_.sources[id] == source; },

@@ -176,6 +176,8 @@ struct Tables {
   PagedVector<SourceId, LocationId> symbols;
   PagedVector<LineRecord, LocationId> lines;
 
+  bool has_inlined_frames = false;  ///< If not, no source is of an inlined function.
+
   Stack stack(StackId id) const {
     const LocationId* words = stacks[id];
     const std::uint32_t head = to_index(words[kSizeAndKind]);

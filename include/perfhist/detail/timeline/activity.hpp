@@ -86,6 +86,8 @@ class Activity {
   std::span<const std::uint32_t> functions_of(const Row& row) const {
     return {functions_of_rows_.data() + row.first_function, row.nr_functions};
   }
+  /// The magnitude of the rows that it is on the stack of.
+  std::uint64_t total_of(std::uint32_t function) const { return seen_[function].total; }
   KeyValue value_of(std::uint32_t function) const { return value_at(functions_.member_of(function)); }
   bool comes_before(std::uint32_t a, std::uint32_t b) const {
     return std::is_lt(compare(places_.tables, KeyOrder::text, value_of(a), value_of(b)));
@@ -97,6 +99,11 @@ class Activity {
   }
 
  private:
+  struct Seen {
+    std::uint64_t total = 0;
+    std::uint32_t last_row = kNone;
+  };
+
   KeyValue value_at(LocationId location) const {
     KeyValue value = frame_value(places_, FrameKey::function, location);
     value.number = 0;
@@ -111,13 +118,16 @@ class Activity {
       LocationId* copy = copies_[copies_.allocate(row.path.size())];
       row.path = {copy, std::copy(row.path.begin(), row.path.end(), copy)};
     }
+    const std::uint64_t period = magnitude(selected.weight.period / state_.writer.scale());
     for (const LocationId location : row.path) {
       const std::uint32_t function = functions_.classify(location, [&](LocationId each) {
         state_.resolver.resolve(each);
         return value_at(each);
       });
-      if (function == last_row_of_function_.size()) last_row_of_function_.push_back(kNone);
-      if (std::exchange(last_row_of_function_[function], id) != id) functions_of_rows_.push_back(function);
+      if (function == seen_.size()) seen_.emplace_back();
+      if (std::exchange(seen_[function].last_row, id) == id) continue;
+      functions_of_rows_.push_back(function);
+      seen_[function].total += period;
     }
     row.nr_functions = static_cast<std::uint32_t>(functions_of_rows_.size() - row.first_function);
     row.thread = thread_of(places_.tables.contexts[selected.context]);
@@ -144,7 +154,8 @@ class Activity {
   std::vector<Thread> threads_;
   std::unordered_map<std::int32_t, std::size_t> thread_by_tid_;
   Partition<LocationId> functions_;
-  std::vector<std::uint32_t> functions_of_rows_, last_row_of_function_;
+  std::vector<std::uint32_t> functions_of_rows_;
+  std::vector<Seen> seen_;  // By function.
   Arena<LocationId> copies_;
 };
 

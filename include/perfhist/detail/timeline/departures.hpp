@@ -23,12 +23,9 @@ class ExcessScan {
  public:
   explicit ExcessScan(const Lanes& lanes)
       : lanes_(lanes), slot_of_(lanes.activity().nr_functions(), kNone), totals_(slot_of_.size()) {
-    for (std::uint32_t lane = 0; lane < lanes.all(); ++lane)
-      lanes.for_each_share(lane,
-                           [&](std::uint32_t function, std::int64_t period) { totals_[function] += period; });
     std::uint32_t nr_slots = 0;
     for (std::uint32_t function = 0; function < totals_.size(); ++function) {
-      if (static_cast<double>(std::exchange(totals_[function], 0)) >= kShortestSpike * lanes.pace())
+      if (static_cast<double>(lanes.activity().total_of(function)) >= kShortestSpike * lanes.pace())
         slot_of_[function] = nr_slots++;
     }
     climbs_.resize(nr_slots);

@@ -5,6 +5,7 @@
 #include <tuple>
 #include <vector>
 
+#include "perfhist/detail/base/crew.hpp"
 #include "perfhist/detail/timeline/departures.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -25,13 +26,15 @@ class SpikeFinder {
       : activity_(activity), lanes_(activity, is_in_nanoseconds) {}
 
   /// Strongest first, and those at the edges last.
-  std::vector<FoundSpike> find() {
+  std::vector<FoundSpike> find(std::uint32_t max_threads) {
     constexpr std::size_t kMostTried = 64, kMostSpikes = 20;
-    std::vector<Departure> departures;
-    ExcessScan scan(lanes_);
-    scan.find(0, lanes_.all(), departures);
-    scan.find(lanes_.all(), lanes_.size(), departures);
+    std::vector<Departure> departures, of_all;
+    Crew crew(max_threads);
+    crew.add([&] { ExcessScan(lanes_).find(lanes_.all(), lanes_.size(), of_all); });
+    ExcessScan(lanes_).find(0, lanes_.all(), departures);
     if (!activity_.has_spans()) find_stalls(lanes_, departures);
+    crew.finish();
+    departures.insert(departures.end(), of_all.begin(), of_all.end());
     std::erase_if(departures, [&](const Departure& each) { return !is_large(each) || is_mild(each); });
     std::sort(departures.begin(), departures.end(), [&](const Departure& a, const Departure& b) {
       return a.strength() != b.strength() ? a.strength() > b.strength() : comes_before(a, b);

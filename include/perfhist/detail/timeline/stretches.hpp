@@ -38,13 +38,13 @@ class Climb {
   /// Amounts must come in the order of their starts.
   template <typename Emit>
   [[gnu::always_inline]] void add(std::uint64_t start, std::uint64_t end, double amount, const Emit& emit) {
-    if (start > now_) sum_ -= rate_ * static_cast<double>(start - std::exchange(now_, start));
+    if (start > now_) sum_ -= rate_ * length_of(start - std::exchange(now_, start));
     if (sum_ <= std::max(0.0, std::min(best_ / 2, best_ - noise_))) {
       finish(emit);
       sum_ = 0;
       start_ = start;
     }
-    if (end > now_) sum_ -= rate_ * static_cast<double>(end - std::exchange(now_, end));
+    if (end > now_) sum_ -= rate_ * length_of(end - std::exchange(now_, end));
     sum_ += amount;
     if (sum_ > best_) {
       best_ = sum_;
@@ -58,6 +58,11 @@ class Climb {
   }
 
  private:
+  /// A signed number converts in one instruction.
+  static double length_of(std::uint64_t time) {
+    return static_cast<double>(static_cast<std::int64_t>(time & INT64_MAX));
+  }
+
   double rate_, noise_, sum_ = 0, best_ = 0;
   std::uint64_t now_ = 0, start_ = 0, best_end_ = 0;
 };

@@ -194,6 +194,7 @@ class Selection {
   /// as they are. The result lasts until the next call.
   std::span<const LocationId> with_inlines(std::span<const LocationId> locations, bool is_needed = true) {
     if (!is_needed || view_->inlines == Inlines::as_given) return locations;
+    if (view_->inlines == Inlines::hidden && !tables().has_inlined_frames) return locations;
     chain_.clear();
     for (const LocationId location : locations) {
       if (view_->inlines == Inlines::expanded) {

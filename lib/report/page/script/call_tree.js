@@ -4,19 +4,25 @@
 // another follows. For each path come:
 // - how many frames of the path before to drop, and how many to add;
 // - for each of those, 0 and its function; or, if its caller has called it before, its place among those callees;
-// - twice the context, plus 1 if marks follow: 4 for each inlined frame after the one whose Self this is, 2 for a
-//   negative count and 1 for a negative period;
-// - if the event has a time, the slice;
-// - the count, and the period in steps.
+// - twice the context, plus 1 if inlined frames follow the one whose Self this is, and then how many;
+// - the number of its cells. Each cell is what the path has in one slice of time.
+// A cell starts with twice its slice less that of the cell before. That is all, for one sample of one step. Otherwise
+// it has 1 more, and goes on with the count plus 1, and the period in steps. If either is negative, 0 stands for the
+// count, and then come 2 for a negative count plus 1 for a negative period, and the count.
 import { OTHER } from "./data.js";
 
 /** Nodes are in depth-first order, with one frame each. Node 0 is the whole. */
 export class CallTree {
-  /** For each path: its last node, the node whose Self it is, its context, its slice and its figures. */
+  /** For each path: its last node, the node whose Self it is, its context, its figures, and the end of its cells. */
   paths = {
     /** @type {number[]} */ lastNodes: [],
     /** @type {number[]} */ selfNodes: [],
     /** @type {number[]} */ contexts: [],
+    /** @type {number[]} */ cellEnds: [],
+    /** @type {number[]} */ counts: [],
+    /** @type {number[]} */ periods: [],
+  };
+  cells = {
     /** @type {number[]} */ slices: [],
     /** @type {number[]} */ counts: [],
     /** @type {number[]} */ periods: [],
@@ -41,7 +47,7 @@ export class CallTree {
    * @param {boolean} hasSlices
    */
   #decode(text, periodStep, hasSlices) {
-    const { ids, parents, ends, firstPaths, paths } = this;
+    const { ids, parents, ends, firstPaths, paths, cells } = this;
     let at = 0;
     const next = () => {
       let digit = text.charCodeAt(at++) - 63;
@@ -62,15 +68,31 @@ export class CallTree {
         firstPaths[size] = paths.periods.length;
       }
       const context = next();
-      const marks = context & 1 ? next() : 0;
       let selfNode = node;
-      for (let left = marks >> 2; left > 0; left--) selfNode = parents[selfNode];
+      for (let left = context & 1 ? next() : 0; left > 0; left--) selfNode = parents[selfNode];
       paths.lastNodes.push(node);
       paths.selfNodes.push(selfNode);
       paths.contexts.push(context >> 1);
-      if (hasSlices) paths.slices.push(next());
-      paths.counts.push(marks & 2 ? -next() : next());
-      paths.periods.push((marks & 1 ? -periodStep : periodStep) * next());
+      let [slice, counts, periods] = [0, 0, 0];
+      for (let left = next(); left > 0; left--) {
+        const head = next();
+        let [count, period] = [1, periodStep];
+        if (head & 1) {
+          const plain = next();
+          const signs = plain ? 0 : next();
+          count = plain ? plain - 1 : signs & 2 ? -next() : next();
+          period *= signs & 1 ? -next() : next();
+        }
+        counts += count;
+        periods += period;
+        if (!hasSlices) continue;
+        cells.slices.push((slice += head >> 1));
+        cells.counts.push(count);
+        cells.periods.push(period);
+      }
+      paths.cellEnds.push(cells.slices.length);
+      paths.counts.push(counts);
+      paths.periods.push(periods);
     }
     for (; node > 0; node = parents[node]) ends[node] = size;
     this.size = ends[0] = size;

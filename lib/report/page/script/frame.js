@@ -12,8 +12,8 @@ export class Frame {
   /** Top-down: the part of its function's Self that is on this path. */
   self = zero();
   count = 0;
-  /** The period on the last side, by the state of its thread. */
-  byState = STATES.map(() => 0);
+  /** @type {number[] | undefined} */
+  #byState;
   /** Widths go by magnitude, so that negative periods have room. */
   #magnitude = zero();
 
@@ -43,9 +43,18 @@ export class Frame {
     profile.addPath(this.total, path);
     if (profile.tree.paths.selfNodes[path] === node) profile.addPath(this.self, path);
     this.count += profile.counts[path];
-    this.byState[profile.event.contexts[profile.tree.paths.contexts[path]][3]] += profile.after[path];
     this.#magnitude.before += Math.abs(profile.before[path]);
     this.#magnitude.after += Math.abs(profile.after[path]);
+  }
+
+  /** The period on the last side, by the state of its thread. */
+  get byState() {
+    const { event, tree, after, hasWaits } = this.profile;
+    if (!hasWaits) return [this.total.after];
+    if (this.#byState) return this.#byState;
+    const periods = STATES.map(() => 0);
+    for (const path of this.#paths) periods[event.contexts[tree.paths.contexts[path]][3]] += after[path];
+    return (this.#byState = periods);
   }
 
   get children() {

@@ -23,6 +23,7 @@ export class Profile {
    */
   constructor(event, tree, scope, range) {
     this.range = range;
+    this.hasWaits = event.contexts.some(([, , , state]) => state > 0);
     this.tree = tree;
     this.scope = scope;
     this.event = event;
@@ -31,20 +32,27 @@ export class Profile {
     const sides = event.contexts.map(([side, command, thread]) =>
       index > 0 && index !== command && index !== thread ? undefined : isDiff && side === 0 ? "before" : "after",
     );
-    const { contexts, slices, periods, counts, selfNodes } = tree.paths;
+    const { contexts, cellEnds, periods, counts, selfNodes } = tree.paths;
     /** By path: its period on each side, and its count on the last. Outside the scope, they are 0. */
     this.before = new Float64Array(periods.length);
     this.after = new Float64Array(periods.length);
     this.counts = new Float64Array(periods.length);
     const magnitudes = zero();
+    /** @type {(side: keyof Pair, path: number, count: number, period: number) => void} */
+    const add = (side, path, count, period) => {
+      if (this.members.at(-1) !== path) this.members.push(path);
+      magnitudes[side] += Math.abs(period);
+      this[side][path] += period;
+      if (side === "after") this.counts[path] += count;
+      if (tree.isFolded(selfNodes[path])) this.folded[side] += period;
+    };
     contexts.forEach((context, path) => {
-      const side = range && sides[context] ? sideOfSlice(range, slices[path]) : sides[context];
-      if (!side) return;
-      magnitudes[side] += Math.abs(periods[path]);
-      this.members.push(path);
-      this[side][path] = periods[path];
-      if (side === "after") this.counts[path] = counts[path];
-      if (tree.isFolded(selfNodes[path])) this.folded[side] += periods[path];
+      if (!sides[context]) return;
+      if (!range) return add(sides[context], path, counts[path], periods[path]);
+      for (let cell = path > 0 ? cellEnds[path - 1] : 0; cell < cellEnds[path]; cell++) {
+        const side = sideOfSlice(range, tree.cells.slices[cell]);
+        if (side) add(side, path, tree.cells.counts[cell], tree.cells.periods[cell]);
+      }
     });
     if (range) {
       // Shares are of what the range shows, and what is known only of the whole run is left out.

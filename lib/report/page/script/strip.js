@@ -20,7 +20,7 @@ const SVG = "http://www.w3.org/2000/svg";
  * @param {import("./call_tree.js").CallTree} tree
  * @param {import("./data.js").Scope} scope
  */
-function lanesOf(event, time, { paths }, scope) {
+function lanesOf(event, time, { paths, cells }, scope) {
   const index = event.scopes.indexOf(scope);
   /** @type {Map<number, Lane>} By the scope of its thread, which is 0 for those that have none. */
   const byThread = new Map();
@@ -35,11 +35,13 @@ function lanesOf(event, time, { paths }, scope) {
     byThread.set(thread, lane);
     return { lane, state };
   });
-  paths.periods.forEach((period, path) => {
-    const place = byContext[paths.contexts[path]];
+  paths.contexts.forEach((context, path) => {
+    const place = byContext[context];
     if (!place) return;
-    place.lane.periods[place.state][paths.slices[path]] += Math.abs(period) / event.divisors[0];
-    if (place.state === 0) place.lane.running += Math.abs(period);
+    for (let cell = path > 0 ? paths.cellEnds[path - 1] : 0; cell < paths.cellEnds[path]; cell++) {
+      place.lane.periods[place.state][cells.slices[cell]] += Math.abs(cells.periods[cell]) / event.divisors[0];
+    }
+    if (place.state === 0) place.lane.running += Math.abs(paths.periods[path]);
   });
   const lanes = [...byThread.values()].sort((a, b) => +(a.nrThreads > 1) - +(b.nrThreads > 1) || b.running - a.running);
   for (const lane of lanes.splice(MOST_LANES)) {
