@@ -24,7 +24,7 @@ EvlistOptions to_evlist_options(const ph_evlist_opts& given) {
           .max_threads = given.max_threads,
           .distributions = (given.flags & PH_EVLIST_DISTRIBUTIONS) != 0,
           .time_log = (given.flags & PH_EVLIST_TIME_LOG) != 0,
-          .time_log_span = given.time_log_span};
+          .time_log_duration = given.time_log_duration};
 }
 
 std::unique_ptr<Symbolizer> host_symbolizer(const ph_evlist_opts& given) {
@@ -52,8 +52,8 @@ int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
     known_bits(given.reserved2, 0, "opts->reserved2");
     if (given.resolve != nullptr && given.resolve_in != nullptr)
       refuse(ErrorCode::invalid, "set opts->resolve or opts->resolve_in, not both");
-    if (given.time_log_span != 0 && (given.flags & PH_EVLIST_TIME_LOG) == 0)
-      refuse(ErrorCode::invalid, "opts->time_log_span needs PH_EVLIST_TIME_LOG");
+    if (given.time_log_duration != 0 && (given.flags & PH_EVLIST_TIME_LOG) == 0)
+      refuse(ErrorCode::invalid, "opts->time_log_duration needs PH_EVLIST_TIME_LOG");
     out = new ph_evlist(given, cache_for(given));
   });
 }

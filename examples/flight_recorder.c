@@ -41,7 +41,7 @@ int main(void) {
   struct ph_evlist* evlist = NULL;
   struct ph_evsel* evsel;
   const struct ph_evlist_opts opts = {
-      .sz = sizeof opts, .flags = PH_EVLIST_TIME_LOG, .time_log_span = 2000 * MILLISECOND};
+      .sz = sizeof opts, .flags = PH_EVLIST_TIME_LOG, .time_log_duration = 2000 * MILLISECOND};
   int failed = ph_evlist__new(&opts, &evlist) || ph_evlist__add_evsel(evlist, NULL, &evsel);
   for (int request = 1; !failed && request <= 1000; request++) {
     const uint64_t start = now + 1;

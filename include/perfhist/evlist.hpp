@@ -120,7 +120,7 @@ class Evlist {
   }
 
   /// The time log has every sample from this time on. It is 0 until the log drops any.
-  std::uint64_t logged_from() const { return state_->writer.log().covered_from(); }
+  std::uint64_t logged_from() const { return state_->writer.log().logged_from(); }
 
   /// These two are what the library's symbolizer holds: for a shared cache, on behalf of all its evlists.
   std::size_t symbol_bytes() const { return usage().bytes; }

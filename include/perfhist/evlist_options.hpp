@@ -20,7 +20,7 @@ struct EvlistOptions {
   /// Log each sample's time, in about 12 bytes, for windows of time and timelines. The log does not decay. It
   /// has at least a quarter of `max_bytes`, and drops its oldest samples to stay within that cap.
   bool time_log = false;
-  std::uint64_t time_log_span = 0;  ///< Keep only the last this many nanoseconds of the log; 0 for all.
+  std::uint64_t time_log_duration = 0;  ///< Keep only the last this many nanoseconds of the log; 0 for all.
 };
 
 }  // namespace PERFHIST_NAMESPACE

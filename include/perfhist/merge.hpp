@@ -50,7 +50,7 @@ PERFHIST_FUNCTION Status merge(Evlist& into, const Evlist& from) {
   state.info = std::move(info);
   state.has_read_a_profile |= other.has_read_a_profile;
   for (TableMerge& table : merges) table.commit();
-  state.writer.log().take(log, other.writer.log().covered_from());
+  state.writer.log().take(log, other.writer.log().undropped_from());
   state.writer.budget().trim_log();
   state.writer.add_losses_of(other.writer);
   return {};

@@ -338,7 +338,7 @@ struct ph_evlist_opts {
    *  descriptors, the oldest has its symbols read and is closed. */
   uint32_t max_descriptors;
   uint32_t reserved2;
-  uint64_t time_log_span; /**< Keep only the last this many nanoseconds of the time log; 0 for all. */
+  uint64_t time_log_duration; /**< Keep only the last this many nanoseconds of the time log; 0 for all. */
 };
 
 struct ph_evlist_info {
@@ -534,7 +534,7 @@ enum ph_evsel_flags {
   PH_EVSEL_UNWOUND = 8,  /**< Its stacks were unwound from DWARF, so perf would show their inlined frames. */
   PH_EVSEL_DEFAULT = 16, /**< Its profile names it as the event to show first. */
   /** Each sample lasts for its period, from its time on, as a wait does. A window of time takes the part that
-   *  lies in it, and the count goes with the start. */
+   *  lies in it, and the count goes with the start. A time bucket takes all of it, by its start. */
   PH_EVSEL_SPANS = 32,
   PH_EVSEL_LOGGED = 64 /**< The time log has samples of it, even if its rows have faded. */
 };
@@ -634,8 +634,8 @@ enum ph_filter_kind {
   PH_FILTER_SYMBOL = 10,      /**< The name is `text`; or that, in hex, is its start or the bare address. */
   PH_FILTER_SYMBOL_PART = 11, /**< The name contains `text`. */
   PH_FILTER_MODE = 12,        /**< The frame's enum ph_mode is from `min` to `max`. */
-  /** The sample's time is from `min` to `max`, by the time log, where nothing has decayed. What fails this is
-   *  in no total. A window that starts before `logged_from` is PH_ERR_NOT_KEPT. */
+  /** The sample's exact time is from `min` to `max`. It needs the time log, whose figures do not decay. What
+   * fails this is in no total. A window that starts before `logged_from` is PH_ERR_NOT_KEPT. */
   PH_FILTER_WINDOW = 13
 };
 
@@ -661,7 +661,10 @@ enum ph_view_flags {
   PH_VIEW_INLINES = 16, /**< Add to chains the functions inlined at each address, from debug information. */
   PH_VIEW_NO_INLINES =
       32, /**< Leave out inlined frames; what they did counts for the function that they are in. */
-  PH_VIEW_EXACT_NAMES = 64 /**< With PH_VIEW_BY_NAME: names stay whole. */
+  PH_VIEW_EXACT_NAMES = 64, /**< With PH_VIEW_BY_NAME: names stay whole. */
+  /** A blocked thread's stack ends at the program's own function that waited, without the kernel and the C
+   *  library. A preempted one's ends in user code. Diffs and verdicts that are written always do so. */
+  PH_VIEW_WAITS_IN_CALLERS = 128
 };
 
 /** Which samples and frames a snapshot is made from. */

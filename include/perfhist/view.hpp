@@ -64,6 +64,9 @@ struct ViewOptions {
   bool by_name = false;
   std::vector<DsoAlias> aliases = {};
   bool exact_names = false;  ///< With `by_name`: names stay whole.
+  /// A blocked thread's stack ends at the program's own function that waited, without the kernel and the C
+  /// library. A preempted one's ends in user code.
+  bool waits_in_callers = false;
 
   bool has_window() const {
     return std::any_of(filters.begin(), filters.end(),

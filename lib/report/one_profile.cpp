@@ -97,10 +97,19 @@ void report_streams(Output& out, const ReportSettings& settings, Profile& profil
 
 void report_timeline(Output& out, const ReportSettings& settings, ph_timeline_opts opts,
                      const Profile& profile) {
-  const Event& event = profile.event_named(profile.chosen_event);
-  const ph_view_opts view = settings.hists.view.opts(PH_BY_FUNCTION, event.info.flags);
+  const Event* shown = &profile.event_named(profile.chosen_event);
+  const ph_view_opts view = settings.hists.view.opts(PH_BY_FUNCTION, recorded_by(profile.shown_events()));
   opts.sz = sizeof opts;
   opts.view = &view;
+  // A filter, such as one of a tracepoint's field, may leave samples only of another event.
+  for (const Event& other : profile.events) {
+    if (profile.chosen_event || view.nr_filters == 0) break;
+    if (Hists(shown->evsel, {.sz = sizeof(ph_hists_opts), .sort = "", .view = &view}).info().visible_count !=
+        0)
+      break;
+    shown = &other;
+  }
+  const Event& event = *shown;
   const Timeline timeline(event.evsel, opts);
   if (settings.json) return print_timeline_json(out, timeline, profile, event);
   if (!settings.quiet && profile.lost_samples() != 0) print_losses(out, profile);

@@ -16,7 +16,7 @@ class ReducedRuns final : public Runs {
  public:
   explicit ReducedRuns(const Request& request) {
     take_view(request, view_);
-    view_.by_name = true;
+    view_.by_name = view_.waits_in_callers = true;
     if (request.opts.event != nullptr) event_ = request.opts.event;
     if (request.opts.format != nullptr && std::string_view(request.opts.format) == "html")
       new_evlist_like_ = request.new_evlist_like;

@@ -75,6 +75,7 @@ void take_view(const Request& request, ViewSettings& view) {
   view.exclude_other = (given.flags & PH_VIEW_EXCLUDE_OTHER) != 0;
   view.relative = (given.flags & PH_VIEW_RELATIVE) != 0;
   view.inlines = choice(given.flags, PH_VIEW_INLINES, PH_VIEW_NO_INLINES);
+  view.waits_in_callers = (given.flags & PH_VIEW_WAITS_IN_CALLERS) != 0;
   view.by_name = (given.flags & PH_VIEW_BY_NAME) != 0;
   view.exact_names = (given.flags & PH_VIEW_EXACT_NAMES) != 0;
 }

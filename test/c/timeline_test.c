@@ -85,7 +85,7 @@ static void wrong_options_are_refused(void) {
   struct fixture small = small_fixture(NULL), stalling = stalling_fixture();
   struct ph_timeline* timeline;
   struct ph_evlist* evlist;
-  SIZED(ph_evlist_opts, no_log, .time_log_span = 1);
+  SIZED(ph_evlist_opts, no_log, .time_log_duration = 1);
   SIZED(ph_evsel_opts, in_bytes, .unit = "bytes", .flags = PH_EVSEL_SPANS);
   SIZED(ph_timeline_opts, most, .nr_slices = 100000);
   SIZED(ph_timeline_opts, too_many, .nr_slices = 100001);

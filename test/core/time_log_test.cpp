@@ -100,16 +100,16 @@ TEST_CASE("the log takes about 12 bytes a sample") {
   CHECK(with.bytes() - without.bytes() < 25 * 10'000);
 }
 
-TEST_CASE("the oldest samples go first, for a cap or a span, and a window of them is refused") {
+TEST_CASE("the oldest samples go first, for a cap or a duration, and a window of them is refused") {
   const EvlistOptions options = GENERATE(EvlistOptions{.max_bytes = 256 << 10, .time_log = true},
-                                         EvlistOptions{.time_log = true, .time_log_span = 5000});
+                                         EvlistOptions{.time_log = true, .time_log_duration = 5000});
   Evlist evlist(options);
   Evsel& evsel = evlist.add_evsel("e");
   for (std::uint64_t time = 1; time <= 40'000; ++time) add_logged(evsel, {time, "f", {1, 1}});
   const auto from = static_cast<std::int64_t>(evlist.logged_from());
   CHECK(evlist.bytes() <= 256 << 10);
   CHECK(evsel.total().count == 40'000);
-  CHECK((options.time_log_span != 0 ? from == 35'000 : from > 1 && from < 40'000 - (64 << 10) / 13));
+  CHECK((options.time_log_duration != 0 ? from == 35'000 : from > 1 && from < 40'000 - (64 << 10) / 13));
   CHECK(sums_in(evsel, from, INT64_MAX)["f"].first == 40'001 - from);
   CHECK(window_of(evsel, from - 1, INT64_MAX).status().code() == ErrorCode::not_kept);
 
@@ -135,10 +135,24 @@ TEST_CASE("a reset clears the log, and what it cleared is refused until a run st
   reset(evlist);
   add_logged(evsel, {300, "new", {1, 1}});
   CHECK(window_of(evsel, 200, 400).status().code() == ErrorCode::not_kept);
+  add_logged(evsel, {5, "late", {1, 1}});
+  CHECK(window_of(evsel, 200, 400).status().code() == ErrorCode::not_kept);
   CHECK(sums_in(evsel, 201, 400) == Sums{{"new", {1, 1}}});
   reset(evlist);
   add_logged(evsel, {50, "again", {1, 1}});
   CHECK(sums_in(evsel, 0, 400) == Sums{{"again", {1, 1}}});
+}
+
+TEST_CASE("a shard that is reset after each merge leaves all its history in the sum") {
+  Evlist sum({.time_log = true}), shard({.time_log = true});
+  Evsel& evsel = shard.add_evsel("e");
+  for (std::uint64_t time = 1; time <= 1000; ++time) {
+    add_logged(evsel, {time, "f", {1, 1}});
+    if (time % 100 != 0) continue;
+    REQUIRE(merge(sum, shard).ok());
+    reset(shard);
+  }
+  CHECK(sums_in(sum.evsel(0), 0, 250) == Sums{{"f", {250, 250}}});
 }
 
 TEST_CASE("a window needs a log, and so does a merge into one") {

@@ -57,6 +57,9 @@ class Waits(RealCase):
             for function, period in clocked.items() if name != "bare" else []:
                 found = sum(own for path, own in paths.items() if function in path.split(";"))
                 self.assertAlmostEqual(found / period, 1, delta=0.02, msg=f"{function} of {name}")
+            if name != "bare":
+                selves = self.periods("sym", "--wall", "--waits-in-callers", "--state", "blocked", "-i", f"{name}.data")
+                self.assertGreater(selves["nap"], 0.8 * 800 * MS)
             if FULL:  # Other tests that run beside it make spikes of their own.
                 start, end = map(float, re.findall(r"\d+\.\d{6}", truth))
                 self.assert_first_spike("rebuild_index", start, end, "-i", f"{name}.data")

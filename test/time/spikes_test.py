@@ -67,6 +67,13 @@ class Spikes(CommandCase):
                                          self.usual()), length=10000, step=2)
         self.assert_spikes(*stretches)
 
+    def test_hiccups_at_random_times_or_in_a_part_of_the_run(self):
+        for starts in [1000, 2000, 3000], [600, 1500, 2100, 3500, 4200, 5600, 6300, 7700, 8400]:
+            self.sampled(lambda now, _: "main;slow" if any(0 <= now - at < 100 for at in starts) else self.usual(),
+                         length=10000, step=2)
+            found = self.json("timeline")["spikes"]
+            self.assertEqual(sorted((spike["start"] - START) // MS for spike in found), starts)
+
     def test_one_thread_of_a_pool_and_all_of_them(self):
         pool = {"length": 2000, "threads": range(1, 9), "step": 2}
         self.sampled(lambda now, tid: "main;scan" if tid == 5 and 700 <= now < 900 else self.usual(), **pool)
@@ -113,3 +120,5 @@ class Spikes(CommandCase):
         self.data.write_text("main;work 1\n")
         self.assert_fails(1, "no times", "timeline")
         self.assert_fails(2, "one range", "timeline", "--time", "1,2 3,4")
+        self.sampled(self.usual, 10)
+        self.assertIn("No samples pass", self.output("timeline", "-c", "nobody"))

@@ -72,6 +72,8 @@ class Fields(ProgramCase):
         self.assertEqual(names("report", "-e", f"{clock},kmem:alloc"), ["kmem:alloc", clock])
         self.assertEqual(names("top", "-i", "perf.data", "-e", "kmem:alloc", "-s", "pool"), ["kmem:alloc"])
         self.assert_fails(1, "no event 'cpu'; it has kmem:alloc, cpu-clock", "report", "-e", "cpu")
+        self.assert_fails(1, "no event 'free'", "report", "-e", "free", "-s", "pool")
+        self.assertEqual(names("report", "-e", "alloc"), ["kmem:alloc"])
         self.assert_fails(2, "needs a profile", "top", "-e", "cycles")
 
 

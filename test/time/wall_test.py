@@ -101,6 +101,34 @@ class Switches(WallCase):
         self.assertRegex(self.output("diff", "--wall", "old", "new"), r"40\.00% +\+30\.00% .* nap")
         self.assertIn("main;nap 28000000", self.output("streams", "--wall", "--folded"))
 
+    def test_a_wait_that_moves_is_a_regression_of_the_function_that_waits(self):
+        runs = {f"{side}{run}": locked + run for side, locked in (("old", 10), ("new", 50)) for run in range(4)}
+        for name, locked in runs.items():
+            made = self.started()
+            made.play([("running", "main;work", 5), ("blocked", "main;take_lock;schedule", locked),
+                       ("running", "main;work", 5), ("blocked", "main;idle;schedule", 90 - locked)] * 20)
+            self.use(made)
+            self.data.rename(self.folder / name)
+        done = self.perfhist("compare", "--wall", "--base", *(f"old{run}" for run in range(4)),
+                             "--new", *(f"new{run}" for run in range(4)))
+        self.assertEqual(done.returncode, 3, done.stdout)
+        self.assertIn("Regression in take_lock", done.stdout)
+        self.assertRegex(self.output("diff", "--wall", "old0", "new0"), r"10\.00% +\+40\.00% .* take_lock")
+        self.assertEqual(self.periods("sym", "--wall", "--waits-in-callers", "-i", "old0"),
+                         {"work": 200 * MS, "take_lock": 200 * MS, "idle": 1600 * MS})
+
+    def test_the_key_time_cuts_a_wait(self):
+        made = self.started()
+        made.play([("running", "main;work", 5), ("blocked", "main;nap", 20)])
+        self.assertEqual(list(self.wall(made, "time", "--time-quantum", "10ms").values()), [10, 10, 5])
+        for cuts, code in (2**21, 0), (2**21 + 1, 1):
+            made = self.started()
+            made.out(None, 0)
+            made.back(cuts + 1)
+            self.use(made)
+            done = self.perfhist("report", "--wall", "-s", "time", "--time-quantum", "1ns", "--percent-limit", "1")
+            self.assertEqual((done.returncode, "2,097,152" in done.stderr), (code, bool(code)))
+
     def test_it_says_how_to_leave_out_idle_threads(self):
         made = self.started()
         made.play([("running", "main;work", 10)])

@@ -56,10 +56,10 @@ struct Compare : DiffSettings {
         {"--json", nullptr, "Print JSON", [this](const std::string&) { format = "json"; }},
         text_flag("--html", "FILE", "Also write a page with the verdict and a flame graph", html),
     };
-    return join({own, pairing_flags(*this),
-                 without_clashes(join({input_flags(input), view_flags(hists.view),
-                                       event_flags(input, hists.view.filters)}),
-                                 own, {"--input"})});
+    return join(
+        {own, pairing_flags(*this),
+         without_clashes(join({input_flags(input), view_flags(hists.view), event_flags(input, hists.view)}),
+                         own, {"--input"})});
   }
 
   void check_usage() const {

@@ -38,9 +38,9 @@ struct Export : ReportSettings {
         switch_flag("--addresses", "In pprof, write addresses and build ids but no names", addresses),
         switch_flag("--plain-types", "In pprof, write _ for - and : in the names of events", plain_types),
     };
-    return join({own, without_clashes(join({input_flags(input), view_flags(hists.view),
-                                            event_flags(input, hists.view.filters)}),
-                                      own, {"--percentage"})});
+    return join({own, without_clashes(
+                          join({input_flags(input), view_flags(hists.view), event_flags(input, hists.view)}),
+                          own, {"--percentage"})});
   }
 
   int run(Output& out) {

@@ -56,7 +56,7 @@ struct Report : ReportSettings {
         switch_flag("--json", "Print JSON", json),
         tui_flag(tui),
     };
-    return join({input_flags(input), hists_flags(hists), event_flags(input, hists.view.filters), own});
+    return join({input_flags(input), hists_flags(hists), event_flags(input, hists.view), own});
   }
 
   /// As in perf, a lone word is a symbol filter. A word that looks like a file name is refused, as the user

@@ -28,7 +28,7 @@ struct Streams : ReportSettings {
         switch_flag("--json", "Print JSON", json),
     };
     return join({input_flags(input), stream_flags(streams), own, view_flags(hists.view),
-                 event_flags(input, hists.view.filters)});
+                 event_flags(input, hists.view)});
   }
 
   int run(Output& out) {

@@ -46,7 +46,7 @@ struct TimelineJob : ReportSettings {
         switch_flag("--json", "Print JSON", json),
     };
     return join({input_flags(input), own, without_clashes(view_flags(hists.view), own, {"--percentage"}),
-                 event_flags(input, hists.view.filters)});
+                 event_flags(input, hists.view)});
   }
 
   int run(Output& out) {

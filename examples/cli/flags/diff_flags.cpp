@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/errors.hpp"
 #include "flags/callchain_flags.hpp"
@@ -53,6 +54,9 @@ void settle_paths(DiffSettings& settings) {
       throw UsageError("standard input can be read only once; save it to compare its stretches");
     paths.resize(nr_ranges, std::string(paths[0]));
   }
+  if (paths.size() == 1 && !settings.input.times.empty() && !std::filesystem::exists("perf.data.old"))
+    throw std::runtime_error(
+        "perf.data.old is missing; to compare two stretches of one file, give --time A:B");
   if (paths.size() < 2) paths.insert(paths.begin(), "perf.data.old");
   if (paths.size() < 2) paths.emplace_back("perf.data");
   if (nr_ranges > 0 && nr_ranges != paths.size())
@@ -87,9 +91,8 @@ void refuse_flags_of_other_subjects(const DiffSettings& settings, const GivenFla
 }  // namespace
 
 Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
-  Flags inherited =
-      join({input_flags(settings.input), hists_flags(settings.hists), stream_flags(settings.streams),
-            event_flags(settings.input, settings.hists.view.filters)});
+  Flags inherited = join({input_flags(settings.input), hists_flags(settings.hists),
+                          stream_flags(settings.streams), event_flags(settings.input, settings.hists.view)});
   const auto inherited_flag = [&](std::string_view name) {
     return *std::ranges::find_if(
         inherited, [&](const Flag& flag) { return std::string_view(flag.names).ends_with(name); });

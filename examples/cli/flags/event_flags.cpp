@@ -60,7 +60,8 @@ void read_for_list(std::string& list, InputSettings& input) {
 
 }  // namespace
 
-Flags event_flags(InputSettings& input, FilterSettings& filters) {
+Flags event_flags(InputSettings& input, ViewSettings& view) {
+  FilterSettings& filters = view.filters;
   return {
       {"--wall", nullptr,
        "Count the time that threads run and wait, as one event. Leave\nout idle threads with --tid, --comms "
@@ -71,6 +72,8 @@ Flags event_flags(InputSettings& input, FilterSettings& filters) {
          add_states(filters, list);
          input.read_flags |= PH_READ_WALL;
        }},
+      switch_flag("--waits-in-callers", "With --wall, a wait is the Self of the function that waited",
+                  view.waits_in_callers),
       {"--field", "NAME=VALUE", "Only tracepoints with this field; VALUE may be MIN-MAX",
        [&input, &filters](const std::string& pair) {
          add_label_filter(filters, pair, kFieldKey);
@@ -94,7 +97,7 @@ void read_for_keys(FieldSettings& settings, InputSettings& input) {
   if (settings.fields) read_for_list(*settings.fields, input);
   const bool has_fields = !input.fields.empty() || input.weight;
   if (input.unknown_key && (settings.mem_mode || (input.read_flags & PH_READ_WALL) != 0))
-    throw UsageError(*input.unknown_key);
+    throw UsageError(*input.unknown_key + "; a tracepoint's field goes with neither --wall nor --mem-mode");
   if (int{has_fields} + int{settings.mem_mode} + int{(input.read_flags & PH_READ_WALL) != 0} > 1)
     throw UsageError("wall time, --mem-mode and the fields of tracepoints exclude each other");
 }

@@ -6,8 +6,8 @@
 
 namespace cli {
 
-/// --wall, --state, --field and --weight.
-Flags event_flags(InputSettings& input, FilterSettings& filters);
+/// --wall, --state, --waits-in-callers, --field and --weight.
+Flags event_flags(InputSettings& input, ViewSettings& view);
 
 /// -e, for a command that shows any number of events.
 Flag events_flag(InputSettings& input);

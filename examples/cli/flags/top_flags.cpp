@@ -105,8 +105,8 @@ Flags top_flags(TopSettings& settings, GivenFlags& given) {
       events_flag(settings.input),
   };
   Flags all = join({own, without_clashes(join({input_flags(settings.input), hists_flags(settings.hists),
-                                               event_flags(settings.input, settings.hists.view.filters)}),
-                                         own, {"--wall", "--state"})});
+                                               event_flags(settings.input, settings.hists.view)}),
+                                         own, {"--wall", "--state", "--waits-in-callers"})});
   for (Flag& flag : all) {
     const std::string_view names = flag.names;
     if (names.ends_with("--input")) flag.help = "Replay this profile, in windows of the delay";

@@ -36,7 +36,8 @@ struct InputSettings {
 
   /// enum ph_dimension: what the events that these settings make need, whatever is shown of them.
   std::uint32_t needs() const {
-    return (read_flags & PH_READ_WALL) != 0 ? PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_LABELS : 0;
+    return (read_flags & PH_READ_WALL) != 0 ? PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_LABELS | PH_DIM_CALLCHAIN
+                                            : 0;
   }
 };
 

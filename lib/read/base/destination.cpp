@@ -67,6 +67,9 @@ void Destination::check_chosen_events() const {
     if (wanted == kWallEvent && options_.wall == Wall::yes)
       fail(ErrorCode::not_kept,
            "it has no wall time, which comes from a perf.data of `perf record --switch-events`");
+    if (options_.wall == Wall::yes && std::ranges::count(event_names_, kWallEvent) != 0)
+      fail(ErrorCode::not_kept,
+           "wall time is one event that is made of the others, so it has no '" + wanted + "'");
     std::string known;
     for (const std::string& name : event_names_) known.append(known.empty() ? "" : ", ").append(name);
     fail(ErrorCode::not_kept, "it has no event '" + wanted + "'; it has " + (known.empty() ? "none" : known));
@@ -128,15 +131,32 @@ void Destination::add(Evsel& evsel, const Sample& sample) {
   constexpr std::size_t kFramesLikeRow = 12;
   if (!sample.internal.chain.empty()) expand(sample.internal.chain.size() + kFramesLikeRow);
   if (!is_chosen(evsel)) return;
+  const bool is_cut = evsel.has_spans() && time_quantum() != 0 && sample.time != kUntimed;
   if (options_.times.empty()) [[likely]]
-    return add_whole(evsel, sample);
+    return is_cut ? add_by_bucket(evsel, sample) : add_whole(evsel, sample);
   windows_.for_each_part(sample.time, sample.weight, evsel.has_spans(),
                          [&](std::uint64_t time, const Weight& weight) {
                            Sample part = sample;
                            part.time = time;
                            part.weight = weight;
-                           add_whole(evsel, part);
+                           is_cut ? add_by_bucket(evsel, part) : add_whole(evsel, part);
                          });
+}
+
+void Destination::add_by_bucket(Evsel& evsel, Sample span) {
+  constexpr std::uint64_t kMostCuts = std::uint64_t{1} << 21;
+  for (std::int64_t left = span.weight.period;;) {
+    const std::uint64_t room = time_quantum() - span.time % time_quantum();
+    span.weight.period = magnitude(left) > room ? static_cast<std::int64_t>(room) : left;
+    add_whole(evsel, span);
+    left -= span.weight.period;
+    if (left <= 0) return;
+    if (!is_live_ && ++nr_cuts_ > kMostCuts)
+      fail(ErrorCode::limit,
+           "its waits cross more buckets of time than the limit of 2,097,152; use a longer time quantum");
+    span.time += room;
+    span.weight.count = 0;
+  }
 }
 
 void Destination::add_whole(Evsel& evsel, const Sample& sample) {

@@ -101,6 +101,7 @@ class Destination : private ReaderPort {
 
  private:
   void settle_windows();
+  void add_by_bucket(Evsel& evsel, Sample span);
   void add_whole(Evsel& evsel, const Sample& sample);
 
   ReadOptions options_;
@@ -110,7 +111,7 @@ class Destination : private ReaderPort {
   std::vector<std::string> event_names_;
   std::vector<bool> is_left_out_;  // By the evsel's index.
   std::optional<std::uint64_t> original_size_;
-  std::uint64_t frames_left_ = UINT64_MAX;
+  std::uint64_t frames_left_ = UINT64_MAX, nr_cuts_ = 0;
   std::uint64_t first_added_ = UINT64_MAX, last_added_ = 0;
 };
 

@@ -9,10 +9,7 @@ namespace {
 const trace::Field* field_of(const Event& event, const trace::EventFormat& format,
                              std::string_view spelling) {
   const std::size_t dot = spelling.rfind('.');
-  const std::string_view name = event.name, wanted = spelling.substr(0, dot);
-  if (dot != spelling.npos && !names_event(wanted, name) &&
-      !names_event(wanted, name.substr(name.find(':') + 1)))
-    return nullptr;
+  if (dot != spelling.npos && !names_event(spelling.substr(0, dot), event.name)) return nullptr;
   return format.find(spelling.substr(dot + 1));
 }
 
@@ -62,7 +59,9 @@ TracepointFields::TracepointFields(Destination& destination, std::string_view tr
       missing.erase(options.weight);
     }
   }
-  if (missing.empty()) return;
+  // If the options choose no event, that is the fault to report.
+  const auto is_chosen = [&](const Event& event) { return destination.is_chosen(event.shown_name()); };
+  if (missing.empty() || std::ranges::none_of(events.all(), is_chosen)) return;
   std::string names;
   for (const std::string& name : known) {
     if (!name.starts_with("common_") && names.size() < 1000)

@@ -75,6 +75,13 @@ std::unique_ptr<WallTime> WallTime::open(Destination& destination, Events& event
   if (!is_from_switches && cpu_event == nullptr)
     destination.warn_of_doubt(
         "it has no samples of running threads, so wall time is only their waits; add -e cpu-clock");
+  const auto misses_switches = [](const Event& event) {
+    return is_switch(event) && (event.attr.is_frequency || event.attr.sample_period > 1);
+  };
+  if (is_from_switches && any(misses_switches))
+    destination.warn_of_doubt(
+        "only some switches were sampled, so many waits have no stack; record with -e "
+        "context-switches/period=1/");
   return std::make_unique<WallTime>(destination, events, machine, is_ordered, is_from_switches);
 }
 
@@ -172,8 +179,9 @@ void WallTime::see(Sighting sighting) {
   }
   clock_.see(sighting);
   // A host that reads a live stream should see a long wait while it lasts.
-  constexpr std::uint64_t kLongestSilence = 100'000'000;
-  if (!destination_.is_live() || clock_.now() - last_told_ < kLongestSilence) return;
+  // Each time costs a sample for each thread, so with many threads it is done less often.
+  const std::uint64_t longest_silence = std::max<std::uint64_t>(10'000'000, 100'000 * clock_.nr_threads());
+  if (!destination_.is_live() || clock_.now() - last_told_ < longest_silence) return;
   last_told_ = clock_.now();
   clock_.tell_open_waits();
 }

@@ -66,6 +66,7 @@ class ThreadClock {
   void finish();
 
   std::uint64_t now() const { return now_; }
+  std::size_t nr_threads() const { return threads_.size(); }
   /// The sum of the spans whose state is unknown.
   std::uint64_t unknown_time() const { return unknown_time_; }
 

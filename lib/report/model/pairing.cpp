@@ -109,7 +109,7 @@ std::vector<EventSet> pair_events(std::span<const Profile> profiles, const Warn&
 void pair_frames(ViewSettings& view, const EventSet& events) {
   if (!std::ranges::all_of(events, has_objects))
     view.aliases.push_back({sizeof(ph_dso_alias), nullptr, "[unknown]"});
-  view.by_name = true;
+  view.by_name = view.waits_in_callers = true;
 }
 
 }  // namespace PERFHIST_NAMESPACE::report

@@ -19,6 +19,7 @@ struct ViewSettings {
   std::optional<bool> inlines;  ///< By default on only for unwound stacks, as in perf.
   bool by_name = false;
   bool exact_names = false;
+  bool waits_in_callers = false;
   std::vector<ph_dso_alias> aliases;  ///< Their texts must outlive these settings.
 
   /// enum ph_dimension
@@ -42,6 +43,7 @@ struct ViewSettings {
     view.nr_filters = all.size();
     if (by_name) view.flags |= PH_VIEW_BY_NAME;
     if (exact_names) view.flags |= PH_VIEW_EXACT_NAMES;
+    if (waits_in_callers) view.flags |= PH_VIEW_WAITS_IN_CALLERS;
     view.aliases = aliases.data();
     view.nr_aliases = aliases.size();
     return view;

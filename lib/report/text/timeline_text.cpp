@@ -130,7 +130,8 @@ void print_spike(Output& out, const Timeline& timeline, std::uint32_t index, con
       fmt::format("\nspike {}: {}{}", index + 1, stretch_text(spike), is_of_several ? " and others" : ""));
   if (spike.cause == PH_NONE) {
     out.line("  a stall: its samples sum to " + amounts);
-    out.line("  to see what it waited for, record with --switch-events -e context-switches/period=1/ too");
+    out.line(
+        "  wall time shows what it waited for; that needs --switch-events -e context-switches/period=1/");
   } else {
     out.line(fmt::format("  {} in {}: {}", kThreadStates.at(spike.state), printable(timeline.cause(index)),
                          amounts));
@@ -172,9 +173,9 @@ void print_timeline(Output& out, const Timeline& timeline, const Profile& profil
   std::uint32_t index = 0;
   for (; index < info.nr_spikes && (timeline.spike(index).flags & PH_SPIKE_AT_EDGE) == 0; ++index)
     print_spike(out, timeline, index, profile, event);
-  if (index == 0) out.line("\nNo spikes.");
+  if (index == 0) out.line(info.nr_threads > 0 ? "\nNo spikes." : "No samples pass the filters.");
   if (index < info.nr_spikes)
-    out.line("\nAt the edges of the run, where a program starts up and shuts down:");
+    out.line("\nAt the edges, where a program may be starting up or shutting down:");
   for (; index < info.nr_spikes; ++index)
     out.line(fmt::format("  {}: {}", stretch_text(timeline.spike(index)), printable(timeline.cause(index))));
 }

@@ -117,8 +117,7 @@ inline std::string text_of(const Warning& warning) {
       return subject + ": records of switches are missing, so the state of threads is unknown for " +
              std::to_string((warning.number + 999'999) / 1'000'000) + " ms in all; record with a larger -m";
     case WarningKind::negative_weights:
-      return subject + ": the weight of " + number +
-             " samples is negative, as after an error, and counts as 0";
+      return subject + ": the weight of " + number + " samples is negative or past 63 bits, and counts as 0";
     case WarningKind::two_counts:
       return subject +
              ": each line has two counts, as in a differential file; the first was taken as part of a name";

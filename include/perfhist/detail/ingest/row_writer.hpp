@@ -36,7 +36,7 @@ class RowWriter {
  public:
   RowWriter(Store& store, const Retention& retention, const EvlistOptions& options)
       : store_(store),
-        log_(options.time_log_span),
+        log_(options.time_log_duration),
         keeps_distributions_(retention.keeps(dimension::distributions)),
         keeps_log_(retention.keeps(dimension::time_log)),
         keeps_more_than_sums_(keeps_distributions_ || keeps_log_),

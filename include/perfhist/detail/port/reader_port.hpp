@@ -40,6 +40,9 @@ class ReaderPort {
 
   bool keeps(std::uint32_t dimensions) const { return state_.retention.keeps(dimensions); }
 
+  /// 0 unless time is kept in buckets.
+  std::uint64_t time_quantum() const { return keeps(dimension::time) ? state_.retention.time_quantum() : 0; }
+
   /// Call it once for each event of the profile, in their order.
   Evsel& evsel(std::string_view name, std::string_view unit) { return evsels_.match(name, unit); }
   static void add_traits(Evsel& evsel, const EvselTraits& traits) {

@@ -22,8 +22,8 @@ struct LoggedSample {
 /// Adding takes two steps, as for rows: `reserve` may throw, and `add` then does not.
 class TimeLog {
  public:
-  /// With a `span`, only samples of the last that many nanoseconds are kept.
-  explicit TimeLog(std::uint64_t span = 0) : span_(span) {}
+  /// With a `duration`, only samples of the last that many nanoseconds are kept.
+  explicit TimeLog(std::uint64_t duration = 0) : duration_(duration) {}
 
   /// Returns whether the log grew.
   bool reserve(std::uint32_t event) {
@@ -35,6 +35,8 @@ class TimeLog {
 
   void add(std::uint32_t event, const LoggedSample& sample, bool has_spans) {
     if (sample.time == kUntimed) return;
+    // A first sample from well before the end of the cleared ones starts a new run, as a second file does.
+    if (empty() && last_moment(sample.time, sample.weight, has_spans) <= cleared_middle_) cleared_until_ = 0;
     Page& page = *open_[event];
     page.append(sample);
     page.last = std::max(page.last, last_moment(sample.time, sample.weight, has_spans));
@@ -42,7 +44,7 @@ class TimeLog {
     newest_ = std::max(newest_, page.last);
   }
 
-  /// Calls `visit(const LoggedSample&)` for the event's samples. Some may be older than `covered_from`.
+  /// Calls `visit(const LoggedSample&)` for the event's samples. Some may be older than `logged_from`.
   template <typename Visit>
   void for_each(std::uint32_t event, const Visit& visit) const {
     for (const std::unique_ptr<Page>& page : full_) {
@@ -52,11 +54,11 @@ class TimeLog {
   }
 
   /// The log has every sample from this time on.
-  std::uint64_t covered_from() const {
-    // Samples that go back to where the cleared ones began are a new run, such as a file that is read next.
-    const std::uint64_t after_clearing = oldest_ <= cleared_from_ ? 0 : std::min(cleared_until_, oldest_);
-    const bool has_expired = span_ != 0 && !empty() && newest_ - oldest_ > span_;
-    return std::max({dropped_until_, after_clearing, has_expired ? newest_ - span_ : 0});
+  std::uint64_t logged_from() const { return std::max(cleared_until_, undropped_from()); }
+  /// The log has every sample from this time on that was added since it was last cleared.
+  std::uint64_t undropped_from() const {
+    const bool has_expired = duration_ != 0 && !empty() && newest_ - oldest_ > duration_;
+    return std::max(dropped_until_, has_expired ? newest_ - duration_ : 0);
   }
   bool empty() const { return oldest_ > newest_; }
   bool has_event(std::uint32_t event) const {
@@ -68,9 +70,10 @@ class TimeLog {
     return (full_.size() + nr_open_) * sizeof(Page) + (full_.capacity() + open_.capacity()) * sizeof(void*);
   }
 
-  /// Drops pages that are too old for the span, and then the oldest until no more than `room` bytes are held.
+  /// Drops pages that are too old for the duration, and then the oldest until no more than `room` bytes are
+  /// held.
   void trim(std::size_t room) {
-    while (!full_.empty() && (bytes() > room || full_.front()->last < covered_from())) {
+    while (!full_.empty() && (bytes() > room || full_.front()->last < undropped_from())) {
       dropped_until_ = std::max(dropped_until_, full_.front()->last + 1);
       std::pop_heap(full_.begin(), full_.end(), ends_later);
       full_.pop_back();
@@ -78,8 +81,8 @@ class TimeLog {
   }
 
   void clear() {
-    TimeLog cleared(span_);
-    cleared.cleared_from_ = empty() ? cleared_from_ : oldest_;
+    TimeLog cleared(duration_);
+    cleared.cleared_middle_ = empty() ? cleared_middle_ : oldest_ + (newest_ - oldest_) / 2;
     cleared.cleared_until_ = empty() ? cleared_until_ : newest_ + 1;
     *this = std::move(cleared);
   }
@@ -106,6 +109,7 @@ class TimeLog {
     for (std::uint32_t event = 0; event < more.open_.size(); ++event) {
       if (more.open_[event]) take_open(event, more.open_[event]);
     }
+    if (empty() && more.oldest_ <= cleared_middle_) cleared_until_ = 0;
     oldest_ = std::min(oldest_, more.oldest_);
     newest_ = std::max(newest_, more.newest_);
     dropped_until_ = std::max(dropped_until_, complete_from);
@@ -198,13 +202,13 @@ class TimeLog {
     open_[event] = std::move(page);
   }
 
-  std::uint64_t span_;
+  std::uint64_t duration_;
   std::vector<std::unique_ptr<Page>> full_;  // A heap, with the page that ends first on top.
   std::vector<std::unique_ptr<Page>> open_;  // By event; null until it has a sample.
   std::size_t nr_open_ = 0;
   std::uint64_t oldest_ = UINT64_MAX, newest_ = 0;  // Of all that was added since the last clearing.
   std::uint64_t dropped_until_ = 0;
-  std::uint64_t cleared_from_ = 0, cleared_until_ = 0;
+  std::uint64_t cleared_middle_ = 0, cleared_until_ = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -38,7 +38,7 @@ class ExcessScan {
     for (std::uint32_t function = 0; function < slot_of_.size(); ++function) {
       if (slot_of_[function] == kNone) continue;
       const std::span<const Stretch> stretches = best_[slot_of_[function]].outstanding();
-      if (are_periodic(stretches)) continue;
+      if (are_periodic(stretches, lanes_.duration())) continue;
       for (const Stretch& stretch : stretches) {
         const double amount = stretch.score + threshold(stretch.usual_rate, stretch.lane) * stretch.length();
         found.push_back({stretch, function, amount});
@@ -127,7 +127,7 @@ inline void find_stalls(const Lanes& lanes, std::vector<Departure>& found) {
     climb.finish(keep);
   }
   for (const auto& [name, best] : by_name) {
-    if (are_periodic(best.outstanding())) continue;
+    if (are_periodic(best.outstanding(), lanes.duration())) continue;
     for (const Stretch& stretch : best.outstanding())
       found.push_back({stretch, kNone, (stretch.length() - stretch.score) * stretch.usual_rate / 2});
   }
@@ -196,8 +196,7 @@ inline std::vector<Departure> sharpened(const Lanes& lanes, const Departure& rou
     excess += piece.amount - piece.expected();
   }
   // A burst of many calls stays whole.
-  const bool is_burst =
-      pieces.size() > 4 || are_periodic(joined) || excess < 0.6 * (rough.amount - rough.expected());
+  const bool is_burst = pieces.size() > 4 || excess < 0.6 * (rough.amount - rough.expected());
   return is_burst ? std::vector{rough} : pieces;
 }
 

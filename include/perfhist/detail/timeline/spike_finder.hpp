@@ -240,7 +240,7 @@ class SpikeFinder {
     std::vector<double> surprises;
     for (const std::uint32_t function : path) {
       // The floor keeps a small callee that is never seen elsewhere from counting for everything.
-      const double expected = usual_rate(function) * spike.stretch.length() + spike.amount / 200;
+      const double expected = usual_rate(function) * spike.stretch.length() + spike.amount / 2000;
       surprises.push_back(amounts[function] > expected ? surprise(amounts[function], expected) : 0);
     }
     spike.path = activity_.rows()[hottest.second].path;

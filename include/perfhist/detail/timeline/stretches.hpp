@@ -93,7 +93,7 @@ class BestStretches {
   }
 
  private:
-  static constexpr std::size_t kSize = 8;
+  static constexpr std::size_t kSize = 16;
 
   [[gnu::noinline]] void insert(const Stretch& stretch) {
     const auto twin = std::find_if(best_.begin(), best_.end(),
@@ -118,13 +118,14 @@ inline std::vector<Stretch> in_time_order(std::span<const Stretch> stretches) {
   return sorted;
 }
 
-/// Whether there are at least three, at even steps.
-inline bool are_periodic(std::span<const Stretch> stretches) {
+/// Whether there are at least three, at even steps, that go on through most of `duration`.
+inline bool are_periodic(std::span<const Stretch> stretches, double duration) {
   if (stretches.size() < 3) return false;
   const std::vector<Stretch> sorted = in_time_order(stretches);
   const double step = static_cast<double>(sorted.back().start - sorted.front().start) /
                       static_cast<double>(sorted.size() - 1);
-  return std::adjacent_find(sorted.begin(), sorted.end(), [&](const Stretch& a, const Stretch& b) {
+  return step * static_cast<double>(sorted.size()) >= 0.7 * duration &&
+         std::adjacent_find(sorted.begin(), sorted.end(), [&](const Stretch& a, const Stretch& b) {
            return std::abs(static_cast<double>(b.start - a.start) - step) > step / 5;
          }) == sorted.end();
 }

@@ -11,6 +11,7 @@
 #include "perfhist/detail/view/name_pattern.hpp"
 #include "perfhist/detail/view/naming.hpp"
 #include "perfhist/detail/view/selected_row.hpp"
+#include "perfhist/detail/view/waits.hpp"
 #include "perfhist/detail/view/window_rows.hpp"
 #include "perfhist/evsel.hpp"
 #include "perfhist/view.hpp"
@@ -104,7 +105,7 @@ class Selection {
 
   /// The view's windows or, if it has none, all that the time log covers.
   TimeWindows logged_times() const {
-    return windows_ ? *windows_ : TimeWindows({{state_->writer.log().covered_from(), kUntimed}});
+    return windows_ ? *windows_ : TimeWindows({{state_->writer.log().logged_from(), kUntimed}});
   }
   /// After this call the rows have only the samples of `logged_times`.
   void take_only_logged() { windows_ = logged_times(); }
@@ -175,6 +176,7 @@ class Selection {
       case StackKind::history: take_history(row, row.extras->sums(row.id)); break;
       default: row.chain = innermost(locations.subspan(row.stack.kind == StackKind::chain ? 0 : 1), 1);
     }
+    if (view_->waits_in_callers && row.stack.kind != StackKind::history) drop_frames_of_wait(row);
     if (takes_inlined_leaves_ && !row.chain.empty() && tables().is_inlined(row.chain[0]))
       row.leaf = row.chain[0];
     if (view_->inlines != Inlines::as_given && row.stack.kind != StackKind::history) apply_inlines(row);
@@ -252,6 +254,13 @@ class Selection {
     row.chain = std::span(chain_).first(nr_frames);
     row.chain_is_stored = false;
     row.sums = row.sums.first(nr_sums);
+  }
+
+  void drop_frames_of_wait(SelectedRow& row) {
+    const ThreadState how = state_of(tables(), row.context);
+    if (row.chain.empty() || (how != ThreadState::blocked && how != ThreadState::preempted)) return;
+    row.chain = row.chain.subspan(place_of_wait(*state_, row.chain, how));
+    row.leaf = row.chain[0];
   }
 
   void drop_callees(SelectedRow& row) {

@@ -12,10 +12,10 @@ inline Status check_logged(const EvlistState& state, std::uint64_t first, std::s
   PERFHIST_TRY(state.retention.require(dimension::time_log, user));
   const TimeLog& log = state.writer.log();
   if (!log.empty() && log.newest() == 0) return {ErrorCode::not_kept, "the samples have no times"};
-  if (first >= log.covered_from()) return {};
+  if (first >= log.logged_from()) return {};
   return {ErrorCode::not_kept, "the window starts at " + std::to_string(first) +
                                    " ns, but the time log has dropped the samples before " +
-                                   std::to_string(log.covered_from()) + " ns"};
+                                   std::to_string(log.logged_from()) + " ns"};
 }
 
 /// Calls `visit(const LoggedSample&)` for the parts of the event's samples that lie in the windows.
