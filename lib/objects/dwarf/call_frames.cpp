@@ -53,10 +53,21 @@ std::optional<UnwindRule> rule_of(Dwarf_Frame* frame, const arch::Registers& reg
   return rule;
 }
 
+/// libdw 0.188 uses the sorted table of `.eh_frame_hdr` only if that section comes first. After gold or BOLT
+/// it does not, and libdw would put every entry into a tree. So the two swap their headers, in libelf's copy.
+Dwarf_CFI* open_eh_frame(const ElfFile& file) {
+  const ElfSection *frames = file.section_named(".eh_frame"), *table = file.section_named(".eh_frame_hdr");
+  if (frames != nullptr && table != nullptr && elf_ndxscn(frames->handle) < elf_ndxscn(table->handle)) {
+    GElf_Shdr of_frames = frames->header, of_table = table->header;
+    gelf_update_shdr(frames->handle, &of_table);
+    gelf_update_shdr(table->handle, &of_frames);
+  }
+  return dwarf_getcfi_elf(file.handle());
+}
+
 class LibdwCallFrames final : public CallFrames {
  public:
-  explicit LibdwCallFrames(ElfFile file)
-      : file_(std::move(file)), eh_frame_(dwarf_getcfi_elf(file_.handle())) {
+  explicit LibdwCallFrames(ElfFile file) : file_(std::move(file)), eh_frame_(open_eh_frame(file_)) {
     // libdw opens `.debug_frame` only together with all other debug sections. Few files have one.
     if (has_debug_frames(file_)) session_ = begin_session(file_);
     for (const char* name : {".plt", ".plt.sec", ".plt.got", ".iplt"}) {

@@ -76,6 +76,11 @@ std::string Input::read(std::uint64_t offset, std::uint64_t size) {
   return bytes;
 }
 
+void Input::will_need(std::uint64_t offset) const {
+  if (descriptor_ >= 0 && !is_stream_)
+    posix_fadvise(descriptor_, static_cast<off_t>(offset), kPieceSize, POSIX_FADV_WILLNEED);
+}
+
 std::string_view Input::whole() {
   if (descriptor_ < 0) return memory_;
   if (size() > kMostInMemory) fail(ErrorCode::limit, "it is larger than the limit of 1 GiB for its format");

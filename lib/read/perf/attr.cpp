@@ -82,7 +82,7 @@ Attr parse_attr(Cursor bytes) {
   fields.take(24);  // wakeup, breakpoint
   attr.branch_sample_type = fields.u64();
   attr.sample_regs_user = fields.u64();
-  fields.take(4);  // user stack size
+  attr.sample_stack_user = fields.u32();
   if (const std::int32_t clock = fields.i32(); flags.field(25) != 0) attr.clock = clock;
   attr.sample_regs_intr = fields.u64();
   return attr;

@@ -17,6 +17,7 @@ struct Attr {
   std::uint64_t branch_sample_type = 0;
   std::uint64_t sample_regs_user = 0;
   std::uint64_t sample_regs_intr = 0;
+  std::uint32_t sample_stack_user = 0;
   bool inherit = false;
   bool is_frequency = false;  ///< `sample_period` is samples per second.
   bool exclude_user = false;

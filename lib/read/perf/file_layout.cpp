@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "read/perf/file_header.hpp"
+#include "read/perf/file_pieces.hpp"
 #include "read/perf/record_queue.hpp"
 #include "read/perf/record_source.hpp"
 
@@ -49,13 +50,15 @@ class FileReader {
       session_.open_evsels();
       // Unwound stacks are shown with their inlined frames.
       const auto is_unwound = [](const Event& event) { return event.attr.samples(PERF_SAMPLE_STACK_USER); };
-      if (destination_.keeps(dimension::callchain) &&
-          std::ranges::any_of(session_.events().all(), is_unwound))
-        resolution_ = Resolution::line;
+      const bool unwinds = destination_.keeps(dimension::callchain) &&
+                           std::ranges::any_of(session_.events().all(), is_unwound);
+      if (unwinds) resolution_ = Resolution::line;
       destination_.in_batches([&] {
-        scan_parts(kFirstPassCost, 1 - kFirstPassCost, [&](const Record& record) {
-          record.type == PERF_RECORD_SAMPLE ? session_.add_sample(record) : session_.clock(record);
-        });
+        scan_parts(kFirstPassCost, 1 - kFirstPassCost, unwinds ? kUsualStack : 0,
+                   [&](const Record& record, Hole* hole) {
+                     record.type == PERF_RECORD_SAMPLE ? session_.add_sample(record, hole)
+                                                       : session_.clock(record);
+                   });
         session_.add_wall_time();
       });
     }
@@ -67,6 +70,7 @@ class FileReader {
 
  private:
   static constexpr double kFirstPassCost = 0.125;
+  static constexpr std::uint32_t kUsualStack = 2048;
 
   struct Part {
     std::string name;  // Empty for the file with the header.
@@ -83,7 +87,7 @@ class FileReader {
     RecordQueue queue;
     const bool needs_span = destination_.needs_time_span();
     std::uint64_t first = UINT64_MAX, last = 0;
-    scan_parts(0, kFirstPassCost, [&](const Record& record) {
+    scan_parts(0, kFirstPassCost, 0, [&](const Record& record, Hole*) {
       session_.count(record);
       if (needs_span && session_.is_in_time_span(record) && events.time_of(record) < kFirstFakeTime) {
         first = std::min(first, events.time_of(record));
@@ -106,8 +110,16 @@ class FileReader {
     session_.machine().load_code_until(UINT64_MAX);
   }
 
+  /// The room for a user stack in the samples of the first event that has one.
+  std::uint32_t stack_size() {
+    for (const Event& event : session_.events().all()) {
+      if (event.attr.samples(PERF_SAMPLE_STACK_USER)) return event.attr.sample_stack_user;
+    }
+    return 0;
+  }
+
   template <typename Visit>
-  void scan_parts(double done_before, double cost, const Visit& visit) {
+  void scan_parts(double done_before, double cost, std::uint32_t stack_ahead, const Visit& visit) {
     double done = done_before * static_cast<double>(total_);
     for (std::size_t index = 0; index < parts_.size(); ++index) {
       Part& part = parts_[index];
@@ -115,17 +127,22 @@ class FileReader {
       Input& input = part.name.empty() ? input_ : own.emplace(path_of(part.name));
       RecordSource source(part.begin, header_.swapped, (std::uint64_t{index} << 44) + 1);
       try {
-        for (std::uint64_t offset = part.begin; offset < part.end; offset += buffer_.size()) {
-          destination_.report_progress(static_cast<std::uint64_t>(done), total_);
-          const std::span<char> piece =
-              std::span(buffer_).first(std::min<std::uint64_t>(buffer_.size(), part.end - offset));
-          source.feed({piece.data(), input.read(offset, piece)}, [&](const Record& record) {
+        FilePieces pieces(input, part.begin, part.end, header_.swapped,
+                          {stack_size(), stack_ahead, done_before == 0});
+        std::size_t unreported = Input::kPieceSize;
+        for (std::string_view piece; !(piece = pieces.next(source.is_inside_record())).empty();
+             unreported += piece.size()) {
+          if (unreported >= Input::kPieceSize) {
+            unreported = 0;
+            destination_.report_progress(static_cast<std::uint64_t>(done), total_);
+            if (destination_.options().preload) destination_.preload(resolution_, preloading_);
+          }
+          source.feed(piece, [&, hole = pieces.hole()](const Record& record) {
             if (record.serial >= part.bad_serial) [[unlikely]]
               throw Stop();
-            visit(record);
+            visit(record, hole);
           });
           done += cost * static_cast<double>(piece.size());
-          if (destination_.options().preload) destination_.preload(resolution_, preloading_);
         }
         if (source.is_inside_record() && !part.name.empty())
           fail(ErrorCode::truncated, "truncated: the file ends inside it");
@@ -148,7 +165,6 @@ class FileReader {
   std::vector<Part> parts_;
   std::uint64_t total_ = 0;
   Status failure_;
-  std::vector<char> buffer_ = std::vector<char>(Input::kPieceSize);
   Resolution resolution_ = Resolution::symbol;
   Preloading preloading_ = destination_.start_preloading();
 };

@@ -154,7 +154,7 @@ void Machine::apply_comm(const Record& record, Moment time) {
     processes_[pid].image = {};
     jit_loads_.close(pid);
   }
-  Timeline<Name>& names = named.names;
+  History<Name>& names = named.names;
   // A thread's first name is also that of its earlier samples.
   Name& name = names.now().is_given ? names.from(time, keep_history_) : names.now();
   name = {std::string(fields.last_text()), true};

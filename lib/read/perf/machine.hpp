@@ -8,10 +8,10 @@
 #include <unordered_set>
 #include <vector>
 
+#include "read/base/history.hpp"
 #include "read/base/program_text.hpp"
 #include "read/perf/jit_loads.hpp"
 #include "read/perf/record.hpp"
-#include "read/perf/timeline.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
@@ -83,7 +83,7 @@ class Machine {
     bool is_given = false;  // If not, it is `:TID`.
   };
   struct Thread {
-    Timeline<Name> names;
+    History<Name> names;
     std::int32_t pid = -1;
     bool is_sampled = false;
     std::uint64_t exited_before_sweep = UINT64_MAX;
@@ -95,7 +95,7 @@ class Machine {
     bool has_jitdump = false;
   };
   struct Process {
-    Timeline<Maps> maps;
+    History<Maps> maps;
     Image image;
   };
   struct DsoHash {
@@ -127,7 +127,7 @@ class Machine {
   std::uint64_t time_of_sweep_ = 0;
   std::unordered_map<std::int32_t, Thread> threads_;
   std::unordered_map<std::int32_t, Process> processes_;
-  Timeline<Maps> kernel_;
+  History<Maps> kernel_;
   bool has_kernel_map_ = false;
   std::set<std::uint64_t> module_starts_;
   std::vector<Map> early_modules_;  // Those that came before the kernel's map.
@@ -139,7 +139,7 @@ class Machine {
     std::int32_t pid = 0;
     std::int32_t tid = 0;
     Thread* thread = nullptr;
-    const Timeline<Maps>* process = nullptr;
+    const History<Maps>* process = nullptr;
   } last_;
 };
 

@@ -31,6 +31,18 @@ enum PerfRecordType : std::uint32_t {
 inline constexpr std::size_t kRecordHeaderSize = 8;
 inline constexpr std::size_t kMostTracingData = std::size_t{64} << 20;
 
+/// Bytes of a record that have not been read yet, and so hold junk.
+class Hole {
+ public:
+  /// Reads at least up to `wanted`, or all if that lies past the hole. Throws `ReadError`.
+  virtual void fill_until(const char* wanted) = 0;
+
+  const char *first = nullptr, *last = nullptr;  ///< `last` is exclusive.
+
+ protected:
+  ~Hole() = default;
+};
+
 /// A view of one record.
 struct Record {
   std::uint32_t type = 0;

@@ -24,8 +24,8 @@ void take_user_state(const Attr& attr, Cursor& fields, SampleFields& sample) {
     sample.user_registers = fields.take(static_cast<unsigned>(std::popcount(attr.sample_regs_user)), 8);
   }
   if (const std::uint64_t size = attr.samples(PERF_SAMPLE_STACK_USER) ? fields.u64() : 0) {
-    const std::string_view room = fields.take(size);
-    sample.user_stack = room.substr(0, fields.u64());
+    sample.stack_room = fields.take(size);
+    sample.user_stack = sample.stack_room.substr(0, fields.u64());
   }
 }
 
@@ -87,6 +87,18 @@ CounterLayout counter_layout(const Attr& attr) {
   take_user_state(attr, fields, sample);
   if (attr.samples(PERF_SAMPLE_DATA_SRC)) take_memory_access(attr, fields, sample);
   return sample;
+}
+
+SampleFields parse_sample(const Attr& attr, const Record& record, Hole& hole) {
+  try {
+    SampleFields sample = parse_sample(attr, record);
+    const std::string_view room = sample.stack_room;
+    sample.hole = &hole;
+    if (!room.empty() && room.data() <= hole.first && hole.last <= room.data() + room.size()) return sample;
+  } catch (const ReadError&) {  // NOLINT(bugprone-empty-catch): the fault may be in the junk.
+  }
+  hole.fill_until(hole.last);
+  return parse_sample(attr, record);
 }
 
 void take_off_cpu_fields(SampleFields& sample, bool swapped) {

@@ -23,6 +23,8 @@ struct SampleFields {
   bool has_64_bit_registers = false;
   std::string_view user_registers;  ///< A word for each bit of the attr's mask.
   std::string_view user_stack;      ///< From the stack pointer up.
+  std::string_view stack_room;      ///< What the record has for `user_stack`, which may be shorter.
+  Hole* hole = nullptr;             ///< It lies in `stack_room`.
 
   std::uint64_t data_address = 0;
   std::uint64_t weight = 0;
@@ -40,6 +42,8 @@ struct CounterLayout {
 CounterLayout counter_layout(const Attr& attr);
 
 SampleFields parse_sample(const Attr& attr, const Record& record);
+/// The same for a record with a hole. If that covers any field but the stack, it is filled.
+SampleFields parse_sample(const Attr& attr, const Record& record, Hole& hole);
 
 /// Waits that `perf record --off-cpu` has summed have made-up times, from this one up.
 inline constexpr std::uint64_t kFirstFakeTime = 0xffffffff00000000;

@@ -142,7 +142,7 @@ void Session::follow(const Record& record, std::uint64_t time) {
 }
 
 void Session::stop_waiting(std::int32_t tid) {
-  waiting_.release(tid, [&](const Record& sample) { add_sample(sample, false); });
+  waiting_.release(tid, [&](const Record& sample) { add_sample(sample, nullptr, false); });
 }
 
 /// Returns false if the sample must wait. A file's chains are all known from its first pass.
@@ -172,14 +172,15 @@ void Session::stop_waiting(std::int32_t tid) {
     std::swap(fields.pid, fields.tid);
 }
 
-[[gnu::hot]] void Session::add_sample(const Record& record, bool may_wait) {
+[[gnu::hot]] void Session::add_sample(const Record& record, Hole* hole, bool may_wait) {
   Event* event = events_.owner_of(record);
   if (event == nullptr) {
     ++ownerless_samples_;
     return;
   }
   if (nr_opened_ < events_.size()) open_evsels();
-  SampleFields fields = parse_sample(event->attr, record);
+  SampleFields fields =
+      hole != nullptr ? parse_sample(event->attr, record, *hole) : parse_sample(event->attr, record);
   if (wall_
           ? !wall_->uses(*event)
           : event->evsel == nullptr || (fields.counters.empty() && !destination_.is_chosen(*event->evsel))) {

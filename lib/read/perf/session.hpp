@@ -66,7 +66,8 @@ class Session {
   /// These records must come in time order; `time` is 0 if there is none.
   void follow(const Record& record, std::uint64_t time);
 
-  void add_sample(const Record& record, bool may_wait = true);
+  /// `hole` is null if all of the record has been read.
+  void add_sample(const Record& record, Hole* hole = nullptr, bool may_wait = true);
   /// In a file, the records among the samples go here, in any order, for what they tell of wall time.
   void clock(const Record& record) {
     if (wall_) wall_->take_record(record);

@@ -54,6 +54,7 @@ void Unwinder::start(const Attr& attr, const SampleFields& fields, const Maps& m
     if (layout_.of_perf_bit[bit] >= 0) registers_[static_cast<std::size_t>(layout_.of_perf_bit[bit])] = value;
   }
   stack_ = fields.user_stack;
+  hole_ = fields.hole;
   stack_start_ = registers_[layout_.stack_pointer];
   if (!layout_.signs_return_addresses) return;
   // No recording says how wide addresses are, but the vdso and the loader lie near the top.
@@ -135,7 +136,10 @@ std::optional<std::uint64_t> Unwinder::load(std::uint64_t address) const {
   std::uint64_t value = 0;
   if (stack_.size() < sizeof value || address - stack_start_ > stack_.size() - sizeof value)
     return std::nullopt;
-  std::memcpy(&value, stack_.data() + (address - stack_start_), sizeof value);
+  const char* const place = stack_.data() + (address - stack_start_);
+  if (hole_ != nullptr && place + sizeof value > hole_->first && hole_->first < hole_->last) [[unlikely]]
+    hole_->fill_until(place + sizeof value);
+  std::memcpy(&value, place, sizeof value);
   return value;
 }
 

@@ -49,6 +49,7 @@ class Unwinder {
   std::array<std::uint64_t, arch::kMostRegisters> registers_{};
   std::uint64_t nr_releases_ = 0;  // When the slots were filled. A rule goes with its object.
   std::string_view stack_;
+  Hole* hole_ = nullptr;
   std::uint64_t stack_start_ = 0;
   std::uint64_t address_mask_ = UINT64_MAX;
 };

@@ -7,7 +7,7 @@
 
 #include "perfhist/namespace.hpp"
 
-namespace PERFHIST_NAMESPACE::read::perf {
+namespace PERFHIST_NAMESPACE::read {
 
 /// A record's place in the order of events: by time, and then by where it lies in the input.
 struct Moment {
@@ -18,7 +18,7 @@ struct Moment {
 
 /// A value and, if asked to keep them, those that it had before.
 template <typename T>
-class Timeline {
+class History {
  public:
   T& now() { return spans_.back().second; }
 
@@ -39,4 +39,4 @@ class Timeline {
   std::vector<std::pair<Moment, T>> spans_{1};
 };
 
-}  // namespace PERFHIST_NAMESPACE::read::perf
+}  // namespace PERFHIST_NAMESPACE::read
