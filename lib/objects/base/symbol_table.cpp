@@ -1,6 +1,8 @@
 #include "objects/base/symbol_table.hpp"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <numeric>
 #include <tuple>
 #include <utility>
@@ -22,15 +24,22 @@ auto name_merit(std::string_view name) {
   return std::tuple(-static_cast<std::ptrdiff_t>(underscores), name.size(), !is_syscall_alias);
 }
 
-/// Aliases keep their order. libstdc++ 12's `stable_sort` draws a deprecation warning from clang.
-std::vector<Entry> sorted_by_start(const std::vector<Entry>& entries) {
-  std::vector<std::uint32_t> order(entries.size());
-  std::iota(order.begin(), order.end(), 0U);
-  std::ranges::sort(order, {}, [&](std::uint32_t i) { return std::pair(entries[i].start, i); });
-  std::vector<Entry> sorted;
-  sorted.reserve(entries.size());
-  for (const std::uint32_t i : order) sorted.push_back(entries[i]);
-  return sorted;
+/// A radix sort, on the bits in which the starts differ. Aliases keep their order.
+void sort_by_start(std::vector<Entry>& entries) {
+  constexpr unsigned kBits = 11;
+  constexpr std::uint64_t kMask = (1U << kBits) - 1;
+  std::uint64_t differing = 0;
+  for (const Entry& entry : entries) differing |= entry.start ^ entries[0].start;
+  std::vector<Entry> other = entries;
+  while (differing != 0) {
+    const int shift = std::countr_zero(differing);
+    std::array<std::size_t, kMask + 1> places{};
+    for (const Entry& entry : entries) ++places[entry.start >> shift & kMask];
+    std::exclusive_scan(places.begin(), places.end(), places.begin(), std::size_t{0});
+    for (const Entry& entry : entries) other[places[entry.start >> shift & kMask]++] = entry;
+    entries.swap(other);
+    differing &= ~(kMask << shift);
+  }
 }
 
 }  // namespace
@@ -46,7 +55,7 @@ void Entry::set_size(std::uint64_t length) {
 
 SymbolTable::SymbolTable(std::string names, std::vector<Entry> entries, bool demangle)
     : names_(std::move(names)), entries_(std::move(entries)), demangle_(demangle) {
-  if (!std::ranges::is_sorted(entries_, {}, &Entry::start)) entries_ = sorted_by_start(entries_);
+  if (!std::ranges::is_sorted(entries_, {}, &Entry::start)) sort_by_start(entries_);
   stretch_unsized();
   find_resumptions();
 }
