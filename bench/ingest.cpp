@@ -109,6 +109,31 @@ void worst_add(benchmark::State& state) {
   }
 }
 
+/// The same in CPU time, up to a million distinct stacks, beside the mean add.
+void worst_of_a_million(benchmark::State& state) {
+  constexpr std::uint64_t kNrStacks = 1'000'000, kAtOnce = 16;  // To read the clock costs more than an add.
+  const std::vector<Stack>& stacks = recorded_stacks();
+  for ([[maybe_unused]] auto iteration : state) {
+    const Perfhist profile;
+    double worst = 0, all = 0;
+    std::vector<Stack> some(kAtOnce);
+    for (std::uint64_t first = 0; first < kNrStacks; first += kAtOnce) {
+      for (std::uint64_t number = first; Stack & stack : some) {
+        stack = stacks[number % stacks.size()];
+        stack.insert(stack.end(), {1 + number % 1000, 1 + number / 1000});
+        ++number;
+      }
+      const double spent = cpu_seconds([&] {
+        for (const Stack& stack : some) profile.add(stack);
+      });
+      worst = std::max(worst, spent);
+      all += spent;
+    }
+    state.counters["worst_us"] = 1e6 * worst;
+    state.counters["mean_us"] = 1e6 * all / kNrStacks;
+  }
+}
+
 void first_streams(benchmark::State& state) {
   std::set<Stack> seen;
   std::vector<Stack> stacks;
@@ -137,6 +162,7 @@ BENCHMARK(ingest_repeated<BareMap>);
 BENCHMARK(ingest_by_id);
 BENCHMARK(worst_add<Perfhist>);
 BENCHMARK(worst_add<BareMap>);
+BENCHMARK(worst_of_a_million)->Iterations(1);
 BENCHMARK(first_streams);
 
 }  // namespace

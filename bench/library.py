@@ -13,6 +13,8 @@ ROWS = [
     ("The same again, so that all repeat, ns", "ingest_repeated<Perfhist> ns", "ingest_repeated<BareMap> ns", "1.5"),
     ("Bytes for each distinct stack", "ingest_new<Perfhist> bytes", "ingest_new<BareMap> bytes", "1"),
     ("The worst single add, µs", "worst_add<Perfhist> us", "worst_add<BareMap> us", ""),
+    ("The worst 16 adds of a million new stacks, beside the mean add, µs", "worst_of_a_million/iterations:1 worst_us",
+     "worst_of_a_million/iterations:1 mean_us", "3000"),
     ("By id in batches, beside raw addresses, ns", "ingest_by_id ns", "ingest_repeated<Perfhist> ns", "0.2"),
     ("A push of 32 frames into a ring, beside a small bare map, ns", "ring_push ns", "ring_bare_map ns", "1"),
     ("Streams of 100,000 stacks, beside adding them, ms", "first_streams streams_ms", "first_streams add_ms", "1"),
@@ -39,7 +41,7 @@ def run(bench: Bench) -> None:
         subprocess.run(["perf", "script", "-F", "ip", "-i", bench.recording("service.data")], stdout=stacks, check=True)
         os.environ["PERFHIST_STACKS"] = stacks.name
         results = json.loads(output(bench.build / "bin/perfhist_bench", "--benchmark_format=json",
-                                    "--benchmark_filter=ingest_|ring_|worst_add|first_streams|blocks_of",
+                                    "--benchmark_filter=ingest_|ring_|worst_|first_streams|blocks_of",
                                     "--benchmark_enable_random_interleaving", "--benchmark_min_time=0.2",
                                     f"--benchmark_repetitions={max(5, bench.runs)}"))["benchmarks"]
     figures = collections.defaultdict(list)

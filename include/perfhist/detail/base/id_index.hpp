@@ -3,6 +3,8 @@
 #include <absl/strings/string_view.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -28,17 +30,19 @@ std::size_t hash_ids(std::span<const Id> ids) {
 ///
 /// Slots hold an id and its hash and are probed linearly, so a look-up touches one cache line and growth
 /// never reads the records. Abseil's tables touch two lines, and their growth does not survive
-/// `std::bad_alloc`.
+/// `std::bad_alloc`. A large index is 64 tables that each grow by themselves, so that no one add stalls for
+/// long.
 template <AnyId Id = std::uint32_t>
 class IdIndex {
  public:
   /// The id for which `same(id)` holds, or `kNoId`.
   template <typename Same>
   [[gnu::always_inline]] Id find(std::size_t hash, const Same& same) const {
-    if (slots_.empty()) return kNoId;
+    if (tables_.empty()) return kNoId;
     const std::uint32_t wanted = shorten(hash);
-    for (std::size_t at = home_of(wanted);; at = next(at)) {
-      const Slot slot = slots_[at];
+    const Table& table = tables_[wanted & table_mask_];
+    for (std::size_t at = table.home_of(wanted);; at = (at + 1) & table.mask) {
+      const Slot slot = table.slots[at];
       if (slot.id == kNoId || (slot.hash == wanted && same(slot.id))) return slot.id;
     }
   }
@@ -54,21 +58,27 @@ class IdIndex {
   /// Adds a record that `find` did not find.
   template <typename Make>
   Id add(std::size_t hash, const Make& make) {
-    if (size_ >= capacity()) grow();
+    const std::uint32_t wanted = shorten(hash);
+    if (tables_.empty() || tables_[wanted & table_mask_].is_full()) grow(wanted);
     const Id id = make();
-    place({id, shorten(hash)});
+    tables_[wanted & table_mask_].place({id, wanted});
     ++size_;
     return id;
   }
 
   void prefetch(std::size_t hash) const {
-    if (!slots_.empty()) fetch_soon(&slots_[home_of(shorten(hash))]);
+    if (tables_.empty()) return;
+    const Table& table = tables_[shorten(hash) & table_mask_];
+    fetch_soon(&table.slots[table.home_of(shorten(hash))]);
   }
 
   std::size_t size() const { return size_; }
-  std::size_t bytes() const { return slots_.size() * sizeof(Slot); }
+  std::size_t bytes() const { return nr_slots_ * sizeof(Slot); }
   /// The bytes that the next growth will add, if it is near; otherwise 0.
-  std::size_t bytes_due() const { return size_ + 256 >= capacity() ? bytes() : 0; }
+  std::size_t bytes_due() const {
+    if (tables_.size() > 1) return bytes() / tables_.size();
+    return size_ + 256 >= nr_slots_ / 4 * 3 ? bytes() : 0;
+  }
 
  private:
   struct Slot {
@@ -80,28 +90,65 @@ class IdIndex {
     return static_cast<std::uint32_t>(hash * 0x9e3779b97f4a7c15 >> 32);
   }
 
-  std::size_t capacity() const { return slots_.size() / 4 * 3; }
-  /// The top bits of the hash choose the slot, so growth keeps the slots in order and writes sequentially.
-  std::size_t home_of(std::uint32_t hash) const {
-    return static_cast<std::size_t>(std::uint64_t{hash} * slots_.size() >> 32);
-  }
-  std::size_t next(std::size_t at) const { return (at + 1) & (slots_.size() - 1); }
+  struct Table {
+    explicit Table(std::size_t nr_slots) : slots(nr_slots), mask(nr_slots - 1) {}
 
-  void place(Slot slot) {
-    std::size_t at = home_of(slot.hash);
-    while (slots_[at].id != kNoId) at = next(at);
-    slots_[at] = slot;
-  }
+    bool is_full() const { return size >= slots.size() / 4 * 3; }
+    /// The top bits of the hash choose the slot, so growth keeps the slots in order and writes sequentially.
+    std::size_t home_of(std::uint32_t hash) const {
+      return static_cast<std::size_t>(std::uint64_t{hash} * (mask + 1) >> 32);
+    }
 
-  [[gnu::noinline]] void grow() {
-    std::vector<Slot> old(std::max<std::size_t>(16, 2 * slots_.size()));
-    slots_.swap(old);
-    for (const Slot slot : old) {
-      if (slot.id != kNoId) place(slot);
+    void place(Slot slot) {
+      std::size_t at = home_of(slot.hash);
+      while (slots[at].id != kNoId) at = (at + 1) & mask;
+      slots[at] = slot;
+      ++size;
+    }
+
+    std::vector<Slot> slots;
+    std::size_t mask, size = 0;
+  };
+
+  /// Makes room for `hash`. Changes nothing if it throws.
+  [[gnu::noinline]] void grow(std::uint32_t hash) {
+    constexpr std::size_t kLeastSlots = 16, kMostOfOneTable = 16384;
+    if (tables_.empty()) {
+      tables_.emplace_back(kLeastSlots);
+      nr_slots_ = kLeastSlots;
+    } else if (tables_.size() == 1 && nr_slots_ == kMostOfOneTable) {
+      split();
+    } else {
+      Table& table = tables_[hash & table_mask_];
+      Table larger(2 * table.slots.size());
+      for (const Slot slot : table.slots) {
+        if (slot.id != kNoId) larger.place(slot);
+      }
+      nr_slots_ += table.slots.size();
+      table = std::move(larger);
     }
   }
 
-  std::vector<Slot> slots_;
+  void split() {
+    constexpr std::uint32_t kNrTables = 64;
+    std::array<std::size_t, kNrTables> sizes{};
+    for (const Slot slot : tables_[0].slots) sizes[slot.hash % kNrTables] += slot.id != kNoId;
+    std::vector<Table> tables;
+    tables.reserve(kNrTables);
+    std::size_t nr_slots = 0;
+    for (const std::size_t size : sizes)
+      nr_slots += tables.emplace_back(std::bit_ceil(size * 3 / 2 + 16)).slots.size();
+    for (const Slot slot : tables_[0].slots) {
+      if (slot.id != kNoId) tables[slot.hash % kNrTables].place(slot);
+    }
+    tables_ = std::move(tables);
+    table_mask_ = kNrTables - 1;
+    nr_slots_ = nr_slots;
+  }
+
+  std::vector<Table> tables_;
+  std::uint32_t table_mask_ = 0;
+  std::size_t nr_slots_ = 0;
   std::size_t size_ = 0;
 };
 
