@@ -15,6 +15,7 @@ target_compile_options(continuous_profiler PRIVATE -O0)
 
 add_subdirectory(header_only)
 perfhist_configure(header_only AS_HOST)
+target_compile_options(header_only PRIVATE -O0) # It holds all of the core, and runs briefly.
 add_subdirectory(cpp)
 perfhist_configure(lock_profiler AS_HOST)
 perfhist_configure(emulator AS_HOST)

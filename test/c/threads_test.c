@@ -100,22 +100,31 @@ static void* read_snapshot(void* argument) {
   return NULL;
 }
 
+static int add_to_digest(void* digest, const void* bytes, size_t size) {
+  for (size_t at = 0; at < size; ++at)
+    *(uint64_t*)digest = *(uint64_t*)digest * 31 + ((const unsigned char*)bytes)[at];
+  return 0;
+}
+
 /* Enough stacks for their sort to be shared out, and lines for a helper to load. */
 static void its_own_threads_change_nothing(void) {
   uint64_t digests[2];
   for (uint32_t run = 0; run < 2; ++run) {
-    SIZED(ph_evlist_opts, opts, .max_threads = 1 + 3 * run);
+    SIZED(ph_evlist_opts, opts, .flags = PH_EVLIST_TIME_LOG, .max_threads = 1 + 3 * run);
     const struct fixture f = empty_fixture(&opts);
     OK(ph_evlist__read_mappings(f.evlist, 0));
     for (unsigned number = 0; number < 20000; ++number) {
       uint64_t addresses[16] = {(uintptr_t)add_numbered, (uintptr_t)printf};
       for (int bit = 0; bit < 14; ++bit) addresses[2 + bit] = 0x100 + (number >> bit & 1);
-      SIZED(ph_context, context, .comm = number % 3 ? "a" : "b");
-      SIZED(ph_sample, sample, .addresses = addresses, .depth = 16, .context = &context);
+      SIZED(ph_context, context, .comm = number % 3 ? "a" : "b", .tid = (int32_t)(number % 3));
+      SIZED(ph_sample, sample, .time = UINT64_C(100000) * number, .addresses = addresses, .depth = 16,
+            .context = &context);
       OK(ph_evsel__add_samples(f.evsel, &sample, 1, 0));
     }
     struct ph_hists* hists = hists_by(f.evsel, "comm,sym,srcline", PH_HISTS_CHILDREN | PH_HISTS_CALLCHAINS);
     digests[run] = digest_of(hists);
+    SIZED(ph_write_opts, page, .format = "html");
+    OK(ph_evlist__write(f.evlist, add_to_digest, &digests[run], &page));
     ph_hists__delete(hists);
     ph_evlist__delete(f.evlist);
   }
