@@ -96,8 +96,8 @@ TEST_CASE("the log takes about 12 bytes a sample") {
     for (std::uint64_t time = 1; time <= 20'000; ++time)
       add_logged(evsel, {time * 250'000, "f", {1, 250'000}});
   }
-  CHECK(with.bytes() - without.bytes() >= 12 * 20'000);
-  CHECK(with.bytes() - without.bytes() < 25 * 10'000);
+  CHECK(with.bytes() - without.bytes() >= std::size_t{12} * 20'000);
+  CHECK(with.bytes() - without.bytes() < std::size_t{25} * 10'000);
 }
 
 TEST_CASE("the oldest samples go first, for a cap or a duration, and a window of them is refused") {
