@@ -113,7 +113,8 @@ OwnFrame find_own_frame(const HeaderLine& header) {
   const bool has_object = end_of_object(rest) != 0;
   const std::vector<Word> words = words_of(rest, indent);
 
-  std::optional<std::size_t> address;
+  const std::size_t none = words.size();  // Not an optional, which g++ 12 takes for uninitialised at -O1.
+  std::size_t address = none;
   bool is_padded = false;
   for (std::size_t index = 0; index < words.size(); ++index) {
     const Word& word = words[index];
@@ -122,22 +123,21 @@ OwnFrame find_own_frame(const HeaderLine& header) {
       address = index;
   }
   // A tracepoint's own words may look like an address, but not like a whole frame.
-  if (address && has_fields && !has_object && words.size() - *address > 2) address.reset();
+  if (has_fields && !has_object && words.size() - address > 2) address = none;
   OwnFrame own;
-  if (!address && (has_object || (!has_fields && rest.find('=') == rest.npos))) {
-    address = find_unpadded_address(words);
+  if (address == none && (has_object || (!has_fields && rest.find('=') == rest.npos))) {
+    address = find_unpadded_address(words).value_or(none);
     const bool is_bare =
-        address && (*address + 1 == words.size() || words[*address + 1].text.starts_with('|'));
-    if (is_bare && (is_padded || rest.find('|') != rest.npos)) address.reset();  // It is another column.
-    own.is_unclear = address ? is_bare && *address > 0 : has_object;
+        address != none && (address + 1 == words.size() || words[address + 1].text.starts_with('|'));
+    if (is_bare && (is_padded || rest.find('|') != rest.npos)) address = none;  // It is another column.
+    own.is_unclear = address != none ? is_bare && address > 0 : has_object;
   }
-  if (!address) return own;
-  const std::size_t first = address.value_or(0);
-  std::string_view frame = rest.substr(words[first].start);
+  if (address == none) return own;
+  std::string_view frame = rest.substr(words[address].start);
   // With no object, only an offset ends a name for certain.
   const std::size_t offset = has_object ? frame.npos : frame.find("+0x");
   if (offset != frame.npos) frame = frame.substr(0, frame.find_first_of(" \t", offset));
-  own.is_unclear |= has_branches && !has_object && offset == frame.npos && words.size() - first > 2;
+  own.is_unclear |= has_branches && !has_object && offset == frame.npos && words.size() - address > 2;
   own.frame = parse_frame(frame);
   return own;
 }
