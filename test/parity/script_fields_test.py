@@ -1,5 +1,6 @@
 """The text of `perf script`, with each field that perf offers, gives the figures of its perf.data."""
 import collections
+import os
 import random
 import re
 import unittest
@@ -31,7 +32,8 @@ class Fields(ProgramCase):
 
     def check(self, *record_flags):
         self.compile(SOURCE, "-O0", "-g")
-        self.record(*record_flags, "./app")
+        # With rounds perf does not sort by time, so a program that changed its CPU would lose names in the text.
+        self.record(*record_flags, "taskset", "-c", str(min(os.sched_getaffinity(0))), "./app")
         expected = self.figures("perf.data")
         offered = re.search(r"Fields: ([\w,-]+)", run("perf", "script", "-F", "?").stderr)[1].split(",")
 
