@@ -27,14 +27,14 @@ Status CEntryOps::init(Extension& extension) const {
 
 Status CEntryOps::add_row(Extension& extension, const Row& row) {
   if (ops_.add_row == nullptr) return {};
-  if (frames_.empty() || converted_number_ != row.number) convert(row);
+  if (converted_number_ != row.number) convert(row);
   const ph_row converted{.sz = sizeof converted,
                          .count = row.weight.count,
                          .period = row.weight.period,
                          .time = row.time,
                          .context = &context_,
                          .frames = frames_.data(),
-                         .depth = frames_.size(),
+                         .depth = row.frames.size(),
                          .frame_stride = sizeof(ph_frame),
                          .flags = flag_if(row.is_self, PH_ROW_SELF),
                          .scale = static_cast<std::uint32_t>(row.scale),
@@ -45,7 +45,9 @@ Status CEntryOps::add_row(Extension& extension, const Row& row) {
                          .bucket_stride = sizeof(ph_bucket),
                          .samples = samples_.data(),
                          .nr_samples = samples_.size(),
-                         .sample_stride = sizeof(ph_timed_sample)};
+                         .sample_stride = sizeof(ph_timed_sample),
+                         .frame_numbers = row.frame_numbers.data(),
+                         .nr_frame_numbers = row.frame_numbers.size()};
   if (ops_.add_row(ops_.ctx, extension.get(), &converted) == 0) return {};
   return {ErrorCode::canceled, "the entry ops' add_row said stop"};
 }

@@ -34,7 +34,7 @@ class CEntryOps {
   void convert(const Row& row);
 
   ph_hist_entry_ops ops_;
-  std::uint64_t converted_number_ = 0;
+  std::uint64_t converted_number_ = UINT64_MAX;
   std::vector<ph_frame> frames_;
   std::vector<ph_label> labels_;
   std::vector<ph_bucket> buckets_;

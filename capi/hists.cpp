@@ -18,7 +18,8 @@ ph_sort_key from_sort_key(const SortKey& key) {
 HistsOptions to_hists_options(const ph_hists_opts& given) {
   known_bits(given.reserved, 0, "opts->reserved");
   known_bits(given.flags,
-             PH_HISTS_CHILDREN | PH_HISTS_CALLCHAINS | PH_HISTS_CALLEE | PH_HISTS_HIERARCHY | PH_HISTS_TIMES,
+             PH_HISTS_CHILDREN | PH_HISTS_CALLCHAINS | PH_HISTS_CALLEE | PH_HISTS_HIERARCHY | PH_HISTS_TIMES |
+                 PH_HISTS_FRAME_NUMBERS,
              "opts->flags");
   HistsOptions converted{
       .order = std::string(text_or(given.order)),
@@ -27,7 +28,8 @@ HistsOptions to_hists_options(const ph_hists_opts& given) {
       .callchains = (given.flags & PH_HISTS_CALLCHAINS) != 0,
       .chain_order = (given.flags & PH_HISTS_CALLEE) != 0 ? ChainOrder::callee : ChainOrder::caller,
       .hierarchy = (given.flags & PH_HISTS_HIERARCHY) != 0,
-      .times = (given.flags & PH_HISTS_TIMES) != 0};
+      .times = (given.flags & PH_HISTS_TIMES) != 0,
+      .frame_numbers = (given.flags & PH_HISTS_FRAME_NUMBERS) != 0};
   if (given.sort != nullptr) converted.sort = given.sort;
   return converted;
 }

@@ -196,6 +196,7 @@ inline Result<std::shared_ptr<const HistsData>> build_extended(EvlistState& stat
   if (extender.sees_rows) {
     Status status;
     RowSpeller speller(state, builder.places(), key);
+    if (builder.options().frame_numbers) speller.number_frames();
     if (builder.options().times) speller.add_times(Access::rows(builder.evsel()), builder.logged_times());
     builder.for_each_contribution([&](const SelectedRow& row, EntryId entry, bool is_self) {
       if (status.ok()) status = extender.add_row(entry, speller.spell(row, is_self));

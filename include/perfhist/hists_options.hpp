@@ -26,7 +26,8 @@ struct HistsOptions {
   /// A level for each key, or each `{a,b}` group of them. A parent's self is the sum of its children's; its
   /// children figure counts once each sample that any of theirs does. Only leaves have callchains.
   bool hierarchy = false;
-  bool times = false;  ///< Entry ops see what the time log has of each row.
+  bool times = false;          ///< Entry ops see what the time log has of each row.
+  bool frame_numbers = false;  ///< Entry ops see each frame once, and from then on only its number.
 };
 
 }  // namespace PERFHIST_NAMESPACE

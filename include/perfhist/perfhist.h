@@ -896,6 +896,10 @@ struct ph_row {
   const struct ph_timed_sample* samples; /**< In no order. None without PH_HISTS_TIMES. */
   size_t nr_samples;
   size_t sample_stride;
+  /** With PH_HISTS_FRAME_NUMBERS this is the stack, leaf first, and `frames` has only those that no earlier
+   * call had, which may be none. Frames are numbered from 0 in the order in which they are shown. */
+  const uint32_t* frame_numbers;
+  size_t nr_frame_numbers;
 };
 
 /** Gives each entry of one hists `size` bytes of the host's own, zeroed, and shows it each row that
@@ -922,7 +926,9 @@ enum ph_hists_flags {
   /** A level for each key, or each `{a,b}` group of them. A parent's self is the sum of its children's; its
    *  children figure counts once each sample that any of theirs does. Only leaves have callchains. */
   PH_HISTS_HIERARCHY = 8,
-  PH_HISTS_TIMES = 16 /**< Entry ops see what the time log has of each row. */
+  PH_HISTS_TIMES = 16, /**< Entry ops see what the time log has of each row. */
+  /** Entry ops see each frame once, and from then on only its number. That is far faster for deep stacks. */
+  PH_HISTS_FRAME_NUMBERS = 32
 };
 
 struct ph_hists_opts {

@@ -30,6 +30,9 @@ struct Row {
   double exact_period = 0;
   Distribution distribution = {};             ///< Empty unless the evlist keeps distributions.
   std::span<const TimedSample> samples = {};  ///< In no order. Empty without `HistsOptions::times`.
+  /// With `HistsOptions::frame_numbers` this is the stack, leaf first, and `frames` has only those that no
+  /// earlier call had, which may be none. Frames are numbered from 0 in the order in which they are shown.
+  std::span<const std::uint32_t> frame_numbers = {};
 };
 
 }  // namespace PERFHIST_NAMESPACE

@@ -27,7 +27,12 @@ class FunctionFinder {
 
     // A function that is asked for by name may have no self, so its calls count before the choice.
     if (!options_.function) keep_hottest();
+    detail::Preloading preloading(state_.max_threads);
+    preload_lines(preloading.crew);
     PERFHIST_TRY(for_each_row(Table::samples, [&](const SelectedRow& row) { add_calls(row); }).status());
+    for (const Place& place : std::span(known_).subspan(kFirstPlace)) {
+      if (place.is_caller) place.function->by_callers[{place.location}] = place.calls;
+    }
     if (options_.function) keep_hottest();
     if (evsel_.has_cycles() && state_.retention.keeps(dimension::blocks) && !options_.view.has_window()) {
       PERFHIST_TRY(for_each_row(Table::blocks, [&](const SelectedRow& row) {
@@ -45,6 +50,24 @@ class FunctionFinder {
   /// The object, the name, and what tells namesakes apart. Named frames have no code, so they stand apart.
   using Key = std::tuple<detail::DsoId, detail::StringId, detail::StringId, std::uint64_t, bool>;
 
+  /// A location in a function that is wanted.
+  struct Place {
+    FunctionSamples* function = nullptr;
+    LocationId location{};
+    bool is_caller = false;
+    Weight calls = {};  ///< Of the rows that have no other place of the function.
+  };
+  static constexpr std::uint32_t kUnknown = 0, kUnwanted = 1, kFirstPlace = 2;
+
+  void preload_lines(detail::Crew& crew) {
+    if (state_.resolver.objects() == nullptr || !crew.has_helpers()) return;
+    for (const auto& [key, function] : functions_) {
+      if (!std::get<bool>(key))
+        state_.resolver.objects()->preload(tables_.dso_at(function.example).dso, detail::Resolution::line,
+                                           crew);
+    }
+  }
+
   template <typename Visit>
   Result<Totals> for_each_row(Table table, const Visit& visit) {
     ViewOptions view = options_.view;
@@ -56,14 +79,22 @@ class FunctionFinder {
   }
 
   /// Null if the location is in no function that is wanted.
-  [[gnu::always_inline]] FunctionSamples* function_at(LocationId id) {
+  FunctionSamples* function_at(LocationId id) { return known_[place_at(id)].function; }
+
+  /// An index of `known_`.
+  [[gnu::always_inline]] std::uint32_t place_at(LocationId id) {
     const std::size_t index = detail::to_index(id);
-    if (index >= by_location_.size()) [[unlikely]]
-      by_location_.resize(index + 1);
-    std::optional<FunctionSamples*>& known = by_location_[index];
-    if (!known) [[unlikely]]
-      known = look_up(id);
-    return *known;
+    if (index >= by_location_.size() || by_location_[index] == kUnknown) [[unlikely]]
+      add_place(id);
+    return by_location_[index];
+  }
+
+  [[gnu::noinline]] void add_place(LocationId id) {
+    by_location_.resize(tables_.locations.size());
+    FunctionSamples* const function = look_up(id);
+    if (function != nullptr) known_.push_back({function, id});
+    by_location_[detail::to_index(id)] =
+        function != nullptr ? static_cast<std::uint32_t>(known_.size() - 1) : kUnwanted;
   }
 
   [[gnu::noinline]] FunctionSamples* look_up(LocationId id) {
@@ -97,20 +128,24 @@ class FunctionFinder {
 
   void add_calls(const SelectedRow& row) {
     FunctionSamples* const own = function_at(row.leaf);
-    callers_.clear();
+    callers_.resize(row.chain.size());
+    std::size_t count = 0;
     for (std::size_t depth = 0; depth < row.chain.size(); ++depth) {
-      FunctionSamples* function = function_at(row.chain[depth]);
-      if (function != nullptr && (depth > 0 || function != own))
-        callers_.emplace_back(function, row.chain[depth]);
+      callers_[count] = place_at(row.chain[depth]);
+      count += callers_[count] != kUnwanted && (depth > 0 || known_[callers_[count]].function != own);
     }
-    std::ranges::sort(callers_);
+    callers_.resize(count);
+    std::ranges::sort(callers_, {}, [&](std::uint32_t place) {
+      return std::pair(known_[place].function, known_[place].location);
+    });
     callers_.erase(std::unique(callers_.begin(), callers_.end()), callers_.end());
     for (auto next = callers_.begin(); next != callers_.end();) {
-      FunctionSamples* const function = next->first;
-      for (places_of_one_.clear(); next != callers_.end() && next->first == function; ++next)
-        places_of_one_.push_back(next->second);
-      if (function != own) function->calls += row.weight;
-      function->by_callers[places_of_one_] += row.weight;
+      Place& first = known_[*next];
+      for (places_of_one_.clear(); next != callers_.end() && known_[*next].function == first.function; ++next)
+        places_of_one_.push_back(known_[*next].location);
+      if (first.function != own) first.function->calls += row.weight;
+      first.is_caller |= places_of_one_.size() == 1;
+      (places_of_one_.size() == 1 ? first.calls : first.function->by_callers[places_of_one_]) += row.weight;
     }
   }
 
@@ -129,6 +164,7 @@ class FunctionFinder {
     for (const Key& key : chosen_) kept.insert(functions_.extract(key));
     functions_ = std::move(kept);
     by_location_.clear();
+    known_.resize(kFirstPlace);
     has_chosen_ = true;
   }
 
@@ -141,8 +177,8 @@ class FunctionFinder {
   std::map<Key, FunctionSamples> functions_;
   std::vector<Key> chosen_;
   bool has_chosen_ = false;
-  std::vector<std::optional<FunctionSamples*>> by_location_;
-  std::vector<std::pair<FunctionSamples*, LocationId>> callers_;
+  std::vector<Place> known_ = std::vector<Place>(kFirstPlace);
+  std::vector<std::uint32_t> by_location_, callers_;  // Indexes of `known_`.
   std::vector<LocationId> places_of_one_;
 };
 

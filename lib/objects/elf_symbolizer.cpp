@@ -87,9 +87,13 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
     return *known.object;
   }
 
+  // Under a cap, the order of loading decides what has names. A host's callbacks stay on its own thread.
+  bool allows_helpers() const override {
+    return !first_ && cache_->options().max_bytes == 0 && !cache_->options().fetch;
+  }
+
   void preload(const SharedDso& dso, Resolution resolution, detail::Crew& crew) override {
-    // Under a cap, the order of loading decides what has names. A host's callbacks stay on its own thread.
-    if (first_ || cache_->options().max_bytes != 0 || cache_->options().fetch) return;
+    if (!allows_helpers()) return;
     resolution = std::min(resolution, Resolution::line);
     Known& known = known_of(dso);
     if (resolution == Resolution::line && known.preloaded < resolution)

@@ -34,8 +34,8 @@ LIBRARY_LAYERS = [
     public("ring decay merge sort_keys hists hist_entry_ops callchain streams timeline block_hist_entry diff "
            "block_diff stream_diff perfhist elf_symbolizer annotation read write"),
     *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/go objects/jit objects/dwarf "
-                    "objects/find objects/kernel "
-                    "objects annotate read/base read/trace read/perf read/pprof read/script read/stacks read write"),
+                    "objects/find objects/kernel objects annotate "
+                    "read/base read/records read/trace read/perf read/pprof read/script read/stacks read write"),
     *REPORT_LAYERS[1:],
     ["lib/minimal"],
     ["capi"],

@@ -5,8 +5,8 @@
 namespace PERFHIST_NAMESPACE::read {
 
 // Where samples go.
+using detail::Crew, detail::SampleBatch, detail::Topology, detail::Warning, detail::WarningKind;
 using detail::EvselTraits, detail::HeldSamples, detail::Preloading, detail::ReaderPort, detail::Resolution;
-using detail::Topology, detail::Warning, detail::WarningKind;
 
 // Frames that a reader has interned.
 using detail::DsoId, detail::kNoId, detail::kUnknownDso, detail::LocationId;

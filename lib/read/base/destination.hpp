@@ -28,6 +28,7 @@ class Destination : private ReaderPort {
   using ReaderPort::add_info, ReaderPort::keeps, ReaderPort::objects, ReaderPort::symbolizer;
   using ReaderPort::add_lost_samples, ReaderPort::add_traits, ReaderPort::name_thread, ReaderPort::set_group;
   using ReaderPort::add_topology, ReaderPort::preload, ReaderPort::start_preloading;
+  using ReaderPort::catch_up, ReaderPort::collect_object_warnings, ReaderPort::hold_in, ReaderPort::new_batch;
 
   const ReadOptions& options() const { return options_; }
   void check_options() const;

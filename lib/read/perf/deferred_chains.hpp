@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "read/base/core.hpp"
-#include "read/perf/record.hpp"
+#include "read/records/record.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 
 #include "read/perf/attr.hpp"
-#include "read/perf/record.hpp"
+#include "read/records/record.hpp"
 
 namespace PERFHIST_NAMESPACE {
 class Evsel;

@@ -91,7 +91,7 @@ Machine::Task Machine::task_at(std::int32_t pid, std::int32_t tid, Moment time) 
   if (jit_loads_.has_due(time.time)) [[unlikely]]
     load_code_until(time.time);
   if (last_.thread == nullptr || last_.pid != pid || last_.tid != tid) {
-    last_ = {pid, tid, &thread(pid, tid), &processes_[pid].maps};
+    last_ = {pid, tid, &thread(pid, tid), keep_history_ ? &history_of(pid) : &processes_[pid].maps};
     last_.thread->is_sampled = true;
     // With hidden addresses no kernel may be recorded, but the user's kallsyms can still name them.
     if (std::exchange(may_assume_kernel_, false) && kernel_.now().version() == 0)

@@ -11,7 +11,7 @@
 #include "read/base/history.hpp"
 #include "read/base/program_text.hpp"
 #include "read/perf/jit_loads.hpp"
-#include "read/perf/record.hpp"
+#include "read/records/record.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
@@ -64,6 +64,10 @@ class Machine {
   /// The result lasts until the next `apply`.
   Task task_at(std::int32_t pid, std::int32_t tid, Moment time);
 
+  /// With history, and once all records are applied, any thread may call this beside `task_at`.
+  const Maps& maps_at(std::int32_t pid, Moment time) const { return history_of(pid).at(time); }
+  const Maps& kernel_maps_at(Moment time) const { return kernel_.at(time); }
+
   bool has_thread(std::int32_t pid, std::int32_t tid) const {
     const auto found = threads_.find(tid);
     return found != threads_.end() && found->second.pid == pid;
@@ -102,6 +106,10 @@ class Machine {
     std::size_t operator()(const SharedDso& dso) const { return dso.hash(); }
   };
 
+  const History<Maps>& history_of(std::int32_t pid) const {
+    const auto found = processes_.find(pid);
+    return found != processes_.end() ? found->second.maps : no_maps_;
+  }
   static Name first_name(std::int32_t tid);
   Thread& thread(std::int32_t pid, std::int32_t tid);
   void apply_exit(const Record& record, Moment time);
@@ -127,7 +135,7 @@ class Machine {
   std::uint64_t time_of_sweep_ = 0;
   std::unordered_map<std::int32_t, Thread> threads_;
   std::unordered_map<std::int32_t, Process> processes_;
-  History<Maps> kernel_;
+  History<Maps> kernel_, no_maps_;
   bool has_kernel_map_ = false;
   std::set<std::uint64_t> module_starts_;
   std::vector<Map> early_modules_;  // Those that came before the kernel's map.

@@ -4,9 +4,9 @@
 #include <string>
 #include <string_view>
 
-#include "read/perf/record_queue.hpp"
-#include "read/perf/record_source.hpp"
 #include "read/perf/session.hpp"
+#include "read/records/record_queue.hpp"
+#include "read/records/record_source.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

@@ -3,7 +3,7 @@
 #include <string_view>
 
 #include "read/perf/attr.hpp"
-#include "read/perf/record.hpp"
+#include "read/records/record.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

@@ -172,18 +172,35 @@ void Session::stop_waiting(std::int32_t tid) {
     std::swap(fields.pid, fields.tid);
 }
 
-[[gnu::hot]] void Session::add_sample(const Record& record, Hole* hole, bool may_wait) {
+void Session::read_ahead(const Record& record, Hole* hole, UnwoundStacks& stacks) {
+  const Event* event = events_.owner_of(record);
+  if (event == nullptr) return;
+  if (hole != nullptr && event->is_off_cpu) hole->fill_until(hole->last);
+  const SampleFields fields =
+      hole != nullptr ? parse_sample(event->attr, record, *hole) : parse_sample(event->attr, record);
+  if (!fields.user_stack.empty() && !event->is_off_cpu && destination_.keeps(dimension::callchain) &&
+      uses(*event, fields))
+    stacks_.unwind_ahead(event->attr, fields, record, machine_.maps_at(fields.pid, moment_of(fields, record)),
+                         stacks);
+}
+
+const Map* Session::map_of(const SampleFields& fields, const Record& record) const {
+  const Moment moment = moment_of(fields, record);
+  return (record.mode() == Mode::kernel ? machine_.kernel_maps_at(moment)
+                                        : machine_.maps_at(fields.pid, moment))
+      .find(fields.ip);
+}
+
+[[gnu::hot]] void Session::add_sample(const Record& record, const UnwoundStacks::Stack* unwound,
+                                      bool may_wait) {
   Event* event = events_.owner_of(record);
   if (event == nullptr) {
     ++ownerless_samples_;
     return;
   }
   if (nr_opened_ < events_.size()) open_evsels();
-  SampleFields fields =
-      hole != nullptr ? parse_sample(event->attr, record, *hole) : parse_sample(event->attr, record);
-  if (wall_
-          ? !wall_->uses(*event)
-          : event->evsel == nullptr || (fields.counters.empty() && !destination_.is_chosen(*event->evsel))) {
+  SampleFields fields = parse_sample(event->attr, record);
+  if (!uses(*event, fields)) {
     ++event->nr_samples;
     return;
   }
@@ -192,8 +209,7 @@ void Session::stop_waiting(std::int32_t tid) {
   if (const auto cookie = cookie_of(fields.callchain, record.swapped)) [[unlikely]] {
     if (!join_deferred(record, *cookie, may_wait, fields)) return;
   }
-  const Machine::Task task =
-      machine_.task_at(fields.pid, fields.tid, {events_.has_times() ? fields.time : 0, record.serial});
+  const Machine::Task task = machine_.task_at(fields.pid, fields.tid, moment_of(fields, record));
   ++event->nr_samples;
   if (event->is_off_cpu && fields.time >= kFirstFakeTime) [[unlikely]] {
     const bool is_cut_by_time =
@@ -208,7 +224,7 @@ void Session::stop_waiting(std::int32_t tid) {
                             event->is_off_cpu ? Mode::user : record.mode()},
                 .ip = fields.ip,
                 .internal = {.maps = task.maps, .kernel_maps = task.kernel_maps}};
-  stacks_.decode(event->attr, fields, record.swapped, sample);
+  stacks_.decode(event->attr, fields, record.swapped, unwound, sample);
   if (wall_) [[unlikely]] {
     sample.weight.period = checked_period(fields.period);
     wall_->take_sample(*event, sample, record.serial);

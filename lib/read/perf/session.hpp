@@ -66,8 +66,13 @@ class Session {
   /// These records must come in time order; `time` is 0 if there is none.
   void follow(const Record& record, std::uint64_t time);
 
-  /// `hole` is null if all of the record has been read.
-  void add_sample(const Record& record, Hole* hole = nullptr, bool may_wait = true);
+  void add_sample(const Record& record, const UnwoundStacks::Stack* unwound = nullptr, bool may_wait = true);
+  /// Fills as much of a sample's hole, which may be null, as `add_sample` would need. In place of the user
+  /// stack that is its frames, in `stacks`. Any thread may call this, once the evsels are open.
+  void read_ahead(const Record& record, Hole* hole, UnwoundStacks& stacks);
+  std::mutex& objects_mutex() { return stacks_.objects_mutex(); }
+  /// The object that a sample's own address lies in, or null.
+  const Map* map_of(const SampleFields& fields, const Record& record) const;
   /// In a file, the records among the samples go here, in any order, for what they tell of wall time.
   void clock(const Record& record) {
     if (wall_) wall_->take_record(record);
@@ -81,6 +86,14 @@ class Session {
   void finish();
 
  private:
+  Moment moment_of(const SampleFields& fields, const Record& record) const {
+    return {events_.has_times() ? fields.time : 0, record.serial};
+  }
+  bool uses(const Event& event, const SampleFields& fields) const {
+    return wall_
+               ? wall_->uses(event)
+               : event.evsel != nullptr && (!fields.counters.empty() || destination_.is_chosen(*event.evsel));
+  }
   void open_evsel(Event& event);
   void add_event(Cursor fields);
   void name_tracepoint(Cursor fields);

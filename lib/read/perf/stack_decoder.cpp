@@ -8,7 +8,8 @@
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
-void StackDecoder::decode(const Attr& attr, const SampleFields& fields, bool swapped, Sample& sample) {
+void StackDecoder::decode(const Attr& attr, const SampleFields& fields, bool swapped,
+                          const UnwoundStacks::Stack* unwound, Sample& sample) {
   // A chain that needs no change is used in place.
   const bool is_aligned =
       reinterpret_cast<std::uintptr_t>(fields.callchain.data()) % alignof(std::uint64_t) == 0;
@@ -23,7 +24,7 @@ void StackDecoder::decode(const Attr& attr, const SampleFields& fields, bool swa
     add_linked_caller(attr, fields, swapped, *sample.internal.maps);
   if (!fields.user_stack.empty() && destination_.keeps(dimension::callchain)) {
     const std::size_t recorded = callchain_.size();
-    unwind(attr, fields, swapped, *sample.internal.maps);
+    unwind(attr, fields, swapped, unwound, *sample.internal.maps);
     sample.internal.has_user_call_sites = callchain_.size() > recorded;
   }
   if (!fields.branches.empty()) {
@@ -68,8 +69,8 @@ const arch::Registers* StackDecoder::registers_of(const Attr& attr, const Sample
   return arch::of_recording(environment_.architecture, attr.sample_regs_user).registers;
 }
 
-Unwinder& StackDecoder::unwinder(const arch::Registers& registers) {
-  return unwinder_ ? *unwinder_ : unwinder_.emplace(*destination_.objects(), registers);
+Unwinder& StackDecoder::started(std::optional<Unwinder>& unwinder, const arch::Registers& registers) {
+  return unwinder ? *unwinder : unwinder.emplace(*destination_.objects(), objects_mutex_, registers);
 }
 
 void StackDecoder::add_linked_caller(const Attr& attr, const SampleFields& fields, bool swapped,
@@ -78,11 +79,25 @@ void StackDecoder::add_linked_caller(const Attr& attr, const SampleFields& field
   const arch::Registers* registers =
       callchain_.end() - marker > 1 ? registers_of(attr, fields, swapped) : nullptr;
   if (registers == nullptr || !registers->has_link_register()) return;
-  if (const auto caller = unwinder(*registers).find_linked_caller(attr, fields, maps, marker[1]))
+  if (const auto caller = started(unwinder_, *registers).find_linked_caller(attr, fields, maps, marker[1]))
     callchain_.insert(marker + 2, *caller);
 }
 
-void StackDecoder::unwind(const Attr& attr, const SampleFields& fields, bool swapped, const Maps& maps) {
+void StackDecoder::unwind_ahead(const Attr& attr, const SampleFields& fields, const Record& record,
+                                const Maps& maps, UnwoundStacks& stacks) {
+  const arch::Registers* registers = registers_of(attr, fields, record.swapped);
+  if (registers == nullptr || !objects::dwarf::check_support().ok()) return;
+  for (Cursor chain(fields.callchain, record.swapped); chain.size() > 0;) {
+    if (chain.u64() == PERF_CONTEXT_USER) return;
+  }
+  const std::size_t begin = stacks.frames_.size();
+  const Unwinder::Outcome outcome =
+      started(stacks.unwinder_, *registers).unwind(attr, fields, maps, stacks.frames_);
+  stacks.items_.push_back({record.offset, begin, stacks.frames_.size(), outcome});
+}
+
+void StackDecoder::unwind(const Attr& attr, const SampleFields& fields, bool swapped,
+                          const UnwoundStacks::Stack* unwound, const Maps& maps) {
   if (std::find(callchain_.begin(), callchain_.end(), PERF_CONTEXT_USER) != callchain_.end()) return;
   const arch::Registers* registers = registers_of(attr, fields, swapped);
   if (registers == nullptr) {
@@ -91,7 +106,10 @@ void StackDecoder::unwind(const Attr& attr, const SampleFields& fields, bool swa
   }
   check(objects::dwarf::check_support());
   callchain_.push_back(PERF_CONTEXT_USER);
-  ++outcomes_[static_cast<std::size_t>(unwinder(*registers).unwind(attr, fields, maps, callchain_))];
+  if (unwound != nullptr) callchain_.insert(callchain_.end(), unwound->frames.begin(), unwound->frames.end());
+  ++outcomes_[static_cast<std::size_t>(
+      unwound != nullptr ? unwound->outcome
+                         : started(unwinder_, *registers).unwind(attr, fields, maps, callchain_))];
 }
 
 void StackDecoder::warn_of_failed_unwinds() const {

@@ -41,6 +41,14 @@ std::optional<std::uint64_t> combine(std::uint8_t code, std::uint64_t a, std::ui
   }
 }
 
+/// To find a rule takes less time than to fall asleep and wake up, so it spins for a while.
+std::unique_lock<std::mutex> lock_soon(std::mutex& mutex) {
+  for (int nr_tries = 0; nr_tries < 2000; ++nr_tries) {
+    if (mutex.try_lock()) return {mutex, std::adopt_lock};
+  }
+  return std::unique_lock(mutex);
+}
+
 }  // namespace
 
 void Unwinder::start(const Attr& attr, const SampleFields& fields, const Maps& maps) {
@@ -76,6 +84,7 @@ Unwinder::Outcome Unwinder::dead_end(const Maps& maps, std::uint64_t address) {
   const Map* map = maps.find(address);
   const bool is_binary =
       map != nullptr && (map->dso->kind == DsoKind::file || map->dso->kind == DsoKind::vdso);
+  const auto lock = lock_soon(mutex_);
   return is_binary && !objects_.object_of(map->dso).is_known() ? Outcome::no_file : Outcome::no_rule;
 }
 
@@ -101,6 +110,7 @@ const UnwindRule* Unwinder::rule_at(const Maps& maps, std::uint64_t address) {
   Slot& slot = slots_[((address ^ maps.version()) * 0x9e3779b97f4a7c15) >> (64 - kSlotBits)];
   if (slot.address != address || slot.maps_version != maps.version()) {
     const Map* map = maps.find(address);
+    const auto lock = lock_soon(mutex_);
     slot = {address, maps.version(),
             map != nullptr ? objects_.object_of(map->dso).find_rule(address - map->bias) : nullptr};
   }

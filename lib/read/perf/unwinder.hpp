@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <mutex>
 #include <optional>
 #include <vector>
 
@@ -14,7 +15,9 @@ class Unwinder {
  public:
   enum class Outcome : std::uint8_t { whole, stack_too_short, no_rule, no_file, nr_outcomes };
 
-  Unwinder(ObjectSource& objects, const arch::Registers& layout) : objects_(objects), layout_(layout) {}
+  /// `mutex` guards the objects, which unwinders on several threads may share.
+  Unwinder(ObjectSource& objects, std::mutex& mutex, const arch::Registers& layout)
+      : objects_(objects), mutex_(mutex), layout_(layout) {}
 
   /// Appends the frames, leaf first. As in perf, a caller's address is one less than its return address.
   Outcome unwind(const Attr& attr, const SampleFields& fields, const Maps& maps,
@@ -43,6 +46,7 @@ class Unwinder {
   std::optional<std::uint64_t> evaluate(const UnwindRule::Expression& expression, std::uint64_t frame) const;
 
   ObjectSource& objects_;
+  std::mutex& mutex_;
   const arch::Registers layout_;
   UnwindRule frame_pointer_rule_ = layout_.frame_pointer_rule();
   std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << kSlotBits);

@@ -2,12 +2,12 @@
 
 namespace PERFHIST_NAMESPACE::report {
 
-std::uint32_t place_self(std::vector<std::uint32_t>& chain, std::size_t nr_inlined, std::uint32_t self) {
+std::optional<std::uint32_t> find_self(std::span<const std::uint32_t> chain, std::size_t nr_inlined,
+                                       std::uint32_t self) {
   for (std::uint32_t nr_after = 0; nr_after <= nr_inlined && nr_after < chain.size(); ++nr_after) {
     if (chain[chain.size() - 1 - nr_after] == self) return nr_after;
   }
-  chain.push_back(self);
-  return 0;
+  return std::nullopt;
 }
 
 std::uint32_t PathWalker::self_of(std::uint32_t entry) {
@@ -53,8 +53,9 @@ void PathWalker::walk_tree(const Callchain& tree, std::uint32_t self, const Visi
     if (node.hit == 0 && node.hit_count == 0) continue;
 
     const auto nr_inlined = std::find(is_inlined_.rbegin(), is_inlined_.rend(), false) - is_inlined_.rbegin();
-    const std::uint32_t nr_after_self = place_self(chain_, static_cast<std::size_t>(nr_inlined), self);
-    visit({chain_, nr_after_self, node.hit_count, node.hit});
+    const auto nr_after_self = find_self(chain_, static_cast<std::size_t>(nr_inlined), self);
+    if (!nr_after_self) chain_.push_back(self);
+    visit({chain_, nr_after_self.value_or(0), node.hit_count, node.hit});
   }
 }
 

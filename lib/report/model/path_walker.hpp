@@ -1,6 +1,7 @@
 #pragma once
 #include <bit>
 #include <functional>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -35,8 +36,9 @@ class FrameIds {
 
 /// Finds `self` in a chain, outermost first, that ends in `nr_inlined` inlined frames. Returns how many
 /// frames follow it. A precise sample's own address can be in another function than its chain's, so it may be
-/// added.
-std::uint32_t place_self(std::vector<std::uint32_t>& chain, std::size_t nr_inlined, std::uint32_t self);
+/// missing.
+std::optional<std::uint32_t> find_self(std::span<const std::uint32_t> chain, std::size_t nr_inlined,
+                                       std::uint32_t self);
 
 /// Turns entries into paths of function ids. The hists count no children, and their first keys are dso and
 /// symbol. Each path holds its entry's function, so the paths sum to the Self of a report.

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "report/base/numbers.hpp"
+#include "report/model/path_walker.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 namespace {
@@ -35,8 +36,6 @@ class CalleeCodes {
   std::unordered_map<std::uint32_t, std::uint32_t> nr_callees_;
 };
 
-auto rest_of(const CallPaths::Path& path) { return std::tuple(path.context, path.nr_after_self); }
-
 void append_cell(std::string& text, const CallPaths::Cell& cell, std::uint32_t slice_before,
                  std::uint64_t step) {
   const bool is_one_step = cell.count == 1 && cell.period > 0 && magnitude(cell.period) == step;
@@ -52,11 +51,37 @@ void append_cell(std::string& text, const CallPaths::Cell& cell, std::uint32_t s
 
 }  // namespace
 
-void CallPaths::add(std::span<const std::uint32_t> frames, const Path& path, std::span<const Cell> cells) {
-  paths_.push_back({path, frames_.size(), cells_.size(), static_cast<std::uint32_t>(frames.size()),
-                    static_cast<std::uint32_t>(cells.size())});
-  frames_.insert(frames_.end(), frames.begin(), frames.end());
-  cells_.insert(cells_.end(), cells.begin(), cells.end());
+void CallPaths::reserve(std::size_t nr_paths) {
+  paths_.reserve(nr_paths);
+  cells_.reserve(2 * nr_paths);
+}
+
+std::span<std::uint32_t> CallPaths::add(std::size_t nr_frames) {
+  if (room_.size() <= nr_frames) {  // One more may be needed for Self.
+    const std::size_t size = std::max(nr_frames + 1, std::size_t{1} << 16);
+    room_ = {chunks_.emplace_back(std::make_unique_for_overwrite<std::uint32_t[]>(size)).get(), size};
+  }
+  paths_.push_back({room_.data(), cells_.size(), static_cast<std::uint32_t>(nr_frames)});
+  return std::exchange(room_, room_.subspan(nr_frames + 1)).first(nr_frames);
+}
+
+void CallPaths::add_cell(const Cell& cell) {
+  if (paths_.back().nr_cells == 0 || cells_.back().slice != cell.slice) {
+    cells_.push_back({cell.slice, 0, 0});
+    ++paths_.back().nr_cells;
+  }
+  cells_.back().count += cell.count;
+  cells_.back().period += cell.period;
+}
+
+void CallPaths::complete(std::size_t index, std::uint32_t self, std::size_t nr_inlined, std::uint32_t context,
+                         double share) {
+  Stored& path = paths_[index];
+  const std::optional<std::uint32_t> nr_after_self = find_self(frames_of(path), nr_inlined, self);
+  if (!nr_after_self) path.frames[path.size++] = self;
+  path.nr_after_self = nr_after_self.value_or(0);
+  path.context = context;
+  path.share = share;
 }
 
 void CallPaths::halve_slices() {
@@ -64,7 +89,8 @@ void CallPaths::halve_slices() {
   join_equal();
 }
 
-void CallPaths::sort() {
+void CallPaths::sort(std::uint32_t nr_functions) {
+  nr_functions_ = nr_functions;
   sort_by_frames();
   join_equal();
 }
@@ -80,8 +106,7 @@ void CallPaths::sort_by_frames() {
     std::uint32_t depth;
   };
   if (paths_.empty()) return;
-  const auto bits = static_cast<std::uint32_t>(std::bit_width(std::uint64_t{std::ranges::max(frames_)} + 1)),
-             width = 64 / bits;
+  const auto bits = static_cast<std::uint32_t>(std::bit_width(nr_functions_)), width = 64 / bits;
   std::vector<Item> items(paths_.size());
   for (std::uint32_t index = 0; index < items.size(); ++index) items[index].path = index;
   for (std::vector<Run> runs{{0, items.size(), 0}}; !runs.empty();) {
@@ -90,12 +115,20 @@ void CallPaths::sort_by_frames() {
     const std::span<Item> run = std::span(items).subspan(begin, end - begin);
     const std::uint32_t shared_with_previous = run[0].nr_shared;
     for (Item& item : run) {
+      if (&item + 16 <= &run.back()) __builtin_prefetch(&paths_[(&item)[16].path]);
+      if (&item + 8 <= &run.back()) __builtin_prefetch(paths_[(&item)[8].path].frames + depth);
       const std::span<const std::uint32_t> frames = frames_of(paths_[item.path]);
       item.key = 0;
       for (std::uint32_t at = depth, shift = 64; at < depth + width && at < frames.size(); ++at)
         item.key |= (std::uint64_t{frames[at]} + 1) << (shift -= bits);
     }
-    std::ranges::sort(run, {}, &Item::key);
+    // Often most items have one key, probably the middle item's. Those are set aside unsorted.
+    const std::uint64_t common = run[run.size() / 2].key;
+    const auto same =
+        std::partition(run.begin(), run.end(), [&](const Item& item) { return item.key < common; });
+    const auto after = std::partition(same, run.end(), [&](const Item& item) { return item.key == common; });
+    std::ranges::sort(run.begin(), same, {}, &Item::key);
+    std::ranges::sort(after, run.end(), {}, &Item::key);
     for (std::size_t first = 0, last = 0; first < run.size(); first = last) {
       while (last < run.size() && run[last].key == run[first].key) ++last;
       const std::uint32_t nr_shared =
@@ -125,6 +158,7 @@ void CallPaths::join_equal() {
   cells.reserve(cells_.size());
   std::size_t nr_kept = 0;
   for (std::size_t next = 0; next < paths_.size();) {
+    if (next + 16 < paths_.size()) __builtin_prefetch(cells_of(paths_[next + 16]).data());
     Stored path = paths_[next++];
     own.assign(cells_of(path).begin(), cells_of(path).end());
     for (; next < paths_.size() && paths_[next].nr_shared == paths_[next].size &&
@@ -160,7 +194,7 @@ bool CallPaths::fit(std::size_t room, std::uint32_t gap) {
   bool has_folded = false;
   for (std::size_t most_nodes = room / 4; most_nodes >= kLeastNodes && cost() > room; most_nodes /= 4) {
     has_folded |= fold(most_nodes, gap);
-    sort();
+    sort(nr_functions_);
   }
   return has_folded;
 }
@@ -191,10 +225,10 @@ bool CallPaths::fold(std::size_t most_nodes, std::uint32_t gap) {
          node = parents[node])
       --nr_kept;
     const std::uint32_t self = path.size - 1 - path.nr_after_self;
-    if (nr_kept > 0 && frames_[path.begin + nr_kept - 1] == gap) --nr_kept;
+    if (nr_kept > 0 && path.frames[nr_kept - 1] == gap) --nr_kept;
     if (nr_kept >= self) continue;
-    frames_[path.begin + nr_kept + 1] = frames_[path.begin + self];
-    frames_[path.begin + nr_kept] = gap;
+    path.frames[nr_kept + 1] = path.frames[self];
+    path.frames[nr_kept] = gap;
     path.size = nr_kept + 2;
     path.nr_after_self = 0;
     has_folded = true;
@@ -216,6 +250,8 @@ std::string CallPaths::encoded() const {
   CalleeCodes callees;
   std::uint32_t depth = 0;
   for (const Stored& path : paths_) {
+    if (const Stored* ahead = &path + 8; ahead <= &paths_.back())
+      __builtin_prefetch(ahead->frames + ahead->nr_shared);
     const std::span<const std::uint32_t> frames = frames_of(path);
     append_digits(text, depth - path.nr_shared);
     append_digits(text, path.size - path.nr_shared);

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -11,23 +12,24 @@ namespace PERFHIST_NAMESPACE::report {
 /// An event's samples as paths of function ids. The page's script makes every figure from these.
 class CallPaths {
  public:
-  struct Path {
-    std::uint32_t context = 0;
-    /// How many inlined frames follow that of the function whose Self this is.
-    std::uint32_t nr_after_self = 0;
-    double share = 0;  ///< The magnitude, on a scale that all sides have in common.
-  };
   /// What a path has in one slice of time. On a page with no time, that is slice 0.
   struct Cell {
     std::uint32_t slice;
     std::int64_t count, period;
   };
 
-  /// `frames` are outermost first, and not empty.
-  void add(std::span<const std::uint32_t> frames, const Path& path, std::span<const Cell> cells);
+  /// Adds a path, and returns room for its frames, outermost first. `add_cell` and `complete` must follow.
+  std::span<std::uint32_t> add(std::size_t nr_frames);
+  /// To the latest path. Cells of one slice that come together are joined.
+  void add_cell(const Cell& cell);
+  /// Gives the path at `index`, whose last `nr_inlined` frames are inlined, the function whose Self it is.
+  void complete(std::size_t index, std::uint32_t self, std::size_t nr_inlined, std::uint32_t context,
+                double share);
+  std::size_t size() const { return paths_.size(); }
+  void reserve(std::size_t nr_paths);
 
   /// Also joins paths that are the same in all but their cells. The functions below need sorted paths.
-  void sort();
+  void sort(std::uint32_t nr_functions);
   /// Makes one slice of each two.
   void halve_slices();
   /// If the paths take over about `room` bytes, those that matter least keep only their outer frames and
@@ -42,15 +44,18 @@ class CallPaths {
   std::string encoded() const;
 
  private:
-  struct Stored : Path {
-    std::size_t begin = 0, first_cell = 0;
-    std::uint32_t size = 0, nr_cells = 0;
+  struct Stored {
+    std::uint32_t* frames = nullptr;
+    std::size_t first_cell = 0;
+    std::uint32_t size = 0, nr_cells = 0, context = 0;
+    /// How many inlined frames follow that of the function whose Self this is.
+    std::uint32_t nr_after_self = 0;
+    double share = 0;             ///< The magnitude, on a scale that all sides have in common.
     std::uint32_t nr_shared = 0;  ///< The frames that it has in common with the path before.
   };
 
-  std::span<const std::uint32_t> frames_of(const Stored& path) const {
-    return {&frames_[path.begin], path.size};
-  }
+  static std::span<const std::uint32_t> frames_of(const Stored& path) { return {path.frames, path.size}; }
+  static auto rest_of(const Stored& path) { return std::pair(path.context, path.nr_after_self); }
   std::span<const Cell> cells_of(const Stored& path) const {
     return std::span(cells_).subspan(path.first_cell, path.nr_cells);
   }
@@ -58,7 +63,9 @@ class CallPaths {
   void join_equal();
   bool fold(std::size_t most_nodes, std::uint32_t gap);
 
-  std::vector<std::uint32_t> frames_;
+  std::vector<std::unique_ptr<std::uint32_t[]>> chunks_;  // Of frames.
+  std::span<std::uint32_t> room_;                         // In the last chunk.
+  std::uint32_t nr_functions_ = 0;
   std::vector<Cell> cells_;
   std::vector<Stored> paths_;
 };

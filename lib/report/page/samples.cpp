@@ -70,70 +70,71 @@ class Contexts {
   std::vector<Context> listed_;
 };
 
-/// Entry ops that note each row's chain and the slices that it has samples in.
+/// Entry ops that make a path of each row, with the slices that it has samples in.
 class RowCollector {
  public:
-  RowCollector(FunctionIds& ids, const std::optional<TimeSlices>& slices, bool has_chains)
-      : ids_(ids), frame_ids_(ids), slices_(slices), has_chains_(has_chains) {}
+  RowCollector(FunctionIds& ids, CallPaths& paths, const std::optional<TimeSlices>& slices, bool has_chains)
+      : ids_(ids), frame_ids_(ids), paths_(paths), slices_(slices), has_chains_(has_chains) {}
 
-  /// An entry's extension is the index, plus 1, of its last row.
+  /// An entry's extension is the number that it gets with its first row, from 1.
   ph_hist_entry_ops ops() {
     return {.sz = sizeof(ph_hist_entry_ops),
-            .size = sizeof(std::size_t),
+            .size = sizeof(std::uint32_t),
             .ctx = this,
             .add_row = [](void* self, void* ext, const ph_row* row) {
-              static_cast<RowCollector*>(self)->add(*row, *static_cast<std::size_t*>(ext));
+              static_cast<RowCollector*>(self)->add(*row, *static_cast<std::uint32_t*>(ext));
               return 0;
             }};
   }
 
-  void add_paths(const Hists& hists, std::uint32_t side, Contexts& contexts, CallPaths& paths) const {
+  /// Gives the paths what their entries tell.
+  void complete_paths(const Hists& hists, std::uint32_t side, Contexts& contexts) const {
     PathWalker walker(hists, ids_);
-    std::vector<std::uint32_t> chain;
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> by_number(nr_entries_ + 1);
     for (std::uint32_t entry = 0; entry < hists.info().nr_entries; ++entry) {
-      const std::uint32_t context = contexts.of(side, hists, entry), self = walker.self_of(entry);
-      std::size_t next =
-          *static_cast<const std::size_t*>(receive<const void>(ph_hists__ext, hists.handle(), entry));
-      for (; next != 0; next = rows_[next - 1].earlier) {
-        const Row &row = rows_[next - 1], &before = next > 1 ? rows_[next - 2] : Row();
-        chain.assign(frames_.data() + before.frames_end, frames_.data() + row.frames_end);
-        const std::uint32_t nr_after_self = place_self(chain, row.nr_inlined, self);
-        paths.add(chain, {context, nr_after_self, std::abs(percent_of(row.period, hists.info().base))},
-                  {cells_.data() + before.cells_end, cells_.data() + row.cells_end});
-      }
+      by_number[*static_cast<const std::uint32_t*>(receive<const void>(
+          ph_hists__ext, hists.handle(), entry))] = {contexts.of(side, hists, entry), walker.self_of(entry)};
+    }
+    for (std::size_t index = paths_.size() - rows_.size(); const Row& row : rows_) {
+      const auto [context, self] = by_number[row.entry];
+      paths_.complete(index++, self, row.nr_inlined, context,
+                      std::abs(percent_of(row.period, hists.info().base)));
     }
   }
 
  private:
   struct Row {
-    std::size_t frames_end = 0, cells_end = 0, earlier = 0, nr_inlined = 0;
-    std::int64_t period = 0;
+    std::uint32_t entry, nr_inlined;
+    std::int64_t period;
   };
 
-  void add(const ph_row& row, std::size_t& last_of_entry) {
-    std::size_t nr_inlined = 0;
-    for (std::size_t at = has_chains_ ? row.depth : 0; at-- > 0;) {
-      frames_.push_back(frame_ids_.of(row.frames[at]));
-      nr_inlined = (row.frames[at].flags & PH_FRAME_INLINED) != 0 ? nr_inlined + 1 : 0;
+  void add(const ph_row& row, std::uint32_t& entry) {
+    for (const ph_frame& frame : std::span(row.frames, row.depth)) {
+      functions_.push_back(has_chains_ ? frame_ids_.of(frame) : 0);
+      is_inlined_.push_back((frame.flags & PH_FRAME_INLINED) != 0);
     }
-    const std::size_t first_cell = cells_.size();
+    const std::span numbers(row.frame_numbers, has_chains_ ? row.nr_frame_numbers : 0);
+    std::ranges::transform(numbers, paths_.add(numbers.size()).rbegin(),
+                           [&](std::uint32_t frame) { return functions_[frame]; });
     const auto add_cell = [&](std::uint32_t slice, std::int64_t count, std::int64_t period) {
-      if (cells_.size() == first_cell || cells_.back().slice != slice) cells_.push_back({slice, 0, 0});
-      cells_.back().count += count;
-      cells_.back().period += period;
+      paths_.add_cell({slice, count, period});
     };
     slices_ ? slices_->cut(row, add_cell) : add_cell(0, row.count, row.period);
-    rows_.push_back({frames_.size(), cells_.size(), last_of_entry, nr_inlined, row.period});
-    last_of_entry = rows_.size();
+    const auto called =
+        std::ranges::find_if(numbers, [&](std::uint32_t frame) { return !is_inlined_[frame]; });
+    if (entry == 0) entry = ++nr_entries_;
+    rows_.push_back({entry, static_cast<std::uint32_t>(called - numbers.begin()), row.period});
   }
 
   FunctionIds& ids_;
   FrameIds frame_ids_;
+  CallPaths& paths_;
   const std::optional<TimeSlices>& slices_;
   bool has_chains_;
-  std::vector<std::uint32_t> frames_;
-  std::vector<CallPaths::Cell> cells_;
+  std::vector<std::uint32_t> functions_;  // These two go by the number of a frame.
+  std::vector<bool> is_inlined_;
   std::vector<Row> rows_;
+  std::uint32_t nr_entries_ = 0;
 };
 
 void write_totals(Json& json, const PageEvent& event, FunctionIds& ids, Contexts& contexts) {
@@ -161,16 +162,19 @@ std::size_t write_samples(Json& json, const PageEvent& event, FunctionIds& ids, 
   Contexts contexts(event);
   std::optional<TimeSlices> slices = TimeSlices::of(event);
   CallPaths paths;
+  std::size_t nr_rows = 0;
+  for (const Event& side : event.events()) nr_rows += side.info.nr_rows;
+  paths.reserve(nr_rows);
   for (std::uint32_t side = 0; side < event.events().size(); ++side) {
-    RowCollector rows(ids, slices, event.has_chains());
+    RowCollector rows(ids, paths, slices, event.has_chains());
     const ph_hist_entry_ops ops = rows.ops();
-    rows.add_paths(event.create_hists(side, contexts.sort(), ops, slices ? PH_HISTS_TIMES : 0), side,
-                   contexts, paths);
+    const std::uint32_t flags = PH_HISTS_FRAME_NUMBERS | (slices ? std::uint32_t{PH_HISTS_TIMES} : 0);
+    rows.complete_paths(event.create_hists(side, contexts.sort(), ops, flags), side, contexts);
   }
   bool is_folded = false;
-  const auto encode = [&] {
+  const auto encode = [&, nr_functions = ids.size()] {
     constexpr std::uint32_t kLeastSlices = 125;
-    paths.sort();
+    paths.sort(nr_functions);
     for (; slices && slices->size() > kLeastSlices && paths.cost() > room / 2; slices->halve())
       paths.halve_slices();
     is_folded = paths.fit(room, FunctionIds::kOther);

@@ -1,6 +1,8 @@
 #pragma once
 #include <pthread.h>
 
+#include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <csignal>
 #include <deque>
@@ -35,6 +37,7 @@ class Crew {
   }
 
   bool has_helpers() const { return max_helpers_ > 0; }
+  std::size_t max_threads() const { return max_helpers_ + 1; }
 
   /// A task may add others.
   void add(std::function<void()> task) {
@@ -43,6 +46,11 @@ class Crew {
     if (!is_ending_ && helpers_.size() < max_helpers_ && helpers_.size() < nr_running_ + tasks_.size())
       hire();
     changed_.notify_one();
+  }
+
+  /// Runs tasks on the calling thread too, until all have started.
+  void help() {
+    work([&] { return tasks_.empty(); });
   }
 
   /// Runs tasks on the calling thread too, until all are done. Rethrows what a task threw.
@@ -92,6 +100,44 @@ class Crew {
   std::size_t nr_running_ = 0;
   std::exception_ptr failure_;
   bool is_ending_ = false;
+};
+
+/// Calls `work(index)` for each index below `count`, on up to `max_threads` threads.
+inline void in_parallel(unsigned max_threads, std::size_t count,
+                        const std::function<void(std::size_t)>& work) {
+  std::atomic<std::size_t> next = 0;
+  const auto take = [&] {
+    for (std::size_t index = 0; (index = next++) < count;) work(index);
+  };
+  Crew crew(max_threads);
+  for (std::size_t helper = 1; helper < std::min<std::size_t>(max_threads, count); ++helper) crew.add(take);
+  take();
+  crew.finish();
+}
+
+/// Cuts the numbers below `size` into a part for each thread, unless they are too few to be worth a thread.
+class Parts {
+ public:
+  Parts(std::size_t size, unsigned max_threads)
+      : size_(size),
+        count_(static_cast<unsigned>(
+            std::clamp<std::size_t>(std::min<std::size_t>(max_threads, size / kLeastSize), 1, kMost))) {}
+
+  unsigned count() const { return count_; }
+
+  /// Calls `work(part, begin, end)` for all parts at once.
+  template <typename Work>
+  void run(const Work& work) const {
+    const auto start = [&](std::size_t part) { return static_cast<std::uint32_t>(size_ * part / count_); };
+    if (count_ == 1) return work(std::size_t{0}, start(0), start(1));
+    in_parallel(count_, count_, [&](std::size_t part) { work(part, start(part), start(part + 1)); });
+  }
+
+ private:
+  static constexpr std::size_t kLeastSize = 4096, kMost = 4;
+
+  std::size_t size_;
+  unsigned count_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -26,6 +26,9 @@ class ObjectSource {
   /// Finds and loads the object on first use. One that cannot be loaded knows nothing, and causes a warning.
   virtual Object& object_of(const SharedDso& dso) = 0;
 
+  /// Whether objects may be loaded on other threads than the host's, and in any order.
+  virtual bool allows_helpers() const = 0;
+
   /// Has `crew` load what `resolution` will need of the object. This changes no answer and no warning.
   virtual void preload(const SharedDso& dso, Resolution resolution, Crew& crew) = 0;
 

@@ -81,7 +81,7 @@ class RowWriter {
     RowTable& rows = event[table];
     RowId row = reserve(event, table, context, stack);
     const std::size_t nr_missing = keeps_distributions_ ? rows.extras().nr_missing(row, more.buckets) : 0;
-    if (nr_missing != 0 && !store_.admit(2 * nr_missing * sizeof(Bucket)))
+    if (nr_missing != 0 && !store_.admit_to_rows(2 * nr_missing * sizeof(Bucket)))
       row = reserve_overflow(rows, table);
     rows.extras().reserve(row, kept_of(more, rows[row]));
     return row;

@@ -1,7 +1,7 @@
 #pragma once
-#include <array>
+#include <algorithm>
 #include <cstdint>
-#include <tuple>
+#include <string>
 #include <vector>
 
 #include "perfhist/detail/base/prefetch.hpp"
@@ -10,139 +10,204 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
-/// Calls the row writer for some dozens of samples at a time. A lone sample waits for memory at each step,
-/// from its addresses to its stack to its row. A batch takes each step for all its samples, so the waits
-/// overlap.
+/// Adds many samples in three steps: `hold`, `locate` and `count`. A lone sample waits for memory at each
+/// step, from its addresses to its stack to its row. A batch takes a step for dozens of samples, so the waits
+/// overlap. The steps change different parts of an evlist, so threads may take one each, on a batch each.
 class SampleBatch {
  public:
+  static constexpr std::size_t kAtOnce = 32;
+
   SampleBatch(Store& store, SampleInterner& interner, RowWriter& writer, const Retention& retention)
       : store_(store),
         interner_(interner),
         writer_(writer),
         wants_chain_(retention.keeps(dimension::callchain)) {}
 
-  /// Whether the sample can wait in the batch, because only a lack of memory could fail it later. Flush the
-  /// batch before adding any other sample, so that samples count in their order.
-  bool can_hold(const EvselRows& event, const Sample& sample) const {
-    constexpr std::int64_t kMost = INT64_MAX / 2 / kSize;
+  /// Whether the sample can wait in the batch, because only a lack of memory could fail it later. The caller
+  /// rules out an overflow. Flush the batch before adding any other sample, so that samples count in order.
+  bool can_hold(const Sample& sample) const {
     return !writer_.budget().is_capped() && writer_.scale() == 1 && sample.branches.empty() &&
-           !sample.internal.is_debit && sample.stack_id == InternedId{} &&
-           sample.context_id == InternedId{} &&
-           static_cast<std::uint64_t>(sample.weight.count | sample.weight.period) <= kMost &&
-           event[Table::samples].has_room({INT64_MAX / 2, INT64_MAX / 2});
+           !sample.internal.is_debit && sample.stack_id == InternedId{} && sample.context_id == InternedId{};
   }
 
-  /// Takes a checked sample, which counts by the end of the next `flush`. Its maps must not change until
-  /// then.
+  /// Whether `hold` only copies the sample. Any other it locates at once.
+  bool is_raw(const Sample& sample) const {
+    return sample.ip && sample.internal.leaf == kNoId && sample.context.labels.empty() &&
+           (!wants_chain_ || sample.depth() == sample.addresses.size());
+  }
+
+  /// Takes a checked sample. Its maps must not change until it is located.
   void hold(EvselRows& event, const Sample& sample) {
-    Item& item = items_[size_];
-    item.event = &event;
-    item.interned = {sample.time, interner_.intern_context(sample.context, sample.time), kNoId,
-                     sample.weight};
-    item.is_raw = sample.ip && sample.internal.leaf == kNoId &&
-                  (!wants_chain_ || sample.depth() == sample.addresses.size());
-    if (item.is_raw) {
-      copy_addresses(item, sample);
-    } else {
-      locate(item, sample);
-    }
+    Item item{&event, {sample.time, kNoId, kNoId, sample.weight}};
+    is_raw(sample) ? copy(sample) : locate(item, sample);
+    items_.push_back(item);
     event.traits.has_callchains |= sample.has_callchain();
-    if (++size_ == items_.size()) flush();
   }
 
-  /// If it throws, the samples that had not yet counted are dropped. Without `hot`, g++ would guess that code
-  /// behind many tests seldom runs, and compile it for size.
-  [[gnu::noinline, gnu::flatten, gnu::hot]] void flush() {
-    const std::span<Item> items = std::span(items_).first(std::exchange(size_, 0));
+  std::size_t size() const { return items_.size(); }
+  /// Whether it takes so much memory that it should be flushed.
+  bool is_full() const { return items_.size() * 32 + addresses_.size() > (1U << 19); }
+
+  /// Interns contexts and locations. Without `hot`, g++ would guess that code behind many tests seldom runs,
+  /// and compile it for size.
+  [[gnu::noinline, gnu::flatten, gnu::hot]] void locate() {
+    for (std::span<const Raw> rest = raws_; !rest.empty();) {
+      const std::span<const Raw> raws = take_some(rest);
+      for_each_end(raws,
+                   [&](const AddressSpace& space, std::uint64_t end) { interner_.prefetch(space, end); });
+      for_each_end(raws, [&](const AddressSpace& space, std::uint64_t end) {
+        interner_.prefetch_location(space, end);
+      });
+      for (const Raw& raw : raws) locate(items_[raw.item], restored(raw));
+    }
+    raws_.clear();
+  }
+
+  /// Interns stacks and adds to rows, which leaves the batch empty.
+  [[gnu::noinline, gnu::flatten, gnu::hot]] void count() {
     Store& store = store_;
-    SampleInterner& interner = interner_;
-    for (const Item& item : items) {
-      if (item.is_raw)
-        for_each_end(item, [&](const AddressSpace& space, std::uint64_t end) {
-          interner.prefetch_location(space, end);
-        });
-    }
-    for (Item& item : items) {
-      if (is_leaf(item)) {
-        store.prefetch_leaf(item.leaf = interner.locate(leaf_space(item), *item.raw.ip));
-      } else if (item.is_raw) {
-        locate(item, item.raw);
+    for (std::span<Item> rest = items_; !rest.empty();) {
+      const std::span<Item> items = take_some(rest);
+      for (Item& item : items) {
+        const Stack stack = stack_of(item);
+        is_leaf(item) ? store.prefetch_leaf(stack.ids[0])
+                      : store.prefetch_stack_slot(item.hash = Store::hash_of(stack));
       }
+      for (const Item& item : items) {
+        if (!is_leaf(item)) store.prefetch_stack(item.hash);
+      }
+      for (Item& item : items) {
+        item.interned.stack = store.intern(stack_of(item), item.hash);
+        store.prefetch_row_hint(item.interned.stack);
+      }
+      for (const Item& item : items)
+        (*item.event)[Table::samples].prefetch(store, item.interned.context, item.interned.stack);
+      for (const Item& item : items)
+        static_cast<void>(
+            writer_.add(*item.event, writer_.reserve(*item.event, item.interned), item.interned));
     }
-    for (const Item& item : items) {
-      if (!is_leaf(item)) store.prefetch_stack(item.hash);
+    clear();
+  }
+
+  /// If it throws, the samples that had not yet counted are dropped.
+  void flush() {
+    try {
+      locate();
+      count();
+    } catch (...) {
+      clear();
+      throw;
     }
-    for (Item& item : items) {
-      item.interned.stack =
-          is_leaf(item) ? store.intern_leaf(item.leaf) : store.intern(Stack{item.kind, item.ids}, item.hash);
-      store.prefetch_row_hint(item.interned.stack);
-    }
-    for (const Item& item : items)
-      (*item.event)[Table::samples].prefetch(store, item.interned.context, item.interned.stack);
-    for (const Item& item : items) {
-      // `can_hold` has ruled out an overflow.
-      static_cast<void>(writer_.add(*item.event, writer_.reserve(*item.event, item.interned), item.interned));
-    }
+  }
+
+  void clear() {
+    items_.clear();
+    raws_.clear();
+    addresses_.clear();
+    comms_.clear();
+    ids_.clear();
   }
 
  private:
-  static constexpr std::size_t kSize = 32;
+  /// A range of one of the buffers below.
+  struct Run {
+    std::uint32_t begin = 0, size = 0;
+  };
 
   struct Item {
     EvselRows* event = nullptr;
     InternedSample interned;
-    bool is_raw = false;  // Its addresses have yet to be located.
-    Sample raw;           // Only the members that its stack depends on.
-    std::vector<std::uint64_t> addresses;
-    LocationId leaf = kNoId;
     StackKind kind = StackKind::chain;
-    std::vector<LocationId> ids;
+    Run ids = {};
     std::size_t hash = 0;
   };
 
-  bool is_leaf(const Item& item) const { return item.is_raw && !wants_chain_; }
+  /// What the context and the stack of an item depend on.
+  struct Raw {
+    std::uint64_t ip;
+    const Maps *maps, *kernel_maps;
+    Run addresses, comm;
+    std::uint32_t item;
+    std::int32_t pid, tid, cpu;
+    Mode mode;
+    bool has_call_sites, has_user_call_sites;
+  };
 
-  static AddressSpace leaf_space(const Item& item) {
-    return {item.raw.context.mode, item.raw.internal.maps, item.raw.internal.kernel_maps};
+  template <typename T>
+  static std::span<T> take_some(std::span<T>& rest) {
+    const std::size_t size = std::min(rest.size(), kAtOnce);
+    return std::exchange(rest, rest.subspan(size)).first(size);
   }
+
+  template <typename Buffer, typename Range>
+  static Run append(Buffer& buffer, const Range& more) {
+    const Run run{static_cast<std::uint32_t>(buffer.size()), static_cast<std::uint32_t>(more.size())};
+    buffer.insert(buffer.end(), more.begin(), more.end());
+    return run;
+  }
+
+  static bool is_leaf(const Item& item) {
+    return item.kind == StackKind::leaf_and_chain && item.ids.size == 1;
+  }
+  Stack stack_of(const Item& item) const {
+    return {item.kind, {ids_.data() + item.ids.begin, item.ids.size}};
+  }
+  std::string_view comm_of(const Raw& raw) const { return {comms_.data() + raw.comm.begin, raw.comm.size}; }
 
   /// Visits the two addresses that are least likely to be cached: the leaf, and the root, where a broken
   /// stack walk leaves junk.
   template <typename Visit>
-  static void for_each_end(const Item& item, const Visit& visit) {
-    visit(leaf_space(item), *item.raw.ip);
-    if (!item.addresses.empty())
-      visit(AddressSpace(Mode::user, item.raw.internal.maps, nullptr).of_returns(), item.addresses.back());
+  void for_each_end(std::span<const Raw> raws, const Visit& visit) const {
+    for (const Raw& raw : raws) {
+      visit(AddressSpace(raw.mode, raw.maps, raw.kernel_maps), raw.ip);
+      if (raw.addresses.size == 0) continue;
+      visit(AddressSpace(Mode::user, raw.maps, nullptr).of_returns(),
+            addresses_[raw.addresses.begin + raw.addresses.size - 1]);
+    }
   }
 
-  void copy_addresses(Item& item, const Sample& sample) {
-    Sample& raw = item.raw;
-    raw.ip = sample.ip;
-    raw.context.pid = sample.context.pid;
-    raw.context.mode = sample.context.mode;
-    std::tie(raw.internal.maps, raw.internal.kernel_maps) = interner_.maps().of(sample, sample.context.pid);
-    if (wants_chain_) {
-      item.addresses.assign(sample.addresses.begin(), sample.addresses.end());
-      raw.addresses = item.addresses;
-      raw.has_call_sites = sample.has_call_sites;
-      raw.internal.has_user_call_sites = sample.internal.has_user_call_sites;
-    }
-    for_each_end(item, [&](const AddressSpace& space, std::uint64_t end) { interner_.prefetch(space, end); });
+  void copy(const Sample& sample) {
+    // Room first, so that no `Raw` is left without its item.
+    if (items_.size() == items_.capacity()) items_.reserve(2 * items_.size() + kAtOnce);
+    const Context& context = sample.context;
+    const auto [maps, kernel_maps] = interner_.maps().of(sample, context.pid);
+    const bool has_last_comm = !raws_.empty() && comm_of(raws_.back()) == context.comm;
+    raws_.push_back({sample.ip.value_or(0), maps, kernel_maps,
+                     wants_chain_ ? append(addresses_, sample.addresses) : Run(),
+                     has_last_comm ? raws_.back().comm : append(comms_, context.comm),
+                     static_cast<std::uint32_t>(items_.size()), context.pid, context.tid, context.cpu,
+                     context.mode, sample.has_call_sites, sample.internal.has_user_call_sites});
+  }
+
+  const Sample& restored(const Raw& raw) {
+    restored_.time = items_[raw.item].interned.time;
+    restored_.context = {comm_of(raw), raw.pid, raw.tid, raw.cpu, raw.mode};
+    restored_.addresses = {addresses_.data() + raw.addresses.begin, raw.addresses.size};
+    restored_.ip = raw.ip;
+    restored_.internal.maps = raw.maps;
+    restored_.internal.kernel_maps = raw.kernel_maps;
+    restored_.internal.has_user_call_sites = raw.has_user_call_sites;
+    restored_.has_call_sites = raw.has_call_sites;
+    return restored_;
   }
 
   void locate(Item& item, const Sample& sample) {
+    item.interned.context = interner_.intern_context(sample.context, sample.time);
     const Stack stack = interner_.locate_stack(sample, sample.context.pid, sample.context.mode);
     item.kind = stack.kind;
-    item.ids.assign(stack.ids.begin(), stack.ids.end());
-    store_.prefetch_stack_slot(item.hash = Store::hash_of(stack));
+    item.ids = append(ids_, stack.ids);
   }
 
   Store& store_;
   SampleInterner& interner_;
   RowWriter& writer_;
   bool wants_chain_;
-  std::array<Item, kSize> items_;
-  std::size_t size_ = 0;
+  std::vector<Item> items_;
+  std::vector<Raw> raws_;  // Of the items that have yet to be located.
+  std::vector<std::uint64_t> addresses_;
+  std::vector<char> comms_;
+  std::vector<LocationId> ids_;
+  Sample restored_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

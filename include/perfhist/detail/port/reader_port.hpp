@@ -1,7 +1,8 @@
 // All that a reader of profiles may use of the core, beyond its public headers.
 #pragma once
 #include <cstdint>
-#include <memory>
+#include <functional>
+#include <optional>
 #include <string_view>
 
 #include "perfhist/detail/base/hex.hpp"
@@ -63,22 +64,45 @@ class ReaderPort {
   }
 
   [[gnu::flatten, gnu::hot]] Status add(Evsel& evsel, const Sample& sample) {
-    EvselRows& event = Access::rows(evsel);
-    if (!batch_ || !batch_->can_hold(event, sample)) [[unlikely]]
+    if (batch_ == nullptr || !take_room(sample.weight) || !batch_->can_hold(sample)) [[unlikely]]
       return add_alone(evsel, sample);
     PERFHIST_TRY(check(sample));
-    batch_->hold(event, sample);
+    if (wait_for_others_ && (!batch_->is_raw(sample) || batch_->is_full())) [[unlikely]]
+      catch_up();
+    batch_->hold(Access::rows(evsel), sample);
+    if (!wait_for_others_ && batch_->size() >= SampleBatch::kAtOnce) batch_->flush();
     return {};
   }
+
+  SampleBatch new_batch() { return {state_.store, state_.interner, state_.writer, state_.retention}; }
 
   /// From `begin_batches` until the batches end, a sample may be counted some time after its `add`, so
   /// mappings must not change.
   void begin_batches() {
-    if (held_ == nullptr)
-      batch_ = std::make_unique<SampleBatch>(state_.store, state_.interner, state_.writer, state_.retention);
+    if (held_ != nullptr) return;
+    batch_ = &own_batch_.emplace(new_batch());
+    room_ = INT64_MAX;
+    for (std::uint32_t index = 0; index < state_.writer.nr_events(); ++index) {
+      const Weight& used = state_.writer.event(index)[Table::samples].magnitudes();
+      room_ = std::min(room_, static_cast<std::uint64_t>(INT64_MAX - std::max(used.count, used.period)));
+    }
   }
   void end_batches() {
-    if (batch_) std::exchange(batch_, nullptr)->flush();
+    wait_for_others_ = nullptr;
+    if (std::exchange(batch_, nullptr) != nullptr) own_batch_->flush();
+  }
+
+  /// While in batches: samples now go to `batch`, which the caller locates and counts. Other threads may do
+  /// that to earlier batches meanwhile, so a sample that cannot wait first calls `wait_for_others`.
+  void hold_in(SampleBatch& batch, std::function<void()> wait_for_others) {
+    if (batch_ == nullptr) return;
+    batch_ = &batch;
+    wait_for_others_ = std::move(wait_for_others);
+  }
+  /// Counts all that has been added so far.
+  [[gnu::noinline]] void catch_up() {
+    if (wait_for_others_) std::exchange(wait_for_others_, nullptr)();
+    if (batch_ != nullptr) batch_->flush();
   }
 
   /// Gives a thread its last name, even if no sample has that name.
@@ -106,9 +130,23 @@ class ReaderPort {
     state_.resolver.preload(resolution, preloading);
   }
 
+  /// Takes the warnings about objects that threads have loaded in any order, and orders them by content.
+  void collect_object_warnings() {
+    if (held_ != nullptr || objects() == nullptr || state_.writer.nr_events() == 0) return;
+    std::vector<Warning> warnings = objects()->take_object_warnings();
+    std::ranges::sort(warnings, {}, [](const Warning& warning) { return text_of(warning); });
+    state_.warnings.add_ranked(std::move(warnings), state_.writer.event(0)[Table::samples], state_.store);
+  }
+
  private:
+  /// Whether no total can overflow with this much more. It reads no row, as another thread may be counting.
+  bool take_room(const Weight& weight) {
+    room_ -= std::min(room_, std::max(magnitude(weight.count), magnitude(weight.period)));
+    return room_ != 0;
+  }
+
   [[gnu::noinline]] Status add_alone(Evsel& evsel, const Sample& sample) {
-    if (batch_) batch_->flush();
+    catch_up();
     return held_ != nullptr ? held_->hold(evsel, sample) : evsel.add(sample);
   }
 
@@ -116,7 +154,10 @@ class ReaderPort {
   const Resolver& names_;
   EvselMatcher evsels_;
   HeldSamples* held_ = nullptr;
-  std::unique_ptr<SampleBatch> batch_;
+  std::optional<SampleBatch> own_batch_;
+  SampleBatch* batch_ = nullptr;
+  std::function<void()> wait_for_others_;  // Empty if no other thread is adding.
+  std::uint64_t room_ = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -25,8 +25,12 @@ class Branching {
   /// The ranges that an entry's tree starts from.
   std::vector<PathRange> ranges_of(EntryId entry) const {
     std::vector<PathRange> ranges;
-    ranges.reserve(data_.ranges_by_entry[entry].size() + data_.own_paths_by_entry[entry].size());
-    for (const std::uint32_t id : data_.ranges_by_entry[entry]) ranges.push_back(data_.ranges[id].range);
+    std::size_t size = data_.own_paths_by_entry[entry].size();
+    for (const CallerRanges& part : data_.caller_ranges) size += part.by_entry[entry].size();
+    ranges.reserve(size);
+    for (const CallerRanges& part : data_.caller_ranges) {
+      for (const std::uint32_t id : part.by_entry[entry]) ranges.push_back(part.ranges[id].range);
+    }
     const bool from_root = data_.options.chain_order == ChainOrder::caller;
     for (const std::uint32_t path : data_.own_paths_by_entry[entry])
       ranges.push_back({path, path + 1, from_root ? 0 : data_.paths[path].depth - 1});

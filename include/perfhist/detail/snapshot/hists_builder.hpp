@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cassert>
 #include <cstdint>
 #include <functional>
@@ -11,7 +12,7 @@
 #include <tuple>
 #include <vector>
 
-#include "perfhist/detail/snapshot/children_walk.hpp"
+#include "perfhist/detail/snapshot/children_sums.hpp"
 #include "perfhist/detail/snapshot/entry_order.hpp"
 #include "perfhist/detail/snapshot/hists_data.hpp"
 #include "perfhist/detail/view/keys/frame_key.hpp"
@@ -54,8 +55,9 @@ class HistsBuilder {
     Preloading preloading(state_.max_threads);
     // With filters, most objects may never be needed.
     if (options.view.filters.empty() && !is_sparse) {
-      state_.resolver.preload(options.view.inlines == Inlines::expanded ? Resolution::line : resolution_,
-                              preloading);
+      const bool expands =
+          options.view.inlines == Inlines::expanded && state_.retention.keeps(dimension::callchain);
+      state_.resolver.preload(expands ? Resolution::line : resolution_, preloading);
     }
     // Earlier warnings are collected now, so that only this hists' warnings are ranked by its samples.
     state_.resolver.collect_warnings();
@@ -63,7 +65,7 @@ class HistsBuilder {
     if (wants_paths) data_->paths.reserve(rows().nr_live());
 
     Weight unresolved;
-    std::vector<char> is_on_path(wants_paths && !is_sparse ? tables_.locations.size() : 0);
+    recent_entries_.resize(std::bit_ceil(std::min<std::size_t>(rows().size() / 4, 16384)));
     const Result<Totals> totals = selection_->for_each(evsel_, [&](const SelectedRow& row) {
       if (!row.shows_leaf && !options.children) return;
       const std::uint32_t row_class = classify_row(row);
@@ -72,18 +74,14 @@ class HistsBuilder {
       if (is_unresolved(row)) unresolved += row.weight;
       if (!wants_paths) return;
       data_->paths.add(row, row_class, entry);
-      if (is_sparse) {
-        for (const LocationId location : row.chain) site_of(location);
-        return;
-      }
-      is_on_path.resize(tables_.locations.size());  // Inlined frames are new locations.
-      char* const marks = is_on_path.data();
-      for (const LocationId location : row.chain) marks[to_index(location)] = 1;
+      if (!is_sparse) return;
+      for (const LocationId location : row.chain) site_of(location);
     });
     if (!totals.ok()) return totals.status();
     data_->totals = *totals;
     data_->totals.unresolved = unresolved;
-    add_sites_of_marked(is_on_path);
+    if (wants_paths && !is_sparse)
+      add_sites_of_marked(data_->paths.marks(tables_.locations.size(), state_.max_threads));
     sites_.seal();
     data_->frames.seal();
     if (wants_paths) attach_paths();
@@ -128,6 +126,7 @@ class HistsBuilder {
     entry_index_ = {};
     sites_ = Partition<LocationId>();
     latest_entry_ = {};
+    recent_entries_ = {};
     // With filters, the table's rows do not tell what weighs most in this hists.
     const bool ranks_warnings = data_->options.view.filters.empty() && resolution_ != Resolution::none;
     state_.resolver.collect_warnings(ranks_warnings ? &rows() : nullptr);
@@ -144,6 +143,11 @@ class HistsBuilder {
   struct Memo {
     Question question = kNoId;
     std::uint32_t answer = kNone;
+  };
+
+  struct RecentEntry {
+    std::uint32_t site = kNone, row_class = kNone;
+    EntryId entry = kNone;
   };
 
   /// Each row that counts in an outer entry is grouped by its own leaf, in the hists of that entry.
@@ -293,9 +297,18 @@ class HistsBuilder {
 
   /// The entry, on the lowest level, of a frame in a row. `kNone` if a filter hides the frame.
   EntryId entry_at(std::uint32_t row_class, LocationId location) {
-    auto& memo = latest_entry_.extended_to(site_of(location), {});
-    if (memo.question != row_class) memo = {row_class, intern_entry(row_class, location)};
+    const std::uint32_t site = site_of(location);
+    auto& memo = latest_entry_.extended_to(site, {});
+    if (memo.question != row_class) memo = {row_class, recent_entry(row_class, site, location)};
     return memo.answer;
+  }
+
+  /// The rows of several threads take turns, which defeats a memo of one answer.
+  EntryId recent_entry(std::uint32_t row_class, std::uint32_t site, LocationId location) {
+    RecentEntry& recent = recent_entries_[(site + row_class * 0x9e3779b1U) & (recent_entries_.size() - 1)];
+    if (recent.site != site || recent.row_class != row_class)
+      recent = {site, row_class, intern_entry(row_class, location)};
+    return recent.entry;
   }
 
   [[gnu::noinline]] EntryId intern_entry(std::uint32_t row_class, LocationId location, EntryId outer = 0) {
@@ -355,33 +368,12 @@ class HistsBuilder {
     Paths& paths = data_->paths;
     if (options.children) paths.sort(sites_, state_.max_threads);
     paths.sum_weights();
-    const auto attach = [&](EntryId id, const PathRange& range) {
-      EntryRecord& entry = data_->entries[id];
-      entry.children += paths.weight(range.begin, range.end);
-      if (options.callchains && entry.level + 1 == data_->grouping.nr_levels)
-        data_->ranges.push_back({range, id});
+    const auto find_entry = [&](std::uint32_t row_class, LocationId location) {
+      return entry_at(row_class, location);
     };
-    for (std::uint32_t height = 0; options.children && height < data_->grouping.nr_levels; ++height) {
-      const auto ancestor = [&](EntryId id) {
-        for (std::uint32_t up = 0; up < height && id != kNone; ++up) id = data_->entries[id].parent;
-        return id;
-      };
-      walk_children(
-          paths, options.chain_order,
-          [&](const Path& path, std::uint32_t position) {
-            return ancestor(entry_at(path.row_class, path.at(position)));
-          },
-          [&](const Path& path) { return ancestor(path.own_entry); }, attach);
-    }
-    if (!options.callchains) {
-      paths = {};
-      return;
-    }
-    data_->ranges_by_entry = {data_->ranges.size(), nr_entries(),
-                              [&](std::uint32_t id) { return data_->ranges[id].entry; }};
-    data_->own_paths_by_entry = {paths.size(), nr_entries(), [&](std::uint32_t id) {
-                                   return paths[id].depth > 0 ? paths[id].own_entry : kNone;
-                                 }};
+    if (options.children) ChildrenSums(*data_, sites_, find_entry).add(state_.max_threads);
+    if (options.callchains) return index_paths(*data_, state_.max_threads);
+    paths = {};
   }
 
   Evsel& evsel_;
@@ -399,6 +391,7 @@ class HistsBuilder {
   Partition<LocationId> sites_;
   // Each site's latest entry, which is reused while the row class is the same.
   PagedVector<Memo<std::uint32_t>> latest_entry_;
+  std::vector<RecentEntry> recent_entries_;
   IdIndex<> entry_index_;
 };
 

@@ -29,6 +29,12 @@ struct EntryRange {
   EntryId entry = kNone;
 };
 
+/// The ranges, in one part of the paths, in which each entry is a caller.
+struct CallerRanges {
+  PagedVector<EntryRange> ranges;
+  Buckets by_entry;
+};
+
 /// All that a hists shows. Immutable once built.
 struct HistsData {
   HistsOptions options;
@@ -53,8 +59,8 @@ struct HistsData {
 
   // For callchains.
   Paths paths;
-  PagedVector<EntryRange> ranges;  ///< The ranges of paths in which each entry is a caller.
-  Buckets ranges_by_entry, own_paths_by_entry;
+  std::vector<CallerRanges> caller_ranges;  ///< A thread has made each.
+  Buckets own_paths_by_entry;
   Partition<LocationId> frames;  ///< Locations by the frame key.
 
   /// While the hists is being built, `from` is the evlist's live tables.

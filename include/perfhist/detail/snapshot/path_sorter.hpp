@@ -18,10 +18,18 @@ namespace PERFHIST_NAMESPACE::detail {
 class PathSorter {
  public:
   PathSorter(std::vector<Path>& paths, const Partition<LocationId>& sites, unsigned max_threads)
-      : paths_(paths), sites_(sites), items_(paths.size()), crew_(max_threads) {}
+      : paths_(paths),
+        sites_(sites),
+        items_(paths.size()),
+        parts_(paths.size(), max_threads),
+        crew_(parts_.count() > 1 ? max_threads : 1) {}
 
   void sort() {
     const auto size = static_cast<std::uint32_t>(items_.size());
+    crew_.add([this, size] {
+      sorted_.reserve(size + std::size_t{1});  // For `Paths::sum_weights`.
+      sorted_.resize(size);
+    });
     for (std::uint32_t index = 0; index < size; ++index) items_[index] = {paths_[index].row_class, index, 0};
     sort_by_key(items_);
     std::vector<Run> runs;
@@ -123,13 +131,13 @@ class PathSorter {
   }
 
   void permute() {
-    std::vector<Path> sorted;
-    sorted.reserve(paths_.size() + 1);  // For `Paths::sum_weights`.
-    for (std::size_t index = 0; index < items_.size(); ++index) {
-      if (index + 2 * kPathsAhead < items_.size()) fetch_soon(&paths_[items_[index + 2 * kPathsAhead].path]);
-      sorted.emplace_back(paths_[items_[index].path]).shared = items_[index].shared;
-    }
-    paths_ = std::move(sorted);
+    parts_.run([&](std::size_t, std::uint32_t begin, std::uint32_t end) {
+      for (std::size_t index = begin; index < end; ++index) {
+        if (index + 2 * kPathsAhead < end) fetch_soon(&paths_[items_[index + 2 * kPathsAhead].path]);
+        (sorted_[index] = paths_[items_[index].path]).shared = items_[index].shared;
+      }
+    });
+    paths_ = std::move(sorted_);
   }
 
   std::vector<Path>& paths_;
@@ -137,6 +145,8 @@ class PathSorter {
   std::uint32_t bits_ = static_cast<std::uint32_t>(std::bit_width(sites_.size() | 1U));
   std::uint32_t frames_per_key_ = 64 / bits_;
   std::vector<Item> items_;
+  std::vector<Path> sorted_;
+  Parts parts_;
   Crew crew_;  // Declared last, so that its threads end before the other members do.
 };
 

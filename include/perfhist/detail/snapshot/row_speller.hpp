@@ -29,25 +29,53 @@ class RowSpeller {
                              [&](std::uint32_t index) { return to_index(logged_[index].row); });
   }
 
+  /// Call it before the first row.
+  void number_frames() { numbers_frames_ = true; }
+
   const Row& spell(const SelectedRow& selected, bool is_self) {
-    if (row_.frames.empty() || row_.number != to_index(selected.id)) fill(selected);
+    if (row_.number != to_index(selected.id)) {
+      fill(selected);
+    } else if (numbers_frames_) {
+      row_.frames = {};
+    }
     row_.is_self = is_self;
     return row_;
   }
 
  private:
-  void fill(const SelectedRow& selected) {
-    const Tables& tables = state_.store.tables();
-    frames_.clear();
-    for (const LocationId location : selected.path()) {
+  Frame frame_at(LocationId location) {
+    state_.resolver.resolve(location, resolution_);
+    return places_.frame(location, resolution_ == Resolution::line);
+  }
+
+  void spell_all(std::span<const LocationId> path) {
+    for (const LocationId location : path) {
       auto& [known, frame] = recent_[to_index(location) & (recent_.size() - 1)];
       if (known != location) [[unlikely]] {
-        state_.resolver.resolve(location, resolution_);
-        frame = places_.frame(location, resolution_ == Resolution::line);
+        frame = frame_at(location);
         known = location;
       }
       frames_.push_back(frame);
     }
+  }
+
+  void spell_new(std::span<const LocationId> path) {
+    number_of_.resize(state_.store.tables().locations.size(), kNone);
+    numbers_.resize(path.size());
+    for (std::size_t at = 0; at < path.size(); ++at) {
+      std::uint32_t& number = number_of_[to_index(path[at])];
+      if (number == kNone) [[unlikely]] {
+        frames_.push_back(frame_at(path[at]));
+        number = nr_numbered_++;
+      }
+      numbers_[at] = number;
+    }
+  }
+
+  void fill(const SelectedRow& selected) {
+    const Tables& tables = state_.store.tables();
+    frames_.clear();
+    numbers_frames_ ? spell_new(selected.path()) : spell_all(selected.path());
     const Residue residue = selected.extras->residue(selected.id);
     row_ = {.number = to_index(selected.id),
             .weight = selected.weight,
@@ -56,7 +84,8 @@ class RowSpeller {
             .context = tables.context(selected.context, labels_),
             .frames = frames_,
             .exact_count = static_cast<double>(selected.weight.count) + residue.count,
-            .exact_period = static_cast<double>(selected.weight.period) + residue.period};
+            .exact_period = static_cast<double>(selected.weight.period) + residue.period,
+            .frame_numbers = numbers_};
     if (const Distribution* periods = selected.extras->distribution(selected.id))
       row_.distribution += *periods;
     samples_.clear();
@@ -69,7 +98,10 @@ class RowSpeller {
   Places places_;
   Resolution resolution_;
   std::vector<std::pair<LocationId, Frame>> recent_;  // By the low bits of the location.
-  Row row_;
+  bool numbers_frames_ = false;
+  std::uint32_t nr_numbered_ = 0;
+  std::vector<std::uint32_t> number_of_, numbers_;  // By location, and of the row.
+  Row row_{.number = UINT64_MAX};
   std::vector<Frame> frames_;
   std::vector<Label> labels_;
   PagedVector<LoggedSample> logged_;

@@ -63,7 +63,7 @@ class RowTable {
   RowId intern(Store& store, ContextId context, StackId stack) {
     if (context == kNoId || stack == kNoId) return kNoId;
     RowId id = find(store, context, stack);
-    if (id != kNoId || !store.admit(sizeof(RowRecord))) return id;
+    if (id != kNoId || !store.admit_to_rows(sizeof(RowRecord))) return id;
     const auto append = [&] { return rows_.push_back({context, stack, {}}); };
     if (store.row_hint(stack) != kNoId) return index_.add(hash_of(context, stack), append);
     store.set_row_hint(stack, id = append());

@@ -18,6 +18,8 @@ namespace PERFHIST_NAMESPACE::detail {
 ///
 /// The memory cap freezes the store. A frozen store finds the records that it has, and returns `kNoId` for a
 /// new one. A record that refers to `kNoId` is always new, so the refusal reaches the caller.
+///
+/// Stacks have no member in common with the other records, so one thread may intern each kind.
 class Store {
  public:
   Store() {
@@ -92,21 +94,20 @@ class Store {
   StackId intern(const Stack& stack, std::size_t hash) {
     if (stack.kind == StackKind::leaf_and_chain && stack.ids.size() == 1) return intern_leaf(stack.ids[0]);
     const LocationId head = head_of(stack);
-    return intern_in(
-        stacks_, stack.ids.size_bytes(), hash,
-        [&](StackId id) {
-          const LocationId* words = tables_.stacks[id];
-          return words[Tables::kSizeAndKind] == head &&
-                 std::memcmp(stack.ids.data(), words + Tables::kFirstId, stack.ids.size_bytes()) == 0;
-        },
-        [&] { return append(stack); });
+    const StackId found = stacks_.find(hash, [&](StackId id) {
+      const LocationId* words = tables_.stacks[id];
+      return words[Tables::kSizeAndKind] == head &&
+             std::memcmp(stack.ids.data(), words + Tables::kFirstId, stack.ids.size_bytes()) == 0;
+    });
+    if (found != kNoId || !admit_to_rows(stack.ids.size_bytes())) return found;
+    return stacks_.add(hash, [&] { return append(stack); });
   }
 
   /// Interns a stack with no chain. A table by location finds these without hashing.
   StackId intern_leaf(LocationId leaf) {
     if (leaf == kNoId) return kNoId;
     StackId& id = leaves_.extended_to(leaf, kNoId);
-    if (id == kNoId && admit(sizeof leaf)) id = append({StackKind::leaf_and_chain, {&leaf, 1}});
+    if (id == kNoId && admit_to_rows(sizeof leaf)) id = append({StackKind::leaf_and_chain, {&leaf, 1}});
     return id;
   }
 
@@ -170,7 +171,7 @@ class Store {
     if (context == kNoId) return;
     std::uint64_t& latest = last_seen_.extended_to(context, 0);
     latest = std::max(latest, time);
-    nr_named_contexts_ = 0;
+    if (nr_named_contexts_ != 0) nr_named_contexts_ = 0;  // A write would take the cache line from a reader.
   }
   /// Whether nothing has changed the names of threads since the mark.
   bool are_threads_named() const { return nr_named_contexts_ == tables_.contexts.size(); }
@@ -180,13 +181,10 @@ class Store {
   }
 
   void set_frozen(bool is_frozen) { is_frozen_ = is_frozen; }
-  /// Whether a new record or row of about `size` bytes may be added.
-  bool admit(std::size_t size) {
-    if (!is_frozen_) growth_ += size + 16;
-    return !is_frozen_;
-  }
+  /// Whether a new stack or row of about `size` bytes may be added.
+  bool admit_to_rows(std::size_t size) { return admit(size, growth_of_rows_); }
   /// Roughly the bytes admitted so far. This is far cheaper to ask than `bytes`.
-  std::size_t growth() const { return growth_; }
+  std::size_t growth() const { return growth_ + growth_of_rows_; }
 
   std::size_t bytes() const {
     return tables_.bytes() + last_seen_.bytes() + expansions_.bytes() + leaves_.bytes() +
@@ -197,6 +195,11 @@ class Store {
   }
 
  private:
+  bool admit(std::size_t size, std::size_t& growth) const {
+    if (!is_frozen_) growth += size + 16;
+    return !is_frozen_;
+  }
+
   static LocationId head_of(const Stack& stack) {
     return plain_word(static_cast<std::uint32_t>(stack.ids.size()) << Tables::kKindBits |
                       static_cast<std::uint32_t>(stack.kind));
@@ -220,7 +223,7 @@ class Store {
   template <typename Id, typename Same, typename Make>
   Id intern_in(IdIndex<Id>& index, std::size_t size, std::size_t hash, const Same& same, const Make& make) {
     const Id id = index.find(hash, same);
-    return id != kNoId || !admit(size) ? id : index.add(hash, make);
+    return id != kNoId || !admit(size, growth_) ? id : index.add(hash, make);
   }
 
   [[gnu::noinline]] Source with_stable_name(Source source) {
@@ -255,6 +258,7 @@ class Store {
   IdIndex<LabelSetId> label_sets_;
   IdIndex<ContextId> contexts_;
   IdIndex<StackId> stacks_;
+  std::size_t growth_of_rows_ = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

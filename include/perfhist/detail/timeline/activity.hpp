@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "perfhist/detail/base/partition.hpp"
+#include "perfhist/detail/snapshot/paths.hpp"
 #include "perfhist/detail/store/thread_state.hpp"
 #include "perfhist/detail/view/keys/frame_key.hpp"
 #include "perfhist/detail/view/selection.hpp"
@@ -23,10 +24,11 @@ class Activity {
 
   struct Row {
     std::span<const LocationId> path;  ///< Leaf first.
-    std::size_t first_function = 0;
+    const std::uint32_t* functions = nullptr;
     std::uint32_t nr_functions = 0;
     std::uint32_t thread = 0;
     std::int64_t period = 0;  ///< Of its items that are positive.
+    std::uint64_t size = 0;   ///< The magnitude of its own period.
     ThreadState state = ThreadState::running;
   };
 
@@ -43,11 +45,14 @@ class Activity {
 
   Status collect(Selection& selection) {
     std::vector<std::uint32_t> row_of(Access::rows(evsel_)[Table::samples].size(), kNone);
+    rows_.reserve(row_of.size());
     selection.take_only_logged();
     const auto add = [&](const SelectedRow& row) {
       if (row.shows_leaf) row_of[to_index(row.id)] = add_row(row);
     };
     PERFHIST_TRY(selection.for_each(evsel_, add).status());
+    classify_functions();
+    items_.reserve(rows_.size());
     for_each_logged(state_, Access::rows(evsel_), selection.logged_times(), [&](const LoggedSample& sample) {
       start_ = std::min(start_, sample.time);
       end_ = std::max(end_, last_moment(sample.time, sample.weight, has_spans_) + 1);
@@ -58,12 +63,10 @@ class Activity {
     });
     if (items_.size() >= kNone) return {ErrorCode::limit, "a timeline takes at most 4,294,967,294 samples"};
     start_ = std::min(start_, end_);
-    const auto order = [&](const Item& item) {
-      return std::pair(item.period, threads_[rows_[item.row].thread].tid);
-    };
-    std::sort(items_.begin(), items_.end(), [&](const Item& a, const Item& b) {
-      return a.time != b.time ? a.time < b.time : order(a) < order(b);
-    });
+    Crew crew(Parts(items_.size(), state_.max_threads).count());
+    crew.add([this] { sort_items(); });
+    list_functions();
+    crew.finish();
     return {};
   }
 
@@ -84,7 +87,7 @@ class Activity {
   std::uint32_t function_at(LocationId location) const { return functions_.class_of(location); }
   /// Each once, leaf first.
   std::span<const std::uint32_t> functions_of(const Row& row) const {
-    return {functions_of_rows_.data() + row.first_function, row.nr_functions};
+    return {row.functions, row.nr_functions};
   }
   /// The magnitude of the rows that it is on the stack of.
   std::uint64_t total_of(std::uint32_t function) const { return seen_[function].total; }
@@ -111,25 +114,51 @@ class Activity {
     return value;
   }
 
+  void sort_items() {
+    const auto order = [&](const Item& item) {
+      return std::pair(item.period, threads_[rows_[item.row].thread].tid);
+    };
+    std::sort(items_.begin(), items_.end(), [&](const Item& a, const Item& b) {
+      return a.time != b.time ? a.time < b.time : order(a) < order(b);
+    });
+  }
+
+  void classify_functions() {
+    const auto nr_locations = places_.tables.locations.size();
+    const std::vector<char> is_used = mark_locations(nr_locations, Parts(rows_.size(), state_.max_threads),
+                                                     [&](std::uint32_t row) { return rows_[row].path; });
+    for (const LocationId location : IdRange<LocationId>{0, nr_locations}) {
+      if (is_used[to_index(location)] == 0) continue;
+      state_.resolver.resolve(location);
+      functions_.classify(location, [&](LocationId each) { return value_at(each); });
+    }
+  }
+
+  void list_functions() {
+    seen_.resize(functions_.size());
+    for (std::uint32_t id = 0; id < rows_.size(); ++id) {
+      Row& row = rows_[id];
+      std::uint32_t* const functions = functions_of_rows_[functions_of_rows_.allocate(row.path.size())];
+      std::uint32_t count = 0;
+      for (const LocationId location : row.path) {  // Recursion comes by chance, so it is no branch.
+        Seen& seen = seen_[functions[count] = functions_.class_of(location)];
+        const bool is_first = std::exchange(seen.last_row, id) != id;
+        seen.total += row.size * is_first;
+        count += is_first;
+      }
+      row.functions = functions;
+      row.nr_functions = count;
+    }
+  }
+
   std::uint32_t add_row(const SelectedRow& selected) {
     const auto id = static_cast<std::uint32_t>(rows_.size());
-    Row& row = rows_.emplace_back(Row{selected.path(), functions_of_rows_.size()});
+    Row& row = rows_.emplace_back(Row{selected.path()});
     if (!selected.chain_is_stored || selected.chain.empty()) {
       LocationId* copy = copies_[copies_.allocate(row.path.size())];
       row.path = {copy, std::copy(row.path.begin(), row.path.end(), copy)};
     }
-    const std::uint64_t period = magnitude(selected.weight.period / state_.writer.scale());
-    for (const LocationId location : row.path) {
-      const std::uint32_t function = functions_.classify(location, [&](LocationId each) {
-        state_.resolver.resolve(each);
-        return value_at(each);
-      });
-      if (function == seen_.size()) seen_.emplace_back();
-      if (std::exchange(seen_[function].last_row, id) == id) continue;
-      functions_of_rows_.push_back(function);
-      seen_[function].total += period;
-    }
-    row.nr_functions = static_cast<std::uint32_t>(functions_of_rows_.size() - row.first_function);
+    row.size = magnitude(selected.weight.period / state_.writer.scale());
     row.thread = thread_of(places_.tables.contexts[selected.context]);
     row.state = state_of(places_.tables, selected.context);
     return id;
@@ -154,7 +183,7 @@ class Activity {
   std::vector<Thread> threads_;
   std::unordered_map<std::int32_t, std::size_t> thread_by_tid_;
   Partition<LocationId> functions_;
-  std::vector<std::uint32_t> functions_of_rows_;
+  Arena<std::uint32_t> functions_of_rows_;
   std::vector<Seen> seen_;  // By function.
   Arena<LocationId> copies_;
 };

@@ -22,22 +22,14 @@ struct Departure {
 class ExcessScan {
  public:
   explicit ExcessScan(const Lanes& lanes)
-      : lanes_(lanes), slot_of_(lanes.activity().nr_functions(), kNone), totals_(slot_of_.size()) {
-    std::uint32_t nr_slots = 0;
-    for (std::uint32_t function = 0; function < totals_.size(); ++function) {
-      if (static_cast<double>(lanes.activity().total_of(function)) >= kShortestSpike * lanes.pace())
-        slot_of_[function] = nr_slots++;
-    }
-    climbs_.resize(nr_slots);
-  }
+      : lanes_(lanes), totals_(lanes.activity().nr_functions()), climbs_(totals_.size()) {}
 
   /// Scans the lanes from `first` to before `end`, which are compared with each other.
   void find(std::uint32_t first, std::uint32_t end, std::vector<Departure>& found) {
     best_.assign(climbs_.size(), {});
     for (std::uint32_t lane = first; lane < end; ++lane) scan(lane);
-    for (std::uint32_t function = 0; function < slot_of_.size(); ++function) {
-      if (slot_of_[function] == kNone) continue;
-      const std::span<const Stretch> stretches = best_[slot_of_[function]].outstanding();
+    for (std::uint32_t function = 0; function < best_.size(); ++function) {
+      const std::span<const Stretch> stretches = best_[function].outstanding();
       if (are_periodic(stretches, lanes_.duration())) continue;
       for (const Stretch& stretch : stretches) {
         const double amount = stretch.score + threshold(stretch.usual_rate, stretch.lane) * stretch.length();
@@ -56,7 +48,6 @@ class ExcessScan {
   [[gnu::hot]] void scan(std::uint32_t lane) {
     functions_.clear();
     lanes_.for_each_share(lane, [&](std::uint32_t function, std::int64_t period) {
-      if (slot_of_[function] == kNone) return;
       if (totals_[function] == 0) functions_.push_back(function);
       totals_[function] += period;
     });
@@ -65,40 +56,42 @@ class ExcessScan {
     };
     const auto keeper = [&](std::uint32_t function) {
       return [&, function](Stretch stretch) {
-        BestStretches& best = best_[slot_of_[function]];
-        if (!best.would_take(stretch)) return;
         stretch.lane = lane;
         stretch.usual_rate = usual_rate(function);
-        best.add(stretch);
+        best_[function].add(stretch);
+        climbs_[function].ignore_up_to(best_[function].least());
       };
     };
-    for (const std::uint32_t function : functions_)
-      climbs_[slot_of_[function]] = Climb(threshold(usual_rate(function), lane), lanes_.noise());
+    for (const std::uint32_t function : functions_) {
+      const bool is_large_enough =
+          static_cast<double>(lanes_.activity().total_of(function)) >= kShortestSpike * lanes_.pace();
+      climbs_[function] = Climb(threshold(usual_rate(function), lane), lanes_.noise());
+      climbs_[function].ignore_up_to(is_large_enough ? best_[function].least() : HUGE_VAL);
+    }
     const Activity& activity = lanes_.activity();
     const std::span<const std::uint32_t> items = lanes_.items(lane);
     for (std::size_t at = 0; at < items.size(); ++at) {
-      if (at + 8 < items.size()) {
-        fetch_soon(&lanes_.row_of(items[at + 8]));
-        fetch_soon(activity.functions_of(lanes_.row_of(items[at + 4])).data());
+      if (at + 16 < items.size()) {
+        fetch_soon(&lanes_.row_of(items[at + 16]));
+        fetch_soon(activity.functions_of(lanes_.row_of(items[at + 8])).data());
+        fetch_soon(&activity.functions_of(lanes_.row_of(items[at + 8])).back());
       }
       const Activity::Item& item = lanes_.item(items[at]);
       const std::uint64_t start = item.time, end = activity.end_of(item);
       const auto amount = static_cast<double>(item.period);
-      for (const std::uint32_t function : activity.functions_of(activity.rows()[item.row])) {
-        if (const std::uint32_t slot = slot_of_[function]; slot != kNone)
-          climbs_[slot].add(start, end, amount, keeper(function));
-      }
+      for (const std::uint32_t function : activity.functions_of(activity.rows()[item.row]))
+        climbs_[function].add(start, end, amount, keeper(function));
     }
     for (const std::uint32_t function : functions_) {
-      climbs_[slot_of_[function]].finish(keeper(function));
+      climbs_[function].finish(keeper(function));
       totals_[function] = 0;
     }
   }
 
   const Lanes& lanes_;
-  std::vector<std::uint32_t> slot_of_;  // By function. One whose total is too small for any spike has none.
-  std::vector<std::int64_t> totals_;    // By function, in the lane that is being scanned.
-  std::vector<std::uint32_t> functions_;
+  std::vector<std::uint32_t> functions_;  // Of the lane that is being scanned.
+  // These go by function. All but `best_` are of that lane.
+  std::vector<std::int64_t> totals_;
   std::vector<Climb> climbs_;
   std::vector<BestStretches> best_;
 };

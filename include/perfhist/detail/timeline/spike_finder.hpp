@@ -41,15 +41,20 @@ class SpikeFinder {
     });
 
     std::vector<Departure> tried;
-    std::vector<FoundSpike> candidates;
     for (const Departure& rough : departures) {
       if (tried.size() == kMostTried) break;
-      if (std::ranges::any_of(tried, [&](const Departure& each) { return is_twin(each, rough); })) continue;
-      tried.push_back(rough);
-      for (const Departure& piece : sharpened(lanes_, rough)) {
-        if (FoundSpike spike{piece}; is_large(piece) && weigh(spike)) candidates.push_back(spike);
-      }
+      if (std::ranges::none_of(tried, [&](const Departure& each) { return is_twin(each, rough); }))
+        tried.push_back(rough);
     }
+    std::vector<std::vector<FoundSpike>> pieces(tried.size());
+    in_parallel(max_threads, tried.size(), [&](std::size_t index) {
+      for (const Departure& piece : sharpened(lanes_, tried[index])) {
+        if (FoundSpike spike{piece}; is_large(piece) && weigh(spike)) pieces[index].push_back(spike);
+      }
+    });
+    std::vector<FoundSpike> candidates;
+    for (const std::vector<FoundSpike>& some : pieces)
+      candidates.insert(candidates.end(), some.begin(), some.end());
 
     std::vector<FoundSpike> spikes;
     sort_by_rank(candidates);

@@ -2,7 +2,7 @@
 #include <optional>
 
 #include "codec/codec.hpp"
-#include "read/perf/record_splitter.hpp"
+#include "read/records/record_splitter.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

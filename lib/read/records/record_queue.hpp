@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "read/perf/record.hpp"
+#include "read/records/record.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

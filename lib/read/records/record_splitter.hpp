@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "read/perf/record.hpp"
+#include "read/records/record.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

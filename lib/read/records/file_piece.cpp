@@ -1,0 +1,111 @@
+#include "read/records/file_piece.hpp"
+
+#include <algorithm>
+
+namespace PERFHIST_NAMESPACE::read::perf {
+namespace {
+
+/// These hold the fields after a sample's stack, and the usual ones before it.
+constexpr std::size_t kTailSize = 128, kHeadSize = 640;
+constexpr std::size_t kLongestRecord = 65536;
+
+struct RecordHeader {
+  RecordHeader(const char* bytes, bool swapped) {
+    Cursor fields({bytes, kRecordHeaderSize}, swapped);
+    type = fields.u32();
+    misc = fields.u16();
+    size = fields.u16();
+  }
+
+  bool leads_to_next() const {
+    return size >= kRecordHeaderSize && type != kRecordAuxtrace && type != kRecordTracingData &&
+           type != kRecordCompressed && type != kRecordCompressed2;
+  }
+
+  std::uint32_t type;
+  std::uint16_t misc, size;
+};
+
+}  // namespace
+
+// Pages that are never read into cost nothing.
+FilePiece::FilePiece(const Source& source)
+    : source_(source), buffer_(std::make_unique_for_overwrite<char[]>(kMostSize + 2 * kLongestRecord)) {}
+
+void FilePiece::read_whole(std::uint64_t begin, std::uint64_t end) {
+  begin_ = begin;
+  size_ = end - begin;
+  read(0, size_);
+}
+
+void FilePiece::read_with_holes(std::uint64_t begin, std::uint64_t end, std::uint32_t stack_ahead,
+                                const Visit& visit) {
+  begin_ = begin;
+  size_ = 0;
+  const std::uint64_t most = source_.end - begin;
+  std::size_t nr_read = 0;
+  // The start of the next record comes with the end of this one.
+  const auto read_past = [&](std::size_t from, std::size_t wanted) {
+    nr_read = std::min<std::uint64_t>(wanted + kHeadSize + stack_ahead, most);
+    read(from, nr_read);
+  };
+  const auto ensure = [&](std::size_t wanted) {
+    if (wanted > nr_read) read_past(nr_read, wanted);
+  };
+  while (begin + size_ < end && most - size_ >= kRecordHeaderSize) {
+    ensure(size_ + kRecordHeaderSize);
+    const char* const record = buffer_.get() + size_;
+    const RecordHeader header(record, source_.swapped);
+    if (!header.leads_to_next() || header.size > most - size_) return;
+    const std::size_t next = size_ + header.size;
+    const bool has_stack = header.type == PERF_RECORD_SAMPLE && header.size > source_.stack_size;
+    ensure(has_stack ? next - source_.stack_size : next);
+    const bool has_hole = nr_read + kTailSize < next;
+    if (has_hole) {
+      first = buffer_.get() + nr_read;
+      last = buffer_.get() + next - kTailSize;
+      read_past(next - kTailSize, next);
+    }
+    ensure(next);
+    if (visit) {
+      visit({header.type,
+             header.misc,
+             source_.swapped,
+             {record + kRecordHeaderSize, header.size - kRecordHeaderSize},
+             begin + size_},
+            has_hole ? static_cast<Hole*>(this) : nullptr);
+    }
+    size_ = next;
+  }
+}
+
+std::uint64_t FilePiece::guess_sample(std::uint64_t begin, std::uint64_t end) {
+  constexpr std::size_t kStep = 8192;
+  for (std::uint64_t from = begin; from < std::min(end, begin + kLongestRecord); from += kStep) {
+    read_whole(from, std::min(end, from + kStep));
+    for (std::size_t at = 0; at + kRecordHeaderSize <= size_; at += 8) {
+      const RecordHeader header(buffer_.get() + at, source_.swapped);
+      if (header.type == PERF_RECORD_SAMPLE && header.size > source_.stack_size && header.size % 8 == 0 &&
+          header.size < source_.stack_size + 4096)
+        return from + at;
+    }
+  }
+  return end;
+}
+
+// It doubles what there is, so that a deep stack takes few calls.
+void FilePiece::fill_until(const char* wanted) {
+  const auto from = static_cast<std::size_t>(first - buffer_.get());
+  const auto so_far = static_cast<std::ptrdiff_t>(from - size_);
+  const std::ptrdiff_t size =
+      std::min(last - first, std::max<std::ptrdiff_t>(wanted - first + 1024, 2 * so_far));
+  read(from, from + static_cast<std::size_t>(size));
+  first += size;
+}
+
+void FilePiece::read(std::size_t from, std::size_t until) {
+  if (source_.input.read(begin_ + from, std::span(buffer_.get() + from, until - from)) != until - from)
+    fail(ErrorCode::truncated, "truncated: the file got shorter while it was read");
+}
+
+}  // namespace PERFHIST_NAMESPACE::read::perf
