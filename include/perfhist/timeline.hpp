@@ -154,9 +154,11 @@ PERFHIST_FUNCTION Result<Timeline> create_timeline(Evsel& evsel, const TimelineO
                   "a timeline is of one window of time, as a gap would look like a stall"};
 
   Preloading preloading(state.max_threads);
-  if (view.filters.empty())
+  if (view.filters.empty()) {
     state.resolver.preload(view.inlines == Inlines::expanded ? Resolution::line : Resolution::symbol,
                            preloading);
+    state.resolver.resolve_in_batches(preloading);
+  }
   const auto names = std::make_shared<StreamNames>(StreamNames{{}, {state.store, view}, FrameKey::function});
   Activity activity(evsel, names->naming);
   PERFHIST_TRY(activity.collect(*selection));

@@ -1,5 +1,6 @@
 #include "annotate/function_samples.hpp"
 
+#include <set>
 #include <tuple>
 
 #include "perfhist/detail/view/selection.hpp"
@@ -30,10 +31,12 @@ class FunctionFinder {
     detail::Preloading preloading(state_.max_threads);
     preload_lines(preloading.crew);
     PERFHIST_TRY(for_each_row(Table::samples, [&](const SelectedRow& row) { add_calls(row); }).status());
-    for (const Place& place : std::span(known_).subspan(kFirstPlace)) {
-      if (place.is_caller) place.function->by_callers[{place.location}] = place.calls;
-    }
     if (options_.function) keep_hottest();
+    for (const Place& place : known_) {
+      if (place.function != nullptr && place.is_leaf) place.function->leaves[place.location] = place.self;
+      if (place.function != nullptr && place.is_caller)
+        place.function->by_callers[{place.location}] = place.calls;
+    }
     if (evsel_.has_cycles() && state_.retention.keeps(dimension::blocks) && !options_.view.has_window()) {
       PERFHIST_TRY(for_each_row(Table::blocks, [&](const SelectedRow& row) {
                      if (FunctionSamples* function = function_at(row.leaf))
@@ -54,7 +57,8 @@ class FunctionFinder {
   struct Place {
     FunctionSamples* function = nullptr;
     LocationId location{};
-    bool is_caller = false;
+    bool is_leaf = false, is_caller = false;
+    Weight self = {};
     Weight calls = {};  ///< Of the rows that have no other place of the function.
   };
   static constexpr std::uint32_t kUnknown = 0, kUnwanted = 1, kFirstPlace = 2;
@@ -114,10 +118,13 @@ class FunctionFinder {
   }
 
   void add_self(const SelectedRow& row) {
-    FunctionSamples* function = function_at(row.leaf);
+    Place& place = known_[place_at(row.leaf)];
+    FunctionSamples* const function = place.function;
     if (function == nullptr) return;
     function->self += row.weight;
-    function->leaves[row.leaf] += row.weight;
+    place.self += row.weight;
+    place.is_leaf = true;
+    if (!tables_.has_inlined_frames) return;
     for (const LocationId first : row.stack.locations().first(std::min<std::size_t>(
              row.stack.locations().size(), row.stack.kind == detail::StackKind::chain ? 1 : 2))) {
       if (!tables_.is_inlined(first)) continue;
@@ -130,9 +137,11 @@ class FunctionFinder {
     FunctionSamples* const own = function_at(row.leaf);
     callers_.resize(row.chain.size());
     std::size_t count = 0;
-    for (std::size_t depth = 0; depth < row.chain.size(); ++depth) {
-      callers_[count] = place_at(row.chain[depth]);
-      count += callers_[count] != kUnwanted && (depth > 0 || known_[callers_[count]].function != own);
+    const bool starts_in_own = !row.chain.empty() && function_at(row.chain[0]) == own;
+    for (const LocationId location : row.chain.subspan(starts_in_own ? 1 : 0)) {
+      const std::uint32_t place = place_at(location);
+      callers_[count] = place;
+      count += place != kUnwanted;
     }
     callers_.resize(count);
     std::ranges::sort(callers_, {}, [&](std::uint32_t place) {
@@ -162,9 +171,14 @@ class FunctionFinder {
     chosen_.resize(std::min<std::size_t>(chosen_.size(), options_.max_functions));
     std::map<Key, FunctionSamples> kept;
     for (const Key& key : chosen_) kept.insert(functions_.extract(key));
+    std::set<const FunctionSamples*> is_kept;
+    for (const auto& [key, function] : kept) is_kept.insert(&function);
+    for (Place& place : known_) {
+      if (place.function == nullptr || is_kept.contains(place.function)) continue;
+      place.function = nullptr;
+      by_location_[detail::to_index(place.location)] = kUnwanted;
+    }
     functions_ = std::move(kept);
-    by_location_.clear();
-    known_.resize(kFirstPlace);
     has_chosen_ = true;
   }
 

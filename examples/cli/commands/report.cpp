@@ -89,7 +89,7 @@ struct Report : ReportSettings {
 
   int run_facts(Output& out) {
     if (!stats) input.read_flags |= PH_READ_HEADER_ONLY;
-    const ProfileFile profile = read({});
+    ProfileFile profile = read({});
     return show({&profile, 1}, out, [&] {
       if (json) {
         return out.line(fmt::format(R"({},"truncated":{},"lost_samples":{},"events":[]}})",

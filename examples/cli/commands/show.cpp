@@ -13,7 +13,14 @@ Progress start_progress_bar() {
   };
 }
 
-int show(std::span<const ProfileFile> profiles, Output& out, const std::function<void()>& print) {
+/// To free symbols and unwind rules one by one takes a tenth of a report, and exiting frees them all at once.
+/// They stay reachable, so that a leak checker can tell them from leaks.
+static void leave_to_exit(Evlist& evlist) {
+  static auto& left = *new std::vector<ph_evlist*>;
+  left.push_back(evlist.release());
+}
+
+int show(std::span<ProfileFile> profiles, Output& out, const std::function<void()>& print) {
   try {
     print();
     out.flush();
@@ -24,7 +31,8 @@ int show(std::span<const ProfileFile> profiles, Output& out, const std::function
     // The pipe was closed early. Skip the warnings, but still report a truncation.
   }
   int code = kDone;
-  for (const ProfileFile& profile : profiles) {
+  for (ProfileFile& profile : profiles) {
+    leave_to_exit(profile.evlist);
     if (!profile.truncation()) continue;
     tell_user(*profile.truncation());
     code = kFailed;

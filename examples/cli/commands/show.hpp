@@ -12,6 +12,7 @@ namespace cli {
 Progress start_progress_bar();
 
 /// Runs `print`, then prints the warnings, so that a long output does not bury them. Returns the exit code.
-int show(std::span<const ProfileFile> profiles, Output& out, const std::function<void()>& print);
+/// It is a command's last step, so the profiles are never freed.
+int show(std::span<ProfileFile> profiles, Output& out, const std::function<void()>& print);
 
 }  // namespace cli

@@ -107,12 +107,20 @@ Unwinder::Outcome Unwinder::unwind(const Attr& attr, const SampleFields& fields,
 }
 
 const UnwindRule* Unwinder::rule_at(const Maps& maps, std::uint64_t address) {
-  Slot& slot = slots_[((address ^ maps.version()) * 0x9e3779b97f4a7c15) >> (64 - kSlotBits)];
-  if (slot.address != address || slot.maps_version != maps.version()) {
+  Slot& slot = slot_of(maps.version(), address);
+  if (slot.place != address || slot.space != maps.version()) {
     const Map* map = maps.find(address);
+    slot = {address, maps.version(), map != nullptr ? rule_in(map->dso, address - map->bias) : nullptr};
+  }
+  return slot.rule;
+}
+
+// Processes that run the same code have other maps, but need no lock for the rules that any has met.
+const UnwindRule* Unwinder::rule_in(const SharedDso& dso, std::uint64_t offset) {
+  Slot& slot = slot_of(dso.hash(), offset);
+  if (slot.place != offset || slot.space != dso.hash()) {
     const auto lock = lock_soon(mutex_);
-    slot = {address, maps.version(),
-            map != nullptr ? objects_.object_of(map->dso).find_rule(address - map->bias) : nullptr};
+    slot = {offset, dso.hash(), objects_.object_of(dso).find_rule(offset)};
   }
   return slot.rule;
 }

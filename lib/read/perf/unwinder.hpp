@@ -29,17 +29,22 @@ class Unwinder {
                                                   const Maps& maps, std::uint64_t address);
 
  private:
+  /// The rule at an address of some maps, or at an offset of some object. Either is known by its hash.
   struct Slot {
-    std::uint64_t address = 0;
-    std::uint64_t maps_version = 0;
+    std::uint64_t place = 0;
+    std::uint64_t space = 0;
     const UnwindRule* rule = nullptr;
   };
 
-  static constexpr unsigned kSlotBits = 14;
+  static constexpr unsigned kSlotBits = 16;
 
   void start(const Attr& attr, const SampleFields& fields, const Maps& maps);
   Outcome dead_end(const Maps& maps, std::uint64_t address);
+  Slot& slot_of(std::uint64_t space, std::uint64_t place) {
+    return slots_[((place ^ space) * 0x9e3779b97f4a7c15) >> (64 - kSlotBits)];
+  }
   const UnwindRule* rule_at(const Maps& maps, std::uint64_t address);
+  const UnwindRule* rule_in(const SharedDso& dso, std::uint64_t offset);
   /// Returns false if the stack does not reach far enough, or the rule makes no sense.
   bool step(const UnwindRule& rule);
   std::optional<std::uint64_t> load(std::uint64_t address) const;

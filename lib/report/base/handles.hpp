@@ -90,6 +90,8 @@ class Evlist {
       : owned_(receive<ph_evlist>(ph_evlist__new, &opts)), handle_(owned_.get()) {}
   explicit Evlist(ph_evlist* borrowed) : handle_(borrowed) {}
   ph_evlist* handle() { return handle_; }
+  /// From now on it is only borrowed, from the caller.
+  ph_evlist* release() { return owned_.release(); }
   ph_evlist_info info() const { return get<ph_evlist_info>(ph_evlist__info, handle_); }
   const char* warning(std::uint32_t index) const {
     return receive<const char>(ph_evlist__warning, handle_, index);

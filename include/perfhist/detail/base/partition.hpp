@@ -53,6 +53,10 @@ class Partition {
     return add(id, absl::HashOf(value), [&](Id member) { return value_of(member) == value; });
   }
 
+  void prefetch_class(Id id) const {
+    if (to_index(id) < class_of_.size()) fetch_soon(&class_of_[to_index(id)]);
+  }
+
   /// Starts to fetch what `add` will read.
   void prefetch(std::size_t hash) const { index_.prefetch(hash); }
 

@@ -9,6 +9,7 @@
 #include "perfhist/detail/base/hex.hpp"
 #include "perfhist/detail/base/plain_path.hpp"
 #include "perfhist/detail/evlist/object_source.hpp"
+#include "perfhist/detail/evlist/symbol_batch.hpp"
 #include "perfhist/detail/evlist/warnings.hpp"
 #include "perfhist/detail/store/store.hpp"
 #include "perfhist/symbolizer.hpp"
@@ -51,9 +52,43 @@ class Resolver {
 
   /// The frames at a location, innermost first: those that were inlined there, and then their function.
   std::span<const LocationId> expand(LocationId id) {
+    const StackId frames =
+        has_inlines(id) ? store_.expansion_of(id) : store_.intern(Stack{StackKind::chain, {&id, 1}});
+    return store_.tables().stack(frames).ids;
+  }
+
+  /// If not, `expand` gives only the location itself.
+  bool has_inlines(LocationId id) {
     StackId& frames = store_.expansion_of(id);
     if (frames == kNoId) frames = find_expansion(id);
-    return store_.tables().stack(frames).ids;
+    return frames != kNoInlines;
+  }
+
+  /// For a snapshot that will need nearly all names: looks up those of the files that have many locations.
+  void resolve_in_batches(Preloading& preloading) {
+    constexpr std::size_t kWorthABatch = 512;
+    const Tables& tables = store_.tables();
+    if (objects() == nullptr || host() != nullptr || tables.locations.size() - nr_batched_ < kWorthABatch)
+      return;
+    std::vector<SymbolBatch> batches(tables.dsos.size());
+    for (const LocationId id : IdRange<LocationId>{nr_batched_, tables.locations.size()}) {
+      const Location& location = tables.locations[id];
+      if (!store_.is_resolved(id) && can_ask_about(location) && tables.dso_at(id).dso->kind == DsoKind::file)
+        batches[to_index(location.dso())].add(id, location.call_site());
+    }
+    preloading.crew.help();
+    for (const DsoId dso : tables.dsos.ids()) {
+      if (batches[to_index(dso)].size() >= kWorthABatch) batches[to_index(dso)].object = &object_of(dso);
+    }
+    std::erase_if(batches, [](const SymbolBatch& batch) { return batch.object == nullptr; });
+    std::ranges::sort(batches, std::greater(), &SymbolBatch::size);
+    in_parallel(static_cast<unsigned>(preloading.crew.max_threads()), batches.size(),
+                [&](std::size_t index) { batches[index].find(); });
+    for (const SymbolBatch& batch : batches) {
+      batch.for_each([&](const Symbol& symbol) { return intern(symbol, false); },
+                     [&](LocationId id, SourceId source) { store_.symbol_of(id) = source; });
+    }
+    nr_batched_ = tables.locations.size();
   }
 
   /// Has the crew load the objects that locations lie in. A further call looks only at new locations.
@@ -74,6 +109,7 @@ class Resolver {
   /// Call it before a snapshot resolves anything. It forgets the names that objects would now give otherwise.
   void refresh() {
     if (objects() == nullptr) return;
+    objects_.clear();
     objects()->release_unused();
     const Tables& tables = store_.tables();
     is_outdated_.resize(tables.dsos.size());
@@ -90,6 +126,8 @@ class Resolver {
   /// Call it when the store has been replaced.
   void forget_ids() {
     shown_id_ = kNoId;
+    nr_batched_ = 0;
+    objects_.clear();
     is_outdated_.clear();
     if (objects() != nullptr) objects()->release_unused();
   }
@@ -119,6 +157,7 @@ class Resolver {
 
  private:
   static constexpr std::size_t kMostInlines = 256;
+  static constexpr StackId kNoInlines{kNone - 1};
 
   bool can_ask_about(const Location& location) const {
     return location.named() == kNoSource && symbolizer_ &&
@@ -141,8 +180,12 @@ class Resolver {
     return shown_;
   }
 
-  Object& object_at(const Location& location) {
-    return objects()->object_of(store_.tables().dsos[location.dso()].dso);
+  Object& object_at(const Location& location) { return object_of(location.dso()); }
+  Object& object_of(DsoId dso) {
+    objects_.resize(store_.tables().dsos.size());
+    Object*& known = objects_[to_index(dso)];
+    if (known == nullptr) known = &objects()->object_of(store_.tables().dsos[dso].dso);
+    return *known;
   }
 
   SourceId intern(const std::optional<Symbol>& symbol, bool is_from_host) {
@@ -222,7 +265,7 @@ class Resolver {
       }
       if (!sources.empty()) sources.push_back(next);
     }
-    if (sources.empty()) return store_.intern(Stack{StackKind::chain, {&id, 1}});
+    if (sources.empty()) return kNoInlines;
 
     resolve(id, Resolution::line);
     sources[0].file = tables.lines[id].file;
@@ -261,6 +304,8 @@ class Resolver {
   Warnings& warnings_;
   std::unique_ptr<Symbolizer> symbolizer_;
   std::vector<Warning> host_warnings_;
+  std::vector<Object*> objects_;   // By their ids, until some may be released.
+  std::uint32_t nr_batched_ = 0;   // The locations that `resolve_in_batches` has seen.
   std::vector<bool> is_outdated_;  // By object, until its names have been forgotten.
   Dso shown_;                      // A copy of the object `shown_id_`, for the host.
   DsoId shown_id_ = kNoId;

@@ -6,7 +6,7 @@
 
 #include "perfhist/detail/base/crew.hpp"
 #include "perfhist/detail/snapshot/children_walk.hpp"
-#include "perfhist/detail/snapshot/hists_data.hpp"
+#include "perfhist/detail/snapshot/recent_entries.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
@@ -18,20 +18,39 @@ class ChildrenSums {
   ChildrenSums(HistsData& data, const Partition<LocationId>& sites, const FindEntry& find_entry)
       : data_(data), sites_(sites), find_entry_(find_entry) {}
 
-  /// The paths must be sorted and summed.
   void add(unsigned max_threads) {
+    // Without trees, to sort the paths costs more than their common frames would save.
+    const bool needs_order = data_.options.callchains || data_.grouping.nr_levels > 1;
+    if (needs_order) data_.paths.sort(sites_, max_threads);
+    data_.paths.sum_weights();
     // Threads would wait for each other where most frames make an entry. And the order of ranges would show
     // in the last bit of the sums of branches.
     const bool is_for_threads =
         data_.grouping.nr_levels == 1 && !data_.paths.has_sums() && sites_.size() < data_.paths.size() / 4;
     const Parts parts(data_.paths.size(), is_for_threads ? max_threads : 1);
     data_.caller_ranges.resize(parts.count());
-    parts.count() > 1 ? walk_at_once(parts) : walk_each_level();
+    if (needs_order && parts.count() == 1) return walk_each_level();
+    parts.run([&](std::size_t part, std::uint32_t begin, std::uint32_t end) {
+      const PagedVector<Sum> sums =
+          needs_order ? walk(begin, end, data_.caller_ranges[part]) : sum_each(begin, end);
+      const std::lock_guard lock(mutex_);
+      for (const EntryId entry : sums.ids()) data_.entries[entry].children += sums[entry].weight;
+    });
   }
 
  private:
-  void keep(CallerRanges& kept, EntryId entry, const PathRange& range) const {
-    if (data_.options.callchains) kept.ranges.push_back({range, entry});
+  struct Sum {
+    Weight weight;
+    std::uint32_t last_path = kNone;
+  };
+
+  [[gnu::always_inline]] EntryId entry_at(RecentEntries& recent, std::uint32_t row_class,
+                                          LocationId location) {
+    return recent.of(row_class, sites_.class_of(location), [&] { return find_entry(row_class, location); });
+  }
+  [[gnu::noinline]] EntryId find_entry(std::uint32_t row_class, LocationId location) {
+    const std::lock_guard lock(mutex_);
+    return find_entry_(row_class, location);
   }
 
   void walk_each_level() {
@@ -49,43 +68,53 @@ class ChildrenSums {
           [&](const Path& path) { return ancestor(path.own_entry); },
           [&](EntryId entry, const PathRange& range) {
             data_.entries[entry].children += paths.weight(range.begin, range.end);
-            if (height == 0) keep(data_.caller_ranges[0], entry, range);
+            if (height == 0 && data_.options.callchains)
+              data_.caller_ranges[0].ranges.push_back({range, entry});
           });
     }
   }
 
-  void walk_at_once(const Parts& parts) {
+  PagedVector<Sum> walk(std::uint32_t begin, std::uint32_t end, CallerRanges& result) {
     const Paths& paths = data_.paths;
-    std::mutex mutex;  // For the entries.
-    parts.run([&](std::size_t part, std::uint32_t begin, std::uint32_t end) {
-      std::vector<std::pair<std::uint32_t, EntryId>> latest(sites_.size(),
-                                                            {kNone, kNone});  // Row class and entry.
-      PagedVector<Weight> sums;
-      CallerRanges kept;
-      walk_children(
-          paths, begin, end, data_.options.chain_order,
-          [&](const Path& path, std::uint32_t position) {
-            auto& known = latest[sites_.class_of(path.at(position))];
-            if (known.first != path.row_class) [[unlikely]] {
-              const std::lock_guard lock(mutex);
-              known = {path.row_class, find_entry_(path.row_class, path.at(position))};
-            }
-            return known.second;
-          },
-          [](const Path& path) { return path.own_entry; },
-          [&](EntryId entry, const PathRange& range) {
-            sums.extended_to(entry, {}) += paths.weight(range.begin, range.end);
-            keep(kept, entry, range);
-          });
-      const std::lock_guard lock(mutex);
-      for (const EntryId entry : sums.ids()) data_.entries[entry].children += sums[entry];
-      data_.caller_ranges[part] = std::move(kept);
-    });
+    RecentEntries recent(std::size_t{8} * sites_.size());
+    PagedVector<Sum> sums;
+    CallerRanges kept;  // Apart from the result, which shares a cache line with that of another thread.
+    walk_children(
+        paths, begin, end, data_.options.chain_order,
+        [&](const Path& path, std::uint32_t position) {
+          return entry_at(recent, path.row_class, path.at(position));
+        },
+        [](const Path& path) { return path.own_entry; },
+        [&](EntryId entry, const PathRange& range) {
+          sums.extended_to(entry, {}).weight += paths.weight(range.begin, range.end);
+          kept.ranges.push_back({range, entry});
+        });
+    result = std::move(kept);
+    return sums;
+  }
+
+  PagedVector<Sum> sum_each(std::uint32_t begin, std::uint32_t end) {
+    const Paths& paths = data_.paths;
+    RecentEntries recent(std::size_t{8} * sites_.size());
+    PagedVector<Sum> sums;
+    for (std::uint32_t index = begin; index < end; ++index) {
+      const Path& path = paths[index];
+      const Weight weight = paths.weight(index, index + 1);
+      if (path.own_entry != kNone) sums.extended_to(path.own_entry, {}).last_path = index;
+      for (const LocationId location : std::span(path.leaf_first, path.depth)) {
+        const EntryId entry = entry_at(recent, path.row_class, location);
+        if (entry == kNone) continue;
+        Sum& sum = sums.extended_to(entry, {});
+        if (std::exchange(sum.last_path, index) != index) sum.weight += weight;
+      }
+    }
+    return sums;
   }
 
   HistsData& data_;
   const Partition<LocationId>& sites_;
   const FindEntry& find_entry_;
+  std::mutex mutex_;  // For the entries.
 };
 
 /// Lets trees find each entry's paths. Call it once all entries exist.

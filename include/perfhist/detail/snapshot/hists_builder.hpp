@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cassert>
 #include <cstdint>
 #include <functional>
@@ -53,20 +52,27 @@ class HistsBuilder {
     const HistsOptions& options = data_->options;
     const bool wants_paths = options.children || options.callchains;
     Preloading preloading(state_.max_threads);
-    // With filters, most objects may never be needed.
-    if (options.view.filters.empty() && !is_sparse) {
-      const bool expands =
-          options.view.inlines == Inlines::expanded && state_.retention.keeps(dimension::callchain);
-      state_.resolver.preload(expands ? Resolution::line : resolution_, preloading);
-    }
     // Earlier warnings are collected now, so that only this hists' warnings are ranked by its samples.
     state_.resolver.collect_warnings();
+    // With filters, most objects may never be needed.
+    if (options.view.filters.empty() && !is_sparse) {
+      const bool has_chains = state_.retention.keeps(dimension::callchain);
+      state_.resolver.preload(
+          options.view.inlines == Inlines::expanded && has_chains ? Resolution::line : resolution_,
+          preloading);
+      if (resolution_ != Resolution::none && (wants_paths || !has_chains))
+        state_.resolver.resolve_in_batches(preloading);
+    }
     if (options.callchains) data_->frames = new_partition();
     if (wants_paths) data_->paths.reserve(rows().nr_live());
 
     Weight unresolved;
-    recent_entries_.resize(std::bit_ceil(std::min<std::size_t>(rows().size() / 4, 16384)));
-    const Result<Totals> totals = selection_->for_each(evsel_, [&](const SelectedRow& row) {
+    recent_entries_ = RecentEntries(rows().size() / 4);
+    const auto foresee = [&](LocationId leaf) {
+      sites_.prefetch_class(leaf);
+      if (tables_.symbols.contains(leaf)) fetch_soon(&tables_.symbols[leaf]);
+    };
+    const auto add_row = [&](const SelectedRow& row) {
       if (!row.shows_leaf && !options.children) return;
       const std::uint32_t row_class = classify_row(row);
       const EntryId entry = entry_at(row_class, row.leaf);
@@ -76,7 +82,8 @@ class HistsBuilder {
       data_->paths.add(row, row_class, entry);
       if (!is_sparse) return;
       for (const LocationId location : row.chain) site_of(location);
-    });
+    };
+    const Result<Totals> totals = selection_->for_each(evsel_, add_row, foresee);
     if (!totals.ok()) return totals.status();
     data_->totals = *totals;
     data_->totals.unresolved = unresolved;
@@ -126,7 +133,7 @@ class HistsBuilder {
     entry_index_ = {};
     sites_ = Partition<LocationId>();
     latest_entry_ = {};
-    recent_entries_ = {};
+    recent_entries_ = RecentEntries();
     // With filters, the table's rows do not tell what weighs most in this hists.
     const bool ranks_warnings = data_->options.view.filters.empty() && resolution_ != Resolution::none;
     state_.resolver.collect_warnings(ranks_warnings ? &rows() : nullptr);
@@ -143,11 +150,6 @@ class HistsBuilder {
   struct Memo {
     Question question = kNoId;
     std::uint32_t answer = kNone;
-  };
-
-  struct RecentEntry {
-    std::uint32_t site = kNone, row_class = kNone;
-    EntryId entry = kNone;
   };
 
   /// Each row that counts in an outer entry is grouped by its own leaf, in the hists of that entry.
@@ -299,16 +301,10 @@ class HistsBuilder {
   EntryId entry_at(std::uint32_t row_class, LocationId location) {
     const std::uint32_t site = site_of(location);
     auto& memo = latest_entry_.extended_to(site, {});
-    if (memo.question != row_class) memo = {row_class, recent_entry(row_class, site, location)};
+    if (memo.question != row_class)
+      memo = {row_class,
+              recent_entries_.of(row_class, site, [&] { return intern_entry(row_class, location); })};
     return memo.answer;
-  }
-
-  /// The rows of several threads take turns, which defeats a memo of one answer.
-  EntryId recent_entry(std::uint32_t row_class, std::uint32_t site, LocationId location) {
-    RecentEntry& recent = recent_entries_[(site + row_class * 0x9e3779b1U) & (recent_entries_.size() - 1)];
-    if (recent.site != site || recent.row_class != row_class)
-      recent = {site, row_class, intern_entry(row_class, location)};
-    return recent.entry;
   }
 
   [[gnu::noinline]] EntryId intern_entry(std::uint32_t row_class, LocationId location, EntryId outer = 0) {
@@ -366,12 +362,10 @@ class HistsBuilder {
   void attach_paths() {
     const HistsOptions& options = data_->options;
     Paths& paths = data_->paths;
-    if (options.children) paths.sort(sites_, state_.max_threads);
-    paths.sum_weights();
     const auto find_entry = [&](std::uint32_t row_class, LocationId location) {
       return entry_at(row_class, location);
     };
-    if (options.children) ChildrenSums(*data_, sites_, find_entry).add(state_.max_threads);
+    options.children ? ChildrenSums(*data_, sites_, find_entry).add(state_.max_threads) : paths.sum_weights();
     if (options.callchains) return index_paths(*data_, state_.max_threads);
     paths = {};
   }
@@ -391,7 +385,7 @@ class HistsBuilder {
   Partition<LocationId> sites_;
   // Each site's latest entry, which is reused while the row class is the same.
   PagedVector<Memo<std::uint32_t>> latest_entry_;
-  std::vector<RecentEntry> recent_entries_;
+  RecentEntries recent_entries_;
   IdIndex<> entry_index_;
 };
 

@@ -52,21 +52,12 @@ class Activity {
     };
     PERFHIST_TRY(selection.for_each(evsel_, add).status());
     classify_functions();
-    items_.reserve(rows_.size());
-    for_each_logged(state_, Access::rows(evsel_), selection.logged_times(), [&](const LoggedSample& sample) {
-      start_ = std::min(start_, sample.time);
-      end_ = std::max(end_, last_moment(sample.time, sample.weight, has_spans_) + 1);
-      const std::uint32_t row = row_of[to_index(sample.row)];
-      if (row == kNone) return;
-      items_.push_back({sample.time, sample.weight.period, row});
-      rows_[row].period += std::max<std::int64_t>(sample.weight.period, 0);
-    });
-    if (items_.size() >= kNone) return {ErrorCode::limit, "a timeline takes at most 4,294,967,294 samples"};
-    start_ = std::min(start_, end_);
-    Crew crew(Parts(items_.size(), state_.max_threads).count());
-    crew.add([this] { sort_items(); });
+    const Parts parts(rows_.size(), state_.max_threads);
+    Crew crew(parts.count());
+    crew.add([&] { list_items(selection.logged_times(), row_of); });
     list_functions();
     crew.finish();
+    if (items_.size() >= kNone) return {ErrorCode::limit, "a timeline takes at most 4,294,967,294 samples"};
     return {};
   }
 
@@ -114,7 +105,17 @@ class Activity {
     return value;
   }
 
-  void sort_items() {
+  void list_items(const TimeWindows& times, const std::vector<std::uint32_t>& row_of) {
+    items_.reserve(rows_.size());
+    for_each_logged(state_, Access::rows(evsel_), times, [&](const LoggedSample& sample) {
+      start_ = std::min(start_, sample.time);
+      end_ = std::max(end_, last_moment(sample.time, sample.weight, has_spans_) + 1);
+      const std::uint32_t row = row_of[to_index(sample.row)];
+      if (row == kNone) return;
+      items_.push_back({sample.time, sample.weight.period, row});
+      rows_[row].period += std::max<std::int64_t>(sample.weight.period, 0);
+    });
+    start_ = std::min(start_, end_);
     const auto order = [&](const Item& item) {
       return std::pair(item.period, threads_[rows_[item.row].thread].tid);
     };

@@ -17,19 +17,45 @@ struct Departure {
   double amount = 0;
 };
 
+/// A lane's items as if they had been sampled at no more than about 4 kHz, perf's default. That is plenty to
+/// find a spike, whose ends and figures then come from all items.
+struct Thinned {
+  Thinned(const Lanes& lanes, std::uint32_t lane) {
+    const double least = lanes.activity().has_spans() ? 0 : 200e3 * lanes.pace();
+    double amount = 0;
+    for (const std::uint32_t index : lanes.items(lane)) {
+      amount += static_cast<double>(lanes.item(index).period);
+      if (amount < least) continue;
+      items.push_back(index);
+      amounts.push_back(std::exchange(amount, 0));
+    }
+  }
+
+  std::vector<std::uint32_t> items;
+  std::vector<double> amounts;  ///< Each includes the items that were left out before it.
+};
+
 /// A function's stretch counts only if it dwarfs that function's best at other times, in any thread. So
 /// whatever a program does again and again is no spike, however unevenly it does it.
 class ExcessScan {
  public:
   explicit ExcessScan(const Lanes& lanes)
-      : lanes_(lanes), totals_(lanes.activity().nr_functions()), climbs_(totals_.size()) {}
+      : lanes_(lanes), slot_of_(lanes.activity().nr_functions(), kNone), totals_(slot_of_.size()) {
+    std::uint32_t nr_slots = 0;
+    for (std::uint32_t function = 0; function < totals_.size(); ++function) {
+      if (static_cast<double>(lanes.activity().total_of(function)) >= kShortestSpike * lanes.pace())
+        slot_of_[function] = nr_slots++;
+    }
+    climbs_.resize(nr_slots);
+  }
 
   /// Scans the lanes from `first` to before `end`, which are compared with each other.
   void find(std::uint32_t first, std::uint32_t end, std::vector<Departure>& found) {
     best_.assign(climbs_.size(), {});
     for (std::uint32_t lane = first; lane < end; ++lane) scan(lane);
-    for (std::uint32_t function = 0; function < best_.size(); ++function) {
-      const std::span<const Stretch> stretches = best_[function].outstanding();
+    for (std::uint32_t function = 0; function < slot_of_.size(); ++function) {
+      if (slot_of_[function] == kNone) continue;
+      const std::span<const Stretch> stretches = best_[slot_of_[function]].outstanding();
       if (are_periodic(stretches, lanes_.duration())) continue;
       for (const Stretch& stretch : stretches) {
         const double amount = stretch.score + threshold(stretch.usual_rate, stretch.lane) * stretch.length();
@@ -48,6 +74,7 @@ class ExcessScan {
   [[gnu::hot]] void scan(std::uint32_t lane) {
     functions_.clear();
     lanes_.for_each_share(lane, [&](std::uint32_t function, std::int64_t period) {
+      if (slot_of_[function] == kNone) return;
       if (totals_[function] == 0) functions_.push_back(function);
       totals_[function] += period;
     });
@@ -56,42 +83,35 @@ class ExcessScan {
     };
     const auto keeper = [&](std::uint32_t function) {
       return [&, function](Stretch stretch) {
+        BestStretches& best = best_[slot_of_[function]];
+        if (!best.would_take(stretch)) return;
         stretch.lane = lane;
         stretch.usual_rate = usual_rate(function);
-        best_[function].add(stretch);
-        climbs_[function].ignore_up_to(best_[function].least());
+        best.add(stretch);
       };
     };
-    for (const std::uint32_t function : functions_) {
-      const bool is_large_enough =
-          static_cast<double>(lanes_.activity().total_of(function)) >= kShortestSpike * lanes_.pace();
-      climbs_[function] = Climb(threshold(usual_rate(function), lane), lanes_.noise());
-      climbs_[function].ignore_up_to(is_large_enough ? best_[function].least() : HUGE_VAL);
-    }
+    for (const std::uint32_t function : functions_)
+      climbs_[slot_of_[function]] = Climb(threshold(usual_rate(function), lane), lanes_.noise());
     const Activity& activity = lanes_.activity();
-    const std::span<const std::uint32_t> items = lanes_.items(lane);
-    for (std::size_t at = 0; at < items.size(); ++at) {
-      if (at + 16 < items.size()) {
-        fetch_soon(&lanes_.row_of(items[at + 16]));
-        fetch_soon(activity.functions_of(lanes_.row_of(items[at + 8])).data());
-        fetch_soon(&activity.functions_of(lanes_.row_of(items[at + 8])).back());
-      }
-      const Activity::Item& item = lanes_.item(items[at]);
+    const Thinned thinned(lanes_, lane);
+    lanes_.for_each_row(thinned.items, [&](std::size_t at, const Activity::Row& row) {
+      const Activity::Item& item = lanes_.item(thinned.items[at]);
       const std::uint64_t start = item.time, end = activity.end_of(item);
-      const auto amount = static_cast<double>(item.period);
-      for (const std::uint32_t function : activity.functions_of(activity.rows()[item.row]))
-        climbs_[function].add(start, end, amount, keeper(function));
-    }
+      for (const std::uint32_t function : activity.functions_of(row)) {
+        if (const std::uint32_t slot = slot_of_[function]; slot != kNone)
+          climbs_[slot].add(start, end, thinned.amounts[at], keeper(function));
+      }
+    });
     for (const std::uint32_t function : functions_) {
-      climbs_[function].finish(keeper(function));
+      climbs_[slot_of_[function]].finish(keeper(function));
       totals_[function] = 0;
     }
   }
 
   const Lanes& lanes_;
-  std::vector<std::uint32_t> functions_;  // Of the lane that is being scanned.
-  // These go by function. All but `best_` are of that lane.
-  std::vector<std::int64_t> totals_;
+  std::vector<std::uint32_t> slot_of_;  // By function. One whose total is too small for any spike has none.
+  std::vector<std::int64_t> totals_;    // By function, in the lane that is being scanned.
+  std::vector<std::uint32_t> functions_;
   std::vector<Climb> climbs_;
   std::vector<BestStretches> best_;
 };
@@ -155,10 +175,7 @@ inline double peak_rate(const Lanes& lanes, std::span<const std::uint32_t> items
 /// scans the stretch again, with a threshold that suits its own rate.
 inline std::vector<Departure> sharpened(const Lanes& lanes, const Departure& rough) {
   if (rough.function == kNone) return {rough};
-  std::vector<std::uint32_t> items;
-  for (const std::uint32_t index : lanes.items(rough.stretch)) {
-    if (lanes.has_function(index, rough.function)) items.push_back(index);
-  }
+  const std::vector<std::uint32_t> items = lanes.with_function(lanes.items(rough.stretch), rough.function);
   const double usual = rough.stretch.usual_rate;
   BestStretches best;
   const auto keep = [&](const Stretch& piece) {

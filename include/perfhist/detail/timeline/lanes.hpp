@@ -72,18 +72,38 @@ class Lanes {
   }
 
   const Activity::Row& row_of(std::uint32_t index) const { return activity_.rows()[item(index).row]; }
-  bool has_function(std::uint32_t index, std::uint32_t function) const {
-    const std::span<const std::uint32_t> functions = activity_.functions_of(row_of(index));
-    return std::find(functions.begin(), functions.end(), function) != functions.end();
+
+  /// Calls `visit(at, row)` for each of `items`. Their rows lie all over memory, so it fetches ahead.
+  template <typename Visit>
+  void for_each_row(std::span<const std::uint32_t> items, const Visit& visit) const {
+    for (std::size_t at = 0; at < items.size(); ++at) {
+      if (at + 16 < items.size()) {
+        fetch_soon(&row_of(items[at + 16]));
+        const std::span<const std::uint32_t> functions = activity_.functions_of(row_of(items[at + 8]));
+        for (const std::uint32_t* line :
+             {&functions.front(), &functions[functions.size() / 2], &functions.back()})
+          fetch_soon(line);
+      }
+      visit(at, row_of(items[at]));
+    }
+  }
+
+  /// The items that the function is on the stack of.
+  std::vector<std::uint32_t> with_function(std::span<const std::uint32_t> items,
+                                           std::uint32_t function) const {
+    std::vector<std::uint32_t> found;
+    for_each_row(items, [&](std::size_t at, const Activity::Row& row) {
+      const std::span<const std::uint32_t> functions = activity_.functions_of(row);
+      if (std::ranges::find(functions, function) != functions.end()) found.push_back(items[at]);
+    });
+    return found;
   }
 
   /// The sum of the items' periods; with a function, of those that it is on the stack of.
   double amount_of(std::span<const std::uint32_t> items, std::uint32_t function = kNone) const {
+    if (function != kNone) return amount_of(with_function(items, function));
     double amount = 0;
-    for (const std::uint32_t index : items) {
-      if (function == kNone || has_function(index, function))
-        amount += static_cast<double>(item(index).period);
-    }
+    for (const std::uint32_t index : items) amount += static_cast<double>(item(index).period);
     return amount;
   }
 

@@ -28,13 +28,14 @@ class SpikeFinder {
   /// Strongest first, and those at the edges last.
   std::vector<FoundSpike> find(std::uint32_t max_threads) {
     constexpr std::size_t kMostTried = 64, kMostSpikes = 20;
-    std::vector<Departure> departures, of_all;
+    std::vector<Departure> departures, of_all, stalls;
     Crew crew(max_threads);
     crew.add([&] { ExcessScan(lanes_).find(lanes_.all(), lanes_.size(), of_all); });
+    if (!activity_.has_spans()) crew.add([&] { find_stalls(lanes_, stalls); });
     ExcessScan(lanes_).find(0, lanes_.all(), departures);
-    if (!activity_.has_spans()) find_stalls(lanes_, departures);
     crew.finish();
-    departures.insert(departures.end(), of_all.begin(), of_all.end());
+    for (const std::vector<Departure>* more : {&stalls, &of_all})
+      departures.insert(departures.end(), more->begin(), more->end());
     std::erase_if(departures, [&](const Departure& each) { return !is_large(each) || is_mild(each); });
     std::sort(departures.begin(), departures.end(), [&](const Departure& a, const Departure& b) {
       return a.strength() != b.strength() ? a.strength() > b.strength() : comes_before(a, b);
@@ -131,7 +132,8 @@ class SpikeFinder {
     for (const std::uint32_t index : inside) {
       if (lanes_.row_of(index).state == ThreadState::running)
         running += static_cast<double>(lanes_.item(index).period);
-      if (!lanes_.has_function(index, spike.function)) continue;
+    }
+    for (const std::uint32_t index : lanes_.with_function(inside, spike.function)) {
       const Activity::Row& row = lanes_.row_of(index);
       by_thread[{activity_.threads()[row.thread].tid, row.thread}] += lanes_.item(index).period;
       by_state[static_cast<std::size_t>(row.state)] += lanes_.item(index).period;

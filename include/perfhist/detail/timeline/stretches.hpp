@@ -1,7 +1,6 @@
 // Finding the stretches of time in which an amount comes faster than some rate, and ranking them.
 #pragma once
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <cstdint>
 #include <span>
@@ -36,53 +35,44 @@ class Climb {
   /// A loss of up to `noise` ends no stretch, unless it is all of the sum.
   explicit Climb(double rate = 0, double noise = 0) : rate_(rate), noise_(noise) {}
 
-  /// From now on, only a stretch that scores more is emitted.
-  void ignore_up_to(double score) { least_ = score; }
-
-  /// Amounts must come in the order of their starts. Whether the sum climbs or starts again is a matter of
-  /// chance, so neither is a branch.
+  /// Amounts must come in the order of their starts.
   template <typename Emit>
   [[gnu::always_inline]] void add(std::uint64_t start, std::uint64_t end, double amount, const Emit& emit) {
-    const std::uint64_t from = std::max(start, now_), until = std::max(end, from);
-    const double left = sum_ - rate_ * length_of(from - now_);
-    const std::uint64_t goes_on = mask_if(left > 0) & mask_if(left > std::min(best_ / 2, best_ - noise_));
-    if ((mask_if(best_ > least_) & ~goes_on) != 0) [[unlikely]]
+    if (start > now_) sum_ -= rate_ * length_of(start - std::exchange(now_, start));
+    if (sum_ <= std::max(0.0, std::min(best_ / 2, best_ - noise_))) {
       finish(emit);
-    const double best = masked(best_, goes_on);
-    sum_ = masked(left, goes_on) - rate_ * length_of(until - from) + amount;
-    start_ = start ^ ((start ^ start_) & goes_on);
-    best_end_ ^= (best_end_ ^ until) & mask_if(sum_ > best);
-    best_ = sum_ > best ? sum_ : best;
-    now_ = until;
+      sum_ = 0;
+      start_ = start;
+    }
+    if (end > now_) sum_ -= rate_ * length_of(end - std::exchange(now_, end));
+    sum_ += amount;
+    if (sum_ > best_) {
+      best_ = sum_;
+      best_end_ = now_;
+    }
   }
 
   template <typename Emit>
-  [[gnu::noinline]] void finish(const Emit& emit) const {
-    if (best_ > least_) emit(Stretch{best_, start_, best_end_});
+  [[gnu::always_inline]] void finish(const Emit& emit) {
+    if (best_ > 0) emit(Stretch{std::exchange(best_, 0), start_, best_end_});
   }
 
  private:
-  static std::uint64_t mask_if(bool condition) { return 0 - static_cast<std::uint64_t>(condition); }
-  static double masked(double value, std::uint64_t mask) {
-    return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) & mask);
-  }
-
   /// A signed number converts in one instruction.
   static double length_of(std::uint64_t time) {
     return static_cast<double>(static_cast<std::int64_t>(time & INT64_MAX));
   }
 
-  double rate_, noise_, sum_ = 0, best_ = 0, least_ = 0;
+  double rate_, noise_, sum_ = 0, best_ = 0;
   std::uint64_t now_ = 0, start_ = 0, best_end_ = 0;
 };
 
 /// The few best stretches of one series, best first. Of those that coincide, in several lanes, one stays.
 class BestStretches {
  public:
-  /// What a stretch must pass to be taken. It never falls.
-  double least() const { return least_; }
+  bool would_take(const Stretch& stretch) const { return stretch.score > least_; }
   void add(const Stretch& stretch) {
-    if (stretch.score > least_) insert(stretch);
+    if (would_take(stretch)) insert(stretch);
   }
 
   /// Those whose score is within this factor of the best.

@@ -66,14 +66,24 @@ class Selection {
   /// up or a window's total overflows, which cannot happen in a second pass over the same rows.
   template <typename Visit>
   Result<Totals> for_each(const Evsel& evsel, const Visit& visit) {
+    return for_each(evsel, visit, [](LocationId) {});
+  }
+
+  /// The same. `foresee(leaf)` may start to fetch what a later visit will read.
+  template <typename Visit, typename Foresee>
+  Result<Totals> for_each(const Evsel& evsel, const Visit& visit, const Foresee& foresee) {
     const RowTable& rows = Access::rows(evsel)[view_->table];
     PERFHIST_TRY(sum_windows(evsel));
     const RowExtras& extras = window_rows_ ? window_rows_->extras : rows.extras();
     const Weight* const window_weights = window_rows_ ? window_rows_->weights.data() : nullptr;
     Totals totals{.scale = state_->writer.scale()};
     for (const RowId id : rows.ids()) {
-      if (const std::uint32_t ahead = to_index(id) + 8; ahead < rows.size())
-        fetch_soon(tables().stacks[rows[RowId{ahead}].stack]);
+      if (const std::uint32_t ahead = to_index(id) + 8; ahead + 8 < rows.size()) {
+        fetch_soon(tables().stacks[rows[RowId{ahead + 8}].stack]);
+        const LocationId leaf = tables().stack(rows[RowId{ahead}].stack).ids[0];
+        fetch_soon(&tables().locations[leaf]);
+        foresee(leaf);
+      }
       const RowRecord& record = rows[id];
       const Weight& weight = window_weights != nullptr ? window_weights[to_index(id)] : record.weight;
       if (weight == Weight{}) continue;
@@ -199,7 +209,9 @@ class Selection {
     if (view_->inlines == Inlines::hidden && !tables().has_inlined_frames) return locations;
     chain_.clear();
     for (const LocationId location : locations) {
-      if (view_->inlines == Inlines::expanded) {
+      if (view_->inlines == Inlines::expanded && !state_->resolver.has_inlines(location)) {
+        chain_.push_back(location);
+      } else if (view_->inlines == Inlines::expanded) {
         const std::span<const LocationId> frames = state_->resolver.expand(location);
         chain_.insert(chain_.end(), frames.begin(), frames.end());
       } else if (!tables().is_inlined(location)) {

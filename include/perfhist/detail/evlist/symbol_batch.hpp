@@ -1,0 +1,60 @@
+#pragma once
+#include <algorithm>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "perfhist/detail/store/ids.hpp"
+#include "perfhist/detail/store/object.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+/// Looks up many locations of one object. In the order of their offsets a search finds its way cached, and a
+/// symbol comes once. It touches nothing but the object, so each batch may have a thread.
+class SymbolBatch {
+ public:
+  Object* object = nullptr;
+
+  void add(LocationId location, std::uint64_t offset) { items_.push_back({offset, location, kNone}); }
+  std::size_t size() const { return items_.size(); }
+
+  void find() {
+    std::ranges::sort(items_, {}, &Item::offset);
+    for (Item& item : items_) {
+      const std::optional<Symbol> symbol = object->find_symbol(item.offset);
+      if (!symbol) continue;
+      if (found_.empty() || found_.back().start != symbol->start || found_.back().size != symbol->size ||
+          found_.back().name != symbol->name)
+        found_.push_back({std::string(symbol->name), symbol->start, symbol->size});
+      item.symbol = static_cast<std::uint32_t>(found_.size() - 1);
+    }
+  }
+
+  /// Calls `take(location, source)` for each location, with what `intern(symbol)` gave for its symbol.
+  template <typename Intern, typename Take>
+  void for_each(const Intern& intern, const Take& take) const {
+    std::vector<SourceId> sources;
+    sources.reserve(found_.size());
+    for (const Found& symbol : found_)
+      sources.push_back(intern(Symbol{symbol.name, symbol.start, symbol.size}));
+    for (const Item& item : items_)
+      take(item.location, item.symbol != kNone ? sources[item.symbol] : kNoSource);
+  }
+
+ private:
+  struct Item {
+    std::uint64_t offset;
+    LocationId location;
+    std::uint32_t symbol;
+  };
+  struct Found {
+    std::string name;
+    std::uint64_t start, size;
+  };
+
+  std::vector<Item> items_;
+  std::vector<Found> found_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::detail
