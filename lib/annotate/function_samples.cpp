@@ -79,7 +79,12 @@ class FunctionFinder {
     view.frame_key = FrameKey::function;
     view.inlines = Inlines::hidden;
     Result<detail::Selection> selection = detail::Selection::create(state_, view, false);
-    return selection.ok() ? selection->for_each(evsel_, visit) : selection.status();
+    const auto foresee = [&](std::span<const LocationId> stack) {
+      if (const std::size_t leaf = detail::to_index(stack[0]); leaf < by_location_.size())
+        detail::fetch_soon(&by_location_[leaf]);
+      detail::fetch_all_soon(stack);
+    };
+    return selection.ok() ? selection->for_each(evsel_, visit, foresee) : selection.status();
   }
 
   /// Null if the location is in no function that is wanted.

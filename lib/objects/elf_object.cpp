@@ -95,13 +95,15 @@ int ElfObject::fetch_source(const std::string& path) {
 }
 
 const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset) {
-  auto known = rules_.find(offset);
-  if (known == rules_.end()) {
-    const auto address = address_at(offset);
-    if (!address) return nullptr;
-    known = rules_.emplace(offset, read_rule(*address)).first;
-  }
-  return known->second ? &*known->second : nullptr;
+  const std::uint32_t id = rule_index_.intern(
+      offset, [&](std::uint32_t known) { return rules_[known].first == offset; },
+      [&] {
+        const auto address = address_at(offset);
+        rules_.emplace_back(offset, address ? read_rule(*address) : std::nullopt);
+        return static_cast<std::uint32_t>(rules_.size() - 1);
+      });
+  const std::optional<detail::UnwindRule>& rule = rules_[id].second;
+  return rule ? &*rule : nullptr;
 }
 
 std::optional<detail::UnwindRule> ElfObject::read_rule(std::uint64_t address) {

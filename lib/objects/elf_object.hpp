@@ -1,10 +1,11 @@
 #pragma once
+#include <deque>
 #include <memory>
 #include <optional>
-#include <unordered_map>
 
 #include "objects/binary_cache.hpp"
 #include "objects/loaded_object.hpp"
+#include "perfhist/detail/base/id_index.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 
@@ -51,7 +52,8 @@ class ElfObject : public LoadedObject {
   Charge rules_charge_;
   std::size_t rules_bytes_ = 0;
   bool has_told_gap_ = false;
-  std::unordered_map<std::uint64_t, std::optional<detail::UnwindRule>> rules_;  // By offset.
+  std::deque<std::pair<std::uint64_t, std::optional<detail::UnwindRule>>> rules_;  // Each with its offset.
+  detail::IdIndex<> rule_index_;
   std::vector<std::string> inlined_names_;
 };
 

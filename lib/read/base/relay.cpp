@@ -1,8 +1,12 @@
 #include "read/base/relay.hpp"
 
+#include <thread>
+
 namespace PERFHIST_NAMESPACE::read {
 
 void Relay::Leg::enter(std::size_t step) const {
+  // Most waits are shorter than it takes to wake a sleeping CPU.
+  for (int nr_tries = 0; nr_tries < 500 && relay.turns_[step] != piece; ++nr_tries) std::this_thread::yield();
   std::unique_lock lock(relay.mutex_);
   relay.changed_.wait(lock, [&] { return relay.turns_[step] == piece || relay.end_ < piece; });
   if (relay.end_ < piece) throw Abandoned();
@@ -18,10 +22,10 @@ void Relay::Leg::leave(std::size_t step) const {
 
 void Relay::run(Crew& crew, std::size_t nr_lanes, std::size_t nr_pieces, const Work& work) {
   Relay relay(crew, nr_pieces, work);
-  // The first piece is the caller's, so that an input of one piece starts no thread.
-  if (relay.carry_next(0)) {
-    for (std::size_t lane = 1; lane < std::min(nr_lanes, nr_pieces - 1); ++lane) relay.hire(lane);
-  }
+  constexpr std::size_t kWorthThreads = 4;
+  const bool is_shared = nr_lanes > 1 && nr_pieces >= kWorthThreads;
+  for (std::size_t lane = 0; is_shared && lane < std::min(nr_lanes, nr_pieces); ++lane) relay.hire(lane);
+  if (is_shared) crew.finish();
   while (relay.carry_next(0)) {
   }
   crew.finish();
@@ -34,7 +38,8 @@ void Relay::hire(std::size_t lane) {
     crew_.add([this, lane] {
       if (carry_next(lane)) hire(lane);
     });
-  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the other lanes do the work.
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): another lane, or at last the caller,
+                                     // does the work.
   }
 }
 

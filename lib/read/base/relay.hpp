@@ -1,5 +1,6 @@
 #pragma once
 #include <array>
+#include <atomic>
 #include <condition_variable>
 #include <cstddef>
 #include <exception>
@@ -20,7 +21,7 @@ class Relay {
   class Leg {
    public:
     const std::size_t piece;
-    const std::size_t lane;  ///< No two pieces are in one lane at a time. Lane 0 is the caller's thread.
+    const std::size_t lane;  ///< No two pieces are in one lane at a time.
 
     /// Waits until all earlier pieces have left the step. Throws if one of them has failed.
     void enter(std::size_t step) const;
@@ -31,8 +32,8 @@ class Relay {
   };
   using Work = std::function<void(const Leg&)>;
 
-  /// Returns when the crew has no task left. Rethrows the failure of the first piece that had one; the pieces
-  /// before that one are complete.
+  /// With one lane, the caller's thread does all. Returns when the crew has no task left. Rethrows the
+  /// failure of the first piece that had one; the pieces before that one are complete.
   static void run(Crew& crew, std::size_t nr_lanes, std::size_t nr_pieces, const Work& work);
 
  private:
@@ -49,7 +50,7 @@ class Relay {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::size_t next_ = 0, end_;  // A failure moves `end_` to its piece.
-  std::array<std::size_t, kMostSteps> turns_{};
+  std::array<std::atomic<std::size_t>, kMostSteps> turns_{};
   std::exception_ptr failure_;
 };
 

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <thread>
 #include <vector>
 
 #include "read/base/relay.hpp"
@@ -132,13 +133,20 @@ class FileReader {
     });
   }
 
-  /// Unwinding needs an object's tables at once, so it would load them one after the other.
+  /// Unwinding needs an object's tables at once, so it would load them one after the other. The kernel's can
+  /// wait.
   void preload_sampled_objects() {
+    std::ranges::stable_partition(probes_,
+                                  [](const Probe& probe) { return probe.record.mode() == Mode::user; });
     for (const Probe& probe : probes_) {
       if (const Map* map = session_.map_of(probe.fields, probe.record))
         destination_.objects()->preload(map->dso, Resolution::symbol, preloading_.crew);
     }
-    preloading_.crew.help();
+    for (const Probe& probe : probes_) {
+      if (const Map* map = session_.map_of(probe.fields, probe.record);
+          map != nullptr && destination_.options().preload)
+        destination_.objects()->preload(map->dso, Resolution::line, preloading_.crew);
+    }
   }
 
   void add_samples() {
@@ -244,9 +252,11 @@ class FileReader {
                     (std::uint64_t{index} << 44) + 1, nr_lanes, part.starts);
       const RecordSource& source = scan.records();
       try {
+        destination_.report_progress(static_cast<std::uint64_t>(done), total_);
         Relay::run(preloading_.crew, nr_lanes, scan.nr_pieces(), [&](const Relay::Leg& leg) {
           const double more = cost * static_cast<double>(leg.piece * scan.piece_size());
-          if (leg.lane == 0) destination_.report_progress(static_cast<std::uint64_t>(done + more), total_);
+          if (std::this_thread::get_id() == hosts_thread_)
+            destination_.report_progress(static_cast<std::uint64_t>(done + more), total_);
           carry(scan, part, leg);
         });
         if (source.is_inside_record() && !part.name.empty())
@@ -274,6 +284,7 @@ class FileReader {
   std::uint64_t total_ = 0;
   Status failure_;
   std::vector<Probe> probes_;
+  std::thread::id hosts_thread_ = std::this_thread::get_id();
   Preloading preloading_ = destination_.start_preloading();
 };
 

@@ -9,21 +9,22 @@ PageEvent::PageEvent(const Page& page, const EventSet& events)
     : page_(page), events_(events), view_(page.view.opts(PH_BY_FUNCTION, recorded_by(events))) {
   view_.flags |= PH_VIEW_BY_NAME;
   Scope all{.name = "All"};
-  for (std::size_t side = 0; side < events.size(); ++side)
-    all.bases.push_back(static_cast<double>(create_hists(side, "").info().base));
+  const bool has_commands = (page.kept & PH_DIM_COMM) != 0;
+  const Diff<Hists> commands = create_diff(has_commands ? "comm" : "");
+  for (std::uint32_t side = 0; side < commands.nr_sides(); ++side)
+    all.bases.push_back(static_cast<double>(commands.side(side).info().base));
   if (const Verdict* verdict = page.verdict; verdict != nullptr) {
     all.bases = {verdict->total.base_mean * nr_runs(0), verdict->total.base_mean * nr_runs(1)};
   }
   scopes_.push_back(std::move(all));
-  if ((page.kept & PH_DIM_COMM) != 0) nr_unlisted_commands = add_scopes(Scope::Kind::kCommand, "comm");
+  if (has_commands) nr_unlisted_commands = add_scopes(Scope::Kind::kCommand, commands);
   // Threads do not pair between runs.
-  if ((page.kept & PH_DIM_COMM) != 0 && (page.kept & PH_DIM_THREAD) != 0 && events.size() == 1)
-    nr_unlisted_threads = add_scopes(Scope::Kind::kThread, "pid");
+  if (has_commands && (page.kept & PH_DIM_THREAD) != 0 && events.size() == 1)
+    nr_unlisted_threads = add_scopes(Scope::Kind::kThread, create_diff("pid"));
 }
 
-std::size_t PageEvent::add_scopes(Scope::Kind kind, const char* sort) {
+std::size_t PageEvent::add_scopes(Scope::Kind kind, const Diff<Hists>& all) {
   constexpr std::size_t kMostOfAKind = 100;
-  const Diff<Hists> all = create_diff(sort);
   if (all.size() < 2) return 0;
   std::vector<std::pair<double, std::uint32_t>> ranked;
   for (std::uint32_t entry = 0; entry < all.size(); ++entry) {

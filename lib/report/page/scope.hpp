@@ -48,7 +48,7 @@ class PageEvent {
 
  private:
   /// Returns how many had no room.
-  std::size_t add_scopes(Scope::Kind kind, const char* sort);
+  std::size_t add_scopes(Scope::Kind kind, const Diff<Hists>& all);
   double base_of(const Scope& scope, const Diff<Hists>& all, std::uint32_t entry, std::uint32_t side) const;
 
   const Page& page_;

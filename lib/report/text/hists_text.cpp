@@ -86,8 +86,9 @@ void print_hists(Output& out, const Listing& listing, const HistsView& view, con
   const std::vector<std::uint32_t> entries = view.shown_entries(
       listing, listing.size(),
       [&](std::uint32_t entry) { return percent_of(listing.value(entry).children_period, info.base); });
-  const Table table(columns_of(listing, view), entries, style.separator, info.nr_levels,
-                    [&](std::uint32_t entry) { return listing.entry(entry).level; });
+  const Table table(
+      columns_of(listing, view), entries, style.separator, info.nr_levels,
+      [&](std::uint32_t entry) { return listing.entry(entry).level; }, style.jobs);
   if (style.headers) {
     append_totals(out.text(), listing, view.settings());
     out.line("#");
@@ -139,6 +140,8 @@ void print_hists(Output& out, const Listing& listing, const HistsView& view, con
     printer.print(*callchain, value, led_by_symbol ? &symbol : nullptr);
   };
   in_order(rows_with_trees.size(), style.jobs, make_tree, print_tree);
+  if (info.nr_levels == 1)
+    table.print_rows(out, std::span(entries).subspan(std::exchange(next_row, entries.size())), style.jobs);
   while (next_row < entries.size()) print_row(next_row++);
   out.line("\n");
 }

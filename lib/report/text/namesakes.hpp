@@ -2,7 +2,8 @@
 #pragma once
 #include <algorithm>
 #include <map>
-#include <optional>
+#include <memory>
+#include <mutex>
 #include <set>
 #include <string>
 #include <string_view>
@@ -45,7 +46,8 @@ class Namesakes {
   std::map<std::string_view, std::set<std::string>> paths_;  // By text.
 };
 
-/// A key's values as a table of `size` entries shows them. A text lasts until the next call.
+/// A key's values as a table of `size` entries shows them. A text lasts until the next call, so each thread
+/// needs a copy.
 template <class LevelOf, class KeyOf>
 class ShownKey {
  public:
@@ -55,22 +57,26 @@ class ShownKey {
   ph_hist_key operator()(std::uint32_t entry) {
     ph_hist_key value = key_of_(entry);
     if (!has_path(value)) return value;
-    if (!namesakes_) {
-      Namesakes& all = namesakes_.emplace();
-      for (std::uint32_t other = 0; other < size_; ++other) {
-        if (level_of_(other) == described_.level) all.add(key_of_(other));
-      }
+    const std::lock_guard lock(shared_->mutex);
+    for (std::uint32_t& other = shared_->nr_added; other < size_; ++other) {
+      if (level_of_(other) == described_.level) shared_->namesakes.add(key_of_(other));
     }
-    value.text = (text_ = namesakes_->text_of(value, described_.type)).c_str();
+    value.text = (text_ = shared_->namesakes.text_of(value, described_.type)).c_str();
     return value;
   }
 
  private:
+  struct Shared {
+    std::mutex mutex;
+    std::uint32_t nr_added = 0;
+    Namesakes namesakes;  // Filled when a value first has a path, which most never do.
+  };
+
   ph_sort_key described_;
   std::uint32_t size_;
   LevelOf level_of_;
   KeyOf key_of_;
-  std::optional<Namesakes> namesakes_;  // Made when a value first has a path, which most never do.
+  std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
   std::string text_;
 };
 

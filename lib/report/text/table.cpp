@@ -4,6 +4,7 @@
 #include <iterator>
 #include <utility>
 
+#include "report/base/in_order.hpp"
 #include "report/base/printable.hpp"
 #include "report/text/names.hpp"
 
@@ -13,6 +14,15 @@ namespace {
 constexpr std::size_t kTimeWidth = 12;
 
 std::size_t padding(std::size_t used, std::size_t width) { return width - std::min(used, width); }
+
+// Threads share the rows of a long table in chunks.
+constexpr std::size_t kChunkSize = 128;
+std::size_t nr_chunks(std::span<const std::uint32_t> entries) {
+  return (entries.size() + kChunkSize - 1) / kChunkSize;
+}
+std::span<const std::uint32_t> chunk_of(std::span<const std::uint32_t> entries, std::size_t chunk) {
+  return entries.subspan(chunk * kChunkSize, std::min(kChunkSize, entries.size() - chunk * kChunkSize));
+}
 
 }  // namespace
 
@@ -51,21 +61,29 @@ TableColumn key_column(const ph_sort_key& key, const std::function<ph_hist_key(s
 
 Table::Table(std::vector<TableColumn> columns, std::span<const std::uint32_t> entries,
              std::string_view separator, std::uint32_t nr_levels,
-             std::function<std::uint32_t(std::uint32_t)> level_of_entry)
+             std::function<std::uint32_t(std::uint32_t)> level_of_entry, std::uint32_t jobs)
     : separator_(separator), level_of_(std::move(level_of_entry)), indent_(kLevelIndent * (nr_levels - 1)) {
   for (TableColumn& column : columns) {
     column.width = std::max(column.width, terminal_width(column.header));
     if (!column.is_figure) mask_separator(column.header, column.header.find_first_not_of(' '));
   }
-  std::string cells;
-  for (const std::uint32_t entry : entries) {
-    cells.clear();
-    const std::uint32_t level = level_of(entry);
-    for (TableColumn& column : columns) {
-      if (!column.is_figure && column.level == level)
-        column.width = std::max(column.width, column.append(cells, entry));
+  const auto measure = [&, own = columns](std::size_t chunk) {
+    std::vector<TableColumn> measured = own;
+    std::string cells;
+    for (const std::uint32_t entry : chunk_of(entries, chunk)) {
+      cells.clear();
+      const std::uint32_t level = level_of(entry);
+      for (TableColumn& column : measured) {
+        if (!column.is_figure && column.level == level)
+          column.width = std::max(column.width, column.append(cells, entry));
+      }
     }
-  }
+    return measured;
+  };
+  in_order(nr_chunks(entries), jobs, measure, [&](const std::vector<TableColumn>& measured) {
+    for (std::size_t index = 0; index < columns.size(); ++index)
+      columns[index].width = std::max(columns[index].width, measured[index].width);
+  });
   // In a hierarchy, all figures come before the keys.
   std::ranges::copy_if(columns, std::back_inserter(columns_),
                        [&](const TableColumn& c) { return indent_ == 0 || c.is_figure; });
@@ -144,6 +162,20 @@ void Table::append_row(std::string& text, std::uint32_t entry) const {
       if (&column != &columns_.back() || !column.is_ragged) text.append(padding(width, column.width), ' ');
     }
   }
+}
+
+void Table::print_rows(Output& out, std::span<const std::uint32_t> entries, std::uint32_t jobs) const {
+  const auto spell = [&](std::size_t chunk) {
+    const Table own = *this;  // NOLINT(performance-unnecessary-copy-initialization): columns have buffers.
+    std::string text;
+    for (const std::uint32_t entry : chunk_of(entries, chunk)) {
+      own.append_row(text, entry);
+      text += '\n';
+    }
+    text.pop_back();
+    return text;
+  };
+  in_order(nr_chunks(entries), jobs, spell, [&](const std::string& text) { out.line(text); });
 }
 
 void Table::print_note(Output& out, std::uint32_t parent, std::string_view note) const {

@@ -33,9 +33,11 @@ TableColumn key_column(const ph_sort_key& key, const std::function<ph_hist_key(s
 class Table {
  public:
   /// Makes the columns wide enough for `entries`. A `separator` replaces the blanks between columns, and must
-  /// outlive the table. With several levels, `level_of_entry` gives each entry's level.
+  /// outlive the table. With several levels, `level_of_entry` gives each entry's level. Each of `jobs`
+  /// threads calls a copy of the columns.
   Table(std::vector<TableColumn> columns, std::span<const std::uint32_t> entries, std::string_view separator,
-        std::uint32_t nr_levels = 1, std::function<std::uint32_t(std::uint32_t entry)> level_of_entry = {});
+        std::uint32_t nr_levels = 1, std::function<std::uint32_t(std::uint32_t entry)> level_of_entry = {},
+        std::uint32_t jobs = 1);
 
   void print_header(Output& out) const;
   /// The names of the columns, in line with the rows.
@@ -47,6 +49,7 @@ class Table {
     append_row(out.text(), entry);
     out.line();
   }
+  void print_rows(Output& out, std::span<const std::uint32_t> entries, std::uint32_t jobs) const;
   /// In a hierarchy: a line of text in place of the children of `parent`.
   void print_note(Output& out, std::uint32_t parent, std::string_view note) const;
 

@@ -115,29 +115,32 @@ inline void in_parallel(unsigned max_threads, std::size_t count,
   crew.finish();
 }
 
-/// Cuts the numbers below `size` into a part for each thread, unless they are too few to be worth a thread.
+/// Cuts the numbers below `size` into parts for threads, unless they are too few to be worth a thread.
 class Parts {
  public:
-  Parts(std::size_t size, unsigned max_threads)
+  /// Work that is uneven needs several parts for each thread.
+  Parts(std::size_t size, unsigned max_threads, unsigned each = 1)
       : size_(size),
-        count_(static_cast<unsigned>(
-            std::clamp<std::size_t>(std::min<std::size_t>(max_threads, size / kLeastSize), 1, kMost))) {}
+        nr_threads_(static_cast<unsigned>(
+            std::clamp<std::size_t>(std::min<std::size_t>(max_threads, size / kLeastSize), 1, kMostThreads))),
+        count_(nr_threads_ > 1 ? nr_threads_ * each : 1) {}
 
+  unsigned nr_threads() const { return nr_threads_; }
   unsigned count() const { return count_; }
 
-  /// Calls `work(part, begin, end)` for all parts at once.
+  /// Calls `work(part, begin, end)` for each part.
   template <typename Work>
   void run(const Work& work) const {
     const auto start = [&](std::size_t part) { return static_cast<std::uint32_t>(size_ * part / count_); };
     if (count_ == 1) return work(std::size_t{0}, start(0), start(1));
-    in_parallel(count_, count_, [&](std::size_t part) { work(part, start(part), start(part + 1)); });
+    in_parallel(nr_threads_, count_, [&](std::size_t part) { work(part, start(part), start(part + 1)); });
   }
 
  private:
-  static constexpr std::size_t kLeastSize = 4096, kMost = 4;
+  static constexpr std::size_t kLeastSize = 4096, kMostThreads = 4;
 
   std::size_t size_;
-  unsigned count_;
+  unsigned nr_threads_, count_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -33,14 +33,18 @@ class Partition {
   /// `same(member)` tells whether `id` belongs with that member. Returns the class of `id`.
   template <typename Same>
   std::uint32_t add(Id id, std::size_t hash, const Same& same) {
-    const std::size_t index = to_index(id);
-    if (index >= class_of_.size() && !is_sparse_) class_of_.resize(index + 1 + index / 8, kNone);
-    return (is_sparse_ ? sparse_[id] : class_of_[index]) = index_.intern(
+    return slot_of(id) = index_.intern(
                hash, [&](std::uint32_t class_id) { return same(members_[class_id]); },
                [&] {
                  members_.push_back(id);
                  return size() - 1;
                });
+  }
+
+  /// Adds `id` to the class of `member`.
+  void join(Id id, Id member) {
+    const std::uint32_t class_id = class_of(member);
+    slot_of(id) = class_id;
   }
 
   /// The class of the ids with the same `value_of(id)`. Adds `id` if it is new.
@@ -64,6 +68,12 @@ class Partition {
   void seal() { index_ = {}; }
 
  private:
+  std::uint32_t& slot_of(Id id) {
+    const std::size_t index = to_index(id);
+    if (index >= class_of_.size() && !is_sparse_) class_of_.resize(index + 1 + index / 8, kNone);
+    return is_sparse_ ? sparse_[id] : class_of_[index];
+  }
+
   [[gnu::noinline]] std::uint32_t find_sparse(Id id) const {
     const auto found = sparse_.find(id);
     return found != sparse_.end() ? found->second : kNone;

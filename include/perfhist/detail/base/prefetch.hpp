@@ -1,4 +1,5 @@
 #pragma once
+#include <span>
 
 #include "perfhist/namespace.hpp"
 
@@ -9,6 +10,13 @@ namespace PERFHIST_NAMESPACE::detail {
   __builtin_prefetch(address);
   // g++ takes a function that only prefetches to have no effect, and drops the calls to it.
   asm volatile("");
+}
+
+/// For all of a run of up to four cache lines, as most stacks are. It has no loop, whose end would be
+/// mispredicted.
+template <typename T>
+[[gnu::always_inline]] inline void fetch_all_soon(std::span<const T> run) {
+  for (std::size_t third = 0; third < 4; ++third) fetch_soon(run.data() + run.size() * third / 3);
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail

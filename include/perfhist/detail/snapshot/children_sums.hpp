@@ -27,7 +27,7 @@ class ChildrenSums {
     // in the last bit of the sums of branches.
     const bool is_for_threads =
         data_.grouping.nr_levels == 1 && !data_.paths.has_sums() && sites_.size() < data_.paths.size() / 4;
-    const Parts parts(data_.paths.size(), is_for_threads ? max_threads : 1);
+    const Parts parts(data_.paths.size(), is_for_threads ? max_threads : 1, needs_order ? 4 : 1);
     data_.caller_ranges.resize(parts.count());
     if (needs_order && parts.count() == 1) return walk_each_level();
     parts.run([&](std::size_t part, std::uint32_t begin, std::uint32_t end) {
@@ -98,10 +98,11 @@ class ChildrenSums {
     RecentEntries recent(std::size_t{8} * sites_.size());
     PagedVector<Sum> sums;
     for (std::uint32_t index = begin; index < end; ++index) {
+      if (index + kPathsAhead < end) fetch_all_soon(paths[index + std::uint32_t{kPathsAhead}].frames());
       const Path& path = paths[index];
       const Weight weight = paths.weight(index, index + 1);
       if (path.own_entry != kNone) sums.extended_to(path.own_entry, {}).last_path = index;
-      for (const LocationId location : std::span(path.leaf_first, path.depth)) {
+      for (const LocationId location : path.frames()) {
         const EntryId entry = entry_at(recent, path.row_class, location);
         if (entry == kNone) continue;
         Sum& sum = sums.extended_to(entry, {});
@@ -120,7 +121,7 @@ class ChildrenSums {
 /// Lets trees find each entry's paths. Call it once all entries exist.
 inline void index_paths(HistsData& data, unsigned max_threads) {
   const Paths& paths = data.paths;
-  in_parallel(Parts(paths.size(), max_threads).count(), data.caller_ranges.size() + 1,
+  in_parallel(Parts(paths.size(), max_threads).nr_threads(), data.caller_ranges.size() + 1,
               [&](std::size_t index) {
                 if (index == data.caller_ranges.size()) {
                   data.own_paths_by_entry = {paths.size(), data.entries.size(), [&](std::uint32_t id) {

@@ -42,8 +42,7 @@ class HistsBuilder {
   Status build() {
     PERFHIST_TRY(check_options());
     data_->selves.push_back({});
-    // One event of thousands must not pay for the locations of all.
-    const bool is_sparse = std::uint64_t{rows().size()} * 512 < tables_.locations.size();
+    const bool is_sparse = this->is_sparse();
     const auto new_partition = [&] {
       return is_sparse ? Partition<LocationId>::sparse() : Partition<LocationId>(tables_.locations.size());
     };
@@ -68,7 +67,8 @@ class HistsBuilder {
 
     Weight unresolved;
     recent_entries_ = RecentEntries(rows().size() / 4);
-    const auto foresee = [&](LocationId leaf) {
+    const auto foresee = [&](std::span<const LocationId> stack) {
+      const LocationId leaf = stack[0];
       sites_.prefetch_class(leaf);
       if (tables_.symbols.contains(leaf)) fetch_soon(&tables_.symbols[leaf]);
     };
@@ -105,7 +105,11 @@ class HistsBuilder {
       });
     }
     std::vector<RowId> last_row(data_->entries.size(), kNoId);
-    std::ignore = selection_->for_each(evsel_, [&](const SelectedRow& row) {
+    const auto foresee = [&](std::span<const LocationId> stack) {
+      sites_.prefetch_class(stack[0]);
+      fetch_all_soon(stack);
+    };
+    const auto visit_row = [&](const SelectedRow& row) {
       const std::uint32_t row_class = classify_row(row);
       const auto contribute = [&](LocationId location, bool is_self) {
         EntryId entry = entry_at(row_class, location);
@@ -118,7 +122,8 @@ class HistsBuilder {
       if (data_->options.children) {
         for (const LocationId location : row.chain) contribute(location, false);
       }
-    });
+    };
+    std::ignore = selection_->for_each(evsel_, visit_row, foresee);
   }
 
   Places places() const { return {tables_, data_->naming}; }
@@ -169,6 +174,9 @@ class HistsBuilder {
     return {};
   }
 
+  /// One event of thousands must not pay for the locations of all.
+  bool is_sparse() const { return std::uint64_t{rows().size()} * 512 < tables_.locations.size(); }
+
   bool is_unresolved(const SelectedRow& row) const {
     return resolution_ != Resolution::none && row.shows_leaf && tables_.symbols[row.leaf] == kNoSource;
   }
@@ -191,6 +199,10 @@ class HistsBuilder {
       resolution_ = std::max(resolution_, key.definition->resolution);
       if (key.definition->of_frame != nullptr) frame_keys_.push_back(key.definition);
     }
+    sees_only_functions_ = resolution_ == Resolution::symbol && options.view.filters.empty() &&
+                           !is_sparse() && std::ranges::all_of(frame_keys_, [](const KeyDefinition* key) {
+                             return key->of_frame == keys::dso_value || key->of_frame == keys::symbol_value;
+                           });
     if (options.view.table == Table::samples && (options.children || options.callchains)) {
       PERFHIST_TRY(
           state_.retention.require(dimension::callchain, options.children ? "children" : "call trees"));
@@ -249,7 +261,7 @@ class HistsBuilder {
   }
 
   [[gnu::noinline]] std::uint32_t add_site(LocationId location) {
-    add_sites({&location, 1});
+    if (!join_site_of_function(location)) add_sites({&location, 1});
     return sites_.class_of(location);
   }
 
@@ -257,10 +269,26 @@ class HistsBuilder {
     std::array<LocationId, kSitesAtOnce> batch{};
     std::size_t size = 0;
     for (const LocationId location : IdRange<LocationId>{0, static_cast<std::uint32_t>(is_marked.size())}) {
-      if (is_marked[to_index(location)] != 0 && sites_.class_of(location) == kNone) batch[size++] = location;
+      if (is_marked[to_index(location)] != 0 && sites_.class_of(location) == kNone &&
+          !join_site_of_function(location))
+        batch[size++] = location;
       if (size == batch.size()) add_sites({batch.data(), std::exchange(size, 0)});
     }
     add_sites({batch.data(), size});
+  }
+
+  /// Most hists see no more of a location than its function. Then only the first of each needs its keys.
+  bool join_site_of_function(LocationId location) {
+    if (!sees_only_functions_ || state_.resolver.resolve(location).function == kEmptyString) return false;
+    LocationId& first = first_of_function_.extended_to(tables_.symbols[location], kNoId);
+    if (first == kNoId) first = location;
+    const Location &a = tables_.locations[first], &b = tables_.locations[location];
+    if (sites_.class_of(first) == kNone || a.dso() != b.dso() || a.mode() != b.mode() ||
+        a.named() != b.named())
+      return false;
+    if (data_->options.callchains) data_->frames.join(location, first);
+    sites_.join(location, first);
+    return true;
   }
 
   /// Classifies up to `kSitesAtOnce` locations. Each step is taken for all of them, so that their waits for
@@ -383,6 +411,8 @@ class HistsBuilder {
   PagedVector<Memo<StringId>, ContextId> row_class_of_context_;
   IdIndex<> row_class_index_;
   Partition<LocationId> sites_;
+  bool sees_only_functions_ = false;
+  PagedVector<LocationId, SourceId> first_of_function_;
   // Each site's latest entry, which is reused while the row class is the same.
   PagedVector<Memo<std::uint32_t>> latest_entry_;
   RecentEntries recent_entries_;

@@ -19,6 +19,7 @@ struct Path {
   std::uint32_t shared = 0;  ///< Once sorted: how many frames from the root it shares with the path before.
   Weight weight;             ///< Once summed: the weight of all paths before this one.
 
+  std::span<const LocationId> frames() const { return {leaf_first, depth}; }
   /// Counting from the root.
   const LocationId& at(std::uint32_t position) const { return leaf_first[depth - 1 - position]; }
   void prefetch(std::uint32_t position) const {

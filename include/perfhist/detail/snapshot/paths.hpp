@@ -27,6 +27,7 @@ std::vector<char> mark_locations(std::size_t nr_locations, const Parts& chains, 
     marks[part].resize(nr_locations);
     char* const own = marks[part].data();
     for (std::uint32_t index = begin; index < end; ++index) {
+      if (index + kPathsAhead < end) fetch_all_soon<LocationId>(chain_of(index + std::uint32_t{kPathsAhead}));
       for (const LocationId location : chain_of(index)) own[to_index(location)] = 1;
     }
   });
@@ -58,9 +59,8 @@ class Paths {
 
   /// For each location, whether a path has it.
   std::vector<char> marks(std::size_t nr_locations, unsigned max_threads) const {
-    return mark_locations(nr_locations, Parts(paths_.size(), max_threads), [&](std::uint32_t index) {
-      return std::span(paths_[index].leaf_first, paths_[index].depth);
-    });
+    return mark_locations(nr_locations, Parts(paths_.size(), max_threads),
+                          [&](std::uint32_t index) { return paths_[index].frames(); });
   }
 
   /// Orders the paths by row class and then by the `sites` of their frames, from the root. Each node of their

@@ -24,11 +24,9 @@ class Activity {
 
   struct Row {
     std::span<const LocationId> path;  ///< Leaf first.
-    const std::uint32_t* functions = nullptr;
-    std::uint32_t nr_functions = 0;
+    std::uint32_t functions = 0;       ///< Which list of them it has.
     std::uint32_t thread = 0;
     std::int64_t period = 0;  ///< Of its items that are positive.
-    std::uint64_t size = 0;   ///< The magnitude of its own period.
     ThreadState state = ThreadState::running;
   };
 
@@ -46,14 +44,14 @@ class Activity {
   Status collect(Selection& selection) {
     std::vector<std::uint32_t> row_of(Access::rows(evsel_)[Table::samples].size(), kNone);
     rows_.reserve(row_of.size());
+    lists_.reserve(row_of.size());
     selection.take_only_logged();
     const auto add = [&](const SelectedRow& row) {
-      if (row.shows_leaf) row_of[to_index(row.id)] = add_row(row);
+      if (row.shows_leaf) row_of[to_index(row.id)] = add_row(row, row_of);
     };
     PERFHIST_TRY(selection.for_each(evsel_, add).status());
     classify_functions();
-    const Parts parts(rows_.size(), state_.max_threads);
-    Crew crew(parts.count());
+    Crew crew(Parts(rows_.size(), state_.max_threads).nr_threads());
     crew.add([&] { list_items(selection.logged_times(), row_of); });
     list_functions();
     crew.finish();
@@ -78,8 +76,9 @@ class Activity {
   std::uint32_t function_at(LocationId location) const { return functions_.class_of(location); }
   /// Each once, leaf first.
   std::span<const std::uint32_t> functions_of(const Row& row) const {
-    return {row.functions, row.nr_functions};
+    return lists_[row.functions].functions;
   }
+  void prefetch_list(const Row& row) const { fetch_soon(&lists_[row.functions]); }
   /// The magnitude of the rows that it is on the stack of.
   std::uint64_t total_of(std::uint32_t function) const { return seen_[function].total; }
   KeyValue value_of(std::uint32_t function) const { return value_at(functions_.member_of(function)); }
@@ -93,9 +92,15 @@ class Activity {
   }
 
  private:
+  struct FunctionList {
+    std::span<const LocationId> path;
+    std::span<const std::uint32_t> functions = {};
+    std::uint64_t total = 0;  // The magnitude of its rows.
+  };
+
   struct Seen {
     std::uint64_t total = 0;
-    std::uint32_t last_row = kNone;
+    std::uint32_t last_list = kNone;
   };
 
   KeyValue value_at(LocationId location) const {
@@ -126,8 +131,8 @@ class Activity {
 
   void classify_functions() {
     const auto nr_locations = places_.tables.locations.size();
-    const std::vector<char> is_used = mark_locations(nr_locations, Parts(rows_.size(), state_.max_threads),
-                                                     [&](std::uint32_t row) { return rows_[row].path; });
+    const std::vector<char> is_used = mark_locations(nr_locations, Parts(lists_.size(), state_.max_threads),
+                                                     [&](std::uint32_t list) { return lists_[list].path; });
     for (const LocationId location : IdRange<LocationId>{0, nr_locations}) {
       if (is_used[to_index(location)] == 0) continue;
       state_.resolver.resolve(location);
@@ -137,29 +142,38 @@ class Activity {
 
   void list_functions() {
     seen_.resize(functions_.size());
-    for (std::uint32_t id = 0; id < rows_.size(); ++id) {
-      Row& row = rows_[id];
-      std::uint32_t* const functions = functions_of_rows_[functions_of_rows_.allocate(row.path.size())];
-      std::uint32_t count = 0;
-      for (const LocationId location : row.path) {  // Recursion comes by chance, so it is no branch.
+    for (std::uint32_t id = 0; id < lists_.size(); ++id) {
+      if (id + kPathsAhead < lists_.size()) fetch_all_soon(lists_[id + kPathsAhead].path);
+      FunctionList& list = lists_[id];
+      std::uint32_t* const functions = listed_functions_[listed_functions_.allocate(list.path.size())];
+      std::size_t count = 0;
+      for (const std::uint64_t total = list.total; const LocationId location : list.path) {
         Seen& seen = seen_[functions[count] = functions_.class_of(location)];
-        const bool is_first = std::exchange(seen.last_row, id) != id;
-        seen.total += row.size * is_first;
+        const bool is_first =
+            std::exchange(seen.last_list, id) != id;  // Recursion comes by chance, so this is no branch.
+        seen.total += total * is_first;
         count += is_first;
       }
-      row.functions = functions;
-      row.nr_functions = count;
+      list.functions = {functions, count};
     }
   }
 
-  std::uint32_t add_row(const SelectedRow& selected) {
+  std::uint32_t add_row(const SelectedRow& selected, const std::vector<std::uint32_t>& row_of) {
     const auto id = static_cast<std::uint32_t>(rows_.size());
     Row& row = rows_.emplace_back(Row{selected.path()});
     if (!selected.chain_is_stored || selected.chain.empty()) {
       LocationId* copy = copies_[copies_.allocate(row.path.size())];
       row.path = {copy, std::copy(row.path.begin(), row.path.end(), copy)};
     }
-    row.size = magnitude(selected.weight.period / state_.writer.scale());
+    // Threads run the same code, so many rows have the stack of an earlier one.
+    const std::size_t first =
+        to_index(state_.store.row_hint(Access::rows(evsel_)[Table::samples][selected.id].stack));
+    const std::uint32_t twin = first < row_of.size() ? row_of[first] : kNone;
+    const bool has_twin = twin != kNone && rows_[twin].path.data() == row.path.data() &&
+                          rows_[twin].path.size() == row.path.size();
+    row.functions = has_twin ? rows_[twin].functions : static_cast<std::uint32_t>(lists_.size());
+    if (!has_twin) lists_.push_back({row.path});
+    lists_[row.functions].total += magnitude(selected.weight.period / state_.writer.scale());
     row.thread = thread_of(places_.tables.contexts[selected.context]);
     row.state = state_of(places_.tables, selected.context);
     return id;
@@ -184,7 +198,8 @@ class Activity {
   std::vector<Thread> threads_;
   std::unordered_map<std::int32_t, std::size_t> thread_by_tid_;
   Partition<LocationId> functions_;
-  Arena<std::uint32_t> functions_of_rows_;
+  std::vector<FunctionList> lists_;
+  Arena<std::uint32_t> listed_functions_;
   std::vector<Seen> seen_;  // By function.
   Arena<LocationId> copies_;
 };

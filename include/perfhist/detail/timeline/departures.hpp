@@ -73,14 +73,16 @@ class ExcessScan {
 
   [[gnu::hot]] void scan(std::uint32_t lane) {
     functions_.clear();
-    lanes_.for_each_share(lane, [&](std::uint32_t function, std::int64_t period) {
-      if (slot_of_[function] == kNone) return;
-      if (totals_[function] == 0) functions_.push_back(function);
-      totals_[function] += period;
+    const Activity& activity = lanes_.activity();
+    const Thinned thinned(lanes_, lane);
+    lanes_.for_each_row(thinned.items, [&](std::size_t at, const Activity::Row& row) {
+      for (const std::uint32_t function : activity.functions_of(row)) {
+        if (slot_of_[function] == kNone) continue;
+        if (totals_[function] == 0) functions_.push_back(function);
+        totals_[function] += thinned.amounts[at];
+      }
     });
-    const auto usual_rate = [&](std::uint32_t function) {
-      return static_cast<double>(totals_[function]) / lanes_.duration();
-    };
+    const auto usual_rate = [&](std::uint32_t function) { return totals_[function] / lanes_.duration(); };
     const auto keeper = [&](std::uint32_t function) {
       return [&, function](Stretch stretch) {
         BestStretches& best = best_[slot_of_[function]];
@@ -92,8 +94,6 @@ class ExcessScan {
     };
     for (const std::uint32_t function : functions_)
       climbs_[slot_of_[function]] = Climb(threshold(usual_rate(function), lane), lanes_.noise());
-    const Activity& activity = lanes_.activity();
-    const Thinned thinned(lanes_, lane);
     lanes_.for_each_row(thinned.items, [&](std::size_t at, const Activity::Row& row) {
       const Activity::Item& item = lanes_.item(thinned.items[at]);
       const std::uint64_t start = item.time, end = activity.end_of(item);
@@ -110,7 +110,7 @@ class ExcessScan {
 
   const Lanes& lanes_;
   std::vector<std::uint32_t> slot_of_;  // By function. One whose total is too small for any spike has none.
-  std::vector<std::int64_t> totals_;    // By function, in the lane that is being scanned.
+  std::vector<double> totals_;          // By function, in the lane that is being scanned.
   std::vector<std::uint32_t> functions_;
   std::vector<Climb> climbs_;
   std::vector<BestStretches> best_;

@@ -66,10 +66,11 @@ class Selection {
   /// up or a window's total overflows, which cannot happen in a second pass over the same rows.
   template <typename Visit>
   Result<Totals> for_each(const Evsel& evsel, const Visit& visit) {
-    return for_each(evsel, visit, [](LocationId) {});
+    return for_each(evsel, visit, [](std::span<const LocationId>) {});
   }
 
-  /// The same. `foresee(leaf)` may start to fetch what a later visit will read.
+  /// The same. `foresee(ids)` gets the stack of a later row, leaf first, and may start to fetch what its
+  /// visit will read.
   template <typename Visit, typename Foresee>
   Result<Totals> for_each(const Evsel& evsel, const Visit& visit, const Foresee& foresee) {
     const RowTable& rows = Access::rows(evsel)[view_->table];
@@ -80,9 +81,9 @@ class Selection {
     for (const RowId id : rows.ids()) {
       if (const std::uint32_t ahead = to_index(id) + 8; ahead + 8 < rows.size()) {
         fetch_soon(tables().stacks[rows[RowId{ahead + 8}].stack]);
-        const LocationId leaf = tables().stack(rows[RowId{ahead}].stack).ids[0];
-        fetch_soon(&tables().locations[leaf]);
-        foresee(leaf);
+        const std::span<const LocationId> later = tables().stack(rows[RowId{ahead}].stack).ids;
+        fetch_soon(&tables().locations[later[0]]);
+        foresee(later);
       }
       const RowRecord& record = rows[id];
       const Weight& weight = window_weights != nullptr ? window_weights[to_index(id)] : record.weight;
