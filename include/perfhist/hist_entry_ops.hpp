@@ -191,13 +191,18 @@ namespace PERFHIST_NAMESPACE::detail {
 /// Builds one level of nesting, and those inside it.
 inline Result<std::shared_ptr<const HistsData>> build_extended(EvlistState& state, HistsBuilder& builder,
                                                                FrameKey key, AnyExtender& extender) {
-  PERFHIST_TRY(builder.build());
+  RowSpeller speller(state, builder.places(), key);
+  Crew crew(state.max_threads);
+  PERFHIST_TRY(builder.build([&] {
+    if (extender.sees_rows && builder.options().times)
+      crew.add(
+          [&, times = builder.logged_times()] { speller.add_times(Access::rows(builder.evsel()), times); });
+  }));
+  crew.finish();
   PERFHIST_TRY(extender.make_extensions(builder.nr_entries()));
   if (extender.sees_rows) {
     Status status;
-    RowSpeller speller(state, builder.places(), key);
     if (builder.options().frame_numbers) speller.number_frames();
-    if (builder.options().times) speller.add_times(Access::rows(builder.evsel()), builder.logged_times());
     builder.for_each_contribution([&](const SelectedRow& row, EntryId entry, bool is_self) {
       if (status.ok()) status = extender.add_row(entry, speller.spell(row, is_self));
     });

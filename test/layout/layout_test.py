@@ -21,7 +21,7 @@ def folders(parent, names):
 # Each layer is a folder, or some public headers. A file includes only its own layer and earlier ones.
 REPORT_LAYERS = [
     [f"{CORE}/perfhist.h", *public("namespace"), f"{CORE}/detail/base/path_tail.hpp",
-     f"{CORE}/detail/base/lists.hpp"],
+     f"{CORE}/detail/base/lists.hpp", f"{CORE}/detail/base/crew.hpp"],
     *folders("lib/report", "base model verdict text json diff annotate page ."),
 ]
 LIBRARY_LAYERS = [

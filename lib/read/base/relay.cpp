@@ -1,62 +1,87 @@
 #include "read/base/relay.hpp"
 
+#include <algorithm>
 #include <thread>
 
 namespace PERFHIST_NAMESPACE::read {
 
 void Relay::Leg::enter(std::size_t step) const {
-  // Most waits are shorter than it takes to wake a sleeping CPU.
-  for (int nr_tries = 0; nr_tries < 500 && relay.turns_[step] != piece; ++nr_tries) std::this_thread::yield();
   std::unique_lock lock(relay.mutex_);
-  relay.changed_.wait(lock, [&] { return relay.turns_[step] == piece || relay.end_ < piece; });
+  while (relay.turns_[step] != piece && relay.end_ >= piece) relay.wait_for_change(lock);
   if (relay.end_ < piece) throw Abandoned();
 }
 
 void Relay::Leg::leave(std::size_t step) const {
-  {
-    const std::lock_guard lock(relay.mutex_);
-    ++relay.turns_[step];
-  }
-  relay.changed_.notify_all();
+  const std::lock_guard lock(relay.mutex_);
+  ++relay.turns_[step];
+  relay.announce_change();
 }
 
-void Relay::run(Crew& crew, std::size_t nr_lanes, std::size_t nr_pieces, const Work& work) {
-  Relay relay(crew, nr_pieces, work);
+void Relay::run(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Work& work) {
   constexpr std::size_t kWorthThreads = 4;
-  const bool is_shared = nr_lanes > 1 && nr_pieces >= kWorthThreads;
-  for (std::size_t lane = 0; is_shared && lane < std::min(nr_lanes, nr_pieces); ++lane) relay.hire(lane);
-  if (is_shared) crew.finish();
-  while (relay.carry_next(0)) {
+  Relay relay(crew, nr_workers, nr_pieces, work);
+  if (nr_workers > 1 && nr_pieces >= kWorthThreads) {
+    for (std::size_t worker = 0; worker < std::min(nr_workers, nr_pieces); ++worker) relay.hire(worker);
+    crew.finish();
+  }
+  while (relay.work_once(0)) {
   }
   crew.finish();
   if (relay.failure_) std::rethrow_exception(relay.failure_);
 }
 
-// A task is one piece, so that the crew's other tasks get their turn.
-void Relay::hire(std::size_t lane) {
+// A task does one thing, so that the crew's other tasks get their turn.
+void Relay::hire(std::size_t worker) {
   try {
-    crew_.add([this, lane] {
-      if (carry_next(lane)) hire(lane);
+    crew_.add([this, worker] {
+      if (work_once(worker)) hire(worker);
     });
-  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): another lane, or at last the caller,
-                                     // does the work.
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): at last the caller does what is left.
   }
 }
 
-bool Relay::carry_next(std::size_t lane) {
+bool Relay::work_once(std::size_t worker) {
   std::unique_lock lock(mutex_);
-  if (next_ >= end_) return false;
-  const std::size_t piece = next_++;
-  lock.unlock();
-  try {
-    work_({piece, lane, *this});
-  } catch (...) {
-    lock.lock();
-    if (piece < end_) failure_ = std::current_exception();
-    end_ = std::min(end_, piece);
-    changed_.notify_all();
+  auto buffer = buffers_.end();
+  for (;; wait_for_change(lock)) {
+    if (turns_[0] < end_) buffer = std::ranges::find(buffers_, turns_[0]);
+    if (buffer == buffers_.end() && next_ >= end_) return false;
+    if (buffer == buffers_.end()) buffer = std::ranges::find(buffers_, kFree);
+    if (buffer != buffers_.end()) break;
   }
+  const bool loads = *buffer == kFree;
+  const Leg leg{loads ? next_++ : *buffer, static_cast<std::size_t>(buffer - buffers_.begin()), worker,
+                *this};
+  *buffer = kBusy;
+  lock.unlock();
+  std::exception_ptr failure;
+  try {
+    (loads ? work_.load : work_.carry)(leg);
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  lock.lock();
+  if (failure && leg.piece < end_) {
+    failure_ = failure;
+    end_ = leg.piece;
+  }
+  *buffer = loads ? leg.piece : kFree;
+  announce_change();
   return true;
+}
+
+// Most waits are shorter than it takes to wake a sleeping CPU.
+void Relay::wait_for_change(std::unique_lock<std::mutex>& lock) {
+  const std::size_t seen = nr_changes_;
+  lock.unlock();
+  for (int nr_tries = 0; nr_tries < 500 && nr_changes_ == seen; ++nr_tries) std::this_thread::yield();
+  lock.lock();
+  changed_.wait(lock, [&] { return nr_changes_ != seen; });
+}
+
+void Relay::announce_change() {
+  ++nr_changes_;
+  changed_.notify_all();
 }
 
 }  // namespace PERFHIST_NAMESPACE::read

@@ -6,51 +6,63 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <vector>
 
 #include "read/base/core.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
 
-/// Has threads work on the pieces of an input. Each takes the next piece and carries it through all steps, so
-/// its bytes stay in one cache. A step that needs the pieces in order admits one at a time.
+/// Has threads work on the pieces of an input. Pieces are loaded in any order, each into a buffer. Then a
+/// worker carries each through some steps, which admit one piece at a time, in order.
 class Relay {
  public:
   static constexpr std::size_t kMostSteps = 3;
 
-  /// One piece on its way.
-  class Leg {
-   public:
-    const std::size_t piece;
-    const std::size_t lane;  ///< No two pieces are in one lane at a time.
-
-    /// Waits until all earlier pieces have left the step. Throws if one of them has failed.
+  /// One piece on its way. No other has its buffer or its worker at the same time.
+  struct Leg {
+    /// Waits until all earlier pieces have left the step. Throws if one of them has failed. A piece that is
+    /// carried starts in step 0.
     void enter(std::size_t step) const;
     /// If any piece enters a step, each must enter and leave it.
     void leave(std::size_t step) const;
 
+    std::size_t piece, buffer, worker;
     Relay& relay;
   };
-  using Work = std::function<void(const Leg&)>;
+  struct Work {
+    std::function<void(const Leg&)> load, carry;
+  };
 
-  /// With one lane, the caller's thread does all. Returns when the crew has no task left. Rethrows the
+  /// The spare ones let a worker load ahead where it would wait for a slower one.
+  static std::size_t nr_buffers(std::size_t nr_workers) { return nr_workers > 1 ? nr_workers + 2 : 1; }
+
+  /// With one worker, the caller's thread does all. Returns when the crew has no task left. Rethrows the
   /// failure of the first piece that had one; the pieces before that one are complete.
-  static void run(Crew& crew, std::size_t nr_lanes, std::size_t nr_pieces, const Work& work);
+  static void run(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Work& work);
 
  private:
   struct Abandoned {};
+  /// What a buffer has, if not the number of a piece that waits to be carried.
+  static constexpr std::size_t kFree = SIZE_MAX, kBusy = SIZE_MAX - 1;
 
-  Relay(Crew& crew, std::size_t nr_pieces, const Work& work) : crew_(crew), work_(work), end_(nr_pieces) {}
+  Relay(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Work& work)
+      : crew_(crew), work_(work), end_(nr_pieces), buffers_(nr_buffers(nr_workers), kFree) {}
 
-  /// Returns false if no piece was left.
-  bool carry_next(std::size_t lane);
-  void hire(std::size_t lane);
+  void hire(std::size_t worker);
+  /// Loads or carries one piece. Returns false if other workers have all that is left.
+  bool work_once(std::size_t worker);
+  void wait_for_change(std::unique_lock<std::mutex>& lock);
+  /// Call it with the lock held.
+  void announce_change();
 
   Crew& crew_;
   const Work& work_;
   std::mutex mutex_;
   std::condition_variable changed_;
+  std::atomic<std::size_t> nr_changes_ = 0;
   std::size_t next_ = 0, end_;  // A failure moves `end_` to its piece.
-  std::array<std::atomic<std::size_t>, kMostSteps> turns_{};
+  std::vector<std::size_t> buffers_;
+  std::array<std::size_t, kMostSteps> turns_{};
   std::exception_ptr failure_;
 };
 

@@ -7,12 +7,10 @@
 
 #include <algorithm>
 #include <optional>
-#include <thread>
 #include <vector>
 
-#include "read/base/relay.hpp"
 #include "read/perf/file_header.hpp"
-#include "read/records/file_scan.hpp"
+#include "read/perf/file_parts.hpp"
 #include "read/records/record_queue.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
@@ -21,17 +19,10 @@ namespace {
 class FileReader {
  public:
   FileReader(Input& input, Destination& destination)
-      : input_(input),
-        destination_(destination),
+      : destination_(destination),
         session_(destination, true),
-        header_(read_file_header(input, session_)) {
-    parts_.push_back({"", header_.data_begin, header_.data_end});
-    // Each thread of `perf record --threads` wrote a file of bare records.
-    for (std::string name;
-         !input.folder().empty() &&
-         access(path_of(name = "data." + std::to_string(parts_.size() - 1)).c_str(), F_OK) == 0;) {
-      parts_.push_back({name, 0, Input(path_of(name)).size()});
-    }
+        header_(read_file_header(input, session_)),
+        parts_(input, header_, stack_size().value_or(0), destination, preloading_.crew) {
     if (session_.environment().is_directory && input.folder().empty()) {
       fail(ErrorCode::format,
            "it is part of a recording of `perf record --threads`; name the folder that it is in");
@@ -41,8 +32,7 @@ class FileReader {
     if (const std::string copy = environment.folder + "/kcore_dir/kallsyms";
         environment.is_in_folder && access(copy.c_str(), F_OK) == 0)
       environment.kallsyms = copy;
-    for (const Part& part : parts_) total_ += part.end - part.begin;
-    session_.set_input_size(total_);
+    session_.set_input_size(parts_.size());
   }
 
   void read() {
@@ -56,7 +46,7 @@ class FileReader {
     preloading_.crew.finish();  // The helpers must end before this call does.
     session_.finish();
     if (unwinds()) destination_.collect_object_warnings();
-    check(failure_);
+    check(parts_.failure);
     check(header_.flaw);
   }
 
@@ -66,22 +56,11 @@ class FileReader {
   /// The steps that take pieces in order.
   enum Step : std::uint8_t { kDecode, kLocate, kCount };
 
-  struct Part {
-    std::string name;  // Empty for the file with the header.
-    std::uint64_t begin, end;
-    std::uint64_t bad_serial = UINT64_MAX;  // The first bad record. Those before it are still read.
-    std::vector<PieceStart> starts = {};
-  };
-
   /// A sample of the first pass. Its views point nowhere.
   struct Probe {
     SampleFields fields;
     Record record;
   };
-
-  struct Stop {};
-
-  std::string path_of(const std::string& name) const { return input_.folder() + "/" + name; }
 
   void follow_machine() {
     Events& events = session_.events();
@@ -100,7 +79,7 @@ class FileReader {
         return;
       }
       if (session_.follows(record.type)) {
-        if (queue.bytes() > std::max(std::uint64_t{64} << 20, 64 * total_))
+        if (queue.bytes() > std::max(std::uint64_t{64} << 20, 64 * parts_.size()))
           fail(ErrorCode::limit,
                "its mappings and threads expand past the limit of 64 MiB, or 64 times the file");
         queue.push(record, events.has_times() ? events.time_of(record) : 0);
@@ -109,17 +88,16 @@ class FileReader {
       }
     };
     // A host's callback must run on its own thread.
-    scan_parts(0, kFirstPassCost, destination_.options().describe ? 1 : nr_lanes(),
-               [&](FileScan& scan, const Part& part, const Relay::Leg& leg) {
-                 scan.load(leg.lane, leg.piece, 0, nullptr);
-                 leg.enter(kDecode);
-                 feed(scan, part, leg, visit);
-                 leg.leave(kDecode);
-               });
+    parts_.scan({.nr_workers = destination_.options().describe ? 1 : nr_workers(),
+                 .cost = kFirstPassCost,
+                 .carry = [&](const FileParts::Piece& piece) {
+                   piece.feed(visit);
+                   piece.leg.leave(kDecode);
+                 }});
     destination_.set_time_span(std::min(first, last), last);
     const Status status = queue.release(
         UINT64_MAX, [&](const Record& record, std::uint64_t time) { session_.follow(record, time); });
-    if (!status.ok()) failure_ = status;
+    if (!status.ok()) parts_.failure = status;
     session_.machine().load_code_until(UINT64_MAX);
   }
 
@@ -150,53 +128,54 @@ class FileReader {
   }
 
   void add_samples() {
-    struct Lane {
-      SampleBatch batch;
-      UnwoundStacks stacks = {};
-    };
     // Mem mode names the addresses of data as it decodes.
-    const std::size_t nr_lanes = destination_.options().mem_mode ? 1 : this->nr_lanes();
-    std::deque<Lane> lanes;
-    while (lanes.size() < nr_lanes) lanes.push_back({destination_.new_batch()});
-    // Unwound stacks are shown with their inlined frames.
-    const Resolution resolution = unwinds() ? Resolution::line : Resolution::symbol;
-    const std::uint32_t stack_ahead = unwinds() ? kUsualStack : 0;
-    scan_parts(kFirstPassCost, 1 - kFirstPassCost, nr_lanes,
-               [&](FileScan& scan, const Part& part, const Relay::Leg& leg) {
-                 Lane& lane = lanes[leg.lane];
-                 lane.batch.clear();
-                 lane.stacks.clear();
-                 scan.load(leg.lane, leg.piece, stack_ahead, [&](const Record& record, Hole* hole) {
-                   if (record.type == PERF_RECORD_SAMPLE && record.serial < part.bad_serial)
-                     unless_damaged([&] { session_.read_ahead(record, hole, lane.stacks); });
-                 });
+    const std::size_t nr_workers = destination_.options().mem_mode ? 1 : this->nr_workers();
+    std::vector<SampleBatch> batches(nr_workers, destination_.new_batch());
+    std::vector<std::optional<Unwinder>> unwinders(nr_workers);
+    std::vector<UnwoundStacks> stacks(Relay::nr_buffers(nr_workers));
+    const auto read_ahead = [&](const Relay::Leg& leg, const Record& record, Hole* hole) {
+      if (record.type == PERF_RECORD_SAMPLE)
+        unless_damaged([&] { session_.read_ahead(record, hole, unwinders[leg.worker], stacks[leg.buffer]); });
+    };
+    parts_.scan({.nr_workers = nr_workers,
+                 .cost = 1 - kFirstPassCost,
+                 .stack_ahead = unwinds() ? kUsualStack : 0,
+                 .start = [&](const Relay::Leg& leg) { stacks[leg.buffer].clear(); },
+                 .read_ahead = read_ahead,
+                 .carry =
+                     [&](const FileParts::Piece& piece) {
+                       add_piece(piece, stacks[piece.leg.buffer], batches[piece.leg.worker]);
+                     }});
+  }
 
-                 leg.enter(kDecode);
-                 destination_.hold_in(lane.batch, [&leg] { leg.enter(kCount); });
-                 try {
-                   feed(scan, part, leg, [&](const Record& record) {
-                     if (record.type != PERF_RECORD_SAMPLE) return session_.clock(record);
-                     const std::optional<UnwoundStacks::Stack> unwound = lane.stacks.of(record);
-                     session_.add_sample(record, unwound ? &*unwound : nullptr);
-                   });
-                 } catch (...) {
-                   destination_.catch_up();
-                   throw;
-                 }
-                 leg.leave(kDecode);
+  void add_piece(const FileParts::Piece& piece, UnwoundStacks& stacks, SampleBatch& batch) {
+    const Relay::Leg& leg = piece.leg;
+    batch.clear();
+    destination_.hold_in(batch, [&leg] { leg.enter(kCount); });
+    try {
+      piece.feed([&](const Record& record) {
+        if (record.type != PERF_RECORD_SAMPLE) return session_.clock(record);
+        const std::optional<UnwoundStacks::Stack> unwound = stacks.of(record);
+        session_.add_sample(record, unwound ? &*unwound : nullptr);
+      });
+    } catch (...) {
+      destination_.catch_up();
+      throw;
+    }
+    leg.leave(kDecode);
 
-                 leg.enter(kLocate);
-                 lane.batch.locate();
-                 if (destination_.options().preload) {
-                   const std::lock_guard lock(session_.objects_mutex());
-                   destination_.preload(resolution, preloading_);
-                 }
-                 leg.leave(kLocate);
+    leg.enter(kLocate);
+    batch.locate();
+    if (destination_.options().preload) {
+      const std::lock_guard lock(session_.objects_mutex());
+      // Unwound stacks are shown with their inlined frames.
+      destination_.preload(unwinds() ? Resolution::line : Resolution::symbol, preloading_);
+    }
+    leg.leave(kLocate);
 
-                 leg.enter(kCount);
-                 lane.batch.count();
-                 leg.leave(kCount);
-               });
+    leg.enter(kCount);
+    batch.count();
+    leg.leave(kCount);
   }
 
   /// For work ahead of a record's turn. Its damage is reported when that comes.
@@ -222,7 +201,7 @@ class FileReader {
   }
 
   /// Only unwinding has work for more threads than there are steps.
-  std::size_t nr_lanes() {
+  std::size_t nr_workers() {
     const auto has_registers = [](const Event& event) { return event.attr.samples(PERF_SAMPLE_REGS_USER); };
     const ObjectSource* objects = destination_.objects();
     if (objects != nullptr && !objects->allows_helpers() &&
@@ -231,61 +210,12 @@ class FileReader {
     return std::min(preloading_.crew.max_threads(), unwinds() ? SIZE_MAX : Relay::kMostSteps);
   }
 
-  template <typename Visit>
-  static void feed(FileScan& scan, const Part& part, const Relay::Leg& leg, const Visit& visit) {
-    scan.feed(leg.lane, leg.piece, [&](const Record& record) {
-      if (record.serial >= part.bad_serial) [[unlikely]]
-        throw Stop();
-      visit(record);
-    });
-  }
-
-  using Carry = std::function<void(FileScan&, const Part&, const Relay::Leg&)>;
-
-  void scan_parts(double done_before, double cost, std::size_t nr_lanes, const Carry& carry) {
-    double done = done_before * static_cast<double>(total_);
-    for (std::size_t index = 0; index < parts_.size(); ++index) {
-      Part& part = parts_[index];
-      std::optional<Input> own;
-      Input& input = part.name.empty() ? input_ : own.emplace(path_of(part.name));
-      FileScan scan({input, part.end, header_.swapped, stack_room_}, part.begin,
-                    (std::uint64_t{index} << 44) + 1, nr_lanes, part.starts);
-      const RecordSource& source = scan.records();
-      try {
-        destination_.report_progress(static_cast<std::uint64_t>(done), total_);
-        Relay::run(preloading_.crew, nr_lanes, scan.nr_pieces(), [&](const Relay::Leg& leg) {
-          const double more = cost * static_cast<double>(leg.piece * scan.piece_size());
-          if (std::this_thread::get_id() == hosts_thread_)
-            destination_.report_progress(static_cast<std::uint64_t>(done + more), total_);
-          carry(scan, part, leg);
-        });
-        if (source.is_inside_record() && !part.name.empty())
-          fail(ErrorCode::truncated, "truncated: the file ends inside it");
-        if (source.is_inside_record() && header_.flaw.ok())
-          fail(ErrorCode::format, "damaged: it runs past the end of the records");
-      } catch (const ReadError& error) {
-        if (error.status.code() == ErrorCode::canceled) throw;
-        part.bad_serial = source.serial();
-        const ReadError placed = in_record(source.offset(), error);
-        failure_ = (part.name.empty() ? placed : located(part.name, placed)).status;
-      } catch (const Stop&) {  // NOLINT(bugprone-empty-catch): the first pass has recorded the failure.
-      }
-      done += cost * static_cast<double>(part.end - part.begin);
-    }
-  }
-
-  Input& input_;
   Destination& destination_;
   Session session_;
   FileHeader header_;
-  std::uint32_t stack_room_ =
-      stack_size().value_or(0);  // The same in both passes, though events may be added.
-  std::vector<Part> parts_;
-  std::uint64_t total_ = 0;
-  Status failure_;
   std::vector<Probe> probes_;
-  std::thread::id hosts_thread_ = std::this_thread::get_id();
   Preloading preloading_ = destination_.start_preloading();
+  FileParts parts_;
 };
 
 }  // namespace

@@ -172,7 +172,8 @@ void Session::stop_waiting(std::int32_t tid) {
     std::swap(fields.pid, fields.tid);
 }
 
-void Session::read_ahead(const Record& record, Hole* hole, UnwoundStacks& stacks) {
+void Session::read_ahead(const Record& record, Hole* hole, std::optional<Unwinder>& unwinder,
+                         UnwoundStacks& stacks) {
   const Event* event = events_.owner_of(record);
   if (event == nullptr) return;
   if (hole != nullptr && event->is_off_cpu) hole->fill_until(hole->last);
@@ -181,7 +182,7 @@ void Session::read_ahead(const Record& record, Hole* hole, UnwoundStacks& stacks
   if (!fields.user_stack.empty() && !event->is_off_cpu && destination_.keeps(dimension::callchain) &&
       uses(*event, fields))
     stacks_.unwind_ahead(event->attr, fields, record, machine_.maps_at(fields.pid, moment_of(fields, record)),
-                         stacks);
+                         unwinder, stacks);
 }
 
 const Map* Session::map_of(const SampleFields& fields, const Record& record) const {

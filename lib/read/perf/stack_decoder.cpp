@@ -84,15 +84,14 @@ void StackDecoder::add_linked_caller(const Attr& attr, const SampleFields& field
 }
 
 void StackDecoder::unwind_ahead(const Attr& attr, const SampleFields& fields, const Record& record,
-                                const Maps& maps, UnwoundStacks& stacks) {
+                                const Maps& maps, std::optional<Unwinder>& unwinder, UnwoundStacks& stacks) {
   const arch::Registers* registers = registers_of(attr, fields, record.swapped);
   if (registers == nullptr || !objects::dwarf::check_support().ok()) return;
   for (Cursor chain(fields.callchain, record.swapped); chain.size() > 0;) {
     if (chain.u64() == PERF_CONTEXT_USER) return;
   }
   const std::size_t begin = stacks.frames_.size();
-  const Unwinder::Outcome outcome =
-      started(stacks.unwinder_, *registers).unwind(attr, fields, maps, stacks.frames_);
+  const Unwinder::Outcome outcome = started(unwinder, *registers).unwind(attr, fields, maps, stacks.frames_);
   stacks.items_.push_back({record.offset, begin, stacks.frames_.size(), outcome});
 }
 

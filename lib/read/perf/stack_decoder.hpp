@@ -40,7 +40,6 @@ class UnwoundStacks {
     Unwinder::Outcome outcome;
   };
 
-  std::optional<Unwinder> unwinder_;
   std::vector<Item> items_;
   std::vector<std::uint64_t> frames_;
   std::size_t next_ = 0;
@@ -56,9 +55,9 @@ class StackDecoder {
   void decode(const Attr& attr, const SampleFields& fields, bool swapped, const UnwoundStacks::Stack* unwound,
               Sample& sample);
 
-  /// Unwinds the user stack, if `decode` would. Several threads may call this, each with its own `stacks`.
+  /// Unwinds the user stack, if `decode` would. Several threads may call this, each with its own last two.
   void unwind_ahead(const Attr& attr, const SampleFields& fields, const Record& record, const Maps& maps,
-                    UnwoundStacks& stacks);
+                    std::optional<Unwinder>& unwinder, UnwoundStacks& stacks);
 
   /// Whoever else uses the objects while stacks are unwound must hold this.
   std::mutex& objects_mutex() { return objects_mutex_; }

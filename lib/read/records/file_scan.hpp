@@ -22,7 +22,7 @@ class FileScan {
  public:
   /// `starts` is empty for the first pass, which fills it.
   FileScan(const FilePiece::Source& source, std::uint64_t begin, std::uint64_t first_serial,
-           std::size_t nr_lanes, std::vector<PieceStart>& starts)
+           std::size_t nr_buffers, std::vector<PieceStart>& starts)
       : source_(source),
         begin_(begin),
         fed_(begin),
@@ -30,7 +30,7 @@ class FileScan {
         is_first_(starts.empty()),
         records_(begin, source.swapped, first_serial) {
     starts_.resize(has_holes() ? nr_pieces() : 0);
-    while (pieces_.size() < std::min(nr_lanes, nr_pieces())) pieces_.emplace_back(source);
+    while (pieces_.size() < std::min(nr_buffers, nr_pieces())) pieces_.emplace_back(source);
   }
 
   std::size_t nr_pieces() const { return (source_.end - begin_ + piece_size() - 1) / piece_size(); }
@@ -38,8 +38,8 @@ class FileScan {
   const RecordSource& records() const { return records_; }
 
   /// In a later pass, `visit` sees the records that were read with holes.
-  void load(std::size_t lane, std::size_t index, std::uint32_t stack_ahead, const FilePiece::Visit& visit) {
-    FilePiece& piece = pieces_[lane];
+  void load(std::size_t buffer, std::size_t index, std::uint32_t stack_ahead, const FilePiece::Visit& visit) {
+    FilePiece& piece = pieces_[buffer];
     const std::uint64_t begin = start_of(index), end = start_of(index + 1);
     if (!has_holes()) return piece.read_whole(begin, end);
     if (is_first_) {
@@ -57,10 +57,10 @@ class FileScan {
                           });
   }
 
-  /// Calls `visit(record)` for the records up to the end of the piece that the lane has loaded.
+  /// Calls `visit(record)` for the records up to the end of the piece that is in the buffer.
   template <typename Visit>
-  void feed(std::size_t lane, std::size_t index, const Visit& visit) {
-    const FilePiece& piece = pieces_[lane];
+  void feed(std::size_t buffer, std::size_t index, const Visit& visit) {
+    const FilePiece& piece = pieces_[buffer];
     bool is_used = false;
     while (fed_ < start_of(index + 1)) {
       std::string_view bytes = piece.bytes();
@@ -90,7 +90,7 @@ class FileScan {
   std::vector<PieceStart>& starts_;
   bool is_first_;
   RecordSource records_;
-  std::deque<FilePiece> pieces_;  // By lane.
+  std::deque<FilePiece> pieces_;  // By buffer.
   std::optional<FilePiece> spare_;
 };
 

@@ -76,6 +76,7 @@ void CallPaths::add_cell(const Cell& cell) {
 
 void CallPaths::complete(std::size_t index, std::uint32_t self, std::size_t nr_inlined, std::uint32_t context,
                          double share) {
+  if (index + 16 < paths_.size()) __builtin_prefetch(paths_[index + 16].frames + paths_[index + 16].size);
   Stored& path = paths_[index];
   const std::optional<std::uint32_t> nr_after_self = find_self(frames_of(path), nr_inlined, self);
   if (!nr_after_self) path.frames[path.size++] = self;

@@ -48,6 +48,7 @@ class DataWriter {
   }
 
   void write_summaries(const PageEvent& event) {
+    room_for_code_ -= write_hot_code(json_, event, ids_, room_for_code_);
     const EventSet& sides = event.events();
     const Diff<Hists> functions =
         event.create_diff("dso,symbol", top_rows_.empty() ? std::uint32_t{PH_HISTS_CHILDREN} : 0);
@@ -69,7 +70,6 @@ class DataWriter {
     json_.key("command").integer(static_cast<std::int64_t>(event.nr_unlisted_commands));
     json_.key("thread").integer(static_cast<std::int64_t>(event.nr_unlisted_threads));
     json_.end_object();
-    room_for_code_ -= write_hot_code(json_, event, ids_, room_for_code_);
   }
 
   static double unresolved_percent(const Diff<Hists>& functions) {

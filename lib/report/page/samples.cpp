@@ -172,17 +172,20 @@ std::size_t write_samples(Json& json, const PageEvent& event, FunctionIds& ids, 
     rows.complete_paths(event.create_hists(side, contexts.sort(), ops, flags), side, contexts);
   }
   bool is_folded = false;
+  std::string text;
   const auto encode = [&, nr_functions = ids.size()] {
     constexpr std::uint32_t kLeastSlices = 125;
     paths.sort(nr_functions);
     for (; slices && slices->size() > kLeastSlices && paths.cost() > room / 2; slices->halve())
       paths.halve_slices();
     is_folded = paths.fit(room, FunctionIds::kOther);
-    return paths.encoded();
+    text = paths.encoded();
   };
-  std::future<std::string> text = start_beside(event.page().jobs, encode);
+  Crew crew(event.page().jobs);
+  crew.add(encode);
   meanwhile();
-  json.key("paths").string(text.get());
+  crew.finish();
+  json.key("paths").string(text);
   json.key("periodStep").real(static_cast<double>(paths.period_step()));
   if (slices) slices->write(json);
   if (is_folded || event.filters_functions()) write_totals(json, event, ids, contexts);

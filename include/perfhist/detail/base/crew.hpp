@@ -1,5 +1,6 @@
 #pragma once
 #include <pthread.h>
+#include <sched.h>
 
 #include <algorithm>
 #include <atomic>
@@ -9,7 +10,6 @@
 #include <exception>
 #include <functional>
 #include <mutex>
-
 #include <thread>
 #include <vector>
 
@@ -60,12 +60,25 @@ class Crew {
   }
 
  private:
+  /// In a virtual machine Linux often starts a thread on its parent's CPU, and leaves both there for tens of
+  /// milliseconds while another idles. After this push the thread may again run wherever its parent may.
+  static void move_to_another_cpu(std::thread& thread) {
+    cpu_set_t allowed;
+    const int own = sched_getcpu();
+    if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+    cpu_set_t others = allowed;
+    CPU_CLR(static_cast<unsigned>(own), &others);
+    if (pthread_setaffinity_np(thread.native_handle(), sizeof others, &others) == 0)
+      pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
+  }
+
   void hire() {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     try {
       helpers_.emplace_back([this] { work([this] { return is_ending_; }); });
+      move_to_another_cpu(helpers_.back());
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the other threads do the work.
     }
     pthread_sigmask(SIG_SETMASK, &before, nullptr);

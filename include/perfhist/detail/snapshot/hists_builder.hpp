@@ -39,8 +39,10 @@ class HistsBuilder {
     outer_ = &outer;
   }
 
-  Status build() {
+  /// `on_start` is called once the options have been checked.
+  Status build(const std::function<void()>& on_start = {}) {
     PERFHIST_TRY(check_options());
+    if (on_start) on_start();
     data_->selves.push_back({});
     const bool is_sparse = this->is_sparse();
     const auto new_partition = [&] {

@@ -17,13 +17,17 @@ struct Departure {
   double amount = 0;
 };
 
-/// A lane's items as if they had been sampled at no more than about 4 kHz, perf's default. That is plenty to
+/// A large lane's items as if they had been sampled less often, but at no less than 1 kHz. That is plenty to
 /// find a spike, whose ends and figures then come from all items.
 struct Thinned {
   Thinned(const Lanes& lanes, std::uint32_t lane) {
-    const double least = lanes.activity().has_spans() ? 0 : 200e3 * lanes.pace();
+    constexpr std::size_t kEnough = 16384;
+    const std::span<const std::uint32_t> all = lanes.items(lane);
+    const double least = lanes.activity().has_spans() || all.size() <= 2 * kEnough
+                             ? 0
+                             : std::min(800e3 * lanes.pace(), lanes.amount_of(all) / kEnough);
     double amount = 0;
-    for (const std::uint32_t index : lanes.items(lane)) {
+    for (const std::uint32_t index : all) {
       amount += static_cast<double>(lanes.item(index).period);
       if (amount < least) continue;
       items.push_back(index);

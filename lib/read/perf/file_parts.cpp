@@ -1,0 +1,64 @@
+#include "read/perf/file_parts.hpp"
+
+#include <unistd.h>
+
+#include "read/records/record_queue.hpp"
+
+namespace PERFHIST_NAMESPACE::read::perf {
+
+FileParts::FileParts(Input& input, const FileHeader& header, std::uint32_t stack_size,
+                     Destination& destination, Crew& crew)
+    : input_(input), header_(header), stack_size_(stack_size), destination_(destination), crew_(crew) {
+  parts_.push_back({"", header_.data_begin, header_.data_end});
+  // Each thread of `perf record --threads` wrote a file of bare records.
+  for (std::string name;
+       !input.folder().empty() &&
+       access(path_of(name = "data." + std::to_string(parts_.size() - 1)).c_str(), F_OK) == 0;) {
+    parts_.push_back({name, 0, Input(path_of(name)).size()});
+  }
+  for (const Part& part : parts_) size_ += part.end - part.begin;
+}
+
+void FileParts::scan(const Pass& pass) {
+  for (std::size_t index = 0; index < parts_.size(); ++index) {
+    Part& part = parts_[index];
+    std::optional<Input> own;
+    Input& input = part.name.empty() ? input_ : own.emplace(path_of(part.name));
+    FileScan scan({input, part.end, header_.swapped, stack_size_}, part.begin,
+                  (std::uint64_t{index} << 44) + 1, Relay::nr_buffers(pass.nr_workers), part.starts);
+    const RecordSource& source = scan.records();
+    try {
+      run(pass, part, scan);
+      if (source.is_inside_record() && !part.name.empty())
+        fail(ErrorCode::truncated, "truncated: the file ends inside it");
+      if (source.is_inside_record() && header_.flaw.ok())
+        fail(ErrorCode::format, "damaged: it runs past the end of the records");
+    } catch (const ReadError& error) {
+      if (error.status.code() == ErrorCode::canceled) throw;
+      part.bad_serial = source.serial();
+      const ReadError placed = in_record(source.offset(), error);
+      failure = (part.name.empty() ? placed : located(part.name, placed)).status;
+    } catch (const Stop&) {  // NOLINT(bugprone-empty-catch): the first pass has recorded the failure.
+    }
+    done_ += pass.cost * static_cast<double>(part.end - part.begin);
+  }
+}
+
+void FileParts::run(const Pass& pass, const Part& part, FileScan& scan) {
+  const auto report_progress = [&](std::size_t nr_pieces) {
+    const double more = pass.cost * static_cast<double>(nr_pieces * scan.piece_size());
+    destination_.report_progress(static_cast<std::uint64_t>(done_ + more), size_);
+  };
+  const auto load = [&](const Relay::Leg& leg) {
+    if (leg.piece != 0 && std::this_thread::get_id() == hosts_thread_) report_progress(leg.piece);
+    if (pass.start) pass.start(leg);
+    scan.load(leg.buffer, leg.piece, pass.stack_ahead, [&](const Record& record, Hole* hole) {
+      if (record.serial < part.bad_serial) pass.read_ahead(leg, record, hole);
+    });
+  };
+  report_progress(0);
+  Relay::run(crew_, pass.nr_workers, scan.nr_pieces(),
+             {load, [&](const Relay::Leg& leg) { pass.carry({leg, scan, part.bad_serial}); }});
+}
+
+}  // namespace PERFHIST_NAMESPACE::read::perf
