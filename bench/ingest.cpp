@@ -72,6 +72,25 @@ void ingest_repeated(benchmark::State& state) {
   count_time_per_sample(state);
 }
 
+/// A small host has few stacks, which stay in the cache.
+template <typename Store>
+void ingest_shallow(benchmark::State& state) {
+  constexpr std::size_t kNrStacks = 100, kDepth = 4;
+  std::set<Stack> few;
+  for (const Stack& stack : recorded_stacks()) {
+    if (few.size() < kNrStacks && stack.size() >= kDepth) few.emplace(stack.begin(), stack.begin() + kDepth);
+  }
+  const std::vector<Stack> stacks(few.begin(), few.end());
+  Store store;
+  for ([[maybe_unused]] auto iteration : state) {
+    for (std::size_t index = 0; index < recorded_stacks().size(); index += stacks.size()) {
+      for (const Stack& stack : stacks) store.add(stack);
+    }
+    benchmark::DoNotOptimize(store);
+  }
+  count_time_per_sample(state);
+}
+
 void ingest_by_id(benchmark::State& state) {
   const Profile profile;
   std::vector<std::uint64_t> ids;
@@ -159,6 +178,8 @@ BENCHMARK(ingest_new<Perfhist>);
 BENCHMARK(ingest_new<BareMap>);
 BENCHMARK(ingest_repeated<Perfhist>);
 BENCHMARK(ingest_repeated<BareMap>);
+BENCHMARK(ingest_shallow<Perfhist>);
+BENCHMARK(ingest_shallow<BareMap>);
 BENCHMARK(ingest_by_id);
 BENCHMARK(worst_add<Perfhist>);
 BENCHMARK(worst_add<BareMap>);

@@ -11,6 +11,7 @@ from measure import ROOT, Bench, Table, measure, output, ratio, summary
 ROWS = [
     ("Raw addresses from empty, beside a bare map, ns", "ingest_new<Perfhist> ns", "ingest_new<BareMap> ns", "1.5"),
     ("The same again, so that all repeat, ns", "ingest_repeated<Perfhist> ns", "ingest_repeated<BareMap> ns", "1.5"),
+    ("One of 100 stacks of 4 frames, ns", "ingest_shallow<Perfhist> ns", "ingest_shallow<BareMap> ns", "1"),
     ("Bytes for each distinct stack", "ingest_new<Perfhist> bytes", "ingest_new<BareMap> bytes", "1"),
     ("The worst single add, µs", "worst_add<Perfhist> us", "worst_add<BareMap> us", ""),
     ("The worst 16 adds of a million new stacks, beside the mean add, µs", "worst_of_a_million/iterations:1 worst_us",

@@ -12,7 +12,8 @@ struct EvlistOptions {
   /// A cap on `Evlist::bytes`, or 0. Past it, a sample that needs a new row counts for `[overflow]`, until a
   /// decay or reset frees memory.
   std::uint64_t max_bytes = 0;
-  /// How many threads a call may use, its caller's included. Results are the same for any number.
+  /// How many threads each step of a call may use, its caller's included. Results are the same for any
+  /// number.
   std::uint32_t max_threads = 1;
   /// Keep a `Distribution` of the periods on each row. A sample with a count of n is taken as n samples of
   /// equal period, and one with a count under 1 is left out.

@@ -322,8 +322,8 @@ struct ph_evlist_opts {
    *  A place is an object and an offset, whatever the process, and it keeps its name. So give generated code
    *  a mapping whose path names its process and generation, such as "[jit 1234 7]". */
   int (*resolve)(void* ctx, uint32_t nesting, struct ph_frame* frame);
-  /** How many threads a call may use, its caller's included; 0 means 1. Results are the same for any number,
-   * and callbacks stay on the caller's thread. With `resolve`, no object is loaded ahead. */
+  /** How many threads each step of a call may use, its caller's included; 0 means 1. Results are the same for
+   * any number, and callbacks stay on the caller's thread. With `resolve`, no object is loaded ahead. */
   uint32_t max_threads;
   uint32_t reserved;
   /** In place of `resolve`, for a host that needs to know the build or the process. */

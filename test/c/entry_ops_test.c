@@ -1,4 +1,7 @@
 /* The life of an entry's extension, and the rows it is shown. */
+#include <stdio.h>
+#include <string.h>
+
 #include "fixture.h"
 
 struct extension {
@@ -144,7 +147,42 @@ static void ops_see_buckets_and_order_entries(void) {
   ph_evlist__delete(f.evlist);
 }
 
+struct numbered {
+  const char* names[8];
+  size_t nr_names;
+  char stacks[128];
+};
+
+static int spell_by_number(void* ctx, void* ext, const struct ph_row* row) {
+  struct numbered* seen = ctx;
+  (void)ext;
+  for (size_t at = 0; at < row->depth && seen->nr_names < 8; ++at)
+    seen->names[seen->nr_names++] = row->frames[at].function;
+  for (size_t at = 0; at < row->nr_frame_numbers; ++at) {
+    const size_t used = strlen(seen->stacks);
+    CHECK(row->frame_numbers[at] < seen->nr_names);
+    snprintf(seen->stacks + used, sizeof seen->stacks - used, "%s%c", seen->names[row->frame_numbers[at] % 8],
+             at + 1 < row->nr_frame_numbers ? '<' : ' ');
+  }
+  return 0;
+}
+
+static void a_numbered_frame_is_shown_once(void) {
+  const struct fixture f = small_fixture(NULL);
+  struct numbered seen = {{0}, 0, ""};
+  struct ph_hists* hists;
+  SIZED(ph_hist_entry_ops, ops, .size = 1, .ctx = &seen, .add_row = spell_by_number);
+  SIZED(ph_hists_opts, opts, .sort = "symbol", .ops = &ops,
+        .flags = PH_HISTS_CHILDREN | PH_HISTS_FRAME_NUMBERS);
+  OK(ph_evsel__create_hists(f.evsel, &opts, &hists));
+  CHECK_EQ(seen.nr_names, 3);
+  CHECK_TEXT(seen.stacks, "parse<main parse<main eval<main eval<main main ");
+  ph_hists__delete(hists);
+  ph_evlist__delete(f.evlist);
+}
+
 int main(void) {
+  a_numbered_frame_is_shown_once();
   ops_see_buckets_and_order_entries();
   extensions_live_as_long_as_the_hists(0);
   for (size_t align = 8; align <= 4096; align *= 8) extensions_live_as_long_as_the_hists(align);

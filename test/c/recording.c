@@ -24,13 +24,30 @@ static void put(struct stream* stream, uint32_t type, const void* body, size_t s
   stream->size += header.size;
 }
 
+static const uint64_t magic = 0x32454c4946524550;
+static const struct perf_event_attr attr = {
+    .type = PERF_TYPE_SOFTWARE,
+    .size = sizeof attr,
+    .sample_id_all = 1,
+    .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD};
+
+void* file_of_samples(size_t count, size_t* size) {
+  enum { header_size = 104, attr_size = sizeof attr + 16, start = header_size + attr_size };
+  const uint64_t header[] = {magic, header_size, attr_size, header_size, attr_size, start, 32 * count};
+  char* bytes = calloc(1, *size = start + 32 * count);
+  if (!bytes) exit(EXIT_FAILURE);
+  memcpy(bytes, header, sizeof header);
+  memcpy(bytes + header_size, &attr, sizeof attr);
+  for (size_t index = 0; index < count; ++index) {
+    struct stream one = {{0}, 0};
+    put_sample(&one, index + 1, index + 1);
+    memcpy(bytes + start + 32 * index, one.words, 32);
+  }
+  return bytes;
+}
+
 struct stream new_stream(void) {
-  struct stream stream = {{0x32454c4946524550, 16}, 16};
-  const struct perf_event_attr attr = {
-      .type = PERF_TYPE_SOFTWARE,
-      .size = sizeof attr,
-      .sample_id_all = 1,
-      .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_PERIOD};
+  struct stream stream = {{magic, 16}, 16};
   put(&stream, RECORD_ATTR, &attr, sizeof attr);
   return stream;
 }

@@ -13,6 +13,8 @@ struct stream {
 };
 
 struct stream new_stream(void);
+/* The file layout, with samples of the periods from 1 to `count`. The caller frees it. */
+void* file_of_samples(size_t count, size_t* size);
 /* The name has at most seven characters. */
 void put_comm(struct stream* stream, const char* name, uint64_t time);
 void put_sample(struct stream* stream, uint64_t period, uint64_t time);

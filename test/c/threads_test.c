@@ -1,9 +1,11 @@
 /* Shards on their own threads, and snapshots that are read while their evlist changes. TSan runs this too. */
 #include <pthread.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "fixture.h"
+#include "recording.h"
 
 enum { nr_shards = 4, nr_samples = 4000, nr_readers = 2 };
 
@@ -131,7 +133,38 @@ static void its_own_threads_change_nothing(void) {
   CHECK(digests[0] == digests[1]);
 }
 
+struct watcher {
+  pthread_t host;
+  uint64_t done;
+  int stop_at, nr_calls;
+};
+
+static int watch(void* ctx, uint64_t done, uint64_t total) {
+  struct watcher* watcher = ctx;
+  CHECK(pthread_equal(pthread_self(), watcher->host));
+  CHECK(watcher->done <= done && done <= total);
+  watcher->done = done;
+  return ++watcher->nr_calls == watcher->stop_at;
+}
+
+static void progress_stays_on_the_callers_thread(int stop_at) {
+  enum { nr_records = 200000 };
+  size_t size;
+  void* bytes = file_of_samples(nr_records, &size);
+  struct watcher watcher = {pthread_self(), 0, stop_at, 0};
+  SIZED(ph_evlist_opts, threads, .max_threads = 3);
+  SIZED(ph_read_opts, opts, .ctx = &watcher, .progress = watch);
+  struct ph_evlist* evlist;
+  OK(ph_evlist__new(&threads, &evlist));
+  CHECK_EQ(ph_evlist__read_bytes(evlist, bytes, size, &opts), stop_at != 0 ? PH_ERR_CANCELED : PH_OK);
+  if (stop_at == 0)
+    CHECK_EQ(evsel_info(evsel_at(evlist, 0)).period, (int64_t)nr_records * (nr_records + 1) / 2);
+  ph_evlist__delete(evlist);
+  free(bytes);
+}
+
 int main(void) {
+  for (int stop_at = 0; stop_at < 3; ++stop_at) progress_stays_on_the_callers_thread(stop_at);
   its_own_threads_change_nothing();
   const struct fixture whole = mapped_fixture();
   for (unsigned number = 0; number < nr_samples; ++number) add_numbered(whole.evsel, number);

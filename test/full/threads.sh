@@ -3,7 +3,8 @@
 set -euo pipefail
 cmake -S . -B build-tsan -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
   -DPERFHIST_SANITIZE=thread -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O1
-cmake --build build-tsan --target c_threads_test c_object_cache_test c_ring_test
+cmake --build build-tsan --target c_threads_test c_object_cache_test c_ring_test perfhist_cli
 build-tsan/bin/c_threads_test
 build-tsan/bin/c_object_cache_test
 build-tsan/bin/c_ring_test
+ctest --test-dir build-tsan --output-on-failure --no-tests=error -R '^(jobs|deep_stacks)$'

@@ -42,6 +42,15 @@ class Spikes(CommandCase):
         self.assertEqual((spike["tid"], spike["period"], spike["usual_period"]), (1, 200 * MS, 0))
         self.assertRegex(self.output(*shlex.split(spike["command"])[1:]), r"\+100\.00% .* rehash")
 
+    def test_a_dense_recording_gives_exact_ends_and_figures(self):
+        made, step = perf.Recording(perf.Event("cpu-clock", FIELDS)), MS // 20
+        for now in range(0, 2000 * MS, step):
+            stack = "main;serve;rehash" if 1200 * MS <= now < 1230 * MS else self.usual()
+            made.kernel_stack(stack, period=step, time=START + now)
+        self.use(made)
+        [spike] = self.assert_spikes(("rehash", 1200, 1230), within=1)
+        self.assertAlmostEqual(spike["period"], spike["end"] - spike["start"], delta=step)
+
     def test_a_change_of_mix_at_constant_load(self):
         for stack, function in ("main;log", "log"), ("main;serve;parse", "parse"):
             self.sampled(lambda now, _: stack if 900 <= now < 1200 and self.chance.random() < 0.9 else self.usual())

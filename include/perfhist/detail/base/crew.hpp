@@ -116,12 +116,13 @@ class Crew {
 };
 
 /// Calls `work(index)` for each index below `count`, on up to `max_threads` threads.
-inline void in_parallel(unsigned max_threads, std::size_t count,
-                        const std::function<void(std::size_t)>& work) {
+template <typename Work>
+void in_parallel(unsigned max_threads, std::size_t count, const Work& work) {
   std::atomic<std::size_t> next = 0;
   const auto take = [&] {
     for (std::size_t index = 0; (index = next++) < count;) work(index);
   };
+  if (max_threads < 2 || count < 2) return take();
   Crew crew(max_threads);
   for (std::size_t helper = 1; helper < std::min<std::size_t>(max_threads, count); ++helper) crew.add(take);
   take();
@@ -145,7 +146,6 @@ class Parts {
   template <typename Work>
   void run(const Work& work) const {
     const auto start = [&](std::size_t part) { return static_cast<std::uint32_t>(size_ * part / count_); };
-    if (count_ == 1) return work(std::size_t{0}, start(0), start(1));
     in_parallel(nr_threads_, count_, [&](std::size_t part) { work(part, start(part), start(part + 1)); });
   }
 

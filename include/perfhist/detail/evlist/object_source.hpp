@@ -27,7 +27,7 @@ class ObjectSource {
   virtual Object& object_of(const SharedDso& dso) = 0;
 
   /// Whether objects may be loaded on other threads than the host's, and in any order.
-  virtual bool allows_helpers() const = 0;
+  virtual bool allows_helpers() const { return false; }
 
   /// Has `crew` load what `resolution` will need of the object. This changes no answer and no warning.
   virtual void preload(const SharedDso& dso, Resolution resolution, Crew& crew) = 0;

@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "perfhist/detail/base/crew.hpp"
 #include "perfhist/detail/base/prefetch.hpp"
 #include "perfhist/detail/snapshot/hists_data.hpp"
 
@@ -16,7 +17,8 @@ using HostOrder = std::function<bool(EntryId a, EntryId b)>;
 
 class EntrySorter {
  public:
-  EntrySorter(const HistsData& data, const HostOrder& host_order) : data_(data), host_order_(host_order) {}
+  EntrySorter(const HistsData& data, const HostOrder& host_order, unsigned max_threads)
+      : data_(data), host_order_(host_order), max_threads_(max_threads) {}
 
   /// The entries must be of one level.
   void sort(std::span<EntryId> entries) const {
@@ -58,21 +60,24 @@ class EntrySorter {
                const Before& before) const {
     std::vector<bool> starts_run(entries.size());
     {
-      std::vector<std::pair<decltype(value_of(0)), EntryId>> items;
-      items.reserve(entries.size());
-      for (std::size_t index = 0; index < entries.size(); ++index) {
-        if (index + 16 < entries.size()) fetch_soon(&data_.entries[entries[index + 16]]);
-        if (index + 8 < entries.size()) data_.prefetch(data_.entries[entries[index + 8]]);
-        items.emplace_back(value_of(entries[index]), entries[index]);
-      }
+      std::vector<std::pair<decltype(value_of(0)), EntryId>> items(entries.size());
+      const Parts parts(entries.size(), max_threads_);
+      parts.run([&](std::size_t, std::size_t begin, std::size_t end) {
+        for (std::size_t index = begin; index < end; ++index) {
+          if (index + 16 < end) fetch_soon(&data_.entries[entries[index + 16]]);
+          if (index + 8 < end) data_.prefetch(data_.entries[entries[index + 8]]);
+          items[index] = {value_of(entries[index]), entries[index]};
+        }
+      });
       // Often most entries share one value, probably the middle entry's. Those are set aside unsorted.
       const auto common = items[items.size() / 2].first;
       const auto equal =
           std::partition(items.begin(), items.end(), [&](const auto& a) { return before(a.first, common); });
       const auto after = std::partition(equal, items.end(), [&](const auto& a) { return a.first == common; });
       const auto by_value = [&](const auto& a, const auto& b) { return before(a.first, b.first); };
-      std::sort(items.begin(), equal, by_value);
-      std::sort(after, items.end(), by_value);
+      in_parallel(parts.nr_threads(), 2, [&](std::size_t half) {
+        std::sort(half == 0 ? items.begin() : after, half == 0 ? equal : items.end(), by_value);
+      });
       for (std::size_t index = 0; index < items.size(); ++index) {
         entries[index] = items[index].second;
         starts_run[index] = index > 0 && items[index].first != items[index - 1].first;
@@ -86,6 +91,7 @@ class EntrySorter {
 
   const HistsData& data_;
   const HostOrder& host_order_;
+  unsigned max_threads_;
 };
 
 /// Lists the children of `parent` in order, each followed by its descendants. `by_parent` holds all entries,
@@ -124,8 +130,8 @@ inline void list_nested(HistsData& data, const EntrySorter& sorter) {
   }
 }
 
-inline void list_entries(HistsData& data, const HostOrder& host_order) {
-  const EntrySorter sorter(data, host_order);
+inline void list_entries(HistsData& data, const HostOrder& host_order, unsigned max_threads) {
+  const EntrySorter sorter(data, host_order, max_threads);
   if (!data.nested_totals.empty()) return list_nested(data, sorter);
   std::vector<EntryId> all(data.entries.size());
   std::iota(all.begin(), all.end(), 0);

@@ -2,8 +2,6 @@
 #include <absl/types/span.h>
 
 #include <algorithm>
-#include <array>
-#include <cassert>
 #include <cstdint>
 #include <functional>
 #include <memory>
@@ -14,8 +12,7 @@
 #include "perfhist/detail/snapshot/children_sums.hpp"
 #include "perfhist/detail/snapshot/entry_order.hpp"
 #include "perfhist/detail/snapshot/hists_data.hpp"
-#include "perfhist/detail/view/keys/frame_key.hpp"
-
+#include "perfhist/detail/snapshot/sites.hpp"
 #include "perfhist/detail/view/selection.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -44,11 +41,8 @@ class HistsBuilder {
     PERFHIST_TRY(check_options());
     if (on_start) on_start();
     data_->selves.push_back({});
-    const bool is_sparse = this->is_sparse();
-    const auto new_partition = [&] {
-      return is_sparse ? Partition<LocationId>::sparse() : Partition<LocationId>(tables_.locations.size());
-    };
-    sites_ = new_partition();
+    // One event of thousands must not pay for the locations of all.
+    const bool is_sparse = std::uint64_t{rows().size()} * 512 < tables_.locations.size();
     if (outer_ != nullptr) return build_nested();
     const HistsOptions& options = data_->options;
     const bool wants_paths = options.children || options.callchains;
@@ -64,14 +58,14 @@ class HistsBuilder {
       if (resolution_ != Resolution::none && (wants_paths || !has_chains))
         state_.resolver.resolve_in_batches(preloading);
     }
-    if (options.callchains) data_->frames = new_partition();
+    sites_ = std::make_unique<Sites>(state_, *data_, *selection_, resolution_, is_sparse);
     if (wants_paths) data_->paths.reserve(rows().nr_live());
 
     Weight unresolved;
     recent_entries_ = RecentEntries(rows().size() / 4);
     const auto foresee = [&](std::span<const LocationId> stack) {
       const LocationId leaf = stack[0];
-      sites_.prefetch_class(leaf);
+      sites_->partition().prefetch_class(leaf);
       if (tables_.symbols.contains(leaf)) fetch_soon(&tables_.symbols[leaf]);
     };
     const auto add_row = [&](const SelectedRow& row) {
@@ -83,16 +77,15 @@ class HistsBuilder {
       if (!wants_paths) return;
       data_->paths.add(row, row_class, entry);
       if (!is_sparse) return;
-      for (const LocationId location : row.chain) site_of(location);
+      for (const LocationId location : row.chain) sites_->of(location);
     };
     const Result<Totals> totals = selection_->for_each(evsel_, add_row, foresee);
     if (!totals.ok()) return totals.status();
     data_->totals = *totals;
     data_->totals.unresolved = unresolved;
     if (wants_paths && !is_sparse)
-      add_sites_of_marked(data_->paths.marks(tables_.locations.size(), state_.max_threads));
-    sites_.seal();
-    data_->frames.seal();
+      sites_->add_marked(data_->paths.marks(tables_.locations.size(), state_.max_threads));
+    sites_->seal();
     if (wants_paths) attach_paths();
     return {};
   }
@@ -108,7 +101,7 @@ class HistsBuilder {
     }
     std::vector<RowId> last_row(data_->entries.size(), kNoId);
     const auto foresee = [&](std::span<const LocationId> stack) {
-      sites_.prefetch_class(stack[0]);
+      sites_->partition().prefetch_class(stack[0]);
       fetch_all_soon(stack);
     };
     const auto visit_row = [&](const SelectedRow& row) {
@@ -138,20 +131,18 @@ class HistsBuilder {
   /// Call it last. The builder is then spent.
   std::shared_ptr<const HistsData> finish(const HostOrder& host_order = {}) {
     entry_index_ = {};
-    sites_ = Partition<LocationId>();
+    sites_.reset();
     latest_entry_ = {};
     recent_entries_ = RecentEntries();
     // With filters, the table's rows do not tell what weighs most in this hists.
     const bool ranks_warnings = data_->options.view.filters.empty() && resolution_ != Resolution::none;
     state_.resolver.collect_warnings(ranks_warnings ? &rows() : nullptr);
     data_->tables = tables_;
-    list_entries(*data_, host_order);
+    list_entries(*data_, host_order, state_.max_threads);
     return std::move(data_);
   }
 
  private:
-  static constexpr std::size_t kSitesAtOnce = 32;
-
   /// Remembers the last look-up for a context or site, as the next one usually asks the same.
   template <AnyId Question>
   struct Memo {
@@ -176,9 +167,6 @@ class HistsBuilder {
     return {};
   }
 
-  /// One event of thousands must not pay for the locations of all.
-  bool is_sparse() const { return std::uint64_t{rows().size()} * 512 < tables_.locations.size(); }
-
   bool is_unresolved(const SelectedRow& row) const {
     return resolution_ != Resolution::none && row.shows_leaf && tables_.symbols[row.leaf] == kNoSource;
   }
@@ -199,12 +187,7 @@ class HistsBuilder {
       if (key.definition->resolution >= Resolution::line) PERFHIST_TRY(state_.resolver.check_lines());
       wants_parent |= key.definition->needs_parent;
       resolution_ = std::max(resolution_, key.definition->resolution);
-      if (key.definition->of_frame != nullptr) frame_keys_.push_back(key.definition);
     }
-    sees_only_functions_ = resolution_ == Resolution::symbol && options.view.filters.empty() &&
-                           !is_sparse() && std::ranges::all_of(frame_keys_, [](const KeyDefinition* key) {
-                             return key->of_frame == keys::dso_value || key->of_frame == keys::symbol_value;
-                           });
     if (options.view.table == Table::samples && (options.children || options.callchains)) {
       PERFHIST_TRY(
           state_.retention.require(dimension::callchain, options.children ? "children" : "call trees"));
@@ -256,80 +239,9 @@ class HistsBuilder {
     return row_class;
   }
 
-  /// Locations of one site are alike in every way that this hists shows.
-  std::uint32_t site_of(LocationId location) {
-    const std::uint32_t site = sites_.class_of(location);
-    return site != kNone ? site : add_site(location);
-  }
-
-  [[gnu::noinline]] std::uint32_t add_site(LocationId location) {
-    if (!join_site_of_function(location)) add_sites({&location, 1});
-    return sites_.class_of(location);
-  }
-
-  void add_sites_of_marked(const std::vector<char>& is_marked) {
-    std::array<LocationId, kSitesAtOnce> batch{};
-    std::size_t size = 0;
-    for (const LocationId location : IdRange<LocationId>{0, static_cast<std::uint32_t>(is_marked.size())}) {
-      if (is_marked[to_index(location)] != 0 && sites_.class_of(location) == kNone &&
-          !join_site_of_function(location))
-        batch[size++] = location;
-      if (size == batch.size()) add_sites({batch.data(), std::exchange(size, 0)});
-    }
-    add_sites({batch.data(), size});
-  }
-
-  /// Most hists see no more of a location than its function. Then only the first of each needs its keys.
-  bool join_site_of_function(LocationId location) {
-    if (!sees_only_functions_ || state_.resolver.resolve(location).function == kEmptyString) return false;
-    LocationId& first = first_of_function_.extended_to(tables_.symbols[location], kNoId);
-    if (first == kNoId) first = location;
-    const Location &a = tables_.locations[first], &b = tables_.locations[location];
-    if (sites_.class_of(first) == kNone || a.dso() != b.dso() || a.mode() != b.mode() ||
-        a.named() != b.named())
-      return false;
-    if (data_->options.callchains) data_->frames.join(location, first);
-    sites_.join(location, first);
-    return true;
-  }
-
-  /// Classifies up to `kSitesAtOnce` locations. Each step is taken for all of them, so that their waits for
-  /// memory overlap.
-  void add_sites(std::span<const LocationId> locations) {
-    assert(locations.size() <= kSitesAtOnce);
-    Partition<LocationId>& frames = data_->frames;
-    const auto frame_of = [&](LocationId id) {
-      return frame_value(places(), data_->options.view.frame_key, id);
-    };
-    for (const LocationId location : locations) {
-      state_.resolver.resolve(location, resolution_);
-      if (data_->options.callchains && locations.size() > 1)
-        frames.prefetch(absl::HashOf(frame_of(location)));
-    }
-    std::array<std::size_t, kSitesAtOnce> hashes;
-    for (std::size_t index = 0; index < locations.size(); ++index) {
-      std::size_t hash = data_->options.callchains ? frames.classify(locations[index], frame_of) : 0;
-      for (const KeyDefinition* key : frame_keys_)
-        hash = absl::HashOf(hash, key->of_frame(places(), locations[index]));
-      sites_.prefetch(hashes[index] = hash);
-    }
-    for (std::size_t index = 0; index < locations.size(); ++index)
-      sites_.add(locations[index], hashes[index],
-                 [&](LocationId other) { return is_one_site(other, locations[index]); });
-  }
-
-  bool is_one_site(LocationId a, LocationId b) {
-    return data_->frames.class_of(a) == data_->frames.class_of(b) &&
-           tables_.is_inlined(a) == tables_.is_inlined(b) &&
-           selection_->shows_frame(a) == selection_->shows_frame(b) &&
-           std::all_of(frame_keys_.begin(), frame_keys_.end(), [&](const KeyDefinition* key) {
-             return key->of_frame(places(), a) == key->of_frame(places(), b);
-           });
-  }
-
   /// The entry, on the lowest level, of a frame in a row. `kNone` if a filter hides the frame.
   EntryId entry_at(std::uint32_t row_class, LocationId location) {
-    const std::uint32_t site = site_of(location);
+    const std::uint32_t site = sites_->of(location);
     auto& memo = latest_entry_.extended_to(site, {});
     if (memo.question != row_class)
       memo = {row_class,
@@ -395,7 +307,8 @@ class HistsBuilder {
     const auto find_entry = [&](std::uint32_t row_class, LocationId location) {
       return entry_at(row_class, location);
     };
-    options.children ? ChildrenSums(*data_, sites_, find_entry).add(state_.max_threads) : paths.sum_weights();
+    options.children ? ChildrenSums(*data_, sites_->partition(), find_entry).add(state_.max_threads)
+                     : paths.sum_weights();
     if (options.callchains) return index_paths(*data_, state_.max_threads);
     paths = {};
   }
@@ -407,14 +320,11 @@ class HistsBuilder {
   std::shared_ptr<HistsData> data_;
   std::optional<Selection> selection_;
   Resolution resolution_ = Resolution::none;
-  std::vector<const KeyDefinition*> frame_keys_;
 
   // Each context's latest row class, which is reused while the row's `parent` key is the same.
   PagedVector<Memo<StringId>, ContextId> row_class_of_context_;
   IdIndex<> row_class_index_;
-  Partition<LocationId> sites_;
-  bool sees_only_functions_ = false;
-  PagedVector<LocationId, SourceId> first_of_function_;
+  std::unique_ptr<Sites> sites_;  // Null for nested hists.
   // Each site's latest entry, which is reused while the row class is the same.
   PagedVector<Memo<std::uint32_t>> latest_entry_;
   RecentEntries recent_entries_;
