@@ -9,7 +9,7 @@ from measure import Bench, Command, Table, output, ratio, summary
 FLAT = "report --stdio --no-children -g none -i "
 # The arguments of both programs, and the targets for CPU time and memory.
 CASES = {
-    "default, `service.data`": ("report --stdio -i service.data", "100, 100"),
+    "default, `service.data`": ("report --stdio -i service.data", "150, 100"),
     "default, `compile.data`": ("report --stdio -i compile.data", "15, 10"),
     "`--no-children`, `service.data`": ("report --stdio --no-children -i service.data", "25, 30"),
     "`--hierarchy`, `service.data`": ("report --stdio --hierarchy -i service.data", "15, 15"),
@@ -20,7 +20,15 @@ CASES = {
     "`report -b`": ("report --stdio -b -i old-large.data", ""),
     "`diff --stream`": ("diff --stream old-large.data new-large.data", ""),
 }
+# The same for programs that we did not write, and the target for wall time.
+PROGRAMS = {
+    "default, `node.data`": ("report --stdio -i node.data", "60"),
+    "`--no-inline`, `rustc.data`": ("report --stdio --no-inline -i rustc.data", "15"),
+    "`--no-inline`, `cxx.data`": ("report --stdio --no-inline -i cxx.data", "15"),
+    "flat, `rustc.data`": (FLAT + "rustc.data", "10"),
+}
 SHORT_RUNS = 9  # A run of under a second is cheap, and its noise is large.
+CLOSE_RUNS = 31  # For a ratio of two such runs that is near its target.
 
 
 def beside_perf(bench: Bench) -> None:
@@ -41,15 +49,44 @@ def beside_perf(bench: Bench) -> None:
         bench.chart.write_text(draw_bars(bars, ("perf's CPU time over ours", "perf's peak memory over ours")))
 
 
+def on_real_programs(bench: Bench) -> None:
+    table = Table("Beside perf, on real programs", "Work", "perf, wall s", "perfhist, wall s", "Times as fast",
+                  "The same in CPU time", "perf, MiB", "perfhist, MiB", "At least")
+    for name, (text, target) in PROGRAMS.items():
+        words = text.split()
+        bench.recording(words[-1])
+        theirs, ours = bench.in_turn(["perf", *words], [bench.perfhist, *words], least_runs=SHORT_RUNS)
+        table.row(name, summary(theirs[1], 2), summary(ours[1], 3),
+                  *(f"{ratio(theirs[cost], ours[cost]):.1f}" for cost in (1, 0)), summary(theirs[2], 0),
+                  summary(ours[2], 0), target)
+
+
+def beside_samply(bench: Bench) -> None:
+    """samply's import unwinds and groups the stacks, but leaves their names to its viewer."""
+    table = Table("`report --no-inline` beside `samply import --save-only`", "Recording", "samply, wall s",
+                  "perfhist, wall s", "Times as fast", "The same in CPU time", "At least")
+    if not shutil.which("samply"):
+        table.row("Skipped: samply is not installed. conda-forge has it.")
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        for name, target in {"node": "1", "rustc": "2", "cxx": "2", "service": "1", "compile": "1",
+                             "dwarf": "1"}.items():
+            data = bench.recording(f"{name}.data")
+            theirs, ours = bench.in_turn(["samply", "import", "--save-only", data, "-o", f"{folder}/out.json.gz"],
+                                         [bench.perfhist, "report", "--no-inline", "-i", data], least_runs=SHORT_RUNS)
+            table.row(f"`{data.name}`", summary(theirs[1], 2), summary(ours[1], 3),
+                      *(f"{ratio(theirs[cost], ours[cost]):.1f}" for cost in (1, 0)), target)
+
+
 def annotating(bench: Bench) -> None:
     table = Table("`annotate` of one function, as assembly", "Function", "perf, CPU s", "perfhist, CPU s",
-                  "Times as fast", "perf, wall s", "perfhist, wall s", "Times as fast")
+                  "Times as fast", "perf, wall s", "perfhist, wall s", "Times as fast", "At least")
     for name, function in ("cxx.data", "main"), ("rustc.data", "llvm::ScalarEvolution::getRangeRef"):
         words: Command = ["annotate", "--stdio", "-i", bench.recording(name), function]
         theirs, ours = bench.in_turn(["perf", *words], [bench.perfhist, *words, "--asm"], least_runs=SHORT_RUNS)
         table.row(f"`{function}` of `{name}`",
                   *(cell for cost in (0, 1) for cell in (summary(theirs[cost], 2), summary(ours[cost], 3),
-                                                         f"{ratio(theirs[cost], ours[cost]):.1f}")))
+                                                         f"{ratio(theirs[cost], ours[cost]):.1f}")), "4")
 
 
 def over_time(bench: Bench) -> None:
@@ -63,7 +100,7 @@ def over_time(bench: Bench) -> None:
             ("The page of a diff", ["diff", "--html", f"{folder}/page.html", old, new], "4")]
         for name, words, target in cases:
             report, ours = bench.in_turn([bench.perfhist, "report", "-i", old], [bench.perfhist, *words],
-                                         least_runs=SHORT_RUNS)
+                                         least_runs=CLOSE_RUNS)
             table.row(name, summary(report[1], 3), summary(ours[1], 3),
                       *(f"{ratio(ours[cost], report[cost]):.2f}" for cost in (1, 0)), target)
 
@@ -91,8 +128,11 @@ def beside_others(bench: Bench) -> None:
 
 
 def with_threads(bench: Bench) -> None:
-    table = Table("Threads", "Default report", "One, wall s", "Two, wall s", "Two over one", "At most")
-    for name in "service.data", "dwarf.data":
+    """The floor is what the machine gives to work that shares nothing: two reports at once, over two in turn."""
+    table = Table("Threads", "Default report", "One, wall s", "Two, wall s", "Two over one", "The floor", "At most")
+    for name in "service.data", "rustc.data":
         report: Command = [bench.perfhist, "report", "-i", bench.recording(name), "--jobs"]
-        one, two = bench.in_turn([*report, "1"], [*report, "2"], least_runs=SHORT_RUNS)
-        table.row(f"`{name}`", summary(one[1], 3), summary(two[1], 3), f"{ratio(two[1], one[1]):.2f}", "0.7")
+        side_by_side: Command = ["sh", "-c", '"$@" & "$@" && wait $!', "sh", *report, "1"]
+        pair, one, two = bench.in_turn(side_by_side, [*report, "1"], [*report, "2"], least_runs=CLOSE_RUNS)
+        table.row(f"`{name}`", summary(one[1], 3), summary(two[1], 3), f"{ratio(two[1], one[1]):.2f}",
+                  f"{ratio(pair[1], one[1]) / 2:.2f}", "0.6")

@@ -85,7 +85,7 @@ class Bench:
         if not (self.folder / name).exists():
             print(f"Recording workloads in {self.folder}; that takes about two minutes.", file=sys.stderr)
             tool = ["record-branches", "--large"] if "-large" in name else ["record-workloads"]
-            tool = ["record-programs"] if name in ("cxx.data", "rustc.data") else tool
+            tool = ["record-programs"] if name in ("cxx.data", "node.data", "rustc.data") else tool
             output(ROOT / "test/tools" / tool[0], *tool[1:], self.folder)
         return self.folder / name
 

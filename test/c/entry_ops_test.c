@@ -176,7 +176,9 @@ static void a_numbered_frame_is_shown_once(void) {
         .flags = PH_HISTS_CHILDREN | PH_HISTS_FRAME_NUMBERS);
   OK(ph_evsel__create_hists(f.evsel, &opts, &hists));
   CHECK_EQ(seen.nr_names, 3);
-  CHECK_TEXT(seen.stacks, "parse<main parse<main eval<main eval<main main ");
+  /* A row is shown to the entry of each of its frames. The order of the rows is not promised. */
+  CHECK(strstr(seen.stacks, "parse<main parse<main ") && strstr(seen.stacks, "eval<main eval<main "));
+  CHECK_EQ(strlen(seen.stacks), strlen("parse<main parse<main eval<main eval<main main "));
   ph_hists__delete(hists);
   ph_evlist__delete(f.evlist);
 }

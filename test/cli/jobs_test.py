@@ -1,12 +1,15 @@
 """Recordings that are large enough for threads to share the work. Every figure is checked against a plain count."""
 import collections
+import json
+import os
 import random
+from pathlib import Path
 
 import perf_data as perf
 from command_case import CommandCase
 
 JOBS = "1", "2", "5"
-ROOM, STACK, CODE, PID = 16384, 0x7ff000000000, 0x400000, 2**31 - 1
+ROOM, STACK, CODE, PID = 16384, 0x7ff000000000, 0x400000, os.getpid()
 
 
 class Jobs(CommandCase):
@@ -50,7 +53,7 @@ class FramePointers(Jobs):
         for jobs in JOBS:
             for trees in "none", "graph,5,caller", "graph,5,callee":
                 [event] = self.json("report", "-s", "comm,sym", "-g", trees, "--jobs", jobs)["events"]
-                found = {(entry["keys"]["comm"], entry["keys"]["symbol"]): entry["children"]["period"]
+                found = {(entry["keys"]["comm"], entry["keys"]["symbol"]["name"]): entry["children"]["period"]
                          for entry in event["entries"]}
                 self.assertEqual(found, expected, (jobs, trees))
         for words in ["report"], ["report", "-g", "callee"], ["timeline", "--json"], ["export", "--to", "html"]:
@@ -102,14 +105,16 @@ class CopiedStacks(Jobs):
                                          user_registers=0b111000000))
         made.text_feature(6, "x86_64")
         made.mmap2(PID, CODE, 0x1000, "//anon")
-        (self.folder / "tmp").mkdir(exist_ok=True)
-        (self.folder / f"tmp/perf-{PID}.map").write_text("".join(f"{CODE + 16 * n:x} 10 f{n}\n" for n in range(9)))
+        names = Path(f"/tmp/perf-{PID}.map")
+        names.write_text("".join(f"{CODE + 16 * n:x} 10 f{n}\n" for n in range(9)))
+        self.addCleanup(names.unlink, missing_ok=True)
         expected = collections.Counter()
         for number in range(500):
             functions = [chance.randrange(9) for _ in range(chance.choice([1, 2, 30]))]
             words = [filler] * (ROOM // 8)
             for depth, caller in enumerate([*functions[1:], None]):
-                words[64 * depth:64 * depth + 2] = STACK + 512 * (depth + 1), 0 if caller is None else CODE + 16 * caller + 8
+                return_address = 0 if caller is None else CODE + 16 * caller + 8
+                words[64 * depth:64 * depth + 2] = STACK + 512 * (depth + 1), return_address
             address = CODE + 16 * functions[0]
             made.sample(address, PID, period=number + 1, time=number + 1,
                         words={perf.REGS_USER: [2, STACK, STACK, address], perf.STACK_USER: [ROOM, *words, ROOM]})
@@ -117,7 +122,6 @@ class CopiedStacks(Jobs):
             for _ in range(chance.choice([0, 0, 1, 400])):
                 made.round()
         self.use(made)
-        self.symbol_flags += ["--symfs", self.folder]
         return expected
 
     def test_a_stack_may_look_like_the_start_of_a_sample(self):
@@ -140,4 +144,4 @@ class CopiedStacks(Jobs):
             done = self.perfhist("report", "--json", "--jobs", jobs)
             self.assertEqual(done.returncode, 1, done.stderr)
             self.assertIn("truncated", done.stderr)
-            self.assertIn(f'"period": {nr_whole * (nr_whole + 1) // 2}', done.stdout.replace('":', '": ').replace("  ", " "))
+            self.assertEqual(json.loads(done.stdout)["events"][0]["period"], nr_whole * (nr_whole + 1) // 2)
