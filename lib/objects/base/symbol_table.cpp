@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "objects/base/demangle.hpp"
+#include "objects/base/huge_pages.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 namespace {
@@ -30,7 +31,9 @@ void sort_by_start(std::vector<Entry>& entries) {
   constexpr std::uint64_t kMask = (1U << kBits) - 1;
   std::uint64_t differing = 0;
   for (const Entry& entry : entries) differing |= entry.start ^ entries[0].start;
-  std::vector<Entry> other = entries;
+  std::vector<Entry> other;
+  reserve_for_filling(other, entries.size());
+  other = entries;
   while (differing != 0) {
     const int shift = std::countr_zero(differing);
     std::array<std::size_t, kMask + 1> places{};

@@ -5,6 +5,7 @@
 #include <utility>
 #include <vector>
 
+#include "perfhist/detail/base/buckets.hpp"
 #include "perfhist/detail/store/ids.hpp"
 #include "perfhist/detail/store/object.hpp"
 
@@ -16,11 +17,11 @@ class SymbolBatch {
  public:
   Object* object = nullptr;
 
-  void add(LocationId location, std::uint64_t offset) { items_.push_back({offset, location, kNone}); }
+  void add(LocationId location, std::uint64_t offset) { items_.push_back({offset, location}); }
   std::size_t size() const { return items_.size(); }
 
   void find() {
-    std::ranges::sort(items_, {}, &Item::offset);
+    order_roughly();
     for (Item& item : items_) {
       const std::optional<Symbol> symbol = object->find_symbol(item.offset);
       if (!symbol) continue;
@@ -46,12 +47,28 @@ class SymbolBatch {
   struct Item {
     std::uint64_t offset;
     LocationId location;
-    std::uint32_t symbol;
+    std::uint32_t symbol = kNone;
   };
   struct Found {
     std::string name;
     std::uint64_t start, size;
   };
+
+  /// One counting sort is enough, since only speed depends on the order.
+  void order_roughly() {
+    const auto [first, last] = std::ranges::minmax(items_, {}, &Item::offset);
+    const auto count = static_cast<std::uint32_t>(items_.size());
+    const std::uint64_t least = first.offset, width = (last.offset - least) / count + 1;
+    const Buckets order(count, count, [&](std::uint32_t index) {
+      return static_cast<std::uint32_t>((items_[index].offset - least) / width);
+    });
+    std::vector<Item> ordered;
+    ordered.reserve(count);
+    for (std::uint32_t key = 0; key < count; ++key) {
+      for (const std::uint32_t index : order[key]) ordered.push_back(items_[index]);
+    }
+    items_ = std::move(ordered);
+  }
 
   std::vector<Item> items_;
   std::vector<Found> found_;

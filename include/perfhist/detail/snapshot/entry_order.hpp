@@ -83,10 +83,21 @@ class EntrySorter {
         starts_run[index] = index > 0 && items[index].first != items[index - 1].first;
       }
     }
+    sort_ties(entries, starts_run, step + 1);
+  }
+
+  /// Threads share a long run of ties, and take the short ones each by itself.
+  void sort_ties(std::span<EntryId> entries, const std::vector<bool>& starts_run, std::size_t step) const {
+    const unsigned nr_threads = Parts(entries.size(), max_threads_).nr_threads();
+    std::vector<std::span<EntryId>> short_runs;
     for (std::size_t begin = 0, end = 1; begin < entries.size(); begin = end++) {
       while (end < entries.size() && !starts_run[end]) ++end;
-      sort(entries.subspan(begin, end - begin), step + 1);
+      const std::span<EntryId> run = entries.subspan(begin, end - begin);
+      const bool is_short = nr_threads > 1 && run.size() > 1 && Parts(run.size(), max_threads_).count() == 1;
+      is_short ? short_runs.push_back(run) : sort(run, step);
     }
+    std::ranges::sort(short_runs, std::greater(), &std::span<EntryId>::size);
+    in_parallel(nr_threads, short_runs.size(), [&](std::size_t index) { sort(short_runs[index], step); });
   }
 
   const HistsData& data_;

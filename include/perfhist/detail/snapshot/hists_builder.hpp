@@ -49,17 +49,22 @@ class HistsBuilder {
     Preloading preloading(state_.max_threads);
     // Earlier warnings are collected now, so that only this hists' warnings are ranked by its samples.
     state_.resolver.collect_warnings();
+    // The rows must be taken in order, so helpers get the memory for their paths and mark their frames.
+    LocationMarks marks(wants_paths && !is_sparse ? tables_.locations.size() : 0);
+    Crew crew(Parts(rows().size(), state_.max_threads).nr_threads());
+    if (wants_paths) crew.add([&] { data_->paths.make_room(rows().size()); });
     // With filters, most objects may never be needed.
-    if (options.view.filters.empty() && !is_sparse) {
-      const bool has_chains = state_.retention.keeps(dimension::callchain);
-      state_.resolver.preload(
-          options.view.inlines == Inlines::expanded && has_chains ? Resolution::line : resolution_,
-          preloading);
-      if (resolution_ != Resolution::none && (wants_paths || !has_chains))
-        state_.resolver.resolve_in_batches(preloading);
-    }
+    if (options.view.filters.empty() && !is_sparse) load_names(preloading, wants_paths);
     sites_ = std::make_unique<Sites>(state_, *data_, *selection_, resolution_, is_sparse);
-    if (wants_paths) data_->paths.reserve(rows().nr_live());
+    crew.finish();
+    std::size_t nr_marked = 0;
+    const auto mark_new_paths = [&] {
+      crew.add([&marks, paths = data_->paths.added().subspan(nr_marked)] {
+        marks.mark(0, static_cast<std::uint32_t>(paths.size()),
+                   [&](std::uint32_t index) { return paths[index].frames(); });
+      });
+      nr_marked = data_->paths.added().size();
+    };
 
     Weight unresolved;
     recent_entries_ = RecentEntries(rows().size() / 4);
@@ -76,15 +81,21 @@ class HistsBuilder {
       if (is_unresolved(row)) unresolved += row.weight;
       if (!wants_paths) return;
       data_->paths.add(row, row_class, entry);
-      if (!is_sparse) return;
-      for (const LocationId location : row.chain) sites_->of(location);
+      if (is_sparse) {
+        for (const LocationId location : row.chain) sites_->of(location);
+      } else if (data_->paths.added().size() - nr_marked == kPathsOfATask) {
+        mark_new_paths();
+      }
     };
     const Result<Totals> totals = selection_->for_each(evsel_, add_row, foresee);
     if (!totals.ok()) return totals.status();
     data_->totals = *totals;
     data_->totals.unresolved = unresolved;
-    if (wants_paths && !is_sparse)
-      sites_->add_marked(data_->paths.marks(tables_.locations.size(), state_.max_threads));
+    if (wants_paths && !is_sparse) {
+      mark_new_paths();
+      crew.finish();
+      sites_->add_marked(marks);
+    }
     sites_->seal();
     if (wants_paths) attach_paths();
     return {};
@@ -143,12 +154,22 @@ class HistsBuilder {
   }
 
  private:
+  static constexpr std::size_t kPathsOfATask = 8192;
+
   /// Remembers the last look-up for a context or site, as the next one usually asks the same.
   template <AnyId Question>
   struct Memo {
     Question question = kNoId;
     std::uint32_t answer = kNone;
   };
+
+  void load_names(Preloading& preloading, bool wants_paths) {
+    const bool has_chains = state_.retention.keeps(dimension::callchain);
+    const bool has_inlines = data_->options.view.inlines == Inlines::expanded && has_chains;
+    state_.resolver.preload(has_inlines ? Resolution::line : resolution_, preloading);
+    if (resolution_ != Resolution::none && (wants_paths || !has_chains))
+      state_.resolver.resolve_in_batches(preloading);
+  }
 
   /// Each row that counts in an outer entry is grouped by its own leaf, in the hists of that entry.
   Status build_nested() {

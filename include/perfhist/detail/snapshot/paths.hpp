@@ -19,27 +19,13 @@ struct PathRange {
   std::uint32_t position = 0;
 };
 
-/// For each of `nr_locations`, whether it is in one of the chains that `chain_of(index)` gives.
-template <typename ChainOf>
-std::vector<char> mark_locations(std::size_t nr_locations, const Parts& chains, const ChainOf& chain_of) {
-  std::vector<std::vector<char>> marks(chains.count());
-  chains.run([&](std::size_t part, std::uint32_t begin, std::uint32_t end) {
-    marks[part].resize(nr_locations);
-    char* const own = marks[part].data();
-    for (std::uint32_t index = begin; index < end; ++index) {
-      if (index + kPathsAhead < end) fetch_all_soon<LocationId>(chain_of(index + std::uint32_t{kPathsAhead}));
-      for (const LocationId location : chain_of(index)) own[to_index(location)] = 1;
-    }
-  });
-  for (const std::vector<char>& other : std::span(marks).subspan(1))
-    std::ranges::transform(marks[0], other, marks[0].begin(),
-                           [](char a, char b) { return static_cast<char>(a | b); });
-  return std::move(marks[0]);
-}
-
 class Paths {
  public:
-  void reserve(std::size_t size) { paths_.reserve(size + 1); }
+  /// Call it first. It takes the fresh pages now, so that another thread can.
+  void make_room(std::size_t most) {
+    paths_.resize(most + 1);
+    paths_.clear();
+  }
 
   /// A stored chain is referred to, so its tables must outlive the paths. Any other chain is copied.
   void add(const SelectedRow& row, std::uint32_t row_class, std::uint32_t own_entry) {
@@ -57,11 +43,8 @@ class Paths {
     paths_.push_back(path);
   }
 
-  /// For each location, whether a path has it.
-  std::vector<char> marks(std::size_t nr_locations, unsigned max_threads) const {
-    return mark_locations(nr_locations, Parts(paths_.size(), max_threads),
-                          [&](std::uint32_t index) { return paths_[index].frames(); });
-  }
+  /// Until they are sorted, the paths stay where they are.
+  std::span<const Path> added() const { return paths_; }
 
   /// Orders the paths by row class and then by the `sites` of their frames, from the root. Each node of their
   /// prefix tree is then a range of paths, so no tree needs to be built.

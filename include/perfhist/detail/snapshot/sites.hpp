@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "perfhist/detail/snapshot/hists_data.hpp"
+#include "perfhist/detail/snapshot/location_marks.hpp"
 #include "perfhist/detail/view/selection.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -42,12 +43,11 @@ class Sites {
     return site != kNone ? site : add_one(location);
   }
 
-  void add_marked(const std::vector<char>& is_marked) {
+  void add_marked(const LocationMarks& marks) {
     std::array<LocationId, kAtOnce> batch{};
     std::size_t size = 0;
-    for (const LocationId location : IdRange<LocationId>{0, static_cast<std::uint32_t>(is_marked.size())}) {
-      if (is_marked[to_index(location)] != 0 && sites_.class_of(location) == kNone &&
-          !join_its_function(location))
+    for (const LocationId location : IdRange<LocationId>{0, tables_.locations.size()}) {
+      if (marks.has(location) && sites_.class_of(location) == kNone && !join_its_function(location))
         batch[size++] = location;
       if (size == batch.size()) add({batch.data(), std::exchange(size, 0)});
     }

@@ -5,8 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
+#include "perfhist/detail/base/crew.hpp"
 #include "perfhist/detail/base/partition.hpp"
-#include "perfhist/detail/snapshot/paths.hpp"
+#include "perfhist/detail/snapshot/location_marks.hpp"
 #include "perfhist/detail/store/thread_state.hpp"
 #include "perfhist/detail/view/keys/frame_key.hpp"
 #include "perfhist/detail/view/selection.hpp"
@@ -98,6 +99,11 @@ class Activity {
     std::uint64_t total = 0;  // The magnitude of its rows.
   };
 
+  struct Runner {
+    std::uint32_t thread;
+    ThreadState state;
+  };
+
   struct Seen {
     std::uint64_t total = 0;
     std::uint32_t last_list = kNone;
@@ -131,10 +137,12 @@ class Activity {
 
   void classify_functions() {
     const auto nr_locations = places_.tables.locations.size();
-    const std::vector<char> is_used = mark_locations(nr_locations, Parts(lists_.size(), state_.max_threads),
-                                                     [&](std::uint32_t list) { return lists_[list].path; });
+    LocationMarks marks(nr_locations);
+    Parts(lists_.size(), state_.max_threads).run([&](std::size_t, std::uint32_t begin, std::uint32_t end) {
+      marks.mark(begin, end, [&](std::uint32_t list) { return lists_[list].path; });
+    });
     for (const LocationId location : IdRange<LocationId>{0, nr_locations}) {
-      if (is_used[to_index(location)] == 0) continue;
+      if (!marks.has(location)) continue;
       state_.resolver.resolve(location);
       functions_.classify(location, [&](LocationId each) { return value_at(each); });
     }
@@ -174,8 +182,13 @@ class Activity {
     row.functions = has_twin ? rows_[twin].functions : static_cast<std::uint32_t>(lists_.size());
     if (!has_twin) lists_.push_back({row.path});
     lists_[row.functions].total += magnitude(selected.weight.period / state_.writer.scale());
-    row.thread = thread_of(places_.tables.contexts[selected.context]);
-    row.state = state_of(places_.tables, selected.context);
+    auto& [thread, state] = by_context_.extended_to(selected.context, {kNone, {}});
+    if (thread == kNone) {
+      thread = thread_of(places_.tables.contexts[selected.context]);
+      state = state_of(places_.tables, selected.context);
+    }
+    row.thread = thread;
+    row.state = state;
     return id;
   }
 
@@ -197,6 +210,7 @@ class Activity {
   std::vector<Row> rows_;
   std::vector<Thread> threads_;
   std::unordered_map<std::int32_t, std::size_t> thread_by_tid_;
+  PagedVector<Runner, ContextId> by_context_;
   Partition<LocationId> functions_;
   std::vector<FunctionList> lists_;
   Arena<std::uint32_t> listed_functions_;
