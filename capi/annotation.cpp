@@ -1,6 +1,7 @@
 #include "perfhist/annotation.hpp"
 
 #include "evlist.hpp"
+#include "object_cache.hpp"
 
 using namespace perfhist;
 using namespace perfhist::capi;
@@ -10,14 +11,14 @@ struct ph_annotation : Annotation {};
 namespace {
 
 AnnotationOptions to_annotation_options(const ph_annotation_opts& given) {
-  known_bits(given.flags, 2 * PH_ANNOTATE_QUIET - 1, "opts->flags");
+  known_bits(given.flags, 2 * PH_ANNOTATION_QUIET - 1, "opts->flags");
   const auto has = [&](std::uint32_t flag) { return (given.flags & flag) != 0; };
   AnnotationOptions converted{.view = to_view(given.view),
-                              .has_source = !has(PH_ANNOTATE_NO_SOURCE),
-                              .has_assembly = !has(PH_ANNOTATE_NO_ASSEMBLY),
-                              .has_inlined_lines = has(PH_ANNOTATE_INLINED_LINES),
-                              .is_intel_syntax = has(PH_ANNOTATE_INTEL),
-                              .is_quiet = has(PH_ANNOTATE_QUIET)};
+                              .source = !has(PH_ANNOTATION_NO_SOURCE),
+                              .assembly = !has(PH_ANNOTATION_NO_ASSEMBLY),
+                              .inlined_lines = has(PH_ANNOTATION_INLINED_LINES),
+                              .intel_syntax = has(PH_ANNOTATION_INTEL),
+                              .quiet = has(PH_ANNOTATION_QUIET)};
   if (given.function != nullptr) converted.function = given.function;
   if (given.max_functions != 0) converted.max_functions = given.max_functions;
   converted.source_dirs = to_texts(given.source_dirs);
@@ -27,11 +28,7 @@ AnnotationOptions to_annotation_options(const ph_annotation_opts& given) {
       refuse(ErrorCode::invalid, "the prefix map '" + text + "' is not OLD=NEW");
     converted.prefix_maps.push_back({text.substr(0, equals), text.substr(equals + 1)});
   }
-  if (given.open_source != nullptr) {
-    converted.open_source = [open = given.open_source, ctx = given.ctx](const std::string& path) {
-      return open(ctx, path.c_str());
-    };
-  }
+  converted.open_source = to_file_source(given.open_source, given.ctx);
   return converted;
 }
 
@@ -89,7 +86,7 @@ int ph_annotation__line(const ph_annotation* annotation, uint32_t function, uint
     const AnnotatedLine& found = all[in_range(index, all.size(), "line")];
     output(line, "line",
            {.file = found.file.c_str(),
-            .text = found.text ? found.text->c_str() : nullptr,
+            .text = found.text ? found.text->c_str() : "",
             .source = found.source.c_str(),
             .count = found.self.count,
             .period = found.self.period,
@@ -99,6 +96,7 @@ int ph_annotation__line(const ph_annotation* annotation, uint32_t function, uint
             .inlined_period = found.inlined.period,
             .line = found.line,
             .flags = flag_if(found.is_in_function, PH_LINE_IN_FUNCTION) |
+                     flag_if(found.text.has_value(), PH_LINE_HAS_TEXT) |
                      flag_if(found.doubt == SourceDoubt::newer_than_binary, PH_LINE_SOURCE_NEWER) |
                      flag_if(found.doubt == SourceDoubt::differs, PH_LINE_SOURCE_DIFFERS)});
   });
@@ -121,7 +119,7 @@ int ph_annotation__instruction(const ph_annotation* annotation, uint32_t functio
             .block_count = found.block.count,
             .block_cycles = found.block.period,
             .size = found.size,
-            .line = found.line,
+            .line_index = found.line_index,
             .flags = flag_if(found.kind == Kind::call, PH_INSTRUCTION_CALL) |
                      flag_if(found.kind == Kind::jump, PH_INSTRUCTION_JUMP) |
                      flag_if(found.target.has_value(), PH_INSTRUCTION_HAS_TARGET)});

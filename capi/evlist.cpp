@@ -49,7 +49,6 @@ int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
         "opts->flags");
     known_bits(given.drop, 2 * PH_DIM_BLOCKS - 1, "opts->drop");
     known_bits(given.reserved, 0, "opts->reserved");
-    known_bits(given.reserved2, 0, "opts->reserved2");
     if (given.resolve != nullptr && given.resolve_in != nullptr)
       refuse(ErrorCode::invalid, "set opts->resolve or opts->resolve_in, not both");
     if (given.time_log_duration != 0 && (given.flags & PH_EVLIST_TIME_LOG) == 0)
@@ -132,17 +131,18 @@ int ph_evlist__remove_mappings(ph_evlist* evlist, int32_t pid) {
   return guard([&] { required(evlist, "evlist").evlist.remove_mappings(pid); });
 }
 
-int ph_evlist__add_sample(ph_evlist* evlist, const ph_sample* sample, const int64_t* periods,
-                          size_t nr_periods) {
+int ph_evlist__add_to_evsels(ph_evlist* evlist, const ph_sample* sample, const int64_t* periods,
+                             size_t nr_periods) {
   return guard([&] {
     ph_evlist& self = required(evlist, "evlist");
     const ph_sample given = input(sample, "sample");
     if (given.period != 0) refuse(ErrorCode::invalid, "sample->period must be 0, as each event has its own");
-    check(self.evlist.add(self.converter.convert(given), {&required(periods, "periods"), nr_periods}));
+    check(self.evlist.add_to_evsels(self.converter.convert(given),
+                                    {&required(periods, "periods"), nr_periods}));
   });
 }
 
-int ph_evlist__add_lost(ph_evlist* evlist, uint64_t count) {
+int ph_evlist__add_lost_samples(ph_evlist* evlist, uint64_t count) {
   return guard([&] { required(evlist, "evlist").evlist.add_lost_samples(count); });
 }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <functional>
 #include <memory>
 
 #include "perfhist/elf_symbolizer.hpp"
@@ -9,6 +10,9 @@ struct ph_object_cache {
 };
 
 namespace PERFHIST_NAMESPACE::capi {
+
+/// A host's callback that opens files, as the core takes it. It is empty if `open` is null.
+std::function<int(const FileRequest&)> to_file_source(int (*open)(void*, ph_file_request*), void* ctx);
 
 /// The cache that the options name, or a new one with their settings.
 std::shared_ptr<ObjectCache> cache_for(const ph_evlist_opts& opts);

@@ -23,7 +23,7 @@ int ph_evsel__create_timeline(ph_evsel* evsel, const ph_timeline_opts* opts, ph_
     const ph_timeline_opts given = options(opts, "opts");
     TimelineOptions converted{to_view(given.view)};
     if (given.nr_slices != 0) converted.nr_slices = given.nr_slices;
-    if (given.max_threads != 0) converted.max_threads = given.max_threads;
+    if (given.max_listed != 0) converted.max_listed = given.max_listed;
     out = new ph_timeline{take(create_timeline(self, converted))};
   });
 }

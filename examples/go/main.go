@@ -61,7 +61,7 @@ func addRecord(evlist *C.struct_ph_evlist, record *runtime.MemProfileRecord, tex
 		}
 	}
 	periods := [...]C.int64_t{C.int64_t(record.AllocObjects), C.int64_t(record.AllocBytes)}
-	check(C.ph_evlist__add_sample(evlist, &sample, &periods[0], C.size_t(len(periods))))
+	check(C.ph_evlist__add_to_evsels(evlist, &sample, &periods[0], C.size_t(len(periods))))
 }
 
 var kept []byte

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "perfhist/elf_symbolizer.hpp"
 #include "perfhist/evsel.hpp"
 #include "perfhist/view.hpp"
 
@@ -23,15 +24,15 @@ struct AnnotationOptions {
   /// Only functions of this name, even if they have only what they call. Otherwise the hottest by self.
   std::optional<std::string> function = {};
   std::uint32_t max_functions = 10;
-  bool has_source = true;  ///< If not, no source file is opened.
-  bool has_assembly = true;
-  bool has_inlined_lines = false;  ///< Also list the lines of inlined code.
-  bool is_intel_syntax = false;
-  bool is_quiet = false;  ///< Missing code and sources get no warning.
+  bool source = true;  ///< If not, no source file is opened.
+  bool assembly = true;
+  bool inlined_lines = false;  ///< Also list the lines of inlined code.
+  bool intel_syntax = false;
+  bool quiet = false;  ///< Missing code and sources get no warning.
   std::vector<PrefixMap> prefix_maps = {};
   std::vector<std::string> source_dirs = {};  ///< Each is tried with ever shorter ends of a path.
-  /// Is asked first. Returns a descriptor of a regular file, which the library closes, or -1.
-  std::function<int(const std::string& path)> open_source = {};
+  /// Is asked first for each source. Returns a descriptor of a regular file, which the library closes, or -1.
+  std::function<int(const FileRequest&)> open_source = {};
 };
 
 /// Why a source may not be the one that was compiled. It `differs` if it fails its checksum, or is too short.
@@ -52,9 +53,9 @@ struct AnnotatedLine {
 struct AnnotatedInstruction {
   enum class Kind : std::uint8_t { plain, call, jump };
 
-  std::uint64_t offset = 0;  ///< In the function.
-  std::uint32_t size = 0;    ///< 0 for a sampled place whose code is unknown, which has no text.
-  std::uint32_t line = 0;    ///< An index into the function's lines.
+  std::uint64_t offset = 0;      ///< In the function.
+  std::uint32_t size = 0;        ///< 0 for a sampled place whose code is unknown, which has no text.
+  std::uint32_t line_index = 0;  ///< Into the function's lines.
   std::string text = {};
   Kind kind = Kind::plain;
   std::optional<std::uint64_t> target = {};  ///< The offset that it jumps to, if that is in the function.

@@ -12,10 +12,10 @@ namespace PERFHIST_NAMESPACE {
 
 enum class FileKind : std::uint8_t { debug_info, executable, source };
 
-/// A file that was not found on this machine. The texts end in a NUL, and last for one call.
+/// A file that the library asks the host for. The texts end in a NUL, and last for one call.
 struct FileRequest {
   FileKind kind = FileKind::debug_info;
-  std::string_view build_id = {};  ///< In hex.
+  std::string_view build_id = {};  ///< In hex; empty for `open_source`.
   std::string_view path = {};      ///< Of the object, or of the source file.
 };
 

@@ -70,7 +70,7 @@ class Evlist {
 
   /// Adds one stack to several events, and interns it once. The evsel at index `i` gets the sample's count
   /// with `periods[i]`, unless that is 0. Adds nothing if it fails or throws.
-  Status add(const Sample& sample, std::span<const std::int64_t> periods) {
+  Status add_to_evsels(const Sample& sample, std::span<const std::int64_t> periods) {
     if (periods.size() > evsels_.size()) return {ErrorCode::invalid, "there are more periods than events"};
     return detail::add_to_events(*state_, sample, periods);
   }

@@ -1,7 +1,7 @@
 /* perfhist: histograms, call trees and hot streams from profile samples.
  *
  * Samples go into an evlist, which has one evsel for each event. A `create_` call makes a snapshot of
- * them: hists, a callchain or streams. A snapshot owns what it shows and outlives the evlist.
+ * them, such as hists, streams or a timeline. A snapshot owns what it shows and outlives the evlist.
  * All is declared by `#include <perfhist/perfhist.h>`; link with `-lperfhist`.
  *
  * Errors    A call that can fail returns 0 or a negative PH_ERR_*; ph_last_error() has the detail. The
@@ -87,7 +87,7 @@ PH_API const char* ph_strerror(int code);
 /** The detail of this thread's last failure: which file, place and cause. Valid until its next one. */
 PH_API const char* ph_last_error(void);
 
-/** The library's version, such as "1.0.0". */
+/** The library's version, such as "1.1.0". */
 PH_API const char* ph_version(void);
 
 /* ---- Samples ---- */
@@ -232,33 +232,35 @@ enum ph_object_cache_flags {
 
 enum ph_file_kind { PH_FILE_DEBUG_INFO = 0, PH_FILE_EXECUTABLE = 1, PH_FILE_SOURCE = 2 };
 
-/** A file that was not found on this machine. */
+/** A file that the library asks the host for. */
 struct ph_file_request {
   size_t sz;
-  const char* build_id; /**< In hex. */
+  const char* build_id; /**< In hex; "" for `open_source`. */
   const char* path;     /**< Of the object, or of the source file. */
   uint32_t kind;        /**< enum ph_file_kind */
   int32_t descriptor;   /**< It comes as -1. Set it to the open file, which the library then closes. */
 };
 
-/** The paths and limits are as in ph_evlist_opts. */
 struct ph_object_cache_opts {
   size_t sz;
-  const char* symfs;
+  const char* symfs; /**< These three are as in ph_evlist_opts. */
   const char* kallsyms;
   const char* vmlinux;
+  /** A cap on `symbol_bytes`, or 0. An object that would pass it has no names until there is room, and a
+   *  warning says so. The kernel's symbols count, but are never refused. */
   uint64_t max_symbol_bytes;
+  /** How many files of live processes stay open; 0 means 16. Past that, or once the process uses half of its
+   *  descriptors, the oldest has its symbols read and is closed. */
   uint32_t max_descriptors;
   uint32_t flags;          /**< enum ph_object_cache_flags */
   const char* buildid_dir; /**< perf's build-id cache, in place of `~/.debug`. */
   void* ctx;               /**< It must outlive the cache and its evlists. */
-  /** Fetches a file by build id, as from debuginfod; the library itself never uses the network. It runs on
-   * the thread of the call that needs the file, and must not use an evlist of this cache. A file with another
-   * id is not used. */
+  /** Fetches a file that is not on this machine, as from debuginfod; the library itself never uses the
+   *  network. It must not use an evlist of this cache. A file with another build id is not used. */
   int (*fetch)(void* ctx, struct ph_file_request* request);
 };
 
-/** Makes a cache of symbols, debug information and open files for several evlists. They may use it on
+/** Makes a cache of symbols, debug information and open files, for one evlist or several. They may use it on
  *  different threads at once. After fork() it works in the child if no call on any of them was under way. */
 PH_API int ph_object_cache__new(const struct ph_object_cache_opts* opts, struct ph_object_cache** cache);
 /** The evlists that use it keep it alive. */
@@ -266,7 +268,7 @@ PH_API void ph_object_cache__delete(struct ph_object_cache* cache);
 
 /* ---- Evlist ---- */
 
-/** Whose place a `resolve_in` callback is asked about. */
+/** The object that a `resolve_in` callback is asked about. */
 struct ph_object {
   size_t sz;
   const char* build_id; /**< In hex, or "". */
@@ -322,22 +324,15 @@ struct ph_evlist_opts {
    *  A place is an object and an offset, whatever the process, and it keeps its name. So give generated code
    *  a mapping whose path names its process and generation, such as "[jit 1234 7]". */
   int (*resolve)(void* ctx, uint32_t nesting, struct ph_frame* frame);
-  /** How many threads each step of a call may use, its caller's included; 0 means 1. Results are the same for
-   * any number, and callbacks stay on the caller's thread. With `resolve`, no object is loaded ahead. */
+  /** How many threads each step of a call may use, its caller's included; 0 means 1. Results are the same
+   *  for any number, and callbacks stay on the caller's thread. With `resolve`, no object is loaded ahead. */
   uint32_t max_threads;
   uint32_t reserved;
   /** In place of `resolve`, for a host that needs to know the build or the process. */
   int (*resolve_in)(void* ctx, const struct ph_object* object, uint32_t nesting, struct ph_frame* frame);
-  /** A cache to share, or NULL for one of the evlist's own. The paths, the demangling and the next two limits
+  /** A cache to share or to set limits on, or NULL for one of the evlist's own. The paths and the demangling
    *  are then the cache's, and must not be set here. */
   struct ph_object_cache* cache;
-  /** A cap on `symbol_bytes`, or 0. What would pass it has no names until there is room, and a warning says
-   *  so. The kernel's symbols count, but are never refused. */
-  uint64_t max_symbol_bytes;
-  /** How many files of live processes stay open; 0 means 16. Past that, or once the process uses half of its
-   *  descriptors, the oldest has its symbols read and is closed. */
-  uint32_t max_descriptors;
-  uint32_t reserved2;
   uint64_t time_log_duration; /**< Keep only the last this many nanoseconds of the time log; 0 for all. */
 };
 
@@ -348,8 +343,8 @@ struct ph_evlist_info {
   uint64_t overflowed_samples; /**< That have gone to an "[overflow]" row, since the start. */
   uint32_t nr_evsels;
   uint32_t nr_warnings;
-  uint64_t symbol_bytes;   /**< Symbols, debug information and JIT maps; with a shared cache, all of its. */
-  uint32_t nr_descriptors; /**< The files that are held open; with a shared cache, all of its. */
+  uint64_t symbol_bytes;   /**< Symbols, debug information and JIT maps, of the whole cache. */
+  uint32_t nr_descriptors; /**< The files that the whole cache holds open. */
   uint32_t reserved;
   uint64_t logged_from; /**< The time log has every sample from this time on. It is 0 until it drops any. */
 };
@@ -398,12 +393,11 @@ enum ph_read_flags {
   /** A sample's weight is its period, and its memory access becomes labels, which the keys of mem mode show.
    *  Events with no such data are left out. */
   PH_READ_MEM_MODE = 2,
-  /** With `max_threads`, load symbols while reading, and for unwound stacks debug information. It saves time
-   * if a snapshot will need them. */
+  /** With `max_threads`, load symbols while reading, and for unwound stacks debug information. It saves
+   *  time if a snapshot will need them. */
   PH_READ_PRELOAD = 4,
-  /** Read a perf.data as the one event "wall": spans of each thread's running and waiting time, labelled with
-   *  its state. It needs switch records or off-CPU samples. Another format must have an event of that name.
-   */
+  /** Read a perf.data as the one event "wall": spans of each thread's running and waiting time, labelled
+   *  with its state. It needs switch records or off-CPU samples. Another format must have that event. */
   PH_READ_WALL = 8,
   PH_READ_WALL_IF_RECORDED = 16 /**< The same if it has switch records, and otherwise as usual. */
 };
@@ -425,8 +419,8 @@ struct ph_read_opts {
   /** The fields of tracepoints to decode, each as FIELD or EVENT.FIELD. A field becomes the label, and the
    *  sort key, "field:" and its name. One that no event has is PH_ERR_INVALID. */
   const char* const* fields;
-  const char*
-      weight; /**< A field that is a number, to take for the period. Events that lack it are left out. */
+  /** A field that is a number, to take for the period. Events that lack it are left out. */
+  const char* weight;
 };
 
 /** Makes an evlist with no events. */
@@ -447,15 +441,14 @@ PH_API int ph_evlist__evsel(struct ph_evlist* evlist, uint32_t index, struct ph_
 
 PH_API int ph_evlist__add_mapping(struct ph_evlist* evlist, const struct ph_mapping* mapping);
 /** Adds the code that a running process has mapped, from /proc. A `pid` of 0 is this process, for samples
- * whose pid is 0, as with no context. If the evlist has no kernel mapping, it gets those of the running
- * kernel. */
+ *  whose pid is 0, as with no context. An evlist with no kernel mapping also gets the running kernel's. */
 PH_API int ph_evlist__read_mappings(struct ph_evlist* evlist, int32_t pid);
 /** For a process that has ended. Its samples stay. */
 PH_API int ph_evlist__remove_mappings(struct ph_evlist* evlist, int32_t pid);
 
 /** Adds the samples of a profile: perf.data, pprof, gperftools, folded stacks, or the text of `perf script`,
- * bpftrace, bcc or DTrace, as its content tells. The path "-" is standard input. An event joins the evsel of
- * its name and unit, or gets a new one. After a failure, the samples that came before it are kept. */
+ *  bpftrace, bcc or DTrace, as its content tells. The path "-" is standard input. An event joins the evsel
+ *  of its name and unit, or gets a new one. After a failure, the samples that came before it are kept. */
 PH_API int ph_evlist__read(struct ph_evlist* evlist, const char* path, const struct ph_read_opts* opts);
 
 /** The same for a profile in memory. */
@@ -465,11 +458,11 @@ PH_API int ph_evlist__read_bytes(struct ph_evlist* evlist, const void* bytes, si
 /** Adds one stack to several events, and interns it once. The evsel at index `i` gets the sample's count with
  *  `periods[i]`, unless that is 0. The sample must have no period of its own, and no branches. A failure adds
  *  it to none. */
-PH_API int ph_evlist__add_sample(struct ph_evlist* evlist, const struct ph_sample* sample,
-                                 const int64_t* periods, size_t nr_periods);
+PH_API int ph_evlist__add_to_evsels(struct ph_evlist* evlist, const struct ph_sample* sample,
+                                    const int64_t* periods, size_t nr_periods);
 
 /** Counts samples that the host has lost. They show in `lost_samples`, and in reports. */
-PH_API int ph_evlist__add_lost(struct ph_evlist* evlist, uint64_t count);
+PH_API int ph_evlist__add_lost_samples(struct ph_evlist* evlist, uint64_t count);
 
 /** Interns the stack of `sample`, whose context selects the mappings and the mode, so that later samples can
  *  give just its id. An id is never 0, and stays good through decay, merge and reset. Interning the same
@@ -491,7 +484,7 @@ PH_API int ph_evlist__release(struct ph_evlist* evlist, uint64_t id);
 PH_API int ph_evlist__decay(struct ph_evlist* evlist);
 
 /** Empties the rows and the time log, and makes the scale 1 again. Events, mappings, interned ids and the
- * count of lost samples stay, and so do the symbols of the mappings and of the rows that it empties. */
+ *  count of lost samples stay. So do the symbols that the rows used, until the next reset. */
 PH_API int ph_evlist__reset(struct ph_evlist* evlist);
 
 /** Adds the samples of `from`, as if they had been added to `evlist`. An event joins the evsel of its name
@@ -575,10 +568,10 @@ PH_API int ph_ring__new(const struct ph_ring_opts* opts, struct ph_ring** ring);
 /** No push may be under way. */
 PH_API void ph_ring__delete(struct ph_ring* ring);
 
-/** Copies a sample into the ring. Any threads and signal handlers may call it at once, and during a drain: it
- *  is async-signal-safe and re-entrant, takes no lock, and leaves errno and ph_last_error() alone. It returns
- *  PH_ERR_LIMIT if there is no room, and PH_ERR_UNSUPPORTED for frames, labels or branches; give the first
- * two by their ids. A sample that it refuses counts as lost. */
+/** Copies a sample into the ring. Any threads and signal handlers may call it at once, and during a drain:
+ *  it is async-signal-safe and re-entrant, takes no lock, and leaves errno and ph_last_error() alone. It
+ *  returns PH_ERR_LIMIT if there is no room, and PH_ERR_UNSUPPORTED for frames, labels or branches; give
+ *  frames and labels by their interned ids. A sample that it refuses counts as lost. */
 PH_API int ph_ring__push(struct ph_ring* ring, const struct ph_sample* sample);
 
 /** Adds the ring's samples to the evsel, against the mappings that it has now, and gives its evlist the count
@@ -634,8 +627,9 @@ enum ph_filter_kind {
   PH_FILTER_SYMBOL = 10,      /**< The name is `text`; or that, in hex, is its start or the bare address. */
   PH_FILTER_SYMBOL_PART = 11, /**< The name contains `text`. */
   PH_FILTER_MODE = 12,        /**< The frame's enum ph_mode is from `min` to `max`. */
-  /** The sample's exact time is from `min` to `max`. It needs the time log, whose figures do not decay. What
-   * fails this is in no total. A window that starts before `logged_from` is PH_ERR_NOT_KEPT. */
+  /** The sample's exact time is from `min` to `max`, where PH_FILTER_TIME goes by buckets. It needs the
+   *  time log, whose figures do not decay. What fails this is in no total. A window that starts before
+   *  `logged_from` is PH_ERR_NOT_KEPT. */
   PH_FILTER_WINDOW = 13
 };
 
@@ -654,13 +648,13 @@ enum ph_view_flags {
   PH_VIEW_EXCLUDE_OTHER = 2,   /**< Hide samples with no frame that matches `parent`. */
   PH_VIEW_RELATIVE = 4,        /**< Shares are of the visible samples, not of all. */
   /** For comparing builds and runs. A name loses what is numbered afresh each time, such as `.isra.0`.
-   *  Functions of one name in one object are one, unless files or such numbers tell them apart. So are all
-   * its places with no symbol, an address counts from its function's start, and all JIT code is one object.
-   */
+   *  Functions of one name in one object are one, unless their files or such numbers tell them apart. All
+   *  places of an object that have no symbol are one, and all JIT code is one object. An address counts
+   *  from its function's start. */
   PH_VIEW_BY_NAME = 8,
   PH_VIEW_INLINES = 16, /**< Add to chains the functions inlined at each address, from debug information. */
-  PH_VIEW_NO_INLINES =
-      32, /**< Leave out inlined frames; what they did counts for the function that they are in. */
+  /** Leave out inlined frames; what they did counts for the function that they are in. */
+  PH_VIEW_NO_INLINES = 32,
   PH_VIEW_EXACT_NAMES = 64, /**< With PH_VIEW_BY_NAME: names stay whole. */
   /** A blocked thread's stack ends at the program's own function that waited, without the kernel and the C
    *  library. A preempted one's ends in user code. Diffs and verdicts that are written always do so. */
@@ -688,7 +682,7 @@ struct ph_view_opts {
 
 /* ---- Writing ---- */
 
-/** What a report shows. A page shows all of the first three. */
+/** What a report shows. A page has entries, blocks, streams and lines, and with a time log a timeline. */
 enum ph_write_subject {
   PH_SUBJECT_ENTRIES = 0, /**< The table of `perf report`, or with a baseline of `perf diff`. */
   PH_SUBJECT_BLOCKS = 1,
@@ -696,11 +690,10 @@ enum ph_write_subject {
   PH_SUBJECT_VERDICT = 3, /**< Whether repeated runs of a build are slower than those of a baseline. */
   PH_SUBJECT_LINES = 4,   /**< The hot lines of functions, or with a baseline their costs before and after. */
   PH_SUBJECT_ASSEMBLY = 5, /**< Their instructions. In JSON these two subjects are the same. */
-  PH_SUBJECT_TIMELINE =
-      6 /**< One event's activity and spikes. A page has them if the evlist has a time log. */
+  PH_SUBJECT_TIMELINE = 6  /**< One event's activity and spikes. */
 };
 
-/** Most are flags of perf's, and have its defaults. */
+/** Most of these are flags of `perf report`, and without them its defaults hold. */
 enum ph_write_flags {
   PH_WRITE_CHILDREN = 0x1,
   PH_WRITE_NO_CHILDREN = 0x2,
@@ -730,7 +723,7 @@ enum ph_write_side_flags {
 /** A profile to compare with. */
 struct ph_write_side {
   size_t sz;
-  struct ph_evlist* evlist; /**< The call writes it too. */
+  struct ph_evlist* evlist; /**< Its symbols are resolved, so the call writes it too. */
   const char* name;         /**< NULL means "baseline", or "new". */
   const char* event;        /**< NULL means that of the options. With neither, events pair by their names. */
   uint32_t flags;           /**< enum ph_write_side_flags */
@@ -743,7 +736,7 @@ enum ph_verdict {
   PH_VERDICT_REGRESSION = 2
 };
 
-/** A format passes over the members that are not for it. */
+/** A format ignores the members that are not for it. */
 struct ph_write_opts {
   size_t sz;
   /** A profile: "pprof", which is gzipped and the default, or "folded". A report: "text", "json", "html", or
@@ -773,24 +766,24 @@ struct ph_write_opts {
   size_t other_stride;
   double min_effect; /**< For a verdict, in percent of the baseline's total. 0 means 1; negative means 0. */
   double alpha;      /**< Its chance of a false alarm, in percent. 0 means 5; negative means 0. */
-  double rule_out;   /**< If not 0, a verdict has too little evidence until it excludes a regression of this
-                        size. */
+  /** If not 0, a verdict has too little evidence until it excludes a regression of this many percent. */
+  double rule_out;
   uint32_t* verdict; /**< If not NULL, it gets an enum ph_verdict. */
-  /** Is told what a reader of the report should know. With NULL that joins the evlist's warnings. */
+  /** Gets each warning about the report, and the call's `ctx`. With NULL they join the evlist's warnings. */
   int (*warn)(void* ctx, const char* text);
 
   /* For pprof. What is 0 or NULL comes from the files that were read, or else from the samples. */
   int64_t time;     /**< When the profile starts, in nanoseconds since the epoch. */
   int64_t duration; /**< In nanoseconds. */
-  int64_t period;   /**< Between two samples, of the next two. */
+  int64_t period;   /**< The distance between two samples, of this type and unit: */
   const char* period_type;
   const char* period_unit;
   const char* program; /**< The path of the first mapping. */
 
   /* For lines, assembly and pages. Their `view` is ignored, in favour of the one above. */
   const struct ph_annotation_opts* annotation; /**< With NULL, a page has no source. */
-  const struct ph_annotation_opts*
-      baseline_annotation; /**< Only for where its sources are. NULL: the same. */
+  /** Where the baseline's sources are, if not where `annotation` says. The rest of it is ignored. */
+  const struct ph_annotation_opts* baseline_annotation;
 
   const struct ph_timeline_opts* timeline; /**< For a timeline. Its `view` is ignored too. */
 };
@@ -801,31 +794,33 @@ PH_API int ph_evlist__write(struct ph_evlist* evlist, int (*write)(void* ctx, co
                             void* ctx, const struct ph_write_opts* opts);
 
 /** Starts a verdict on runs that are added one by one, so that only one need be in memory. It takes `view`
- * and `event` from `opts`. If their format is "html", it also keeps the sum of each build's samples, for a
- * page; the `resolve` callback of each build's first evlist must then outlive the runs. */
+ *  and `event` from `opts`. With the format "html" it also keeps the sum of each build's samples, for a
+ *  page; the `resolve` callback of each build's first evlist must then outlive the runs. */
 PH_API int ph_runs__new(const struct ph_write_opts* opts, struct ph_runs** runs);
 PH_API void ph_runs__delete(struct ph_runs* runs);
 
-/** Adds a run of the baseline, or with PH_SIDE_NEW of the new build. Its evlist may then be reset or deleted.
- */
+/** Adds a run of the baseline, or with PH_SIDE_NEW of the new build. Its evlist is then no longer needed. */
 PH_API int ph_runs__add(struct ph_runs* runs, const struct ph_write_side* run);
 
-/** Writes the verdict on the runs so far, as ph_evlist__write() would. It takes from `opts` the format, which
- * is "text" by default, and the members from `min_effect` to `warn`. To ask again after each run until the
- * verdict suits would raise the chance of a false alarm. */
+/** Writes the verdict on the runs so far, as ph_evlist__write() would. It takes from `opts` the format,
+ *  which is "text" by default, and the members from `min_effect` to `warn`. Choose the number of runs
+ *  first: to ask again after each run until the verdict suits raises the chance of a false alarm. */
 PH_API int ph_runs__write(struct ph_runs* runs, int (*write)(void* ctx, const void* bytes, size_t size),
                           void* ctx, const struct ph_write_opts* opts);
 
 /* ---- Sort keys ---- */
 
-/* For PH_TABLE_BRANCHES only: dso_from, dso_to, symbol_from, symbol_to, addr_from, addr_to, srcline_from,
- * srcline_to, mispredict, in_tx, abort and cycles. For any table:
- * comm, dso, symbol, symoff, srcline, srcfile, srcfunc, symbol_size, dso_size, cpu, socket, time; tid, and
- * pid, which as in perf is the thread too; tgid, the process; parent, the innermost function that matches the
- * view's pattern; label:KEY; state, a thread's; and field:NAME, a tracepoint's. A thread or process is shown
- * by the name that it has in its latest sample, by `time`. After PH_READ_MEM_MODE: local_weight, weight,
- * local_ins_lat, ins_lat, local_p_stage_cyc, p_stage_cyc, mem, snoop, tlb, locked, blocked, symbol_daddr,
- * dso_daddr, dcacheline, phys_daddr, data_page_size and symbol_iaddr. */
+/* For any table: comm, dso, symbol, symoff, srcline, srcfile, srcfunc, symbol_size, dso_size, cpu, socket
+ * and time; tid, and pid, which as in perf is the thread too; tgid, the process; parent, the innermost
+ * function that matches the view's pattern; label:KEY; state, a thread's; and field:NAME, a tracepoint's.
+ * A thread or process is shown by the name that it has in its latest sample, by `time`.
+ *
+ * For PH_TABLE_BRANCHES only: dso_from, dso_to, symbol_from, symbol_to, addr_from, addr_to, srcline_from,
+ * srcline_to, mispredict, in_tx, abort and cycles.
+ *
+ * After PH_READ_MEM_MODE: local_weight, weight, local_ins_lat, ins_lat, local_p_stage_cyc, p_stage_cyc, mem,
+ * snoop, tlb, locked, blocked, symbol_daddr, dso_daddr, dcacheline, phys_daddr, data_page_size and
+ * symbol_iaddr. */
 
 /** How a key's values are meant to be shown. */
 enum ph_key_type {
@@ -896,8 +891,8 @@ struct ph_row {
   const struct ph_timed_sample* samples; /**< In no order. None without PH_HISTS_TIMES. */
   size_t nr_samples;
   size_t sample_stride;
-  /** With PH_HISTS_FRAME_NUMBERS this is the stack, leaf first, and `frames` has only those that no earlier
-   * call had, which may be none. Frames are numbered from 0 in the order in which they are shown. */
+  /** With PH_HISTS_FRAME_NUMBERS this is the stack, leaf first, and `frames` has only those that no
+   *  earlier call had, which may be none. Frames are numbered from 0 in the order in which they come. */
   const uint32_t* frame_numbers;
   size_t nr_frame_numbers;
 };
@@ -1197,11 +1192,11 @@ PH_API int ph_block_hists__range(const struct ph_block_hists* blocks, uint32_t i
 /* ---- Annotation ---- */
 
 enum ph_annotation_flags {
-  PH_ANNOTATE_NO_SOURCE = 1,     /**< Open no source file, so that lines have only their numbers. */
-  PH_ANNOTATE_NO_ASSEMBLY = 2,   /**< List no instructions. */
-  PH_ANNOTATE_INLINED_LINES = 4, /**< Also list the lines of inlined code. */
-  PH_ANNOTATE_INTEL = 8,         /**< Intel's syntax for x86, in place of AT&T's. */
-  PH_ANNOTATE_QUIET = 16         /**< Missing code and sources get no warning. */
+  PH_ANNOTATION_NO_SOURCE = 1,     /**< Open no source file, so that lines have only their numbers. */
+  PH_ANNOTATION_NO_ASSEMBLY = 2,   /**< List no instructions. */
+  PH_ANNOTATION_INLINED_LINES = 4, /**< Also list the lines of inlined code. */
+  PH_ANNOTATION_INTEL = 8,         /**< Intel's syntax for x86, in place of AT&T's. */
+  PH_ANNOTATION_QUIET = 16         /**< Missing code and sources get no warning. */
 };
 
 struct ph_annotation_opts {
@@ -1212,8 +1207,8 @@ struct ph_annotation_opts {
   /** These two lists end in NULL, and may be NULL. A map is "OLD=NEW", for a folder that has moved. */
   const char* const* prefix_maps;
   const char* const* source_dirs; /**< Each is tried with ever shorter ends of a path. */
-  /** Is asked first for each source. Returns a descriptor of a regular file, which we close, or -1. */
-  int (*open_source)(void* ctx, const char* path);
+  /** Is asked first for each source, which must be a regular file. */
+  int (*open_source)(void* ctx, struct ph_file_request* request);
   void* ctx;
   uint32_t max_functions; /**< 0 means 10. */
   uint32_t flags;         /**< enum ph_annotation_flags */
@@ -1245,15 +1240,16 @@ struct ph_annotated_function {
 };
 
 enum ph_annotated_line_flags {
-  PH_LINE_IN_FUNCTION = 1,   /**< If not, it is context or a line of inlined code. */
-  PH_LINE_SOURCE_NEWER = 2,  /**< Its file was changed after the binary, so the text may be another line's. */
-  PH_LINE_SOURCE_DIFFERS = 4 /**< Its file fails its DWARF checksum, or ends before the code's lines do. */
+  PH_LINE_IN_FUNCTION = 1,    /**< If not, it is context or a line of inlined code. */
+  PH_LINE_SOURCE_NEWER = 2,   /**< Its file is newer than the binary, so the text may be another line's. */
+  PH_LINE_SOURCE_DIFFERS = 4, /**< Its file fails its DWARF checksum, or ends before the code's lines do. */
+  PH_LINE_HAS_TEXT = 8        /**< Its source was found. */
 };
 
 struct ph_annotated_line {
   size_t sz;
   const char* file;   /**< Empty for code whose line is unknown. */
-  const char* text;   /**< NULL if the source was not found. */
+  const char* text;   /**< Empty without PH_LINE_HAS_TEXT. */
   const char* source; /**< The path that the text was read from; empty if it was handed over or fetched. */
   int64_t count;      /**< With all that was inlined at this line. */
   int64_t period;
@@ -1283,8 +1279,8 @@ struct ph_annotated_instruction {
   int64_t block_count; /**< From branch stacks: the runs of the basic block that it ends, and their cycles. */
   int64_t block_cycles;
   uint32_t size;
-  uint32_t line;  /**< An index into the function's lines. */
-  uint32_t flags; /**< enum ph_annotated_instruction_flags */
+  uint32_t line_index; /**< Into the function's lines. */
+  uint32_t flags;      /**< enum ph_annotated_instruction_flags */
   uint32_t reserved;
 };
 
@@ -1312,8 +1308,8 @@ struct ph_timeline_opts {
   /** Its table must be that of samples. It may have one window; with none, the timeline is of all that the
    *  time log covers. */
   const struct ph_view_opts* view;
-  uint32_t nr_slices;   /**< 0 means 100. At most 100,000. */
-  uint32_t max_threads; /**< How many are listed by themselves; 0 means 8. At most 1,000. */
+  uint32_t nr_slices;  /**< 0 means 100. At most 100,000. */
+  uint32_t max_listed; /**< How many threads are listed by themselves; 0 means 8. At most 1,000. */
 };
 
 struct ph_timeline_info {

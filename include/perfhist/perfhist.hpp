@@ -1,4 +1,4 @@
-// All of the header-only core. perfhist::io adds elf_symbolizer.hpp, read.hpp and write.hpp.
+// All of the header-only core. perfhist::io adds annotation.hpp, elf_symbolizer.hpp, read.hpp and write.hpp.
 // What is in `perfhist::detail`, or in a member named `internal`, may change in any release.
 #pragma once
 #include "perfhist/block_diff.hpp"

@@ -17,7 +17,7 @@ struct TimelineOptions {
   /// Its table must be that of samples. With no window, the timeline is of all that the log covers.
   ViewOptions view = {};
   std::uint32_t nr_slices = 100;  ///< At most 100,000.
-  std::uint32_t max_threads = 8;  ///< How many are listed by themselves; at most 1,000.
+  std::uint32_t max_listed = 8;   ///< How many threads are listed by themselves; at most 1,000.
 };
 
 /// One thread, or all those that have no place of their own.
@@ -73,7 +73,7 @@ namespace detail {
 
 /// Lists the threads that ran most, and returns the place of each thread in that list.
 inline std::vector<std::uint32_t> list_threads(const Activity& activity, const Tables& tables,
-                                               std::uint32_t max_threads, Timeline& timeline) {
+                                               std::uint32_t max_listed, Timeline& timeline) {
   const std::vector<Activity::Thread>& threads = activity.threads();
   std::vector<std::int64_t> running(threads.size());
   for (const Activity::Row& row : activity.rows())
@@ -83,9 +83,9 @@ inline std::vector<std::uint32_t> list_threads(const Activity& activity, const T
   std::ranges::sort(order, {}, [&](std::uint32_t id) { return std::pair(-running[id], threads[id].tid); });
   for (std::uint32_t rank = 0; rank < order.size(); ++rank) {
     const Activity::Thread& thread = threads[order[rank]];
-    places[order[rank]] = std::min(rank, max_threads);
-    if (rank > max_threads) {
-      timeline.threads.back() = {.nr_threads = rank - max_threads + 1};
+    places[order[rank]] = std::min(rank, max_listed);
+    if (rank > max_listed) {
+      timeline.threads.back() = {.nr_threads = rank - max_listed + 1};
     } else {
       timeline.threads.push_back({tables.strings[thread.comm], thread.pid, thread.tid});
     }
@@ -142,8 +142,8 @@ PERFHIST_FUNCTION Result<Timeline> create_timeline(Evsel& evsel, const TimelineO
   const ViewOptions& view = options.view;
   if (options.nr_slices == 0 || view.table != Table::samples)
     return Status{ErrorCode::invalid, "a timeline needs at least one slice, and the table of samples"};
-  if (options.nr_slices > 100'000 || options.max_threads > 1000 ||
-      options.nr_slices * options.max_threads > 10'000'000)
+  if (options.nr_slices > 100'000 || options.max_listed > 1000 ||
+      options.nr_slices * options.max_listed > 10'000'000)
     return Status{ErrorCode::limit,
                   "a timeline has at most 100,000 slices of 1,000 threads, and 10,000,000 in all"};
   PERFHIST_TRY(check_logged(state, kUntimed, "a timeline"));
@@ -170,7 +170,7 @@ PERFHIST_FUNCTION Result<Timeline> create_timeline(Evsel& evsel, const TimelineO
   timeline.slice_length = (timeline.end - timeline.start - 1) / options.nr_slices + 1;
   timeline.nr_slices =
       static_cast<std::uint32_t>((timeline.end - timeline.start - 1) / timeline.slice_length + 1);
-  fill_slices(activity, list_threads(activity, names->tables, options.max_threads, timeline), timeline);
+  fill_slices(activity, list_threads(activity, names->tables, options.max_listed, timeline), timeline);
   for (const FoundSpike& found : SpikeFinder(activity, evsel.unit() == "nanoseconds").find(state.max_threads))
     timeline.spikes.push_back(spike_of(found, activity, *names));
   return timeline;

@@ -59,8 +59,9 @@ struct ViewOptions {
   Table table = Table::samples;
   Inlines inlines = Inlines::as_given;
   /// For comparing builds and runs. A name loses what is numbered afresh each time, such as `.isra.0`.
-  /// Functions of one name in one object are one, unless files or such numbers tell them apart. So are all
-  /// its places with no symbol, an address counts from its function's start, and all JIT code is one object.
+  /// Functions of one name in one object are one, unless their files or such numbers tell them apart. All
+  /// places of an object that have no symbol are one, and all JIT code is one object. An address counts from
+  /// its function's start.
   bool by_name = false;
   std::vector<DsoAlias> aliases = {};
   bool exact_names = false;  ///< With `by_name`: names stay whole.

@@ -29,7 +29,7 @@ class FunctionAnnotator {
   AnnotatedFunction annotate(Assembly& assembly, SourceFiles& sources) {
     read_code(assembly);
     add_samples();
-    if (options_.has_source) add_texts(sources);
+    if (options_.source) add_texts(sources);
     return finish();
   }
 
@@ -42,7 +42,7 @@ class FunctionAnnotator {
 
   const detail::Tables& tables() const { return state_.store.tables(); }
   void warn(std::string text) {
-    if (!options_.is_quiet) state_.warnings.add({.subject = std::move(text)});
+    if (!options_.quiet) state_.warnings.add({.subject = std::move(text)});
   }
 
   AnnotatedLine& line_of(const SourceLine& place, std::uint64_t offset) {
@@ -75,11 +75,11 @@ class FunctionAnnotator {
 
   /// The lines of code that was never sampled show where the function starts and ends.
   void read_code(Assembly& assembly) {
-    if (object_ == nullptr || (!options_.has_assembly && !options_.has_source)) return;
+    if (object_ == nullptr || (!options_.assembly && !options_.source)) return;
     Result<std::vector<AnnotatedInstruction>> code =
         assembly.read(*object_, {"", symbol_.start, symbol_.size});
     if (!code.ok()) {
-      if (options_.has_assembly)
+      if (options_.assembly)
         warn("no assembly for " + samples_.dso + ": " + std::string(code.status().message()));
       return;
     }
@@ -107,13 +107,12 @@ class FunctionAnnotator {
       Instruction& instruction = instruction_at(id);
       instruction.shown.self += weight;
       instruction.line->self += weight;
-      if (!options_.has_inlined_lines) continue;
+      if (!options_.inlined_lines) continue;
       const std::span<const LocationId> frames = state_.resolver.expand(id);
       if (frames.size() > 1) samples_.inlined_leaves[frames[0]] += weight;
     }
     for (const auto& [id, weight] : samples_.inlined_leaves) {
-      if (options_.has_inlined_lines)
-        line_of(place_of(id), tables().locations[id].call_site()).inlined += weight;
+      if (options_.inlined_lines) line_of(place_of(id), tables().locations[id].call_site()).inlined += weight;
     }
     for (const auto& [id, weight] : samples_.blocks) instruction_at(id).shown.block += weight;
     for (const auto& [callers, weight] : samples_.by_callers) {
@@ -187,9 +186,9 @@ class FunctionAnnotator {
       index_of[line] = static_cast<std::uint32_t>(function.lines.size());
       function.lines.push_back(std::move(*line));
     }
-    if (!has_addresses_ || !options_.has_assembly) return function;
+    if (!has_addresses_ || !options_.assembly) return function;
     for (auto& [offset, instruction] : instructions_) {
-      instruction.shown.line = index_of[instruction.line];
+      instruction.shown.line_index = index_of[instruction.line];
       function.instructions.push_back(std::move(instruction.shown));
     }
     return function;
@@ -216,7 +215,7 @@ Result<Annotation> create_annotation(Evsel& evsel, const AnnotationOptions& opti
   Result<std::vector<annotate::FunctionSamples>> found =
       annotate::find_functions(evsel, options, annotation.totals);
   if (!found.ok()) return found.status();
-  annotate::Assembly assembly(options.is_intel_syntax);
+  annotate::Assembly assembly(options.intel_syntax);
   annotate::SourceFiles sources(options);
   for (annotate::FunctionSamples& samples : *found)
     annotation.functions.push_back(

@@ -75,7 +75,8 @@ SourceFile SourceFiles::load(const std::string& path, detail::Object* object, st
   const std::string whole = detail::plain_path(is_whole ? path : facts.folder + "/" + path);
 
   SourceFile source;
-  Result<objects::RegularFile> file = adopt(options_.open_source ? options_.open_source(whole) : -1, whole);
+  Result<objects::RegularFile> file =
+      adopt(options_.open_source ? options_.open_source({FileKind::source, "", whole}) : -1, whole);
   for (const std::string& place : places_of(whole)) {
     if (file.ok()) break;
     if (file = objects::RegularFile::open(place); file.ok()) source.path = place;

@@ -50,7 +50,7 @@ static void one_profile(void) {
   CHECK_TEXT(
       REPORT(f, .format = "text", .subject = PH_SUBJECT_STREAMS, .call_graph = "folded", .max_entries = 1),
       "main;parse 75\n");
-  OK(ph_evlist__add_lost(f.evlist, 3));
+  OK(ph_evlist__add_lost_samples(f.evlist, 3));
   CHECK_HAS(REPORT(f, .format = "text"), "# Total Lost Samples: 3\n");
   CHECK_HAS(REPORT(f, .format = "text", .subject = PH_SUBJECT_STREAMS), "# Total Lost Samples: 3\n");
   CHECK_HAS(REPORT(f, .format = "json"), "\"lost_samples\":3,");
@@ -97,7 +97,7 @@ static void defaults_suit_an_evlist_that_drops_dimensions(void) {
 
 static void pprof_keeps_the_count_of_lost_samples(void) {
   const struct fixture f = run_with(80, 16);
-  OK(ph_evlist__add_lost(f.evlist, 134));
+  OK(ph_evlist__add_lost_samples(f.evlist, 134));
   OK(TRY(f, .format = "pprof"));
   char path[] = "/tmp/perfhist-lost-XXXXXX";
   FILE* file = fdopen(mkstemp(path), "w");

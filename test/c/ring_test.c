@@ -69,7 +69,7 @@ static void what_is_refused_counts_as_lost(void) {
   CHECK_EQ(ph_ring__push(NULL, &sample), PH_ERR_INVALID);
   OK(ph_ring__push(ring, &stale) || ph_ring__push(ring, &sample));
   CHECK_INVALID(ph_ring__drain(ring, f.evsel), "id");
-  OK(ph_evlist__add_lost(f.evlist, 1000));
+  OK(ph_evlist__add_lost_samples(f.evlist, 1000));
   CHECK_EQ(evsel_info(f.evsel).count, 33);
   CHECK_EQ(evlist_info(f.evlist).lost_samples, 8 + 10 + 1 + 100 + 1000);
   ph_ring__delete(ring);
@@ -152,11 +152,11 @@ static void one_stack_goes_to_several_events_or_to_none(void) {
   SIZED(ph_frame, frame, .function = "allocate");
   SIZED(ph_sample, sample, .count = 2, .frames = &frame, .depth = 1);
   const int64_t periods[] = {2, 0, -640, 1}, too_large[] = {1, 1, INT64_MAX};
-  OK(ph_evlist__add_sample(f.evlist, &sample, periods, 3));
-  CHECK_FAILS(ph_evlist__add_sample(f.evlist, &sample, too_large, 3), PH_ERR_OVERFLOW, "");
-  CHECK_INVALID(ph_evlist__add_sample(f.evlist, &sample, periods, 4), "more periods");
+  OK(ph_evlist__add_to_evsels(f.evlist, &sample, periods, 3));
+  CHECK_FAILS(ph_evlist__add_to_evsels(f.evlist, &sample, too_large, 3), PH_ERR_OVERFLOW, "");
+  CHECK_INVALID(ph_evlist__add_to_evsels(f.evlist, &sample, periods, 4), "more periods");
   sample.period = 1;
-  CHECK_INVALID(ph_evlist__add_sample(f.evlist, &sample, periods, 3), "period");
+  CHECK_INVALID(ph_evlist__add_to_evsels(f.evlist, &sample, periods, 3), "period");
   CHECK_TEXT(take_listing(hists_by(f.evsel, "symbol", 0)), "allocate=2");
   CHECK_TEXT(take_listing(hists_by(second, "symbol", 0)), "");
   CHECK_TEXT(take_listing(hists_by(third, "symbol", 0)), "allocate=-640");

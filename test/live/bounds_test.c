@@ -24,10 +24,18 @@ static const char* copy_number(int number) {
   return path_of(name);
 }
 
-static void more_binaries_than_descriptors(void) {
-  SIZED(ph_evlist_opts, opts, .max_descriptors = 4);
-  const uint64_t before = nr_open_files();
+static struct fixture limited_fixture(const struct ph_object_cache_opts* limits) {
+  SIZED(ph_evlist_opts, opts, .cache = NULL);
+  OK(ph_object_cache__new(limits, &opts.cache));
   const struct fixture f = empty_fixture(&opts);
+  ph_object_cache__delete(opts.cache);
+  return f;
+}
+
+static void more_binaries_than_descriptors(void) {
+  SIZED(ph_object_cache_opts, opts, .max_descriptors = 4);
+  const uint64_t before = nr_open_files();
+  const struct fixture f = limited_fixture(&opts);
   for (int number = 0; number < 200; ++number) run_in(f, NO_SUCH_PID + number, copy_number(number), 1);
   CHECK_TEXT(take_listing(hists_by(f.evsel, "srcfile", 0)), "app.c=200");
   CHECK_EQ(evlist_info(f.evlist).nr_descriptors, 4);
@@ -45,10 +53,10 @@ static void a_cap_on_symbols(void) {
   const struct fixture uncapped = empty_fixture(NULL);
   run_in(uncapped, NO_SUCH_PID, path_of("alpha"), 1);
   CHECK_TEXT(symbols(uncapped), "alpha=1");
-  SIZED(ph_evlist_opts, opts, .max_symbol_bytes = evlist_info(uncapped.evlist).symbol_bytes * 3 / 2);
+  SIZED(ph_object_cache_opts, opts, .max_symbol_bytes = evlist_info(uncapped.evlist).symbol_bytes * 3 / 2);
   ph_evlist__delete(uncapped.evlist);
 
-  const struct fixture f = empty_fixture(&opts);
+  const struct fixture f = limited_fixture(&opts);
   run_in(f, NO_SUCH_PID, path_of("alpha"), 3);
   run_in(f, NO_SUCH_PID, path_of("omega"), 2);
   CHECK_TEXT(symbols(f), "alpha=3 [unknown]=2");

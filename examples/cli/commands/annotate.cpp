@@ -41,8 +41,9 @@ class Sources {
     if (own_folder_) shared.prefix_maps = nullptr;  // They would come first.
     if (!revision_) return shared;
     shared.ctx = &*revision_;
-    shared.open_source = [](void* revision, const char* path) {
-      return static_cast<GitRevision*>(revision)->open(path);
+    shared.open_source = [](void* revision, ph_file_request* request) {
+      request->descriptor = static_cast<GitRevision*>(revision)->open(request->path);
+      return 0;
     };
     return shared;
   }
@@ -129,13 +130,13 @@ struct Annotate : DiffSettings {
 
     const std::vector<const char*> maps = null_terminated(prefix_maps);
     const auto flag_if = [](bool is_set, std::uint32_t flag) { return is_set ? flag : 0; };
-    const ph_annotation_opts shared{.sz = sizeof shared,
-                                    .function = function ? function->c_str() : nullptr,
-                                    .prefix_maps = maps.data(),
-                                    .max_functions = max_functions,
-                                    .flags = flag_if(!source, PH_ANNOTATE_NO_SOURCE) |
-                                             flag_if(intel, PH_ANNOTATE_INTEL) |
-                                             flag_if(hists.view.inlines == true, PH_ANNOTATE_INLINED_LINES)};
+    const ph_annotation_opts shared{
+        .sz = sizeof shared,
+        .function = function ? function->c_str() : nullptr,
+        .prefix_maps = maps.data(),
+        .max_functions = max_functions,
+        .flags = flag_if(!source, PH_ANNOTATION_NO_SOURCE) | flag_if(intel, PH_ANNOTATION_INTEL) |
+                 flag_if(hists.view.inlines == true, PH_ANNOTATION_INLINED_LINES)};
     const ph_annotation_opts before = old_sources.opts(shared, source_dirs),
                              after = new_sources.opts(shared, source_dirs);
     hists.view.inlines.reset();

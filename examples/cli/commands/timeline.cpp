@@ -40,7 +40,7 @@ struct TimelineJob : ReportSettings {
     const Flags own = {
         {"-e,--event", "NAME", "Show this event", [this](const std::string& name) { input.events = {name}; }},
         {"-n,--threads", "N", "Draw the N busiest threads (8)",
-         [this](const std::string& value) { shape.max_threads = parse_count(value, 1); }},
+         [this](const std::string& value) { shape.max_listed = parse_count(value, 1); }},
         {"--slices", "N", "Cut the run into N columns (as many as fit)",
          [this](const std::string& value) { shape.nr_slices = parse_count(value, 1); }},
         switch_flag("--json", "Print JSON", json),

@@ -28,7 +28,7 @@ std::string place_key(const ph_annotated_line& line, const Version& version, boo
 Keys keys_of(const Version& version, bool is_by_text, bool has_entries) {
   Keys keys;
   for (const ph_annotated_line& line : version.lines) {
-    keys.push_back(is_by_text && line.text != nullptr ? line.text : place_key(line, version, has_entries));
+    keys.push_back(is_by_text && has_text(line) ? line.text : place_key(line, version, has_entries));
     std::erase_if(keys.back(), [](char c) { return c == ' ' || c == '\t'; });
   }
   return keys;
@@ -37,7 +37,7 @@ Keys keys_of(const Version& version, bool is_by_text, bool has_entries) {
 /// The source that a version was entered in, if it was found and can be believed.
 const ph_annotated_line* usable_source(const Version& version) {
   for (const ph_annotated_line& line : version.lines) {
-    if (line.text != nullptr && std::string_view(line.file) == version.file)
+    if (has_text(line) && std::string_view(line.file) == version.file)
       return (line.flags & PH_LINE_SOURCE_DIFFERS) == 0 ? &line : nullptr;
   }
   return nullptr;

@@ -40,7 +40,7 @@ std::vector<std::string> most_changed(const EventSet& events, const ph_view_opts
 ph_annotation_opts for_name(ph_annotation_opts opts, const std::string& name) {
   opts.function = name.c_str();
   opts.max_functions = UINT32_MAX;
-  opts.flags = (opts.flags & (PH_ANNOTATE_NO_SOURCE | PH_ANNOTATE_QUIET)) | PH_ANNOTATE_NO_ASSEMBLY;
+  opts.flags = (opts.flags & (PH_ANNOTATION_NO_SOURCE | PH_ANNOTATION_QUIET)) | PH_ANNOTATION_NO_ASSEMBLY;
   return opts;
 }
 
@@ -146,16 +146,16 @@ class FunctionDiff {
 
   char mark_of(const LinePair& pair) const {
     const ph_annotated_line* line = pair.after != nullptr ? pair.after : pair.before;
-    if (!alignment_.is_by_text || line->text == nullptr) return ' ';
+    if (!alignment_.is_by_text || !has_text(*line)) return ' ';
     return pair.before == nullptr ? '+' : pair.after == nullptr ? '-' : ' ';
   }
 
   /// By place, the baseline's text may be that of the new version.
   const char* text_of(const LinePair& pair) const {
-    if (pair.after != nullptr) return pair.after->text;
-    return alignment_.is_by_text || (after_.lines.empty() && doubt_about(*pair.before).empty())
-               ? pair.before->text
-               : nullptr;
+    const ph_annotated_line& line = pair.after != nullptr ? *pair.after : *pair.before;
+    const bool is_own =
+        pair.after != nullptr || alignment_.is_by_text || (after_.lines.empty() && doubt_about(line).empty());
+    return is_own && has_text(line) ? line.text : nullptr;
   }
 
   bool is_near_news(std::size_t index) const {

@@ -23,7 +23,7 @@ void write_line(Json& json, const ph_annotated_line& line, std::uint32_t scale) 
   json.begin_object();
   *line.file != '\0' ? json.key("file").string(line.file) : json.key("file").null();
   json.key("line").integer(line.line);
-  line.text != nullptr ? json.key("text").string(line.text) : json.key("text").null();
+  has_text(line) ? json.key("text").string(line.text) : json.key("text").null();
   write_weight(json, "", line.count, line.period, scale);
   write_weight(json, "calls_", line.calls_count, line.calls_period, scale);
   write_weight(json, "inlined_", line.inlined_count, line.inlined_period, scale);
@@ -38,7 +38,7 @@ void write_instruction(Json& json, const ph_annotated_instruction& instruction, 
   json.key("text").string(instruction.text);
   write_weight(json, "", instruction.count, instruction.period, scale);
   write_weight(json, "calls_", instruction.calls_count, instruction.calls_period, scale);
-  json.key("line_index").integer(instruction.line);
+  json.key("line_index").integer(instruction.line_index);
   if ((instruction.flags & PH_INSTRUCTION_HAS_TARGET) != 0) json.key("target").address(instruction.target);
   if (instruction.block_count != 0) {
     json.key("block_runs").integer(unscaled(instruction.block_count, scale));
@@ -76,11 +76,10 @@ void print_functions(Output& out, const ReportSettings& settings, const Event& e
                          printable(event.info.name), unscaled(annotation.info.count, annotation.info.scale)));
   }
   for (const AnnotatedCode& function : annotation.functions) {
-    const bool has_text =
-        std::ranges::any_of(function.lines, [](const auto& line) { return line.text != nullptr; });
+    const bool has_source = std::ranges::any_of(function.lines, has_text);
     const bool wants_assembly = settings.subject == ReportSettings::Subject::kAssembly;
-    const bool shows_assembly = !function.instructions.empty() &&
-                                (wants_assembly || !has_lines(function) || (!has_text && has_code(function)));
+    const bool shows_assembly = !function.instructions.empty() && (wants_assembly || !has_lines(function) ||
+                                                                   (!has_source && has_code(function)));
     out.line();
     print_function_title(out, function, annotation.info);
     if (!shows_assembly || (!wants_assembly && has_lines(function)))

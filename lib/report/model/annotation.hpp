@@ -8,6 +8,8 @@
 
 namespace PERFHIST_NAMESPACE::report {
 
+inline bool has_text(const ph_annotated_line& line) { return (line.flags & PH_LINE_HAS_TEXT) != 0; }
+
 /// Its texts last as long as its snapshot.
 struct AnnotatedCode {
   ph_annotated_function info;

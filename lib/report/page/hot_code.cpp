@@ -26,7 +26,7 @@ std::string text_of(const AnnotatedCode& function, const ph_annotation_info& tot
 
 std::size_t write_hot_code(Json& json, const PageEvent& event, FunctionIds& ids, std::size_t room) {
   ph_annotation_opts opts = event.page().annotation.value_or(
-      ph_annotation_opts{.flags = PH_ANNOTATE_NO_SOURCE | PH_ANNOTATE_QUIET});
+      ph_annotation_opts{.flags = PH_ANNOTATION_NO_SOURCE | PH_ANNOTATION_QUIET});
   if (opts.max_functions == 0) opts.max_functions = kMostFunctions;
   std::vector<ph_filter> filters;
   const auto annotation = AnnotationSnapshot::if_supported(event.events().back().evsel, opts,

@@ -11,7 +11,7 @@ std::optional<TimeSlices> TimeSlices::of(const PageEvent& event) {
   const ph_view_opts view = event.view_of(event.scopes()[0], filters);
   try {
     Timeline timeline(side.evsel,
-                      {.sz = sizeof(ph_timeline_opts), .view = &view, .nr_slices = 1, .max_threads = 1});
+                      {.sz = sizeof(ph_timeline_opts), .view = &view, .nr_slices = 1, .max_listed = 1});
     if (timeline.info().end - timeline.info().start > 1) return TimeSlices(std::move(timeline), side.info);
   } catch (const Failure& failure) {
     // The samples have no times, or the view has several windows.

@@ -86,7 +86,7 @@ void print_hot_lines(Output& out, const AnnotatedCode& function, double percent_
       continue;
     for (std::size_t at = hot - std::min<std::size_t>(hot, kContext);
          at <= hot + kContext && at < lines.size(); ++at) {
-      if (at == hot || (lines[at].text != nullptr && are_near(std::min(at, hot), std::max(at, hot))))
+      if (at == hot || (has_text(lines[at]) && are_near(std::min(at, hot), std::max(at, hot))))
         shown.insert(at);
     }
   }
@@ -98,7 +98,7 @@ void print_hot_lines(Output& out, const AnnotatedCode& function, double percent_
     const ph_annotated_line& line = lines[index];
     if (last == nullptr || std::string_view(last->file) != line.file) {
       out.line(file_title(line));
-    } else if (line.line != last->line + 1 && line.text != nullptr) {
+    } else if (line.line != last->line + 1 && has_text(line)) {
       out.line("     ...");
     }
     print_trimmed(out,
@@ -125,8 +125,8 @@ void print_instructions(Output& out, const AnnotatedCode& function, std::uint32_
   out.line(header + "  Offset");
   std::uint32_t last_line = PH_NONE;
   for (const ph_annotated_instruction& each : function.instructions) {
-    if (const ph_annotated_line& line = function.lines[each.line];
-        std::exchange(last_line, each.line) != each.line && line.line != 0) {
+    if (const ph_annotated_line& line = function.lines[each.line_index];
+        std::exchange(last_line, each.line_index) != each.line_index && line.line != 0) {
       const std::string_view path = line.file;
       print_trimmed(
           out, fmt::format("{:{}}  {}:{}  {}", "", header.size(), printable(path.substr(path.rfind('/') + 1)),

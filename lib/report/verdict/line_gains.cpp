@@ -23,7 +23,8 @@ void LineGains::add(const Event& event, std::size_t side, const ph_view_opts& vi
          percent_of(hists.value(nr_hot).period, hists.info().base) >= kLeastPercent)
     ++nr_hot;
   const auto annotation = AnnotationSnapshot::if_supported(
-      event.evsel, {.max_functions = nr_hot, .flags = PH_ANNOTATE_NO_SOURCE | PH_ANNOTATE_NO_ASSEMBLY}, view);
+      event.evsel, {.max_functions = nr_hot, .flags = PH_ANNOTATION_NO_SOURCE | PH_ANNOTATION_NO_ASSEMBLY},
+      view);
   if (!annotation) return;
   for (const AnnotatedCode& function : annotation->functions) {
     Side part{function.lines[0].file, function.info.entry_line, false, {}};
