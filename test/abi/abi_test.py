@@ -1,4 +1,4 @@
-"""What release 1.0 promised. Its folder is never edited; a later release adds a folder of its own."""
+"""What each release promised. Its folder is never edited; a later release adds a folder of its own."""
 import hashlib
 import re
 import shutil
@@ -9,16 +9,23 @@ from pathlib import Path
 from harness import BUILD, CC, ROOT, SANITIZED, output, run, temporary_folder
 from perf_data import Event, Recording
 
-RELEASE = Path(__file__).with_name("1.0")
+RELEASES = sorted(Path(__file__).parent.glob("1.*"))
 LIBRARY = BUILD / "lib/libperfhist.so.1"
-RELEASED_HEADER = re.sub(r"/\*.*?\*/", "", (RELEASE / "perfhist/perfhist.h").read_text(), flags=re.DOTALL)
 
 
-def pins():
+def header_of(release):
+    return re.sub(r"/\*.*?\*/", "", (release / "perfhist/perfhist.h").read_text(), flags=re.DOTALL)
+
+
+def calls(text):
+    return set(re.findall(r"\b(ph_\w+)\(", text))
+
+
+def pins(header):
     """Assertions of each released constant, and of each member's offset and size, worked out from their types."""
-    for name, value in re.findall(r"(PH_\w+) =\s+(-?\d+)", RELEASED_HEADER):
+    for name, value in re.findall(r"(PH_\w+) =\s+(-?\w+)", header):
         yield f"{name} == {value}"
-    for name, body in re.findall(r"struct (\w+) \{(.*?)\};", RELEASED_HEADER, re.DOTALL):
+    for name, body in re.findall(r"struct (\w+) \{(.*?)\};", header, re.DOTALL):
         offset = 0
         for member in filter(str.strip, body.split(";")):
             field = (re.search(r"\(\*(\w+)\)", member) or re.search(r"(\w+)\s*$", member))[1]
@@ -29,32 +36,37 @@ def pins():
         yield f"sizeof(struct {name}) >= {offset}"
 
 
-class Release(unittest.TestCase):
-    def test_its_files_are_unchanged(self):
-        for line in (RELEASE / "SHA256SUMS").read_text().splitlines():
-            digest, name = line.split()
-            self.assertEqual(hashlib.sha256((RELEASE / name).read_bytes()).hexdigest(), digest, name)
+class Releases(unittest.TestCase):
+    def test_their_files_are_unchanged(self):
+        for release in RELEASES:
+            for line in (release / "SHA256SUMS").read_text().splitlines():
+                digest, name = line.split()
+                self.assertEqual(hashlib.sha256((release / name).read_bytes()).hexdigest(), digest, release / name)
 
-    def test_its_hosts_still_work(self):
+    def test_their_hosts_still_work(self):
         recording = Recording(Event())
         recording.sample(0x1000, period=10, time=10)
         recording.sample(0x1000, period=20, time=10 + 10**9)
         recording.lost_samples(1, time=20)
         path = temporary_folder(type(self)) / "pipe.data"
         path.write_bytes(recording.pipe_layout())
-        for host in "c_on_its_header", "c_on_our_header", "cpp":
-            output(BUILD / f"bin/host_1_0_{host}", path)
+        for release in RELEASES:
+            for host in "c_on_its_header", "c_on_our_header", "cpp":
+                output(BUILD / f"bin/host_{release.name.replace('.', '_')}_{host}", path)
 
-    def test_its_c_host_makes_every_call(self):
-        def calls(text):
-            return set(re.findall(r"\b(ph_\w+)\(", text))
-
-        self.assertEqual(calls((RELEASE / "host.c").read_text()), calls(RELEASED_HEADER))
+    def test_each_has_a_node_and_a_c_host_with_the_calls_that_it_added(self):
+        symbols = output("nm", "--dynamic", "--defined-only", LIBRARY)
+        earlier = set()
+        for release in RELEASES:
+            added = calls(header_of(release)) - earlier
+            self.assertEqual(calls((release / "host.c").read_text()) - earlier, added)
+            self.assertEqual(set(re.findall(rf"(ph_\w+)@@PERFHIST_{release.name}$", symbols, re.MULTILINE)), added)
+            earlier |= added
 
     @unittest.skipUnless(struct.calcsize("P") == 8, "the offsets are those of 64-bit systems")
     def test_offsets_and_constants_are_pinned(self):
-        assertions = [f'_Static_assert({pin}, "{pin}");\n' for pin in pins()]
-        self.assertGreater(len(assertions), 300)
+        assertions = [f'_Static_assert({pin}, "{pin}");\n' for release in RELEASES for pin in pins(header_of(release))]
+        self.assertGreater(len(assertions), 900)
         output(*CC, "-fsyntax-only", "-include", ROOT / "include/perfhist/perfhist.h", "-xc", "-",
                input="".join(assertions))
 
