@@ -74,7 +74,7 @@ bool Relay::work_once(std::size_t worker) {
 void Relay::wait_for_change(std::unique_lock<std::mutex>& lock) {
   const std::size_t seen = nr_changes_;
   lock.unlock();
-  for (int nr_tries = 0; nr_tries < 500 && nr_changes_ == seen; ++nr_tries) std::this_thread::yield();
+  for (int nr_tries = 0; nr_tries < 150 && nr_changes_ == seen; ++nr_tries) std::this_thread::yield();
   lock.lock();
   changed_.wait(lock, [&] { return nr_changes_ != seen; });
 }

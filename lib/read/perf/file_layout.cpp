@@ -128,8 +128,10 @@ class FileReader {
   }
 
   void add_samples() {
-    // Mem mode names the addresses of data as it decodes.
-    const std::size_t nr_workers = destination_.options().mem_mode ? 1 : this->nr_workers();
+    // Mem mode names the addresses of data as it decodes. Branches are counted as they are decoded, so other
+    // workers would only wait.
+    const bool is_one_step = destination_.options().mem_mode || (counts_branches() && !unwinds());
+    const std::size_t nr_workers = is_one_step ? 1 : this->nr_workers();
     std::vector<SampleBatch> batches(nr_workers, destination_.new_batch());
     std::vector<std::optional<Unwinder>> unwinders(nr_workers);
     std::vector<UnwoundStacks> stacks(Relay::nr_buffers(nr_workers));
@@ -198,6 +200,14 @@ class FileReader {
 
   bool unwinds() {
     return destination_.keeps(dimension::callchain) && destination_.objects() != nullptr && stack_size();
+  }
+
+  bool counts_branches() {
+    const auto has_branches = [](const Event& event) {
+      return event.attr.samples(PERF_SAMPLE_BRANCH_STACK) &&
+             (event.attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) == 0;
+    };
+    return std::ranges::any_of(session_.events().all(), has_branches);
   }
 
   /// Only unwinding has work for more threads than there are steps.
