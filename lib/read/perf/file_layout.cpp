@@ -114,8 +114,7 @@ class FileReader {
   /// Unwinding needs an object's tables at once, so it would load them one after the other. The kernel's can
   /// wait.
   void preload_sampled_objects() {
-    std::ranges::stable_partition(probes_,
-                                  [](const Probe& probe) { return probe.record.mode() == Mode::user; });
+    std::ranges::partition(probes_, [](const Probe& probe) { return probe.record.mode() == Mode::user; });
     for (const Probe& probe : probes_) {
       if (const Map* map = session_.map_of(probe.fields, probe.record))
         destination_.objects()->preload(map->dso, Resolution::symbol, preloading_.crew);
