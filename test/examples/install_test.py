@@ -14,6 +14,7 @@ from harness import BUILD, CC, FULL, ROOT, SANITIZED, output, temporary_folder
 
 CMAKE = os.environ["CMAKE"]
 QUICKSTART = ROOT / "examples/quickstart.c"
+PAGE_WRITER = ROOT / "examples/sigprof_report.c"
 CONFIGURE = [CMAKE, "-G", "Ninja", "-DCMAKE_BUILD_TYPE=Release"]
 
 
@@ -23,12 +24,12 @@ def build_host(folder, source, *options):
     return folder
 
 
-def write_host(folder, languages, lines, target):
+def write_host(folder, languages, lines, target, program=QUICKSTART):
     folder.mkdir()
     (folder / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.21)
         project(host {languages})
         {lines}
-        add_executable(host {QUICKSTART})
+        add_executable(host {program})
         target_link_libraries(host PRIVATE {target})\n""")
     return folder
 
@@ -107,6 +108,27 @@ class OtherWays(unittest.TestCase):
         self.assertIn("perfhist", output(root / "usr/bin/perfhist", "--version"))
         output(*CC, QUICKSTART, *pkg_config(root), f"-Wl,-rpath,{root}/usr/lib", "-o", self.folder / "quickstart")
         self.assertEqual(output(self.folder / "quickstart"), QUICKSTART_OUTPUT)
+        output(*CC, PAGE_WRITER, *pkg_config(root), f"-Wl,-rpath,{root}/usr/lib", "-o", self.folder / "page_writer")
+        self.assert_writes_a_page(self.folder / "page_writer")
+
+    def assert_writes_a_page(self, host):
+        output(host, cwd=host.parent)
+        self.assertRegex((host.parent / "profile.html").read_text(), r"%<td>\w+<td>" + host.name)
+
+    def fetching_host(self, name, program):
+        origin = self.folder / f"{name}-origin"
+        shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns("build*", ".git", "node_modules", "docs"))
+        shutil.copytree(ROOT / "lib", origin / "lib", dirs_exist_ok=True)
+        for words in ["init", "-q", "-b", "main"], ["add", "-f", "."], ["commit", "-qm", "Sources"]:
+            output("git", "-c", "user.name=test", "-c", "user.email=test", *words, cwd=origin)
+        return write_host(self.folder / name, "C", f"""include(FetchContent)
+            FetchContent_Declare(perfhist GIT_REPOSITORY file://{origin} GIT_TAG main)
+            FetchContent_MakeAvailable(perfhist)
+            enable_testing()""", "perfhist::perfhist", program)
+
+    def check_fetched_page(self):
+        source = self.fetching_host("paging", PAGE_WRITER)
+        self.assert_writes_a_page(build_host(source / "build", source, "-DCMAKE_BUILD_TYPE=") / "host")
 
     def check_core_alone(self):
         core = build_host(self.folder / "core", ROOT, "-DPERFHIST_CORE_ONLY=ON",
@@ -146,15 +168,7 @@ class OtherWays(unittest.TestCase):
         self.assertFalse(b"<script" in next(build.rglob("libperfhist.a")).read_bytes())
 
     def check_minimal_build(self):
-        origin = self.folder / "origin"
-        shutil.copytree(ROOT, origin, ignore=shutil.ignore_patterns("build*", ".git", "node_modules", "docs"))
-        shutil.copytree(ROOT / "lib", origin / "lib", dirs_exist_ok=True)
-        for words in ["init", "-q", "-b", "main"], ["add", "-f", "."], ["commit", "-qm", "Sources"]:
-            output("git", "-c", "user.name=test", "-c", "user.email=test", *words, cwd=origin)
-        source = write_host(self.folder / "fetching", "C", f"""include(FetchContent)
-            FetchContent_Declare(perfhist GIT_REPOSITORY file://{origin} GIT_TAG main)
-            FetchContent_MakeAvailable(perfhist)
-            enable_testing()""", "perfhist::perfhist")
+        source = self.fetching_host("minimal", QUICKSTART)
         build = build_host(source / "build", source, "-DPERFHIST_MINIMAL=ON", "-DCMAKE_BUILD_TYPE=",
                            "-DCMAKE_EXPORT_COMPILE_COMMANDS=ON")
         self.assertEqual(output(build / "host"), QUICKSTART_OUTPUT)
@@ -178,4 +192,5 @@ class OtherWays(unittest.TestCase):
     if FULL:  # Each builds the library once more.
         test_the_core_installs_by_itself_and_looks_only_for_abseil = check_core_alone
         test_a_shared_object_takes_the_archive_with_its_own_abseil_and_no_libelf = check_plugin
+        test_a_host_that_fetches_the_sources_writes_a_page = check_fetched_page
         test_a_minimal_build_comes_through_fetch_content_and_leaves_the_host_alone = check_minimal_build

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# The tests must reach 90% of the lines of each of include/, lib/ and capi/.
+# The tests must reach 95% of the lines of each of include/, lib/ and capi/.
 set -euo pipefail
 cmake -S . -B build-coverage -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
   -DCMAKE_{C,CXX}_FLAGS_RELEASE='-O0 --coverage -fprofile-update=atomic'
@@ -10,5 +10,5 @@ ctest --test-dir build-coverage --parallel "$(nproc)" --output-on-failure -E '^(
 gcovr -j "$(nproc)" --root . --filter '(include|lib|capi)/' --json build-coverage/lines.json build-coverage/{lib,capi,test}
 for folder in include lib capi; do
   echo -n "$folder: "
-  gcovr --root . --add-tracefile build-coverage/lines.json --filter "$folder/" --fail-under-line 90 | grep TOTAL
+  gcovr --root . --add-tracefile build-coverage/lines.json --filter "$folder/" --fail-under-line 95 | grep TOTAL
 done

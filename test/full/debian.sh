@@ -11,8 +11,11 @@ chmod 755 "$root"
 debootstrap --variant=minbase bookworm "$root" >/dev/null
 git clone -q . "$root/src/perfhist"
 # shellcheck disable=SC2016 # The backticks are those of Markdown.
-commands=$(sed -n '/^```sh/,/^```$/{/^```$/q;/^```/d;s/ *\[.*//;p}' README.md)
+mapfile -t commands < <(sed -n '/^```sh/,/^```$/{/^```$/q;/^```/d;s/ *\[.*//;p}' README.md)
+# The first must install nothing that only the tests need.
+lean='if dpkg-query --show catch2 || dpkg-query --show chromium || dpkg-query --show golang-go; then exit 1; fi'
 # The mounts are those of a namespace of its own, so they end with it.
 # shellcheck disable=SC2016 # The inner shell expands these.
 unshare --mount sh -ec 'for folder in proc sys dev; do mount --rbind "/$folder" "$1/$folder"; done
-  exec env -i PATH=/usr/sbin:/usr/bin HOME=/root chroot "$1" bash -exc "cd /src/perfhist; $2"' sh "$root" "$commands"
+  exec env -i PATH=/usr/sbin:/usr/bin HOME=/root chroot "$1" bash -exc "cd /src/perfhist; $2"' sh "$root" \
+  "${commands[0]%%#*}; $lean; ${commands[1]}"
