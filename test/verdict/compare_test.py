@@ -62,6 +62,14 @@ class Total(RunsCase):
         self.assertIn("Regression of the total, in the object libz.so.", self.perfhist(*words).stdout)
         self.assertEqual(self.perfhist(*words, "-d", "app").returncode, 0)
 
+    def test_with_no_callchains_the_path_of_a_regression_is_its_function(self):
+        for side, cost in ("base", 1000), ("new", 1500):
+            for run in range(3):
+                (self.folder / f"{side}{run}").write_text(f"app 1 1.0: {cost + run - 1} cycles: 10 work (/app)\n")
+        done = self.perfhist("compare", "--json", "--base", "base0", "base1", "base2", "--new", "new0", "new1", "new2")
+        [work] = json.loads(done.stdout)["functions"]
+        self.assertEqual((work["frames"], work["path_gain_percent"]), ([{"dso": "app", "function": "work"}], 50))
+
     def test_what_is_ruled_out(self):
         stacks = {"main;a": 5000, "main;b": 5000}
         self.assertEqual(self.judge(stacks, stacks, noise=0.1), (0, []))

@@ -72,7 +72,11 @@ void find_path(const RunTable& table, std::size_t function, double pace, Finding
     }
   }
   const auto most = std::ranges::max_element(gains, {}, [](const auto& path) { return path.second; });
-  if (most == gains.end() || most->second <= 0) return;
+  if (most == gains.end() || most->second <= 0) {
+    finding.path_gain = finding.test.difference();
+    finding.path = {finding.name};
+    return;
+  }
   finding.path_gain = most->second;
   for (const std::uint32_t frame : most->first) finding.path.push_back(table.frames[frame]);
 }
