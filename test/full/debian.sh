@@ -18,4 +18,4 @@ lean='if dpkg-query --show catch2 || dpkg-query --show chromium || dpkg-query --
 # shellcheck disable=SC2016 # The inner shell expands these.
 unshare --mount sh -ec 'for folder in proc sys dev; do mount --rbind "/$folder" "$1/$folder"; done
   exec env -i PATH=/usr/sbin:/usr/bin HOME=/root chroot "$1" bash -exc "cd /src/perfhist; $2"' sh "$root" \
-  "${commands[0]%%#*}; $lean; ${commands[1]}"
+  "${commands[0]}; $lean; ${commands[1]}"
