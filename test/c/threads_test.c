@@ -135,6 +135,7 @@ static void its_own_threads_change_nothing(void) {
 
 struct watcher {
   pthread_t host;
+  struct ph_evlist* evlist;
   uint64_t done;
   int stop_at, nr_calls;
 };
@@ -144,6 +145,7 @@ static int watch(void* ctx, uint64_t done, uint64_t total) {
   CHECK(pthread_equal(pthread_self(), watcher->host));
   CHECK(watcher->done <= done && done <= total);
   watcher->done = done;
+  CHECK_EQ(evlist_info(watcher->evlist).lost_samples, 0); /* It may read the evlist, which TSan checks. */
   return ++watcher->nr_calls == watcher->stop_at;
 }
 
@@ -151,11 +153,12 @@ static void progress_stays_on_the_callers_thread(int stop_at) {
   enum { nr_records = 200000 };
   size_t size;
   void* bytes = file_of_samples(nr_records, &size);
-  struct watcher watcher = {pthread_self(), 0, stop_at, 0};
+  struct watcher watcher = {pthread_self(), NULL, 0, stop_at, 0};
   SIZED(ph_evlist_opts, threads, .max_threads = 3);
   SIZED(ph_read_opts, opts, .ctx = &watcher, .progress = watch);
   struct ph_evlist* evlist;
   OK(ph_evlist__new(&threads, &evlist));
+  watcher.evlist = evlist;
   CHECK_EQ(ph_evlist__read_bytes(evlist, bytes, size, &opts), stop_at != 0 ? PH_ERR_CANCELED : PH_OK);
   if (stop_at == 0)
     CHECK_EQ(evsel_info(evsel_at(evlist, 0)).period, (int64_t)nr_records * (nr_records + 1) / 2);
@@ -163,8 +166,43 @@ static void progress_stays_on_the_callers_thread(int stop_at) {
   free(bytes);
 }
 
+static int name_on_the_callers_thread(void* host, uint32_t nesting, struct ph_frame* frame) {
+  CHECK(pthread_equal(pthread_self(), *(pthread_t*)host));
+  if (nesting == 0) frame->function = "work";
+  return 0;
+}
+
+/* Only the filter needs the names of these callers, each of which is alone in its object. */
+static void resolve_stays_on_the_callers_thread(void) {
+  enum { nr_objects = 100, nr_stacks = 40000, size = 0x100000 };
+  pthread_t host = pthread_self();
+  SIZED(ph_evlist_opts, threads, .ctx = &host, .resolve = name_on_the_callers_thread, .max_threads = 3);
+  const struct fixture f = empty_fixture(&threads);
+  for (uint64_t object = 1; object <= nr_objects + 1; ++object) {
+    char path[32];
+    snprintf(path, sizeof path, "[code %d]", (int)object);
+    SIZED(ph_mapping, mapping, .start = size * object, .end = size * (object + 1), .path = path);
+    OK(ph_evlist__add_mapping(f.evlist, &mapping));
+  }
+  for (uint64_t number = 0; number < nr_stacks; ++number) {
+    const uint64_t stack[] = {size + number % 400, size + 1 + number / 400, size * (2 + number / 400) + 8};
+    SIZED(ph_sample, sample, .addresses = stack, .depth = 3);
+    OK(ph_evsel__add_samples(f.evsel, &sample, 1, 0));
+  }
+  SIZED(ph_filter, filter, .kind = PH_FILTER_SYMBOL_PART, .text = "work");
+  SIZED(ph_view_opts, view, .filters = &filter, .nr_filters = 1);
+  SIZED(ph_hists_opts, opts, .sort = "dso", .view = &view, .flags = PH_HISTS_CHILDREN);
+  struct ph_hists* hists;
+  OK(ph_evsel__create_hists(f.evsel, &opts, &hists));
+  CHECK_EQ(value_at(hists, nr_objects).children_period, nr_stacks / nr_objects);
+  ph_hists__delete(hists);
+  ph_evlist__delete(f.evlist);
+}
+
 int main(void) {
-  for (int stop_at = 0; stop_at < 3; ++stop_at) progress_stays_on_the_callers_thread(stop_at);
+  /* Each of the two passes over the file reports at least seven times. */
+  for (int stop_at = 0; stop_at < 14; stop_at += 3) progress_stays_on_the_callers_thread(stop_at);
+  resolve_stays_on_the_callers_thread();
   its_own_threads_change_nothing();
   const struct fixture whole = mapped_fixture();
   for (unsigned number = 0; number < nr_samples; ++number) add_numbered(whole.evsel, number);

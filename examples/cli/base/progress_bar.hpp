@@ -8,7 +8,7 @@
 
 namespace cli {
 
-/// A progress bar on standard error, shown on a terminal once the work has taken a second. The destructor
+/// A progress bar on standard error, shown once the work has taken a second. The destructor
 /// erases the bar.
 class ProgressBar {
  public:
@@ -19,6 +19,7 @@ class ProgressBar {
     if (drawn_) std::fputs("\r\033[K", stderr);
   }
 
+  static bool can_show() { return isatty(STDERR_FILENO) != 0; }
   void update(std::uint64_t done, std::uint64_t total) noexcept { draw_if_due(done, total); }
 
  private:
@@ -26,7 +27,7 @@ class ProgressBar {
   static constexpr char kFullBar[] = "==============================";
 
   void draw_if_due(std::uint64_t done, std::uint64_t total) {
-    if (!on_terminal_ || Clock::now() < due_) return;
+    if (Clock::now() < due_) return;
     due_ = Clock::now() + std::chrono::milliseconds(100);
     drawn_ = true;
     if (total == 0) {
@@ -39,7 +40,6 @@ class ProgressBar {
                  share * 100);
   }
 
-  const bool on_terminal_ = isatty(STDERR_FILENO) != 0;
   Clock::time_point due_ = Clock::now() + std::chrono::seconds(1);
   bool drawn_ = false;
 };

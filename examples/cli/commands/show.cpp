@@ -8,6 +8,7 @@
 namespace cli {
 
 Progress start_progress_bar() {
+  if (!ProgressBar::can_show()) return {};
   return [bar = std::make_shared<ProgressBar>()](std::uint64_t done, std::uint64_t total) {
     bar->update(done, total);
   };

@@ -83,10 +83,12 @@ void ProfileFile::read(const std::string& path, const ReadOpts& how, bool wants_
   } listener{progress, facts_};
   ph_read_opts opts = how.opts;
   opts.ctx = &listener;
-  opts.progress = [](void* self, std::uint64_t done, std::uint64_t total) {
-    static_cast<Listener*>(self)->progress(done, total);
-    return 0;
-  };
+  if (progress) {
+    opts.progress = [](void* self, std::uint64_t done, std::uint64_t total) {
+      static_cast<Listener*>(self)->progress(done, total);
+      return 0;
+    };
+  }
   if (wants_facts) {
     opts.describe = [](void* self, const ph_fact* fact) noexcept {
       static_cast<Listener*>(self)->facts.push_back({fact->kind, fact->name, fact->text, fact->count});

@@ -70,7 +70,7 @@ struct Fact {
 
 /// Is told how much of a file has been read. `total` is 0 if the size is unknown. Must not throw.
 using Progress = std::function<void(std::uint64_t done, std::uint64_t total)>;
-/// Makes the Progress of one file, which is destroyed once that file has been read.
+/// Makes the Progress of one file, which is destroyed once that file has been read. It may be empty.
 using StartProgress = Progress (*)();
 
 class ProfileFile : public Profile {

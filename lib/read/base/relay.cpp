@@ -1,7 +1,6 @@
 #include "read/base/relay.hpp"
 
 #include <algorithm>
-#include <thread>
 
 namespace PERFHIST_NAMESPACE::read {
 
@@ -17,16 +16,28 @@ void Relay::Leg::leave(std::size_t step) const {
   relay.announce_change();
 }
 
+// A pause lets the steps run empty, so with several workers there are few.
+Relay::Relay(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Work& work)
+    : crew_(crew),
+      work_(work),
+      end_(nr_pieces),
+      pieces_per_pause_(nr_workers > 1 ? std::clamp<std::size_t>(nr_pieces / 8, 1, 32) : 1),
+      pause_at_(work.pause ? pieces_per_pause_ : SIZE_MAX),
+      buffers_(nr_buffers(nr_workers), kFree) {}
+
 void Relay::run(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Work& work) {
   constexpr std::size_t kWorthThreads = 4;
   Relay relay(crew, nr_workers, nr_pieces, work);
   if (nr_workers > 1 && nr_pieces >= kWorthThreads) {
-    for (std::size_t worker = 0; worker < std::min(nr_workers, nr_pieces); ++worker) relay.hire(worker);
-    crew.finish();
+    for (std::size_t worker = 1; worker < std::min(nr_workers, nr_pieces); ++worker) relay.hire(worker);
+    // The crew's earlier tasks load what the pieces will need.
+    crew.help([&relay] { return relay.has_started_.load(); });
   }
   while (relay.work_once(0)) {
   }
   crew.finish();
+  while (relay.work_once(0)) {  // A helper that ran out of memory may have left some.
+  }
   if (relay.failure_) std::rethrow_exception(relay.failure_);
 }
 
@@ -34,6 +45,7 @@ void Relay::run(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const
 void Relay::hire(std::size_t worker) {
   try {
     crew_.add([this, worker] {
+      has_started_ = true;
       if (work_once(worker)) hire(worker);
     });
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): at last the caller does what is left.
@@ -44,8 +56,16 @@ bool Relay::work_once(std::size_t worker) {
   std::unique_lock lock(mutex_);
   auto buffer = buffers_.end();
   for (;; wait_for_change(lock)) {
-    if (turns_[0] < end_) buffer = std::ranges::find(buffers_, turns_[0]);
-    if (buffer == buffers_.end() && next_ >= end_) return false;
+    const bool owes_pause = pause_at_ < end_ && std::this_thread::get_id() == caller_;
+    if (owes_pause && turns_[0] == pause_at_ && nr_carrying_ == 0) {
+      take_pause(lock);
+      return true;
+    }
+    if (turns_[0] < std::min(end_, pause_at_)) buffer = std::ranges::find(buffers_, turns_[0]);
+    if (buffer == buffers_.end() && next_ >= end_) {
+      if (owes_pause) continue;
+      return false;
+    }
     if (buffer == buffers_.end()) buffer = std::ranges::find(buffers_, kFree);
     if (buffer != buffers_.end()) break;
   }
@@ -53,21 +73,34 @@ bool Relay::work_once(std::size_t worker) {
   const Leg leg{loads ? next_++ : *buffer, static_cast<std::size_t>(buffer - buffers_.begin()), worker,
                 *this};
   *buffer = kBusy;
+  nr_carrying_ += loads ? 0 : 1;
+  attempt(lock, leg.piece, [&] { (loads ? work_.load : work_.carry)(leg); });
+  nr_carrying_ -= loads ? 0 : 1;
+  *buffer = loads ? leg.piece : kFree;
+  announce_change();
+  return true;
+}
+
+void Relay::take_pause(std::unique_lock<std::mutex>& lock) {
+  attempt(lock, pause_at_, [this] { work_.pause(pause_at_); });
+  pause_at_ += pieces_per_pause_;
+  announce_change();
+}
+
+template <typename Task>
+void Relay::attempt(std::unique_lock<std::mutex>& lock, std::size_t piece, const Task& task) {
   lock.unlock();
   std::exception_ptr failure;
   try {
-    (loads ? work_.load : work_.carry)(leg);
+    task();
   } catch (...) {
     failure = std::current_exception();
   }
   lock.lock();
-  if (failure && leg.piece < end_) {
+  if (failure && piece < end_) {
     failure_ = failure;
-    end_ = leg.piece;
+    end_ = piece;
   }
-  *buffer = loads ? leg.piece : kFree;
-  announce_change();
-  return true;
 }
 
 // Most waits are shorter than it takes to wake a sleeping CPU.

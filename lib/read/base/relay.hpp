@@ -6,6 +6,7 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <thread>
 #include <vector>
 
 #include "read/base/core.hpp"
@@ -31,6 +32,9 @@ class Relay {
   };
   struct Work {
     std::function<void(const Leg&)> load, carry;
+    /// If set, it is called now and then with the number of pieces that are done. It runs on the caller's
+    /// thread, while no piece is being carried.
+    std::function<void(std::size_t nr_done)> pause;
   };
 
   /// The spare ones let a worker load ahead where it would wait for a slower one.
@@ -45,12 +49,16 @@ class Relay {
   /// What a buffer has, if not the number of a piece that waits to be carried.
   static constexpr std::size_t kFree = SIZE_MAX, kBusy = SIZE_MAX - 1;
 
-  Relay(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Work& work)
-      : crew_(crew), work_(work), end_(nr_pieces), buffers_(nr_buffers(nr_workers), kFree) {}
+  Relay(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Work& work);
 
   void hire(std::size_t worker);
   /// Loads or carries one piece. Returns false if other workers have all that is left.
   bool work_once(std::size_t worker);
+  /// Calls `pause`, and lets the next pieces go.
+  void take_pause(std::unique_lock<std::mutex>& lock);
+  /// Runs the task without the lock. If it throws, the relay ends at `piece`.
+  template <typename Task>
+  void attempt(std::unique_lock<std::mutex>& lock, std::size_t piece, const Task& task);
   void wait_for_change(std::unique_lock<std::mutex>& lock);
   /// Call it with the lock held.
   void announce_change();
@@ -60,7 +68,11 @@ class Relay {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::atomic<std::size_t> nr_changes_ = 0;
-  std::size_t next_ = 0, end_;  // A failure moves `end_` to its piece.
+  std::size_t next_ = 0, end_;               // A failure moves `end_` to its piece.
+  std::size_t pieces_per_pause_, pause_at_;  // That piece is not carried until the pause has been taken.
+  std::size_t nr_carrying_ = 0;
+  std::thread::id caller_ = std::this_thread::get_id();
+  std::atomic<bool> has_started_ = false;
   std::vector<std::size_t> buffers_;
   std::array<std::size_t, kMostSteps> turns_{};
   std::exception_ptr failure_;

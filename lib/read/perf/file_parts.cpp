@@ -50,15 +50,15 @@ void FileParts::run(const Pass& pass, const Part& part, FileScan& scan) {
     destination_.report_progress(static_cast<std::uint64_t>(done_ + more), size_);
   };
   const auto load = [&](const Relay::Leg& leg) {
-    if (leg.piece != 0 && std::this_thread::get_id() == hosts_thread_) report_progress(leg.piece);
     if (pass.start) pass.start(leg);
     scan.load(leg.buffer, leg.piece, pass.stack_ahead, [&](const Record& record, Hole* hole) {
       if (record.serial < part.bad_serial) pass.read_ahead(leg, record, hole);
     });
   };
   report_progress(0);
-  Relay::run(crew_, pass.nr_workers, scan.nr_pieces(),
-             {load, [&](const Relay::Leg& leg) { pass.carry({leg, scan, part.bad_serial}); }});
+  Relay::Work work{load, [&](const Relay::Leg& leg) { pass.carry({leg, scan, part.bad_serial}); }, {}};
+  if (destination_.options().progress) work.pause = report_progress;
+  Relay::run(crew_, pass.nr_workers, scan.nr_pieces(), work);
 }
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

@@ -2,7 +2,6 @@
 #include <cstdint>
 #include <functional>
 #include <string>
-#include <thread>
 #include <vector>
 
 #include "read/base/destination.hpp"
@@ -74,7 +73,6 @@ class FileParts {
   std::vector<Part> parts_;
   std::uint64_t size_ = 0;
   double done_ = 0;  // In bytes, by the cost of each pass.
-  std::thread::id hosts_thread_ = std::this_thread::get_id();
 };
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

@@ -48,9 +48,9 @@ class Crew {
     changed_.notify_one();
   }
 
-  /// Runs tasks on the calling thread too, until all have started.
-  void help() {
-    work([&] { return tasks_.empty(); });
+  /// Runs tasks on the calling thread too, until all have started or `is_enough()`.
+  void help(const std::function<bool()>& is_enough = {}) {
+    work([&] { return tasks_.empty() || (is_enough && is_enough()); });
   }
 
   /// Runs tasks on the calling thread too, until all are done. Rethrows what a task threw.

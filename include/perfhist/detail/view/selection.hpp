@@ -210,12 +210,10 @@ class Selection {
     if (view_->inlines == Inlines::hidden && !tables().has_inlined_frames) return locations;
     chain_.clear();
     for (const LocationId location : locations) {
-      if (view_->inlines == Inlines::expanded && !state_->resolver.has_inlines(location)) {
-        chain_.push_back(location);
-      } else if (view_->inlines == Inlines::expanded) {
+      if (view_->inlines == Inlines::expanded && state_->resolver.has_inlines(location)) {
         const std::span<const LocationId> frames = state_->resolver.expand(location);
         chain_.insert(chain_.end(), frames.begin(), frames.end());
-      } else if (!tables().is_inlined(location)) {
+      } else if (view_->inlines == Inlines::expanded || !tables().is_inlined(location)) {
         chain_.push_back(location);
       }
     }
