@@ -215,7 +215,7 @@ struct ph_mapping {
   const char* build_id; /**< In hex, or NULL. A file with another id is never used for names. */
   int32_t pid;
   uint32_t mode;      /**< PH_MODE_USER, or PH_MODE_KERNEL for what all processes share. */
-  uint64_t device;    /**< These two are as /proc or an MMAP2 record gives them, or 0. */
+  uint64_t device;    /**< makedev() of the major and minor in /proc or an MMAP2 record, or 0. */
   uint64_t inode;     /**< Without a build id, a file with another inode is never used for names. */
   int32_t descriptor; /**< The mapped file, open for reading. It stays the host's to close. */
   uint32_t flags;     /**< enum ph_mapping_flags */
@@ -479,8 +479,8 @@ PH_API int ph_evlist__release(struct ph_evlist* evlist, uint64_t id);
 
 /** Multiplies every row by 7/8, so entries and their callchains fade together. A row whose count and period
  *  are both negligible loses its callers and joins a stub of its leaf; a stub that small goes, with all that
- *  only it held. A negligible count is under 1/16. Negligible periods are under 1/16, or are the smallest, up
- *  to 1/1024 of the event's period in all. */
+ *  only it held. A count or period under 1/16 is negligible. So are the smallest periods, for as long as
+ *  their sum is at most 1/1024 of the event's. */
 PH_API int ph_evlist__decay(struct ph_evlist* evlist);
 
 /** Empties the rows and the time log, and makes the scale 1 again. Events, mappings, interned ids and the
@@ -500,9 +500,9 @@ PH_API int ph_reader__new(struct ph_evlist* evlist, const struct ph_read_opts* o
                           struct ph_reader** reader);
 PH_API void ph_reader__delete(struct ph_reader* reader);
 
-/** Takes the next bytes, in pieces of any size. Records are put in time order: each FINISHED_ROUND record
- *  (type 68) adds those that are no later than the newest before the previous one. So write one after each
- *  pass over all buffers. After a failure, the reader only repeats it. */
+/** Takes the next bytes, in pieces of any size. Records wait, so that they can be put in time order. Write a
+ *  FINISHED_ROUND record (type 68) after each pass over all buffers: a record is then added by the end of
+ *  the next pass. After a failure, the reader only repeats it. */
 PH_API int ph_reader__feed(struct ph_reader* reader, const void* bytes, size_t size);
 
 /** Ends the input and adds what was held back. PH_ERR_TRUNCATED if it ends inside a record. */

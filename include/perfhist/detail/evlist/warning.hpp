@@ -68,7 +68,7 @@ inline std::string text_of(const Warning& warning) {
     case WarningKind::bad_jitdump: return subject + "; code that was compiled later has no names";
     case WarningKind::unmapped_samples:
       return "some samples are at addresses that no mapping covers; add a process's mappings again when it "
-             "loads code";
+             "loads code, and for kernel samples the kernel's";
     case WarningKind::too_many_warnings: return "there are more warnings, which are left out";
     case WarningKind::lost_samples: return subject + ": " + number + " samples were lost" + kLargerBuffers;
     case WarningKind::lost_records:
