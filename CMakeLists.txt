@@ -38,15 +38,13 @@ if(PERFHIST_INLINE_NAMESPACE)
   target_compile_definitions(perfhist_core INTERFACE PERFHIST_INLINE_NAMESPACE=${PERFHIST_INLINE_NAMESPACE})
 endif()
 
-# The core again, for a host that would rather compile its slow parts once.
+# The slow parts of the core, compiled once for the C library and for any host that wants them.
 add_library(perfhist_compiled STATIC lib/compiled/core.cpp)
 add_library(perfhist::compiled ALIAS perfhist_compiled)
 perfhist_configure(perfhist_compiled)
 target_compile_definitions(perfhist_compiled PUBLIC PERFHIST_COMPILED)
 target_link_libraries(perfhist_compiled PUBLIC perfhist::core)
-if(PERFHIST_SANITIZE) # The library has the same code optimised, and this builds in a third of the time.
-  target_compile_options(perfhist_compiled PRIVATE -O0)
-endif()
+set_target_properties(perfhist_compiled PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 if(PERFHIST_CORE_ONLY OR NOT PERFHIST_INSTALL)
   set_target_properties(perfhist_compiled PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()

@@ -5,13 +5,16 @@
 using namespace perfhist;
 using namespace perfhist::capi;
 
-struct ph_timeline : Timeline {};
+struct ph_timeline : Timeline {
+  std::optional<std::span<const Spike>> spikes = {};
+};
 
 namespace {
 
 const Spike& spike_at(const ph_timeline* timeline, std::uint32_t index) {
-  const std::vector<Spike>& spikes = required(timeline, "timeline").spikes;
-  return spikes[in_range(index, spikes.size(), "spike")];
+  const auto& spikes = required(timeline, "timeline").spikes;
+  if (!spikes) refuse(ErrorCode::invalid, "call ph_timeline__find_spikes() first");
+  return (*spikes)[in_range(index, spikes->size(), "spike")];
 }
 
 }  // namespace
@@ -38,8 +41,7 @@ int ph_timeline__info(const ph_timeline* timeline, ph_timeline_info* info) {
             .end = self.end,
             .slice_length = self.slice_length,
             .nr_slices = self.nr_slices,
-            .nr_threads = static_cast<std::uint32_t>(self.threads.size()),
-            .nr_spikes = static_cast<std::uint32_t>(self.spikes.size())});
+            .nr_threads = static_cast<std::uint32_t>(self.threads.size())});
   });
 }
 
@@ -56,6 +58,15 @@ int ph_timeline__thread(const ph_timeline* timeline, uint32_t index, ph_timeline
             .pid = found.pid,
             .tid = found.tid,
             .nr_threads = found.nr_threads});
+  });
+}
+
+int ph_timeline__find_spikes(ph_timeline* timeline, uint32_t max_threads, uint32_t* nr_spikes) {
+  return guard([&] {
+    uint32_t& out = required(nr_spikes, "nr_spikes");
+    out = 0;
+    ph_timeline& self = required(timeline, "timeline");
+    out = static_cast<std::uint32_t>(self.spikes.emplace(find_spikes(self, max_threads)).size());
   });
 }
 

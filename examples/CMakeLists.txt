@@ -16,6 +16,9 @@ target_compile_options(continuous_profiler PRIVATE -O0)
 add_subdirectory(header_only)
 perfhist_configure(header_only AS_HOST)
 target_compile_options(header_only PRIVATE -O0) # It holds all of the core, and runs briefly.
+if(PERFHIST_SANITIZE) # Another sanitized copy of the core would take a minute to compile.
+  target_link_libraries(header_only PRIVATE perfhist::compiled)
+endif()
 add_subdirectory(cpp)
 perfhist_configure(lock_profiler AS_HOST)
 perfhist_configure(emulator AS_HOST)

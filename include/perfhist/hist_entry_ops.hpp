@@ -191,20 +191,21 @@ namespace PERFHIST_NAMESPACE::detail {
 /// Builds one level of nesting, and those inside it.
 inline Result<std::shared_ptr<const HistsData>> build_extended(EvlistState& state, HistsBuilder& builder,
                                                                FrameKey key, AnyExtender& extender) {
-  RowSpeller speller(state, builder.places(), key);
+  PERFHIST_TRY(builder.check_options());
+  std::optional<RowSpeller> speller;
+  if (extender.sees_rows) speller.emplace(state, builder.places(), key);
   Crew crew(state.max_threads);
-  PERFHIST_TRY(builder.build([&] {
-    if (extender.sees_rows && builder.options().times)
-      crew.add(
-          [&, times = builder.logged_times()] { speller.add_times(Access::rows(builder.evsel()), times); });
-  }));
+  if (speller && builder.options().times)
+    crew.add(
+        [&, times = builder.logged_times()] { speller->add_times(Access::rows(builder.evsel()), times); });
+  PERFHIST_TRY(builder.build());
   crew.finish();
   PERFHIST_TRY(extender.make_extensions(builder.nr_entries()));
-  if (extender.sees_rows) {
+  if (speller) {
     Status status;
-    if (builder.options().frame_numbers) speller.number_frames();
+    if (builder.options().frame_numbers) speller->number_frames();
     builder.for_each_contribution([&](const SelectedRow& row, EntryId entry, bool is_self) {
-      if (status.ok()) status = extender.add_row(entry, speller.spell(row, is_self));
+      if (status.ok()) status = extender.add_row(entry, speller->spell(row, is_self));
     });
     PERFHIST_TRY(status);
   }

@@ -66,7 +66,7 @@ class Hists {
   /// An entry's value for a key of its own level or one above.
   HistKey key(std::uint32_t index, std::uint32_t key) const {
     const detail::Tables& tables = data_->tables;
-    const detail::EntryRecord& entry = data_->listed(first_ + index);
+    const detail::EntryRecord& entry = data_->entries[data_->listed(first_ + index)];
     const detail::BoundKey& bound = data_->grouping.keys[key];
     const detail::KeyValue value = data_->value(tables, entry, bound);
     const bool is_symbol =
@@ -113,6 +113,7 @@ namespace PERFHIST_NAMESPACE {
 
 PERFHIST_FUNCTION Result<Hists> create_hists(Evsel& evsel, const HistsOptions& options) {
   detail::HistsBuilder builder(evsel, options);
+  PERFHIST_TRY(builder.check_options());
   PERFHIST_TRY(builder.build());
   return detail::Access::make<Hists>(builder.finish());
 }

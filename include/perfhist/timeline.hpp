@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -46,24 +47,33 @@ struct Spike {
   std::uint32_t cause = kNone;               ///< The frame of `path` that explains it.
 };
 
+namespace detail {
+class SpikeSearch;
+}
+
 /// A snapshot: it outlives its evlist, and may be read on any thread. Its texts live as long as it does.
 struct Timeline {
   std::uint64_t start = 0;  ///< Of the first sample.
   std::uint64_t end = 0;    ///< Just after the last.
   std::uint64_t slice_length = 1;
   std::uint32_t nr_slices = 0;  ///< The last may be cut short, and there may be fewer than were asked for.
-  std::vector<TimelineThread> threads = {};   ///< Busiest first, and then the rest as one.
-  std::vector<Spike> spikes = {};             ///< At most 20: strongest first, and those at the edges last.
-  std::shared_ptr<const void> internal = {};  ///< Not for hosts.
+  std::vector<TimelineThread> threads = {};            ///< Busiest first, and then the rest as one.
+  std::shared_ptr<detail::SpikeSearch> internal = {};  ///< Not for hosts.
 };
 
 /// Needs the time log. This resolves symbols, which is a write.
 PERFHIST_FUNCTION Result<Timeline> create_timeline(Evsel& evsel, const TimelineOptions& options = {});
 
+/// At most 20: strongest first, and those at the edges last. They live as long as the timeline. The first
+/// call searches, and then frees the timeline's copy of the samples. It does not touch the evlist.
+PERFHIST_FUNCTION std::span<const Spike> find_spikes(Timeline& timeline, unsigned max_threads = 1);
+
 }  // namespace PERFHIST_NAMESPACE
 
 #ifdef PERFHIST_WITH_BODIES
+#include <mutex>
 #include <numeric>
+#include <optional>
 
 #include "perfhist/detail/snapshot/stream_data.hpp"
 #include "perfhist/detail/timeline/spike_finder.hpp"
@@ -134,7 +144,39 @@ inline Spike spike_of(const FoundSpike& found, const Activity& activity, const S
   return spike;
 }
 
+/// Holds a timeline's names, and its samples until they have been searched.
+class SpikeSearch {
+ public:
+  SpikeSearch(EvlistState& state, const Evsel& evsel, const ViewOptions& view)
+      : names{{}, {state.store, view}, FrameKey::function},
+        is_in_nanoseconds_(evsel.unit() == "nanoseconds") {}
+
+  std::span<const Spike> spikes(unsigned max_threads) {
+    const std::lock_guard lock(mutex_);
+    if (!activity) return spikes_;
+    spikes_.clear();
+    activity->list_functions();
+    for (const FoundSpike& found : SpikeFinder(*activity, is_in_nanoseconds_).find(max_threads))
+      spikes_.push_back(spike_of(found, *activity, names));
+    activity.reset();
+    return spikes_;
+  }
+
+  StreamNames names;
+  std::optional<Activity> activity{std::in_place, names};
+
+ private:
+  bool is_in_nanoseconds_;
+  std::mutex mutex_;  // Copies of a timeline share this.
+  std::vector<Spike> spikes_;
+};
+
 }  // namespace detail
+
+PERFHIST_FUNCTION std::span<const Spike> find_spikes(Timeline& timeline, unsigned max_threads) {
+  return timeline.internal && timeline.start != timeline.end ? timeline.internal->spikes(max_threads)
+                                                             : std::span<const Spike>();
+}
 
 PERFHIST_FUNCTION Result<Timeline> create_timeline(Evsel& evsel, const TimelineOptions& options) {
   using namespace detail;
@@ -159,20 +201,17 @@ PERFHIST_FUNCTION Result<Timeline> create_timeline(Evsel& evsel, const TimelineO
                            preloading);
     state.resolver.resolve_in_batches(preloading);
   }
-  const auto names = std::make_shared<StreamNames>(StreamNames{{}, {state.store, view}, FrameKey::function});
-  Activity activity(evsel, names->naming);
-  PERFHIST_TRY(activity.collect(*selection));
+  const auto search = std::make_shared<SpikeSearch>(state, evsel, view);
+  Activity& activity = *search->activity;
+  PERFHIST_TRY(activity.collect(evsel, *selection));
   state.resolver.collect_warnings();
-  names->tables = state.store.tables();
 
-  Timeline timeline{.start = activity.start(), .end = activity.end(), .internal = names};
+  Timeline timeline{.start = activity.start(), .end = activity.end(), .internal = search};
   if (timeline.start == timeline.end) return timeline;
   timeline.slice_length = (timeline.end - timeline.start - 1) / options.nr_slices + 1;
   timeline.nr_slices =
       static_cast<std::uint32_t>((timeline.end - timeline.start - 1) / timeline.slice_length + 1);
-  fill_slices(activity, list_threads(activity, names->tables, options.max_listed, timeline), timeline);
-  for (const FoundSpike& found : SpikeFinder(activity, evsel.unit() == "nanoseconds").find(state.max_threads))
-    timeline.spikes.push_back(spike_of(found, activity, *names));
+  fill_slices(activity, list_threads(activity, search->names.tables, options.max_listed, timeline), timeline);
   return timeline;
 }
 

@@ -50,11 +50,11 @@ std::optional<Result<ElfFile>> BinaryObject::open_code() const {
   return open_binary(identity_, held_.lock().get(), roots());
 }
 
-std::optional<detail::UnwindRule> BinaryObject::read_rule(std::uint64_t address) {
+std::optional<detail::UnwindRule> BinaryObject::read_rule(std::uint64_t address, detail::BriefLock& lock) {
   const GoTable* go = symbols_->table->go();
   const arch::Registers* registers = symbols_->table->arch().registers;
   const auto frame = go != nullptr && registers != nullptr ? go->find_frame(address) : std::nullopt;
-  if (!frame) return ElfObject::read_rule(address);
+  if (!frame) return ElfObject::read_rule(address, lock);
   detail::UnwindRule rule = registers->go_rule(frame->size);
   rule.is_outermost = frame->is_outermost;
   return rule;

@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "objects/base/huge_pages.hpp"
 #include "objects/elf/elf_symbols.hpp"
 #include "objects/go/go_binary.hpp"
 #include "perfhist/detail/base/hex.hpp"
+#include "perfhist/detail/base/huge_pages.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 
@@ -19,7 +19,7 @@ Result<BinarySymbols> BinarySymbols::load(const BinaryFiles& files, const Symbol
   if (!symtab.ok()) return symtab.status();
 
   std::vector<SymbolTable::Entry> entries;
-  reserve_for_filling(entries, symtab->size() + dynsym->size());
+  detail::reserve_for_filling(entries, symtab->size() + dynsym->size());
   symtab->append_entries(names, entries);
   if (files.symtab_is_partial || !files.symbol_file().is_debug_only()) dynsym->append_entries(names, entries);
   return BinarySymbols(SymbolTable(std::move(names), std::move(entries), options.demangle),

@@ -94,23 +94,26 @@ int ElfObject::fetch_source(const std::string& path) {
                                                   : -1;
 }
 
-const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset) {
-  const std::uint32_t id = rule_index_.intern(
-      offset, [&](std::uint32_t known) { return rules_[known].first == offset; },
-      [&] {
-        const auto address = address_at(offset);
-        rules_.emplace_back(offset, address ? read_rule(*address) : std::nullopt);
-        return static_cast<std::uint32_t>(rules_.size() - 1);
-      });
+const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset, detail::BriefLock& lock) {
+  const auto is_it = [&](std::uint32_t known) { return rules_[known].first == offset; };
+  std::uint32_t id = rule_index_.find(offset, is_it);
+  if (id == kNone) {
+    const auto address = address_at(offset);
+    std::optional<detail::UnwindRule> made = address ? read_rule(*address, lock) : std::nullopt;
+    id = rule_index_.intern(offset, is_it, [&] {  // Another thread may have been quicker.
+      rules_.emplace_back(offset, std::move(made));
+      return static_cast<std::uint32_t>(rules_.size() - 1);
+    });
+  }
   const std::optional<detail::UnwindRule>& rule = rules_[id].second;
   return rule ? &*rule : nullptr;
 }
 
-std::optional<detail::UnwindRule> ElfObject::read_rule(std::uint64_t address) {
+std::optional<detail::UnwindRule> ElfObject::read_rule(std::uint64_t address, detail::BriefLock& lock) {
   for (const bool of_debug_file : {false, true}) {
     dwarf::CallFrames* frames = call_frames(of_debug_file);
     if (frames == nullptr) break;
-    if (std::optional<detail::UnwindRule> rule = frames->find_rule(address)) return rule;
+    if (std::optional<detail::UnwindRule> rule = frames->find_rule(address, lock)) return rule;
   }
   return std::nullopt;
 }

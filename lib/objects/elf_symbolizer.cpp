@@ -9,6 +9,7 @@
 
 #include "objects/base/demangle.hpp"
 #include "objects/object_cache.hpp"
+#include "objects/preloaded.hpp"
 
 namespace PERFHIST_NAMESPACE {
 namespace objects {
@@ -97,10 +98,18 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
     resolution = std::min(resolution, Resolution::line);
     Known& known = known_of(dso);
     if (resolution == Resolution::line && known.preloaded < resolution)
-      crew.add([this, dso, tables = known.tables] { tables->debug_info = cache_->preload_debug_info(dso); });
+      crew.add([this, dso, tables = known.tables] { tables->load_debug_info(*cache_, dso); });
     if (known.preloaded == Resolution::none && !known.object)
-      crew.add([this, dso, tables = known.tables] { tables->symbols = cache_->preload_symbols(dso); });
+      crew.add([this, dso, tables = known.tables] { tables->load_symbols(*cache_, dso); });
     known.preloaded = std::max(known.preloaded, resolution);
+  }
+
+  void preload_inlines(const SharedDso& dso, std::vector<std::uint64_t>&& offsets,
+                       detail::Crew& crew) override {
+    if (!allows_helpers() || known_of(dso).tables->lacks_debug_info()) return;
+    crew.add([this, dso, offsets = std::move(offsets), tables = known_of(dso).tables] {
+      tables->load_inlines(*cache_, dso, offsets);
+    });
   }
 
   bool refresh(const SharedDso& dso) override {
@@ -135,10 +144,6 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
   struct Failure {
     bool has_failed = false, lacked_room = false, had_hold = false;
     std::size_t bytes_held = 0;
-  };
-
-  struct Preloaded {
-    std::shared_ptr<void> symbols, debug_info;
   };
 
   struct Known {

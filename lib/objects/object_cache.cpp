@@ -169,14 +169,14 @@ Result<objects::KernelSymbols> ObjectCache::load_kernel(const Dso& dso) {
   return symbols;
 }
 
-std::shared_ptr<void> ObjectCache::preload_symbols(const detail::SharedDso& dso) {
+objects::SharedSymbols ObjectCache::preload_symbols(const detail::SharedDso& dso) {
   if (dso->kind == DsoKind::kernel) static_cast<void>(load_kernel(*dso));
   if (dso->kind != DsoKind::file) return nullptr;
   const Result<objects::SharedSymbols> symbols = symbols_of(dso);
   return symbols.ok() ? *symbols : nullptr;
 }
 
-std::shared_ptr<void> ObjectCache::preload_debug_info(const detail::SharedDso& dso) {
+objects::SharedDebugInfo ObjectCache::preload_debug_info(const detail::SharedDso& dso) {
   if (dso->kind != DsoKind::file) return nullptr;
   Result<objects::ElfFile> binary =
       objects::open_binary(objects::identity_of(dso), objects::held_binary_of(dso).get(), binaries_.roots());

@@ -31,8 +31,8 @@ class ObjectCache {
                                                       const objects::Complaints& complaints);
 
   /// These load ahead. While the result lives, a later `load` or look-up finds the table there.
-  std::shared_ptr<void> preload_symbols(const detail::SharedDso& dso);
-  std::shared_ptr<void> preload_debug_info(const detail::SharedDso& dso);
+  objects::SharedSymbols preload_symbols(const detail::SharedDso& dso);
+  objects::SharedDebugInfo preload_debug_info(const detail::SharedDso& dso);
 
  private:
   Result<detail::SharedDso> capture_binary(Dso dso, const Mapping& mapping);

@@ -6,6 +6,9 @@ perfhist_sources(sources *.cpp)
 add_library(perfhist_report STATIC ${sources})
 perfhist_configure(perfhist_report)
 perfhist_unite_folders(perfhist_report)
+# The command links only these, and gets its reports through the C ABI.
+perfhist_sources(shared_sources base/*.cpp model/*.cpp text/*.cpp)
+set_source_files_properties(${shared_sources} PROPERTIES UNITY_GROUP lib_report_shared)
 set_source_files_properties(base/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON) # Alone in including nlohmann's.
 set_target_properties(perfhist_report PROPERTIES CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 include(page/assets.cmake)

@@ -20,3 +20,6 @@ foreach(release IN ITEMS 1.0 1.1)
   target_link_libraries(${host}_cpp PRIVATE perfhist::io)
 endforeach()
 target_link_libraries(host_1_1_cpp PRIVATE perfhist::compiled)
+if(PERFHIST_SANITIZE) # Another sanitized copy of the core would take a minute to compile.
+  target_link_libraries(host_1_0_cpp PRIVATE perfhist::compiled)
+endif()

@@ -43,7 +43,13 @@ static void a_timeline_sums_to_the_whole_and_names_the_stall(void) {
 
   OK(ph_timeline__info(timeline, &info));
   CHECK(info.start == 5000 * MS && info.end == 7000 * MS && info.slice_length == 100 * MS);
-  CHECK(info.nr_slices == 20 && info.nr_threads == 1 && info.nr_spikes == 1);
+  CHECK(info.nr_slices == 20 && info.nr_threads == 1);
+  uint32_t nr_spikes;
+  CHECK_EQ(ph_timeline__spike(timeline, 0, &spike), PH_ERR_INVALID);
+  for (uint32_t max_threads = 0; max_threads < 3; ++max_threads) {
+    OK(ph_timeline__find_spikes(timeline, max_threads, &nr_spikes));
+    CHECK_EQ(nr_spikes, 1);
+  }
   OK(ph_timeline__thread(timeline, 0, &thread));
   CHECK(strcmp(thread.comm, "app") == 0 && thread.pid == 7 && thread.tid == 8);
   for (uint32_t slice = 0; slice < 20; ++slice) {

@@ -1,1 +1,1 @@
-perfhist_catch_test(core_test perfhist::core)
+perfhist_catch_test(core_test perfhist::compiled)

@@ -14,7 +14,7 @@ using namespace perfhist;
 /// Keeps this machine's files out of it.
 struct Synthetic final : Symbolizer, detail::ObjectSource {
   struct Code : detail::Object {
-    const detail::UnwindRule* find_rule(std::uint64_t offset) override {
+    const detail::UnwindRule* find_rule(std::uint64_t offset, detail::BriefLock& /*lock*/) override {
       return offset < 256 ? &rule : nullptr;
     }
     detail::UnwindRule rule{

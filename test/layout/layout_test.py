@@ -20,8 +20,8 @@ def folders(parent, names):
 
 # Each layer is a folder, or some public headers. A file includes only its own layer and earlier ones.
 REPORT_LAYERS = [
-    [f"{CORE}/perfhist.h", *public("namespace"), f"{CORE}/detail/base/path_tail.hpp",
-     f"{CORE}/detail/base/lists.hpp", f"{CORE}/detail/base/crew.hpp"],
+    [f"{CORE}/perfhist.h", *public("namespace"),
+     *(f"{CORE}/detail/base/{name}.hpp" for name in "crew huge_pages lists path_tail prefetch".split())],
     *folders("lib/report", "base model verdict text json diff annotate page ."),
 ]
 LIBRARY_LAYERS = [

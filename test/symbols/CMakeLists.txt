@@ -1,4 +1,4 @@
-perfhist_catch_test(symbols_test perfhist::io)
+perfhist_catch_test(symbols_test perfhist::io perfhist::compiled)
 
 # The tests take the places of its symbols from objdump: that of binutils, as LLVM's prints no file offsets.
 find_program(PERFHIST_OBJDUMP objdump REQUIRED)

@@ -56,7 +56,9 @@ Needs stream_needs(const StreamSettings& streams, const ViewSettings& view) {
 }
 
 Needs page_needs(const ViewSettings& view) {
-  return {PH_DIM_CALLCHAIN | PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_BLOCKS | view.needs()};
+  Needs needs{PH_DIM_CALLCHAIN | PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_BLOCKS | view.needs()};
+  needs.all_symbols = view.filters.filters().empty() && view.inlines != false;
+  return needs;
 }
 
 }  // namespace cli

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "objects/base/demangle.hpp"
-#include "objects/base/huge_pages.hpp"
+#include "perfhist/detail/base/huge_pages.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 namespace {
@@ -32,7 +32,7 @@ void sort_by_start(std::vector<Entry>& entries) {
   std::uint64_t differing = 0;
   for (const Entry& entry : entries) differing |= entry.start ^ entries[0].start;
   std::vector<Entry> other;
-  reserve_for_filling(other, entries.size());
+  detail::reserve_for_filling(other, entries.size());
   other = entries;
   while (differing != 0) {
     const int shift = std::countr_zero(differing);

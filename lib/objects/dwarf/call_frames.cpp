@@ -35,6 +35,7 @@ std::optional<UnwindRule> rule_of(Dwarf_Frame* frame, const arch::Registers& reg
     rule.frame_expression = expression_of({ops, size});
   }
 
+  rule.saved.reserve(8);  // The usual registers of a full frame.
   for (unsigned number = 0; number < registers.count; ++number) {
     std::array<Dwarf_Op, 3> room{};
     if (dwarf_frame_register(frame, static_cast<int>(number), room.data(), &ops, &size) != 0)
@@ -65,9 +66,20 @@ Dwarf_CFI* open_eh_frame(const ElfFile& file) {
   return dwarf_getcfi_elf(file.handle());
 }
 
+/// Returns whether `table`, which may be null, covers the address. Then `rule` is what it says.
+bool look_up(Dwarf_CFI* table, std::uint64_t address, const arch::Registers& registers,
+             std::optional<UnwindRule>& rule) {
+  Dwarf_Frame* frame = nullptr;
+  if (dwarf_cfi_addrframe(table, address, &frame) != 0) return false;
+  const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, std::free);
+  rule = rule_of(frame, registers);
+  return true;
+}
+
 class LibdwCallFrames final : public CallFrames {
  public:
-  explicit LibdwCallFrames(ElfFile file) : file_(std::move(file)), eh_frame_(open_eh_frame(file_)) {
+  explicit LibdwCallFrames(ElfFile file) : file_(std::move(file)) {
+    idle_readers_.push_back({Cfi(open_eh_frame(file_))});
     // libdw opens `.debug_frame` only together with all other debug sections. Few files have one.
     if (has_debug_frames(file_)) session_ = begin_session(file_);
     for (const char* name : {".plt", ".plt.sec", ".plt.got", ".iplt"}) {
@@ -81,25 +93,42 @@ class LibdwCallFrames final : public CallFrames {
     return file_.bytes_of_sections(".eh_frame") + (session_ ? file_.bytes_of_sections(".debug_") : 0);
   }
 
-  std::optional<UnwindRule> find_rule(std::uint64_t address) override {
+  std::optional<UnwindRule> find_rule(std::uint64_t address, detail::BriefLock& lock) override {
     const arch::Registers* registers = file_.arch().registers;
-    if (registers == nullptr) return std::nullopt;
-    Dwarf_Frame* frame = nullptr;
-    if (dwarf_cfi_addrframe(eh_frame_.get(), address, &frame) != 0 &&
-        dwarf_cfi_addrframe(dwarf_getcfi(session_.get()), address, &frame) != 0) {
-      for (const auto& [start, code] : plts_) {
-        if (address - start < code.size()) return registers->plt_rule(code, address - start);
-      }
-      return std::nullopt;
+    std::optional<UnwindRule> rule;
+    if (registers == nullptr || look_up_in_eh_frame(address, *registers, lock, rule) ||
+        look_up(dwarf_getcfi(session_.get()), address, *registers, rule))
+      return rule;
+    for (const auto& [start, code] : plts_) {
+      if (address - start < code.size()) return registers->plt_rule(code, address - start);
     }
-    const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, std::free);
-    return rule_of(frame, *registers);
+    return std::nullopt;
   }
 
  private:
   struct EndCfi {
     void operator()(Dwarf_CFI* cfi) const { dwarf_cfi_end(cfi); }
   };
+  using Cfi = std::unique_ptr<Dwarf_CFI, EndCfi>;
+
+  /// Of `.eh_frame`. It caches what it has parsed, so only one thread may use it at a time.
+  struct Reader {
+    Cfi cfi;
+    bool needs_elf = true;  ///< libdw asks libelf about the machine as it finds its first rule.
+  };
+
+  bool look_up_in_eh_frame(std::uint64_t address, const arch::Registers& registers, detail::BriefLock& lock,
+                           std::optional<UnwindRule>& rule) {
+    if (idle_readers_.empty()) idle_readers_.push_back({Cfi(dwarf_getcfi_elf(file_.handle()))});
+    Reader reader = std::move(idle_readers_.back());
+    idle_readers_.pop_back();
+    if (!reader.needs_elf) lock.unlock();
+    const bool is_covered = look_up(reader.cfi.get(), address, registers, rule);
+    if (!reader.needs_elf) lock.lock();
+    reader.needs_elf &= !is_covered;
+    idle_readers_.push_back(std::move(reader));
+    return is_covered;
+  }
 
   struct Plt {
     std::uint64_t start;
@@ -108,7 +137,7 @@ class LibdwCallFrames final : public CallFrames {
 
   ElfFile file_;
   std::vector<Plt> plts_;
-  std::unique_ptr<Dwarf_CFI, EndCfi> eh_frame_;
+  std::vector<Reader> idle_readers_;
   Session session_;
 };
 

@@ -98,6 +98,13 @@ SourceLine declaration_of(Dwarf_Die call) {
   return {};
 }
 
+/// Null unless the unit is only a skeleton.
+const char* split_name_of(Dwarf_Die* unit) {
+  Dwarf_Attribute attribute;
+  const char* name = dwarf_formstring(dwarf_attr(unit, DW_AT_dwo_name, &attribute));
+  return name != nullptr ? name : dwarf_formstring(dwarf_attr(unit, DW_AT_GNU_dwo_name, &attribute));
+}
+
 class LibdwDebugInfo final : public DebugInfo {
  public:
   LibdwDebugInfo(ElfFile file, Result<std::optional<ElfFile>> supplement)
@@ -164,6 +171,14 @@ class LibdwDebugInfo final : public DebugInfo {
     return calls;
   }
 
+  // Split units are left alone, as the order of opening them decides which gap is the first.
+  void preload(std::uint64_t address) override {
+    Dwarf_Die* unit = units_.find(address);
+    if (unit == nullptr || functions_.contains(unit->addr) || split_name_of(unit) != nullptr) return;
+    functions_of(unit);
+    find_line(address);
+  }
+
   detail::SourceFacts describe_source(std::uint64_t address, std::string_view path) override {
     detail::SourceFacts facts;
     Dwarf_Die* unit = units_.find(address);
@@ -192,8 +207,7 @@ class LibdwDebugInfo final : public DebugInfo {
   Dwarf_Die whole_unit(Dwarf_Die unit) {
     namespace fs = std::filesystem;
     Dwarf_Attribute attribute;
-    const char* name = dwarf_formstring(dwarf_attr(&unit, DW_AT_dwo_name, &attribute));
-    if (name == nullptr) name = dwarf_formstring(dwarf_attr(&unit, DW_AT_GNU_dwo_name, &attribute));
+    const char* name = split_name_of(&unit);
     if (name == nullptr) return unit;
     const char* built_in = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
     std::error_code ignored;

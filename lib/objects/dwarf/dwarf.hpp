@@ -27,6 +27,8 @@ class DebugInfo {
   virtual std::optional<SourceLine> find_line(std::uint64_t address) = 0;
   /// Innermost first. A function has its linkage name if there is one. The texts end in a NUL.
   virtual std::vector<InlinedCall> find_inlines(std::uint64_t address) = 0;
+  /// Reads what `find_inlines` will need at `address`. This changes no answer.
+  virtual void preload(std::uint64_t address) = 0;
   /// `path` is a file of the unit that covers `address`.
   virtual detail::SourceFacts describe_source(std::uint64_t address, std::string_view path) = 0;
   /// The first other file that inlined functions were found to be missing with, as `PATH: cause; remedy`.
@@ -38,7 +40,8 @@ class CallFrames {
  public:
   virtual ~CallFrames() = default;
   virtual std::size_t bytes() const = 0;
-  virtual std::optional<detail::UnwindRule> find_rule(std::uint64_t address) = 0;
+  /// `lock` guards this, and may be released for a while.
+  virtual std::optional<detail::UnwindRule> find_rule(std::uint64_t address, detail::BriefLock& lock) = 0;
 };
 
 /// These read what they need, and close the files. `supplement` is what `dwz` has moved out of `file`.

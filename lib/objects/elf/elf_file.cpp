@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "objects/base/build_id.hpp"
-#include "objects/base/huge_pages.hpp"
+#include "perfhist/detail/base/huge_pages.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 namespace {
@@ -190,7 +190,7 @@ Status ElfFile::append_strings(const ElfSection& symbols, std::string& names) co
   const std::size_t start = names.size();
   if (start + size >= UINT32_MAX) return {ErrorCode::limit, path_ + ": over 4 GiB of symbol names"};
 
-  reserve_for_filling(names, start + size + 1);
+  detail::reserve_for_filling(names, start + size + 1);
   names.resize(start + size + 1);  // The extra NUL ends a last name that has none.
   if (!file_) {
     std::memcpy(&names[start], image_.data() + offset, size);

@@ -5,7 +5,8 @@
 namespace PERFHIST_NAMESPACE::read {
 
 // Where samples go.
-using detail::Crew, detail::SampleBatch, detail::Topology, detail::Warning, detail::WarningKind;
+using detail::BriefMutex, detail::Crew, detail::SampleBatch, detail::Topology, detail::Warning,
+    detail::WarningKind;
 using detail::EvselTraits, detail::HeldSamples, detail::Preloading, detail::ReaderPort, detail::Resolution;
 
 // Frames that a reader has interned.

@@ -66,7 +66,7 @@ bool Relay::work_once(std::size_t worker) {
       if (owes_pause) continue;
       return false;
     }
-    if (buffer == buffers_.end()) buffer = std::ranges::find(buffers_, kFree);
+    if (buffer == buffers_.end()) buffer = free_buffer(worker);
     if (buffer != buffers_.end()) break;
   }
   const bool loads = *buffer == kFree;
@@ -81,6 +81,14 @@ bool Relay::work_once(std::size_t worker) {
   return true;
 }
 
+// A worker prefers a buffer of its own, which its CPU has cached, and then the spare ones.
+std::vector<std::size_t>::iterator Relay::free_buffer(std::size_t worker) {
+  const auto own = buffers_.begin() + static_cast<std::ptrdiff_t>(worker);
+  if (*own == kFree) return own;
+  const auto spare = std::find(buffers_.rbegin(), buffers_.rend(), kFree);
+  return spare != buffers_.rend() ? std::prev(spare.base()) : buffers_.end();
+}
+
 void Relay::take_pause(std::unique_lock<std::mutex>& lock) {
   attempt(lock, pause_at_, [this] { work_.pause(pause_at_); });
   pause_at_ += pieces_per_pause_;
@@ -89,15 +97,7 @@ void Relay::take_pause(std::unique_lock<std::mutex>& lock) {
 
 template <typename Task>
 void Relay::attempt(std::unique_lock<std::mutex>& lock, std::size_t piece, const Task& task) {
-  lock.unlock();
-  std::exception_ptr failure;
-  try {
-    task();
-  } catch (...) {
-    failure = std::current_exception();
-  }
-  lock.lock();
-  if (failure && piece < end_) {
+  if (const std::exception_ptr failure = detail::run_unlocked(lock, task); failure && piece < end_) {
     failure_ = failure;
     end_ = piece;
   }

@@ -54,6 +54,7 @@ class Relay {
   void hire(std::size_t worker);
   /// Loads or carries one piece. Returns false if other workers have all that is left.
   bool work_once(std::size_t worker);
+  std::vector<std::size_t>::iterator free_buffer(std::size_t worker);
   /// Calls `pause`, and lets the next pieces go.
   void take_pause(std::unique_lock<std::mutex>& lock);
   /// Runs the task without the lock. If it throws, the relay ends at `piece`.

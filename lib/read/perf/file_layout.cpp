@@ -134,6 +134,8 @@ class FileReader {
     std::vector<SampleBatch> batches(nr_workers, destination_.new_batch());
     std::vector<std::optional<Unwinder>> unwinders(nr_workers);
     std::vector<UnwoundStacks> stacks(Relay::nr_buffers(nr_workers));
+    // Unwound stacks are shown with their inlined frames.
+    const Resolution resolution = unwinds() ? Resolution::line : Resolution::symbol;
     const auto read_ahead = [&](const Relay::Leg& leg, const Record& record, Hole* hole) {
       if (record.type == PERF_RECORD_SAMPLE)
         unless_damaged([&] { session_.read_ahead(record, hole, unwinders[leg.worker], stacks[leg.buffer]); });
@@ -145,11 +147,12 @@ class FileReader {
                  .read_ahead = read_ahead,
                  .carry =
                      [&](const FileParts::Piece& piece) {
-                       add_piece(piece, stacks[piece.leg.buffer], batches[piece.leg.worker]);
+                       add_piece(piece, stacks[piece.leg.buffer], batches[piece.leg.worker], resolution);
                      }});
   }
 
-  void add_piece(const FileParts::Piece& piece, UnwoundStacks& stacks, SampleBatch& batch) {
+  void add_piece(const FileParts::Piece& piece, UnwoundStacks& stacks, SampleBatch& batch,
+                 Resolution resolution) {
     const Relay::Leg& leg = piece.leg;
     batch.clear();
     destination_.hold_in(batch, [&leg] { leg.enter(kCount); });
@@ -167,10 +170,10 @@ class FileReader {
 
     leg.enter(kLocate);
     batch.locate();
-    if (destination_.options().preload) {
+    // The read must wait for what it starts to load, so the last pieces leave that to the snapshot.
+    if (destination_.options().preload && 16 * leg.piece < 15 * piece.scan.nr_pieces()) {
       const std::lock_guard lock(session_.objects_mutex());
-      // Unwound stacks are shown with their inlined frames.
-      destination_.preload(unwinds() ? Resolution::line : Resolution::symbol, preloading_);
+      destination_.preload(resolution, preloading_);
     }
     leg.leave(kLocate);
 

@@ -41,14 +41,6 @@ std::optional<std::uint64_t> combine(std::uint8_t code, std::uint64_t a, std::ui
   }
 }
 
-/// To find a rule takes less time than to fall asleep and wake up, so it spins for a while.
-std::unique_lock<std::mutex> lock_soon(std::mutex& mutex) {
-  for (int nr_tries = 0; nr_tries < 2000; ++nr_tries) {
-    if (mutex.try_lock()) return {mutex, std::adopt_lock};
-  }
-  return std::unique_lock(mutex);
-}
-
 }  // namespace
 
 void Unwinder::start(const Attr& attr, const SampleFields& fields, const Maps& maps) {
@@ -84,7 +76,7 @@ Unwinder::Outcome Unwinder::dead_end(const Maps& maps, std::uint64_t address) {
   const Map* map = maps.find(address);
   const bool is_binary =
       map != nullptr && (map->dso->kind == DsoKind::file || map->dso->kind == DsoKind::vdso);
-  const auto lock = lock_soon(mutex_);
+  const std::lock_guard lock(mutex_);
   return is_binary && !objects_.object_of(map->dso).is_known() ? Outcome::no_file : Outcome::no_rule;
 }
 
@@ -119,8 +111,8 @@ const UnwindRule* Unwinder::rule_at(const Maps& maps, std::uint64_t address) {
 const UnwindRule* Unwinder::rule_in(const SharedDso& dso, std::uint64_t offset) {
   Slot& slot = slot_of(dso.hash(), offset);
   if (slot.place != offset || slot.space != dso.hash()) {
-    const auto lock = lock_soon(mutex_);
-    slot = {offset, dso.hash(), objects_.object_of(dso).find_rule(offset)};
+    std::unique_lock lock(mutex_);
+    slot = {offset, dso.hash(), objects_.object_of(dso).find_rule(offset, lock)};
   }
   return slot.rule;
 }

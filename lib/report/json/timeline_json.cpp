@@ -65,7 +65,7 @@ void print_timeline_json(Output& out, const Timeline& timeline, const Profile& p
   json.end_array();
   for (const bool is_at_edge : {false, true}) {
     json.key(is_at_edge ? "edges" : "spikes").begin_array();
-    for (std::uint32_t index = 0; index < info.nr_spikes; ++index) {
+    for (std::uint32_t index = 0; index < timeline.nr_spikes(); ++index) {
       if (((timeline.spike(index).flags & PH_SPIKE_AT_EDGE) != 0) == is_at_edge)
         write_spike(json, timeline, index, profile, event);
     }

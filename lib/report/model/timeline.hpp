@@ -21,6 +21,9 @@ class Timeline {
   ph_timeline_thread thread(std::uint32_t index) const {
     return get<ph_timeline_thread>(ph_timeline__thread, handle_.get(), index);
   }
+  /// Until this, there are no spikes. Other threads may use `info` meanwhile.
+  void find_spikes(std::uint32_t jobs) { check(ph_timeline__find_spikes(handle_.get(), jobs, &nr_spikes_)); }
+  std::uint32_t nr_spikes() const { return nr_spikes_; }
   ph_spike spike(std::uint32_t index) const {
     return get<ph_spike>(ph_timeline__spike, handle_.get(), index);
   }
@@ -45,6 +48,7 @@ class Timeline {
  private:
   std::unique_ptr<ph_timeline, Deleter<ph_timeline__delete>> handle_;
   ph_timeline_info info_;
+  std::uint32_t nr_spikes_ = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE::report

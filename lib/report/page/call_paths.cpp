@@ -8,11 +8,15 @@
 #include <unordered_map>
 #include <utility>
 
+#include "perfhist/detail/base/huge_pages.hpp"
+#include "perfhist/detail/base/prefetch.hpp"
 #include "report/base/numbers.hpp"
 #include "report/model/path_walker.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 namespace {
+
+using detail::fetch_soon, detail::reserve_for_filling;
 
 void append_digits(std::string& text, std::uint64_t value) {
   constexpr unsigned kZero = '?', kRadix = 32;
@@ -23,6 +27,8 @@ void append_digits(std::string& text, std::uint64_t value) {
 /// Writes a function as its place among the callees of its caller, which mostly takes one character.
 class CalleeCodes {
  public:
+  explicit CalleeCodes(std::uint32_t nr_functions) : nr_callees_(nr_functions) {}
+
   void append(std::string& text, std::uint32_t caller, std::uint32_t callee) {
     const auto [code, is_new] = codes_.try_emplace(std::uint64_t{caller} << 32 | callee);
     append_digits(text, code->second);
@@ -33,7 +39,7 @@ class CalleeCodes {
 
  private:
   std::unordered_map<std::uint64_t, std::uint32_t> codes_;
-  std::unordered_map<std::uint32_t, std::uint32_t> nr_callees_;
+  std::vector<std::uint32_t> nr_callees_;  // By function.
 };
 
 void append_cell(std::string& text, const CallPaths::Cell& cell, std::uint32_t slice_before,
@@ -52,17 +58,22 @@ void append_cell(std::string& text, const CallPaths::Cell& cell, std::uint32_t s
 }  // namespace
 
 void CallPaths::reserve(std::size_t nr_paths) {
-  paths_.reserve(nr_paths);
-  cells_.reserve(2 * nr_paths);
+  reserve_for_filling(paths_, nr_paths);
+  reserve_for_filling(cells_, 2 * nr_paths);
 }
 
 std::span<std::uint32_t> CallPaths::add(std::size_t nr_frames) {
-  if (room_.size() <= nr_frames) {  // One more may be needed for Self.
-    const std::size_t size = std::max(nr_frames + 1, std::size_t{1} << 16);
-    room_ = {chunks_.emplace_back(std::make_unique_for_overwrite<std::uint32_t[]>(size)).get(), size};
+  constexpr std::size_t kFirstChunk = 1024, kLargestChunk = std::size_t{8} << 20;
+  const std::size_t room = nr_frames + 1;  // One more may be needed for Self.
+  if (chunks_.empty() || chunks_.back().capacity() - chunks_.back().size() < room) {
+    const std::size_t size =
+        chunks_.empty() ? kFirstChunk : std::min(8 * chunks_.back().capacity(), kLargestChunk);
+    reserve_for_filling(chunks_.emplace_back(), std::max(size, room));
   }
-  paths_.push_back({room_.data(), cells_.size(), static_cast<std::uint32_t>(nr_frames)});
-  return std::exchange(room_, room_.subspan(nr_frames + 1)).first(nr_frames);
+  chunks_.back().resize(chunks_.back().size() + room);
+  std::uint32_t* const frames = std::span(chunks_.back()).last(room).data();
+  paths_.push_back({frames, cells_.size(), static_cast<std::uint32_t>(nr_frames)});
+  return {frames, nr_frames};
 }
 
 void CallPaths::add_cell(const Cell& cell) {
@@ -76,11 +87,12 @@ void CallPaths::add_cell(const Cell& cell) {
 
 void CallPaths::complete(std::size_t index, std::uint32_t self, std::size_t nr_inlined, std::uint32_t context,
                          double share) {
-  if (index + 16 < paths_.size()) __builtin_prefetch(paths_[index + 16].frames + paths_[index + 16].size);
+  if (index + 16 < paths_.size()) fetch_soon(paths_[index + 16].frames + paths_[index + 16].size);
   Stored& path = paths_[index];
   const std::optional<std::uint32_t> nr_after_self = find_self(frames_of(path), nr_inlined, self);
   if (!nr_after_self) path.frames[path.size++] = self;
   path.nr_after_self = nr_after_self.value_or(0);
+  path.self = self;
   path.context = context;
   path.share = share;
 }
@@ -116,8 +128,8 @@ void CallPaths::sort_by_frames() {
     const std::span<Item> run = std::span(items).subspan(begin, end - begin);
     const std::uint32_t shared_with_previous = run[0].nr_shared;
     for (Item& item : run) {
-      if (&item + 16 <= &run.back()) __builtin_prefetch(&paths_[(&item)[16].path]);
-      if (&item + 8 <= &run.back()) __builtin_prefetch(paths_[(&item)[8].path].frames + depth);
+      if (&item + 16 <= &run.back()) fetch_soon(&paths_[(&item)[16].path]);
+      if (&item + 8 <= &run.back()) fetch_soon(paths_[(&item)[8].path].frames + depth);
       const std::span<const std::uint32_t> frames = frames_of(paths_[item.path]);
       item.key = 0;
       for (std::uint32_t at = depth, shift = 64; at < depth + width && at < frames.size(); ++at)
@@ -149,17 +161,17 @@ void CallPaths::sort_by_frames() {
     }
   }
   std::vector<Stored> sorted;
-  sorted.reserve(items.size());
+  reserve_for_filling(sorted, items.size());
   for (const Item& item : items) sorted.emplace_back(paths_[item.path]).nr_shared = item.nr_shared;
   paths_ = std::move(sorted);
 }
 
 void CallPaths::join_equal() {
   std::vector<Cell> cells, own;
-  cells.reserve(cells_.size());
+  reserve_for_filling(cells, cells_.size());
   std::size_t nr_kept = 0;
   for (std::size_t next = 0; next < paths_.size();) {
-    if (next + 16 < paths_.size()) __builtin_prefetch(cells_of(paths_[next + 16]).data());
+    if (next + 16 < paths_.size()) fetch_soon(cells_of(paths_[next + 16]).data());
     Stored path = paths_[next++];
     own.assign(cells_of(path).begin(), cells_of(path).end());
     for (; next < paths_.size() && paths_[next].nr_shared == paths_[next].size &&
@@ -245,14 +257,47 @@ std::uint64_t CallPaths::period_step() const {
   return std::max<std::uint64_t>(step, 1);
 }
 
-std::string CallPaths::encoded() const {
+std::int64_t CallPaths::period_of(const Stored& path) const {
+  std::int64_t period = 0;
+  for (const Cell& cell : cells_of(path)) period += cell.period;
+  return period;
+}
+
+void CallPaths::prefetch_new_frames(const Stored& path) const {
+  if (&paths_.back() - &path >= 8) fetch_soon((&path)[8].frames + (&path)[8].nr_shared);
+}
+
+// A function gains all that is summed while it is on the stack, so shared frames cost nothing.
+std::vector<std::int64_t> CallPaths::totals(const std::function<bool(std::uint32_t)>& counts) const {
+  std::vector<std::int64_t> totals(nr_functions_), sum_at_entry(nr_functions_);
+  std::vector<std::uint32_t> nr_open(nr_functions_), stack;
+  std::int64_t sum = 0;
+  const auto leave_until = [&](std::size_t depth) {
+    for (; stack.size() > depth; stack.pop_back()) {
+      if (--nr_open[stack.back()] == 0) totals[stack.back()] += sum - sum_at_entry[stack.back()];
+    }
+  };
+  for (const Stored& path : paths_) {
+    prefetch_new_frames(path);
+    leave_until(path.nr_shared);
+    for (const std::uint32_t function : frames_of(path).subspan(path.nr_shared)) {
+      if (nr_open[function]++ == 0) sum_at_entry[function] = sum;
+      stack.push_back(function);
+    }
+    if (counts(path.context)) sum += period_of(path);
+  }
+  leave_until(0);
+  return totals;
+}
+
+CallPaths::Encoded CallPaths::encoded() const {
   const std::uint64_t step = period_step();
   std::string text;
-  CalleeCodes callees;
+  text.reserve(cost());
+  CalleeCodes callees(nr_functions_);
   std::uint32_t depth = 0;
   for (const Stored& path : paths_) {
-    if (const Stored* ahead = &path + 8; ahead <= &paths_.back())
-      __builtin_prefetch(ahead->frames + ahead->nr_shared);
+    prefetch_new_frames(path);
     const std::span<const std::uint32_t> frames = frames_of(path);
     append_digits(text, depth - path.nr_shared);
     append_digits(text, path.size - path.nr_shared);
@@ -264,7 +309,7 @@ std::string CallPaths::encoded() const {
     for (std::uint32_t slice = 0; const Cell& cell : cells_of(path))
       append_cell(text, cell, std::exchange(slice, cell.slice), step);
   }
-  return text;
+  return {std::move(text), step};
 }
 
 }  // namespace PERFHIST_NAMESPACE::report

@@ -1,6 +1,6 @@
 #pragma once
 #include <cstdint>
-#include <memory>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -38,10 +38,19 @@ class CallPaths {
   /// About how many bytes the text of the paths takes.
   std::size_t cost() const;
 
-  /// What every period is a multiple of.
-  std::uint64_t period_step() const;
-  /// In the format that script/call_tree.js describes.
-  std::string encoded() const;
+  /// By function: the period of the paths that it is on, in the contexts that count.
+  std::vector<std::int64_t> totals(const std::function<bool(std::uint32_t context)>& counts) const;
+  /// Calls `visit(context, function, period)` for the Self of each path.
+  template <typename Visit>
+  void for_each_self(const Visit& visit) const {
+    for (const Stored& path : paths_) visit(path.context, path.self, period_of(path));
+  }
+
+  struct Encoded {
+    std::string text;               ///< In the format that script/call_tree.js describes.
+    std::uint64_t period_step = 1;  ///< What every period is a multiple of.
+  };
+  Encoded encoded() const;
 
  private:
   struct Stored {
@@ -52,6 +61,7 @@ class CallPaths {
     std::uint32_t nr_after_self = 0;
     double share = 0;             ///< The magnitude, on a scale that all sides have in common.
     std::uint32_t nr_shared = 0;  ///< The frames that it has in common with the path before.
+    std::uint32_t self = 0;
   };
 
   static std::span<const std::uint32_t> frames_of(const Stored& path) { return {path.frames, path.size}; }
@@ -59,12 +69,14 @@ class CallPaths {
   std::span<const Cell> cells_of(const Stored& path) const {
     return std::span(cells_).subspan(path.first_cell, path.nr_cells);
   }
+  std::int64_t period_of(const Stored& path) const;
+  std::uint64_t period_step() const;
+  void prefetch_new_frames(const Stored& path) const;
   void sort_by_frames();
   void join_equal();
   bool fold(std::size_t most_nodes, std::uint32_t gap);
 
-  std::vector<std::unique_ptr<std::uint32_t[]>> chunks_;  // Of frames.
-  std::span<std::uint32_t> room_;                         // In the last chunk.
+  std::vector<std::vector<std::uint32_t>> chunks_;  // Of frames. None grows past its first capacity.
   std::uint32_t nr_functions_ = 0;
   std::vector<Cell> cells_;
   std::vector<Stored> paths_;

@@ -16,37 +16,6 @@ std::string escaped_for_html(std::string_view text) {
   return html;
 }
 
-std::string top_rows_html(const Diff<Hists>& functions, std::span<const double> bases) {
-  constexpr std::size_t kRows = 30;
-  const std::uint32_t last = functions.nr_sides() - 1;
-  const auto percent = [&](std::uint32_t entry, std::uint32_t side, std::int64_t ph_hist_value::* figure) {
-    const std::uint32_t own = functions.value(entry, side).index;
-    if (own == PH_NONE || bases[side] == 0) return 0.0;
-    return 100 * static_cast<double>(functions.side(side).value(own).*figure) / bases[side];
-  };
-  const auto change = [&](std::uint32_t entry) {
-    return percent(entry, last, &ph_hist_value::period) -
-           (last > 0 ? percent(entry, 0, &ph_hist_value::period) : 0);
-  };
-  std::vector<std::pair<double, std::uint32_t>> ranked;
-  for (std::uint32_t entry = 0; entry < functions.size(); ++entry)
-    ranked.emplace_back(-std::abs(change(entry)), entry);
-  std::ranges::sort(ranked);
-  ranked.resize(std::min(ranked.size(), kRows));
-
-  std::string html = fmt::format("<thead><tr>{}<th>Self<th>Total<th>Function<th>Object</thead>\n<tbody>\n",
-                                 last > 0 ? "<th>Change" : "");
-  for (const auto& [rank, entry] : ranked) {
-    const auto [hists, index] = functions.source(entry);
-    html += last > 0 ? fmt::format("<tr><td>{:+.2f}%", change(entry)) : "<tr>";
-    html +=
-        fmt::format("<td>{:.2f}%<td>{:.2f}%<td>{}<td>{}\n", percent(entry, last, &ph_hist_value::period),
-                    percent(entry, last, &ph_hist_value::children_period),
-                    escaped_for_html(hists.key(index, 1).text), escaped_for_html(hists.key(index, 0).text));
-  }
-  return html + "</tbody>";
-}
-
 std::string verdict_html(const Verdict& verdict, FunctionIds& ids) {
   const char* outcome = std::array{"unknown", "pass", "regression"}.at(verdict.outcome());
   std::string html =

@@ -1,6 +1,5 @@
 // The parts of the page that are plain HTML, and so are readable without the script.
 #pragma once
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -12,9 +11,6 @@ namespace PERFHIST_NAMESPACE::report {
 
 /// Escapes `text` for use as HTML text, or as an attribute value in double quotes.
 std::string escaped_for_html(std::string_view text);
-
-/// The head and the top rows of the table of functions. `functions` has the keys dso and symbol.
-std::string top_rows_html(const Diff<Hists>& functions, std::span<const double> bases);
 
 /// The section that states the verdict of `compare`.
 std::string verdict_html(const Verdict& verdict, FunctionIds& ids);

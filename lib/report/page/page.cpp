@@ -42,17 +42,16 @@ class DataWriter {
 
   void write_event(const PageEvent& event) {
     json_.begin_object();
-    room_ -= std::min(room_, write_samples(json_, event, ids_, std::max(room_, kLeastRoom),
-                                           [&] { write_summaries(event); }));
+    const WrittenSamples written =
+        write_samples(json_, event, ids_, std::max(room_, kLeastRoom), [&] { write_summaries(event); });
+    room_ -= std::min(room_, written.bytes);
+    if (top_rows_.empty()) top_rows_ = top_rows_html(written.functions, ids_, event.scopes()[0].bases);
     json_.end_object();
   }
 
   void write_summaries(const PageEvent& event) {
     room_for_code_ -= write_hot_code(json_, event, ids_, room_for_code_);
     const EventSet& sides = event.events();
-    const Diff<Hists> functions =
-        event.create_diff("dso,symbol", top_rows_.empty() ? std::uint32_t{PH_HISTS_CHILDREN} : 0);
-    if (top_rows_.empty()) top_rows_ = top_rows_html(functions, event.scopes()[0].bases);
     json_.key("name").string(printable(sides[0].info.name));
     json_.key("units").begin_array();
     for (const Event& side : sides) json_.string(printable(side.info.unit));
@@ -61,8 +60,7 @@ class DataWriter {
     for (std::size_t side = 0; side < sides.size(); ++side)
       json_.real(sides[side].info.scale * event.nr_runs(side));
     json_.end_array();
-    json_.key("unresolved").real(unresolved_percent(functions));
-    if (sides.size() > 1) write_unpaired(functions.unpaired(1));
+    if (sides.size() > 1) write_unpaired(event.create_diff("dso,symbol").unpaired(1));
     json_.key("scopes").begin_array();
     for (const Scope& scope : event.scopes()) write_scope(event, scope);
     json_.end_array();
@@ -70,15 +68,6 @@ class DataWriter {
     json_.key("command").integer(static_cast<std::int64_t>(event.nr_unlisted_commands));
     json_.key("thread").integer(static_cast<std::int64_t>(event.nr_unlisted_threads));
     json_.end_object();
-  }
-
-  static double unresolved_percent(const Diff<Hists>& functions) {
-    double most = 0;
-    for (std::uint32_t side = 0; side < functions.nr_sides(); ++side) {
-      const ph_hists_info& info = functions.side(side).info();
-      most = std::max(most, percent_of(info.unresolved_period, info.base));
-    }
-    return most;
   }
 
   void write_unpaired(const ph_diff_side& unpaired) {

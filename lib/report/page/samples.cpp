@@ -44,6 +44,8 @@ class Contexts {
     return found->second;
   }
 
+  std::uint32_t side_of(std::uint32_t context) const { return listed_[context][0]; }
+
   void write(Json& json) const {
     json.key("contexts").begin_array();
     for (const Context& context : listed_) {
@@ -137,8 +139,12 @@ class RowCollector {
   std::uint32_t nr_entries_ = 0;
 };
 
-void write_totals(Json& json, const PageEvent& event, FunctionIds& ids, Contexts& contexts) {
-  std::map<std::pair<std::uint32_t, std::uint32_t>, std::int64_t> totals;
+/// By context and function.
+using FunctionTotals = std::map<std::pair<std::uint32_t, std::uint32_t>, std::int64_t>;
+
+/// For where the paths do not tell: they have lost frames, or a filter hides some functions.
+FunctionTotals exact_totals(const PageEvent& event, FunctionIds& ids, Contexts& contexts) {
+  FunctionTotals totals;
   for (std::uint32_t side = 0; side < event.events().size(); ++side) {
     const Hists hists = event.create_hists(side, contexts.sort(), PH_HISTS_CHILDREN);
     PathWalker walker(hists, ids);
@@ -146,6 +152,10 @@ void write_totals(Json& json, const PageEvent& event, FunctionIds& ids, Contexts
       totals[{contexts.of(side, hists, entry), walker.function_of(entry)}] +=
           hists.value(entry).children_period;
   }
+  return totals;
+}
+
+void write_totals(Json& json, const FunctionTotals& totals) {
   json.key("totals").begin_array();
   for (const auto& [place, period] : totals) {
     json.integer(place.first);
@@ -155,42 +165,70 @@ void write_totals(Json& json, const PageEvent& event, FunctionIds& ids, Contexts
   json.end_array();
 }
 
+std::vector<FunctionPeriods> periods_of(const CallPaths& paths, const Contexts& contexts,
+                                        std::uint32_t last) {
+  const std::vector<std::int64_t> totals =
+      paths.totals([&](std::uint32_t context) { return contexts.side_of(context) == last; });
+  std::vector<FunctionPeriods> functions(totals.size());
+  for (std::uint32_t id = 0; id < totals.size(); ++id) functions[id].last_total = totals[id];
+  paths.for_each_self([&](std::uint32_t context, std::uint32_t function, std::int64_t period) {
+    if (contexts.side_of(context) == 0) functions[function].first_self += period;
+    if (contexts.side_of(context) == last) functions[function].last_self += period;
+  });
+  return functions;
+}
+
 }  // namespace
 
-std::size_t write_samples(Json& json, const PageEvent& event, FunctionIds& ids, std::size_t room,
-                          const std::function<void()>& meanwhile) {
+WrittenSamples write_samples(Json& json, const PageEvent& event, FunctionIds& ids, std::size_t room,
+                             const std::function<void()>& meanwhile) {
+  const auto last = static_cast<std::uint32_t>(event.events().size() - 1);
   Contexts contexts(event);
   std::optional<TimeSlices> slices = TimeSlices::of(event);
   CallPaths paths;
+  WrittenSamples written;
+  CallPaths::Encoded encoded;
+  bool is_folded = false;
+  Crew crew(event.page().jobs);  // Declared last, so that its tasks end before what they use.
+  if (slices) crew.add([&] { slices->find_spikes(); });
+
   std::size_t nr_rows = 0;
   for (const Event& side : event.events()) nr_rows += side.info.nr_rows;
   paths.reserve(nr_rows);
-  for (std::uint32_t side = 0; side < event.events().size(); ++side) {
+  double unresolved = 0;
+  for (std::uint32_t side = 0; side <= last; ++side) {
     RowCollector rows(ids, paths, slices, event.has_chains());
-    const ph_hist_entry_ops ops = rows.ops();
     const std::uint32_t flags = PH_HISTS_FRAME_NUMBERS | (slices ? std::uint32_t{PH_HISTS_TIMES} : 0);
-    rows.complete_paths(event.create_hists(side, contexts.sort(), ops, flags), side, contexts);
+    const Hists hists = event.create_hists(side, contexts.sort(), rows.ops(), flags);
+    rows.complete_paths(hists, side, contexts);
+    unresolved = std::max(unresolved, percent_of(hists.info().unresolved_period, hists.info().base));
   }
-  bool is_folded = false;
-  std::string text;
-  const auto encode = [&, nr_functions = ids.size()] {
+  crew.add([&, nr_functions = ids.size()] {
     constexpr std::uint32_t kLeastSlices = 125;
     paths.sort(nr_functions);
+    written.functions = periods_of(paths, contexts, last);
     for (; slices && slices->size() > kLeastSlices && paths.cost() > room / 2; slices->halve())
       paths.halve_slices();
     is_folded = paths.fit(room, FunctionIds::kOther);
-    text = paths.encoded();
-  };
-  Crew crew(event.page().jobs);
-  crew.add(encode);
+    encoded = paths.encoded();
+  });
   meanwhile();
   crew.finish();
-  json.key("paths").string(text);
-  json.key("periodStep").real(static_cast<double>(paths.period_step()));
+  json.key("paths").string(encoded.text);
+  json.key("periodStep").real(static_cast<double>(encoded.period_step));
+  json.key("unresolved").real(unresolved);
   if (slices) slices->write(json);
-  if (is_folded || event.filters_functions()) write_totals(json, event, ids, contexts);
+  if (is_folded || event.filters_functions()) {
+    const FunctionTotals totals = exact_totals(event, ids, contexts);
+    write_totals(json, totals);
+    written.functions.resize(ids.size());
+    for (FunctionPeriods& function : written.functions) function.last_total = 0;
+    for (const auto& [place, period] : totals)
+      written.functions[place.second].last_total += contexts.side_of(place.first) == last ? period : 0;
+  }
   contexts.write(json);
-  return paths.cost();
+  written.bytes = paths.cost();
+  return written;
 }
 
 }  // namespace PERFHIST_NAMESPACE::report

@@ -2,12 +2,18 @@
 #include <functional>
 
 #include "report/page/scope.hpp"
+#include "report/page/top_rows.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 
-/// Writes an event's members "paths", "periodStep", "totals", "contexts" and "time", in about `room` bytes or
-/// fewer. Returns about how many it took. `meanwhile` may write other members while the paths are sorted.
-std::size_t write_samples(Json& json, const PageEvent& event, FunctionIds& ids, std::size_t room,
-                          const std::function<void()>& meanwhile);
+struct WrittenSamples {
+  std::size_t bytes = 0;                   ///< About how many they took.
+  std::vector<FunctionPeriods> functions;  ///< By id.
+};
+
+/// Writes an event's members "paths", "periodStep", "totals", "contexts", "unresolved" and "time", in about
+/// `room` bytes or fewer. `meanwhile` may write other members while the paths are sorted.
+WrittenSamples write_samples(Json& json, const PageEvent& event, FunctionIds& ids, std::size_t room,
+                             const std::function<void()>& meanwhile);
 
 }  // namespace PERFHIST_NAMESPACE::report

@@ -2,6 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <tuple>
+
+#include "report/base/numbers.hpp"
 
 namespace PERFHIST_NAMESPACE::report {
 
@@ -10,7 +14,9 @@ PageEvent::PageEvent(const Page& page, const EventSet& events)
   view_.flags |= PH_VIEW_BY_NAME;
   Scope all{.name = "All"};
   const bool has_commands = (page.kept & PH_DIM_COMM) != 0;
-  const Diff<Hists> commands = create_diff(has_commands ? "comm" : "");
+  // Threads do not pair between runs.
+  const bool has_threads = has_commands && (page.kept & PH_DIM_THREAD) != 0 && events.size() == 1;
+  const Diff<Hists> commands = create_diff(has_threads ? "comm,pid" : has_commands ? "comm" : "");
   for (std::uint32_t side = 0; side < commands.nr_sides(); ++side)
     all.bases.push_back(static_cast<double>(commands.side(side).info().base));
   if (const Verdict* verdict = page.verdict; verdict != nullptr) {
@@ -18,39 +24,49 @@ PageEvent::PageEvent(const Page& page, const EventSet& events)
   }
   scopes_.push_back(std::move(all));
   if (has_commands) nr_unlisted_commands = add_scopes(Scope::Kind::kCommand, commands);
-  // Threads do not pair between runs.
-  if (has_commands && (page.kept & PH_DIM_THREAD) != 0 && events.size() == 1)
-    nr_unlisted_threads = add_scopes(Scope::Kind::kThread, create_diff("pid"));
+  if (has_threads) nr_unlisted_threads = add_scopes(Scope::Kind::kThread, commands);
 }
 
 std::size_t PageEvent::add_scopes(Scope::Kind kind, const Diff<Hists>& all) {
   constexpr std::size_t kMostOfAKind = 100;
-  if (all.size() < 2) return 0;
-  std::vector<std::pair<double, std::uint32_t>> ranked;
+  const bool is_thread = kind == Scope::Kind::kThread;
+  std::map<std::pair<std::string_view, std::int64_t>, std::vector<std::int64_t>> periods;  // By side.
   for (std::uint32_t entry = 0; entry < all.size(); ++entry) {
     const auto [hists, index] = all.source(entry);
-    if (kind == Scope::Kind::kCommand || hists.key(index, 0).number >= 0)
-      ranked.emplace_back(-all.largest_share(entry), entry);
+    const ph_hist_key key = hists.key(index, is_thread ? 1 : 0);
+    auto& own = periods.try_emplace({key.text, is_thread ? key.number : -1}, all.nr_sides()).first->second;
+    for (std::uint32_t side = 0; side < all.nr_sides(); ++side) own[side] += all.value(entry, side).period;
   }
-  std::ranges::sort(ranked);
+  if (periods.size() < 2) return 0;
+
+  std::vector<Scope> ranked;
+  for (const auto& [key, own] : periods) {
+    if (is_thread && key.second < 0) continue;
+    Scope& scope = ranked.emplace_back(Scope{kind, std::string(key.first), key.second, 0, {}});
+    for (std::uint32_t side = 0; side < all.nr_sides(); ++side) {
+      scope.share = std::max(scope.share, std::abs(percent_of(own[side], all.side(side).info().base)) / 100);
+      scope.bases.push_back(static_cast<double>(own[side]));
+    }
+  }
+  std::ranges::sort(ranked, {}, [](const Scope& scope) {
+    return std::tuple(-scope.share, scope.tid, std::string_view(scope.name));
+  });
   const std::size_t nr_listed = std::min(ranked.size(), kMostOfAKind);
-  for (const auto& [rank, entry] : std::span(ranked).first(nr_listed)) {
-    const auto [hists, index] = all.source(entry);
-    const ph_hist_key key = hists.key(index, 0);
-    Scope scope{kind, key.text, kind == Scope::Kind::kThread ? key.number : -1, -rank, scopes_[0].bases};
-    for (std::uint32_t side = 0; side < all.nr_sides() && page_.verdict == nullptr; ++side)
-      scope.bases[side] = base_of(scope, all, entry, side);
+  for (Scope& scope : std::span(ranked).first(nr_listed)) {
+    // With no filter and no negative period, a scope's base is the sum that it already has.
+    for (std::uint32_t side = 0; side < all.nr_sides() && page_.verdict == nullptr; ++side) {
+      if (all.side(side).info().base != all.side(side).info().visible_period)
+        scope.bases[side] = base_of(scope, side);
+    }
+    if (page_.verdict != nullptr) scope.bases = scopes_[0].bases;
     scopes_.push_back(std::move(scope));
   }
   return ranked.size() - nr_listed;
 }
 
 // A scope's shares are of all its samples, as the whole's are, unless they are to be of what the filters
-// show. With no filter and no negative period that is a sum already made.
-double PageEvent::base_of(const Scope& scope, const Diff<Hists>& all, std::uint32_t entry,
-                          std::uint32_t side) const {
-  const ph_hists_info& whole = all.side(side).info();
-  if (whole.base == whole.visible_period) return static_cast<double>(all.value(entry, side).period);
+// show.
+double PageEvent::base_of(const Scope& scope, std::uint32_t side) const {
   std::vector<ph_filter> filters;
   ph_view_opts view = view_of(scope, filters);
   if (!page_.view.relative) {
@@ -95,9 +111,9 @@ Hists PageEvent::create_hists(std::size_t side, const std::string& sort, const p
           {.sz = sizeof(ph_hists_opts), .sort = sort.c_str(), .view = &view_, .ops = &ops, .flags = flags}};
 }
 
-Diff<Hists> PageEvent::create_diff(const std::string& sort, std::uint32_t flags) const {
+Diff<Hists> PageEvent::create_diff(const std::string& sort) const {
   std::vector<Hists> sides;
-  for (std::size_t side = 0; side < events_.size(); ++side) sides.push_back(create_hists(side, sort, flags));
+  for (std::size_t side = 0; side < events_.size(); ++side) sides.push_back(create_hists(side, sort));
   const ph_diff_opts opts{.sz = sizeof opts, .compute = PH_DIFF_SHARE};
   return {std::move(sides), ph_hists__create_diff, &opts};
 }

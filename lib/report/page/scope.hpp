@@ -40,16 +40,16 @@ class PageEvent {
   Hists create_hists(std::size_t side, const std::string& sort, const ph_hist_entry_ops& ops,
                      std::uint32_t flags) const;
   /// A hists for each side, paired.
-  Diff<Hists> create_diff(const std::string& sort, std::uint32_t flags = 0) const;
+  Diff<Hists> create_diff(const std::string& sort) const;
   /// The view of a scope, which points into `filters`.
   ph_view_opts view_of(const Scope& scope, std::vector<ph_filter>& filters) const;
 
   std::size_t nr_unlisted_commands = 0, nr_unlisted_threads = 0;
 
  private:
-  /// Returns how many had no room.
+  /// `all` has the key comm, and pid too for threads. Returns how many had no room.
   std::size_t add_scopes(Scope::Kind kind, const Diff<Hists>& all);
-  double base_of(const Scope& scope, const Diff<Hists>& all, std::uint32_t entry, std::uint32_t side) const;
+  double base_of(const Scope& scope, std::uint32_t side) const;
 
   const Page& page_;
   const EventSet& events_;

@@ -39,7 +39,7 @@ void TimeSlices::write(Json& json) const {
   json.key("sliceLength").real(static_cast<double>(length_));
   json.key("nrSlices").integer(size());
   json.key("spikes").begin_array();
-  for (std::uint32_t index = 0; index < info.nr_spikes; ++index) {
+  for (std::uint32_t index = 0; index < timeline_.nr_spikes(); ++index) {
     const ph_spike spike = timeline_.spike(index);
     if ((spike.flags & PH_SPIKE_AT_EDGE) != 0) continue;
     json.begin_object();

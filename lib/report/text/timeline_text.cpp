@@ -86,7 +86,7 @@ void print_threads(Output& out, const Timeline& timeline, const Event& event) {
   }
 
   std::string marks(info.nr_slices, ' ');
-  for (std::uint32_t index = info.nr_spikes; index-- > 0;) {
+  for (std::uint32_t index = timeline.nr_spikes(); index-- > 0;) {
     const ph_spike spike = timeline.spike(index);
     if ((spike.flags & PH_SPIKE_AT_EDGE) != 0) continue;
     for (std::uint64_t slice = (spike.start - info.start) / info.slice_length;
@@ -170,13 +170,13 @@ void print_timeline(Output& out, const Timeline& timeline, const Profile& profil
                                                       : "# A bar is the thread's events in it.\n");
   }
   print_threads(out, timeline, event);
+  const std::uint32_t nr_spikes = timeline.nr_spikes();
   std::uint32_t index = 0;
-  for (; index < info.nr_spikes && (timeline.spike(index).flags & PH_SPIKE_AT_EDGE) == 0; ++index)
+  for (; index < nr_spikes && (timeline.spike(index).flags & PH_SPIKE_AT_EDGE) == 0; ++index)
     print_spike(out, timeline, index, profile, event);
   if (index == 0) out.line(info.nr_threads > 0 ? "\nNo spikes." : "No samples pass the filters.");
-  if (index < info.nr_spikes)
-    out.line("\nAt the edges, where a program may be starting up or shutting down:");
-  for (; index < info.nr_spikes; ++index)
+  if (index < nr_spikes) out.line("\nAt the edges, where a program may be starting up or shutting down:");
+  for (; index < nr_spikes; ++index)
     out.line(fmt::format("  {}: {}", stretch_text(timeline.spike(index)), printable(timeline.cause(index))));
 }
 

@@ -121,6 +121,9 @@ static void find_the_spike(struct ph_evlist* evlist, struct ph_evsel* evsel) {
   OK(ph_evsel__create_timeline(evsel, &opts, &timeline));
   OK(ph_timeline__info(timeline, &info));
   OK(ph_timeline__thread(timeline, 0, &thread));
+  uint32_t nr_spikes;
+  OK(ph_timeline__find_spikes(timeline, 2, &nr_spikes));
+  EXPECT(nr_spikes > 0);
   OK(ph_timeline__spike(timeline, 0, &spike));
   OK(ph_timeline__frame(timeline, 0, spike.cause, &cause));
   EXPECT(info.start == MS && info.nr_slices == 2 && thread.tid == 8 &&

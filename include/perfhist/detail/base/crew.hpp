@@ -17,6 +17,20 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
+/// Runs the task without the lock. Returns what it threw, or null.
+template <typename Task>
+std::exception_ptr run_unlocked(std::unique_lock<std::mutex>& lock, const Task& task) {
+  lock.unlock();
+  std::exception_ptr failure;
+  try {
+    task();
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  lock.lock();
+  return failure;
+}
+
 /// Helper threads for one library call, which end before the call returns. A helper starts only when there is
 /// work, and blocks all signals.
 class Crew {
@@ -51,6 +65,14 @@ class Crew {
   /// Runs tasks on the calling thread too, until all have started or `is_enough()`.
   void help(const std::function<bool()>& is_enough = {}) {
     work([&] { return tasks_.empty() || (is_enough && is_enough()); });
+  }
+
+  /// Runs tasks on the calling thread too, until one of them has made `is_done()` true. Rethrows what a task
+  /// threw.
+  void help_until(const std::function<bool()>& is_done) {
+    std::exception_ptr failure;
+    work([&] { return (failure = failure_) || is_done(); });
+    if (failure) std::rethrow_exception(failure);
   }
 
   /// Runs tasks on the calling thread too, until all are done. Rethrows what a task threw.
@@ -92,16 +114,9 @@ class Crew {
       const std::function<void()> task = std::move(tasks_.front());
       tasks_.pop_front();
       ++nr_running_;
-      lock.unlock();
-      std::exception_ptr failure;
-      try {
-        task();
-      } catch (...) {
-        failure = std::current_exception();
-      }
-      lock.lock();
-      if (failure) failure_ = failure;
-      if (--nr_running_ == 0) changed_.notify_all();
+      if (const std::exception_ptr failure = run_unlocked(lock, task)) failure_ = failure;
+      --nr_running_;
+      changed_.notify_all();
     }
   }
 
@@ -132,28 +147,28 @@ void in_parallel(unsigned max_threads, std::size_t count, const Work& work) {
 /// Cuts the numbers below `size` into parts for threads, unless they are too few to be worth a thread.
 class Parts {
  public:
-  /// Work that is uneven needs several parts for each thread.
-  Parts(std::size_t size, unsigned max_threads, unsigned each = 1)
+  Parts(std::size_t size, unsigned max_threads)
       : size_(size),
-        nr_threads_(static_cast<unsigned>(
-            std::clamp<std::size_t>(std::min<std::size_t>(max_threads, size / kLeastSize), 1, kMostThreads))),
-        count_(nr_threads_ > 1 ? nr_threads_ * each : 1) {}
+        nr_threads_(static_cast<unsigned>(std::clamp<std::size_t>(
+            std::min<std::size_t>(max_threads, size / kLeastSize), 1, kMostThreads))) {}
 
   unsigned nr_threads() const { return nr_threads_; }
-  unsigned count() const { return count_; }
 
   /// Calls `work(part, begin, end)` for each part.
   template <typename Work>
   void run(const Work& work) const {
-    const auto start = [&](std::size_t part) { return static_cast<std::uint32_t>(size_ * part / count_); };
-    in_parallel(nr_threads_, count_, [&](std::size_t part) { work(part, start(part), start(part + 1)); });
+    const auto start = [&](std::size_t part) {
+      return static_cast<std::uint32_t>(size_ * part / nr_threads_);
+    };
+    in_parallel(nr_threads_, nr_threads_,
+                [&](std::size_t part) { work(part, start(part), start(part + 1)); });
   }
 
  private:
   static constexpr std::size_t kLeastSize = 4096, kMostThreads = 4;
 
   std::size_t size_;
-  unsigned nr_threads_, count_;
+  unsigned nr_threads_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

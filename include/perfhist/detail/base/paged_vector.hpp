@@ -13,7 +13,7 @@ namespace PERFHIST_NAMESPACE::detail {
 /// A vector that grows a page at a time, so elements never move and growth never doubles the memory held.
 /// A copy shares the pages, costs O(1), and must not be appended to. Another thread may read the copy while
 /// the original appends, or writes elements that the copy does not read.
-template <typename T, AnyId Id = std::uint32_t>
+template <typename T, AnyId Id = std::uint32_t, std::size_t kPageSize = 256>
 class PagedVector {
  public:
   PagedVector() = default;
@@ -57,8 +57,6 @@ class PagedVector {
   }
 
  private:
-  static constexpr std::size_t kPageSize = 256;
-
   [[gnu::noinline]] void add_page() {
     if (size_ > UINT32_MAX - 2 * kPageSize) throw std::bad_alloc();
     Page page = std::make_shared_for_overwrite<T[]>(kPageSize);

@@ -32,6 +32,10 @@ class ObjectSource {
   /// Has `crew` load what `resolution` will need of the object. This changes no answer and no warning.
   virtual void preload(const SharedDso& dso, Resolution resolution, Crew& crew) = 0;
 
+  /// The same, for the parts of its debug information that tell what is inlined at `offsets`.
+  virtual void preload_inlines(const SharedDso& /*dso*/, std::vector<std::uint64_t>&& /*offsets*/,
+                               Crew& /*crew*/) {}
+
   /// The warnings since the last call, in the order of loading.
   virtual std::vector<Warning> take_object_warnings() = 0;
 

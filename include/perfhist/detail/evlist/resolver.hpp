@@ -98,12 +98,21 @@ class Resolver {
     if (source == nullptr || resolution == Resolution::none || !crew.has_helpers()) return;
     const Tables& tables = store_.tables();
     is_asked_for.resize(tables.dsos.size());
+    std::vector<std::vector<std::uint64_t>> offsets(resolution >= Resolution::line ? tables.dsos.size() : 0);
     for (; nr_seen < tables.locations.size(); ++nr_seen) {
       const Location& location = tables.locations[LocationId{nr_seen}];
-      if (is_asked_for[to_index(location.dso())] || !can_ask_about(location)) continue;
-      is_asked_for[to_index(location.dso())] = true;
-      source->preload(tables.dsos[location.dso()].dso, resolution, crew);
+      const std::size_t dso = to_index(location.dso());
+      if (!can_ask_about(location)) continue;
+      if (!is_asked_for[dso]) source->preload(tables.dsos[location.dso()].dso, resolution, crew);
+      is_asked_for[dso] = true;
+      if (!offsets.empty() && nr_seen >= nr_with_inlines_ && location.dso() != kUnknownDso)
+        offsets[dso].push_back(location.call_site());
     }
+    for (const DsoId dso : IdRange<DsoId>{0, static_cast<std::uint32_t>(offsets.size())}) {
+      if (!offsets[to_index(dso)].empty())
+        source->preload_inlines(tables.dsos[dso].dso, std::move(offsets[to_index(dso)]), crew);
+    }
+    if (!offsets.empty()) nr_with_inlines_ = nr_seen;
   }
 
   /// Call it before a snapshot resolves anything. It forgets the names that objects would now give otherwise.
@@ -126,7 +135,7 @@ class Resolver {
   /// Call it when the store has been replaced.
   void forget_ids() {
     shown_id_ = kNoId;
-    nr_batched_ = 0;
+    nr_batched_ = nr_with_inlines_ = 0;
     objects_.clear();
     is_outdated_.clear();
     if (objects() != nullptr) objects()->release_unused();
@@ -304,10 +313,11 @@ class Resolver {
   Warnings& warnings_;
   std::unique_ptr<Symbolizer> symbolizer_;
   std::vector<Warning> host_warnings_;
-  std::vector<Object*> objects_;   // By their ids, until some may be released.
-  std::uint32_t nr_batched_ = 0;   // The locations that `resolve_in_batches` has seen.
-  std::vector<bool> is_outdated_;  // By object, until its names have been forgotten.
-  Dso shown_;                      // A copy of the object `shown_id_`, for the host.
+  std::vector<Object*> objects_;       // By their ids, until some may be released.
+  std::uint32_t nr_batched_ = 0;       // The locations that `resolve_in_batches` has seen.
+  std::uint32_t nr_with_inlines_ = 0;  // Those whose inlined frames `preload` has asked for.
+  std::vector<bool> is_outdated_;      // By object, until its names have been forgotten.
+  Dso shown_;                          // A copy of the object `shown_id_`, for the host.
   DsoId shown_id_ = kNoId;
   std::vector<bool> was_asked_about_;  // By object, since warnings were last collected.
 };

@@ -1,14 +1,21 @@
 // Gives the entries of a hists their children, and the ranges of paths that their trees are made of.
 #pragma once
+#include <atomic>
 #include <cstdint>
 #include <mutex>
 #include <vector>
 
+#include "perfhist/detail/base/brief_mutex.hpp"
 #include "perfhist/detail/base/crew.hpp"
 #include "perfhist/detail/snapshot/children_walk.hpp"
 #include "perfhist/detail/snapshot/recent_entries.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
+
+/// For children. Without trees, to sort the paths costs more than their common frames would save.
+inline bool needs_sorted_paths(const HistsData& data) {
+  return data.options.callchains || data.grouping.nr_levels > 1;
+}
 
 /// `find_entry(row_class, location)` returns the entry on the lowest level, which it may have to make, or
 /// `kNone`.
@@ -18,21 +25,18 @@ class ChildrenSums {
   ChildrenSums(HistsData& data, const Partition<LocationId>& sites, const FindEntry& find_entry)
       : data_(data), sites_(sites), find_entry_(find_entry) {}
 
+  /// The paths must have their weights summed.
   void add(unsigned max_threads) {
-    // Without trees, to sort the paths costs more than their common frames would save.
-    const bool needs_order = data_.options.callchains || data_.grouping.nr_levels > 1;
-    if (needs_order) data_.paths.sort(sites_, max_threads);
-    data_.paths.sum_weights();
+    const bool is_sorted = needs_sorted_paths(data_);
     // Threads would wait for each other where most frames make an entry. And the order of ranges would show
     // in the last bit of the sums of branches.
     const bool is_for_threads =
         data_.grouping.nr_levels == 1 && !data_.paths.has_sums() && sites_.size() < data_.paths.size() / 4;
-    const Parts parts(data_.paths.size(), is_for_threads ? max_threads : 1, needs_order ? 4 : 1);
-    data_.caller_ranges.resize(parts.count());
-    if (needs_order && parts.count() == 1) return walk_each_level();
-    parts.run([&](std::size_t part, std::uint32_t begin, std::uint32_t end) {
-      const PagedVector<Sum> sums =
-          needs_order ? walk(begin, end, data_.caller_ranges[part]) : sum_each(begin, end);
+    const unsigned nr_threads = Parts(data_.paths.size(), is_for_threads ? max_threads : 1).nr_threads();
+    data_.caller_ranges.resize(nr_threads);
+    if (is_sorted && nr_threads == 1) return walk_each_level();
+    in_parallel(nr_threads, nr_threads, [&](std::size_t thread) {
+      const PagedVector<Sum> sums = is_sorted ? walk(data_.caller_ranges[thread]) : sum_each();
       const std::lock_guard lock(mutex_);
       for (const EntryId entry : sums.ids()) data_.entries[entry].children += sums[entry].weight;
     });
@@ -53,15 +57,25 @@ class ChildrenSums {
     return find_entry_(row_class, location);
   }
 
+  /// Calls `visit(begin, end)` for runs of paths until none is left. Some take far longer than others.
+  template <typename Visit>
+  void take_runs(const Visit& visit) {
+    constexpr std::size_t kRun = 2048;
+    const std::size_t size = data_.paths.size();
+    for (std::size_t begin = 0; (begin = next_path_.fetch_add(kRun)) < size;)
+      visit(static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(std::min(begin + kRun, size)));
+  }
+
   void walk_each_level() {
     const Paths& paths = data_.paths;
+    OpenEntries open;
     for (std::uint32_t height = 0; height < data_.grouping.nr_levels; ++height) {
       const auto ancestor = [&](EntryId id) {
         for (std::uint32_t up = 0; up < height && id != kNone; ++up) id = data_.entries[id].parent;
         return id;
       };
       walk_children(
-          paths, 0, paths.size(), data_.options.chain_order,
+          paths, 0, paths.size(), data_.options.chain_order, open,
           [&](const Path& path, std::uint32_t position) {
             return ancestor(find_entry_(path.row_class, path.at(position)));
           },
@@ -74,48 +88,54 @@ class ChildrenSums {
     }
   }
 
-  PagedVector<Sum> walk(std::uint32_t begin, std::uint32_t end, CallerRanges& result) {
+  PagedVector<Sum> walk(CallerRanges& result) {
     const Paths& paths = data_.paths;
     RecentEntries recent(std::size_t{8} * sites_.size());
     PagedVector<Sum> sums;
     CallerRanges kept;  // Apart from the result, which shares a cache line with that of another thread.
-    walk_children(
-        paths, begin, end, data_.options.chain_order,
-        [&](const Path& path, std::uint32_t position) {
-          return entry_at(recent, path.row_class, path.at(position));
-        },
-        [](const Path& path) { return path.own_entry; },
-        [&](EntryId entry, const PathRange& range) {
-          sums.extended_to(entry, {}).weight += paths.weight(range.begin, range.end);
-          kept.ranges.push_back({range, entry});
-        });
+    OpenEntries open;
+    take_runs([&](std::uint32_t begin, std::uint32_t end) {
+      walk_children(
+          paths, begin, end, data_.options.chain_order, open,
+          [&](const Path& path, std::uint32_t position) {
+            return entry_at(recent, path.row_class, path.at(position));
+          },
+          [](const Path& path) { return path.own_entry; },
+          [&](EntryId entry, const PathRange& range) {
+            sums.extended_to(entry, {}).weight += paths.weight(range.begin, range.end);
+            kept.ranges.push_back({range, entry});
+          });
+    });
     result = std::move(kept);
     return sums;
   }
 
-  PagedVector<Sum> sum_each(std::uint32_t begin, std::uint32_t end) {
+  PagedVector<Sum> sum_each() {
     const Paths& paths = data_.paths;
     RecentEntries recent(std::size_t{8} * sites_.size());
     PagedVector<Sum> sums;
-    for (std::uint32_t index = begin; index < end; ++index) {
-      if (index + kPathsAhead < end) fetch_all_soon(paths[index + std::uint32_t{kPathsAhead}].frames());
-      const Path& path = paths[index];
-      const Weight weight = paths.weight(index, index + 1);
-      if (path.own_entry != kNone) sums.extended_to(path.own_entry, {}).last_path = index;
-      for (const LocationId location : path.frames()) {
-        const EntryId entry = entry_at(recent, path.row_class, location);
-        if (entry == kNone) continue;
-        Sum& sum = sums.extended_to(entry, {});
-        if (std::exchange(sum.last_path, index) != index) sum.weight += weight;
+    take_runs([&](std::uint32_t begin, std::uint32_t end) {
+      for (std::uint32_t index = begin; index < end; ++index) {
+        if (index + kPathsAhead < end) fetch_all_soon(paths[index + std::uint32_t{kPathsAhead}].frames());
+        const Path& path = paths[index];
+        const Weight weight = paths.weight(index, index + 1);
+        if (path.own_entry != kNone) sums.extended_to(path.own_entry, {}).last_path = index;
+        for (const LocationId location : path.frames()) {
+          const EntryId entry = entry_at(recent, path.row_class, location);
+          if (entry == kNone) continue;
+          Sum& sum = sums.extended_to(entry, {});
+          if (std::exchange(sum.last_path, index) != index) sum.weight += weight;
+        }
       }
-    }
+    });
     return sums;
   }
 
   HistsData& data_;
   const Partition<LocationId>& sites_;
   const FindEntry& find_entry_;
-  std::mutex mutex_;  // For the entries.
+  std::atomic<std::size_t> next_path_ = 0;
+  BriefMutex mutex_;  // For the entries.
 };
 
 /// Lets trees find each entry's paths. Call it once all entries exist.

@@ -7,6 +7,14 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
+/// An entry that is on a walk's stack: the first path that had it there, and its distance from the root.
+struct OpenEntry {
+  std::uint32_t begin = 0;
+  std::uint32_t position = kNone;
+};
+/// By entry. A walk leaves none open, so the next can use the same.
+using OpenEntries = PagedVector<OpenEntry>;
+
 /// Calls `emit(entry, PathRange)` for the sorted paths, from `begin` to before `end`, that count in each
 /// entry's children. A path is emitted once for an entry, at the entry's first frame in chain order. It is
 /// not emitted for its own entry, which counts it as self. Frames that a path shares with the path before
@@ -14,19 +22,13 @@ namespace PERFHIST_NAMESPACE::detail {
 /// hidden.
 template <typename EntryAt, typename OwnEntry, typename Emit>
 void walk_children(const Paths& paths, std::uint32_t begin, std::uint32_t end, ChainOrder order,
-                   const EntryAt& entry_at, const OwnEntry& own_entry, const Emit& emit) {
-  // An entry that is on the current stack: the first path that had it there, and its distance from the root.
-  struct Open {
-    std::uint32_t begin = 0;
-    std::uint32_t position = kNone;
-  };
+                   OpenEntries& open, const EntryAt& entry_at, const OwnEntry& own_entry, const Emit& emit) {
   struct Undo {
     std::uint32_t entry, outer_position;
   };
-  PagedVector<Open> open;
   std::vector<Undo> stack;
-  const auto flush = [&](std::uint32_t entry, std::uint32_t until) -> Open& {
-    Open& state = open.extended_to(entry, {});
+  const auto flush = [&](std::uint32_t entry, std::uint32_t until) -> OpenEntry& {
+    OpenEntry& state = open.extended_to(entry, {});
     if (state.position != kNone && state.begin < until)
       emit(entry, PathRange{state.begin, until, state.position});
     state.begin = until;

@@ -65,7 +65,7 @@ class EntrySorter {
       parts.run([&](std::size_t, std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index) {
           if (index + 16 < end) fetch_soon(&data_.entries[entries[index + 16]]);
-          if (index + 8 < end) data_.prefetch(data_.entries[entries[index + 8]]);
+          if (index + 8 < end) data_.prefetch(entries[index + 8]);
           items[index] = {value_of(entries[index]), entries[index]};
         }
       });
@@ -93,7 +93,8 @@ class EntrySorter {
     for (std::size_t begin = 0, end = 1; begin < entries.size(); begin = end++) {
       while (end < entries.size() && !starts_run[end]) ++end;
       const std::span<EntryId> run = entries.subspan(begin, end - begin);
-      const bool is_short = nr_threads > 1 && run.size() > 1 && Parts(run.size(), max_threads_).count() == 1;
+      const bool is_short =
+          nr_threads > 1 && run.size() > 1 && Parts(run.size(), max_threads_).nr_threads() == 1;
       is_short ? short_runs.push_back(run) : sort(run, step);
     }
     std::ranges::sort(short_runs, std::greater(), &std::span<EntryId>::size);

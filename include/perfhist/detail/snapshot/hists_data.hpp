@@ -16,7 +16,6 @@ using EntryId = std::uint32_t;
 /// An entry holds no key values, only a row class and a location that they are computed from.
 struct EntryRecord {
   Weight children = {};
-  std::uint32_t self = 0;  ///< An index of `HistsData::selves`. Entries with no samples of their own have 0.
   std::uint32_t row_class = 0;
   LocationId location{};
   EntryId parent = kNone;
@@ -24,14 +23,21 @@ struct EntryRecord {
   EntryId outer = 0;  ///< For nested hists: the entry of the outer hists that this one belongs to.
 };
 
+/// What an entry's own samples sum to.
+struct Self {
+  Weight weight = {};
+  std::int64_t period_sys = 0, period_us = 0, period_guest_sys = 0, period_guest_us = 0;
+};
+
 struct EntryRange {
   PathRange range;
   EntryId entry = kNone;
 };
 
-/// The ranges, in one part of the paths, in which each entry is a caller.
+/// The ranges, among the paths that one thread has walked, in which each entry is a caller.
 struct CallerRanges {
-  PagedVector<EntryRange> ranges;
+  /// There may be millions. For each small page, malloc would grow a helper's heap with a system call.
+  PagedVector<EntryRange, std::uint32_t, 4096> ranges;
   Buckets by_entry;
 };
 
@@ -45,8 +51,8 @@ struct HistsData {
 
   std::vector<KeyValue> row_values;  ///< For each row class, a value for each key of the row.
   PagedVector<EntryRecord> entries;
-  PagedVector<HistEntry> selves;
-  // These two go by the index of `selves`, and end after the last entry that has any.
+  // These three go by entry, and end after the last that has any. Entries that only call others come last.
+  PagedVector<Self> selves;
   PagedVector<Weight> faded;
   std::vector<Distribution> distributions;
   Distribution no_distribution;
@@ -75,38 +81,36 @@ struct HistsData {
 
   /// The entry at `index` of the output. Hosts mostly read entries in that order, so this prefetches the
   /// next.
-  const EntryRecord& listed(std::size_t index) const {
+  EntryId listed(std::size_t index) const {
     constexpr std::size_t kAhead = 8;
     if (index + 2 * kAhead < listing.size()) {
       fetch_soon(&entries[listing[index + 2 * kAhead]]);
-      prefetch(entries[listing[index + kAhead]]);
+      prefetch(listing[index + kAhead]);
     }
-    return entries[listing[index]];
+    return listing[index];
   }
 
-  void prefetch(const EntryRecord& entry) const {
-    fetch_soon(&selves[entry.self]);
+  void prefetch(EntryId id) const {
+    const EntryRecord& entry = entries[id];
+    if (selves.contains(id)) fetch_soon(&selves[id]);
     fetch_soon(&tables.locations[entry.location]);
     if (tables.symbols.contains(entry.location)) fetch_soon(&tables.symbols[entry.location]);
   }
 
-  Weight faded_of(EntryId id) const {
-    return faded.contains(entries[id].self) ? faded[entries[id].self] : Weight();
-  }
+  Weight faded_of(EntryId id) const { return faded.contains(id) ? faded[id] : Weight(); }
 
   const Distribution& distribution_of(EntryId id) const {
-    return entries[id].self < distributions.size() ? distributions[entries[id].self] : no_distribution;
+    return id < distributions.size() ? distributions[id] : no_distribution;
   }
 
   std::int64_t counter(EntryId id, const Counter& wanted) const {
     return wanted.of != nullptr ? wanted.of(counters(id)) : distribution_of(id).percentile(wanted.percentile);
   }
 
-  HistEntry counters(EntryId id) const { return counters(entries[id]); }
-  HistEntry counters(const EntryRecord& record) const {
-    HistEntry entry = selves[record.self];
-    entry.children = record.children;
-    return entry;
+  HistEntry counters(EntryId id) const {
+    const Self self = selves.contains(id) ? selves[id] : Self();
+    return {self.weight,    entries[id].children,  self.period_sys,
+            self.period_us, self.period_guest_sys, self.period_guest_us};
   }
 };
 

@@ -18,11 +18,13 @@ class LocationMarks {
   void mark(std::uint32_t begin, std::uint32_t end, const ChainOf& chain_of) {
     for (std::uint32_t index = begin; index < end; ++index) {
       if (index + kPathsAhead < end) fetch_all_soon<LocationId>(chain_of(index + std::uint32_t{kPathsAhead}));
-      for (const LocationId location : chain_of(index)) {
-        // To write only once keeps a cache line from moving between threads.
-        if (!has(location)) marks_[to_index(location)].store(true, std::memory_order_relaxed);
-      }
+      for (const LocationId location : chain_of(index)) mark(location);
     }
+  }
+
+  void mark(LocationId location) {
+    // To write only once keeps a cache line from moving between threads.
+    if (!has(location)) marks_[to_index(location)].store(true, std::memory_order_relaxed);
   }
 
   bool has(LocationId location) const {

@@ -20,22 +20,15 @@ class PathSorter {
   PathSorter(std::vector<Path>& paths, const Partition<LocationId>& sites, unsigned max_threads)
       : paths_(paths),
         sites_(sites),
-        items_(paths.size()),
         parts_(paths.size(), max_threads),
-        crew_(parts_.count() > 1 ? max_threads : 1) {}
+        crew_(parts_.nr_threads() > 1 ? max_threads : 1) {}
 
-  void sort() {
-    const auto size = static_cast<std::uint32_t>(items_.size());
-    crew_.add([this, size] {
-      sorted_.reserve(size + std::size_t{1});  // For `Paths::sum_weights`.
-      sorted_.resize(size);
-    });
-    for (std::uint32_t index = 0; index < size; ++index) items_[index] = {paths_[index].row_class, index, 0};
-    sort_by_key(items_);
-    std::vector<Run> runs;
-    for (std::uint32_t begin = 0; begin < size; begin = runs.back().end)
-      runs.push_back({begin, key_end(begin, size), 0});
-    sort_runs(std::move(runs));
+  /// Helpers start to sort while this thread runs `meanwhile`. The paths move only after that.
+  void sort(const std::function<void()>& meanwhile = {}) {
+    crew_.add([this] { sort_runs(runs_of_row_classes()); });
+    if (meanwhile) meanwhile();
+    sorted_.reserve(paths_.size() + 1);  // For `Paths::sum_weights`.
+    sorted_.resize(paths_.size());
     crew_.finish();
     permute();
   }
@@ -50,6 +43,18 @@ class PathSorter {
   struct Run {
     std::uint32_t begin, end, position;
   };
+
+  std::vector<Run> runs_of_row_classes() {
+    const auto size = static_cast<std::uint32_t>(paths_.size());
+    items_.reserve(size);
+    for (std::uint32_t index = 0; index < size; ++index)
+      items_.push_back({paths_[index].row_class, index, 0});
+    sort_by_key(items_);
+    std::vector<Run> runs;
+    for (std::uint32_t begin = 0; begin < size; begin = runs.back().end)
+      runs.push_back({begin, key_end(begin, size), 0});
+    return runs;
+  }
 
   void sort_runs(std::vector<Run> runs) {
     constexpr std::uint32_t kWorthATask = 1024;

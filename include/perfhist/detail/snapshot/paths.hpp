@@ -1,8 +1,8 @@
 #pragma once
 // The chains of a hists' rows, from which children and call trees are computed.
 #include <algorithm>
-
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -28,8 +28,8 @@ class Paths {
   }
 
   /// A stored chain is referred to, so its tables must outlive the paths. Any other chain is copied.
-  void add(const SelectedRow& row, std::uint32_t row_class, std::uint32_t own_entry) {
-    Path path{row.chain.data(), static_cast<std::uint32_t>(row.chain.size()), row_class, own_entry, 0,
+  void add(const SelectedRow& row, std::uint32_t row_class) {
+    Path path{row.chain.data(), static_cast<std::uint32_t>(row.chain.size()), row_class, kNone, 0,
               row.weight};
     if (!row.chain_is_stored) {
       // A copied chain is preceded by one word, its index in `sums_`.
@@ -44,12 +44,14 @@ class Paths {
   }
 
   /// Until they are sorted, the paths stay where they are.
-  std::span<const Path> added() const { return paths_; }
+  std::span<Path> added() { return paths_; }
 
   /// Orders the paths by row class and then by the `sites` of their frames, from the root. Each node of their
   /// prefix tree is then a range of paths, so no tree needs to be built.
-  void sort(const Partition<LocationId>& sites, unsigned max_threads) {
-    PathSorter(paths_, sites, max_threads).sort();
+  /// `meanwhile` may set their own entries.
+  void sort(const Partition<LocationId>& sites, unsigned max_threads,
+            const std::function<void()>& meanwhile) {
+    PathSorter(paths_, sites, max_threads).sort(meanwhile);
     next_branch_.assign(paths_.size(), static_cast<std::uint32_t>(paths_.size()));
     for (std::size_t index = paths_.size(); index-- > 1;) {
       auto next = static_cast<std::uint32_t>(index + 1);

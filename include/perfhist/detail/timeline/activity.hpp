@@ -6,15 +6,18 @@
 #include <vector>
 
 #include "perfhist/detail/base/crew.hpp"
+#include "perfhist/detail/base/huge_pages.hpp"
 #include "perfhist/detail/base/partition.hpp"
 #include "perfhist/detail/snapshot/location_marks.hpp"
+#include "perfhist/detail/snapshot/stream_data.hpp"
 #include "perfhist/detail/store/thread_state.hpp"
 #include "perfhist/detail/view/keys/frame_key.hpp"
 #include "perfhist/detail/view/selection.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
-/// The logged samples of one event that a view shows, in time order, with their threads and functions.
+/// The logged samples of one event that a view shows, in time order, with their threads and functions. Once
+/// collected, it needs its evlist no more.
 class Activity {
  public:
   struct Item {
@@ -36,28 +39,49 @@ class Activity {
     StringId comm;
   };
 
-  Activity(Evsel& evsel, const Naming& naming)
-      : evsel_(evsel),
-        state_(Access::state(evsel)),
-        places_{state_.store.tables(), naming},
-        has_spans_(evsel.has_spans()) {}
+  /// `collect` gives `names` the evlist's tables. They must outlive this.
+  explicit Activity(StreamNames& names) : names_(names) {}
 
-  Status collect(Selection& selection) {
-    std::vector<std::uint32_t> row_of(Access::rows(evsel_)[Table::samples].size(), kNone);
-    rows_.reserve(row_of.size());
-    lists_.reserve(row_of.size());
+  Status collect(Evsel& evsel, Selection& selection) {
+    EvlistState& state = Access::state(evsel);
+    const EvselRows& event = Access::rows(evsel);
+    has_spans_ = evsel.has_spans();
+    std::vector<std::uint32_t> row_of(event[Table::samples].size(), kNone);
+    reserve_for_filling(rows_, row_of.size());
+    reserve_for_filling(lists_, row_of.size());
     selection.take_only_logged();
+    Crew crew(Parts(row_of.size(), state.max_threads).nr_threads());
+    crew.add([&, times = selection.logged_times()] { list_items(state, event, times); });
     const auto add = [&](const SelectedRow& row) {
-      if (row.shows_leaf) row_of[to_index(row.id)] = add_row(row, row_of);
+      if (row.shows_leaf) row_of[to_index(row.id)] = add_row(state, event, row, row_of);
     };
-    PERFHIST_TRY(selection.for_each(evsel_, add).status());
-    classify_functions();
-    Crew crew(Parts(rows_.size(), state_.max_threads).nr_threads());
-    crew.add([&] { list_items(selection.logged_times(), row_of); });
-    list_functions();
+    PERFHIST_TRY(selection.for_each(evsel, add).status());
     crew.finish();
+    crew.add([&] { keep_shown_items(row_of); });
+    classify_functions(state);
+    crew.finish();
+    names_.tables = state.store.tables();
     if (items_.size() >= kNone) return {ErrorCode::limit, "a timeline takes at most 4,294,967,294 samples"};
     return {};
+  }
+
+  /// `functions_of` and `total_of` need this, which only the search for spikes pays for.
+  void list_functions() {
+    seen_.assign(functions_.size(), {});
+    for (std::uint32_t id = 0; id < lists_.size(); ++id) {
+      if (id + kPathsAhead < lists_.size()) fetch_all_soon(lists_[id + kPathsAhead].path);
+      FunctionList& list = lists_[id];
+      std::uint32_t* const functions = listed_functions_[listed_functions_.allocate(list.path.size())];
+      std::size_t count = 0;
+      for (const std::uint64_t total = list.total; const LocationId location : list.path) {
+        Seen& seen = seen_[functions[count] = functions_.class_of(location)];
+        // Recursion comes by chance, so this is no branch.
+        const bool is_first = std::exchange(seen.last_list, id) != id;
+        seen.total += total * is_first;
+        count += is_first;
+      }
+      list.functions = {functions, count};
+    }
   }
 
   /// Of all samples, hidden ones too. The end is exclusive.
@@ -82,14 +106,16 @@ class Activity {
   void prefetch_list(const Row& row) const { fetch_soon(&lists_[row.functions]); }
   /// The magnitude of the rows that it is on the stack of.
   std::uint64_t total_of(std::uint32_t function) const { return seen_[function].total; }
-  KeyValue value_of(std::uint32_t function) const { return value_at(functions_.member_of(function)); }
+  KeyValue value_of(std::uint32_t function) const {
+    return value_at(names_.tables, functions_.member_of(function));
+  }
   bool comes_before(std::uint32_t a, std::uint32_t b) const {
-    return std::is_lt(compare(places_.tables, KeyOrder::text, value_of(a), value_of(b)));
+    return std::is_lt(compare(names_.tables, KeyOrder::text, value_of(a), value_of(b)));
   }
 
   /// The kernel's idle task stands for every CPU that has nothing to do, and is no thread of any program.
   bool is_idle(const Thread& thread) const {
-    return thread.tid == 0 && places_.tables.strings[thread.comm].starts_with("swapper");
+    return thread.tid == 0 && names_.tables.strings[thread.comm].starts_with("swapper");
   }
 
  private:
@@ -109,64 +135,55 @@ class Activity {
     std::uint32_t last_list = kNone;
   };
 
-  KeyValue value_at(LocationId location) const {
-    KeyValue value = frame_value(places_, FrameKey::function, location);
+  KeyValue value_at(const Tables& tables, LocationId location) const {
+    KeyValue value = frame_value({tables, names_.naming}, FrameKey::function, location);
     value.number = 0;
     value.inlined = false;
     return value;
   }
 
-  void list_items(const TimeWindows& times, const std::vector<std::uint32_t>& row_of) {
-    items_.reserve(rows_.size());
-    for_each_logged(state_, Access::rows(evsel_), times, [&](const LoggedSample& sample) {
+  /// Until `keep_shown_items`, an item has the evlist's id of its row.
+  void list_items(const EvlistState& state, const EvselRows& event, const TimeWindows& times) {
+    std::size_t count = 0;
+    for_each_logged(state, event, times, [&](const LoggedSample&) { ++count; });
+    reserve_for_filling(items_, count);
+    for_each_logged(state, event, times, [&](const LoggedSample& sample) {
       start_ = std::min(start_, sample.time);
       end_ = std::max(end_, last_moment(sample.time, sample.weight, has_spans_) + 1);
-      const std::uint32_t row = row_of[to_index(sample.row)];
-      if (row == kNone) return;
-      items_.push_back({sample.time, sample.weight.period, row});
-      rows_[row].period += std::max<std::int64_t>(sample.weight.period, 0);
+      items_.push_back({sample.time, sample.weight.period, to_index(sample.row)});
     });
     start_ = std::min(start_, end_);
+    std::ranges::sort(items_, {}, &Item::time);
+  }
+
+  void keep_shown_items(const std::vector<std::uint32_t>& row_of) {
+    for (Item& item : items_) item.row = row_of[item.row];
+    std::erase_if(items_, [](const Item& item) { return item.row == kNone; });
+    for (const Item& item : items_) rows_[item.row].period += std::max<std::int64_t>(item.period, 0);
     const auto order = [&](const Item& item) {
       return std::pair(item.period, threads_[rows_[item.row].thread].tid);
     };
-    std::sort(items_.begin(), items_.end(), [&](const Item& a, const Item& b) {
-      return a.time != b.time ? a.time < b.time : order(a) < order(b);
-    });
+    for (auto first = items_.begin(), last = first; first != items_.end(); first = last) {
+      while (last != items_.end() && last->time == first->time) ++last;
+      if (last - first > 1) std::ranges::sort(first, last, {}, order);
+    }
   }
 
-  void classify_functions() {
-    const auto nr_locations = places_.tables.locations.size();
+  void classify_functions(EvlistState& state) {
+    const Tables& tables = state.store.tables();
+    const auto nr_locations = tables.locations.size();
     LocationMarks marks(nr_locations);
-    Parts(lists_.size(), state_.max_threads).run([&](std::size_t, std::uint32_t begin, std::uint32_t end) {
-      marks.mark(begin, end, [&](std::uint32_t list) { return lists_[list].path; });
-    });
+    marks.mark(0, static_cast<std::uint32_t>(lists_.size()),
+               [&](std::uint32_t list) { return lists_[list].path; });
     for (const LocationId location : IdRange<LocationId>{0, nr_locations}) {
       if (!marks.has(location)) continue;
-      state_.resolver.resolve(location);
-      functions_.classify(location, [&](LocationId each) { return value_at(each); });
+      state.resolver.resolve(location);
+      functions_.classify(location, [&](LocationId each) { return value_at(tables, each); });
     }
   }
 
-  void list_functions() {
-    seen_.resize(functions_.size());
-    for (std::uint32_t id = 0; id < lists_.size(); ++id) {
-      if (id + kPathsAhead < lists_.size()) fetch_all_soon(lists_[id + kPathsAhead].path);
-      FunctionList& list = lists_[id];
-      std::uint32_t* const functions = listed_functions_[listed_functions_.allocate(list.path.size())];
-      std::size_t count = 0;
-      for (const std::uint64_t total = list.total; const LocationId location : list.path) {
-        Seen& seen = seen_[functions[count] = functions_.class_of(location)];
-        const bool is_first =
-            std::exchange(seen.last_list, id) != id;  // Recursion comes by chance, so this is no branch.
-        seen.total += total * is_first;
-        count += is_first;
-      }
-      list.functions = {functions, count};
-    }
-  }
-
-  std::uint32_t add_row(const SelectedRow& selected, const std::vector<std::uint32_t>& row_of) {
+  std::uint32_t add_row(EvlistState& state, const EvselRows& event, const SelectedRow& selected,
+                        const std::vector<std::uint32_t>& row_of) {
     const auto id = static_cast<std::uint32_t>(rows_.size());
     Row& row = rows_.emplace_back(Row{selected.path()});
     if (!selected.chain_is_stored || selected.chain.empty()) {
@@ -174,37 +191,33 @@ class Activity {
       row.path = {copy, std::copy(row.path.begin(), row.path.end(), copy)};
     }
     // Threads run the same code, so many rows have the stack of an earlier one.
-    const std::size_t first =
-        to_index(state_.store.row_hint(Access::rows(evsel_)[Table::samples][selected.id].stack));
+    const std::size_t first = to_index(state.store.row_hint(event[Table::samples][selected.id].stack));
     const std::uint32_t twin = first < row_of.size() ? row_of[first] : kNone;
     const bool has_twin = twin != kNone && rows_[twin].path.data() == row.path.data() &&
                           rows_[twin].path.size() == row.path.size();
     row.functions = has_twin ? rows_[twin].functions : static_cast<std::uint32_t>(lists_.size());
     if (!has_twin) lists_.push_back({row.path});
-    lists_[row.functions].total += magnitude(selected.weight.period / state_.writer.scale());
-    auto& [thread, state] = by_context_.extended_to(selected.context, {kNone, {}});
-    if (thread == kNone) {
-      thread = thread_of(places_.tables.contexts[selected.context]);
-      state = state_of(places_.tables, selected.context);
+    lists_[row.functions].total += magnitude(selected.weight.period / state.writer.scale());
+    Runner& runner = by_context_.extended_to(selected.context, {kNone, {}});
+    if (runner.thread == kNone) {
+      const Tables& tables = state.store.tables();
+      runner = {thread_of(state, tables.contexts[selected.context]), state_of(tables, selected.context)};
     }
-    row.thread = thread;
-    row.state = state;
+    row.thread = runner.thread;
+    row.state = runner.state;
     return id;
   }
 
-  std::uint32_t thread_of(const ContextRecord& context) {
+  std::uint32_t thread_of(EvlistState& state, const ContextRecord& context) {
     const auto [found, is_new] = thread_by_tid_.try_emplace(context.tid, threads_.size());
     if (is_new)
-      threads_.push_back(
-          {context.pid, context.tid, state_.thread_names.of_thread(state_.store, context.tid)});
+      threads_.push_back({context.pid, context.tid, state.thread_names.of_thread(state.store, context.tid)});
     threads_[found->second].pid = std::max(threads_[found->second].pid, context.pid);
     return static_cast<std::uint32_t>(found->second);
   }
 
-  Evsel& evsel_;
-  EvlistState& state_;
-  Places places_;
-  bool has_spans_;
+  StreamNames& names_;
+  bool has_spans_ = false;
   std::uint64_t start_ = UINT64_MAX, end_ = 0;
   std::vector<Item> items_;
   std::vector<Row> rows_;

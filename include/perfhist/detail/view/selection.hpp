@@ -75,7 +75,7 @@ class Selection {
   Result<Totals> for_each(const Evsel& evsel, const Visit& visit, const Foresee& foresee) {
     const RowTable& rows = Access::rows(evsel)[view_->table];
     PERFHIST_TRY(sum_windows(evsel));
-    const RowExtras& extras = window_rows_ ? window_rows_->extras : rows.extras();
+    const RowExtras& extras = extras_of(evsel);
     const Weight* const window_weights = window_rows_ ? window_rows_->weights.data() : nullptr;
     Totals totals{.scale = state_->writer.scale()};
     for (const RowId id : rows.ids()) {
@@ -112,6 +112,11 @@ class Selection {
     if (totals.unmapped != Weight{} && !state_->has_read_a_profile)
       state_->warnings.add({.kind = WarningKind::unmapped_samples});
     return totals;
+  }
+
+  /// Those of the rows that the latest pass has visited.
+  const RowExtras& extras_of(const Evsel& evsel) const {
+    return window_rows_ ? window_rows_->extras : Access::rows(evsel)[view_->table].extras();
   }
 
   /// The view's windows or, if it has none, all that the time log covers.

@@ -1319,8 +1319,6 @@ struct ph_timeline_info {
   uint64_t slice_length;
   uint32_t nr_slices; /**< The last may be cut short, and there may be fewer than were asked for. */
   uint32_t nr_threads;
-  uint32_t nr_spikes; /**< At most 20. */
-  uint32_t reserved;
 };
 
 /** One thread, or all those that have no place of their own. Those have no name, and ids of -1. */
@@ -1358,8 +1356,8 @@ struct ph_spike {
   uint32_t cause;     /**< The frame that explains it, or PH_NONE if the samples stopped. */
 };
 
-/** Sums an event's logged samples by thread and slice of time, and finds the stretches that depart from the
- *  rest of the run. This resolves symbols, so it writes the evlist. */
+/** Sums an event's logged samples by thread and slice of time. This resolves symbols, so it writes the
+ *  evlist. */
 PH_API int ph_evsel__create_timeline(struct ph_evsel* evsel, const struct ph_timeline_opts* opts,
                                      struct ph_timeline** timeline);
 PH_API void ph_timeline__delete(struct ph_timeline* timeline);
@@ -1369,7 +1367,12 @@ PH_API int ph_timeline__info(const struct ph_timeline* timeline, struct ph_timel
 PH_API int ph_timeline__thread(const struct ph_timeline* timeline, uint32_t index,
                                struct ph_timeline_thread* thread);
 
-/** Spikes are numbered strongest first, and those at the edges last. */
+/** Finds the stretches that depart from the rest of the run, of which there are at most 20. Only the first
+ *  call searches, and it then frees the timeline's copy of the samples. It does not touch the evlist, so an
+ *  agent can leave it to another thread. `max_threads` counts the caller's, and 0 means 1. */
+PH_API int ph_timeline__find_spikes(struct ph_timeline* timeline, uint32_t max_threads, uint32_t* nr_spikes);
+
+/** After ph_timeline__find_spikes(). Spikes are numbered strongest first, and those at the edges last. */
 PH_API int ph_timeline__spike(const struct ph_timeline* timeline, uint32_t index, struct ph_spike* spike);
 
 /** The frames of a spike's path, leaf first. */

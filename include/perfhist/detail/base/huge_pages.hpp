@@ -6,7 +6,7 @@
 
 #include "perfhist/namespace.hpp"
 
-namespace PERFHIST_NAMESPACE::objects {
+namespace PERFHIST_NAMESPACE::detail {
 
 /// Reserves room in a string or vector that will be filled at once. To fault in a large table page by page
 /// takes longer than to read it, so this asks for huge pages. They lie wholly inside it, and so waste
@@ -21,4 +21,4 @@ void reserve_for_filling(Container& table, std::size_t size) {
     ::madvise(start, bytes / kHugePage * kHugePage, MADV_HUGEPAGE);  // It is only advice.
 }
 
-}  // namespace PERFHIST_NAMESPACE::objects
+}  // namespace PERFHIST_NAMESPACE::detail
