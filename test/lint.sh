@@ -1,8 +1,14 @@
 #!/usr/bin/env bash
 # Checks the format of, and lints, all C, C++, shell, Python, Rust, Go, JavaScript and CSS code.
-# Every check runs, even after one fails.
+# Every check runs, even after one fails. --full adds the slowest check of clang-tidy.
 set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
+
+case $* in
+  '') export SLOW_CHECKS= ;;
+  --full) export SLOW_CHECKS=performance-unnecessary-value-param ;;
+  *) echo 'usage: test/lint.sh [--full]' >&2; exit 2 ;;
+esac
 
 cmake/setup.sh build test lint
 CMAKE_GENERATOR=Ninja cmake -S . -B build-lint -DPERFHIST_LINT=ON --log-level=WARNING >/dev/null
@@ -27,7 +33,7 @@ check() { # COMMAND...
   "$@" || failed+=("$1")
 }
 
-# A folder is linted as the one unit that it is compiled as, and headers with the units that include them.
+# A part is linted as the one unit that it is compiled as, and headers with the units that include them.
 # Only a failing unit prints, and all in one piece.
 tidy() {
   local units source status=0
@@ -38,7 +44,8 @@ tidy() {
   done
   # shellcheck disable=SC2016 # The inner shell expands these.
   xargs -d '\n' -n 1 -P "$(nproc)" <<<"$units" sh -c \
-    'output=$(clang-tidy-19 -p build-lint --quiet "$1" 2>&1) || { printf "%s\n" "$output"; exit 1; }' sh &&
+    'output=$(clang-tidy-19 -p build-lint --quiet --checks="$SLOW_CHECKS" "$1" 2>&1) ||
+       { printf "%s\n" "$output"; exit 1; }' sh &&
     return $status
 }
 

@@ -42,7 +42,7 @@ inline std::string_view take_word(std::string_view& text) {
 
 /// Gives nothing unless the whole of `word` is a number. In base 16 it may start with `0x`.
 template <typename Number>
-std::optional<Number> to_number(std::string_view word, int base = 10) {
+[[gnu::flatten]] std::optional<Number> to_number(std::string_view word, int base = 10) {
   if (base == 16 && word.starts_with("0x")) word.remove_prefix(2);
   Number number = 0;
   const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), number, base);

@@ -44,6 +44,15 @@ class FramePointers(Jobs):
             sums[";".join(stack)] += period
         return sums
 
+    def test_files_of_about_as_many_pieces_as_jobs(self):
+        for nr_samples in range(1500, 15000, 2500):
+            made = perf.Recording(perf.Event(sample_type=perf.BASIC | perf.CALLCHAIN))
+            for number, (tid, stack, period) in enumerate(self.samples[:nr_samples], 1):
+                made.kernel_stack(";".join(stack), tid=tid, period=period, time=number)
+            self.use(made)
+            for jobs in "2", "3":
+                self.assertEqual(self.paths(jobs)[0], self.sums(self.samples[:nr_samples]), (nr_samples, jobs))
+
     def test_children_with_and_without_trees(self):
         self.use(self.made)
         expected = collections.Counter()

@@ -4,7 +4,7 @@ import re
 import unittest
 from pathlib import PurePosixPath
 
-from harness import CXX, ROOT, SANITIZED, output, temporary_folder
+from harness import CXX, FULL, ROOT, SANITIZED, output, temporary_folder
 
 CORE, COMMAND = "include/perfhist", "examples/cli"
 MOST_UNITS = 24
@@ -110,20 +110,21 @@ class Layout(unittest.TestCase):
         for path, text in LIBRARY.items():
             self.assertNotRegex(text, r"(?m)^namespace perfhist\b", path)
 
-    @unittest.skipIf(SANITIZED, "the plain build covers it")
-    def test_two_copies_of_the_core_share_a_process_and_no_symbol(self):
-        folder = temporary_folder(type(self))
-        host = """#include <perfhist/perfhist.hpp>
-                  int PERFHIST_INLINE_NAMESPACE() {
-                    perfhist::Evlist evlist;
-                    return evlist.add_evsel("event").add({}).ok() ? int(evlist.evsel(0).total().count) : 0;
-                  }"""
-        for name in "one", "two":
-            output(*CXX, "-std=c++20", "-I", ROOT / "include", *output("pkg-config", "--cflags", "absl_hash").split(),
-                   f"-DPERFHIST_INLINE_NAMESPACE={name}", "-c", "-xc++", "-", "-o", folder / f"{name}.o", input=host)
-            scopes = set(re.findall(r"\bperfhist::(\w+)", output("nm", "-C", folder / f"{name}.o")))
-            self.assertEqual(scopes, {name})
-        output(*CXX, folder / "one.o", folder / "two.o", "-xc++", "-", "-o", folder / "host",
-               *output("pkg-config", "--libs", "absl_hash").split(),
-               input="int one(), two(); int main() { return one() + two() != 2; }")
-        output(folder / "host")
+    if FULL and not SANITIZED:  # It compiles the core twice.
+        def test_two_copies_of_the_core_share_a_process_and_no_symbol(self):
+            folder = temporary_folder(type(self))
+            host = """#include <perfhist/perfhist.hpp>
+                      int PERFHIST_INLINE_NAMESPACE() {
+                        perfhist::Evlist evlist;
+                        return evlist.add_evsel("event").add({}).ok() ? int(evlist.evsel(0).total().count) : 0;
+                      }"""
+            abseil = output("pkg-config", "--cflags", "absl_hash").split()
+            for name in "one", "two":
+                output(*CXX, "-std=c++20", "-I", ROOT / "include", *abseil, f"-DPERFHIST_INLINE_NAMESPACE={name}",
+                       "-c", "-xc++", "-", "-o", folder / f"{name}.o", input=host)
+                scopes = set(re.findall(r"\bperfhist::(\w+)", output("nm", "-C", folder / f"{name}.o")))
+                self.assertEqual(scopes, {name})
+            output(*CXX, folder / "one.o", folder / "two.o", "-xc++", "-", "-o", folder / "host",
+                   *output("pkg-config", "--libs", "absl_hash").split(),
+                   input="int one(), two(); int main() { return one() + two() != 2; }")
+            output(folder / "host")

@@ -1,7 +1,7 @@
 """Walks pages, and checks their figures against `report`, `diff` and a naive count over the stacks.
 
 $PERFHIST_BROWSER=firefox picks Firefox. $PERFHIST_WORKLOADS names a folder that record-workloads has filled.
-Without $PERFHIST_WALK_ALL, only the first few events and threads of each page are read.
+Without $PERFHIST_WALK_ALL, only the first few events and threads of each page are read, and a fifth of the corpus.
 """
 import collections
 import json
@@ -178,7 +178,7 @@ class Walk(unittest.TestCase):
         paths = [path for path in sorted(CORPUS.glob("*/*"))
                  if run(PERFHIST, "export", "--to", "html", "-o", self.page, "-i", path).returncode == 0]
         self.assertGreater(len(paths), 50)
-        for path in paths:
+        for path in paths if MOST is None else paths[::5]:
             with self.subTest(path=path.name):
                 self.walk(path)
 

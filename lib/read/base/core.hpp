@@ -4,10 +4,12 @@
 
 namespace PERFHIST_NAMESPACE::read {
 
+// Threads.
+using detail::BriefMutex, detail::Crew, detail::run_unlocked;
+
 // Where samples go.
-using detail::BriefMutex, detail::Crew, detail::SampleBatch, detail::Topology, detail::Warning,
-    detail::WarningKind;
 using detail::EvselTraits, detail::HeldSamples, detail::Preloading, detail::ReaderPort, detail::Resolution;
+using detail::SampleBatch, detail::Topology, detail::Warning, detail::WarningKind;
 
 // Frames that a reader has interned.
 using detail::DsoId, detail::kNoId, detail::kUnknownDso, detail::LocationId;

@@ -15,10 +15,10 @@ class Cursor {
  public:
   Cursor(std::string_view bytes, bool swapped) : rest_(bytes), swapped_(swapped) {}
 
-  std::uint16_t u16() { return number<std::uint16_t>(); }
-  std::uint32_t u32() { return number<std::uint32_t>(); }
-  std::int32_t i32() { return number<std::int32_t>(); }
-  std::uint64_t u64() { return number<std::uint64_t>(); }
+  [[gnu::always_inline]] std::uint16_t u16() { return number<std::uint16_t>(); }
+  [[gnu::always_inline]] std::uint32_t u32() { return number<std::uint32_t>(); }
+  [[gnu::always_inline]] std::int32_t i32() { return number<std::int32_t>(); }
+  [[gnu::always_inline]] std::uint64_t u64() { return number<std::uint64_t>(); }
 
   /// The next `count` items of `size` bytes each.
   [[gnu::always_inline]] std::string_view take(std::uint64_t count, std::size_t size = 1) {

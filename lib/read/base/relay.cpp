@@ -23,7 +23,7 @@ Relay::Relay(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Wo
       end_(nr_pieces),
       pieces_per_pause_(nr_workers > 1 ? std::clamp<std::size_t>(nr_pieces / 8, 1, 32) : 1),
       pause_at_(work.pause ? pieces_per_pause_ : SIZE_MAX),
-      buffers_(nr_buffers(nr_workers), kFree) {}
+      buffers_(std::min(nr_buffers(nr_workers), nr_pieces), kFree) {}
 
 void Relay::run(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Work& work) {
   constexpr std::size_t kWorthThreads = 4;
@@ -54,24 +54,20 @@ void Relay::hire(std::size_t worker) {
 
 bool Relay::work_once(std::size_t worker) {
   std::unique_lock lock(mutex_);
-  auto buffer = buffers_.end();
+  std::optional<std::size_t> chosen;
   for (;; wait_for_change(lock)) {
     const bool owes_pause = pause_at_ < end_ && std::this_thread::get_id() == caller_;
     if (owes_pause && turns_[0] == pause_at_ && nr_carrying_ == 0) {
       take_pause(lock);
       return true;
     }
-    if (turns_[0] < std::min(end_, pause_at_)) buffer = std::ranges::find(buffers_, turns_[0]);
-    if (buffer == buffers_.end() && next_ >= end_) {
-      if (owes_pause) continue;
-      return false;
-    }
-    if (buffer == buffers_.end()) buffer = free_buffer(worker);
-    if (buffer != buffers_.end()) break;
+    chosen = choose_buffer(worker);
+    if (chosen) break;
+    if (next_ >= end_ && !owes_pause) return false;
   }
+  std::size_t* const buffer = &buffers_[*chosen];
   const bool loads = *buffer == kFree;
-  const Leg leg{loads ? next_++ : *buffer, static_cast<std::size_t>(buffer - buffers_.begin()), worker,
-                *this};
+  const Leg leg{loads ? next_++ : *buffer, *chosen, worker, *this};
   *buffer = kBusy;
   nr_carrying_ += loads ? 0 : 1;
   attempt(lock, leg.piece, [&] { (loads ? work_.load : work_.carry)(leg); });
@@ -81,12 +77,18 @@ bool Relay::work_once(std::size_t worker) {
   return true;
 }
 
-// A worker prefers a buffer of its own, which its CPU has cached, and then the spare ones.
-std::vector<std::size_t>::iterator Relay::free_buffer(std::size_t worker) {
-  const auto own = buffers_.begin() + static_cast<std::ptrdiff_t>(worker);
-  if (*own == kFree) return own;
-  const auto spare = std::find(buffers_.rbegin(), buffers_.rend(), kFree);
-  return spare != buffers_.rend() ? std::prev(spare.base()) : buffers_.end();
+// Each worker has a buffer of its own, and the spare ones come last.
+std::optional<std::size_t> Relay::choose_buffer(std::size_t worker) const {
+  const auto last_with = [&](std::size_t content) -> std::optional<std::size_t> {
+    const auto found = std::find(buffers_.rbegin(), buffers_.rend(), content);
+    return found != buffers_.rend() ? std::optional(static_cast<std::size_t>(buffers_.rend() - found - 1))
+                                    : std::nullopt;
+  };
+  const auto due = turns_[0] < std::min(end_, pause_at_) ? last_with(turns_[0]) : std::nullopt;
+  if (next_ >= end_) return due;
+  if (buffers_[worker] == kFree && !(due && work_.is_loading_slow)) return worker;
+  if (due) return due;
+  return work_.is_loading_slow || buffers_[worker] == kBusy ? last_with(kFree) : std::nullopt;
 }
 
 void Relay::take_pause(std::unique_lock<std::mutex>& lock) {
@@ -97,7 +99,7 @@ void Relay::take_pause(std::unique_lock<std::mutex>& lock) {
 
 template <typename Task>
 void Relay::attempt(std::unique_lock<std::mutex>& lock, std::size_t piece, const Task& task) {
-  if (const std::exception_ptr failure = detail::run_unlocked(lock, task); failure && piece < end_) {
+  if (const std::exception_ptr failure = run_unlocked(lock, task); failure && piece < end_) {
     failure_ = failure;
     end_ = piece;
   }

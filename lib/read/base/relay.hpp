@@ -6,6 +6,7 @@
 #include <exception>
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <vector>
 
@@ -35,9 +36,13 @@ class Relay {
     /// If set, it is called now and then with the number of pieces that are done. It runs on the caller's
     /// thread, while no piece is being carried.
     std::function<void(std::size_t nr_done)> pause;
+    /// If so, workers load ahead and carry each other's pieces. If not, that would cost more than it saves,
+    /// as a piece is in the cache of the CPU that loaded it.
+    bool is_loading_slow = false;
   };
 
-  /// The spare ones let a worker load ahead where it would wait for a slower one.
+  /// The spare ones let a worker load ahead where it would wait for a slower one. No more are used than there
+  /// are pieces.
   static std::size_t nr_buffers(std::size_t nr_workers) { return nr_workers > 1 ? nr_workers + 2 : 1; }
 
   /// With one worker, the caller's thread does all. Returns when the crew has no task left. Rethrows the
@@ -54,7 +59,8 @@ class Relay {
   void hire(std::size_t worker);
   /// Loads or carries one piece. Returns false if other workers have all that is left.
   bool work_once(std::size_t worker);
-  std::vector<std::size_t>::iterator free_buffer(std::size_t worker);
+  /// The buffer to carry, or a free one to load. Nothing if the worker should wait.
+  std::optional<std::size_t> choose_buffer(std::size_t worker) const;
   /// Calls `pause`, and lets the next pieces go.
   void take_pause(std::unique_lock<std::mutex>& lock);
   /// Runs the task without the lock. If it throws, the relay ends at `piece`.

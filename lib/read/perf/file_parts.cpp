@@ -56,7 +56,8 @@ void FileParts::run(const Pass& pass, const Part& part, FileScan& scan) {
     });
   };
   report_progress(0);
-  Relay::Work work{load, [&](const Relay::Leg& leg) { pass.carry({leg, scan, part.bad_serial}); }, {}};
+  Relay::Work work{
+      load, [&](const Relay::Leg& leg) { pass.carry({leg, scan, part.bad_serial}); }, {}, scan.has_holes()};
   if (destination_.options().progress) work.pause = report_progress;
   Relay::run(crew_, pass.nr_workers, scan.nr_pieces(), work);
 }

@@ -14,8 +14,10 @@ std::optional<TimeSlices> TimeSlices::of(const PageEvent& event) {
                       {.sz = sizeof(ph_timeline_opts), .view = &view, .nr_slices = 1, .max_listed = 1});
     if (timeline.info().end - timeline.info().start > 1) return TimeSlices(std::move(timeline), side.info);
   } catch (const Failure& failure) {
-    // The samples have no times, or the view has several windows.
-    if (failure.code != PH_ERR_NOT_KEPT && failure.code != PH_ERR_INVALID) throw;
+    // The samples have no times, or the view's windows have gaps between them.
+    const bool may_have_gaps = std::ranges::count(std::span(view.filters, view.nr_filters),
+                                                  std::uint32_t{PH_FILTER_WINDOW}, &ph_filter::kind) > 1;
+    if (failure.code != PH_ERR_NOT_KEPT && !(failure.code == PH_ERR_INVALID && may_have_gaps)) throw;
   }
   return std::nullopt;
 }
