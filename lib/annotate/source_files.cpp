@@ -1,7 +1,5 @@
 #include "annotate/source_files.hpp"
 
-#include <unistd.h>
-
 #include "perfhist/detail/base/plain_path.hpp"
 #include "syntax/text.hpp"
 
@@ -13,13 +11,6 @@ namespace {
 
 constexpr std::uint64_t kMostSourceBytes = 16 << 20;
 constexpr std::size_t kLongestShownLine = 1024;
-
-Result<objects::RegularFile> adopt(int descriptor, const std::string& path) {
-  if (descriptor < 0) return Status(ErrorCode::io, path + ": no such file");
-  const std::unique_ptr<const int, void (*)(const int*)> closer(&descriptor,
-                                                                [](const int* own) { ::close(*own); });
-  return objects::RegularFile::duplicate(descriptor, path);
-}
 
 Status read_text(const objects::RegularFile& file, SourceFile& source) {
   if (file.identity().size > kMostSourceBytes)
@@ -75,14 +66,14 @@ SourceFile SourceFiles::load(const std::string& path, detail::Object* object, st
   const std::string whole = detail::plain_path(is_whole ? path : facts.folder + "/" + path);
 
   SourceFile source;
-  Result<objects::RegularFile> file =
-      adopt(options_.open_source ? options_.open_source({FileKind::source, "", whole}) : -1, whole);
+  Result<objects::RegularFile> file = objects::RegularFile::adopt(
+      options_.open_source ? options_.open_source({FileKind::source, "", whole}) : -1, whole);
   for (const std::string& place : places_of(whole)) {
     if (file.ok()) break;
     if (file = objects::RegularFile::open(place); file.ok()) source.path = place;
   }
   if (const int fetched = !file.ok() && object != nullptr ? object->fetch_source(whole) : -1; fetched >= 0)
-    file = adopt(fetched, whole);
+    file = objects::RegularFile::adopt(fetched, whole);
   if (const Status status = file.ok() ? read_text(*file, source) : file.status(); !status.ok())
     return {.lack = status};
 

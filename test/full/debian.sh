@@ -5,7 +5,7 @@ if ((EUID != 0)) || ! command -v debootstrap >/dev/null; then
   echo 'Skipped: it needs root and debootstrap'
   exit 0
 fi
-root=$(mktemp -d)
+root=$(mktemp -d "$PWD/build-debian.XXXXXX")
 trap 'rm -rf --one-file-system "$root"' EXIT
 chmod 755 "$root"
 debootstrap --variant=minbase bookworm "$root" >/dev/null

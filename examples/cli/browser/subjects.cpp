@@ -20,14 +20,8 @@ std::vector<std::vector<Event>> tables_to_browse(const ReportSettings& settings,
 std::vector<std::string> annotation_lines(const ViewSettings& view, const Event& event, const char* name) {
   const AnnotationSnapshot annotation(event.evsel, {.function = name}, view.opts(PH_BY_FUNCTION));
   std::string text;
-  Output out([&](std::string_view bytes) { text += bytes; });
-  for (const AnnotatedCode& function : annotation.functions) {
-    print_function_title(out, function, annotation.info);
-    if (has_lines(function)) print_hot_lines(out, function, 0);
-    if (!function.instructions.empty()) print_instructions(out, function, annotation.info.scale);
-    out.line();
-  }
-  out.flush();
+  for (const AnnotatedCode& function : annotation.functions)
+    text += listing_of(function, annotation.info, !function.instructions.empty()) + '\n';
   std::vector<std::string> lines;
   std::istringstream stream(text);
   for (std::string line; std::getline(stream, line);) lines.push_back(line);

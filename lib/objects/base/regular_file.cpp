@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <memory>
 #include <system_error>
 #include <utility>
 
@@ -46,6 +47,14 @@ Result<RegularFile> RegularFile::duplicate(int descriptor, const std::string& pa
   file.descriptor_ = ::fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
   PERFHIST_TRY(file.identify());
   return file;
+}
+
+// The host's own descriptor may lack close-on-exec, so it is not the one that is kept.
+Result<RegularFile> RegularFile::adopt(int descriptor, const std::string& path) {
+  if (descriptor < 0) return Status(ErrorCode::io, path + ": no such file");
+  const std::unique_ptr<const int, void (*)(const int*)> closer(&descriptor,
+                                                                [](const int* own) { ::close(*own); });
+  return duplicate(descriptor, path);
 }
 
 Status RegularFile::identify() {

@@ -31,6 +31,9 @@ class RegularFile {
   /// A second descriptor for an open file. `path` is its name in messages.
   static Result<RegularFile> duplicate(int descriptor, const std::string& path);
 
+  /// Takes over a descriptor that a host has opened, and closes it even if this fails.
+  static Result<RegularFile> adopt(int descriptor, const std::string& path);
+
   RegularFile(RegularFile&& other) noexcept;
   RegularFile& operator=(RegularFile&& other) noexcept;
   ~RegularFile();

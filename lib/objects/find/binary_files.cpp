@@ -142,10 +142,7 @@ SupplementLink supplement_link(const ElfFile& file) {
 std::optional<RegularFile> fetch_file(const SearchRoots& roots, FileKind kind, const std::string& build_id,
                                       const std::string& path) {
   const int given = roots.fetch && is_recorded(build_id) ? roots.fetch({kind, build_id, path}) : -1;
-  if (given < 0) return std::nullopt;
-  const std::unique_ptr<const int, void (*)(const int*)> closer(&given,
-                                                                [](const int* own) { ::close(*own); });
-  Result<RegularFile> file = RegularFile::duplicate(given, path);
+  Result<RegularFile> file = RegularFile::adopt(given, path);
   return file.ok() ? std::optional(*std::move(file)) : std::nullopt;
 }
 

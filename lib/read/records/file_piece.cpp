@@ -9,22 +9,10 @@ namespace {
 constexpr std::size_t kTailSize = 128, kHeadSize = 640;
 constexpr std::size_t kLongestRecord = 65536;
 
-struct RecordHeader {
-  RecordHeader(const char* bytes, bool swapped) {
-    Cursor fields({bytes, kRecordHeaderSize}, swapped);
-    type = fields.u32();
-    misc = fields.u16();
-    size = fields.u16();
-  }
-
-  bool leads_to_next() const {
-    return size >= kRecordHeaderSize && type != kRecordAuxtrace && type != kRecordTracingData &&
-           type != kRecordCompressed && type != kRecordCompressed2;
-  }
-
-  std::uint32_t type;
-  std::uint16_t misc, size;
-};
+bool leads_to_next(const RecordHeader& header) {
+  return header.size >= kRecordHeaderSize && !header.has_data_after() && header.type != kRecordCompressed &&
+         header.type != kRecordCompressed2;
+}
 
 }  // namespace
 
@@ -56,7 +44,7 @@ void FilePiece::read_with_holes(std::uint64_t begin, std::uint64_t end, std::uin
     ensure(size_ + kRecordHeaderSize);
     const char* const record = buffer_.get() + size_;
     const RecordHeader header(record, source_.swapped);
-    if (!header.leads_to_next() || header.size > most - size_) return;
+    if (!leads_to_next(header) || header.size > most - size_) return;
     const std::size_t next = size_ + header.size;
     const bool has_stack = header.type == PERF_RECORD_SAMPLE && header.size > source_.stack_size;
     ensure(has_stack ? next - source_.stack_size : next);

@@ -31,6 +31,21 @@ enum PerfRecordType : std::uint32_t {
 inline constexpr std::size_t kRecordHeaderSize = 8;
 inline constexpr std::size_t kMostTracingData = std::size_t{64} << 20;
 
+struct RecordHeader {
+  [[gnu::always_inline]] RecordHeader(const char* bytes, bool swapped) {
+    Cursor fields({bytes, kRecordHeaderSize}, swapped);
+    type = fields.u32();
+    misc = fields.u16();
+    size = fields.u16();
+  }
+
+  /// Two records are followed by data that their size does not include.
+  bool has_data_after() const { return type == kRecordAuxtrace || type == kRecordTracingData; }
+
+  std::uint32_t type;
+  std::uint16_t misc, size;
+};
+
 /// Bytes of a record that have not been read yet, and so hold junk.
 class Hole {
  public:

@@ -48,7 +48,7 @@ class RecordSplitter {
   /// 0 if the header is not all there.
   [[gnu::always_inline]] std::size_t size_of(std::string_view bytes) const {
     if (bytes.size() < kRecordHeaderSize) return 0;
-    const std::size_t size = Cursor({bytes.data() + 6, 2}, swapped_).u16();
+    const std::size_t size = RecordHeader(bytes.data(), swapped_).size;
     if (size < kRecordHeaderSize) fail_for_size(size);
     return size;
   }
@@ -67,19 +67,18 @@ class RecordSplitter {
 
   template <typename Visit>
   void deliver(std::string_view bytes, const Visit& visit) {
-    Cursor header(bytes, swapped_);
-    Record record{header.u32(),
-                  header.u16(),
+    const RecordHeader header(bytes.data(), swapped_);
+    Record record{header.type,
+                  header.misc,
                   swapped_,
                   {bytes.data() + kRecordHeaderSize, bytes.size() - kRecordHeaderSize},
                   offset_};
-    if (record.type == kRecordAuxtrace || record.type == kRecordTracingData) [[unlikely]]
+    if (header.has_data_after()) [[unlikely]]
       expect_data_after(record);
     visit(record);
     offset_ += bytes.size();
   }
 
-  /// Two records are followed by data that their size does not include.
   [[gnu::noinline]] void expect_data_after(const Record& record) {
     to_skip_ = record.type == kRecordAuxtrace ? record.fields().u64() : record.fields().u32();
     is_in_tracing_data_ = record.type == kRecordTracingData && tracing_data_ != nullptr;

@@ -42,9 +42,8 @@ void Json::string(std::string_view text) {
   std::string& out = start_value();
   if (is_plain_ascii(text) && text.find('"') == text.npos) {
     out += '"';
-    for (std::size_t at = 0; (at = text.find('\\')) != text.npos; text.remove_prefix(at + 1))
-      out.append(text.substr(0, at)).append("\\\\");
-    out.append(text).append(1, '"');
+    append_escaped(out, text, '\\', "\\\\");
+    out += '"';
   } else {
     out +=
         nlohmann::json(text).dump(-1, ' ', /*ensure_ascii=*/true, nlohmann::json::error_handler_t::replace);

@@ -25,6 +25,13 @@ inline std::string printable(std::string_view text) {
   return result;
 }
 
+/// Appends `text`, with `escape` in place of each `special`.
+inline void append_escaped(std::string& out, std::string_view text, char special, std::string_view escape) {
+  for (std::size_t at = 0; (at = text.find(special)) != text.npos; text.remove_prefix(at + 1))
+    out.append(text.substr(0, at)).append(escape);
+  out.append(text);
+}
+
 /// Decodes printable UTF-8 text into wide characters.
 std::wstring widened(std::string_view text);
 

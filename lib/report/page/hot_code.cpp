@@ -9,17 +9,9 @@ constexpr std::uint32_t kMostFunctions = 20;
 
 /// The instructions are left out if they do not fit.
 std::string text_of(const AnnotatedCode& function, const ph_annotation_info& totals, std::size_t room) {
-  std::string text;
-  Output out([&](std::string_view bytes) { text += bytes; });
-  print_function_title(out, function, totals);
-  if (has_lines(function)) print_hot_lines(out, function, 0);
-  out.flush();
-  const std::size_t size_of_lines = text.size();
-  if (has_code(function)) print_instructions(out, function, totals.scale);
-  out.flush();
-  if (text.size() > room)
-    text.replace(size_of_lines, text.npos, "Its instructions do not fit; run perfhist annotate.\n");
-  return text;
+  std::string text = listing_of(function, totals, has_code(function));
+  if (text.size() <= room) return text;
+  return listing_of(function, totals, false) + "Its instructions do not fit; run perfhist annotate.\n";
 }
 
 }  // namespace

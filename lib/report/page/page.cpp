@@ -17,8 +17,12 @@ namespace {
 /// Writes the data that script/data.js describes.
 class DataWriter {
  public:
+  /// Each `<` is escaped, so that the JSON cannot end its script element or start a comment. In JSON, `<`
+  /// occurs only inside strings.
   DataWriter(const Page& page, FunctionIds& ids, std::string& data)
-      : page_(page), ids_(ids), out_([&data](std::string_view text) { data += text; }) {}
+      : page_(page),
+        ids_(ids),
+        out_([&data](std::string_view text) { append_escaped(data, text, '<', "\\u003c"); }) {}
 
   /// Returns the first table's top rows.
   std::string write() {
@@ -98,16 +102,6 @@ class DataWriter {
   std::string top_rows_;
 };
 
-/// Escapes each `<`, so that the JSON cannot end its script element or start a comment. In JSON, `<` occurs
-/// only inside strings.
-std::string safe_in_script(std::string_view json) {
-  std::string text;
-  text.reserve(json.size());
-  for (std::size_t at = 0; (at = json.find('<')) != json.npos; json.remove_prefix(at + 1))
-    text.append(json.substr(0, at)).append("\\u003c");
-  return text.append(json);
-}
-
 }  // namespace
 
 void write_page(const Page& page, Output& out) {
@@ -122,9 +116,9 @@ void write_page(const Page& page, Output& out) {
   FunctionIds ids;
   const std::string verdict = page.verdict != nullptr ? verdict_html(*page.verdict, ids) : "";
   std::string rows = DataWriter(page, ids, data).write();
-  const std::map<std::string_view, std::string> parts = {
-      {"title", title},          {"style", kPageStyle}, {"script", kPageScript},
-      {"rows", std::move(rows)}, {"verdict", verdict},  {"data", safe_in_script(data)}};
+  const std::map<std::string_view, std::string> parts = {{"title", title},        {"style", kPageStyle},
+                                                         {"script", kPageScript}, {"rows", std::move(rows)},
+                                                         {"verdict", verdict},    {"data", std::move(data)}};
   std::string_view rest = kPageTemplate;
   for (std::size_t open = 0; (open = rest.find("{{")) != rest.npos;) {
     const std::size_t close = rest.find("}}", open);

@@ -17,7 +17,7 @@ std::optional<TimeSlices> TimeSlices::of(const PageEvent& event) {
     // The samples have no times, or the view's windows have gaps between them.
     const bool may_have_gaps = std::ranges::count(std::span(view.filters, view.nr_filters),
                                                   std::uint32_t{PH_FILTER_WINDOW}, &ph_filter::kind) > 1;
-    if (failure.code != PH_ERR_NOT_KEPT && !(failure.code == PH_ERR_INVALID && may_have_gaps)) throw;
+    if (failure.code != PH_ERR_NOT_KEPT && (failure.code != PH_ERR_INVALID || !may_have_gaps)) throw;
   }
   return std::nullopt;
 }

@@ -146,4 +146,15 @@ void print_instructions(Output& out, const AnnotatedCode& function, std::uint32_
   }
 }
 
+std::string listing_of(const AnnotatedCode& function, const ph_annotation_info& totals,
+                       bool with_instructions) {
+  std::string text;
+  Output out([&](std::string_view bytes) { text += bytes; });
+  print_function_title(out, function, totals);
+  if (has_lines(function)) print_hot_lines(out, function, 0);
+  if (with_instructions) print_instructions(out, function, totals.scale);
+  out.flush();
+  return text;
+}
+
 }  // namespace PERFHIST_NAMESPACE::report

@@ -19,4 +19,8 @@ void print_function_title(Output& out, const AnnotatedCode& function, const ph_a
 void print_hot_lines(Output& out, const AnnotatedCode& function, double percent_limit);
 void print_instructions(Output& out, const AnnotatedCode& function, std::uint32_t scale);
 
+/// The title and all lines that cost anything, and then the instructions if `with_instructions`.
+std::string listing_of(const AnnotatedCode& function, const ph_annotation_info& totals,
+                       bool with_instructions);
+
 }  // namespace PERFHIST_NAMESPACE::report

@@ -27,9 +27,9 @@ class Buckets {
     }
   }
 
-  /// The numbers with this key, ascending.
+  /// The numbers with this key, ascending. There are none for a key that is too large.
   std::span<const std::uint32_t> operator[](std::uint32_t key) const {
-    if (starts_.empty()) return {};
+    if (key + std::size_t{1} >= starts_.size()) return {};
     return std::span(numbers_).subspan(starts_[key], starts_[key + 1] - starts_[key]);
   }
 

@@ -85,7 +85,7 @@ class Resolver {
     in_parallel(static_cast<unsigned>(preloading.crew.max_threads()), batches.size(),
                 [&](std::size_t index) { batches[index].find(); });
     for (const SymbolBatch& batch : batches) {
-      batch.for_each([&](const Symbol& symbol) { return intern(symbol, false); },
+      batch.for_each([&](const Symbol& symbol, bool is_stable) { return intern(symbol, false, is_stable); },
                      [&](LocationId id, SourceId source) { store_.symbol_of(id) = source; });
     }
     nr_batched_ = tables.locations.size();
@@ -197,13 +197,14 @@ class Resolver {
     return *known;
   }
 
-  SourceId intern(const std::optional<Symbol>& symbol, bool is_from_host) {
+  SourceId intern(const std::optional<Symbol>& symbol, bool is_from_host, bool is_stable = false) {
     if (!symbol || symbol->name.empty()) return kNoSource;
     return store_.intern(
         Source{.start = symbol->start,
                .function = store_.intern(symbol->name),
                .size = static_cast<std::uint32_t>(std::min<std::uint64_t>(symbol->size, UINT32_MAX)),
-               .is_from_host = is_from_host});
+               .is_from_host = is_from_host},
+        is_stable);
   }
 
   /// An address can be both a leaf and a return address. To a host that sees them as recorded, that is one

@@ -8,6 +8,7 @@
 #include "perfhist/detail/base/buckets.hpp"
 #include "perfhist/detail/store/ids.hpp"
 #include "perfhist/detail/store/object.hpp"
+#include "perfhist/detail/store/stable_name.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
@@ -27,18 +28,20 @@ class SymbolBatch {
       if (!symbol) continue;
       if (found_.empty() || found_.back().start != symbol->start || found_.back().size != symbol->size ||
           found_.back().name != symbol->name)
-        found_.push_back({std::string(symbol->name), symbol->start, symbol->size});
+        found_.push_back(
+            {std::string(symbol->name), symbol->start, symbol->size, !stable_name_of(symbol->name)});
       item.symbol = static_cast<std::uint32_t>(found_.size() - 1);
     }
   }
 
-  /// Calls `take(location, source)` for each location, with what `intern(symbol)` gave for its symbol.
+  /// Calls `take(location, source)` for each location, with what `intern(symbol, is_stable)` gave for its
+  /// symbol.
   template <typename Intern, typename Take>
   void for_each(const Intern& intern, const Take& take) const {
     std::vector<SourceId> sources;
     sources.reserve(found_.size());
     for (const Found& symbol : found_)
-      sources.push_back(intern(Symbol{symbol.name, symbol.start, symbol.size}));
+      sources.push_back(intern(Symbol{symbol.name, symbol.start, symbol.size}, symbol.is_stable));
     for (const Item& item : items_)
       take(item.location, item.symbol != kNone ? sources[item.symbol] : kNoSource);
   }
@@ -52,6 +55,7 @@ class SymbolBatch {
   struct Found {
     std::string name;
     std::uint64_t start, size;
+    bool is_stable;
   };
 
   /// One counting sort is enough, since only speed depends on the order.

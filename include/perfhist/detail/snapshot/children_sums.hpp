@@ -17,6 +17,14 @@ inline bool needs_sorted_paths(const HistsData& data) {
   return data.options.callchains || data.grouping.nr_levels > 1;
 }
 
+/// Lets trees find the paths that are each entry's Self.
+inline void index_own_paths(HistsData& data) {
+  const Paths& paths = data.paths;
+  data.own_paths_by_entry = {paths.size(), data.selves.size(), [&](std::uint32_t id) {
+                               return paths[id].depth > 0 ? paths[id].own_entry : kNone;
+                             }};
+}
+
 /// `find_entry(row_class, location)` returns the entry on the lowest level, which it may have to make, or
 /// `kNone`.
 template <typename FindEntry>
@@ -36,6 +44,7 @@ class ChildrenSums {
     data_.caller_ranges.resize(nr_threads);
     if (is_sorted && nr_threads == 1) return walk_each_level();
     in_parallel(nr_threads, nr_threads, [&](std::size_t thread) {
+      if (thread == 0 && data_.options.callchains) index_own_paths(data_);
       const PagedVector<Sum> sums = is_sorted ? walk(data_.caller_ranges[thread]) : sum_each();
       const std::lock_guard lock(mutex_);
       for (const EntryId entry : sums.ids()) data_.entries[entry].children += sums[entry].weight;
@@ -86,6 +95,14 @@ class ChildrenSums {
               data_.caller_ranges[0].ranges.push_back({range, entry});
           });
     }
+    if (!data_.options.callchains) return;
+    index_own_paths(data_);
+    index_by_entry(data_.caller_ranges[0], data_.entries.size());
+  }
+
+  static void index_by_entry(CallerRanges& callers, std::uint32_t nr_entries) {
+    callers.by_entry = {callers.ranges.size(), nr_entries,
+                        [&](std::uint32_t id) { return callers.ranges[id].entry; }};
   }
 
   PagedVector<Sum> walk(CallerRanges& result) {
@@ -106,6 +123,7 @@ class ChildrenSums {
             kept.ranges.push_back({range, entry});
           });
     });
+    index_by_entry(kept, sums.size());
     result = std::move(kept);
     return sums;
   }
@@ -137,22 +155,5 @@ class ChildrenSums {
   std::atomic<std::size_t> next_path_ = 0;
   BriefMutex mutex_;  // For the entries.
 };
-
-/// Lets trees find each entry's paths. Call it once all entries exist.
-inline void index_paths(HistsData& data, unsigned max_threads) {
-  const Paths& paths = data.paths;
-  in_parallel(Parts(paths.size(), max_threads).nr_threads(), data.caller_ranges.size() + 1,
-              [&](std::size_t index) {
-                if (index == data.caller_ranges.size()) {
-                  data.own_paths_by_entry = {paths.size(), data.entries.size(), [&](std::uint32_t id) {
-                                               return paths[id].depth > 0 ? paths[id].own_entry : kNone;
-                                             }};
-                  return;
-                }
-                CallerRanges& part = data.caller_ranges[index];
-                part.by_entry = {part.ranges.size(), data.entries.size(),
-                                 [&](std::uint32_t id) { return part.ranges[id].entry; }};
-              });
-}
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -76,7 +76,12 @@ class HistsBuilder {
     LocationMarks marks(wants_paths && !is_sparse ? tables_.locations.size() : 0);
     std::vector<Leaf> leaves;
     Crew crew(Parts(rows().size(), state_.max_threads).nr_threads());
-    if (wants_paths) crew.add([&] { data_->paths.make_room(rows().size()); });
+    const auto make_room = [&] {
+      data_->paths.make_room(rows().size());
+      leaves.resize(rows().size());
+      leaves.clear();
+    };
+    if (wants_paths) crew.add(make_room);
     // With filters, most objects may never be needed.
     if (options.view.filters.empty() && !is_sparse) load_names(preloading, wants_paths);
     sites_ = std::make_unique<Sites>(state_, *data_, *selection_, resolution_, is_sparse);
@@ -85,11 +90,15 @@ class HistsBuilder {
 
     // Entries can be made while helpers sort the paths.
     const bool sorts = options.children && needs_sorted_paths(*data_);
-    leaves.reserve(rows().size());
     PERFHIST_TRY(add_paths(leaves, is_sparse ? nullptr : &marks, crew));
     sites_->seal();
     const auto add_own_entries = [&] { add_leaves(std::exchange(leaves, {})); };
-    sorts ? data_->paths.sort(sites_->partition(), state_.max_threads, add_own_entries) : add_own_entries();
+    if (sorts) {
+      data_->paths.sort(sites_->partition(), state_.max_threads, add_own_entries);
+    } else {
+      add_own_entries();
+      data_->paths.sum_weights();
+    }
     attach_paths();
     return {};
   }
@@ -264,14 +273,12 @@ class HistsBuilder {
   /// Sums children, and gives each entry the ranges of paths that its tree is made of.
   void attach_paths() {
     const HistsOptions& options = data_->options;
-    Paths& paths = data_->paths;
     const auto find_entry = [&](std::uint32_t row_class, LocationId location) {
       return entry_at(row_class, location);
     };
-    paths.sum_weights();
     if (options.children) ChildrenSums(*data_, sites_->partition(), find_entry).add(state_.max_threads);
-    if (options.callchains) return index_paths(*data_, state_.max_threads);
-    paths = {};
+    if (!options.callchains) data_->paths = {};
+    if (options.callchains && !options.children) index_own_paths(*data_);
   }
 
   Evsel& evsel_;

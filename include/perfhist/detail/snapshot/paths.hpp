@@ -48,23 +48,19 @@ class Paths {
 
   /// Orders the paths by row class and then by the `sites` of their frames, from the root. Each node of their
   /// prefix tree is then a range of paths, so no tree needs to be built.
-  /// `meanwhile` may set their own entries.
+  /// `meanwhile` may set their own entries. This includes `sum_weights`.
   void sort(const Partition<LocationId>& sites, unsigned max_threads,
             const std::function<void()>& meanwhile) {
     PathSorter(paths_, sites, max_threads).sort(meanwhile);
-    next_branch_.assign(paths_.size(), static_cast<std::uint32_t>(paths_.size()));
-    for (std::size_t index = paths_.size(); index-- > 1;) {
-      auto next = static_cast<std::uint32_t>(index + 1);
-      while (next < paths_.size() && paths_[next].shared >= paths_[index].shared) next = next_branch_[next];
-      next_branch_[index] = next;
-    }
+    paths_.emplace_back();
+    in_parallel(Parts(size(), max_threads).nr_threads(), 2,
+                [&](std::size_t task) { task == 0 ? link_branches() : sum_in_place(); });
   }
 
   /// Call once, when the order is final.
   void sum_weights() {
     paths_.emplace_back();
-    Weight sum;
-    for (Path& path : paths_) sum += std::exchange(path.weight, sum);
+    sum_in_place();
   }
 
   // These need `sum_weights`.
@@ -94,6 +90,20 @@ class Paths {
   }
 
  private:
+  void sum_in_place() {
+    Weight sum;
+    for (Path& path : paths_) sum += std::exchange(path.weight, sum);
+  }
+
+  void link_branches() {
+    next_branch_.assign(size(), size());
+    for (std::uint32_t index = size(); index-- > 1;) {
+      std::uint32_t next = index + 1;
+      while (next < size() && paths_[next].shared >= paths_[index].shared) next = next_branch_[next];
+      next_branch_[index] = next;
+    }
+  }
+
   std::vector<Path> paths_;
   // For each path, the first later path whose `shared` is smaller. It lets a walk skip a whole subtree.
   std::vector<std::uint32_t> next_branch_;

@@ -54,12 +54,13 @@ class Store {
     return found;
   }
 
-  SourceId intern(const Source& source) {
+  /// `is_stable` says that `stable_name_of` has been found to leave its function's name alone.
+  SourceId intern(const Source& source, bool is_stable = false) {
     tables_.has_inlined_frames |= source.inlined;
     return intern_in(
         sources_, sizeof source, absl::HashOf(source),
         [&](SourceId id) { return tables_.sources[id] == source; },
-        [&] { return tables_.sources.push_back(with_stable_name(source)); });
+        [&] { return tables_.sources.push_back(with_stable_name(source, is_stable)); });
   }
   LocationId intern(const Location& location) {
     return intern_record(locations_, tables_.locations, location);
@@ -226,10 +227,11 @@ class Store {
     return id != kNoId || !admit(size, growth_) ? id : index.add(hash, make);
   }
 
-  [[gnu::noinline]] Source with_stable_name(Source source) {
+  [[gnu::noinline]] Source with_stable_name(Source source, bool is_stable) {
     source.stable_function = source.function;
     source.stable_mark = kEmptyString;
     source.ends_in_offset = !before_offset(tables_.strings[source.function]).empty();
+    if (is_stable) return source;
     if (const std::optional<StableName> stable = stable_name_of(tables_.strings[source.function])) {
       source.stable_function = intern(stable->name);
       source.stable_mark = intern(stable->mark);
