@@ -25,7 +25,7 @@ mutate() { # INVARIANT FILE OLD NEW
 
 build && passes
 mutate 'a node is the sum of what lies below it' detail/snapshot/tree_builder.hpp 'branch.total - branching_.ended()' 'branch.total'
-mutate 'a parent is the sum of its children' detail/snapshot/hists_builder.hpp 'id != kNone; id = data_->entries[id].parent) {' 'id != kNone; id = kNone) {'
+mutate 'a parent is the sum of its children' detail/snapshot/self_sums.hpp 'has_levels ? data_.entries[id].parent : kNone' 'kNone'
 mutate 'decay does not punish spread' detail/evlist/table_decay.hpp 'kDecayScale / 16' 'kDecayScale'
 mutate 'hidden samples stay in the total' detail/view/selection.hpp 'verdict == Filters::Verdict::uncounted' 'verdict != Filters::Verdict::shown'
 mutate 'a merge equals adding' detail/ingest/row_writer.hpp 'rows[row].weight + Weight{' 'Weight{'
