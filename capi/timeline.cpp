@@ -5,16 +5,13 @@
 using namespace perfhist;
 using namespace perfhist::capi;
 
-struct ph_timeline : Timeline {
-  std::optional<std::span<const Spike>> spikes = {};
-};
+struct ph_timeline : Timeline {};
 
 namespace {
 
 const Spike& spike_at(const ph_timeline* timeline, std::uint32_t index) {
-  const auto& spikes = required(timeline, "timeline").spikes;
-  if (!spikes) refuse(ErrorCode::invalid, "call ph_timeline__find_spikes() first");
-  return (*spikes)[in_range(index, spikes->size(), "spike")];
+  const std::span<const Spike> spikes = find_spikes(required(timeline, "timeline"));
+  return spikes[in_range(index, spikes.size(), "spike")];
 }
 
 }  // namespace
@@ -24,7 +21,8 @@ int ph_evsel__create_timeline(ph_evsel* evsel, const ph_timeline_opts* opts, ph_
     ph_timeline*& out = cleared(timeline, "timeline");
     Evsel& self = required(evsel, "evsel").evsel;
     const ph_timeline_opts given = options(opts, "opts");
-    TimelineOptions converted{to_view(given.view)};
+    known_bits(given.reserved, 0, "opts->reserved");
+    TimelineOptions converted{.view = to_view(given.view), .max_threads = given.max_threads};
     if (given.nr_slices != 0) converted.nr_slices = given.nr_slices;
     if (given.max_listed != 0) converted.max_listed = given.max_listed;
     out = new ph_timeline{take(create_timeline(self, converted))};
@@ -61,12 +59,11 @@ int ph_timeline__thread(const ph_timeline* timeline, uint32_t index, ph_timeline
   });
 }
 
-int ph_timeline__find_spikes(ph_timeline* timeline, uint32_t max_threads, uint32_t* nr_spikes) {
+int ph_timeline__find_spikes(const ph_timeline* timeline, uint32_t* nr_spikes) {
   return guard([&] {
     uint32_t& out = required(nr_spikes, "nr_spikes");
     out = 0;
-    ph_timeline& self = required(timeline, "timeline");
-    out = static_cast<std::uint32_t>(self.spikes.emplace(find_spikes(self, max_threads)).size());
+    out = static_cast<std::uint32_t>(find_spikes(required(timeline, "timeline")).size());
   });
 }
 

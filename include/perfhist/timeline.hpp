@@ -19,6 +19,7 @@ struct TimelineOptions {
   ViewOptions view = {};
   std::uint32_t nr_slices = 100;  ///< At most 100,000.
   std::uint32_t max_listed = 8;   ///< How many threads are listed by themselves; at most 1,000.
+  unsigned max_threads = 0;       ///< For the search for spikes. 0 means as many as the evlist has.
 };
 
 /// One thread, or all those that have no place of their own.
@@ -65,8 +66,8 @@ struct Timeline {
 PERFHIST_FUNCTION Result<Timeline> create_timeline(Evsel& evsel, const TimelineOptions& options = {});
 
 /// At most 20: strongest first, and those at the edges last. They live as long as the timeline. The first
-/// call searches, and then frees the timeline's copy of the samples. It does not touch the evlist.
-PERFHIST_FUNCTION std::span<const Spike> find_spikes(Timeline& timeline, unsigned max_threads = 1);
+/// call searches, and then frees the timeline's copy of the samples. Any thread may call it.
+PERFHIST_FUNCTION std::span<const Spike> find_spikes(const Timeline& timeline);
 
 }  // namespace PERFHIST_NAMESPACE
 
@@ -147,16 +148,17 @@ inline Spike spike_of(const FoundSpike& found, const Activity& activity, const S
 /// Holds a timeline's names, and its samples until they have been searched.
 class SpikeSearch {
  public:
-  SpikeSearch(EvlistState& state, const Evsel& evsel, const ViewOptions& view)
-      : names{{}, {state.store, view}, FrameKey::function},
-        is_in_nanoseconds_(evsel.unit() == "nanoseconds") {}
+  SpikeSearch(EvlistState& state, const Evsel& evsel, const TimelineOptions& options)
+      : names{{}, {state.store, options.view}, FrameKey::function},
+        is_in_nanoseconds_(evsel.unit() == "nanoseconds"),
+        max_threads_(options.max_threads != 0 ? options.max_threads : state.max_threads) {}
 
-  std::span<const Spike> spikes(unsigned max_threads) {
+  std::span<const Spike> spikes() {
     const std::lock_guard lock(mutex_);
     if (!activity) return spikes_;
     spikes_.clear();
     activity->list_functions();
-    for (const FoundSpike& found : SpikeFinder(*activity, is_in_nanoseconds_).find(max_threads))
+    for (const FoundSpike& found : SpikeFinder(*activity, is_in_nanoseconds_).find(max_threads_))
       spikes_.push_back(spike_of(found, *activity, names));
     activity.reset();
     return spikes_;
@@ -167,14 +169,15 @@ class SpikeSearch {
 
  private:
   bool is_in_nanoseconds_;
-  std::mutex mutex_;  // Copies of a timeline share this.
+  unsigned max_threads_;
+  std::mutex mutex_;
   std::vector<Spike> spikes_;
 };
 
 }  // namespace detail
 
-PERFHIST_FUNCTION std::span<const Spike> find_spikes(Timeline& timeline, unsigned max_threads) {
-  return timeline.internal && timeline.start != timeline.end ? timeline.internal->spikes(max_threads)
+PERFHIST_FUNCTION std::span<const Spike> find_spikes(const Timeline& timeline) {
+  return timeline.internal && timeline.start != timeline.end ? timeline.internal->spikes()
                                                              : std::span<const Spike>();
 }
 
@@ -201,9 +204,9 @@ PERFHIST_FUNCTION Result<Timeline> create_timeline(Evsel& evsel, const TimelineO
                            preloading);
     state.resolver.resolve_in_batches(preloading);
   }
-  const auto search = std::make_shared<SpikeSearch>(state, evsel, view);
+  const auto search = std::make_shared<SpikeSearch>(state, evsel, options);
   Activity& activity = *search->activity;
-  PERFHIST_TRY(activity.collect(evsel, *selection));
+  PERFHIST_TRY(activity.collect(evsel, *selection, !view.filters.empty()));
   state.resolver.collect_warnings();
 
   Timeline timeline{.start = activity.start(), .end = activity.end(), .internal = search};

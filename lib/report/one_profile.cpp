@@ -110,8 +110,8 @@ void report_timeline(Output& out, const ReportSettings& settings, ph_timeline_op
     shown = &other;
   }
   const Event& event = *shown;
-  Timeline timeline(event.evsel, opts);
-  timeline.find_spikes(settings.jobs);
+  const Timeline timeline(event.evsel, opts);
+  timeline.nr_spikes();  // If the search fails, nothing has been printed.
   if (settings.json) return print_timeline_json(out, timeline, profile, event);
   if (!settings.quiet && profile.lost_samples() != 0) print_losses(out, profile);
   print_timeline(out, timeline, profile, event, !settings.quiet);

@@ -1,6 +1,5 @@
 /* What a host relies on: its own names, the memory cap, and fork. `contract_test STACKS MIB` sizes the cap's
  * test. */
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -91,8 +90,6 @@ static void a_failed_batch_tells_where_and_a_reset_ends_the_scale(void) {
   CHECK_EQ(evsel_info(f.evsel).count, 5);
   ph_evlist__delete(f.evlist);
 }
-
-static size_t heap_bytes(void) { return mallinfo2().uordblks + mallinfo2().hblkhd; }
 
 enum novelty { new_stacks, new_addresses, new_names, new_labels, new_branches, nr_novelties };
 

@@ -1,6 +1,7 @@
 #include "fixture.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,4 +149,9 @@ void close_handles(const struct handles* handles) {
   ph_callchain__delete(handles->callchain);
   ph_hists__delete(handles->hists);
   ph_evlist__delete(handles->evlist);
+}
+
+uint64_t heap_bytes(void) {
+  const struct mallinfo2 heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
 }

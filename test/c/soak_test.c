@@ -1,7 +1,6 @@
 /* Memory stays bounded while every refresh brings stacks, addresses, names and threads never seen before.
  * Usage: c_soak_test [REFRESHES STACKS-PER-REFRESH] */
 #include <inttypes.h>
-#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -22,12 +21,6 @@ static void add_new_stack(struct ph_evsel* evsel, uint64_t serial) {
   SIZED(ph_sample, sample, .addresses = serial % 2 ? addresses : NULL, .frames = serial % 2 ? NULL : frames,
         .depth = 2, .context = serial % 10 == 0 ? &context : NULL);
   OK(ph_evsel__add_samples(evsel, &sample, 1, 0));
-}
-
-/* A sanitizer has its own allocator, which this does not see. */
-static uint64_t heap_bytes(void) {
-  const struct mallinfo2 heap = mallinfo2();
-  return heap.uordblks + heap.hblkhd;
 }
 
 int main(int argc, char** argv) {

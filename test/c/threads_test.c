@@ -133,6 +133,39 @@ static void its_own_threads_change_nothing(void) {
   CHECK(digests[0] == digests[1]);
 }
 
+static void* find_the_stall(void* timeline) {
+  uint32_t nr_spikes;
+  RESULT(ph_spike, spike);
+  OK(ph_timeline__find_spikes(timeline, &nr_spikes));
+  OK(ph_timeline__spike(timeline, 0, &spike));
+  CHECK(nr_spikes == 1 && spike.start == 1000000000 && spike.end == 1200000000);
+  return NULL;
+}
+
+/* Whichever thread asks first makes the search. */
+static void threads_share_a_timeline(void) {
+  SIZED(ph_evlist_opts, opts, .flags = PH_EVLIST_TIME_LOG);
+  SIZED(ph_evsel_opts, event, .name = "wall", .flags = PH_EVSEL_SPANS);
+  struct fixture f;
+  OK(ph_evlist__new(&opts, &f.evlist));
+  OK(ph_evlist__add_evsel(f.evlist, &event, &f.evsel));
+  for (int64_t now = 0, length; now < 2000; now += length) {
+    length = now == 1000 ? 200 : 1;
+    SIZED(ph_frame, frame, .function = length > 1 ? "fsync" : "work");
+    SIZED(ph_sample, sample, .period = length * 1000000, .time = (uint64_t)now * 1000000, .frames = &frame,
+          .depth = 1);
+    OK(ph_evsel__add_samples(f.evsel, &sample, 1, 0));
+  }
+  struct ph_timeline* timeline;
+  OK(ph_evsel__create_timeline(f.evsel, NULL, &timeline));
+  pthread_t threads[nr_readers];
+  for (int index = 0; index < nr_readers; ++index)
+    pthread_create(&threads[index], NULL, find_the_stall, timeline);
+  ph_evlist__delete(f.evlist);
+  for (int index = 0; index < nr_readers; ++index) pthread_join(threads[index], NULL);
+  ph_timeline__delete(timeline);
+}
+
 struct watcher {
   pthread_t host;
   struct ph_evlist* evlist;
@@ -204,6 +237,7 @@ int main(void) {
   for (int stop_at = 0; stop_at < 14; stop_at += 3) progress_stays_on_the_callers_thread(stop_at);
   resolve_stays_on_the_callers_thread();
   its_own_threads_change_nothing();
+  threads_share_a_timeline();
   const struct fixture whole = mapped_fixture();
   for (unsigned number = 0; number < nr_samples; ++number) add_numbered(whole.evsel, number);
   struct ph_hists* hists = report_of(whole.evsel);

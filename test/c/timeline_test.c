@@ -44,12 +44,6 @@ static void a_timeline_sums_to_the_whole_and_names_the_stall(void) {
   OK(ph_timeline__info(timeline, &info));
   CHECK(info.start == 5000 * MS && info.end == 7000 * MS && info.slice_length == 100 * MS);
   CHECK(info.nr_slices == 20 && info.nr_threads == 1);
-  uint32_t nr_spikes;
-  CHECK_EQ(ph_timeline__spike(timeline, 0, &spike), PH_ERR_INVALID);
-  for (uint32_t max_threads = 0; max_threads < 3; ++max_threads) {
-    OK(ph_timeline__find_spikes(timeline, max_threads, &nr_spikes));
-    CHECK_EQ(nr_spikes, 1);
-  }
   OK(ph_timeline__thread(timeline, 0, &thread));
   CHECK(strcmp(thread.comm, "app") == 0 && thread.pid == 7 && thread.tid == 8);
   for (uint32_t slice = 0; slice < 20; ++slice) {
@@ -63,6 +57,9 @@ static void a_timeline_sums_to_the_whole_and_names_the_stall(void) {
   CHECK(spike.period == 200 * MS && spike.usual_period == 0 && spike.nr_frames == 2);
   OK(ph_timeline__frame(timeline, 0, spike.cause, &frame));
   CHECK_TEXT(frame.function, "fsync");
+  uint32_t nr_spikes;
+  OK(ph_timeline__find_spikes(timeline, &nr_spikes));
+  CHECK_EQ(nr_spikes, 1);
   CHECK_INVALID(ph_timeline__spike(timeline, 1, &spike), "spike");
   ph_timeline__delete(timeline);
 }
@@ -87,6 +84,31 @@ static void a_window_cuts_a_wait(void) {
   ph_evlist__delete(stalling.evlist);
 }
 
+static void a_timeline_keeps_no_copy_of_hidden_samples(void) {
+  enum { nr_samples = 200000 };
+  SIZED(ph_evlist_opts, logged, .flags = PH_EVLIST_TIME_LOG);
+  const struct fixture f = empty_fixture(&logged);
+  for (uint64_t number = 0; number < nr_samples; ++number) {
+    SIZED(ph_context, context, .pid = 7, .tid = number % 1000 == 0 ? 8 : 9);
+    SIZED(ph_frame, frame, .function = "work");
+    SIZED(ph_sample, sample, .period = 1, .time = 1 + number, .frames = &frame, .depth = 1,
+          .context = &context);
+    OK(ph_evsel__add_samples(f.evsel, &sample, 1, 0));
+  }
+  SIZED(ph_filter, filter, .min = 8, .max = 8, .kind = PH_FILTER_TID);
+  SIZED(ph_view_opts, view, .filters = &filter, .nr_filters = 1);
+  SIZED(ph_timeline_opts, opts, .view = &view, .nr_slices = 1);
+  RESULT(ph_timeline_thread, thread);
+  struct ph_timeline* timeline;
+  const size_t before = heap_bytes();
+  OK(ph_evsel__create_timeline(f.evsel, &opts, &timeline));
+  CHECK(heap_bytes() < before + (size_t)nr_samples * 24 / 4);
+  OK(ph_timeline__thread(timeline, 0, &thread));
+  CHECK(thread.tid == 8 && thread.running[0] == nr_samples / 1000);
+  ph_timeline__delete(timeline);
+  ph_evlist__delete(f.evlist);
+}
+
 static void wrong_options_are_refused(void) {
   struct fixture small = small_fixture(NULL), stalling = stalling_fixture();
   struct ph_timeline* timeline;
@@ -108,6 +130,7 @@ static void wrong_options_are_refused(void) {
 int main(void) {
   a_timeline_sums_to_the_whole_and_names_the_stall();
   a_window_cuts_a_wait();
+  a_timeline_keeps_no_copy_of_hidden_samples();
   wrong_options_are_refused();
   return exit_status();
 }

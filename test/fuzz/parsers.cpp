@@ -43,6 +43,8 @@ void check_sums(Evlist& evlist) {
     const Result<Timeline> timeline = create_timeline(evlist.evsel(index));
     require(timeline.ok() || timeline.status().code() == ErrorCode::not_kept ||
             timeline.status().code() == ErrorCode::overflow);
+    if (!timeline.ok()) continue;
+    for (const Spike& spike : find_spikes(*timeline)) require(spike.start <= spike.end);
   }
   if (evlist.nr_evsels() != 1) return;
   std::string stored;

@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <limits.h>
-#include <malloc.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -76,9 +75,4 @@ uint64_t nr_open_files(void) {
   while (readdir(descriptors) != NULL) ++count;
   closedir(descriptors);
   return count - 3; /* ".", ".." and the folder itself. */
-}
-
-uint64_t heap_bytes(void) {
-  const struct mallinfo2 heap = mallinfo2();
-  return heap.uordblks + heap.hblkhd;
 }

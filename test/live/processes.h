@@ -40,7 +40,4 @@ const char* symbols(struct fixture f);
 uint32_t nr_warnings_with(const struct ph_evlist* evlist, const char* word);
 uint64_t nr_open_files(void);
 
-/* 0 under a sanitizer, which has its own allocator. */
-uint64_t heap_bytes(void);
-
 #endif

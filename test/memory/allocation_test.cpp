@@ -172,7 +172,12 @@ void time_log(Handles& h) {
   }
   if (STEP(ph_evlist__merge(h.other, h.evlist)) && STEP(ph_evlist__merge(h.evlist, h.other))) total *= 2;
   STEP(ph_evlist__decay(h.evlist));
-  STEP(ph_evsel__create_timeline(h.evsel, nullptr, &h.timeline));
+  std::uint32_t nr_spikes = 0;
+  if (STEP(ph_evsel__create_timeline(h.evsel, nullptr, &h.timeline))) {
+    // A search that has failed starts again.
+    if (!STEP(ph_timeline__find_spikes(h.timeline, &nr_spikes)))
+      STEP(ph_timeline__find_spikes(h.timeline, &nr_spikes));
+  }
   const ph_filter window{.sz = sizeof window, .max = INT64_MAX, .kind = PH_FILTER_WINDOW};
   const ph_view_opts view{.sz = sizeof view, .filters = &window, .nr_filters = 1};
   const ph_hists_opts opts{.sz = sizeof opts, .view = &view};

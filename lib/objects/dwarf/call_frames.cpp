@@ -117,9 +117,17 @@ class LibdwCallFrames final : public CallFrames {
     bool needs_elf = true;  ///< libdw asks libelf about the machine as it finds its first rule.
   };
 
+  /// If an earlier reader found the section, then only a lack of memory keeps this one from it.
+  Reader new_reader() {
+    Cfi cfi(dwarf_getcfi_elf(file_.handle()));
+    if (!cfi && has_eh_frame_) throw std::bad_alloc();
+    has_eh_frame_ = cfi != nullptr;
+    return {std::move(cfi)};
+  }
+
   bool look_up_in_eh_frame(std::uint64_t address, const arch::Registers& registers, detail::BriefLock& lock,
                            std::optional<UnwindRule>& rule) {
-    if (idle_readers_.empty()) idle_readers_.push_back({Cfi(dwarf_getcfi_elf(file_.handle()))});
+    if (idle_readers_.empty()) idle_readers_.push_back(new_reader());
     Reader reader = std::move(idle_readers_.back());
     idle_readers_.pop_back();
     if (!reader.needs_elf) lock.unlock();
@@ -138,6 +146,7 @@ class LibdwCallFrames final : public CallFrames {
   ElfFile file_;
   std::vector<Plt> plts_;
   std::vector<Reader> idle_readers_;
+  bool has_eh_frame_ = false;
   Session session_;
 };
 

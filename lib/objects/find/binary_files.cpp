@@ -1,7 +1,5 @@
 #include "objects/find/binary_files.hpp"
 
-#include <unistd.h>
-
 #include <filesystem>
 #include <utility>
 #include <vector>

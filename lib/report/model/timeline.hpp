@@ -21,9 +21,11 @@ class Timeline {
   ph_timeline_thread thread(std::uint32_t index) const {
     return get<ph_timeline_thread>(ph_timeline__thread, handle_.get(), index);
   }
-  /// Until this, there are no spikes. Other threads may use `info` meanwhile.
-  void find_spikes(std::uint32_t jobs) { check(ph_timeline__find_spikes(handle_.get(), jobs, &nr_spikes_)); }
-  std::uint32_t nr_spikes() const { return nr_spikes_; }
+  std::uint32_t nr_spikes() const {
+    std::uint32_t count = 0;
+    check(ph_timeline__find_spikes(handle_.get(), &count));
+    return count;
+  }
   ph_spike spike(std::uint32_t index) const {
     return get<ph_spike>(ph_timeline__spike, handle_.get(), index);
   }
@@ -48,7 +50,6 @@ class Timeline {
  private:
   std::unique_ptr<ph_timeline, Deleter<ph_timeline__delete>> handle_;
   ph_timeline_info info_;
-  std::uint32_t nr_spikes_ = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE::report

@@ -10,8 +10,9 @@ std::optional<TimeSlices> TimeSlices::of(const PageEvent& event) {
   std::vector<ph_filter> filters;
   const ph_view_opts view = event.view_of(event.scopes()[0], filters);
   try {
-    Timeline timeline(side.evsel,
-                      {.sz = sizeof(ph_timeline_opts), .view = &view, .nr_slices = 1, .max_listed = 1});
+    Timeline timeline(
+        side.evsel,
+        {.sz = sizeof(ph_timeline_opts), .view = &view, .nr_slices = 1, .max_listed = 1, .max_threads = 1});
     if (timeline.info().end - timeline.info().start > 1) return TimeSlices(std::move(timeline), side.info);
   } catch (const Failure& failure) {
     // The samples have no times, or the view's windows have gaps between them.

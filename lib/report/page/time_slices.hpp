@@ -42,8 +42,8 @@ class TimeSlices {
   /// Makes one slice of each two.
   void halve() { length_ *= 2; }
 
-  /// Call it before `write`. Another thread may cut rows and halve slices meanwhile.
-  void find_spikes() { timeline_.find_spikes(1); }
+  /// Does the slow part of `write` ahead. Another thread may cut rows and halve slices meanwhile.
+  void find_spikes() const { timeline_.nr_spikes(); }
   /// Writes the member "time".
   void write(Json& json) const;
 

@@ -112,7 +112,7 @@ static struct ph_evlist* timed_run(uint64_t slow, int64_t period, struct ph_evse
 }
 
 static void find_the_spike(struct ph_evlist* evlist, struct ph_evsel* evsel) {
-  NEW(ph_timeline_opts, opts, .nr_slices = 2, .max_listed = 1);
+  NEW(ph_timeline_opts, opts, .nr_slices = 2, .max_listed = 1, .max_threads = 2);
   OUT(ph_timeline_info, info);
   OUT(ph_timeline_thread, thread);
   OUT(ph_spike, spike);
@@ -122,7 +122,7 @@ static void find_the_spike(struct ph_evlist* evlist, struct ph_evsel* evsel) {
   OK(ph_timeline__info(timeline, &info));
   OK(ph_timeline__thread(timeline, 0, &thread));
   uint32_t nr_spikes;
-  OK(ph_timeline__find_spikes(timeline, 2, &nr_spikes));
+  OK(ph_timeline__find_spikes(timeline, &nr_spikes));
   EXPECT(nr_spikes > 0);
   OK(ph_timeline__spike(timeline, 0, &spike));
   OK(ph_timeline__frame(timeline, 0, spike.cause, &cause));

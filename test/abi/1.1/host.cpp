@@ -81,9 +81,9 @@ void read_snapshots(Evlist& evlist, Evsel& evsel) {
   const EvlistStreams streams = take(create_streams(evlist, 1));
   EXPECT((*streams.begin()->begin())[0].function == "parse");
 
-  Timeline timeline = take(create_timeline(evsel, {.nr_slices = 2, .max_listed = 1}));
+  const Timeline timeline = take(create_timeline(evsel, {.nr_slices = 2, .max_listed = 1, .max_threads = 2}));
   EXPECT(!find_spikes(timeline).empty());
-  const Spike& spike = find_spikes(timeline, 2)[0];
+  const Spike& spike = find_spikes(timeline)[0];
   EXPECT(timeline.threads.at(0).periods[static_cast<std::size_t>(ThreadState::running)][0] == 1000 * kMs);
   EXPECT(spike.start == 1000 * kMs && spike.path.at(spike.cause).function == "rehash");
 

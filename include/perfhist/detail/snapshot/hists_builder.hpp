@@ -86,17 +86,17 @@ class HistsBuilder {
     if (options.view.filters.empty() && !is_sparse) load_names(preloading, wants_paths);
     sites_ = std::make_unique<Sites>(state_, *data_, *selection_, resolution_, is_sparse);
     crew.finish();
-    if (!wants_paths) return add_leaves();
+    if (!wants_paths) return sum_rows();
 
     // Entries can be made while helpers sort the paths.
     const bool sorts = options.children && needs_sorted_paths(*data_);
     PERFHIST_TRY(add_paths(leaves, is_sparse ? nullptr : &marks, crew));
     sites_->seal();
-    const auto add_own_entries = [&] { add_leaves(std::exchange(leaves, {})); };
+    const auto sum_leaves = [&] { add_own_entries(std::exchange(leaves, {})); };
     if (sorts) {
-      data_->paths.sort(sites_->partition(), state_.max_threads, add_own_entries);
+      data_->paths.sort(sites_->partition(), state_.max_threads, sum_leaves);
     } else {
-      add_own_entries();
+      sum_leaves();
       data_->paths.sum_weights();
     }
     attach_paths();
@@ -166,7 +166,7 @@ class HistsBuilder {
   }
 
   /// For a hists with no paths.
-  Status add_leaves() {
+  Status sum_rows() {
     const auto add_row = [&](const SelectedRow& row) {
       if (row.shows_leaf) add_self(entry_at(index_->classify_row(row), row.leaf), leaf_of(row), row.weight);
     };
@@ -178,7 +178,7 @@ class HistsBuilder {
   }
 
   /// Gives each path its own entry. `leaves` has one for each path.
-  void add_leaves(const std::vector<Leaf>& leaves) {
+  void add_own_entries(const std::vector<Leaf>& leaves) {
     const std::span<Path> paths = data_->paths.added();
     for (std::size_t index = 0; index < paths.size(); ++index) {
       if (index + kPathsAhead < paths.size()) prefetch_leaf(leaves[index + kPathsAhead].location);

@@ -42,21 +42,27 @@ class Activity {
   /// `collect` gives `names` the evlist's tables. They must outlive this.
   explicit Activity(StreamNames& names) : names_(names) {}
 
-  Status collect(Evsel& evsel, Selection& selection) {
+  Status collect(Evsel& evsel, Selection& selection, bool has_filters) {
     EvlistState& state = Access::state(evsel);
     const EvselRows& event = Access::rows(evsel);
     has_spans_ = evsel.has_spans();
     std::vector<std::uint32_t> row_of(event[Table::samples].size(), kNone);
-    reserve_for_filling(rows_, row_of.size());
-    reserve_for_filling(lists_, row_of.size());
     selection.take_only_logged();
+    const TimeWindows times = selection.logged_times();
     Crew crew(Parts(row_of.size(), state.max_threads).nr_threads());
-    crew.add([&, times = selection.logged_times()] { list_items(state, event, times); });
+    // With no filter nearly all is shown, so a helper can list the samples before their rows are known.
+    if (!has_filters) {
+      reserve_for_filling(rows_, row_of.size());
+      reserve_for_filling(lists_, row_of.size());
+      crew.add([&] { list_items(state, event, times, [](RowId) { return true; }); });
+    }
     const auto add = [&](const SelectedRow& row) {
       if (row.shows_leaf) row_of[to_index(row.id)] = add_row(state, event, row, row_of);
     };
     PERFHIST_TRY(selection.for_each(evsel, add).status());
     crew.finish();
+    if (has_filters)
+      list_items(state, event, times, [&](RowId row) { return row_of[to_index(row)] != kNone; });
     crew.add([&] { keep_shown_items(row_of); });
     classify_functions(state);
     crew.finish();
@@ -143,14 +149,16 @@ class Activity {
   }
 
   /// Until `keep_shown_items`, an item has the evlist's id of its row.
-  void list_items(const EvlistState& state, const EvselRows& event, const TimeWindows& times) {
+  template <typename IsListed>
+  void list_items(const EvlistState& state, const EvselRows& event, const TimeWindows& times,
+                  const IsListed& is_listed) {
     std::size_t count = 0;
-    for_each_logged(state, event, times, [&](const LoggedSample&) { ++count; });
+    for_each_logged(state, event, times, [&](const LoggedSample& sample) { count += is_listed(sample.row); });
     reserve_for_filling(items_, count);
     for_each_logged(state, event, times, [&](const LoggedSample& sample) {
       start_ = std::min(start_, sample.time);
       end_ = std::max(end_, last_moment(sample.time, sample.weight, has_spans_) + 1);
-      items_.push_back({sample.time, sample.weight.period, to_index(sample.row)});
+      if (is_listed(sample.row)) items_.push_back({sample.time, sample.weight.period, to_index(sample.row)});
     });
     start_ = std::min(start_, end_);
     std::ranges::sort(items_, {}, &Item::time);

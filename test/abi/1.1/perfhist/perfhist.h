@@ -1308,8 +1308,10 @@ struct ph_timeline_opts {
   /** Its table must be that of samples. It may have one window; with none, the timeline is of all that the
    *  time log covers. */
   const struct ph_view_opts* view;
-  uint32_t nr_slices;  /**< 0 means 100. At most 100,000. */
-  uint32_t max_listed; /**< How many threads are listed by themselves; 0 means 8. At most 1,000. */
+  uint32_t nr_slices;   /**< 0 means 100. At most 100,000. */
+  uint32_t max_listed;  /**< How many threads are listed by themselves; 0 means 8. At most 1,000. */
+  uint32_t max_threads; /**< For the search for spikes. 0 means as many as the evlist has. */
+  uint32_t reserved;
 };
 
 struct ph_timeline_info {
@@ -1356,8 +1358,9 @@ struct ph_spike {
   uint32_t cause;     /**< The frame that explains it, or PH_NONE if the samples stopped. */
 };
 
-/** Sums an event's logged samples by thread and slice of time. This resolves symbols, so it writes the
- *  evlist. */
+/** Sums an event's samples by thread and slice of time, which needs PH_EVLIST_TIME_LOG. This resolves
+ * symbols, so it writes the evlist. Until it is asked for spikes, the timeline keeps a copy of the samples
+ * that its view shows, at 24 bytes each. */
 PH_API int ph_evsel__create_timeline(struct ph_evsel* evsel, const struct ph_timeline_opts* opts,
                                      struct ph_timeline** timeline);
 PH_API void ph_timeline__delete(struct ph_timeline* timeline);
@@ -1367,12 +1370,12 @@ PH_API int ph_timeline__info(const struct ph_timeline* timeline, struct ph_timel
 PH_API int ph_timeline__thread(const struct ph_timeline* timeline, uint32_t index,
                                struct ph_timeline_thread* thread);
 
-/** Finds the stretches that depart from the rest of the run, of which there are at most 20. Only the first
- *  call searches, and it then frees the timeline's copy of the samples. It does not touch the evlist, so an
- *  agent can leave it to another thread. `max_threads` counts the caller's, and 0 means 1. */
-PH_API int ph_timeline__find_spikes(struct ph_timeline* timeline, uint32_t max_threads, uint32_t* nr_spikes);
+/** Counts the stretches that depart from the rest of the run, of which there are at most 20. The first call
+ *  that asks about spikes searches for them, and others wait for it. The search does not touch the evlist, so
+ * an agent can leave it to another thread. */
+PH_API int ph_timeline__find_spikes(const struct ph_timeline* timeline, uint32_t* nr_spikes);
 
-/** After ph_timeline__find_spikes(). Spikes are numbered strongest first, and those at the edges last. */
+/** Spikes are numbered strongest first, and those at the edges last. */
 PH_API int ph_timeline__spike(const struct ph_timeline* timeline, uint32_t index, struct ph_spike* spike);
 
 /** The frames of a spike's path, leaf first. */
