@@ -68,9 +68,8 @@ class Recordings(unittest.TestCase):
 
     def assert_agrees(self, path, *flags):
         # perf cuts a name short unless it is given the width.
-        # It also keeps the kernel's mark of a deleted file, which any process of the system may have.
         perf = self.folder / "wide-perf"
-        perf.write_text('#!/bin/bash\nset -o pipefail\nperf "$@" -w 0,0,40,200,400 | sed "s/ (deleted)/          /"\n')
+        perf.write_text('#!/bin/sh\nexec perf "$@" -w 0,0,40,200,400\n')
         perf.chmod(0o755)
         output(TOOLS / "parity", "report", "--stdio", "-i", path, *FLAT, *flags, env=os.environ | {"PERF": str(perf)})
 
@@ -83,7 +82,8 @@ class Recordings(unittest.TestCase):
         self.assertIn("name the folder", run(PERFHIST, "report", "-i", path / "data").stderr)
 
     def test_whole_system(self):
-        self.assert_agrees(self.record("-a"), "-s", "comm,dso")
+        # Other programs of the system may run code that we name otherwise on purpose, as from a deleted file.
+        self.assert_agrees(self.record("-a"), "-s", "comm,dso", "--comms", "swapper,perf,perf-exec,service")
 
     def test_pipe_from_a_path_and_from_standard_input(self):
         path = self.folder / "piped"
