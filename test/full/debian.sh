@@ -9,7 +9,10 @@ root=$(mktemp -d "$PWD/build-debian.XXXXXX")
 trap 'rm -rf --one-file-system "$root"' EXIT
 chmod 755 "$root"
 debootstrap --variant=minbase bookworm "$root" >/dev/null
-git clone -q . "$root/src/perfhist"
+# At the same path, the tests' builds are in ccache. That still reads every header, so a missing one shows.
+git clone -q . "$root$PWD"
+cache=$(ccache --get-config cache_dir)
+mkdir -p "$cache" "$root/root/.cache/ccache"
 # shellcheck disable=SC2016 # The backticks are those of Markdown.
 mapfile -t commands < <(sed -n '/^```sh/,/^```$/{/^```$/q;/^```/d;s/ *\[.*//;p}' README.md)
 # The first must install nothing that only the tests need.
@@ -17,5 +20,6 @@ lean='if dpkg-query --show catch2 || dpkg-query --show chromium || dpkg-query --
 # The mounts are those of a namespace of its own, so they end with it.
 # shellcheck disable=SC2016 # The inner shell expands these.
 unshare --mount sh -ec 'for folder in proc sys dev; do mount --rbind "/$folder" "$1/$folder"; done
-  exec env -i PATH=/usr/sbin:/usr/bin HOME=/root chroot "$1" bash -exc "cd /src/perfhist; $2"' sh "$root" \
+  mount --bind "$2" "$1/root/.cache/ccache"
+  exec env -i PATH=/usr/sbin:/usr/bin HOME=/root chroot "$1" bash -exc "cd \"$PWD\"; $3"' sh "$root" "$cache" \
   "${commands[0]}; $lean; ${commands[1]}"

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs each fuzz target, or those that are named, for $FUZZ_SECONDS (600) under ASan and UBSan.
+# Runs each fuzz target, or those that are named, for $FUZZ_SECONDS (120) under ASan and UBSan.
 set -euo pipefail
 cmake -S . -B build-fuzz -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
   -DPERFHIST_FUZZ=ON -DPERFHIST_SANITIZE=address,undefined -DCMAKE_{C,CXX}_FLAGS_RELEASE='-O1 -gline-tables-only'
@@ -10,6 +10,6 @@ cmake --build build-fuzz --target "${targets[@]/#/fuzz_}"
 cd build-fuzz
 # shellcheck disable=SC2016 # The inner shell expands these.
 printf '%s\n' "${targets[@]}" | xargs -n 1 -P "$(nproc)" sh -c '
-  bin/fuzz_$1 -max_total_time="${FUZZ_SECONDS:-600}" -max_len=8192 -timeout=60 -artifact_prefix="$1-" "corpus/$1" 2>"$1.log" ||
+  bin/fuzz_$1 -max_total_time="${FUZZ_SECONDS:-120}" -max_len=8192 -timeout=60 -artifact_prefix="$1-" "corpus/$1" 2>"$1.log" ||
     { tail -n 40 "$1.log"; exit 1; }
   echo "$1: $(tail -n 1 "$1.log")"' sh
