@@ -6,7 +6,7 @@ import shutil
 import unittest
 
 from harness import BUILD, PERFHIST, SANITIZED, output, run, temporary_folder
-from perf_data import BASIC, CALLCHAIN, CONTEXT_USER, Event, Recording
+from perf_data import BASIC, CALLCHAIN, CONTEXT_USER, MISC_MMAP_BUILD_ID, USER, Event, Recording
 
 BUILDS = BUILD / "test/live/builds"
 START = 0x400000
@@ -47,6 +47,17 @@ class RecordedNames(unittest.TestCase):
             recording.sample(self.function, pid=pid, time=1, period=pid)
         self.assertEqual(self.names(recording), [("app", "alpha", 2), ("app", None, 1)])
         self.assertIn("no symbols from", self.warnings)
+
+    def test_a_device_that_the_kernel_flags_as_a_build_id_is_still_a_device(self):
+        for device, generation in ((0, 45), 0), ((254, 0), 0), ((259, 3), 0), ((8, 1), 7):
+            names = []
+            for mode in USER, USER | MISC_MMAP_BUILD_ID:
+                recording = Recording()
+                recording.mmap2(1, START, 0x10000, str(BUILDS / "sha1/alpha"), mode=mode, device=device,
+                                generation=generation)
+                recording.sample(self.function, time=1, period=1)
+                names += self.names(recording)
+            self.assertEqual(names, [("alpha", "alpha", 1)] * 2)
 
     def test_source_files_of_one_base_name_can_be_told_apart(self):
         path = self.folder / "script.txt"

@@ -117,10 +117,11 @@ class Recording:
         body = self.pack("iiQQQ", pid, pid, start, size, offset) + padded(path)
         self._side_record(RECORD_MMAP, body, mode, pid, None, **where)
 
-    def mmap2(self, pid, start, size, path, offset=0, mode=USER, inode=1, build_id=None, **where):
+    def mmap2(self, pid, start, size, path, offset=0, mode=USER, inode=1, build_id=None, device=(8, 1),
+              generation=0, **where):
         """`build_id` is in hex, and takes the place of device and inode."""
         if build_id is None:
-            file = self.pack("IIQQ", 8, 1, inode, 0)
+            file = self.pack("IIQQ", *device, inode, generation)
         else:
             file = self.pack("B3x20s", len(build_id) // 2, bytes.fromhex(build_id))
             mode |= MISC_MMAP_BUILD_ID

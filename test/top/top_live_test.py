@@ -152,6 +152,19 @@ class Live(LiveCase):
         self.wait_until(lambda refresh: {"comm": "workload", "symbol": {"name": "first", "mode": "user"}} in
                         [entry["keys"] for entry in entries(refresh)])
 
+    def test_another_tool_gets_its_mappings_as_it_asked_for_them(self):
+        record = ["perf", "record", "-qNB", "--no-bpf-event", "-o", self.folder / "other.data", "true"]
+        if not self.can_sample("all") or not shutil.which("perf") or run(*record).returncode != 0:
+            self.skipTest("it needs perf, and to sample all CPUs")
+        self.start_top("-a")
+        next(self.refreshes)
+        output(*record)
+        mappings = [line for line in output("perf", "script", "--show-mmap-events", "-i", record[-2]).splitlines()
+                    if "MMAP2" in line]
+        self.assertTrue(mappings)
+        for line in mappings:
+            self.assertRegex(line, r" \w+:\w+ \d+ \d+\]")  # A device, an inode and its generation.
+
     def test_a_signal_gives_a_last_refresh_and_leaves_no_process(self):
         script = "trap '' TERM; sleep 600 & echo $$ $! >&2; wait"
         for ending in (signal.SIGINT, signal.SIGTERM):

@@ -84,9 +84,6 @@ Sampler::Sampler(const LiveSettings& options) {
   attr_.mmap = attr_.mmap2 = attr_.comm = attr_.comm_exec = attr_.task = true;
   attr_.inherit = !options.all_cpus;
   choose_event();
-  // From Linux 5.12, a mapping can carry its build id, which tells a file that was overwritten in place.
-  attr_.build_id = true;
-  if (Descriptor trial; open_event(attr_, kSelf, kAny, trial) != 0) attr_.build_id = false;
 }
 
 void Sampler::choose_event() {
@@ -128,6 +125,11 @@ void Sampler::follow_process(int pid) {
 
 void Sampler::follow_from_exec(int pid) {
   perf_event_attr attr = attr_;
+  // From Linux 5.12, a mapping can carry its build id, which tells a file that was overwritten in place. Only
+  // our own command is asked for it: the kernel then marks the mappings that other tools get as having one
+  // too, and that crashes `perf record`.
+  attr.build_id = true;
+  if (Descriptor trial; open_event(attr, kSelf, kAny, trial) != 0) attr.build_id = false;
   attr.enable_on_exec = true;
   follow(attr, pid, "the command");
 }

@@ -31,6 +31,20 @@ bool is_of_user(const Mapping& mapping) {
          mapping.mode != Mode::guest_user;
 }
 
+/// While any tool asks for build ids, the kernel also sets their flag on records that have a device and an
+/// inode. Those are known by their narrow numbers, where the bytes are not a size, an id and zeros.
+bool holds_build_id(const Record& record, Cursor identity) {
+  if ((record.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) == 0) return false;
+  const std::string_view bytes = Cursor(identity).take(24);
+  const std::size_t size = static_cast<unsigned char>(bytes[0]);
+  if (size > 0 && size <= 20 && bytes.find_first_not_of('\0', 1) >= 4 &&
+      bytes.find_first_not_of('\0', 4 + size) == std::string_view::npos)
+    return true;
+  const std::uint32_t major = identity.u32(), minor = identity.u32();
+  identity.take(8);  // inode
+  return major >> 12 != 0 || minor >> 20 != 0 || identity.u64() > UINT32_MAX;
+}
+
 }  // namespace
 
 MmapRecord::MmapRecord(const Record& record) {
@@ -46,7 +60,7 @@ MmapRecord::MmapRecord(const Record& record) {
   bool is_huge_page = false;
   if (record.type == PERF_RECORD_MMAP2) {
     Cursor identity = fields.part(24);
-    if ((record.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0) {
+    if (holds_build_id(record, identity)) {
       const auto size = static_cast<unsigned char>(identity.take(4)[0]);
       build_id = to_hex(identity.take(20).substr(0, size));
     } else {
