@@ -33,11 +33,18 @@ std::optional<MappedBinary> find_mapped_binary(Dso& dso, const Mapping& mapping,
       return std::nullopt;
     return *std::move(binary);
   };
+  // `cp -p` overwrites a file and sets its time back. No file at the path is old enough then, now or later.
+  const auto accepted_by_path = [&](Result<RegularFile> file) {
+    if (file.ok() && dso.recorded_at != 0 && file->identity().inode == dso.inode &&
+        file->was_touched_after(dso.recorded_at))
+      dso.recorded_at = INT64_MIN;
+    return accepted(dso, std::move(file));
+  };
   const Process process(mapping.pid);
   if (auto binary = accepted(dso, process.open_mapped(mapping))) return binary;
   const bool has_identity = dso.inode != 0 || is_recorded(dso.build_id);
   if (has_identity) {
-    if (auto binary = accepted(dso, process.open(dso.path))) return binary;
+    if (auto binary = accepted_by_path(process.open(dso.path))) return binary;
   }
   // The pid or the bounds may be made up, so the process is believed only if it has such a mapping now.
   if (const auto now = process.find_mapping(mapping, dso.is_deleted);
@@ -47,10 +54,10 @@ std::optional<MappedBinary> find_mapped_binary(Dso& dso, const Mapping& mapping,
     if (auto binary = accepted(wanted, process.open_mapped(*now))) return binary;
     dso.device = now->device;
     dso.inode = now->inode;
-    if (auto binary = accepted(dso, process.open(dso.path))) return binary;
+    if (auto binary = accepted_by_path(process.open(dso.path))) return binary;
   }
   if (dso.is_deleted && dso.inode == 0 && !has_identity) return std::nullopt;
-  return accepted(dso, RegularFile::open(dso.path));
+  return accepted_by_path(RegularFile::open(dso.path));
 }
 
 }  // namespace

@@ -152,6 +152,22 @@ class Live(LiveCase):
         self.wait_until(lambda refresh: {"comm": "workload", "symbol": {"name": "first", "mode": "user"}} in
                         [entry["keys"] for entry in entries(refresh)])
 
+    def test_a_program_that_is_overwritten_before_top_sees_it_gets_no_other_name(self):
+        builds, app = BUILD / "test/live/builds/sha1", self.folder / "app"
+        for copy in shutil.copy, shutil.copy2:  # The second sets the file's time back.
+            shutil.copy(builds / "alpha", app)
+            shell = self.start("sh", stdin=PIPE, stdout=PIPE)
+            self.start_top("-s", "dso,symbol", "-p", shell.pid)
+            next(self.refreshes)
+            self.top.send_signal(signal.SIGSTOP)
+            self.order(shell, "./app 100 >/dev/null; echo\n")
+            shell.stdout.readline()
+            copy(builds / "omega", app)
+            time.sleep(0.3)
+            self.top.send_signal(signal.SIGCONT)
+            refresh = self.wait_until(lambda refresh: any(row["keys"]["dso"] == "app" for row in entries(refresh)))
+            self.assertNotIn("omega", [row["keys"]["symbol"]["name"] for row in entries(refresh)])
+
     def test_another_tool_gets_its_mappings_as_it_asked_for_them(self):
         record = ["perf", "record", "-qNB", "--no-bpf-event", "-o", self.folder / "other.data", "true"]
         if not self.can_sample("all") or not shutil.which("perf") or run(*record).returncode != 0:

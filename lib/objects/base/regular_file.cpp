@@ -74,6 +74,11 @@ bool RegularFile::has_changed() const {
          nanoseconds(info.st_mtim) != identity_.modified_at;
 }
 
+bool RegularFile::was_touched_after(std::int64_t time) const {
+  struct stat info = {};
+  return ::fstat(descriptor_, &info) != 0 || nanoseconds(info.st_ctim) > time;
+}
+
 std::uint64_t RegularFile::current_size() const {
   struct stat info = {};
   return ::fstat(descriptor_, &info) == 0 ? static_cast<std::uint64_t>(info.st_size) : 0;

@@ -45,6 +45,10 @@ class RegularFile {
   /// Whether it was written to since it was opened.
   bool has_changed() const;
 
+  /// Whether it was written to, renamed or given another mode after `time`, in nanoseconds since the epoch.
+  /// Unlike the time of modification, this cannot be set back.
+  bool was_touched_after(std::int64_t time) const;
+
   /// 0 if that cannot be told.
   std::uint64_t current_size() const;
 

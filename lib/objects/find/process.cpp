@@ -83,6 +83,7 @@ std::optional<Mapping> parse_code_mapping(std::string_view line) {
 }
 
 std::int64_t time_now() { return time_on(CLOCK_REALTIME); }
+std::uint64_t monotonic_time_now() { return static_cast<std::uint64_t>(time_on(CLOCK_MONOTONIC)); }
 
 Process::Process(std::int32_t pid) : pid_(pid != 0 ? pid : ::getpid()) {
   const std::string main = pid != 0 ? "/proc/" + std::to_string(pid) : "/proc/self";

@@ -16,6 +16,8 @@ std::optional<Mapping> parse_code_mapping(std::string_view line);
 
 /// Nanoseconds since the epoch.
 std::int64_t time_now();
+/// Nanoseconds on CLOCK_MONOTONIC.
+std::uint64_t monotonic_time_now();
 
 class Process {
  public:

@@ -193,8 +193,14 @@ void Machine::apply_fork(const Record& record, Moment time) {
   jit_loads_.close(pid);
 }
 
-void Machine::foresee(const Record& record, std::uint64_t age) {
+void Machine::foresee(const Record& record, std::uint64_t time, std::uint64_t newest) {
   const MmapRecord mmap(record);
+  // The age is exact if the stream runs on our own clock. Otherwise only its least value is known.
+  constexpr std::uint64_t kLongestLag = 60'000'000'000;
+  const std::uint64_t ours = objects::monotonic_time_now();
+  const bool is_on_our_clock =
+      environment_.clock == Environment::Clock::monotonic && ours >= newest && ours - newest < kLongestLag;
+  const std::uint64_t age = (is_on_our_clock ? ours : newest) - time;
   const std::int64_t now = objects::time_now();
   if (is_of_user(mmap.mapping))
     foreseen_.insert_or_assign(record.serial, identify_live(mmap, age < static_cast<std::uint64_t>(now)

@@ -48,9 +48,9 @@ class Machine {
   /// Maps what jitdumps have up to `time`. The other calls do so as their times advance.
   void load_code_until(std::uint64_t time);
 
-  /// Holds the file of a mapping now, though its record must wait for its turn. `age` is the least time in
-  /// nanoseconds that has passed since the record.
-  void foresee(const Record& record, std::uint64_t age);
+  /// Holds the file of a mapping now, though its record must wait for its turn. `time` is the record's, and
+  /// `newest` the latest in the stream so far.
+  void foresee(const Record& record, std::uint64_t time, std::uint64_t newest);
   bool wants_to_foresee(std::uint32_t type) const {
     return live_ != nullptr && (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2);
   }
