@@ -1,8 +1,7 @@
 #!/usr/bin/env bash
 # Sets up, builds and runs the tests: plain in build/, and under ASan and UBSan in build-asan/.
-# --full adds a clang build, and then runs each executable test/full/*.sh from the project's root.
+# --full adds a clang build, and then runs each test/full/*.sh from the project's root.
 set -euo pipefail
-shopt -s nullglob
 cd "$(dirname "$(realpath "$0")")/.."
 
 case $* in
@@ -32,10 +31,14 @@ build_and_test build-asan -DPERFHIST_SANITIZE=address,undefined -DCMAKE_BUILD_TY
 if $full; then
   cmake/setup.sh full
   build_and_test build-clang -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19
-  for script in test/full/*.sh; do
-    [[ -x $script ]] || continue
-    echo "== $script (at $SECONDS s)"
-    "$script"
-  done
+  test/full/steady.sh # It needs a quiet machine.
+  # Many of the others keep only one core busy, so they run two at a time. All run, even after one fails.
+  # shellcheck disable=SC2016 # The inner shell expands these.
+  printf '%s\n' test/full/*.sh | grep -v steady.sh | xargs -n 1 -P 2 bash -c '
+    log=build/$(basename "$1" .sh).log
+    if "$1" >"$log" 2>&1; then echo "== $1 passed in $SECONDS s; see $log"; exit; fi
+    cat "$log"
+    echo "== $1 failed"
+    exit 1' bash
 fi
 echo "== No test failed ($SECONDS s)"
