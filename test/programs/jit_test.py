@@ -146,7 +146,7 @@ class Jitdumps(ProgramCase):
         lines = [{line: period for line, period in self.periods("srcline", "-i", name).items() if "[eval]:" in line}
                  for name in ("perf.data", "2.data")]
         self.assertGreater(self.share(lines[0], r"^\[eval\]:[23]$"), 0.9, lines)
-        self.assertEqual(*({line: table[line] for line in ("[eval]:2", "[eval]:3")} for table in lines))
+        self.assertEqual(*({line: table.get(line) for line in ("[eval]:2", "[eval]:3")} for table in lines))
         rows = [row for row in self.lines("diff", "1.data", "2.data") if "JS:mix" in row]
         self.assertRegex(json.dumps(rows), r'^\[" +\d+\.\d+% +[-+]\d+\.\d+% +\[JIT\][^"]*"\]$')
 
