@@ -30,7 +30,8 @@ build_and_test build-asan -DPERFHIST_SANITIZE=address,undefined -DCMAKE_BUILD_TY
 
 if $full; then
   cmake/setup.sh full
-  build_and_test build-clang -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19
+  # The largest limits and the FetchContent builds take minutes, and have run above.
+  (unset PERFHIST_FULL && build_and_test build-clang -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19)
   test/full/steady.sh # It needs a quiet machine.
   # Many of the others keep only one core busy, so they run two at a time. All run, even after one fails.
   # shellcheck disable=SC2016 # The inner shell expands these.
