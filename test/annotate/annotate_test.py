@@ -33,9 +33,9 @@ class Annotate(ProgramCase):
     def costs(self, function, figure="samples"):
         return {line["line"]: line[figure] for line in function["lines"] if line.get(figure)}
 
-    def squares(self):
+    def squares(self, *flags):
         """Three samples in the code that `leaf` has inlined, and one in `middle`."""
-        app = self.compile(WORK, "-O1", "-g", "-pie", "-fPIE")
+        app = self.compile(WORK, "-O1", "-g", "-pie", "-fPIE", *flags)
         self.sample_at(app, *[self.instruction(app, "leaf", "imul")] * 3, self.instruction(app, "middle", "call"))
         return app
 
@@ -102,7 +102,7 @@ class Annotate(ProgramCase):
             self.assertEqual([line["text"] for line in self.functions("leaf")[0]["lines"]][:7], expected)
 
     def test_a_source_that_is_newer_is_flagged(self):
-        app = self.squares()
+        app = self.squares("-gdwarf-4")  # It has no checksums, which would outweigh the time.
         self.assertNotIn("newer", self.output("annotate"))
         os.utime(self.folder / "app.c", (0, app.stat().st_mtime + 10))
         self.assertIn("newer than the binary", self.perfhist("annotate").stderr)

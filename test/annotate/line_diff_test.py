@@ -51,8 +51,8 @@ class LineDiff(ProgramCase):
         self.assertIn("aligned by their place", self.perfhist("annotate", "--diff", "old.data", "new.data").stdout)
 
     def test_overloads_stay_apart_and_a_newer_source_is_told(self):
-        app = self.compile("void f(int) {}\nvoid f(long) {}\nint main() {}\n", "-g", "-pie", "-fPIE", compiler=CXX[0],
-                           suffix="cpp")
+        app = self.compile("void f(int) {}\nvoid f(long) {}\nint main() {}\n", "-gdwarf-4", "-pie", "-fPIE",
+                           compiler=CXX[0], suffix="cpp")
         of_int, of_long = (self.starts(app)[name] for name in ("_Z1fi", "_Z1fl"))
         for name, places in ("old.data", [of_int, of_long, of_long]), ("new.data", [of_long] * 3):
             self.sample_at(app, *places)

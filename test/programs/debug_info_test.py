@@ -33,8 +33,8 @@ INLINED = {"leaf app.c:5;inlined app.c:3": 1}
 
 
 class DebugInfo(ProgramCase):
-    def build(self, *flags):
-        app = self.compile(WORK, "-O1", "-g", "-pie", "-fPIE", f"-Wl,--build-id=0x{BUILD_ID}", *flags)
+    def build(self, *flags, **options):
+        app = self.compile(WORK, "-O1", "-g", "-pie", "-fPIE", f"-Wl,--build-id=0x{BUILD_ID}", *flags, **options)
         self.sample_at(app, self.instruction(app, "leaf", "imul"), build_id=BUILD_ID)
         return app
 
@@ -50,10 +50,11 @@ class DebugInfo(ProgramCase):
         os.mkfifo(dwo)
         self.assertIn(f"{dwo.name} is missing", self.warnings("--inline"))
 
-    @needs("dwz")
+    @needs("dwz", "gcc")
     def test_a_dwz_file_is_found_under_symfs_and_checked(self):
         for flags in [], ["--dwarf-5"]:
-            app, root = self.build(), self.folder / f"root{self.folder}"
+            # dwz cannot read clang's DWARF 5.
+            app, root = self.build(compiler="gcc"), self.folder / f"root{self.folder}"
             shutil.copy(app, self.folder / "twin")
             self.tool("dwz", *flags, "-m", self.folder / "common.debug", "app", "twin")
             self.assertEqual(self.frames(), INLINED)
