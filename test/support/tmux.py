@@ -1,7 +1,9 @@
 """A program in a terminal of a tmux server of its own."""
+import contextlib
 import os
 import shlex
 import shutil
+import signal
 import subprocess
 import time
 
@@ -25,7 +27,11 @@ class Terminal:
                               env=environment | {"LC_ALL": "C.UTF-8"}, capture_output=True, encoding="utf-8").stdout
 
     def close(self):
+        group = self.value("pane_pid")
         self.tmux("kill-server")
+        # A hang-up in the middle of LeakSanitizer's check can leave the program spinning for ever.
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(group, signal.SIGKILL)
 
     def press(self, *keys):
         for key in keys:
