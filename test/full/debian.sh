@@ -9,7 +9,7 @@ root=$(mktemp -d "$PWD/build-debian.XXXXXX")
 trap 'rm -rf --one-file-system "$root"' EXIT
 chmod 755 "$root"
 debootstrap --variant=minbase bookworm "$root" >/dev/null
-# At the same path, the tests' builds are in ccache. That still reads every header, so a missing one shows.
+# With the same path and LANG, ccache may have the tests' builds. It still reads every header, so a missing one shows.
 git clone -q . "$root$PWD"
 cache=$(ccache --get-config cache_dir)
 mkdir -p "$cache" "$root/root/.cache/ccache"
@@ -21,5 +21,5 @@ lean='if dpkg-query --show catch2 || dpkg-query --show chromium || dpkg-query --
 # shellcheck disable=SC2016 # The inner shell expands these.
 unshare --mount sh -ec 'for folder in proc sys dev; do mount --rbind "/$folder" "$1/$folder"; done
   mount --bind "$2" "$1/root/.cache/ccache"
-  exec env -i PATH=/usr/sbin:/usr/bin HOME=/root chroot "$1" bash -exc "cd \"$PWD\"; $3"' sh "$root" "$cache" \
+  exec env -i PATH=/usr/sbin:/usr/bin HOME=/root ${LANG:+"LANG=$LANG"} chroot "$1" bash -exc "cd \"$PWD\"; $3"' sh "$root" "$cache" \
   "${commands[0]}; $lean; ${commands[1]}"
