@@ -33,11 +33,13 @@ std::optional<MappedBinary> find_mapped_binary(Dso& dso, const Mapping& mapping,
       return std::nullopt;
     return *std::move(binary);
   };
-  // `cp -p` overwrites a file and sets its time back. No file at the path is old enough then, now or later.
+  // `cp -p` overwrites a file and sets its time back, which only its ctime shows. The verdict is kept in
+  // `dso`, so that a later search by the path refuses the file too.
+  constexpr std::int64_t kBeforeAnyFile = INT64_MIN;
   const auto accepted_by_path = [&](Result<RegularFile> file) {
     if (file.ok() && dso.recorded_at != 0 && file->identity().inode == dso.inode &&
         file->was_touched_after(dso.recorded_at))
-      dso.recorded_at = INT64_MIN;
+      dso.recorded_at = kBeforeAnyFile;
     return accepted(dso, std::move(file));
   };
   const Process process(mapping.pid);

@@ -3,6 +3,7 @@ import json
 import os
 import resource
 import shutil
+import struct
 import unittest
 
 from harness import BUILD, PERFHIST, SANITIZED, output, run, temporary_folder
@@ -58,6 +59,16 @@ class RecordedNames(unittest.TestCase):
                 recording.sample(self.function, time=1, period=1)
                 names += self.names(recording)
             self.assertEqual(names, [("alpha", "alpha", 1)] * 2)
+
+    def test_a_build_id_with_junk_in_its_padding_is_still_a_build_id(self):
+        for build, name in ("alpha", "alpha"), ("omega", None):
+            size_and_id = b"\x14\xaa\xbb\xcc" + bytes.fromhex(build_id_of(BUILDS / "sha1" / build))
+            major, minor, inode, generation = struct.unpack("=IIQQ", size_and_id)
+            recording = Recording()
+            recording.mmap2(1, START, 0x10000, str(BUILDS / "sha1/alpha"), mode=USER | MISC_MMAP_BUILD_ID,
+                            device=(major, minor), inode=inode, generation=generation)
+            recording.sample(self.function, time=1, period=1)
+            self.assertEqual(self.names(recording), [("alpha", name, 1)])
 
     def test_source_files_of_one_base_name_can_be_told_apart(self):
         path = self.folder / "script.txt"

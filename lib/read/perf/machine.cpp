@@ -31,19 +31,32 @@ bool is_of_user(const Mapping& mapping) {
          mapping.mode != Mode::guest_user;
 }
 
-/// While any tool asks for build ids, the kernel also sets their flag on records that have a device and an
-/// inode. Those are known by their narrow numbers, where the bytes are not a size, an id and zeros.
-bool holds_build_id(const Record& record, Cursor identity) {
-  if ((record.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) == 0) return false;
-  const std::string_view bytes = Cursor(identity).take(24);
-  const std::size_t size = static_cast<unsigned char>(bytes[0]);
-  if (size > 0 && size <= 20 && bytes.find_first_not_of('\0', 1) >= 4 &&
-      bytes.find_first_not_of('\0', 4 + size) == std::string_view::npos)
-    return true;
-  const std::uint32_t major = identity.u32(), minor = identity.u32();
-  identity.take(8);  // inode
-  return major >> 12 != 0 || minor >> 20 != 0 || identity.u64() > UINT32_MAX;
-}
+/// The 24 bytes of an MMAP2 record that say which file is mapped, read both ways.
+struct MappedFile {
+  explicit MappedFile(Cursor fields) : bytes(Cursor(fields).take(24)) {
+    major = fields.u32();
+    minor = fields.u32();
+    inode = fields.u64();
+    generation = fields.u64();
+  }
+
+  [[nodiscard]] std::size_t id_size() const { return static_cast<unsigned char>(bytes[0]); }
+  [[nodiscard]] std::string_view id() const { return bytes.substr(4, id_size()); }
+
+  /// A record's flag cannot be trusted: while any tool asks for build ids, the kernel also sets it on records
+  /// that have a device and an inode. An id is a size and its bytes, with zeros around them. One with other
+  /// padding is known by numbers that are too wide for a device or a generation.
+  [[nodiscard]] bool looks_like_id() const {
+    const bool is_padded_with_zeros = id_size() > 0 && id_size() <= 20 &&
+                                      bytes.find_first_not_of('\0', 1) >= 4 &&
+                                      bytes.find_first_not_of('\0', 4 + id_size()) == std::string_view::npos;
+    return is_padded_with_zeros || major >> 12 != 0 || minor >> 20 != 0 || generation > UINT32_MAX;
+  }
+
+  std::string_view bytes;
+  std::uint32_t major = 0, minor = 0;
+  std::uint64_t inode = 0, generation = 0;
+};
 
 }  // namespace
 
@@ -59,15 +72,13 @@ MmapRecord::MmapRecord(const Record& record) {
 
   bool is_huge_page = false;
   if (record.type == PERF_RECORD_MMAP2) {
-    Cursor identity = fields.part(24);
-    if (holds_build_id(record, identity)) {
-      const auto size = static_cast<unsigned char>(identity.take(4)[0]);
-      build_id = to_hex(identity.take(20).substr(0, size));
+    const MappedFile file(fields.part(24));
+    if ((record.misc & PERF_RECORD_MISC_MMAP_BUILD_ID) != 0 && file.looks_like_id()) {
+      build_id = to_hex(file.id());
     } else {
-      const std::uint32_t major = identity.u32();
-      mapping.device = makedev(major, identity.u32());
-      mapping.inode = identity.u64();
-      generation = identity.u64();
+      mapping.device = makedev(file.major, file.minor);
+      mapping.inode = file.inode;
+      generation = file.generation;
     }
     mapping.executable = (fields.u32() & PROT_EXEC) != 0;
     is_huge_page = (fields.u32() & MAP_HUGETLB) != 0;
@@ -195,17 +206,19 @@ void Machine::apply_fork(const Record& record, Moment time) {
 
 void Machine::foresee(const Record& record, std::uint64_t time, std::uint64_t newest) {
   const MmapRecord mmap(record);
-  // The age is exact if the stream runs on our own clock. Otherwise only its least value is known.
+  if (!is_of_user(mmap.mapping)) return;
+  // The age is exact if the stream runs on our own clock. Otherwise only its least value is known. A stream
+  // far behind our clock is of another boot or made up, and must not make every file look newer than its
+  // mapping.
   constexpr std::uint64_t kLongestLag = 60'000'000'000;
   const std::uint64_t ours = objects::monotonic_time_now();
   const bool is_on_our_clock =
       environment_.clock == Environment::Clock::monotonic && ours >= newest && ours - newest < kLongestLag;
   const std::uint64_t age = (is_on_our_clock ? ours : newest) - time;
   const std::int64_t now = objects::time_now();
-  if (is_of_user(mmap.mapping))
-    foreseen_.insert_or_assign(record.serial, identify_live(mmap, age < static_cast<std::uint64_t>(now)
-                                                                      ? now - static_cast<std::int64_t>(age)
-                                                                      : 0));
+  const std::int64_t mapped_by =
+      age < static_cast<std::uint64_t>(now) ? now - static_cast<std::int64_t>(age) : 0;
+  foreseen_.insert_or_assign(record.serial, identify_live(mmap, mapped_by));
 }
 
 void Machine::apply_mmap(const Record& record, Moment time) {
