@@ -27,26 +27,24 @@ Result<MappedBinary> with_build_id(Result<RegularFile> file, NamesDigests& diges
 /// Tries the mapped file itself, then its path in the process's root, and then in ours. `dso` learns what the
 /// process says of it.
 std::optional<MappedBinary> find_mapped_binary(Dso& dso, const Mapping& mapping, NamesDigests& digests) {
-  const auto accepted = [&](const Dso& wanted, Result<RegularFile> file) -> std::optional<MappedBinary> {
+  const auto accepted = [&](Dso& wanted, Result<RegularFile> file) -> std::optional<MappedBinary> {
+    // `cp -p` overwrites a file and sets its time back, which only its ctime shows. Even the mapped file is
+    // checked, as a library may have been loaded again at its old address. The verdict is kept in `dso`, so
+    // that a later search by the path refuses the file too.
+    constexpr std::int64_t kBeforeAnyFile = INT64_MIN;
+    if (file.ok() && dso.recorded_at != 0 && (wanted.inode == 0 || wanted.inode == file->identity().inode) &&
+        file->was_touched_after(dso.recorded_at))
+      dso.recorded_at = wanted.recorded_at = kBeforeAnyFile;
     Result<MappedBinary> binary = with_build_id(std::move(file), digests);
     if (!binary.ok() || !check_identity(wanted, wanted.path, binary->file.identity(), binary->build_id).ok())
       return std::nullopt;
     return *std::move(binary);
   };
-  // `cp -p` overwrites a file and sets its time back, which only its ctime shows. The verdict is kept in
-  // `dso`, so that a later search by the path refuses the file too.
-  constexpr std::int64_t kBeforeAnyFile = INT64_MIN;
-  const auto accepted_by_path = [&](Result<RegularFile> file) {
-    if (file.ok() && dso.recorded_at != 0 && file->identity().inode == dso.inode &&
-        file->was_touched_after(dso.recorded_at))
-      dso.recorded_at = kBeforeAnyFile;
-    return accepted(dso, std::move(file));
-  };
   const Process process(mapping.pid);
   if (auto binary = accepted(dso, process.open_mapped(mapping))) return binary;
   const bool has_identity = dso.inode != 0 || is_recorded(dso.build_id);
   if (has_identity) {
-    if (auto binary = accepted_by_path(process.open(dso.path))) return binary;
+    if (auto binary = accepted(dso, process.open(dso.path))) return binary;
   }
   // The pid or the bounds may be made up, so the process is believed only if it has such a mapping now.
   if (const auto now = process.find_mapping(mapping, dso.is_deleted);
@@ -56,10 +54,10 @@ std::optional<MappedBinary> find_mapped_binary(Dso& dso, const Mapping& mapping,
     if (auto binary = accepted(wanted, process.open_mapped(*now))) return binary;
     dso.device = now->device;
     dso.inode = now->inode;
-    if (auto binary = accepted_by_path(process.open(dso.path))) return binary;
+    if (auto binary = accepted(dso, process.open(dso.path))) return binary;
   }
   if (dso.is_deleted && dso.inode == 0 && !has_identity) return std::nullopt;
-  return accepted_by_path(RegularFile::open(dso.path));
+  return accepted(dso, RegularFile::open(dso.path));
 }
 
 }  // namespace

@@ -50,7 +50,7 @@ class RecordedNames(unittest.TestCase):
         self.assertIn("no symbols from", self.warnings)
 
     def test_a_device_that_the_kernel_flags_as_a_build_id_is_still_a_device(self):
-        for device, generation in ((0, 45), 0), ((254, 0), 0), ((259, 3), 0), ((8, 1), 7):
+        for device, generation in ((0, 45), 0), ((254, 0), 0), ((259, 3), 0), ((8, 1), 7), ((8, 1), 0), ((7, 3), 0):
             names = []
             for mode in USER, USER | MISC_MMAP_BUILD_ID:
                 recording = Recording()

@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 import unittest
 from itertools import islice
@@ -167,6 +168,29 @@ class Live(LiveCase):
             self.top.send_signal(signal.SIGCONT)
             refresh = self.wait_until(lambda refresh: any(row["keys"]["dso"] == "app" for row in entries(refresh)))
             self.assertNotIn("omega", [row["keys"]["symbol"]["name"] for row in entries(refresh)])
+
+    def test_a_library_that_is_overwritten_and_loaded_again_gets_no_other_name(self):
+        for name in "old", "new":
+            source = f"void {name}_work(void) {{ for (volatile int i = 0; i < 100000000; i++) {{}} }}"
+            output(CC[0], "-shared", "-fPIC", "-xc", "-", "-o", self.folder / f"{name}.so", input=source)
+        library = shutil.copy(self.folder / "old.so", self.folder / "library.so")
+        host = self.start(sys.executable, "-uc", "import sys\nfor line in sys.stdin: exec(line); print()",
+                          stdin=PIPE, stdout=PIPE)
+
+        def execute(line):
+            self.order(host, line + "\n")
+            self.assertEqual(host.stdout.readline(), "\n")
+
+        execute("import _ctypes, ctypes")
+        self.start_top("-s", "dso,symbol", "-p", host.pid)
+        next(self.refreshes)
+        self.top.send_signal(signal.SIGSTOP)
+        execute("old = ctypes.CDLL('./library.so'); old.old_work(); _ctypes.dlclose(old._handle)")
+        shutil.copy2(self.folder / "new.so", library)
+        execute("new = ctypes.CDLL('./library.so')")
+        self.top.send_signal(signal.SIGCONT)
+        refresh = self.wait_until(lambda refresh: any(row["keys"]["dso"] == "library.so" for row in entries(refresh)))
+        self.assertNotIn("new_work", [row["keys"]["symbol"]["name"] for row in entries(refresh)])
 
     def test_another_tool_gets_its_mappings_as_it_asked_for_them(self):
         record = ["perf", "record", "-qNB", "--no-bpf-event", "-o", self.folder / "other.data", "true"]

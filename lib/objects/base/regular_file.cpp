@@ -76,7 +76,7 @@ bool RegularFile::has_changed() const {
 
 bool RegularFile::was_touched_after(std::int64_t time) const {
   struct stat info = {};
-  return ::fstat(descriptor_, &info) != 0 || nanoseconds(info.st_ctim) > time;
+  return ::fstat(descriptor_, &info) != 0 || (info.st_nlink != 0 && nanoseconds(info.st_ctim) > time);
 }
 
 std::uint64_t RegularFile::current_size() const {

@@ -44,13 +44,15 @@ struct MappedFile {
   [[nodiscard]] std::string_view id() const { return bytes.substr(4, id_size()); }
 
   /// A record's flag cannot be trusted: while any tool asks for build ids, the kernel also sets it on records
-  /// that have a device and an inode. An id is a size and its bytes, with zeros around them. One with other
-  /// padding is known by numbers that are too wide for a device or a generation.
+  /// that have a device and an inode.
   [[nodiscard]] bool looks_like_id() const {
-    const bool is_padded_with_zeros = id_size() > 0 && id_size() <= 20 &&
-                                      bytes.find_first_not_of('\0', 1) >= 4 &&
-                                      bytes.find_first_not_of('\0', 4 + id_size()) == std::string_view::npos;
-    return is_padded_with_zeros || major >> 12 != 0 || minor >> 20 != 0 || generation > UINT32_MAX;
+    const bool is_too_wide_for_inode = major >> 12 != 0 || minor >> 20 != 0 || generation > UINT32_MAX;
+    if (is_too_wide_for_inode) return true;
+    // A disk such as 8:1 with no generation has the form of an id, but one real id in 2^24 starts like that.
+    if (minor < 256 && inode != 0) return false;
+    // An id is a size and its bytes, with zeros around them.
+    return id_size() > 0 && id_size() <= 20 && bytes.find_first_not_of('\0', 1) >= 4 &&
+           bytes.find_first_not_of('\0', 4 + id_size()) == std::string_view::npos;
   }
 
   std::string_view bytes;
