@@ -21,13 +21,17 @@ start() { # BUILD PATH
     cp "builds/$1" "$2.next" && mv "$2.next" "$2" && "$2" $milliseconds
   fi >/dev/null
 }
-for path in run/app{0..3}; do
-  for _ in {1..50}; do start $((100 + RANDOM % 200)) $path || exit; done &
+# Each round runs every build, so that the first, whose heap is the baseline, is as much work as any other.
+mapfile -t order < <(shuf -i 100-299)
+for slot in {0..3}; do
+  for build in "${order[@]:slot * 50:50}"; do start "$build" "run/app$slot" || exit; done &
 done
 for job in $(jobs -p); do wait "$job" || exit; done
 SCRIPT
 
 ulimit -n 64
+# malloc counts the freed blocks of its thread cache as in use, and they would be up to a quarter of this heap.
+export GLIBC_TUNABLES=glibc.malloc.tcache_count=0
 status=77
 ! unshare -rm true || { status=0 && "$root/build/bin/live_agent" 'bash deploy'; } || status=$?
 case $status in
