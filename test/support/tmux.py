@@ -6,9 +6,20 @@ import shutil
 import signal
 import subprocess
 import time
+from pathlib import Path
 
 TMUX = shutil.which("tmux")
 SCROLLBAR = "\u2502\u2592"
+
+
+def is_running(group):
+    """Whether a process of the group has yet to exit. A zombie may wait long for its parent."""
+    for path in Path("/proc").glob("[0-9]*"):
+        with contextlib.suppress(OSError):
+            state, _, its_group = (path / "stat").read_bytes().rpartition(b")")[2].split()[:3]
+            if int(its_group) == group and state != b"Z":
+                return True
+    return False
 
 
 class Terminal:
@@ -29,7 +40,11 @@ class Terminal:
     def close(self):
         group = self.value("pane_pid")
         self.tmux("kill-server")
-        # A hang-up in the middle of LeakSanitizer's check can leave the program spinning for ever.
+        # A hang-up in the middle of LeakSanitizer's check can leave the program spinning for ever. It first
+        # gets time to exit, since a kill while it writes its coverage counts would damage them.
+        deadline = time.monotonic() + 5
+        while is_running(group) and time.monotonic() < deadline:
+            time.sleep(0.01)
         with contextlib.suppress(ProcessLookupError):
             os.killpg(group, signal.SIGKILL)
 
