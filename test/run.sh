@@ -5,8 +5,8 @@ set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
 case $* in
-  '') full=false ;;
-  --full) full=true; export PERFHIST_FULL=1 ;;
+  '') full=false timeout=600 ;;
+  --full) full=true timeout=1800; export PERFHIST_FULL=1 ;;
   *) echo 'usage: test/run.sh [--full]' >&2; exit 2 ;;
 esac
 
@@ -15,7 +15,7 @@ build_and_test() { # FOLDER CMAKE-OPTIONS...
   # An existing folder keeps its generator.
   CMAKE_GENERATOR=Ninja cmake -S . -B "$1" --log-level=WARNING -DBUILD_TESTING=ON "${@:2}"
   cmake --build "$1" --parallel "$(nproc)"
-  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error --timeout 600
+  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error --timeout "$timeout"
 }
 
 cmake/setup.sh build test
