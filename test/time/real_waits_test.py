@@ -5,7 +5,7 @@ import socket
 import subprocess
 import time
 
-from harness import FULL, ROOT, run
+from harness import FULL, ROOT, output, run
 from program_case import ProgramCase, needs
 
 MS = 10**6
@@ -42,6 +42,18 @@ class RealCase(ProgramCase):
 
 @needs("perf")
 class Waits(RealCase):
+    def stalled_time(self, recording):
+        """How long the worker was on a CPU and got no sample, as when the host pauses a virtual machine.
+
+        Nothing tells which function had that time. Samples are due each 0.5 ms.
+        """
+        script = output("perf", "script", "-G", "--ns", "--show-switch-events", "-F", "comm,time,event", "-i",
+                        self.folder / recording)
+        events = re.findall(r"^ *worker +(\d+\.\d+): +(.*)", script, re.MULTILINE)
+        gaps = ((float(end) - float(start)) * 1e9 for (start, event), (end, _) in zip(events, events[1:])
+                if not event.startswith("PERF_RECORD_SWITCH OUT"))
+        return sum(gap for gap in gaps if gap > 2 * MS)
+
     def test_wall_time_and_the_spike_are_those_that_the_program_clocked(self):
         done = run(ROOT / "test/tools/record-waits", self.folder)
         if done.returncode:
@@ -50,14 +62,15 @@ class Waits(RealCase):
             truth = (self.folder / f"{name}.truth").read_text()
             clocked = {function: float(ms) * MS for function, ms in re.findall(r"worker (\w+) (\S+)", truth)}
             paths = self.paths("--wall", "-i", f"{name}.data", "-c", "worker")
+            # The thread also waits to be told that the lock is taken, which it does not clock.
+            self.assertGreater(sum(paths.values()), 0.995 * sum(clocked.values()))
             if name == "bare":
-                # The thread also waits to be told that the lock is taken, which it does not clock.
-                self.assertGreater(sum(paths.values()), 0.995 * sum(clocked.values()))
                 self.assertGreater(paths["[blocked, no stack]"], clocked["nap"] * 0.9)
-            for function, period in clocked.items() if name != "bare" else []:
-                found = sum(own for path, own in paths.items() if function in path.split(";"))
-                self.assertAlmostEqual(found / period, 1, delta=0.02, msg=f"{function} of {name}")
-            if name != "bare":
+            else:
+                stalled = self.stalled_time(f"{name}.data")
+                for function, period in clocked.items():
+                    found = sum(own for path, own in paths.items() if function in path.split(";"))
+                    self.assertAlmostEqual(found, period, delta=0.02 * period + stalled, msg=f"{function} of {name}")
                 selves = self.periods("sym", "--wall", "--waits-in-callers", "--state", "blocked", "-i", f"{name}.data")
                 self.assertGreater(selves["nap"], 0.8 * 800 * MS)
             if FULL:  # Other tests that run beside it make spikes of their own.
