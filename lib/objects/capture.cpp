@@ -1,4 +1,7 @@
 // Identifies and holds the files of a live process, while it and they are still there.
+#include <cstdint>
+#include <utility>
+
 #include "objects/base/build_id.hpp"
 #include "objects/find/jitdump_file.hpp"
 #include "objects/find/process.hpp"
@@ -24,40 +27,43 @@ Result<MappedBinary> with_build_id(Result<RegularFile> file, NamesDigests& diges
   return MappedBinary{*std::move(file), elf->build_id(), digests.of(*elf)};
 }
 
+/// `cp -p` overwrites a file and sets its time back, which only its ctime shows. If that may have happened
+/// since the mapping, `dso` is dated before any file, so that a later search by its path refuses it too.
+void backdate_if_touched(Dso& dso, const RegularFile& file) {
+  if (dso.recorded_at == 0 || is_recorded(dso.build_id)) return;
+  if ((dso.inode == 0 || dso.inode == file.identity().inode) && file.was_touched_after(dso.recorded_at))
+    dso.recorded_at = INT64_MIN;
+}
+
 /// Tries the mapped file itself, then its path in the process's root, and then in ours. `dso` learns what the
-/// process says of it.
+/// process says of it. Even the mapped file is checked, as a library may be loaded again at its old address.
 std::optional<MappedBinary> find_mapped_binary(Dso& dso, const Mapping& mapping, NamesDigests& digests) {
-  const auto accepted = [&](Dso& wanted, Result<RegularFile> file) -> std::optional<MappedBinary> {
-    // `cp -p` overwrites a file and sets its time back, which only its ctime shows. Even the mapped file is
-    // checked, as a library may have been loaded again at its old address. The verdict is kept in `dso`, so
-    // that a later search by the path refuses the file too.
-    constexpr std::int64_t kBeforeAnyFile = INT64_MIN;
-    if (file.ok() && dso.recorded_at != 0 && (wanted.inode == 0 || wanted.inode == file->identity().inode) &&
-        file->was_touched_after(dso.recorded_at))
-      dso.recorded_at = wanted.recorded_at = kBeforeAnyFile;
+  const auto accepted = [&](Result<RegularFile> file) -> std::optional<MappedBinary> {
+    if (file.ok()) backdate_if_touched(dso, *file);
     Result<MappedBinary> binary = with_build_id(std::move(file), digests);
-    if (!binary.ok() || !check_identity(wanted, wanted.path, binary->file.identity(), binary->build_id).ok())
+    if (!binary.ok() || !check_identity(dso, dso.path, binary->file.identity(), binary->build_id).ok())
       return std::nullopt;
     return *std::move(binary);
   };
   const Process process(mapping.pid);
-  if (auto binary = accepted(dso, process.open_mapped(mapping))) return binary;
+  if (auto binary = accepted(process.open_mapped(mapping))) return binary;
   const bool has_identity = dso.inode != 0 || is_recorded(dso.build_id);
   if (has_identity) {
-    if (auto binary = accepted(dso, process.open(dso.path))) return binary;
+    if (auto binary = accepted(process.open(dso.path))) return binary;
   }
   // The pid or the bounds may be made up, so the process is believed only if it has such a mapping now.
   if (const auto now = process.find_mapping(mapping, dso.is_deleted);
       now && (dso.inode == 0 || dso.inode == now->inode)) {
-    Dso wanted = dso;
-    wanted.inode = wanted.inode_generation = 0;  // On some file systems `stat` gives another than /proc.
-    if (auto binary = accepted(wanted, process.open_mapped(*now))) return binary;
+    // On some file systems `stat` gives another inode than /proc. The generation must still match, as this
+    // may be a later file that got the same inode and address.
+    dso.inode = 0;
+    if (auto binary = accepted(process.open_mapped(*now))) return binary;
     dso.device = now->device;
     dso.inode = now->inode;
-    if (auto binary = accepted(dso, process.open(dso.path))) return binary;
+    if (auto binary = accepted(process.open(dso.path))) return binary;
   }
   if (dso.is_deleted && dso.inode == 0 && !has_identity) return std::nullopt;
-  return accepted(dso, RegularFile::open(dso.path));
+  return accepted(RegularFile::open(dso.path));
 }
 
 }  // namespace

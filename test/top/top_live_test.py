@@ -170,10 +170,21 @@ class Live(LiveCase):
             self.assertNotIn("omega", [row["keys"]["symbol"]["name"] for row in entries(refresh)])
 
     def test_a_library_that_is_overwritten_and_loaded_again_gets_no_other_name(self):
+        self.assert_no_name_of_the_next_library("shutil.copy2('new.so', 'library.so')")
+
+    def test_a_library_whose_inode_is_used_again_gets_no_other_name(self):
+        if not shutil.which("lsattr") or run("lsattr", "-vd", self.folder).returncode != 0:
+            self.skipTest("it needs a file system that tells the generation of an inode")
+        # Deleting the new file hides its ctime, so only the generation tells it from the old one.
+        self.assert_no_name_of_the_next_library("os.remove('library.so'); shutil.copy2('new.so', 'library.so')",
+                                                after_loading="os.remove('library.so')")
+
+    def assert_no_name_of_the_next_library(self, deploy, after_loading=""):
+        """A host runs one library, and loads the next in its place before top has seen the first."""
         for name in "old", "new":
             source = f"void {name}_work(void) {{ for (volatile int i = 0; i < 100000000; i++) {{}} }}"
             output(CC[0], "-shared", "-fPIC", "-xc", "-", "-o", self.folder / f"{name}.so", input=source)
-        library = shutil.copy(self.folder / "old.so", self.folder / "library.so")
+        shutil.copy(self.folder / "old.so", self.folder / "library.so")
         host = self.start(sys.executable, "-uc", "import sys\nfor line in sys.stdin: exec(line); print()",
                           stdin=PIPE, stdout=PIPE)
 
@@ -181,13 +192,13 @@ class Live(LiveCase):
             self.order(host, line + "\n")
             self.assertEqual(host.stdout.readline(), "\n")
 
-        execute("import _ctypes, ctypes")
+        execute("import _ctypes, ctypes, os, shutil")
         self.start_top("-s", "dso,symbol", "-p", host.pid)
         next(self.refreshes)
         self.top.send_signal(signal.SIGSTOP)
         execute("old = ctypes.CDLL('./library.so'); old.old_work(); _ctypes.dlclose(old._handle)")
-        shutil.copy2(self.folder / "new.so", library)
-        execute("new = ctypes.CDLL('./library.so')")
+        for line in deploy, "new = ctypes.CDLL('./library.so')", after_loading:
+            execute(line)
         self.top.send_signal(signal.SIGCONT)
         refresh = self.wait_until(lambda refresh: any(row["keys"]["dso"] == "library.so" for row in entries(refresh)))
         self.assertNotIn("new_work", [row["keys"]["symbol"]["name"] for row in entries(refresh)])
