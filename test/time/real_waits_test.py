@@ -68,9 +68,13 @@ class Waits(RealCase):
                 self.assertGreater(paths["[blocked, no stack]"], clocked["nap"] * 0.9)
             else:
                 stalled = self.stalled_time(f"{name}.data")
-                for function, period in clocked.items():
-                    found = sum(own for path, own in paths.items() if function in path.split(";"))
-                    self.assertAlmostEqual(found, period, delta=0.02 * period + stalled, msg=f"{function} of {name}")
+                if stalled > 100 * MS:
+                    self.skipTest(f"the machine stalled for {stalled / MS:.0f} ms, which would hide an error")
+                found = {function: sum(own for path, own in paths.items() if function in path.split(";"))
+                         for function in clocked}
+                # Each function may be off by 2%, and all of them together by the stalls.
+                excess = sum(max(0, abs(found[function] - own) - 0.02 * own) for function, own in clocked.items())
+                self.assertLessEqual(excess, stalled, f"{name}: {found} for {clocked}")
                 selves = self.periods("sym", "--wall", "--waits-in-callers", "--state", "blocked", "-i", f"{name}.data")
                 self.assertGreater(selves["nap"], 0.8 * 800 * MS)
             if FULL:  # Other tests that run beside it make spikes of their own.
