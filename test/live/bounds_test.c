@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "processes.h"
+#include "recording.h"
 
 enum { NO_SUCH_PID = 7000000 };
 
@@ -93,6 +94,30 @@ static void ended_processes(int nr_processes) {
   ph_evlist__delete(f.evlist);
 }
 
+/* A host that falls behind feeds one round of 100,000 samples, which take megabytes while they are queued. */
+static void a_burst_of_records(void) {
+  enum { BURST = 5 };
+  struct ph_evlist* evlist;
+  struct ph_reader* reader;
+  OK(ph_evlist__new(NULL, &evlist) || ph_reader__new(evlist, NULL, &reader));
+  struct stream stream = new_stream();
+  uint64_t time = 0, calm_heap = 0;
+  for (int round = 0; round < 2 * BURST; ++round) {
+    if (round == BURST) calm_heap = heap_bytes();
+    for (int left = round == BURST ? 100000 : 10; left > 0; --left) {
+      put_sample(&stream, 1, ++time);
+      if (left == 1) put_round(&stream);
+      OK(ph_reader__feed(reader, stream.words, stream.size));
+      stream.size = 0;
+    }
+  }
+  CHECK(heap_bytes() <= calm_heap + 100000);
+  OK(ph_reader__finish(reader));
+  CHECK_EQ(evsel_info(evsel_at(evlist, 0)).count, 100090);
+  ph_reader__delete(reader);
+  ph_evlist__delete(evlist);
+}
+
 int main(int argc, char** argv) {
   enter_temporary_folder();
   fetch_builds("none");
@@ -103,6 +128,7 @@ int main(int argc, char** argv) {
   OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64}));
   more_binaries_than_descriptors();
   a_cap_on_symbols();
+  a_burst_of_records();
   ended_processes(argc > 1 ? atoi(argv[1]) : 6000);
   return exit_status();
 }

@@ -37,8 +37,14 @@ class RecordQueue {
         if (first_failure.ok()) first_failure = in_record(item->record.offset, error).status;
       }
     }
+    const bool is_oversized = items_.capacity() * kBytesPerItem + bytes_.capacity() > kMostSlack * bytes();
     items_.erase(items_.begin(), due);
     compact();
+    // A live stream lasts for months, so the room that one burst took is given back.
+    if (is_oversized) {
+      items_.shrink_to_fit();
+      bytes_.shrink_to_fit();
+    }
     return first_failure;
   }
 
@@ -47,6 +53,8 @@ class RecordQueue {
 
  private:
   static constexpr std::size_t kBytesPerItem = 64;
+  /// Room for this many times what a round holds is kept, so that steady rounds allocate nothing.
+  static constexpr std::size_t kMostSlack = 8;
 
   struct Item {
     Record record;  // Its payload points nowhere; only the size is valid.
