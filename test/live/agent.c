@@ -100,7 +100,10 @@ int main(int argc, char** argv) {
   uint64_t early_heap = 0, early_files = 0, heap = 0, files = 0;
   for (int tenth = 1; tenth <= 10; ++tenth) {
     watch(argv[1]);
-    watch("sleep 1; sleep 1; sleep 2"); /* So that each measure is taken with the same processes running. */
+    /* So that each measure is taken with the same processes running, and with no rows. */
+    watch("sleep 1; sleep 1; sleep 2");
+    refresh();
+    refresh();
     heap = heap_bytes();
     files = nr_open_files();
     printf("tenth %d: heap %" PRIu64 ", %" PRIu64 " descriptors\n", tenth, heap, files);

@@ -50,6 +50,22 @@ static void more_binaries_than_descriptors(void) {
   ph_evlist__delete(f.evlist);
 }
 
+static void a_burst_of_binaries(void) {
+  const struct fixture f = empty_fixture(NULL);
+  uint64_t heaps[2];
+  for (int burst = 0; burst < 2; ++burst) {
+    /* Both bursts give the evlist's own tables as much to hold, but the second has 200 files. */
+    for (int number = 0; number < 200; ++number)
+      run_in(f, NO_SUCH_PID + number, copy_number(burst == 0 && number != 0 ? NO_SUCH_PID + number : number),
+             1);
+    symbols(f);
+    OK(ph_evlist__reset(f.evlist) || ph_evlist__reset(f.evlist));
+    heaps[burst] = heap_bytes();
+  }
+  CHECK(heaps[1] <= heaps[0] + 200 * UINT64_C(256));
+  ph_evlist__delete(f.evlist);
+}
+
 static void a_cap_on_symbols(void) {
   const struct fixture uncapped = empty_fixture(NULL);
   run_in(uncapped, NO_SUCH_PID, path_of("alpha"), 1);
@@ -127,6 +143,7 @@ int main(int argc, char** argv) {
   stop(app);
   OK(setrlimit(RLIMIT_NOFILE, &(struct rlimit){64, 64}));
   more_binaries_than_descriptors();
+  a_burst_of_binaries();
   a_cap_on_symbols();
   a_burst_of_records();
   ended_processes(argc > 1 ? atoi(argv[1]) : 6000);
