@@ -170,29 +170,37 @@ class Live(LiveCase):
             self.assertNotIn("omega", [row["keys"]["symbol"]["name"] for row in entries(refresh)])
 
     def test_a_library_that_is_overwritten_and_loaded_again_gets_no_other_name(self):
-        self.assert_no_name_of_the_next_library("shutil.copy2('new.so', 'library.so')")
+        self.assert_no_name_of_the_next_library("shutil.copy2(NEW, 'library.so')")
+
+    def assert_no_name_of_a_library_with_the_same_inode(self, *wrapper):
+        # Deleting the new file hides its ctime, so only its generation or birth tells it from the old one.
+        self.assert_no_name_of_the_next_library("os.remove('library.so'); shutil.copy2(NEW, 'library.so')",
+                                                "os.remove('library.so')", wrapper)
 
     def test_a_library_whose_inode_is_used_again_gets_no_other_name(self):
-        if not shutil.which("lsattr") or run("lsattr", "-vd", self.folder).returncode != 0:
-            self.skipTest("it needs a file system that tells the generation of an inode")
-        # Deleting the new file hides its ctime, so only the generation tells it from the old one.
-        self.assert_no_name_of_the_next_library("os.remove('library.so'); shutil.copy2('new.so', 'library.so')",
-                                                after_loading="os.remove('library.so')")
+        self.assert_no_name_of_a_library_with_the_same_inode()
 
-    def assert_no_name_of_the_next_library(self, deploy, after_loading=""):
+    def test_a_library_in_an_overlay_which_tells_no_generation_gets_no_other_name(self):
+        in_overlay = ["unshare", "-rm", "sh", "-c", 'mkdir -p lower upper work root && mount -t overlay overlay '
+                      '-o lowerdir=lower,upperdir=upper,workdir=work root && cd root && exec "$@"', "sh"]
+        if run(*in_overlay, "true", cwd=self.folder).returncode != 0:
+            self.skipTest("it needs to mount an overlay in a user namespace")
+        self.assert_no_name_of_a_library_with_the_same_inode(*in_overlay)
+
+    def assert_no_name_of_the_next_library(self, deploy, after_loading="", wrapper=()):
         """A host runs one library, and loads the next in its place before top has seen the first."""
         for name in "old", "new":
             source = f"void {name}_work(void) {{ for (volatile int i = 0; i < 100000000; i++) {{}} }}"
             output(CC[0], "-shared", "-fPIC", "-xc", "-", "-o", self.folder / f"{name}.so", input=source)
-        shutil.copy(self.folder / "old.so", self.folder / "library.so")
-        host = self.start(sys.executable, "-uc", "import sys\nfor line in sys.stdin: exec(line); print()",
+        host = self.start(*wrapper, sys.executable, "-uc", "import sys\nfor line in sys.stdin: exec(line); print()",
                           stdin=PIPE, stdout=PIPE)
 
         def execute(line):
             self.order(host, line + "\n")
             self.assertEqual(host.stdout.readline(), "\n")
 
-        execute("import _ctypes, ctypes, os, shutil")
+        execute(f"import _ctypes, ctypes, os, shutil; NEW = {str(self.folder / 'new.so')!r}")
+        execute(f"shutil.copy({str(self.folder / 'old.so')!r}, 'library.so')")
         self.start_top("-s", "dso,symbol", "-p", host.pid)
         next(self.refreshes)
         self.top.send_signal(signal.SIGSTOP)

@@ -76,7 +76,12 @@ bool RegularFile::has_changed() const {
 
 bool RegularFile::was_touched_after(std::int64_t time) const {
   struct stat info = {};
-  return ::fstat(descriptor_, &info) != 0 || (info.st_nlink != 0 && nanoseconds(info.st_ctim) > time);
+  if (::fstat(descriptor_, &info) != 0) return true;
+  if (info.st_nlink != 0) return nanoseconds(info.st_ctim) > time;
+  struct statx more = {};
+  return ::statx(descriptor_, "", AT_EMPTY_PATH, STATX_BTIME, &more) == 0 &&
+         (more.stx_mask & STATX_BTIME) != 0 &&
+         nanoseconds({more.stx_btime.tv_sec, more.stx_btime.tv_nsec}) > time;
 }
 
 std::uint64_t RegularFile::current_size() const {

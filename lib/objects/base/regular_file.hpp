@@ -46,8 +46,8 @@ class RegularFile {
   bool has_changed() const;
 
   /// Whether it was written to, renamed or given another mode after `time`, in nanoseconds since the epoch.
-  /// Unlike the time of modification, this cannot be set back. False if it was deleted, which hides
-  /// what came before.
+  /// Unlike the time of modification, this cannot be set back. Deleting a file hides what came before,
+  /// so then it tells only whether the file was created after `time`, if the file system keeps that.
   bool was_touched_after(std::int64_t time) const;
 
   /// 0 if that cannot be told.

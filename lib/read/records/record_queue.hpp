@@ -53,7 +53,7 @@ class RecordQueue {
 
  private:
   static constexpr std::size_t kBytesPerItem = 64;
-  /// Room for this many times what a round holds is kept, so that steady rounds allocate nothing.
+  /// Room for this many times what a round holds is kept, so that rounds of like size allocate nothing.
   static constexpr std::size_t kMostSlack = 8;
 
   struct Item {
