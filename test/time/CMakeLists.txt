@@ -1,1 +1,3 @@
 perfhist_python_tests()
+# A test beside it would take the CPU from the programs that it clocks.
+set_tests_properties(real_waits PROPERTIES RUN_SERIAL ON)

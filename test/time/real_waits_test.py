@@ -33,27 +33,31 @@ int main(int argc, char** argv) {
 
 
 class RealCase(ProgramCase):
-    def assert_first_spike(self, function, start, end, *flags):
+    def stalled_time(self, recording, comm):
+        """How long a thread was on a CPU and got no sample, as when the host pauses a virtual machine.
+
+        Nothing tells which function had that time. Samples are due at least each 0.5 ms.
+        """
+        script = output("perf", "script", "-G", "--ns", "--show-switch-events", "-F", "comm,time,event", "-i",
+                        self.folder / recording)
+        events = re.findall(rf"^ *{comm} +(\d+\.\d+): +(.*)", script, re.MULTILINE)
+        self.assertTrue(events)
+        gaps = ((float(end) - float(start)) * 1e9 for (start, event), (end, _) in zip(events, events[1:])
+                if not event.startswith("PERF_RECORD_SWITCH OUT"))
+        stalled = sum(gap for gap in gaps if gap > 2 * MS)
+        if stalled > 100 * MS:
+            self.skipTest(f"the machine stalled for {stalled / MS:.0f} ms, which would hide an error")
+        return stalled
+
+    def assert_first_spike(self, function, start, end, stalled, *flags):
         spike = self.json("timeline", *flags)["spikes"][0]
         self.assertEqual(spike["function"], function)
-        self.assertAlmostEqual(spike["start"], start * 1e9, delta=20 * MS)
-        self.assertAlmostEqual(spike["end"], end * 1e9, delta=20 * MS)
+        self.assertAlmostEqual(spike["start"], start * 1e9, delta=20 * MS + stalled)
+        self.assertAlmostEqual(spike["end"], end * 1e9, delta=20 * MS + stalled)
 
 
 @needs("perf")
 class Waits(RealCase):
-    def stalled_time(self, recording):
-        """How long the worker was on a CPU and got no sample, as when the host pauses a virtual machine.
-
-        Nothing tells which function had that time. Samples are due each 0.5 ms.
-        """
-        script = output("perf", "script", "-G", "--ns", "--show-switch-events", "-F", "comm,time,event", "-i",
-                        self.folder / recording)
-        events = re.findall(r"^ *worker +(\d+\.\d+): +(.*)", script, re.MULTILINE)
-        gaps = ((float(end) - float(start)) * 1e9 for (start, event), (end, _) in zip(events, events[1:])
-                if not event.startswith("PERF_RECORD_SWITCH OUT"))
-        return sum(gap for gap in gaps if gap > 2 * MS)
-
     def test_wall_time_and_the_spike_are_those_that_the_program_clocked(self):
         done = run(ROOT / "test/tools/record-waits", self.folder)
         if done.returncode:
@@ -61,15 +65,13 @@ class Waits(RealCase):
         for name in "switches", "sched", "bare":
             truth = (self.folder / f"{name}.truth").read_text()
             clocked = {function: float(ms) * MS for function, ms in re.findall(r"worker (\w+) (\S+)", truth)}
+            stalled = self.stalled_time(f"{name}.data", "worker")
             paths = self.paths("--wall", "-i", f"{name}.data", "-c", "worker")
             # The thread also waits to be told that the lock is taken, which it does not clock.
             self.assertGreater(sum(paths.values()), 0.995 * sum(clocked.values()))
             if name == "bare":
                 self.assertGreater(paths["[blocked, no stack]"], clocked["nap"] * 0.9)
             else:
-                stalled = self.stalled_time(f"{name}.data")
-                if stalled > 100 * MS:
-                    self.skipTest(f"the machine stalled for {stalled / MS:.0f} ms, which would hide an error")
                 found = {function: sum(own for path, own in paths.items() if function in path.split(";"))
                          for function in clocked}
                 # Each function may be off by 2%, and all of them together by the stalls.
@@ -77,9 +79,9 @@ class Waits(RealCase):
                 self.assertLessEqual(excess, stalled, f"{name}: {found} for {clocked}")
                 selves = self.periods("sym", "--wall", "--waits-in-callers", "--state", "blocked", "-i", f"{name}.data")
                 self.assertGreater(selves["nap"], 0.8 * 800 * MS)
-            if FULL:  # Other tests that run beside it make spikes of their own.
+            if FULL:  # Whatever else the machine runs makes spikes of its own.
                 start, end = map(float, re.findall(r"\d+\.\d{6}", truth))
-                self.assert_first_spike("rebuild_index", start, end, "-i", f"{name}.data")
+                self.assert_first_spike("rebuild_index", start, end, stalled, "-i", f"{name}.data")
 
         whole = self.json("timeline", "-i", "sched.data")
         cuts = [0, whole["start"] + 700 * MS, whole["start"] + 1234567891, 2**63 - 1]
@@ -120,5 +122,6 @@ if FULL:
             self.ask(b"keys *none*")
             end = time.monotonic()
             self.assertEqual(recorder.wait(), 0)
+            stalled = self.stalled_time("perf.data", "redis-server")
             for flags in [], ["-e", "cpu-clock"]:
-                self.assert_first_spike("keysCommand", start, end, *flags)
+                self.assert_first_spike("keysCommand", start, end, stalled, *flags)
