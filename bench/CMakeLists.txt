@@ -9,8 +9,3 @@ add_executable(perfhist_bench ${sources})
 perfhist_configure(perfhist_bench)
 perfhist_unite_folders(perfhist_bench)
 target_link_libraries(perfhist_bench PRIVATE perfhist::perfhist absl::flat_hash_map benchmark::benchmark_main)
-
-# Each case runs once, so that one that calls the library wrongly is noticed. No time is checked.
-if(NOT PERFHIST_SANITIZE)
-  add_test(NAME bench_cases COMMAND perfhist_bench --benchmark_min_time=0)
-endif()

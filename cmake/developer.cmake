@@ -3,6 +3,9 @@ option(BUILD_TESTING "Build the tests and benchmarks" ON)
 option(PERFHIST_WERROR "Treat warnings as errors" ON)
 option(PERFHIST_LINT "Leave out the flags that clang-tidy does not know" OFF)
 option(PERFHIST_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
+option(PERFHIST_CCACHE "Compile through ccache, if it is installed" OFF)
+option(PERFHIST_LLD "Link with lld, if it is installed" OFF)
+option(PERFHIST_PCH "Precompile the standard headers, which pays when PERFHIST_UNITY is off" OFF)
 set(PERFHIST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -11,6 +14,21 @@ endif()
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_program(PERFHIST_CCACHE_PROGRAM ccache)
+if(PERFHIST_CCACHE AND PERFHIST_CCACHE_PROGRAM)
+  # All checkouts share their results, so neither the commands nor __FILE__ may depend on the checkout's path.
+  foreach(language IN ITEMS C CXX)
+    set(CMAKE_${language}_COMPILER_LAUNCHER env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR}
+        CCACHE_SLOPPINESS=pch_defines,time_macros,locale ${PERFHIST_CCACHE_PROGRAM})
+  endforeach()
+  add_compile_options(-fmacro-prefix-map=${PROJECT_SOURCE_DIR}/=)
+endif()
+
+find_program(PERFHIST_LLD_PROGRAM ld.lld)
+if(PERFHIST_LLD AND PERFHIST_LLD_PROGRAM)
+  add_link_options($<$<LINK_LANGUAGE:CXX>:-fuse-ld=lld>) # The fixtures, which are in C, stay as GNU ld lays them out.
+endif()
 
 if(PERFHIST_SANITIZE)
   add_compile_options(-fsanitize=${PERFHIST_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)

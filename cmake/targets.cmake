@@ -25,12 +25,15 @@ macro(perfhist_sources variable)
   file(GLOB_RECURSE ${variable} CONFIGURE_DEPENDS ${ARGN})
 endmacro()
 
-option(PERFHIST_UNITY "Compile each part, such as lib/read, as one unit. Turn it off for quick rebuilds" ON)
+option(PERFHIST_UNITY "Compile each part, such as lib/read, as one unit." ON)
 
 # Most of the time to compile or lint a file goes to its headers, so all files below a folder such as lib/read
 # share that. Names in unnamed namespaces must then be unique among them.
 function(perfhist_unite_folders target)
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${PERFHIST_UNITY} UNITY_BUILD_MODE GROUP)
+  if(PERFHIST_PCH)
+    target_precompile_headers(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cmake/precompiled.hpp)
+  endif()
   get_target_property(sources ${target} SOURCES)
   foreach(source IN LISTS sources)
     cmake_path(GET source PARENT_PATH folder)

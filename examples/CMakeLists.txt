@@ -17,7 +17,7 @@ add_subdirectory(header_only)
 perfhist_configure(header_only AS_HOST)
 target_compile_options(header_only PRIVATE -O0) # It holds all of the core, and runs briefly.
 if(PERFHIST_SANITIZE) # Another sanitized copy of the core would take a minute to compile.
-  target_link_libraries(header_only PRIVATE perfhist::compiled)
+  target_compile_options(header_only PRIVATE -fno-sanitize=all)
 endif()
 add_subdirectory(cpp)
 perfhist_configure(lock_profiler AS_HOST)

@@ -5,13 +5,13 @@ set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
 case $* in
-  '') export SLOW_CHECKS= ;;
-  --full) export SLOW_CHECKS=performance-unnecessary-value-param ;;
+  '') slow_checks= ;;
+  --full) slow_checks=performance-unnecessary-value-param ;;
   *) echo 'usage: test/lint.sh [--full]' >&2; exit 2 ;;
 esac
 
 cmake/setup.sh build test lint
-CMAKE_GENERATOR=Ninja cmake -S . -B build-lint -DPERFHIST_LINT=ON --log-level=WARNING >/dev/null
+cmake --preset lint --log-level=WARNING >/dev/null
 
 sources=() headers=() shell=() python=() typed=()
 while IFS= read -r -d '' file; do
@@ -33,24 +33,8 @@ check() { # COMMAND...
   "$@" || failed+=("$1")
 }
 
-# A part is linted as the one unit that it is compiled as, and headers with the units that include them.
-# Only a failing unit prints, and all in one piece.
-tidy() {
-  local units source status=0
-  units=$(sed -n 's/^ *"file": "\(.*\)",\?$/\1/p' build-lint/compile_commands.json | sort -u)
-  for source in "${sources[@]}"; do
-    grep -qF "$PWD/$source" <<<"$units" || grep -rqF --include='unity_*' "$PWD/$source" build-lint ||
-      { echo "$source is in no target"; status=1; }
-  done
-  # shellcheck disable=SC2016 # The inner shell expands these.
-  xargs -d '\n' -n 1 -P "$(nproc)" <<<"$units" sh -c \
-    'output=$(clang-tidy-19 -p build-lint --quiet --checks="$SLOW_CHECKS" "$1" 2>&1) ||
-       { printf "%s\n" "$output"; exit 1; }' sh &&
-    return $status
-}
-
 page() (
-  cd lib/report/page
+  cd "$(dirname "$(find lib -name node_modules -prune -o -name package.json -print)")"
   [[ node_modules -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund
   npm run --silent lint
 )
@@ -73,7 +57,7 @@ check mypy --strict --scripts-are-modules --cache-dir build-lint/mypy "${typed[@
 check page
 check rust
 check golang
-check tidy
+check test/tools/tidy.py --checks="$slow_checks" build-lint "${sources[@]}"
 
 ((${#failed[@]} == 0)) || { echo "== Failed: ${failed[*]}" >&2; exit 1; }
 echo "== Lint is clean ($SECONDS s)"

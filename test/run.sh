@@ -1,45 +1,76 @@
 #!/usr/bin/env bash
-# Sets up, builds and runs the tests: plain in build/, and under ASan and UBSan in build-asan/.
-# --full adds a clang build, and then runs each test/full/*.sh from the project's root.
+# Sets up, builds and runs tests.
 set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
-case $* in
-  '') full=false timeout=600 ;;
-  --full) full=true timeout=1800; export PERFHIST_FULL=1 ;;
-  *) echo 'usage: test/run.sh [--full]' >&2; exit 2 ;;
-esac
+mapfile -t areas < <(printf '%s\n' test/*/CMakeLists.txt | cut -d / -f 2)
+mapfile -t jobs < <(basename -s .sh test/full/*.sh)
+# These clock real programs, so nothing runs beside them.
+quiet_jobs=(plain asan clang steady)
 
-build_and_test() { # FOLDER CMAKE-OPTIONS...
-  echo "== $1 (at $SECONDS s)"
-  # An existing folder keeps its generator.
-  CMAKE_GENERATOR=Ninja cmake -S . -B "$1" --log-level=WARNING -DBUILD_TESTING=ON "${@:2}"
-  cmake --build "$1" --parallel "$(nproc)"
-  ctest --test-dir "$1" --parallel "$(nproc)" --output-on-failure --no-tests=error --timeout "$timeout"
+usage() {
+  cat <<END
+usage: test/run.sh                  every area, under ASan and UBSan
+       test/run.sh AREA...          only those, in the build for editing
+       test/run.sh --full [JOB]...  the slow jobs of test/full/, or only those
+areas: ${areas[*]}
+jobs: ${jobs[*]}
+END
 }
 
-cmake/setup.sh build test
-if command -v ccache >/dev/null; then
-  export CMAKE_C_COMPILER_LAUNCHER=ccache CMAKE_CXX_COMPILER_LAUNCHER=ccache
-fi
+is_among() { [[ " ${*:2} " == *" $1 "* ]]; } # WORD WORDS...
 
-build_and_test build
-# -O1 with no debug information builds fastest, and reports still name functions. Assertions are on.
-build_and_test build-asan -DPERFHIST_SANITIZE=address,undefined -DCMAKE_BUILD_TYPE=Release \
-  -DCMAKE_C_FLAGS_RELEASE=-O1 -DCMAKE_CXX_FLAGS_RELEASE=-O1
+require_among() { # KIND 'KNOWN WORDS' WORD...
+  local word
+  for word in "${@:3}"; do
+    is_among "$word" "$2" || { echo "test/run.sh: unknown $1 '$word'" && usage && exit 2; } >&2
+  done
+}
 
-if $full; then
-  cmake/setup.sh full
-  # The largest limits and the FetchContent builds take minutes, and have run above.
-  (unset PERFHIST_FULL && build_and_test build-clang -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19)
-  test/full/steady.sh # It needs a quiet machine.
-  # Many of the others keep only one core busy, so they run two at a time. All run, even after one fails.
-  # shellcheck disable=SC2016 # The inner shell expands these.
-  printf '%s\n' test/full/*.sh | grep -v steady.sh | xargs -n 1 -P 2 bash -c '
-    log=build/$(basename "$1" .sh).log
-    if "$1" >"$log" 2>&1; then echo "== $1 passed in $SECONDS s; see $log"; exit; fi
+run_job() { # JOB
+  local log=build-logs/$1.log start=$SECONDS
+  if "test/full/$1.sh" >"$log" 2>&1; then
+    echo "== $1 passed in $((SECONDS - start)) s; see $log"
+    grep -E '^(Skipped| *[0-9]+ skipped in )' "$log" || true
+  else
     cat "$log"
     echo "== $1 failed"
-    exit 1' bash
-fi
+    return 1
+  fi
+}
+
+# All run, even after one fails.
+run_jobs() { # JOB...
+  local job others=() status=0
+  export PERFHIST_FULL=1
+  mkdir -p build-logs
+  for job; do
+    if is_among "$job" "${quiet_jobs[@]}"; then run_job "$job" || status=1; else others+=("$job"); fi
+  done
+  # Many of the others keep only one core busy, so they run two at a time.
+  export -f run_job
+  # shellcheck disable=SC2016 # The inner shell expands it.
+  xargs -r -n 1 -P 2 bash -c 'run_job "$1"' bash <<<"${others[*]}" || status=1
+  return $status
+}
+
+case ${1-} in
+  -h | --help) usage && exit ;;
+  --full)
+    shift
+    require_among job "${jobs[*]}" "$@"
+    (($#)) || set -- "${jobs[@]}"
+    cmake/setup.sh build test full
+    run_jobs "$@" ;;
+  '')
+    cmake/setup.sh build test
+    test/tools/build asan
+    echo "== Built in $SECONDS s"
+    test/tools/check build-asan ;;
+  *)
+    require_among area "${areas[*]}" "$@"
+    cmake/setup.sh build test
+    test/tools/build dev "${@/#/area_}"
+    test/tools/check build-dev --label-regex "^($(IFS='|' && echo "$*"))\$" ;;
+esac
 echo "== No test failed ($SECONDS s)"

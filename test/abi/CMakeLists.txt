@@ -1,9 +1,8 @@
 perfhist_python_tests()
 
 # abidiff reads the types from debug information.
-if(NOT PERFHIST_SANITIZE)
-  target_compile_options(perfhist_capi PRIVATE -gdwarf-4)
-endif()
+target_compile_options(perfhist_capi PRIVATE -gdwarf-4 -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.
+                       $<$<CXX_COMPILER_ID:GNU>:-fno-var-tracking>)
 
 foreach(release IN ITEMS 1.0 1.1)
   string(MAKE_C_IDENTIFIER host_${release} host)

@@ -6,7 +6,7 @@ import struct
 import unittest
 from pathlib import Path
 
-from harness import BUILD, CC, ROOT, SANITIZED, output, run, temporary_folder
+from harness import BUILD, CC, ROOT, output, run, temporary_folder
 from perf_data import Event, Recording
 
 RELEASES = sorted(Path(__file__).parent.glob("1.*"))
@@ -70,7 +70,6 @@ class Releases(unittest.TestCase):
         output(*CC, "-fsyntax-only", "-include", ROOT / "include/perfhist/perfhist.h", "-xc", "-",
                input="".join(assertions))
 
-    @unittest.skipIf(SANITIZED, "the plain build covers it")
     @unittest.skipUnless(shutil.which("abidiff"), "abidiff is not installed")
     def test_abidiff_finds_only_additions(self):
         current = temporary_folder(type(self)) / "libperfhist.abi"

@@ -151,7 +151,11 @@ void close_handles(const struct handles* handles) {
   ph_evlist__delete(handles->evlist);
 }
 
+/* Only a sanitizer's runtime defines it, and malloc's own counts do not see that allocator. */
+size_t __sanitizer_get_current_allocated_bytes(void) __attribute__((weak));
+
 uint64_t heap_bytes(void) {
+  if (__sanitizer_get_current_allocated_bytes) return __sanitizer_get_current_allocated_bytes();
   const struct mallinfo2 heap = mallinfo2();
   return heap.uordblks + heap.hblkhd;
 }

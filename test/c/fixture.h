@@ -66,7 +66,7 @@ struct handles {
 struct handles open_handles(void);
 void close_handles(const struct handles* handles);
 
-/* A sanitizer has its own allocator, which this does not see. */
+/* The bytes that are allocated now. */
 uint64_t heap_bytes(void);
 
 #endif

@@ -1,12 +1,11 @@
 """The example programs print true figures."""
 import json
-import os
 import re
 import sys
 import textwrap
 import unittest
 
-from harness import BUILD, CC, PERFHIST, ROOT, SANITIZED, output, temporary_folder
+from harness import BUILD, CC, PERFHIST, ROOT, loading_environment, output, plain_only, temporary_folder
 
 # Of 100 samples, 25 + 35 and 30.
 QUICKSTART_OUTPUT = "60% main > parse > read\n30% main > render > draw\n"
@@ -107,7 +106,7 @@ class Profilers(unittest.TestCase):
     def test_the_header_only_host_prints_its_tree(self):
         self.assertEqual(output(BUILD / "bin/header_only"), HEADER_ONLY_OUTPUT)
 
-    @unittest.skipIf(SANITIZED, "a sanitized library cannot be loaded into a plain program")
+    @plain_only("ASan replaces malloc too")
     def test_the_heap_profiler_takes_frees_off_what_is_in_use(self):
         output(*CC, "-O0", "-xc", "-", "-o", self.folder / "leaky", input="""
             #include <stdlib.h>
@@ -119,7 +118,6 @@ class Profilers(unittest.TestCase):
         self.assertEqual(rows_of(self.profile, "-s", "sym", "-d", "leaky"),
                          {"alloc_space": {"leak": 50000, "churn": 5000}, "inuse_space": {"leak": 50000}})
 
-    @unittest.skipIf(SANITIZED, "a sanitized library cannot be loaded into a plain program")
     def test_the_python_profiler_names_frames(self):
         (self.folder / "job.py").write_text(textwrap.dedent("""
             import time
@@ -129,7 +127,7 @@ class Profilers(unittest.TestCase):
             def light(): spin(time.process_time() + 0.2)
             heavy(), light()"""))
         output(sys.executable, ROOT / "examples/python_profiler.py", self.profile, self.folder / "job.py",
-               env=os.environ | {"PERFHIST_LIBRARY": str(BUILD / "lib/libperfhist.so")})
+               env=loading_environment() | {"PERFHIST_LIBRARY": str(BUILD / "lib/libperfhist.so")})
         folded = output(PERFHIST, "export", "--to", "folded", "-i", self.profile)
         streams = dict(line.rsplit(" ", 1) for line in folded.splitlines())
         self.assertAlmostEqual(int(streams["<module>;heavy;spin"]), 0.6e9, delta=0.1e9)

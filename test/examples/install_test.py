@@ -10,7 +10,7 @@ import unittest
 from pathlib import Path
 
 from embedders_test import HEADER_ONLY_OUTPUT, QUICKSTART_OUTPUT
-from harness import BUILD, CC, FULL, ROOT, SANITIZED, output, temporary_folder
+from harness import BUILD, CC, FULL, ROOT, SANITIZED, output, plain_only, temporary_folder
 
 CMAKE = os.environ["CMAKE"]
 QUICKSTART = ROOT / "examples/quickstart.c"
@@ -46,7 +46,8 @@ class MovedInstall(unittest.TestCase):
         output(CMAKE, "--install", BUILD, "--prefix", cls.folder / "first")
         cls.prefix = (cls.folder / "first").rename(cls.folder / "moved")
         cls.library = next(cls.prefix.rglob("libperfhist.so"))
-        cls.search = f"-DCMAKE_PREFIX_PATH={cls.prefix}"
+        cls.options = (f"-DCMAKE_PREFIX_PATH={cls.prefix}", "-DCMAKE_BUILD_TYPE=",
+                       f"-DCMAKE_EXE_LINKER_FLAGS={shlex.join(CC[1:])}")
 
     def test_command_runs_on_the_library_beside_it(self):
         command = self.prefix / "bin/perfhist"
@@ -78,20 +79,18 @@ class MovedInstall(unittest.TestCase):
         self.assertEqual(offered("diff", "--str"), ["--stream"])
         self.assertEqual(offered("report", "--inp"), ["--input"])
 
-    @unittest.skipIf(SANITIZED, "the plain build covers it")
     def test_find_package(self):
         for languages, target in ("C", "perfhist"), ("C CXX", "static"):
             source = write_host(self.folder / f"{target}-host", languages,
                                 f"find_package(perfhist REQUIRED COMPONENTS {target})", f"perfhist::{target}")
-            self.assertEqual(output(build_host(source / "build", source, self.search) / "host"), QUICKSTART_OUTPUT)
+            self.assertEqual(output(build_host(source / "build", source, *self.options) / "host"), QUICKSTART_OUTPUT)
 
-    @unittest.skipIf(SANITIZED, "the plain build covers it")
     def test_the_compiled_core_is_installed(self):
-        host = build_host(self.folder / "cpp", ROOT / "examples/cpp", self.search)
+        host = build_host(self.folder / "cpp", ROOT / "examples/cpp", *self.options)
         self.assertIn("-11.25 cycles", output(host / "emulator"))
 
 
-@unittest.skipIf(SANITIZED, "the plain build covers it")
+@plain_only("a sanitized tree makes no package")
 class OtherWays(unittest.TestCase):
     @classmethod
     def setUpClass(cls):

@@ -2,7 +2,7 @@
 import signal
 import unittest
 
-from harness import CXX, ROOT, SANITIZED, output, run, temporary_folder
+from harness import CXX, ROOT, output, run, temporary_folder
 
 
 def compiled(code, *flags):
@@ -10,7 +10,6 @@ def compiled(code, *flags):
                "-DPERFHIST_COMPILED", *flags, "-xc++", "-", input=code)
 
 
-@unittest.skipIf(SANITIZED, "the plain build covers it")
 class Misuse(unittest.TestCase):
     def errors(self, code, standard="c++20"):
         done = compiled("#include <perfhist/perfhist.hpp>\n" + code, f"-std={standard}", "-fsyntax-only")

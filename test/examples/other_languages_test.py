@@ -4,35 +4,37 @@ import os
 import shutil
 import unittest
 
-from harness import BUILD, ROOT, SANITIZED, output, run, temporary_folder
+from harness import BUILD, ROOT, loading_environment, output, run, temporary_folder
 
 
 def entries_of(event):
     return {entry["keys"]["symbol"]["name"]: entry for entry in event["entries"]}
 
 
-@unittest.skipIf(SANITIZED, "a sanitized library cannot be loaded into a plain program")
 class Hosts(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
         cls.folder = temporary_folder(cls)
         output(os.environ["CMAKE"], "--install", BUILD, "--prefix", cls.folder)
         lib = next(cls.folder.rglob("libperfhist.so")).parent
-        cls.environment = os.environ | {"LD_LIBRARY_PATH": str(lib), "PKG_CONFIG_PATH": str(lib / "pkgconfig"),
-                                        "RUSTFLAGS": f"-L{lib}", "GOCACHE": str(cls.folder / "go")}
+        paths = {"LD_LIBRARY_PATH": str(lib), "PKG_CONFIG_PATH": str(lib / "pkgconfig"), "RUSTFLAGS": f"-L{lib}"}
+        cls.building, cls.running = os.environ | paths, loading_environment() | paths
 
     @unittest.skipUnless(shutil.which("cargo"), "cargo is not installed")
     def test_rust(self):
-        command = "cargo", "run", "--quiet", "--offline", "--target-dir", self.folder / "rust"
-        options = {"cwd": ROOT / "examples/rust", "env": self.environment}
-        report = json.loads(output(*command, "json", **options))
+        messages = output("cargo", "build", "--offline", "--message-format=json", "--target-dir", self.folder / "rust",
+                          cwd=ROOT / "examples/rust", env=self.building)
+        [host] = filter(None, (json.loads(message).get("executable") for message in messages.splitlines()))
+        report = json.loads(output(host, "json", env=self.running))
         found = {name: (entry["samples"], entry["period"]) for name, entry in entries_of(report["events"][0]).items()}
         self.assertEqual(found, {"decode": (400, 120000), "serve": (0, 0), "perfhist::checksum": (400, 40000)})
-        self.assertIn("unknown format 'svg'", run(*command, "svg", **options).stderr)
+        self.assertIn("unknown format 'svg'", run(host, "svg", env=self.running).stderr)
 
     @unittest.skipUnless(shutil.which("go"), "go is not installed")
     def test_go(self):
-        report = json.loads(output("go", "run", ".", "json", cwd=ROOT / "examples/go", env=self.environment))
+        # Go's cache does not see our header change, but the new folder in pkg-config's flags makes it compile again.
+        output("go", "build", "-buildvcs=false", "-o", self.folder / "go", cwd=ROOT / "examples/go", env=self.building)
+        report = json.loads(output(self.folder / "go", "json", env=self.running))
         found = [entries_of(event)[name]["children"]["period"] for event in report["events"]
                  for name in ("main.small", "main.large")]
         self.assertEqual(len(found), 4)

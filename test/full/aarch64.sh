@@ -3,6 +3,7 @@
 set -euo pipefail
 folder=$PWD/build-aarch64
 root=$folder/root
+test/tools/build plain area_programs
 test/tools/record-arm64 "$folder/recordings"
 PERFHIST_ARM64=$folder/recordings ctest --test-dir build --output-on-failure -R '^aarch64$'
 
@@ -25,7 +26,7 @@ fi
 export PKG_CONFIG_SYSROOT_DIR=$root PKG_CONFIG_LIBDIR=$root/usr/lib/aarch64-linux-gnu/pkgconfig
 cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64 \
   -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_SYSROOT="$root" \
-  -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O1 -DPERFHIST_COMMAND=OFF
+  -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O1 -DPERFHIST_COMMAND=OFF -DPERFHIST_CCACHE=ON
 cmake --build "$folder" --target perfhist
 read -ra abseil <<<"$(pkg-config --libs absl_hash)"
 aarch64-linux-gnu-g++ --sysroot="$root" -std=c++20 -Wall -Wextra -Wconversion -Werror -Wno-missing-field-initializers \

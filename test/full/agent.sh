@@ -2,6 +2,7 @@
 # A host samples 2,000 short processes of 200 builds at four paths, half of them in mount namespaces of their own.
 # Then 200,000 simulated processes come and go. Names must be true, and heap and descriptors flat.
 set -euo pipefail
+test/tools/build plain area_live
 root=$PWD work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"

@@ -3,9 +3,7 @@
 set -euo pipefail
 # Counted lines run many times slower. So the build is optimised, and the largest limits are left out.
 unset PERFHIST_FULL
-cmake -S . -B build-coverage -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release \
-  -DCMAKE_{C,CXX}_FLAGS_RELEASE='-O1 --coverage -fprofile-update=atomic'
-cmake --build build-coverage
+test/tools/build coverage
 find build-coverage -name '*.gcda' -delete
 # These build hosts that would have to link gcov too, or run inside malloc.
 ctest --test-dir build-coverage --parallel "$(nproc)" --output-on-failure -E '^(install|embedders|allocation|bench_cases|demo)$'

@@ -1,12 +1,10 @@
 #!/usr/bin/env bash
 # Runs each fuzz target, or those that are named, for $FUZZ_SECONDS (120) under ASan and UBSan.
 set -euo pipefail
-cmake -S . -B build-fuzz -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
-  -DPERFHIST_FUZZ=ON -DPERFHIST_SANITIZE=address,undefined -DCMAKE_{C,CXX}_FLAGS_RELEASE='-O1 -gline-tables-only'
 python3 -B test/support/samples.py build-fuzz/corpus
 targets=("$@")
 ((${#targets[@]})) || mapfile -t targets < <(ls build-fuzz/corpus)
-cmake --build build-fuzz --target "${targets[@]/#/fuzz_}"
+test/tools/build fuzz "${targets[@]/#/fuzz_}"
 cd build-fuzz
 # shellcheck disable=SC2016 # The inner shell expands these.
 printf '%s\n' "${targets[@]}" | xargs -n 1 -P "$(nproc)" sh -c '

@@ -7,7 +7,7 @@ mkdir -p "$copy"
 git ls-files -z | xargs -0 cp --parents -t "$copy"
 cd "$copy"
 cmake -S . -B build -G Ninja --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O0 \
-  -DPERFHIST_WERROR=OFF
+  -DPERFHIST_WERROR=OFF -DPERFHIST_CCACHE=ON
 survivors=0 only=${1-}
 build() { cmake --build build --target model_test c_diff_test c_live_test >/dev/null; }
 passes() { ctest --test-dir build --stop-on-failure -R '^(model|c_diff|c_live)_test$' >/dev/null 2>&1; }

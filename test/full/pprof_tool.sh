@@ -2,6 +2,7 @@
 # What we export must give `go tool pprof` our totals and top functions.
 set -euo pipefail
 command -v go >/dev/null || { echo 'Skipped: go is not installed'; exit 0; }
+test/tools/build plain perfhist_cli
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT
 if (($# == 0)); then

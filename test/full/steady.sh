@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Records 20 programs that do the same all the time. At most one may show a spike. It needs a quiet machine.
 set -euo pipefail
+test/tools/build plain perfhist_cli
 perfhist=$PWD/build/bin/perfhist
 folder=$(mktemp -d)
 trap 'rm -r "$folder"' EXIT

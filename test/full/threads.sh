@@ -1,9 +1,7 @@
 #!/usr/bin/env bash
 # Shards, concurrent readers, the ring and the library's own threads, under TSan.
 set -euo pipefail
-cmake -S . -B build-tsan -G Ninja --log-level=WARNING -DCMAKE_C_COMPILER=clang-19 -DCMAKE_CXX_COMPILER=clang++-19 \
-  -DPERFHIST_SANITIZE=thread -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O1
-cmake --build build-tsan --target c_threads_test c_object_cache_test c_ring_test perfhist_cli
+test/tools/build tsan c_threads_test c_object_cache_test c_ring_test perfhist_cli
 build-tsan/bin/c_threads_test
 build-tsan/bin/c_object_cache_test
 build-tsan/bin/c_ring_test

@@ -1,6 +1,7 @@
 # Builds of one program that differ only in a function's name: with their own build ids, with none, and all with
 # the same, as GNU ld gives them when there is no debug information.
 set(builds ${CMAKE_CURRENT_BINARY_DIR}/builds)
+add_custom_target(live_apps)
 foreach(name alpha gamma omega)
   foreach(id sha1 none same)
     string(REPLACE same 0x0123456789abcdef0123456789abcdef01234567 style ${id})
@@ -9,7 +10,7 @@ foreach(name alpha gamma omega)
     target_compile_options(live_${name}_${id} PRIVATE -O0 -g -fno-builtin -fno-sanitize=all)
     target_link_options(live_${name}_${id} PRIVATE -fno-sanitize=all LINKER:--build-id=${style})
     set_target_properties(live_${name}_${id} PROPERTIES OUTPUT_NAME ${name} RUNTIME_OUTPUT_DIRECTORY $<1:${builds}/${id}>)
-    list(APPEND apps live_${name}_${id})
+    add_dependencies(live_apps live_${name}_${id})
   endforeach()
 endforeach()
 
@@ -18,7 +19,7 @@ perfhist_configure(perfhist_live_fixture)
 target_include_directories(perfhist_live_fixture PUBLIC ../c)
 target_compile_definitions(perfhist_live_fixture PUBLIC _GNU_SOURCE BUILDS="${builds}")
 target_link_libraries(perfhist_live_fixture PUBLIC perfhist::perfhist)
-add_dependencies(perfhist_live_fixture ${apps})
+add_dependencies(perfhist_live_fixture live_apps)
 
 file(GLOB programs CONFIGURE_DEPENDS *_test.c)
 foreach(source IN LISTS programs ITEMS agent.c)

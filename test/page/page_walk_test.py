@@ -12,7 +12,7 @@ from pathlib import Path
 
 from chromium import CHROMIUM, Chromium
 from firefox import FIREFOX, Firefox
-from harness import ROOT, SANITIZED, run, temporary_folder
+from harness import ROOT, plain_only, run, temporary_folder
 from perf_data import BASIC, BRANCH_STACK, CALLCHAIN, IDENTIFIER, Event, Recording
 
 PERFHIST, WORKLOADS = os.environ["PERFHIST"], os.environ.get("PERFHIST_WORKLOADS")
@@ -173,7 +173,7 @@ class Walk(unittest.TestCase):
         self.check_urls()
 
     @unittest.skipUnless(CORPUS.is_dir(), f"no corpus at {CORPUS}; set PERFHIST_CORPUS")
-    @unittest.skipIf(SANITIZED, "the plain build covers it")
+    @plain_only("it reads many large files")
     def test_the_corpus(self):
         paths = [path for path in sorted(CORPUS.glob("*/*"))
                  if run(PERFHIST, "export", "--to", "html", "-o", self.page, "-i", path).returncode == 0]

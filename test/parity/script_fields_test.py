@@ -3,9 +3,8 @@ import collections
 import os
 import random
 import re
-import unittest
 
-from harness import SANITIZED, run
+from harness import run
 from program_case import ProgramCase
 
 SOURCE = """#include <sys/mman.h>
@@ -20,7 +19,6 @@ EVERYTHING = ["-k", "mono", "--sample-cpu", "-d", "-W", "--phys-data", "--data-p
 SHOWN = [f"--show-{kind}-events" for kind in ("task", "mmap", "round", "lost", "namespace", "switch")]
 
 
-@unittest.skipIf(SANITIZED, "the plain build and the fuzzer cover it")
 class Fields(ProgramCase):
     def figures(self, path):
         """The period of each path, as far as it lies in the program. perf knows the others' names differently."""

@@ -1,9 +1,7 @@
 """Go programs, with and without their symbols. $PERFHIST_GO names another compiler."""
 import os
 import re
-import unittest
 
-from harness import BUILD, SANITIZED
 from program_case import ProgramCase, needs
 
 GO = os.environ.get("PERFHIST_GO", "go")
@@ -40,7 +38,7 @@ class Go(ProgramCase):
     def build(self, *flags, cgo=False):
         (self.folder / "main.go").write_text(SOURCE)
         (self.folder / "c.go").write_text("package main\n" + 'import "C"\n' * cgo)
-        environment = {"GOCACHE": str(BUILD / "go-cache"), "CGO_ENABLED": str(int(cgo)), "CC": "cc", "GOFLAGS": ""}
+        environment = {"CGO_ENABLED": str(int(cgo)), "CC": "cc", "GOFLAGS": ""}
         self.tool(GO, "build", "-o", "app", *flags, "main.go", "c.go", env=os.environ | environment)
         return self.folder / "app"
 
@@ -75,7 +73,6 @@ class Go(ProgramCase):
         self.check_places(self.build("-ldflags=-linkmode=external", cgo=True))
         self.check_places(self.build("-buildmode=pie", "-ldflags=-linkmode=external", cgo=True))
 
-    @unittest.skipIf(SANITIZED, "the plain build covers it")
     def test_stripping_changes_no_report(self):
         self.build()
         for mode in "fp", "dwarf,2048":

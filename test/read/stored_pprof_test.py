@@ -6,7 +6,7 @@ import shutil
 import unittest
 from pathlib import Path
 
-from harness import CC, PERFHIST, ROOT, SANITIZED, output, run, temporary_folder
+from harness import CC, PERFHIST, ROOT, output, plain_only, run, temporary_folder
 from perf_data import Recording
 from pprof_file import (DEFAULT_TYPE, DURATION, FUNCTION, LOCATION, MAPPING, PERIOD, PERIOD_TYPE, SAMPLE, STRING, TIME,
                         Profile, packed)
@@ -82,7 +82,8 @@ class Stored(unittest.TestCase):
         self.assertEqual(output(PERFHIST, "export", "--to", "folded", "-i", self.stored).splitlines(),
                          ["\\xed\\xa0\\x80;\\xc0\\xaf;\\xf4\\x90\\x80\\x80;\U0001f600 4", "a\\xfe 2", "a\\xff 1"])
 
-    @unittest.skipIf(SANITIZED or not CORPUS.exists(), "it needs the corpus, and the plain build covers it")
+    @unittest.skipUnless(CORPUS.is_dir(), f"no corpus at {CORPUS}; set PERFHIST_CORPUS")
+    @plain_only("it reads many large files")
     def test_the_corpus(self):
         for path in sorted(CORPUS.glob("*/*")):
             with self.subTest(path.name):
@@ -136,11 +137,10 @@ class Stored(unittest.TestCase):
         self.timed_recording()
         self.assertIn("Duration: 2.50s", output("go", "tool", "pprof", "-top", "-symbolize=none", self.stored))
 
-    @unittest.skipIf(SANITIZED, "the plain build covers it")
     def test_addresses_get_their_names_elsewhere(self):
         for kind in "-pie", "-no-pie":
             program = self.folder / "app"
-            output(*CC, "-g", kind, "-DNAME=work", "-Wl,--build-id", ROOT / "test/live/app.c", "-o", program)
+            output(CC[0], "-g", kind, "-DNAME=work", "-Wl,--build-id", ROOT / "test/live/app.c", "-o", program)
             offset = int(output(program, "0").split()[2], 16)
             build_id = re.search(r"Build ID: (\w+)", output("readelf", "-n", program))[1]
             recording = Recording()

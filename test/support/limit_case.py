@@ -1,8 +1,7 @@
 """Runs the command under caps on memory and time, for tests that go up to a stated limit and one past it."""
 import struct
-import unittest
 
-from harness import SANITIZED, run
+from harness import plain_only, run
 from program_case import ProgramCase
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
@@ -18,7 +17,7 @@ def zstd_frame(data, size, packed_size=0):
     return frame + struct.pack("<II", 0x184d2a50, rest) + bytes(rest)
 
 
-@unittest.skipIf(SANITIZED, "ASan needs more address space than the cap")
+@plain_only("ASan needs more address space than the cap")
 class LimitCase(ProgramCase):
     gigabytes, seconds = 1, 20
 

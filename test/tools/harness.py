@@ -17,6 +17,19 @@ SANITIZED = any(word.startswith("-fsanitize") for word in CC)
 SKIPPED = 77
 
 
+def plain_only(reason):
+    """Marks a test that cannot run under sanitizers."""
+    return unittest.skipIf(SANITIZED, f"{reason}; `test/run.sh --full plain` runs it")
+
+
+def loading_environment():
+    """The environment of a program that was built without sanitizers, and loads the library."""
+    if not SANITIZED:
+        return dict(os.environ)
+    runtime = output(CC[0], "-print-file-name=libasan.so").strip()
+    return os.environ | {"LD_PRELOAD": runtime, "ASAN_OPTIONS": "detect_leaks=0"}
+
+
 def run(*command, **options):
     return subprocess.run(command, capture_output=True, text=True, errors="replace", **options)
 

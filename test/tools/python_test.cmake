@@ -13,11 +13,13 @@ function(perfhist_python_test name)
       PERFHIST=${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/perfhist CMAKE=${CMAKE_COMMAND}
       PERFHIST_BUILD=${PROJECT_BINARY_DIR} PERFHIST_VERSION=${PROJECT_VERSION}
       "PERFHIST_CC='${CMAKE_C_COMPILER}' ${sanitize}" "PERFHIST_CXX='${CMAKE_CXX_COMPILER}'")
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77)
+  # A test with a working directory of its own does not inherit its folder's label.
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 LABELS ${area})
 endfunction()
 
-# One for each *_test.py of the current folder.
+# One for each *_test.py of the current folder. They may run the command, and link the shared library.
 function(perfhist_python_tests)
+  perfhist_tests_need(perfhist_cli perfhist)
   file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_test.py)
   list(TRANSFORM modules REPLACE "_test.py$" "")
   foreach(name IN LISTS modules)

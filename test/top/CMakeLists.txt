@@ -1,4 +1,5 @@
 perfhist_python_tests()
+perfhist_tests_need(live_apps)
 
 # The tests build their own copies. This target puts the sources under our warnings and linters.
 add_library(top_programs OBJECT can_sample.c plugin.c workload.c)

@@ -6,7 +6,7 @@ import subprocess
 import unittest
 
 from command_case import CommandCase
-from harness import CC, SANITIZED, output
+from harness import CC, output, plain_only
 from perf_data import BASIC, IDENTIFIER, Event, Recording
 
 
@@ -220,7 +220,7 @@ class Inputs(RunsCase):
             self.assertEqual([finding["base_period"], finding["new_period"], finding["verdict"]],
                              [*periods, "regression"])
 
-    @unittest.skipIf(SANITIZED, "ASan holds on to freed memory")
+    @plain_only("ASan holds on to freed memory")
     def test_many_runs_need_little_more_memory_than_one(self):
         stem = ";".join(f"outer{depth}" for depth in range(20))
         seeded = random.Random(1)
