@@ -1,4 +1,5 @@
 #include "evlist.hpp"
+#include "perfhist/detail/evlist/add_sample.hpp"
 
 using namespace perfhist;
 using namespace perfhist::capi;

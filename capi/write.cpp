@@ -1,6 +1,7 @@
 #include "perfhist/write.hpp"
 
 #include "evlist.hpp"
+#include "perfhist/detail/evlist/evlist_state.hpp"
 #include "report/request.hpp"
 
 using namespace perfhist;

@@ -8,7 +8,7 @@ for group in "${@:-build}"; do
   case $group in
     build) packages+=(g++ cmake ninja-build pkg-config libabsl-dev libelf-dev libdw-dev libiberty-dev libcli11-dev
                       libfmt-dev nlohmann-json3-dev libzstd-dev zlib1g-dev liblzma-dev libprotozero-dev libncurses-dev
-                      libzydis-dev libcapstone-dev) ;;
+                      libzydis-dev libcapstone-dev libpcre2-dev) ;;
     test) packages+=(catch2 libbenchmark-dev python3 linux-perf ccache time git dpkg-dev file tmux chromium abigail-tools procps
                      xz-utils zstd lz4 dwz lld llvm-19 debuginfod binutils-aarch64-linux-gnu)
           command -v cargo >/dev/null || packages+=(cargo)

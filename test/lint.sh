@@ -19,7 +19,7 @@ while IFS= read -r -d '' file; do
   [[ ! -x $file ]] || read -r first_line <"$file" || true
   case $file:$first_line in
     *.c:* | *.cpp:*) sources+=("$file") ;;
-    *.h:* | *.hpp:*) headers+=("$file") ;;
+    *.h:* | *.[hi]pp:*) headers+=("$file") ;;
     *.sh:* | *:'#!'*sh) shell+=("$file") ;;
     test/*.py:*) python+=("$file") ;; # Tests need no types.
     *.py:* | *:'#!'*python3) python+=("$file") typed+=("$file") ;;

@@ -1,14 +1,18 @@
 #pragma once
+#include <cstddef>
 #include <cstdint>
 #include <string>
-#include <utility>
 
 #include "perfhist/detail/base/access.hpp"
-#include "perfhist/detail/evlist/add_sample.hpp"
 #include "perfhist/sample.hpp"
 #include "perfhist/status.hpp"
 
 namespace PERFHIST_NAMESPACE {
+
+namespace detail {
+struct EvlistState;
+struct EvselRows;
+}  // namespace detail
 
 /// Events that were counted together, and that perf shows side by side.
 struct EventGroup {
@@ -23,40 +27,35 @@ class Evsel {
   Evsel(Evsel&&) = default;
 
   /// Adds nothing if it fails or throws. A repeated sample allocates nothing.
-  Status add(const Sample& sample) { return detail::add_sample(*state_, *rows_, sample); }
+  Status add(const Sample& sample);
 
   const std::string& name() const { return name_; }
   /// Of the period, such as "nanoseconds".
   const std::string& unit() const { return unit_; }
   /// In units of 1/`scale()`.
-  const Weight& total() const { return (*rows_)[Table::samples].total(); }
-  std::int64_t scale() const { return state_->writer.scale(); }
-  std::size_t nr_rows() const { return (*rows_)[Table::samples].nr_live(); }
+  const Weight& total() const;
+  std::int64_t scale() const;
+  std::size_t nr_rows() const;
   /// Whether any sample came with a callchain, kept or not.
-  bool has_callchains() const { return rows_->traits.has_callchains; }
+  bool has_callchains() const;
   /// Whether any sample came with a branch stack, and whether any of those counts cycles.
-  bool has_branches() const { return rows_->traits.has_branches; }
-  bool has_cycles() const { return rows_->traits.has_cycles; }
+  bool has_branches() const;
+  bool has_cycles() const;
   /// Its stacks were unwound from DWARF, so perf would show their inlined frames.
-  bool is_unwound() const { return rows_->traits.is_unwound; }
+  bool is_unwound() const;
   /// Its profile names it as the event to show first.
-  bool is_default() const { return rows_->traits.is_default; }
+  bool is_default() const;
   /// Each sample lasts for its period.
-  bool has_spans() const { return rows_->traits.has_spans; }
+  bool has_spans() const;
   /// The time log has samples of it, even if its rows have faded.
-  bool is_logged() const { return state_->writer.log().has_event(index_); }
+  bool is_logged() const;
   const EventGroup& group() const { return group_; }
   /// Its position among the evsels of its evlist.
   std::uint32_t index() const { return index_; }
 
  private:
   friend struct detail::Access;
-  Evsel(detail::EvlistState& state, std::uint32_t index, std::string name, std::string unit)
-      : state_(&state),
-        rows_(&state.writer.add_event()),
-        index_(index),
-        name_(std::move(name)),
-        unit_(std::move(unit)) {}
+  Evsel(detail::EvlistState& state, std::uint32_t index, std::string name, std::string unit);
 
   detail::EvlistState* state_;
   detail::EvselRows* rows_;
@@ -67,3 +66,7 @@ class Evsel {
 };
 
 }  // namespace PERFHIST_NAMESPACE
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/impl/evsel.ipp"
+#endif

@@ -1,11 +1,9 @@
 #pragma once
 #include <cstdint>
 #include <memory>
-#include <utility>
 
-#include "perfhist/detail/base/compiled.hpp"
 #include "perfhist/detail/base/index_iterator.hpp"
-#include "perfhist/detail/snapshot/hists_data.hpp"
+#include "perfhist/detail/store/ids.hpp"
 #include "perfhist/distribution.hpp"
 #include "perfhist/evsel.hpp"
 #include "perfhist/hist_entry.hpp"
@@ -13,6 +11,10 @@
 #include "perfhist/sort_keys.hpp"
 
 namespace PERFHIST_NAMESPACE {
+
+namespace detail {
+struct HistsData;
+}  // namespace detail
 
 /// An event's rows, grouped by sort keys. It is an immutable snapshot: it outlives its evlist, copies
 /// cheaply, and may be read on any thread. Entries are numbered in output order: depth first, hottest sibling
@@ -37,63 +39,32 @@ class Hists {
 
   std::uint32_t size() const { return size_; }
   const Totals& totals() const { return *totals_; }
-  HistEntry entry(std::uint32_t index) const { return data_->counters(data_->listed(first_ + index)); }
+  HistEntry entry(std::uint32_t index) const;
 
   /// The part of an entry's self that has lost its callers to decay, and so is in no tree.
-  Weight faded(std::uint32_t index) const { return data_->faded_of(id_of(index)); }
+  Weight faded(std::uint32_t index) const;
 
   /// Of the periods of an entry's own samples. Empty unless the evlist keeps distributions.
-  const Distribution& distribution(std::uint32_t index) const { return data_->distribution_of(id_of(index)); }
+  const Distribution& distribution(std::uint32_t index) const;
 
   /// 1 unless it is a hierarchy.
-  std::uint32_t nr_levels() const { return data_->grouping.nr_levels; }
-  HistPlace place(std::uint32_t index) const {
-    return data_->places.empty() ? HistPlace{} : data_->places[index];
-  }
-
-  std::uint32_t nr_keys() const { return static_cast<std::uint32_t>(data_->grouping.keys.size()); }
+  std::uint32_t nr_levels() const;
+  HistPlace place(std::uint32_t index) const;
+  std::uint32_t nr_keys() const;
 
   /// A label's name is `label:KEY` and its header is KEY.
-  SortKey sort_key(std::uint32_t key) const {
-    const detail::BoundKey& bound = data_->grouping.keys[key];
-    SortKey described = bound.definition->key;
-    described.name = bound.name;
-    described.level = bound.level;
-    if (bound.definition->takes_argument) described.header = bound.argument;
-    return described;
-  }
+  SortKey sort_key(std::uint32_t key) const;
 
   /// An entry's value for a key of its own level or one above.
-  HistKey key(std::uint32_t index, std::uint32_t key) const {
-    const detail::Tables& tables = data_->tables;
-    const detail::EntryRecord& entry = data_->entries[data_->listed(first_ + index)];
-    const detail::BoundKey& bound = data_->grouping.keys[key];
-    const detail::KeyValue value = data_->value(tables, entry, bound);
-    const bool is_symbol =
-        bound.definition->key.type == KeyType::symbol && bound.definition->of_frame != nullptr;
-    return {.text = tables.strings[value.text],
-            .number = static_cast<std::int64_t>(value.number),
-            .mode = value.mode,
-            .unknown = value.unknown,
-            .inlined = is_symbol && (value.inlined || tables.symbol_at(entry.location).inlined),
-            .path = tables.strings[value.path]};
-  }
+  HistKey key(std::uint32_t index, std::uint32_t key) const;
 
  private:
   friend struct detail::Access;
-  explicit Hists(std::shared_ptr<const detail::HistsData> data)
-      : data_(std::move(data)),
-        totals_(&data_->totals),
-        size_(static_cast<std::uint32_t>(data_->listing.size())) {}
+  explicit Hists(std::shared_ptr<const detail::HistsData> data);
 
   /// The nested hists of the entry `outer`.
-  Hists(std::shared_ptr<const detail::HistsData> data, detail::EntryId outer)
-      : data_(std::move(data)),
-        totals_(&data_->nested_totals[outer]),
-        first_(outer > 0 ? data_->nested_ends[outer - 1] : 0),
-        size_(data_->nested_ends[outer] - first_) {}
-
-  detail::EntryId id_of(std::uint32_t index) const { return data_->listing[first_ + index]; }
+  Hists(std::shared_ptr<const detail::HistsData> data, detail::EntryId outer);
+  detail::EntryId id_of(std::uint32_t index) const;
 
   std::shared_ptr<const detail::HistsData> data_;
   const Totals* totals_;
@@ -102,21 +73,10 @@ class Hists {
 };
 
 /// Resolves the symbols that the hists can show, which is a write to the evlist.
-PERFHIST_FUNCTION Result<Hists> create_hists(Evsel& evsel, const HistsOptions& options = {});
+Result<Hists> create_hists(Evsel& evsel, const HistsOptions& options = {});
 
 }  // namespace PERFHIST_NAMESPACE
 
-#ifdef PERFHIST_WITH_BODIES
-#include "perfhist/detail/snapshot/hists_builder.hpp"
-
-namespace PERFHIST_NAMESPACE {
-
-PERFHIST_FUNCTION Result<Hists> create_hists(Evsel& evsel, const HistsOptions& options) {
-  detail::HistsBuilder builder(evsel, options);
-  PERFHIST_TRY(builder.check_options());
-  PERFHIST_TRY(builder.build());
-  return detail::Access::make<Hists>(builder.finish());
-}
-
-}  // namespace PERFHIST_NAMESPACE
+#ifndef PERFHIST_COMPILED
+#include "perfhist/impl/hists.ipp"
 #endif

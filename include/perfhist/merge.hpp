@@ -1,5 +1,4 @@
 #pragma once
-#include "perfhist/detail/base/compiled.hpp"
 #include "perfhist/evlist.hpp"
 
 namespace PERFHIST_NAMESPACE {
@@ -7,54 +6,10 @@ namespace PERFHIST_NAMESPACE {
 /// Adds the samples of `from`, as if they had been added to `into`, so merging is associative and
 /// commutative. An event joins the evsel of its name and unit, or gets a new one. `from` must keep all that
 /// `into` does, and is only read. Adds no sample if it fails or throws.
-PERFHIST_FUNCTION Status merge(Evlist& into, const Evlist& from);
+Status merge(Evlist& into, const Evlist& from);
 
 }  // namespace PERFHIST_NAMESPACE
 
-#ifdef PERFHIST_WITH_BODIES
-#include <algorithm>
-#include <vector>
-
-#include "perfhist/detail/evlist/table_merge.hpp"
-#include "perfhist/detail/port/evsel_matcher.hpp"
-
-namespace PERFHIST_NAMESPACE {
-
-PERFHIST_FUNCTION Status merge(Evlist& into, const Evlist& from) {
-  using namespace detail;
-  if (&into == &from) return {ErrorCode::invalid, "an evlist cannot be merged into itself"};
-  EvlistState& state = Access::state(into);
-  const EvlistState& other = Access::state(from);
-  PERFHIST_TRY(check_mergeable(state.retention, other.retention));
-  PERFHIST_TRY(state.writer.rescale(std::max(into.scale(), from.scale())));
-
-  std::vector<TableMerge> merges;
-  TimeLog log;
-  const bool keeps_log = state.retention.keeps(dimension::time_log);
-  EvselMatcher evsels(into);
-  Importer importer(other.store, state.store, state.retention, false);
-  for (std::size_t index = 0; index < from.nr_evsels(); ++index) {
-    const Evsel& source = from.evsel(index);
-    Evsel& evsel = evsels.match(source);
-    for (const Table table : kAllTables) {
-      if (!state.retention.keeps(dimension_of(table))) continue;
-      merges.emplace_back(state.writer, Access::rows(evsel), table, other, Access::rows(source)[table]);
-      PERFHIST_TRY(merges.back().reserve(importer, keeps_log && table == Table::samples ? &log : nullptr,
-                                         Access::rows(source)));
-    }
-  }
-  state.writer.log().reserve_for(log);
-  ProfileInfo info = detail::merged(state.info, other.info);
-  state.warnings.add_all(other.warnings);
-  state.topology.include(other.topology);
-  state.info = std::move(info);
-  state.has_read_a_profile |= other.has_read_a_profile;
-  for (TableMerge& table : merges) table.commit();
-  state.writer.log().take(log, other.writer.log().undropped_from());
-  state.writer.budget().trim_log();
-  state.writer.add_losses_of(other.writer);
-  return {};
-}
-
-}  // namespace PERFHIST_NAMESPACE
+#ifndef PERFHIST_COMPILED
+#include "perfhist/impl/merge.ipp"
 #endif

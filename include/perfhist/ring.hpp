@@ -1,6 +1,12 @@
 // A way in from a signal handler.
 #pragma once
+#include <algorithm>
+#include <atomic>
 #include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <vector>
 
 #include "perfhist/detail/base/word_ring.hpp"
 #include "perfhist/evsel.hpp"
@@ -60,18 +66,7 @@ class Ring {
   /// Adds the samples, against the mappings that the evsel has now, and gives its evlist the count of lost
   /// ones. One thread may drain at a time. It stops before a push that has not ended. A sample that the evsel
   /// refuses counts as lost, and the first such error is returned at the end. If it throws, the rest stay.
-  Status drain(Evsel& evsel) {
-    Status first_failure;
-    for (const std::uint64_t end = words_.end(); words_.peek(end, record_); words_.pop(record_.size())) {
-      const Sample sample = sample_in_record();
-      Status status = evsel.add(sample);
-      if (status.ok()) continue;
-      lose(sample.weight.count, status.code());
-      if (first_failure.ok()) first_failure = std::move(status);
-    }
-    detail::Access::state(evsel).writer.add_lost_samples(lost_.exchange(0, std::memory_order_relaxed));
-    return first_failure;
-  }
+  Status drain(Evsel& evsel);
 
  private:
   /// It follows a record's size. Then come the addresses and the `comm`.
@@ -86,19 +81,7 @@ class Ring {
   };
   static constexpr std::size_t kWord = sizeof(std::uint64_t), kHeadWords = 1 + sizeof(Head) / kWord;
 
-  Sample sample_in_record() const {
-    Head head{};
-    std::memcpy(&head, &record_[1], sizeof head);
-    const std::uint64_t* addresses = record_.data() + kHeadWords;
-    const std::string_view comm(reinterpret_cast<const char*>(addresses + head.depth), head.comm_size);
-    return {.weight = {head.count, head.period},
-            .time = head.time,
-            .context = {comm, head.pid, head.tid, head.cpu, head.mode},
-            .addresses = {addresses, head.depth},
-            .stack_id = head.stack_id,
-            .context_id = head.context_id,
-            .has_call_sites = head.has_call_sites};
-  }
+  Sample sample_in_record() const;
 
   detail::WordRing words_;
   std::atomic<std::uint64_t> lost_ = 0;
@@ -106,3 +89,7 @@ class Ring {
 };
 
 }  // namespace PERFHIST_NAMESPACE
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/impl/ring.ipp"
+#endif

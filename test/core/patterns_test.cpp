@@ -51,12 +51,18 @@ TEST_CASE("patterns mean what ECMAScript says") {
                                           {"^F|r$", "FOO foobar"},
                                           {"(?i)^foo$", "foo FOO"},
                                           {"(?i)^[E-G]O+$", "foo FOO"},
-                                          {"[[:upper:]]", "FOO"}}) {
+                                          {"[[:upper:]]", "FOO"},
+                                          {"^[^]foo", "xfoo"},
+                                          {"[]", ""},
+                                          {"\\u0046\\x4f", "FOO"},
+                                          {"^\\(?[(?i]?F", "FOO"}}) {
     CAPTURE(pattern);
     CHECK(focused(pattern, names) == expected);
   }
-  for (const char* pattern : {"a)(b", "(a", "(o)\\1", "a(?i)b", "[b-a]"})
+  for (const char* pattern : {"a)(b", "(a", "(o)\\1", "a(?i)b", "[b-a]", "(*UTF)a", "\\Q[\\Ea{9999}"})
     CHECK(focused(pattern, names).starts_with("error: "));
+  CHECK(focused("(o)\\1", names).ends_with("back-references are not supported"));
+  for (const char* pattern : {"a$", "a.", "b.c"}) CHECK(focused(pattern, {"a\n", "b\rc"}).empty());
 }
 
 TEST_CASE("a pattern that would run for long is refused") {
@@ -66,6 +72,15 @@ TEST_CASE("a pattern that would run for long is refused") {
   CHECK(focused("^(?=.*foo)(?=.*bar)", {name}).empty());
   const std::string nested = focused("^(a*)*b", {name});
   CHECK((nested.empty() || nested.starts_with("limit: ")));
+}
+
+TEST_CASE("the limit on a pattern's work is for all names together") {
+  // Each of the 2^19 ways to split the run of a is tried, which alone is within the limit.
+  const std::string name = repeated("a", 20) + "-b";
+  std::vector<std::string> names;
+  for (int index = 0; index < 100; ++index) names.push_back(name + std::to_string(index));
+  CHECK(focused("^(a+)+b", {name}).empty());
+  CHECK(focused("^(a+)+b", names).starts_with("limit: "));
 }
 
 TEST_CASE("a long list of names, or a lookahead, works on many names") {

@@ -145,7 +145,7 @@ class OtherWays(unittest.TestCase):
         libraries = output("pkg-config", "--libs", "absl_hash").strip()
         (source / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.21)
             project(host C CXX)
-            foreach(part hash span)
+            foreach(part hash span strings)
               add_library(own_${{part}} INTERFACE)
               add_library(absl::${{part}} ALIAS own_${{part}})
             endforeach()
@@ -162,7 +162,7 @@ class OtherWays(unittest.TestCase):
         self.assertEqual(output(sys.executable, "-c", f"import ctypes; ctypes.CDLL('{plugin}').run()"),
                          QUICKSTART_OUTPUT)
         needed = re.findall(r"NEEDED +lib([a-z]+)", output("objdump", "-p", plugin))
-        self.assertLessEqual(set(needed), {"absl", "stdc", "m", "gcc", "c"})
+        self.assertLessEqual(set(needed), {"absl", "pcre", "stdc", "m", "gcc", "c"})
         self.assertTrue(b"the host's Abseil" in plugin.read_bytes())
         self.assertFalse(b"<script" in next(build.rglob("libperfhist.a")).read_bytes())
 
@@ -179,7 +179,7 @@ class OtherWays(unittest.TestCase):
 
         library = next(build.rglob("libperfhist.so"))
         needed = re.findall(r"NEEDED +lib([a-z]+)", output("objdump", "-p", library))
-        self.assertLessEqual(set(needed), {"absl", "elf", "stdc", "m", "gcc", "c"})
+        self.assertLessEqual(set(needed), {"absl", "pcre", "elf", "stdc", "m", "gcc", "c"})
         exports = [re.findall(r" (ph_\w+)", output("nm", "-D", "--defined-only", file))
                    for file in (library, BUILD / "lib/libperfhist.so")]
         self.assertEqual(*exports)
@@ -189,7 +189,7 @@ class OtherWays(unittest.TestCase):
         self.assertEqual(minimal.ph_evlist__read_bytes(evlist, packed, ctypes.c_size_t(len(packed)), None), unsupported)
 
     if FULL:  # Each builds the library once more.
-        test_the_core_installs_by_itself_and_looks_only_for_abseil = check_core_alone
+        test_the_core_installs_by_itself_and_looks_only_for_abseil_and_pcre2 = check_core_alone
         test_a_shared_object_takes_the_archive_with_its_own_abseil_and_no_libelf = check_plugin
         test_a_host_that_fetches_the_sources_writes_a_page = check_fetched_page
         test_a_minimal_build_comes_through_fetch_content_and_leaves_the_host_alone = check_minimal_build

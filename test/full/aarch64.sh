@@ -16,7 +16,7 @@ if [[ ! -d $root ]]; then
   "${apt[@]}" update
   "${apt[@]}" install --download-only --no-install-recommends libstdc++-12-dev libabsl-dev libelf-dev libdw-dev \
     libiberty-dev libfmt-dev nlohmann-json3-dev libzstd-dev zlib1g-dev liblzma-dev libprotozero-dev catch2 \
-    libzydis-dev libcapstone-dev
+    libzydis-dev libcapstone-dev libpcre2-dev
   for package in "$folder"/apt/archives/*.deb; do dpkg-deb -x "$package" "$root.part"; done
   find "$root.part" -lname '/*' -printf '%l\0%p\0' |
     while IFS= read -rd '' target && IFS= read -rd '' link; do ln -sfn "$root$target" "$link"; done
@@ -28,8 +28,8 @@ cmake -S . -B "$folder" -G Ninja --log-level=WARNING -DCMAKE_SYSTEM_NAME=Linux -
   -DCMAKE_C_COMPILER=aarch64-linux-gnu-gcc -DCMAKE_CXX_COMPILER=aarch64-linux-gnu-g++ -DCMAKE_SYSROOT="$root" \
   -DCMAKE_FIND_ROOT_PATH_MODE_PROGRAM=NEVER -DCMAKE_{C,CXX}_FLAGS_RELEASE=-O1 -DPERFHIST_COMMAND=OFF -DPERFHIST_CCACHE=ON
 cmake --build "$folder" --target perfhist
-read -ra abseil <<<"$(pkg-config --libs absl_hash)"
+read -ra libraries <<<"$(pkg-config --libs absl_hash libpcre2-8)"
 aarch64-linux-gnu-g++ --sysroot="$root" -std=c++20 -Wall -Wextra -Wconversion -Werror -Wno-missing-field-initializers \
   -DPERFHIST_CATCH_VERSION=2 -Iinclude -Itest -xc++ <(printf '#include "%s"\n' support/main.cpp "$PWD"/test/core/*.cpp) \
-  "${abseil[@]}" -o "$folder/core_test"
+  "${libraries[@]}" -o "$folder/core_test"
 qemu-aarch64 -L "$root" "$folder/core_test"

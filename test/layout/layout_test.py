@@ -50,7 +50,7 @@ COMMAND_LAYERS = [
 def sources(*roots):
     return {PurePosixPath(path.relative_to(ROOT)): path.read_text() for root in roots
             for path in (ROOT / root).rglob("*")
-            if path.suffix in (".h", ".hpp", ".cpp") and "node_modules" not in path.parts}
+            if path.suffix in (".h", ".hpp", ".ipp", ".cpp") and "node_modules" not in path.parts}
 
 
 LIBRARY, CLI = sources("include", "lib", "capi"), sources(COMMAND)
@@ -61,7 +61,8 @@ def faults_of_direction(files, layers):
     known = LIBRARY | CLI | files
 
     def rank_of(path):
-        return rank.get(str(path), rank.get(str(path.parent)))
+        header = re.sub(r"/impl(/\w+)\.ipp$", r"\1.hpp", str(path))  # Bodies are in the layer of their header.
+        return rank.get(header, rank.get(str(path.parent)))
 
     for path, text in files.items():
         if rank_of(path) is None:
@@ -125,6 +126,6 @@ class Layout(unittest.TestCase):
                 scopes = set(re.findall(r"\bperfhist::(\w+)", output("nm", "-C", folder / f"{name}.o")))
                 self.assertEqual(scopes, {name})
             output(*CXX, folder / "one.o", folder / "two.o", "-xc++", "-", "-o", folder / "host",
-                   *output("pkg-config", "--libs", "absl_hash").split(),
+                   *output("pkg-config", "--libs", "absl_hash", "libpcre2-8").split(),
                    input="int one(), two(); int main() { return one() + two() != 2; }")
             output(folder / "host")

@@ -1,8 +1,9 @@
-// The core is header-only, unless PERFHIST_COMPILED is defined, as the target perfhist::compiled does. The
-// functions that take long to compile then have their bodies in that library alone.
+// A header has types and hot paths, and its .ipp file has the other bodies. The header includes that file,
+// unless PERFHIST_COMPILED is defined, as the target perfhist::compiled does. The bodies are then in that
+// library alone.
 #pragma once
 
-#if defined(PERFHIST_COMPILED) && !defined(__clang_analyzer__)  // The linter takes them for ODR violations.
+#ifdef PERFHIST_COMPILED
 #define PERFHIST_FUNCTION
 #else
 #define PERFHIST_FUNCTION inline

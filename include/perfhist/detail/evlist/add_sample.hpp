@@ -1,6 +1,5 @@
 // From a host's sample, with its interned ids resolved, to the row writer.
 #pragma once
-#include "perfhist/detail/base/compiled.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -34,63 +33,6 @@ inline Status intern_sample(EvlistState& state, const Sample& sample, EvselTrait
   traits.has_callchains |= stack != nullptr ? stack->has_callchain : sample.has_callchain();
   return {};
 }
-
-/// Adds nothing if it fails or throws.
-PERFHIST_FUNCTION Status add_sample(EvlistState& state, EvselRows& event, const Sample& sample);
-
-/// As `Evlist::add`.
-PERFHIST_FUNCTION Status add_to_events(EvlistState& state, const Sample& sample,
-                                       std::span<const std::int64_t> periods);
-
-#ifdef PERFHIST_WITH_BODIES
-PERFHIST_FUNCTION Status add_to_events(EvlistState& state, const Sample& sample,
-                                       std::span<const std::int64_t> periods) {
-  if (!sample.branches.empty()) return {ErrorCode::invalid, "a sample with branches belongs to one event"};
-  const Budget::Scope scope = state.writer.within_cap();
-  EvselTraits traits;
-  InternedSample interned;
-  PERFHIST_TRY(intern_sample(state, sample, traits, interned));
-  state.reserved_rows.assign(periods.size(), kNoId);
-  for (std::size_t index = 0; index < periods.size(); ++index) {
-    if (periods[index] == 0) continue;
-    interned.weight.period = periods[index];
-    EvselRows& event = state.writer.event(index);
-    if (periods[index] == INT64_MIN || sample.weight.count == INT64_MIN ||
-        !state.writer.has_room(event[Table::samples],
-                               {std::abs(sample.weight.count), std::abs(periods[index])}))
-      return total_overflows();
-    state.reserved_rows[index] = state.writer.reserve(event, interned);
-  }
-  for (std::size_t index = 0; index < periods.size(); ++index) {
-    if (periods[index] == 0) continue;
-    interned.weight.period = periods[index];
-    EvselRows& event = state.writer.event(index);
-    event.traits.include(traits);
-    if (!state.writer.add(event, state.reserved_rows[index], interned)) return total_overflows();
-  }
-  return {};
-}
-
-[[gnu::noinline]] inline Status add_with_branches(EvlistState& state, EvselRows& event, const Sample& sample,
-                                                  RowId row, const InternedSample& interned) {
-  if (!state.branch_rows.reserve(event, sample, pid_of(state, sample), event[Table::samples][row]) ||
-      !state.writer.add(event, row, interned)) {
-    return total_overflows();
-  }
-  state.branch_rows.add(event);
-  return {};
-}
-
-[[gnu::flatten, gnu::hot]] PERFHIST_FUNCTION Status add_sample(EvlistState& state, EvselRows& event,
-                                                               const Sample& sample) {
-  const Budget::Scope scope = state.writer.within_cap();
-  InternedSample interned;
-  PERFHIST_TRY(intern_sample(state, sample, event.traits, interned));
-  const RowId row = state.writer.reserve(event, interned);
-  if (!sample.branches.empty()) return add_with_branches(state, event, sample, row, interned);
-  return state.writer.add(event, row, interned) ? Status() : total_overflows();
-}
-#endif
 
 /// A shortcut for a sample that is only ids and whose row exists, which the stack's pin remembers. Returns
 /// false, and adds nothing, if the sample needs `add_sample`.

@@ -2,6 +2,7 @@
 #include <absl/hash/hash.h>
 
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <tuple>
 #include <unordered_map>
@@ -40,21 +41,7 @@ class Pins {
   };
 
   /// `wanted` comes from `Pin::of`.
-  InternedId pin(const Pin& wanted) {
-    if (free_ == kNone) {
-      slots_.emplace_back();
-      free_ = static_cast<std::uint32_t>(slots_.size() - 1);
-    }
-    const auto [found, is_new] = slot_of_.try_emplace(key(wanted), free_);
-    Pin& slot = slots_[found->second];
-    if (is_new) {
-      free_ = std::exchange(slot, wanted).target;
-      slot.generation = next_generation_++;
-    }
-    ++slot.holders;
-    slot.has_callchain |= wanted.has_callchain;
-    return InternedId{std::uint64_t{slot.generation} << 32 | (found->second + 1)};
-  }
+  InternedId pin(const Pin& wanted);
 
   /// Null if `id` is not a live one of that kind.
   const Pin* find(InternedId id, Kind kind) const {
@@ -65,34 +52,12 @@ class Pins {
     if (slot_index(id) < slots_.size()) fetch_soon(&slots_[slot_index(id)]);
   }
 
-  Status release(InternedId id) {
-    if (!is_live(id)) return stale();
-    Pin& slot = slots_[slot_index(id)];
-    if (--slot.holders > 0) return {};
-    slot_of_.erase(key(slot));
-    slot.target = std::exchange(free_, slot_index(id));
-    ++nr_released_;
-    return {};
-  }
+  Status release(InternedId id);
 
-  [[gnu::cold, gnu::noinline]] static Status stale() {
-    return {ErrorCode::invalid, "the id was released, is another evlist's, or is of the wrong kind"};
-  }
+  [[gnu::cold]] static Status stale();
 
   /// A copy with the same ids, whose stacks and contexts `importer` has copied to a new store.
-  Pins moved(Importer& importer) const {
-    Pins copy = *this;
-    copy.slot_of_.clear();
-    copy.nr_released_ = 0;
-    for (std::uint32_t index = 0; index < slots_.size(); ++index) {
-      Pin& slot = copy.slots_[index];
-      if (slot.holders == 0) continue;
-      slot.target = slot.kind == Kind::stack ? to_index(importer.stack(slot.stack()))
-                                             : to_index(importer.context(slot.context()));
-      copy.slot_of_.emplace(key(slot), index);
-    }
-    return copy;
-  }
+  Pins moved(Importer& importer) const;
 
   std::size_t size() const { return slot_of_.size(); }
   /// How many slots were freed since the store was last replaced.
@@ -120,3 +85,7 @@ class Pins {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/evlist/pins.ipp"
+#endif

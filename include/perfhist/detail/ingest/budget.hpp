@@ -1,6 +1,7 @@
 // The memory cap.
 #pragma once
-#include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <deque>
 
 #include "perfhist/detail/store/row_table.hpp"
@@ -44,40 +45,19 @@ class Budget {
   }
 
   /// Call it when the log has grown. It may fill what the rest leaves of the cap, less a 32nd for buffers.
-  [[gnu::noinline]] void trim_log() {
-    if (log_ == nullptr) return;
-    log_->trim(is_capped()
-                   ? max_bytes_ - std::min<std::size_t>(max_bytes_, bytes_promised() + max_bytes_ / 32)
-                   : SIZE_MAX);
-  }
+  void trim_log();
 
  private:
   static constexpr std::size_t kCheckEvery = 4096;
 
-  std::size_t bytes_of_rows() const { return store_.bytes() + sum(&RowTable::bytes); }
-
-  std::size_t sum(std::size_t (RowTable::*figure)() const) const {
-    std::size_t total = 0;
-    for (const EvselRows& event : events_) {
-      for (const RowTable& rows : event.tables) total += (rows.*figure)();
-    }
-    return total;
-  }
+  std::size_t bytes_of_rows() const;
+  std::size_t sum(std::size_t (RowTable::*figure)() const) const;
 
   bool is_spent() { return is_spent_ || store_.growth() < next_check_ ? is_spent_ : check(); }
 
   /// An index that is about to double counts as if it had, less a leeway of a 32nd of the cap.
-  std::size_t bytes_promised() const {
-    const std::size_t due = store_.bytes_due() + sum(&RowTable::bytes_due);
-    return bytes_of_rows() + other_bytes_ + due - std::min<std::size_t>(due, max_bytes_ / 32);
-  }
-
-  [[gnu::noinline]] bool check() {
-    next_check_ = store_.growth() + kCheckEvery;
-    trim_log();
-    return is_spent_ =
-               bytes_promised() > max_bytes_ - (log_ != nullptr ? max_bytes_ / 4 + max_bytes_ / 32 : 0);
-  }
+  std::size_t bytes_promised() const;
+  bool check();
 
   Store& store_;
   const std::deque<EvselRows>& events_;
@@ -89,3 +69,7 @@ class Budget {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/ingest/budget.ipp"
+#endif

@@ -1,29 +1,19 @@
 #pragma once
 #include <algorithm>
-#include <string>
+#include <cstddef>
 
 #include "perfhist/sample.hpp"
 #include "perfhist/status.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
-[[gnu::cold, gnu::noinline]] inline Status name_too_long() {
-  return {ErrorCode::limit,
-          "a name is longer than the limit of " + std::to_string(kMaxNameLength) + " bytes"};
-}
+[[gnu::cold]] Status name_too_long();
 
-[[gnu::cold, gnu::noinline]] inline Status stack_too_deep(std::size_t depth) {
-  return {ErrorCode::limit, "a stack of " + std::to_string(depth) + " frames is deeper than the limit of " +
-                                std::to_string(kMaxStackDepth)};
-}
+[[gnu::cold]] Status stack_too_deep(std::size_t depth);
 
-[[gnu::cold, gnu::noinline]] inline Status too_many_labels() {
-  return {ErrorCode::limit, "a sample has more labels than the limit of " + std::to_string(kMaxLabels)};
-}
+[[gnu::cold]] Status too_many_labels();
 
-[[gnu::cold, gnu::noinline]] inline Status too_many_branches() {
-  return {ErrorCode::limit, "a sample has more branches than the limit of " + std::to_string(kMaxBranches)};
-}
+[[gnu::cold]] Status too_many_branches();
 
 /// Whether a sample is well-formed and within the limits.
 inline Status check(const Sample& sample) {
@@ -48,3 +38,7 @@ inline Status check(const Sample& sample) {
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/ingest/limits.ipp"
+#endif

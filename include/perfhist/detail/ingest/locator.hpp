@@ -1,4 +1,5 @@
 #pragma once
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -63,26 +64,8 @@ class Locator {
 
   /// Locates `addresses`, stopping before the first that is `limit` or more. Returns how many it located.
   /// Inlined into its large caller, the loop would run out of registers.
-  [[gnu::noinline]] std::size_t locate(Store& store, const AddressSpace& space,
-                                       std::span<const std::uint64_t> addresses, std::uint64_t limit,
-                                       LocationId* locations) {
-    // The members are copied, because the compiler would reload them after each write to `locations`.
-    const std::uint64_t tag = space.tag;
-    const Slot* slots = slots_.data();
-    unsigned shift = shift_;
-    std::size_t index = 0;
-    for (; index < addresses.size() && addresses[index] < limit; ++index) {
-      const std::uint64_t key = addresses[index] ^ tag;
-      const Slot slot = slots[key * kSpread >> shift];
-      locations[index] = slot.location;
-      if (slot.key != key || slot.location == kNoId) [[unlikely]] {
-        locations[index] = locate_slowly(store, space, addresses[index]);
-        slots = slots_.data();
-        shift = shift_;
-      }
-    }
-    return index;
-  }
+  std::size_t locate(Store& store, const AddressSpace& space, std::span<const std::uint64_t> addresses,
+                     std::uint64_t limit, LocationId* locations);
 
   void prefetch(const AddressSpace& space, std::uint64_t address) {
     fetch_soon(&slot_of(address ^ space.tag));
@@ -96,10 +79,7 @@ class Locator {
   }
 
   /// Call it when the store has been replaced.
-  void forget() {
-    std::fill(slots_.begin(), slots_.end(), Slot{});
-    last_dso_ = kNoId;
-  }
+  void forget();
 
   std::size_t bytes() const { return slots_.size() * sizeof(Slot); }
 
@@ -119,33 +99,8 @@ class Locator {
     return last_dso_;
   }
 
-  [[gnu::noinline]] Location location_at(Store& store, const AddressSpace& space, std::uint64_t address) {
-    const Map* map = nullptr;
-    if (space.maps != nullptr && space.has_returns)
-      map = space.maps->find(address - 1);  // The call may end its map.
-    const bool is_return = map != nullptr;
-    if (space.maps != nullptr && !is_return) map = space.maps->find(address);
-    Mode mode = space.mode;
-    if (map == nullptr && space.fallback != nullptr) {
-      map = space.fallback->find(address);
-      mode = map != nullptr ? Mode::kernel : Mode::unknown;
-    }
-    return map != nullptr
-               ? Location(intern_dso(store, map->dso), address - map->bias, mode, kNoSource, is_return)
-               : Location(kUnknownDso, address, mode, kNoSource, space.has_returns);
-  }
-
-  [[gnu::noinline]] LocationId locate_slowly(Store& store, const AddressSpace& space, std::uint64_t address) {
-    const std::uint32_t known = store.tables().locations.size();
-    const LocationId location = store.intern(location_at(store, space, address));
-    // The cache grows only for a new location, so that a repeated sample never allocates.
-    if (to_index(location) == known && std::size_t{known} * 4 > slots_.size() && shift_ > 64 - most_bits_) {
-      slots_ = std::vector<Slot>(slots_.size() * 2);
-      --shift_;
-    }
-    slot_of(address ^ space.tag) = {address ^ space.tag, location};
-    return location;
-  }
+  Location location_at(Store& store, const AddressSpace& space, std::uint64_t address);
+  LocationId locate_slowly(Store& store, const AddressSpace& space, std::uint64_t address);
 
   std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << kLeastBits);
   unsigned shift_ = 64 - kLeastBits;
@@ -154,3 +109,7 @@ class Locator {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/ingest/locator.ipp"
+#endif

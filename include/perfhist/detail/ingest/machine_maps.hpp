@@ -1,5 +1,6 @@
 #pragma once
 #include <chrono>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <optional>
@@ -14,31 +15,14 @@ namespace PERFHIST_NAMESPACE::detail {
 /// The mappings that a host has given: each process's, and the kernel's.
 class MachineMaps {
  public:
-  void add(const Mapping& mapping, const SharedDso& dso) {
-    if (mapping.mode == Mode::kernel) return kernel_.insert(map_of(mapping, dso));
-    Process& process = by_pid_[mapping.pid];
-    process.maps.insert(map_of(mapping, dso));
-    if (dso->kind != DsoKind::jit) return;
-    if (process.jit) dso.learn_from(*process.jit);
-    if (process.log) dso.add_hint(SharedDso::kHasJitdump);
-    process.jit = dso;
-  }
+  void add(const Mapping& mapping, const SharedDso& dso);
 
   /// From now on, the process's samples see the code that `log` has when they are added.
-  void follow(std::int32_t pid, std::unique_ptr<CodeLog> log) {
-    Process& process = by_pid_[pid];
-    process.log = std::move(log);
-    process.nr_loads = 0;
-    process.next_update = {};
-    if (process.jit) process.jit->add_hint(SharedDso::kHasJitdump);
-  }
+  void follow(std::int32_t pid, std::unique_ptr<CodeLog> log);
 
   bool has_kernel() const { return kernel_.version() != 0; }
 
-  void remove(std::int32_t pid) {
-    by_pid_.erase(pid);
-    last_ = nullptr;
-  }
+  void remove(std::int32_t pid);
 
   /// The maps that a sample's addresses refer to: the process's, or null, and the kernel's.
   std::pair<const Maps*, const Maps*> of(const Sample& sample, std::int32_t pid) {
@@ -69,12 +53,7 @@ class MachineMaps {
   }
 
   /// Looking at the file takes a system call, so that is done at most once in a millisecond.
-  [[gnu::noinline]] static void catch_up(Process& process) {
-    if (Clock::now() < process.next_update) return;
-    for (const std::size_t all = process.log->update(); process.nr_loads < all; ++process.nr_loads)
-      process.maps.insert(process.log->map_of(process.log->load(process.nr_loads)));
-    process.next_update = Clock::now() + std::chrono::milliseconds(1);
-  }
+  static void catch_up(Process& process);
 
   std::unordered_map<std::int32_t, Process> by_pid_;
   std::pair<const std::int32_t, Process>* last_ = nullptr;  // Samples come in runs of one process.
@@ -82,3 +61,7 @@ class MachineMaps {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/ingest/machine_maps.ipp"
+#endif

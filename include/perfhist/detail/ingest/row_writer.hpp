@@ -1,8 +1,8 @@
 #pragma once
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <deque>
-#include <span>
 #include <vector>
 
 #include "perfhist/detail/ingest/budget.hpp"
@@ -34,21 +34,10 @@ struct RowSum {
 /// `add` then counts, and does not throw. So a caller can reserve several rows and add to all or none.
 class RowWriter {
  public:
-  RowWriter(Store& store, const Retention& retention, const EvlistOptions& options)
-      : store_(store),
-        log_(options.time_log_duration),
-        keeps_distributions_(retention.keeps(dimension::distributions)),
-        keeps_log_(retention.keeps(dimension::time_log)),
-        keeps_more_than_sums_(keeps_distributions_ || keeps_log_),
-        budget_(store, events_, keeps_log_ ? &log_ : nullptr, options.max_bytes) {}
+  RowWriter(Store& store, const Retention& retention, const EvlistOptions& options);
 
   /// The rows live as long as the writer.
-  EvselRows& add_event() {
-    const std::uint32_t index = nr_events();
-    EvselRows& event = events_.emplace_back();
-    event.index = index;
-    return event;
-  }
+  EvselRows& add_event();
   std::uint32_t nr_events() const { return static_cast<std::uint32_t>(events_.size()); }
 
   TimeLog& log() { return log_; }
@@ -57,13 +46,7 @@ class RowWriter {
   EvselRows& event(std::size_t index) { return events_[index]; }
 
   /// Every table of every event.
-  std::vector<RowTable*> tables() {
-    std::vector<RowTable*> all;
-    for (EvselRows& event : events_) {
-      for (RowTable& rows : event.tables) all.push_back(&rows);
-    }
-    return all;
-  }
+  std::vector<RowTable*> tables();
 
   /// Interning and `reserve` obey the memory cap only while the result lives.
   Budget::Scope within_cap() { return Budget::Scope(budget_); }
@@ -76,16 +59,7 @@ class RowWriter {
   }
 
   /// The same, with room for `more`. Buckets that the cap has no room for send their samples to overflow too.
-  [[gnu::noinline]] RowId reserve(EvselRows& event, Table table, ContextId context, StackId stack,
-                                  const Extras& more) {
-    RowTable& rows = event[table];
-    RowId row = reserve(event, table, context, stack);
-    const std::size_t nr_missing = keeps_distributions_ ? rows.extras().nr_missing(row, more.buckets) : 0;
-    if (nr_missing != 0 && !store_.admit_to_rows(2 * nr_missing * sizeof(Bucket)))
-      row = reserve_overflow(rows, table);
-    rows.extras().reserve(row, kept_of(more, rows[row]));
-    return row;
-  }
+  RowId reserve(EvselRows& event, Table table, ContextId context, StackId stack, const Extras& more);
 
   RowId reserve(EvselRows& event, const InternedSample& sample) {
     if (keeps_more_than_sums_) [[unlikely]]
@@ -125,22 +99,7 @@ class RowWriter {
   std::int64_t scale() const { return scale_; }
 
   /// Changes the unit to 1/`scale`, which is a multiple of the present scale. Changes nothing if it fails.
-  Status rescale(std::int64_t scale) {
-    const std::int64_t factor = scale / scale_;
-    if (factor == 1) return {};
-    const std::vector<RowTable*> all = tables();
-    for (const RowTable* rows : all) {
-      if (Weight magnitudes = rows->magnitudes(); !multiply(magnitudes, factor)) return total_overflows();
-    }
-    for (RowTable* rows : all) {
-      for (const RowId id : rows->ids()) {
-        rows->set(id, {(*rows)[id].weight.count * factor, (*rows)[id].weight.period * factor});
-        rows->extras().multiply_sums(id, static_cast<double>(factor));
-      }
-    }
-    scale_ = scale;
-    return {};
-  }
+  Status rescale(std::int64_t scale);
 
   /// Call it only when all rows are gone.
   void reset_scale() { scale_ = 1; }
@@ -175,47 +134,12 @@ class RowWriter {
     return keeps_distributions_ && sample.weight.count > 0;
   }
 
-  [[gnu::noinline]] RowId reserve_with_details(EvselRows& event, const InternedSample& sample) {
-    if (keeps_log_ && log_.reserve(event.index)) budget_.trim_log();
-    if (!is_observed(sample)) return reserve(event, Table::samples, sample.context, sample.stack);
-    const Bucket bucket = bucket_of(sample.weight);
-    return reserve(event, Table::samples, sample.context, sample.stack, {.buckets = {&bucket, 1}});
-  }
-
-  [[gnu::noinline]] void add_details(EvselRows& event, RowId row, const InternedSample& sample) {
-    if (keeps_log_) log_.add(event.index, {sample.time, row, sample.weight}, event.traits.has_spans);
-    if (!is_observed(sample)) return;
-    const Bucket bucket = bucket_of(sample.weight);
-    event[Table::samples].extras().add(row, {.buckets = {&bucket, 1}});
-  }
+  RowId reserve_with_details(EvselRows& event, const InternedSample& sample);
+  void add_details(EvselRows& event, RowId row, const InternedSample& sample);
 
   /// Fractions of a sample, which only a decayed evlist has, are carried over to the next call.
-  [[gnu::noinline]] void count_overflow(std::int64_t count, std::int64_t scale) {
-    const auto unit = static_cast<std::uint64_t>(scale);
-    const std::uint64_t amount = magnitude(count) + (unit > 1 ? std::exchange(overflowed_fraction_, 0) : 0);
-    overflowed_samples_ += amount / unit;
-    overflowed_fraction_ += amount % unit;
-  }
-
-  [[gnu::noinline]] RowId reserve_overflow(RowTable& rows, Table table) {
-    store_.set_frozen(false);
-    if (overflow_context_ == kNoId) {
-      const StringId name = store_.intern("[overflow]");
-      const LocationId place =
-          store_.intern(Location(kUnknownDso, 0, Mode::user, store_.intern(Source{.function = name})));
-      const std::array branch{place, place, plain_word(0), plain_word(0)};
-      const std::array history{place, plain_word(0)};
-      overflow_stacks_ = {store_.intern(Stack{StackKind::chain, {&place, 1}}),
-                          store_.intern(Stack{StackKind::branch, branch}),
-                          store_.intern(Stack{StackKind::history, history}),
-                          store_.intern(Stack{StackKind::block, {&place, 1}})};
-      overflow_context_ = store_.intern(ContextRecord{.comm = name, .is_overflow = true});
-    }
-    const RowId id =
-        rows.intern(store_, overflow_context_, overflow_stacks_[static_cast<std::size_t>(table)]);
-    store_.set_frozen(true);
-    return id;
-  }
+  void count_overflow(std::int64_t count, std::int64_t scale);
+  RowId reserve_overflow(RowTable& rows, Table table);
 
   Store& store_;
   std::deque<EvselRows> events_;
@@ -231,3 +155,7 @@ class RowWriter {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/ingest/row_writer.ipp"
+#endif

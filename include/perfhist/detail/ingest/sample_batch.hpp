@@ -1,7 +1,10 @@
 #pragma once
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
-#include <string>
+#include <span>
+#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "perfhist/detail/base/prefetch.hpp"
@@ -50,55 +53,13 @@ class SampleBatch {
 
   /// Interns contexts and locations. Without `hot`, g++ would guess that code behind many tests seldom runs,
   /// and compile it for size.
-  [[gnu::noinline, gnu::flatten, gnu::hot]] void locate() {
-    for (std::span<const Raw> rest = raws_; !rest.empty();) {
-      const std::span<const Raw> raws = take_some(rest);
-      for_each_end(raws,
-                   [&](const AddressSpace& space, std::uint64_t end) { interner_.prefetch(space, end); });
-      for_each_end(raws, [&](const AddressSpace& space, std::uint64_t end) {
-        interner_.prefetch_location(space, end);
-      });
-      for (const Raw& raw : raws) locate(items_[raw.item], restored(raw));
-    }
-    raws_.clear();
-  }
+  void locate();
 
   /// Interns stacks and adds to rows, which leaves the batch empty.
-  [[gnu::noinline, gnu::flatten, gnu::hot]] void count() {
-    Store& store = store_;
-    for (std::span<Item> rest = items_; !rest.empty();) {
-      const std::span<Item> items = take_some(rest);
-      for (Item& item : items) {
-        const Stack stack = stack_of(item);
-        is_leaf(item) ? store.prefetch_leaf(stack.ids[0])
-                      : store.prefetch_stack_slot(item.hash = Store::hash_of(stack));
-      }
-      for (const Item& item : items) {
-        if (!is_leaf(item)) store.prefetch_stack(item.hash);
-      }
-      for (Item& item : items) {
-        item.interned.stack = store.intern(stack_of(item), item.hash);
-        store.prefetch_row_hint(item.interned.stack);
-      }
-      for (const Item& item : items)
-        (*item.event)[Table::samples].prefetch(store, item.interned.context, item.interned.stack);
-      for (const Item& item : items)
-        static_cast<void>(
-            writer_.add(*item.event, writer_.reserve(*item.event, item.interned), item.interned));
-    }
-    clear();
-  }
+  void count();
 
   /// If it throws, the samples that had not yet counted are dropped.
-  void flush() {
-    try {
-      locate();
-      count();
-    } catch (...) {
-      clear();
-      throw;
-    }
-  }
+  void flush();
 
   void clear() {
     items_.clear();
@@ -191,12 +152,7 @@ class SampleBatch {
     return restored_;
   }
 
-  void locate(Item& item, const Sample& sample) {
-    item.interned.context = interner_.intern_context(sample.context, sample.time);
-    const Stack stack = interner_.locate_stack(sample, sample.context.pid, sample.context.mode);
-    item.kind = stack.kind;
-    item.ids = append(ids_, stack.ids);
-  }
+  void locate(Item& item, const Sample& sample);
 
   Store& store_;
   SampleInterner& interner_;
@@ -211,3 +167,7 @@ class SampleBatch {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/ingest/sample_batch.ipp"
+#endif

@@ -1,9 +1,9 @@
 #pragma once
-#include <algorithm>
 #include <cstdint>
 #include <deque>
 #include <vector>
 
+#include "perfhist/detail/evlist/add_sample.hpp"
 #include "perfhist/detail/port/evsel_matcher.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -20,23 +20,10 @@ class HeldSamples {
   Evlist& waiting() { return waiting_; }
 
   /// `evsel` is one of `waiting()`.
-  Status hold(Evsel& evsel, const Sample& sample) {
-    InternedSample interned;
-    PERFHIST_TRY(intern_sample(Access::state(waiting_), sample, Access::rows(evsel).traits, interned));
-    samples_.push_back({interned, evsel.index()});
-    return {};
-  }
+  Status hold(Evsel& evsel, const Sample& sample);
 
   /// Call it after the last `hold`. The target gets the profile's events, warnings and losses at once.
-  void settle() {
-    std::sort(samples_.begin(), samples_.end(),
-              [](const Held& a, const Held& b) { return a.sample.time < b.sample.time; });
-    EvselMatcher evsels(target_);
-    for (std::size_t index = 0; index < waiting_.nr_evsels(); ++index)
-      events_.push_back(&Access::rows(evsels.match(waiting_.evsel(index))));
-    state_.warnings.add_all(Access::state(waiting_).warnings);
-    state_.writer.add_losses_of(Access::state(waiting_).writer);
-  }
+  void settle();
 
   bool empty() const { return samples_.empty(); }
   /// Of the samples that are still held, after `settle`.
@@ -72,3 +59,7 @@ class HeldSamples {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/port/held_samples.ipp"
+#endif

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "perfhist/detail/base/hex.hpp"
+#include "perfhist/detail/evlist/evlist_state.hpp"
 #include "perfhist/detail/ingest/sample_batch.hpp"
 #include "perfhist/detail/port/evsel_matcher.hpp"
 #include "perfhist/detail/port/held_samples.hpp"

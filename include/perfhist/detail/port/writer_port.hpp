@@ -1,10 +1,13 @@
 // All that a writer of profiles may use of the core, beyond its public headers.
 #pragma once
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
 #include <map>
-#include <memory>
 #include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <tuple>
 #include <vector>
 
@@ -36,17 +39,7 @@ class WriterPort {
       : state_(Access::state(evlist)), view_(view), naming_(state_.store, view) {}
 
   /// Call it first. It fails if the evlist cannot give the view of these events.
-  Status open(std::span<const Evsel* const> evsels) {
-    Result<Selection> selection = Selection::create(state_, view_, false);
-    if (!selection.ok()) return selection.status();
-    selection_ = *std::move(selection);
-    // Patterns are tried now, so that one that gives up does so before anything is written.
-    for (const Evsel* evsel : evsels) {
-      if (selection_->can_fail())
-        PERFHIST_TRY(selection_->for_each(*evsel, [](const SelectedRow&) {}).status());
-    }
-    return {};
-  }
+  Status open(std::span<const Evsel* const> evsels);
 
   /// Call it last, to give the evlist the warnings from naming.
   void close() { state_.resolver.collect_warnings(); }
@@ -83,13 +76,7 @@ class WriterPort {
 
   /// As `frames_of`, with no look-up: the sample's own location takes the place of a chain's first frame that
   /// is not inlined and lies in the same object.
-  std::span<const LocationId> addresses_of(const OutputRow& row) {
-    if (!row.chain.empty() && (row.chain[0] == row.leaf || is_inlined(row.chain[0]))) return row.chain;
-    const bool is_same_frame = !row.chain.empty() && dso_of(row.chain[0]) == dso_of(row.leaf);
-    frames_.assign(1, row.leaf);
-    frames_.insert(frames_.end(), row.chain.begin() + (is_same_frame ? 1 : 0), row.chain.end());
-    return frames_;
-  }
+  std::span<const LocationId> addresses_of(const OutputRow& row);
 
   /// Sums the visible rows by whole path, where frames with the same `name_of(frame)` are the same. Calls
   /// `visit(nr_shared, new_names, period)` for each path, in the order of names from the root. The path has
@@ -174,13 +161,7 @@ class WriterPort {
   Places places() const { return {tables(), naming_}; }
 
   /// Whether the chain's first frame that is not inlined is in the function of the sample's own location.
-  bool starts_in_leaf(const OutputRow& row) {
-    std::size_t outer = 0;
-    while (outer + 1 < row.chain.size() && state_.resolver.resolve(row.chain[outer]).inlined) ++outer;
-    state_.resolver.resolve(row.chain[outer]);
-    state_.resolver.resolve(row.leaf);
-    return keys::symbol_value(places(), row.chain[outer]) == keys::symbol_value(places(), row.leaf);
-  }
+  bool starts_in_leaf(const OutputRow& row);
 
   /// Returns the distinct names in order, and makes each used location's class the position of its name.
   template <typename NameOf>
@@ -211,3 +192,7 @@ class WriterPort {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/port/writer_port.ipp"
+#endif

@@ -11,8 +11,6 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
-using EntryId = std::uint32_t;
-
 /// An entry holds no key values, only a row class and a location that they are computed from.
 struct EntryRecord {
   Weight children = {};

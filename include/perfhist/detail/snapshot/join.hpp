@@ -8,21 +8,10 @@
 #include <utility>
 #include <vector>
 
-#include "perfhist/diff_value.hpp"
-#include "perfhist/hist_entry.hpp"
+#include "perfhist/detail/snapshot/join_result.hpp"
 #include "perfhist/status.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
-
-struct JoinedRow {
-  std::vector<DiffValue> values;  ///< By side.
-  HistPlace place;
-};
-
-struct JoinResult {
-  std::vector<JoinedRow> rows = {};  ///< In output order.
-  std::vector<Unpaired> unpaired;    ///< By side.
-};
 
 /// Pairs the items of several sides by identity, into rows with a column for each side.
 class Join {

@@ -15,6 +15,7 @@ enum class LabelId : std::uint32_t {};
 enum class LabelSetId : std::uint32_t {};
 enum class ContextId : std::uint32_t {};
 enum class RowId : std::uint32_t {};
+using EntryId = std::uint32_t;  ///< Of a hists, in the order in which its entries were made.
 
 // Every store starts with these records.
 inline constexpr StringId kEmptyString{0};

@@ -1,9 +1,8 @@
 #pragma once
 #include <array>
+#include <cstddef>
 #include <cstdint>
-#include <string>
 #include <string_view>
-#include <utility>
 
 #include "perfhist/detail/store/tables.hpp"
 #include "perfhist/evlist_options.hpp"
@@ -34,27 +33,7 @@ class Retention {
   std::uint64_t time_quantum() const { return time_quantum_; }
 
   /// Fails unless `dimensions` are kept. `user` names who needs them, such as "the sort key 'cpu'".
-  Status require(std::uint32_t dimensions, std::string_view user) const {
-    static constexpr std::pair<std::uint32_t, const char*> kNames[] = {
-        {dimension::comm, "commands"},
-        {dimension::thread, "threads"},
-        {dimension::cpu, "CPUs"},
-        {dimension::labels, "labels"},
-        {dimension::callchain, "callchains"},
-        {dimension::time, "time (it has no time quantum)"},
-        {dimension::branches, "branches"},
-        {dimension::histories, "branch histories"},
-        {dimension::blocks, "basic blocks"},
-        {dimension::distributions, "distributions"},
-        {dimension::time_log, "a time log"}};
-    for (const auto& [bit, name] : kNames) {
-      if ((dimensions & bit) != 0 && !keeps(bit)) {
-        return {ErrorCode::not_kept,
-                "the evlist does not keep " + (name + (", needed for " + std::string(user)))};
-      }
-    }
-    return {};
-  }
+  Status require(std::uint32_t dimensions, std::string_view user) const;
 
   ContextRecord kept_of(const ContextRecord& whole) const {
     ContextRecord kept{.mode = whole.mode, .is_debit = whole.is_debit, .is_overflow = whole.is_overflow};
@@ -75,3 +54,7 @@ class Retention {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/store/retention.ipp"
+#endif

@@ -1,6 +1,5 @@
 #pragma once
-#include <algorithm>
-#include <cmath>
+#include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -55,12 +54,7 @@ class RowExtras {
   }
 
   /// How many of `buckets` the row has no bucket for.
-  std::size_t nr_missing(RowId id, std::span<const Bucket> buckets) const {
-    const Distribution* own = distribution(id);
-    return static_cast<std::size_t>(std::count_if(buckets.begin(), buckets.end(), [&](const Bucket& bucket) {
-      return own == nullptr || !own->has_bucket(bucket.min);
-    }));
-  }
+  std::size_t nr_missing(RowId id, std::span<const Bucket> buckets) const;
 
   void reserve(RowId id, const Extras& more) {
     if (!more.sums.empty()) reserve_sums(id, more.sums.size());
@@ -95,28 +89,10 @@ class RowExtras {
   }
 
   /// A bucket goes when it has faded, and its parts of the row's count and period are both negligible.
-  void drop_faded_buckets(RowId id) {
-    if (to_index(id) >= distributions_.size()) return;
-    std::vector<Bucket>& buckets = distributions_[to_index(id)].buckets_;
-    const auto period_of = [](const Bucket& bucket) {
-      return bucket.count * std::abs(static_cast<double>(bucket.max));
-    };
-    double count = 0, period = 0;
-    for (const Bucket& bucket : buckets) {
-      count += bucket.count;
-      period += period_of(bucket);
-    }
-    std::erase_if(buckets, [&](const Bucket& bucket) {
-      return bucket.count < std::min(1.0 / 16, count / 1024) && period_of(bucket) <= period / 1024;
-    });
-  }
+  void drop_faded_buckets(RowId id);
 
   /// For a row that has gone. Its memory is freed with the table.
-  void clear(RowId id) {
-    multiply_sums(id, 0);
-    if (residues_.contains(id)) residues_[id] = {};
-    if (to_index(id) < distributions_.size()) distributions_[to_index(id)].buckets_.clear();
-  }
+  void clear(RowId id);
 
   std::size_t bytes() const {
     return sum_places_.bytes() + sums_.bytes() + residues_.bytes() +
@@ -133,22 +109,8 @@ class RowExtras {
     return extras.residue.count != 0 || extras.residue.period != 0;
   }
 
-  void reserve_sums(RowId id, std::size_t size) {
-    SumPlace& place = sum_places_.extended_to(id, {});
-    if (place.size != 0) return;
-    place = {sums_.allocate(size), static_cast<std::uint32_t>(size)};
-    std::fill_n(sums_[place.start], size, 0);
-  }
-
-  [[gnu::noinline]] void reserve_buckets(RowId id, std::span<const Bucket> buckets) {
-    if (to_index(id) >= distributions_.size()) distributions_.resize(to_index(id) + std::size_t{1});
-    Distribution& own = distributions_[to_index(id)];
-    for (const Bucket& bucket : buckets) {
-      const std::size_t before = own.buckets_.capacity();
-      own.bucket_for(bucket.min);
-      bucket_bytes_ += (own.buckets_.capacity() - before) * sizeof(Bucket);
-    }
-  }
+  void reserve_sums(RowId id, std::size_t size);
+  void reserve_buckets(RowId id, std::span<const Bucket> buckets);
 
   PagedVector<SumPlace, RowId> sum_places_;
   Arena<double> sums_;
@@ -158,3 +120,7 @@ class RowExtras {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/store/row_extras.ipp"
+#endif

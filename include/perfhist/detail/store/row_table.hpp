@@ -1,10 +1,10 @@
 #pragma once
 #include <absl/hash/hash.h>
 
-#include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
-#include <span>
+#include <utility>
 
 #include "perfhist/detail/base/id_index.hpp"
 #include "perfhist/detail/base/paged_vector.hpp"
@@ -23,9 +23,7 @@ struct RowRecord {
   Weight weight;
 };
 
-[[gnu::cold, gnu::noinline]] inline Status total_overflows() {
-  return {ErrorCode::overflow, "an event's total count or period passes 63 bits"};
-}
+[[gnu::cold]] Status total_overflows();
 
 /// Returns false on overflow, after which `weight` is meaningless.
 [[nodiscard]] inline bool multiply(Weight& weight, std::int64_t factor) {
@@ -85,16 +83,7 @@ class RowTable {
   }
 
   /// `add`, for figures of any sign.
-  [[nodiscard, gnu::noinline]] bool add_signed(RowId id, Weight more) {
-    const Weight& old = rows_[id].weight;
-    Weight sum;
-    if (!fits(old.count, more.count, sum.count, magnitudes_.count) ||
-        !fits(old.period, more.period, sum.period, magnitudes_.period)) [[unlikely]] {
-      return false;
-    }
-    set(id, sum);
-    return true;
-  }
+  [[nodiscard]] bool add_signed(RowId id, Weight more);
 
   /// Whether more rows, whose magnitudes sum to `magnitudes`, can be added without overflow.
   bool has_room(const Weight& magnitudes) const {
@@ -178,3 +167,7 @@ struct EvselRows {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/store/row_table.ipp"
+#endif

@@ -1,8 +1,7 @@
 #pragma once
-#include <absl/hash/hash.h>
-
 #include <algorithm>
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 #include <mutex>
@@ -23,11 +22,7 @@ class Hold {
 class SharedDso {
  public:
   SharedDso() = default;
-  explicit SharedDso(Dso dso, std::shared_ptr<Hold> hold = nullptr)
-      : hash_(absl::HashOf(dso.path, dso.name, dso.build_id, dso.base, dso.inode, dso.inode_generation,
-                           dso.recorded_at, dso.device, dso.size, dso.changed_at, dso.is_deleted,
-                           dso.names_digest)),
-        shared_(std::make_shared<Shared>(std::move(dso), std::move(hold))) {}
+  explicit SharedDso(Dso dso, std::shared_ptr<Hold> hold = nullptr);
 
   const Dso& operator*() const { return shared_->dso; }
   const Dso* operator->() const { return &shared_->dso; }
@@ -40,10 +35,7 @@ class SharedDso {
   std::int32_t latest_pid() const { return shared_->latest_pid; }
 
   /// May be null.
-  std::shared_ptr<Hold> hold() const {
-    const std::lock_guard lock(shared_->mutex);
-    return shared_->hold;
-  }
+  std::shared_ptr<Hold> hold() const;
 
   /// A recording lists one build id for each path. If several files had the path, it may be another's.
   void doubt_build_id() const { shared_->is_build_id_doubtful = true; }
@@ -59,15 +51,7 @@ class SharedDso {
   bool has_hint(Hint hint) const { return (shared_->hints & hint) != 0; }
 
   /// Takes over what is known of an equal object.
-  void learn_from(const SharedDso& other) const {
-    if (shared_ == other.shared_) return;
-    if (other.latest_pid() != -1) shared_->latest_pid = other.latest_pid();
-    if (other.is_build_id_doubtful()) doubt_build_id();
-    shared_->hints |= other.shared_->hints;
-    std::shared_ptr<Hold> offered = other.hold();
-    const std::lock_guard lock(shared_->mutex);
-    if (!shared_->hold) shared_->hold = std::move(offered);
-  }
+  void learn_from(const SharedDso& other) const;
 
  private:
   struct Shared {
@@ -87,3 +71,7 @@ class SharedDso {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/store/shared_dso.ipp"
+#endif

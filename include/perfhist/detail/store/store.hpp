@@ -2,14 +2,15 @@
 #include <absl/hash/hash.h>
 
 #include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <cstring>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "perfhist/detail/base/id_index.hpp"
 #include "perfhist/detail/base/prefetch.hpp"
-#include "perfhist/detail/store/stable_name.hpp"
 #include "perfhist/detail/store/tables.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -22,74 +23,25 @@ namespace PERFHIST_NAMESPACE::detail {
 /// Stacks have no member in common with the other records, so one thread may intern each kind.
 class Store {
  public:
-  Store() {
-    for (const std::string_view text : {"", "[unknown]", "[other]"}) intern(text);
-    intern(SharedDso(Dso{.kind = DsoKind::anonymous, .path = kUnknownDsoName, .name = kUnknownDsoName}));
-    intern(Source{});
-    intern_label_set({});
-  }
+  Store();
   Store(Store&&) = default;
   Store& operator=(Store&&) = default;
 
   const Tables& tables() const { return tables_; }
 
-  [[gnu::noinline]] StringId intern(std::string_view text) {
-    return intern_in(
-        strings_, text.size(), hash_text(text), [&](StringId id) { return tables_.strings[id] == text; },
-        [&] {
-          char* copy = tables_.characters[tables_.characters.allocate(text.size() + 1)];
-          *std::copy(text.begin(), text.end(), copy) = '\0';
-          return tables_.strings.push_back({copy, text.size()});
-        });
-  }
-
-  [[gnu::noinline]] DsoId intern(const SharedDso& dso) {
-    const DsoId found = intern_in(
-        dsos_, sizeof(Dso), dso.hash(), [&](DsoId id) { return tables_.dsos[id].dso == dso; },
-        [&] {
-          return tables_.dsos.push_back(
-              {dso, intern(dso->name), dso->kind == DsoKind::kernel ? dso->base : 0, dso.map_size()});
-        });
-    if (found != kNoId) tables_.dsos[found].dso.learn_from(dso);
-    return found;
-  }
+  StringId intern(std::string_view text);
+  DsoId intern(const SharedDso& dso);
 
   /// `is_stable` says that `stable_name_of` has been found to leave its function's name alone.
-  SourceId intern(const Source& source, bool is_stable = false) {
-    tables_.has_inlined_frames |= source.inlined;
-    return intern_in(
-        sources_, sizeof source, absl::HashOf(source),
-        [&](SourceId id) { return tables_.sources[id] == source; },
-        [&] { return tables_.sources.push_back(with_stable_name(source, is_stable)); });
-  }
+  SourceId intern(const Source& source, bool is_stable = false);
   LocationId intern(const Location& location) {
     return intern_record(locations_, tables_.locations, location);
   }
-  [[gnu::noinline]] ContextId intern(const ContextRecord& context) {
-    return intern_record(contexts_, tables_.contexts, context);
-  }
-
-  LabelId intern(const Label& label) {
-    const LabelRecord record{intern(label.key), label.text ? intern(*label.text) : kNoId,
-                             label.text ? 0 : label.number};
-    // A refused text must not make the label pass for a number.
-    return label.text && record.text == kNoId ? kNoId : intern_record(labels_, tables_.labels, record);
-  }
+  ContextId intern(const ContextRecord& context);
+  LabelId intern(const Label& label);
 
   /// Sorts `ids` in place, and ignores repeats.
-  [[gnu::noinline]] LabelSetId intern_label_set(std::span<LabelId> ids) {
-    std::sort(ids.begin(), ids.end());
-    const std::span<const LabelId> set(ids.begin(), std::unique(ids.begin(), ids.end()));
-    return intern_in(
-        label_sets_, set.size_bytes(), hash_ids(set),
-        [&](LabelSetId id) { return std::ranges::equal(tables_.label_set(id), set); },
-        [&] {
-          const LabelSetId id = tables_.label_sets.allocate(1 + set.size());
-          *tables_.label_sets[id] = static_cast<LabelId>(set.size());
-          std::copy(set.begin(), set.end(), tables_.label_sets[id] + 1);
-          return id;
-        });
-  }
+  LabelSetId intern_label_set(std::span<LabelId> ids);
 
   StackId intern(const Stack& stack) { return intern(stack, hash_of(stack)); }
   StackId intern(const Stack& stack, std::size_t hash) {
@@ -145,10 +97,7 @@ class Store {
   }
 
   /// `kNoId` if it was never interned.
-  LocationId find(const Location& location) const {
-    return locations_.find(absl::HashOf(location),
-                           [&](LocationId id) { return tables_.locations[id] == location; });
-  }
+  LocationId find(const Location& location) const;
 
   /// Has the locations that `is_outdated(id)` accepts resolved again. The answers move to new pages, as
   /// snapshots still read the old ones.
@@ -187,13 +136,8 @@ class Store {
   /// Roughly the bytes admitted so far. This is far cheaper to ask than `bytes`.
   std::size_t growth() const { return growth_ + growth_of_rows_; }
 
-  std::size_t bytes() const {
-    return tables_.bytes() + last_seen_.bytes() + expansions_.bytes() + leaves_.bytes() +
-           sum_over_indexes([](const auto& index) { return index.bytes(); });
-  }
-  std::size_t bytes_due() const {
-    return sum_over_indexes([](const auto& index) { return index.bytes_due(); });
-  }
+  std::size_t bytes() const;
+  std::size_t bytes_due() const;
 
  private:
   bool admit(std::size_t size, std::size_t& growth) const {
@@ -227,17 +171,7 @@ class Store {
     return id != kNoId || !admit(size, growth_) ? id : index.add(hash, make);
   }
 
-  [[gnu::noinline]] Source with_stable_name(Source source, bool is_stable) {
-    source.stable_function = source.function;
-    source.stable_mark = kEmptyString;
-    source.ends_in_offset = !before_offset(tables_.strings[source.function]).empty();
-    if (is_stable) return source;
-    if (const std::optional<StableName> stable = stable_name_of(tables_.strings[source.function])) {
-      source.stable_function = intern(stable->name);
-      source.stable_mark = intern(stable->mark);
-    }
-    return source;
-  }
+  Source with_stable_name(Source source, bool is_stable);
 
   template <typename Id, typename Record>
   Id intern_record(IdIndex<Id>& index, PagedVector<Record, Id>& table, const Record& record) {
@@ -264,3 +198,7 @@ class Store {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/store/store.ipp"
+#endif

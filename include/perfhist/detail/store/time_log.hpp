@@ -1,8 +1,10 @@
 #pragma once
 #include <algorithm>
 #include <array>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "perfhist/detail/store/ids.hpp"
@@ -72,20 +74,8 @@ class TimeLog {
 
   /// Drops pages that are too old for the duration, and then the oldest until no more than `room` bytes are
   /// held.
-  void trim(std::size_t room) {
-    while (!full_.empty() && (bytes() > room || full_.front()->last < undropped_from())) {
-      dropped_until_ = std::max(dropped_until_, full_.front()->last + 1);
-      std::pop_heap(full_.begin(), full_.end(), ends_later);
-      full_.pop_back();
-    }
-  }
-
-  void clear() {
-    TimeLog cleared(duration_);
-    cleared.cleared_middle_ = empty() ? cleared_middle_ : oldest_ + (newest_ - oldest_) / 2;
-    cleared.cleared_until_ = empty() ? cleared_until_ : newest_ + 1;
-    *this = std::move(cleared);
-  }
+  void trim(std::size_t room);
+  void clear();
 
   /// Gives each sample the row `moved(event, row)`, which must not throw.
   template <typename Moved>
@@ -98,22 +88,10 @@ class TimeLog {
   }
 
   /// Makes room for `take`. `more` is a log that was built to be taken.
-  void reserve_for(const TimeLog& more) {
-    full_.reserve(full_.size() + more.full_.size() + more.nr_open_);
-    open_.resize(std::max(open_.size(), more.open_.size()));
-  }
+  void reserve_for(const TimeLog& more);
 
   /// Moves in the samples of `more`, which is complete from `complete_from` on.
-  void take(TimeLog& more, std::uint64_t complete_from) {
-    for (std::unique_ptr<Page>& page : more.full_) close(page);
-    for (std::uint32_t event = 0; event < more.open_.size(); ++event) {
-      if (more.open_[event]) take_open(event, more.open_[event]);
-    }
-    if (empty() && more.oldest_ <= cleared_middle_) cleared_until_ = 0;
-    oldest_ = std::min(oldest_, more.oldest_);
-    newest_ = std::max(newest_, more.newest_);
-    dropped_until_ = std::max(dropped_until_, complete_from);
-  }
+  void take(TimeLog& more, std::uint64_t complete_from);
 
  private:
   /// A sample is three words: its row, its period, and its time less that of the one before. If that cannot
@@ -172,35 +150,13 @@ class TimeLog {
     std::array<std::uint32_t, 1016> words{};
   };
 
-  static bool ends_later(const std::unique_ptr<Page>& a, const std::unique_ptr<Page>& b) {
-    return a->last > b->last;
-  }
-
-  void close(std::unique_ptr<Page>& page) {
-    full_.push_back(std::move(page));
-    std::push_heap(full_.begin(), full_.end(), ends_later);
-  }
-
-  [[gnu::noinline]] void add_page(std::uint32_t event) {
-    if (event >= open_.size()) open_.resize(event + std::size_t{1});
-    auto page = std::make_unique<Page>();
-    page->event = event;
-    open_[event] ? close(open_[event]) : static_cast<void>(++nr_open_);
-    open_[event] = std::move(page);
-  }
+  static bool ends_later(const std::unique_ptr<Page>& a, const std::unique_ptr<Page>& b);
+  void close(std::unique_ptr<Page>& page);
+  void add_page(std::uint32_t event);
 
   /// Fills the event's open page first, so that many small merges do not each leave a page that is nearly
   /// empty. What does not fit stays in `page`, which becomes the open one.
-  void take_open(std::uint32_t event, std::unique_ptr<Page>& page) {
-    Page* const own = open_[event].get();
-    if (own != nullptr && own->size + page->size + 2 * Page::kLongSize <= own->words.size()) {
-      page->for_each([&](const LoggedSample& sample) { own->append(sample); });
-      own->last = std::max(own->last, page->last);
-      return;
-    }
-    own != nullptr ? close(open_[event]) : static_cast<void>(++nr_open_);
-    open_[event] = std::move(page);
-  }
+  void take_open(std::uint32_t event, std::unique_ptr<Page>& page);
 
   std::uint64_t duration_;
   std::vector<std::unique_ptr<Page>> full_;  // A heap, with the page that ends first on top.
@@ -212,3 +168,7 @@ class TimeLog {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/store/time_log.ipp"
+#endif

@@ -23,17 +23,7 @@ class TimeWindows {
   using Window = std::pair<std::uint64_t, std::uint64_t>;  ///< Both ends are inclusive.
 
   TimeWindows() = default;
-  explicit TimeWindows(std::vector<Window> windows) {
-    std::sort(windows.begin(), windows.end());
-    for (const auto& [first, last] : windows) {
-      if (first > last) continue;
-      if (windows_.empty() || (first > 0 && first - 1 > windows_.back().second)) {
-        windows_.emplace_back(first, last);
-      } else {
-        windows_.back().second = std::max(windows_.back().second, last);
-      }
-    }
-  }
+  explicit TimeWindows(std::vector<Window> windows);
 
   bool has_gaps() const { return windows_.size() > 1; }
   /// There must be a window.
@@ -60,3 +50,7 @@ class TimeWindows {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/store/time_windows.ipp"
+#endif

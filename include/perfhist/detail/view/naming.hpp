@@ -2,6 +2,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "perfhist/detail/store/stable_name.hpp"
 #include "perfhist/detail/store/store.hpp"
 #include "perfhist/view.hpp"
 
@@ -10,18 +11,7 @@ namespace PERFHIST_NAMESPACE::detail {
 /// How a view names objects and tells functions apart.
 struct Naming {
   Naming() = default;
-  Naming(Store& store, const ViewOptions& view)
-      : by_name(view.by_name), has_stable_names(view.by_name && !view.exact_names) {
-    if (!by_name && view.aliases.empty()) return;
-    for (const DsoId id : store.tables().dsos.ids()) {
-      const Dso& dso = *store.tables().dsos[id].dso;
-      std::string_view name = by_name && is_generated_code(dso) ? std::string_view("[JIT]") : dso.name;
-      for (const DsoAlias& alias : view.aliases) {
-        if (!alias.from || *alias.from == dso.name) name = alias.to;
-      }
-      dso_names.push_back(store.intern(name));
-    }
-  }
+  Naming(Store& store, const ViewOptions& view);
 
   bool by_name = false;
   bool has_stable_names = false;
@@ -86,3 +76,7 @@ struct Places {
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/view/naming.ipp"
+#endif

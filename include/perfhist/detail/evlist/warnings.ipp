@@ -1,0 +1,56 @@
+#pragma once
+#include <algorithm>
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/evlist/warnings.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+PERFHIST_FUNCTION void Warnings::add(const Warning& warning) { add_text(text_of(warning)); }
+
+PERFHIST_FUNCTION void Warnings::add_all(const Warnings& other) {
+  for (const std::string& text : other.texts_) add_text(text);
+}
+
+PERFHIST_FUNCTION void Warnings::add_ranked(std::vector<Warning> warnings, const RowTable& rows,
+                                            Store& store) {
+  struct Object {
+    std::uint64_t period = 0;
+    LocationId last_leaf{};  // Breaks ties.
+  };
+  PagedVector<Object, DsoId> objects;
+  if (warnings.size() > 1) {
+    for (const RowId id : rows.ids()) {
+      const LocationId leaf = store.tables().stack(rows[id].stack).ids[0];
+      Object& object = objects.extended_to(store.tables().locations[leaf].dso(), {});
+      object = {object.period + magnitude(rows[id].weight.period), leaf};
+    }
+  }
+  std::vector<std::tuple<std::uint64_t, LocationId, std::size_t>> order;
+  for (Warning& warning : warnings) {
+    const Object object = warning.object ? objects.extended_to(store.intern(*warning.object), {}) : Object();
+    warning.weight = object.period;
+    order.emplace_back(~warning.weight, warning.weight != 0 ? object.last_leaf : kNoId, order.size());
+  }
+  std::sort(order.begin(), order.end());
+  for (const auto& rank : order) add(warnings[std::get<2>(rank)]);
+}
+
+PERFHIST_FUNCTION void Warnings::add_text(std::string text) {
+  if (texts_.size() == kMost) return;
+  if (texts_.size() == kMost - 1) text = text_of({.kind = WarningKind::too_many_warnings});
+  index_.intern(
+      hash_text(text), [&](std::uint32_t id) { return texts_[id] == text; },
+      [&] {
+        texts_.push_back(std::move(text));
+        return static_cast<std::uint32_t>(texts_.size() - 1);
+      });
+}
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,37 @@
+#pragma once
+#include <algorithm>
+#include <cstddef>
+
+#include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/ingest/budget.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+[[gnu::noinline]] PERFHIST_FUNCTION void Budget::trim_log() {
+  if (log_ == nullptr) return;
+  log_->trim(is_capped() ? max_bytes_ - std::min<std::size_t>(max_bytes_, bytes_promised() + max_bytes_ / 32)
+                         : SIZE_MAX);
+}
+
+PERFHIST_FUNCTION std::size_t Budget::bytes_of_rows() const { return store_.bytes() + sum(&RowTable::bytes); }
+
+PERFHIST_FUNCTION std::size_t Budget::sum(std::size_t (RowTable::*figure)() const) const {
+  std::size_t total = 0;
+  for (const EvselRows& event : events_) {
+    for (const RowTable& rows : event.tables) total += (rows.*figure)();
+  }
+  return total;
+}
+
+PERFHIST_FUNCTION std::size_t Budget::bytes_promised() const {
+  const std::size_t due = store_.bytes_due() + sum(&RowTable::bytes_due);
+  return bytes_of_rows() + other_bytes_ + due - std::min<std::size_t>(due, max_bytes_ / 32);
+}
+
+[[gnu::noinline]] PERFHIST_FUNCTION bool Budget::check() {
+  next_check_ = store_.growth() + kCheckEvery;
+  trim_log();
+  return is_spent_ = bytes_promised() > max_bytes_ - (log_ != nullptr ? max_bytes_ / 4 + max_bytes_ / 32 : 0);
+}
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,43 @@
+#pragma once
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/ingest/machine_maps.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+PERFHIST_FUNCTION void MachineMaps::add(const Mapping& mapping, const SharedDso& dso) {
+  if (mapping.mode == Mode::kernel) return kernel_.insert(map_of(mapping, dso));
+  Process& process = by_pid_[mapping.pid];
+  process.maps.insert(map_of(mapping, dso));
+  if (dso->kind != DsoKind::jit) return;
+  if (process.jit) dso.learn_from(*process.jit);
+  if (process.log) dso.add_hint(SharedDso::kHasJitdump);
+  process.jit = dso;
+}
+
+PERFHIST_FUNCTION void MachineMaps::follow(std::int32_t pid, std::unique_ptr<CodeLog> log) {
+  Process& process = by_pid_[pid];
+  process.log = std::move(log);
+  process.nr_loads = 0;
+  process.next_update = {};
+  if (process.jit) process.jit->add_hint(SharedDso::kHasJitdump);
+}
+
+PERFHIST_FUNCTION void MachineMaps::remove(std::int32_t pid) {
+  by_pid_.erase(pid);
+  last_ = nullptr;
+}
+
+[[gnu::noinline]] PERFHIST_FUNCTION void MachineMaps::catch_up(Process& process) {
+  if (Clock::now() < process.next_update) return;
+  for (const std::size_t all = process.log->update(); process.nr_loads < all; ++process.nr_loads)
+    process.maps.insert(process.log->map_of(process.log->load(process.nr_loads)));
+  process.next_update = Clock::now() + std::chrono::milliseconds(1);
+}
+
+}  // namespace PERFHIST_NAMESPACE::detail

@@ -1,0 +1,97 @@
+#pragma once
+#include <absl/hash/hash.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <memory>
+#include <utility>
+
+#include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/store/maps.hpp"
+
+namespace PERFHIST_NAMESPACE::detail {
+
+PERFHIST_FUNCTION Map map_of(const Mapping& mapping, SharedDso dso) {
+  std::uint64_t bias = 0;
+  if (dso->kind == DsoKind::vdso || dso->kind == DsoKind::module) {
+    bias = mapping.start;
+  } else if (dso->kind != DsoKind::kernel && dso->kind != DsoKind::jit &&
+             !is_anonymous_memory(mapping.path)) {
+    bias = mapping.start - mapping.file_offset;
+  }
+  return {mapping.start, mapping.end, bias, std::move(dso)};
+}
+
+PERFHIST_FUNCTION void Maps::insert(Map map) {
+  if (map.start >= map.end) return;
+  map.dso.note_map_size(map.end - map.start);
+  const DsoKind kind = map.dso->kind;
+  const std::uint64_t version = absl::HashOf(version_, map.start, map.end, map.bias, map.dso.hash());
+  const Piece piece{map.start, map.end, std::make_shared<const Map>(std::move(map))};
+  Tree& layer = kind == DsoKind::jitdump ? code_ : root_;
+  Tree tree = with(without(layer, piece.start, piece.end, version), piece, absl::HashOf(version));
+  if (kind != DsoKind::jitdump && kind != DsoKind::jit)
+    code_ = without(code_, piece.start, piece.end, version);
+  layer = std::move(tree);
+  version_ = version;
+}
+
+PERFHIST_FUNCTION void Maps::forget_code(std::uint64_t start, std::uint64_t end) {
+  const std::uint64_t version = absl::HashOf(version_, start, end);
+  code_ = without(code_, start, end, version);
+  version_ = version;
+}
+
+PERFHIST_FUNCTION std::uint64_t Maps::end() const {
+  const Node* at = root_.get();
+  while (at != nullptr && at->right) at = at->right.get();
+  return at != nullptr ? at->piece.end : 0;
+}
+
+PERFHIST_FUNCTION Maps::Tree Maps::node(Piece piece, std::uint64_t priority, Tree left, Tree right) {
+  return std::make_shared<const Node>(Node{std::move(piece), priority, std::move(left), std::move(right)});
+}
+
+PERFHIST_FUNCTION Maps::Tree Maps::without(const Tree& tree, std::uint64_t start, std::uint64_t end,
+                                           std::uint64_t seed) {
+  const Node* at = tree.get();
+  while (at != nullptr && (end <= at->piece.start || start >= at->piece.end))
+    at = end <= at->piece.start ? at->left.get() : at->right.get();
+  if (at == nullptr) return tree;
+  Tree rest = join(before(tree, start), from(tree, end));
+  if (const Piece* cut = piece_at(tree, end); cut != nullptr && cut->start < end)
+    return with(rest, {end, cut->end, cut->map}, absl::HashOf(seed, end));
+  return rest;
+}
+
+PERFHIST_FUNCTION Maps::Tree Maps::before(const Tree& tree, std::uint64_t address) {
+  if (!tree) return nullptr;
+  if (tree->piece.start >= address) return before(tree->left, address);
+  const Piece head{tree->piece.start, std::min(tree->piece.end, address), tree->piece.map};
+  return node(head, tree->priority, tree->left, before(tree->right, address));
+}
+
+PERFHIST_FUNCTION Maps::Tree Maps::from(const Tree& tree, std::uint64_t address) {
+  if (!tree) return nullptr;
+  if (tree->piece.start < address) return from(tree->right, address);
+  return node(tree->piece, tree->priority, from(tree->left, address), tree->right);
+}
+
+PERFHIST_FUNCTION Maps::Tree Maps::join(const Tree& low, const Tree& high) {
+  if (!low || !high) return low ? low : high;
+  if (low->priority > high->priority)
+    return node(low->piece, low->priority, low->left, join(low->right, high));
+  return node(high->piece, high->priority, join(low, high->left), high->right);
+}
+
+PERFHIST_FUNCTION Maps::Tree Maps::with(const Tree& tree, const Piece& piece, std::uint64_t priority) {
+  if (!tree || priority > tree->priority) {
+    return node(piece, priority, before(tree, piece.start), from(tree, piece.end));
+  }
+  if (piece.start < tree->piece.start) {
+    return node(tree->piece, tree->priority, with(tree->left, piece, priority), tree->right);
+  }
+  return node(tree->piece, tree->priority, tree->left, with(tree->right, piece, priority));
+}
+
+}  // namespace PERFHIST_NAMESPACE::detail

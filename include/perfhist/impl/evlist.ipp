@@ -1,0 +1,159 @@
+#pragma once
+#include <cmath>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/evlist/add_sample.hpp"
+#include "perfhist/detail/evlist/evlist_state.hpp"
+#include "perfhist/evlist.hpp"
+
+namespace PERFHIST_NAMESPACE {
+namespace detail {
+
+inline InternedId pin(EvlistState& state, const Pins::Pin& wanted) {
+  const InternedId id = state.pins.pin(wanted);
+  state.writer.budget().set_other_bytes(state.interner.bytes() + state.pins.bytes());
+  return id;
+}
+
+inline void follow_jitdump(EvlistState& state, const Dso& dump) {
+  Result<std::unique_ptr<CodeLog>> log = state.resolver.objects()->open_code_log(dump, {});
+  if (!log.ok()) return state.warnings.add({WarningKind::unusable_file, log.status().message()});
+  state.interner.maps().follow(dump.pid, *std::move(log));
+}
+
+inline ObjectSource::Usage usage_of(const EvlistState& state) {
+  const ObjectSource* objects = state.resolver.objects();
+  return objects != nullptr ? objects->usage() : ObjectSource::Usage();
+}
+
+inline Status at_memory_cap() {
+  return {ErrorCode::limit, "the evlist is at its memory cap; add the sample with no id"};
+}
+
+}  // namespace detail
+
+PERFHIST_FUNCTION void Evlist::DeleteState::operator()(detail::EvlistState* state) const { delete state; }
+
+PERFHIST_FUNCTION Evlist::Evlist(const EvlistOptions& options, std::unique_ptr<Symbolizer> symbolizer)
+    : state_(new detail::EvlistState(options, std::move(symbolizer))) {
+  if (const detail::ObjectSource* objects = state_->resolver.objects();
+      objects != nullptr && objects->knows_kernel_addresses())
+    state_->interner.maps().add(detail::kWholeKernel,
+                                detail::SharedDso(detail::dso_of(detail::kWholeKernel)));
+}
+
+PERFHIST_FUNCTION Evsel& Evlist::add_evsel(std::string_view name, std::string_view unit) {
+  return evsels_.emplace_back(detail::Access::make<Evsel>(*state_, static_cast<std::uint32_t>(evsels_.size()),
+                                                          std::string(name), std::string(unit)));
+}
+
+PERFHIST_FUNCTION Evsel& Evlist::add_evsel_of_spans(std::string_view name) {
+  Evsel& evsel = add_evsel(name, "nanoseconds");
+  detail::Access::rows(evsel).traits.has_spans = true;
+  return evsel;
+}
+
+PERFHIST_FUNCTION Status Evlist::add_mapping(const Mapping& mapping) {
+  if (mapping.start >= mapping.end) return {ErrorCode::invalid, "a mapping's end must be above its start"};
+  if (mapping.mode != Mode::user && mapping.mode != Mode::kernel) {
+    return {ErrorCode::invalid, "a mapping's mode must be user or kernel"};
+  }
+  if (mapping.build_id.find_first_not_of("0123456789abcdefABCDEF") != std::string_view::npos) {
+    return {ErrorCode::invalid, "a mapping's build_id must be in hex"};
+  }
+  if (mapping.path.size() > kMaxNameLength) return detail::name_too_long();
+  detail::ObjectSource* objects = state_->resolver.objects();
+  const Result<detail::SharedDso> dso = objects != nullptr
+                                            ? objects->capture(detail::dso_of(mapping), mapping)
+                                            : detail::SharedDso(detail::dso_of(mapping));
+  if (!dso.ok()) return dso.status();
+  state_->interner.maps().add(mapping, *dso);
+  if (objects != nullptr && (*dso)->kind == DsoKind::file && detail::is_jitdump((*dso)->path))
+    follow_jitdump(*state_, **dso);
+  return {};
+}
+
+PERFHIST_FUNCTION Status Evlist::add_to_evsels(const Sample& sample, std::span<const std::int64_t> periods) {
+  if (periods.size() > evsels_.size()) return {ErrorCode::invalid, "there are more periods than events"};
+  using namespace detail;
+  EvlistState& state = *state_;
+  if (!sample.branches.empty()) return {ErrorCode::invalid, "a sample with branches belongs to one event"};
+  const Budget::Scope scope = state.writer.within_cap();
+  EvselTraits traits;
+  InternedSample interned;
+  PERFHIST_TRY(intern_sample(state, sample, traits, interned));
+  state.reserved_rows.assign(periods.size(), kNoId);
+  for (std::size_t index = 0; index < periods.size(); ++index) {
+    if (periods[index] == 0) continue;
+    interned.weight.period = periods[index];
+    EvselRows& event = state.writer.event(index);
+    if (periods[index] == INT64_MIN || sample.weight.count == INT64_MIN ||
+        !state.writer.has_room(event[Table::samples],
+                               {std::abs(sample.weight.count), std::abs(periods[index])}))
+      return total_overflows();
+    state.reserved_rows[index] = state.writer.reserve(event, interned);
+  }
+  for (std::size_t index = 0; index < periods.size(); ++index) {
+    if (periods[index] == 0) continue;
+    interned.weight.period = periods[index];
+    EvselRows& event = state.writer.event(index);
+    event.traits.include(traits);
+    if (!state.writer.add(event, state.reserved_rows[index], interned)) return total_overflows();
+  }
+  return {};
+}
+
+PERFHIST_FUNCTION void Evlist::add_lost_samples(std::uint64_t count) {
+  state_->writer.add_lost_samples(count);
+}
+
+PERFHIST_FUNCTION void Evlist::remove_mappings(std::int32_t pid) { state_->interner.maps().remove(pid); }
+
+PERFHIST_FUNCTION Result<InternedId> Evlist::intern_stack(const Sample& sample) {
+  const detail::Budget::Scope scope = state_->writer.within_cap();
+  detail::EvselTraits traits;
+  detail::InternedSample interned;
+  PERFHIST_TRY(detail::intern_sample(*state_, sample, traits, interned));
+  if (interned.stack == detail::kNoId) return detail::at_memory_cap();
+  return pin(*state_, detail::Pins::Pin::of(interned.stack, traits.has_callchains));
+}
+
+PERFHIST_FUNCTION Result<InternedId> Evlist::intern_context(const Context& context) {
+  PERFHIST_TRY(detail::check({.context = context}));
+  const detail::Budget::Scope scope = state_->writer.within_cap();
+  const detail::ContextId id = state_->interner.intern_context(context, 0);
+  if (id == detail::kNoId) return detail::at_memory_cap();
+  return pin(*state_, detail::Pins::Pin::of(id, context.pid));
+}
+
+PERFHIST_FUNCTION Status Evlist::release(InternedId id) { return state_->pins.release(id); }
+
+PERFHIST_FUNCTION std::int64_t Evlist::scale() const { return state_->writer.scale(); }
+
+PERFHIST_FUNCTION const std::deque<std::string>& Evlist::warnings() const { return state_->warnings.texts(); }
+
+PERFHIST_FUNCTION std::uint64_t Evlist::lost_samples() const { return state_->writer.lost_samples(); }
+
+PERFHIST_FUNCTION std::size_t Evlist::bytes() const {
+  return state_->writer.budget().bytes() + state_->interner.bytes() + state_->pins.bytes();
+}
+
+PERFHIST_FUNCTION std::uint64_t Evlist::logged_from() const { return state_->writer.log().logged_from(); }
+
+PERFHIST_FUNCTION std::size_t Evlist::symbol_bytes() const { return usage_of(*state_).bytes; }
+
+PERFHIST_FUNCTION std::size_t Evlist::nr_descriptors() const { return usage_of(*state_).nr_descriptors; }
+
+PERFHIST_FUNCTION std::uint64_t Evlist::overflowed_samples() const {
+  return state_->writer.overflowed_samples();
+}
+
+}  // namespace PERFHIST_NAMESPACE

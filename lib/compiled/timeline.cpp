@@ -1,0 +1,2 @@
+#define PERFHIST_WITH_BODIES
+#include "perfhist/timeline.hpp"
