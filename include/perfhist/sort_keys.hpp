@@ -6,7 +6,8 @@
 
 namespace PERFHIST_NAMESPACE {
 
-/// Describes the key that `name` selects: a key's name or a prefix of it in any case, or `label:KEY`.
+/// Describes the key that `name` selects: a key's name or a prefix of it in any case, or `label:KEY`. A
+/// prefix of several keys selects the one that it does in perf, or is an error.
 Result<SortKey> find_sort_key(std::string_view name);
 
 }  // namespace PERFHIST_NAMESPACE

@@ -1,6 +1,5 @@
 #pragma once
 #include <absl/hash/hash.h>
-#include <absl/strings/string_view.h>
 
 #include <algorithm>
 #include <array>
@@ -11,14 +10,13 @@
 #include <string_view>
 #include <vector>
 
+#include "perfhist/detail/base/absl_text.hpp"
 #include "perfhist/detail/base/id.hpp"
 #include "perfhist/detail/base/prefetch.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
-inline std::size_t hash_text(std::string_view text) {
-  return absl::HashOf(absl::string_view(text.data(), text.size()));
-}
+inline std::size_t hash_text(std::string_view text) { return absl::HashOf(to_absl(text)); }
 
 /// Hashes the ids as bytes. Abseil would hash enums one by one, which is several times as slow.
 template <AnyId Id>

@@ -1,4 +1,6 @@
 #pragma once
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <cstddef>
 #include <string>
@@ -66,7 +68,8 @@ PERFHIST_FUNCTION Dso dso_at_path(std::string_view path) {
 PERFHIST_FUNCTION Dso dso_of(const Mapping& mapping) {
   const std::string_view path = mapping.path;
   Dso dso{.path = std::string(path), .name = std::string(base_name(path))};
-  for (const char digit : mapping.build_id) dso.build_id += static_cast<char>(digit | 0x20);  // Lower case.
+  for (const char digit : mapping.build_id)
+    dso.build_id += absl::ascii_tolower(static_cast<unsigned char>(digit));
 
   if (mapping.mode == Mode::kernel && path.starts_with(kKernelName)) {
     dso.kind = DsoKind::kernel;

@@ -1,10 +1,15 @@
 #pragma once
 // The table of sort keys.
+#include <absl/strings/match.h>
+#include <absl/strings/str_join.h>
+
 #include <algorithm>
-#include <array>
+#include <iterator>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "perfhist/detail/base/absl_text.hpp"
 #include "perfhist/detail/view/keys/branch.hpp"
 #include "perfhist/detail/view/keys/context.hpp"
 #include "perfhist/detail/view/keys/field.hpp"
@@ -21,80 +26,85 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
-/// A prefix selects the first key that it fits, so a new key goes last.
-inline constexpr std::array kSortKeys = {
-    &keys::pid,                //
-    &keys::comm,               //
-    &keys::dso,                //
-    &keys::symbol,             //
-    &keys::parent,             //
-    &keys::cpu,                //
-    &keys::time,               //
-    &keys::tid,                //
-    &keys::tgid,               //
-    &keys::label,              //
-    &keys::srcline,            //
-    &keys::srcfile,            //
-    &keys::symoff,             //
-    &keys::dso_from,           //
-    &keys::dso_to,             //
-    &keys::symbol_from,        //
-    &keys::symbol_to,          //
-    &keys::addr_from,          //
-    &keys::addr_to,            //
-    &keys::srcline_from,       //
-    &keys::srcline_to,         //
-    &keys::mispredict,         //
-    &keys::in_tx,              //
-    &keys::abort,              //
-    &keys::cycles,             //
-    &keys::local_weight,       //
-    &keys::weight,             //
-    &keys::local_ins_lat,      //
-    &keys::ins_lat,            //
-    &keys::local_p_stage_cyc,  //
-    &keys::p_stage_cyc,        //
-    &keys::mem,                //
-    &keys::snoop,              //
-    &keys::tlb,                //
-    &keys::locked,             //
-    &keys::blocked,            //
-    &keys::symbol_daddr,       //
-    &keys::dso_daddr,          //
-    &keys::dcacheline,         //
-    &keys::phys_daddr,         //
-    &keys::data_page_size,     //
-    &keys::symbol_iaddr,       //
-    &keys::srcfunc,            //
-    &keys::symbol_size,        //
-    &keys::dso_size,           //
-    &keys::socket,             //
-    &keys::state,              //
-    &keys::field,              //
-};
+/// The keys that perf 6.1 has too, in the order of `perf report -h`. As there, a prefix selects the first.
+inline constexpr const KeyDefinition* kPerfKeys[] = {&keys::pid,
+                                                     &keys::comm,
+                                                     &keys::dso,
+                                                     &keys::symbol,
+                                                     &keys::parent,
+                                                     &keys::cpu,
+                                                     &keys::socket,
+                                                     &keys::srcline,
+                                                     &keys::srcfile,
+                                                     &keys::local_weight,
+                                                     &keys::weight,
+                                                     &keys::symbol_size,
+                                                     &keys::dso_size,
+                                                     &keys::time,
+                                                     &keys::local_ins_lat,
+                                                     &keys::ins_lat,
+                                                     &keys::local_p_stage_cyc,
+                                                     &keys::p_stage_cyc,
+                                                     &keys::dso_from,
+                                                     &keys::dso_to,
+                                                     &keys::symbol_from,
+                                                     &keys::symbol_to,
+                                                     &keys::mispredict,
+                                                     &keys::abort,
+                                                     &keys::in_tx,
+                                                     &keys::cycles,
+                                                     &keys::srcline_from,
+                                                     &keys::srcline_to,
+                                                     &keys::addr_from,
+                                                     &keys::addr_to,
+                                                     &keys::symbol_daddr,
+                                                     &keys::dso_daddr,
+                                                     &keys::locked,
+                                                     &keys::tlb,
+                                                     &keys::mem,
+                                                     &keys::snoop,
+                                                     &keys::dcacheline,
+                                                     &keys::symbol_iaddr,
+                                                     &keys::phys_daddr,
+                                                     &keys::data_page_size,
+                                                     &keys::blocked};
+
+/// A prefix selects one of these only if it fits no other key.
+inline constexpr const KeyDefinition* kOwnKeys[] = {&keys::tid,   &keys::tgid,  &keys::symoff, &keys::srcfunc,
+                                                    &keys::state, &keys::label, &keys::field};
+
+/// Keys of perf's that we lack, and that would win a prefix there.
+inline constexpr std::string_view kMissingKeys[] = {"transaction", "ipc_null", "addr"};
 
 inline bool abbreviates(std::string_view prefix, std::string_view name) {
-  const auto lower = [](char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c; };
-  return !prefix.empty() && prefix.size() <= name.size() &&
-         std::equal(prefix.begin(), prefix.end(), name.begin(),
-                    [&](char a, char b) { return lower(a) == b; });
+  return !prefix.empty() && absl::StartsWithIgnoreCase(to_absl(name), to_absl(prefix));
+}
+
+inline std::string names_of(const std::vector<const KeyDefinition*>& keys) {
+  return absl::StrJoin(keys, ", ", [](std::string* names, const KeyDefinition* definition) {
+    names->append(definition->key.name).append(definition->takes_argument ? ":KEY" : "");
+  });
 }
 
 /// `spelling` is a name or a prefix of one, with `:ARGUMENT` if the key takes one.
 inline Result<const KeyDefinition*> find_key_definition(std::string_view spelling) {
   const std::size_t colon = spelling.find(':');
   const bool has_argument = colon != std::string_view::npos && colon + 1 < spelling.size();
-  std::string known;
-  for (const KeyDefinition* definition : kSortKeys) {
-    const std::string_view name = has_argument ? spelling.substr(0, colon) : spelling;
-    if (definition->takes_argument == has_argument && abbreviates(name, definition->key.name))
-      return definition;
-    known.append(known.empty() ? "" : ", ")
-        .append(definition->key.name)
-        .append(definition->takes_argument ? ":KEY" : "");
-  }
-  return Status{ErrorCode::invalid,
-                "unknown sort key '" + std::string(spelling) + "'; the keys are " + known};
+  const std::string_view prefix = has_argument ? spelling.substr(0, colon) : spelling;
+  const auto fits_name = [&](std::string_view name) { return abbreviates(prefix, name); };
+  const auto fits = [&](const KeyDefinition* definition) {
+    return definition->takes_argument == has_argument && fits_name(definition->key.name);
+  };
+  const auto* in_perf = std::ranges::find_if(kPerfKeys, fits);
+  if (in_perf != std::end(kPerfKeys) && std::ranges::none_of(kMissingKeys, fits_name)) return *in_perf;
+
+  std::vector<const KeyDefinition*> all(std::begin(kPerfKeys), std::end(kPerfKeys)), fitting;
+  all.insert(all.end(), std::begin(kOwnKeys), std::end(kOwnKeys));
+  std::copy_if(all.begin(), all.end(), std::back_inserter(fitting), fits);
+  if (fitting.size() == 1) return fitting[0];
+  const std::string key = " sort key '" + std::string(spelling) + "'; ";
+  return Status{ErrorCode::invalid, fitting.empty() ? "unknown" + key + "the keys are " + names_of(all)
+                                                    : "ambiguous" + key + "it could be " + names_of(fitting)};
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail
