@@ -4,6 +4,7 @@
 #include <set>
 
 #include "perfhist/callchain.hpp"
+#include "perfhist/detail/store/maps.hpp"
 #include "perfhist/hist_entry_ops.hpp"
 #include "perfhist/streams.hpp"
 #include "support/catch.hpp"

@@ -1,3 +1,4 @@
+#include "perfhist/detail/evlist/object_source.hpp"
 #include "perfhist/evlist.hpp"
 #include "perfhist/hists.hpp"
 #include "support/catch.hpp"
