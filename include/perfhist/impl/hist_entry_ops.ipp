@@ -17,7 +17,7 @@ inline Result<std::shared_ptr<const HistsData>> build_extended(EvlistState& stat
   PERFHIST_TRY(builder.check_options());
   std::optional<RowSpeller> speller;
   if (extender.sees_rows) speller.emplace(state, builder.places(), key);
-  Crew crew(state.max_threads);
+  Crew crew(builder.threads());
   if (speller && builder.options().times)
     crew.add(
         [&, times = builder.logged_times()] { speller->add_times(Access::rows(builder.evsel()), times); });

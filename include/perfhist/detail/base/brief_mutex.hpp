@@ -6,14 +6,17 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
-/// For a lock that is mostly held for less time than it takes to fall asleep and wake up. A thread that wants
-/// it tries for a while before it sleeps.
+/// For a lock that is mostly held for less time than it takes to sleep and wake up. A thread that wants it
+/// spins, then yields, and only then sleeps.
 class BriefMutex {
  public:
   void lock() {
-    for (int nr_tries = 0; nr_tries < 1000; ++nr_tries) {
+    // Spinning for about a microsecond outlasts a look-up in a table. Yielding lets a holder that shares our
+    // CPU go on. One that outlasts that too is loading a file, so sleeping costs little beside it.
+    constexpr int kSpins = 50, kTriesBeforeSleep = 1000;
+    for (int nr_tries = 0; nr_tries < kTriesBeforeSleep; ++nr_tries) {
       if (mutex_.try_lock()) return;
-      if (nr_tries >= 50) std::this_thread::yield();
+      if (nr_tries >= kSpins) std::this_thread::yield();
     }
     mutex_.lock();
   }

@@ -1,17 +1,13 @@
 #pragma once
-#include <pthread.h>
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
-#include <condition_variable>
-#include <csignal>
+#include <cstddef>
+#include <cstdint>
 #include <deque>
 #include <exception>
 #include <functional>
+#include <memory>
 #include <mutex>
-#include <thread>
-#include <vector>
 
 #include "perfhist/namespace.hpp"
 
@@ -31,115 +27,73 @@ std::exception_ptr run_unlocked(std::unique_lock<std::mutex>& lock, const Task& 
   return failure;
 }
 
-/// Helper threads for one library call, which end before the call returns. A helper starts only when there is
-/// work, and blocks all signals.
+class Crew;
+
+/// The threads that a step may use, its caller's included.
+struct Threads {
+  Threads(unsigned limit, Crew* outer = nullptr) : most(std::max(limit, 1U)), lender(outer) {}
+
+  Threads at_most(std::size_t limit) const {
+    return {static_cast<unsigned>(std::min<std::size_t>(most, limit)), lender};
+  }
+
+  unsigned most;
+  Crew* lender;  ///< If not null, the step borrows the workers of this pool, and starts none of its own.
+};
+
+/// A queue of tasks, and worker threads that end before the library call returns. A worker starts only when
+/// there is work, and blocks all signals.
 class Crew {
  public:
-  /// The caller's own thread is one of `max_threads`.
-  explicit Crew(unsigned max_threads) : max_helpers_(max_threads > 0 ? max_threads - 1 : 0) {}
+  explicit Crew(Threads threads);
   Crew(const Crew&) = delete;
   Crew& operator=(const Crew&) = delete;
 
   /// Waits for the tasks that have started, and drops the others.
-  ~Crew() {
-    {
-      const std::lock_guard lock(mutex_);
-      is_ending_ = true;
-    }
-    changed_.notify_all();
-    for (std::thread& helper : helpers_) helper.join();
-  }
+  ~Crew();
 
   bool has_helpers() const { return max_helpers_ > 0; }
   std::size_t max_threads() const { return max_helpers_ + 1; }
 
+  /// For steps that end before this pool does. With it, they stay within its limit all together.
+  Threads threads() { return {max_helpers_ + 1, this}; }
+
   /// A task may add others.
-  void add(std::function<void()> task) {
-    const std::lock_guard lock(mutex_);
-    tasks_.push_back(std::move(task));
-    if (!is_ending_ && helpers_.size() < max_helpers_ && helpers_.size() < nr_running_ + tasks_.size())
-      hire();
-    changed_.notify_one();
-  }
+  void add(std::function<void()> task);
 
   /// Runs tasks on the calling thread too, until all have started or `is_enough()`.
-  void help(const std::function<bool()>& is_enough = {}) {
-    work([&] { return tasks_.empty() || (is_enough && is_enough()); });
-  }
+  void help(const std::function<bool()>& is_enough = {});
 
   /// Runs tasks on the calling thread too, until one of them has made `is_done()` true. Rethrows what a task
   /// threw.
-  void help_until(const std::function<bool()>& is_done) {
-    std::exception_ptr failure;
-    work([&] { return (failure = failure_) || is_done(); });
-    if (failure) std::rethrow_exception(failure);
-  }
+  void help_until(const std::function<bool()>& is_done);
 
   /// Runs tasks on the calling thread too, until all are done. Rethrows what a task threw.
-  void finish() {
-    work([&] { return tasks_.empty() && nr_running_ == 0; });
-    if (failure_) std::rethrow_exception(failure_);
-  }
+  void finish();
 
  private:
-  /// In a virtual machine Linux often starts a thread on its parent's CPU, and leaves both there for tens of
-  /// milliseconds while another idles. After this push the thread may again run wherever its parent may.
-  static void move_to_another_cpu(std::thread& thread) {
-    cpu_set_t allowed;
-    const int own = sched_getcpu();
-    if (own < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
-    cpu_set_t others = allowed;
-    CPU_CLR(static_cast<unsigned>(own), &others);
-    if (pthread_setaffinity_np(thread.native_handle(), sizeof others, &others) == 0)
-      pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
-  }
+  struct Workers;
 
-  void hire() {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    try {
-      helpers_.emplace_back([this] { work([this] { return is_ending_; }); });
-      move_to_another_cpu(helpers_.back());
-    } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the other threads do the work.
-    }
-    pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  }
+  void run_next(std::unique_lock<std::mutex>& lock);
+  void run_until(const std::function<bool()>& is_done);
 
-  template <typename IsDone>
-  void work(const IsDone& is_done) {
-    for (std::unique_lock lock(mutex_);;) {
-      changed_.wait(lock, [&] { return is_done() || !tasks_.empty(); });
-      if (is_done()) return;
-      const std::function<void()> task = std::move(tasks_.front());
-      tasks_.pop_front();
-      ++nr_running_;
-      if (const std::exception_ptr failure = run_unlocked(lock, task)) failure_ = failure;
-      --nr_running_;
-      changed_.notify_all();
-    }
-  }
-
-  std::size_t max_helpers_;
-  std::mutex mutex_;
-  std::condition_variable changed_;
+  std::shared_ptr<Workers> shared_;  // Its mutex guards the members below.
+  unsigned max_helpers_;
   std::deque<std::function<void()>> tasks_;
-  std::vector<std::thread> helpers_;
-  std::size_t nr_running_ = 0;
+  std::size_t nr_running_ = 0, nr_running_on_workers_ = 0;
   std::exception_ptr failure_;
-  bool is_ending_ = false;
 };
 
-/// Calls `work(index)` for each index below `count`, on up to `max_threads` threads.
+/// Calls `work(index)` for each index below `count`.
 template <typename Work>
-void in_parallel(unsigned max_threads, std::size_t count, const Work& work) {
+void in_parallel(Threads threads, std::size_t count, const Work& work) {
   std::atomic<std::size_t> next = 0;
   const auto take = [&] {
     for (std::size_t index = 0; (index = next++) < count;) work(index);
   };
-  if (max_threads < 2 || count < 2) return take();
-  Crew crew(max_threads);
-  for (std::size_t helper = 1; helper < std::min<std::size_t>(max_threads, count); ++helper) crew.add(take);
+  if (threads.at_most(count).most == 1) return take();
+  Crew crew(threads.at_most(count));
+  for (std::size_t task = 1; task < crew.max_threads(); ++task) crew.add(take);
   take();
   crew.finish();
 }
@@ -147,28 +101,34 @@ void in_parallel(unsigned max_threads, std::size_t count, const Work& work) {
 /// Cuts the numbers below `size` into parts for threads, unless they are too few to be worth a thread.
 class Parts {
  public:
-  Parts(std::size_t size, unsigned max_threads)
-      : size_(size),
-        nr_threads_(static_cast<unsigned>(std::clamp<std::size_t>(
-            std::min<std::size_t>(max_threads, size / kLeastSize), 1, kMostThreads))) {}
+  Parts(std::size_t size, Threads threads)
+      : size_(size), threads_(threads.at_most(std::min(size / kLeastSize, kMostThreads))) {}
 
-  unsigned nr_threads() const { return nr_threads_; }
+  unsigned nr_threads() const { return threads_.most; }
+  /// One for each part.
+  Threads threads() const { return threads_; }
 
   /// Calls `work(part, begin, end)` for each part.
   template <typename Work>
   void run(const Work& work) const {
     const auto start = [&](std::size_t part) {
-      return static_cast<std::uint32_t>(size_ * part / nr_threads_);
+      return static_cast<std::uint32_t>(size_ * part / nr_threads());
     };
-    in_parallel(nr_threads_, nr_threads_,
-                [&](std::size_t part) { work(part, start(part), start(part + 1)); });
+    in_parallel(threads_, nr_threads(), [&](std::size_t part) { work(part, start(part), start(part + 1)); });
   }
 
  private:
-  static constexpr std::size_t kLeastSize = 4096, kMostThreads = 4;
+  /// A smaller part is done in about the time that it takes to start a thread.
+  static constexpr std::size_t kLeastSize = 4096;
+  /// These steps mostly wait for memory, and a thread may need tables of its own.
+  static constexpr std::size_t kMostThreads = 4;
 
   std::size_t size_;
-  unsigned nr_threads_;
+  Threads threads_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
+
+#ifndef PERFHIST_COMPILED
+#include "perfhist/detail/base/crew.ipp"
+#endif

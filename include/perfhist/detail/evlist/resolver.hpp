@@ -17,9 +17,11 @@ namespace PERFHIST_NAMESPACE::detail {
 
 /// The state of one call that loads objects ahead.
 struct Preloading {
-  /// Each thread has a few files open at a time, so their number is limited.
-  explicit Preloading(unsigned max_threads, std::uint32_t nr_seen = 0)
-      : crew(std::min(max_threads, 6U)), nr_locations_seen(nr_seen) {}
+  /// Each thread has a few files open at a time, and a host may have few descriptors to spare.
+  static constexpr unsigned kMostThreads = 6;
+
+  explicit Preloading(Threads threads, std::uint32_t nr_seen = 0)
+      : crew(threads.at_most(kMostThreads)), nr_locations_seen(nr_seen) {}
 
   Crew crew;
   std::uint32_t nr_locations_seen = 0;

@@ -17,7 +17,7 @@
 namespace PERFHIST_NAMESPACE::detail {
 
 PERFHIST_FUNCTION void Resolver::resolve_in_batches(Preloading& preloading) {
-  constexpr std::size_t kWorthABatch = 512;
+  constexpr std::size_t kWorthABatch = 512;  // Fewer seldom share a symbol or a cache line.
   const Tables& tables = store_.tables();
   if (objects() == nullptr || host() != nullptr || tables.locations.size() - nr_batched_ < kWorthABatch)
     return;
@@ -33,8 +33,7 @@ PERFHIST_FUNCTION void Resolver::resolve_in_batches(Preloading& preloading) {
   }
   std::erase_if(batches, [](const SymbolBatch& batch) { return batch.object == nullptr; });
   std::ranges::sort(batches, std::greater(), &SymbolBatch::size);
-  in_parallel(static_cast<unsigned>(preloading.crew.max_threads()), batches.size(),
-              [&](std::size_t index) { batches[index].find(); });
+  in_parallel(preloading.crew.threads(), batches.size(), [&](std::size_t index) { batches[index].find(); });
   for (const SymbolBatch& batch : batches) {
     batch.for_each([&](const Symbol& symbol, bool is_stable) { return intern(symbol, false, is_stable); },
                    [&](LocationId id, SourceId source) { store_.symbol_of(id) = source; });

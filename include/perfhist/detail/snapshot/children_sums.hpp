@@ -34,16 +34,16 @@ class ChildrenSums {
       : data_(data), sites_(sites), find_entry_(find_entry) {}
 
   /// The paths must have their weights summed.
-  void add(unsigned max_threads) {
+  void add(Threads threads) {
     const bool is_sorted = needs_sorted_paths(data_);
-    // Threads would wait for each other where most frames make an entry. And the order of ranges would show
-    // in the last bit of the sums of branches.
-    const bool is_for_threads =
-        data_.grouping.nr_levels == 1 && !data_.paths.has_sums() && sites_.size() < data_.paths.size() / 4;
-    const unsigned nr_threads = Parts(data_.paths.size(), is_for_threads ? max_threads : 1).nr_threads();
+    // With branches, the order of ranges would show in the last bit of their sums.
+    const bool is_for_threads = data_.grouping.nr_levels == 1 && !data_.paths.has_sums() &&
+                                sites_.size() < data_.paths.size() / kLeastPathsForASite;
+    const Parts parts(data_.paths.size(), is_for_threads ? threads : 1);
+    const unsigned nr_threads = parts.nr_threads();
     data_.caller_ranges.resize(nr_threads);
     if (is_sorted && nr_threads == 1) return walk_each_level();
-    in_parallel(nr_threads, nr_threads, [&](std::size_t thread) {
+    in_parallel(parts.threads(), nr_threads, [&](std::size_t thread) {
       if (thread == 0 && data_.options.callchains) index_own_paths(data_);
       const PagedVector<Sum> sums = is_sorted ? walk(data_.caller_ranges[thread]) : sum_each();
       const std::lock_guard lock(mutex_);
@@ -52,6 +52,11 @@ class ChildrenSums {
   }
 
  private:
+  /// With fewer, so many frames make an entry that threads would wait for each other.
+  static constexpr std::uint32_t kLeastPathsForASite = 4;
+  /// Room in a thread's cache for a site to be in several row classes.
+  static constexpr std::size_t kSlotsForASite = 8;
+
   struct Sum {
     Weight weight;
     std::uint32_t last_path = kNone;
@@ -69,7 +74,7 @@ class ChildrenSums {
   /// Calls `visit(begin, end)` for runs of paths until none is left. Some take far longer than others.
   template <typename Visit>
   void take_runs(const Visit& visit) {
-    constexpr std::size_t kRun = 2048;
+    constexpr std::size_t kRun = 2048;  // Long, as each walks its first path from the root.
     const std::size_t size = data_.paths.size();
     for (std::size_t begin = 0; (begin = next_path_.fetch_add(kRun)) < size;)
       visit(static_cast<std::uint32_t>(begin), static_cast<std::uint32_t>(std::min(begin + kRun, size)));
@@ -107,7 +112,7 @@ class ChildrenSums {
 
   PagedVector<Sum> walk(CallerRanges& result) {
     const Paths& paths = data_.paths;
-    RecentEntries recent(std::size_t{8} * sites_.size());
+    RecentEntries recent(kSlotsForASite * sites_.size());
     PagedVector<Sum> sums;
     CallerRanges kept;  // Apart from the result, which shares a cache line with that of another thread.
     OpenEntries open;
@@ -130,7 +135,7 @@ class ChildrenSums {
 
   PagedVector<Sum> sum_each() {
     const Paths& paths = data_.paths;
-    RecentEntries recent(std::size_t{8} * sites_.size());
+    RecentEntries recent(kSlotsForASite * sites_.size());
     PagedVector<Sum> sums;
     take_runs([&](std::uint32_t begin, std::uint32_t end) {
       for (std::uint32_t index = begin; index < end; ++index) {

@@ -17,8 +17,8 @@ using HostOrder = std::function<bool(EntryId a, EntryId b)>;
 
 class EntrySorter {
  public:
-  EntrySorter(const HistsData& data, const HostOrder& host_order, unsigned max_threads)
-      : data_(data), host_order_(host_order), max_threads_(max_threads) {}
+  EntrySorter(const HistsData& data, const HostOrder& host_order, Threads threads)
+      : data_(data), host_order_(host_order), threads_(threads) {}
 
   /// The entries must be of one level.
   void sort(std::span<EntryId> entries) const {
@@ -36,6 +36,9 @@ class EntrySorter {
   }
 
  private:
+  /// How many entries ahead a loop prefetches, so that about as many loads overlap as a CPU allows.
+  static constexpr std::size_t kAhead = 8;
+
   /// Sorts by one criterion at a time, and only the ties by the next, so that no value is computed twice.
   void sort(std::span<EntryId> entries, std::size_t step) const {
     if (entries.size() < 2 || step == data_.grouping.order.size()) return;
@@ -61,11 +64,11 @@ class EntrySorter {
     std::vector<bool> starts_run(entries.size());
     {
       std::vector<std::pair<decltype(value_of(0)), EntryId>> items(entries.size());
-      const Parts parts(entries.size(), max_threads_);
+      const Parts parts(entries.size(), threads_);
       parts.run([&](std::size_t, std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index) {
-          if (index + 16 < end) fetch_soon(&data_.entries[entries[index + 16]]);
-          if (index + 8 < end) data_.prefetch(entries[index + 8]);
+          if (index + 2 * kAhead < end) fetch_soon(&data_.entries[entries[index + 2 * kAhead]]);
+          if (index + kAhead < end) data_.prefetch(entries[index + kAhead]);
           items[index] = {value_of(entries[index]), entries[index]};
         }
       });
@@ -75,7 +78,7 @@ class EntrySorter {
           std::partition(items.begin(), items.end(), [&](const auto& a) { return before(a.first, common); });
       const auto after = std::partition(equal, items.end(), [&](const auto& a) { return a.first == common; });
       const auto by_value = [&](const auto& a, const auto& b) { return before(a.first, b.first); };
-      in_parallel(parts.nr_threads(), 2, [&](std::size_t half) {
+      in_parallel(parts.threads(), 2, [&](std::size_t half) {
         std::sort(half == 0 ? items.begin() : after, half == 0 ? equal : items.end(), by_value);
       });
       for (std::size_t index = 0; index < items.size(); ++index) {
@@ -88,22 +91,23 @@ class EntrySorter {
 
   /// Threads share a long run of ties, and take the short ones each by itself.
   void sort_ties(std::span<EntryId> entries, const std::vector<bool>& starts_run, std::size_t step) const {
-    const unsigned nr_threads = Parts(entries.size(), max_threads_).nr_threads();
+    const Parts parts(entries.size(), threads_);
     std::vector<std::span<EntryId>> short_runs;
     for (std::size_t begin = 0, end = 1; begin < entries.size(); begin = end++) {
       while (end < entries.size() && !starts_run[end]) ++end;
       const std::span<EntryId> run = entries.subspan(begin, end - begin);
       const bool is_short =
-          nr_threads > 1 && run.size() > 1 && Parts(run.size(), max_threads_).nr_threads() == 1;
+          parts.nr_threads() > 1 && run.size() > 1 && Parts(run.size(), threads_).nr_threads() == 1;
       is_short ? short_runs.push_back(run) : sort(run, step);
     }
     std::ranges::sort(short_runs, std::greater(), &std::span<EntryId>::size);
-    in_parallel(nr_threads, short_runs.size(), [&](std::size_t index) { sort(short_runs[index], step); });
+    in_parallel(parts.threads(), short_runs.size(),
+                [&](std::size_t index) { sort(short_runs[index], step); });
   }
 
   const HistsData& data_;
   const HostOrder& host_order_;
-  unsigned max_threads_;
+  Threads threads_;
 };
 
 /// Lists the children of `parent` in order, each followed by its descendants. `by_parent` holds all entries,
@@ -142,8 +146,8 @@ inline void list_nested(HistsData& data, const EntrySorter& sorter) {
   }
 }
 
-inline void list_entries(HistsData& data, const HostOrder& host_order, unsigned max_threads) {
-  const EntrySorter sorter(data, host_order, max_threads);
+inline void list_entries(HistsData& data, const HostOrder& host_order, Threads threads) {
+  const EntrySorter sorter(data, host_order, threads);
   if (!data.nested_totals.empty()) return list_nested(data, sorter);
   std::vector<EntryId> all(data.entries.size());
   std::iota(all.begin(), all.end(), 0);

@@ -22,17 +22,12 @@ namespace PERFHIST_NAMESPACE::detail {
 class HistsBuilder {
  public:
   HistsBuilder(Evsel& evsel, const HistsOptions& options)
-      : evsel_(evsel),
-        state_(Access::state(evsel)),
-        tables_(state_.store.tables()),
-        data_(std::make_shared<HistsData>()) {
-    data_->options = options;
-    data_->naming = {state_.store, options.view};
-  }
+      : HistsBuilder(evsel, options, Access::state(evsel).max_threads) {}
 
   /// For the nested hists of the entries of `outer`, which has been built and must outlive this.
   HistsBuilder(HistsBuilder& outer, const std::string& sort, const std::string& order)
-      : HistsBuilder(outer.evsel_, {.sort = sort, .order = order, .view = outer.data_->options.view}) {
+      : HistsBuilder(outer.evsel_, {.sort = sort, .order = order, .view = outer.data_->options.view},
+                     outer.threads()) {
     outer_ = &outer;
   }
 
@@ -66,22 +61,25 @@ class HistsBuilder {
     index_.emplace(state_, *data_, *selection_, rows().size());
     if (outer_ != nullptr) return build_nested();
     const HistsOptions& options = data_->options;
-    // One event of thousands must not pay for the locations of all.
-    const bool is_sparse = std::uint64_t{rows().size()} * 512 < tables_.locations.size();
+    const bool is_sparse = rows().size() * kSparseLocationsForARow < tables_.locations.size();
     const bool wants_paths = options.children || options.callchains;
-    Preloading preloading(state_.max_threads);
+    Preloading preloading(threads());
     // Earlier warnings are collected now, so that only this hists' warnings are ranked by its samples.
     state_.resolver.collect_warnings();
     // The rows must be taken in order, so helpers get the memory for their paths and mark their frames.
     LocationMarks marks(wants_paths && !is_sparse ? tables_.locations.size() : 0);
     std::vector<Leaf> leaves;
-    Crew crew(Parts(rows().size(), state_.max_threads).nr_threads());
-    const auto make_room = [&] {
-      data_->paths.make_room(rows().size());
-      leaves.resize(rows().size());
-      leaves.clear();
-    };
-    if (wants_paths) crew.add(make_room);
+    Crew crew(Parts(rows().size(), threads()).threads());
+    if (wants_paths) {
+      data_->paths.reserve(rows().size());
+      leaves.reserve(rows().size());
+    }
+    if (wants_paths && crew.has_helpers()) {
+      crew.add([&] {
+        data_->paths.prefault();
+        prefault(leaves);
+      });
+    }
     // With filters, most objects may never be needed.
     if (options.view.filters.empty() && !is_sparse) load_names(preloading, wants_paths);
     sites_ = std::make_unique<Sites>(state_, *data_, *selection_, resolution_, is_sparse);
@@ -94,7 +92,7 @@ class HistsBuilder {
     sites_->seal();
     const auto sum_leaves = [&] { add_own_entries(std::exchange(leaves, {})); };
     if (sorts) {
-      data_->paths.sort(sites_->partition(), state_.max_threads, sum_leaves);
+      data_->paths.sort(sites_->partition(), threads(), sum_leaves);
     } else {
       sum_leaves();
       data_->paths.sum_weights();
@@ -135,6 +133,8 @@ class HistsBuilder {
     std::ignore = selection_->for_each(evsel_, visit_row, foresee);
   }
 
+  /// For all steps of the call.
+  Threads threads() { return crew_.threads(); }
   Places places() const { return {tables_, data_->naming}; }
   std::uint32_t nr_entries() const { return data_->entries.size(); }
   const HistsOptions& options() const { return data_->options; }
@@ -150,12 +150,25 @@ class HistsBuilder {
     const bool ranks_warnings = data_->options.view.filters.empty() && resolution_ != Resolution::none;
     state_.resolver.collect_warnings(ranks_warnings ? &rows() : nullptr);
     data_->tables = tables_;
-    list_entries(*data_, host_order, state_.max_threads);
+    list_entries(*data_, host_order, threads());
     return std::move(data_);
   }
 
  private:
+  /// Enough to outweigh the cost of a task, and few enough to still be in a cache.
   static constexpr std::size_t kPathsOfATask = 8192;
+  /// An event with more locations than this for each row uses few of them, and must not pay for all.
+  static constexpr std::uint64_t kSparseLocationsForARow = 512;
+
+  HistsBuilder(Evsel& evsel, const HistsOptions& options, Threads threads)
+      : evsel_(evsel),
+        state_(Access::state(evsel)),
+        tables_(state_.store.tables()),
+        data_(std::make_shared<HistsData>()),
+        crew_(threads) {
+    data_->options = options;
+    data_->naming = {state_.store, options.view};
+  }
 
   void load_names(Preloading& preloading, bool wants_paths) {
     const bool has_chains = state_.retention.keeps(dimension::callchain);
@@ -276,7 +289,7 @@ class HistsBuilder {
     const auto find_entry = [&](std::uint32_t row_class, LocationId location) {
       return entry_at(row_class, location);
     };
-    if (options.children) ChildrenSums(*data_, sites_->partition(), find_entry).add(state_.max_threads);
+    if (options.children) ChildrenSums(*data_, sites_->partition(), find_entry).add(threads());
     if (!options.callchains) data_->paths = {};
     if (options.callchains && !options.children) index_own_paths(*data_);
   }
@@ -291,6 +304,7 @@ class HistsBuilder {
   Resolution resolution_ = Resolution::none;
   std::unique_ptr<Sites> sites_;  // Null for nested hists.
   std::optional<EntryIndex> index_;
+  Crew crew_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

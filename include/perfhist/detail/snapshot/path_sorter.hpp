@@ -17,16 +17,17 @@ namespace PERFHIST_NAMESPACE::detail {
 /// It is a radix sort on several frames at a time, so that a path's frames are fetched few times.
 class PathSorter {
  public:
-  PathSorter(std::vector<Path>& paths, const Partition<LocationId>& sites, unsigned max_threads)
-      : paths_(paths),
-        sites_(sites),
-        parts_(paths.size(), max_threads),
-        crew_(parts_.nr_threads() > 1 ? max_threads : 1) {}
+  PathSorter(std::vector<Path>& paths, const Partition<LocationId>& sites, Threads threads)
+      : paths_(paths), sites_(sites), crew_(Parts(paths.size(), threads).nr_threads() > 1 ? threads : 1) {}
 
   /// Helpers start to sort while this thread runs `meanwhile`. The paths move only after that.
   void sort(const std::function<void()>& meanwhile = {});
 
  private:
+  /// Past these, splitting gains nothing on `std::sort`, which also bounds the worst case.
+  static constexpr int kMostSplits = 12;
+  static constexpr std::size_t kTooFewToSplit = 16;
+
   struct Item {
     std::uint64_t key;  // The sites of the next few frames, packed.
     std::uint32_t path;
@@ -58,7 +59,7 @@ class PathSorter {
   void split(const Run& run, std::vector<Run>& runs);
 
   /// Most items share one of a few keys, which a three-way split takes out in one pass.
-  static void sort_by_key(std::span<Item> items, int splits_left = 12);
+  static void sort_by_key(std::span<Item> items, int splits_left = kMostSplits);
   void permute();
 
   std::vector<Path>& paths_;
@@ -67,7 +68,6 @@ class PathSorter {
   std::uint32_t frames_per_key_ = 64 / bits_;
   std::vector<Item> items_;
   std::vector<Path> sorted_;
-  Parts parts_;
   Crew crew_;  // Declared last, so that its threads end before the other members do.
 };
 

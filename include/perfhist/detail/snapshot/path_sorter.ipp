@@ -34,7 +34,7 @@ PERFHIST_FUNCTION std::vector<PathSorter::Run> PathSorter::runs_of_row_classes()
 }
 
 PERFHIST_FUNCTION void PathSorter::sort_runs(std::vector<Run> runs) {
-  constexpr std::uint32_t kWorthATask = 1024;
+  constexpr std::uint32_t kWorthATask = 1024;  // A shorter run is sorted before a worker would wake.
   while (!runs.empty()) {
     const Run run = runs.back();
     runs.pop_back();
@@ -75,7 +75,7 @@ PERFHIST_FUNCTION void PathSorter::split(const Run& run, std::vector<Run>& runs)
 }
 
 PERFHIST_FUNCTION void PathSorter::sort_by_key(std::span<Item> items, int splits_left) {
-  if (items.size() <= 16 || splits_left == 0) {
+  if (items.size() <= kTooFewToSplit || splits_left == 0) {
     std::sort(items.begin(), items.end(), [](const Item& a, const Item& b) { return a.key < b.key; });
     return;
   }
@@ -97,7 +97,8 @@ PERFHIST_FUNCTION void PathSorter::sort_by_key(std::span<Item> items, int splits
 }
 
 PERFHIST_FUNCTION void PathSorter::permute() {
-  parts_.run([&](std::size_t, std::uint32_t begin, std::uint32_t end) {
+  const Parts parts(paths_.size(), crew_.threads());
+  parts.run([&](std::size_t, std::uint32_t begin, std::uint32_t end) {
     for (std::size_t index = begin; index < end; ++index) {
       if (index + 2 * kPathsAhead < end) fetch_soon(&paths_[items_[index + 2 * kPathsAhead].path]);
       (sorted_[index] = paths_[items_[index].path]).shared = items_[index].shared;

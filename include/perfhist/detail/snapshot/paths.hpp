@@ -19,13 +19,19 @@ struct PathRange {
   std::uint32_t position = 0;
 };
 
+/// Takes the page faults of an empty vector's capacity now, so that the thread that fills it has none.
+template <typename T>
+void prefault(std::vector<T>& empty) {
+  empty.resize(empty.capacity());
+  empty.clear();
+}
+
 class Paths {
  public:
-  /// Call it first. It takes the fresh pages now, so that another thread can.
-  void make_room(std::size_t most) {
-    paths_.resize(most + 1);
-    paths_.clear();
-  }
+  /// Call it first.
+  void reserve(std::size_t most) { paths_.reserve(most + 1); }
+  /// Another thread may call it between `reserve` and the first `add`.
+  void prefault() { detail::prefault(paths_); }
 
   /// A stored chain is referred to, so its tables must outlive the paths. Any other chain is copied.
   void add(const SelectedRow& row, std::uint32_t row_class) {
@@ -49,11 +55,10 @@ class Paths {
   /// Orders the paths by row class and then by the `sites` of their frames, from the root. Each node of their
   /// prefix tree is then a range of paths, so no tree needs to be built.
   /// `meanwhile` may set their own entries. This includes `sum_weights`.
-  void sort(const Partition<LocationId>& sites, unsigned max_threads,
-            const std::function<void()>& meanwhile) {
-    PathSorter(paths_, sites, max_threads).sort(meanwhile);
+  void sort(const Partition<LocationId>& sites, Threads threads, const std::function<void()>& meanwhile) {
+    PathSorter(paths_, sites, threads).sort(meanwhile);
     paths_.emplace_back();
-    in_parallel(Parts(size(), max_threads).nr_threads(), 2,
+    in_parallel(Parts(size(), threads).threads(), 2,
                 [&](std::size_t task) { task == 0 ? link_branches() : sum_in_place(); });
   }
 
