@@ -4,6 +4,7 @@
 #endif
 #include <pcre2.h>
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <memory>
@@ -29,10 +30,11 @@ struct NamePattern::Regex {
   // each turn, so these allow it some 100,000 turns.
   static constexpr std::uint32_t kMatchLimit = 16 << 20, kDepthLimit = 1 << 18, kHeapLimitInKiB = 32 << 10;
 
-  // The limit for all names together. A step takes about 10 ns, and those that one name does not need are
-  // left for the next. With so many for each byte, a pattern such as `.*a|b`, which reads the rest of a name
-  // from each start, works on names of a kilobyte.
-  static constexpr std::int64_t kStepsToStartWith = 16 << 20, kStepsForEachByte = 1024;
+  // The limit for all names together. Steps that one name does not need are left for the next. The first
+  // bytes of a name get more, so that a pattern such as `.*a|b`, which reads the rest of a name from each
+  // start, works on names of a kilobyte, and is still refused soon on a huge one.
+  static constexpr std::int64_t kStepsToStartWith = 16 << 20, kStepsForEachByte = 256;
+  static constexpr std::int64_t kFirstBytes = 4096, kMoreStepsForAFirstByte = 768;
   static constexpr std::size_t kBytesOfAStep = 4;  // Of those that a repeat such as `.*` runs over.
 
   template <typename T>
@@ -62,7 +64,8 @@ struct NamePattern::Regex {
 
   /// Returns as `pcre2_match` does.
   int match(std::string_view name) {
-    steps_left += kStepsForEachByte * static_cast<std::int64_t>(name.size());
+    const auto size = static_cast<std::int64_t>(name.size());
+    steps_left += kStepsForEachByte * size + kMoreStepsForAFirstByte * std::min(size, kFirstBytes);
     position = 0;
     const int result = pcre2_match_8(code.get(), reinterpret_cast<PCRE2_SPTR8>(name.data()), name.size(), 0,
                                      0, data.get(), context.get());
