@@ -1,7 +1,7 @@
 #include "perfhist/annotation.hpp"
 
 #include "evlist.hpp"
-#include "object_cache.hpp"
+#include "options.hpp"
 
 using namespace perfhist;
 using namespace perfhist::capi;
@@ -9,28 +9,6 @@ using namespace perfhist::capi;
 struct ph_annotation : Annotation {};
 
 namespace {
-
-AnnotationOptions to_annotation_options(const ph_annotation_opts& given) {
-  known_bits(given.flags, 2 * PH_ANNOTATION_QUIET - 1, "opts->flags");
-  const auto has = [&](std::uint32_t flag) { return (given.flags & flag) != 0; };
-  AnnotationOptions converted{.view = to_view(given.view),
-                              .source = !has(PH_ANNOTATION_NO_SOURCE),
-                              .assembly = !has(PH_ANNOTATION_NO_ASSEMBLY),
-                              .inlined_lines = has(PH_ANNOTATION_INLINED_LINES),
-                              .intel_syntax = has(PH_ANNOTATION_INTEL),
-                              .quiet = has(PH_ANNOTATION_QUIET)};
-  if (given.function != nullptr) converted.function = given.function;
-  if (given.max_functions != 0) converted.max_functions = given.max_functions;
-  converted.source_dirs = to_texts(given.source_dirs);
-  for (const std::string& text : to_texts(given.prefix_maps)) {
-    const std::size_t equals = text.find('=');
-    if (equals == std::string::npos)
-      refuse(ErrorCode::invalid, "the prefix map '" + text + "' is not OLD=NEW");
-    converted.prefix_maps.push_back({text.substr(0, equals), text.substr(equals + 1)});
-  }
-  converted.open_source = to_file_source(given.open_source, given.ctx);
-  return converted;
-}
 
 const AnnotatedFunction& function_at(const ph_annotation* annotation, std::uint32_t index) {
   const std::vector<AnnotatedFunction>& all = required(annotation, "annotation").functions;
@@ -42,8 +20,10 @@ const AnnotatedFunction& function_at(const ph_annotation* annotation, std::uint3
 int ph_evsel__create_annotation(ph_evsel* evsel, const ph_annotation_opts* opts, ph_annotation** annotation) {
   return guard([&] {
     ph_annotation*& out = cleared(annotation, "annotation");
-    out = new ph_annotation{take(
-        create_annotation(required(evsel, "evsel").evsel, to_annotation_options(options(opts, "opts"))))};
+    Evsel& self = required(evsel, "evsel").evsel;
+    AnnotationOptions converted = to_annotation_options(opts);
+    converted.view = to_view(options(opts, "opts").view);
+    out = new ph_annotation{take(create_annotation(self, converted))};
   });
 }
 

@@ -14,6 +14,10 @@ inline Mode to_mode(std::uint32_t mode) { return known_value(mode, Mode::unknown
 
 ViewOptions to_view(const ph_view_opts* given);
 
+inline std::optional<std::string> optional_text(const char* text) {
+  return text != nullptr ? std::optional<std::string>(text) : std::nullopt;
+}
+
 /// A list that ends in NULL, or is NULL.
 inline std::vector<std::string> to_texts(const char* const* list) {
   std::vector<std::string> texts;

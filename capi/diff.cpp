@@ -1,3 +1,4 @@
+#include "options.hpp"
 #include "perfhist/block_diff.hpp"
 #include "perfhist/stream_diff.hpp"
 #include "snapshots.hpp"
@@ -14,16 +15,6 @@ std::vector<const Side*> to_sides(const Handle* const* sides, std::uint32_t nr_s
   for (std::uint32_t side = 0; side < nr_sides; ++side)
     converted[side] = &required(sides[side], "one of sides");
   return converted;
-}
-
-DiffOptions to_diff_options(const ph_diff_opts* opts) {
-  const ph_diff_opts given = options(opts, "opts");
-  known_bits(given.reserved, 0, "opts->reserved");
-  return {.compute = known_value(given.compute, DiffCompute::share, "opts->compute"),
-          .order = given.order,
-          .baseline_weight = given.baseline_weight != 0 ? given.baseline_weight : 1,
-          .weight = given.weight != 0 ? given.weight : 1,
-          .baseline_only = known_bits(given.flags, PH_DIFF_FLAG_BASELINE_ONLY, "opts->flags") != 0};
 }
 
 }  // namespace

@@ -39,7 +39,7 @@ class SampleConverter {
       frames_.resize(given.depth);
       ph_frame copy;
       for (std::size_t index = 0; index < given.depth; ++index)
-        frames_[index] = convert(frames.first_members_at(index, copy));
+        frames_[index] = convert(frames.at(index, copy));
       sample.frames = frames_;
     }
     return sample;

@@ -106,12 +106,6 @@ class InputArray {
     return element.sz == sizeof(T) ? element : copy = input(&element, name_);
   }
 
-  /// As `at`, for a caller that reads only the members of the struct's first release. An old host then pays
-  /// for no copy.
-  const T& first_members_at(std::size_t index, T& copy) const {
-    return unchecked(index).sz == kFirstSize<T> ? unchecked(index) : at(index, copy);
-  }
-
   T operator[](std::size_t index) const {
     T copy;
     return at(index, copy);

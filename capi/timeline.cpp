@@ -1,6 +1,7 @@
 #include "perfhist/timeline.hpp"
 
 #include "evlist.hpp"
+#include "options.hpp"
 
 using namespace perfhist;
 using namespace perfhist::capi;
@@ -20,11 +21,8 @@ int ph_evsel__create_timeline(ph_evsel* evsel, const ph_timeline_opts* opts, ph_
   return guard([&] {
     ph_timeline*& out = cleared(timeline, "timeline");
     Evsel& self = required(evsel, "evsel").evsel;
-    const ph_timeline_opts given = options(opts, "opts");
-    known_bits(given.reserved, 0, "opts->reserved");
-    TimelineOptions converted{.view = to_view(given.view), .max_threads = given.max_threads};
-    if (given.nr_slices != 0) converted.nr_slices = given.nr_slices;
-    if (given.max_listed != 0) converted.max_listed = given.max_listed;
+    TimelineOptions converted = to_timeline_options(opts);
+    converted.view = to_view(options(opts, "opts").view);
     out = new ph_timeline{take(create_timeline(self, converted))};
   });
 }

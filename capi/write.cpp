@@ -1,159 +1,179 @@
 #include "perfhist/write.hpp"
 
 #include "evlist.hpp"
-#include "report/request.hpp"
+#include "options.hpp"
+#include "perfhist/runs.hpp"
 
 using namespace perfhist;
 using namespace perfhist::capi;
 
 struct ph_runs {
-  std::deque<ph_evlist> sums;
-  std::unique_ptr<report::Runs> runs;
+  std::unique_ptr<Runs> runs;
+  const ph_evlist* adding = nullptr;  ///< The run of the call under way, which a build's sum is modelled on.
 };
 
 namespace {
 
-template <typename T>
-std::vector<T> all_of_array(const T* first, std::size_t size, std::size_t stride, const char* name) {
-  const InputArray given(first, size, stride, name);
-  std::vector<T> all;
-  for (std::size_t index = 0; index < size; ++index) {
-    all.push_back(given[index]);
-    all.back().sz = sizeof(T);
-  }
-  return all;
-}
-
-bool is_new(const ph_write_side& side) { return (side.flags & PH_SIDE_NEW) != 0; }
-
-/// Checks a side and gives it its defaults.
-ph_write_side settled(ph_write_side side, const char* event) {
-  required(side.evlist, "a side's evlist");
-  known_bits(side.reserved, 0, "a side's reserved");
-  known_bits(side.flags, PH_SIDE_NEW | PH_SIDE_TRUNCATED, "a side's flags");
-  if (side.name == nullptr) side.name = is_new(side) ? "new" : "baseline";
-  if (side.event == nullptr) side.event = event;
-  return side;
-}
-
-/// Lists the baselines, then the evlist, and then the other new sides.
-void add_sides(report::Request& request, ph_evlist& self) {
-  const ph_write_opts& opts = request.opts;
-  std::vector<ph_write_side> new_sides;
-  for (const ph_write_side& side : all_of_array(opts.others, opts.nr_others, opts.other_stride, "others")) {
-    (is_new(side) ? new_sides : request.sides).push_back(settled(side, opts.event));
-  }
-  request.nr_baselines = request.sides.size();
-  request.sides.push_back({.evlist = &self,
-                           .name = opts.name != nullptr ? opts.name : "profile",
-                           .event = opts.event,
-                           .flags = flag_if((opts.flags & PH_WRITE_TRUNCATED) != 0, PH_SIDE_TRUNCATED)});
-  request.sides.insert(request.sides.end(), new_sides.begin(), new_sides.end());
-  for (const ph_write_side& side : request.sides) request.kept &= ~side.evlist->opts.drop;
-}
+using WriteCallback = int (*)(void*, const void*, size_t);
 
 ph_write_opts checked(const ph_write_opts* opts) {
   const ph_write_opts given = options(opts, "opts");
   known_bits(given.flags, 2 * PH_WRITE_PLAIN_TYPES - 1, "opts->flags");
   known_bits(given.reserved, 0, "opts->reserved");
   known_value(given.subject, PH_SUBJECT_TIMELINE, "opts->subject");
-  to_view(given.view);
   return given;
 }
 
-/// It has no sides yet. Evlists that it makes go into `made`.
-report::Request request_of(const ph_write_opts& opts, std::deque<ph_evlist>& made) {
-  report::Request request{.opts = opts, .view = options(opts.view, "view")};
-  const ph_view_opts& view = request.view;
-  request.filters = all_of_array(view.filters, view.nr_filters, view.filter_stride, "filters");
-  request.aliases = all_of_array(view.aliases, view.nr_aliases, view.alias_stride, "aliases");
-  if (opts.diff != nullptr) (request.diff = input(opts.diff, "opts->diff")).sz = sizeof request.diff;
-  request.annotation = options(opts.annotation, "opts->annotation");
-  request.timeline = options(opts.timeline, "opts->timeline");
-  request.baseline_annotation = opts.baseline_annotation != nullptr
-                                    ? input(opts.baseline_annotation, "opts->baseline_annotation")
-                                    : request.annotation;
-  request.new_evlist_like = [&made](const ph_evlist* model) {
-    ph_evlist_opts uncapped = model->opts;
-    uncapped.max_bytes = 0;
-    return &made.emplace_back(uncapped, model->cache);
-  };
-  return request;
-}
-
-/// A warning goes to `warn`, if the options have one.
-void connect(report::Request& request, int (*write)(void*, const void*, size_t), void* ctx) {
+Sink to_sink(WriteCallback write, void* ctx) {
   if (write == nullptr) refuse_null("write");
-  request.write = [write, ctx](std::string_view bytes) {
-    if (write(ctx, bytes.data(), bytes.size()) != 0)
-      refuse(ErrorCode::canceled, "the write callback said stop");
-  };
-  request.warn = [warn = request.opts.warn, ctx](std::string_view text) {
-    if (warn != nullptr && warn(ctx, std::string(text).c_str()) != 0)
-      refuse(ErrorCode::canceled, "the warn callback said stop");
+  return [write, ctx](std::string_view bytes) { return write(ctx, bytes.data(), bytes.size()) == 0; };
+}
+
+Warn to_warn(const ph_write_opts& given, void* ctx) {
+  if (given.warn == nullptr) return {};
+  return [warn = given.warn, ctx](std::string_view text) {
+    if (warn(ctx, std::string(text).c_str()) != 0) refuse(ErrorCode::canceled, "the warn callback said stop");
   };
 }
 
-/// Turns the reports' exceptions into ours.
-void call_reports(const std::function<void()>& call) {
-  try {
-    call();
-  } catch (const report::Failure& failure) {
-    refuse(static_cast<ErrorCode>(failure.code), failure.what());
-  } catch (const report::UsageError& error) {
-    refuse(ErrorCode::invalid, error.what());
+/// Of a pair of flags that say yes and no.
+std::optional<bool> choice(std::uint32_t flags, std::uint32_t yes, std::uint32_t no) {
+  if ((flags & yes) != 0 && (flags & no) != 0)
+    refuse(ErrorCode::invalid, "opts->flags has a flag and its opposite");
+  return (flags & (yes | no)) != 0 ? std::optional((flags & yes) != 0) : std::nullopt;
+}
+
+Subject to_subject(std::uint32_t subject) {
+  switch (subject) {
+    case PH_SUBJECT_BLOCKS: return Subject::blocks;
+    case PH_SUBJECT_STREAMS: return Subject::streams;
+    case PH_SUBJECT_LINES: return Subject::lines;
+    case PH_SUBJECT_ASSEMBLY: return Subject::assembly;
+    case PH_SUBJECT_TIMELINE: return Subject::timeline;
+    default: return Subject::entries;
   }
 }
 
-void write_as_report(ph_evlist& self, const ph_write_opts& opts, int (*write)(void*, const void*, size_t),
-                     void* ctx) {
-  std::deque<ph_evlist> made;
-  report::Request request = request_of(opts, made);
-  request.max_threads = std::max(self.opts.max_threads, 1U);
-  add_sides(request, self);
-  connect(request, write, ctx);
-  if (opts.warn == nullptr) {
-    request.warn = [&](std::string_view text) {
-      detail::Access::state(self.evlist).warnings.add({.subject = std::string(text)});
+ReportOptions to_report_options(const ph_write_opts& given, void* ctx) {
+  const auto has = [&](std::uint32_t flag) { return (given.flags & flag) != 0; };
+  ReportOptions report{.subject = to_subject(given.subject),
+                       .sort = optional_text(given.sort),
+                       .fields = optional_text(given.fields),
+                       .children = choice(given.flags, PH_WRITE_CHILDREN, PH_WRITE_NO_CHILDREN),
+                       .branch_stack = choice(given.flags, 0, PH_WRITE_NO_BRANCHES),
+                       .hierarchy = has(PH_WRITE_HIERARCHY),
+                       .mem_mode = has(PH_WRITE_MEM_MODE),
+                       .nr_samples = has(PH_WRITE_NR_SAMPLES),
+                       .periods = has(PH_WRITE_PERIODS),
+                       .cpu_utilization = has(PH_WRITE_CPU_UTILIZATION),
+                       .parent = options(given.view, "view").parent != nullptr,
+                       .formula = has(PH_WRITE_FORMULA),
+                       .percent_limit = given.percent_limit,
+                       .group = choice(given.flags, PH_WRITE_GROUP, PH_WRITE_NO_GROUP),
+                       .group_order = given.group_order,
+                       .separator = std::string(text_or(given.separator)),
+                       .quiet = has(PH_WRITE_QUIET),
+                       .preamble = !has(PH_WRITE_NO_PREAMBLE),
+                       .timeline = to_timeline_options(given.timeline),
+                       .warn = to_warn(given, ctx)};
+  if (given.call_graph != nullptr) check(report.call_graph.apply(given.call_graph));
+  if (given.max_entries != 0)
+    report.max_entries =
+        static_cast<std::uint32_t>(std::clamp<std::int64_t>(given.max_entries, 0, UINT32_MAX));
+  if (given.diff != nullptr) report.diff = to_diff_options(given.diff);
+  if (given.annotation != nullptr) report.annotation = to_annotation_options(given.annotation);
+  if (given.baseline_annotation != nullptr)
+    report.baseline_annotation = to_annotation_options(given.baseline_annotation);
+  return report;
+}
+
+WriteOptions to_write_options(const ph_write_opts& given, void* ctx) {
+  return {.format = std::string(text_or(given.format, "pprof")),
+          .event = optional_text(given.event),
+          .view = to_view(given.view),
+          .info = {given.time, given.duration, given.period, std::string(text_or(given.period_type)),
+                   std::string(text_or(given.period_unit)), std::string(text_or(given.program))},
+          .addresses = (given.flags & PH_WRITE_ADDRESSES) != 0,
+          .plain_types = (given.flags & PH_WRITE_PLAIN_TYPES) != 0,
+          .report = to_report_options(given, ctx)};
+}
+
+bool is_new(const ph_write_side& side) { return (side.flags & PH_SIDE_NEW) != 0; }
+
+Profile to_profile(const ph_write_side& side) {
+  known_bits(side.reserved, 0, "a side's reserved");
+  known_bits(side.flags, PH_SIDE_NEW | PH_SIDE_TRUNCATED, "a side's flags");
+  return {&required(side.evlist, "a side's evlist").evlist,
+          std::string(text_or(side.name, is_new(side) ? "new" : "baseline")), optional_text(side.event),
+          (side.flags & PH_SIDE_TRUNCATED) != 0};
+}
+
+/// The baselines, then the evlist itself, and then the other new sides.
+std::vector<ph_write_side> sides_of(ph_evlist& self, const ph_write_opts& given) {
+  std::vector<ph_write_side> sides{
+      {.evlist = &self,
+       .name = given.name != nullptr ? given.name : "profile",
+       .flags = PH_SIDE_NEW | flag_if((given.flags & PH_WRITE_TRUNCATED) != 0, PH_SIDE_TRUNCATED)}};
+  const InputArray others(given.others, given.nr_others, given.other_stride, "others");
+  for (std::size_t index = 0; index < given.nr_others; ++index) {
+    const ph_write_side side = others[index];
+    sides.insert(is_new(side) ? sides.end() : std::ranges::partition_point(sides, std::not_fn(is_new)), side);
+  }
+  return sides;
+}
+
+void start_runs(ph_runs& self, const ph_write_opts& given) {
+  RunsOptions converted{.view = to_view(given.view), .event = optional_text(given.event)};
+  if (text_or(given.format) == "html") {
+    converted.new_evlist = [&self] {
+      ph_evlist_opts uncapped = self.adding->opts;
+      uncapped.max_bytes = 0;
+      return ph_evlist(uncapped, self.adding->cache).evlist;
     };
   }
-  call_reports([&] { report::write_report(request); });
+  self.runs = take(create_runs(converted));
 }
 
-bool is_report(const ph_write_opts& opts) {
-  return std::ranges::count(report::kFormats, text_or(opts.format)) > 0;
+void add_run(ph_runs& self, const ph_write_side& side) {
+  self.adding = side.evlist;
+  check(self.runs->add(to_profile(side), is_new(side) ? Runs::Build::changed : Runs::Build::baseline));
 }
 
-WriteOptions to_write_options(const ph_write_opts& given, ViewOptions view) {
-  if (given.nr_others != 0 || given.subject != PH_SUBJECT_ENTRIES)
-    refuse(ErrorCode::invalid, "opts->others and opts->subject need a report's format, such as text");
-  WriteOptions converted{
-      .view = std::move(view),
-      .info = {given.time, given.duration, given.period, std::string(text_or(given.period_type)),
-               std::string(text_or(given.period_unit)), std::string(text_or(given.program))},
-      .addresses = (given.flags & PH_WRITE_ADDRESSES) != 0,
-      .plain_types = (given.flags & PH_WRITE_PLAIN_TYPES) != 0};
-  if (given.format != nullptr) converted.format = given.format;
-  if (given.event != nullptr) converted.event = given.event;
-  return converted;
+void write_verdict(ph_runs& self, const Sink& sink, const ph_write_opts& given, Warn warn) {
+  // In the options 0 means the default, and a negative number means 0.
+  const auto criterion = [](double value, double by_default) {
+    return value == 0 ? by_default : value < 0 ? 0 : value;
+  };
+  const Criteria criteria{criterion(given.min_effect, Criteria().min_effect),
+                          criterion(given.alpha, Criteria().alpha), given.rule_out};
+  const Outcome outcome =
+      take(self.runs->write(sink, {std::string(text_or(given.format, "text")), criteria, std::move(warn)}));
+  if (given.verdict != nullptr) *given.verdict = static_cast<std::uint32_t>(outcome);
 }
 
 }  // namespace
 
-int ph_evlist__write(ph_evlist* evlist, int (*write)(void*, const void*, size_t), void* ctx,
-                     const ph_write_opts* opts) {
+int ph_evlist__write(ph_evlist* evlist, WriteCallback write, void* ctx, const ph_write_opts* opts) {
   return guard([&] {
     ph_evlist& self = required(evlist, "evlist");
     const ph_write_opts given = checked(opts);
-    if (write == nullptr) refuse_null("write");
-    if (is_report(given)) return write_as_report(self, given, write, ctx);
-
-    const Sink sink = [&](std::string_view bytes) { return write(ctx, bytes.data(), bytes.size()) == 0; };
-    const Status status = write_profile(self.evlist, sink, to_write_options(given, to_view(given.view)));
-    if (!status.message().starts_with("unknown format")) return check(status);
-    std::string message(status.message());
-    for (const std::string_view name : report::kFormats) message.append(", ").append(name);
-    refuse(status.code(), message);
+    const Sink sink = to_sink(write, ctx);
+    const std::vector<ph_write_side> sides = sides_of(self, given);
+    if (given.subject == PH_SUBJECT_VERDICT) {
+      if (is_new(sides[0]))
+        refuse(ErrorCode::invalid, "a verdict needs the runs of a baseline in opts->others");
+      ph_runs runs;
+      start_runs(runs, given);
+      for (const ph_write_side& side : sides) add_run(runs, side);
+      const Warn join_own = [&](std::string_view text) { self.evlist.add_warning(text); };
+      return write_verdict(runs, sink, given, given.warn != nullptr ? to_warn(given, ctx) : join_own);
+    }
+    std::vector<Profile> profiles(sides.size());
+    std::ranges::transform(sides, profiles.begin(), to_profile);
+    if (profiles.size() == 1) return check(write_profile(profiles[0], sink, to_write_options(given, ctx)));
+    if (is_new(sides[0]) || !is_new(sides[1]))
+      refuse(ErrorCode::invalid, "a diff has one baseline; only a verdict takes several");
+    check(write_diff(profiles, sink, to_write_options(given, ctx)));
   });
 }
 
@@ -161,7 +181,7 @@ int ph_runs__new(const ph_write_opts* opts, ph_runs** runs) {
   return guard([&] {
     ph_runs*& out = cleared(runs, "runs");
     auto made = std::make_unique<ph_runs>();
-    call_reports([&] { made->runs = report::new_runs(request_of(checked(opts), made->sums)); });
+    start_runs(*made, checked(opts));
     out = made.release();
   });
 }
@@ -171,19 +191,14 @@ void ph_runs__delete(ph_runs* runs) { delete runs; }
 int ph_runs__add(ph_runs* runs, const ph_write_side* run) {
   return guard([&] {
     ph_runs& self = required(runs, "runs");
-    const ph_write_side side = settled(input(run, "run"), nullptr);
-    call_reports([&] { self.runs->add(side, is_new(side), ~side.evlist->opts.drop); });
+    add_run(self, input(run, "run"));
   });
 }
 
-int ph_runs__write(ph_runs* runs, int (*write)(void*, const void*, size_t), void* ctx,
-                   const ph_write_opts* opts) {
+int ph_runs__write(ph_runs* runs, WriteCallback write, void* ctx, const ph_write_opts* opts) {
   return guard([&] {
     ph_runs& self = required(runs, "runs");
-    report::Request request = request_of(checked(opts), self.sums);
-    if (request.opts.format == nullptr) request.opts.format = "text";
-    if (!is_report(request.opts)) refuse(ErrorCode::invalid, "a verdict is text, json, html or markdown");
-    connect(request, write, ctx);
-    call_reports([&] { self.runs->write(request); });
+    const ph_write_opts given = checked(opts);
+    write_verdict(self, to_sink(write, ctx), given, to_warn(given, ctx));
   });
 }

@@ -50,7 +50,7 @@ tidy() {
 }
 
 page() (
-  cd lib/report/page
+  cd lib/write/page
   [[ node_modules -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund
   npm run --silent lint
 )

@@ -111,6 +111,14 @@ class Evlist {
   /// and a warning keeps its index and its address.
   const std::deque<std::string>& warnings() const { return state_->warnings.texts(); }
 
+  /// Appends one of the host's own, unless the list has it.
+  void add_warning(std::string_view text) { state_->warnings.add({.subject = std::string(text)}); }
+
+  /// The bits of `dimension` that it keeps of each sample.
+  std::uint32_t kept() const { return state_->retention.kept(); }
+  /// How many threads each step of a call may use.
+  std::uint32_t max_threads() const { return std::max(state_->max_threads, 1U); }
+
   /// As reported by recordings, rings and the host.
   std::uint64_t lost_samples() const { return state_->writer.lost_samples(); }
 

@@ -1,12 +1,28 @@
-// In a build with no reports this stands for `report/`.
-#include "report/request.hpp"
+// In a build with no reports this stands for all of `write/` but the stored formats, and for the verdict.
+#include "perfhist/runs.hpp"
+#include "write/format.hpp"
 
-namespace PERFHIST_NAMESPACE::report {
+namespace PERFHIST_NAMESPACE {
+namespace write {
+namespace {
 
-void write_report(const Request& request) { new_runs(request); }
-
-std::unique_ptr<Runs> new_runs(const Request& /*request*/) {
-  throw Failure(PH_ERR_UNSUPPORTED, "this build of perfhist has no reports; it needs -DPERFHIST_REPORTS=ON");
+Status no_reports() {
+  return {ErrorCode::unsupported, "this build of perfhist has no reports; it needs -DPERFHIST_REPORTS=ON"};
 }
 
-}  // namespace PERFHIST_NAMESPACE::report
+}  // namespace
+
+void write_text(const Job& /*job*/) { must(no_reports()); }
+void write_json(const Job& /*job*/) { must(no_reports()); }
+void write_html(const Job& /*job*/) { must(no_reports()); }
+void write_verdict_text(const VerdictJob& /*job*/) { must(no_reports()); }
+void write_verdict_json(const VerdictJob& /*job*/) { must(no_reports()); }
+void write_verdict_html(const VerdictJob& /*job*/) { must(no_reports()); }
+void write_verdict_markdown(const VerdictJob& /*job*/) { must(no_reports()); }
+
+}  // namespace write
+
+Status CallGraphOptions::apply(std::string_view /*words*/) { return write::no_reports(); }
+Result<std::unique_ptr<Runs>> create_runs(const RunsOptions& /*options*/) { return write::no_reports(); }
+
+}  // namespace PERFHIST_NAMESPACE

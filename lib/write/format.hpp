@@ -1,32 +1,47 @@
+// The one table of formats.
 #pragma once
 #include <span>
-#include <string>
+#include <string_view>
 
 #include "perfhist/write.hpp"
-#include "write/core.hpp"
+#include "write/base/analysis.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 
-/// What a format writes, and where to.
+/// One profile, or for a diff several with the baseline first, and where to write them.
 struct Job {
-  WriterPort& port;
-  std::span<const Evsel* const> evsels;
-  const Sink& sink;
+  std::span<const Profile> profiles;
   const WriteOptions& options;
+  const Sink& sink;
 };
 
-/// A sink has said stop.
-struct Canceled {};
+struct VerdictJob;
 
-/// Output is handed on in pieces of about this size.
-inline constexpr std::size_t kPieceSize = std::size_t{128} * 1024;
-
+/// Its functions throw `Failure`. One that is null is something that the format cannot hold.
 struct Format {
-  const char* name;
-  bool holds_one_event;
-  void (*write)(const Job&);  ///< Throws `Canceled`.
+  std::string_view name;
+  void (*write_one)(const Job&);
+  void (*write_diff)(const Job&);
+  void (*write_verdict)(const VerdictJob&);
 };
 
-extern const Format kPprof, kFolded;
+/// Throws if there is none of that name.
+const Format& find_format(std::string_view name);
+
+void write_pprof(const Job& job);
+void write_folded(const Job& job);
+void write_text(const Job& job);
+void write_json(const Job& job);
+void write_html(const Job& job);
+
+void write_verdict_text(const VerdictJob& job);
+void write_verdict_json(const VerdictJob& job);
+void write_verdict_html(const VerdictJob& job);
+void write_verdict_markdown(const VerdictJob& job);
+
+/// Hands bytes to a host's sink, and throws if that says stop.
+inline void hand_over(const Sink& sink, std::string_view bytes) {
+  if (!bytes.empty() && !sink(bytes)) throw Failure(ErrorCode::canceled, "the write callback said stop");
+}
 
 }  // namespace PERFHIST_NAMESPACE::write

@@ -1,0 +1,33 @@
+#pragma once
+#include <array>
+#include <map>
+#include <string>
+
+#include "analysis/base/profile.hpp"
+#include "analysis/verdict/verdict.hpp"
+
+namespace PERFHIST_NAMESPACE::analysis {
+
+/// The lines of the hot functions of all runs, to name the one that a regression lies on.
+class LineGains {
+ public:
+  void add(Evsel* event, std::size_t side, const ViewOptions& view);
+  void merge(const LineGains& other);
+  /// Gives each regression its line, unless the two builds' lines do not seem to pair.
+  void explain(Verdict& verdict, const RunTable& table) const;
+
+ private:
+  struct Side {
+    std::string file;
+    std::uint32_t entry_line = 0;
+    bool has_namesakes = false;
+    std::map<std::uint32_t, double> periods;  ///< By line, summed over the runs.
+  };
+  using Key = std::array<std::string, 3>;  ///< A function, its object and an event.
+
+  static void add_side(Side& sum, const Side& part);
+
+  std::map<Key, std::array<Side, 2>> functions_;
+};
+
+}  // namespace PERFHIST_NAMESPACE::analysis

@@ -1,0 +1,72 @@
+#include "write/json/timeline_json.hpp"
+
+#include "write/json/profile_json.hpp"
+#include "write/text/timeline_text.hpp"
+
+namespace PERFHIST_NAMESPACE::write {
+namespace {
+
+void write_time(Json& json, const char* name, std::uint64_t time) {
+  json.key(name).integer(static_cast<std::int64_t>(std::min<std::uint64_t>(time, INT64_MAX)));
+}
+
+void write_thread_ids(Json& json, const auto& thread) {
+  json.key("comm").string(thread.comm);
+  json.key("pid").integer(thread.pid);
+  json.key("tid").integer(thread.tid);
+}
+
+void write_timeline_thread(Json& json, const TimelineThread& thread) {
+  json.begin_object();
+  write_thread_ids(json, thread);
+  json.key("threads").integer(thread.nr_threads);
+  for (std::size_t state = 0; const std::span<const std::int64_t> periods : thread.periods) {
+    json.key(kThreadStates[state++]).begin_array();
+    for (const std::int64_t period : periods) json.integer(period);
+    json.end_array();
+  }
+  json.end_object();
+}
+
+void write_spike(Json& json, const Spike& spike, const ShownProfile& profile, Evsel* event) {
+  json.begin_object();
+  write_time(json, "start", spike.start);
+  write_time(json, "end", spike.end);
+  write_thread_ids(json, spike);
+  json.key("several_threads").boolean(spike.is_of_several_threads);
+  json.key("state").string(name_of(spike.state));
+  json.key("function").string(cause_of(spike));
+  json.key("period").integer(spike.period);
+  json.key("usual_period").integer(spike.usual_period);
+  json.key("command").string(diff_command_for(spike, profile, event));
+  json.key("frames").begin_array();
+  for (const Frame& frame : spike.path) write_frame(json, frame, FrameKey::function);
+  json.end_array();
+  json.end_object();
+}
+
+}  // namespace
+
+void print_timeline_json(Output& out, const Timeline& timeline, const ShownProfile& profile, Evsel* event) {
+  Json json(out);
+  begin_document(json, profile);
+  json.key("event").string(event->name());
+  json.key("unit").string(event->unit());
+  write_time(json, "start", timeline.start);
+  write_time(json, "end", timeline.end);
+  write_time(json, "slice_length", timeline.slice_length);
+  json.key("threads").begin_array();
+  for (const TimelineThread& thread : timeline.threads) write_timeline_thread(json, thread);
+  json.end_array();
+  for (const bool is_at_edge : {false, true}) {
+    json.key(is_at_edge ? "edges" : "spikes").begin_array();
+    for (const Spike& spike : find_spikes(timeline)) {
+      if (spike.is_at_edge == is_at_edge) write_spike(json, spike, profile, event);
+    }
+    json.end_array();
+  }
+  json.end_object();
+  out.line();
+}
+
+}  // namespace PERFHIST_NAMESPACE::write

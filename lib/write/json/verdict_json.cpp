@@ -1,0 +1,117 @@
+#include "write/json/verdict_json.hpp"
+
+#include "write/base/json.hpp"
+
+namespace PERFHIST_NAMESPACE::write {
+namespace {
+
+void write_test(Json& json, const Verdict& verdict, const TTest& test, const Interval& interval) {
+  json.key("base_period").real(test.base_mean);
+  json.key("new_period").real(test.new_mean);
+  json.key("change_percent").real(verdict.percent(test.difference()));
+  if (!verdict.has_evidence()) return;
+  json.key("interval_percent").begin_array();
+  json.real(verdict.percent(interval.low));
+  json.real(verdict.percent(interval.high));
+  json.end_array();
+}
+
+void write_name(Json& json, const FunctionName& name) {
+  json.key("dso").string(name.dso);
+  json.key("function").string(name.function);
+  if (!name.file.empty()) json.key("file").string(name.file);
+}
+
+void write_names(Json& json, const auto& names) {
+  json.begin_array();
+  for (const FunctionName& name : names) {
+    json.begin_object();
+    write_name(json, name);
+    json.end_object();
+  }
+  json.end_array();
+}
+
+void write_totals(Json& json, const Verdict& verdict) {
+  constexpr std::array kKinds = {"many_functions", "even", "functions", "object", "caller"};
+  json.key("total").begin_object();
+  write_test(json, verdict, verdict.total, interval_of(verdict.total));
+  if (verdict.is_filtered()) {
+    json.key("shown").begin_object();
+    write_test(json, verdict, verdict.shown_total, interval_of(verdict.shown_total));
+    json.end_object();
+  }
+  if (verdict.has_evidence()) json.key("p").real(verdict.total_p);
+  if (const auto& where = verdict.total_regression) {
+    json.key("regression").begin_object();
+    json.key("where").string(kKinds.at(static_cast<std::size_t>(where->kind)));
+    if (!where->name.dso.empty()) json.key("dso").string(where->name.dso);
+    if (!where->name.function.empty()) json.key("function").string(where->name.function);
+    json.end_object();
+  }
+  json.end_object();
+}
+
+void write_finding(Json& json, const Verdict& verdict, const Finding& finding) {
+  json.begin_object();
+  write_name(json, finding.name);
+  json.key("verdict").string(change_name(verdict, finding));
+  write_test(json, verdict, finding.test, finding.interval);
+  json.key("recorded_new_period").real(finding.recorded_new_mean);
+  json.key("moved_percent").real(verdict.percent(finding.moved));
+  if (verdict.has_evidence()) json.key("p").real(finding.adjusted_p);
+  if (finding.line.number != 0) {
+    json.key("line").begin_object();
+    json.key("file").string(finding.line.file);
+    json.key("line").integer(finding.line.number);
+    json.key("gain_percent").real(verdict.percent(finding.line.gain));
+    json.end_object();
+  }
+  if (!finding.path.empty()) {
+    json.key("path_gain_percent").real(verdict.percent(finding.path_gain));
+    write_names(json.key("frames"), std::vector(finding.path.rbegin(), finding.path.rend()));
+  }
+  json.end_object();
+}
+
+void write_move(Json& json, const Verdict& verdict, const Move& move) {
+  json.begin_object();
+  json.key("percent").real(verdict.percent(move.period));
+  write_names(json.key("from"), move.from);
+  write_names(json.key("to"), move.to);
+  json.key("net").begin_object();
+  write_test(json, verdict, move.net, move.interval);
+  json.end_object();
+  json.end_object();
+}
+
+}  // namespace
+
+void print_verdict_json(Output& out, const Verdict& verdict) {
+  Json json(out);
+  json.begin_object();
+  json.key("verdict").string(
+      std::array{"too_little_evidence", "no_regression", "regression"}.at(verdict.outcome()));
+  json.key("event").string(verdict.event);
+  json.key("unit").string(verdict.unit);
+  json.key("base_runs").integer(static_cast<std::int64_t>(verdict.nr_base_runs));
+  json.key("new_runs").integer(static_cast<std::int64_t>(verdict.nr_new_runs));
+  json.key("lost_samples").integer(static_cast<std::int64_t>(verdict.lost_samples));
+  json.key("functions_tested").integer(static_cast<std::int64_t>(verdict.nr_tested));
+  if (verdict.has_evidence())
+    json.key("largest_possible_percent").real(verdict.percent(verdict.largest_possible));
+  if (verdict.has_evidence() && verdict.criteria.rule_out != 0)
+    json.key("more_runs").integer(static_cast<std::int64_t>(verdict.nr_more_runs));
+  if (verdict.is_paced) json.key("drift_percent").real(100 * (verdict.pace - 1));
+  write_totals(json, verdict);
+  json.key("functions").begin_array();
+  for (const Finding& finding : verdict.findings) write_finding(json, verdict, finding);
+  json.end_array();
+  json.key("moves").begin_array();
+  for (const Move& move : verdict.moves) write_move(json, verdict, move);
+  json.end_array();
+  json.end_object();
+  out.line();
+}
+
+}  // namespace PERFHIST_NAMESPACE::write

@@ -1,0 +1,50 @@
+// Turns -s, -F and related settings into the columns of a table, and the keys and order of its hists.
+#pragma once
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "perfhist/hists.hpp"
+#include "write/base/analysis.hpp"
+#include "write/model/report_settings.hpp"
+
+namespace PERFHIST_NAMESPACE::write {
+
+/// One of an entry's numbers.
+struct Figure {
+  const char* name;  ///< As written in -s, -F and `HistsOptions::order`.
+  const char* header;
+  std::int64_t (*of)(const Hists&, std::uint32_t entry);
+  bool is_share;
+  std::size_t width;
+  bool is_of_distribution = false;  ///< It is not scaled, and only its whole name selects it.
+};
+
+struct Column {
+  enum class Kind {
+    kFigure,
+    kKey,
+    kUnavailable,  ///< A figure that this report does not compute.
+    kIpc           ///< perf's column of instructions per cycle, which is dashes without branch stacks.
+  };
+
+  Kind kind;
+  const char* header = nullptr;    ///< Null for a key, whose header comes from the hists.
+  const Figure* figure = nullptr;  ///< For kFigure and kUnavailable.
+  std::uint32_t key = 0;           ///< For kKey: its index in the hists.
+};
+
+struct Fields {
+  std::vector<Column> columns;
+  std::string sort, order;     ///< As `HistsOptions` takes them.
+  std::uint32_t needs = 0;     ///< Bits of `dimension`.
+  bool led_by_symbol = false;  ///< Key 0 is a symbol and leads the row, so a callchain need not repeat it.
+};
+
+/// The key or figure that a word of -s selects. Throws UsageError if there is none.
+std::string full_name_of(std::string_view word);
+
+/// Follows perf's rules. `table` decides the default keys. Throws UsageError on an unknown name.
+Fields select_fields(const ReportSettings& settings, bool children, Table table);
+
+}  // namespace PERFHIST_NAMESPACE::write

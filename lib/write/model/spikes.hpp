@@ -1,0 +1,22 @@
+#pragma once
+#include <array>
+#include <string_view>
+
+#include "perfhist/timeline.hpp"
+#include "write/base/analysis.hpp"
+
+namespace PERFHIST_NAMESPACE::write {
+
+/// By `ThreadState`.
+inline constexpr std::array<const char*, 4> kThreadStates = {"running", "blocked", "preempted", "unknown"};
+
+inline const char* name_of(ThreadState state) { return kThreadStates.at(static_cast<std::size_t>(state)); }
+
+/// The name of the function that explains a spike, or what stands in for it.
+inline std::string_view cause_of(const Spike& spike) {
+  if (spike.cause == kNone) return "[no samples]";
+  const std::string_view function = spike.path[spike.cause].function;
+  return function.empty() ? "[unknown]" : function;
+}
+
+}  // namespace PERFHIST_NAMESPACE::write

@@ -1,0 +1,12 @@
+// The core as the writers of stored profiles see it. No other file of theirs names anything in `detail`.
+#pragma once
+#include "perfhist/detail/port/writer_port.hpp"
+
+namespace PERFHIST_NAMESPACE::write {
+
+using detail::ContextId, detail::DsoId, detail::kNoId, detail::kUnknownDso, detail::LocationId,
+    detail::StackId;
+using detail::dso_at_path, detail::hex_digits, detail::PagedVector;
+using detail::OutputRow, detail::WriterPort;
+
+}  // namespace PERFHIST_NAMESPACE::write

@@ -1,0 +1,81 @@
+// Tells apart the values of a key that have one text and different source files.
+#pragma once
+#include <algorithm>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include "perfhist/sort_key.hpp"
+#include "write/base/analysis.hpp"
+
+namespace PERFHIST_NAMESPACE::write {
+
+class Namesakes {
+ public:
+  /// The key's texts must outlive this.
+  void add(const HistKey& key) {
+    if (!key.path.empty()) paths_[key.text].emplace(key.path.rbegin(), key.path.rend());
+  }
+
+  /// The key's text, with as much of its path as it takes: `db/util.c:7` for a source key, and `update
+  /// (enemy.lua)` for a function.
+  std::string text_of(const HistKey& key, KeyType type) const {
+    const std::set<std::string>& all = paths_.at(key.text);
+    if (all.size() == 1) return std::string(key.text);
+    const std::string_view path = key.path;
+    // Paths are kept reversed, so those with the longest common end are neighbours.
+    const auto own = all.find(std::string(path.rbegin(), path.rend()));
+    const auto common = [&](const std::string& other) {
+      return std::ranges::mismatch(*own, other).in1 - own->begin();
+    };
+    const auto shared = std::max(own != all.begin() ? common(*std::prev(own)) : 0,
+                                 std::next(own) != all.end() ? common(*std::next(own)) : 0);
+    const std::string_view head = path.substr(0, path.size() - static_cast<std::size_t>(shared));
+    const std::string_view end =
+        path.substr(head.substr(0, head.empty() ? 0 : head.size() - 1).rfind('/') + 1);
+    if (type != KeyType::text) return std::string(key.text).append(" (").append(end).append(")");
+    return std::string(end.substr(0, end.rfind('/') + 1)).append(key.text);
+  }
+
+ private:
+  std::map<std::string_view, std::set<std::string>> paths_;  // By text.
+};
+
+/// A key's values as a table of `size` entries shows them. Texts last as long as it does, and any thread may
+/// call it.
+template <class LevelOf, class KeyOf>
+class ShownKey {
+ public:
+  ShownKey(const SortKey& described, std::uint32_t size, LevelOf level_of, KeyOf key_of)
+      : described_(described), size_(size), level_of_(level_of), key_of_(key_of) {}
+
+  HistKey operator()(std::uint32_t entry) const {
+    HistKey value = key_of_(entry);
+    if (value.path.empty()) return value;
+    const std::lock_guard lock(shared_->mutex);
+    for (std::uint32_t& other = shared_->nr_added; other < size_; ++other) {
+      if (level_of_(other) == described_.level) shared_->namesakes.add(key_of_(other));
+    }
+    value.text = *shared_->texts.insert(shared_->namesakes.text_of(value, described_.type)).first;
+    return value;
+  }
+
+ private:
+  struct Shared {
+    std::mutex mutex;
+    std::uint32_t nr_added = 0;
+    Namesakes namesakes;  // Filled when a value first has a path, which most never do.
+    std::set<std::string> texts;
+  };
+
+  SortKey described_;
+  std::uint32_t size_;
+  LevelOf level_of_;
+  KeyOf key_of_;
+  std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();
+};
+
+}  // namespace PERFHIST_NAMESPACE::write

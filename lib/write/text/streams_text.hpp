@@ -1,0 +1,12 @@
+// One event's streams as text. `view` is the view that the streams were made with.
+#pragma once
+#include "perfhist/streams.hpp"
+#include "write/base/analysis.hpp"
+#include "write/base/output.hpp"
+
+namespace PERFHIST_NAMESPACE::write {
+
+void print_streams(Output& out, const EvselStreams& streams, const ViewOptions& view, bool headers);
+void print_folded(Output& out, const EvselStreams& streams, const ViewOptions& view);
+
+}  // namespace PERFHIST_NAMESPACE::write

@@ -1,0 +1,183 @@
+#include "write/text/timeline_text.hpp"
+
+#include <fmt/core.h>
+
+#include <numeric>
+
+#include "write/base/printable.hpp"
+#include "write/text/names.hpp"
+
+namespace PERFHIST_NAMESPACE::write {
+namespace {
+
+constexpr std::size_t kNameWidth = 24;
+
+/// What `by_state` has for one state.
+const auto& of_state(const auto& by_state, ThreadState state) {
+  return by_state[static_cast<std::size_t>(state)];
+}
+
+std::string seconds_text(std::uint64_t microseconds) {
+  return fmt::format("{}.{:06}", microseconds / 1'000'000, microseconds % 1'000'000);
+}
+
+std::string duration_text(double nanoseconds) {
+  if (nanoseconds >= 1e9) return fmt::format("{:.2f} s", nanoseconds / 1e9);
+  return fmt::format("{:.{}f} ms", nanoseconds / 1e6, nanoseconds < 1e7 ? 1 : 0);
+}
+
+bool is_in_time(Evsel* event) { return event->unit() == "nanoseconds"; }
+
+std::string amount_text(std::int64_t period, Evsel* event) {
+  return is_in_time(event) ? duration_text(static_cast<double>(period)) : std::to_string(period);
+}
+
+std::string quoted_for_shell(std::string_view word) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/";
+  if (!word.empty() && word.find_first_not_of(kPlain) == word.npos) return std::string(word);
+  std::string quoted = "'";
+  for (const char c : word) c == '\'' ? quoted += R"('\'')" : quoted += c;
+  return quoted + "'";
+}
+
+std::string thread_text(std::string_view comm, std::int32_t tid) {
+  return tid >= 0        ? fmt::format("{} ({})", printable(comm), tid)
+         : !comm.empty() ? printable(comm)
+                         : "all threads";
+}
+
+void start_row(std::string& text, const std::string& name, std::size_t width) {
+  text.append(name).append(width - terminal_width(name), ' ').append("  ");
+}
+
+/// `full` is the period of the tallest bar.
+const char* column_of(const std::array<std::int64_t, 4>& periods, double full) {
+  constexpr std::array kBars = {"\u2581", "\u2582", "\u2583", "\u2584",
+                                "\u2585", "\u2586", "\u2587", "\u2588"};
+  const auto* most = std::ranges::max_element(periods);
+  if (*most <= 0) return " ";
+  if (most == &of_state(periods, ThreadState::preempted) &&
+      *most > 2 * of_state(periods, ThreadState::running))
+    return "~";
+  if (most == &of_state(periods, ThreadState::unknown)) return "?";
+  if (of_state(periods, ThreadState::running) <= 0) return "\u00b7";
+  return kBars[static_cast<std::size_t>(
+      std::min(7.0, 8 * static_cast<double>(of_state(periods, ThreadState::running)) / full))];
+}
+
+void print_threads(Output& out, const Timeline& timeline, Evsel* event) {
+  std::vector<std::string> names;
+  std::size_t width = sizeof "spikes";
+  double full = is_in_time(event) ? static_cast<double>(timeline.slice_length) : 1;
+  for (const TimelineThread& thread : timeline.threads) {
+    names.push_back(thread.nr_threads > 1 ? fmt::format("{} more threads", thread.nr_threads)
+                                          : thread_text(thread.comm.substr(0, kNameWidth), thread.tid));
+    width = std::max(width, terminal_width(names.back()));
+    if (!is_in_time(event) && thread.nr_threads == 1)
+      full = std::max(full,
+                      static_cast<double>(std::ranges::max(of_state(thread.periods, ThreadState::running))));
+  }
+  for (std::uint32_t index = 0; index < timeline.threads.size(); ++index) {
+    const auto& periods = timeline.threads[index].periods;
+    start_row(out.text(), names[index], width);
+    for (std::uint32_t slice = 0; slice < timeline.nr_slices; ++slice)
+      out.text() +=
+          column_of({periods[0][slice], periods[1][slice], periods[2][slice], periods[3][slice]}, full);
+    const std::vector<std::int64_t>& running = of_state(periods, ThreadState::running);
+    out.line("  " + amount_text(std::reduce(running.begin(), running.end()), event));
+  }
+
+  std::string marks(timeline.nr_slices, ' ');
+  const std::span<const Spike> spikes = find_spikes(timeline);
+  for (std::size_t index = spikes.size(); index-- > 0;) {
+    const Spike& spike = spikes[index];
+    if (spike.is_at_edge) continue;
+    for (std::uint64_t slice = (spike.start - timeline.start) / timeline.slice_length;
+         slice <= (spike.end - 1 - timeline.start) / timeline.slice_length; ++slice)
+      marks[slice] = index < 9 ? static_cast<char>('1' + index) : '+';
+  }
+  marks.erase(marks.find_last_not_of(' ') + 1);
+  if (marks.empty()) return;
+  start_row(out.text(), "spikes", width);
+  out.line(marks);
+}
+
+std::string stretch_text(const Spike& spike) {
+  return fmt::format(
+      "{} to {} s ({}) in {}", seconds_text(spike.start / 1000), seconds_text(spike.end / 1000),
+      duration_text(static_cast<double>(spike.end - spike.start)), thread_text(spike.comm, spike.tid));
+}
+
+/// Shows the frames around the cause, and the innermost.
+void print_path(Output& out, const Spike& spike) {
+  constexpr std::uint32_t kAround = 4;
+
+  std::string& text = out.text() += "  path: ";
+  bool is_in_gap = false;
+  for (std::size_t at = spike.path.size(); at-- > 0;) {
+    const bool is_shown = at == 0 || (at + kAround >= spike.cause && at <= spike.cause + kAround);
+    if (is_shown) append_frame(text, spike.path[at], FrameKey::function);
+    if (is_shown || !is_in_gap) text.append(is_shown ? "" : "...").append(at > 0 ? " > " : "");
+    is_in_gap = !is_shown;
+  }
+  out.line();
+}
+
+void print_spike(Output& out, const Spike& spike, std::size_t index, const ShownProfile& profile,
+                 Evsel* event) {
+  const bool is_of_several = spike.is_of_several_threads && spike.tid >= 0;
+  const std::string amounts = fmt::format("{}, where {} is usual", amount_text(spike.period, event),
+                                          amount_text(spike.usual_period, event));
+  out.line(
+      fmt::format("\nspike {}: {}{}", index + 1, stretch_text(spike), is_of_several ? " and others" : ""));
+  if (spike.cause == kNone) {
+    out.line("  a stall: its samples sum to " + amounts);
+    out.line(
+        "  wall time shows what it waited for; that needs --switch-events -e context-switches/period=1/");
+  } else {
+    out.line(fmt::format("  {} in {}: {}", name_of(spike.state), printable(cause_of(spike)), amounts));
+    print_path(out, spike);
+  }
+  out.line("  more: " + printable(diff_command_for(spike, profile, event)));
+}
+
+}  // namespace
+
+std::string diff_command_for(const Spike& spike, const ShownProfile& profile, Evsel* event) {
+  const std::uint64_t start = spike.start / 1000, end = (spike.end + 999) / 1000;
+  std::string command = "perfhist diff --children";
+  if (event->has_spans()) command += " --wall";
+  if (profile.events.size() > 1 || profile.event) command += " -e " + quoted_for_shell(event->name());
+  if (spike.tid >= 0 && !spike.is_of_several_threads)
+    command += fmt::format(" --tid {} --percentage relative", spike.tid);
+  return command + fmt::format(" --time ',{} {},:{},{}' {}{}", seconds_text(start - (start > 0 ? 1 : 0)),
+                               seconds_text(end + 1), seconds_text(start), seconds_text(end),
+                               profile.name.starts_with('-') && profile.name != "-" ? "./" : "",
+                               quoted_for_shell(profile.name));
+}
+
+void print_timeline(Output& out, const Timeline& timeline, const ShownProfile& profile, Evsel* event,
+                    bool headers) {
+  if (headers) {
+    out.line(fmt::format("# Timeline of '{}': {} from {} s. A column is {}.", printable(event->name()),
+                         duration_text(static_cast<double>(timeline.end - timeline.start)),
+                         seconds_text(timeline.start / 1000),
+                         duration_text(static_cast<double>(timeline.slice_length))));
+    out.line(event->has_spans()  ? "# A bar is the share of it that the thread ran; "
+                                   "\u00b7 is blocked, ~ preempted and ? unknown.\n"
+             : is_in_time(event) ? "# A bar is the share of it that the thread ran.\n"
+                                 : "# A bar is the thread's events in it.\n");
+  }
+  print_threads(out, timeline, event);
+  const std::span<const Spike> spikes = find_spikes(timeline);
+  std::size_t index = 0;
+  for (; index < spikes.size() && !spikes[index].is_at_edge; ++index)
+    print_spike(out, spikes[index], index, profile, event);
+  if (index == 0) out.line(!timeline.threads.empty() ? "\nNo spikes." : "No samples pass the filters.");
+  if (index < spikes.size()) out.line("\nAt the edges, where a program may be starting up or shutting down:");
+  for (; index < spikes.size(); ++index)
+    out.line(fmt::format("  {}: {}", stretch_text(spikes[index]), printable(cause_of(spikes[index]))));
+}
+
+}  // namespace PERFHIST_NAMESPACE::write

@@ -1,0 +1,14 @@
+#pragma once
+#include "analysis/base/profile.hpp"
+#include "write/base/output.hpp"
+#include "write/model/spikes.hpp"
+
+namespace PERFHIST_NAMESPACE::write {
+
+void print_timeline(Output& out, const Timeline& timeline, const ShownProfile& profile, Evsel* event,
+                    bool headers);
+
+/// The command that compares a spike with the rest of the run.
+std::string diff_command_for(const Spike& spike, const ShownProfile& profile, Evsel* event);
+
+}  // namespace PERFHIST_NAMESPACE::write
