@@ -3,9 +3,10 @@
 #include <array>
 #include <map>
 #include <string>
+#include <string_view>
 #include <vector>
 
-#include "perfhist/timeline.hpp"
+#include "write/model/spikes.hpp"
 #include "write/page/scope.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
@@ -17,9 +18,8 @@ class Contexts {
   explicit Contexts(const PageEvent& event)
       : by_command_(event.has_scopes(Scope::Kind::kCommand)),
         by_thread_(event.has_scopes(Scope::Kind::kThread)),
-        by_state_((event.page().kept & dimension::labels) != 0 &&
-                  ((recorded_by(event.events()) & PH_EVSEL_SPANS) != 0 ||
-                   std::string_view(event.events()[0]->name()) == "wall")) {
+        by_state_(event.keeps(dimension::labels) && (std::ranges::any_of(event.events(), &Evsel::has_spans) ||
+                                                     event.events()[0]->name() == "wall")) {
     for (std::uint32_t index = 0; index < event.scopes().size(); ++index) {
       const Scope& scope = event.scopes()[index];
       if (scope.kind == Scope::Kind::kCommand) commands_[scope.name] = index;
@@ -57,7 +57,7 @@ class Contexts {
   using Context = std::array<std::uint32_t, 4>;
 
   static std::uint32_t state_of(const HistKey& key) {
-    const auto* state = std::ranges::find(kThreadStates, std::string_view(key.text));
+    const auto* state = std::ranges::find(kThreadStates, key.text);
     return static_cast<std::uint32_t>(state != kThreadStates.end() ? state - kThreadStates.begin() : 0);
   }
 

@@ -7,7 +7,9 @@ namespace PERFHIST_NAMESPACE::write {
 FunctionTotals exact_totals(const PageEvent& event, FunctionIds& ids, Contexts& contexts) {
   FunctionTotals totals;
   for (std::uint32_t side = 0; side < event.events().size(); ++side) {
-    const Hists hists = event.create_hists(side, contexts.sort(), PH_HISTS_CHILDREN);
+    const Hists hists =
+        must(create_hists(*event.events()[side],
+                          {.sort = contexts.sort(), .view = event.view(), .children = event.has_chains()}));
     PathWalker walker(hists, ids);
     for (std::uint32_t entry = 0; entry < hists.size(); ++entry)
       totals[{contexts.of(side, hists, entry), walker.function_of(entry)}] +=
@@ -26,16 +28,35 @@ void write_totals(Json& json, const FunctionTotals& totals) {
   json.end_array();
 }
 
+// A function's Total gains all that is summed while it is on the stack, so shared frames cost nothing.
 std::vector<FunctionPeriods> periods_of(const CallPaths& paths, const Contexts& contexts,
                                         std::uint32_t last) {
-  const std::vector<std::int64_t> totals =
-      paths.totals([&](std::uint32_t context) { return contexts.side_of(context) == last; });
-  std::vector<FunctionPeriods> functions(totals.size());
-  for (std::uint32_t id = 0; id < totals.size(); ++id) functions[id].last_total = totals[id];
-  paths.for_each_self([&](std::uint32_t context, std::uint32_t function, std::int64_t period) {
-    if (contexts.side_of(context) == 0) functions[function].first_self += period;
-    if (contexts.side_of(context) == last) functions[function].last_self += period;
-  });
+  std::vector<FunctionPeriods> functions(paths.nr_functions());
+  std::vector<std::int64_t> sum_at_entry(functions.size());
+  std::vector<std::uint32_t> times_on_stack(functions.size()), stack;
+  std::int64_t sum = 0;
+  const auto pop_to = [&](std::size_t depth) {
+    for (; stack.size() > depth; stack.pop_back()) {
+      const std::uint32_t function = stack.back();
+      if (--times_on_stack[function] == 0) functions[function].last_total += sum - sum_at_entry[function];
+    }
+  };
+  for (std::size_t index = 0; index < paths.size(); ++index) {
+    const Path& path = paths.visit(index);
+    pop_to(path.shared);
+    for (std::uint32_t position = path.shared; position < path.depth; ++position) {
+      const std::uint32_t function = stack.emplace_back(to_index(path.at(position)));
+      if (times_on_stack[function]++ == 0) sum_at_entry[function] = sum;
+    }
+    const CallPaths::Details& details = paths.details(index);
+    FunctionPeriods& self = functions[stack[path.depth - 1 - details.nr_after_self]];
+    const std::uint32_t side = contexts.side_of(details.context);
+    if (side == 0) self.first_self += path.weight.period;
+    if (side != last) continue;
+    self.last_self += path.weight.period;
+    sum += path.weight.period;
+  }
+  pop_to(0);
   return functions;
 }
 

@@ -1,4 +1,4 @@
-// What each function of a page weighs, by itself and with all that it calls.
+// The Self and the Total of each function of a page.
 #pragma once
 #include <map>
 #include <vector>
@@ -12,10 +12,10 @@ namespace PERFHIST_NAMESPACE::write {
 /// By context and function.
 using FunctionTotals = std::map<std::pair<std::uint32_t, std::uint32_t>, std::int64_t>;
 
-/// By function, as sorted paths tell them. `last` is the last side.
+/// By function, from sorted paths. `last` is the last side.
 std::vector<FunctionPeriods> periods_of(const CallPaths& paths, const Contexts& contexts, std::uint32_t last);
 
-/// For where the paths do not tell: they have lost frames, or a filter hides some functions.
+/// For when the paths give wrong totals: they have been pruned, or a filter hides some functions.
 FunctionTotals exact_totals(const PageEvent& event, FunctionIds& ids, Contexts& contexts);
 /// Puts exact totals in the place of those that the paths gave.
 void take_totals(std::vector<FunctionPeriods>& functions, const FunctionTotals& totals,

@@ -1,18 +1,17 @@
-// The parts of the page that are plain HTML, and so are readable without the script.
 #pragma once
+#include <absl/strings/str_replace.h>
+
 #include <string>
 #include <string_view>
 
-#include "analysis/base/function_ids.hpp"
-#include "analysis/verdict/verdict.hpp"
-#include "write/base/analysis.hpp"
+#include "write/base/printable.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 
 /// Escapes `text` for use as HTML text, or as an attribute value in double quotes.
-std::string escaped_for_html(std::string_view text);
-
-/// The section that states the verdict of `compare`.
-std::string verdict_html(const Verdict& verdict, FunctionIds& ids);
+inline std::string escaped_for_html(std::string_view text) {
+  return absl::StrReplaceAll(printable(text),
+                             {{"<", "&#60;"}, {">", "&#62;"}, {"&", "&#38;"}, {"\"", "&#34;"}});
+}
 
 }  // namespace PERFHIST_NAMESPACE::write

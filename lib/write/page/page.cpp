@@ -1,15 +1,20 @@
 #include "write/page/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <map>
+#include <string_view>
 
+#include "analysis/base/diff_of.hpp"
 #include "page_assets.hpp"
+#include "write/base/printable.hpp"
 #include "write/page/hot_blocks.hpp"
 #include "write/page/hot_code.hpp"
 #include "write/page/markup.hpp"
 #include "write/page/samples.hpp"
+#include "write/page/verdict_section.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 namespace {
@@ -28,43 +33,62 @@ class DataWriter {
   std::string write() {
     json_.begin_object();
     json_.key("sides").begin_array();
-    for (const Page::Side& side : page_.sides) json_.string(printable(side.name));
+    for (const ShownProfile& side : page_.sides) json_.string(printable(side.name));
     json_.end_array();
     json_.key("events").begin_array();
     for (const EventSet& events : page_.events) write_event(PageEvent(page_, events));
     json_.end_array();
-    ids_.write(json_);
+    write_functions();
     json_.end_object();
     out_.flush();
     return top_rows_;
   }
 
  private:
-  /// In bytes, for the paths of all events. The first event may take all of it.
-  static constexpr std::size_t kRoom = 12'000'000, kLeastRoom = 500'000;
-  static constexpr std::size_t kRoomForCode = 500'000;
+  /// For the paths of all events, so that a browser opens the page quickly. The first event may take it all.
+  static constexpr std::size_t kMaxPathBytes = 12'000'000;
+  /// What an event gets even so, which is enough for a useful flame graph.
+  static constexpr std::size_t kMinPathBytes = 500'000;
+  /// For the lines and instructions of all events, which should be a small part of a large page.
+  static constexpr std::size_t kMaxCodeBytes = 500'000;
+  /// Names of C++ templates can be far longer than a table can show.
+  static constexpr std::size_t kMaxNameBytes = 1000;
+
+  /// Writes the members "names", "objects" and "forms", indexed by a function's id.
+  void write_functions() {
+    for (const auto& [member, text_of] :
+         {std::pair("names", &FunctionIds::name), std::pair("objects", &FunctionIds::dso)}) {
+      json_.key(member).begin_array();
+      for (std::uint32_t id = 0; id < ids_.size(); ++id)
+        json_.string(printable(std::string_view((ids_.*text_of)(id)).substr(0, kMaxNameBytes)));
+      json_.end_array();
+    }
+    json_.key("forms").begin_array();
+    for (std::uint32_t id = 0; id < ids_.size(); ++id) json_.integer(ids_.forms(id));
+    json_.end_array();
+  }
 
   void write_event(const PageEvent& event) {
     json_.begin_object();
-    const WrittenSamples written =
-        write_samples(json_, event, ids_, std::max(room_, kLeastRoom), [&] { write_summaries(event); });
-    room_ -= std::min(room_, written.bytes);
+    const WrittenSamples written = write_samples(
+        json_, event, ids_, std::max(path_bytes_left_, kMinPathBytes), [&] { write_summaries(event); });
+    path_bytes_left_ -= std::min(path_bytes_left_, written.bytes);
     if (top_rows_.empty()) top_rows_ = top_rows_html(written.functions, ids_, event.scopes()[0].bases);
     json_.end_object();
   }
 
   void write_summaries(const PageEvent& event) {
-    room_for_code_ -= write_hot_code(json_, event, ids_, room_for_code_);
+    code_bytes_left_ -= write_hot_code(json_, event, ids_, code_bytes_left_);
     const EventSet& sides = event.events();
     json_.key("name").string(printable(sides[0]->name()));
     json_.key("units").begin_array();
-    for (Evsel* side : sides) json_.string(printable(side->unit()));
+    for (const Evsel* side : sides) json_.string(printable(side->unit()));
     json_.end_array();
     json_.key("divisors").begin_array();
     for (std::size_t side = 0; side < sides.size(); ++side)
-      json_.real(sides[side].info.scale * event.nr_runs(side));
+      json_.real(static_cast<double>(sides[side]->scale()) * event.nr_runs(side));
     json_.end_array();
-    if (sides.size() > 1) write_unpaired(event.create_diff("dso,symbol").unpaired(1));
+    if (sides.size() > 1) write_unpaired(event);
     json_.key("scopes").begin_array();
     for (const Scope& scope : event.scopes()) write_scope(event, scope);
     json_.end_array();
@@ -74,7 +98,9 @@ class DataWriter {
     json_.end_object();
   }
 
-  void write_unpaired(const Unpaired& unpaired) {
+  void write_unpaired(const PageEvent& event) {
+    const DiffOf<Hists> functions(event.group_by("dso,symbol"), DiffOptions{.compute = DiffCompute::share});
+    const Unpaired& unpaired = functions.unpaired(1);
     json_.key("unpaired").begin_object();
     json_.key("before").real(100 * unpaired.only_in_baseline);
     json_.key("after").real(100 * unpaired.only_here);
@@ -98,27 +124,30 @@ class DataWriter {
   FunctionIds& ids_;
   Output out_;
   Json json_{out_};
-  std::size_t room_ = kRoom, room_for_code_ = kRoomForCode;
+  std::size_t path_bytes_left_ = kMaxPathBytes, code_bytes_left_ = kMaxCodeBytes;
   std::string top_rows_;
 };
+
+std::string title_of(const Page& page) {
+  std::vector<std::string> names;
+  for (const ShownProfile& side : page.sides)
+    names.push_back(escaped_for_html(side.name) + (side.is_truncated ? " (truncated)" : ""));
+  const std::uint64_t lost = lost_samples_of(page.sides);
+  return fmt::format("{}{}{}", fmt::join(names, " &rarr; "), page.view.filters.empty() ? "" : " (filtered)",
+                     lost > 0 ? fmt::format(" ({} samples lost)", lost) : "");
+}
 
 }  // namespace
 
 void write_page(const Page& page, Output& out) {
-  std::string data, title;
-  for (const Page::Side& side : page.sides)
-    title += (title.empty() ? "" : " &rarr; ") + escaped_for_html(side.name) +
-             (side.is_truncated ? " (truncated)" : "");
-  std::uint64_t lost = 0;
-  for (const Page::Side& side : page.sides) lost += side.evlist->info().lost_samples;
-  if (!page.view.filters.filters().empty()) title += " (filtered)";
-  if (lost > 0) title += fmt::format(" ({} samples lost)", lost);
+  const std::string title = title_of(page);
   FunctionIds ids;
   const std::string verdict = page.verdict != nullptr ? verdict_html(*page.verdict, ids) : "";
-  std::string rows = DataWriter(page, ids, data).write();
-  const std::map<std::string_view, std::string> parts = {{"title", title},        {"style", kPageStyle},
-                                                         {"script", kPageScript}, {"rows", std::move(rows)},
-                                                         {"verdict", verdict},    {"data", std::move(data)}};
+  std::string data;
+  const std::string rows = DataWriter(page, ids, data).write();
+  const std::map<std::string_view, std::string_view> parts = {{"title", title},        {"style", kPageStyle},
+                                                              {"script", kPageScript}, {"rows", rows},
+                                                              {"verdict", verdict},    {"data", data}};
   std::string_view rest = kPageTemplate;
   for (std::size_t open = 0; (open = rest.find("{{")) != rest.npos;) {
     const std::size_t close = rest.find("}}", open);

@@ -1,10 +1,13 @@
 // The HTML page: one file that holds its data, script and style, and makes no request.
 #pragma once
+#include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "analysis/base/pairing.hpp"
+#include "perfhist/annotation.hpp"
 #include "write/base/output.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {

@@ -1,11 +1,13 @@
 #pragma once
 #include <algorithm>
-#include <cmath>
+#include <cstdint>
 #include <optional>
+#include <span>
+#include <utility>
 #include <vector>
 
 #include "analysis/base/path_walker.hpp"
-#include "write/base/number_text.hpp"
+#include "perfhist/hist_entry_ops.hpp"
 #include "write/page/call_paths.hpp"
 #include "write/page/contexts.hpp"
 #include "write/page/time_slices.hpp"
@@ -15,64 +17,63 @@ namespace PERFHIST_NAMESPACE::write {
 /// Entry ops that make a path of each row, with the slices that it has samples in.
 class RowCollector {
  public:
+  /// The number that an entry gets with its first row, from 1.
+  using Extension = std::uint32_t;
+
   RowCollector(FunctionIds& ids, CallPaths& paths, const std::optional<TimeSlices>& slices, bool has_chains)
       : ids_(ids), frame_ids_(ids), paths_(paths), slices_(slices), has_chains_(has_chains) {}
 
-  /// An entry's extension is the number that it gets with its first row, from 1.
-  ph_hist_entry_ops ops() {
-    return {.size = sizeof(std::uint32_t), .ctx = this, .add_row = [](void* self, void* ext, const Row* row) {
-              static_cast<RowCollector*>(self)->add(*row, *static_cast<std::uint32_t*>(ext));
-              return 0;
-            }};
+  /// Needs `HistsOptions::frame_numbers`.
+  Status add_row(Extension& entry, const Row& row) {
+    for (const Frame& frame : row.frames) {
+      functions_.push_back(LocationId{has_chains_ ? frame_ids_.of(frame) : 0});
+      is_inlined_.push_back(frame.inlined);
+    }
+    cells_.clear();
+    const auto add_cell = [&](std::uint32_t slice, const Weight& weight) {
+      if (cells_.empty() || cells_.back().slice != slice) cells_.push_back({slice, {}});
+      cells_.back().weight += weight;
+    };
+    slices_ ? slices_->cut(row, add_cell) : add_cell(0, row.weight);
+
+    const auto numbers = row.frame_numbers.first(has_chains_ ? row.frame_numbers.size() : 0);
+    std::ranges::transform(numbers, paths_.add(numbers.size(), cells_).begin(),
+                           [&](std::uint32_t frame) { return functions_[frame]; });
+    const auto called =
+        std::ranges::find_if(numbers, [&](std::uint32_t frame) { return !is_inlined_[frame]; });
+    if (entry == 0) entry = ++nr_entries_;
+    added_.push_back({entry, static_cast<std::uint32_t>(called - numbers.begin())});
+    return {};
   }
 
-  /// Gives the paths what their entries tell.
-  void complete_paths(const Hists& hists, std::uint32_t side, Contexts& contexts) const {
+  /// Gives each path the context and the function of its entry, whose keys are known only now.
+  void complete_paths(const ExtendedHists<Extension>& extended, std::uint32_t side,
+                      Contexts& contexts) const {
+    const Hists& hists = extended.hists;
     PathWalker walker(hists, ids_);
     std::vector<std::pair<std::uint32_t, std::uint32_t>> by_number(nr_entries_ + 1);
-    for (std::uint32_t entry = 0; entry < hists.size(); ++entry) {
-      by_number[*static_cast<const std::uint32_t*>(receive<const void>(
-          ph_hists__ext, hists.handle(), entry))] = {contexts.of(side, hists, entry), walker.self_of(entry)};
-    }
-    for (std::size_t index = paths_.size() - rows_.size(); const Row& row : rows_) {
+    for (std::uint32_t entry = 0; entry < hists.size(); ++entry)
+      by_number[extended.extensions[entry]] = {contexts.of(side, hists, entry), walker.self_of(entry)};
+    for (std::size_t index = paths_.size() - added_.size(); const Added& row : added_) {
       const auto [context, self] = by_number[row.entry];
-      paths_.complete(index++, self, row.nr_inlined, context,
-                      std::abs(percent_of(row.period, hists.totals().base)));
+      paths_.complete(index++, self, row.nr_inlined, context, hists.totals().base);
     }
   }
 
  private:
-  struct Row {
+  struct Added {
     std::uint32_t entry, nr_inlined;
-    std::int64_t period;
   };
-
-  void add(const Row& row, std::uint32_t& entry) {
-    for (const Frame& frame : std::span(row.frames, row.depth)) {
-      functions_.push_back(has_chains_ ? frame_ids_.of(frame) : 0);
-      is_inlined_.push_back(frame.inlined);
-    }
-    const std::span numbers(row.frame_numbers, has_chains_ ? row.nr_frame_numbers : 0);
-    std::ranges::transform(numbers, paths_.add(numbers.size()).rbegin(),
-                           [&](std::uint32_t frame) { return functions_[frame]; });
-    const auto add_cell = [&](std::uint32_t slice, std::int64_t count, std::int64_t period) {
-      paths_.add_cell({slice, count, period});
-    };
-    slices_ ? slices_->cut(row, add_cell) : add_cell(0, row.count, row.period);
-    const auto called =
-        std::ranges::find_if(numbers, [&](std::uint32_t frame) { return !is_inlined_[frame]; });
-    if (entry == 0) entry = ++nr_entries_;
-    rows_.push_back({entry, static_cast<std::uint32_t>(called - numbers.begin()), row.period});
-  }
 
   FunctionIds& ids_;
   FrameIds frame_ids_;
   CallPaths& paths_;
   const std::optional<TimeSlices>& slices_;
   bool has_chains_;
-  std::vector<std::uint32_t> functions_;  // These two go by the number of a frame.
+  std::vector<LocationId> functions_;  // These two go by the number of a frame.
   std::vector<bool> is_inlined_;
-  std::vector<Row> rows_;
+  std::vector<CallPaths::Cell> cells_;  // Of the latest row.
+  std::vector<Added> added_;
   std::uint32_t nr_entries_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 #include <functional>
+#include <vector>
 
 #include "write/page/scope.hpp"
 #include "write/page/top_rows.hpp"
@@ -12,8 +13,8 @@ struct WrittenSamples {
 };
 
 /// Writes an event's members "paths", "periodStep", "totals", "contexts", "unresolved" and "time", in about
-/// `room` bytes or fewer. `meanwhile` may write other members while the paths are sorted.
-WrittenSamples write_samples(Json& json, const PageEvent& event, FunctionIds& ids, std::size_t room,
+/// `max_bytes` or fewer. `meanwhile` may write other members while the paths are sorted.
+WrittenSamples write_samples(Json& json, const PageEvent& event, FunctionIds& ids, std::size_t max_bytes,
                              const std::function<void()>& meanwhile);
 
 }  // namespace PERFHIST_NAMESPACE::write

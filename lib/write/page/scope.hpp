@@ -1,9 +1,11 @@
 #pragma once
+#include <cstdint>
 #include <span>
 #include <string>
 #include <vector>
 
 #include "analysis/base/function_ids.hpp"
+#include "perfhist/hists.hpp"
 #include "write/base/json.hpp"
 #include "write/page/page.hpp"
 
@@ -29,30 +31,30 @@ class PageEvent {
   const EventSet& events() const { return events_; }
   /// The first is of all samples. Then come the hottest commands and threads.
   const std::vector<Scope>& scopes() const { return scopes_; }
-  /// How many runs, at the base's pace, a side is the sum of.
+  /// The view of all samples.
+  const ViewOptions& view() const { return view_; }
+  ViewOptions view_of(const Scope& scope) const;
+  /// What a side's figures are divided by, to be those of one run.
   double nr_runs(std::size_t side) const;
   bool has_scopes(Scope::Kind kind) const;
+  bool keeps(std::uint32_t dimension) const { return (kept_ & dimension) != 0; }
   bool has_chains() const;
   /// Whether a filter hides some functions, which then have no row although they are in paths.
   bool filters_functions() const;
 
-  Hists create_hists(std::size_t side, const std::string& sort, std::uint32_t flags = 0) const;
-  Hists create_hists(std::size_t side, const std::string& sort, const ph_hist_entry_ops& ops,
-                     std::uint32_t flags) const;
-  /// A hists for each side, paired.
-  DiffOf<Hists> create_diff(const std::string& sort) const;
-  /// The view of a scope, which points into `filters`.
-  ViewOptions view_of(const Scope& scope, std::vector<Filter>& filters) const;
+  /// A hists for each side.
+  std::vector<Hists> group_by(const std::string& sort) const;
 
   std::size_t nr_unlisted_commands = 0, nr_unlisted_threads = 0;
 
  private:
-  /// `all` has the key comm, and pid too for threads. Returns how many had no room.
-  std::size_t add_scopes(Scope::Kind kind, const DiffOf<Hists>& all);
-  double base_of(const Scope& scope, std::uint32_t side) const;
+  /// `sides` have the key comm, and pid too for threads. Returns how many scopes were left out.
+  std::size_t add_scopes(Scope::Kind kind, std::span<const Hists> sides);
+  double base_of(const Scope& scope, std::size_t side) const;
 
   const Page& page_;
   const EventSet& events_;
+  std::uint32_t kept_;
   ViewOptions view_;
   std::vector<Scope> scopes_;
 };

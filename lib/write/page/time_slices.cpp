@@ -1,52 +1,70 @@
 #include "write/page/time_slices.hpp"
 
+#include <algorithm>
+#include <vector>
+
+#include "write/base/printable.hpp"
+#include "write/model/spikes.hpp"
+#include "write/page/core.hpp"
+
 namespace PERFHIST_NAMESPACE::write {
+namespace {
+
+bool has_gaps_in_time(const ViewOptions& view) {
+  std::vector<TimeWindows::Window> windows;
+  for (const Filter& filter : view.filters) {
+    if (filter.kind == FilterKind::window) windows.emplace_back(filter.min, filter.max);
+  }
+  return TimeWindows(std::move(windows)).has_gaps();
+}
+
+std::uint64_t slice_length_for(const Evsel& event, std::uint64_t duration) {
+  // At most about one slice for each pixel of the strip, and at least enough to choose a range.
+  constexpr double kMaxSlices = 1000, kMinSlices = 10;
+  // A thread that waits has a cell in every slice, so with many threads there are fewer slices.
+  constexpr double kMaxCells = 1e6;
+  const double nr_threads = event.has_spans()
+                                ? static_cast<double>(event.total().period) /
+                                      static_cast<double>(event.scale()) / static_cast<double>(duration)
+                                : 1;
+  const double nr_slices = std::clamp(kMaxCells / std::max(nr_threads, 1.0), kMinSlices, kMaxSlices);
+  return (duration - 1) / static_cast<std::uint64_t>(nr_slices) + 1;
+}
+
+}  // namespace
 
 std::optional<TimeSlices> TimeSlices::of(const PageEvent& event) {
-  Evsel* side = event.events()[0];
-  const bool has_decayed = side.info.scale != 1 && !event.page().view.filters.has_window();
-  if (event.events().size() > 1 || !side->is_logged() || has_decayed) return std::nullopt;
-  std::vector<Filter> filters;
-  const ViewOptions view = event.view_of(event.scopes()[0], filters);
-  try {
-    Timeline timeline(side.evsel, {.view = &view, .nr_slices = 1, .max_listed = 1, .max_threads = 1});
-    if (timeline.info().end - timeline.info().start > 1) return TimeSlices(std::move(timeline), side.info);
-  } catch (const Failure& failure) {
-    // The samples have no times, or the view's windows have gaps between them.
-    const bool may_have_gaps = std::ranges::count(std::span(view.filters, view.nr_filters),
-                                                  std::uint32_t{FilterKind::window}, &Filter::kind) > 1;
-    if (failure.code != ErrorCode::not_kept && (failure.code != ErrorCode::invalid || !may_have_gaps)) throw;
-  }
-  return std::nullopt;
+  Evsel& side = *event.events()[0];
+  const bool has_decayed = side.scale() != 1 && !event.view().has_window();
+  if (event.events().size() > 1 || !side.is_logged() || has_decayed || has_gaps_in_time(event.view()))
+    return std::nullopt;
+  Result<Timeline> result =
+      create_timeline(side, {.view = event.view(), .nr_slices = 1, .max_listed = 1, .max_threads = 1});
+  if (result.status().code() == ErrorCode::not_kept) return std::nullopt;  // The samples have no times.
+  Timeline timeline = must(std::move(result));
+  if (timeline.end - timeline.start <= 1) return std::nullopt;
+  return TimeSlices(std::move(timeline), side);
 }
 
-TimeSlices::TimeSlices(Timeline timeline, const ph_evsel_info& event)
-    : timeline_(std::move(timeline)), has_spans_((event.flags & PH_EVSEL_SPANS) != 0) {
-  // A thread that waits is in every slice, so with many threads there are fewer slices.
-  constexpr double kMostSlices = 1000, kMostParts = 1e6;
-  const std::uint64_t duration = timeline_.info().end - timeline_.info().start;
-  const double nr_threads =
-      has_spans_ ? static_cast<double>(event.period) / event.scale / static_cast<double>(duration) : 1;
-  length_ = (duration - 1) / static_cast<std::uint64_t>(
-                                 std::clamp(kMostParts / std::max(nr_threads, 1.0), 10.0, kMostSlices)) +
-            1;
-}
+TimeSlices::TimeSlices(Timeline timeline, const Evsel& event)
+    : timeline_(std::move(timeline)),
+      has_spans_(event.has_spans()),
+      length_(slice_length_for(event, timeline_.end - timeline_.start)) {}
 
 void TimeSlices::write(Json& json) const {
-  const ph_timeline_info& info = timeline_.info();
+  constexpr std::size_t kMaxLabelBytes = 200;  // More than a spike's label can show.
   json.key("time").begin_object();
-  json.key("start").real(static_cast<double>(info.start));
+  json.key("start").real(static_cast<double>(timeline_.start));
   json.key("sliceLength").real(static_cast<double>(length_));
   json.key("nrSlices").integer(size());
   json.key("spikes").begin_array();
-  for (std::uint32_t index = 0; index < timeline_.nr_spikes(); ++index) {
-    const Spike spike = timeline_.spike(index);
+  for (const Spike& spike : find_spikes(timeline_)) {
     if (spike.is_at_edge) continue;
     json.begin_object();
-    json.key("first").integer(static_cast<std::int64_t>((spike.start - info.start) / length_ + 1));
-    json.key("last").integer(static_cast<std::int64_t>((spike.end - 1 - info.start) / length_ + 1));
-    json.key("cause").string(printable(timeline_.cause(index).substr(0, 200)));
-    json.key("thread").string(printable(std::string_view(spike.comm).substr(0, 200)));
+    json.key("first").integer(slice_at(spike.start - timeline_.start));
+    json.key("last").integer(slice_at(spike.end - 1 - timeline_.start));
+    json.key("cause").string(printable(cause_of(spike).substr(0, kMaxLabelBytes)));
+    json.key("thread").string(printable(spike.comm.substr(0, kMaxLabelBytes)));
     json.end_object();
   }
   json.end_array();

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <tuple>
+#include <vector>
 
 #include "write/page/markup.hpp"
 
@@ -12,7 +13,7 @@ namespace PERFHIST_NAMESPACE::write {
 
 std::string top_rows_html(std::span<const FunctionPeriods> functions, const FunctionIds& ids,
                           std::span<const double> bases) {
-  constexpr std::size_t kRows = 30;
+  constexpr std::size_t kRows = 30;  // About one screen.
   const bool is_diff = bases.size() > 1;
   const auto percent = [](std::int64_t period, double base) {
     return base != 0 ? 100 * static_cast<double>(period) / base : 0;

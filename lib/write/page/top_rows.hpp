@@ -2,9 +2,9 @@
 #include <cstdint>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "analysis/base/function_ids.hpp"
+#include "write/base/analysis.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 

@@ -1,7 +1,7 @@
 // The table of basic blocks.
 import { data, isDiff, OTHER } from "./data.js";
 import { element, find } from "./dom.js";
-import { counted, percent } from "./figures.js";
+import { counted, MIN_SHOWN_CHANGE, percent } from "./figures.js";
 import { fillTable, NAME_COLUMNS } from "./table.js";
 
 /** @typedef {import("./data.js").Block & {index: number}} Block */
@@ -45,7 +45,7 @@ export function showBlocks({ blocks = [], otherBlocks }, matches) {
       style: "figure",
       isChange: true,
       value: ({ sides: [a, b] }) => (a && b ? b.average - a.average : undefined),
-      format: (value) => [Math.abs(value) < 0.005 ? "0" : (value > 0 ? "+" : "") + cycles(value)],
+      format: (value) => [Math.abs(value) < MIN_SHOWN_CHANGE ? "0" : (value > 0 ? "+" : "") + cycles(value)],
     });
   }
   const sides = data.sides.map(() => ({ percent: otherBlocks?.percent ?? 0, average: 0 }));
@@ -57,7 +57,7 @@ export function showBlocks({ blocks = [], otherBlocks }, matches) {
     isMain: true,
     keyOf: (row) => String(row.index),
     matches: matches && ((row) => matches[row.id]),
-    rests: otherBlocks?.count ? [{ label, rows: [{ range: "", id: OTHER, index: -1, sides }] }] : [],
+    remainders: otherBlocks?.count ? [{ label, rows: [{ range: "", id: OTHER, index: -1, sides }] }] : [],
   });
   const note = "A block is a run of instructions that ends in a taken branch. The average is in cycles for each run.";
   find("#details", HTMLElement).replaceChildren(element("p", "note", note));

@@ -11,6 +11,9 @@
 // count, and then come 2 for a negative count plus 1 for a negative period, and the count.
 import { OTHER } from "./data.js";
 
+const DIGIT_ZERO = "?".charCodeAt(0);
+const RADIX = 32;
+
 /** Nodes are in depth-first order, with one frame each. Node 0 is the whole. */
 export class CallTree {
   /** For each path: its last node, the node whose Self it is, its context, its figures, and the end of its cells. */
@@ -31,13 +34,13 @@ export class CallTree {
 
   /** @param {import("./data.js").PageEvent} event */
   constructor(event) {
-    const mostNodes = event.paths.length + 2;
-    this.ids = new Int32Array(mostNodes);
-    this.parents = new Int32Array(mostNodes);
+    const maxNodes = event.paths.length + 2;
+    this.ids = new Int32Array(maxNodes);
+    this.parents = new Int32Array(maxNodes);
     /** One past each node's last descendant. */
-    this.ends = new Int32Array(mostNodes);
+    this.ends = new Int32Array(maxNodes);
     /** The paths through a node are those from its first, up to the first of its end. */
-    this.firstPaths = new Int32Array(mostNodes);
+    this.firstPaths = new Int32Array(maxNodes);
     this.#decode(event.paths, event.periodStep, !!event.time);
   }
 
@@ -50,10 +53,11 @@ export class CallTree {
     const { ids, parents, ends, firstPaths, paths, cells } = this;
     let at = 0;
     const next = () => {
-      let digit = text.charCodeAt(at++) - 63;
-      if (digit < 32) return digit;
+      let digit = text.charCodeAt(at++) - DIGIT_ZERO;
+      if (digit < RADIX) return digit;
       let [value, place] = [0, 1];
-      for (; digit >= 32; digit = text.charCodeAt(at++) - 63, place *= 32) value += (digit - 32) * place;
+      for (; digit >= RADIX; digit = text.charCodeAt(at++) - DIGIT_ZERO, place *= RADIX)
+        value += (digit - RADIX) * place;
       return value + digit * place;
     };
     /** @type {number[][]} */
@@ -127,7 +131,7 @@ export class CallTree {
   }
 
   /** @param {number} selfNode Whether a path with this Self has lost frames. */
-  isFolded(selfNode) {
+  isPruned(selfNode) {
     return this.parents[selfNode] > 0 && this.ids[this.parents[selfNode]] === OTHER;
   }
 }

@@ -35,7 +35,7 @@
  * @property {number} periodStep
  * @property {{id: number, text: string}[]} [code] The lines and instructions of the last side's hottest functions.
  * @property {number[]} [totals] Triples of a context, a function and its total period. They are there if the paths
- *   cannot tell, because frames are left out or filtered.
+ *   would give wrong totals, because frames are pruned or filtered.
  *
  * @typedef {object} Data
  * @property {string[]} sides

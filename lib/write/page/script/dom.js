@@ -34,9 +34,9 @@ export function keepingFocus(rebuild) {
   const panel = focused?.closest("#list, #details, #notices");
   rebuild();
   if (!(focused instanceof HTMLElement) || !panel || focused.isConnected) return;
-  const heir =
+  const replacement =
     panel.querySelector(`[data-focus="${focused.dataset.focus}"]`) ??
     panel.querySelector('tr[tabindex="0"]') ??
     document.querySelector('#list tr[tabindex="0"]');
-  (heir instanceof HTMLElement ? heir : find("#flame", HTMLElement)).focus({ preventScroll: true });
+  (replacement instanceof HTMLElement ? replacement : find("#flame", HTMLElement)).focus({ preventScroll: true });
 }

@@ -6,8 +6,12 @@ import { isDiff } from "./data.js";
 /** @param {number} value It is rounded as in a report, where an exact tie goes to the even digit. */
 export const percent = (value) => `${(Math.abs(value) % 0.5 === 0.125 ? value * (1 - 1e-12) : value).toFixed(2)}%`;
 
+/** A change of less than this rounds to 0 at two decimals, so it is shown with no sign and no colour. */
+export const MIN_SHOWN_CHANGE = 0.005;
+
 /** @param {number} value */
-export const signedPercent = (value) => (Math.abs(value) < 0.005 ? "0.00%" : (value > 0 ? "+" : "") + percent(value));
+export const signedPercent = (value) =>
+  Math.abs(value) < MIN_SHOWN_CHANGE ? "0.00%" : (value > 0 ? "+" : "") + percent(value);
 
 const WHOLE = new Intl.NumberFormat("en", { maximumFractionDigits: 0 });
 const THREE_DIGITS = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
@@ -21,6 +25,10 @@ export const integer = (value) => WHOLE.format(value);
  */
 export const counted = (count, noun) => `${integer(count)} ${noun}${Math.round(count) === 1 ? "" : "s"}`;
 
+/** A plain count of up to five digits is as short as its abbreviation. */
+const MIN_ABBREVIATED = 1e5;
+/** From here on, three significant digits would read "1,000". */
+const ROUNDS_TO_THOUSAND = 999.5;
 const TIME_STEPS = [" ns", " \u00b5s", " ms", " s"];
 /** For each unit, its name and those of its multiples by a thousand. */
 const UNIT_STEPS = new Map([
@@ -36,10 +44,10 @@ const UNIT_STEPS = new Map([
  * @param {string} unit
  */
 function amountText(amount, unit) {
-  if (!UNIT_STEPS.has(unit) && Math.abs(amount) < 1e5) return integer(amount);
+  if (!UNIT_STEPS.has(unit) && Math.abs(amount) < MIN_ABBREVIATED) return integer(amount);
   const steps = UNIT_STEPS.get(unit) ?? ["", "k", "M", "G", "T", "P"];
   let step = 0;
-  for (; Math.abs(amount) >= 999.5 && step + 1 < steps.length; step++) amount /= 1000;
+  for (; Math.abs(amount) >= ROUNDS_TO_THOUSAND && step + 1 < steps.length; step++) amount /= 1000;
   return THREE_DIGITS.format(amount) + steps[step];
 }
 

@@ -4,8 +4,25 @@ import { element, find } from "./dom.js";
 import { counted, integer } from "./figures.js";
 import { state, update } from "./state.js";
 
+// These are in pixels.
 const ROW_HEIGHT = 18;
-const LEAST_WIDTH = 1.5;
+/** Narrower frames could not be told apart, so they are drawn as one box. */
+const MIN_FRAME_WIDTH = 1.5;
+/** A narrower box has no gap after it, as that would take much of its width. */
+const MIN_WIDTH_FOR_GAP = 3;
+/** A narrower box has no space for two characters and an ellipsis. */
+const MIN_WIDTH_FOR_LABEL = 28;
+const LABEL_PADDING = 4;
+/** No usual name is narrower for each character, so a long one can be cut before it is measured. */
+const MIN_CHARACTER_WIDTH = 4;
+const HATCH_SPACING = 6;
+
+/** After a zoom this many callers stay in view, to go back by. */
+const CALLERS_IN_VIEW = 2;
+/** In percent. It is added to a frame's size, so that noise in a tiny frame gets no strong colour. */
+const NOISE_SHARE = 0.2;
+/** A frame that changed by this part of its size has the full colour. */
+const FULL_COLOUR_CHANGE = 0.5;
 
 /**
  * @typedef {import("./frame.js").Frame} Frame
@@ -15,7 +32,7 @@ const LEAST_WIDTH = 1.5;
  * @property {Frame} target The frame to bring into view: `zoom`, or one below it.
  * @property {string} widths
  * @property {boolean} isDark
- * @property {((frame: Frame) => boolean) | undefined} isLit If there is one, other frames fade.
+ * @property {((frame: Frame) => boolean) | undefined} isHighlighted If there is one, other frames fade.
  *
  * @typedef {{frame: Frame, x: number, width: number, narrow?: Frame[]}} Box With `narrow`, it stands for those
  *   children of `frame`, which are too narrow to draw.
@@ -44,7 +61,7 @@ function describe(box) {
   let figures = [`Total on this path ${total}`, `Self on this path ${measure.text(frame.self)}`];
   if (!frame.parent) figures = [total];
   else if (frame.isBottomUp && frame.depth === 1) figures = [`Self ${total}`];
-  else if (frame.isBottomUp) figures = [`Self of ${data.names[frame.lineage()[1].id]} on this path ${total}`];
+  else if (frame.isBottomUp) figures = [`Self of ${data.names[frame.pathFromRoot()[1].id]} on this path ${total}`];
   if (frame.byState.some((period, state) => period && state > 0)) {
     const parts = frame.byState.flatMap((period, state) =>
       period ? [`${STATES[state]} ${measure.amount(period, "after").short}`] : [],
@@ -68,8 +85,8 @@ function colourOf({ frame, narrow }, isDark) {
       Math.abs(measure.share(frame.total.before, "before")),
       Math.abs(measure.share(frame.total.after, "after")),
     );
-    // A change counts beside the frame's own size, and less where that is too small to trust.
-    const strength = Math.min(1, (2 * Math.abs(change)) / (size + 0.2));
+    // The colour shows the change relative to the frame's own size.
+    const strength = Math.min(1, Math.abs(change) / FULL_COLOUR_CHANGE / (size + NOISE_SHARE));
     const hue = change > 0 ? 28 : 210;
     return `hsl(${hue} ${85 * Math.sqrt(strength)}% ${isDark ? 30 + 9 * strength : 88 - 27 * strength}%)`;
   }
@@ -111,7 +128,7 @@ export class Flame {
     find("#extent", HTMLElement).style.height = `${this.#rows.length * ROW_HEIGHT}px`;
     if (hasMoved) {
       this.#tooltip.hidden = true;
-      this.#view.scrollTop = (picture.zoom.depth - 2) * ROW_HEIGHT;
+      this.#view.scrollTop = (picture.zoom.depth - CALLERS_IN_VIEW) * ROW_HEIGHT;
     }
     this.#moveTo(hasMoved ? picture.target : this.cursor, hasMoved);
   }
@@ -120,18 +137,20 @@ export class Flame {
     const { widths, zoom } = this.picture;
     const width = this.#view.clientWidth;
     const scale = width / (zoom.width(widths) || 1);
-    this.#rows = zoom.lineage().map((frame) => [{ frame, x: 0, width }]);
+    this.#rows = zoom.pathFromRoot().map((frame) => [{ frame, x: 0, width }]);
     for (let row = this.#rows[zoom.depth]; ;) {
       /** @type {Box[]} */
       const below = [];
       for (const parent of row.filter((box) => !box.narrow)) {
         const children = parent.frame.children.map((frame) => ({ frame, x: 0, width: frame.width(widths) * scale }));
         let { x } = parent;
-        for (const box of children.filter((child) => child.width >= LEAST_WIDTH).sort((a, b) => b.width - a.width)) {
+        for (const box of children
+          .filter((child) => child.width >= MIN_FRAME_WIDTH)
+          .sort((a, b) => b.width - a.width)) {
           below.push(Object.assign(box, { x }));
           x += box.width;
         }
-        const narrow = children.filter((child) => child.width < LEAST_WIDTH);
+        const narrow = children.filter((child) => child.width < MIN_FRAME_WIDTH);
         const rest = narrow.reduce((sum, child) => sum + child.width, 0);
         if (rest > 0) below.push({ frame: parent.frame, x, width: rest, narrow: narrow.map((child) => child.frame) });
       }
@@ -142,32 +161,38 @@ export class Flame {
 
   #paint() {
     const { clientWidth: width, clientHeight: height, scrollTop } = this.#view;
-    const { isDark, isLit, zoom } = this.picture;
+    const { isDark, isHighlighted, zoom } = this.picture;
     const canvas = this.#canvas;
     Object.assign(canvas, { width: width * devicePixelRatio, height: height * devicePixelRatio });
     Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-    const pen = canvas.getContext("2d");
-    if (!pen) return;
-    pen.scale(devicePixelRatio, devicePixelRatio);
-    pen.font = "12px system-ui, sans-serif";
-    pen.textBaseline = "middle";
-    const ink = isDark ? "#f2f4f7" : "#16181d";
+    const context = canvas.getContext("2d");
+    if (!context) return;
+    context.scale(devicePixelRatio, devicePixelRatio);
+    context.font = "12px system-ui, sans-serif";
+    context.textBaseline = "middle";
+    const textColour = isDark ? "#f2f4f7" : "#16181d";
     const end = Math.min(this.#rows.length, (scrollTop + height) / ROW_HEIGHT);
     for (let depth = Math.floor(scrollTop / ROW_HEIGHT); depth < end; depth++) {
       const y = depth * ROW_HEIGHT - scrollTop;
       for (const box of this.#rows[depth]) {
-        const inner = box.width > 3 ? box.width - 1 : box.width;
-        const isFaded = isLit ? box.narrow || !isLit(box.frame) : depth < zoom.depth;
-        pen.globalAlpha = isFaded ? 0.3 : 1;
+        const inner = box.width > MIN_WIDTH_FOR_GAP ? box.width - 1 : box.width;
+        const isFaded = isHighlighted ? box.narrow || !isHighlighted(box.frame) : depth < zoom.depth;
+        context.globalAlpha = isFaded ? 0.3 : 1;
         // In a diff the colours mean something, so they stay.
-        pen.fillStyle = isLit && !isFaded && !isDiff ? (isDark ? "#8a4fd8" : "#c9a2ff") : colourOf(box, isDark);
-        pen.fillRect(box.x, y, inner, ROW_HEIGHT - 1);
-        if (isDiff && !box.narrow && box.frame.total.after === 0) hatch(pen, box.x, y, inner, isDark);
-        pen.globalAlpha = isFaded ? 0.65 : 1;
-        pen.fillStyle = pen.strokeStyle = ink;
-        if (inner > 28) pen.fillText(fitted(pen, nameOf(box), inner - 8), box.x + 4, y + ROW_HEIGHT / 2);
+        context.fillStyle =
+          isHighlighted && !isFaded && !isDiff ? (isDark ? "#8a4fd8" : "#c9a2ff") : colourOf(box, isDark);
+        context.fillRect(box.x, y, inner, ROW_HEIGHT - 1);
+        if (isDiff && !box.narrow && box.frame.total.after === 0) hatch(context, box.x, y, inner, isDark);
+        context.globalAlpha = isFaded ? 0.65 : 1;
+        context.fillStyle = context.strokeStyle = textColour;
+        if (inner > MIN_WIDTH_FOR_LABEL)
+          context.fillText(
+            fitted(context, nameOf(box), inner - 2 * LABEL_PADDING),
+            box.x + LABEL_PADDING,
+            y + ROW_HEIGHT / 2,
+          );
         if (box.frame === this.cursor && !box.narrow && this.#view.matches(":focus-visible")) {
-          pen.strokeRect(box.x + 0.5, y + 0.5, inner - 1, ROW_HEIGHT - 2);
+          context.strokeRect(box.x + 0.5, y + 0.5, inner - 1, ROW_HEIGHT - 2);
         }
       }
     }
@@ -235,41 +260,42 @@ export class Flame {
 }
 
 /**
- * @param {CanvasRenderingContext2D} pen
+ * @param {CanvasRenderingContext2D} context
  * @param {string} text
- * @param {number} room
+ * @param {number} maxWidth
  */
-function fitted(pen, text, room) {
-  const fits = (/** @type {string} */ name) => name.length < room / 4 && pen.measureText(name).width <= room;
+function fitted(context, text, maxWidth) {
+  const fits = (/** @type {string} */ name) =>
+    name.length < maxWidth / MIN_CHARACTER_WIDTH && context.measureText(name).width <= maxWidth;
   if (fits(text)) return text;
   const unqualified = text.replace(/^(\w+::)+/, "");
   if (fits(unqualified)) return unqualified;
-  let shown = unqualified.slice(0, room / 4);
-  for (let width; shown && (width = pen.measureText(`${shown}\u2026`).width) > room;) {
-    shown = shown.slice(0, Math.min(shown.length - 1, (shown.length * room) / width));
+  let shown = unqualified.slice(0, maxWidth / MIN_CHARACTER_WIDTH);
+  for (let width; shown && (width = context.measureText(`${shown}\u2026`).width) > maxWidth;) {
+    shown = shown.slice(0, Math.min(shown.length - 1, (shown.length * maxWidth) / width));
   }
   return `${shown}\u2026`;
 }
 
 /**
- * Marks a frame that vanished, in a way that needs no colour.
- * @param {CanvasRenderingContext2D} pen
+ * Marks a frame that only the baseline has, in a way that needs no colour.
+ * @param {CanvasRenderingContext2D} context
  * @param {number} x
  * @param {number} y
  * @param {number} width
  * @param {boolean} isDark
  */
-function hatch(pen, x, y, width, isDark) {
-  pen.save();
-  pen.beginPath();
-  pen.rect(x, y, width, ROW_HEIGHT - 1);
-  pen.clip();
-  pen.beginPath();
-  for (let start = x - (x % 6) - ROW_HEIGHT; start < x + width; start += 6) {
-    pen.moveTo(start, y + ROW_HEIGHT);
-    pen.lineTo(start + ROW_HEIGHT, y);
+function hatch(context, x, y, width, isDark) {
+  context.save();
+  context.beginPath();
+  context.rect(x, y, width, ROW_HEIGHT - 1);
+  context.clip();
+  context.beginPath();
+  for (let start = x - (x % HATCH_SPACING) - ROW_HEIGHT; start < x + width; start += HATCH_SPACING) {
+    context.moveTo(start, y + ROW_HEIGHT);
+    context.lineTo(start + ROW_HEIGHT, y);
   }
-  pen.strokeStyle = isDark ? "#16181d90" : "#ffffffa0";
-  pen.stroke();
-  pen.restore();
+  context.strokeStyle = isDark ? "#16181d90" : "#ffffffa0";
+  context.stroke();
+  context.restore();
 }

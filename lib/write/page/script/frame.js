@@ -14,7 +14,7 @@ export class Frame {
   count = 0;
   /** @type {number[] | undefined} */
   #byState;
-  /** Widths go by magnitude, so that negative periods have room. */
+  /** Widths go by magnitude, so that a negative period is drawn too. */
   #magnitude = zero();
 
   /**
@@ -84,7 +84,7 @@ export class Frame {
     return (this.#children = [...byFunction.values()]);
   }
 
-  /** @param {string} which The side that widths are of, or "both", which leaves room for what vanished. */
+  /** @param {string} which The side that widths are of, or "both", which also shows the frames that only the baseline has. */
   width(which) {
     const { measure } = this.profile;
     const before = which === "after" ? 0 : measure.share(this.#magnitude.before, "before");
@@ -92,7 +92,7 @@ export class Frame {
   }
 
   /** The frames from the root to this one. */
-  lineage() {
+  pathFromRoot() {
     const frames = [];
     for (let frame = /** @type {Frame | undefined} */ (this); frame; frame = frame.parent) frames.push(frame);
     return frames.reverse();
@@ -100,7 +100,7 @@ export class Frame {
 
   /** Names the frame in a URL. */
   get key() {
-    return this.lineage()
+    return this.pathFromRoot()
       .slice(1)
       .map((frame) => frame.id)
       .join(".");

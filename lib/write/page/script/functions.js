@@ -17,7 +17,7 @@ import { fillTable, NAME_COLUMNS, sampleColumns, shareColumns } from "./table.js
  */
 function callsTable(profile, row, which) {
   const { rows, none, unknown, repeated } = profile.callsOf(row, which);
-  const rests = [
+  const remainders = [
     which === "callers"
       ? { label: "[no caller]", title: "Its frame is the outermost that was recorded.", total: none }
       : { label: "[no callee]", title: "Its frame is the innermost.", total: none },
@@ -30,9 +30,9 @@ function callsTable(profile, row, which) {
     rows: /** @type {Call[]} */ (rows),
     isMain: false,
     keyOf: (call) => String(call.id),
-    rests: rests
+    remainders: remainders
       .filter(({ total }) => !isZero(total))
-      .map((rest) => ({ ...rest, rows: [{ id: OTHER, total: rest.total }] })),
+      .map((remainder) => ({ ...remainder, rows: [{ id: OTHER, total: remainder.total }] })),
   });
 }
 

@@ -11,11 +11,14 @@ import { showNotices } from "./notices.js";
 import { Profile } from "./profile.js";
 import { rangeOf } from "./range.js";
 import { matchedText, searchFor } from "./search.js";
-import { state, update, watch } from "./state.js";
+import { DEFAULT_ROWS, state, update, watch } from "./state.js";
 import { chosenStream, showStreams } from "./streams.js";
 import { chooseRange, showRange, showStrip } from "./strip.js";
 
 /** @typedef {import("./data.js").PageEvent} PageEvent */
+
+/** The graph zooms in until a chosen stream's last frame has a tenth of the width, which is enough for its name. */
+const MAX_WIDTH_RATIO = 10;
 
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const searchBox = find("#search", HTMLInputElement);
@@ -23,12 +26,12 @@ const tabButtons = [...document.querySelectorAll("nav button")].filter((tab) => 
 const isDark = () => (state.theme ? state.theme === "dark" : prefersDark.matches);
 
 /**
- * Remembers the latest result, for as long as the arguments stay the same.
+ * Caches the latest result, for as long as the arguments stay the same.
  * @template {unknown[]} Arguments
  * @template Result
  * @param {(...args: Arguments) => Result} compute
  */
-function remembered(compute) {
+function memoized(compute) {
   /** @type {{args: Arguments, result: Result} | undefined} */
   let last;
   return (/** @type {Arguments} */ ...args) => {
@@ -37,22 +40,22 @@ function remembered(compute) {
   };
 }
 
-const treeFor = remembered((/** @type {PageEvent} */ event) => new CallTree(event));
-const rangeFor = remembered(rangeOf);
-const profileFor = remembered(
+const treeFor = memoized((/** @type {PageEvent} */ event) => new CallTree(event));
+const rangeFor = memoized(rangeOf);
+const profileFor = memoized(
   (
     /** @type {PageEvent} */ event,
     /** @type {import("./data.js").Scope} */ scope,
     /** @type {import("./range.js").Range | undefined} */ range,
   ) => new Profile(event, treeFor(event), scope, range),
 );
-const showStripOnce = remembered(showStrip);
-const rootFor = remembered((/** @type {Profile} */ profile, /** @type {boolean} */ up) => new Frame(profile, up));
-const streamsFor = remembered((/** @type {Profile} */ profile) => profile.streams());
-const foundFor = remembered(searchFor);
-const matchedTextFor = remembered(matchedText);
-const showNoticesOnce = remembered(showNotices);
-const listScopesOnce = remembered((/** @type {PageEvent} */ { scopes, nrUnlisted }) => {
+const showStripOnce = memoized(showStrip);
+const rootFor = memoized((/** @type {Profile} */ profile, /** @type {boolean} */ up) => new Frame(profile, up));
+const streamsFor = memoized((/** @type {Profile} */ profile) => profile.streams());
+const foundFor = memoized(searchFor);
+const matchedTextFor = memoized(matchedText);
+const showNoticesOnce = memoized(showNotices);
+const listScopesOnce = memoized((/** @type {PageEvent} */ { scopes, nrUnlisted }) => {
   const select = find("#scope", HTMLSelectElement);
   select.replaceChildren(new Option(scopes[0].name, "0"));
   for (const [kind, label, flag] of /** @type {const} */ ([
@@ -98,7 +101,7 @@ const TABS = new Map([
  * @param {Frame} root
  * @param {string} tab
  * @param {boolean[] | undefined} matches
- * @returns {Pick<import("./flame.js").Picture, "zoom" | "target" | "isLit">}
+ * @returns {Pick<import("./flame.js").Picture, "zoom" | "target" | "isHighlighted">}
  */
 function viewOf(root, tab, matches) {
   const { profile } = root;
@@ -109,15 +112,16 @@ function viewOf(root, tab, matches) {
     const target = root.descendant(
       root.isBottomUp ? tree.functionsTo(stream.selfNode).reverse() : tree.functionsTo(stream.node),
     );
-    const path = new Set(target.lineage());
-    // Zooms in until the stream's last frame has a tenth of the width, and so a name.
-    const near = [...path].find((frame) => frame.width(state.widths) <= 10 * target.width(state.widths)) ?? target;
-    return { zoom: near, target, isLit: (frame) => path.has(frame) };
+    const path = new Set(target.pathFromRoot());
+
+    const near =
+      [...path].find((frame) => frame.width(state.widths) <= MAX_WIDTH_RATIO * target.width(state.widths)) ?? target;
+    return { zoom: near, target, isHighlighted: (frame) => path.has(frame) };
   }
-  if (matches) return { zoom, target: zoom, isLit: (frame) => matches[frame.id] };
+  if (matches) return { zoom, target: zoom, isHighlighted: (frame) => matches[frame.id] };
   const id = TABS.get(tab)?.chosenFunction?.(profile);
   // A click in the graph chooses a function too, but that is to look at what it calls.
-  return { zoom, target: zoom, isLit: id && id !== zoom.id ? (frame) => frame.id === id : undefined };
+  return { zoom, target: zoom, isHighlighted: id && id !== zoom.id ? (frame) => frame.id === id : undefined };
 }
 
 /** @type {Flame | undefined} */
@@ -129,7 +133,7 @@ function render() {
   const range = rangeFor(event, state.range, state.against);
   compareWithRest(!!range?.isAgainstRest);
   const profile = profileFor(event, scope, range);
-  const { matches, isPattern, fault } = state.search ? foundFor(state.search) : {};
+  const { matches, isPattern, error } = state.search ? foundFor(state.search) : {};
   const isOffered = (/** @type {string | undefined} */ name) =>
     TABS.has(name) && (TABS.get(name)?.isOffered?.(profile) ?? true);
   const tab = isOffered(state.tab) ? state.tab : "functions";
@@ -145,16 +149,16 @@ function render() {
     find(`#${key}`, HTMLSelectElement).value = state[key];
   }
   if (searchBox.value !== state.search) searchBox.value = state.search;
-  searchBox.ariaInvalid = String(!!fault);
+  searchBox.ariaInvalid = String(!!error);
   find("#matched", HTMLElement).classList.toggle("pattern", !!isPattern);
-  find("#matched", HTMLElement).textContent = fault ?? (matches ? matchedTextFor(profile, matches) : "");
+  find("#matched", HTMLElement).textContent = error ?? (matches ? matchedTextFor(profile, matches) : "");
   for (const button of tabButtons) {
     button.ariaCurrent = String(button.dataset.tab === tab);
     button.hidden = !isOffered(button.dataset.tab);
   }
 
   // A broken pattern hides nothing.
-  const shown = fault ? undefined : matches;
+  const shown = error ? undefined : matches;
   TABS.get(tab)?.show(profile, shown);
   const picture = {
     ...viewOf(rootFor(profile, state.direction === "up"), tab, shown),
@@ -168,7 +172,7 @@ function render() {
 
 /** @param {string | undefined} tab */
 function showTab(tab) {
-  update({ tab, row: "", sort: "", limit: "100" });
+  update({ tab, row: "", sort: "", limit: String(DEFAULT_ROWS) });
   const row = document.querySelector('#list tr[tabindex="0"]');
   if (row instanceof HTMLElement) row.focus();
 }

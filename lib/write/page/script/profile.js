@@ -13,7 +13,7 @@ export class Profile {
   /** @type {number[]} The paths that are in the scope. */
   members = [];
   /** The period of the paths that have lost frames. */
-  folded = zero();
+  pruned = zero();
 
   /**
    * @param {import("./data.js").PageEvent} event
@@ -44,7 +44,7 @@ export class Profile {
       magnitudes[side] += Math.abs(period);
       this[side][path] += period;
       if (side === "after") this.counts[path] += count;
-      if (tree.isFolded(selfNodes[path])) this.folded[side] += period;
+      if (tree.isPruned(selfNodes[path])) this.pruned[side] += period;
     };
     contexts.forEach((context, path) => {
       if (!sides[context]) return;
@@ -174,24 +174,25 @@ export class Profile {
   }
 
   /**
-   * The period of the samples that have a matching function, each counted once. It is exact if the two are equal.
+   * The period of the samples that have a matching function, each counted once. It lies between two bounds,
+   * which differ only if frames are pruned.
    * @param {boolean[]} matches By function.
    */
   boundsOf(matches) {
     const found = [...this.functions.values()].filter((row) => matches[row.id]);
-    if (found.length === 1) return { least: found[0].total, most: found[0].total };
+    if (found.length === 1) return { lower: found[0].total, upper: found[0].total };
     const isUnder = this.tree.nodesUnder(matches.map((isMatch, id) => isMatch && this.functions.has(id)));
-    const least = zero();
+    const lower = zero();
     for (const path of this.members) {
-      if (isUnder[this.tree.paths.lastNodes[path]]) this.addPath(least, path);
+      if (isUnder[this.tree.paths.lastNodes[path]]) this.addPath(lower, path);
     }
-    const most = found.reduce((sum, row) => addTo(sum, row.leftOut), { ...least });
+    const upper = found.reduce((sum, row) => addTo(sum, row.leftOut), { ...lower });
     for (const side of /** @type {const} */ (["before", "after"])) {
-      if (most[side] === least[side]) continue;
-      least[side] = found.reduce((largest, row) => Math.max(largest, row.total[side]), least[side]);
-      most[side] = Math.max(least[side], Math.min(most[side], this.scope.bases[isDiff && side === "after" ? 1 : 0]));
+      if (upper[side] === lower[side]) continue;
+      lower[side] = found.reduce((largest, row) => Math.max(largest, row.total[side]), lower[side]);
+      upper[side] = Math.max(lower[side], Math.min(upper[side], this.scope.bases[isDiff && side === "after" ? 1 : 0]));
     }
-    return { least, most };
+    return { lower, upper };
   }
 
   /** The distinct whole paths, each by its last node. */

@@ -5,7 +5,7 @@ import { counted, percent, signedPercent } from "./figures.js";
 /**
  * Finds functions by the text, or if none has that, by it as a regular expression.
  * @param {string} search
- * @returns {{matches: boolean[], isPattern?: boolean, fault?: string}} `matches` is by function.
+ * @returns {{matches: boolean[], isPattern?: boolean, error?: string}} `matches` is by function.
  */
 export function searchFor(search) {
   const matchesOf = (/** @type {(name: string) => boolean} */ test) =>
@@ -16,8 +16,8 @@ export function searchFor(search) {
   try {
     const pattern = new RegExp(search, "i");
     return { matches: matchesOf((name) => pattern.test(name)), isPattern: true };
-  } catch (error) {
-    return { matches, fault: `Not a valid pattern: ${String(error).split(": ").at(-1)}` };
+  } catch (thrown) {
+    return { matches, error: `Not a valid pattern: ${String(thrown).split(": ").at(-1)}` };
   }
 }
 
@@ -29,12 +29,12 @@ export function matchedText(profile, matches) {
   const { measure } = profile;
   const count = [...profile.functions.keys()].filter((id) => matches[id]).length;
   if (count === 0) return profile.scope.blocks?.some((block) => matches[block.id]) ? "Only in blocks" : "No match";
-  const { least, most } = profile.boundsOf(matches);
+  const { lower, upper } = profile.boundsOf(matches);
   const found = counted(count, "function");
-  if (least.before === most.before && least.after === most.after) return `${found}: ${measure.text(least)}`;
+  if (lower.before === upper.before && lower.after === upper.after) return `${found}: ${measure.text(lower)}`;
   const [low, high] = [
-    measure.change({ before: most.before, after: least.after }),
-    measure.change({ before: least.before, after: most.after }),
+    measure.change({ before: upper.before, after: lower.after }),
+    measure.change({ before: lower.before, after: upper.after }),
   ].map(isDiff ? signedPercent : percent);
   return `${found}: between ${low} and ${high}, as some are left out`;
 }

@@ -1,6 +1,9 @@
 // All that the reader has chosen. It lives in the URL's fragment, so a link or the back button restores it.
 import { isDiff } from "./data.js";
 
+/** How many rows the main table shows at first. More would slow each change of the page. */
+export const DEFAULT_ROWS = 100;
+
 const DEFAULTS = {
   event: "0",
   scope: "0",
@@ -20,7 +23,7 @@ const DEFAULTS = {
   sort: "",
   callSort: "",
   /** For the same two: how many rows they show. */
-  limit: "100",
+  limit: String(DEFAULT_ROWS),
   callLimit: "20",
   theme: "",
 };
@@ -45,13 +48,13 @@ export function watch(render) {
 }
 
 /** @param {Partial<State>} changes */
-export function update(changes, isWorthAStep = true) {
+export function update(changes, addsToHistory = true) {
   // Typing and the arrow keys would flood the history.
-  const isStep =
-    isWorthAStep && STATE_KEYS.some((key) => key !== "search" && (changes[key] ?? state[key]) !== state[key]);
+  const isNewEntry =
+    addsToHistory && STATE_KEYS.some((key) => key !== "search" && (changes[key] ?? state[key]) !== state[key]);
   Object.assign(state, changes);
   const changed = STATE_KEYS.filter((key) => state[key] !== DEFAULTS[key]);
   const fragment = `#${new URLSearchParams(changed.map((key) => [key, state[key]]))}`;
-  history[isStep ? "pushState" : "replaceState"](null, "", fragment);
+  history[isNewEntry ? "pushState" : "replaceState"](null, "", fragment);
   onChange();
 }

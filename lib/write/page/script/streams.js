@@ -1,8 +1,11 @@
 // The table of whole call paths, and the frames of the chosen one.
 import { data } from "./data.js";
 import { element, find } from "./dom.js";
-import { state } from "./state.js";
+import { DEFAULT_ROWS, state } from "./state.js";
 import { fillTable, NAME_COLUMNS, sampleColumns, shareColumns } from "./table.js";
+
+/** More frames than a row has the width for. */
+const MAX_PATH_FRAMES = 20;
 
 /** @typedef {ReturnType<import("./profile.js").Profile["streams"]>[0]} Stream */
 
@@ -19,8 +22,8 @@ export function showStreams(profile, streams, matches) {
   const functionsOf = (/** @type {Stream} */ stream) => tree.functionsTo(stream.node).reverse();
   const pathText = (/** @type {Stream} */ stream) =>
     functionsOf(stream)
-      .slice(0, 21)
-      .map((id, depth) => (depth < 20 ? data.names[id] : "\u2026"))
+      .slice(0, MAX_PATH_FRAMES + 1)
+      .map((id, depth) => (depth < MAX_PATH_FRAMES ? data.names[id] : "\u2026"))
       .join(" \u2190 ");
   const isUnder = matches && tree.nodesUnder(matches);
   fillTable(find("#rows", HTMLTableElement), {
@@ -33,7 +36,7 @@ export function showStreams(profile, streams, matches) {
     rows: streams,
     isMain: true,
     keyOf: (row) => String(row.node),
-    onChoice: { zoom: "", callLimit: "100" },
+    onChoice: { zoom: "", callLimit: String(DEFAULT_ROWS) },
     matches: isUnder && ((row) => isUnder[row.node] > 0),
   });
 

@@ -5,7 +5,12 @@ import { counted } from "./figures.js";
 import { rangeText } from "./range.js";
 import { update } from "./state.js";
 
-const MOST_LANES = 6;
+/** More lanes would push the flame graph off the screen, so the last has all other threads. */
+const MAX_LANES = 6;
+/** In pixels. A pointer that moves less has clicked, not dragged. */
+const MIN_DRAG = 3;
+/** From the bottom up, as indexes of `STATES`: running, preempted, unknown, blocked. */
+const STACKING_ORDER = [0, 2, 3, 1];
 const SVG = "http://www.w3.org/2000/svg";
 
 /**
@@ -44,8 +49,8 @@ function lanesOf(event, time, { paths, cells }, scope) {
     if (place.state === 0) place.lane.running += Math.abs(paths.periods[path]);
   });
   const lanes = [...byThread.values()].sort((a, b) => +(a.nrThreads > 1) - +(b.nrThreads > 1) || b.running - a.running);
-  for (const lane of lanes.splice(MOST_LANES)) {
-    const rest = lanes[MOST_LANES - 1];
+  for (const lane of lanes.splice(MAX_LANES)) {
+    const rest = lanes[MAX_LANES - 1];
     rest.name = counted((rest.nrThreads += lane.nrThreads), "more thread");
     lane.periods.forEach((periods, state) => periods.forEach((each, slice) => (rest.periods[state][slice] += each)));
   }
@@ -55,16 +60,16 @@ function lanesOf(event, time, { paths, cells }, scope) {
 /**
  * Stacks the states, with running at the bottom.
  * @param {Lane} lane
- * @param {number} least The least period that fills the height.
+ * @param {number} minScale The smallest period that fills the height.
  */
-function drawingOf({ periods }, least) {
+function drawingOf({ periods }, minScale) {
   const width = periods[0].length - 1;
   const tops = new Float64Array(width + 1);
-  const layers = [0, 2, 3, 1].map((state) => {
+  const layers = STACKING_ORDER.map((state) => {
     for (let slice = 1; slice <= width; slice++) tops[slice] += periods[state][slice];
     return { state, heights: tops.slice(1) };
   });
-  const full = Math.max(least, ...tops);
+  const full = Math.max(minScale, ...tops);
   const drawing = document.createElementNS(SVG, "svg");
   drawing.setAttribute("viewBox", `0 0 ${width} 100`);
   drawing.setAttribute("preserveAspectRatio", "none");
@@ -104,7 +109,7 @@ function connectDragging(plot, time) {
     return Math.max(1, Math.min(time.nrSlices, Math.floor(((x - left) / width) * time.nrSlices) + 1));
   };
   const rangeTo = (/** @type {number} */ x) =>
-    anchor && Math.abs(x - anchor.x) >= 3
+    anchor && Math.abs(x - anchor.x) >= MIN_DRAG
       ? { first: Math.min(anchor.slice, sliceAt(x)), last: Math.max(anchor.slice, sliceAt(x)) }
       : undefined;
   plot.addEventListener("pointerdown", ({ button, target, clientX, pointerId }) => {
@@ -139,9 +144,9 @@ export function showStrip(event, tree, scope) {
     return mark;
   });
   const names = [...lanes.map((lane) => lane.name), ...(marks.length > 0 ? ["Spikes"] : [])];
-  const least = event.units[0] === "nanoseconds" ? time.sliceLength : 1;
+  const minScale = event.units[0] === "nanoseconds" ? time.sliceLength : 1;
   const chosen = Object.assign(element("div", ""), { id: "chosen" });
-  const plot = element("div", "", ...lanes.map((lane) => drawingOf(lane, least)), ...marks, chosen);
+  const plot = element("div", "", ...lanes.map((lane) => drawingOf(lane, minScale)), ...marks, chosen);
   plot.id = "plot";
   plot.style.gridRow = `1 / span ${Math.max(1, names.length)}`;
   connectDragging(plot, time);

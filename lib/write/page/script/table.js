@@ -1,8 +1,12 @@
 // Tables whose rows can be sorted and chosen, by mouse or keyboard. What a table does not show is summed at its end.
 import { data, isDiff, labelOf } from "./data.js";
 import { element } from "./dom.js";
-import { integer, percent, signedPercent } from "./figures.js";
-import { state, update } from "./state.js";
+import { integer, MIN_SHOWN_CHANGE, percent, signedPercent } from "./figures.js";
+import { DEFAULT_ROWS, state, update } from "./state.js";
+
+/** "More" multiplies the rows shown by this, but adds no more than a browser lays out without a pause. */
+const ROW_GROWTH = 5;
+const MAX_ADDED_ROWS = 1000;
 
 /** @typedef {import("./data.js").Pair} Pair */
 
@@ -28,7 +32,7 @@ import { state, update } from "./state.js";
  * @property {(row: Row) => string} keyOf What `state.row` is, once the row is chosen.
  * @property {Partial<typeof state>} [onChoice] What else a choice changes.
  * @property {(row: Row) => boolean} [matches]
- * @property {{label: string, title?: string, rows: Row[]}[]} [rests] Parts of the whole that are no rows.
+ * @property {{label: string, title?: string, rows: Row[]}[]} [remainders] Parts of the whole that have no row of their own.
  */
 
 /**
@@ -87,7 +91,7 @@ export const NAME_COLUMNS = [
  */
 function cellOf({ style, format, isChange }, value) {
   if (typeof value !== "number") return Object.assign(element("td", style, value ?? "-"), { title: value ?? "" });
-  const sign = !isChange || Math.abs(value) < 0.005 ? "" : value > 0 ? " gain" : " loss";
+  const sign = !isChange || Math.abs(value) < MIN_SHOWN_CHANGE ? "" : value > 0 ? " gain" : " loss";
   return element("td", style + sign, ...(format?.(value) ?? []));
 }
 
@@ -171,7 +175,7 @@ function sortedBy(rows, column, isReversed) {
  * @param {Table<Row>} table
  */
 export function fillTable(into, table) {
-  const { name, columns, isMain, matches, rests = [] } = table;
+  const { name, columns, isMain, matches, remainders = [] } = table;
   const [sortKey, limitKey] = isMain
     ? /** @type {const} */ (["sort", "limit"])
     : /** @type {const} */ (["callSort", "callLimit"]);
@@ -194,19 +198,19 @@ export function fillTable(into, table) {
     const isWanted = (matches?.(row) ?? true) && (!sign || Math.sign(Number(change?.value(row))) === sign);
     (isWanted ? wanted : unwanted).push(row);
   }
-  const limit = Math.max(1, parseInt(state[limitKey]) || 100);
+  const limit = Math.max(1, parseInt(state[limitKey]) || DEFAULT_ROWS);
   const rows = sortedBy(wanted, sorted, isReversed);
   const cut = rows.slice(limit);
 
   const foot = element("tfoot", "");
   if (cut.length > 0) {
     const more = linkOf(`${name}-more`, `${integer(cut.length)} more`, {
-      [limitKey]: String(limit + Math.min(4 * limit, 1000)),
+      [limitKey]: String(Math.min(ROW_GROWTH * limit, limit + MAX_ADDED_ROWS)),
     });
     foot.append(sumRowOf(columns, more, cut));
   }
   if (unwanted.length > 0) foot.append(sumRowOf(columns, `${integer(unwanted.length)} that do not match`, unwanted));
-  for (const rest of rests) foot.append(sumRowOf(columns, rest.label, rest.rows, rest.title));
+  for (const remainder of remainders) foot.append(sumRowOf(columns, remainder.label, remainder.rows, remainder.title));
   into.replaceChildren(element("thead", "", element("tr", "", ...headers)), bodyOf(table, rows.slice(0, limit)), foot);
   return into;
 }
