@@ -3,11 +3,9 @@ import re
 import subprocess
 import unittest
 
-from command_case import CommandCase
-from perf_data import BASIC, CALLCHAIN, IDENTIFIER, Event, Recording
+from command_case import CommandCase, recording_by_command
+from perf_data import BASIC, IDENTIFIER, Event, Recording
 from tmux import SCROLLBAR, TMUX, Terminal
-
-SECOND = 10**9
 
 
 @unittest.skipUnless(TMUX, "tmux is not installed")
@@ -17,13 +15,7 @@ class Browser(CommandCase):
         self.record([(1, "main;add", 10), (1, "main;parse;read", 45), (2, "main;add", 25), (2, "main;draw", 20)])
 
     def record(self, samples):
-        """Each is a pid, a stack, a period and perhaps a second."""
-        recording = Recording(Event(sample_type=BASIC | CALLCHAIN))
-        for pid, name in enumerate("AB", 1):
-            recording.comm(pid, name)
-        for pid, stack, period, *second in samples:
-            recording.kernel_stack(stack, pid=pid, period=period, time=10 + sum(second) * SECOND)
-        self.use(recording)
+        self.use(recording_by_command("AB", samples))
 
     def start(self, *words, shows="? help", **options):
         self.terminal = Terminal(self.folder, self.command_line(*words), **options)

@@ -4,8 +4,8 @@ import re
 import unittest
 
 from chromium import CHROMIUM, Chromium
-from command_case import CommandCase, recording_of
-from perf_data import BASIC, BRANCH_STACK, CALLCHAIN, Event, Recording
+from command_case import CommandCase, recording_by_command, recording_of
+from perf_data import BASIC, BRANCH_STACK, Event, Recording
 from scheduled import Scheduled
 
 ROW = 18  # The height of a frame.
@@ -242,11 +242,7 @@ class OtherProfiles(PageCase):
         self.assertNotIn("<img", (self.folder / "page.html").read_text())
 
     def test_an_event_a_command_and_a_thread_can_be_chosen(self):
-        recording = Recording(Event(sample_type=BASIC | CALLCHAIN))
-        for pid, comm, stack, period in (1, "A", "main;add", 10), (2, "A", "main;draw", 30), (3, "B", "idle", 60):
-            recording.comm(pid, comm)
-            recording.kernel_stack(stack, pid=pid, period=period, time=10)
-        self.use(recording)
+        self.use(recording_by_command("AAB", [(1, "main;add", 10), (2, "main;draw", 30), (3, "idle", 60)]))
         self.export("-i", "perf.data", self.save("other", {"elsewhere": 1}))
         for label, flags in ("A", ["-c", "A"]), ("A (2)", ["--tid", "2"]), ("All", []):
             self.choose("#scope", label)
@@ -289,11 +285,7 @@ class OtherProfiles(PageCase):
         self.assertEqual(self.rests(".callees"), [["25.00%", "[no callee]"], ["10.00%", "[left out]"]])
 
     def test_a_filter_does_not_change_what_a_commands_shares_are_of(self):
-        recording = Recording(Event(sample_type=BASIC | CALLCHAIN))
-        for pid, comm, stack, period in (1, "A", "main;add", 10), (1, "A", "main;add;draw", 30), (2, "B", "add", 60):
-            recording.comm(pid, comm)
-            recording.kernel_stack(stack, pid=pid, period=period, time=10)
-        self.use(recording)
+        self.use(recording_by_command("AB", [(1, "main;add", 10), (1, "main;add;draw", 30), (2, "add", 60)]))
         for flags, shares in (["-S", "add"], ["25.00%", "100.00%"]), (["--ignore", "draw"], ["25.00%", "25.00%"]):
             self.export(*flags)
             self.choose("#scope", "A")

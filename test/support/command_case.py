@@ -21,6 +21,16 @@ def recording_of(stacks, comm="app"):
     return recording
 
 
+def recording_by_command(commands, samples):
+    """`commands` name the processes, from 1. Each sample is a pid, a stack, a period and perhaps a second."""
+    recording = Recording(Event(sample_type=BASIC | CALLCHAIN))
+    for pid, name in enumerate(commands, 1):
+        recording.comm(pid, name)
+    for pid, stack, period, *second in samples:
+        recording.kernel_stack(stack, pid=pid, period=period, time=10 + sum(second) * 10**9)
+    return recording
+
+
 class CommandCase(unittest.TestCase):
     maxDiff = None
 
