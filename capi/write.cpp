@@ -81,7 +81,11 @@ ReportOptions to_report_options(const ph_write_opts& given, void* ctx) {
     report.max_entries =
         static_cast<std::uint32_t>(std::clamp<std::int64_t>(given.max_entries, 0, UINT32_MAX));
   if (given.diff != nullptr) report.diff = to_diff_options(given.diff);
-  if (given.annotation != nullptr) report.annotation = to_annotation_options(given.annotation);
+  if (given.annotation != nullptr) {
+    report.annotation = to_annotation_options(given.annotation);
+    if (text_or(given.format) == "html")  // A page has its own default.
+      report.annotation->max_functions = options(given.annotation, "annotation").max_functions;
+  }
   if (given.baseline_annotation != nullptr)
     report.baseline_annotation = to_annotation_options(given.baseline_annotation);
   return report;

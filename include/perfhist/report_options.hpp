@@ -76,7 +76,8 @@ struct ReportOptions {
 
   DiffOptions diff = {.order = 1};
   // The `view` of the next three is ignored, in favour of the report's.
-  std::optional<AnnotationOptions> annotation = {};  ///< With none, a page has no source.
+  /// With none, a page has no source. For a page, a `max_functions` of 0 means 20.
+  std::optional<AnnotationOptions> annotation = {};
   /// Where the baseline's sources are, if not where `annotation` says. The rest of it is ignored.
   std::optional<AnnotationOptions> baseline_annotation = {};
   TimelineOptions timeline = {};

@@ -9,7 +9,7 @@
 namespace PERFHIST_NAMESPACE::write {
 namespace {
 
-constexpr std::uint32_t kMaxFunctions = 20;  // Each may need its debug information read.
+constexpr std::uint32_t kDefaultFunctions = 20;  // Each may need its debug information read.
 
 /// The instructions are left out if they do not fit.
 std::string listing_within(const AnnotatedFunction& function, const Totals& totals, std::size_t max_bytes) {
@@ -21,8 +21,9 @@ std::string listing_within(const AnnotatedFunction& function, const Totals& tota
 }  // namespace
 
 std::size_t write_hot_code(Json& json, const PageEvent& event, FunctionIds& ids, std::size_t max_bytes) {
-  AnnotationOptions options = event.page().annotation.value_or(
-      AnnotationOptions{.max_functions = kMaxFunctions, .source = false, .quiet = true});
+  AnnotationOptions options =
+      event.page().annotation.value_or(AnnotationOptions{.max_functions = 0, .source = false, .quiet = true});
+  if (options.max_functions == 0) options.max_functions = kDefaultFunctions;
   options.view = event.view();
   Result<Annotation> result = create_annotation(*event.events().back(), options);
   if (result.status().code() == ErrorCode::unsupported) return 0;  // This build cannot annotate.

@@ -22,7 +22,8 @@ struct Page {
   const ViewOptions& view;
   /// With a verdict, each side is the sum of its runs, and all shares are of the base's total.
   const Verdict* verdict = nullptr;
-  std::optional<AnnotationOptions> annotation = {};  ///< With none, the page has no source.
+  /// With none, the page has no source. A `max_functions` of 0 means 20.
+  std::optional<AnnotationOptions> annotation = {};
   std::uint32_t jobs = 1;
 };
 
