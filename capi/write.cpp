@@ -10,6 +10,7 @@ using namespace perfhist::capi;
 struct ph_runs {
   std::unique_ptr<Runs> runs;
   const ph_evlist* adding = nullptr;  ///< The run of the call under way, which a build's sum is modelled on.
+  bool keeps_sums = false;
 };
 
 namespace {
@@ -128,7 +129,8 @@ std::vector<ph_write_side> sides_of(ph_evlist& self, const ph_write_opts& given)
 
 void start_runs(ph_runs& self, const ph_write_opts& given) {
   RunsOptions converted{.view = to_view(given.view), .event = optional_text(given.event)};
-  if (text_or(given.format) == "html") {
+  self.keeps_sums = text_or(given.format) == "html";
+  if (self.keeps_sums) {
     converted.new_evlist = [&self] {
       ph_evlist_opts uncapped = self.adding->opts;
       uncapped.max_bytes = 0;
@@ -144,6 +146,8 @@ void add_run(ph_runs& self, const ph_write_side& side) {
 }
 
 void write_verdict(ph_runs& self, const Sink& sink, const ph_write_opts& given, Warn warn) {
+  if (text_or(given.format) == "html" && !self.keeps_sums)
+    refuse(ErrorCode::invalid, "for a page, give ph_runs__new() the format html too");
   // In the options 0 means the default, and a negative number means 0.
   const auto criterion = [](double value, double by_default) {
     return value == 0 ? by_default : value < 0 ? 0 : value;

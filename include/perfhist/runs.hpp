@@ -13,11 +13,13 @@ namespace PERFHIST_NAMESPACE {
 /// The values are those of the C ABI's `PH_VERDICT_*`.
 enum class Outcome : std::uint8_t { too_little_evidence, no_regression, regression };
 
-/// What a verdict goes by. All are in percent.
+/// What a verdict goes by. All are in percent, from 0 to 100.
 struct Criteria {
   double min_effect = 1;  ///< The least change to report, of the baseline's total.
   double alpha = 5;       ///< The chance of any false alarm.
   double rule_out = 0;    ///< The regression that must be excluded for a pass; 0 for none.
+
+  bool operator==(const Criteria&) const = default;
 };
 
 struct RunsOptions {
@@ -40,7 +42,8 @@ class Runs {
   enum class Build : std::uint8_t { baseline, changed };
 
   virtual ~Runs() = default;
-  /// Resolves the run's symbols, which is a write. Its evlist is then no longer needed.
+  /// Resolves the run's symbols, which is a write. Its evlist is then no longer needed. If it fails or
+  /// throws, the runs are as they were.
   virtual Status add(const Profile& run, Build build) = 0;
   /// Writes the verdict on the runs so far. Choose the number of runs first: to ask again after each run
   /// until the verdict suits raises the chance of a false alarm.

@@ -1,18 +1,18 @@
 // Seeded simulations: how often the verdict alarms on nothing, and how often it finds a known gain.
 #include <random>
 
-#include "report/verdict/verdict.hpp"
+#include "analysis/verdict/verdict.hpp"
 #include "support/catch.hpp"
 
-using namespace perfhist::report;
+using namespace perfhist::analysis;
 
 namespace {
 
-/// A program whose functions' shares fall off as 1/rank, on a machine whose pace varies.
+/// A program whose functions' shares fall off as 1/rank, on a machine whose speed drifts.
 struct World {
   std::size_t nr_functions = 30, nr_runs = 5;
   double samples = 4000;
-  double drift = 0.1;    ///< The deviation of a run's pace.
+  double drift = 0.1;    ///< The deviation of a run's scale factor.
   double dominance = 0;  ///< If set, the share of the first function.
   double noisiness = 1;  ///< How many times as much as counting explains the first and the fourth vary.
   double own_drift = 0;  ///< A deviation that each function has in proportion to its size.
@@ -29,9 +29,9 @@ struct World {
     };
     RunTable table;
     table.totals = {std::vector<double>(nr_runs), std::vector<double>(nr_runs)};
-    Series paces = table.zeros();
-    for (std::vector<double>& side : paces) {
-      for (double& pace : side) pace = std::exp(drift * normal());
+    Series scales = table.zeros();
+    for (std::vector<double>& side : scales) {
+      for (double& scale : side) scale = std::exp(drift * normal());
     }
     double harmonic = 0;
     for (std::size_t rank = dominance > 0 ? 2 : 1; rank <= nr_functions; ++rank)
@@ -43,7 +43,7 @@ struct World {
         const double own =
             side == kBase ? share : share * (index % 3 != 0 ? faster : 1) + (index == 0 ? gain : 0);
         for (std::size_t run = 0; run < nr_runs; ++run) {
-          const double mean = samples * own * paces[side][run] * (1 + own_drift * normal());
+          const double mean = samples * own * scales[side][run] * (1 + own_drift * normal());
           periods[side][run] =
               std::round(mean + (index == 0 || index == 3 ? noisiness : 1) * std::sqrt(mean) * normal());
         }
@@ -69,7 +69,7 @@ struct World {
   }
 };
 
-bool alarms(const Verdict& verdict) { return verdict.outcome() == PH_VERDICT_REGRESSION; }
+bool alarms(const Verdict& verdict) { return verdict.outcome() == perfhist::Outcome::regression; }
 
 bool names_the_first(const Verdict& verdict) {
   return std::ranges::any_of(verdict.findings, [](const Finding& finding) {

@@ -28,6 +28,12 @@ class FunctionIds {
   const std::string& name(std::uint32_t id) const { return functions_[id].name; }
   const std::string& dso(std::uint32_t id) const { return functions_[id].dso; }
 
+  /// Forgets the ids from `nr_kept` on.
+  void truncate(std::uint32_t nr_kept) noexcept {
+    for (; size() > nr_kept; functions_.pop_back())
+      ids_.erase({functions_.back().name, functions_.back().dso});
+  }
+
   /// Notes how the function came to be in a frame.
   void note_frame(std::uint32_t id, bool is_inlined) {
     functions_[id].forms |= is_inlined ? kInlined : kCalled;

@@ -14,19 +14,18 @@ constexpr std::size_t kMostCells = std::size_t{1} << 25;
 
 bool is_own(const AnnotatedLine* line) { return line != nullptr && line->is_in_function; }
 
-std::string place_key(const AnnotatedLine& line, const Version& version, bool has_entries) {
+std::string place_key(const AnnotatedLine& line, const Version& version, std::int64_t shift) {
   const std::string_view path = line.file;
   if (line.line == 0) return "\n";
-  if (path == version.file)
-    return "\n" + std::to_string(std::int64_t{line.line} - (has_entries ? version.entry_line : 0));
+  if (path == version.file) return "\n" + std::to_string(line.line + shift);
   return "\n" + std::string(path.substr(path.rfind('/') + 1)) + ":" + std::to_string(line.line);
 }
 
 /// Blanks do not count, so a line that was only indented is the same line.
-Keys keys_of(const Version& version, bool is_by_text, bool has_entries) {
+Keys keys_of(const Version& version, bool is_by_text, std::int64_t shift) {
   Keys keys;
   for (const AnnotatedLine& line : version.lines) {
-    keys.push_back(is_by_text && line.text ? *line.text : place_key(line, version, has_entries));
+    keys.push_back(is_by_text && line.text ? *line.text : place_key(line, version, shift));
     std::erase_if(keys.back(), [](char c) { return c == ' ' || c == '\t'; });
   }
   return keys;
@@ -175,9 +174,8 @@ Version::Version(std::span<const AnnotatedFunction* const> functions) {
 Alignment align(const Version& before, const Version& after) {
   Alignment result{has_two_sources(before, after) && before.lines.size() * after.lines.size() <= kMostCells,
                    {}};
-  const bool has_entries = before.entry_line != 0 && after.entry_line != 0;
-  const Keys a = keys_of(before, result.is_by_text, has_entries),
-             b = keys_of(after, result.is_by_text, has_entries);
+  const Keys a = keys_of(before, result.is_by_text, line_shift(before.entry_line, after.entry_line)),
+             b = keys_of(after, result.is_by_text, 0);
   std::vector<std::size_t> partners =
       result.is_by_text ? common_lines(before, after, a, b) : std::vector(b.size(), kUnpaired);
   pair_rest(before, after, result.is_by_text, a, b, partners);

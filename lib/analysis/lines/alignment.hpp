@@ -22,6 +22,12 @@ struct Version {
 std::vector<std::pair<Version, Version>> pair_namesakes(std::span<const AnnotatedFunction> before,
                                                         std::span<const AnnotatedFunction> after);
 
+/// What to add to a line number of the older version of a function to get the newer one's. Lines pair by
+/// their distance from the function's entry, or by their numbers if either entry is unknown, which is 0.
+inline std::int64_t line_shift(std::uint32_t entry_before, std::uint32_t entry_after) {
+  return entry_before != 0 && entry_after != 0 ? std::int64_t{entry_after} - entry_before : 0;
+}
+
 /// One of the two may be null.
 struct LinePair {
   const AnnotatedLine *before, *after;

@@ -1,6 +1,7 @@
 #include "analysis/verdict/line_gains.hpp"
 
 #include "analysis/base/numbers.hpp"
+#include "analysis/lines/alignment.hpp"
 #include "perfhist/annotation.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
@@ -14,32 +15,26 @@ void LineGains::add_side(Side& sum, const Side& part) {
   for (const auto& [line, period] : part.periods) sum.periods[line] += period;
 }
 
-void LineGains::add(Evsel* event, std::size_t side, const ViewOptions& view) {
+void LineGains::add(Evsel& event, const Hists& functions, std::size_t side, const ViewOptions& view) {
   // Colder functions are too small to matter, and would have their debug information loaded.
-  constexpr double kLeastPercent = 0.2;
-  const Hists hists = must(create_hists(*event, {.sort = "dso,symbol", .view = view}));
+  constexpr double kMinPercent = 0.2;
   std::uint32_t nr_hot = 0;
-  while (nr_hot < hists.size() &&
-         percent_of(hists.entry(nr_hot).self.period, hists.totals().base) >= kLeastPercent)
+  while (nr_hot < functions.size() &&
+         percent_of(functions.entry(nr_hot).self.period, functions.totals().base) >= kMinPercent)
     ++nr_hot;
-  const auto annotation = Annotation::if_supported(
-      event.evsel, {.max_functions = nr_hot, .flags = PH_ANNOTATION_NO_SOURCE | PH_ANNOTATION_NO_ASSEMBLY},
-      view);
-  if (!annotation) return;
+  AnnotationOptions options{.view = view, .source = false, .assembly = false};
+  if (nr_hot != 0) options.max_functions = nr_hot;
+  const Result<Annotation> annotation = create_annotation(event, options);
+  if (annotation.status().code() == ErrorCode::unsupported) return;  // As in a minimal build.
+  must(annotation.status());
   for (const AnnotatedFunction& function : annotation->functions) {
-    Side part{function.lines[0].file, function.info.entry_line, false, {}};
+    Side part{function.lines[0].file, function.entry_line, false, {}};
     for (const AnnotatedLine& line : function.lines) {
       if (line.line != 0 && part.file == line.file)
-        part.periods[line.line] = static_cast<double>(line.period);
+        part.periods[line.line] = static_cast<double>(line.self.period);
     }
     if (!part.periods.empty())
-      add_side(functions_[{function.info.name, function.info.dso, event->name()}][side], part);
-  }
-}
-
-void LineGains::merge(const LineGains& other) {
-  for (const auto& [key, sides] : other.functions_) {
-    for (const std::size_t side : {kBase, kNew}) add_side(functions_[key][side], sides[side]);
+      add_side(functions_[{function.name, function.dso, std::string(event.name())}][side], part);
   }
 }
 
@@ -54,23 +49,21 @@ void LineGains::explain(Verdict& verdict, const RunTable& table) const {
       }
     }
     if (sides[kBase].has_namesakes || sides[kNew].has_namesakes) continue;
-    // Lines pair by their place in the function, or if its start is unknown by their numbers.
-    const bool has_entries = sides[kBase].entry_line != 0 && sides[kNew].entry_line != 0;
-    const std::int64_t shift =
-        has_entries ? std::int64_t{sides[kNew].entry_line} - sides[kBase].entry_line : 0;
+    const std::int64_t shift = line_shift(sides[kBase].entry_line, sides[kNew].entry_line);
     std::map<std::int64_t, double> gains;
-    double unplaced = sides[kBase].periods.empty() ? finding.test.base_mean : 0;
+    double losses = sides[kBase].periods.empty() ? finding.test.base_mean : 0;
     for (const auto& [line, period] : sides[kBase].periods)
       gains[line + shift] -= period / static_cast<double>(verdict.nr_base_runs);
     for (const auto& [line, period] : sides[kNew].periods)
-      gains[line] += period / static_cast<double>(verdict.nr_new_runs) / verdict.pace;
+      gains[line] += period / static_cast<double>(verdict.nr_new_runs) / verdict.drift;
     std::pair<std::int64_t, double> best{0, 0};
     for (const auto& [line, gain] : gains) {
-      unplaced -= std::min(gain, 0.0);
+      losses -= std::min(gain, 0.0);
       if (gain > best.second) best = {line, gain};
     }
-    // Wrongly paired lines show as a gain here and a loss there.
-    if (best.second > 4 * unplaced)
+    // Wrongly paired lines show as a gain here and a loss there, so the gain must far exceed all losses.
+    constexpr double kMinGainOverLosses = 4;
+    if (best.second > kMinGainOverLosses * losses)
       finding.line = {sides[kNew].file, static_cast<std::uint32_t>(best.first), best.second};
   }
 }

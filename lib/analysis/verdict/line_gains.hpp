@@ -3,16 +3,16 @@
 #include <map>
 #include <string>
 
-#include "analysis/base/profile.hpp"
 #include "analysis/verdict/verdict.hpp"
+#include "perfhist/hists.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
 
 /// The lines of the hot functions of all runs, to name the one that a regression lies on.
 class LineGains {
  public:
-  void add(Evsel* event, std::size_t side, const ViewOptions& view);
-  void merge(const LineGains& other);
+  /// `functions` are the event's, by Self.
+  void add(Evsel& event, const Hists& functions, std::size_t side, const ViewOptions& view);
   /// Gives each regression its line, unless the two builds' lines do not seem to pair.
   void explain(Verdict& verdict, const RunTable& table) const;
 

@@ -1,12 +1,17 @@
 #include "analysis/verdict/reducer.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+
 #include "analysis/base/path_walker.hpp"
+#include "analysis/base/views.hpp"
 #include "perfhist/detail/base/path_tail.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
 namespace {
 
-/// Once a side's paths take this much, its further runs add none.
+/// Once a side's paths take this many bytes, its further runs add none, so memory hardly grows with the runs.
 constexpr std::size_t kRoomForPaths = 4'000'000;
 
 /// `cpu_core/cycles/P` and `cpu_atom/cycles/P` are both `cycles:P`.
@@ -17,15 +22,14 @@ std::string name_for_all_cores(std::string_view name) {
   if (!is_of_a_core || open == close) return std::string(name);
   std::string_view modifiers = name.substr(close + 1);
   if (modifiers.starts_with(':')) modifiers.remove_prefix(1);
-  return std::string(name.substr(open + 1, close - open - 1))
-      .append(modifiers.empty() ? "" : ":")
-      .append(modifiers);
+  return fmt::format("{}{}{}", name.substr(open + 1, close - open - 1), modifiers.empty() ? "" : ":",
+                     modifiers);
 }
 
 /// The events to reduce, each with the name of the measure that it joins.
-std::vector<std::pair<std::string, Event>> events_to_reduce(const ShownProfile& profile) {
-  std::vector<std::pair<std::string, Event>> found;
-  const std::optional<std::string>& chosen = profile.chosen_event;
+std::vector<std::pair<std::string, Evsel*>> events_to_reduce(const ShownProfile& profile) {
+  std::vector<std::pair<std::string, Evsel*>> found;
+  const std::optional<std::string>& chosen = profile.event;
   for (Evsel* event : profile.events) {
     const std::string name = name_for_all_cores(event->name());
     if (chosen == event->name()) return {{*chosen, event}};
@@ -50,32 +54,45 @@ void scale_paths_to_means(RunTable& table) {
 
 }  // namespace
 
-Reducer::Run Reducer::reduce(const ShownProfile& profile, bool is_new, const ViewSettings& view,
-                             bool keeps_chains) {
-  Run run{profile.name, is_new ? kNew : kBase, profile.chosen_event.has_value(), profile.lost_samples()};
+void Reducer::add(const ShownProfile& profile, std::size_t side, const ViewOptions& view,
+                  const Visit& visit) {
+  const std::map<std::string_view, std::size_t> path_bytes = path_bytes_of(side);
+  const bool keeps_chains = (profile.evlist->kept() & dimension::callchain) != 0;
+  Run run{profile.name, side, profile.event.has_value(), profile.lost_samples()};
   for (const auto& [name, event] : events_to_reduce(profile)) {
-    if (event.info.scale != 1)
+    if (event->scale() != 1)
       throw Failure(ErrorCode::invalid, "a verdict needs whole runs, not evlists that have decayed");
     auto measure = std::ranges::find(run.measures, name, &Measure::name);
     if (measure == run.measures.end() || name == event->name())
-      measure = run.measures.insert(run.measures.end(), {name, event->unit(), {}});
-    const bool wants_paths =
-        keeps_chains && event->has_callchains() && path_bytes_[{run.side, name}] < kRoomForPaths;
-    add_event(*measure, event, view.opts(FrameKey::function, event.info.flags), wants_paths);
+      measure = run.measures.insert(run.measures.end(), {name, std::string(event->unit())});
+    measure->members.emplace_back(event->name());
+    measure->is_default |= event->is_default();
+    const bool has_room = !path_bytes.contains(name) || path_bytes.at(name) < kRoomForPaths;
+    const bool wants_paths = keeps_chains && event->has_callchains() && has_room;
+    const Hists hists =
+        must(create_hists(*event, {.sort = "dso,symbol",
+                                   .view = view_by(view, FrameKey::function, event->is_unwound()),
+                                   .callchains = wants_paths}));
+    add_entries(*measure, hists, wants_paths);
+    visit(*event, hists);
   }
-  return run;
+  runs_.push_back(std::move(run));
 }
 
-void Reducer::add_event(Measure& measure, Evsel* event, const ViewOptions& view, bool wants_paths) {
-  const Hists hists(
-      event.evsel,
-      {.sort = "dso,symbol", .view = &view, .flags = wants_paths ? std::uint32_t{PH_HISTS_CALLCHAINS} : 0});
-  measure.members.emplace_back(event->name());
-  measure.flags |= event.info.flags;
+std::map<std::string_view, std::size_t> Reducer::path_bytes_of(std::size_t side) const {
+  std::map<std::string_view, std::size_t> bytes;
+  for (const Run& run : runs_) {
+    if (run.side != side) continue;
+    for (const Measure& measure : run.measures) bytes[measure.name] += measure.path_bytes;
+  }
+  return bytes;
+}
+
+void Reducer::add_entries(Measure& measure, const Hists& hists, bool wants_paths) {
   measure.total += static_cast<double>(hists.totals().base);
   PathWalker walker(hists, ids_);
   for (std::uint32_t entry = 0; entry < hists.size(); ++entry) {
-    const Namesake namesake{walker.function_of(entry), hists.key(entry, 1).path};
+    const Namesake namesake{walker.function_of(entry), std::string(hists.key(entry, 1).path)};
     if (!numbers_.contains(namesake)) {
       namesakes_.push_back(namesake);
       numbers_[namesake] = static_cast<std::uint32_t>(namesakes_.size() - 1);
@@ -88,35 +105,39 @@ void Reducer::add_event(Measure& measure, Evsel* event, const ViewOptions& view,
                                number,
                                path.nr_after_self,
                                static_cast<double>(path.period)});
+      measure.path_bytes += sizeof(RunTable::Path) + path.frames.size_bytes();
     });
   }
 }
 
-void Reducer::keep(Run run) {
-  for (const Measure& measure : run.measures) {
-    for (const RunTable::Path& path : measure.paths)
-      path_bytes_[{run.side, measure.name}] += sizeof path + sizeof(std::uint32_t) * path.frames.size();
-  }
-  runs_.push_back(std::move(run));
+void Reducer::roll_back(const Checkpoint& checkpoint) noexcept {
+  while (runs_.size() > checkpoint.nr_runs) runs_.pop_back();
+  for (; namesakes_.size() > checkpoint.nr_namesakes; namesakes_.pop_back())
+    numbers_.erase(namesakes_.back());
+  ids_.truncate(checkpoint.nr_ids);
 }
 
+// Pairing looks only at events' names and at which is the default, so an empty event stands for each measure.
 std::vector<const Reducer::Measure*> Reducer::paired_measures(const std::vector<const Run*>& runs,
                                                               const Warn& warn) {
-  std::vector<ShownProfile> outlines;  // Pairing looks only at names and flags.
-  for (const Run* run : runs) {
-    ShownProfile& outline = outlines.emplace_back(ShownProfile{Evlist(nullptr), run->name});
-    for (const Measure& measure : run->measures) {
-      outline.events.push_back({static_cast<std::uint32_t>(outline.events.size()),
-                                nullptr,
-                                {.name = measure.name.c_str(), .flags = measure.flags}});
+  Evlist stand_ins;
+  std::vector<ShownProfile> profiles;
+  profiles.reserve(runs.size());
+  for (const Run* run : runs) profiles.emplace_back(Profile{&stand_ins, run->name});
+  std::vector<const Measure*> by_evsel;
+  for (std::size_t run = 0; run < runs.size(); ++run) {
+    if (runs[run]->has_chosen_event) profiles[run].event = runs[run]->measures[0].name;
+    for (const Measure& measure : runs[run]->measures) {
+      Evsel& event = stand_ins.add_evsel(measure.name);
+      detail::Access::rows(event).traits.is_default = measure.is_default;
+      profiles[run].events.push_back(&event);
+      by_evsel.push_back(&measure);
     }
-    if (run->has_chosen_event) outline.chosen_event = run->measures[0].name;
   }
-  const EventSet events = pair_events(outlines, warn)[0];
+  const EventSet events = pair_events(profiles, warn)[0];
   std::vector<const Measure*> measures;
   measures.reserve(runs.size());
-  for (std::size_t run = 0; run < runs.size(); ++run)
-    measures.push_back(&runs[run]->measures[events[run].index]);
+  for (const Evsel* event : events) measures.push_back(by_evsel[event->index()]);
   return measures;
 }
 
@@ -162,7 +183,7 @@ std::pair<std::vector<std::uint32_t>, std::vector<std::uint32_t>> Reducer::list_
   return {functions, frames};
 }
 
-RunTable Reducer::table(const Warn& warn) const {
+RunTable Reducer::table() const {
   RunTable table;
   std::vector<const Run*> runs;
   for (const std::size_t side : {kBase, kNew}) {
@@ -174,7 +195,8 @@ RunTable Reducer::table(const Warn& warn) const {
     table.side_names[side] = name_of_several(runs[first]->name, runs.size() - first);
     table.totals[side].resize(runs.size() - first);
   }
-  const std::vector<const Measure*> measures = paired_measures(runs, warn);
+  const std::vector<const Measure*> measures =
+      paired_measures(runs, [&](std::string_view text) { table.pairing_warnings.emplace_back(text); });
   table.event = measures[0]->members.size() == 1 ? measures[0]->members[0] : measures[0]->name;
   table.unit = measures[0]->unit;
   const auto [functions, frames] = list_functions(measures, table);

@@ -1,25 +1,44 @@
 #pragma once
 #include <deque>
+#include <functional>
 #include <map>
 
 #include "analysis/base/function_ids.hpp"
 #include "analysis/base/pairing.hpp"
 #include "analysis/verdict/run_table.hpp"
+#include "perfhist/hists.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
 
 /// Keeps of each run only its functions' periods, and of the first few also their paths.
 class Reducer {
  public:
+  /// Takes an event that is reduced, and its functions by Self.
+  using Visit = std::function<void(Evsel&, const Hists&)>;
+  struct Checkpoint {
+    std::uint32_t nr_ids;
+    std::size_t nr_namesakes, nr_runs;
+  };
+
+  /// If it throws, a part of the run may be left, which `roll_back` removes.
+  void add(const ShownProfile& profile, std::size_t side, const ViewOptions& view, const Visit& visit);
+  Checkpoint checkpoint() const { return {ids_.size(), namesakes_.size(), runs_.size()}; }
+  void roll_back(const Checkpoint& checkpoint) noexcept;
+
+  /// Pairs the runs' events, and gives the first that all have. Throws if there is none.
+  RunTable table() const;
+
+ private:
   /// One event of a run. On a hybrid CPU it is the sum of an evsel for each kind of core.
   struct Measure {
     std::string name, unit;
-    std::vector<std::string> members;
-    std::uint32_t flags = 0;
+    std::vector<std::string> members = {};
+    bool is_default = false;
     double total = 0;
-    std::vector<std::pair<std::uint32_t, double>> periods =
-        {};  ///< Each is a namesake's number and its Self.
+    /// Each is a namesake's number and its Self.
+    std::vector<std::pair<std::uint32_t, double>> periods = {};
     std::vector<RunTable::Path> paths = {};
+    std::size_t path_bytes = 0;
   };
   struct Run {
     std::string name;
@@ -28,19 +47,12 @@ class Reducer {
     std::uint64_t lost_samples = 0;
     std::vector<Measure> measures = {};
   };
-
-  /// The run counts only once it is given to `keep`.
-  Run reduce(const ShownProfile& profile, bool is_new, const ViewSettings& view, bool keeps_chains);
-  void keep(Run run);
-
-  /// Pairs the runs' events, and gives the first that all have. Throws if there is none.
-  RunTable table(const Warn& warn) const;
-
- private:
   /// A function's id, and the path that its entry has.
   using Namesake = std::pair<std::uint32_t, std::string>;
 
-  void add_event(Measure& measure, Evsel* event, const ViewOptions& view, bool wants_paths);
+  /// By the name of the measure.
+  std::map<std::string_view, std::size_t> path_bytes_of(std::size_t side) const;
+  void add_entries(Measure& measure, const Hists& hists, bool wants_paths);
   static std::vector<const Measure*> paired_measures(const std::vector<const Run*>& runs, const Warn& warn);
   /// Fills the table's frames and functions, and returns the function of each namesake and the frame of each
   /// id.
@@ -51,7 +63,6 @@ class Reducer {
   std::map<Namesake, std::uint32_t> numbers_;
   std::deque<Namesake> namesakes_;
   std::deque<Run> runs_;
-  std::map<std::pair<std::size_t, std::string>, std::size_t> path_bytes_;  // By side and event.
 };
 
 }  // namespace PERFHIST_NAMESPACE::analysis

@@ -45,6 +45,9 @@ struct RunTable {
       return std::span(frames).first(frames.size() - 1 - nr_after_self);
     }
 
+    /// What it adds to the new build's gain over the base, with the factor `drift` taken out.
+    double gain(std::size_t side, double drift) const { return side == kNew ? period / drift : -period; }
+
     std::vector<std::uint32_t> frames;  ///< Outermost first.
     std::uint32_t function = 0, nr_after_self = 0;
     double period = 0;
@@ -58,6 +61,7 @@ struct RunTable {
   std::string event, unit;
   std::array<std::set<std::string, std::less<>>, 2> event_names;  ///< Of the evsels that make up the event.
   std::array<std::string, 2> side_names;
+  std::vector<std::string> pairing_warnings;
   std::uint64_t lost_samples = 0;
   Series totals;  ///< What shares are of.
   std::vector<Function> functions;

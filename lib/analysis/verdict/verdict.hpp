@@ -4,11 +4,12 @@
 #include <vector>
 
 #include "analysis/verdict/t_test.hpp"
-#include "write/model/report_settings.hpp"
+#include "perfhist/runs.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
 
-inline constexpr std::size_t kLeastRuns = 3;
+/// For each side. Fewer runs say next to nothing of their variance.
+inline constexpr std::size_t kMinRuns = 3;
 
 /// The 95% confidence interval of a difference.
 struct Interval {
@@ -19,14 +20,14 @@ struct Finding {
   enum class Change { kRegression, kImprovement, kMoved, kNoise };
 
   FunctionName name;
-  TTest test;  ///< At the base's pace.
+  TTest test;  ///< With drift taken out.
   Interval interval;
   double recorded_new_mean = 0;
-  double moved = 0;       ///< The part of its gain, or if negative of its loss, that only changed places.
-  double adjusted_p = 1;  ///< The one-sided p-value, over the test's part of alpha.
+  double moved = 0;       ///< The part of its gain, or if negative of its loss, that was only transferred.
+  double adjusted_p = 1;  ///< The one-sided p-value, with the weighted Bonferroni correction.
   Change change = Change::kNoise;
-  std::vector<FunctionName> path =
-      {};  ///< For a regression: the call path that gained most, outermost first.
+  /// For a regression: the call path that gained most, outermost first.
+  std::vector<FunctionName> path = {};
   double path_gain = 0;
   /// For a regression: the line of the new build that gained most. Its number is 0 if that is unknown.
   struct Line {
@@ -38,14 +39,14 @@ struct Finding {
 
 /// Functions between which time has moved.
 struct Move {
-  std::vector<FunctionName> from, to;  ///< The largest first, and none under a tenth of the least effect.
+  std::vector<FunctionName> from, to;  ///< The largest first. Very small ones are left out.
   double period = 0;
   TTest net;
   Interval interval;  ///< Of the net.
 };
 
 /// Where a gain of the total lies.
-struct Whereabouts {
+struct Attribution {
   enum class Kind { kMany, kEven, kFunctions, kObject, kCaller };
 
   Kind kind = Kind::kMany;
@@ -60,18 +61,22 @@ struct Verdict {
   TTest total = {};        ///< As recorded. Its base is what percentages are of.
   TTest shown_total = {};  ///< Of what the filters leave. This is the total that is judged.
   double total_p = 1;      ///< Adjusted as a finding's is.
-  std::optional<Whereabouts> total_regression = {};
-  bool is_paced = false;
-  double pace =
-      1;  ///< How many times as long the bulk took in the new runs, which is taken out of the findings.
-  std::vector<Finding> findings = {};  ///< The functions that changed by the least effect, regressions first.
-  std::vector<Move> moves = {};        ///< Those of the least effect, the largest first.
-  double largest_possible = 0;         ///< The highest end of any interval.
+  std::optional<Attribution> total_regression = {};
+  bool has_drift = false;
+  /// How many times as long unchanged code took in the new runs. It is taken out of the findings.
+  double drift = 1;
+  std::vector<Finding> findings =
+      {};                        ///< The functions that changed by the minimum effect, regressions first.
+  std::vector<Move> moves = {};  ///< Those of the minimum effect, the largest first.
+  double largest_possible = 0;   ///< The largest upper bound among the 95% intervals.
   std::size_t nr_more_runs = 0;  ///< For each side, to rule out what the criteria ask; 0 if that is done.
 
-  bool has_evidence() const { return nr_base_runs >= kLeastRuns && nr_new_runs >= kLeastRuns; }
-  bool is_filtered() const { return std::abs(percent(shown_total.mean() - total.mean())) > 1e-6; }
-  ph_verdict outcome() const;
+  bool has_evidence() const { return nr_base_runs >= kMinRuns && nr_new_runs >= kMinRuns; }
+  bool is_filtered() const {
+    constexpr double kRoundingError = 1e-6;  // In percent.
+    return std::abs(percent(shown_total.mean() - total.mean())) > kRoundingError;
+  }
+  Outcome outcome() const;
   /// `period` as a percentage of the base's total.
   double percent(double period) const { return total.base_mean != 0 ? 100 * period / total.base_mean : 0; }
 };

@@ -90,8 +90,8 @@ void write_move(Json& json, const Verdict& verdict, const Move& move) {
 void print_verdict_json(Output& out, const Verdict& verdict) {
   Json json(out);
   json.begin_object();
-  json.key("verdict").string(
-      std::array{"too_little_evidence", "no_regression", "regression"}.at(verdict.outcome()));
+  json.key("verdict").string(std::array{"too_little_evidence", "no_regression", "regression"}.at(
+      static_cast<std::size_t>(verdict.outcome())));
   json.key("event").string(verdict.event);
   json.key("unit").string(verdict.unit);
   json.key("base_runs").integer(static_cast<std::int64_t>(verdict.nr_base_runs));
@@ -102,7 +102,7 @@ void print_verdict_json(Output& out, const Verdict& verdict) {
     json.key("largest_possible_percent").real(verdict.percent(verdict.largest_possible));
   if (verdict.has_evidence() && verdict.criteria.rule_out != 0)
     json.key("more_runs").integer(static_cast<std::int64_t>(verdict.nr_more_runs));
-  if (verdict.is_paced) json.key("drift_percent").real(100 * (verdict.pace - 1));
+  if (verdict.has_drift) json.key("drift_percent").real(100 * (verdict.drift - 1));
   write_totals(json, verdict);
   json.key("functions").begin_array();
   for (const Finding& finding : verdict.findings) write_finding(json, verdict, finding);

@@ -1,6 +1,6 @@
 #include "write/text/verdict_text.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cctype>
@@ -31,17 +31,18 @@ std::string name_text(const FunctionName& name, Quote quote) {
 
 std::string names_text(std::span<const FunctionName> names, Quote quote) {
   constexpr std::size_t kMostNames = 5;
-  std::string text;
+  std::vector<std::string> quoted;
   for (const FunctionName& name : names.first(std::min(names.size(), kMostNames)))
-    text.append(text.empty() ? "" : ", ").append(name_text(name, quote));
+    quoted.push_back(name_text(name, quote));
+  const std::string text = fmt::to_string(fmt::join(quoted, ", "));
   return names.size() > kMostNames ? fmt::format("{} and {} more", text, names.size() - kMostNames) : text;
 }
 
-std::string whereabouts_text(const Whereabouts& where, Quote quote) {
+std::string attribution_text(const Attribution& where, Quote quote) {
   switch (where.kind) {
-    case Whereabouts::Kind::kObject: return "in the object " + quote(where.name.dso);
-    case Whereabouts::Kind::kCaller: return "under " + quote(where.name.function);
-    case Whereabouts::Kind::kEven: return "spread evenly";
+    case Attribution::Kind::kObject: return "in the object " + quote(where.name.dso);
+    case Attribution::Kind::kCaller: return "under " + quote(where.name.function);
+    case Attribution::Kind::kEven: return "spread evenly";
     default: return "spread over many functions";
   }
 }
@@ -75,14 +76,14 @@ FindingCells finding_cells(const Verdict& verdict, const Finding& finding, Quote
 
 std::string verdict_headline(const Verdict& verdict, Quote quote) {
   if (!verdict.has_evidence())
-    return fmt::format("Too little evidence: give at least {} runs a side.", kLeastRuns);
+    return fmt::format("Too little evidence: give at least {} runs a side.", kMinRuns);
   std::vector<FunctionName> regressed;
   for (const Finding& finding : verdict.findings) {
     if (finding.change == Finding::Change::kRegression) regressed.push_back(finding.name);
   }
   const std::string names = names_text(regressed, quote);
-  if (const auto& where = verdict.total_regression; where && where->kind != Whereabouts::Kind::kFunctions) {
-    return fmt::format("Regression of the total, {}.{}", whereabouts_text(*where, quote),
+  if (const auto& where = verdict.total_regression; where && where->kind != Attribution::Kind::kFunctions) {
+    return fmt::format("Regression of the total, {}.{}", attribution_text(*where, quote),
                        names.empty() ? "" : " It shows in " + names + ".");
   }
   if (!names.empty()) return "Regression in " + names + ".";
@@ -99,16 +100,16 @@ std::string verdict_method(const Verdict& verdict, Quote quote) {
       "{} base and {} new runs of {}; {} functions tested for a change of {}% or more.\n"
       "The total{} changed by {:+.2f}% ({}). Percentages are of the base's total.",
       verdict.nr_base_runs, verdict.nr_new_runs, quote(verdict.event), verdict.nr_tested,
-      verdict.criteria.least_effect, verdict.is_filtered() ? " of what is shown" : "",
+      verdict.criteria.min_effect, verdict.is_filtered() ? " of what is shown" : "",
       verdict.percent(total.difference()), interval_text(verdict, interval_of(total)));
   if (verdict.has_evidence())
     text += fmt::format("\nThese runs rule out a regression of more than {:.2f}%.",
                         verdict.percent(verdict.largest_possible));
-  if (verdict.is_paced) {
+  if (verdict.has_drift) {
     text += fmt::format(
         "\nMost functions changed by {:+.2f}% together. That is within the machine's drift, and is taken out "
         "of each.",
-        100 * (verdict.pace - 1));
+        100 * (verdict.drift - 1));
   }
   return text;
 }
@@ -125,10 +126,10 @@ std::string path_heading(const Verdict& verdict, const Finding& finding, Quote q
 }
 
 std::string path_text(const Finding& finding, Quote quote) {
-  std::string text;
-  for (const FunctionName& frame : finding.path)
-    text.append(text.empty() ? "" : " > ").append(quote(frame.function));
-  return text;
+  std::vector<std::string> frames;
+  frames.reserve(finding.path.size());
+  for (const FunctionName& frame : finding.path) frames.push_back(quote(frame.function));
+  return fmt::to_string(fmt::join(frames, " > "));
 }
 
 void print_verdict(Output& out, const Verdict& verdict) {
@@ -155,10 +156,7 @@ void print_verdict_markdown(Output& out, const Verdict& verdict) {
   out.line("**" + verdict_headline(verdict, escaped_for_markdown) + "**\n\n" +
            verdict_method(verdict, escaped_for_markdown));
   if (verdict.findings.empty()) return print_moves_and_paths(out, verdict, escaped_for_markdown);
-  const auto print_row = [&](const auto& cells) {
-    for (const auto& cell : cells) out.text().append("| ").append(cell).append(" ");
-    out.line("|");
-  };
+  const auto print_row = [&](const auto& cells) { out.line(fmt::format("| {} |", fmt::join(cells, " | "))); };
   out.line();
   print_row(kFindingHeaders);
   out.line("|--:|--:|--:|---|---|---|---|---|");

@@ -1,13 +1,23 @@
-#include "analysis/verdict/whereabouts.hpp"
+#include "analysis/verdict/attribution.hpp"
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
 namespace PERFHIST_NAMESPACE::analysis {
 namespace {
 
-/// A place holds the gain if it has this part of it, and this much more of it than of the base.
-constexpr double kMostOfTheGain = 0.7, kLeastExcess = 0.25;
+/// An object, a caller or a few functions explain a gain if they have this part of it.
+constexpr double kMostOfTheGain = 0.7;
+/// Its share of the gain must exceed its share of the base by this, or `main` would explain every gain.
+constexpr double kMinExcess = 0.25;
+/// A later candidate must be better by this, so that noise does not decide between two that are as good.
+constexpr double kTieMargin = 0.01;
+/// With more regressions than this, their names no longer say where the gain is.
+constexpr std::size_t kFewFunctions = 3;
+/// A gain is even if functions with this part of the base each gained their proportional share of it, to
+/// within the second part of that share.
+constexpr double kEvenPart = 2.0 / 3, kEvenTolerance = 0.5;
 
 using Means = std::array<double, 2>;
 
@@ -26,12 +36,12 @@ std::vector<Means> totals_by_frame(const RunTable& table) {
 
 }  // namespace
 
-Whereabouts find_whereabouts(const RunTable& table, const Verdict& verdict) {
-  using Kind = Whereabouts::Kind;
+Attribution attribute_total(const RunTable& table, const Verdict& verdict) {
+  using Kind = Attribution::Kind;
   const TTest& total = verdict.shown_total;
-  Whereabouts best;
-  double best_excess = kLeastExcess;
-  // Of two that are as good, the first stays.
+  Attribution best;
+  double best_excess = kMinExcess;
+
   const auto consider = [&](Kind kind, const FunctionName& name, const Means& means) {
     const double part = (means[kNew] - means[kBase]) / total.difference();
     const double excess = std::min(part, 1.0) - (total.base_mean != 0 ? means[kBase] / total.base_mean : 0);
@@ -39,7 +49,7 @@ Whereabouts find_whereabouts(const RunTable& table, const Verdict& verdict) {
     if (part < kMostOfTheGain || excess <= best_excess || (kind == Kind::kCaller && means[kBase] == 0))
       return;
     best = {kind, name};
-    best_excess = excess + 0.01;
+    best_excess = excess + kTieMargin;
   };
 
   std::map<std::string_view, Means> objects;
@@ -48,27 +58,27 @@ Whereabouts find_whereabouts(const RunTable& table, const Verdict& verdict) {
     const Means means{mean_of(function.periods[kBase]), mean_of(function.periods[kNew])};
     for (const std::size_t side : {kBase, kNew}) objects[function.name.dso][side] += means[side];
     const double fair_gain = total.difference() * means[kBase] / total.base_mean;
-    if (std::abs(means[kNew] - means[kBase] - fair_gain) <= fair_gain / 2) even += means[kBase];
+    if (std::abs(means[kNew] - means[kBase] - fair_gain) <= kEvenTolerance * fair_gain) even += means[kBase];
   }
   for (const auto& [dso, means] : objects) consider(Kind::kObject, {{}, std::string(dso)}, means);
   const std::vector<Means> callers = totals_by_frame(table);
   for (std::size_t frame = 0; frame < callers.size(); ++frame)
     consider(Kind::kCaller, table.frames[frame], callers[frame]);
 
-  constexpr std::size_t kFew = 3;
   double named = 0;
-  for (const Finding& finding : std::span(verdict.findings).first(std::min(kFew, verdict.findings.size())))
+  for (const Finding& finding :
+       std::span(verdict.findings).first(std::min(kFewFunctions, verdict.findings.size())))
     named += finding.change == Finding::Change::kRegression ? finding.test.difference() - finding.moved : 0;
   if (named >= kMostOfTheGain * total.difference()) return {Kind::kFunctions};
   if (best.kind != Kind::kMany) return best;
-  return {even >= 2 * total.base_mean / 3 ? Kind::kEven : Kind::kMany};
+  return {even >= kEvenPart * total.base_mean ? Kind::kEven : Kind::kMany};
 }
 
-void find_path(const RunTable& table, std::size_t function, double pace, Finding& finding) {
+void find_path(const RunTable& table, std::size_t function, double drift, Finding& finding) {
   std::map<std::vector<std::uint32_t>, double> gains;
   for (const std::size_t side : {kBase, kNew}) {
     for (const RunTable::Path& path : table.paths[side]) {
-      if (path.function == function) gains[path.frames] += side == kNew ? path.period / pace : -path.period;
+      if (path.function == function) gains[path.frames] += path.gain(side, drift);
     }
   }
   const auto most = std::ranges::max_element(gains, {}, [](const auto& path) { return path.second; });

@@ -1,4 +1,4 @@
-#include "analysis/verdict/doubts.hpp"
+#include "analysis/verdict/run_warnings.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,11 @@
 
 namespace PERFHIST_NAMESPACE::analysis {
 
-void tell_doubts(const RunTable& table, const Warn& warn) {
+void warn_of_odd_runs(const RunTable& table, const Warn& warn) {
+  // The machine's drift seldom takes a run's total this many times above or below the median.
+  constexpr double kOutlierFactor = 2;
+  // A smaller object than the total over this may well be new or gone, and not renamed.
+  constexpr double kLargeObjectDivisor = 5;
   constexpr std::array kSides = {"base", "new"};
   std::map<std::string_view, std::array<double, 2>> objects;
   for (const RunTable::Function& function : table.functions) {
@@ -20,14 +24,14 @@ void tell_doubts(const RunTable& table, const Warn& warn) {
     const double median = sorted[sorted.size() / 2];
     for (std::size_t run = 0; run < sorted.size() && median > 0; ++run) {
       const double ratio = table.totals[side][run] / median;
-      if (ratio > 0.5 && ratio < 2) continue;
+      if (ratio > 1 / kOutlierFactor && ratio < kOutlierFactor) continue;
       warn(
           fmt::format("{} run {} has {:.0f}% of the usual total, and so much noise can hide a regression; "
                       "record it again",
                       kSides.at(side), run + 1, 100 * ratio));
     }
     for (const auto& [dso, means] : objects) {
-      if (means[1 - side] != 0 || means[side] <= mean_of(sorted) / 5) continue;
+      if (means[1 - side] != 0 || means[side] <= mean_of(sorted) / kLargeObjectDivisor) continue;
       warn(fmt::format(
           "{} is {:.0f}% of the {} runs and not in the others; if it has another name there, use --rename",
           dso, 100 * means[side] / mean_of(sorted), kSides.at(side)));
