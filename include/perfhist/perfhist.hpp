@@ -1,4 +1,5 @@
-// All of the header-only core. perfhist::io adds annotation.hpp, elf_symbolizer.hpp, read.hpp and write.hpp.
+// All of the header-only core. perfhist::io adds annotation.hpp, elf_symbolizer.hpp, read.hpp, runs.hpp,
+// timeline.hpp and write.hpp.
 // What is in `perfhist::detail`, or in a member named `internal`, may change in any release.
 #pragma once
 #include "perfhist/block_diff.hpp"
@@ -15,4 +16,3 @@
 #include "perfhist/sort_keys.hpp"
 #include "perfhist/stream_diff.hpp"
 #include "perfhist/streams.hpp"
-#include "perfhist/timeline.hpp"

@@ -159,7 +159,6 @@ TEST_CASE("a window needs a log, and so does a merge into one") {
   Guest plain;
   plain.add({"f"}, {1, 1});
   CHECK(window_of(plain.evsel, 0, 1).status().code() == ErrorCode::not_kept);
-  CHECK(create_timeline(plain.evsel).status().code() == ErrorCode::not_kept);
   Evlist logged({.time_log = true});
   CHECK(merge(logged, plain.evlist).code() == ErrorCode::not_kept);
 }
