@@ -11,12 +11,12 @@ perfhist_unite_folders(perfhist_cli)
 set_source_files_properties(flags/command_line.cpp browser/screen.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(perfhist_cli PRIVATE .)
-target_link_libraries(perfhist_cli PRIVATE perfhist_report perfhist::perfhist CLI11::CLI11 fmt::fmt
-                                           PkgConfig::PERFHIST_CURSES Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(perfhist_cli PRIVATE PERFHIST_VERSION="${PROJECT_VERSION}")
+target_link_libraries(perfhist_cli PRIVATE perfhist::io absl::strings CLI11::CLI11 fmt::fmt-header-only
+                                           PkgConfig::PERFHIST_CURSES ${CMAKE_DL_LIBS})
+target_link_options(perfhist_cli PRIVATE LINKER:--as-needed) # Each library that is loaded slows the start.
 
-# The library is found relative to the program, so an installation works under any prefix and can be moved.
-file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(perfhist_cli PROPERTIES OUTPUT_NAME perfhist INSTALL_RPATH "$ORIGIN/${bin_to_lib}")
+set_target_properties(perfhist_cli PROPERTIES OUTPUT_NAME perfhist)
 if(NOT CMAKE_CROSSCOMPILING AND NOT PERFHIST_SANITIZE)
   add_custom_command(TARGET perfhist_cli POST_BUILD BYPRODUCTS perfhist.1 COMMAND perfhist_cli --man > perfhist.1)
 endif()

@@ -1,6 +1,7 @@
 #include <csignal>
 #include <new>
 
+#include "base/console.hpp"
 #include "base/errors.hpp"
 #include "commands/commands.hpp"
 #include "flags/command.hpp"
@@ -13,11 +14,8 @@ int main(int argc, char** argv) {
         cli::report_command(), cli::streams_command(), cli::annotate_command(), cli::timeline_command(),
         cli::top_command(),    cli::diff_command(),    cli::compare_command(),  cli::export_command(),
     };
-    cli::Output out(cli::write_to_stdout);
-    const cli::Command* command = cli::parse_command_line(argc, argv, commands, out);
-    const int code = command != nullptr ? command->run(out) : cli::kDone;
-    out.flush();
-    return code;
+    const cli::Command* command = cli::parse_command_line(argc, argv, commands);
+    return command != nullptr ? command->run() : cli::kDone;
   } catch (const cli::OutputClosed&) {
     return cli::kDone;
   } catch (const cli::UsageError& error) {

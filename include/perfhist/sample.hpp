@@ -54,6 +54,15 @@ struct Weight {
   bool operator==(const Weight&) const = default;
 };
 
+/// A count or period in units of 1/`scale`, as a decayed evlist has them, rounded to whole units.
+constexpr std::int64_t unscaled(std::int64_t value, std::int64_t scale) {
+  return scale == 1 ? value : value / scale + 2 * (value % scale) / scale;
+}
+
+constexpr Weight unscaled(const Weight& weight, std::int64_t scale) {
+  return {unscaled(weight.count, scale), unscaled(weight.period, scale)};
+}
+
 /// A place in a program, as an input or a result. An input with no `function` is resolved from its
 /// `address`; a result with none could not be. In a result, all texts end in a NUL.
 struct Frame {

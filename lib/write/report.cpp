@@ -10,22 +10,19 @@
 namespace PERFHIST_NAMESPACE::write {
 namespace {
 
-std::vector<ShownProfile> shown_profiles(const Job& job) {
-  const bool is_by_log = job.options.report.subject == Subject::timeline || job.options.view.has_window();
-  std::vector<ShownProfile> shown;
-  for (const Profile& profile : job.profiles) shown.emplace_back(profile, job.options.event, is_by_log);
-  return shown;
+bool is_by_log(const WriteOptions& options) {
+  return options.report.subject == Subject::timeline || options.view.has_window();
 }
 
 class ReportWriter {
  public:
   explicit ReportWriter(const Job& job)
-      : profiles_(shown_profiles(job)),
+      : profiles_(shown_profiles(job.profiles, job.options.event, is_by_log(job.options))),
         settings_(job.options.view, job.options.report, is_diff(), kept_by(profiles_)),
         sink_([&job](std::string_view bytes) { hand_over(job.sink, bytes); }) {
     Evlist& judged = *profiles_[is_diff() ? 1 : 0].evlist;
     settings_.jobs = judged.max_threads();
-    if (!settings_.warn) settings_.warn = [&judged](std::string_view text) { judged.add_warning(text); };
+    settings_.warn_by_default(judged);
   }
 
   void write_text() { write(Output(guarding_fields(settings_.separator, sink_))); }

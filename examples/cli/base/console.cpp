@@ -4,10 +4,10 @@
 
 #include <cerrno>
 #include <cstdio>
+#include <perfhist/text.hpp>
 #include <system_error>
 
 #include "base/errors.hpp"
-#include "report/base/printable.hpp"
 
 namespace cli {
 
@@ -24,10 +24,9 @@ void write_to_stdout(std::string_view bytes) {
 }
 
 void tell_user(std::string_view message) {
-  std::string line = "perfhist: ";
-  append_printable(line, message);
-  line += '\n';
-  std::fputs(line.c_str(), stderr);
+  std::fputs(("perfhist: " + perfhist::printable(message) + "\n").c_str(), stderr);
 }
+
+void warn_user(std::string_view warning) { tell_user("warning: " + std::string(warning)); }
 
 }  // namespace cli

@@ -1,12 +1,12 @@
 #include "browser/browser.hpp"
 
 #include <array>
+#include <perfhist/text.hpp>
 
 #include "base/errors.hpp"
 #include "base/interrupts.hpp"
 #include "browser/saved_view.hpp"
-#include "report/base/parse.hpp"
-#include "report/base/printable.hpp"
+#include "flags/values.hpp"
 
 namespace cli {
 namespace {
@@ -27,25 +27,25 @@ bool opens_browser(bool tui, bool asks_for_text) {
   return opens;
 }
 
-Needs browser_needs(Needs needs) {
-  needs.dimensions |= PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_CPU | PH_DIM_LABELS | PH_DIM_CALLCHAIN;
-  needs.facts = true;
-  return needs;
+void prepare_for_browser(ReportPlan& plan, InputSettings& input) {
+  plan.dimensions |=
+      dimension::comm | dimension::thread | dimension::cpu | dimension::labels | dimension::callchain;
+  input.keeps_facts = true;
 }
 
-Browser::Browser(Browsed subject)
-    : subject_(std::move(subject)),
-      choices_(subject_.settings),
-      keeps_time_((HistsView(subject_.settings, 0).fields().needs & PH_DIM_TIME) != 0) {
+Browser::Browser(Browsed subject) : subject_(std::move(subject)), choices_(subject_.options) {
   load({});
+  // A limit that the user sets later hides entries, and leaves their trees as they are.
+  subject_.options.report.call_graph.threshold = style_.call_graph.threshold;
 }
 
 void Browser::load(const Place& place) {
-  choices_.apply(subject_.settings);
+  choices_.apply(subject_.options);
   Opened opened = subject_.open(choices_);
   viewport_.show(std::move(opened.outline), place);
   nr_tables_ = opened.nr_tables;
-  recorded_ = opened.recorded;
+  has_callchains_ = opened.has_callchains;
+  style_ = opened.style;
   is_stale_ = true;
 }
 
@@ -56,9 +56,7 @@ void Browser::change(const std::function<void(Choices&)>& edit, const Place& pla
   const Choices before = choices_;
   try {
     edit(choices_);
-    choices_.apply(subject_.settings);
-    const std::uint32_t needs = HistsView(subject_.settings, recorded_).fields().needs;
-    if ((needs & PH_DIM_TIME) != 0 && !keeps_time_) throw UsageError("to sort by time, start with -s time");
+
     load(place);
     const auto layout_of = [](const Choices& c) {
       return std::tie(c.sort, c.children, c.hierarchy, c.streams);
@@ -67,7 +65,7 @@ void Browser::change(const std::function<void(Choices&)>& edit, const Place& pla
   } catch (const std::runtime_error& error) {
     message_ = printable(error.what());
     choices_ = before;
-    choices_.apply(subject_.settings);
+    choices_.apply(subject_.options);
   }
 }
 
@@ -137,11 +135,11 @@ bool Browser::open_dialog(int key) {
     case 'm': sheet_ = menu(); break;
     case 'i': sheet_ = {"Header", subject_.header}; break;
     case '/':
-      prompt_ = {"Only symbols that contain: ",
-                 [place = viewport_.place()](Choices& c, const std::string& text) {
-                   text.empty() ? c.leave(PH_FILTER_SYMBOL_PART)
-                                : c.zoom_in({PH_FILTER_SYMBOL_PART, {{text}}, place});
-                 }};
+      prompt_ = {
+          "Only symbols that contain: ", [place = viewport_.place()](Choices& c, const std::string& text) {
+            text.empty() ? c.leave(FilterKind::symbol_part)
+                         : c.zoom_in({FilterKind::symbol_part, {{FilterKind::symbol_part, text}}, place});
+          }};
       break;
     case 'o':
       prompt_ = {"Sort keys (comm, pid, dso, sym, srcline, cpu, ...): ",
@@ -154,7 +152,7 @@ bool Browser::open_dialog(int key) {
       break;
     case 'L':
       prompt_ = {"Hide entries under this percentage: ", [](Choices& c, const std::string& text) {
-                   c.percent_limit = text.empty() ? 0 : parse_percent(text);
+                   c.percent_limit = text.empty() ? 0 : percent_in(text);
                  }};
       break;
     default: return false;
@@ -164,11 +162,11 @@ bool Browser::open_dialog(int key) {
 
 void Browser::annotate() {
   const Line* line = viewport_.chosen();
-  const std::optional<ph_hist_key> symbol =
+  const std::optional<HistKey> symbol =
       line != nullptr ? viewport_.outline()->key(*line, "symbol") : std::nullopt;
   if (!subject_.annotate) {
     message_ = "To compare lines, run annotate --diff";
-  } else if (!symbol || (symbol->flags & PH_HIST_KEY_UNKNOWN) != 0) {
+  } else if (!symbol || symbol->unknown) {
     message_ = "This line has no one function; sort by sym, with o";
   } else if (std::vector<std::string> lines = subject_.annotate(choices_, symbol->text); lines.empty()) {
     message_ = "This function has no code of its own; annotate the one that it was inlined into";
@@ -226,8 +224,6 @@ bool Browser::move(int key) {
 }
 
 bool Browser::choose(int key, std::size_t times) {
-  using Order = CallchainSettings::Order;
-  const HistsView view(subject_.settings, recorded_);
   switch (key) {
     case 't':
     case 'd':
@@ -248,14 +244,16 @@ bool Browser::choose(int key, std::size_t times) {
       break;
     case 'c':
     case 'G':
-      if ((recorded_ & PH_EVSEL_CALLCHAINS) == 0) {
+      if (!has_callchains_) {
         message_ = "These samples have no callchains; record with -g";
       } else if (key == 'c') {
-        change([&](Choices& c) { c.children = !view.children(); });
+        change([&](Choices& c) { c.children = !style_.children; });
       } else {
-        change([&](Choices& c) { c.order = view.callee_order() ? Order::kCaller : Order::kCallee; });
-        message_ = choices_.order == Order::kCaller ? "Callchains run from caller to callee"
-                                                    : "Callchains run from callee to caller";
+        change([&](Choices& c) {
+          c.order = style_.call_graph.order == ChainOrder::callee ? ChainOrder::caller : ChainOrder::callee;
+        });
+        message_ = choices_.order == ChainOrder::caller ? "Callchains run from caller to callee"
+                                                        : "Callchains run from callee to caller";
       }
       break;
     case 'y': change([](Choices& c) { c.hierarchy = !c.hierarchy; }); break;
@@ -279,23 +277,24 @@ bool Browser::choose(int key, std::size_t times) {
 std::optional<Choices::Zoom> Browser::zoom_for(int key) const {
   struct Way {
     int key;
-    std::uint32_t kind;
+    FilterKind kind;
     std::string_view sort_key;
   };
-  constexpr Way kWays[] = {{'t', PH_FILTER_TID, "pid"},      {'t', PH_FILTER_TID, "tid"},
-                           {'t', PH_FILTER_COMM, "comm"},    {'d', PH_FILTER_DSO, "dso"},
-                           {'d', PH_FILTER_DSO, "dso_from"}, {'k', PH_FILTER_MODE, ""}};
+  constexpr Way kWays[] = {{'t', FilterKind::tid, "pid"},      {'t', FilterKind::tid, "tid"},
+                           {'t', FilterKind::comm, "comm"},    {'d', FilterKind::dso, "dso"},
+                           {'d', FilterKind::dso, "dso_from"}, {'k', FilterKind::mode, ""}};
   for (const Way& way : kWays) {
     if (const Zoom* active = choices_.zoom_of(way.kind); active != nullptr && way.key == key) return *active;
   }
-  if (key == 'k') return Zoom{PH_FILTER_MODE, {{std::nullopt, PH_MODE_KERNEL, PH_MODE_KERNEL}}};
+  constexpr auto kKernel = static_cast<std::int64_t>(Mode::kernel);
+  if (key == 'k') return Zoom::of({.kind = FilterKind::mode, .min = kKernel, .max = kKernel});
   const Line* line = viewport_.chosen();
   if (line == nullptr) return {};
-  if (const char* dso = viewport_.outline()->dso(*line); dso != nullptr && key == 'd')
-    return Zoom{PH_FILTER_DSO, {{dso}}};
+  if (const auto dso = viewport_.outline()->dso(*line); dso && key == 'd')
+    return Zoom::of({FilterKind::dso, std::string(*dso)});
   for (const Way& way : kWays) {
     if (const auto value = viewport_.outline()->key(*line, way.sort_key); value && way.key == key)
-      return Zoom{way.kind, {{value->text, value->number, value->number}}};
+      return Zoom::of({way.kind, std::string(value->text), "", value->number, value->number});
   }
   return {};
 }

@@ -6,7 +6,7 @@
 
 #include "browser/dialogs.hpp"
 #include "browser/subjects.hpp"
-#include "model/needs.hpp"
+#include "model/profile_file.hpp"
 
 namespace cli {
 
@@ -17,8 +17,8 @@ constexpr int kIdleMs = 50;
 /// was given and the browser cannot open.
 bool opens_browser(bool tui, bool asks_for_text);
 
-/// Returns `needs`, plus everything that the user can ask for from inside the browser.
-Needs browser_needs(Needs needs);
+/// Has the reader keep everything that the user can ask for from inside the browser.
+void prepare_for_browser(ReportPlan& plan, InputSettings& input);
 
 class Browser {
  public:
@@ -62,10 +62,11 @@ class Browser {
 
   Browsed subject_;
   Choices choices_;
-  bool keeps_time_;
+
   Screen screen_;
   std::size_t nr_tables_ = 0;
-  std::uint32_t recorded_ = 0;
+  bool has_callchains_ = false;
+  TableStyle style_;
   Viewport viewport_;
   std::optional<Prompt> prompt_;
   std::optional<Sheet> sheet_;

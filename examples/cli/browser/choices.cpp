@@ -2,65 +2,54 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
-
-#include "report/base/printable.hpp"
+#include <perfhist/text.hpp>
 
 namespace cli {
 
 std::string Choices::Zoom::describe() const {
-  // By enum ph_filter_kind.
+  // By `FilterKind`.
   constexpr std::array kNames = {"",      "CPU",   "Time",   "Thread", "Process", "Thread",
                                  "Label", "Focus", "Ignore", "DSO",    "Symbol",  "Symbol"};
-  if (kind == PH_FILTER_MODE) return "Kernel";
+  if (kind == FilterKind::mode) return "Kernel";
   std::string text;
-  for (const Value& value : values) {
+  for (const Filter& value : filters) {
     std::string shown = value.text.value_or(
         value.min == value.max ? std::to_string(value.min) : fmt::format("{}-{}", value.min, value.max));
-    if (kind == PH_FILTER_TID && value.text) shown += fmt::format("({})", value.min);
-    if (kind == PH_FILTER_LABEL) shown.insert(0, value.key + "=");
+    if (kind == FilterKind::tid && value.text) shown += fmt::format("({})", value.min);
+    if (kind == FilterKind::label) shown.insert(0, value.key + "=");
     if (!(" " + text).ends_with(" " + shown)) text += (text.empty() ? "" : " ") + shown;
   }
-  return printable(fmt::format("{}: {}", kNames.at(kind), text));
+  return printable(fmt::format("{}: {}", kNames.at(static_cast<std::size_t>(kind)), text));
 }
 
-Choices::Choices(HistsSettings& settings)
-    : sort(settings.fields.sort),
-      fields(settings.fields.fields),
-      children(settings.children),
-      order(settings.callchain.inverted ? CallchainSettings::Order::kCaller : settings.callchain.order),
-      percent_limit(settings.percent_limit),
-      hierarchy(settings.fields.hierarchy),
-      relative(settings.view.relative) {
-  for (const ph_filter& filter : settings.view.filters.filters()) {
+Choices::Choices(const WriteOptions& options)
+    : sort(options.report.sort),
+      fields(options.report.fields),
+      children(options.report.children),
+      order(options.report.call_graph.order),
+      percent_limit(options.report.percent_limit),
+      hierarchy(options.report.hierarchy),
+      relative(options.view.relative) {
+  for (const Filter& filter : options.view.filters) {
     if (zoom_of(filter.kind) == nullptr) zooms.push_back({filter.kind, {}});
-    std::ranges::find(zooms, filter.kind, &Zoom::kind)
-        ->values.push_back({filter.text != nullptr ? std::optional<std::string>(filter.text) : std::nullopt,
-                            filter.min, filter.max, filter.key != nullptr ? filter.key : ""});
+    std::ranges::find(zooms, filter.kind, &Zoom::kind)->filters.push_back(filter);
   }
-  for (const Zoom& zoom : zooms) settings.view.filters.remove(zoom.kind);
 }
 
-void Choices::apply(HistsSettings& settings) const {
-  settings.fields.sort = sort;
-  settings.fields.fields = fields;
-  settings.fields.hierarchy = hierarchy;
-  settings.children = children;
-  settings.callchain.order = order;
-  settings.callchain.inverted = false;
-  settings.percent_limit = percent_limit;
-  settings.view.relative = relative;
-  std::vector<ph_filter>& filters = settings.view.zoomed.emplace();
-  for (const Zoom& zoom : zooms) {
-    for (const Zoom::Value& value : zoom.values) {
-      filters.push_back({.sz = sizeof(ph_filter),
-                         .text = value.text ? value.text->c_str() : nullptr,
-                         .key = value.key.c_str(),
-                         .min = value.min,
-                         .max = value.max,
-                         .kind = zoom.kind});
-    }
-  }
+void Choices::apply(WriteOptions& options) const {
+  ReportOptions& report = options.report;
+  report.sort = sort;
+  report.fields = fields;
+  report.hierarchy = hierarchy;
+  report.children = children;
+  report.call_graph.order = order;
+  report.percent_limit = percent_limit;
+  options.view.relative = relative;
+  std::vector<Filter>& filters = options.view.filters;
+  filters.clear();
+  for (const Zoom& zoom : zooms) filters.insert(filters.end(), zoom.filters.begin(), zoom.filters.end());
 }
 
 std::string Choices::describe() const {
@@ -74,11 +63,11 @@ void Choices::zoom_in(Zoom zoom) {
   zooms.push_back(std::move(zoom));
 }
 
-void Choices::leave(std::uint32_t kind) {
+void Choices::leave(FilterKind kind) {
   std::erase_if(zooms, [&](const Zoom& zoom) { return zoom.kind == kind; });
 }
 
-const Choices::Zoom* Choices::zoom_of(std::uint32_t kind) const {
+const Choices::Zoom* Choices::zoom_of(FilterKind kind) const {
   const auto found = std::ranges::find(zooms, kind, &Zoom::kind);
   return found != zooms.end() ? &*found : nullptr;
 }

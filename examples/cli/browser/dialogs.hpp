@@ -2,6 +2,7 @@
 #pragma once
 #include <algorithm>
 #include <functional>
+#include <perfhist/text.hpp>
 #include <string>
 #include <vector>
 
@@ -15,8 +16,9 @@ struct Prompt {
   /// Edits the answer as a shell would.
   void type(int key) {
     if (key == kBackspace) {
-      while (!answer.empty() && (answer.back() & 0xc0) == 0x80) answer.pop_back();
-      if (!answer.empty()) answer.pop_back();
+      std::string_view last = answer;
+      while (character_length(last) < last.size()) last.remove_prefix(character_length(last));
+      answer.resize(answer.size() - last.size());
     } else if (key == control('U')) {
       answer.clear();
     } else if (key == control('W')) {

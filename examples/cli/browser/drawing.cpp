@@ -1,8 +1,9 @@
 // How the browser fills the screen.
 #include <fmt/core.h>
 
+#include <perfhist/text.hpp>
+
 #include "browser/browser.hpp"
-#include "report/base/printable.hpp"
 
 namespace cli {
 namespace {

@@ -3,12 +3,11 @@
 #pragma once
 #include <memory>
 #include <optional>
+#include <perfhist/report_table.hpp>
 #include <string>
 #include <vector>
 
 #include "base/library.hpp"
-#include "report/model/listing.hpp"
-#include "report/model/report_settings.hpp"
 
 namespace cli {
 
@@ -29,9 +28,9 @@ struct Line {
   enum class Opens : std::uint8_t { kNever, kOnlyByItself, kWithAll, kAtFirst };
 
   LineId id = 0;
-  std::uint32_t entry = PH_NONE;  ///< The entry or stream that the line belongs to.
-  std::uint32_t node = PH_NONE;   ///< These two place a frame in the entry's tree or path.
-  std::uint32_t frame = PH_NONE;
+  std::uint32_t entry = kNone;  ///< The entry or stream that the line belongs to.
+  std::uint32_t node = kNone;   ///< These two place a frame in the entry's tree or path.
+  std::uint32_t frame = kNone;
   Opens opens = Opens::kNever;
   double percent = 0;
   std::shared_ptr<const TreeLines> tree = {};  ///< A tree lives as long as one of its lines does.
@@ -49,20 +48,19 @@ class Outline {
   virtual std::vector<Line> children(const Line* parent) = 0;
   /// `mark` shows whether the line is open.
   virtual std::string text(const Line& line, char mark) const = 0;
-  /// The object of the line's frame, or null if it shows no frame.
-  virtual const char* dso(const Line& line) const = 0;
+  /// The object of the line's frame, if it shows one.
+  virtual std::optional<std::string_view> dso(const Line& line) const = 0;
   /// The line's value for the sort key of this name, if it has one.
-  virtual std::optional<ph_hist_key> key(const Line& /*line*/, std::string_view /*name*/) const { return {}; }
+  virtual std::optional<HistKey> key(const Line& /*line*/, std::string_view /*name*/) const { return {}; }
 };
 
-// The settings must outlive the outline.
-std::unique_ptr<Outline> hists_outline(const HistsSettings& settings, std::span<const Event> members,
-                                       std::uint32_t recorded, std::uint32_t group_order);
-std::unique_ptr<Outline> streams_outline(const HistsSettings& settings, Evlist& evlist, const Event& event);
-std::unique_ptr<Outline> diff_outline(const ReportSettings& settings, std::span<const Profile> profiles,
-                                      const EventSet& events);
+/// `profiles` are those of the table, and give a diff its title.
+std::unique_ptr<Outline> table_outline(std::unique_ptr<const ReportTable> table,
+                                       std::span<const Profile> profiles);
+std::unique_ptr<Outline> streams_outline(Evlist& evlist, const Evsel& event, const ViewOptions& view,
+                                         double percent_limit);
 
-/// The title, worded as in perf's browser. `count` and `period` must already be unscaled.
-std::string outline_title(std::string_view event, std::int64_t count, std::int64_t period);
+/// The title, worded as in perf's browser. `total` is in whole units.
+std::string outline_title(std::string_view event, const Weight& total);
 
 }  // namespace cli

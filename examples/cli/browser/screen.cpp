@@ -16,8 +16,6 @@
 #include <string>
 
 #include "base/interrupts.hpp"
-#include "base/library.hpp"
-#include "report/base/printable.hpp"
 
 namespace cli {
 namespace {
@@ -31,6 +29,19 @@ void restore_and_die(int signal) {
   std::raise(signal);
 }
 // NOLINTEND(bugprone-signal-handler)
+
+/// Printable text is UTF-8, whatever the user's locale.
+std::wstring widened(std::string_view text) {
+  static const locale_t utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  std::wstring wide(text.size(), L'\0');
+  std::mbstate_t state{};
+  const char* rest = text.data();
+  const locale_t users = uselocale(utf8);
+  const std::size_t size = mbsnrtowcs(wide.data(), &rest, text.size(), wide.size(), &state);
+  uselocale(users);
+  wide.resize(size <= wide.size() ? size : 0);
+  return wide;
+}
 
 /// Keys are read from /dev/tty, because standard input may be the profile.
 FILE* open_keyboard() { return std::fopen("/dev/tty", "re"); }

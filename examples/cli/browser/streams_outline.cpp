@@ -1,88 +1,80 @@
 #include <fmt/core.h>
 
+#include <cmath>
+#include <perfhist/streams.hpp>
+#include <perfhist/text.hpp>
+
 #include "browser/outline.hpp"
-#include "report/base/numbers.hpp"
-#include "report/base/printable.hpp"
-#include "report/text/names.hpp"
 
 namespace cli {
 namespace {
 
 class StreamsOutline : public Outline {
  public:
-  StreamsOutline(const HistsSettings& settings, Evlist& evlist, const Event& event)
-      : view_(settings.view.opts(settings.callchain.key(), event.info.flags,
-                                 settings.callchain.branches ? PH_TABLE_HISTORIES : PH_TABLE_SAMPLES)),
-        owner_(evlist, kMostStreams, view_),
-        streams_(owner_.entry(event.index)),
-        info_(streams_.info()),
-        percent_limit_(settings.percent_limit) {}
+  StreamsOutline(EvselStreams found, FrameKey frame_key, double percent_limit)
+      : found_(std::move(found)), frame_key_(frame_key), percent_limit_(percent_limit) {}
 
   std::string title() const override {
-    return outline_title(info_.name, unscaled(info_.visible_count, info_.scale),
-                         unscaled(info_.visible_period, info_.scale));
+    return outline_title(found_.name, unscaled(found_.totals.visible, found_.totals.scale));
   }
 
   std::string header() const override {
     return fmt::format("     Share   Samples  The hottest {} of {} streams, innermost frame first",
-                       streams_.nr_streams(), info_.nr_paths);
+                       found_.streams.size(), found_.nr_paths);
   }
 
   std::vector<std::size_t> column_starts() const override { return {0, 10, 20}; }
 
   std::vector<Line> children(const Line* parent) override {
     std::vector<Line> lines;
-    for (std::uint32_t depth = 0; parent != nullptr && depth < streams_.stream(parent->entry).nr_frames;
+    for (std::uint32_t depth = 0; parent != nullptr && depth < found_.streams[parent->entry].nr_frames();
          ++depth)
       lines.push_back({.id = parent->id + depth + 1, .entry = parent->entry, .frame = depth});
-    for (std::uint32_t index = 0; parent == nullptr && index < streams_.nr_streams(); ++index) {
-      const ph_stream stream = streams_.stream(index);
-      if (std::abs(100 * stream.share) < percent_limit_) break;
+    for (std::uint32_t index = 0; parent == nullptr && index < found_.streams.size(); ++index) {
+      const Stream& stream = found_.streams[index];
+      if (std::abs(percent_of(stream)) < percent_limit_) break;
       LineId id = 0;
-      for (std::uint32_t depth = 0; depth < stream.nr_frames; ++depth)
-        id = line_id(line_id(id, streams_.frame(index, depth).dso), name_of(index, depth));
+      for (const Frame& frame : stream) id = line_id(line_id(id, frame.dso), to_text(frame, frame_key_));
       lines.push_back(
-          {.id = id, .entry = index, .opens = Line::Opens::kWithAll, .percent = 100 * stream.share});
+          {.id = id, .entry = index, .opens = Line::Opens::kWithAll, .percent = percent_of(stream)});
     }
     return lines;
   }
 
   std::string text(const Line& line, char mark) const override {
     constexpr std::size_t kLongestSummary = 1000;
-    if (line.frame != PH_NONE)
-      return fmt::format("{:24}{}  ({})", "", name_of(line.entry, line.frame), printable(dso(line)));
-    const ph_stream stream = streams_.stream(line.entry);
+    const Stream& stream = found_.streams[line.entry];
+    if (line.frame != kNone) {
+      const Frame frame = stream.frame(line.frame);
+      return fmt::format("{:24}{}  ({})", "", to_text(frame, frame_key_), printable(frame.dso));
+    }
     std::string summary;
-    for (std::uint32_t depth = 0; depth < stream.nr_frames && summary.size() < kLongestSummary; ++depth)
-      summary.append(depth > 0 ? " < " : "").append(name_of(line.entry, depth));
-    return fmt::format("{} {:7.2f}% {:9}  {}", mark, 100 * stream.share, unscaled(stream.count, info_.scale),
-                       summary);
+    for (std::uint32_t depth = 0; depth < stream.nr_frames() && summary.size() < kLongestSummary; ++depth)
+      summary.append(depth > 0 ? " < " : "").append(to_text(stream.frame(depth), frame_key_));
+    return fmt::format("{} {:7.2f}% {:9}  {}", mark, percent_of(stream),
+                       unscaled(stream.weight().count, found_.totals.scale), summary);
   }
 
-  const char* dso(const Line& line) const override {
-    return streams_.frame(line.entry, line.frame != PH_NONE ? line.frame : 0).dso;
+  std::optional<std::string_view> dso(const Line& line) const override {
+    return found_.streams[line.entry].frame(line.frame != kNone ? line.frame : 0).dso;
   }
 
  private:
-  static constexpr std::uint32_t kMostStreams = 200;
+  double percent_of(const Stream& stream) const { return 100 * found_.totals.share(stream.weight().period); }
 
-  std::string name_of(std::uint32_t stream, std::uint32_t depth) const {
-    std::string name;
-    append_stream_frame(name, streams_.frame(stream, depth), view_.frame_key);
-    return name;
-  }
-
-  ph_view_opts view_;
-  EvlistStreams owner_;
-  EvselStreams streams_;
-  ph_evsel_streams_info info_;
+  EvselStreams found_;
+  FrameKey frame_key_;
   double percent_limit_;
 };
 
 }  // namespace
 
-std::unique_ptr<Outline> streams_outline(const HistsSettings& settings, Evlist& evlist, const Event& event) {
-  return std::make_unique<StreamsOutline>(settings, evlist, event);
+std::unique_ptr<Outline> streams_outline(Evlist& evlist, const Evsel& event, const ViewOptions& view,
+                                         double percent_limit) {
+  constexpr std::size_t kMostStreams = 200;
+  EvlistStreams all = take(create_streams(evlist, kMostStreams, view));
+  return std::make_unique<StreamsOutline>(std::move(all.evsels[event.index()]), view.frame_key,
+                                          percent_limit);
 }
 
 }  // namespace cli

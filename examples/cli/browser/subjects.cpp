@@ -1,67 +1,81 @@
 #include "browser/subjects.hpp"
 
-#include <sstream>
+#include <absl/strings/str_split.h>
 
-#include "base/errors.hpp"
-#include "report/model/pairing.hpp"
-#include "report/text/annotation_text.hpp"
+#include <algorithm>
+#include <perfhist/annotation.hpp>
+#include <perfhist/text.hpp>
+
+#include "model/settings.hpp"
 
 namespace cli {
-
 namespace {
 
-std::vector<std::vector<Event>> tables_to_browse(const ReportSettings& settings, Evlist& evlist,
-                                                 const Choices& choices) {
-  const std::vector<Event> events = events_of(evlist);
-  const std::uint32_t table = HistsView(settings.hists, report_traits(recorded_by(events))).table();
-  return tables_of(evlist, events_with(events, table), choices.streams ? false : settings.group);
+/// The tables that the choices give, and which of them is chosen.
+struct Listed {
+  Listed(std::span<const Profile> profiles, WriteOptions options, const Choices& choices) {
+    if (choices.streams) options.report.group = false;
+    tables = take(list_tables(profiles, options));
+    if ((tables->style().key_needs & dimension::time & ~profiles[0].evlist->kept()) != 0)
+      throw UsageError("to sort by time, start with -s time");
+    if (tables->size() > 0) events = tables->events(chosen = choices.table % tables->size());
+  }
+
+  std::unique_ptr<ReportTables> tables;
+  std::size_t chosen = 0;
+  std::span<Evsel* const> events;  ///< Empty if there are no samples.
+};
+
+std::vector<std::string> annotation_lines(const ViewOptions& view, Evsel& event, std::string_view name) {
+  const Annotation annotation = take(create_annotation(event, {.view = view, .function = std::string(name)}));
+  std::vector<std::string> lines;
+  for (const AnnotatedFunction& function : annotation.functions) {
+    // A listing ends in a newline, so an empty line follows each.
+    for (const auto line : absl::StrSplit(to_text(function, annotation.totals), '\n'))
+      lines.emplace_back(line);
+  }
+  return lines;
 }
 
-std::vector<std::string> annotation_lines(const ViewSettings& view, const Event& event, const char* name) {
-  const AnnotationSnapshot annotation(event.evsel, {.function = name}, view.opts(PH_BY_FUNCTION));
-  std::string text;
-  for (const AnnotatedCode& function : annotation.functions)
-    text += listing_of(function, annotation.info, !function.instructions.empty()) + '\n';
-  std::vector<std::string> lines;
-  std::istringstream stream(text);
-  for (std::string line; std::getline(stream, line);) lines.push_back(line);
-  return lines;
+std::unique_ptr<Outline> streams_of(const Listed& listed, Evlist& evlist, const WriteOptions& options) {
+  const CallGraphOptions& call_graph = listed.tables->style().call_graph;
+  ViewOptions view = options.view;
+  view.frame_key = call_graph.frame_key.value_or(view.frame_key);
+  view.table = call_graph.branches ? Table::histories : Table::samples;
+  show_inlines_if_unwound(view, listed.events);
+  return streams_outline(evlist, *listed.events[0], view, options.report.percent_limit);
 }
 
 }  // namespace
 
-Browsed evlist_subject(ReportSettings& settings, const std::function<Evlist&()>& evlist) {
-  const auto open = [&settings, evlist](const Choices& choices) {
-    const std::uint32_t recorded = report_traits(recorded_by(events_of(evlist())));
-    const std::vector<std::vector<Event>> tables = tables_to_browse(settings, evlist(), choices);
-    if (tables.empty()) return Opened{nullptr, 0, recorded};
-    const std::vector<Event>& members = tables[choices.table % tables.size()];
-    return Opened{choices.streams ? streams_outline(settings.hists, evlist(), members[0])
-                                  : hists_outline(settings.hists, members, recorded, settings.group_order),
-                  tables.size(), recorded};
+Browsed evlist_subject(WriteOptions& options, const std::function<Evlist&()>& evlist) {
+  const auto open = [&options, evlist](const Choices& choices) {
+    const Profile profile{&evlist()};
+    const Listed listed({&profile, 1}, options, choices);
+    const ReportTables& tables = *listed.tables;
+    return Opened{listed.events.empty() ? nullptr
+                  : choices.streams     ? streams_of(listed, *profile.evlist, options)
+                                    : table_outline(take(tables.create_table(listed.chosen)), {&profile, 1}),
+                  tables.size(), tables.has_callchains(), tables.style()};
   };
-  const auto annotate = [&settings, evlist](const Choices& choices, const char* function) {
-    const std::vector<std::vector<Event>> tables = tables_to_browse(settings, evlist(), choices);
-    if (tables.empty()) return std::vector<std::string>();
-    return annotation_lines(settings.hists.view, tables[choices.table % tables.size()][0], function);
+  const auto annotate = [&options, evlist](const Choices& choices, std::string_view function) {
+    const Profile profile{&evlist()};
+    const Listed listed({&profile, 1}, options, choices);
+    return listed.events.empty() ? std::vector<std::string>()
+                                 : annotation_lines(options.view, *listed.events[0], function);
   };
-  return {settings.hists, open, annotate};
+  return {options, open, annotate};
 }
 
-Browsed diff_subject(ReportSettings& settings, std::span<const Profile> profiles, const Warn& warn) {
-  const std::vector<EventSet> sets = pair_events(profiles, warn);
-  pair_frames(settings.hists.view, sets[0]);
-  return {settings.hists, [&settings, profiles, sets](const Choices& choices) {
+Browsed diff_subject(WriteOptions& options, const std::vector<Profile>& profiles) {
+  take(list_tables(profiles, options));
+  options.report.warn = [](std::string_view) {};  // Each snapshot would repeat what that has said.
+  return {options, [&options, profiles](const Choices& choices) {
+            const Listed listed(profiles, options, choices);
             if (choices.streams) throw UsageError("to compare hot streams, run diff --stream");
-            const EventSet& events = sets[choices.table % sets.size()];
-            std::uint32_t recorded = PH_EVSEL_CALLCHAINS;
-            for (const Event& event : events) recorded &= event.info.flags;
-            // Unlike text, the browser has trees wherever it can, since they start closed.
-            CallchainSettings& callchain = settings.hists.callchain;
-            if (!callchain.requested)
-              callchain.mode =
-                  recorded != 0 ? CallchainSettings::Mode::kGraph : CallchainSettings::Mode::kNone;
-            return Opened{diff_outline(settings, profiles, events), sets.size(), recorded};
+            const ReportTables& tables = *listed.tables;
+            return Opened{table_outline(take(tables.create_table(listed.chosen)), profiles), tables.size(),
+                          std::ranges::all_of(listed.events, &Evsel::has_callchains), tables.style()};
           }};
 }
 

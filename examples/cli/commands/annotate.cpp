@@ -4,11 +4,11 @@
 #include "base/errors.hpp"
 #include "commands/commands.hpp"
 #include "commands/show.hpp"
-#include "commands/write_call.hpp"
+#include "commands/write_to.hpp"
 #include "flags/shared_flags.hpp"
+#include "flags/values.hpp"
 #include "model/default_input.hpp"
 #include "model/git_revision.hpp"
-#include "report/base/parse.hpp"
 
 namespace cli {
 namespace {
@@ -21,7 +21,7 @@ Examples:
   perfhist annotate --diff old.data new.data --old-source HEAD~1
                                           Which lines got slower)";
 
-/// Where one build's sources are. It must not move once `opts` was called.
+/// Where one build's sources are.
 class Sources {
  public:
   /// A folder, or else a revision.
@@ -33,60 +33,55 @@ class Sources {
     }
   }
 
-  ph_annotation_opts opts(ph_annotation_opts shared, const std::vector<std::string>& folders) {
-    if (own_folder_) folders_.push_back(own_folder_->c_str());
-    for (const std::string& folder : folders) folders_.push_back(folder.c_str());
-    folders_.push_back(nullptr);
-    shared.source_dirs = folders_.data();
-    if (own_folder_) shared.prefix_maps = nullptr;  // They would come first.
-    if (!revision_) return shared;
-    shared.ctx = &*revision_;
-    shared.open_source = [](void* revision, ph_file_request* request) {
-      request->descriptor = static_cast<GitRevision*>(revision)->open(request->path);
-      return 0;
-    };
+  AnnotationOptions added_to(AnnotationOptions shared) const {
+    if (own_folder_) {
+      shared.source_dirs.insert(shared.source_dirs.begin(), *own_folder_);
+      shared.prefix_maps.clear();  // They would come first.
+    }
+    if (revision_)
+      shared.open_source = [revision = *revision_](const FileRequest& request) {
+        return revision.open(request.path);
+      };
     return shared;
   }
 
  private:
   std::optional<std::string> own_folder_;
   std::optional<GitRevision> revision_;
-  std::vector<const char*> folders_;
 };
 
 struct Annotate : DiffSettings {
-  std::optional<std::string> function;
-  std::vector<std::string> arguments, source_dirs, prefix_maps;
+  AnnotationOptions annotation;
+  std::vector<std::string> arguments;
   Sources old_sources, new_sources;
-  std::uint32_t max_functions = 0;
-  bool is_diff = false, assembly = false, source = true, intel = false, has_old_sources = false;
+  bool is_diff = false, assembly = false, has_old_sources = false;
 
   Flags flags() {
     const Flags own = {
-        text_flag("-s,--symbol", "FUNCTION", "Only this function", function),
+        text_flag("-s,--symbol", "FUNCTION", "Only this function", annotation.function),
         {"--max-functions", "N", "The N hottest functions (10)",
-         [this](const std::string& value) { max_functions = parse_count(value, 1); }},
+         [this](const std::string& value) { annotation.max_functions = count_in(value, 1); }},
         switch_flag("--asm", "Show each instruction, with the source between", assembly),
-        switch_flag("--source", "Read source files (the default)", source),
-        switch_flag("--no-source", "Read no source file", source, false),
+        switch_flag("--source", "Read source files (the default)", annotation.source),
+        switch_flag("--no-source", "Read no source file", annotation.source, false),
         {"-M,--disassembler-style", "att|intel", "The syntax of x86 (att)",
          [this](const std::string& value) {
            if (value != "att" && value != "intel") throw UsageError("the style is att or intel");
-           intel = value == "intel";
+           annotation.intel_syntax = value == "intel";
          }},
         {"--percent-limit", "PERCENT", "Hide lines under this share of their function (0.5)",
-         [this](const std::string& value) { hists.percent_limit = parse_percent(value); }},
-        switch_flag("--inline", "Also show the lines of inlined code", hists.view.inlines),
+         [this](const std::string& value) { report.percent_limit = percent_in(value); }},
+        switch_flag("--inline", "Also show the lines of inlined code", view.inlines, Inlines::expanded),
         {"--source-dir", "DIR", "Look for sources under this folder",
          [this](const std::string& value) {
            if (std::error_code ignored; !std::filesystem::is_directory(value, ignored))
              throw UsageError("'" + value + "' is not a folder");
-           source_dirs.push_back(value);
+           annotation.source_dirs.push_back(value);
          }},
         {"--prefix-map", "OLD=NEW", "Look for the sources of the folder OLD in NEW",
          [this](const std::string& value) {
-           if (value.find('=') == std::string::npos) throw UsageError("'" + value + "' is not OLD=NEW");
-           prefix_maps.push_back(value);
+           const auto [from, to] = old_and_new_in(value);
+           annotation.prefix_maps.push_back({from, to});
          }},
         switch_flag("--diff", "Compare the lines of two profiles", is_diff),
         {"--old-source", "DIR|REVISION", "With --diff, the sources of OLD",
@@ -98,53 +93,40 @@ struct Annotate : DiffSettings {
          [this](const std::string& value) { new_sources.choose(value); }},
         {"-e,--event", "NAME", "Show only this event",
          [this](const std::string& name) { event_names = {name}; }},
-        switch_flag("--no-guess-functions", "Leave code with no symbols out", input.guess_functions, false),
-        switch_flag("--json", "Print JSON", json),
+        switch_flag("--no-guess-functions", "Leave code with no symbols out", input.symbols.guess_functions,
+                    false),
+        json_flag(*this),
     };
-    return join({input_flags(input), own, without_clashes(view_flags(hists.view), own)});
+    return join({input_flags(*this), own, without_clashes(view_flags(*this), own)});
   }
 
   void settle() {
     const std::size_t nr_files = is_diff ? 2 : 0;
-    if (arguments.size() < nr_files || arguments.size() > nr_files + (function ? 0 : 1))
+    if (arguments.size() < nr_files || arguments.size() > nr_files + (annotation.function ? 0 : 1))
       throw UsageError(is_diff ? "--diff takes OLD NEW [FUNCTION]"
                                : "name one function; the profile goes after -i");
     if (is_diff && (assembly || input.is_path_given))
       throw UsageError("--diff goes with neither --asm nor -i");
     if (has_old_sources && !is_diff) throw UsageError("--old-source needs --diff");
-    if (arguments.size() > nr_files) function = arguments.back();
+    if (arguments.size() > nr_files) annotation.function = arguments.back();
     if (!is_diff) choose_default_input(input);
     paths = is_diff ? std::vector{arguments[0], arguments[1]} : std::vector{input.path};
-    if (input.symfs) prefix_maps.push_back("/=" + *input.symfs);
-    subject = assembly ? Subject::kAssembly : Subject::kLines;
-    quiet = input.quiet;
+    report.subject = assembly ? Subject::assembly : Subject::lines;
+
+    if (!input.symbols.symfs.empty()) annotation.prefix_maps.push_back({"/", input.symbols.symfs});
+    annotation.inlined_lines = std::exchange(view.inlines, Inlines::as_given) == Inlines::expanded;
+    report.baseline_annotation = old_sources.added_to(annotation);
+    report.annotation = new_sources.added_to(annotation);
   }
 
-  int run(Output& out) {
+  int run() {
     settle();
-    std::vector<ProfileFile> profiles;
-    profiles.reserve(paths.size());
-    const Needs needs{PH_DIM_CALLCHAIN | PH_DIM_BLOCKS | hists.view.needs()};
-    for (const std::string& path : paths) profiles.emplace_back(input, needs, path, start_progress_bar);
-    choose_events(profiles);
-
-    const std::vector<const char*> maps = null_terminated(prefix_maps);
-    const auto flag_if = [](bool is_set, std::uint32_t flag) { return is_set ? flag : 0; };
-    const ph_annotation_opts shared{
-        .sz = sizeof shared,
-        .function = function ? function->c_str() : nullptr,
-        .prefix_maps = maps.data(),
-        .max_functions = max_functions,
-        .flags = flag_if(!source, PH_ANNOTATION_NO_SOURCE) | flag_if(intel, PH_ANNOTATION_INTEL) |
-                 flag_if(hists.view.inlines == true, PH_ANNOTATION_INLINED_LINES)};
-    const ph_annotation_opts before = old_sources.opts(shared, source_dirs),
-                             after = new_sources.opts(shared, source_dirs);
-    hists.view.inlines.reset();
-    WriteCall call = is_diff ? WriteCall(*this, profiles) : WriteCall(*this, profiles[0]);
-    call.opts.annotation = &after;
-    call.opts.baseline_annotation = &before;
-    call.warn = [&](const char* text) { profiles[0].add_warning(text); };
-    return show(profiles, out, [&] { call.print(out); });
+    const ReportPlan plan = take(is_diff ? plan_diff(*this) : plan_profile(*this));
+    for (const std::string& path : paths) read_file(input, plan, path);
+    std::vector<ProfileFile>& files = files_kept_until_exit();
+    choose_events(files);
+    report.warn = [&](std::string_view text) { files[0].add_warning(text); };
+    return show(files, [&] { print_output(writer_of({files.begin(), files.end()}, *this)); });
   }
 };
 
@@ -152,13 +134,13 @@ struct Annotate : DiffSettings {
 
 Command annotate_command() {
   const auto annotate = std::make_shared<Annotate>();
-  annotate->input.guess_functions = true;
-  annotate->hists.percent_limit = 0.5;
+  annotate->input.symbols.guess_functions = true;
+  annotate->report.percent_limit = 0.5;
   return {.name = "annotate",
           .summary = "Show which lines and instructions of a function are hot, or got slower",
           .examples = kAnnotateExamples,
           .flags = annotate->flags(),
-          .run = [annotate](Output& out) { return annotate->run(out); },
+          .run = [annotate]() { return annotate->run(); },
           .take_argument = [annotate](const std::string& word) { annotate->arguments.push_back(word); }};
 }
 

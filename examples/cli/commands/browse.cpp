@@ -2,8 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <perfhist/text.hpp>
+
 #include "browser/browser.hpp"
-#include "report/base/printable.hpp"
 
 namespace cli {
 
@@ -11,7 +12,7 @@ void browse_files(Browsed subject, std::span<const ProfileFile> profiles) {
   for (const ProfileFile& profile : profiles) {
     subject.header.push_back(printable("file : " + profile.name));
     for (const Fact& fact : profile.facts()) {
-      if (fact.kind == PH_FACT_HEADER) subject.header.push_back(printable(fact.name + " : " + fact.text));
+      if (fact.kind == Fact::Kind::header) subject.header.push_back(printable(fact.name + " : " + fact.text));
     }
   }
   Browser browser(std::move(subject));

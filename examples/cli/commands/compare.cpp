@@ -6,10 +6,10 @@
 #include "base/errors.hpp"
 #include "commands/commands.hpp"
 #include "commands/show.hpp"
-#include "commands/write_call.hpp"
+#include "commands/write_to.hpp"
 #include "flags/shared_flags.hpp"
+#include "flags/values.hpp"
 #include "live/recorder.hpp"
-#include "report/base/parse.hpp"
 
 namespace cli {
 namespace {
@@ -28,9 +28,10 @@ constexpr std::uint32_t kUsualRuns = 5;
 struct Compare : DiffSettings {
   std::vector<std::string> base, changed, commands;
   std::optional<std::uint32_t> nr_runs;
-  const char* format = "text";
-  Needs needs;
-  std::unique_ptr<ph_runs, Deleter<ph_runs__delete>> runs;
+  Criteria criteria;
+  ReportPlan plan;
+  std::unique_ptr<Runs> runs;
+  std::shared_ptr<ObjectCache> objects_of_run;  // Set while a run is added.
   std::vector<std::string> messages;
 
   Flags flags() {
@@ -42,24 +43,23 @@ struct Compare : DiffSettings {
         {"--run", "COMMAND", "Or record two shell commands, the old and the new, with perf",
          [this](const std::string& command) { commands.push_back(command); }, nullptr, true},
         {"--runs", "N", "How often to record each of them (5)",
-         [this](const std::string& value) { nr_runs = parse_count(value, 1); }},
+         [this](const std::string& value) { nr_runs = count_in(value, 1); }},
         {"--min-effect", "PERCENT", "The least change to report, of the base's total (1)",
-         [this](const std::string& value) { criteria.least_effect = parse_percent(value); }},
+         [this](const std::string& value) { criteria.min_effect = percent_in(value); }},
         {"--alpha", "PERCENT", "The chance of a false alarm to accept (5)",
-         [this](const std::string& value) { criteria.alpha = parse_percent(value); }},
+         [this](const std::string& value) { criteria.alpha = percent_in(value); }},
         {"--rule-out", "PERCENT", "Exit 4 unless a regression of this size is excluded",
          [this](const std::string& value) {
-           criteria.rule_out = parse_percent(value);
+           criteria.rule_out = percent_in(value);
            if (criteria.rule_out == 0) throw UsageError("no number of runs rules out a regression of 0%");
          }},
-        {"--markdown", nullptr, "Print Markdown", [this](const std::string&) { format = "markdown"; }},
-        {"--json", nullptr, "Print JSON", [this](const std::string&) { format = "json"; }},
+        switch_flag("--markdown", "Print Markdown", format, "markdown"),
+        json_flag(*this),
         text_flag("--html", "FILE", "Also write a page with the verdict and a flame graph", html),
     };
-    return join(
-        {own, pairing_flags(*this),
-         without_clashes(join({input_flags(input), view_flags(hists.view), event_flags(input, hists.view)}),
-                         own, {"--input"})});
+    return join({own, pairing_flags(*this),
+                 without_clashes(join({input_flags(*this), view_flags(*this), event_flags(*this)}), own,
+                                 {"--input"})});
   }
 
   void check_usage() const {
@@ -79,15 +79,16 @@ struct Compare : DiffSettings {
 
   /// Only one run is in memory at a time.
   void add_run(const std::string& path, const std::string& name, bool is_new,
-               const std::optional<std::string>& event) {
-    ProfileFile run(input, needs, path, start_progress_bar);
+               const std::optional<std::string>& event_name) {
+    ProfileFile run(input, plan, path, start_progress_bar);
     // A truncated run is refused, because it would look like a faster run.
     if (const auto& truncation = run.truncation()) throw std::runtime_error(*truncation);
-    note_names_in(run, needs.dimensions);
+    note_names_in(run, plan);
     run.name = name;
-    run.chosen_event = event;
-    const ph_write_side side = side_of(run, is_new);
-    check(ph_runs__add(runs.get(), &side));
+    run.event = event_name;
+    objects_of_run = run.objects();
+    check(runs->add(run, is_new ? Runs::Build::changed : Runs::Build::baseline));
+    objects_of_run.reset();
     for (const std::string& message : run.messages()) {
       if (std::ranges::count(messages, message) == 0) messages.push_back(message);
     }
@@ -99,7 +100,7 @@ struct Compare : DiffSettings {
     for (const auto* side : {&base, &changed}) {
       for (const std::string& path : *side) {
         if (++nr_uses[path] == 2 && event_names.size() < 2 && !input.quiet)
-          tell_user("warning: " + path + " is given twice, which hides the noise between runs");
+          warn_user(path + " is given twice, which hides the noise between runs");
         add_run(
             path, path, side == &changed,
             event_names.empty() ? std::nullopt : std::optional(event_names[index++ % event_names.size()]));
@@ -109,8 +110,7 @@ struct Compare : DiffSettings {
 
   // The order is old, new, new, old and so on, so that a steady drift meets both alike. Round 0 warms up.
   void record_runs() {
-    live::Recorder recorder(event_names.empty() ? "" : event_names[0],
-                            (input.read_flags & PH_READ_WALL) != 0);
+    live::Recorder recorder(event_names.empty() ? "" : event_names[0], input.reads_wall());
     const std::uint32_t nr_rounds = nr_runs.value_or(kUsualRuns);
     for (std::uint32_t round = 0; round <= nr_rounds; ++round) {
       for (const bool is_new : {round % 2 == 0, round % 2 != 0}) {
@@ -123,37 +123,37 @@ struct Compare : DiffSettings {
     }
   }
 
-  int run(Output& out) {
+  int run() {
     check_usage();
-    const ViewSettings& view = hists.view;
-    needs = html ? page_needs(view) : Needs{PH_DIM_CALLCHAIN | view.needs()};
-    reject_before_reading(needs,
-                          [&](Evlist& evlist) { EvlistStreams(evlist, 0, view.opts(PH_BY_FUNCTION)); });
+    RunsOptions options{.view = view};
+    if (html) options.new_evlist = [this] { return new_evlist(input, plan, objects_of_run); };
+    plan = take_usage(plan_runs(options));
     std::optional<OutputFile> page;
     if (html) page.emplace(*html);
 
-    Profile none{Evlist(nullptr), ""};
-    WriteCall call(*this, none);
-    if (page) call.opts.format = "html";
-    runs.reset(call.runs = receive<ph_runs>(ph_runs__new, &call.opts));
+    runs = take(create_runs(options));
     commands.empty() ? read_runs() : record_runs();
     warn_of_unseen_names();
 
-    std::uint32_t verdict = 0;
-    call.opts.verdict = &verdict;
-    call.warn = [](const char* text) { tell_user(std::string("warning: ") + text); };
+    Warn warn = warn_user;
     if (page) {
-      call.save(*page);
-      call.warn = [](const char*) {};  // The user has seen them.
+      save_output([&](const Sink& sink) { return runs->write(sink, {"html", criteria, warn}).status(); },
+                  *page);
+      warn = nullptr;  // The user has seen them.
     }
-    call.opts.format = format;
-    show({}, out, [&] {
-      call.print(out);
-      out.flush();
+    // The exit code must tell the outcome even if nobody reads the text, so that is printed afterwards.
+    std::string text;
+    const auto collect = [&](std::string_view bytes) {
+      text += bytes;
+      return true;
+    };
+    const Outcome outcome = take(runs->write(collect, {format, criteria, warn}));
+    show({}, [&] {
+      write_to_stdout(text);
       for (const std::string& message : messages) tell_user(message);
     });
-    if (verdict == PH_VERDICT_TOO_LITTLE_EVIDENCE) return kTooLittleEvidence;
-    return verdict == PH_VERDICT_REGRESSION ? kRegression : kDone;
+    if (outcome == Outcome::too_little_evidence) return kTooLittleEvidence;
+    return outcome == Outcome::regression ? kRegression : kDone;
   }
 };
 
@@ -162,7 +162,7 @@ struct Compare : DiffSettings {
 Command compare_command() {
   const auto compare = std::make_shared<Compare>();
   return {"compare", "Tell from repeated runs whether a build is slower", kCompareExamples, compare->flags(),
-          [compare](Output& out) { return compare->run(out); }};
+          [compare]() { return compare->run(); }};
 }
 
 }  // namespace cli

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+
 
 #include <memory>
 
@@ -7,7 +7,7 @@
 #include "commands/browse.hpp"
 #include "commands/commands.hpp"
 #include "commands/show.hpp"
-#include "commands/write_call.hpp"
+#include "commands/write_to.hpp"
 #include "flags/diff_flags.hpp"
 
 namespace cli {
@@ -23,51 +23,40 @@ Examples:
   perfhist diff --html d.html old.data new.data   A page to explore
   perfhist diff -c cycles old.data new.data       Which basic blocks got slower (perf record -b))";
 
-Needs needs_of(const DiffSettings& settings) {
-  if (settings.subject == DiffSettings::Subject::kStreams)
-    return stream_needs(settings.streams, settings.hists.view);
-  if ((select_fields(settings.hists.fields, false, settings.hists.view, PH_TABLE_SAMPLES).needs &
-       PH_DIM_BRANCHES) != 0) {
-    throw UsageError("diff compares samples, so it takes no key of branches; try -c cycles or --stream");
+void read_files(DiffSettings& settings, const ReportPlan& plan) {
+  for (std::size_t index = 0; index < settings.paths.size(); ++index) {
+    std::vector<TimeRange>& times = settings.input.read.times;
+    if (!settings.times_of_files.empty()) times = settings.times_of_files[index].first;
+    ProfileFile& file = read_file(settings.input, plan, settings.paths[index]);
+    if (!settings.times_of_files.empty() && !times.empty())
+      file.name += " (" + settings.times_of_files[index].second + ")";
   }
-  Needs needs = hists_needs(settings.hists);
-  if (settings.html) return page_needs(settings.hists.view);
-  if (settings.subject == DiffSettings::Subject::kBlocks) needs.dimensions |= PH_DIM_BLOCKS;
-  return needs;
 }
 
-void browse_diff(DiffSettings& settings, std::span<ProfileFile> files) {
-  std::vector<Profile> profiles;
-  for (ProfileFile& file : files)
-    profiles.push_back({Evlist(file.evlist.handle()), file.name, file.events, file.chosen_event});
-  browse_files(diff_subject(settings, profiles,
-                            [&](std::string_view text) { files[0].add_warning(std::string(text)); }),
-               files);
-}
-
-int run_diff(DiffSettings& settings, Output& out) {
-  const bool browses = opens_browser(settings.tui, settings.input.stdio || settings.quiet || settings.json ||
-                                                       settings.html || !settings.separator.empty() ||
-                                                       settings.subject != DiffSettings::Subject::kEntries);
-  const Needs needs = browses ? browser_needs(needs_of(settings)) : needs_of(settings);
+int run_diff(DiffSettings& settings) {
+  ReportOptions& report = settings.report;
+  const bool browses =
+      opens_browser(settings.tui, settings.input.stdio || report.quiet || settings.format != "text" ||
+                                      !report.separator.empty() || report.subject != Subject::entries);
+  ReportPlan plan = take_usage(plan_diff(settings));
+  if (browses) prepare_for_browser(plan, settings.input);
   std::optional<OutputFile> page;
   if (settings.html) page.emplace(*settings.html);
-  std::vector<ProfileFile> profiles;
-  profiles.reserve(settings.paths.size());
-  for (std::size_t index = 0; index < settings.paths.size(); ++index) {
-    if (!settings.times_of_files.empty()) settings.input.times = settings.times_of_files[index].first;
-    ProfileFile& profile =
-        profiles.emplace_back(settings.input, needs, settings.paths[index], start_progress_bar);
-    if (!settings.times_of_files.empty() && !settings.input.times.empty())
-      profile.name += " (" + settings.times_of_files[index].second + ")";
-  }
-  for (const ProfileFile& profile : profiles) settings.note_names_in(profile, needs.dimensions);
+  read_files(settings, plan);
+  std::vector<ProfileFile>& files = files_kept_until_exit();
+  for (const ProfileFile& file : files) settings.note_names_in(file, plan);
   settings.warn_of_unseen_names();
-  settings.choose_events(profiles);
-  if (browses) return show(profiles, out, [&] { browse_diff(settings, profiles); });
-  WriteCall call(settings, profiles);
-  if (page) call.opts.format = "html";
-  return show(profiles, out, [&] { page ? call.save(*page) : call.print(out); });
+  settings.choose_events(files);
+
+  const std::vector<Profile> profiles(files.begin(), files.end());
+  if (browses) {
+    report.warn = [&](std::string_view text) { files[0].add_warning(text); };
+    return show(files, [&] { browse_files(diff_subject(settings, profiles), files); });
+  }
+  report.warn = warn_user;
+  const Writer writer = writer_of(profiles, settings);
+  if (page) return show(files, [&] { save_output(writer, *page); });
+  return show(files, [&] { print_output(writer); });
 }
 
 }  // namespace
@@ -80,9 +69,9 @@ Command diff_command() {
           .examples = kDiffExamples,
           .flags = diff_flags(*settings, *given),
           .run =
-              [settings, given](Output& out) {
+              [settings, given]() {
                 settle(*settings, *given);
-                return run_diff(*settings, out);
+                return run_diff(*settings);
               },
           .take_argument = [settings](const std::string& path) { settings->paths.push_back(path); }};
 }

@@ -1,8 +1,12 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+
 #include "base/errors.hpp"
 #include "base/output_file.hpp"
 #include "commands/commands.hpp"
 #include "commands/show.hpp"
-#include "commands/write_call.hpp"
+#include "commands/write_to.hpp"
 #include "flags/shared_flags.hpp"
 #include "model/default_input.hpp"
 
@@ -15,13 +19,22 @@ constexpr const char* kExportExamples = R"(Examples:
   perfhist export -i perf.data --to folded | flamegraph.pl     Folded stacks
   perfhist export -i perf.data --to html -o profile.html       A flame graph and tables, in one file)";
 
-struct Export : ReportSettings {
-  InputSettings input;
+void warn_of_other_events(ProfileFile& profile) {
+  const std::vector<Evsel*>& events = profile.events();
+  if (events.size() < 2) return;
+  std::vector<std::string_view> names(events.size());
+  std::ranges::transform(events, names.begin(), &Evsel::name);
+  const auto by_default = std::ranges::find_if(events, &Evsel::is_default);
+  profile.add_warning(fmt::format("folded text holds one event, so it has only {} of {}; choose with --event",
+                                  by_default != events.end() ? (*by_default)->name() : names[0],
+                                  fmt::join(names, ", ")));
+}
+
+struct Export : Settings {
   std::vector<std::string> paths;
-  std::string format, output = "-";
-  std::optional<std::string> event_name;
+  std::string output = "-";
   std::vector<std::string> source_dirs;
-  bool source = false, lines = false, addresses = false, plain_types = false;
+  bool source = false, lines = false;
 
   Flags flags() {
     const Flags own = {
@@ -29,8 +42,7 @@ struct Export : ReportSettings {
          [this](const std::string& path) { paths.push_back(path); }, nullptr, true},
         text_flag("--to", "FORMAT", "pprof, folded or html", format),
         text_flag("-o,--output", "FILE", "Where to write (standard output)", output),
-        text_flag("-e,--event", "NAME", "Only this event. Folded text has one: the default or first",
-                  event_name),
+        text_flag("-e,--event", "NAME", "Only this event. Folded text has one: the default or first", event),
         switch_flag("--lines", "Look up the source line of each frame", lines),
         switch_flag("--source", "Put the source of the hottest functions into a page", source),
         {"--source-dir", "DIR", "With --source, look for sources under this folder",
@@ -38,13 +50,11 @@ struct Export : ReportSettings {
         switch_flag("--addresses", "In pprof, write addresses and build ids but no names", addresses),
         switch_flag("--plain-types", "In pprof, write _ for - and : in the names of events", plain_types),
     };
-    return join({own, without_clashes(
-                          join({input_flags(input), view_flags(hists.view), event_flags(input, hists.view)}),
-                          own, {"--percentage"})});
+    return join({own, without_clashes(join({input_flags(*this), view_flags(*this), event_flags(*this)}), own,
+                                      {"--percentage"})});
   }
 
-  int run(Output& out) {
-    const ViewSettings& view = hists.view;
+  int run() {
     if (format != "pprof" && format != "folded" && format != "html")
       throw UsageError("name the format with --to pprof, --to folded or --to html");
     if (format == "html" && lines)
@@ -58,37 +68,22 @@ struct Export : ReportSettings {
       choose_default_input(input);
       paths.push_back(input.path);
     }
-    const std::uint32_t context =
-        format == "pprof" ? PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_LABELS | PH_DIM_CPU : 0;
-    Needs needs = format == "html" ? page_needs(view) : Needs{PH_DIM_CALLCHAIN | context | view.needs()};
+    if (lines) view.frame_key = FrameKey::srcline;
+    if (source) report.annotation = AnnotationOptions{.source_dirs = source_dirs};
+    ReportPlan plan = take_usage(plan_profile(*this));
     // The clocks of several recordings have nothing in common.
-    if (format == "html" && paths.size() == 1) needs.dimensions |= PH_DIM_TIME_LOG;
-    const std::uint32_t frame_key = lines ? PH_BY_SRCLINE : PH_BY_FUNCTION;
-    reject_before_reading(needs, [&](Evlist& evlist) { EvlistStreams(evlist, 0, view.opts(frame_key)); });
+    if (paths.size() > 1) plan.dimensions &= ~dimension::time_log;
     OutputFile file(output);
     if (format != "folded" && file.is_terminal())
       throw UsageError(format + " is not for a terminal; name a file with -o");
 
-    ProfileFile profile(input, needs, paths, start_progress_bar);
+    ProfileFile& profile = files_kept_until_exit().emplace_back(input, plan, paths, start_progress_bar);
     if (profile.truncation() && file.replaces_one())
       throw std::runtime_error(*profile.truncation() + "; " + output + " is left as it was");
-    if (format == "folded" && !event_name && profile.events.size() > 1) {
-      profile.add_warning(std::string("folded text holds one event, so it has only ") +
-                          profile.event_named({}).info.name + " of " + profile.event_names() +
-                          "; choose with --event");
-    }
-    profile.chosen_event = event_name;
-    const std::string title = name_of_several(paths[0], paths.size());
-    WriteCall call(*this, profile);
-    call.view = view.opts(frame_key, format != "html" ? recorded_by(profile.events) : 0);
-    call.opts.format = format.c_str();
-    call.opts.name = title.c_str();
-    const std::vector<const char*> folders = null_terminated(source_dirs);
-    const ph_annotation_opts annotation{.sz = sizeof annotation, .source_dirs = folders.data()};
-    if (source) call.opts.annotation = &annotation;
-    if (addresses) call.opts.flags |= PH_WRITE_ADDRESSES;
-    if (plain_types) call.opts.flags |= PH_WRITE_PLAIN_TYPES;
-    return show({&profile, 1}, out, [&] { call.save(file); });
+    if (format == "folded" && !event) warn_of_other_events(profile);
+    if (paths.size() > 1) profile.name += fmt::format(" and {} more", paths.size() - 1);
+    if (format != "html") show_inlines_if_unwound(view, profile.events());
+    return show({&profile, 1}, [&] { save_output(writer_of({profile}, *this), file); });
   }
 };
 
@@ -97,7 +92,7 @@ struct Export : ReportSettings {
 Command export_command() {
   const auto job = std::make_shared<Export>();
   return {"export", "Merge profiles, and write them in another format", kExportExamples, job->flags(),
-          [job](Output& out) { return job->run(out); }};
+          [job]() { return job->run(); }};
 }
 
 }  // namespace cli

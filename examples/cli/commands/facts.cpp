@@ -1,16 +1,15 @@
 #include "commands/facts.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
-#include "report/base/json.hpp"
-#include "report/base/printable.hpp"
+#include <perfhist/text.hpp>
 
 namespace cli {
 
 std::string header_text(const ProfileFile& profile) {
   std::string text = "# ========\n";
   for (const Fact& fact : profile.facts()) {
-    if (fact.kind == PH_FACT_HEADER) text += printable("# " + fact.name + " : " + fact.text) + '\n';
+    if (fact.kind == Fact::Kind::header) text += printable("# " + fact.name + " : " + fact.text) + '\n';
   }
   return text + "# ========\n";
 }
@@ -32,31 +31,20 @@ std::string record_counts_text(const ProfileFile& profile) {
 }
 
 std::string facts_json(const ProfileFile& profile) {
-  std::string text;
-  if (profile.facts().empty()) return text;
-  Output out([&](std::string_view bytes) { text += bytes; });
-  Json json(out);
-  json.begin_object();
-  json.key("header").begin_array();
+  if (profile.facts().empty()) return {};
+  // As in the rest of the document, each object of an array starts a line.
+  std::vector<std::string> header, records;
   for (const Fact& fact : profile.facts()) {
-    if (fact.kind != PH_FACT_HEADER) continue;
-    json.begin_object();
-    json.key("name").string(fact.name);
-    json.key("text").string(fact.text);
-    json.end_object();
+    if (fact.kind == Fact::Kind::header)
+      header.push_back(
+          fmt::format("\n{{\"name\":{},\"text\":{}}}", json_string(fact.name), json_string(fact.text)));
   }
-  json.end_array();
-  json.key("records").begin_array();
   for (const Fact& fact : record_counts(profile)) {
-    json.begin_object();
-    json.key("type").string(fact.name);
-    fact.text.empty() ? json.key("event").null() : json.key("event").string(fact.text);
-    json.key("count").integer(static_cast<std::int64_t>(fact.count));
-    json.end_object();
+    records.push_back(fmt::format("\n{{\"type\":{},\"event\":{},\"count\":{}}}", json_string(fact.name),
+                                  fact.text.empty() ? "null" : json_string(fact.text),
+                                  static_cast<std::int64_t>(fact.count)));
   }
-  json.end_array();
-  out.flush();
-  return text;
+  return fmt::format(R"("header":[{}],"records":[{}])", fmt::join(header, ","), fmt::join(records, ","));
 }
 
 }  // namespace cli

@@ -9,7 +9,7 @@ namespace cli {
 std::string header_text(const ProfileFile& profile);
 std::string record_counts_text(const ProfileFile& profile);
 
-/// The start of a JSON document, with the members "header" and "records". Empty if there are no facts.
+/// The members "header" and "records" of a JSON document. Empty if there are no facts.
 std::string facts_json(const ProfileFile& profile);
 
 }  // namespace cli

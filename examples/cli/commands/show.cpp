@@ -14,17 +14,14 @@ Progress start_progress_bar() {
   };
 }
 
-/// To free symbols and unwind rules one by one takes a tenth of a report, and exiting frees them all at once.
-/// They stay reachable, so that a leak checker can tell them from leaks.
-static void leave_to_exit(Evlist& evlist) {
-  static auto& left = *new std::vector<ph_evlist*>;
-  left.push_back(evlist.release());
+ProfileFile& read_file(const InputSettings& input, const ReportPlan& plan, const std::string& path) {
+  return files_kept_until_exit().emplace_back(input, plan, path, start_progress_bar);
 }
 
-int show(std::span<ProfileFile> profiles, Output& out, const std::function<void()>& print) {
+int show(std::span<const ProfileFile> profiles, const std::function<void()>& print) {
   try {
     print();
-    out.flush();
+
     for (const ProfileFile& profile : profiles) {
       for (const std::string& message : profile.messages()) tell_user(message);
     }
@@ -32,8 +29,7 @@ int show(std::span<ProfileFile> profiles, Output& out, const std::function<void(
     // The pipe was closed early. Skip the warnings, but still report a truncation.
   }
   int code = kDone;
-  for (ProfileFile& profile : profiles) {
-    leave_to_exit(profile.evlist);
+  for (const ProfileFile& profile : profiles) {
     if (!profile.truncation()) continue;
     tell_user(*profile.truncation());
     code = kFailed;

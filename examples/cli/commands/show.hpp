@@ -11,8 +11,10 @@ namespace cli {
 /// Starts a progress bar on standard error, for reading one file.
 Progress start_progress_bar();
 
+/// Reads a file, with a progress bar, into `files_kept_until_exit`.
+ProfileFile& read_file(const InputSettings& input, const ReportPlan& plan, const std::string& path);
+
 /// Runs `print`, then prints the warnings, so that a long output does not bury them. Returns the exit code.
-/// It is a command's last step, so the profiles are never freed.
-int show(std::span<ProfileFile> profiles, Output& out, const std::function<void()>& print);
+int show(std::span<const ProfileFile> profiles, const std::function<void()>& print);
 
 }  // namespace cli

@@ -3,7 +3,7 @@
 #include "base/errors.hpp"
 #include "commands/commands.hpp"
 #include "commands/show.hpp"
-#include "commands/write_call.hpp"
+#include "commands/write_to.hpp"
 #include "flags/shared_flags.hpp"
 #include "model/default_input.hpp"
 
@@ -16,31 +16,27 @@ constexpr const char* kStreamsExamples = R"(Examples:
   perfhist streams --max-stack 3           The hottest functions, each with its two nearest callers
   perfhist streams -n 1000 --folded        Lines for a flame graph)";
 
-struct Streams : ReportSettings {
-  InputSettings input;
-  std::optional<std::string> event_name;
+struct Streams : Settings {
   bool folded = false;
 
   Flags flags() {
     const Flags own = {
-        text_flag("-e,--event", "NAME", "Show only this event", event_name),
+        text_flag("-e,--event", "NAME", "Show only this event", event),
         switch_flag("--folded", "Print only lines of the form root;...;leaf PERIOD", folded),
-        switch_flag("--json", "Print JSON", json),
+        json_flag(*this),
     };
-    return join({input_flags(input), stream_flags(streams), own, view_flags(hists.view),
-                 event_flags(input, hists.view)});
+    return join({input_flags(*this), stream_flags(report), own, view_flags(*this), event_flags(*this)});
   }
 
-  int run(Output& out) {
-    if (folded && json) throw UsageError("--folded and --json exclude each other");
-    subject = Subject::kStreams;
-    quiet = input.quiet;
+  int run() {
+    if (folded && is_json()) throw UsageError("--folded and --json exclude each other");
+    report.subject = Subject::streams;
+    report.preamble = false;
+    if (folded) report.call_graph.layout = CallGraphOptions::Layout::folded;
     choose_default_input(input);
-    preamble = false;
-    if (folded) hists.callchain.mode = CallchainSettings::Mode::kFolded;
-    ProfileFile profile(input, stream_needs(streams, hists.view), input.path, start_progress_bar);
-    profile.chosen_event = event_name;
-    return show({&profile, 1}, out, [&] { WriteCall(*this, profile).print(out); });
+    refuse_parent_of_streams(*this);
+    const ProfileFile& profile = read_file(input, take_usage(plan_profile(*this)), input.path);
+    return show({&profile, 1}, [&] { print_output(writer_of({profile}, *this)); });
   }
 };
 
@@ -49,7 +45,7 @@ struct Streams : ReportSettings {
 Command streams_command() {
   const auto streams = std::make_shared<Streams>();
   return {"streams", "Show the hottest whole call paths of each event", kStreamsExamples, streams->flags(),
-          [streams](Output& out) { return streams->run(out); }};
+          [streams]() { return streams->run(); }};
 }
 
 }  // namespace cli

@@ -6,11 +6,10 @@
 #include "base/errors.hpp"
 #include "commands/commands.hpp"
 #include "commands/show.hpp"
-#include "commands/write_call.hpp"
+#include "commands/write_to.hpp"
 #include "flags/shared_flags.hpp"
+#include "flags/values.hpp"
 #include "model/default_input.hpp"
-#include "report/base/parse.hpp"
-#include "report/model/timeline.hpp"
 
 namespace cli {
 namespace {
@@ -32,44 +31,36 @@ std::uint32_t columns_of_terminal() {
   return std::max<std::uint32_t>(size.ws_col, kBesideBars + kLeast) - kBesideBars;
 }
 
-struct TimelineJob : ReportSettings {
-  InputSettings input;
-  ph_timeline_opts shape{.sz = sizeof shape};
+struct TimelineJob : Settings {
+  std::optional<std::uint32_t> nr_slices;
 
   Flags flags() {
     const Flags own = {
-        {"-e,--event", "NAME", "Show this event", [this](const std::string& name) { input.events = {name}; }},
+        {"-e,--event", "NAME", "Show this event",
+         [this](const std::string& name) { input.read.events = {name}; }},
         {"-n,--threads", "N", "Draw the N busiest threads (8)",
-         [this](const std::string& value) { shape.max_listed = parse_count(value, 1); }},
+         [this](const std::string& value) { report.timeline.max_listed = count_in(value, 1); }},
         {"--slices", "N", "Cut the run into N columns (as many as fit)",
-         [this](const std::string& value) { shape.nr_slices = parse_count(value, 1); }},
-        switch_flag("--json", "Print JSON", json),
+         [this](const std::string& value) { nr_slices = count_in(value, 1); }},
+        json_flag(*this),
     };
-    return join({input_flags(input), own, without_clashes(view_flags(hists.view), own, {"--percentage"}),
-                 event_flags(input, hists.view)});
+    return join({input_flags(*this), own, without_clashes(view_flags(*this), own, {"--percentage"}),
+                 event_flags(*this)});
   }
 
-  int run(Output& out) {
-    if (input.times.size() > 1)
+  int run() {
+    if (input.read.times.size() > 1)
       throw UsageError("a timeline is of one range of time, as a gap would look like a stall");
-    subject = Subject::kTimeline;
-    quiet = input.quiet;
-    if (shape.nr_slices == 0 && !json) shape.nr_slices = columns_of_terminal();
-    if (input.events.empty() && input.fields.empty() && !input.weight)
-      input.read_flags |= PH_READ_WALL_IF_RECORDED;
-    Needs needs{PH_DIM_TIME_LOG | PH_DIM_CALLCHAIN | PH_DIM_COMM | PH_DIM_THREAD | PH_DIM_LABELS |
-                hists.view.needs()};
-    needs.all_symbols = hists.view.filters.filters().empty() && hists.view.inlines != false;
-    const ph_view_opts view = hists.view.opts(PH_BY_FUNCTION);
-    shape.view = &view;
-    reject_before_reading(needs, [&](Evlist& evlist) { Timeline(evlist.add_evsel(), shape); });
-    shape.view = nullptr;
+    report.subject = Subject::timeline;
+    report.timeline.nr_slices =
+        nr_slices.value_or(is_json() ? report.timeline.nr_slices : columns_of_terminal());
+    const bool names_event = !input.read.events.empty();
+    if (!names_event && !input.reads_fields() && !input.reads_wall()) input.read.wall = Wall::if_recorded;
+    const ReportPlan plan = take_usage(plan_profile(*this));
     choose_default_input(input);
-    ProfileFile profile(input, needs, input.path, start_progress_bar);
-    if (!input.events.empty() && !profile.events.empty()) profile.chosen_event = profile.events[0].info.name;
-    WriteCall call(*this, profile);
-    call.opts.timeline = &shape;
-    return show({&profile, 1}, out, [&] { call.print(out); });
+    const ProfileFile& profile = read_file(input, plan, input.path);
+    if (names_event && !profile.events().empty()) event = profile.events()[0]->name();
+    return show({&profile, 1}, [&] { print_output(writer_of({profile}, *this)); });
   }
 };
 
@@ -78,7 +69,7 @@ struct TimelineJob : ReportSettings {
 Command timeline_command() {
   const auto job = std::make_shared<TimelineJob>();
   return {"timeline", "Show when threads ran, and find and explain the spikes", kTimelineExamples,
-          job->flags(), [job](Output& out) { return job->run(out); }};
+          job->flags(), [job]() { return job->run(); }};
 }
 
 }  // namespace cli

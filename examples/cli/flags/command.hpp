@@ -5,7 +5,6 @@
 #include <string>
 #include <vector>
 
-#include "base/console.hpp"
 #include "flags/flag.hpp"
 
 namespace cli {
@@ -15,16 +14,15 @@ struct Command {
   const char* summary;
   const char* examples;
   Flags flags;
-  std::function<int(Output&)> run;  ///< Returns the exit code. Owns the settings that `flags` write to.
+  std::function<int()> run;  ///< Returns the exit code. Owns the settings that `flags` write to.
   std::vector<std::string>* program = nullptr;  ///< Gets the words after `--`, if the command runs one.
   std::function<void(const std::string&)>
       take_argument;  ///< Gets each word that is not a flag. May be empty.
 };
 
-void print_man_page(Output& out, std::span<const Command> commands);
+std::string man_page(std::span<const Command> commands);
 
 /// Applies the flags and returns the command to run, or null after printing the help or the version.
-const Command* parse_command_line(int argc, const char* const* argv, std::span<const Command> commands,
-                                  Output& out);
+const Command* parse_command_line(int argc, const char* const* argv, std::span<const Command> commands);
 
 }  // namespace cli

@@ -1,15 +1,16 @@
 #include <fmt/format.h>
-#include <perfhist/perfhist.h>
 
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
 #include <map>
+#include <perfhist/parse.hpp>
 
+#include "base/console.hpp"
 #include "base/errors.hpp"
+#include "base/library.hpp"
 #include "flags/command.hpp"
-#include "report/base/parse.hpp"
 
 namespace cli {
 namespace {
@@ -110,10 +111,9 @@ void take_program(const Command& command, std::span<const char* const> words) {
 
 }  // namespace
 
-const Command* parse_command_line(int argc, const char* const* argv, std::span<const Command> commands,
-                                  Output& out) {
+const Command* parse_command_line(int argc, const char* const* argv, std::span<const Command> commands) {
   CLI::App app("Histograms, call trees and hot streams from profiles.", "perfhist");
-  app.set_version_flag("--version", std::string("perfhist ") + ph_version());
+  app.set_version_flag("--version", "perfhist " PERFHIST_VERSION);
   const CLI::Option* man = app.add_flag("--man")->description("Print the manual page");
   app.allow_extras()->require_subcommand(0, 1)->footer(kExamples);
   app.get_formatter()->column_width(34);
@@ -128,20 +128,20 @@ const Command* parse_command_line(int argc, const char* const* argv, std::span<c
   try {
     app.parse(words_to_parse({std::min(argv + 1, dashes), dashes}, commands));
   } catch (const CLI::CallForVersion& version) {
-    out.line(version.what());
+    write_to_stdout(fmt::format("{}\n", version.what()));
     return nullptr;
   } catch (const CLI::CallForHelp&) {
-    out.text() += app.help();
+    write_to_stdout(app.help());
     return nullptr;
   } catch (const CLI::ParseError& error) {
     throw UsageError(error.what());
   }
 
   if (man->count() > 0) {
-    print_man_page(out, commands);
+    write_to_stdout(man_page(commands));
     return nullptr;
   }
-  std::string names;
+  std::vector<std::string_view> names;
   for (const Command& command : commands) {
     if (app.got_subcommand(command.name)) {
       take_leftovers(app, &command);
@@ -149,10 +149,10 @@ const Command* parse_command_line(int argc, const char* const* argv, std::span<c
       if (dashes != end) take_program(command, {dashes + 1, end});
       return &command;
     }
-    names += (names.empty() ? "" : ", ") + std::string(command.name);
+    names.emplace_back(command.name);
   }
   take_leftovers(app, nullptr);
-  throw UsageError("name a command: " + names);
+  throw UsageError(fmt::format("name a command: {}", fmt::join(names, ", ")));
 }
 
 }  // namespace cli

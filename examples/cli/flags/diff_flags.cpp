@@ -1,35 +1,33 @@
 #include "flags/diff_flags.hpp"
 
+#include <absl/strings/str_split.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <filesystem>
 
 #include "base/errors.hpp"
-#include "flags/callchain_flags.hpp"
 #include "flags/shared_flags.hpp"
 #include "flags/time_ranges.hpp"
-#include "report/base/parse.hpp"
+#include "flags/values.hpp"
 
 namespace cli {
 namespace {
 
-using Subject = DiffSettings::Subject;
-
 void parse_compute(DiffSettings& settings, const std::string& text) {
-  constexpr std::pair<std::string_view, std::uint32_t> kComputes[] = {
-      {"delta-abs", PH_DIFF_DELTA_ABS}, {"delta", PH_DIFF_DELTA}, {"ratio", PH_DIFF_RATIO}};
+  constexpr std::pair<std::string_view, DiffCompute> kComputes[] = {
+      {"delta-abs", DiffCompute::delta_abs}, {"delta", DiffCompute::delta}, {"ratio", DiffCompute::ratio}};
   const auto* plain = std::ranges::find(kComputes, text, [](const auto& compute) { return compute.first; });
   const std::vector<std::string_view> weights =
       split_list(std::string_view(text).substr(std::min(text.size(), sizeof "wdiff")));
-  settings.subject = text == "cycles" ? Subject::kBlocks : Subject::kEntries;
+  settings.report.subject = text == "cycles" ? Subject::blocks : Subject::entries;
   if (plain != std::end(kComputes)) {
-    settings.opts.compute = plain->second;
+    settings.report.diff.compute = plain->second;
   } else if (text.starts_with("wdiff:") && weights.size() == 2) {
-    settings.opts.compute = PH_DIFF_WDIFF;
-    settings.opts.baseline_weight = parse_count(weights[0], 1);
-    settings.opts.weight = parse_count(weights[1], 1);
-  } else if (settings.subject != Subject::kBlocks) {
+    settings.report.diff.compute = DiffCompute::wdiff;
+    settings.report.diff.baseline_weight = count_in(weights[0], 1);
+    settings.report.diff.weight = count_in(weights[1], 1);
+  } else if (settings.report.subject != Subject::blocks) {
     throw UsageError(fmt::format("'{}' is not delta-abs, delta, ratio, wdiff:W1,W2 or cycles", text));
   }
 }
@@ -37,12 +35,12 @@ void parse_compute(DiffSettings& settings, const std::string& text) {
 void parse_times(DiffSettings& settings, const std::string& text) {
   settings.times_of_files.clear();
   const bool is_for_all = text.find(':') == std::string::npos;
-  settings.input.times = is_for_all ? parse_time_ranges(text) : std::vector<ph_time_range>();
-  for (std::size_t start = 0, end = 0; !is_for_all && start <= text.size(); start = end + 1) {
-    end = std::min(text.find(':', start), text.size());
-    const std::string part = text.substr(start, end - start);
-    settings.times_of_files.emplace_back(
-        part.empty() ? std::vector<ph_time_range>() : parse_time_ranges(part), part);
+  settings.input.read.times = is_for_all ? parse_time_ranges(text) : std::vector<TimeRange>();
+  if (is_for_all) return;
+  const std::vector<std::string> parts = absl::StrSplit(text, ':');
+  for (const std::string& part : parts) {
+    settings.times_of_files.emplace_back(part.empty() ? std::vector<TimeRange>() : parse_time_ranges(part),
+                                         part);
   }
 }
 
@@ -54,7 +52,7 @@ void settle_paths(DiffSettings& settings) {
       throw UsageError("standard input can be read only once; save it to compare its stretches");
     paths.resize(nr_ranges, std::string(paths[0]));
   }
-  if (paths.size() == 1 && !settings.input.times.empty() && !std::filesystem::exists("perf.data.old"))
+  if (paths.size() == 1 && !settings.input.read.times.empty() && !std::filesystem::exists("perf.data.old"))
     throw std::runtime_error(
         "perf.data.old is missing; to compare two stretches of one file, give --time A:B");
   if (paths.size() < 2) paths.insert(paths.begin(), "perf.data.old");
@@ -76,8 +74,8 @@ void refuse_flags_of_other_subjects(const DiffSettings& settings, const GivenFla
             "--json"},
            "does not go with --html, whose page has its own views");
   }
-  if (settings.subject != Subject::kStreams) refuse({"--max-streams", "--by"}, "needs --stream");
-  if (settings.subject != Subject::kEntries) {
+  if (settings.report.subject != Subject::streams) refuse({"--max-streams", "--by"}, "needs --stream");
+  if (settings.report.subject != Subject::entries) {
     refuse({"--period", "--formula", "--order", "--sort", "--call-graph", "--inverted", "--children",
             "--hierarchy"},
            "goes with neither --stream nor -c cycles");
@@ -91,8 +89,8 @@ void refuse_flags_of_other_subjects(const DiffSettings& settings, const GivenFla
 }  // namespace
 
 Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
-  Flags inherited = join({input_flags(settings.input), hists_flags(settings.hists),
-                          stream_flags(settings.streams), event_flags(settings.input, settings.hists.view)});
+  Flags inherited = join(
+      {input_flags(settings), hists_flags(settings), stream_flags(settings.report), event_flags(settings)});
   const auto inherited_flag = [&](std::string_view name) {
     return *std::ranges::find_if(
         inherited, [&](const Flag& flag) { return std::string_view(flag.names).ends_with(name); });
@@ -101,13 +99,13 @@ Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
       {"-c,--compute", "HOW", "delta-abs (the default), delta, ratio, wdiff:W1,W2 or cycles",
        [&settings](const std::string& value) { parse_compute(settings, value); }},
       {"--stream", nullptr, "Compare the hottest whole paths",
-       [&settings](const std::string&) { settings.subject = Subject::kStreams; }},
+       [&settings](const std::string&) { settings.report.subject = Subject::streams; }},
       {"-b,--baseline-only", nullptr, "Only entries that the baseline and another file have",
-       [&settings](const std::string&) { settings.opts.flags |= PH_DIFF_FLAG_BASELINE_ONLY; }},
-      switch_flag("-p,--period", "Show the periods", settings.periods),
-      switch_flag("-F,--formula", "Show how each result is computed", settings.formula),
+       [&settings](const std::string&) { settings.report.diff.baseline_only = true; }},
+      switch_flag("-p,--period", "Show the periods", settings.report.periods),
+      switch_flag("-F,--formula", "Show how each result is computed", settings.report.formula),
       {"-o,--order", "N", "Order by the results of file N (1); 0 is the baseline",
-       [&settings](const std::string& value) { settings.opts.order = parse_count(value); }},
+       [&settings](const std::string& value) { settings.report.diff.order = count_in(value); }},
       {"-s,--sort", "KEYS", "Pair entries by these keys (dso,symbol), as in report",
        inherited_flag("--sort").apply},
       {"--time", "RANGES",
@@ -117,13 +115,11 @@ Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
       {"-g,--call-graph", "[WORDS]",
        "A tree of changes under each entry: a threshold (0.5),\na limit, callee or caller, function, srcline "
        "or address",
-       [&settings](const std::string& words) {
-         settings.hists.callchain.apply(words.empty() ? "graph" : words);
-       },
-       are_callchain_words},
-      switch_flag("--children", "Count a sample for its callers too", settings.hists.children),
-      separator_flag(settings.separator),
-      switch_flag("--json", "Print JSON", settings.json),
+       [&settings](const std::string& words) { apply_call_graph(settings, words.empty() ? "graph" : words); },
+       [](const std::string& word) { return CallGraphOptions().apply(word).ok(); }},
+      switch_flag("--children", "Count a sample for its callers too", settings.report.children),
+      separator_flag(settings.report.separator),
+      json_flag(settings),
       text_flag("--html", "FILE", "Write a page with a flame graph of the changes", settings.html),
       tui_flag(settings.tui),
   };
@@ -137,15 +133,15 @@ Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
 void settle(DiffSettings& settings, const GivenFlags& given) {
   refuse_flags_of_other_subjects(settings, given);
   settle_paths(settings);
-  read_for_keys(settings.hists.fields, settings.input);
-  if (settings.opts.order >= settings.paths.size())
-    throw UsageError(fmt::format("-o {} names no file; the baseline is 0", settings.opts.order));
-  if (settings.subject == Subject::kStreams && settings.paths.size() > 2)
+  read_for_keys(settings);
+  if (settings.report.diff.order >= settings.paths.size())
+    throw UsageError(fmt::format("-o {} names no file; the baseline is 0", settings.report.diff.order));
+  if (settings.report.subject == Subject::streams && settings.paths.size() > 2)
     throw UsageError("--stream compares two files");
   if (settings.html && settings.paths.size() > 2) throw UsageError("--html compares two files");
 
-  settings.quiet = settings.input.quiet;
-  settle_for_diff(settings.hists);
+  if (settings.html) settings.format = "html";
+  if (settings.report.subject == Subject::streams) refuse_parent_of_streams(settings);
 }
 
 }  // namespace cli

@@ -1,19 +1,18 @@
 // The flags that choose events, or make other events of a recording.
 #pragma once
 #include "flags/flag.hpp"
-#include "model/profile_file.hpp"
-#include "report/model/fields.hpp"
+#include "model/settings.hpp"
 
 namespace cli {
 
 /// --wall, --state, --waits-in-callers, --field and --weight.
-Flags event_flags(InputSettings& input, ViewSettings& view);
+Flags event_flags(Settings& settings);
 
 /// -e, for a command that shows any number of events.
 Flag events_flag(InputSettings& input);
 
 /// Has the reader make what the sort keys show. A word that is no key or figure is taken for a field of a
 /// tracepoint, and is spelled so from here on.
-void read_for_keys(FieldSettings& settings, InputSettings& input);
+void read_for_keys(Settings& settings);
 
 }  // namespace cli

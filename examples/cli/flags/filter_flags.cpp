@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "base/errors.hpp"
-#include "report/base/parse.hpp"
+#include "flags/values.hpp"
 
 namespace cli {
 namespace {
@@ -41,57 +41,67 @@ std::vector<std::string> items_of(std::string_view list) {
   return items;
 }
 
-void set_names(FilterSettings& settings, std::uint32_t kind, const std::string& list) {
-  settings.remove(kind);
-  for (const std::string& name : items_of(list)) settings.add({.text = settings.keep(name)}, kind);
+void remove_kind(Filters& filters, FilterKind kind) {
+  std::erase_if(filters, [&](const Filter& filter) { return filter.kind == kind; });
 }
 
-void set_numbers(FilterSettings& settings, std::uint32_t kind, const std::string& list) {
-  settings.remove(kind);
+void set_names(Filters& filters, FilterKind kind, const std::string& list) {
+  remove_kind(filters, kind);
+  for (const std::string& name : items_of(list)) filters.push_back({kind, name});
+}
+
+void set_numbers(Filters& filters, FilterKind kind, const std::string& list) {
+  remove_kind(filters, kind);
   for (const std::string& item : items_of(list)) {
-    const auto range = parse_range(item);
+    const auto range = range_in(item);
     if (!range) throw UsageError(fmt::format("'{}' is not a number or a range such as 2-5", item));
-    settings.add({.min = range->first, .max = range->second}, kind);
+    filters.push_back({.kind = kind, .min = range->first, .max = range->second});
   }
 }
 
 }  // namespace
 
-void add_label_filter(FilterSettings& settings, const std::string& pair, std::string_view prefix) {
+void set_symbol_part(Filters& filters, const std::string& text) {
+  remove_kind(filters, FilterKind::symbol_part);
+  filters.push_back({FilterKind::symbol_part, text});
+}
+
+void add_label_filter(Filters& filters, const std::string& pair, std::string_view prefix) {
   const std::size_t equals = pair.find('=');
   if (equals == std::string::npos || equals == 0)
     throw UsageError(fmt::format("'{}' is not KEY=VALUE", pair));
-  const char* key = settings.keep(std::string(prefix) + pair.substr(0, equals));
-  const char* value = settings.keep(pair.substr(equals + 1));
+  const std::string key = std::string(prefix) + pair.substr(0, equals), value = pair.substr(equals + 1);
   // A value made of digits can match a text label or a numeric label, so both filters are added.
-  settings.add({.text = value, .key = key}, PH_FILTER_LABEL);
-  if (const auto range = parse_range(value))
-    settings.add({.key = key, .min = range->first, .max = range->second}, PH_FILTER_LABEL);
+  filters.push_back({FilterKind::label, value, key});
+  if (const auto range = range_in(value))
+    filters.push_back({FilterKind::label, std::nullopt, key, range->first, range->second});
 }
 
-Flags filter_flags(FilterSettings& settings) {
-  const auto names = [&settings](std::uint32_t kind) {
-    return [=, &settings](const std::string& list) { set_names(settings, kind, list); };
+Flags filter_flags(Filters& filters) {
+  const auto names = [&filters](FilterKind kind) {
+    return [=, &filters](const std::string& list) { set_names(filters, kind, list); };
   };
-  const auto numbers = [&settings](std::uint32_t kind) {
-    return [=, &settings](const std::string& list) { set_numbers(settings, kind, list); };
+  const auto numbers = [&filters](FilterKind kind) {
+    return [=, &filters](const std::string& list) { set_numbers(filters, kind, list); };
   };
-  const auto pattern = [&settings](std::uint32_t kind) {
-    return [=, &settings](const std::string& text) { settings.add({.text = settings.keep(text)}, kind); };
+  const auto pattern = [&filters](FilterKind kind) {
+    return [=, &filters](const std::string& text) { filters.push_back({kind, text}); };
   };
   return {
-      {"-c,--comms", "NAMES", "Only these commands. An item may be file://PATH", names(PH_FILTER_COMM)},
-      {"--pid", "IDS", "Only these processes", numbers(PH_FILTER_PID)},
-      {"--tid", "IDS", "Only these threads", numbers(PH_FILTER_TID)},
-      {"-C,--cpu", "CPUS", "Only these CPUs, such as 0,2-3", numbers(PH_FILTER_CPU)},
-      {"-d,--dsos", "NAMES", "Only these objects, by name or path", names(PH_FILTER_DSO)},
-      {"-S,--symbols", "NAMES", "Only these functions", names(PH_FILTER_SYMBOL)},
+      {"-c,--comms", "NAMES", "Only these commands. An item may be file://PATH", names(FilterKind::comm)},
+      {"--pid", "IDS", "Only these processes", numbers(FilterKind::pid)},
+      {"--tid", "IDS", "Only these threads", numbers(FilterKind::tid)},
+      {"-C,--cpu", "CPUS", "Only these CPUs, such as 0,2-3", numbers(FilterKind::cpu)},
+      {"-d,--dsos", "NAMES", "Only these objects, by name or path", names(FilterKind::dso)},
+      {"-S,--symbols", "NAMES", "Only these functions", names(FilterKind::symbol)},
       {"--symbol-filter", "TEXT", "Only functions whose name contains this",
-       [&settings](const std::string& text) { settings.set_symbol_part(text); }},
+       [&filters](const std::string& text) { set_symbol_part(filters, text); }},
       {"--label", "KEY=VALUE", "Only samples with this label; VALUE may be MIN-MAX",
-       [&settings](const std::string& pair) { add_label_filter(settings, pair); }},
-      {"--focus", "REGEX", "Only samples with a matching function on their stack", pattern(PH_FILTER_FOCUS)},
-      {"--ignore", "REGEX", "No samples with a matching function on their stack", pattern(PH_FILTER_IGNORE)},
+       [&filters](const std::string& pair) { add_label_filter(filters, pair); }},
+      {"--focus", "REGEX", "Only samples with a matching function on their stack",
+       pattern(FilterKind::focus)},
+      {"--ignore", "REGEX", "No samples with a matching function on their stack",
+       pattern(FilterKind::ignore)},
   };
 }
 

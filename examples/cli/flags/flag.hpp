@@ -24,8 +24,8 @@ struct Flag {
 using Flags = std::vector<Flag>;
 
 /// A flag with no value that stores `state` in `target`.
-template <class Target>
-Flag switch_flag(const char* names, const char* help, Target& target, bool state = true) {
+template <class Target, class State = bool>
+Flag switch_flag(const char* names, const char* help, Target& target, State state = true) {
   return {names, nullptr, help, [&target, state](const std::string&) { target = state; }};
 }
 

@@ -1,42 +1,48 @@
 // The manual page, from the same data as --help.
-#include <perfhist/perfhist.h>
+#include <absl/strings/str_replace.h>
+#include <fmt/core.h>
 
 #include "flags/command.hpp"
 
 namespace cli {
 namespace {
 
-std::string as_roff(std::string_view text) {
-  std::string roff = "\\&";
-  for (const char c : text)
-    roff += c == '-'    ? "\\-"
-            : c == '\\' ? "\\e"
-            : c == '\'' ? "\\(aq"
-            : c == '\n' ? "\n\\&"
-                        : std::string(1, c);
-  return roff;
+std::string as_roff(const char* text) {
+  return "\\&" + absl::StrReplaceAll(text, {{"-", "\\-"}, {"\\", "\\e"}, {"'", "\\(aq"}, {"\n", "\n\\&"}});
 }
+
+constexpr const char* kManHead = ".TH PERFHIST 1 \"\" \"perfhist " PERFHIST_VERSION R"("
+.SH NAME
+perfhist \- histograms, call trees, hot streams and comparisons of profiles
+.SH SYNOPSIS
+.B perfhist
+.I command
+.RI [ flags ]
+.SH DESCRIPTION
+It reads perf.data, pprof and gperftools profiles, folded stacks and the text of perf script.
+)";
+
+constexpr const char* kManTail = R"(.SH EXIT STATUS
+0 when done, 1 on bad input or a failure, and 2 on wrong usage.
+compare adds 3 for a regression and 4 for too few runs.
+.SH SEE ALSO
+.BR perf (1)
+)";
 
 }  // namespace
 
-void print_man_page(Output& out, std::span<const Command> commands) {
-  out.line(std::string(".TH PERFHIST 1 \"\" \"perfhist ") + ph_version() + "\"");
-  out.line(".SH NAME\nperfhist \\- histograms, call trees, hot streams and comparisons of profiles");
-  out.line(".SH SYNOPSIS\n.B perfhist\n.I command\n.RI [ flags ]");
-  out.line(
-      ".SH DESCRIPTION\nIt reads perf.data, pprof and gperftools profiles, folded stacks and the text of "
-      "perf script.");
+std::string man_page(std::span<const Command> commands) {
+  std::string page = kManHead;
   for (const Command& command : commands) {
-    out.line(std::string(".SH \"perfhist ") + command.name + "\"\n" + as_roff(command.summary) + ".");
+    page += fmt::format(".SH \"perfhist {}\"\n{}.\n", command.name, as_roff(command.summary));
     for (const Flag& flag : command.flags) {
-      out.text() += ".TP\n\\fB" + as_roff(flag.names) + "\\fR";
-      out.line(flag.value_name != nullptr ? " \\fI" + as_roff(flag.value_name) + "\\fR" : "");
-      out.line(as_roff(flag.help));
+      page += fmt::format(".TP\n\\fB{}\\fR", as_roff(flag.names));
+      if (flag.value_name != nullptr) page += fmt::format(" \\fI{}\\fR", as_roff(flag.value_name));
+      page += fmt::format("\n{}\n", as_roff(flag.help));
     }
-    out.line(".PP\n.nf\n" + as_roff(command.examples) + "\n.fi");
+    page += fmt::format(".PP\n.nf\n{}\n.fi\n", as_roff(command.examples));
   }
-  out.line(".SH EXIT STATUS\n0 when done, 1 on bad input or a failure, and 2 on wrong usage.");
-  out.line("compare adds 3 for a regression and 4 for too few runs.\n.SH SEE ALSO\n.BR perf (1)");
+  return page + kManTail;
 }
 
 }  // namespace cli

@@ -9,7 +9,7 @@
 #include <string>
 
 #include "base/errors.hpp"
-#include "report/base/parse.hpp"
+#include "flags/values.hpp"
 
 namespace cli {
 namespace {
@@ -33,37 +33,37 @@ std::uint64_t parse_seconds(std::string_view text, std::string_view range) {
   return nanoseconds;
 }
 
-ph_time_range parse_absolute(std::string_view range) {
+TimeRange parse_absolute(std::string_view range) {
   const std::size_t comma = std::min(range.find(','), range.size());
   const std::string_view end = range.substr(std::min(comma + 1, range.size()));
   return {.start = parse_seconds(range.substr(0, comma), range),
           .end = end.empty() ? UINT64_MAX : parse_seconds(end, range)};
 }
 
-ph_time_range parse_relative(std::string_view range) {
+TimeRange parse_relative(std::string_view range) {
   const std::size_t mark = range.find('%');
   if (mark == std::string_view::npos) refuse(range);
-  const double first = parse_percent(range.substr(0, mark));
+  const double first = percent_in(range.substr(0, mark));
   const std::string_view rest = range.substr(mark + 1);
   double start = 0, end = first;
   if (rest.starts_with('/')) {
-    end = first * parse_count(rest.substr(1), 1);
+    end = first * count_in(rest.substr(1), 1);
     start = end - first;
   } else if (rest.starts_with('-')) {
     start = first;
-    end = parse_percent(rest.substr(1));
+    end = percent_in(rest.substr(1));
   } else if (!rest.empty()) {
     refuse(range);
   }
   const auto part = [](double percent) { return static_cast<std::uint64_t>(std::round(percent * 1e7)); };
   if (part(end) > kBillion) throw UsageError(fmt::format("'{}' ends past 100%", range));
-  return {.start = part(start), .end = part(end), .flags = PH_TIME_RELATIVE};
+  return {.start = part(start), .end = part(end), .relative = true};
 }
 
 }  // namespace
 
-std::vector<ph_time_range> parse_time_ranges(std::string_view text) {
-  std::vector<ph_time_range> ranges;
+std::vector<TimeRange> parse_time_ranges(std::string_view text) {
+  std::vector<TimeRange> ranges;
   if (text.find('%') != std::string_view::npos) {
     for (const std::string_view range : split_list(text)) ranges.push_back(parse_relative(range));
   } else {
@@ -71,8 +71,7 @@ std::vector<ph_time_range> parse_time_ranges(std::string_view text) {
     for (std::string range; words >> range;) ranges.push_back(parse_absolute(range));
   }
   if (ranges.empty()) refuse(text);
-  for (ph_time_range& range : ranges) {
-    range.sz = sizeof range;
+  for (const TimeRange& range : ranges) {
     if (range.start > range.end) throw UsageError(fmt::format("a range of '{}' ends before it starts", text));
   }
   return ranges;

@@ -8,7 +8,7 @@
 
 #include "base/errors.hpp"
 #include "flags/shared_flags.hpp"
-#include "report/base/parse.hpp"
+#include "flags/values.hpp"
 
 namespace cli {
 namespace {
@@ -29,7 +29,7 @@ void add_pids(std::vector<int>& pids, std::string_view list) {
   const std::vector<std::string_view> items = split_list(list);
   if (items.empty()) throw UsageError("name a process");
   for (const std::string_view item : items) {
-    const auto pid = static_cast<int>(parse_count(item, 1));
+    const auto pid = static_cast<int>(count_in(item, 1));
     if (pid < 0) throw UsageError(fmt::format("'{}' is too large for a process id", item));
     if (std::ranges::find(pids, pid) == pids.end()) pids.push_back(pid);
   }
@@ -44,7 +44,7 @@ std::string take_stack_mode(LiveSettings& live, const std::string& words) {
   std::size_t next = 1;
   if (live.stack_size != 0 && items.size() > 1 &&
       items[1].find_first_not_of("0123456789") == std::string::npos) {
-    const std::uint32_t size = parse_count(items[next++], 1);
+    const std::uint32_t size = count_in(items[next++], 1);
     if (size > kLargestSize)
       throw UsageError(fmt::format("at most {} bytes of a stack can be copied", kLargestSize));
     live.stack_size = (size + 7) / 8 * 8;
@@ -63,23 +63,25 @@ void settle_source(TopSettings& settings, const GivenFlags& given) {
     if (!settings.replays && given.contains(name))
       throw UsageError(fmt::format("{} needs a profile to replay; name it with -i", name));
   }
-  read_for_keys(settings.hists.fields, settings.input);
-  if (settings.input.needs() != 0) throw UsageError("top does not show wall time, so it has no key state");
-  if (!settings.replays && !settings.input.fields.empty())
+  read_for_keys(settings);
+  if (settings.input.reads_wall()) throw UsageError("top does not show wall time, so it has no key state");
+  if (!settings.replays && !settings.input.read.fields.empty())
     throw UsageError(
         settings.input.unknown_key.value_or("a field needs a profile to replay; name it with -i"));
   if (!has_pids && !has_command) settings.live.all_cpus = true;
   if (settings.live.stack_size != 0 && !given.contains("--freq")) settings.live.frequency = 1000;
 }
 
-void settle_view(TopSettings& settings, const GivenFlags& given) {
-  if (settings.hists.callchain.branches) throw UsageError("top does not show branch histories");
-  if (!settings.hists.callchain.requested) {
-    settings.hists.callchain.mode = CallchainSettings::Mode::kNone;
-    if (!given.contains("--children")) settings.hists.children = false;
+void settle_view(ReportOptions& report) {
+  if (report.call_graph.branches) throw UsageError("top does not show branch histories");
+  if (!report.call_graph.layout) {
+    report.call_graph.layout = CallGraphOptions::Layout::none;
+    report.children = report.children.value_or(false);
   }
-  std::optional<std::string>& sort = settings.hists.fields.sort;
-  const std::optional<std::string>& fields = settings.hists.fields.fields;
+  report.preamble = false;
+  report.group = report.branch_stack = false;
+  std::optional<std::string>& sort = report.sort;
+  const std::optional<std::string>& fields = report.fields;
   if (sort && sort->starts_with('+')) sort = fmt::format("{},{}", kDefaultSort, sort->substr(1));
   if (!sort && (!fields || fields->starts_with('+'))) sort = kDefaultSort;
 }
@@ -92,21 +94,21 @@ Flags top_flags(TopSettings& settings, GivenFlags& given) {
        [&settings](const std::string& value) { add_pids(settings.live.pids, value); }},
       switch_flag("-a,--all-cpus", "Sample the whole system (the default)", settings.live.all_cpus),
       {"-F,--freq", "HZ", "Samples per second (4000, or 1000 with -g dwarf)",
-       [&settings](const std::string& value) { settings.live.frequency = parse_count(value, 1); }},
+       [&settings](const std::string& value) { settings.live.frequency = count_in(value, 1); }},
       {"-d,--delay", "SECONDS", "The time between refreshes (2)",
        [&settings](const std::string& value) { settings.delay = parse_delay(value); }},
       switch_flag("-z,--zero", "Forget old samples at each refresh, in place of fading them", settings.zero),
       {"-E,--entries", "N", "Show only the first N entries (all)",
-       [&settings](const std::string& value) { settings.hists.max_entries = parse_count(value, 1); }},
+       [&settings](const std::string& value) { settings.report.max_entries = count_in(value, 1); }},
       {"--refreshes", "N", "Stop after N refreshes",
-       [&settings](const std::string& value) { settings.max_refreshes = parse_count(value, 1); }},
-      switch_flag("--json", "Print a JSON document for each refresh", settings.json),
+       [&settings](const std::string& value) { settings.max_refreshes = count_in(value, 1); }},
+      json_flag(settings, "Print a JSON document for each refresh"),
       tui_flag(settings.tui),
       events_flag(settings.input),
   };
-  Flags all = join({own, without_clashes(join({input_flags(settings.input), hists_flags(settings.hists),
-                                               event_flags(settings.input, settings.hists.view)}),
-                                         own, {"--wall", "--state", "--waits-in-callers"})});
+  Flags all =
+      join({own, without_clashes(join({input_flags(settings), hists_flags(settings), event_flags(settings)}),
+                                 own, {"--wall", "--state", "--waits-in-callers"})});
   for (Flag& flag : all) {
     const std::string_view names = flag.names;
     if (names.ends_with("--input")) flag.help = "Replay this profile, in windows of the delay";
@@ -125,11 +127,9 @@ Flags top_flags(TopSettings& settings, GivenFlags& given) {
 
 void settle(TopSettings& settings, const GivenFlags& given) {
   settings.replays = given.contains("--input");
-  settings.quiet = settings.input.quiet;
-  settings.preamble = false;
-  settings.group = false;
+
   settle_source(settings, given);
-  settle_view(settings, given);
+  settle_view(settings.report);
 }
 
 }  // namespace cli

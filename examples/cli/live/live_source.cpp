@@ -31,7 +31,7 @@ Descriptor watch_exit(int pid) {
 class LiveSource : public RefreshSource {
  public:
   LiveSource(Evlist& evlist, const LiveSettings& options, std::chrono::nanoseconds delay)
-      : reader_(receive<ph_reader>(ph_reader__new, evlist.handle(), nullptr)),
+      : reader_(take(create_reader(evlist))),
         sampler_(options),
         wanted_frequency_(options.frequency),
         delay_(delay) {
@@ -131,9 +131,9 @@ class LiveSource : public RefreshSource {
 
   bool targets_exited() const { return !targets_.empty() && nr_exited_ == targets_.size(); }
 
-  void feed(std::string_view bytes) { check(ph_reader__feed(reader_.get(), bytes.data(), bytes.size())); }
+  void feed(std::string_view bytes) { check(reader_->feed(bytes)); }
 
-  std::unique_ptr<ph_reader, Deleter<ph_reader__delete>> reader_;
+  std::unique_ptr<Reader> reader_;
   std::optional<Workload> workload_;
   Sampler sampler_;
   RecordStream stream_;

@@ -8,14 +8,12 @@
 #include <memory>
 #include <sstream>
 
-#include "report/base/handles.hpp"
-
 namespace cli::live {
 namespace {
 
 std::vector<int> numbers_in(const std::string& path) {
   std::vector<int> numbers;
-  const std::unique_ptr<DIR, Deleter<closedir>> folder(opendir(path.c_str()));
+  const std::unique_ptr<DIR, int (*)(DIR*)> folder(opendir(path.c_str()), closedir);
   while (const dirent* entry = folder ? readdir(folder.get()) : nullptr) {
     if (const int number = std::atoi(entry->d_name); number > 0) numbers.push_back(number);
   }

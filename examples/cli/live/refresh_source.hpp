@@ -3,11 +3,11 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <perfhist/decay.hpp>
 #include <string>
 #include <vector>
 
 #include "model/top_settings.hpp"
-#include "report/base/handles.hpp"
 
 namespace cli {
 
@@ -39,13 +39,13 @@ class RefreshSource {
 
 /// Fades the evlist's samples, or with `zero` forgets them, then adds the new ones at full weight.
 inline void refresh(Evlist& evlist, RefreshSource& source, bool zero, bool last) {
-  check(zero ? ph_evlist__reset(evlist.handle()) : ph_evlist__decay(evlist.handle()));
+  zero ? reset(evlist) : check(decay(evlist));
   source.add(last);
 }
 
 /// `window` is in nanoseconds.
-std::unique_ptr<RefreshSource> replay_source(Evlist& evlist, const std::string& path, std::uint64_t window,
-                                             const ReadOpts& how);
+std::unique_ptr<RefreshSource> replay_source(Evlist& evlist, const InputSettings& input,
+                                             std::uint64_t window);
 
 /// `delay` is the nanoseconds between refreshes.
 std::unique_ptr<RefreshSource> live_source(Evlist& evlist, const LiveSettings& options, std::uint64_t delay);

@@ -5,32 +5,33 @@ namespace {
 
 class ReplaySource : public RefreshSource {
  public:
-  explicit ReplaySource(ph_replay* owned) : replay_(owned) {}
+  explicit ReplaySource(std::unique_ptr<Replay> replay) : replay_(std::move(replay)) {}
 
   void add(bool /*last*/) override {
-    const int code = ph_replay__next(replay_.get(), &nr_left_);
-    if (code == PH_ERR_TRUNCATED) {
-      truncation_ = ph_last_error();
+    const Status status = replay_->next();
+    is_at_end_ = replay_->nr_windows_left() == 0;
+    if (status.code() == ErrorCode::truncated) {
+      truncation_ = message_of(status);
     } else {
-      check(code);
+      check(status);
     }
   }
-  bool ended() const override { return nr_left_ == 0 || truncation_; }
+  bool ended() const override { return is_at_end_ || truncation_; }
   std::optional<std::string> truncation() const override { return truncation_; }
 
  private:
-  std::unique_ptr<ph_replay, Deleter<ph_replay__delete>> replay_;
-  std::uint64_t nr_left_ = 1;
+  std::unique_ptr<Replay> replay_;
+  bool is_at_end_ = false;  // Even a profile with no samples has one refresh.
   std::optional<std::string> truncation_;
 };
 
 }  // namespace
 
-std::unique_ptr<RefreshSource> replay_source(Evlist& evlist, const std::string& path, std::uint64_t window,
-                                             const ReadOpts& how) {
-  ph_replay* replay = nullptr;
-  how.check_read(ph_replay__new(evlist.handle(), path.c_str(), window, &how.opts, &replay));
-  return std::make_unique<ReplaySource>(replay);
+std::unique_ptr<RefreshSource> replay_source(Evlist& evlist, const InputSettings& input,
+                                             std::uint64_t window) {
+  Result<std::unique_ptr<Replay>> replay = create_replay(evlist, input.path, window, input.read);
+  input.check_read(replay.status());
+  return std::make_unique<ReplaySource>(*std::move(replay));
 }
 
 }  // namespace cli

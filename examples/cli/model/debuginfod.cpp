@@ -30,21 +30,21 @@ Debuginfod::Debuginfod(const std::string& urls) {
 
 Debuginfod::~Debuginfod() { function<void(void*)>("debuginfod_end")(client_); }
 
-int Debuginfod::fetch(void* self, ph_file_request* request) {
+int Debuginfod::fetch(const FileRequest& request) {
   using FindFile = int(void*, const char*, int, char**);
   using FindSource = int(void*, const char*, int, const char*, char**);
-  auto& client = *static_cast<Debuginfod*>(self);
-  const std::lock_guard lock(client.mutex_);
+
+  const std::lock_guard lock(mutex_);
   const char* find =
-      request->kind == PH_FILE_EXECUTABLE ? "debuginfod_find_executable" : "debuginfod_find_debuginfo";
+      request.kind == FileKind::executable ? "debuginfod_find_executable" : "debuginfod_find_debuginfo";
   // A length of 0 says that the id is in hex.
-  const int result = request->kind == PH_FILE_SOURCE
-                         ? client.function<FindSource>("debuginfod_find_source")(
-                               client.client_, request->build_id, 0, request->path, nullptr)
-                         : client.function<FindFile>(find)(client.client_, request->build_id, 0, nullptr);
-  if (result >= 0) request->descriptor = result;
-  if (result < 0 && result != -ENOENT && client.cause_ == 0) client.cause_ = -result;
-  return 0;
+  const int result = request.kind == FileKind::source
+                         ? function<FindSource>("debuginfod_find_source")(client_, request.build_id.data(), 0,
+                                                                          request.path.data(), nullptr)
+                         : function<FindFile>(find)(client_, request.build_id.data(), 0, nullptr);
+
+  if (result < 0 && result != -ENOENT && cause_ == 0) cause_ = -result;
+  return result >= 0 ? result : -1;
 }
 
 std::string Debuginfod::failure() const {

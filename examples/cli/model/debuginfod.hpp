@@ -1,6 +1,6 @@
 #pragma once
-#include <functional>
 #include <mutex>
+#include <perfhist/elf_symbolizer.hpp>
 #include <string>
 
 #include "base/library.hpp"
@@ -16,8 +16,8 @@ class Debuginfod {
   Debuginfod& operator=(const Debuginfod&) = delete;
   ~Debuginfod();
 
-  /// The callback of `ph_object_cache_opts`, whose `ctx` is one of these.
-  static int fetch(void* self, ph_file_request* request);
+  /// As `SymbolOptions::fetch`.
+  int fetch(const FileRequest& request);
 
   /// The first failure other than that a server lacks a file, or empty.
   std::string failure() const;

@@ -28,7 +28,7 @@ void choose_default_input(InputSettings& input) {
   if (is_idle ? !is_own : (watch.revents & POLLIN) == 0) return;
   if (!has_file) input.path = "-";
   if (has_file && !input.quiet)
-    tell_user("warning: reading " + input.path + ", and not what is piped in; for that, add -i -");
+    warn_user("reading " + input.path + ", and not what is piped in; for that, add -i -");
 }
 
 }  // namespace cli

@@ -41,7 +41,7 @@ std::optional<GitRevision> GitRevision::find(const std::string& name) {
   return GitRevision(name);
 }
 
-int GitRevision::open(const char* path) const noexcept {
+int GitRevision::open(std::string_view path) const noexcept {
   try {
     for (std::string_view end = path; !end.empty();
          end.remove_prefix(std::min(end.find('/'), end.size() - 1) + 1)) {

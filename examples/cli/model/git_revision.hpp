@@ -1,6 +1,7 @@
 #pragma once
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace cli {
 
@@ -11,7 +12,7 @@ class GitRevision {
   static std::optional<GitRevision> find(const std::string& name);
 
   /// A descriptor of the file that the longest end of `path` names, or -1. It does not throw.
-  int open(const char* path) const noexcept;
+  int open(std::string_view path) const noexcept;
 
  private:
   explicit GitRevision(std::string name) : name_(std::move(name)) {}

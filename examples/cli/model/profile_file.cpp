@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <perfhist/report_table.hpp>
 
 #include "base/errors.hpp"
 
@@ -14,7 +15,11 @@ namespace {
 
 constexpr std::uint32_t kMaxWarnings = 10, kMostOfOneRemedy = 3;
 
-const char* or_null(const std::optional<std::string>& text) { return text ? text->c_str() : nullptr; }
+std::shared_ptr<ObjectCache> new_object_cache(const InputSettings& input) {
+  SymbolOptions options = input.symbols;
+  if (input.debuginfod) options.fetch = std::bind_front(&Debuginfod::fetch, input.debuginfod);
+  return take(create_object_cache(options));
+}
 
 }  // namespace
 
@@ -23,81 +28,57 @@ std::uint32_t usable_cpus() {
   return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? static_cast<std::uint32_t>(CPU_COUNT(&cpus)) : 1;
 }
 
-ReadOpts::ReadOpts(const InputSettings& input)
-    : input_(input), events_(null_terminated(input.events)), fields_(null_terminated(input.fields)) {
-  opts = {.sz = sizeof opts,
-          .times = input.times.data(),
-          .nr_times = input.times.size(),
-          .flags = input.read_flags,
-          .events = events_.data(),
-          .fields = fields_.data(),
-          .weight = or_null(input.weight)};
+void InputSettings::check_read(const Status& status) const {
+  const bool is_invalid = status.code() == ErrorCode::invalid;
+  if ((is_invalid || status.code() == ErrorCode::io) && unknown_key)
+    throw UsageError(*unknown_key + "; and as a field: " + message_of(status));
+  if (is_invalid && reads_fields()) throw UsageError(message_of(status));
+  check(status);
 }
 
-void ReadOpts::check_read(int code) const {
-  if ((code == PH_ERR_INVALID || code == PH_ERR_IO) && input_.unknown_key)
-    throw UsageError(*input_.unknown_key + "; and as a field: " + ph_last_error());
-  if (code == PH_ERR_INVALID && (!input_.fields.empty() || input_.weight)) throw UsageError(ph_last_error());
-  check(code);
+Evlist new_evlist(const InputSettings& input, ReportPlan plan, std::shared_ptr<ObjectCache> objects) {
+  // The reader makes wall time of these, whatever is shown of it.
+  if (input.reads_wall())
+    plan.dimensions |= dimension::comm | dimension::thread | dimension::labels | dimension::callchain;
+  EvlistOptions options = plan.evlist_options(input.time_quantum);
+  options.max_threads = input.jobs;
+  return Evlist(options, create_cached_symbolizer(objects ? std::move(objects) : new_object_cache(input)));
 }
 
-Evlist new_evlist(const InputSettings& input, const Needs& needs) {
-  ph_object_cache_opts objects{.sz = sizeof objects,
-                               .symfs = or_null(input.symfs),
-                               .kallsyms = or_null(input.kallsyms),
-                               .vmlinux = or_null(input.vmlinux),
-                               .max_descriptors = input.max_descriptors,
-                               .buildid_dir = or_null(input.buildid_dir),
-                               .ctx = input.debuginfod.get(),
-                               .fetch = input.debuginfod ? Debuginfod::fetch : nullptr};
-  if (!input.demangle) objects.flags |= PH_OBJECT_CACHE_NO_DEMANGLE;
-  if (input.guess_functions) objects.flags |= PH_OBJECT_CACHE_GUESS_FUNCTIONS;
-  const std::unique_ptr<ph_object_cache, Deleter<ph_object_cache__delete>> cache(
-      receive<ph_object_cache>(ph_object_cache__new, &objects));
-  ph_evlist_opts opts = needs.evlist_opts();
-  opts.drop &= ~input.needs();
-  opts.max_threads = input.jobs;
-  opts.cache = cache.get();
-  return Evlist(opts);
-}
-
-ProfileFile::ProfileFile(const InputSettings& input, const Needs& needs, std::span<const std::string> paths,
-                         StartProgress start_progress)
-    : Profile{new_evlist(input, needs), paths[0]},
+ProfileFile::ProfileFile(const InputSettings& input, const ReportPlan& plan,
+                         std::span<const std::string> paths, StartProgress start_progress)
+    : Profile{.name = paths[0]},
+      objects_(new_object_cache(input)),
+      owned_(std::make_unique<Evlist>(new_evlist(input, plan, objects_))),
       debuginfod_(input.debuginfod),
-      has_only_header_((input.read_flags & PH_READ_HEADER_ONLY) != 0),
+      has_only_header_(input.read.header_only),
       quiet_(input.quiet) {
-  ReadOpts how(input);
-  if (needs.all_symbols) how.opts.flags |= PH_READ_PRELOAD;
-  for (const std::string& path : paths) read(path, how, needs.facts, start_progress());
-  events = events_of(evlist);
+  evlist = owned_.get();
+  for (const std::string& path : paths) read(input, path, plan.preload, start_progress());
+  events_ = sampled_events(*evlist);
   is_truncated = truncation_.has_value();
-  if (truncation_ && events.empty() && !has_only_header_) throw std::runtime_error(*truncation_);
+  if (truncation_ && events_.empty() && !has_only_header_) throw std::runtime_error(*truncation_);
 }
 
-void ProfileFile::read(const std::string& path, const ReadOpts& how, bool wants_facts,
+void ProfileFile::read(const InputSettings& input, const std::string& path, bool preload,
                        const Progress& progress) {
-  struct Listener {
-    const Progress& progress;
-    std::vector<Fact>& facts;
-  } listener{progress, facts_};
-  ph_read_opts opts = how.opts;
-  opts.ctx = &listener;
+  ReadOptions options = input.read;
+  options.preload = preload;
   if (progress) {
-    opts.progress = [](void* self, std::uint64_t done, std::uint64_t total) {
-      static_cast<Listener*>(self)->progress(done, total);
-      return 0;
+    options.progress = [&](std::uint64_t done, std::uint64_t total) {
+      progress(done, total);
+      return true;
     };
   }
-  if (wants_facts) {
-    opts.describe = [](void* self, const ph_fact* fact) noexcept {
-      static_cast<Listener*>(self)->facts.push_back({fact->kind, fact->name, fact->text, fact->count});
-      return 0;
+  if (input.keeps_facts) {
+    options.describe = [this](const Fact& fact) {
+      facts_.push_back(fact);
+      return true;
     };
   }
-  const int code = ph_evlist__read(evlist.handle(), path.c_str(), &opts);
-  if (code != PH_ERR_TRUNCATED) return how.check_read(code);
-  truncation_ = (truncation_ ? *truncation_ + "; " : "") + ph_last_error();
+  const Status status = read_profile(*evlist, path, options);
+  if (status.code() != ErrorCode::truncated) return input.check_read(status);
+  truncation_ = (truncation_ ? *truncation_ + "; " : "") + message_of(status);
 }
 
 std::vector<std::string> ProfileFile::messages() const {
@@ -105,8 +86,7 @@ std::vector<std::string> ProfileFile::messages() const {
   if (quiet_) return lines;
   std::map<std::string_view, std::uint32_t> by_remedy;
   std::uint32_t nr_shown = 0, nr_left_out = 0;
-  for (std::uint32_t index = 0, end = evlist.info().nr_warnings; index < end; ++index) {
-    const std::string_view warning = evlist.warning(index);
+  for (const std::string_view warning : evlist->warnings()) {
     if (++by_remedy[warning.substr(warning.rfind(';') + 1)] > kMostOfOneRemedy ||
         nr_shown++ >= kMaxWarnings) {
       ++nr_left_out;
@@ -117,17 +97,22 @@ std::vector<std::string> ProfileFile::messages() const {
   if (nr_left_out > 0) lines.push_back(fmt::format("and {} more warnings", nr_left_out));
   for (const std::string& warning : own_warnings_) lines.push_back("warning: " + warning);
   if (debuginfod_ && !debuginfod_->failure().empty()) lines.push_back("warning: " + debuginfod_->failure());
-  if (events.empty() && !has_only_header_) lines.push_back(fmt::format("warning: {} has no samples", name));
+  if (events_.empty() && !has_only_header_) lines.push_back(fmt::format("warning: {} has no samples", name));
   return lines;
+}
+
+std::vector<ProfileFile>& files_kept_until_exit() {
+  static auto& files = *new std::vector<ProfileFile>;
+  return files;
 }
 
 std::vector<Fact> record_counts(const ProfileFile& profile) {
   std::vector<Fact> counts = profile.facts();
-  std::erase_if(counts, [](const Fact& fact) { return fact.kind != PH_FACT_RECORDS; });
+  std::erase_if(counts, [](const Fact& fact) { return fact.kind != Fact::Kind::records; });
   if (!counts.empty()) return counts;
-  for (const Event& event : profile.events)
+  for (const Evsel* event : profile.events())
     counts.push_back(
-        {PH_FACT_RECORDS, "SAMPLE", event.info.name, static_cast<std::uint64_t>(event.info.count)});
+        {Fact::Kind::records, "SAMPLE", event->name(), static_cast<std::uint64_t>(event->total().count)});
   return counts;
 }
 

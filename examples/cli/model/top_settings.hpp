@@ -3,8 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/profile_file.hpp"
-#include "report/model/report_settings.hpp"
+#include "model/settings.hpp"
 
 namespace cli {
 
@@ -21,8 +20,7 @@ struct LiveSettings {
 };
 
 /// What `top` is asked for.
-struct TopSettings : ReportSettings {
-  InputSettings input;
+struct TopSettings : Settings {
   LiveSettings live;
   std::uint64_t delay = 2'000'000'000;  ///< Nanoseconds.
   std::uint32_t max_refreshes = 0;      ///< 0 for no limit.

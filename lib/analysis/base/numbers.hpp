@@ -22,16 +22,7 @@ inline void check_percentage(double percent, const char* name) {
   if (!is_in_range) throw UsageError(std::string(name) + " must be from 0 to 100");
 }
 
-/// A count or period of a decayed profile, rounded to whole units.
-inline std::int64_t unscaled(std::int64_t value, std::int64_t scale) {
-  return scale == 1 ? value : value / scale + 2 * (value % scale) / scale;
-}
-
-inline Weight unscaled(const Weight& weight, std::int64_t scale) {
-  return {unscaled(weight.count, scale), unscaled(weight.period, scale)};
-}
-
-/// Rounds a series of such figures so that every run of them keeps its sum, to within 1.
+/// Rounds a series of decayed figures so that every run of them keeps its sum, to within 1.
 class Rounder {
  public:
   explicit Rounder(std::int64_t scale) : scale_(scale) {}

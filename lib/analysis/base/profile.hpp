@@ -47,6 +47,15 @@ struct ShownProfile : Profile {
   Events events;  ///< Those that have samples.
 };
 
+/// The other arguments are those of each `ShownProfile`.
+inline std::vector<ShownProfile> shown_profiles(std::span<const Profile> profiles,
+                                                const std::optional<std::string>& default_event,
+                                                bool is_by_log) {
+  std::vector<ShownProfile> shown;
+  for (const Profile& profile : profiles) shown.emplace_back(profile, default_event, is_by_log);
+  return shown;
+}
+
 /// The bits of `dimension` that every profile keeps.
 std::uint32_t kept_by(std::span<const ShownProfile> profiles);
 

@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "perfhist/namespace.hpp"
+#include "perfhist/text.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 
@@ -19,26 +19,11 @@ inline bool is_plain_ascii(std::string_view text) {
 /// Returns the number of terminal columns that this takes.
 std::size_t append_printable(std::string& out, std::string_view text);
 
-inline std::string printable(std::string_view text) {
-  std::string result;
-  append_printable(result, text);
-  return result;
-}
-
 /// Appends `text`, with `escape` in place of each `special`.
 inline void append_escaped(std::string& out, std::string_view text, char special, std::string_view escape) {
   for (std::size_t at = 0; (at = text.find(special)) != text.npos; text.remove_prefix(at + 1))
     out.append(text.substr(0, at)).append(escape);
   out.append(text);
-}
-
-/// Decodes printable UTF-8 text into wide characters.
-std::wstring widened(std::string_view text);
-
-/// The number of terminal columns taken by text that is already printable.
-inline std::size_t terminal_width(std::string_view text) {
-  std::string copy;
-  return is_plain_ascii(text) ? text.size() : append_printable(copy, text);
 }
 
 }  // namespace PERFHIST_NAMESPACE::write

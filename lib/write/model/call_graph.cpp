@@ -55,9 +55,9 @@ CallGraphOptions with_words(CallGraphOptions options, std::string_view words) {
     if (text.find_first_of("0123456789.-") != 0) {
       find_word(text).apply(options);
     } else if (++nr_numbers == 1) {
-      options.threshold = parse_percent(text);
+      options.threshold = must(parse_percent(text));
     } else if (nr_numbers == 2) {
-      options.limit = parse_count(text);
+      options.limit = must(parse_count(text));
     } else {
       throw UsageError(fmt::format("'{}' is a third number, after the threshold and the limit", text));
     }

@@ -9,7 +9,8 @@
 #include "write/base/analysis.hpp"
 #include "write/base/parse.hpp"
 
-namespace PERFHIST_NAMESPACE::write {
+namespace PERFHIST_NAMESPACE {
+namespace write {
 namespace {
 
 // Indexed by `Table`.
@@ -171,8 +172,6 @@ Column column_of(const Item& item, const Items& keys, bool children) {
 
 }  // namespace
 
-std::string full_name_of(std::string_view word) { return find_item(word, Prefer::kKey).name; }
-
 Fields select_fields(const ReportSettings& settings, bool children, Table table) {
   if (settings.hierarchy && settings.fields) throw UsageError("--hierarchy and -F exclude each other");
   const bool own_columns = replaces_defaults(settings.fields);
@@ -188,7 +187,7 @@ Fields select_fields(const ReportSettings& settings, bool children, Table table)
   Items shown = own_columns ? Items() : default_figures(settings, children);
   add(shown, fields);
   add(shown, sort);
-  if (!settings.hierarchy) drop_fixed_keys(shown, settings.view);
+  if (!settings.hierarchy && settings.hides_fixed_keys) drop_fixed_keys(shown, settings.view);
   const auto ipc_position = static_cast<std::ptrdiff_t>(shown.size());
   add(shown, parent);
 
@@ -224,4 +223,10 @@ Fields select_fields(const ReportSettings& settings, bool children, Table table)
   return result;
 }
 
-}  // namespace PERFHIST_NAMESPACE::write
+}  // namespace write
+
+Result<std::string> parse_sort_word(std::string_view word) {
+  return analysis::attempt([&] { return write::find_item(word, write::Prefer::kKey).name; });
+}
+
+}  // namespace PERFHIST_NAMESPACE

@@ -41,9 +41,6 @@ struct Fields {
   bool led_by_symbol = false;  ///< Key 0 is a symbol and leads the row, so a callchain need not repeat it.
 };
 
-/// The key or figure that a word of -s selects. Throws UsageError if there is none.
-std::string full_name_of(std::string_view word);
-
 /// Follows perf's rules. `table` decides the default keys. Throws UsageError on an unknown name.
 Fields select_fields(const ReportSettings& settings, bool children, Table table);
 

@@ -16,10 +16,15 @@ struct ReportSettings : ReportOptions {
   /// The view of streams. Where there are branches, a stream is a branch history.
   ViewOptions streams_view(const Recorded& recorded) const;
   std::uint32_t max_streams() const;
+  /// Unless the host takes the warnings, they join those of `evlist`.
+  void warn_by_default(Evlist& evlist) {
+    if (!warn) warn = [&evlist](std::string_view text) { evlist.add_warning(text); };
+  }
 
   ViewOptions view;
   CallGraph callchain;
   bool json = false;
+  bool hides_fixed_keys = true;  ///< A `FixedKey` has no column.
   std::uint32_t jobs = 1;
 };
 

@@ -31,8 +31,20 @@ std::uint32_t count_top_nodes(const Callchain& callchain) {
 
 }  // namespace
 
-CallchainPrinter::Amount CallchainPrinter::total_of(const CallchainNode& node) {
+NodeAmount amount_of(const CallchainNode& node) {
   return {node.total().period, node.total().count, node.base, change_of(node)};
+}
+
+void append_amount(std::string& out, const NodeAmount& amount, const CallGraph& settings,
+                   std::int64_t scale) {
+  using Value = CallGraphOptions::Value;
+  if (settings.shows_changes) {
+    out += fmt::format("({:+.2f}%)", amount.change);
+  } else if (settings.value == Value::percent) {
+    append_percent(out, amount.period, amount.base);
+  } else {
+    append_integer(out, unscaled(settings.value == Value::period ? amount.period : amount.count, scale));
+  }
 }
 
 void CallchainPrinter::print(const Callchain& callchain, const Weight& entry, const HistKey* row_symbol) {
@@ -81,7 +93,7 @@ void CallchainPrinter::print_tree(const Callchain& callchain, const Weight& entr
   const std::uint32_t nr_top_nodes = count_top_nodes(callchain);
   const CallchainNode& first = callchain.nodes()[0];
   const bool lone_root =
-      !settings_.shows_changes && nr_top_nodes == 1 && total_of(first).period == entry.period;
+      !settings_.shows_changes && nr_top_nodes == 1 && amount_of(first).period == entry.period;
   const std::uint32_t skipped = lone_root ? 1 : 0;
 
   indent_.assign(kMargin, ' ');
@@ -118,7 +130,7 @@ bool CallchainPrinter::print_lone_root(const Callchain& callchain, const HistKey
 
 void CallchainPrinter::print_branch(const Callchain& callchain, std::uint32_t index,
                                     const CallchainNode& node) {
-  const Amount total = total_of(node);
+  const NodeAmount total = amount_of(node);
   Level& level = levels_.back();
   level.rest = {level.rest.period - total.period, level.rest.count - total.count, total.base};
   const bool more_follow = --level.siblings_left > 0 || shows_rest(level);
@@ -160,22 +172,10 @@ bool CallchainPrinter::shows_rest(const Level& level) const {
   return settings_.layout == Layout::fractal && level.rest.period != 0;
 }
 
-void CallchainPrinter::append_branch(char bar, const Amount& amount) {
+void CallchainPrinter::append_branch(char bar, const NodeAmount& amount) {
   out_.text().append(indent_).append(1, bar).append("--");
   append_value(amount);
   out_.text() += "--";
-}
-
-void CallchainPrinter::append_value(const Amount& amount) {
-  using Value = CallGraphOptions::Value;
-  if (settings_.shows_changes) {
-    out_.text() += fmt::format("({:+.2f}%)", amount.change);
-  } else if (settings_.value == Value::percent) {
-    append_percent(out_.text(), amount.period, amount.base);
-  } else {
-    append_integer(out_.text(),
-                   unscaled(settings_.value == Value::period ? amount.period : amount.count, scale_));
-  }
 }
 
 void CallchainPrinter::append_node_frame(const Callchain& callchain, std::uint32_t node,

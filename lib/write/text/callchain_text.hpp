@@ -3,13 +3,20 @@
 #include <vector>
 
 #include "perfhist/callchain.hpp"
+#include "perfhist/report_table.hpp"
 #include "write/base/output.hpp"
 #include "write/model/call_graph.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 
-/// Stands for the part of an entry that is in no path.
-inline constexpr std::string_view kFadedCallers = "[callers faded]";
+/// What a node of a tree, or the rest of one, amounts to.
+struct NodeAmount {
+  std::int64_t period, count, base;
+  double change = 0;
+};
+
+NodeAmount amount_of(const CallchainNode& node);
+void append_amount(std::string& out, const NodeAmount& amount, const CallGraph& settings, std::int64_t scale);
 
 /// Prints the callchains under the rows of a table, in perf's four layouts. Reuses its memory between rows.
 class CallchainPrinter {
@@ -27,18 +34,12 @@ class CallchainPrinter {
   void print_faded(const Weight& faded, const Weight& entry, std::int64_t base);
 
  private:
-  struct Amount {
-    std::int64_t period, count, base;
-    double change = 0;
-  };
-
   /// The siblings under one node of the current path.
   struct Level {
     std::uint32_t siblings_left;
-    Amount rest;  ///< The parent's amount, minus the siblings printed so far.
+    NodeAmount rest;  ///< The parent's amount, minus the siblings printed so far.
   };
 
-  static Amount total_of(const CallchainNode& node);
   void print_paths(const Callchain& callchain);
   void print_tree(const Callchain& callchain, const Weight& entry, const HistKey* row_symbol);
   bool print_lone_root(const Callchain& callchain, const HistKey* row_symbol);
@@ -46,8 +47,8 @@ class CallchainPrinter {
   void print_cut(const CallchainNode& node, std::string_view indent);
   void close_levels(std::size_t keep);
   bool shows_rest(const Level& level) const;
-  void append_branch(char bar, const Amount& amount);
-  void append_value(const Amount& amount);
+  void append_branch(char bar, const NodeAmount& amount);
+  void append_value(const NodeAmount& amount) { append_amount(out_.text(), amount, settings_, scale_); }
   void append_node_frame(const Callchain& callchain, std::uint32_t node, std::uint32_t index);
   void print_frame(const Callchain& callchain, std::uint32_t node, std::uint32_t index);
 

@@ -187,9 +187,7 @@ void TextTable::print_note(Output& out, std::uint32_t parent, std::string_view n
 // As in perf, the separator's first character becomes a dot inside a cell, so a row always splits right.
 void TextTable::mask_separator(std::string& text, std::size_t start) const {
   if (separator_.empty()) return;
-  const auto continues_character = [](char byte) { return (byte & 0xc0) == 0x80; };
-  const std::string_view character(
-      separator_.begin(), std::find_if_not(separator_.begin() + 1, separator_.end(), continues_character));
+  const std::string_view character = separator_.substr(0, character_length(separator_));
   for (std::size_t at = start; (at = text.find(character, at)) != text.npos; ++at) {
     text.replace(at, character.size(), 1, '.');
   }

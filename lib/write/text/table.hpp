@@ -4,14 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "perfhist/report_table.hpp"
 #include "perfhist/sort_key.hpp"
 #include "write/base/analysis.hpp"
 #include "write/base/output.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
-
-/// How far each level of a hierarchy is indented.
-constexpr std::size_t kLevelIndent = 3;
 
 struct TableColumn {
   std::string header;
