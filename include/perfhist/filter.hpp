@@ -3,7 +3,7 @@
 #include <optional>
 #include <string>
 
-#include "perfhist/namespace.hpp"
+#include "perfhist/sample.hpp"
 
 namespace PERFHIST_NAMESPACE {
 
@@ -28,6 +28,21 @@ enum class FilterKind : std::uint8_t {
   /// The sample's time is from `min` to `max`, by the time log. What fails this is in no total.
   window,
 };
+
+/// The bit of `dimension` that rows must keep for a filter of this kind, or 0. A window needs the time log.
+constexpr std::uint32_t dimension_of(FilterKind kind) {
+  switch (kind) {
+    case FilterKind::cpu: return dimension::cpu;
+    case FilterKind::time: return dimension::time;
+    case FilterKind::comm: return dimension::comm;
+    case FilterKind::pid:
+    case FilterKind::tid: return dimension::thread;
+    case FilterKind::label: return dimension::labels;
+    case FilterKind::focus:
+    case FilterKind::ignore: return dimension::callchain;
+    default: return 0;
+  }
+}
 
 struct Filter {
   FilterKind kind = {};

@@ -20,25 +20,11 @@ std::uint32_t dimension_of(Table table) {
   }
 }
 
-std::uint32_t dimension_of(FilterKind kind) {
-  switch (kind) {
-    case FilterKind::cpu: return dimension::cpu;
-    case FilterKind::time: return dimension::time;
-    case FilterKind::comm: return dimension::comm;
-    case FilterKind::pid:
-    case FilterKind::tid: return dimension::thread;
-    case FilterKind::label: return dimension::labels;
-    case FilterKind::focus:
-    case FilterKind::ignore: return dimension::callchain;
-    case FilterKind::window: return dimension::time_log;
-    default: return 0;
-  }
-}
-
 /// `dimensions`, and what the view needs. An output that `names_all` functions preloads, unless the view
 /// leaves some out.
 ReportPlan plan_of(const ViewOptions& view, std::uint32_t dimensions, bool names_all = false) {
   for (const Filter& filter : view.filters) dimensions |= dimension_of(filter.kind);
+  if (view.has_window()) dimensions |= dimension::time_log;
   if (view.exclude_other || view.ignore_callees || view.inlines == Inlines::hidden)
     dimensions |= dimension::callchain;
   return {dimensions, names_all && view.filters.empty() && view.inlines != Inlines::hidden};

@@ -93,20 +93,6 @@ class Filters {
 
   const Tables& tables() const { return state_->store.tables(); }
 
-  static std::uint32_t dimension_of(FilterKind kind) {
-    switch (kind) {
-      case FilterKind::cpu: return dimension::cpu;
-      case FilterKind::time: return dimension::time;
-      case FilterKind::comm: return dimension::comm;
-      case FilterKind::pid:
-      case FilterKind::tid: return dimension::thread;
-      case FilterKind::label: return dimension::labels;
-      case FilterKind::focus:
-      case FilterKind::ignore: return dimension::callchain;
-      default: return 0;
-    }
-  }
-
   bool lacks_cpus() const {
     for (const ContextId id : tables().contexts.ids()) {
       if (tables().contexts[id].cpu != -1) return false;
