@@ -34,7 +34,7 @@ check() { # COMMAND...
 }
 
 page() (
-  cd "$(dirname "$(find lib -name node_modules -prune -o -name package.json -print)")"
+  cd lib/write/page
   [[ node_modules -nt package-lock.json ]] || npm ci --silent --no-audit --no-fund
   npm run --silent lint
 )

@@ -63,6 +63,14 @@ class Evlist {
   /// and a warning keeps its index and its address.
   const std::deque<std::string>& warnings() const;
 
+  /// Appends one of the host's own, unless the list has it.
+  void add_warning(std::string_view text);
+
+  /// The bits of `dimension` that it keeps of each sample.
+  std::uint32_t kept() const;
+  /// How many threads each step of a call may use.
+  std::uint32_t max_threads() const;
+
   /// As reported by recordings, rings and the host.
   std::uint64_t lost_samples() const;
 

@@ -21,3 +21,8 @@ add_test(NAME exports
          COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:perfhist::perfhist> -DHEADER=${header}
                  -DVERSION_SCRIPT=${PROJECT_SOURCE_DIR}/capi/perfhist.map -DTESTS=${CMAKE_CURRENT_SOURCE_DIR}
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
+
+add_executable(c_write_host write_host.c)
+perfhist_configure(c_write_host)
+target_link_libraries(c_write_host PRIVATE perfhist_c_fixture)
+perfhist_python_tests()

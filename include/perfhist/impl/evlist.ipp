@@ -140,6 +140,14 @@ PERFHIST_FUNCTION std::int64_t Evlist::scale() const { return state_->writer.sca
 
 PERFHIST_FUNCTION const std::deque<std::string>& Evlist::warnings() const { return state_->warnings.texts(); }
 
+PERFHIST_FUNCTION void Evlist::add_warning(std::string_view text) {
+  state_->warnings.add({.subject = std::string(text)});
+}
+
+PERFHIST_FUNCTION std::uint32_t Evlist::kept() const { return state_->retention.kept(); }
+
+PERFHIST_FUNCTION std::uint32_t Evlist::max_threads() const { return std::max(state_->max_threads, 1U); }
+
 PERFHIST_FUNCTION std::uint64_t Evlist::lost_samples() const { return state_->writer.lost_samples(); }
 
 PERFHIST_FUNCTION std::size_t Evlist::bytes() const {

@@ -7,5 +7,4 @@
 #define PERFHIST_FUNCTION
 #else
 #define PERFHIST_FUNCTION inline
-#define PERFHIST_WITH_BODIES
 #endif

@@ -18,8 +18,8 @@ inline Status check_kept(const Retention& retention, const HistsOptions& options
   if (table == Table::samples && (options.children || options.callchains))
     PERFHIST_TRY(retention.require(dimension::callchain, options.children ? "children" : "call trees"));
   for (const Criterion& step : grouping.order) {
-    if (step.counter == nullptr || step.counter->of != nullptr) continue;
-    const std::string field = "the field '" + std::string(step.counter->name) + "'";
+    if (step.figure == nullptr || !step.figure->is_of_distribution()) continue;
+    const std::string field = "the field '" + std::string(step.figure->name) + "'";
     PERFHIST_TRY(retention.require(dimension::distributions, field));
     if (table != Table::samples) return {ErrorCode::invalid, field + " is only for the table of samples"};
   }

@@ -48,7 +48,6 @@ class Filters {
 
   Verdict test(ContextId id);
   Verdict test(LocationId id);
-  static std::uint32_t dimension_of(FilterKind kind);
   bool lacks_cpus() const;
   bool fits(const Filter& filter, const ContextRecord& context) const;
   bool fits(const Filter& filter, LocationId id);

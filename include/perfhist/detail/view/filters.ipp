@@ -18,7 +18,7 @@ PERFHIST_FUNCTION Status Filters::add(const Filter& filter) {
                         (kind == FilterKind::label && !filter.text);
   if (is_range && filter.min > filter.max) return {ErrorCode::invalid, "a filter's min is above its max"};
   if (!is_range && !filter.text) return {ErrorCode::invalid, "a filter of this kind needs a text"};
-  PERFHIST_TRY(state_->retention.require(dimension_of(kind), "a filter"));
+  PERFHIST_TRY(state_->retention.require(perfhist::dimension_of(kind), "a filter"));
   if (kind == FilterKind::cpu && lacks_cpus()) {
     return {ErrorCode::not_kept,
             "the samples have no CPU to filter by; record with `perf record --sample-cpu`"};
@@ -64,20 +64,6 @@ PERFHIST_FUNCTION Filters::Verdict Filters::test(LocationId id) {
                        [&](const Filter* f) { return fits(*f, id); });
   });
   return passes ? Verdict::shown : Verdict::hidden;
-}
-
-PERFHIST_FUNCTION std::uint32_t Filters::dimension_of(FilterKind kind) {
-  switch (kind) {
-    case FilterKind::cpu: return dimension::cpu;
-    case FilterKind::time: return dimension::time;
-    case FilterKind::comm: return dimension::comm;
-    case FilterKind::pid:
-    case FilterKind::tid: return dimension::thread;
-    case FilterKind::label: return dimension::labels;
-    case FilterKind::focus:
-    case FilterKind::ignore: return dimension::callchain;
-    default: return 0;
-  }
 }
 
 PERFHIST_FUNCTION bool Filters::lacks_cpus() const {

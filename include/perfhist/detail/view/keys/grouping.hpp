@@ -1,16 +1,14 @@
 #pragma once
 // The meaning of the `sort` and `order` options.
 #include <algorithm>
-#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "perfhist/detail/base/lists.hpp"
+#include "perfhist/detail/view/keys/figures.hpp"
 #include "perfhist/detail/view/keys/key_table.hpp"
-#include "perfhist/distribution.hpp"
-#include "perfhist/hist_entry.hpp"
+#include "perfhist/detail/view/keys/sort_list.hpp"
 #include "perfhist/hists_options.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -23,29 +21,9 @@ struct BoundKey {
   std::uint32_t row_slot = 0;  ///< For a key of the whole row: its position among such keys.
 };
 
-struct Counter {
-  std::string_view name;
-  std::int64_t (*of)(const HistEntry&) = nullptr;
-  double percentile = 0;  ///< With no `of`: the counter is this percentile of the entry's distribution.
-};
-
-inline constexpr std::array<Counter, 11> kCounters = {{
-    {"overhead_children", [](const HistEntry& e) { return e.children.period; }},
-    {"overhead", [](const HistEntry& e) { return e.self.period; }},
-    {"period", [](const HistEntry& e) { return e.self.period; }},
-    {"sample", [](const HistEntry& e) { return e.self.count; }},
-    {"overhead_sys", [](const HistEntry& e) { return e.period_sys; }},
-    {"overhead_us", [](const HistEntry& e) { return e.period_us; }},
-    {"overhead_guest_sys", [](const HistEntry& e) { return e.period_guest_sys; }},
-    {"overhead_guest_us", [](const HistEntry& e) { return e.period_guest_us; }},
-    {"max", nullptr, 100},
-    {"p50", nullptr, 50},
-    {"p99", nullptr, 99},
-}};
-
-/// One step of the output order: a counter, or else a key.
+/// One step of the output order: a figure, or else a key.
 struct Criterion {
-  const Counter* counter = nullptr;
+  const Figure* figure = nullptr;
   std::uint32_t key = 0;
 };
 
@@ -76,20 +54,12 @@ inline Result<BoundKey> bind_key(std::string_view spelling) {
 
 inline Status parse_keys(const HistsOptions& options, Grouping& grouping) {
   constexpr std::size_t kMostKeys = 64;
-  Status unbalanced{ErrorCode::invalid, "the braces of '" + options.sort + "' do not pair"};
-  bool in_group = false;
+  const Result<std::vector<SortWord>> words = split_sort_list(options.sort);
+  if (!words.ok()) return words.status();
   bool starts_level = false;
-  for (std::string_view spelling : split_keys(options.sort)) {
-    starts_level |= !in_group;
-    if (spelling.starts_with('{')) {
-      if (std::exchange(in_group, true)) return unbalanced;
-      spelling.remove_prefix(1);
-    }
-    if (spelling.ends_with('}')) {
-      if (!std::exchange(in_group, false)) return unbalanced;
-      spelling.remove_suffix(1);
-    }
-    Result<BoundKey> key = bind_key(spelling);
+  for (const SortWord& word : *words) {
+    starts_level |= !word.shares_level;
+    Result<BoundKey> key = bind_key(word.text);
     if (!key.ok()) return key.status();
     if (grouping.index_of(key->name) != kNone) continue;
     if (grouping.keys.size() == kMostKeys) return {ErrorCode::limit, "more than 64 sort keys"};
@@ -99,20 +69,19 @@ inline Status parse_keys(const HistsOptions& options, Grouping& grouping) {
     if (key->definition->of_row != nullptr) key->row_slot = grouping.nr_row_keys++;
     grouping.keys.push_back(*std::move(key));
   }
-  return in_group ? unbalanced : Status();
+  return {};
 }
 
 inline Status parse_order(const HistsOptions& options, Grouping& grouping) {
   const auto add = [&](const Criterion& step) {
-    const auto same = [&](const Criterion& c) { return c.counter == step.counter && c.key == step.key; };
+    const auto same = [&](const Criterion& c) { return c.figure == step.figure && c.key == step.key; };
     if (std::none_of(grouping.order.begin(), grouping.order.end(), same)) grouping.order.push_back(step);
   };
   const std::string order = options.order + (options.children ? ",overhead_children,overhead" : ",overhead");
   for (const std::string_view spelling : split_keys(order)) {
-    const auto* counter = std::find_if(kCounters.begin(), kCounters.end(),
-                                       [&](const Counter& c) { return c.name == spelling; });
-    if (counter != kCounters.end()) {
-      add({.counter = counter});
+    const auto* figure = std::ranges::find(kFigures, spelling, &Figure::name);
+    if (figure != kFigures.end()) {
+      add({.figure = *figure});
       continue;
     }
     const Result<BoundKey> key = bind_key(spelling);

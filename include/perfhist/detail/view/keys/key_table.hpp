@@ -1,6 +1,5 @@
 #pragma once
 // The table of sort keys.
-#include <absl/strings/match.h>
 #include <absl/strings/str_join.h>
 
 #include <algorithm>
@@ -17,6 +16,7 @@
 #include "perfhist/detail/view/keys/memory.hpp"
 #include "perfhist/detail/view/keys/parent.hpp"
 #include "perfhist/detail/view/keys/size.hpp"
+#include "perfhist/detail/view/keys/sort_list.hpp"
 #include "perfhist/detail/view/keys/srcfunc.hpp"
 #include "perfhist/detail/view/keys/srcline.hpp"
 #include "perfhist/detail/view/keys/state.hpp"
@@ -75,10 +75,6 @@ inline constexpr const KeyDefinition* kOwnKeys[] = {&keys::tid,   &keys::tgid,  
 
 /// Keys of perf's that we lack, and that would win a prefix there.
 inline constexpr std::string_view kMissingKeys[] = {"transaction", "ipc_null", "addr"};
-
-inline bool abbreviates(std::string_view prefix, std::string_view name) {
-  return !prefix.empty() && absl::StartsWithIgnoreCase(to_absl(name), to_absl(prefix));
-}
 
 inline std::string names_of(const std::vector<const KeyDefinition*>& keys) {
   return absl::StrJoin(keys, ", ", [](std::string* names, const KeyDefinition* definition) {

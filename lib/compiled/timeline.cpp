@@ -1,2 +1,0 @@
-#define PERFHIST_WITH_BODIES
-#include "perfhist/timeline.hpp"
