@@ -19,30 +19,27 @@ def folders(parent, names):
 
 
 # Each layer is a folder, or some public headers. A file includes only its own layer and earlier ones.
-REPORT_LAYERS = [
-    [f"{CORE}/perfhist.h", *public("namespace"),
-     *(f"{CORE}/detail/base/{name}.hpp" for name in "worker_pool huge_pages lists path_tail prefetch".split())],
-    *folders("lib/report", "base model verdict text json diff annotate page ."),
-]
 LIBRARY_LAYERS = [
-    [f"{CORE}/perfhist.h"],
     public("namespace status sample dso mapping symbolizer filter view evlist_options branch_stats sort_key "
            "hist_entry hists_options callchain_node diff_value distribution row profile_info"),
     *folders(f"{CORE}/detail", "base store ingest evlist"),
     public("evsel evlist"),
-    *folders(f"{CORE}/detail", "view view/keys snapshot timeline port"),
+    *folders(f"{CORE}/detail", "view view/keys snapshot port"),
     public("ring decay merge sort_keys hists hist_entry_ops callchain streams timeline block_hist_entry diff "
-           "block_diff stream_diff perfhist elf_symbolizer annotation read write"),
+           "block_diff stream_diff perfhist") ,
+    public("elf_symbolizer annotation read report_options write runs report_plan report_table parse text"),
     *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/go objects/jit objects/dwarf "
-                    "objects/find objects/kernel objects annotate "
-                    "read/base read/records read/trace read/perf read/pprof read/script read/stacks read write"),
-    *REPORT_LAYERS[1:],
+                    "objects/find objects/kernel objects"),
+    *folders("lib/read", "base records trace perf pprof script stacks ."),
+    *folders("lib/analysis", "base annotate lines timeline verdict"),
+    ["lib/write/base", "lib/write/format.hpp"],
+    *folders("lib/write", "stored model text json diff annotate page ."),
     ["lib/minimal"],
-    ["capi"],
+    ["capi", f"{CORE}/perfhist.h"],
 ]
-# The command shares settings and the formatting of text. Its reports come through the C ABI.
+# The command is a host like any other, of the C++ headers that are installed.
 COMMAND_LAYERS = [
-    *REPORT_LAYERS[:3], ["lib/report/text"],
+    [f"{CORE}/{path.name}" for path in (ROOT / CORE).glob("*.hpp")],
     *folders(COMMAND, "base model flags browser live commands ."),
 ]
 
@@ -56,14 +53,17 @@ def sources(*roots):
 LIBRARY, CLI = sources("include", "lib", "capi"), sources(COMMAND)
 
 
-def faults_of_direction(files, layers):
+def ranking(layers):
     rank = {name: index for index, layer in enumerate(layers) for name in layer}
-    known = LIBRARY | CLI | files
-
     def rank_of(path):
         header = re.sub(r"/impl(/\w+)\.ipp$", r"\1.hpp", str(path))  # Bodies are in the layer of their header.
         return rank.get(header, rank.get(str(path.parent)))
 
+    return rank_of
+
+
+def faults_of_direction(files, layers):
+    rank_of, known = ranking(layers), LIBRARY | CLI | files
     for path, text in files.items():
         if rank_of(path) is None:
             yield f"{path} is in no layer"
@@ -79,18 +79,22 @@ class Layout(unittest.TestCase):
     def test_includes_point_one_way(self):
         self.assertEqual(list(faults_of_direction(LIBRARY, LIBRARY_LAYERS)), [])
         self.assertEqual(list(faults_of_direction(CLI, COMMAND_LAYERS)), [])
-        self.assertEqual(list(faults_of_direction(sources("lib/report"), REPORT_LAYERS)), [])
 
-    def test_only_the_browser_formats_what_a_report_has(self):
+    def test_only_the_c_layer_names_the_c_abi(self):
+        for path, text in (sources("lib") | CLI).items():
+            self.assertNotRegex(text, r"perfhist\.h\b|\b(ph|PH)_[a-zA-Z]", path)
+
+    def test_the_command_names_nothing_private(self):
         for path, text in CLI.items():
-            if path.parent.name != "browser":
-                self.assertNotRegex(text, "report/model/pairing|report/text/", path)
+            self.assertNotRegex(text, r"\bdetail(::|/)|[.>]internal\b", path)
 
     def test_an_include_the_wrong_way_is_found(self):
         for path, name, layers in [(f"{CORE}/detail/store/new.hpp", "perfhist/evlist.hpp", LIBRARY_LAYERS),
                                    ("lib/objects/new.cpp", "../read/base/input.hpp", LIBRARY_LAYERS),
                                    (f"{COMMAND}/model/new.cpp", "flags/command.hpp", COMMAND_LAYERS),
-                                   (f"{COMMAND}/commands/new.cpp", "perfhist/hists.hpp", COMMAND_LAYERS)]:
+                                   ("lib/write/text/new.cpp", "perfhist/perfhist.h", LIBRARY_LAYERS),
+                                   (f"{COMMAND}/commands/new.cpp", "write/text/table.hpp", COMMAND_LAYERS),
+                                   (f"{COMMAND}/commands/new.cpp", "perfhist/detail/base/id.hpp", COMMAND_LAYERS)]:
             faults = faults_of_direction({PurePosixPath(path): f'#include "{name}"'}, layers)
             self.assertEqual(list(faults), [f"{path} includes {name}"])
 
@@ -102,10 +106,10 @@ class Layout(unittest.TestCase):
     def test_readers_and_writers_reach_the_core_through_their_port(self):
         for path, text in sources("lib/read", "lib/write").items():
             self.assertNotRegex(text, r"\bAccess\b|dynamic_cast", path)
-            if path.name == "core.hpp":
-                self.assertRegex(" ".join(re.findall(r'#include "(.*)"', text)), r"^perfhist/detail/port/\w+\.hpp$")
-            else:
+            if path.name != "core.hpp":
                 self.assertNotRegex(text, r"\bdetail(::|/)", path)
+            elif str(path.parent) in ("lib/read/base", "lib/write/stored"):  # Reports also take threads and sorting.
+                self.assertRegex(" ".join(re.findall(r'#include "(.*)"', text)), r"^perfhist/detail/port/\w+\.hpp$")
 
     def test_every_library_namespace_is_the_one_that_a_host_can_rename(self):
         for path, text in LIBRARY.items():

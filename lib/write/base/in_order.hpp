@@ -3,11 +3,9 @@
 #include <atomic>
 #include <vector>
 
-#include "perfhist/detail/base/worker_pool.hpp"
+#include "write/base/core.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
-
-using detail::WorkerPool;
 
 /// Calls `use(make(index))` for each index below `count`, in order and on this thread. `make` runs on up to
 /// `jobs` threads, also while `use` does. It stays only a little ahead, so that few results wait in memory.

@@ -4,7 +4,7 @@
 #include <fmt/format.h>
 
 #include "perfhist/parse.hpp"
-#include "write/model/core.hpp"
+#include "write/base/core.hpp"
 
 namespace PERFHIST_NAMESPACE {
 namespace write {

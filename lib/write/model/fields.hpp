@@ -6,7 +6,7 @@
 
 #include "perfhist/hists.hpp"
 #include "write/base/analysis.hpp"
-#include "write/model/core.hpp"
+#include "write/base/core.hpp"
 #include "write/model/report_settings.hpp"
 
 namespace PERFHIST_NAMESPACE::write {

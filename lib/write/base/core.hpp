@@ -1,5 +1,6 @@
-// The core's grammar and figures, as reports see them. No other file here names anything in `detail`.
+// What text and JSON take from the core's internals. No other file of theirs names anything in `detail`.
 #pragma once
+#include "perfhist/detail/base/worker_pool.hpp"
 #include "perfhist/detail/view/keys/figures.hpp"
 #include "perfhist/detail/view/keys/sort_list.hpp"
 
@@ -7,6 +8,7 @@ namespace PERFHIST_NAMESPACE::write {
 
 using detail::abbreviates, detail::SortWord, detail::split_sort_list;
 using detail::Figure, detail::kFigures;
+using detail::WorkerPool;
 namespace figures = detail::figures;
 
 }  // namespace PERFHIST_NAMESPACE::write
