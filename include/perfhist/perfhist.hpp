@@ -1,5 +1,5 @@
 // All of the header-only core. perfhist::io adds annotation.hpp, elf_symbolizer.hpp, read.hpp, runs.hpp,
-// timeline.hpp and write.hpp.
+// timeline.hpp and write.hpp, and with reports parse.hpp, report_plan.hpp, report_table.hpp and text.hpp.
 // What is in `perfhist::detail`, or in a member named `internal`, may change in any release.
 #pragma once
 #include "perfhist/block_diff.hpp"

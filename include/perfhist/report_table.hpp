@@ -31,6 +31,7 @@ struct TableStyle {
 
 /// The entries of one event, of a group, or of a diff, as a report's text has them. It is an immutable
 /// snapshot, and outlives its profiles. Every key keeps its column, even if a filter allows it one value.
+/// Indices must be in range.
 class ReportTable {
  public:
   struct Summary {

@@ -140,7 +140,7 @@ Command annotate_command() {
           .summary = "Show which lines and instructions of a function are hot, or got slower",
           .examples = kAnnotateExamples,
           .flags = annotate->flags(),
-          .run = [annotate]() { return annotate->run(); },
+          .run = [annotate] { return annotate->run(); },
           .take_argument = [annotate](const std::string& word) { annotate->arguments.push_back(word); }};
 }
 

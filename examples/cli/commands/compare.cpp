@@ -162,7 +162,7 @@ struct Compare : DiffSettings {
 Command compare_command() {
   const auto compare = std::make_shared<Compare>();
   return {"compare", "Tell from repeated runs whether a build is slower", kCompareExamples, compare->flags(),
-          [compare]() { return compare->run(); }};
+          [compare] { return compare->run(); }};
 }
 
 }  // namespace cli

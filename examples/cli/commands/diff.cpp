@@ -69,7 +69,7 @@ Command diff_command() {
           .examples = kDiffExamples,
           .flags = diff_flags(*settings, *given),
           .run =
-              [settings, given]() {
+              [settings, given] {
                 settle(*settings, *given);
                 return run_diff(*settings);
               },

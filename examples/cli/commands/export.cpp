@@ -69,7 +69,7 @@ struct Export : Settings {
       paths.push_back(input.path);
     }
     if (lines) view.frame_key = FrameKey::srcline;
-    if (source) report.annotation = AnnotationOptions{.source_dirs = source_dirs};
+    if (source) report.annotation = AnnotationOptions{.max_functions = 0, .source_dirs = source_dirs};
     ReportPlan plan = take_usage(plan_profile(*this));
     // The clocks of several recordings have nothing in common.
     if (paths.size() > 1) plan.dimensions &= ~dimension::time_log;
@@ -92,7 +92,7 @@ struct Export : Settings {
 Command export_command() {
   const auto job = std::make_shared<Export>();
   return {"export", "Merge profiles, and write them in another format", kExportExamples, job->flags(),
-          [job]() { return job->run(); }};
+          [job] { return job->run(); }};
 }
 
 }  // namespace cli

@@ -158,7 +158,7 @@ Command report_command() {
           "Show where the samples fell, as perf report does",
           kReportExamples,
           report->flags(),
-          [report]() { return report->run(); },
+          [report] { return report->run(); },
           nullptr,
           [report](const std::string& word) { report->take_argument(word); }};
 }

@@ -45,7 +45,7 @@ struct Streams : Settings {
 Command streams_command() {
   const auto streams = std::make_shared<Streams>();
   return {"streams", "Show the hottest whole call paths of each event", kStreamsExamples, streams->flags(),
-          [streams]() { return streams->run(); }};
+          [streams] { return streams->run(); }};
 }
 
 }  // namespace cli

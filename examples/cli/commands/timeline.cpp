@@ -69,7 +69,7 @@ struct TimelineJob : Settings {
 Command timeline_command() {
   const auto job = std::make_shared<TimelineJob>();
   return {"timeline", "Show when threads ran, and find and explain the spikes", kTimelineExamples,
-          job->flags(), [job]() { return job->run(); }};
+          job->flags(), [job] { return job->run(); }};
 }
 
 }  // namespace cli

@@ -187,7 +187,7 @@ Command top_command() {
           .examples = kTopExamples,
           .flags = top_flags(*settings, *given),
           .run =
-              [settings, given]() {
+              [settings, given] {
                 settle(*settings, *given);
                 return run_top(*settings);
               },
