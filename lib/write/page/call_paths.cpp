@@ -44,6 +44,7 @@ void set_cells(Path& path, Details& details, std::span<Cell> given, std::vector<
 void CallPaths::reserve(std::size_t nr_paths) {
   reserve_for_filling(paths_, nr_paths);
   reserve_for_filling(details_, nr_paths);
+  reserve_for_filling(cells_, nr_paths);
 }
 
 std::span<LocationId> CallPaths::add(std::size_t nr_frames, std::span<Cell> cells) {
@@ -111,17 +112,18 @@ void CallPaths::merge_equal() {
   reserve_for_filling(cells, cells_.size());
   std::uint32_t nr_kept = 0;
   for (std::size_t next = 0; next < size(); ++nr_kept) {
-    Path path = paths_[next];
-    Details merged = details_[next];
-    merged.share = 0;
-    parts.clear();
-    do {
-      for_each_cell(next, [&](const Cell& cell) { parts.push_back(cell); });
+    const std::size_t first = next;
+    Path path = paths_[first];
+    Details merged = details_[first];
+    while (++next < size() && paths_[next].shared == paths_[next].depth &&
+           details_[next].context == merged.context && details_[next].nr_after_self == merged.nr_after_self)
       merged.share += details_[next].share;
-    } while (++next < size() && paths_[next].shared == paths_[next].depth &&
-             details_[next].context == merged.context &&
-             details_[next].nr_after_self == merged.nr_after_self);
-    set_cells(path, merged, parts, cells);
+    if (next - first > 1 || merged.nr_cells != 1) {
+      parts.clear();
+      for (std::size_t index = first; index < next; ++index)
+        for_each_cell(index, [&](const Cell& cell) { parts.push_back(cell); });
+      set_cells(path, merged, parts, cells);
+    }
     path.own_entry = nr_kept;
     paths_[nr_kept] = path;
     details_[nr_kept] = merged;

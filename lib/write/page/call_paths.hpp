@@ -55,8 +55,10 @@ class CallPaths {
   /// The path at `index`, for a loop that reads the frames which each path does not share with the one
   /// before.
   const Path& visit(std::size_t index) const {
-    if (const std::size_t ahead = index + kPathsAhead; ahead < size())
+    if (const std::size_t ahead = index + kPathsAhead; ahead < size()) {
       paths_[ahead].prefetch(paths_[ahead].shared);
+      paths_[ahead].prefetch(paths_[ahead].depth - 1);
+    }
     return paths_[index];
   }
   const Details& details(std::size_t index) const { return details_[index]; }
