@@ -6,7 +6,7 @@ perfhist_configure(perfhist_test_main)
 target_include_directories(perfhist_test_main PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(perfhist_test_main PUBLIC Catch2::Catch2)
 target_compile_definitions(perfhist_test_main PUBLIC PERFHIST_CATCH_VERSION=${Catch2_VERSION_MAJOR})
-target_compile_options(perfhist_test_main PRIVATE -O0)
+target_compile_options(perfhist_test_main PRIVATE -O0 -fno-sanitize=all) # It holds only Catch2.
 
 # One Catch2 program from every .cpp file of the current folder.
 function(perfhist_catch_test name)

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Every test under ASan and UBSan, with the cases that are too slow for every change.
+# Every test under ASan and UBSan, with the check of dynamic types and the cases that are too slow for every change.
 set -euo pipefail
-test/tools/build asan
-PERFHIST_FULL=1 test/tools/check build-asan
+test/tools/build asan-verbose
+PERFHIST_FULL=1 test/tools/check build-asan-verbose
