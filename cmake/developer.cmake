@@ -4,7 +4,7 @@ option(PERFHIST_WERROR "Treat warnings as errors" ON)
 option(PERFHIST_LINT "Leave out the flags that clang-tidy does not know" OFF)
 option(PERFHIST_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 option(PERFHIST_CCACHE "Compile through ccache, if it is installed" OFF)
-option(PERFHIST_LLD "Link with lld, if it is installed" OFF)
+option(PERFHIST_QUICK "Build sooner: link with lld, if it is installed, and give g++ more memory" OFF)
 option(PERFHIST_PCH "Precompile the standard headers, which pays when PERFHIST_UNITY is off" OFF)
 set(PERFHIST_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
@@ -26,8 +26,16 @@ if(PERFHIST_CCACHE AND PERFHIST_CCACHE_PROGRAM)
 endif()
 
 find_program(PERFHIST_LLD_PROGRAM ld.lld)
-if(PERFHIST_LLD AND PERFHIST_LLD_PROGRAM)
+if(PERFHIST_QUICK AND PERFHIST_LLD_PROGRAM)
   add_link_options($<$<LINK_LANGUAGE:CXX>:-fuse-ld=lld>) # The fixtures, which are in C, stay as GNU ld lays them out.
+endif()
+if(PERFHIST_QUICK AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
+  # Its garbage collector then starts at 1 GiB, which most units never reach.
+  add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--param=ggc-min-heapsize=1048576>)
+endif()
+
+if(PERFHIST_LINT) # The core's bodies are linted in perfhist::compiled, and not again in each header-only host.
+  add_compile_definitions(PERFHIST_COMPILED)
 endif()
 
 if(PERFHIST_SANITIZE)
