@@ -32,6 +32,8 @@ endif()
 if(PERFHIST_QUICK AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   # Its garbage collector then starts at 1 GiB, which most units never reach.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:--param=ggc-min-heapsize=1048576>)
+  # At -Og, g++ 12 takes the move of a long string for an overflow of its short buffer.
+  add_compile_options(-Wno-stringop-overflow)
 endif()
 
 if(PERFHIST_LINT) # The core's bodies are linted in perfhist::compiled, and not again in each header-only host.

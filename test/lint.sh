@@ -1,12 +1,13 @@
 #!/usr/bin/env bash
 # Checks the format of, and lints, all C, C++, shell, Python, Rust, Go, JavaScript and CSS code.
-# Every check runs, even after one fails. --full adds the slowest check of clang-tidy.
+# Every check runs, even after one fails. --full adds the slowest checks of clang-tidy.
 set -euo pipefail
 cd "$(dirname "$(realpath "$0")")/.."
 
 case $* in
   '') slow_checks= ;;
-  --full) slow_checks=performance-unnecessary-value-param ;;
+  --full) slow_checks=performance-unnecessary-value-param,misc-unused-using-decls
+          slow_checks+=,bugprone-standalone-empty,bugprone-stringview-nullptr ;;
   *) echo 'usage: test/lint.sh [--full]' >&2; exit 2 ;;
 esac
 
