@@ -103,7 +103,8 @@ class EntryIndex {
   // Each context's latest row class, which is reused while the row's `parent` key is the same.
   PagedVector<Memo<StringId>, ContextId> row_class_of_context_;
   IdIndex<> row_class_index_;
-  // Each site's latest entry, which is reused while the row class is the same.
+  // Each site's latest entry, which is reused while the row class is the same. Sites never evict each other
+  // here, however many there are. `recent_entries_` is for a site whose row classes take turns.
   PagedVector<Memo<std::uint32_t>> latest_entry_;
   RecentEntries recent_entries_;
   IdIndex<> entry_index_;

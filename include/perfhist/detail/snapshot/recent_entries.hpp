@@ -13,7 +13,7 @@ namespace PERFHIST_NAMESPACE::detail {
 class RecentEntries {
  public:
   explicit RecentEntries(std::size_t wanted = 0)
-      : slots_(std::bit_ceil(std::min<std::size_t>(wanted, 32768))) {}
+      : slots_(std::bit_ceil(std::min<std::size_t>(wanted, kMostSlots))) {}
 
   /// `find()` gives the entry if it is not here.
   template <typename Find>
@@ -25,6 +25,8 @@ class RecentEntries {
   }
 
  private:
+  static constexpr std::size_t kMostSlots = 32768;  // 384 KiB, which fits in a core's L2 cache.
+
   struct Slot {
     std::uint32_t site = kNone, row_class = kNone;
     EntryId entry = kNone;
