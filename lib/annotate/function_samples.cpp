@@ -29,7 +29,7 @@ class FunctionFinder {
     // A function that is asked for by name may have no self, so its calls count before the choice.
     if (!options_.function) keep_hottest();
     detail::Preloading preloading(state_.max_threads);
-    preload_lines(preloading.crew);
+    preload_lines(preloading.pool);
     PERFHIST_TRY(for_each_row(Table::samples, [&](const SelectedRow& row) { add_calls(row); }).status());
     if (options_.function) keep_hottest();
     for (const Place& place : known_) {
@@ -63,12 +63,12 @@ class FunctionFinder {
   };
   static constexpr std::uint32_t kUnknown = 0, kUnwanted = 1, kFirstPlace = 2;
 
-  void preload_lines(detail::Crew& crew) {
-    if (state_.resolver.objects() == nullptr || !crew.has_helpers()) return;
+  void preload_lines(detail::WorkerPool& pool) {
+    if (state_.resolver.objects() == nullptr || !pool.has_workers()) return;
     for (const auto& [key, function] : functions_) {
       if (!std::get<bool>(key))
         state_.resolver.objects()->preload(tables_.dso_at(function.example).dso, detail::Resolution::line,
-                                           crew);
+                                           pool);
     }
   }
 
@@ -79,12 +79,12 @@ class FunctionFinder {
     view.frame_key = FrameKey::function;
     view.inlines = Inlines::hidden;
     Result<detail::Selection> selection = detail::Selection::create(state_, view, false);
-    const auto foresee = [&](std::span<const LocationId> stack) {
+    const auto prefetch_row = [&](std::span<const LocationId> stack) {
       if (const std::size_t leaf = detail::to_index(stack[0]); leaf < by_location_.size())
-        detail::fetch_soon(&by_location_[leaf]);
-      detail::fetch_all_soon(stack);
+        detail::prefetch_line(&by_location_[leaf]);
+      detail::prefetch_span(stack);
     };
-    return selection.ok() ? selection->for_each(evsel_, visit, foresee) : selection.status();
+    return selection.ok() ? selection->for_each(evsel_, visit, prefetch_row) : selection.status();
   }
 
   /// Null if the location is in no function that is wanted.

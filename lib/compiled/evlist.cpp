@@ -1,7 +1,7 @@
 // The evlist. The whole way of a sample is in this one unit, so that it can be inlined.
 #include "perfhist/impl/evlist.ipp"
-#include "perfhist/detail/base/crew.ipp"
 #include "perfhist/detail/base/plain_path.ipp"
+#include "perfhist/detail/base/worker_pool.ipp"
 #include "perfhist/detail/evlist/pins.ipp"
 #include "perfhist/detail/evlist/resolver.ipp"
 #include "perfhist/detail/evlist/thread_names.ipp"

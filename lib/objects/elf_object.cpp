@@ -94,7 +94,7 @@ int ElfObject::fetch_source(const std::string& path) {
                                                   : -1;
 }
 
-const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset, detail::BriefLock& lock) {
+const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset, detail::AdaptiveLock& lock) {
   const auto is_it = [&](std::uint32_t known) { return rules_[known].first == offset; };
   std::uint32_t id = rule_index_.find(offset, is_it);
   if (id == kNone) {
@@ -109,7 +109,7 @@ const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset, detail::Bri
   return rule ? &*rule : nullptr;
 }
 
-std::optional<detail::UnwindRule> ElfObject::read_rule(std::uint64_t address, detail::BriefLock& lock) {
+std::optional<detail::UnwindRule> ElfObject::read_rule(std::uint64_t address, detail::AdaptiveLock& lock) {
   for (const bool of_debug_file : {false, true}) {
     dwarf::CallFrames* frames = call_frames(of_debug_file);
     if (frames == nullptr) break;

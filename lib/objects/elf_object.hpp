@@ -23,14 +23,14 @@ class ElfObject : public LoadedObject {
   std::optional<detail::CodeFacts> describe_code(std::uint64_t offset) final;
   detail::SourceFacts describe_source(std::uint64_t offset, std::string_view path) final;
   int fetch_source(const std::string& path) final;
-  const detail::UnwindRule* find_rule(std::uint64_t offset, detail::BriefLock& lock) final;
+  const detail::UnwindRule* find_rule(std::uint64_t offset, detail::AdaptiveLock& lock) final;
 
  protected:
   const Dso& dso() const { return complaints_.dso; }
   const SearchRoots& roots() const { return cache_.roots(); }
   /// These go by virtual address.
   std::optional<SourceLine> line_at(std::uint64_t address);
-  virtual std::optional<detail::UnwindRule> read_rule(std::uint64_t address, detail::BriefLock& lock);
+  virtual std::optional<detail::UnwindRule> read_rule(std::uint64_t address, detail::AdaptiveLock& lock);
 
  private:
   /// The virtual address that the files know an offset by.

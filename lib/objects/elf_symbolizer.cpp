@@ -89,25 +89,25 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
   }
 
   // Under a cap, the order of loading decides what has names. A host's callbacks stay on its own thread.
-  bool allows_helpers() const override {
+  bool allows_workers() const override {
     return !first_ && cache_->options().max_bytes == 0 && !cache_->options().fetch;
   }
 
-  void preload(const SharedDso& dso, Resolution resolution, detail::Crew& crew) override {
-    if (!allows_helpers()) return;
+  void preload(const SharedDso& dso, Resolution resolution, detail::WorkerPool& pool) override {
+    if (!allows_workers()) return;
     resolution = std::min(resolution, Resolution::line);
     Known& known = known_of(dso);
     if (resolution == Resolution::line && known.preloaded < resolution)
-      crew.add([this, dso, tables = known.tables] { tables->load_debug_info(*cache_, dso); });
+      pool.add([this, dso, tables = known.tables] { tables->load_debug_info(*cache_, dso); });
     if (known.preloaded == Resolution::none && !known.object)
-      crew.add([this, dso, tables = known.tables] { tables->load_symbols(*cache_, dso); });
+      pool.add([this, dso, tables = known.tables] { tables->load_symbols(*cache_, dso); });
     known.preloaded = std::max(known.preloaded, resolution);
   }
 
   void preload_inlines(const SharedDso& dso, std::vector<std::uint64_t>&& offsets,
-                       detail::Crew& crew) override {
-    if (!allows_helpers() || known_of(dso).tables->lacks_debug_info()) return;
-    crew.add([this, dso, offsets = std::move(offsets), tables = known_of(dso).tables] {
+                       detail::WorkerPool& pool) override {
+    if (!allows_workers() || known_of(dso).tables->lacks_debug_info()) return;
+    pool.add([this, dso, offsets = std::move(offsets), tables = known_of(dso).tables] {
       tables->load_inlines(*cache_, dso, offsets);
     });
   }

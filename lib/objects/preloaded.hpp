@@ -7,7 +7,7 @@
 
 namespace PERFHIST_NAMESPACE::objects {
 
-/// The tables of one object that helpers load ahead. While it lives, a look-up finds them in the cache.
+/// The tables of one object that workers load ahead. While it lives, a look-up finds them in the cache.
 class Preloaded {
  public:
   void load_symbols(ObjectCache& cache, const detail::SharedDso& dso) {

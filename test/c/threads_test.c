@@ -108,7 +108,7 @@ static int add_to_digest(void* digest, const void* bytes, size_t size) {
   return 0;
 }
 
-/* Enough stacks for their sort to be shared out, and lines for a helper to load. */
+/* Enough stacks for their sort to be shared out, and lines for a worker to load. */
 static void its_own_threads_change_nothing(void) {
   uint64_t digests[2];
   for (uint32_t run = 0; run < 2; ++run) {

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "fixture.hpp"
-#include "perfhist/detail/base/crew.hpp"
+#include "perfhist/detail/base/worker_pool.hpp"
 
 using namespace perfhist;
 
@@ -15,7 +15,7 @@ TEST_CASE("nested steps together use no more threads than the outermost may") {
   std::mutex mutex;
   std::set<std::thread::id> seen;
   int nr_calls = 0;
-  detail::Crew outer(limit);
+  detail::WorkerPool outer(limit);
   detail::in_parallel(outer.threads(), 4, [&](std::size_t) {
     detail::in_parallel(outer.threads(), 5, [&](std::size_t) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
@@ -30,14 +30,14 @@ TEST_CASE("nested steps together use no more threads than the outermost may") {
 
 TEST_CASE("a step that borrows workers waits only for its own tasks, and keeps its failure") {
   std::atomic<bool> has_started = false, may_end = false;
-  detail::Crew outer(2);
+  detail::WorkerPool outer(2);
   outer.add([&] {
     has_started = true;
     while (!may_end) std::this_thread::yield();
   });
   while (!has_started) std::this_thread::yield();
   {
-    detail::Crew inner(outer.threads());
+    detail::WorkerPool inner(outer.threads());
     inner.add([] { throw std::runtime_error("inner"); });
     CHECK_THROWS_WITH(inner.finish(), "inner");
   }

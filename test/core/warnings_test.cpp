@@ -18,7 +18,7 @@ struct MissingObjects final : Symbolizer, detail::ObjectSource {
     return nothing;
   }
   void preload(const detail::SharedDso& /*dso*/, detail::Resolution /*resolution*/,
-               detail::Crew& /*crew*/) override {}
+               detail::WorkerPool& /*pool*/) override {}
   std::vector<detail::Warning> take_object_warnings() override { return std::exchange(warnings, {}); }
 
   detail::Object nothing;

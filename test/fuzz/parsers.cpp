@@ -14,7 +14,7 @@ using namespace perfhist;
 /// Keeps this machine's files out of it.
 struct Synthetic final : Symbolizer, detail::ObjectSource {
   struct Code : detail::Object {
-    const detail::UnwindRule* find_rule(std::uint64_t offset, detail::BriefLock& /*lock*/) override {
+    const detail::UnwindRule* find_rule(std::uint64_t offset, detail::AdaptiveLock& /*lock*/) override {
       return offset < 256 ? &rule : nullptr;
     }
     detail::UnwindRule rule{
@@ -27,7 +27,7 @@ struct Synthetic final : Symbolizer, detail::ObjectSource {
   detail::ObjectSource* internal() override { return this; }
   detail::Object& object_of(const detail::SharedDso& /*dso*/) override { return code; }
   void preload(const detail::SharedDso& /*dso*/, detail::Resolution /*resolution*/,
-               detail::Crew& /*crew*/) override {}
+               detail::WorkerPool& /*pool*/) override {}
   std::vector<detail::Warning> take_object_warnings() override { return {}; }
 
   Code code;

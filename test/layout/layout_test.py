@@ -21,7 +21,7 @@ def folders(parent, names):
 # Each layer is a folder, or some public headers. A file includes only its own layer and earlier ones.
 REPORT_LAYERS = [
     [f"{CORE}/perfhist.h", *public("namespace"),
-     *(f"{CORE}/detail/base/{name}.hpp" for name in "crew huge_pages lists path_tail prefetch".split())],
+     *(f"{CORE}/detail/base/{name}.hpp" for name in "worker_pool huge_pages lists path_tail prefetch".split())],
     *folders("lib/report", "base model verdict text json diff annotate page ."),
 ]
 LIBRARY_LAYERS = [

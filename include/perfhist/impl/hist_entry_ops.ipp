@@ -17,12 +17,12 @@ inline Result<std::shared_ptr<const HistsData>> build_extended(EvlistState& stat
   PERFHIST_TRY(builder.check_options());
   std::optional<RowSpeller> speller;
   if (extender.sees_rows) speller.emplace(state, builder.places(), key);
-  Crew crew(builder.threads());
+  WorkerPool pool(builder.threads());
   if (speller && builder.options().times)
-    crew.add(
+    pool.add(
         [&, times = builder.logged_times()] { speller->add_times(Access::rows(builder.evsel()), times); });
   PERFHIST_TRY(builder.build());
-  crew.finish();
+  pool.finish();
   PERFHIST_TRY(extender.make_extensions(builder.nr_entries()));
   if (speller) {
     Status status;

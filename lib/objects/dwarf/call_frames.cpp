@@ -93,7 +93,7 @@ class LibdwCallFrames final : public CallFrames {
     return file_.bytes_of_sections(".eh_frame") + (session_ ? file_.bytes_of_sections(".debug_") : 0);
   }
 
-  std::optional<UnwindRule> find_rule(std::uint64_t address, detail::BriefLock& lock) override {
+  std::optional<UnwindRule> find_rule(std::uint64_t address, detail::AdaptiveLock& lock) override {
     const arch::Registers* registers = file_.arch().registers;
     std::optional<UnwindRule> rule;
     if (registers == nullptr || look_up_in_eh_frame(address, *registers, lock, rule) ||
@@ -125,8 +125,8 @@ class LibdwCallFrames final : public CallFrames {
     return {std::move(cfi)};
   }
 
-  bool look_up_in_eh_frame(std::uint64_t address, const arch::Registers& registers, detail::BriefLock& lock,
-                           std::optional<UnwindRule>& rule) {
+  bool look_up_in_eh_frame(std::uint64_t address, const arch::Registers& registers,
+                           detail::AdaptiveLock& lock, std::optional<UnwindRule>& rule) {
     if (idle_readers_.empty()) idle_readers_.push_back(new_reader());
     Reader reader = std::move(idle_readers_.back());
     idle_readers_.pop_back();

@@ -41,7 +41,7 @@ class CallFrames {
   virtual ~CallFrames() = default;
   virtual std::size_t bytes() const = 0;
   /// `lock` guards this, and may be released for a while.
-  virtual std::optional<detail::UnwindRule> find_rule(std::uint64_t address, detail::BriefLock& lock) = 0;
+  virtual std::optional<detail::UnwindRule> find_rule(std::uint64_t address, detail::AdaptiveLock& lock) = 0;
 };
 
 /// These read what they need, and close the files. `supplement` is what `dwz` has moved out of `file`.

@@ -5,7 +5,7 @@
 namespace PERFHIST_NAMESPACE::read {
 
 // Threads.
-using detail::BriefMutex, detail::Crew, detail::run_unlocked;
+using detail::AdaptiveMutex, detail::WorkerPool, detail::run_unlocked;
 
 // Where samples go.
 using detail::EvselTraits, detail::HeldSamples, detail::Preloading, detail::ReaderPort, detail::Resolution;

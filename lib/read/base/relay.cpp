@@ -17,36 +17,37 @@ void Relay::Leg::leave(std::size_t step) const {
 }
 
 // A pause lets the steps run empty, so with several workers there are few.
-Relay::Relay(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Work& work)
-    : crew_(crew),
+Relay::Relay(WorkerPool& pool, std::size_t nr_workers, std::size_t nr_pieces, const Work& work)
+    : pool_(pool),
       work_(work),
       end_(nr_pieces),
       pieces_per_pause_(nr_workers > 1 ? std::clamp<std::size_t>(nr_pieces / 8, 1, 32) : 1),
       pause_at_(work.pause ? pieces_per_pause_ : SIZE_MAX),
       buffers_(std::min(nr_buffers(nr_workers), nr_pieces), kFree) {}
 
-void Relay::run(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Work& work) {
+void Relay::run(WorkerPool& pool, std::size_t nr_workers, std::size_t nr_pieces, const Work& work) {
   constexpr std::size_t kWorthThreads = 4;
-  Relay relay(crew, nr_workers, nr_pieces, work);
+  Relay relay(pool, nr_workers, nr_pieces, work);
   if (nr_workers > 1 && nr_pieces >= kWorthThreads) {
-    for (std::size_t worker = 1; worker < std::min(nr_workers, nr_pieces); ++worker) relay.hire(worker);
-    // The crew's earlier tasks load what the pieces will need.
-    crew.help([&relay] { return relay.has_started_.load(); });
+    for (std::size_t worker = 1; worker < std::min(nr_workers, nr_pieces); ++worker)
+      relay.start_worker(worker);
+    // The pool's earlier tasks load what the pieces will need.
+    pool.run_queued([&relay] { return relay.has_started_.load(); });
   }
   while (relay.work_once(0)) {
   }
-  crew.finish();
-  while (relay.work_once(0)) {  // A helper that ran out of memory may have left some.
+  pool.finish();
+  while (relay.work_once(0)) {  // A worker that ran out of memory may have left some.
   }
   if (relay.failure_) std::rethrow_exception(relay.failure_);
 }
 
-// A task does one thing, so that the crew's other tasks get their turn.
-void Relay::hire(std::size_t worker) {
+// A task does one thing, so that the pool's other tasks get their turn.
+void Relay::start_worker(std::size_t worker) {
   try {
-    crew_.add([this, worker] {
+    pool_.add([this, worker] {
       has_started_ = true;
-      if (work_once(worker)) hire(worker);
+      if (work_once(worker)) start_worker(worker);
     });
   } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): at last the caller does what is left.
   }

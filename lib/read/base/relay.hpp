@@ -45,18 +45,18 @@ class Relay {
   /// are pieces.
   static std::size_t nr_buffers(std::size_t nr_workers) { return nr_workers > 1 ? nr_workers + 2 : 1; }
 
-  /// With one worker, the caller's thread does all. Returns when the crew has no task left. Rethrows the
+  /// With one worker, the caller's thread does all. Returns when the pool has no task left. Rethrows the
   /// failure of the first piece that had one; the pieces before that one are complete.
-  static void run(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Work& work);
+  static void run(WorkerPool& pool, std::size_t nr_workers, std::size_t nr_pieces, const Work& work);
 
  private:
   struct Abandoned {};
   /// What a buffer has, if not the number of a piece that waits to be carried.
   static constexpr std::size_t kFree = SIZE_MAX, kBusy = SIZE_MAX - 1;
 
-  Relay(Crew& crew, std::size_t nr_workers, std::size_t nr_pieces, const Work& work);
+  Relay(WorkerPool& pool, std::size_t nr_workers, std::size_t nr_pieces, const Work& work);
 
-  void hire(std::size_t worker);
+  void start_worker(std::size_t worker);
   /// Loads or carries one piece. Returns false if other workers have all that is left.
   bool work_once(std::size_t worker);
   /// The buffer to carry, or a free one to load. Nothing if the worker should wait.
@@ -70,7 +70,7 @@ class Relay {
   /// Call it with the lock held.
   void announce_change();
 
-  Crew& crew_;
+  WorkerPool& pool_;
   const Work& work_;
   std::mutex mutex_;
   std::condition_variable changed_;

@@ -22,7 +22,7 @@ class FileReader {
       : destination_(destination),
         session_(destination, true),
         header_(read_file_header(input, session_)),
-        parts_(input, header_, stack_size().value_or(0), destination, preloading_.crew) {
+        parts_(input, header_, stack_size().value_or(0), destination, preloading_.pool) {
     if (session_.environment().is_directory && input.folder().empty()) {
       fail(ErrorCode::format,
            "it is part of a recording of `perf record --threads`; name the folder that it is in");
@@ -43,7 +43,7 @@ class FileReader {
       destination_.in_batches([&] { add_samples(); });
       destination_.in_batches([&] { session_.add_wall_time(); });
     }
-    preloading_.crew.finish();  // The helpers must end before this call does.
+    preloading_.pool.finish();  // The workers must end before this call does.
     session_.finish();
     if (unwinds()) destination_.collect_object_warnings();
     check(parts_.failure);
@@ -67,7 +67,7 @@ class FileReader {
     RecordQueue queue;
     const bool needs_span = destination_.needs_time_span();
     std::uint64_t first = UINT64_MAX, last = 0;
-    const bool wants_probes = unwinds() && preloading_.crew.has_helpers();
+    const bool wants_probes = unwinds() && preloading_.pool.has_workers();
     const auto visit = [&](const Record& record) {
       session_.count(record);
       if (needs_span && session_.is_in_time_span(record) && events.time_of(record) < kFirstFakeTime) {
@@ -117,12 +117,12 @@ class FileReader {
     std::ranges::partition(probes_, [](const Probe& probe) { return probe.record.mode() == Mode::user; });
     for (const Probe& probe : probes_) {
       if (const Map* map = session_.map_of(probe.fields, probe.record))
-        destination_.objects()->preload(map->dso, Resolution::symbol, preloading_.crew);
+        destination_.objects()->preload(map->dso, Resolution::symbol, preloading_.pool);
     }
     for (const Probe& probe : probes_) {
       if (const Map* map = session_.map_of(probe.fields, probe.record);
           map != nullptr && destination_.options().preload)
-        destination_.objects()->preload(map->dso, Resolution::line, preloading_.crew);
+        destination_.objects()->preload(map->dso, Resolution::line, preloading_.pool);
     }
   }
 
@@ -216,10 +216,10 @@ class FileReader {
   std::size_t nr_workers() {
     const auto has_registers = [](const Event& event) { return event.attr.samples(PERF_SAMPLE_REGS_USER); };
     const ObjectSource* objects = destination_.objects();
-    if (objects != nullptr && !objects->allows_helpers() &&
+    if (objects != nullptr && !objects->allows_workers() &&
         std::ranges::any_of(session_.events().all(), has_registers))
       return 1;
-    return std::min(preloading_.crew.max_threads(), unwinds() ? SIZE_MAX : Relay::kMostSteps);
+    return std::min(preloading_.pool.max_threads(), unwinds() ? SIZE_MAX : Relay::kMostSteps);
   }
 
   Destination& destination_;

@@ -7,8 +7,8 @@
 namespace PERFHIST_NAMESPACE::read::perf {
 
 FileParts::FileParts(Input& input, const FileHeader& header, std::uint32_t stack_size,
-                     Destination& destination, Crew& crew)
-    : input_(input), header_(header), stack_size_(stack_size), destination_(destination), crew_(crew) {
+                     Destination& destination, WorkerPool& pool)
+    : input_(input), header_(header), stack_size_(stack_size), destination_(destination), pool_(pool) {
   parts_.push_back({"", header_.data_begin, header_.data_end});
   // Each thread of `perf record --threads` wrote a file of bare records.
   for (std::string name;
@@ -59,7 +59,7 @@ void FileParts::run(const Pass& pass, const Part& part, FileScan& scan) {
   Relay::Work work{
       load, [&](const Relay::Leg& leg) { pass.carry({leg, scan, part.bad_serial}); }, {}, scan.has_holes()};
   if (destination_.options().progress) work.pause = report_progress;
-  Relay::run(crew_, pass.nr_workers, scan.nr_pieces(), work);
+  Relay::run(pool_, pass.nr_workers, scan.nr_pieces(), work);
 }
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

@@ -45,7 +45,7 @@ class FileParts {
 
   /// `stack_size` is the room that samples have for a user stack.
   FileParts(Input& input, const FileHeader& header, std::uint32_t stack_size, Destination& destination,
-            Crew& crew);
+            WorkerPool& pool);
 
   std::uint64_t size() const { return size_; }
   void scan(const Pass& pass);
@@ -69,7 +69,7 @@ class FileParts {
   const FileHeader& header_;
   std::uint32_t stack_size_;
   Destination& destination_;
-  Crew& crew_;
+  WorkerPool& pool_;
   std::vector<Part> parts_;
   std::uint64_t size_ = 0;
   double done_ = 0;  // In bytes, by the cost of each pass.

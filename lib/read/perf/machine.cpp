@@ -206,7 +206,7 @@ void Machine::apply_fork(const Record& record, Moment time) {
   jit_loads_.close(pid);
 }
 
-void Machine::foresee(const Record& record, std::uint64_t time, std::uint64_t newest) {
+void Machine::prefetch_row(const Record& record, std::uint64_t time, std::uint64_t newest) {
   const MmapRecord mmap(record);
   if (!is_of_user(mmap.mapping)) return;
   // The age is exact if the stream runs on our own clock. Otherwise only its least value is known. A stream

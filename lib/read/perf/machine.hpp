@@ -50,7 +50,7 @@ class Machine {
 
   /// Holds the file of a mapping now, though its record must wait for its turn. `time` is the record's, and
   /// `newest` the latest in the stream so far.
-  void foresee(const Record& record, std::uint64_t time, std::uint64_t newest);
+  void prefetch_row(const Record& record, std::uint64_t time, std::uint64_t newest);
   bool wants_to_foresee(std::uint32_t type) const {
     return live_ != nullptr && (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2);
   }

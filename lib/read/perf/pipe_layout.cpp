@@ -114,7 +114,7 @@ void PipeReader::foresee_mappings() {
   for (NewMapping& mapping : std::exchange(new_mappings_, {})) {
     mapping.record.payload = mapping.payload;
     try {
-      session_.machine().foresee(mapping.record, mapping.time, newest_);
+      session_.machine().prefetch_row(mapping.record, mapping.time, newest_);
     } catch (const ReadError&) {  // NOLINT(bugprone-empty-catch): it fails again in its turn.
     }
   }

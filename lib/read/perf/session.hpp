@@ -70,7 +70,7 @@ class Session {
   /// Fills as much of a sample's hole, which may be null, as `add_sample` would need. In place of the user
   /// stack that is its frames, in `stacks`. Any thread may call this, once the evsels are open.
   void read_ahead(const Record& record, Hole* hole, std::optional<Unwinder>& unwinder, UnwoundStacks& stacks);
-  BriefMutex& objects_mutex() { return stacks_.objects_mutex(); }
+  AdaptiveMutex& objects_mutex() { return stacks_.objects_mutex(); }
   /// The object that a sample's own address lies in, or null.
   const Map* map_of(const SampleFields& fields, const Record& record) const;
   /// In a file, the records among the samples go here, in any order, for what they tell of wall time.

@@ -60,7 +60,7 @@ class StackDecoder {
                     std::optional<Unwinder>& unwinder, UnwoundStacks& stacks);
 
   /// Whoever else uses the objects while stacks are unwound must hold this.
-  BriefMutex& objects_mutex() { return objects_mutex_; }
+  AdaptiveMutex& objects_mutex() { return objects_mutex_; }
 
   void warn_of_failed_unwinds() const;
 
@@ -77,7 +77,7 @@ class StackDecoder {
 
   Destination& destination_;
   const Environment& environment_;
-  BriefMutex objects_mutex_;
+  AdaptiveMutex objects_mutex_;
   std::optional<Unwinder> unwinder_;
   std::array<std::uint64_t, static_cast<std::size_t>(Unwinder::Outcome::nr_outcomes)> outcomes_{};
   std::uint64_t nr_foreign_stacks_ = 0;

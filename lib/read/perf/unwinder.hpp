@@ -16,7 +16,7 @@ class Unwinder {
   enum class Outcome : std::uint8_t { whole, stack_too_short, no_rule, no_file, nr_outcomes };
 
   /// `mutex` guards the objects, which unwinders on several threads may share.
-  Unwinder(ObjectSource& objects, BriefMutex& mutex, const arch::Registers& layout)
+  Unwinder(ObjectSource& objects, AdaptiveMutex& mutex, const arch::Registers& layout)
       : objects_(objects), mutex_(mutex), layout_(layout) {}
 
   /// Appends the frames, leaf first. As in perf, a caller's address is one less than its return address.
@@ -51,7 +51,7 @@ class Unwinder {
   std::optional<std::uint64_t> evaluate(const UnwindRule::Expression& expression, std::uint64_t frame) const;
 
   ObjectSource& objects_;
-  BriefMutex& mutex_;
+  AdaptiveMutex& mutex_;
   const arch::Registers layout_;
   UnwindRule frame_pointer_rule_ = layout_.frame_pointer_rule();
   std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << kSlotBits);

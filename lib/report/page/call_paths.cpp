@@ -16,7 +16,7 @@
 namespace PERFHIST_NAMESPACE::report {
 namespace {
 
-using detail::fetch_soon, detail::reserve_for_filling;
+using detail::prefetch_line, detail::reserve_for_filling;
 
 void append_digits(std::string& text, std::uint64_t value) {
   constexpr unsigned kZero = '?', kRadix = 32;
@@ -87,7 +87,7 @@ void CallPaths::add_cell(const Cell& cell) {
 
 void CallPaths::complete(std::size_t index, std::uint32_t self, std::size_t nr_inlined, std::uint32_t context,
                          double share) {
-  if (index + 16 < paths_.size()) fetch_soon(paths_[index + 16].frames + paths_[index + 16].size);
+  if (index + 16 < paths_.size()) prefetch_line(paths_[index + 16].frames + paths_[index + 16].size);
   Stored& path = paths_[index];
   const std::optional<std::uint32_t> nr_after_self = find_self(frames_of(path), nr_inlined, self);
   if (!nr_after_self) path.frames[path.size++] = self;
@@ -128,8 +128,8 @@ void CallPaths::sort_by_frames() {
     const std::span<Item> run = std::span(items).subspan(begin, end - begin);
     const std::uint32_t shared_with_previous = run[0].nr_shared;
     for (Item& item : run) {
-      if (&item + 16 <= &run.back()) fetch_soon(&paths_[(&item)[16].path]);
-      if (&item + 8 <= &run.back()) fetch_soon(paths_[(&item)[8].path].frames + depth);
+      if (&item + 16 <= &run.back()) prefetch_line(&paths_[(&item)[16].path]);
+      if (&item + 8 <= &run.back()) prefetch_line(paths_[(&item)[8].path].frames + depth);
       const std::span<const std::uint32_t> frames = frames_of(paths_[item.path]);
       item.key = 0;
       for (std::uint32_t at = depth, shift = 64; at < depth + width && at < frames.size(); ++at)
@@ -171,7 +171,7 @@ void CallPaths::join_equal() {
   reserve_for_filling(cells, cells_.size());
   std::size_t nr_kept = 0;
   for (std::size_t next = 0; next < paths_.size();) {
-    if (next + 16 < paths_.size()) fetch_soon(cells_of(paths_[next + 16]).data());
+    if (next + 16 < paths_.size()) prefetch_line(cells_of(paths_[next + 16]).data());
     Stored path = paths_[next++];
     own.assign(cells_of(path).begin(), cells_of(path).end());
     for (; next < paths_.size() && paths_[next].nr_shared == paths_[next].size &&
@@ -264,7 +264,7 @@ std::int64_t CallPaths::period_of(const Stored& path) const {
 }
 
 void CallPaths::prefetch_new_frames(const Stored& path) const {
-  if (&paths_.back() - &path >= 8) fetch_soon((&path)[8].frames + (&path)[8].nr_shared);
+  if (&paths_.back() - &path >= 8) prefetch_line((&path)[8].frames + (&path)[8].nr_shared);
 }
 
 // A function gains all that is summed while it is on the stack, so shared frames cost nothing.

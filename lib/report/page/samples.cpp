@@ -15,8 +15,8 @@ WrittenSamples write_samples(Json& json, const PageEvent& event, FunctionIds& id
   WrittenSamples written;
   CallPaths::Encoded encoded;
   bool is_folded = false;
-  Crew crew(event.page().jobs);  // Declared last, so that its tasks end before what they use.
-  if (slices) crew.add([&] { slices->find_spikes(); });
+  WorkerPool pool(event.page().jobs);  // Declared last, so that its tasks end before what they use.
+  if (slices) pool.add([&] { slices->find_spikes(); });
 
   std::size_t nr_rows = 0;
   for (const Event& side : event.events()) nr_rows += side.info.nr_rows;
@@ -29,7 +29,7 @@ WrittenSamples write_samples(Json& json, const PageEvent& event, FunctionIds& id
     rows.complete_paths(hists, side, contexts);
     unresolved = std::max(unresolved, percent_of(hists.info().unresolved_period, hists.info().base));
   }
-  crew.add([&, nr_functions = ids.size()] {
+  pool.add([&, nr_functions = ids.size()] {
     constexpr std::uint32_t kLeastSlices = 125;
     paths.sort(nr_functions);
     written.functions = periods_of(paths, contexts, last);
@@ -39,7 +39,7 @@ WrittenSamples write_samples(Json& json, const PageEvent& event, FunctionIds& id
     encoded = paths.encoded();
   });
   meanwhile();
-  crew.finish();
+  pool.finish();
   json.key("paths").string(encoded.text);
   json.key("periodStep").real(static_cast<double>(encoded.period_step));
   json.key("unresolved").real(unresolved);

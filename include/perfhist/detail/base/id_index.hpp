@@ -67,7 +67,7 @@ class IdIndex {
   void prefetch(std::size_t hash) const {
     if (tables_.empty()) return;
     const Table& table = tables_[shorten(hash) & table_mask_];
-    fetch_soon(&table.slots[table.home_of(shorten(hash))]);
+    prefetch_line(&table.slots[table.home_of(shorten(hash))]);
   }
 
   std::size_t size() const { return size_; }

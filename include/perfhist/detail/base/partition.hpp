@@ -58,7 +58,7 @@ class Partition {
   }
 
   void prefetch_class(Id id) const {
-    if (to_index(id) < class_of_.size()) fetch_soon(&class_of_[to_index(id)]);
+    if (to_index(id) < class_of_.size()) prefetch_line(&class_of_[to_index(id)]);
   }
 
   /// Starts to fetch what `add` will read.

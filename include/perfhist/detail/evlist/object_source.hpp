@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "perfhist/detail/base/crew.hpp"
+#include "perfhist/detail/base/worker_pool.hpp"
 #include "perfhist/detail/evlist/warning.hpp"
 #include "perfhist/detail/store/code_log.hpp"
 #include "perfhist/detail/store/object.hpp"
@@ -27,14 +27,14 @@ class ObjectSource {
   virtual Object& object_of(const SharedDso& dso) = 0;
 
   /// Whether objects may be loaded on other threads than the host's, and in any order.
-  virtual bool allows_helpers() const { return false; }
+  virtual bool allows_workers() const { return false; }
 
-  /// Has `crew` load what `resolution` will need of the object. This changes no answer and no warning.
-  virtual void preload(const SharedDso& dso, Resolution resolution, Crew& crew) = 0;
+  /// Has `pool` load what `resolution` will need of the object. This changes no answer and no warning.
+  virtual void preload(const SharedDso& dso, Resolution resolution, WorkerPool& pool) = 0;
 
   /// The same, for the parts of its debug information that tell what is inlined at `offsets`.
   virtual void preload_inlines(const SharedDso& /*dso*/, std::vector<std::uint64_t>&& /*offsets*/,
-                               Crew& /*crew*/) {}
+                               WorkerPool& /*pool*/) {}
 
   /// The warnings since the last call, in the order of loading.
   virtual std::vector<Warning> take_object_warnings() = 0;

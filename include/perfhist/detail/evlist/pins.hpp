@@ -49,7 +49,7 @@ class Pins {
   }
 
   void prefetch(InternedId id) const {
-    if (slot_index(id) < slots_.size()) fetch_soon(&slots_[slot_index(id)]);
+    if (slot_index(id) < slots_.size()) prefetch_line(&slots_[slot_index(id)]);
   }
 
   Status release(InternedId id);

@@ -21,9 +21,9 @@ struct Preloading {
   static constexpr unsigned kMostThreads = 6;
 
   explicit Preloading(Threads threads, std::uint32_t nr_seen = 0)
-      : crew(threads.at_most(kMostThreads)), nr_locations_seen(nr_seen) {}
+      : pool(threads.at_most(kMostThreads)), nr_locations_seen(nr_seen) {}
 
-  Crew crew;
+  WorkerPool pool;
   std::uint32_t nr_locations_seen = 0;
   std::vector<bool> is_asked_for;  ///< By object.
 };
@@ -68,7 +68,7 @@ class Resolver {
   /// For a snapshot that will need nearly all names: looks up those of the files that have many locations.
   void resolve_in_batches(Preloading& preloading);
 
-  /// Has the crew load the objects that locations lie in. A further call looks only at new locations.
+  /// Has the pool load the objects that locations lie in. A further call looks only at new locations.
   void preload(Resolution resolution, Preloading& preloading);
 
   /// Call it before a snapshot resolves anything. It forgets the names that objects would now give otherwise.

@@ -27,13 +27,13 @@ PERFHIST_FUNCTION void Resolver::resolve_in_batches(Preloading& preloading) {
     if (!store_.is_resolved(id) && can_ask_about(location) && tables.dso_at(id).dso->kind == DsoKind::file)
       batches[to_index(location.dso())].add(id, location.call_site());
   }
-  preloading.crew.help();
+  preloading.pool.run_queued();
   for (const DsoId dso : tables.dsos.ids()) {
     if (batches[to_index(dso)].size() >= kWorthABatch) batches[to_index(dso)].object = &object_of(dso);
   }
   std::erase_if(batches, [](const SymbolBatch& batch) { return batch.object == nullptr; });
   std::ranges::sort(batches, std::greater(), &SymbolBatch::size);
-  in_parallel(preloading.crew.threads(), batches.size(), [&](std::size_t index) { batches[index].find(); });
+  in_parallel(preloading.pool.threads(), batches.size(), [&](std::size_t index) { batches[index].find(); });
   for (const SymbolBatch& batch : batches) {
     batch.for_each([&](const Symbol& symbol, bool is_stable) { return intern(symbol, false, is_stable); },
                    [&](LocationId id, SourceId source) { store_.symbol_of(id) = source; });
@@ -42,9 +42,9 @@ PERFHIST_FUNCTION void Resolver::resolve_in_batches(Preloading& preloading) {
 }
 
 PERFHIST_FUNCTION void Resolver::preload(Resolution resolution, Preloading& preloading) {
-  auto& [crew, nr_seen, is_asked_for] = preloading;
+  auto& [pool, nr_seen, is_asked_for] = preloading;
   ObjectSource* source = objects();
-  if (source == nullptr || resolution == Resolution::none || !crew.has_helpers()) return;
+  if (source == nullptr || resolution == Resolution::none || !pool.has_workers()) return;
   const Tables& tables = store_.tables();
   is_asked_for.resize(tables.dsos.size());
   std::vector<std::vector<std::uint64_t>> offsets(resolution >= Resolution::line ? tables.dsos.size() : 0);
@@ -52,14 +52,14 @@ PERFHIST_FUNCTION void Resolver::preload(Resolution resolution, Preloading& prel
     const Location& location = tables.locations[LocationId{nr_seen}];
     const std::size_t dso = to_index(location.dso());
     if (!can_ask_about(location)) continue;
-    if (!is_asked_for[dso]) source->preload(tables.dsos[location.dso()].dso, resolution, crew);
+    if (!is_asked_for[dso]) source->preload(tables.dsos[location.dso()].dso, resolution, pool);
     is_asked_for[dso] = true;
     if (!offsets.empty() && nr_seen >= nr_with_inlines_ && location.dso() != kUnknownDso)
       offsets[dso].push_back(location.call_site());
   }
   for (const DsoId dso : IdRange<DsoId>{0, static_cast<std::uint32_t>(offsets.size())}) {
     if (!offsets[to_index(dso)].empty())
-      source->preload_inlines(tables.dsos[dso].dso, std::move(offsets[to_index(dso)]), crew);
+      source->preload_inlines(tables.dsos[dso].dso, std::move(offsets[to_index(dso)]), pool);
   }
   if (!offsets.empty()) nr_with_inlines_ = nr_seen;
 }

@@ -68,7 +68,7 @@ class Locator {
                      std::uint64_t limit, LocationId* locations);
 
   void prefetch(const AddressSpace& space, std::uint64_t address) {
-    fetch_soon(&slot_of(address ^ space.tag));
+    prefetch_line(&slot_of(address ^ space.tag));
   }
 
   /// Call it some time after `prefetch`. If the address is not cached, it starts to fetch what the store will

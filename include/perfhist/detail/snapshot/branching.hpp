@@ -45,8 +45,8 @@ class Branching {
     any_ended_ = false;
     for (std::size_t index = 0; index < ranges.size(); ++index) {
       if (index + 2 * kPathsAhead < ranges.size()) {
-        fetch_soon(&data_.paths[ranges[index + 2 * kPathsAhead].begin]);
-        fetch_soon(&data_.paths[ranges[index + 2 * kPathsAhead].end].weight);
+        prefetch_line(&data_.paths[ranges[index + 2 * kPathsAhead].begin]);
+        prefetch_line(&data_.paths[ranges[index + 2 * kPathsAhead].end].weight);
       }
 
       const PathRange& range = ranges[index];
@@ -129,7 +129,7 @@ class Branching {
   }
 
   void add_step(const PathRange& range, std::uint32_t next_position) {
-    fetch_soon(places_.emplace_back(&data_.paths[range.begin].at(range.position)));
+    prefetch_line(places_.emplace_back(&data_.paths[range.begin].at(range.position)));
     steps_.push_back(
         {kNone, {range.begin, range.end, next_position}, data_.paths.weight(range.begin, range.end)});
   }

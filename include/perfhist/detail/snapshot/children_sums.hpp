@@ -5,8 +5,8 @@
 #include <mutex>
 #include <vector>
 
-#include "perfhist/detail/base/brief_mutex.hpp"
-#include "perfhist/detail/base/crew.hpp"
+#include "perfhist/detail/base/adaptive_mutex.hpp"
+#include "perfhist/detail/base/worker_pool.hpp"
 #include "perfhist/detail/snapshot/children_walk.hpp"
 #include "perfhist/detail/snapshot/recent_entries.hpp"
 
@@ -139,7 +139,7 @@ class ChildrenSums {
     PagedVector<Sum> sums;
     take_runs([&](std::uint32_t begin, std::uint32_t end) {
       for (std::uint32_t index = begin; index < end; ++index) {
-        if (index + kPathsAhead < end) fetch_all_soon(paths[index + std::uint32_t{kPathsAhead}].frames());
+        if (index + kPathsAhead < end) prefetch_span(paths[index + std::uint32_t{kPathsAhead}].frames());
         const Path& path = paths[index];
         const Weight weight = paths.weight(index, index + 1);
         if (path.own_entry != kNone) sums.extended_to(path.own_entry, {}).last_path = index;
@@ -158,7 +158,7 @@ class ChildrenSums {
   const Partition<LocationId>& sites_;
   const FindEntry& find_entry_;
   std::atomic<std::size_t> next_path_ = 0;
-  BriefMutex mutex_;  // For the entries.
+  AdaptiveMutex mutex_;  // For the entries.
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

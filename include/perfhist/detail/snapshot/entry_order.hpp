@@ -6,8 +6,8 @@
 #include <span>
 #include <vector>
 
-#include "perfhist/detail/base/crew.hpp"
 #include "perfhist/detail/base/prefetch.hpp"
+#include "perfhist/detail/base/worker_pool.hpp"
 #include "perfhist/detail/snapshot/hists_data.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -67,7 +67,7 @@ class EntrySorter {
       const Parts parts(entries.size(), threads_);
       parts.run([&](std::size_t, std::size_t begin, std::size_t end) {
         for (std::size_t index = begin; index < end; ++index) {
-          if (index + 2 * kAhead < end) fetch_soon(&data_.entries[entries[index + 2 * kAhead]]);
+          if (index + 2 * kAhead < end) prefetch_line(&data_.entries[entries[index + 2 * kAhead]]);
           if (index + kAhead < end) data_.prefetch(entries[index + kAhead]);
           items[index] = {value_of(entries[index]), entries[index]};
         }

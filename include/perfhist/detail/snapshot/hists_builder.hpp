@@ -66,16 +66,16 @@ class HistsBuilder {
     Preloading preloading(threads());
     // Earlier warnings are collected now, so that only this hists' warnings are ranked by its samples.
     state_.resolver.collect_warnings();
-    // The rows must be taken in order, so helpers get the memory for their paths and mark their frames.
+    // The rows must be taken in order, so workers get the memory for their paths and mark their frames.
     LocationMarks marks(wants_paths && !is_sparse ? tables_.locations.size() : 0);
     std::vector<Leaf> leaves;
-    Crew crew(Parts(rows().size(), threads()).threads());
+    WorkerPool pool(Parts(rows().size(), threads()).threads());
     if (wants_paths) {
       data_->paths.reserve(rows().size());
       leaves.reserve(rows().size());
     }
-    if (wants_paths && crew.has_helpers()) {
-      crew.add([&] {
+    if (wants_paths && pool.has_workers()) {
+      pool.add([&] {
         data_->paths.prefault();
         prefault(leaves);
       });
@@ -83,12 +83,12 @@ class HistsBuilder {
     // With filters, most objects may never be needed.
     if (options.view.filters.empty() && !is_sparse) load_names(preloading, wants_paths);
     sites_ = std::make_unique<Sites>(state_, *data_, *selection_, resolution_, is_sparse);
-    crew.finish();
+    pool.finish();
     if (!wants_paths) return sum_rows();
 
-    // Entries can be made while helpers sort the paths.
+    // Entries can be made while workers sort the paths.
     const bool sorts = options.children && needs_sorted_paths(*data_);
-    PERFHIST_TRY(add_paths(leaves, is_sparse ? nullptr : &marks, crew));
+    PERFHIST_TRY(add_paths(leaves, is_sparse ? nullptr : &marks, pool));
     sites_->seal();
     const auto sum_leaves = [&] { add_own_entries(std::exchange(leaves, {})); };
     if (sorts) {
@@ -112,9 +112,9 @@ class HistsBuilder {
       });
     }
     std::vector<RowId> last_row(data_->entries.size(), kNoId);
-    const auto foresee = [&](std::span<const LocationId> stack) {
+    const auto prefetch_row = [&](std::span<const LocationId> stack) {
       sites_->partition().prefetch_class(stack[0]);
-      fetch_all_soon(stack);
+      prefetch_span(stack);
     };
     const auto visit_row = [&](const SelectedRow& row) {
       const std::uint32_t row_class = index_->classify_row(row);
@@ -130,11 +130,11 @@ class HistsBuilder {
         for (const LocationId location : row.chain) contribute(location, false);
       }
     };
-    std::ignore = selection_->for_each(evsel_, visit_row, foresee);
+    std::ignore = selection_->for_each(evsel_, visit_row, prefetch_row);
   }
 
   /// For all steps of the call.
-  Threads threads() { return crew_.threads(); }
+  Threads threads() { return pool_.threads(); }
   Places places() const { return {tables_, data_->naming}; }
   std::uint32_t nr_entries() const { return data_->entries.size(); }
   const HistsOptions& options() const { return data_->options; }
@@ -165,7 +165,7 @@ class HistsBuilder {
         state_(Access::state(evsel)),
         tables_(state_.store.tables()),
         data_(std::make_shared<HistsData>()),
-        crew_(threads) {
+        pool_(threads) {
     data_->options = options;
     data_->naming = {state_.store, options.view};
   }
@@ -204,10 +204,10 @@ class HistsBuilder {
 
   /// Makes a path and a leaf of each row, and gives all their locations a site. With `marks`, that is done at
   /// the end, in the order of the locations.
-  Status add_paths(std::vector<Leaf>& leaves, LocationMarks* marks, Crew& crew) {
+  Status add_paths(std::vector<Leaf>& leaves, LocationMarks* marks, WorkerPool& pool) {
     std::size_t nr_marked = 0;
     const auto mark_new_paths = [&] {
-      crew.add([marks, paths = data_->paths.added().subspan(nr_marked),
+      pool.add([marks, paths = data_->paths.added().subspan(nr_marked),
                 own = std::span(leaves).subspan(nr_marked)] {
         for (const Leaf& leaf : own) marks->mark(leaf.location);
         marks->mark(0, static_cast<std::uint32_t>(paths.size()),
@@ -228,7 +228,7 @@ class HistsBuilder {
     })));
     if (marks == nullptr) return {};
     mark_new_paths();
-    crew.finish();
+    pool.finish();
     sites_->add_marked(*marks);
     return {};
   }
@@ -243,7 +243,7 @@ class HistsBuilder {
 
   void prefetch_leaf(LocationId leaf) const {
     sites_->partition().prefetch_class(leaf);
-    if (tables_.symbols.contains(leaf)) fetch_soon(&tables_.symbols[leaf]);
+    if (tables_.symbols.contains(leaf)) prefetch_line(&tables_.symbols[leaf]);
   }
 
   /// Each row that counts in an outer entry is grouped by its own leaf, in the hists of that entry.
@@ -304,7 +304,7 @@ class HistsBuilder {
   Resolution resolution_ = Resolution::none;
   std::unique_ptr<Sites> sites_;  // Null for nested hists.
   std::optional<EntryIndex> index_;
-  Crew crew_;
+  WorkerPool pool_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

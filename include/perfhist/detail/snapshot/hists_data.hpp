@@ -34,7 +34,7 @@ struct EntryRange {
 
 /// The ranges, among the paths that one thread has walked, in which each entry is a caller.
 struct CallerRanges {
-  /// There may be millions. For each small page, malloc would grow a helper's heap with a system call.
+  /// There may be millions. For each small page, malloc would grow a worker's heap with a system call.
   PagedVector<EntryRange, std::uint32_t, 4096> ranges;
   Buckets by_entry;
 };
@@ -82,7 +82,7 @@ struct HistsData {
   EntryId listed(std::size_t index) const {
     constexpr std::size_t kAhead = 8;
     if (index + 2 * kAhead < listing.size()) {
-      fetch_soon(&entries[listing[index + 2 * kAhead]]);
+      prefetch_line(&entries[listing[index + 2 * kAhead]]);
       prefetch(listing[index + kAhead]);
     }
     return listing[index];
@@ -90,9 +90,9 @@ struct HistsData {
 
   void prefetch(EntryId id) const {
     const EntryRecord& entry = entries[id];
-    if (selves.contains(id)) fetch_soon(&selves[id]);
-    fetch_soon(&tables.locations[entry.location]);
-    if (tables.symbols.contains(entry.location)) fetch_soon(&tables.symbols[entry.location]);
+    if (selves.contains(id)) prefetch_line(&selves[id]);
+    prefetch_line(&tables.locations[entry.location]);
+    if (tables.symbols.contains(entry.location)) prefetch_line(&tables.symbols[entry.location]);
   }
 
   Weight faded_of(EntryId id) const { return faded.contains(id) ? faded[id] : Weight(); }

@@ -17,7 +17,7 @@ class LocationMarks {
   template <typename ChainOf>
   void mark(std::uint32_t begin, std::uint32_t end, const ChainOf& chain_of) {
     for (std::uint32_t index = begin; index < end; ++index) {
-      if (index + kPathsAhead < end) fetch_all_soon<LocationId>(chain_of(index + std::uint32_t{kPathsAhead}));
+      if (index + kPathsAhead < end) prefetch_span<LocationId>(chain_of(index + std::uint32_t{kPathsAhead}));
       for (const LocationId location : chain_of(index)) mark(location);
     }
   }

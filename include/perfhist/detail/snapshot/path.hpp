@@ -23,7 +23,7 @@ struct Path {
   /// Counting from the root.
   const LocationId& at(std::uint32_t position) const { return leaf_first[depth - 1 - position]; }
   void prefetch(std::uint32_t position) const {
-    if (position < depth) fetch_soon(leaf_first + (depth - 1 - position));
+    if (position < depth) prefetch_line(leaf_first + (depth - 1 - position));
   }
 };
 

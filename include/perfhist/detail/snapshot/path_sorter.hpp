@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "perfhist/detail/base/crew.hpp"
 #include "perfhist/detail/base/partition.hpp"
 #include "perfhist/detail/base/prefetch.hpp"
+#include "perfhist/detail/base/worker_pool.hpp"
 #include "perfhist/detail/snapshot/path.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -18,9 +18,9 @@ namespace PERFHIST_NAMESPACE::detail {
 class PathSorter {
  public:
   PathSorter(std::vector<Path>& paths, const Partition<LocationId>& sites, Threads threads)
-      : paths_(paths), sites_(sites), crew_(Parts(paths.size(), threads).nr_threads() > 1 ? threads : 1) {}
+      : paths_(paths), sites_(sites), pool_(Parts(paths.size(), threads).nr_threads() > 1 ? threads : 1) {}
 
-  /// Helpers start to sort while this thread runs `meanwhile`. The paths move only after that.
+  /// Workers start to sort while this thread runs `meanwhile`. The paths move only after that.
   void sort(const std::function<void()>& meanwhile = {});
 
  private:
@@ -68,7 +68,7 @@ class PathSorter {
   std::uint32_t frames_per_key_ = 64 / bits_;
   std::vector<Item> items_;
   std::vector<Path> sorted_;
-  Crew crew_;  // Declared last, so that its threads end before the other members do.
+  WorkerPool pool_;  // Declared last, so that its threads end before the other members do.
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

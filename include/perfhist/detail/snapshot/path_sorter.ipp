@@ -14,11 +14,11 @@
 namespace PERFHIST_NAMESPACE::detail {
 
 PERFHIST_FUNCTION void PathSorter::sort(const std::function<void()>& meanwhile) {
-  crew_.add([this] { sort_runs(runs_of_row_classes()); });
+  pool_.add([this] { sort_runs(runs_of_row_classes()); });
   if (meanwhile) meanwhile();
   sorted_.reserve(paths_.size() + 1);  // For `Paths::sum_weights`.
   sorted_.resize(paths_.size());
-  crew_.finish();
+  pool_.finish();
   permute();
 }
 
@@ -38,8 +38,8 @@ PERFHIST_FUNCTION void PathSorter::sort_runs(std::vector<Run> runs) {
   while (!runs.empty()) {
     const Run run = runs.back();
     runs.pop_back();
-    if (crew_.has_helpers() && !runs.empty() && run.end - run.begin >= kWorthATask) {
-      crew_.add([this, run] { sort_runs({run}); });
+    if (pool_.has_workers() && !runs.empty() && run.end - run.begin >= kWorthATask) {
+      pool_.add([this, run] { sort_runs({run}); });
     } else {
       split(run, runs);
     }
@@ -49,7 +49,7 @@ PERFHIST_FUNCTION void PathSorter::sort_runs(std::vector<Run> runs) {
 PERFHIST_FUNCTION void PathSorter::split(const Run& run, std::vector<Run>& runs) {
   const std::uint32_t shared_with_previous = items_[run.begin].shared;
   for (std::uint32_t index = run.begin; index < run.end; ++index) {
-    if (index + 2 * kPathsAhead < run.end) fetch_soon(&paths_[items_[index + 2 * kPathsAhead].path]);
+    if (index + 2 * kPathsAhead < run.end) prefetch_line(&paths_[items_[index + 2 * kPathsAhead].path]);
     if (index + kPathsAhead < run.end) paths_[items_[index + kPathsAhead].path].prefetch(run.position);
     items_[index].key = pack(paths_[items_[index].path], run.position);
   }
@@ -97,10 +97,10 @@ PERFHIST_FUNCTION void PathSorter::sort_by_key(std::span<Item> items, int splits
 }
 
 PERFHIST_FUNCTION void PathSorter::permute() {
-  const Parts parts(paths_.size(), crew_.threads());
+  const Parts parts(paths_.size(), pool_.threads());
   parts.run([&](std::size_t, std::uint32_t begin, std::uint32_t end) {
     for (std::size_t index = begin; index < end; ++index) {
-      if (index + 2 * kPathsAhead < end) fetch_soon(&paths_[items_[index + 2 * kPathsAhead].path]);
+      if (index + 2 * kPathsAhead < end) prefetch_line(&paths_[items_[index + 2 * kPathsAhead].path]);
       (sorted_[index] = paths_[items_[index].path]).shared = items_[index].shared;
     }
   });

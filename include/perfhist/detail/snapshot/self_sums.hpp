@@ -26,8 +26,8 @@ class SelfSums {
     const bool has_levels = data_.grouping.nr_levels > 1;
     for (; id != kNone; id = has_levels ? data_.entries[id].parent : kNone) {
       Self& self = data_.selves.extended_to(id, {});
-      fetch_soon(&self.weight);
-      fetch_soon(&self.period_us);
+      prefetch_line(&self.weight);
+      prefetch_line(&self.period_us);
       apply(std::exchange(queue_[next_++ % queue_.size()], {&self, weight, leaf.mode}));
       if (leaf.is_stub) data_.faded.extended_to(id, {}) += weight;
       if (periods != nullptr) {

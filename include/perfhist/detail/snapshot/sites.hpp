@@ -92,7 +92,7 @@ class Sites {
     };
     for (const LocationId location : locations) {
       state_.resolver.resolve(location, resolution_);
-      selection_.shows_frame(location);  // A filter may need its name, which a helper must not look up.
+      selection_.shows_frame(location);  // A filter may need its name, which a worker must not look up.
       if (data_.options.callchains && locations.size() > 1)
         data_.frames.prefetch(absl::HashOf(frame_of(location)));
     }

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "perfhist/detail/base/brief_mutex.hpp"
+#include "perfhist/detail/base/adaptive_mutex.hpp"
 #include "perfhist/detail/store/unwind_rule.hpp"
 #include "perfhist/symbolizer.hpp"
 
@@ -50,7 +50,7 @@ class Object {
   virtual int fetch_source(const std::string& /*path*/) { return -1; }
   /// Null if there is no rule. A rule lives as long as the object. `lock` keeps other threads from all
   /// objects, and is released while a new rule is worked out.
-  virtual const UnwindRule* find_rule(std::uint64_t /*offset*/, BriefLock& /*lock*/) { return nullptr; }
+  virtual const UnwindRule* find_rule(std::uint64_t /*offset*/, AdaptiveLock& /*lock*/) { return nullptr; }
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -48,12 +48,12 @@ class RowTable {
   }
 
   void prefetch(RowId guess) const {
-    if (rows_.contains(guess)) fetch_soon(&rows_[guess].weight);
+    if (rows_.contains(guess)) prefetch_line(&rows_[guess].weight);
   }
 
   void prefetch(const Store& store, ContextId context, StackId stack) const {
     const RowId hint = store.row_hint(stack);
-    if (rows_.contains(hint)) fetch_soon(&rows_[hint]);
+    if (rows_.contains(hint)) prefetch_line(&rows_[hint]);
     if (hint != kNoId) index_.prefetch(hash_of(context, stack));
   }
 

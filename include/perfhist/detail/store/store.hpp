@@ -74,12 +74,12 @@ class Store {
     const StackId id = stacks_.find(hash, [](StackId) { return true; });
     if (id == kNoId) return;
     for (const int line : {0, 1, 2})
-      fetch_soon(reinterpret_cast<const char*>(tables_.stacks[id]) + std::ptrdiff_t{64} * line);
+      prefetch_line(reinterpret_cast<const char*>(tables_.stacks[id]) + std::ptrdiff_t{64} * line);
   }
   void prefetch_leaf(LocationId leaf) const {
-    if (leaves_.contains(leaf)) fetch_soon(&leaves_[leaf]);
+    if (leaves_.contains(leaf)) prefetch_line(&leaves_[leaf]);
   }
-  void prefetch_row_hint(StackId stack) const { fetch_soon(tables_.stacks[stack]); }
+  void prefetch_row_hint(StackId stack) const { prefetch_line(tables_.stacks[stack]); }
 
   /// The first row that was made with the stack, in any table, or `kNoId`. Snapshots never read it.
   RowId row_hint(StackId stack) const { return RowId{to_index(tables_.stacks[stack][Tables::kRowHint])}; }

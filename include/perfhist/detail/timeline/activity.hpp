@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "perfhist/detail/base/crew.hpp"
 #include "perfhist/detail/base/huge_pages.hpp"
 #include "perfhist/detail/base/partition.hpp"
+#include "perfhist/detail/base/worker_pool.hpp"
 #include "perfhist/detail/snapshot/location_marks.hpp"
 #include "perfhist/detail/snapshot/stream_data.hpp"
 #include "perfhist/detail/store/thread_state.hpp"
@@ -49,23 +49,23 @@ class Activity {
     std::vector<std::uint32_t> row_of(event[Table::samples].size(), kNone);
     selection.take_only_logged();
     const TimeWindows times = selection.logged_times();
-    Crew crew(Parts(row_of.size(), state.max_threads).nr_threads());
-    // With no filter nearly all is shown, so a helper can list the samples before their rows are known.
+    WorkerPool pool(Parts(row_of.size(), state.max_threads).nr_threads());
+    // With no filter nearly all is shown, so a worker can list the samples before their rows are known.
     if (!has_filters) {
       reserve_for_filling(rows_, row_of.size());
       reserve_for_filling(lists_, row_of.size());
-      crew.add([&] { list_items(state, event, times, [](RowId) { return true; }); });
+      pool.add([&] { list_items(state, event, times, [](RowId) { return true; }); });
     }
     const auto add = [&](const SelectedRow& row) {
       if (row.shows_leaf) row_of[to_index(row.id)] = add_row(state, event, row, row_of);
     };
     PERFHIST_TRY(selection.for_each(evsel, add).status());
-    crew.finish();
+    pool.finish();
     if (has_filters)
       list_items(state, event, times, [&](RowId row) { return row_of[to_index(row)] != kNone; });
-    crew.add([&] { keep_shown_items(row_of); });
+    pool.add([&] { keep_shown_items(row_of); });
     classify_functions(state);
-    crew.finish();
+    pool.finish();
     names_.tables = state.store.tables();
     if (items_.size() >= kNone) return {ErrorCode::limit, "a timeline takes at most 4,294,967,294 samples"};
     return {};
@@ -75,7 +75,7 @@ class Activity {
   void list_functions() {
     seen_.assign(functions_.size(), {});
     for (std::uint32_t id = 0; id < lists_.size(); ++id) {
-      if (id + kPathsAhead < lists_.size()) fetch_all_soon(lists_[id + kPathsAhead].path);
+      if (id + kPathsAhead < lists_.size()) prefetch_span(lists_[id + kPathsAhead].path);
       FunctionList& list = lists_[id];
       std::uint32_t* const functions = listed_functions_[listed_functions_.allocate(list.path.size())];
       std::size_t count = 0;
@@ -109,7 +109,7 @@ class Activity {
   std::span<const std::uint32_t> functions_of(const Row& row) const {
     return lists_[row.functions].functions;
   }
-  void prefetch_list(const Row& row) const { fetch_soon(&lists_[row.functions]); }
+  void prefetch_list(const Row& row) const { prefetch_line(&lists_[row.functions]); }
   /// The magnitude of the rows that it is on the stack of.
   std::uint64_t total_of(std::uint32_t function) const { return seen_[function].total; }
   KeyValue value_of(std::uint32_t function) const {

@@ -78,9 +78,9 @@ class Lanes {
   void for_each_row(std::span<const std::uint32_t> items, const Visit& visit) const {
     for (std::size_t at = 0; at < items.size(); ++at) {
       if (at + 24 < items.size()) {
-        fetch_soon(&row_of(items[at + 24]));
+        prefetch_line(&row_of(items[at + 24]));
         activity_.prefetch_list(row_of(items[at + 16]));
-        fetch_all_soon(activity_.functions_of(row_of(items[at + 8])));
+        prefetch_span(activity_.functions_of(row_of(items[at + 8])));
       }
       visit(at, row_of(items[at]));
     }

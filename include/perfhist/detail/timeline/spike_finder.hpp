@@ -5,7 +5,7 @@
 #include <tuple>
 #include <vector>
 
-#include "perfhist/detail/base/crew.hpp"
+#include "perfhist/detail/base/worker_pool.hpp"
 #include "perfhist/detail/timeline/departures.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -29,11 +29,11 @@ class SpikeFinder {
   std::vector<FoundSpike> find(std::uint32_t max_threads) {
     constexpr std::size_t kMostTried = 64, kMostSpikes = 20;
     std::vector<Departure> departures, of_all, stalls;
-    Crew crew(max_threads);
-    crew.add([&] { ExcessScan(lanes_).find(lanes_.all(), lanes_.size(), of_all); });
-    if (!activity_.has_spans()) crew.add([&] { find_stalls(lanes_, stalls); });
+    WorkerPool pool(max_threads);
+    pool.add([&] { ExcessScan(lanes_).find(lanes_.all(), lanes_.size(), of_all); });
+    if (!activity_.has_spans()) pool.add([&] { find_stalls(lanes_, stalls); });
     ExcessScan(lanes_).find(0, lanes_.all(), departures);
-    crew.finish();
+    pool.finish();
     for (const std::vector<Departure>* more : {&stalls, &of_all})
       departures.insert(departures.end(), more->begin(), more->end());
     std::erase_if(departures, [&](const Departure& each) { return !is_large(each) || is_mild(each); });

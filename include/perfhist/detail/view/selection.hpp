@@ -40,10 +40,10 @@ class Selection {
     return for_each(evsel, visit, [](std::span<const LocationId>) {});
   }
 
-  /// The same. `foresee(ids)` gets the stack of a later row, leaf first, and may start to fetch what its
+  /// The same. `prefetch_row(ids)` gets the stack of a later row, leaf first, and may start to fetch what its
   /// visit will read.
-  template <typename Visit, typename Foresee>
-  Result<Totals> for_each(const Evsel& evsel, const Visit& visit, const Foresee& foresee) {
+  template <typename Visit, typename PrefetchRow>
+  Result<Totals> for_each(const Evsel& evsel, const Visit& visit, const PrefetchRow& prefetch_row) {
     const RowTable& rows = Access::rows(evsel)[view_->table];
     PERFHIST_TRY(sum_windows(evsel));
     const RowExtras& extras = extras_of(evsel);
@@ -51,10 +51,10 @@ class Selection {
     Totals totals{.scale = state_->writer.scale()};
     for (const RowId id : rows.ids()) {
       if (const std::uint32_t ahead = to_index(id) + 8; ahead + 8 < rows.size()) {
-        fetch_soon(tables().stacks[rows[RowId{ahead + 8}].stack]);
+        prefetch_line(tables().stacks[rows[RowId{ahead + 8}].stack]);
         const std::span<const LocationId> later = tables().stack(rows[RowId{ahead}].stack).ids;
-        fetch_soon(&tables().locations[later[0]]);
-        foresee(later);
+        prefetch_line(&tables().locations[later[0]]);
+        prefetch_row(later);
       }
       const RowRecord& record = rows[id];
       const Weight& weight = window_weights != nullptr ? window_weights[to_index(id)] : record.weight;

@@ -8,7 +8,7 @@ namespace PERFHIST_NAMESPACE::detail {
 
 /// For a lock that is mostly held for less time than it takes to sleep and wake up. A thread that wants it
 /// spins, then yields, and only then sleeps.
-class BriefMutex {
+class AdaptiveMutex {
  public:
   void lock() {
     // Spinning for about a microsecond outlasts a look-up in a table. Yielding lets a holder that shares our
@@ -26,6 +26,6 @@ class BriefMutex {
   std::mutex mutex_;
 };
 
-using BriefLock = std::unique_lock<BriefMutex>;
+using AdaptiveLock = std::unique_lock<AdaptiveMutex>;
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -14,12 +14,12 @@
 #include <vector>
 
 #include "perfhist/detail/base/compiled.hpp"
-#include "perfhist/detail/base/crew.hpp"
+#include "perfhist/detail/base/worker_pool.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
 /// The threads that a pool shares with those that borrow from it.
-struct Crew::Workers {
+struct WorkerPool::Workers {
   explicit Workers(unsigned limit) : most(limit) {}
 
   ~Workers() {
@@ -34,8 +34,8 @@ struct Crew::Workers {
   /// How many workers the pools could keep busy now.
   std::size_t nr_wanted() const {
     std::size_t wanted = 0;
-    for (const Crew* pool : pools)
-      wanted += std::min<std::size_t>(pool->max_helpers_, pool->nr_running_ + pool->tasks_.size());
+    for (const WorkerPool* pool : pools)
+      wanted += std::min<std::size_t>(pool->max_workers_, pool->nr_running_ + pool->tasks_.size());
     return std::min(wanted, most);
   }
 
@@ -51,7 +51,7 @@ struct Crew::Workers {
       pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
   }
 
-  void hire() {
+  void start_worker() {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
@@ -66,14 +66,14 @@ struct Crew::Workers {
   /// The innermost pool comes first, as its caller is the one that waits.
   void work() {
     for (std::unique_lock lock(mutex); !is_ending;) {
-      const auto found = std::find_if(pools.rbegin(), pools.rend(), [](const Crew* pool) {
-        return !pool->tasks_.empty() && pool->nr_running_on_workers_ < pool->max_helpers_;
+      const auto found = std::find_if(pools.rbegin(), pools.rend(), [](const WorkerPool* pool) {
+        return !pool->tasks_.empty() && pool->nr_running_on_workers_ < pool->max_workers_;
       });
       if (found == pools.rend()) {
         changed.wait(lock);
         continue;
       }
-      Crew& pool = **found;
+      WorkerPool& pool = **found;
       ++pool.nr_running_on_workers_;
       pool.run_next(lock);
       --pool.nr_running_on_workers_;
@@ -83,48 +83,48 @@ struct Crew::Workers {
   std::size_t most;
   std::mutex mutex;
   std::condition_variable changed;
-  std::vector<Crew*> pools;
+  std::vector<WorkerPool*> pools;
   std::vector<std::thread> threads;
   bool is_ending = false;
 };
 
-PERFHIST_FUNCTION Crew::Crew(Threads threads)
-    : shared_(threads.lender != nullptr ? threads.lender->shared_
-                                        : std::make_shared<Workers>(threads.most - 1)),
-      max_helpers_(threads.most - 1) {
+PERFHIST_FUNCTION WorkerPool::WorkerPool(Threads threads)
+    : shared_(threads.owner != nullptr ? threads.owner->shared_
+                                       : std::make_shared<Workers>(threads.most - 1)),
+      max_workers_(threads.most - 1) {
   const std::lock_guard lock(shared_->mutex);
   shared_->pools.push_back(this);
 }
 
-PERFHIST_FUNCTION Crew::~Crew() {
+PERFHIST_FUNCTION WorkerPool::~WorkerPool() {
   std::unique_lock lock(shared_->mutex);
   std::erase(shared_->pools, this);
   shared_->changed.wait(lock, [&] { return nr_running_ == 0; });
 }
 
-PERFHIST_FUNCTION void Crew::add(std::function<void()> task) {
+PERFHIST_FUNCTION void WorkerPool::add(std::function<void()> task) {
   const std::lock_guard lock(shared_->mutex);
   tasks_.push_back(std::move(task));
-  if (shared_->threads.size() < shared_->nr_wanted()) shared_->hire();
+  if (shared_->threads.size() < shared_->nr_wanted()) shared_->start_worker();
   shared_->changed.notify_all();
 }
 
-PERFHIST_FUNCTION void Crew::help(const std::function<bool()>& is_enough) {
+PERFHIST_FUNCTION void WorkerPool::run_queued(const std::function<bool()>& is_enough) {
   run_until([&] { return tasks_.empty() || (is_enough && is_enough()); });
 }
 
-PERFHIST_FUNCTION void Crew::help_until(const std::function<bool()>& is_done) {
+PERFHIST_FUNCTION void WorkerPool::wait_until(const std::function<bool()>& is_done) {
   std::exception_ptr failure;
   run_until([&] { return (failure = failure_) || is_done(); });
   if (failure) std::rethrow_exception(failure);
 }
 
-PERFHIST_FUNCTION void Crew::finish() {
+PERFHIST_FUNCTION void WorkerPool::finish() {
   run_until([&] { return tasks_.empty() && nr_running_ == 0; });
   if (failure_) std::rethrow_exception(failure_);
 }
 
-PERFHIST_FUNCTION void Crew::run_next(std::unique_lock<std::mutex>& lock) {
+PERFHIST_FUNCTION void WorkerPool::run_next(std::unique_lock<std::mutex>& lock) {
   const std::function<void()> task = std::move(tasks_.front());
   tasks_.pop_front();
   ++nr_running_;
@@ -133,7 +133,7 @@ PERFHIST_FUNCTION void Crew::run_next(std::unique_lock<std::mutex>& lock) {
   shared_->changed.notify_all();
 }
 
-PERFHIST_FUNCTION void Crew::run_until(const std::function<bool()>& is_done) {
+PERFHIST_FUNCTION void WorkerPool::run_until(const std::function<bool()>& is_done) {
   for (std::unique_lock lock(shared_->mutex); !is_done();)
     tasks_.empty() ? shared_->changed.wait(lock) : run_next(lock);
 }

@@ -27,46 +27,46 @@ std::exception_ptr run_unlocked(std::unique_lock<std::mutex>& lock, const Task& 
   return failure;
 }
 
-class Crew;
+class WorkerPool;
 
 /// The threads that a step may use, its caller's included.
 struct Threads {
-  Threads(unsigned limit, Crew* outer = nullptr) : most(std::max(limit, 1U)), lender(outer) {}
+  Threads(unsigned limit, WorkerPool* outer = nullptr) : most(std::max(limit, 1U)), owner(outer) {}
 
   Threads at_most(std::size_t limit) const {
-    return {static_cast<unsigned>(std::min<std::size_t>(most, limit)), lender};
+    return {static_cast<unsigned>(std::min<std::size_t>(most, limit)), owner};
   }
 
   unsigned most;
-  Crew* lender;  ///< If not null, the step borrows the workers of this pool, and starts none of its own.
+  WorkerPool* owner;  ///< If not null, the step borrows the workers of this pool, and starts none of its own.
 };
 
 /// A queue of tasks, and worker threads that end before the library call returns. A worker starts only when
 /// there is work, and blocks all signals.
-class Crew {
+class WorkerPool {
  public:
-  explicit Crew(Threads threads);
-  Crew(const Crew&) = delete;
-  Crew& operator=(const Crew&) = delete;
+  explicit WorkerPool(Threads threads);
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
 
   /// Waits for the tasks that have started, and drops the others.
-  ~Crew();
+  ~WorkerPool();
 
-  bool has_helpers() const { return max_helpers_ > 0; }
-  std::size_t max_threads() const { return max_helpers_ + 1; }
+  bool has_workers() const { return max_workers_ > 0; }
+  std::size_t max_threads() const { return max_workers_ + 1; }
 
   /// For steps that end before this pool does. With it, they stay within its limit all together.
-  Threads threads() { return {max_helpers_ + 1, this}; }
+  Threads threads() { return {max_workers_ + 1, this}; }
 
   /// A task may add others.
   void add(std::function<void()> task);
 
   /// Runs tasks on the calling thread too, until all have started or `is_enough()`.
-  void help(const std::function<bool()>& is_enough = {});
+  void run_queued(const std::function<bool()>& is_enough = {});
 
   /// Runs tasks on the calling thread too, until one of them has made `is_done()` true. Rethrows what a task
   /// threw.
-  void help_until(const std::function<bool()>& is_done);
+  void wait_until(const std::function<bool()>& is_done);
 
   /// Runs tasks on the calling thread too, until all are done. Rethrows what a task threw.
   void finish();
@@ -78,7 +78,7 @@ class Crew {
   void run_until(const std::function<bool()>& is_done);
 
   std::shared_ptr<Workers> shared_;  // Its mutex guards the members below.
-  unsigned max_helpers_;
+  unsigned max_workers_;
   std::deque<std::function<void()>> tasks_;
   std::size_t nr_running_ = 0, nr_running_on_workers_ = 0;
   std::exception_ptr failure_;
@@ -92,10 +92,10 @@ void in_parallel(Threads threads, std::size_t count, const Work& work) {
     for (std::size_t index = 0; (index = next++) < count;) work(index);
   };
   if (threads.at_most(count).most == 1) return take();
-  Crew crew(threads.at_most(count));
-  for (std::size_t task = 1; task < crew.max_threads(); ++task) crew.add(take);
+  WorkerPool pool(threads.at_most(count));
+  for (std::size_t task = 1; task < pool.max_threads(); ++task) pool.add(take);
   take();
-  crew.finish();
+  pool.finish();
 }
 
 /// Cuts the numbers below `size` into parts for threads, unless they are too few to be worth a thread.
@@ -130,5 +130,5 @@ class Parts {
 }  // namespace PERFHIST_NAMESPACE::detail
 
 #ifndef PERFHIST_COMPILED
-#include "perfhist/detail/base/crew.ipp"
+#include "perfhist/detail/base/worker_pool.ipp"
 #endif
