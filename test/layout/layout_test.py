@@ -35,7 +35,7 @@ LIBRARY_LAYERS = [
            "block_diff stream_diff perfhist elf_symbolizer annotation read write"),
     *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/go objects/jit objects/dwarf "
                     "objects/find objects/kernel objects annotate "
-                    "read/base read/records read/trace read/perf read/pprof read/script read/stacks read write"),
+                    "read/base read/records read/trace read/machine read/perf read/pprof read/script read/stacks read write"),
     *REPORT_LAYERS[1:],
     ["lib/minimal"],
     ["capi"],

@@ -17,16 +17,21 @@ void DeferredChains::forget(std::int32_t tid) {
   known_.erase(known_.lower_bound({tid, 0}), known_.upper_bound({tid, UINT64_MAX}));
 }
 
-std::optional<std::string_view> DeferredChains::join(std::string_view callchain, std::int32_t tid,
-                                                     std::uint64_t cookie, bool swapped) {
+const std::string* DeferredChains::find(std::int32_t tid, std::uint64_t cookie) const {
   auto found = known_.find({tid, cookie});
   if (found == known_.end()) found = known_.find({-1, cookie});
-  if (found == known_.end()) return std::nullopt;
+  return found != known_.end() ? found->second.get() : nullptr;
+}
+
+std::optional<std::string_view> DeferredChains::join(std::string_view callchain, std::int32_t tid,
+                                                     std::uint64_t cookie, bool swapped) {
+  const std::string* frames = find(tid, cookie);
+  if (frames == nullptr) return std::nullopt;
   auto marker = std::bit_cast<std::array<char, 8>>(std::uint64_t{PERF_CONTEXT_USER});
   if (swapped) std::ranges::reverse(marker);
   return joined_.assign(callchain, 0, callchain.size() - 16)
       .append(marker.data(), marker.size())
-      .append(*found->second);
+      .append(*frames);
 }
 
 void WaitingSamples::hold(std::int32_t tid, std::uint64_t cookie, const Record& record) {

@@ -24,6 +24,7 @@ class DeferredChains {
  public:
   void add(std::int32_t tid, const Record& record);
   void forget(std::int32_t tid);
+  bool knows(std::int32_t tid, std::uint64_t cookie) const { return find(tid, cookie) != nullptr; }
 
   /// `callchain` with the frames of its cookie, if those are known. It lasts until the next call.
   std::optional<std::string_view> join(std::string_view callchain, std::int32_t tid, std::uint64_t cookie,
@@ -31,6 +32,9 @@ class DeferredChains {
 
  private:
   using Frames = std::shared_ptr<const std::string>;
+
+  /// Null if they are not known.
+  const std::string* find(std::int32_t tid, std::uint64_t cookie) const;
 
   std::map<std::pair<std::int32_t, std::uint64_t>, Frames> known_;
   std::vector<Frames> recent_;  // By hash. Most chains repeat, and then share their bytes.

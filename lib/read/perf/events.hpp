@@ -14,11 +14,14 @@ class Evsel;
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
+class SampleMode;
+
 struct Event {
   std::string shown_name() const { return name.empty() ? default_event_name(attr) : name; }
   Attr attr;
   std::string name;               ///< Empty if the recording has not given one.
   Evsel* evsel = nullptr;         ///< Null until its name is settled, and for wall time.
+  SampleMode* mode = nullptr;     ///< Null until its name is settled, and if its samples are left out.
   std::size_t leader = SIZE_MAX;  ///< The first event of its group, if it is in one.
   std::string group_name;
   std::uint64_t nr_samples = 0;

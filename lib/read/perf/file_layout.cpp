@@ -11,6 +11,7 @@
 
 #include "read/perf/file_header.hpp"
 #include "read/perf/file_parts.hpp"
+#include "read/perf/file_session.hpp"
 #include "read/records/record_queue.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
@@ -20,7 +21,6 @@ class FileReader {
  public:
   FileReader(Input& input, Destination& destination)
       : destination_(destination),
-        session_(destination, true),
         header_(read_file_header(input, session_)),
         parts_(input, header_, stack_size().value_or(0), destination, preloading_.pool) {
     if (session_.environment().is_directory && input.folder().empty()) {
@@ -78,7 +78,7 @@ class FileReader {
         if (wants_probes && record.serial % 32 == 0) probe(record);
         return;
       }
-      if (session_.follows(record.type)) {
+      if (Machine::follows(record.type)) {
         if (queue.bytes() > std::max(std::uint64_t{64} << 20, 64 * parts_.size()))
           fail(ErrorCode::limit,
                "its mappings and threads expand past the limit of 64 MiB, or 64 times the file");
@@ -96,9 +96,9 @@ class FileReader {
                  }});
     destination_.set_time_span(std::min(first, last), last);
     const Status status = queue.release(
-        UINT64_MAX, [&](const Record& record, std::uint64_t time) { session_.follow(record, time); });
+        UINT64_MAX, [&](const Record& record, std::uint64_t time) { session_.apply(record, time); });
     if (!status.ok()) parts_.failure = status;
-    session_.machine().load_code_until(UINT64_MAX);
+    machine_.load_code_until(UINT64_MAX);
   }
 
   /// The fields that a probe needs come first, so a hole never covers them.
@@ -133,34 +133,33 @@ class FileReader {
     const std::size_t nr_workers = is_one_step ? 1 : this->nr_workers();
     std::vector<SampleBatch> batches(nr_workers, destination_.new_batch());
     std::vector<std::optional<Unwinder>> unwinders(nr_workers);
-    std::vector<UnwoundStacks> stacks(Relay::nr_buffers(nr_workers));
+    std::vector<UnwoundSamples> unwound(Relay::nr_buffers(nr_workers));
     // Unwound stacks are shown with their inlined frames.
     const Resolution resolution = unwinds() ? Resolution::line : Resolution::symbol;
     const auto read_ahead = [&](const Relay::Leg& leg, const Record& record, Hole* hole) {
       if (record.type == PERF_RECORD_SAMPLE)
-        unless_damaged([&] { session_.read_ahead(record, hole, unwinders[leg.worker], stacks[leg.buffer]); });
+        unless_damaged(
+            [&] { session_.read_ahead(record, hole, unwinders[leg.worker], unwound[leg.buffer]); });
     };
     parts_.scan({.nr_workers = nr_workers,
                  .cost = 1 - kFirstPassCost,
                  .stack_ahead = unwinds() ? kUsualStack : 0,
-                 .start = [&](const Relay::Leg& leg) { stacks[leg.buffer].clear(); },
+                 .start = [&](const Relay::Leg& leg) { unwound[leg.buffer].clear(); },
                  .read_ahead = read_ahead,
                  .carry =
                      [&](const FileParts::Piece& piece) {
-                       add_piece(piece, stacks[piece.leg.buffer], batches[piece.leg.worker], resolution);
+                       add_piece(piece, unwound[piece.leg.buffer], batches[piece.leg.worker], resolution);
                      }});
   }
 
-  void add_piece(const FileParts::Piece& piece, UnwoundStacks& stacks, SampleBatch& batch,
+  void add_piece(const FileParts::Piece& piece, UnwoundSamples& unwound, SampleBatch& batch,
                  Resolution resolution) {
     const Relay::Leg& leg = piece.leg;
     batch.clear();
     destination_.hold_in(batch, [&leg] { leg.enter(kCount); });
     try {
       piece.feed([&](const Record& record) {
-        if (record.type != PERF_RECORD_SAMPLE) return session_.clock(record);
-        const std::optional<UnwoundStacks::Stack> unwound = stacks.of(record);
-        session_.add_sample(record, unwound ? &*unwound : nullptr);
+        record.type == PERF_RECORD_SAMPLE ? session_.add_sample(record, unwound) : session_.clock(record);
       });
     } catch (...) {
       destination_.catch_up();
@@ -223,7 +222,8 @@ class FileReader {
   }
 
   Destination& destination_;
-  Session session_;
+  FileMachine machine_{destination_};
+  FileSession session_{destination_, machine_};
   FileHeader header_;
   std::vector<Probe> probes_;
   Preloading preloading_ = destination_.start_preloading();

@@ -19,7 +19,7 @@ bool is_text(std::string_view bytes) {
 
 }  // namespace
 
-PipeReader::PipeReader(Destination& destination) : destination_(destination), session_(destination, false) {
+PipeReader::PipeReader(Destination& destination) : destination_(destination) {
   if (destination.needs_time_span()) {
     fail(ErrorCode::unsupported,
          "a time range in percent needs the last sample's time, which a pipe stream lacks");
@@ -34,7 +34,7 @@ void PipeReader::feed(std::string_view bytes) {
   } catch (const ReadError& error) {
     if (failure_.ok()) failure_ = in_record(source_->offset(), error).status;
   }
-  foresee_mappings();
+  capture_new_mappings();
   if (!failure_.ok()) finish();
 }
 
@@ -91,8 +91,7 @@ void PipeReader::take(const Record& record) {
     const std::uint64_t time = session_.events().has_times() ? session_.events().time_of(record) : 0;
     if (time == 0) return deliver(record, 0);
     queue_.push(record, time);
-    if (session_.machine().wants_to_foresee(record.type))
-      new_mappings_.push_back({record, std::string(record.payload), time});
+    if (machine_.captures(record.type)) new_mappings_.push_back({record, std::string(record.payload), time});
     newest_ = std::max(newest_, time);
   } else {
     session_.note(record);
@@ -110,19 +109,19 @@ void PipeReader::deliver(const Record& record, std::uint64_t time) {
 }
 
 // A short process would have ended by the time that its records are released.
-void PipeReader::foresee_mappings() {
+void PipeReader::capture_new_mappings() {
   for (NewMapping& mapping : std::exchange(new_mappings_, {})) {
     mapping.record.payload = mapping.payload;
     try {
-      session_.machine().prefetch_row(mapping.record, mapping.time, newest_);
+      machine_.capture_ahead(mapping.record, mapping.time, newest_);
     } catch (const ReadError&) {  // NOLINT(bugprone-empty-catch): it fails again in its turn.
     }
   }
 }
 
 void PipeReader::release(std::uint64_t limit) {
-  foresee_mappings();
-  session_.machine().jit_loads().update();
+  capture_new_mappings();
+  machine_.jit_loads().update();
   const Status status =
       queue_.release(limit, [&](const Record& record, std::uint64_t time) { deliver(record, time); });
   if (failure_.ok()) failure_ = status;

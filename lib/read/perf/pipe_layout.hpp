@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "read/perf/session.hpp"
+#include "read/perf/stream_session.hpp"
 #include "read/records/record_queue.hpp"
 #include "read/records/record_source.hpp"
 
@@ -31,10 +31,11 @@ class PipeReader {
   void take(const Record& record);
   void deliver(const Record& record, std::uint64_t time);
   void release(std::uint64_t limit);
-  void foresee_mappings();
+  void capture_new_mappings();
 
   Destination& destination_;
-  Session session_;
+  StreamMachine machine_{destination_};
+  StreamSession session_{destination_, machine_};
   std::string preamble_;
   std::optional<RecordSource> source_;
   std::optional<std::uint64_t> text_offset_;  // Where perf's own messages start.
@@ -45,7 +46,7 @@ class PipeReader {
     std::uint64_t time;
   };
   RecordQueue queue_;
-  std::vector<NewMapping> new_mappings_;  // Queued, and not yet foreseen.
+  std::vector<NewMapping> new_mappings_;  // Queued, and not yet captured.
   std::uint64_t newest_ = 0;
   std::uint64_t newest_at_last_round_ = 0;
   std::size_t bytes_at_last_round_ = 0;

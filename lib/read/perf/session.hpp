@@ -1,34 +1,30 @@
 #pragma once
 #include <cstdint>
-#include <vector>
+#include <map>
+#include <memory>
+#include <optional>
 
 #include "read/base/destination.hpp"
+#include "read/machine/machine.hpp"
 #include "read/perf/deferred_chains.hpp"
 #include "read/perf/events.hpp"
 #include "read/perf/features.hpp"
-#include "read/perf/machine.hpp"
-#include "read/perf/memory_access.hpp"
+#include "read/perf/sample_modes.hpp"
 #include "read/perf/stack_decoder.hpp"
-#include "read/perf/tracepoint_fields.hpp"
 #include "read/perf/wall_time.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
-/// What the records of one recording mean, whatever its layout. The layout decides their order.
+/// What the records of one recording mean, whatever its layout. `FileSession` and `StreamSession` add what
+/// depends on their order.
 class Session {
  public:
-  Session(Destination& destination, bool keep_history)
-      : destination_(destination),
-        keeps_history_(keep_history),
-        machine_(destination, environment_, keep_history),
-        stacks_(destination, environment_) {}
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  virtual ~Session() = default;
 
   Events& events() { return events_; }
-  Machine& machine() { return machine_; }
   Environment& environment() { return environment_; }
-
-  /// Of the records of a file, as they lie in it.
-  void set_input_size(std::uint64_t size) { input_size_ = size; }
 
   bool wants_fields() const {
     return !destination_.options().fields.empty() || !destination_.options().weight.empty();
@@ -45,80 +41,79 @@ class Session {
     if (is_described_) ++counts_[record.type];
   }
 
-  /// Whether records of this type go to `follow`.
-  bool follows(std::uint32_t type) const {
-    return Machine::follows(type) || (!keeps_history_ && (type == kRecordDeferredCallchain ||
-                                                          (wants_wall_ && WallTime::follows(type))));
-  }
-
-  /// Whether a time range in percent reaches to this record.
-  bool is_in_time_span(const Record& record) const {
-    return record.type == PERF_RECORD_SAMPLE ||
-           (wants_wall_ && (record.type == PERF_RECORD_SWITCH || record.type == PERF_RECORD_SWITCH_CPU_WIDE));
-  }
-
   /// For a record that is neither a sample nor followed. Its time does not matter.
   void note(const Record& record);
 
   /// Gives each event an evsel. Call it when their names are known.
   void open_evsels();
 
-  /// These records must come in time order; `time` is 0 if there is none.
-  void follow(const Record& record, std::uint64_t time);
+  /// Gives the machine a record that it follows. These must come in time order; `time` is 0 if there is none.
+  void apply(const Record& record, std::uint64_t time);
 
-  void add_sample(const Record& record, const UnwoundStacks::Stack* unwound = nullptr, bool may_wait = true);
-  /// Fills as much of a sample's hole, which may be null, as `add_sample` would need. In place of the user
-  /// stack that is its frames, in `stacks`. Any thread may call this, once the evsels are open.
-  void read_ahead(const Record& record, Hole* hole, std::optional<Unwinder>& unwinder, UnwoundStacks& stacks);
-  AdaptiveMutex& objects_mutex() { return stacks_.objects_mutex(); }
-  /// The object that a sample's own address lies in, or null.
-  const Map* map_of(const SampleFields& fields, const Record& record) const;
-  /// In a file, the records among the samples go here, in any order, for what they tell of wall time.
+  /// For a record that may tell of wall time.
   void clock(const Record& record) {
     if (wall_) wall_->take_record(record);
   }
   /// Call it after the last record.
   void add_wall_time();
-  /// Adds the samples that wait for their user frames, of one thread or with -1 of all.
-  void stop_waiting(std::int32_t tid);
 
   /// The last call: warns of what was lost.
   void finish();
 
- private:
+ protected:
+  Session(Destination& destination, Machine& machine)
+      : destination_(destination), machine_(machine), environment_(machine.environment()) {}
+
+  Destination& destination() { return destination_; }
+  DeferredChains& deferred() { return deferred_; }
+  StackDecoder& stacks() { return stacks_; }
+  bool wants_wall() const { return wants_wall_; }
+  bool has_unopened_events() const { return nr_opened_ < events_.size(); }
+
   Moment moment_of(const SampleFields& fields, const Record& record) const {
     return {events_.has_times() ? fields.time : 0, record.serial};
   }
-  bool uses(const Event& event, const SampleFields& fields) const {
-    return wall_
-               ? wall_->uses(event)
-               : event.evsel != nullptr && (!fields.counters.empty() || destination_.is_chosen(*event.evsel));
+
+  /// Null if no event has the sample's id. That is counted, for a warning.
+  Event* claim(const Record& sample) {
+    Event* event = events_.owner_of(sample);
+    if (event == nullptr) ++ownerless_samples_;
+    return event;
   }
+  /// Gives a sample its thread and its stack, and passes it to its event's mode. `unwound` is null unless its
+  /// user stack has been unwound ahead.
+  void add_parsed(Event& event, const Record& record, SampleFields& fields, const UnwoundStack* unwound);
+
+ private:
+  /// As `WallTime::open`.
+  virtual std::unique_ptr<WallTime> open_wall_time(bool has_switch_records) = 0;
+
   void open_evsel(Event& event);
+  /// Null if the event's samples are left out.
+  SampleMode* mode_of(const Event& event);
   void add_event(Cursor fields);
   void name_tracepoint(Cursor fields);
-  bool join_deferred(const Record& record, std::uint64_t cookie, bool may_wait, SampleFields& fields);
+  void join_deferred(std::uint64_t cookie, bool swapped, SampleFields& fields);
   void mend_off_cpu(const Event& event, bool swapped, SampleFields& fields);
-  void add_counted(const Event& leader, const SampleFields& fields, bool swapped, Sample& sample);
-  void add(Event& event, Sample& sample, std::uint64_t period);
+  std::uint64_t time_of_summed_wait();
 
   Destination& destination_;
-  bool keeps_history_;
-  DeferredChains deferred_;
-  WaitingSamples waiting_;
+  Machine& machine_;
+  Environment& environment_;
   Events events_;
-  Environment environment_;
-  Machine machine_;
-  StackDecoder stacks_;
-  MemoryAccess access_;
-  std::optional<TracepointFields> fields_;
+  DeferredChains deferred_;
+  StackDecoder stacks_{destination_, environment_};
+
+  PeriodMode period_mode_{destination_};
+  LeaderMode leader_mode_{destination_, events_};
+  MemoryMode memory_mode_{destination_};
+  std::optional<FieldMode> field_mode_;
   std::unique_ptr<WallTime> wall_;
+
   bool wants_wall_ = destination_.options().wall != Wall::no;
   bool has_switch_records_ = false;
-  std::uint64_t input_size_ = 0;
   bool is_described_ = static_cast<bool>(destination_.options().describe);
-  std::map<std::uint32_t, std::uint64_t> counts_;                                // By record type.
-  std::map<std::pair<std::uint64_t, std::int32_t>, std::uint64_t> last_values_;  // By counter id and thread.
+  std::map<std::uint32_t, std::uint64_t> counts_;  // By record type.
   std::size_t nr_opened_ = 0;
   std::uint64_t lost_samples_ = 0;
   std::uint64_t latest_time_ = 0;

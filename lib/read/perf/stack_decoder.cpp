@@ -9,7 +9,7 @@
 namespace PERFHIST_NAMESPACE::read::perf {
 
 void StackDecoder::decode(const Attr& attr, const SampleFields& fields, bool swapped,
-                          const UnwoundStacks::Stack* unwound, Sample& sample) {
+                          const UnwoundStack* unwound, Sample& sample) {
   // A chain that needs no change is used in place.
   const bool is_aligned =
       reinterpret_cast<std::uintptr_t>(fields.callchain.data()) % alignof(std::uint64_t) == 0;
@@ -83,20 +83,20 @@ void StackDecoder::add_linked_caller(const Attr& attr, const SampleFields& field
     callchain_.insert(marker + 2, *caller);
 }
 
-void StackDecoder::unwind_ahead(const Attr& attr, const SampleFields& fields, const Record& record,
-                                const Maps& maps, std::optional<Unwinder>& unwinder, UnwoundStacks& stacks) {
-  const arch::Registers* registers = registers_of(attr, fields, record.swapped);
-  if (registers == nullptr || !objects::dwarf::check_support().ok()) return;
-  for (Cursor chain(fields.callchain, record.swapped); chain.size() > 0;) {
-    if (chain.u64() == PERF_CONTEXT_USER) return;
+std::optional<Unwinder::Outcome> StackDecoder::unwind_ahead(const Attr& attr, const SampleFields& fields,
+                                                            bool swapped, const Maps& maps,
+                                                            std::optional<Unwinder>& unwinder,
+                                                            std::vector<std::uint64_t>& frames) {
+  const arch::Registers* registers = registers_of(attr, fields, swapped);
+  if (registers == nullptr || !objects::dwarf::check_support().ok()) return std::nullopt;
+  for (Cursor chain(fields.callchain, swapped); chain.size() > 0;) {
+    if (chain.u64() == PERF_CONTEXT_USER) return std::nullopt;
   }
-  const std::size_t begin = stacks.frames_.size();
-  const Unwinder::Outcome outcome = started(unwinder, *registers).unwind(attr, fields, maps, stacks.frames_);
-  stacks.items_.push_back({record.offset, begin, stacks.frames_.size(), outcome});
+  return started(unwinder, *registers).unwind(attr, fields, maps, frames);
 }
 
 void StackDecoder::unwind(const Attr& attr, const SampleFields& fields, bool swapped,
-                          const UnwoundStacks::Stack* unwound, const Maps& maps) {
+                          const UnwoundStack* unwound, const Maps& maps) {
   if (std::find(callchain_.begin(), callchain_.end(), PERF_CONTEXT_USER) != callchain_.end()) return;
   const arch::Registers* registers = registers_of(attr, fields, swapped);
   if (registers == nullptr) {
@@ -115,7 +115,7 @@ void StackDecoder::warn_of_failed_unwinds() const {
   const std::uint64_t total = std::reduce(outcomes_.begin(), outcomes_.end());
   const auto warn = [&](Unwinder::Outcome outcome, WarningKind kind) {
     const std::uint64_t count = outcomes_[static_cast<std::size_t>(outcome)];
-    if (count * 100 > total) destination_.warn(kind, count, total);
+    if (is_worth_a_warning(count, total)) destination_.warn(kind, count, total);
   };
   warn(Unwinder::Outcome::stack_too_short, WarningKind::short_stacks);
   warn(Unwinder::Outcome::no_rule, WarningKind::no_unwind_rules);

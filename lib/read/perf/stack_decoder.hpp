@@ -4,46 +4,22 @@
 
 #include "perfhist/sample.hpp"
 #include "read/base/destination.hpp"
-#include "read/perf/features.hpp"
+#include "read/machine/environment.hpp"
 #include "read/perf/sample_fields.hpp"
 #include "read/perf/unwinder.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
-/// The user stacks of one piece of a file, which a thread has unwound before the piece's turn.
-class UnwoundStacks {
- public:
-  struct Stack {
-    Unwinder::Outcome outcome;
-    std::span<const std::uint64_t> frames;
-  };
-
-  void clear() {
-    items_.clear();
-    frames_.clear();
-    next_ = 0;
-  }
-
-  /// Records must be asked about in their order.
-  std::optional<Stack> of(const Record& record) {
-    if (next_ == items_.size() || items_[next_].offset != record.offset) return std::nullopt;
-    const Item& item = items_[next_++];
-    return Stack{item.outcome, std::span(frames_).subspan(item.begin, item.end - item.begin)};
-  }
-
- private:
-  friend class StackDecoder;
-
-  struct Item {
-    std::uint64_t offset;  // Of the record.
-    std::size_t begin, end;
-    Unwinder::Outcome outcome;
-  };
-
-  std::vector<Item> items_;
-  std::vector<std::uint64_t> frames_;
-  std::size_t next_ = 0;
+/// A user stack that was unwound before its sample's turn.
+struct UnwoundStack {
+  Unwinder::Outcome outcome;
+  std::span<const std::uint64_t> frames;
 };
+
+/// Any recording has a few broken stacks, so only more than 1% of them get a warning.
+inline bool is_worth_a_warning(std::uint64_t nr_broken, std::uint64_t nr_stacks) {
+  return nr_broken * 100 > nr_stacks;
+}
 
 /// Gives a sample its callchain and its branches, in buffers that last until the next call.
 class StackDecoder {
@@ -52,12 +28,14 @@ class StackDecoder {
       : destination_(destination), environment_(environment) {}
 
   /// The sample must have its maps. `unwound` is null unless its user stack has been unwound ahead.
-  void decode(const Attr& attr, const SampleFields& fields, bool swapped, const UnwoundStacks::Stack* unwound,
+  void decode(const Attr& attr, const SampleFields& fields, bool swapped, const UnwoundStack* unwound,
               Sample& sample);
 
-  /// Unwinds the user stack, if `decode` would. Several threads may call this, each with its own last two.
-  void unwind_ahead(const Attr& attr, const SampleFields& fields, const Record& record, const Maps& maps,
-                    std::optional<Unwinder>& unwinder, UnwoundStacks& stacks);
+  /// Appends the frames of the user stack, if `decode` would unwind it. Several threads may call this, each
+  /// with its own last two.
+  std::optional<Unwinder::Outcome> unwind_ahead(const Attr& attr, const SampleFields& fields, bool swapped,
+                                                const Maps& maps, std::optional<Unwinder>& unwinder,
+                                                std::vector<std::uint64_t>& frames);
 
   /// Whoever else uses the objects while stacks are unwound must hold this.
   AdaptiveMutex& objects_mutex() { return objects_mutex_; }
@@ -72,7 +50,7 @@ class StackDecoder {
   const arch::Registers* registers_of(const Attr& attr, const SampleFields& fields, bool swapped) const;
   Unwinder& started(std::optional<Unwinder>& unwinder, const arch::Registers& registers);
   void add_linked_caller(const Attr& attr, const SampleFields& fields, bool swapped, const Maps& maps);
-  void unwind(const Attr& attr, const SampleFields& fields, bool swapped, const UnwoundStacks::Stack* unwound,
+  void unwind(const Attr& attr, const SampleFields& fields, bool swapped, const UnwoundStack* unwound,
               const Maps& maps);
 
   Destination& destination_;

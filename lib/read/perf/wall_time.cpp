@@ -117,7 +117,8 @@ bool WallTime::uses(const Event& event) const {
                                    event.attr.config >> 32 != cpu_event_->attr.config >> 32));
 }
 
-void WallTime::take_sample(const Event& event, Sample& sample, std::uint64_t serial) {
+void WallTime::add(const Event& event, const Record& record, const SampleFields& fields, Sample& sample) {
+  sample.weight.period = checked_period(fields.period);
   if (!is_from_switches_) {
     if (sample.context.tid == 0) return;
     if (!event.is_off_cpu && !is_clock(event))
@@ -126,7 +127,7 @@ void WallTime::take_sample(const Event& event, Sample& sample, std::uint64_t ser
     if (sample.time != kUntimed)
       sample.time -= std::min(sample.time, static_cast<std::uint64_t>(sample.weight.period));
     sample.branches = {};
-    return add(sample, event.is_off_cpu ? ThreadState::blocked : ThreadState::running);
+    return add_in_state(sample, event.is_off_cpu ? ThreadState::blocked : ThreadState::running);
   }
   auto stack = std::make_shared<const trace::HeldStack>(
       trace::HeldStack{sample.ip.value_or(0),
@@ -140,7 +141,7 @@ void WallTime::take_sample(const Event& event, Sample& sample, std::uint64_t ser
   }
   const Context& context = sample.context;
   const bool is_of_switch = is_switch(event);
-  see({sample.time, serial, context.pid, context.tid, context.cpu,
+  see({sample.time, record.serial, context.pid, context.tid, context.cpu,
        is_of_switch ? Kind::switch_stack : Kind::sample, is_of_switch ? 0 : reach_of(&event),
        std::move(stack)});
 }
@@ -203,10 +204,10 @@ void WallTime::add_span(const trace::ThreadClock::Span& span) {
   } else {
     sample.frames = {&stand_in, 1};
   }
-  add(sample, span.state);
+  add_in_state(sample, span.state);
 }
 
-void WallTime::add(Sample& sample, ThreadState state) {
+void WallTime::add_in_state(Sample& sample, ThreadState state) {
   const Label label{kStateLabel, kStateNames[static_cast<std::size_t>(state)]};
   sample.context.labels = {&label, 1};
   destination_.add(evsel_, sample);

@@ -4,15 +4,16 @@
 #include <vector>
 
 #include "read/base/destination.hpp"
+#include "read/machine/machine.hpp"
 #include "read/perf/events.hpp"
-#include "read/perf/machine.hpp"
+#include "read/perf/sample_modes.hpp"
 #include "read/trace/thread_clock.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
 /// Makes one event of each thread's running and waiting time, from a recording's switch records or from its
 /// off-CPU samples.
-class WallTime {
+class WallTime final : public SampleMode {
  public:
   /// Null if the recording cannot give wall time and the options allow for that. `is_ordered` says whether
   /// records come in time order.
@@ -28,8 +29,7 @@ class WallTime {
   void limit_by(std::uint64_t input_size) { input_size_ = input_size; }
 
   bool uses(const Event& event) const;
-  /// `sample` has its stack, and its period as recorded.
-  void take_sample(const Event& event, Sample& sample, std::uint64_t serial);
+  void add(const Event& event, const Record& record, const SampleFields& fields, Sample& sample) override;
   void take_record(const Record& record);
 
   /// Adds what was held back, and warns of what could not be told.
@@ -43,7 +43,7 @@ class WallTime {
 
   void see(Sighting sighting);
   void add_span(const trace::ThreadClock::Span& span);
-  void add(Sample& sample, ThreadState state);
+  void add_in_state(Sample& sample, ThreadState state);
 
   Destination& destination_;
   Events& events_;

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "read/base/destination.hpp"
-#include "read/perf/features.hpp"
+#include "read/machine/environment.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

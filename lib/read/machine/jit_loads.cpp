@@ -1,4 +1,4 @@
-#include "read/perf/jit_loads.hpp"
+#include "read/machine/jit_loads.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

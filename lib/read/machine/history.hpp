@@ -16,15 +16,15 @@ struct Moment {
   auto operator<=>(const Moment&) const = default;
 };
 
-/// A value and, if asked to keep them, those that it had before.
+/// A value, and those that it had at earlier moments.
 template <typename T>
 class History {
  public:
   T& now() { return spans_.back().second; }
 
   /// The value to change at `time`, which starts as a copy of the present one. Times must not go back.
-  T& from(Moment time, bool keep_history) {
-    if (keep_history && time > spans_.back().first) spans_.emplace_back(time, T(now()));
+  T& from(Moment time) {
+    if (time > spans_.back().first) spans_.emplace_back(time, T(now()));
     return now();
   }
 

@@ -1,33 +1,22 @@
 #pragma once
 #include <cstdint>
-#include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
-#include <unordered_set>
 #include <vector>
 
-#include "read/base/history.hpp"
 #include "read/base/program_text.hpp"
-#include "read/perf/jit_loads.hpp"
-#include "read/records/record.hpp"
+#include "read/machine/history.hpp"
+#include "read/machine/jit_loads.hpp"
+#include "read/machine/recorded_dsos.hpp"
+#include "read/records/mmap_record.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
-/// An MMAP or MMAP2 record. It cannot be copied, as the mapping points into it.
-struct MmapRecord {
-  explicit MmapRecord(const Record& record);
-  MmapRecord(const MmapRecord&) = delete;
-  MmapRecord& operator=(const MmapRecord&) = delete;
-
-  Mapping mapping;
-  std::string build_id;
-  std::uint64_t generation = 0;
-};
-
-/// The threads and maps of a recording. With history, it can be told all their changes first, and then be
-/// asked about samples in any order.
+/// The threads and maps of a recording. `FileMachine` and `StreamMachine` decide how much of the past is
+/// kept.
 class Machine {
  public:
   struct Task {
@@ -36,24 +25,14 @@ class Machine {
     const Maps* kernel_maps;
   };
 
-  Machine(Destination& destination, const Environment& environment, bool keep_history)
-      : environment_(environment),
-        keep_history_(keep_history),
-        live_(destination.is_live() ? destination.objects() : nullptr),
-        jit_loads_(destination, environment),
-        may_assume_kernel_(destination.objects() != nullptr &&
-                           destination.objects()->knows_kernel_addresses()) {}
+  Machine(const Machine&) = delete;
+  Machine& operator=(const Machine&) = delete;
+  virtual ~Machine() = default;
 
+  Environment& environment() { return environment_; }
   JitLoads& jit_loads() { return jit_loads_; }
   /// Maps what jitdumps have up to `time`. The other calls do so as their times advance.
   void load_code_until(std::uint64_t time);
-
-  /// Holds the file of a mapping now, though its record must wait for its turn. `time` is the record's, and
-  /// `newest` the latest in the stream so far.
-  void prefetch_row(const Record& record, std::uint64_t time, std::uint64_t newest);
-  bool wants_to_foresee(std::uint32_t type) const {
-    return live_ != nullptr && (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2);
-  }
 
   /// Whether `apply` has a use for records of this type.
   static bool follows(std::uint32_t type);
@@ -63,10 +42,6 @@ class Machine {
 
   /// The result lasts until the next `apply`.
   Task task_at(std::int32_t pid, std::int32_t tid, Moment time);
-
-  /// With history, and once all records are applied, any thread may call this beside `task_at`.
-  const Maps& maps_at(std::int32_t pid, Moment time) const { return history_of(pid).at(time); }
-  const Maps& kernel_maps_at(Moment time) const { return kernel_.at(time); }
 
   bool has_thread(std::int32_t pid, std::int32_t tid) const {
     const auto found = threads_.find(tid);
@@ -81,7 +56,28 @@ class Machine {
     }
   }
 
+ protected:
+  explicit Machine(Destination& destination)
+      : jit_loads_(destination, environment_),
+        may_assume_kernel_(destination.objects() != nullptr &&
+                           destination.objects()->knows_kernel_addresses()) {}
+
+  const History<Maps>& history_of(std::int32_t pid) const {
+    const auto found = processes_.find(pid);
+    return found != processes_.end() ? found->second.maps : no_maps_;
+  }
+  const History<Maps>& kernel_history() const { return kernel_; }
+  RecordedDsos& recorded_dsos() { return dsos_; }
+  std::size_t nr_threads() const { return threads_.size(); }
+
+  /// The mark goes if the id is used again.
+  void mark_exit(std::int32_t tid, std::uint64_t epoch);
+  /// Forgets the threads that exited before `epoch`, and the processes that have no thread left.
+  void forget_exited(std::uint64_t epoch);
+
  private:
+  static constexpr std::uint64_t kRunning = UINT64_MAX;
+
   struct Name {
     std::string text;
     bool is_given = false;  // If not, it is `:TID`.
@@ -90,7 +86,7 @@ class Machine {
     History<Name> names;
     std::int32_t pid = -1;
     bool is_sampled = false;
-    std::uint64_t exited_before_sweep = UINT64_MAX;
+    std::uint64_t exit_epoch = kRunning;
   };
   /// What is known of a process since its last exec.
   struct Image {
@@ -102,46 +98,32 @@ class Machine {
     History<Maps> maps;
     Image image;
   };
-  struct DsoHash {
-    std::size_t operator()(const SharedDso& dso) const { return dso.hash(); }
-  };
 
-  const History<Maps>& history_of(std::int32_t pid) const {
-    const auto found = processes_.find(pid);
-    return found != processes_.end() ? found->second.maps : no_maps_;
-  }
+  /// The moment that a change at `time` is kept under. Changes under one moment overwrite each other.
+  virtual Moment span_start(Moment time) const = 0;
+  /// The object behind a process's mapping. `serial` is its record's.
+  virtual SharedDso identify(const MmapRecord& mmap, std::uint64_t serial) = 0;
+  virtual void apply_exit(const Record& record, Moment time) = 0;
+
   static Name first_name(std::int32_t tid);
   Thread& thread(std::int32_t pid, std::int32_t tid);
-  void apply_exit(const Record& record, Moment time);
-  void sweep();
   void apply_comm(const Record& record, Moment time);
   void apply_fork(const Record& record, Moment time);
   void apply_mmap(const Record& record, Moment time);
   void note_jit(Image& image, const Mapping& mapping, const SharedDso& dso, Moment time);
   void apply_ksymbol(const Record& record, Moment time);
   void add_kernel_mapping(const Mapping& mapping, Moment time);
-  SharedDso identify(const Mapping& mapping, std::uint64_t generation);
-  SharedDso identify_live(const MmapRecord& mmap, std::int64_t mapped_by);
-  SharedDso with_listed_build_id(Dso dso);
 
-  const Environment& environment_;
-  bool keep_history_;
-  ObjectSource* live_;  // Null unless the processes may still be running, so that their files should be held.
+  Environment environment_;
+  RecordedDsos dsos_{environment_};
   JitLoads jit_loads_;
   bool may_assume_kernel_;
-  std::map<std::uint64_t, SharedDso> foreseen_;  // By the record's serial.
-  std::unordered_map<std::string, std::vector<SharedDso>>
-      listed_;  // The files that had each path with a listed build id.
-  std::uint64_t time_of_sweep_ = 0;
   std::unordered_map<std::int32_t, Thread> threads_;
   std::unordered_map<std::int32_t, Process> processes_;
   History<Maps> kernel_, no_maps_;
   bool has_kernel_map_ = false;
   std::set<std::uint64_t> module_starts_;
   std::vector<Map> early_modules_;  // Those that came before the kernel's map.
-  std::unordered_set<SharedDso, DsoHash> dsos_;
-  std::size_t exits_since_sweep_ = 0;
-  std::uint64_t nr_sweeps_ = 0;
 
   struct LastTask {  // Samples come in runs of one thread.
     std::int32_t pid = 0;

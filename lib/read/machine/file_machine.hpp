@@ -1,0 +1,24 @@
+#pragma once
+#include "read/machine/machine.hpp"
+
+namespace PERFHIST_NAMESPACE::read::perf {
+
+/// Keeps every change. So it can be told all changes first, and then be asked about samples in any order.
+class FileMachine final : public Machine {
+ public:
+  explicit FileMachine(Destination& destination) : Machine(destination) {}
+
+  /// Once all records are applied, any thread may call these beside `task_at`.
+  const Maps& maps_at(std::int32_t pid, Moment time) const { return history_of(pid).at(time); }
+  const Maps& kernel_maps_at(Moment time) const { return kernel_history().at(time); }
+
+ private:
+  Moment span_start(Moment time) const override { return time; }
+  SharedDso identify(const MmapRecord& mmap, std::uint64_t /*serial*/) override {
+    return recorded_dsos().identify(mmap.mapping, mmap.generation);
+  }
+  /// The thread's samples are still to come.
+  void apply_exit(const Record& /*record*/, Moment /*time*/) override {}
+};
+
+}  // namespace PERFHIST_NAMESPACE::read::perf

@@ -1,0 +1,38 @@
+#pragma once
+#include <cstdint>
+#include <map>
+
+#include "read/machine/machine.hpp"
+
+namespace PERFHIST_NAMESPACE::read::perf {
+
+/// Keeps only the present, so samples must come in time order among the changes. It forgets threads that have
+/// exited, and holds the files of processes that may still be running.
+class StreamMachine final : public Machine {
+ public:
+  explicit StreamMachine(Destination& destination)
+      : Machine(destination), live_(destination.is_live() ? destination.objects() : nullptr) {}
+
+  /// Whether `capture_ahead` has a use for records of this type.
+  bool captures(std::uint32_t type) const {
+    return live_ != nullptr && (type == PERF_RECORD_MMAP || type == PERF_RECORD_MMAP2);
+  }
+  /// Holds the file of a mapping now, though its record must wait for its turn. `time` is the record's, and
+  /// `newest` the latest in the stream so far.
+  void capture_ahead(const Record& record, std::uint64_t time, std::uint64_t newest);
+
+ private:
+  Moment span_start(Moment /*time*/) const override { return {}; }
+  SharedDso identify(const MmapRecord& mmap, std::uint64_t serial) override;
+  void apply_exit(const Record& record, Moment time) override;
+
+  SharedDso capture(const MmapRecord& mmap, std::int64_t mapped_by);
+  bool is_sweep_due(std::uint64_t time) const;
+
+  ObjectSource* live_;                                 // Null unless the processes may still be running.
+  std::map<std::uint64_t, SharedDso> captured_ahead_;  // By the record's serial.
+  std::uint64_t nr_sweeps_ = 0, time_of_sweep_ = 0;
+  std::size_t exits_since_sweep_ = 0;
+};
+
+}  // namespace PERFHIST_NAMESPACE::read::perf
