@@ -48,7 +48,7 @@ class WaitingSamples {
 
   /// Whether the thread's samples wait for another cookie, which then will not come.
   bool waits_for_other(std::int32_t tid, std::uint64_t cookie) const;
-  bool is_full() const { return bytes_ > std::size_t{64} << 20; }
+  bool is_full() const { return bytes_ > kMostBytes; }
 
   /// Calls `visit(record)` for the thread's samples, or with -1 for all, and forgets them.
   template <typename Visit>
@@ -66,6 +66,9 @@ class WaitingSamples {
   }
 
  private:
+  /// A thread may never return from the kernel, and a stream must not grow without bound.
+  static constexpr std::size_t kMostBytes = std::size_t{64} << 20;
+
   struct Held {
     Record record;
     std::string payload;

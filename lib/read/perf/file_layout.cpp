@@ -1,6 +1,6 @@
 // Reads the file and directory layouts in two passes. The first sorts the few records that describe threads
 // and maps; the second takes samples as they lie and looks their context up by time. So no sample is ever
-// queued. In both, threads carry pieces of the file through a `Relay`.
+// queued. In both, threads take pieces of the file through a `Pipeline`.
 #include "read/perf/file_layout.hpp"
 
 #include <unistd.h>
@@ -51,12 +51,21 @@ class FileReader {
   }
 
  private:
+  /// The first pass's share of the progress. It decodes no sample.
   static constexpr double kFirstPassCost = 0.125;
+  /// Most unwinds end within this many bytes of a stack, so they need no second read.
   static constexpr std::uint32_t kUsualStack = 2048;
-  /// The steps that take pieces in order.
-  enum Step : std::uint8_t { kDecode, kLocate, kCount };
+  /// A hot object is hit by one record in so many too, and shows among the first probes.
+  static constexpr std::size_t kRecordsPerProbe = 32, kMostProbes = 1024;
+  /// The read must wait for what it starts to load, so the last pieces leave that to the snapshot.
+  static constexpr double kPreloadingShare = 15.0 / 16;
+  /// Compressed records could otherwise fill the memory from a small file.
+  static constexpr std::uint64_t kQueueAllowance = std::uint64_t{64} << 20, kMostExpansion = 64;
 
-  /// A sample of the first pass. Its views point nowhere.
+  /// The serial stages of the pipeline.
+  enum Stage : std::uint8_t { kDecode, kLocate, kCount };
+
+  /// A sample of the first pass, which tells an object to preload. Its views point nowhere.
   struct Probe {
     SampleFields fields;
     Record record;
@@ -75,11 +84,11 @@ class FileReader {
         last = std::max(last, events.time_of(record));
       }
       if (record.type == PERF_RECORD_SAMPLE) {
-        if (wants_probes && record.serial % 32 == 0) probe(record);
+        if (wants_probes && record.serial % kRecordsPerProbe == 0) probe(record);
         return;
       }
       if (Machine::follows(record.type)) {
-        if (queue.bytes() > std::max(std::uint64_t{64} << 20, 64 * parts_.size()))
+        if (queue.bytes() > std::max(kQueueAllowance, kMostExpansion * parts_.size()))
           fail(ErrorCode::limit,
                "its mappings and threads expand past the limit of 64 MiB, or 64 times the file");
         queue.push(record, events.has_times() ? events.time_of(record) : 0);
@@ -90,9 +99,9 @@ class FileReader {
     // A host's callback must run on its own thread.
     parts_.scan({.nr_workers = destination_.options().describe ? 1 : nr_workers(),
                  .cost = kFirstPassCost,
-                 .carry = [&](const FileParts::Piece& piece) {
+                 .process = [&](const FileParts::Piece& piece) {
                    piece.feed(visit);
-                   piece.leg.leave(kDecode);
+                   piece.job.leave(kDecode);
                  }});
     destination_.set_time_span(std::min(first, last), last);
     const Status status = queue.release(
@@ -103,7 +112,6 @@ class FileReader {
 
   /// The fields that a probe needs come first, so a hole never covers them.
   void probe(const Record& record) {
-    constexpr std::size_t kMostProbes = 1024;
     if (probes_.size() == kMostProbes) return;
     unless_damaged([&] {
       if (const Event* event = session_.events().owner_of(record))
@@ -129,34 +137,34 @@ class FileReader {
   void add_samples() {
     // Mem mode names the addresses of data as it decodes. Branches are counted as they are decoded, so other
     // workers would only wait.
-    const bool is_one_step = destination_.options().mem_mode || (counts_branches() && !unwinds());
-    const std::size_t nr_workers = is_one_step ? 1 : this->nr_workers();
+    const bool is_one_stage = destination_.options().mem_mode || (counts_branches() && !unwinds());
+    const std::size_t nr_workers = is_one_stage ? 1 : this->nr_workers();
     std::vector<SampleBatch> batches(nr_workers, destination_.new_batch());
     std::vector<std::optional<Unwinder>> unwinders(nr_workers);
-    std::vector<UnwoundSamples> unwound(Relay::nr_buffers(nr_workers));
+    std::vector<UnwoundSamples> unwound(Pipeline::nr_buffers(nr_workers));
     // Unwound stacks are shown with their inlined frames.
     const Resolution resolution = unwinds() ? Resolution::line : Resolution::symbol;
-    const auto read_ahead = [&](const Relay::Leg& leg, const Record& record, Hole* hole) {
+    const auto read_ahead = [&](const Pipeline::Job& job, const Record& record, Hole* hole) {
       if (record.type == PERF_RECORD_SAMPLE)
         unless_damaged(
-            [&] { session_.read_ahead(record, hole, unwinders[leg.worker], unwound[leg.buffer]); });
+            [&] { session_.read_ahead(record, hole, unwinders[job.worker], unwound[job.buffer]); });
     };
     parts_.scan({.nr_workers = nr_workers,
                  .cost = 1 - kFirstPassCost,
                  .stack_ahead = unwinds() ? kUsualStack : 0,
-                 .start = [&](const Relay::Leg& leg) { unwound[leg.buffer].clear(); },
+                 .start = [&](const Pipeline::Job& job) { unwound[job.buffer].clear(); },
                  .read_ahead = read_ahead,
-                 .carry =
+                 .process =
                      [&](const FileParts::Piece& piece) {
-                       add_piece(piece, unwound[piece.leg.buffer], batches[piece.leg.worker], resolution);
+                       add_piece(piece, unwound[piece.job.buffer], batches[piece.job.worker], resolution);
                      }});
   }
 
   void add_piece(const FileParts::Piece& piece, UnwoundSamples& unwound, SampleBatch& batch,
                  Resolution resolution) {
-    const Relay::Leg& leg = piece.leg;
+    const Pipeline::Job& job = piece.job;
     batch.clear();
-    destination_.hold_in(batch, [&leg] { leg.enter(kCount); });
+    destination_.hold_in(batch, [&job] { job.enter(kCount); });
     try {
       piece.feed([&](const Record& record) {
         record.type == PERF_RECORD_SAMPLE ? session_.add_sample(record, unwound) : session_.clock(record);
@@ -165,20 +173,20 @@ class FileReader {
       destination_.catch_up();
       throw;
     }
-    leg.leave(kDecode);
+    job.leave(kDecode);
 
-    leg.enter(kLocate);
+    job.enter(kLocate);
     batch.locate();
-    // The read must wait for what it starts to load, so the last pieces leave that to the snapshot.
-    if (destination_.options().preload && 16 * leg.piece < 15 * piece.scan.nr_pieces()) {
+    if (destination_.options().preload &&
+        static_cast<double>(job.piece) < kPreloadingShare * static_cast<double>(piece.scan.nr_pieces())) {
       const std::lock_guard lock(session_.objects_mutex());
       destination_.preload(resolution, preloading_);
     }
-    leg.leave(kLocate);
+    job.leave(kLocate);
 
-    leg.enter(kCount);
+    job.enter(kCount);
     batch.count();
-    leg.leave(kCount);
+    job.leave(kCount);
   }
 
   /// For work ahead of a record's turn. Its damage is reported when that comes.
@@ -211,14 +219,14 @@ class FileReader {
     return std::ranges::any_of(session_.events().all(), has_branches);
   }
 
-  /// Only unwinding has work for more threads than there are steps.
+  /// Only unwinding has work for more threads than there are stages.
   std::size_t nr_workers() {
     const auto has_registers = [](const Event& event) { return event.attr.samples(PERF_SAMPLE_REGS_USER); };
     const ObjectSource* objects = destination_.objects();
     if (objects != nullptr && !objects->allows_workers() &&
         std::ranges::any_of(session_.events().all(), has_registers))
       return 1;
-    return std::min(preloading_.pool.max_threads(), unwinds() ? SIZE_MAX : Relay::kMostSteps);
+    return std::min(preloading_.pool.max_threads(), unwinds() ? SIZE_MAX : Pipeline::kMostStages);
   }
 
   Destination& destination_;

@@ -20,12 +20,14 @@ FileParts::FileParts(Input& input, const FileHeader& header, std::uint32_t stack
 }
 
 void FileParts::scan(const Pass& pass) {
+  constexpr unsigned kSerialBitsOfPart = 44;  // No file has more records, so parts never share a serial.
   for (std::size_t index = 0; index < parts_.size(); ++index) {
     Part& part = parts_[index];
     std::optional<Input> own;
     Input& input = part.name.empty() ? input_ : own.emplace(path_of(part.name));
     FileScan scan({input, part.end, header_.swapped, stack_size_}, part.begin,
-                  (std::uint64_t{index} << 44) + 1, Relay::nr_buffers(pass.nr_workers), part.starts);
+                  (std::uint64_t{index} << kSerialBitsOfPart) + 1, Pipeline::nr_buffers(pass.nr_workers),
+                  part.starts);
     const RecordSource& source = scan.records();
     try {
       run(pass, part, scan);
@@ -35,6 +37,8 @@ void FileParts::scan(const Pass& pass) {
         fail(ErrorCode::format, "damaged: it runs past the end of the records");
     } catch (const ReadError& error) {
       if (error.status.code() == ErrorCode::canceled) throw;
+      // Only loading and decoding throw this. Either way the decoder stands at the first record that was not
+      // read, as it never passes a piece that has failed.
       part.bad_serial = source.serial();
       const ReadError placed = in_record(source.offset(), error);
       failure = (part.name.empty() ? placed : located(part.name, placed)).status;
@@ -49,17 +53,19 @@ void FileParts::run(const Pass& pass, const Part& part, FileScan& scan) {
     const double more = pass.cost * static_cast<double>(nr_pieces * scan.piece_size());
     destination_.report_progress(static_cast<std::uint64_t>(done_ + more), size_);
   };
-  const auto load = [&](const Relay::Leg& leg) {
-    if (pass.start) pass.start(leg);
-    scan.load(leg.buffer, leg.piece, pass.stack_ahead, [&](const Record& record, Hole* hole) {
-      if (record.serial < part.bad_serial) pass.read_ahead(leg, record, hole);
+  const auto load = [&](const Pipeline::Job& job) {
+    if (pass.start) pass.start(job);
+    scan.load(job.buffer, job.piece, pass.stack_ahead, [&](const Record& record, Hole* hole) {
+      if (record.serial < part.bad_serial) pass.read_ahead(job, record, hole);
     });
   };
   report_progress(0);
-  Relay::Work work{
-      load, [&](const Relay::Leg& leg) { pass.carry({leg, scan, part.bad_serial}); }, {}, scan.has_holes()};
+  Pipeline::Work work{load,
+                      [&](const Pipeline::Job& job) { pass.process({job, scan, part.bad_serial}); },
+                      {},
+                      scan.has_holes()};
   if (destination_.options().progress) work.pause = report_progress;
-  Relay::run(pool_, pass.nr_workers, scan.nr_pieces(), work);
+  Pipeline::run(pool_, pass.nr_workers, scan.nr_pieces(), work);
 }
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "read/base/destination.hpp"
-#include "read/base/relay.hpp"
+#include "read/base/pipeline.hpp"
 #include "read/perf/file_header.hpp"
 #include "read/records/file_scan.hpp"
 
@@ -20,14 +20,14 @@ class FileParts {
     /// Calls `visit(record)` for each of its records.
     template <typename Visit>
     void feed(const Visit& visit) const {
-      scan.feed(leg.buffer, leg.piece, [&](const Record& record) {
+      scan.feed(job.buffer, job.piece, [&](const Record& record) {
         if (record.serial >= bad_serial) [[unlikely]]
           throw Stop();
         visit(record);
       });
     }
 
-    const Relay::Leg& leg;
+    const Pipeline::Job& job;
     FileScan& scan;
     std::uint64_t bad_serial;
   };
@@ -38,9 +38,9 @@ class FileParts {
     std::uint32_t stack_ahead = 0;  ///< How much of each user stack to read at once.
     /// These two are for after the first pass, and are called as a piece is loaded: the first once, and the
     /// second for the records that are read with holes.
-    std::function<void(const Relay::Leg&)> start = {};
-    std::function<void(const Relay::Leg&, const Record&, Hole*)> read_ahead = {};
-    std::function<void(const Piece&)> carry;
+    std::function<void(const Pipeline::Job&)> start = {};
+    std::function<void(const Pipeline::Job&, const Record&, Hole*)> read_ahead = {};
+    std::function<void(const Piece&)> process;
   };
 
   /// `stack_size` is the room that samples have for a user stack.

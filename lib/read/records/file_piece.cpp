@@ -68,13 +68,14 @@ void FilePiece::read_with_holes(std::uint64_t begin, std::uint64_t end, std::uin
 }
 
 std::uint64_t FilePiece::guess_sample(std::uint64_t begin, std::uint64_t end) {
-  constexpr std::size_t kStep = 8192;
+  constexpr std::size_t kStep = 8192;  // A sample with the least stack starts within about so many bytes.
+  constexpr std::size_t kMostBesideStack = 4096;  // The other fields of a usual sample fit in this.
   for (std::uint64_t from = begin; from < std::min(end, begin + kLongestRecord); from += kStep) {
     read_whole(from, std::min(end, from + kStep));
     for (std::size_t at = 0; at + kRecordHeaderSize <= size_; at += 8) {
       const RecordHeader header(buffer_.get() + at, source_.swapped);
       if (header.type == PERF_RECORD_SAMPLE && header.size > source_.stack_size && header.size % 8 == 0 &&
-          header.size < source_.stack_size + 4096)
+          header.size < source_.stack_size + kMostBesideStack)
         return from + at;
     }
   }
@@ -83,10 +84,11 @@ std::uint64_t FilePiece::guess_sample(std::uint64_t begin, std::uint64_t end) {
 
 // It doubles what there is, so that a deep stack takes few calls.
 void FilePiece::fill_until(const char* wanted) {
+  constexpr std::ptrdiff_t kLeastReadAhead = 1024;  // The next few frames will be wanted too.
   const auto from = static_cast<std::size_t>(first - buffer_.get());
   const auto so_far = static_cast<std::ptrdiff_t>(from - size_);
   const std::ptrdiff_t size =
-      std::min(last - first, std::max<std::ptrdiff_t>(wanted - first + 1024, 2 * so_far));
+      std::min(last - first, std::max<std::ptrdiff_t>(wanted - first + kLeastReadAhead, 2 * so_far));
   read(from, from + static_cast<std::size_t>(size));
   first += size;
 }

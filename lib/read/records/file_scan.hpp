@@ -35,8 +35,7 @@ class FileScan {
 
   std::size_t nr_pieces() const { return (source_.end - begin_ + piece_size() - 1) / piece_size(); }
   std::uint64_t piece_size() const { return has_holes() ? FilePiece::kMostSize : 2 * Input::kPieceSize; }
-  /// With less, to copy a stack costs no more than the system call that would pass over it.
-  bool has_holes() const { return source_.stack_size >= 8192; }
+  bool has_holes() const { return source_.stack_size >= kLeastStackForHoles; }
   const RecordSource& records() const { return records_; }
 
   /// In a later pass, `visit` sees the records that were read with holes.
@@ -81,6 +80,9 @@ class FileScan {
   }
 
  private:
+  /// With less, to copy a stack costs no more than the system call that would pass over it.
+  static constexpr std::uint32_t kLeastStackForHoles = 8192;
+
   std::uint64_t start_of(std::size_t index) const {
     return std::min(begin_ + index * piece_size(), source_.end);
   }
