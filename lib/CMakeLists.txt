@@ -38,7 +38,7 @@ target_include_directories(perfhist_io PRIVATE .)
 add_library(perfhist_other_headers INTERFACE IMPORTED)
 target_include_directories(perfhist_other_headers INTERFACE ${PERFHIST_PROTOZERO} ${PERFHIST_LIBRARIES_INCLUDE_DIRS}
                            ${PERFHIST_ZYDIS} ${PERFHIST_CAPSTONE})
-target_link_libraries(perfhist_io PUBLIC perfhist::compiled PRIVATE ${libraries} $<BUILD_INTERFACE:perfhist_other_headers>)
+target_link_libraries(perfhist_io PUBLIC perfhist::compiled PRIVATE absl::strings ${libraries} $<BUILD_INTERFACE:perfhist_other_headers>)
 set(PERFHIST_IO_LIBRARIES ${libraries} PARENT_SCOPE)
 
 if(PERFHIST_REPORTS OR PERFHIST_COMMAND)

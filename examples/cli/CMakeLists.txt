@@ -11,7 +11,7 @@ perfhist_unite_folders(perfhist_cli)
 set_source_files_properties(flags/command_line.cpp browser/screen.cpp
                             PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 target_include_directories(perfhist_cli PRIVATE .)
-target_link_libraries(perfhist_cli PRIVATE perfhist_report perfhist::perfhist CLI11::CLI11 fmt::fmt
+target_link_libraries(perfhist_cli PRIVATE perfhist_report perfhist::perfhist perfhist::io CLI11::CLI11 fmt::fmt
                                            PkgConfig::PERFHIST_CURSES Threads::Threads ${CMAKE_DL_LIBS})
 
 # The library is found relative to the program, so an installation works under any prefix and can be moved.

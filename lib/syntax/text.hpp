@@ -53,6 +53,12 @@ inline bool is_digits(std::string_view word) {
   return !word.empty() && word.find_first_not_of("0123456789") == word.npos;
 }
 
+/// What comes before the first `separator`, and what comes after it. With none, the second is empty.
+inline std::pair<std::string_view, std::string_view> split_at(std::string_view text, char separator) {
+  const std::size_t at = std::min(text.find(separator), text.size());
+  return {text.substr(0, at), text.substr(std::min(at + 1, text.size()))};
+}
+
 /// Splits a trimmed line into all before its last word, and that word.
 inline std::pair<std::string_view, std::string_view> split_last_word(std::string_view line) {
   const std::size_t start = line.find_last_of(" \t") + 1;

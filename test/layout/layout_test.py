@@ -32,7 +32,7 @@ LIBRARY_LAYERS = [
     public("evsel evlist"),
     *folders(f"{CORE}/detail", "view view/keys snapshot timeline port"),
     public("ring decay merge sort_keys hists hist_entry_ops callchain streams timeline block_hist_entry diff "
-           "block_diff stream_diff perfhist elf_symbolizer annotation read write"),
+           "block_diff stream_diff perfhist elf_symbolizer annotation proc read write"),
     *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/go objects/jit objects/dwarf "
                     "objects/find objects/kernel objects annotate "
                     "read/base read/records read/trace read/machine read/perf read/pprof read/script read/stacks read write"),

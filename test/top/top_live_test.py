@@ -1,5 +1,6 @@
 """`top` on running processes. A test waits for what it expects, for as many refreshes as that takes."""
 
+import fcntl
 import os
 import shutil
 import signal
@@ -168,6 +169,30 @@ class Live(LiveCase):
             self.top.send_signal(signal.SIGCONT)
             refresh = self.wait_until(lambda refresh: any(row["keys"]["dso"] == "app" for row in entries(refresh)))
             self.assertNotIn("omega", [row["keys"]["symbol"]["name"] for row in entries(refresh)])
+
+    def test_a_running_program_that_ends_and_is_replaced_as_top_attaches_gets_no_other_name(self):
+        if not self.can_sample("all"):
+            self.skipTest("sampling all CPUs is refused")
+        builds, app, gate = BUILD / "test/live/builds/none", self.folder / "attached", self.folder / "gate"
+        shutil.copy(builds / "alpha", app)
+        process = self.start(app, "60000", stdout=PIPE)
+        process.stdout.readline()
+        # top starts its command between reading /proc and opening the files. A lease holds it there.
+        self.addCleanup(signal.signal, signal.SIGIO, signal.signal(signal.SIGIO, signal.SIG_IGN))
+        with open(shutil.copy(shutil.which("sleep"), gate), "rb") as lease:
+            try:
+                fcntl.fcntl(lease, fcntl.F_SETLEASE, fcntl.F_WRLCK)
+            except OSError:
+                self.skipTest("the file system gives no leases")
+            self.start_top("-s", "dso,symbol", "-a", "--", gate, "1")
+            while fcntl.fcntl(lease, fcntl.F_GETLEASE) == fcntl.F_WRLCK and self.top.poll() is None:
+                time.sleep(0.01)
+            time.sleep(0.3)
+            process.kill()
+            process.wait()
+            os.replace(shutil.copy(builds / "omega", self.folder / "next"), app)
+        refresh = self.wait_until(lambda refresh: any(row["keys"]["dso"] == app.name for row in entries(refresh)))
+        self.assertNotIn("omega", [row["keys"]["symbol"]["name"] for row in entries(refresh)])
 
     def test_a_library_that_is_overwritten_and_loaded_again_gets_no_other_name(self):
         self.assert_no_name_of_the_next_library("shutil.copy2(NEW, 'library.so')")

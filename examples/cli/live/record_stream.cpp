@@ -1,5 +1,8 @@
 #include "live/record_stream.hpp"
 
+#include <sys/mman.h>
+#include <sys/sysmacros.h>
+
 #include <cstring>
 
 namespace cli::live {
@@ -58,10 +61,15 @@ void RecordStream::add_comm(std::int32_t pid, std::int32_t tid, std::string_view
   add_record(PERF_RECORD_COMM, 0, pack(pid, tid) + text_and_trailer(comm));
 }
 
-void RecordStream::add_mapping(const CodeMapping& mapping, std::uint16_t cpu_mode) {
-  add_record(PERF_RECORD_MMAP, cpu_mode,
-             pack(mapping.pid, mapping.pid, mapping.start, mapping.end - mapping.start, mapping.offset) +
-                 text_and_trailer(mapping.path));
+void RecordStream::add_mapping(const perfhist::Mapping& mapping) {
+  constexpr std::uint64_t kUnknownGeneration = 0;
+  constexpr std::uint32_t kProtection = PROT_READ | PROT_EXEC, kFlags = MAP_PRIVATE;
+  add_record(PERF_RECORD_MMAP2,
+             mapping.mode == perfhist::Mode::kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
+             pack(mapping.pid, mapping.pid, mapping.start, mapping.end - mapping.start, mapping.file_offset,
+                  major(mapping.device), minor(mapping.device), mapping.inode, kUnknownGeneration,
+                  kProtection, kFlags) +
+                 text_and_trailer(mapping.path.empty() ? "//anon" : mapping.path));
 }
 
 void RecordStream::add_captured(std::string_view record) {

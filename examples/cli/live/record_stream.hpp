@@ -2,6 +2,7 @@
 #include <linux/perf_event.h>
 
 #include <cstdint>
+#include <perfhist/mapping.hpp>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -15,12 +16,6 @@ namespace cli::live {
 constexpr std::uint64_t kSampleType = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
                                       PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD;
 
-struct CodeMapping {
-  std::int32_t pid = 0;
-  std::uint64_t start = 0, end = 0, offset = 0;
-  std::string path{};
-};
-
 /// The records that wait for the next refresh, in perf's pipe layout. Their size is capped, which bounds the
 /// work of a refresh.
 class RecordStream {
@@ -30,7 +25,7 @@ class RecordStream {
 
   /// Synthesized records have time 0, so the kernel's own records override them.
   void add_comm(std::int32_t pid, std::int32_t tid, std::string_view comm);
-  void add_mapping(const CodeMapping& mapping, std::uint16_t cpu_mode);
+  void add_mapping(const perfhist::Mapping& mapping);
 
   /// Adds one whole record from a ring buffer.
   void add_captured(std::string_view record);

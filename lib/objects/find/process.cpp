@@ -1,5 +1,7 @@
 #include "objects/find/process.hpp"
 
+#include <absl/strings/str_cat.h>
+#include <dirent.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <sys/syscall.h>
@@ -8,9 +10,9 @@
 
 #include <ctime>
 #include <filesystem>
+#include <memory>
 #include <system_error>
 
-#include "perfhist/detail/base/hex.hpp"
 #include "perfhist/detail/store/dso_naming.hpp"
 #include "syntax/text.hpp"
 
@@ -29,20 +31,6 @@ std::int64_t time_on(clockid_t clock) {
 std::string link_at(const std::string& path) {
   std::error_code ignored;
   return std::filesystem::read_symlink(path, ignored);
-}
-
-/// A file of /proc has no size, so it is read until it ends. Empty if it cannot be read.
-std::string text_at(const std::string& path) {
-  constexpr std::size_t kPiece = 16 << 10;
-  const Result<RegularFile> file = RegularFile::open(path);
-  std::string text;
-  for (std::size_t size = 0; file.ok() && size == text.size();) {
-    text.resize(size + kPiece);
-    const Result<std::size_t> count = file->read(size, {&text[size], kPiece});
-    text.resize(size + (count.ok() ? *count : 0));
-    size += kPiece;
-  }
-  return text;
 }
 
 bool is_same_path(std::string_view a, std::string_view b) {
@@ -64,43 +52,81 @@ struct PathHandle {
 
 // START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH
 std::optional<Mapping> parse_code_mapping(std::string_view line) {
-  line = text::trim(line);
-  const std::string_view range = text::take_word(line), permissions = text::take_word(line);
-  const auto start = text::to_address(range.substr(0, range.find('-')));
-  const auto end = text::to_address(range.substr(range.find('-') + 1));
-  const auto offset = text::to_address(text::take_word(line));
-  const std::string_view device = text::take_word(line);
-  const auto inode = text::to_number<std::uint64_t>(text::take_word(line));
+  std::string_view rest = text::trim(line);
+  const auto [start_digits, end_digits] = text::split_at(text::take_word(rest), '-');
+  const std::string_view permissions = text::take_word(rest);
+  const auto offset = text::to_address(text::take_word(rest));
+  const auto [major_digits, minor_digits] = text::split_at(text::take_word(rest), ':');
+  const auto inode = text::to_number<std::uint64_t>(text::take_word(rest));
+  const auto start = text::to_address(start_digits), end = text::to_address(end_digits);
   if (!start || !end || !offset || permissions.find('x') == permissions.npos) return std::nullopt;
   const auto part = [](std::string_view digits) { return text::to_number<unsigned>(digits, 16).value_or(0); };
-  return Mapping{
-      .start = *start,
-      .end = *end,
-      .file_offset = *offset,
-      .path = line,
-      .device = makedev(part(device.substr(0, device.find(':'))), part(device.substr(device.find(':') + 1))),
-      .inode = inode.value_or(0)};
+  // A file's name may end in a blank.
+  const std::string_view path =
+      rest.empty() ? rest : line.substr(static_cast<std::size_t>(rest.data() - line.data()));
+  return Mapping{.start = *start,
+                 .end = *end,
+                 .file_offset = *offset,
+                 .path = path,
+                 .device = makedev(part(major_digits), part(minor_digits)),
+                 .inode = inode.value_or(0)};
 }
 
 std::int64_t time_now() { return time_on(CLOCK_REALTIME); }
 std::uint64_t monotonic_time_now() { return static_cast<std::uint64_t>(time_on(CLOCK_MONOTONIC)); }
 
-Process::Process(std::int32_t pid) : pid_(pid != 0 ? pid : ::getpid()) {
-  const std::string main = pid != 0 ? "/proc/" + std::to_string(pid) : "/proc/self";
-  if (!link_at(main + "/root").empty()) {
+std::int32_t real_pid(std::int32_t pid) { return pid != 0 ? pid : ::getpid(); }
+
+std::string proc_folder(std::int32_t pid) { return pid != 0 ? absl::StrCat("/proc/", pid) : "/proc/self"; }
+
+// Such a file has no size, so it is read until it ends.
+std::string proc_text(const std::string& path) {
+  constexpr std::size_t kPiece = 16 << 10;
+  const Result<RegularFile> file = RegularFile::open(path);
+  std::string text;
+  for (std::size_t size = 0; file.ok() && size == text.size();) {
+    text.resize(size + kPiece);
+    const Result<std::size_t> count = file->read(size, {&text[size], kPiece});
+    text.resize(size + (count.ok() ? *count : 0));
+    size += kPiece;
+  }
+  return text;
+}
+
+std::vector<std::int32_t> ids_in(const std::string& folder) {
+  const std::unique_ptr<DIR, void (*)(DIR*)> listing(::opendir(folder.c_str()),
+                                                     [](DIR* own) { ::closedir(own); });
+  std::vector<std::int32_t> ids;
+  while (const dirent* entry = listing ? ::readdir(listing.get()) : nullptr) {
+    if (const auto id = text::to_number<std::int32_t>(entry->d_name)) ids.push_back(*id);
+  }
+  return ids;
+}
+
+std::optional<std::int32_t> status_number(const std::string& folder, const std::string& field) {
+  const std::string status = proc_text(folder + "/status");
+  const std::size_t start = status.find(absl::StrCat("\n", field, ":"));
+  if (start == std::string::npos) return std::nullopt;
+  std::string_view rest = std::string_view(status).substr(start + 1);
+  return text::to_number<std::int32_t>(text::split_last_word(text::take_line(rest)).second);
+}
+
+Process::Process(std::int32_t pid) : pid_(real_pid(pid)) {
+  const auto is_alive = [](const std::string& folder) { return !link_at(folder + "/root").empty(); };
+  const std::string main = proc_folder(pid);
+  if (is_alive(main)) {
     folder_ = main;
     return;
   }
-  std::error_code error;
-  for (std::filesystem::directory_iterator task(main + "/task", error), end; task != end && folder_.empty();
-       task.increment(error)) {
-    const std::string thread = "/proc/" + task->path().filename().string();
-    if (!link_at(thread + "/root").empty()) folder_ = thread;
+  for (const std::int32_t tid : ids_in(main + "/task")) {
+    if (!is_alive(proc_folder(tid))) continue;
+    folder_ = proc_folder(tid);
+    return;
   }
 }
 
 std::int64_t Process::started_at() const {
-  const std::string stat = text_at("/proc/" + std::to_string(pid_) + "/stat");
+  const std::string stat = proc_text(proc_folder(pid_) + "/stat");
   // The second field is the name in brackets, which may hold anything. The 22nd is the start, in ticks.
   std::string_view fields = text::trim(std::string_view(stat).substr(stat.rfind(')') + 1));
   for (int field = 3; field < 22; ++field) text::take_word(fields);
@@ -113,12 +139,7 @@ std::int64_t Process::since_epoch(std::int64_t started_at) {
 }
 
 std::int32_t Process::inner_pid() const {
-  const std::string status = folder_.empty() ? "" : text_at(folder_ + "/status");
-  const std::size_t start = status.find("\nNStgid:");
-  if (start == std::string::npos) return pid_;
-  std::string_view rest = std::string_view(status).substr(start + 1);
-  const std::string_view line = text::take_line(rest);
-  return text::to_number<std::int32_t>(line.substr(line.rfind('\t') + 1)).value_or(pid_);
+  return folder_.empty() ? pid_ : status_number(folder_, "NStgid").value_or(pid_);
 }
 
 Result<RegularFile> Process::open(const std::string& path) const {
@@ -134,7 +155,7 @@ Result<RegularFile> Process::open(const std::string& path) const {
 }
 
 std::optional<Mapping> Process::find_mapping(const Mapping& wanted, bool& is_deleted) const {
-  const std::string lines = folder_.empty() ? "" : text_at(folder_ + "/maps");
+  const std::string lines = folder_.empty() ? "" : proc_text(folder_ + "/maps");
   for (std::string_view rest = lines; !rest.empty();) {
     std::optional<Mapping> found = parse_code_mapping(text::take_line(rest));
     if (!found || wanted.start < found->start || wanted.start >= found->end ||
@@ -150,7 +171,7 @@ std::optional<Mapping> Process::find_mapping(const Mapping& wanted, bool& is_del
 Result<RegularFile> Process::open_mapped(const Mapping& mapping) const {
   const std::string name(detail::without_deleted_mark(mapping.path));
   const std::string link =
-      folder_ + "/map_files/" + detail::hex_digits(mapping.start) + "-" + detail::hex_digits(mapping.end);
+      absl::StrCat(folder_, "/map_files/", absl::Hex(mapping.start), "-", absl::Hex(mapping.end));
   const std::string target = folder_.empty() ? "" : link_at(link);
   if (!is_same_path(target, name)) return Status(ErrorCode::io, name + ": no longer mapped");
   Result<RegularFile> file = RegularFile::open(link, name);

@@ -1,10 +1,10 @@
 // A running process's own view of its files, through /proc.
 #pragma once
 #include <cstdint>
-#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "objects/base/regular_file.hpp"
 #include "perfhist/mapping.hpp"
@@ -13,6 +13,17 @@ namespace PERFHIST_NAMESPACE::objects {
 
 /// A line of /proc/PID/maps, if it is one and maps code. The path points into it.
 std::optional<Mapping> parse_code_mapping(std::string_view line);
+
+/// Here a `pid` of 0 is this process.
+std::int32_t real_pid(std::int32_t pid);
+std::string proc_folder(std::int32_t pid);
+
+/// The contents of a file of /proc. Empty if it cannot be read.
+std::string proc_text(const std::string& path);
+/// The processes or threads that a folder of /proc lists.
+std::vector<std::int32_t> ids_in(const std::string& folder);
+/// The last number of a field of a task's `status`, such as `PPid`.
+std::optional<std::int32_t> status_number(const std::string& folder, const std::string& field);
 
 /// Nanoseconds since the epoch.
 std::int64_t time_now();

@@ -1,0 +1,33 @@
+#pragma once
+// Part of perfhist::io, not of the header-only core. What /proc says of the tasks that are running, for a
+// host that attaches to them. A task may exit at any moment, or be hidden from the caller: a list or a name
+// is then empty. A `pid` of 0 is this process.
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "perfhist/mapping.hpp"
+#include "perfhist/status.hpp"
+
+namespace PERFHIST_NAMESPACE::proc {
+
+std::vector<std::int32_t> processes();
+std::vector<std::int32_t> threads_of(std::int32_t pid);
+std::vector<std::int32_t> children_of(std::int32_t pid);
+
+/// The name of a thread.
+std::string comm_of(std::int32_t pid, std::int32_t tid);
+
+/// The mapping's path lasts for one call.
+using MappingVisitor = std::function<void(const Mapping&)>;
+
+/// Visits the code that a process has mapped, by address, each with its file's device and inode. The path of
+/// anonymous memory is empty. Fails if the process has ended or is hidden.
+Status for_each_mapping(std::int32_t pid, const MappingVisitor& visit);
+
+/// Visits the kernel, as the upper half of the address space, and then its modules by address. Where
+/// addresses are hidden, the kernel's `file_offset` is 0 and there are no modules.
+void for_each_kernel_mapping(const MappingVisitor& visit);
+
+}  // namespace PERFHIST_NAMESPACE::proc
