@@ -151,9 +151,9 @@ class FunctionAnnotator {
   }
 
   void add_neighbours(const std::string& path, std::uint32_t nr_lines) {
+    if (nr_lines == 0) return;
     std::vector<std::pair<std::uint32_t, bool>> known;
-    for (auto at = lines_.lower_bound({path, 1}); at != lines_.upper_bound({path, nr_lines}) && nr_lines > 0;
-         ++at)
+    for (auto at = lines_.lower_bound({path, 1}), end = lines_.upper_bound({path, nr_lines}); at != end; ++at)
       known.emplace_back(at->second.line, at->second.is_in_function);
     std::uint32_t last_own = 0;
     for (const auto& [number, is_own] : known) {

@@ -47,9 +47,9 @@ Result<Disassembler*> Assembly::disassembler_of(unsigned elf_machine) {
 Result<std::vector<AnnotatedInstruction>> Assembly::read(detail::Object& object, const Symbol& function) {
   if (function.size > kMostCodeBytes)
     return Status(ErrorCode::limit, "a function is larger than the limit of 4 MiB");
-  const std::optional<detail::CodeFacts> facts = object.describe_code(function.start);
-  std::string code(facts ? function.size : 0, '\0');
-  code.resize(object.read_code(function.start, code));
+  std::string code(function.size, '\0');
+  const std::optional<detail::CodeFacts> facts = object.read_code(function.start, code);
+  code.resize(facts ? facts->size : 0);
   if (!facts || code.empty()) {
     return Status(ErrorCode::io,
                   "its code is in no file that was found; a kernel needs --vmlinux, and a JIT a jitdump");

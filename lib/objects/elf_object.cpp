@@ -4,8 +4,14 @@
 
 namespace PERFHIST_NAMESPACE::objects {
 
-std::optional<ElfFile> ElfObject::open_or_warn() const {
+std::optional<Result<ElfFile>> ElfObject::open_dated() {
   std::optional<Result<ElfFile>> file = open_code();
+  if (file && file->ok()) built_at_ = (*file)->identity().modified_at;
+  return file;
+}
+
+std::optional<ElfFile> ElfObject::open_or_warn() {
+  std::optional<Result<ElfFile>> file = open_dated();
   if (file && file->ok()) return **std::move(file);
   if (file) complaints_.add({detail::WarningKind::no_lines, file->status().message()});
   return std::nullopt;
@@ -65,17 +71,12 @@ std::vector<InlinedCall> ElfObject::find_inlines(std::uint64_t offset) {
   return calls;
 }
 
-std::size_t ElfObject::read_code(std::uint64_t offset, std::span<char> buffer) {
+std::optional<detail::CodeFacts> ElfObject::read_code(std::uint64_t offset, std::span<char> buffer) {
   const auto address = address_at(offset);
-  const std::optional<Result<ElfFile>> file = open_code();
-  return address && file && file->ok() ? (*file)->read_loaded(*address, buffer) : 0;
-}
-
-std::optional<detail::CodeFacts> ElfObject::describe_code(std::uint64_t offset) {
-  const auto address = address_at(offset);
-  const std::optional<Result<ElfFile>> file = open_code();
+  const std::optional<Result<ElfFile>> file = open_dated();
   if (!address || !file || !file->ok()) return std::nullopt;
-  return detail::CodeFacts{(*file)->arch().elf_machine, *address, dso().kind != DsoKind::module};
+  return detail::CodeFacts{(*file)->read_loaded(*address, buffer), (*file)->arch().elf_machine, *address,
+                           dso().kind != DsoKind::module};
 }
 
 detail::SourceFacts ElfObject::describe_source(std::uint64_t offset, std::string_view path) {
@@ -84,14 +85,13 @@ detail::SourceFacts ElfObject::describe_source(std::uint64_t offset, std::string
     const std::lock_guard lock(debug_info()->mutex);
     facts = debug_info()->table->describe_source(*address, path);
   }
-  if (const std::optional<Result<ElfFile>> file = open_code(); file && file->ok())
-    facts.built_at = (*file)->identity().modified_at;
+  if (!built_at_) open_dated();
+  facts.built_at = built_at_.value_or(0);
   return facts;
 }
 
 int ElfObject::fetch_source(const std::string& path) {
-  return roots().fetch && !dso().build_id.empty() ? roots().fetch({FileKind::source, dso().build_id, path})
-                                                  : -1;
+  return fetch_descriptor(roots(), FileKind::source, dso().build_id, path);
 }
 
 const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset, detail::AdaptiveLock& lock) {

@@ -19,8 +19,7 @@ class ElfObject : public LoadedObject {
   bool is_known() const final { return true; }
   std::optional<SourceLine> find_line(std::uint64_t offset) override;
   std::vector<InlinedCall> find_inlines(std::uint64_t offset) override;
-  std::size_t read_code(std::uint64_t offset, std::span<char> buffer) final;
-  std::optional<detail::CodeFacts> describe_code(std::uint64_t offset) final;
+  std::optional<detail::CodeFacts> read_code(std::uint64_t offset, std::span<char> buffer) final;
   detail::SourceFacts describe_source(std::uint64_t offset, std::string_view path) final;
   int fetch_source(const std::string& path) final;
   const detail::UnwindRule* find_rule(std::uint64_t offset, detail::AdaptiveLock& lock) final;
@@ -38,8 +37,10 @@ class ElfObject : public LoadedObject {
   /// Nothing if the object has no such file, as a kernel that was read from kallsyms does not.
   virtual std::optional<Result<ElfFile>> open_code() const = 0;
 
+  /// As `open_code`, and it sets `built_at_`.
+  std::optional<Result<ElfFile>> open_dated();
   /// Nothing, after a warning if there should have been a file.
-  std::optional<ElfFile> open_or_warn() const;
+  std::optional<ElfFile> open_or_warn();
   Shared<dwarf::DebugInfo>* debug_info();
   /// Those of the binary, or of its debug file.
   dwarf::CallFrames* call_frames(bool of_debug_file);
@@ -49,6 +50,7 @@ class ElfObject : public LoadedObject {
   // These are empty until the file has been looked for, and null if there was none.
   std::optional<SharedDebugInfo> debug_info_;
   std::optional<std::unique_ptr<dwarf::CallFrames>> call_frames_, debug_frames_;
+  std::optional<std::int64_t> built_at_;  // Empty until the binary has been opened.
   Charge rules_charge_;
   std::size_t rules_bytes_ = 0;
   bool has_told_gap_ = false;

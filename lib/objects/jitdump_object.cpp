@@ -105,14 +105,12 @@ class JitdumpObject final : public LoadedObject {
     return held_->find_line(offset, text_);
   }
 
-  std::size_t read_code(std::uint64_t offset, std::span<char> buffer) override {
+  std::optional<detail::CodeFacts> read_code(std::uint64_t offset, std::span<char> buffer) override {
     const std::uint64_t end =
         held_->with_index(offset, [&](const Jitdump& dump) { return dump.end_of(offset); });
-    return held_->read(offset, buffer.first(std::min<std::uint64_t>(buffer.size(), end - offset)));
-  }
-
-  std::optional<detail::CodeFacts> describe_code(std::uint64_t /*offset*/) override {
-    return detail::CodeFacts{held_->with_index(0U, [](const Jitdump& dump) { return dump.machine(); })};
+    return detail::CodeFacts{
+        held_->read(offset, buffer.first(std::min<std::uint64_t>(buffer.size(), end - offset))),
+        held_->with_index(0U, [](const Jitdump& dump) { return dump.machine(); })};
   }
 
   /// A place never changes its name.

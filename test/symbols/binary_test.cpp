@@ -26,11 +26,11 @@ TEST_CASE_METHOD(SymbolsFixture, "an object gives the bytes of its code", "[symb
   detail::Object& object = symbolizer().internal()->object_of(full);
   std::string code(8, '\0');
   for (const char* name : {"exported", "far_away"}) {
-    REQUIRE(object.read_code(offset_of(name), code) == code.size());
+    REQUIRE(object.read_code(offset_of(name), code).value_or(detail::CodeFacts()).size == code.size());
     CHECK(code == fixture_bytes("full.so").substr(offset_of(name), code.size()));
   }
-  CHECK(object.read_code(UINT64_MAX, code) == 0);
-  CHECK(symbolizer().internal()->object_of(missing).read_code(0, code) == 0);
+  CHECK_FALSE(object.read_code(UINT64_MAX, code));
+  CHECK_FALSE(symbolizer().internal()->object_of(missing).read_code(0, code));
 }
 
 TEST_CASE_METHOD(SymbolsFixture, "demangling can be turned off", "[symbols]") {

@@ -62,6 +62,7 @@ Status RegularFile::identify() {
   if (descriptor_ < 0 || ::fstat(descriptor_, &info) != 0) return system_failure(path_);
   if (!S_ISREG(info.st_mode)) return {ErrorCode::io, path_ + ": not a regular file"};
   identity_ = {info.st_dev, info.st_ino, static_cast<std::uint64_t>(info.st_size), nanoseconds(info.st_mtim)};
+  if (info.st_nlink != 0) touched_at_ = nanoseconds(info.st_ctim);
   // FS_IOC_GETVERSION is declared with a long, but file systems store an int.
   if (std::array<std::uint32_t, 2> version{}; ::ioctl(descriptor_, FS_IOC_GETVERSION, version.data()) == 0)
     identity_.generation = version[0];
@@ -75,9 +76,7 @@ bool RegularFile::has_changed() const {
 }
 
 bool RegularFile::was_touched_after(std::int64_t time) const {
-  struct stat info = {};
-  if (::fstat(descriptor_, &info) != 0) return true;
-  if (info.st_nlink != 0) return nanoseconds(info.st_ctim) > time;
+  if (touched_at_) return *touched_at_ > time;
   struct statx more = {};
   return ::statx(descriptor_, "", AT_EMPTY_PATH, STATX_BTIME, &more) == 0 &&
          (more.stx_mask & STATX_BTIME) != 0 &&
@@ -101,6 +100,7 @@ RegularFile& RegularFile::operator=(RegularFile&& other) noexcept {
   std::swap(descriptor_, other.descriptor_);
   std::swap(path_, other.path_);
   std::swap(identity_, other.identity_);
+  std::swap(touched_at_, other.touched_at_);
   return *this;
 }
 

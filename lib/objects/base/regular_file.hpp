@@ -2,6 +2,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -45,9 +46,10 @@ class RegularFile {
   /// Whether it was written to since it was opened.
   bool has_changed() const;
 
-  /// Whether it was written to, renamed or given another mode after `time`, in nanoseconds since the epoch.
-  /// Unlike the time of modification, this cannot be set back. Deleting a file hides what came before,
-  /// so then it tells only whether the file was created after `time`, if the file system keeps that.
+  /// Whether it was written to, renamed or given another mode between `time`, in nanoseconds since the epoch,
+  /// and its opening. Unlike the time of modification, this cannot be set back. Deleting a file hides what
+  /// came before, so then it tells only whether the file was created after `time`, if the file system keeps
+  /// that.
   bool was_touched_after(std::int64_t time) const;
 
   /// 0 if that cannot be told.
@@ -66,6 +68,7 @@ class RegularFile {
   int descriptor_ = -1;
   std::string path_;
   FileIdentity identity_;
+  std::optional<std::int64_t> touched_at_;  // Its ctime, unless it had been deleted.
 };
 
 /// The failure that `errno` stands for.

@@ -137,10 +137,14 @@ SupplementLink supplement_link(const ElfFile& file) {
 
 }  // namespace
 
+int fetch_descriptor(const SearchRoots& roots, FileKind kind, const std::string& build_id,
+                     const std::string& path) {
+  return roots.fetch && is_recorded(build_id) ? roots.fetch({kind, build_id, path}) : -1;
+}
+
 std::optional<RegularFile> fetch_file(const SearchRoots& roots, FileKind kind, const std::string& build_id,
                                       const std::string& path) {
-  const int given = roots.fetch && is_recorded(build_id) ? roots.fetch({kind, build_id, path}) : -1;
-  Result<RegularFile> file = RegularFile::adopt(given, path);
+  Result<RegularFile> file = RegularFile::adopt(fetch_descriptor(roots, kind, build_id, path), path);
   return file.ok() ? std::optional(*std::move(file)) : std::nullopt;
 }
 

@@ -39,7 +39,10 @@ Result<std::optional<ElfFile>> find_debug_frames(const Dso& dso, const SearchRoo
 /// The file that `dwz` has moved a part of the debug information of `file` to, if it has.
 Result<std::optional<ElfFile>> find_supplement(const ElfFile& file, const SearchRoots& roots);
 
-/// Asks the host. An ELF file is returned only if it has the build id.
+/// These ask the host. A descriptor is the caller's to close, or -1. An ELF file is returned only if it has
+/// the build id.
+int fetch_descriptor(const SearchRoots& roots, FileKind kind, const std::string& build_id,
+                     const std::string& path);
 std::optional<RegularFile> fetch_file(const SearchRoots& roots, FileKind kind, const std::string& build_id,
                                       const std::string& path);
 std::optional<ElfFile> fetch_elf(const SearchRoots& roots, FileKind kind, const std::string& build_id,

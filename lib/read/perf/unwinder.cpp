@@ -44,8 +44,10 @@ std::optional<std::uint64_t> combine(std::uint8_t code, std::uint64_t a, std::ui
 }  // namespace
 
 void Unwinder::start(const Attr& attr, const SampleFields& fields, const Maps& maps) {
-  if (const std::uint64_t now = objects_.nr_releases(); std::exchange(nr_releases_, now) != now)
+  if (const std::uint64_t now = objects_.nr_releases(); std::exchange(nr_releases_, now) != now) {
     std::ranges::fill(slots_, Slot{});
+    numbers_.clear();
+  }
   registers_ = {};
   Cursor values(fields.user_registers, false);
   for (std::size_t bit = 0; bit < layout_.of_perf_bit.size(); ++bit) {
@@ -107,12 +109,20 @@ const UnwindRule* Unwinder::rule_at(const Maps& maps, std::uint64_t address) {
   return slot.rule;
 }
 
+std::uint64_t Unwinder::number_of(const SharedDso& dso) {
+  for (auto [known, end] = numbers_.equal_range(dso.hash()); known != end; ++known) {
+    if (known->second.first == *dso) return known->second.second;
+  }
+  // An empty slot has 0.
+  return numbers_.emplace(dso.hash(), std::pair(*dso, numbers_.size() + 1))->second.second;
+}
+
 // Processes that run the same code have other maps, but need no lock for the rules that any has met.
 const UnwindRule* Unwinder::rule_in(const SharedDso& dso, std::uint64_t offset) {
   Slot& slot = slot_of(dso.hash(), offset);
-  if (slot.place != offset || slot.space != dso.hash()) {
+  if (const std::uint64_t number = number_of(dso); slot.place != offset || slot.space != number) {
     std::unique_lock lock(mutex_);
-    slot = {offset, dso.hash(), objects_.object_of(dso).find_rule(offset, lock)};
+    slot = {offset, number, objects_.object_of(dso).find_rule(offset, lock)};
   }
   return slot.rule;
 }

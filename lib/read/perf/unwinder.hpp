@@ -2,6 +2,7 @@
 #include <array>
 #include <mutex>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
 #include "arch/arch.hpp"
@@ -29,7 +30,8 @@ class Unwinder {
                                                   const Maps& maps, std::uint64_t address);
 
  private:
-  /// The rule at an address of some maps, or at an offset of some object. Either is known by its hash.
+  /// The rule at an address of some maps, or at an offset of some object. `space` is the version of the maps,
+  /// or the number of the object.
   struct Slot {
     std::uint64_t place = 0;
     std::uint64_t space = 0;
@@ -40,10 +42,12 @@ class Unwinder {
 
   void start(const Attr& attr, const SampleFields& fields, const Maps& maps);
   Outcome dead_end(const Maps& maps, std::uint64_t address);
-  Slot& slot_of(std::uint64_t space, std::uint64_t place) {
-    return slots_[((place ^ space) * 0x9e3779b97f4a7c15) >> (64 - kSlotBits)];
+  Slot& slot_of(std::uint64_t hash, std::uint64_t place) {
+    return slots_[((place ^ hash) * 0x9e3779b97f4a7c15) >> (64 - kSlotBits)];
   }
   const UnwindRule* rule_at(const Maps& maps, std::uint64_t address);
+  /// Equal objects have one number, and no others share it.
+  std::uint64_t number_of(const SharedDso& dso);
   const UnwindRule* rule_in(const SharedDso& dso, std::uint64_t offset);
   /// Returns false if the stack does not reach far enough, or the rule makes no sense.
   bool step(const UnwindRule& rule);
@@ -55,6 +59,8 @@ class Unwinder {
   const arch::Registers layout_;
   UnwindRule frame_pointer_rule_ = layout_.frame_pointer_rule();
   std::vector<Slot> slots_ = std::vector<Slot>(std::size_t{1} << kSlotBits);
+  // By hash. They are copies, as a `SharedDso` would keep its object from being freed.
+  std::unordered_multimap<std::size_t, std::pair<Dso, std::uint64_t>> numbers_;
   std::array<std::uint64_t, arch::kMostRegisters> registers_{};
   std::uint64_t nr_releases_ = 0;  // When the slots were filled. A rule goes with its object.
   std::string_view stack_;

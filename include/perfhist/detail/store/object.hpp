@@ -13,6 +13,7 @@
 namespace PERFHIST_NAMESPACE::detail {
 
 struct CodeFacts {
+  std::size_t size = 0;  ///< How many bytes were copied.
   unsigned elf_machine = 0;
   std::uint64_t address = 0;  ///< As its file has it, or 0.
   bool is_linked = false;     ///< Its calls are relocated, and offsets are as far apart as addresses.
@@ -40,10 +41,10 @@ class Object {
   virtual std::optional<SourceLine> find_line(std::uint64_t /*offset*/) { return std::nullopt; }
   /// Innermost first.
   virtual std::vector<InlinedCall> find_inlines(std::uint64_t /*offset*/) { return {}; }
-  /// Copies the code from `offset` on, and returns how many bytes there were.
-  virtual std::size_t read_code(std::uint64_t /*offset*/, std::span<char> /*buffer*/) { return 0; }
-  /// Nothing if it has no code.
-  virtual std::optional<CodeFacts> describe_code(std::uint64_t /*offset*/) { return std::nullopt; }
+  /// Copies the code from `offset` on. Nothing if it has no code.
+  virtual std::optional<CodeFacts> read_code(std::uint64_t /*offset*/, std::span<char> /*buffer*/) {
+    return std::nullopt;
+  }
   /// `path` is the file of a line at `offset`.
   virtual SourceFacts describe_source(std::uint64_t /*offset*/, std::string_view /*path*/) { return {}; }
   /// Asks the host for a source. Returns a descriptor that the caller closes, or -1.
