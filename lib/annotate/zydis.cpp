@@ -1,4 +1,6 @@
 // x86 goes through Zydis, because Capstone 4 does not know the AVX-512 of libc's string functions.
+#include <absl/strings/str_cat.h>
+
 #include <Zydis/Zydis.h>
 
 #include "annotate/disassembler.hpp"
@@ -9,8 +11,8 @@ namespace {
 class Zydis final : public Disassembler {
  public:
   static std::string file_name() {
-    return "libZydis.so." + std::to_string(ZYDIS_VERSION_MAJOR(ZYDIS_VERSION)) + "." +
-           std::to_string(ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
+    return absl::StrCat("libZydis.so.", ZYDIS_VERSION_MAJOR(ZYDIS_VERSION), ".",
+                        ZYDIS_VERSION_MINOR(ZYDIS_VERSION));
   }
 
   bool start(bool is_64_bit, bool is_intel_syntax) {

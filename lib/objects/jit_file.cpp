@@ -1,5 +1,7 @@
 #include "objects/jit_file.hpp"
 
+#include <absl/strings/str_cat.h>
+
 #include "objects/find/process.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
@@ -12,7 +14,7 @@ Result<RegularFile> JitFile::open(bool& is_running) const {
       started_at != 0 && (dso_.changed_at != 0 ? started_at == dso_.changed_at
                                                : Process::since_epoch(started_at) <= dso_.recorded_at);
   Result<RegularFile> file = Status(ErrorCode::io, dso_.path + ": its process has ended");
-  if (is_running) file = process.open("/tmp/perf-" + std::to_string(process.inner_pid()) + ".map");
+  if (is_running) file = process.open(absl::StrCat("/tmp/perf-", process.inner_pid(), ".map"));
   // Once a live process has ended, a file with its pid may be its successor's.
   if (!file.ok() && (is_running || dso_.changed_at == 0 || started_at == 0))
     file = RegularFile::open(dso_.path);

@@ -1,4 +1,6 @@
 // A profile of any other format, compressed. pprof files usually are.
+#include <absl/strings/str_cat.h>
+
 #include "codec/codec.hpp"
 #include "read/base/format.hpp"
 
@@ -32,7 +34,7 @@ void read_compressed(Input& input, Destination& destination) {
     size += piece.size();
     if (size > most)
       fail(ErrorCode::limit,
-           "it decompresses to more than the limit of " + std::to_string(most >> 20) + " MiB for its size");
+           absl::StrCat("it decompresses to more than the limit of ", most >> 20, " MiB for its size"));
     if (size <= kSmall) bytes += piece;
   });
   if (flaw.code() != ErrorCode::truncated) check(flaw);

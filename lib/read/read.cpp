@@ -1,3 +1,5 @@
+#include <absl/strings/str_join.h>
+
 #include <array>
 
 #include "read/base/format.hpp"
@@ -16,11 +18,11 @@ const Format& format_of(Input& input) {
   const std::string head = input.read(0, kHeadSize);
   if (head.empty()) fail(ErrorCode::format, "the file is empty");
   if (const char* refusal = refusal_of(head)) fail(ErrorCode::format, refusal);
-  std::string known;
   for (const Format* format : kFormats) {
     if (format->recognizes(head)) return *format;
-    known.append(known.empty() ? "" : ", ").append(format->name);
   }
+  const std::string known = absl::StrJoin(
+      kFormats, ", ", [](std::string* out, const Format* format) { out->append(format->name); });
   fail(ErrorCode::format, "not a profile in a known format (" + known + ")");
 }
 

@@ -1,5 +1,7 @@
 #include "objects/base/runtime_names.hpp"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 #include <array>
 
@@ -31,7 +33,7 @@ std::optional<std::string> ocaml_name(std::string_view name) {
   constexpr std::string_view kPrefix = "caml";
   if (!name.starts_with(kPrefix)) return std::nullopt;
   name.remove_prefix(kPrefix.size());
-  if (name.empty() || name[0] < 'A' || name[0] > 'Z') return std::nullopt;
+  if (name.empty() || !absl::ascii_isupper(static_cast<unsigned char>(name[0]))) return std::nullopt;
   std::string plain;
   while (!name.empty()) {
     const bool is_dot = name.starts_with("__");

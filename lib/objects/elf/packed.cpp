@@ -1,5 +1,7 @@
 #include "objects/elf/packed.hpp"
 
+#include <absl/strings/str_cat.h>
+
 #include "codec/codec.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
@@ -18,7 +20,7 @@ Result<std::vector<char>> unpack(NewDecoder new_decoder, std::string_view packed
   for (std::size_t at = 0; at < packed.size(); at += kStep) {
     PERFHIST_TRY((*decoder)->feed(packed.substr(at, kStep), append));
     if (plain.size() > most)
-      return Status(ErrorCode::limit, "it unpacks to over " + std::to_string(most >> 20) + " MiB");
+      return Status(ErrorCode::limit, absl::StrCat("it unpacks to over ", most >> 20, " MiB"));
   }
   PERFHIST_TRY((*decoder)->finish(append));
   return plain;

@@ -1,5 +1,7 @@
 #include "objects/jit/jitdump.hpp"
 
+#include <absl/strings/str_cat.h>
+
 #include <algorithm>
 #include <array>
 
@@ -14,8 +16,7 @@ constexpr std::size_t kFileHeaderSize = 40, kRecordHeaderSize = 16, kLoadFieldsS
 constexpr std::uint64_t kLineShift = 64;
 
 Status bad_record(const RegularFile& file, std::uint64_t offset, const Status& cause) {
-  return {cause.code(),
-          file.path() + ": the record at byte " + std::to_string(offset) + " " + cause.message()};
+  return {cause.code(), absl::StrCat(file.path(), ": the record at byte ", offset, " ", cause.message())};
 }
 
 /// V8 names a function `NAME PATH:LINE:COLUMN`. This gives that path, if `count` lines with it would fill

@@ -1,5 +1,7 @@
 #include "objects/kernel/kallsyms.hpp"
 
+#include <absl/strings/str_cat.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstring>
@@ -45,7 +47,7 @@ class KallsymsParser {
     std::size_t line_number = 1;
     const auto malformed = [&] {
       return Status(ErrorCode::format,
-                    file.path() + ": line " + std::to_string(line_number) + " is not `ADDRESS TYPE NAME`");
+                    absl::StrCat(file.path(), ": line ", line_number, " is not `ADDRESS TYPE NAME`"));
     };
     // Offsets only advance: after a seek, /proc/kallsyms is generated again from its start.
     for (std::uint64_t offset = 0;;) {

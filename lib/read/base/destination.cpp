@@ -1,5 +1,7 @@
 #include "read/base/destination.hpp"
 
+#include <absl/strings/str_join.h>
+
 #include <algorithm>
 #include <cmath>
 
@@ -70,8 +72,7 @@ void Destination::check_chosen_events() const {
     if (options_.wall == Wall::yes && std::ranges::count(event_names_, kWallEvent) != 0)
       fail(ErrorCode::not_kept,
            "wall time is one event that is made of the others, so it has no '" + wanted + "'");
-    std::string known;
-    for (const std::string& name : event_names_) known.append(known.empty() ? "" : ", ").append(name);
+    const std::string known = absl::StrJoin(event_names_, ", ");
     fail(ErrorCode::not_kept, "it has no event '" + wanted + "'; it has " + (known.empty() ? "none" : known));
   }
 }

@@ -1,5 +1,7 @@
 // Objects and modes, for formats that give only a path and an address.
 #pragma once
+#include <absl/strings/ascii.h>
+
 #include <string_view>
 
 #include "read/base/core.hpp"
@@ -30,7 +32,7 @@ inline Dso named_object(std::string_view path) {
 /// An object whose file may give names, unless it is newer than the profile.
 inline Dso unnamed_object(std::string_view path, std::string_view build_id, std::int64_t recorded_at) {
   if (path.empty() || path.starts_with('[') || is_kernel_path(path)) return named_object(path);
-  const bool is_hex = build_id.find_first_not_of("0123456789abcdefABCDEF") == std::string_view::npos;
+  const bool is_hex = std::ranges::all_of(build_id, absl::ascii_isxdigit);
   Dso dso = dso_of({.path = path, .build_id = is_hex ? build_id : "", .executable = false});
   if (dso.build_id.empty()) dso.recorded_at = recorded_at;
   dso.pid = -1;

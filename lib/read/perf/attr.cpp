@@ -1,5 +1,7 @@
 #include "read/perf/attr.hpp"
 
+#include <absl/strings/str_cat.h>
+
 #include <linux/perf_event.h>
 
 #include <array>
@@ -35,7 +37,7 @@ std::string bare_event_name(const Attr& attr) {
     }
     case PERF_TYPE_RAW: return "raw 0x" + hex_digits(attr.config);
     case PERF_TYPE_TRACEPOINT: return "tracepoint " + std::to_string(attr.config);
-    default: return "type " + std::to_string(attr.type) + " config 0x" + hex_digits(attr.config);
+    default: return absl::StrCat("type ", attr.type, " config 0x", absl::Hex(attr.config));
   }
 }
 

@@ -1,5 +1,8 @@
 #include "read/perf/facts.hpp"
 
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
 #include <array>
 
 #include "read/base/core.hpp"
@@ -68,8 +71,8 @@ std::string record_name(std::uint32_t type) {
 }
 
 std::string in_seconds(std::uint64_t nanoseconds) {
-  return std::to_string(nanoseconds / 1'000'000'000) + "." +
-         std::to_string(nanoseconds / 1000 % 1'000'000 + 1'000'000).substr(1);
+  return absl::StrCat(nanoseconds / 1'000'000'000, ".",
+                      absl::Dec(nanoseconds / 1000 % 1'000'000, absl::kZeroPad6));
 }
 
 }  // namespace
@@ -108,23 +111,24 @@ void describe_feature(std::uint64_t feature, Cursor bytes, const Destination& de
 }
 
 void describe_events(Events& events, const Destination& destination) {
-  std::map<std::size_t, std::string> groups;
+  std::map<std::size_t, std::vector<const Event*>> groups;
   for (const Event& event : events.all()) {
     const Attr& attr = event.attr;
-    std::string fields;
+    std::vector<const char*> fields;
     for (std::size_t bit = 0; bit < kSampleFields.size(); ++bit) {
-      if (attr.samples(std::uint64_t{1} << bit))
-        fields.append(fields.empty() ? "" : "|").append(kSampleFields[bit]);
+      if (attr.samples(std::uint64_t{1} << bit)) fields.push_back(kSampleFields[bit]);
     }
-    destination.describe("event", "name = " + event.shown_name() + ", type = " + std::to_string(attr.type) +
-                                      ", config = 0x" + hex_digits(attr.config) +
-                                      (attr.is_frequency ? ", sample_freq = " : ", sample_period = ") +
-                                      std::to_string(attr.sample_period) + ", sample_type = " + fields);
-    if (event.leader == SIZE_MAX) continue;
-    std::string& group = groups[event.leader];
-    group += (group.empty() ? event.group_name + "{" : ",") + event.shown_name();
+    destination.describe(
+        "event",
+        absl::StrCat("name = ", event.shown_name(), ", type = ", attr.type, ", config = 0x",
+                     absl::Hex(attr.config), attr.is_frequency ? ", sample_freq = " : ", sample_period = ",
+                     attr.sample_period, ", sample_type = ", absl::StrJoin(fields, "|")));
+    if (event.leader != SIZE_MAX) groups[event.leader].push_back(&event);
   }
-  for (const auto& [leader, group] : groups) destination.describe("group", group + "}");
+  const auto add_name = [](std::string* out, const Event* event) { out->append(event->shown_name()); };
+  for (const auto& [leader, members] : groups)
+    destination.describe(
+        "group", absl::StrCat(members[0]->group_name, "{", absl::StrJoin(members, ",", add_name), "}"));
 }
 
 void describe_records(const std::map<std::uint32_t, std::uint64_t>& counts, Events& events,

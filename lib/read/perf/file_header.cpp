@@ -1,5 +1,7 @@
 #include "read/perf/file_header.hpp"
 
+#include <absl/strings/str_cat.h>
+
 #include <array>
 #include <bit>
 #include <bitset>
@@ -46,9 +48,8 @@ FeatureMap parse_feature_map(Cursor words) {
 
 void read_attrs(Input& input, bool swapped, const Section& section, std::uint64_t slot_size, Events& events) {
   if (slot_size < PERF_ATTR_SIZE_VER0 + kSectionSize || slot_size > section.size) {
-    fail(ErrorCode::format, "damaged header: " + std::to_string(section.size) +
-                                " bytes of event attributes, of " + std::to_string(slot_size) +
-                                " bytes each");
+    fail(ErrorCode::format, absl::StrCat("damaged header: ", section.size, " bytes of event attributes, of ",
+                                         slot_size, " bytes each"));
   }
   const std::string bytes = read_section(input, section, "its event attributes");
   std::uint64_t id_bytes = 0;

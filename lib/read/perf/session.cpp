@@ -1,5 +1,7 @@
 #include "read/perf/session.hpp"
 
+#include <absl/strings/str_cat.h>
+
 #include <ctime>
 
 #include "read/perf/facts.hpp"
@@ -73,8 +75,7 @@ void Session::take_feature(std::uint64_t feature, Cursor bytes) {
 }
 
 void Session::skip_feature(std::uint64_t feature, const std::string& cause) {
-  destination_.warn_of_header(
-      {ErrorCode::format, "header feature " + std::to_string(feature) + ": " + cause});
+  destination_.warn_of_header({ErrorCode::format, absl::StrCat("header feature ", feature, ": ", cause)});
 }
 
 void Session::open_evsels() {

@@ -1,4 +1,6 @@
 // pprof's profile.proto. Each sample type is an event whose period is its value.
+#include <absl/strings/str_cat.h>
+
 #include <charconv>
 #include <map>
 
@@ -108,8 +110,8 @@ class PprofReader {
   void add_sample(std::string_view bytes, const Locations& locations) {
     list_of(bytes, sample::kValue, values_);
     if (values_.size() != message_.sample_types.size()) {
-      fail(ErrorCode::format, "damaged: it has " + std::to_string(values_.size()) + " values for " +
-                                  std::to_string(message_.sample_types.size()) + " sample types");
+      fail(ErrorCode::format, absl::StrCat("damaged: it has ", values_.size(), " values for ",
+                                           message_.sample_types.size(), " sample types"));
     }
     list_of(bytes, sample::kLocationId, ids_);
     chain_.clear();

@@ -1,5 +1,7 @@
 #include "read/stacks/stack_line.hpp"
 
+#include <absl/strings/ascii.h>
+
 #include <algorithm>
 
 #include "syntax/text.hpp"
@@ -109,9 +111,10 @@ std::optional<KeysAndValue> parse_keys_and_value(std::string_view line) {
 }
 
 bool starts_map_entry(std::string_view line) {
-  const std::size_t end =
-      line.find_first_not_of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_", 1);
-  return line.starts_with('@') && end != line.npos && line[end] == '[';
+  const std::size_t end = line.find('[');
+  return line.starts_with('@') && end != line.npos &&
+         std::ranges::all_of(line.substr(1, end - 1),
+                             [](unsigned char c) { return absl::ascii_isalnum(c) || c == '_'; });
 }
 
 }  // namespace PERFHIST_NAMESPACE::read::stacks

@@ -1,4 +1,6 @@
 // The text of bpftrace, bcc and DTrace: an indented line for each frame, leaf first, and then a value.
+#include <absl/strings/str_split.h>
+
 #include <map>
 #include <vector>
 
@@ -132,9 +134,9 @@ class StackTextReader {
   void take_keys(std::string_view line) {
     const std::size_t end = line.rfind("]:");
     ++nr_stacks_;
-    for (std::string_view keys = line.substr(0, end); !keys.empty();) {
-      const std::string_view key = text::trim(keys.substr(0, keys.find(',')));
-      keys.remove_prefix(std::min(keys.find(','), keys.size() - 1) + 1);
+    for (const absl::string_view part :
+         absl::StrSplit(absl::string_view(line.data(), std::min(end, line.size())), ',')) {
+      const std::string_view key = text::trim({part.data(), part.size()});
       if (comm_.empty() && !text::to_number<std::int64_t>(key)) comm_ = key;
     }
     if (end == line.npos) return;

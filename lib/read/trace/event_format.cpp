@@ -1,8 +1,12 @@
 #include "read/trace/event_format.hpp"
 
+#include <absl/strings/str_cat.h>
+#include <absl/strings/str_join.h>
+
 #include <charconv>
 
 #include "read/base/core.hpp"
+#include "syntax/text.hpp"
 
 namespace PERFHIST_NAMESPACE::read::trace {
 namespace {
@@ -73,10 +77,10 @@ std::string Field::text(Cursor raw) const {
     return is_signed ? std::to_string(static_cast<std::int64_t>(number(raw))) : std::to_string(number(raw));
   const std::string_view data = bytes(raw);
   if (form == Form::text) return std::string(data.substr(0, data.find('\0')));
-  std::string list;
-  for (std::size_t at = 0; at < data.size(); ++at)
-    list.append(at > 0 ? ", " : "").append(to_hex(data.substr(at, 1)));
-  return "ARRAY[" + list + "]";
+  const auto add_byte = [](std::string* out, char byte) {
+    absl::StrAppend(out, absl::Hex(byte, absl::kZeroPad2));
+  };
+  return absl::StrCat("ARRAY[", absl::StrJoin(data, ", ", add_byte), "]");
 }
 
 EventFormat::EventFormat(std::string_view description) {
@@ -84,8 +88,7 @@ EventFormat::EventFormat(std::string_view description) {
   const std::size_t print = std::min(description.find(kPrint), description.size());
   print_format = description.substr(std::min(print + kPrint.size(), description.size()));
   for (std::string_view rest = description.substr(0, print); !rest.empty();) {
-    const std::string_view line = rest.substr(0, rest.find('\n'));
-    rest.remove_prefix(std::min(line.size() + 1, rest.size()));
+    const std::string_view line = text::take_line(rest);
     if (!line.starts_with(kField)) continue;
     if (std::optional<Field> field = parse_field(line.substr(kField.size())))
       fields.push_back(*std::move(field));

@@ -1,5 +1,7 @@
 #include "read/trace/expression.hpp"
 
+#include <absl/strings/ascii.h>
+
 #include <array>
 #include <charconv>
 
@@ -178,7 +180,7 @@ class Parser {
       return inner;
     }
     const std::string_view name = word();
-    if (name[0] >= '0' && name[0] <= '9') {
+    if (absl::ascii_isdigit(static_cast<unsigned char>(name[0]))) {
       const bool is_hex = name.starts_with("0x");
       std::uint64_t value = 0;
       std::from_chars(name.data() + (is_hex ? 2 : 0), name.data() + name.size(), value,

@@ -1,5 +1,7 @@
 #include "read/trace/field_printer.hpp"
 
+#include <absl/strings/ascii.h>
+
 #include <charconv>
 
 namespace PERFHIST_NAMESPACE::read::trace {
@@ -10,11 +12,8 @@ constexpr std::string_view kFlagsAndSizes = "#-+ 0123456789.*hlLzjt";
 /// What follows a percent sign, up to the end of the conversion. The kernel has letters after `p`.
 std::string_view conversion_at(std::string_view text) {
   std::size_t end = std::min(text.find_first_not_of(kFlagsAndSizes), text.size() - 1);
-  const auto is_suffix = [](char c) {
-    return (c >= '0' && c <= '9') || ((c | ' ') >= 'a' && (c | ' ') <= 'z');
-  };
   if (text[end++] == 'p') {
-    while (end < text.size() && is_suffix(text[end])) ++end;
+    while (end < text.size() && absl::ascii_isalnum(static_cast<unsigned char>(text[end]))) ++end;
   }
   return text.substr(0, end);
 }
