@@ -42,7 +42,7 @@ LIBRARY_LAYERS = [
 ]
 # The command shares settings and the formatting of text. Its reports come through the C ABI.
 COMMAND_LAYERS = [
-    *REPORT_LAYERS[:3], ["lib/report/text"],
+    *REPORT_LAYERS[:3], ["lib/report/text"], public("mapping proc"),
     *folders(COMMAND, "base model flags browser live commands ."),
 ]
 
