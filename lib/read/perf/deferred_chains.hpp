@@ -24,6 +24,7 @@ class DeferredChains {
  public:
   void add(std::int32_t tid, const Record& record);
   void forget(std::int32_t tid);
+  bool knows(std::int32_t tid, std::uint64_t cookie) const { return find(tid, cookie) != nullptr; }
 
   /// `callchain` with the frames of its cookie, if those are known. It lasts until the next call.
   std::optional<std::string_view> join(std::string_view callchain, std::int32_t tid, std::uint64_t cookie,
@@ -31,6 +32,9 @@ class DeferredChains {
 
  private:
   using Frames = std::shared_ptr<const std::string>;
+
+  /// Null if they are not known.
+  const std::string* find(std::int32_t tid, std::uint64_t cookie) const;
 
   std::map<std::pair<std::int32_t, std::uint64_t>, Frames> known_;
   std::vector<Frames> recent_;  // By hash. Most chains repeat, and then share their bytes.
@@ -44,7 +48,7 @@ class WaitingSamples {
 
   /// Whether the thread's samples wait for another cookie, which then will not come.
   bool waits_for_other(std::int32_t tid, std::uint64_t cookie) const;
-  bool is_full() const { return bytes_ > std::size_t{64} << 20; }
+  bool is_full() const { return bytes_ > kMostBytes; }
 
   /// Calls `visit(record)` for the thread's samples, or with -1 for all, and forgets them.
   template <typename Visit>
@@ -62,6 +66,9 @@ class WaitingSamples {
   }
 
  private:
+  /// A thread may never return from the kernel, and a stream must not grow without bound.
+  static constexpr std::size_t kMostBytes = std::size_t{64} << 20;
+
   struct Held {
     Record record;
     std::string payload;
