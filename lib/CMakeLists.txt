@@ -3,7 +3,7 @@ perfhist_sources(report_sources analysis/base/*.cpp analysis/lines/*.cpp analysi
 perfhist_sources(codec_sources codec/*.cpp)
 perfhist_sources(object_sources objects/*.cpp)
 perfhist_sources(dwarf_sources objects/dwarf/*.cpp)
-perfhist_sources(annotate_sources annotate/*.cpp)
+perfhist_sources(annotate_sources analysis/annotate/*.cpp)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 if(NOT PERFHIST_ELF)
   list(APPEND sources ${here}/objects/base/regular_file.cpp ${here}/objects/find/process.cpp

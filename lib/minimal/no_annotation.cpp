@@ -1,4 +1,4 @@
-// In a minimal build this stands for `annotate/`.
+// In a minimal build this stands for `analysis/annotate/`.
 #include "perfhist/annotation.hpp"
 
 namespace PERFHIST_NAMESPACE {

@@ -103,6 +103,12 @@ class Profilers(unittest.TestCase):
             "average+0..2: 1000 runs, average 22.00", "main+1..2: 1000 runs, average 2.00",
             "main+0..0: 1000 runs, average 1.00", f"average+0..2: {8 - 20 + 3 / 4:+.2f} cycles"])
 
+    def test_the_cpp_host_writes_a_page_and_a_table(self):
+        self.profile.write_text("main;parse 3\nmain;draw 1\n")
+        page = self.profile.with_name("page.html")
+        self.assertRegex(output(BUILD / "bin/page", self.profile, page), r"75\.00%.* parse\n +25\.00%.* draw\n")
+        self.assertIn("<td>75.00%<td>75.00%<td>parse", page.read_text())
+
     def test_the_header_only_host_prints_its_tree(self):
         self.assertEqual(output(BUILD / "bin/header_only"), HEADER_ONLY_OUTPUT)
 

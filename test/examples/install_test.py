@@ -49,11 +49,10 @@ class MovedInstall(unittest.TestCase):
         cls.options = (f"-DCMAKE_PREFIX_PATH={cls.prefix}", "-DCMAKE_BUILD_TYPE=",
                        f"-DCMAKE_EXE_LINKER_FLAGS={shlex.join(CC[1:])}")
 
-    def test_command_runs_on_the_library_beside_it(self):
+    def test_the_command_runs_and_needs_no_other_file_of_ours(self):
         command = self.prefix / "bin/perfhist"
         self.assertIn(os.environ["PERFHIST_VERSION"], output(command, "--version"))
-        loaded = re.search(r"libperfhist\.so\S* => (.*) \(", output("ldd", command))[1]
-        self.assertEqual(Path(loaded).resolve(), self.library.resolve())
+        self.assertNotIn("perfhist", output("ldd", command))
 
     def test_each_c_example_builds_from_pkg_config_alone(self):
         for source in (ROOT / "examples").glob("*.c"):

@@ -1,4 +1,4 @@
-#include "annotate/assembly.hpp"
+#include "analysis/annotate/assembly.hpp"
 
 #include <elf.h>
 

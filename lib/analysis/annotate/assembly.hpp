@@ -2,7 +2,7 @@
 #include <map>
 #include <vector>
 
-#include "annotate/disassembler.hpp"
+#include "analysis/annotate/disassembler.hpp"
 #include "perfhist/detail/store/object.hpp"
 
 namespace PERFHIST_NAMESPACE::annotate {

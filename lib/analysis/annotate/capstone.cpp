@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "annotate/disassembler.hpp"
+#include "analysis/annotate/disassembler.hpp"
 #include "objects/base/bytes.hpp"
 #include "perfhist/detail/base/hex.hpp"
 

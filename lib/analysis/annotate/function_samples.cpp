@@ -1,4 +1,4 @@
-#include "annotate/function_samples.hpp"
+#include "analysis/annotate/function_samples.hpp"
 
 #include <set>
 #include <tuple>

@@ -1,9 +1,9 @@
 // Lays a function's samples over its instructions and lines.
 #include <set>
 
-#include "annotate/assembly.hpp"
-#include "annotate/function_samples.hpp"
-#include "annotate/source_files.hpp"
+#include "analysis/annotate/assembly.hpp"
+#include "analysis/annotate/function_samples.hpp"
+#include "analysis/annotate/source_files.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
 
 namespace PERFHIST_NAMESPACE {

@@ -1,4 +1,4 @@
-#include "annotate/source_files.hpp"
+#include "analysis/annotate/source_files.hpp"
 
 #include "perfhist/detail/base/plain_path.hpp"
 #include "syntax/text.hpp"

@@ -3,7 +3,7 @@
 
 #include <Zydis/Zydis.h>
 
-#include "annotate/disassembler.hpp"
+#include "analysis/annotate/disassembler.hpp"
 
 namespace PERFHIST_NAMESPACE::annotate {
 namespace {
