@@ -6,5 +6,9 @@ target_link_options(memory_fixture PRIVATE -fno-sanitize=all)
 add_executable(allocation_test allocation_test.cpp failing_allocator.cpp)
 perfhist_configure(allocation_test)
 target_link_libraries(allocation_test PRIVATE perfhist::perfhist)
-add_test(NAME allocation COMMAND allocation_test $<TARGET_FILE:memory_fixture> ${PROJECT_BINARY_DIR}/test/fuzz/seeds)
+add_test(NAME allocation COMMAND allocation_test profiles ${PROJECT_BINARY_DIR}/test/fuzz/seeds)
 set_tests_properties(allocation PROPERTIES FIXTURES_REQUIRED seeds)
+
+# A leak in libdw is known by its stack. libdw has no frame pointers, so only this test pays for slow unwinding.
+add_test(NAME allocation_in_binaries COMMAND allocation_test binary $<TARGET_FILE:memory_fixture>)
+set_tests_properties(allocation_in_binaries PROPERTIES ENVIRONMENT LSAN_OPTIONS=fast_unwind_on_malloc=0:malloc_context_size=10)

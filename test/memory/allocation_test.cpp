@@ -232,12 +232,16 @@ void a_repeated_sample_allocates_nothing() {
 // libdw loses a unit's table of 672 bytes when it cannot index the unit, and nothing outside it can free
 // that.
 extern "C" const char* __lsan_default_suppressions() { return "leak:dwarf_get_units"; }
-extern "C" const char* __asan_default_options() { return "fast_unwind_on_malloc=0:malloc_context_size=10"; }
 
+// Usage: allocation_test binary FILE, or allocation_test profiles SEEDS-FOLDER
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (argc != 3) return 2;
-  a_repeated_sample_allocates_nothing();
   const ph_evlist_opts plain{.sz = sizeof plain}, apart{.sz = sizeof apart, .symfs = argv[2]};
+  if (std::string_view(argv[1]) == "binary") {
+    sweep("symbols", [&](Handles& h) { symbols(h, argv[2]); }, plain);
+    return 0;
+  }
+  a_repeated_sample_allocates_nothing();
   const ph_evlist_opts capped{.sz = sizeof capped,
                               .symfs = argv[2],
                               .max_bytes = 1,
@@ -260,7 +264,6 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
         plain);
   }
   sweep("mappings", mappings, plain);
-  sweep("symbols", [&](Handles& h) { symbols(h, argv[1]); }, plain);
   for (const char* seed : {"perf_file/seed0", "perf_file/seed4", "pprof/seed1", "gperftools/seed0",
                            "folded/seed0", "perf_script/seed0", "perf_pipe/seed3"}) {
     const std::string path = std::filesystem::path(argv[2]) / seed;
