@@ -5,6 +5,7 @@ import unittest
 
 from chromium import CHROMIUM, Chromium
 from command_case import CommandCase, recording_of
+from harness import FULL
 from perf_data import BASIC, BRANCH_STACK, CALLCHAIN, Event, Recording
 from scheduled import Scheduled
 
@@ -262,7 +263,7 @@ class OtherProfiles(PageCase):
         self.assertEqual(self.search("^g\\d*0$"), "6,000 functions: 7.50% (6,000)")
         self.assertEqual(self.rests(), [["7.38%", "5,900 more"], ["92.50%", "54,253 that do not match"]])
 
-    def test_a_profile_past_the_limit_loses_frames_and_says_so(self):
+    def check_a_profile_past_the_limit(self):
         """A second event has what room the first leaves, but at least 500 kB."""
         def stack(number, depth):
             return ";".join(["main", f"a{number % 400}", f"b{number // 400}", *["c", "d"] * depth, f"leaf{number % 2}"])
@@ -280,6 +281,9 @@ class OtherProfiles(PageCase):
         self.pick("c")
         self.assertEqual(self.rests(".callers"), [["100.00%", "[left out]"]])
         self.assertRegex(self.search("^[cd]$"), "^2 functions: (100.00%|between 100.00% and 100.00%)")
+
+    if FULL:  # It takes seconds.
+        test_a_profile_past_the_limit_loses_frames_and_says_so = check_a_profile_past_the_limit
 
     def test_a_filter_of_functions_gives_the_rows_of_the_report(self):
         self.use(recording_of(STACKS))
