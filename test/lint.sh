@@ -54,7 +54,7 @@ golang() (
 check clang-format-19 --dry-run --Werror "${sources[@]}" "${headers[@]}"
 check shellcheck "${shell[@]}"
 check flake8 --max-line-length 120 "${python[@]}"
-check mypy --strict --scripts-are-modules --cache-dir build-lint/mypy "${typed[@]}"
+check mypy --strict --scripts-are-modules --cache-dir "${XDG_CACHE_HOME:-$HOME/.cache}/perfhist/mypy" "${typed[@]}"
 check page
 check rust
 check golang
