@@ -3,6 +3,7 @@ import collections
 import random
 
 import perf_data as perf
+from harness import FULL
 from program_case import ProgramCase
 from scheduled import FIELDS, MS, START, US, Scheduled
 
@@ -121,13 +122,16 @@ class Switches(WallCase):
         made = self.started()
         made.play([("running", "main;work", 5), ("blocked", "main;nap", 20)])
         self.assertEqual(list(self.wall(made, "time", "--time-quantum", "10ms").values()), [10, 10, 5])
-        for cuts, code in (2**21, 0), (2**21 + 1, 1):
-            made = self.started()
-            made.out(None, 0)
-            made.back(cuts + 1)
-            self.use(made)
-            done = self.perfhist("report", "--wall", "-s", "time", "--time-quantum", "1ns", "--percent-limit", "1")
-            self.assertEqual((done.returncode, "2,097,152" in done.stderr), (code, bool(code)))
+
+    if FULL:  # It makes two million rows.
+        def test_the_limit_on_the_cuts_of_waits(self):
+            for cuts, code in (2**21, 0), (2**21 + 1, 1):
+                made = self.started()
+                made.out(None, 0)
+                made.back(cuts + 1)
+                self.use(made)
+                done = self.perfhist("report", "--wall", "-s", "time", "--time-quantum", "1ns", "--percent-limit", "1")
+                self.assertEqual((done.returncode, "2,097,152" in done.stderr), (code, bool(code)))
 
     def test_it_says_how_to_leave_out_idle_threads(self):
         made = self.started()
