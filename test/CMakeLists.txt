@@ -14,8 +14,8 @@ function(perfhist_catch_test name)
   add_executable(${name} ${sources})
   perfhist_configure(${name})
   perfhist_unite_folders(${name})
-  # Test code is compiled often and runs briefly. Assertions stay on.
-  target_compile_options(${name} PRIVATE -O0 -UNDEBUG)
+  # Test code is compiled often, so it never gets a release's optimisation. Assertions stay on.
+  target_compile_options(${name} PRIVATE $<$<NOT:$<BOOL:${PERFHIST_QUICK}>>:-O0> -UNDEBUG)
   target_link_libraries(${name} PRIVATE perfhist_test_main ${ARGN})
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
