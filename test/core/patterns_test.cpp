@@ -1,6 +1,9 @@
 // No pattern crashes, runs for long or matches wrongly.
 #include <pthread.h>
 
+#include <random>
+#include <regex>
+
 #include "fixture.hpp"
 
 using namespace perfhist;
@@ -55,7 +58,16 @@ TEST_CASE("patterns mean what ECMAScript says") {
                                           {"^[^]foo", "xfoo"},
                                           {"[]", ""},
                                           {"\\u0046\\x4f", "FOO"},
-                                          {"^\\(?[(?i]?F", "FOO"}}) {
+                                          {"^\\(?[(?i]?F", "FOO"},
+                                          {"\\z", ""},
+                                          {"b\\a\\r|\\h", ""},
+                                          {"\\FO", "FOO"},
+                                          {"[.a.]", "x.foo foobar barfoo"},
+                                          {"[::]|\\v", ""},
+                                          {"^[[:upper:]]+$", "FOO"},
+                                          {"^\\x46+O{2,}$", "FOO"},
+                                          {"^.{4,}?o$", "x.foo barfoo"},
+                                          {"^(x|\\.)+fo+$", "xfoo x.foo"}}) {
     CAPTURE(pattern);
     CHECK(focused(pattern, names) == expected);
   }
@@ -75,12 +87,50 @@ TEST_CASE("a pattern that would run for long is refused") {
 }
 
 TEST_CASE("the limit on a pattern's work is for all names together") {
-  // Each of the 2^19 ways to split the run of a is tried, which alone is within the limit.
-  const std::string name = repeated("a", 20) + "-b";
+  // The lookahead reads the rest of the name from each start: 8 million steps, which alone is within the
+  // limit.
+  const std::string name = repeated("a", 4000);
   std::vector<std::string> names;
   for (int index = 0; index < 100; ++index) names.push_back(name + std::to_string(index));
-  CHECK(focused("^(a+)+b", {name}).empty());
-  CHECK(focused("^(a+)+b", names).starts_with("limit: "));
+  CHECK(focused("(?=.*b)a", {name}).empty());
+  CHECK(focused("(?=.*b)a", names).starts_with("limit: "));
+}
+
+TEST_CASE("repeats take one pass over long names") {
+  // To start afresh at each byte, or to backtrack, would pass the limit on steps.
+  std::vector<std::string> names;
+  for (int index = 0; index < 10; ++index)
+    names.push_back(repeated("std::vector<a>::", 1000) + std::to_string(index));
+  names.push_back(names[0] + "::insertImpl");
+  for (const char* pattern :
+       {".+Impl$", "malloc|.*Impl$", "std::.*::.*::(insert|erase)", "[^ ]{2,}I\\w+", "(.+)+Impl"}) {
+    CAPTURE(pattern);
+    CHECK(focused(pattern, names) == names.back());
+  }
+}
+
+TEST_CASE("random patterns match what std::regex says they do") {
+  const std::vector<std::string> names = {"a", "ab", "aab", "abab", "b:a", "ba.", "bbb", "a:b:ab"};
+  const std::vector<std::string> atoms = {"a",    "b",   ".",   ":",      "[ab]",
+                                          "[^a]", "\\w", "\\.", "(a|b:)", "(?:ab?)"};
+  const std::vector<std::string> repeats = {"", "", "*", "+", "?", "+?", "{2}", "{1,}", "{0,2}", "{2,}?"};
+  const std::vector<std::string> joints = {"", "", "", "", "|", "$", "|^", "(?=a)", "(?!b+$)"};
+  std::mt19937 random(1);
+  const auto one_of = [&](const std::vector<std::string>& choices) {
+    return choices[random() % choices.size()];
+  };
+  for (int round = 0; round < 300; ++round) {
+    std::string pattern, expected;
+    for (int item = 0; item <= round % 4; ++item) {
+      for (const auto* choices : {&atoms, &repeats, &joints}) pattern += one_of(*choices);
+    }
+    const std::regex model(pattern);
+    for (const std::string& name : names) {
+      if (std::regex_search(name, model)) expected.append(expected.empty() ? "" : " ").append(name);
+    }
+    CAPTURE(pattern);
+    CHECK(focused(pattern, names) == expected);
+  }
 }
 
 TEST_CASE("a long list of names, or a lookahead, works on many names") {
@@ -91,6 +141,7 @@ TEST_CASE("a long list of names, or a lookahead, works on many names") {
   for (int index = 0; index < 100; ++index) list += "|part::other_" + std::to_string(index);
   CHECK(focused(list + "|item_7$", names) == names[7]);
   CHECK(focused("(?=.*item_7$)(?=.*part)", names) == names[7]);
+  CHECK(focused("^(?!.*(" + list + "))", {"part::other_7", "work"}) == "work");
   CHECK(focused("(?=.*b)", {"a\nb"}) == "a\nb");
 }
 

@@ -12,6 +12,7 @@
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include "perfhist/detail/base/compiled.hpp"
 #include "perfhist/detail/view/name_pattern.hpp"
@@ -24,18 +25,20 @@ struct NamePattern::Regex {
   /// very end. A callout before each item counts the steps.
   static constexpr std::uint32_t kOptions = PCRE2_NEVER_UTF | PCRE2_NEVER_UCP | PCRE2_ALLOW_EMPTY_CLASS |
                                             PCRE2_ALT_BSUX | PCRE2_DOLLAR_ENDONLY | PCRE2_NO_AUTO_CAPTURE |
-                                            PCRE2_AUTO_CALLOUT;
+                                            PCRE2_NO_AUTO_POSSESS | PCRE2_AUTO_CALLOUT;
 
-  // PCRE2's own limits hold for one start in one name. A repeated group takes a frame of about 128 bytes for
-  // each turn, so these allow it some 100,000 turns.
+  // PCRE2's own limits, which hold for one name.
   static constexpr std::uint32_t kMatchLimit = 16 << 20, kDepthLimit = 1 << 18, kHeapLimitInKiB = 32 << 10;
+  // In ints: two lists of states of three each, for a pattern of the largest size with its callouts.
+  static constexpr std::size_t kWorkspace = 32 * kMaxPatternSize;
 
   // The limit for all names together. Steps that one name does not need are left for the next. The first
-  // bytes of a name get more, so that a pattern such as `.*a|b`, which reads the rest of a name from each
+  // bytes of a name get more, so that a pattern such as `(?=.*a)b`, which reads the rest of a name from each
   // start, works on names of a kilobyte, and is still refused soon on a huge one.
   static constexpr std::int64_t kStepsToStartWith = 16 << 20, kStepsForEachByte = 256;
   static constexpr std::int64_t kFirstBytes = 4096, kMoreStepsForAFirstByte = 768;
-  static constexpr std::size_t kBytesOfAStep = 4;  // Of those that a repeat such as `.*` runs over.
+  // A state is compared with the others that are alive at its byte. This many of them cost one step.
+  static constexpr std::int64_t kStatesOfAStep = 64;
 
   template <typename T>
   using Owned = std::unique_ptr<T, void (*)(T*)>;
@@ -62,27 +65,29 @@ struct NamePattern::Regex {
     return code ? 0 : error;
   }
 
-  /// Returns as `pcre2_match` does.
+  /// Returns as `pcre2_match` does. PCRE2's DFA matcher follows all ways at once, so it never backtracks.
   int match(std::string_view name) {
     const auto size = static_cast<std::int64_t>(name.size());
     steps_left += kStepsForEachByte * size + kMoreStepsForAFirstByte * std::min(size, kFirstBytes);
-    position = 0;
-    const int result = pcre2_match_8(code.get(), reinterpret_cast<PCRE2_SPTR8>(name.data()), name.size(), 0,
-                                     0, data.get(), context.get());
+    nr_alive = 0;
+    const auto* bytes = reinterpret_cast<PCRE2_SPTR8>(name.data());
+    int result = pcre2_dfa_match_8(code.get(), bytes, name.size(), 0, PCRE2_DFA_SHORTEST, data.get(),
+                                   context.get(), workspace.data(), workspace.size());
+    // Inside a lookahead its room for states is fixed, and too small for a long list of names.
+    if (result == PCRE2_ERROR_DFA_WSSIZE)
+      result = pcre2_match_8(code.get(), bytes, name.size(), 0, 0, data.get(), context.get());
     if (result == PCRE2_ERROR_NOMEMORY) throw std::bad_alloc();
     return result;
   }
 
   static int count_step(pcre2_callout_block_8* step, void* regex) {
     Regex& self = *static_cast<Regex*>(regex);
-    const std::size_t before = std::exchange(self.position, step->current_position);
-    const std::size_t nr_read = self.position > before ? self.position - before : 0;
-    self.steps_left -= static_cast<std::int64_t>(1 + nr_read / kBytesOfAStep);
+    if (std::exchange(self.position, step->current_position) != step->current_position) self.nr_alive = 0;
+    self.steps_left -= 1 + self.nr_alive++ / kStatesOfAStep;
     return self.steps_left < 0 ? PCRE2_ERROR_MATCHLIMIT : 0;
   }
 
   static std::string text_of(int error) {
-    if (error == PCRE2_ERROR_BAD_SUBPATTERN_REFERENCE) return "back-references are not supported";
     std::array<PCRE2_UCHAR8, 256> text{};
     pcre2_get_error_message_8(error, text.data(), text.size());
     return reinterpret_cast<const char*>(text.data());
@@ -93,20 +98,24 @@ struct NamePattern::Regex {
       own(pcre2_match_context_create_8(nullptr), pcre2_match_context_free_8);
   Owned<pcre2_match_data_8> data = own(pcre2_match_data_create_8(1, nullptr), pcre2_match_data_free_8);
   std::int64_t steps_left = kStepsToStartWith;
-  std::size_t position = 0;  // In the name, at the latest step.
+  std::size_t position = 0;   // In the name, at the latest step.
+  std::int64_t nr_alive = 0;  // The steps at that position so far.
+  std::vector<int> workspace = std::vector<int>(kWorkspace);
 };
 
 PERFHIST_FUNCTION Result<NamePattern> NamePattern::compile(const std::string& expression,
                                                            const std::string& role) {
   constexpr std::string_view kIgnoreCase = "(?i)";
   const bool ignores_case = expression.starts_with(kIgnoreCase);
-  std::string pattern = expression.substr(ignores_case ? kIgnoreCase.size() : 0);
   std::string label = role + " '" + expression + "': ";
-  PERFHIST_TRY(check_pattern(pattern, role, label));
-  if (is_only_lookaheads(pattern)) pattern.insert(0, "(?<!.)");  // Only where a line starts.
+  const Result<std::string> pattern =
+      PatternTranslator(expression.substr(ignores_case ? kIgnoreCase.size() : 0)).translate();
+  if (const Status& failure = pattern.status(); !failure.ok())
+    return Status{failure.code(),
+                  (failure.code() == ErrorCode::limit ? role + " " : label) + failure.message()};
 
   auto regex = std::make_shared<Regex>();
-  const int error = regex->compile(pattern, ignores_case ? PCRE2_CASELESS : 0);
+  const int error = regex->compile(*pattern, ignores_case ? PCRE2_CASELESS : 0);
   if (error == 0) return NamePattern(std::move(regex), std::move(label));
   const bool is_limit =
       error == PCRE2_ERROR_PARENTHESES_NEST_TOO_DEEP || error == PCRE2_ERROR_PATTERN_TOO_LARGE;
