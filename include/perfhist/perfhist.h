@@ -1342,14 +1342,14 @@ enum ph_spike_flags {
   PH_SPIKE_SEVERAL_THREADS = 2 /**< Its periods are sums over all running threads. */
 };
 
-/** A stretch in which a function took far more than at any other time, or a thread's samples stopped. */
+/** An interval in which a function took far more than at any other time, or a thread's samples stopped. */
 struct ph_spike {
   size_t sz;
   uint64_t start;
   uint64_t end;
   const char* comm;     /**< Of the thread that has most of it. The ids are -1 if all threads stalled. */
-  int64_t period;       /**< Of its cause in the stretch; with no cause, of the thread. */
-  int64_t usual_period; /**< The same, in a stretch of that length elsewhere. */
+  int64_t period;       /**< Of its cause in the interval; with no cause, of the thread. */
+  int64_t usual_period; /**< The same, in an interval of that length elsewhere. */
   int32_t pid;
   int32_t tid;
   uint32_t state;     /**< enum ph_thread_state. It is unknown if it is the samples that stopped. */
@@ -1370,7 +1370,7 @@ PH_API int ph_timeline__info(const struct ph_timeline* timeline, struct ph_timel
 PH_API int ph_timeline__thread(const struct ph_timeline* timeline, uint32_t index,
                                struct ph_timeline_thread* thread);
 
-/** Counts the stretches that depart from the rest of the run, of which there are at most 20. The first call
+/** Counts the spikes, of which there are at most 20. The first call
  *  that asks about spikes searches for them, and others wait for it. The search does not touch the evlist, so
  * an agent can leave it to another thread. */
 PH_API int ph_timeline__find_spikes(const struct ph_timeline* timeline, uint32_t* nr_spikes);

@@ -17,9 +17,18 @@ struct Job {
 
 struct VerdictJob;
 
+/// What a format holds of a profile, which decides what must be kept for it.
+enum class Content : std::uint8_t {
+  stacks,   ///< Only its stacks.
+  samples,  ///< Its stacks with their contexts.
+  subject,  ///< What the report's options ask for.
+  page,
+};
+
 /// Its functions throw `Failure`. One that is null is something that the format cannot hold.
 struct Format {
   std::string_view name;
+  Content content;
   void (*write_one)(const Job&);
   void (*write_diff)(const Job&);
   void (*write_verdict)(const VerdictJob&);
@@ -27,6 +36,9 @@ struct Format {
 
 /// Throws if there is none of that name.
 const Format& find_format(std::string_view name);
+
+/// The same, and throws unless it can hold one profile, or with `is_diff` a diff.
+const Format& format_of(const WriteOptions& options, bool is_diff);
 
 void write_pprof(const Job& job);
 void write_folded(const Job& job);
@@ -41,6 +53,7 @@ void write_verdict_markdown(const VerdictJob& job);
 
 /// Hands bytes to a host's sink, and throws if that says stop.
 inline void hand_over(const Sink& sink, std::string_view bytes) {
+  if (!sink) throw UsageError("the sink is empty");
   if (!bytes.empty() && !sink(bytes)) throw Failure(ErrorCode::canceled, "the write callback said stop");
 }
 

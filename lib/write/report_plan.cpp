@@ -93,17 +93,17 @@ ReportPlan plan_subject(const ReportSettings& settings) {
 }
 
 ReportPlan plan_one(const WriteOptions& options) {
-  const std::string_view format = find_format(options.format).name;
-  if (format == "pprof")
+  const Content content = format_of(options, false).content;
+  if (content == Content::samples)
     return plan_stacks(options.view,
                        dimension::comm | dimension::thread | dimension::labels | dimension::cpu);
-  if (format == "folded") return plan_stacks(options.view, 0);
-  if (format == "html") return plan_page(options.view, dimension::time_log);
+  if (content == Content::stacks) return plan_stacks(options.view, 0);
+  if (content == Content::page) return plan_page(options.view, dimension::time_log);
   return plan_subject(ReportSettings(options.view, options.report, false));
 }
 
 ReportPlan plan_several(const WriteOptions& options) {
-  const bool is_page = find_format(options.format).name == "html";
+  const bool is_page = format_of(options, true).content == Content::page;
   ReportOptions report = options.report;
   const bool is_of_blocks = report.subject == Subject::blocks;
   if (is_of_blocks) report.subject = Subject::entries;  // Blocks are compared within their functions.

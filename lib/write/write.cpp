@@ -9,12 +9,12 @@ namespace write {
 
 const Format& find_format(std::string_view name) {
   static constexpr Format kFormats[] = {
-      {"pprof", write_pprof, nullptr, nullptr},
-      {"folded", write_folded, nullptr, nullptr},
-      {"text", write_text, write_text, write_verdict_text},
-      {"json", write_json, write_json, write_verdict_json},
-      {"html", write_html, write_html, write_verdict_html},
-      {"markdown", nullptr, nullptr, write_verdict_markdown},
+      {"pprof", Content::samples, write_pprof, nullptr, nullptr},
+      {"folded", Content::stacks, write_folded, nullptr, nullptr},
+      {"text", Content::subject, write_text, write_text, write_verdict_text},
+      {"json", Content::subject, write_json, write_json, write_verdict_json},
+      {"html", Content::page, write_html, write_html, write_verdict_html},
+      {"markdown", Content::subject, nullptr, nullptr, write_verdict_markdown},
   };
   const auto* found = std::ranges::find(kFormats, name, &Format::name);
   if (found != std::end(kFormats)) return *found;
@@ -23,17 +23,23 @@ const Format& find_format(std::string_view name) {
                    absl::StrJoin(kFormats, ", ", append_name));
 }
 
+const Format& format_of(const WriteOptions& options, bool is_diff) {
+  const Format& format = find_format(options.format);
+  if (format.write_one == nullptr) throw UsageError("only a verdict can be written as " + options.format);
+  if (is_diff && format.write_diff == nullptr)
+    throw UsageError("a diff needs a report's format, such as text");
+  return format;
+}
+
 namespace {
 
 void write_job(const Job& job) {
-  const Format& format = find_format(job.options.format);
-  if (format.write_one == nullptr) throw UsageError("only a verdict can be written as " + job.options.format);
-  const auto write = job.profiles.size() > 1 ? format.write_diff : format.write_one;
-  if (write == nullptr) throw UsageError("a diff needs a report's format, such as text");
+  const bool is_diff = job.profiles.size() > 1;
+  const Format& format = format_of(job.options, is_diff);
   for (const Profile& profile : job.profiles) {
     if (profile.evlist == nullptr) throw UsageError(profile.name + " has no evlist");
   }
-  write(job);
+  (is_diff ? format.write_diff : format.write_one)(job);
 }
 
 }  // namespace

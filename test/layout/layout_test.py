@@ -55,6 +55,7 @@ LIBRARY, CLI = sources("include", "lib", "capi"), sources(COMMAND)
 
 def ranking(layers):
     rank = {name: index for index, layer in enumerate(layers) for name in layer}
+
     def rank_of(path):
         header = re.sub(r"/impl(/\w+)\.ipp$", r"\1.hpp", str(path))  # Bodies are in the layer of their header.
         return rank.get(header, rank.get(str(path.parent)))

@@ -11,6 +11,7 @@ constexpr std::uint32_t kDefaultStreams = 5;
 
 void check_options(const ReportOptions& options) {
   check_percentage(options.percent_limit, "percent_limit");
+  check_percentage(options.call_graph.threshold.value_or(0), "the call graph's threshold");
   if (options.diff.compute == DiffCompute::share)
     throw UsageError("a report of a diff cannot compute shares");
   if (options.separator.starts_with('.'))

@@ -115,8 +115,10 @@ void CallPaths::merge_equal() {
     const std::size_t first = next;
     Path path = paths_[first];
     Details merged = details_[first];
-    while (++next < size() && paths_[next].shared == paths_[next].depth &&
-           details_[next].context == merged.context && details_[next].nr_after_self == merged.nr_after_self)
+    for (++next;
+         next < size() && paths_[next].shared == paths_[next].depth &&
+         details_[next].context == merged.context && details_[next].nr_after_self == merged.nr_after_self;
+         ++next)
       merged.share += details_[next].share;
     if (next - first > 1 || merged.nr_cells != 1) {
       parts.clear();

@@ -10,6 +10,5 @@
 namespace PERFHIST_NAMESPACE::detail {
 
 inline absl::string_view to_absl(std::string_view text) { return {text.data(), text.size()}; }
-inline std::string_view from_absl(absl::string_view text) { return {text.data(), text.size()}; }
 
 }  // namespace PERFHIST_NAMESPACE::detail

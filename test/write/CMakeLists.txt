@@ -1,0 +1,1 @@
+perfhist_catch_test(write_test perfhist::io)
