@@ -7,7 +7,8 @@ add_executable(allocation_test allocation_test.cpp failing_allocator.cpp)
 perfhist_configure(allocation_test)
 target_link_libraries(allocation_test PRIVATE perfhist::perfhist)
 add_test(NAME allocation COMMAND allocation_test profiles ${PROJECT_BINARY_DIR}/test/fuzz/seeds)
-set_tests_properties(allocation PROPERTIES FIXTURES_REQUIRED seeds)
+# It is the longest test, so it starts first even in a new tree.
+set_tests_properties(allocation PROPERTIES FIXTURES_REQUIRED seeds COST 100)
 
 # A leak in libdw is known by its stack. libdw has no frame pointers, so only this test pays for slow unwinding.
 add_test(NAME allocation_in_binaries COMMAND allocation_test binary $<TARGET_FILE:memory_fixture>)
