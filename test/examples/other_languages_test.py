@@ -32,8 +32,9 @@ class Hosts(unittest.TestCase):
 
     @unittest.skipUnless(shutil.which("go"), "go is not installed")
     def test_go(self):
-        # Go's cache does not see our header change, but the new folder in pkg-config's flags makes it compile again.
-        output("go", "build", "-buildvcs=false", "-o", self.folder / "go", cwd=ROOT / "examples/go", env=self.building)
+        # Go's cache sees neither our header nor pkg-config's flags change, but a new folder in CGO_CPPFLAGS it does.
+        output("go", "build", "-buildvcs=false", "-o", self.folder / "go", cwd=ROOT / "examples/go",
+               env=self.building | {"CGO_CPPFLAGS": f"-I{self.folder}"})
         report = json.loads(output(self.folder / "go", "json", env=self.running))
         found = [entries_of(event)[name]["children"]["period"] for event in report["events"]
                  for name in ("main.small", "main.large")]
