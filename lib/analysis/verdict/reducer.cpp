@@ -7,6 +7,7 @@
 #include "analysis/base/path_walker.hpp"
 #include "analysis/base/views.hpp"
 #include "perfhist/detail/base/path_tail.hpp"
+#include "perfhist/detail/store/row_table.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
 namespace {
