@@ -31,6 +31,16 @@ enum class Table : std::uint8_t {
   blocks,
 };
 
+/// The bit of `dimension` that an evlist must keep for this table, or 0.
+constexpr std::uint32_t dimension_of(Table table) {
+  switch (table) {
+    case Table::branches: return dimension::branches;
+    case Table::histories: return dimension::histories;
+    case Table::blocks: return dimension::blocks;
+    default: return 0;
+  }
+}
+
 /// Which inlined functions are frames of a chain. A sample's own entry does not depend on `expanded`.
 enum class Inlines : std::uint8_t {
   as_given,  ///< Those that came as named frames.

@@ -11,15 +11,6 @@ namespace PERFHIST_NAMESPACE {
 namespace write {
 namespace {
 
-std::uint32_t dimension_of(Table table) {
-  switch (table) {
-    case Table::branches: return dimension::branches;
-    case Table::histories: return dimension::histories;
-    case Table::blocks: return dimension::blocks;
-    default: return 0;
-  }
-}
-
 /// `dimensions`, and what the view needs. An output that `names_all` functions preloads, unless the view
 /// leaves some out.
 ReportPlan plan_of(const ViewOptions& view, std::uint32_t dimensions, bool names_all = false) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <perfhist/proc.hpp>
 
 #include "live/proc.hpp"
 #include "live/refresh_source.hpp"
@@ -113,7 +114,8 @@ class LiveSource : public RefreshSource {
       sampler_.follow_process(pid);
     }
     if (options.all_cpus) sampler_.follow_all_cpus();
-    for (const int pid : options.all_cpus ? all_processes() : options.pids) synthesize_process(stream_, pid);
+    for (const int pid : options.all_cpus ? perfhist::proc::processes() : options.pids)
+      synthesize_process(stream_, pid);
     if (workload_) workload_->start();
   }
 

@@ -7,10 +7,6 @@ namespace cli::live {
 
 namespace proc = perfhist::proc;
 
-std::vector<int> all_processes() { return proc::processes(); }
-std::vector<int> threads_of(int pid) { return proc::threads_of(pid); }
-std::vector<int> children_of(int pid) { return proc::children_of(pid); }
-
 std::string kernel_setting(const std::string& name) {
   std::string value;
   std::getline(std::ifstream("/proc/sys/kernel/" + name), value);

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <perfhist/proc.hpp>
 #include <set>
 
 #include "live/proc.hpp"
@@ -114,7 +115,7 @@ void Sampler::follow_process(int pid) {
   std::set<int> followed;
   for (int pass = 0; pass < kMostPasses; ++pass) {
     const std::size_t before = followed.size();
-    for (const int tid : threads_of(pid)) {
+    for (const int tid : perfhist::proc::threads_of(pid)) {
       if (followed.insert(tid).second) follow(attr_, tid, target);
     }
     if (followed.size() == before) break;

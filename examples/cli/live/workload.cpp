@@ -7,9 +7,8 @@
 
 #include <chrono>
 #include <csignal>
+#include <perfhist/proc.hpp>
 #include <thread>
-
-#include "live/proc.hpp"
 
 namespace cli::live {
 namespace {
@@ -29,7 +28,7 @@ namespace {
 }  // namespace
 
 Workload::Workload(std::vector<std::string> command, bool keeps_off_terminal) : command_(std::move(command)) {
-  for (const int child : children_of(getpid())) other_children_.insert(child);
+  for (const int child : perfhist::proc::children_of(getpid())) other_children_.insert(child);
   std::vector<char*> argv;
   argv.reserve(command_.size() + 1);
   for (std::string& word : command_) argv.push_back(word.data());
@@ -84,7 +83,7 @@ void Workload::end_descendants() {
   // The wait is limited, because a process that changed its user cannot be signalled.
   for (auto waited = 0ns; waited < 5s; waited = std::chrono::steady_clock::now() - start) {
     reap();
-    std::vector<int> children = children_of(getpid());
+    std::vector<int> children = perfhist::proc::children_of(getpid());
     std::erase_if(children, [&](int child) { return other_children_.contains(child); });
     if (children.empty()) return;
     for (const int child : children) {

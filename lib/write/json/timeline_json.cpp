@@ -21,7 +21,7 @@ void write_timeline_thread(Json& json, const TimelineThread& thread) {
   write_thread_ids(json, thread);
   json.key("threads").integer(thread.nr_threads);
   for (std::size_t state = 0; const std::span<const std::int64_t> periods : thread.periods) {
-    json.key(kThreadStates[state++]).begin_array();
+    json.key(kStateNames[state++]).begin_array();
     for (const std::int64_t period : periods) json.integer(period);
     json.end_array();
   }

@@ -1,16 +1,13 @@
 #pragma once
-#include <array>
 #include <string_view>
 
 #include "perfhist/timeline.hpp"
 #include "write/base/analysis.hpp"
+#include "write/base/core.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 
-/// By `ThreadState`.
-inline constexpr std::array<const char*, 4> kThreadStates = {"running", "blocked", "preempted", "unknown"};
-
-inline const char* name_of(ThreadState state) { return kThreadStates.at(static_cast<std::size_t>(state)); }
+inline std::string_view name_of(ThreadState state) { return kStateNames.at(static_cast<std::size_t>(state)); }
 
 /// The name of the function that explains a spike, or what stands in for it.
 inline std::string_view cause_of(const Spike& spike) {

@@ -57,8 +57,8 @@ class Contexts {
   using Context = std::array<std::uint32_t, 4>;
 
   static std::uint32_t state_of(const HistKey& key) {
-    const auto* state = std::ranges::find(kThreadStates, key.text);
-    return static_cast<std::uint32_t>(state != kThreadStates.end() ? state - kThreadStates.begin() : 0);
+    const auto* state = std::ranges::find(kStateNames, key.text);
+    return static_cast<std::uint32_t>(state != kStateNames.end() ? state - kStateNames.begin() : 0);
   }
 
   bool by_command_, by_thread_, by_state_;

@@ -11,11 +11,6 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
-constexpr std::uint32_t dimension_of(Table table) {
-  return std::array{0U, dimension::branches, dimension::histories,
-                    dimension::blocks}[static_cast<std::size_t>(table)];
-}
-
 /// What an evlist keeps of each sample.
 class Retention {
  public:

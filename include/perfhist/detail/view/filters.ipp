@@ -18,7 +18,7 @@ PERFHIST_FUNCTION Status Filters::add(const Filter& filter) {
                         (kind == FilterKind::label && !filter.text);
   if (is_range && filter.min > filter.max) return {ErrorCode::invalid, "a filter's min is above its max"};
   if (!is_range && !filter.text) return {ErrorCode::invalid, "a filter of this kind needs a text"};
-  PERFHIST_TRY(state_->retention.require(perfhist::dimension_of(kind), "a filter"));
+  PERFHIST_TRY(state_->retention.require(dimension_of(kind), "a filter"));
   if (kind == FilterKind::cpu && lacks_cpus()) {
     return {ErrorCode::not_kept,
             "the samples have no CPU to filter by; record with `perf record --sample-cpu`"};
