@@ -43,10 +43,14 @@ int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
   return guard([&] {
     ph_evlist*& out = cleared(evlist, "evlist");
     const ph_evlist_opts given = options(opts, "opts");
-    known_bits(
-        given.flags,
-        PH_EVLIST_NO_DEMANGLE | PH_EVLIST_DISTRIBUTIONS | PH_EVLIST_RESOLVE_CALL_SITES | PH_EVLIST_TIME_LOG,
-        "opts->flags");
+    constexpr std::uint32_t kRetiredFlag = 4;
+    if ((given.flags & kRetiredFlag) != 0) {
+      refuse(ErrorCode::unsupported,
+             "opts->flags has PH_EVLIST_RESOLVE_CALL_SITES (4), which is retired; remove it, as `resolve` "
+             "now always gets the call site");
+    }
+    known_bits(given.flags, PH_EVLIST_NO_DEMANGLE | PH_EVLIST_DISTRIBUTIONS | PH_EVLIST_TIME_LOG,
+               "opts->flags");
     known_bits(given.drop, 2 * PH_DIM_BLOCKS - 1, "opts->drop");
     known_bits(given.reserved, 0, "opts->reserved");
     if (given.resolve != nullptr && given.resolve_in != nullptr)

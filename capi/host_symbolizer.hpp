@@ -12,13 +12,9 @@ namespace PERFHIST_NAMESPACE::capi {
 class HostSymbolizer final : public Symbolizer {
  public:
   explicit HostSymbolizer(const ph_evlist_opts& opts)
-      : ctx_(opts.ctx),
-        resolve_(opts.resolve),
-        resolve_in_(opts.resolve_in),
-        wants_call_sites_((opts.flags & PH_EVLIST_RESOLVE_CALL_SITES) != 0) {}
+      : ctx_(opts.ctx), resolve_(opts.resolve), resolve_in_(opts.resolve_in) {}
 
   bool names_unmapped() const override { return true; }
-  bool wants_call_sites() const override { return wants_call_sites_; }
 
   std::optional<Symbol> find_symbol(const Dso& dso, std::uint64_t offset) override {
     if (!ask(dso, offset, 1)) return std::nullopt;
@@ -75,7 +71,6 @@ class HostSymbolizer final : public Symbolizer {
   void* ctx_;
   decltype(ph_evlist_opts::resolve) resolve_;
   decltype(ph_evlist_opts::resolve_in) resolve_in_;
-  bool wants_call_sites_;
   Dso dso_;
   std::uint64_t offset_ = 0;
   bool has_all_ = false;

@@ -21,7 +21,8 @@ perfhist::Result<perfhist::Evlist> profile_script() {
   PERFHIST_TRY(evlist.add_mapping({.start = 0, .end = 300, .path = "script"}));
   for (std::uint64_t step = 0; step < 100; ++step) {
     const std::array<std::uint64_t, 2> leaf_first{step < 75 ? 200 + step : 100 + step, 10};
-    PERFHIST_TRY(steps.add({.addresses = leaf_first}));
+    // A caller's address is that of its call. By default it would be taken for a return address.
+    PERFHIST_TRY(steps.add({.addresses = leaf_first, .has_call_sites = true}));
   }
   return evlist;
 }

@@ -174,8 +174,9 @@ struct ph_branch {
 enum ph_sample_flags {
   PH_SAMPLE_EXACT = 1,         /**< Take a `count` or `period` of 0 as 0. */
   PH_SAMPLE_SOME_BRANCHES = 2, /**< Not all kinds of branch were recorded, so no block's start is known. */
-  /** Callers' addresses lie in their calls. Without this they are return addresses, which are looked up one
-   *  byte earlier. The leaf, and the first frame after a change of mode, never are. */
+  /** Look up callers' addresses as they are: they lie in their calls, or are ids of your own. Without this
+   *  they are return addresses, which are looked up one byte earlier. The leaf is always exact, and so is an
+   *  address after a change of mode or a PERF_CONTEXT_* marker, unless it follows a system call. */
   PH_SAMPLE_CALL_SITES = 4
 };
 
@@ -296,7 +297,7 @@ enum ph_evlist_flags {
   /** Keep the distribution of each row's periods. A sample with a count of n is taken as n samples of equal
    *  period, and one with a count under 1 is left out. */
   PH_EVLIST_DISTRIBUTIONS = 2,
-  PH_EVLIST_RESOLVE_CALL_SITES = 4, /**< `resolve` gets a return address less one, and not as recorded. */
+  /* 4 is retired. It is refused, and will never have another meaning. */
   /** Log each sample's time, in about 12 bytes, for PH_FILTER_WINDOW and timelines. The log does not decay.
    *  It has at least a quarter of `max_bytes`, and drops its oldest samples to stay within that cap. */
   PH_EVLIST_TIME_LOG = 8
@@ -319,7 +320,8 @@ struct ph_evlist_opts {
    *  `dso` and an offset in it, or with "" and an address that no mapping covers. Set `function` and, if
    *  known, `symbol_offset`, `file` and `line`; the texts must last until the next call. At `nesting` 0 that
    *  is the function itself, and at each further one, up to 255, what was inlined into the last. Leave
-   *  `function` NULL if there is none.
+   *  `function` NULL if there is none. For a return address, `address` is one less and so lies in the call;
+   *  see PH_SAMPLE_CALL_SITES.
    *
    *  A place is an object and an offset, whatever the process, and it keeps its name. So give generated code
    *  a mapping whose path names its process and generation, such as "[jit 1234 7]". */

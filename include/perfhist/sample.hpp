@@ -139,7 +139,8 @@ struct Sample {
   Weight weight{1, 1};
   std::uint64_t time = 0;  ///< In nanoseconds, on any one clock.
   Context context = {};
-  /// Run-time addresses in the context's mode. perf's PERF_CONTEXT_* markers switch the mode.
+  /// Run-time addresses in the context's mode. perf's PERF_CONTEXT_* markers switch the mode. The address
+  /// after a marker is no return address, so repeating the mode's marker marks an interrupted frame.
   std::span<const std::uint64_t> addresses = {};
   std::span<const Frame> frames = {};
   /// The sampled address, if it is given apart from the chain. `addresses` then start in user mode, as the
@@ -150,8 +151,8 @@ struct Sample {
   InternedId stack_id{};              ///< From `Evlist::intern_stack`, in place of addresses, frames and ip.
   InternedId context_id{};            ///< From `Evlist::intern_context`, in place of `context`.
   detail::ReaderHints internal = {};  ///< Not for hosts.
-  /// Callers' addresses lie in their calls. If not, they are return addresses, which are looked up one byte
-  /// earlier.
+  /// Callers' addresses are looked up as they are: they lie in their calls, or are the host's own ids. If
+  /// not, they are return addresses, which are looked up one byte earlier.
   bool has_call_sites = false;
 
   std::size_t depth() const { return addresses.size() + frames.size() + internal.chain.size(); }

@@ -32,7 +32,8 @@ struct InlinedCall {
   SourceLine declaration = {};  ///< If known, it tells apart functions of one name.
 };
 
-/// Names places in objects. An evlist asks once for each distinct place, and only when a snapshot shows it.
+/// Names places in objects. An evlist asks once for each distinct frame, and only when a snapshot shows it.
+/// For a return address it asks about the byte before, which lies in the call; see `Sample::has_call_sites`.
 /// Calls come from the thread that creates the snapshot. A `Dso` lasts for one call, and calls for the
 /// same object tend to come together.
 class Symbolizer {
@@ -52,10 +53,6 @@ class Symbolizer {
 
   /// Whether the evlist should also ask about addresses that no mapping covers. Their object is `[unknown]`.
   virtual bool names_unmapped() const { return false; }
-
-  /// Whether to be asked about a return address one byte earlier, in its call. If not, `offset` is as
-  /// recorded.
-  virtual bool wants_call_sites() const { return false; }
 
   /// Fails if this symbolizer cannot give lines. A snapshot that needs lines or inlined frames then fails
   /// too.

@@ -1,6 +1,7 @@
 // Views and sort keys, and the streams and writers that read rows through them.
 #include "perfhist/detail/port/writer_port.ipp"
 #include "perfhist/detail/view/filters.ipp"
+#include "perfhist/detail/view/interrupted_frames.ipp"
 #include "perfhist/detail/view/name_pattern.ipp"
 #include "perfhist/detail/view/naming.ipp"
 #include "perfhist/detail/view/selection.ipp"

@@ -13,7 +13,6 @@ class HostOnlySymbolizer final : public Symbolizer {
   explicit HostOnlySymbolizer(std::unique_ptr<Symbolizer> host) : host_(std::move(host)) {}
 
   bool names_unmapped() const override { return host_ && host_->names_unmapped(); }
-  bool wants_call_sites() const override { return host_ && host_->wants_call_sites(); }
 
   std::optional<Symbol> find_symbol(const Dso& dso, std::uint64_t offset) override {
     const std::optional<Symbol> symbol = host_ ? host_->find_symbol(dso, offset) : std::nullopt;

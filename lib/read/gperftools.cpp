@@ -125,7 +125,8 @@ void read_gperftools(Input& input, Destination& destination) {
   destination.describe("period", std::to_string(microseconds) + " microseconds");
   Evsel& samples = destination.evsel("samples", "count");
   Evsel& cpu = destination.evsel("cpu", "nanoseconds");
-  Destination::add_traits(cpu, {.is_default = true});
+  Destination::add_traits(samples, {.has_moved_callers = true});
+  Destination::add_traits(cpu, {.is_default = true, .has_moved_callers = true});
   if (microseconds <= INT64_MAX / 1000)
     destination.add_info({.period = static_cast<std::int64_t>(microseconds * 1000),
                           .period_type = "cpu",

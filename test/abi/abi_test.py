@@ -11,6 +11,7 @@ from perf_data import Event, Recording
 
 RELEASES = sorted(Path(__file__).parent.glob("1.*"))
 LIBRARY = BUILD / "lib/libperfhist.so.1"
+RETIRED = {"PH_EVLIST_RESOLVE_CALL_SITES": ("ph_evlist_flags", 4)}
 
 
 def header_of(release):
@@ -24,7 +25,8 @@ def calls(text):
 def pins(header):
     """Assertions of each released constant, and of each member's offset and size, worked out from their types."""
     for name, value in re.findall(r"(PH_\w+) =\s+(-?\w+)", header):
-        yield f"{name} == {value}"
+        if name not in RETIRED:
+            yield f"{name} == {value}"
     for name, body in re.findall(r"struct (\w+) \{(.*?)\};", header, re.DOTALL):
         offset = 0
         for member in filter(str.strip, body.split(";")):
@@ -69,6 +71,11 @@ class Releases(unittest.TestCase):
         self.assertGreater(len(assertions), 900)
         output(*CC, "-fsyntax-only", "-include", ROOT / "include/perfhist/perfhist.h", "-xc", "-",
                input="".join(assertions))
+
+    def test_a_retired_value_is_never_used_again(self):
+        for name, (enum, value) in RETIRED.items():
+            body = re.search(rf"enum {enum} \{{(.*?)\}};", header_of(ROOT / "include"), re.DOTALL)[1]
+            self.assertNotIn(value, [int(each, 0) for each in re.findall(r"=\s+(\w+)", body)], name)
 
     @unittest.skipUnless(shutil.which("abidiff"), "abidiff is not installed")
     def test_abidiff_finds_only_additions(self):

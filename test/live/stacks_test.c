@@ -1,6 +1,7 @@
 /* Stacks as hosts have them: return addresses, kernel frames, namesakes, generated code and gaps. */
 #include <execinfo.h>
 #include <setjmp.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -44,20 +45,63 @@ static void return_addresses(void) {
   CHECK_TEXT(caller_in((uint64_t[]){kernel_mark, 0xffffffff81000000, user_mark, next}, 4, 0), "never_called");
 }
 
+#ifdef __x86_64__
+void faults_at_once(void);
+__asm__(
+    ".pushsection .text\n"
+    ".type lies_before, @function\n"
+    "lies_before: .fill 7, 1, 0x90; ret\n"
+    ".size lies_before, .-lies_before\n"
+    ".type faults_at_once, @function\n"
+    "faults_at_once: .cfi_startproc; ud2; .cfi_endproc\n"
+    ".size faults_at_once, .-faults_at_once\n"
+    ".popsection");
+
+static void* signal_stack[64];
+static int signal_depth;
+
+static void take_stack(int number) {
+  (void)number;
+  signal_depth = backtrace(signal_stack, 64); /* NOLINT(bugprone-signal-handler) */
+  longjmp(way_back, 1);                       /* NOLINT(bugprone-signal-handler) */
+}
+
+static void a_signal_at_a_first_byte(void) {
+  signal(SIGILL, take_stack);
+  if (setjmp(way_back) == 0) faults_at_once();
+  const struct fixture f = empty_fixture(NULL);
+  OK(ph_evlist__read_mappings(f.evlist, 0));
+  SIZED(ph_sample, one, .addresses = (const uint64_t*)signal_stack, .depth = (size_t)signal_depth);
+  OK(ph_evsel__add_samples(f.evsel, &one, 1, 0));
+  const char* const listing = take_listing(hists_by(f.evsel, "symbol", PH_HISTS_CHILDREN));
+  CHECK_EQ(strstr(listing, "faults_at_once=") != NULL, 1);
+  CHECK_EQ(strstr(listing, "a_signal_at_a_first_byte=") != NULL, 1);
+  CHECK_EQ(strstr(listing, "lies_before=") != NULL, 0);
+  ph_evlist__delete(f.evlist);
+}
+#endif
+
 static int note_address(void* ctx, uint32_t nesting, struct ph_frame* frame) {
   if (nesting == 0 && frame->address > 0x10) *(uint64_t*)ctx = frame->address;
   return 0;
 }
 
-static void a_resolver_gets_the_recorded_address(uint32_t flags, uint64_t expected) {
+static void a_resolver_gets_the_call_site(uint32_t flags, uint64_t expected) {
   uint64_t asked = 0;
-  SIZED(ph_evlist_opts, opts, .flags = flags, .ctx = &asked, .resolve = note_address);
+  SIZED(ph_evlist_opts, opts, .ctx = &asked, .resolve = note_address);
   const struct fixture f = empty_fixture(&opts);
-  SIZED(ph_sample, one, .addresses = (uint64_t[]){0x10, 0x500}, .depth = 2);
+  SIZED(ph_sample, one, .addresses = (uint64_t[]){0x10, 0x500}, .depth = 2, .flags = flags);
   OK(ph_evsel__add_samples(f.evsel, &one, 1, 0));
   ph_hists__delete(hists_by(f.evsel, "symbol", PH_HISTS_CHILDREN));
   CHECK_EQ(asked, expected);
   ph_evlist__delete(f.evlist);
+}
+
+static void the_retired_flag_is_refused(void) {
+  SIZED(ph_evlist_opts, opts, .flags = 4);
+  struct ph_evlist* evlist;
+  CHECK_FAILS(ph_evlist__new(&opts, &evlist), PH_ERR_UNSUPPORTED,
+              "PH_EVLIST_RESOLVE_CALL_SITES (4), which is retired; remove it");
 }
 
 static void kernel_frames(void) {
@@ -133,8 +177,12 @@ static void a_missed_mapping(void) {
 int main(void) {
   enter_temporary_folder();
   return_addresses();
-  a_resolver_gets_the_recorded_address(0, 0x500);
-  a_resolver_gets_the_recorded_address(PH_EVLIST_RESOLVE_CALL_SITES, 0x4ff);
+#ifdef __x86_64__
+  a_signal_at_a_first_byte();
+#endif
+  a_resolver_gets_the_call_site(0, 0x4ff);
+  a_resolver_gets_the_call_site(PH_SAMPLE_CALL_SITES, 0x500);
+  the_retired_flag_is_refused();
   kernel_frames();
   namesakes();
   a_jit_map_that_grows();

@@ -79,6 +79,7 @@ class FunctionFinder {
     view.frame_key = FrameKey::function;
     view.inlines = Inlines::hidden;
     Result<detail::Selection> selection = detail::Selection::create(state_, view, false);
+    if (selection.ok()) selection->name_callers(detail::Resolution::line);
     const auto prefetch_row = [&](std::span<const LocationId> stack) {
       if (const std::size_t leaf = detail::to_index(stack[0]); leaf < by_location_.size())
         detail::prefetch_line(&by_location_[leaf]);

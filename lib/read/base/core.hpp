@@ -1,5 +1,6 @@
 // The core as readers see it. No other file of `read/` names anything in `detail`.
 #pragma once
+#include "perfhist/detail/evlist/frame_role.hpp"
 #include "perfhist/detail/port/reader_port.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
@@ -20,6 +21,9 @@ using detail::CodeLoad, detail::CodeLog, detail::is_anonymous_memory, detail::is
     detail::kDeferredMarker;
 using detail::kWholeKernel, detail::Map, detail::Maps, detail::ObjectSource, detail::SharedDso,
     detail::UnwindRule;
+
+// For formats that name their frames.
+using detail::FrameRole, detail::is_signal_trampoline, detail::is_trampoline, detail::role_in_kernel;
 
 // The errors of the core's limits, which a reader checks before it allocates.
 using detail::name_too_long, detail::stack_too_deep, detail::too_many_labels, detail::total_overflows;

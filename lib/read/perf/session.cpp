@@ -116,7 +116,8 @@ void Session::open_evsel(Event& event) {
   event.evsel = &destination_.evsel(event.shown_name(), unit.value_or(event_unit(attr, event.name)));
   Destination::add_traits(*event.evsel,
                           {.has_callchains = attr.samples(PERF_SAMPLE_CALLCHAIN) || event.is_off_cpu,
-                           .is_unwound = attr.samples(PERF_SAMPLE_STACK_USER)});
+                           .is_unwound = attr.samples(PERF_SAMPLE_STACK_USER),
+                           .is_from_perf = true});
   if (event.leader != SIZE_MAX && events_.all()[event.leader].evsel != nullptr) {
     const Event& leader = events_.all()[event.leader];
     Destination::set_group(*event.evsel, {leader.evsel->index(), leader.group_name});

@@ -95,7 +95,7 @@ WallTime::WallTime(Destination& destination, Events& events, Machine& machine, b
       is_from_switches_(is_from_switches),
       cpu_event_(find_cpu_event(events)),
       clock_(reach_of(cpu_event_), [this](const trace::ThreadClock::Span& span) { add_span(span); }) {
-  Destination::add_traits(evsel_, {.has_spans = true});
+  Destination::add_traits(evsel_, {.has_spans = true, .is_from_perf = true});
   for (const Event& event : events.all()) {
     if (!uses(event)) continue;
     Destination::add_traits(evsel_,

@@ -98,6 +98,7 @@ class PprofReader {
       const auto [name, unit] = name_and_unit(bytes);
       if (name == "samples" && unit == "count" && !origin_.is_own()) count_column_ = evsels_.size();
       evsels_.push_back(&destination_.evsel(name.empty() ? "samples" : name, unit));
+      Destination::add_traits(*evsels_.back(), {.has_moved_callers = true});
       destination_.describe("event", std::string(name) + " in " + std::string(unit));
       if (chosen == nullptr || chosen->name() != default_name)
         chosen = evsels_.back();  // The named default, or with none the last.

@@ -128,6 +128,7 @@ class ScriptReader {
     DsoId dso = kUnknownDso;
     Mode mode = Mode::user;
     bool inlined = false;
+    bool is_at_start = false;  ///< The text gives its offset, and that is 0.
   };
 
   /// A command may start with `#` too. Its header is then indented as the others are, or frames follow it.
@@ -258,6 +259,21 @@ class ScriptReader {
     frame.dso = object->second;
     frame.mode = mode_at(line.dso, line.address);
     frame.inlined = line.inlined;
+    // A JIT's map may start an entry after each call, for what is inlined there.
+    frame.is_at_start = line.offset == 0U && !line.symbol.empty() && !line.dso.ends_with(".map");
+  }
+
+  /// perf looks up a return address as it is. After a call that ends its function, that gives the next
+  /// function, at offset 0, and the text does not have the true name.
+  bool is_named_after_next(std::size_t index) const {
+    const Pending &frame = frames_[index], &inner = frames_[index - 1];
+    if (!frame.is_at_start || frame.mode != inner.mode || frame.inlined || inner.address == frame.address)
+      return false;
+    // An interrupted function can be at its start. A frame with no name may be what interrupted it.
+    if (inner.symbol.empty() || is_trampoline(frame.symbol)) return false;
+    return frame.mode == Mode::kernel
+               ? role_in_kernel(inner.symbol) == FrameRole::plain
+               : !is_signal_trampoline(inner.symbol) && !inner.symbol.starts_with("runtime.");
   }
 
   void add_sample(Evsel& evsel) {
@@ -272,6 +288,13 @@ class ScriptReader {
         frame.dso = frames_[index + 1].dso;
         frame.offset = frames_[index + 1].offset;
       }
+      if (index > 0 && is_named_after_next(index)) [[unlikely]]
+        frame = {.symbol = {},
+                 .file = {},
+                 .address = frame.address,
+                 .offset = frame.address,
+                 .dso = frame.dso,
+                 .mode = frame.mode};
       // A function's address may differ between processes, so its frames are stored by their offset in it.
       chain_[index] = destination_.intern_frame({.function = frame.symbol,
                                                  .file = frame.file,

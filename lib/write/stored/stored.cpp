@@ -44,7 +44,7 @@ void write_stored(const Job& job, const StoredFormat& format) {
     if (view.inlines == Inlines::expanded) view.inlines = Inlines::as_given;
   }
   WriterPort port(*profile.evlist, view);
-  must(port.open(evsels));
+  must(port.open(evsels, options.addresses));
   format.write({port, evsels, job.sink, options});
   port.close();
 }

@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "perfhist/detail/evlist/frame_role.hpp"
 #include "perfhist/detail/evlist/object_source.hpp"
 #include "perfhist/detail/evlist/warnings.hpp"
 #include "perfhist/detail/store/store.hpp"
@@ -65,6 +66,17 @@ class Resolver {
     return frames != kNoInlines;
   }
 
+  /// It resolves the location.
+  FrameRole role_of(LocationId id) {
+    const std::size_t index = to_index(id);
+    return index < roles_.size() && roles_[index] != FrameRole::unknown ? roles_[index] : find_role(id);
+  }
+
+  /// One of which nothing is known, if the symbolizer is a host's.
+  Object& object_or_none(DsoId dso) {
+    return objects() != nullptr && dso != kUnknownDso ? object_of(dso) : no_object_;
+  }
+
   /// For a snapshot that will need nearly all names: looks up those of the files that have many locations.
   void resolve_in_batches(Preloading& preloading);
 
@@ -104,7 +116,12 @@ class Resolver {
 
   Symbolizer* host() const { return objects() != nullptr ? objects()->host() : symbolizer_.get(); }
 
-  std::uint64_t offset_for_host(const Location& location) const;
+  /// Where the line and the inlined frames of a location with that symbol are.
+  static std::uint64_t place_of(const Location& location, const Source& symbol) {
+    const bool is_trampoline =
+        symbol.function != kEmptyString && !symbol.is_from_host && symbol.start == location.offset();
+    return is_trampoline ? location.offset() : location.call_site();
+  }
 
   /// The object, with the process that was last seen in it.
   const Dso& dso_for_host(const Location& location);
@@ -113,9 +130,6 @@ class Resolver {
   Object& object_of(DsoId dso);
   SourceId intern(const std::optional<Symbol>& symbol, bool is_from_host, bool is_stable = false);
 
-  /// An address can be both a leaf and a return address. To a host that sees them as recorded, that is one
-  /// place.
-  SourceId ask_host(const Location& location);
   std::optional<SourceLine> line_at(const Location& location, const Source& symbol);
   std::vector<InlinedCall> inlines_at(const Location& location, const Source& symbol);
   SourceId find_symbol(LocationId id);
@@ -125,6 +139,8 @@ class Resolver {
   void take_host_warnings(const std::optional<SharedDso>& object);
   StackId find_expansion(LocationId id);
   LineRecord find_line(LocationId id);
+  FrameRole find_role(LocationId id);
+  bool starts_signal_trampoline(DsoId dso, std::uint64_t offset);
 
   Store& store_;
   Warnings& warnings_;
@@ -136,6 +152,8 @@ class Resolver {
   std::vector<bool> is_outdated_;      // By object, until its names have been forgotten.
   Dso shown_;                          // A copy of the object `shown_id_`, for the host.
   DsoId shown_id_ = kNoId;
+  std::vector<FrameRole> roles_;  // By location.
+  Object no_object_;
   std::vector<bool> was_asked_about_;  // By object, since warnings were last collected.
 };
 

@@ -11,6 +11,7 @@
 #include "perfhist/detail/base/compiled.hpp"
 #include "perfhist/detail/base/hex.hpp"
 #include "perfhist/detail/base/plain_path.hpp"
+#include "perfhist/detail/evlist/code_around.hpp"
 #include "perfhist/detail/evlist/resolver.hpp"
 #include "perfhist/detail/evlist/symbol_batch.hpp"
 
@@ -25,7 +26,7 @@ PERFHIST_FUNCTION void Resolver::resolve_in_batches(Preloading& preloading) {
   for (const LocationId id : IdRange<LocationId>{nr_batched_, tables.locations.size()}) {
     const Location& location = tables.locations[id];
     if (!store_.is_resolved(id) && can_ask_about(location) && tables.dso_at(id).dso->kind == DsoKind::file)
-      batches[to_index(location.dso())].add(id, location.call_site());
+      batches[to_index(location.dso())].add(id, location);
   }
   preloading.pool.run_queued();
   for (const DsoId dso : tables.dsos.ids()) {
@@ -78,11 +79,13 @@ PERFHIST_FUNCTION void Resolver::refresh() {
     return is_outdated_[to_index(tables.locations[id].dso())] && !tables.symbol_at(id).is_from_host;
   });
   is_outdated_.clear();
+  roles_.clear();
 }
 
 PERFHIST_FUNCTION void Resolver::forget_ids() {
   shown_id_ = kNoId;
   nr_batched_ = nr_with_inlines_ = 0;
+  roles_ = {};
   objects_.clear();
   is_outdated_.clear();
   if (objects() != nullptr) objects()->release_unused();
@@ -95,10 +98,6 @@ PERFHIST_FUNCTION void Resolver::collect_warnings(const RowTable* weighed_by) {
       objects() != nullptr ? objects()->take_object_warnings() : std::exchange(host_warnings_, {});
   if (weighed_by != nullptr) return warnings_.add_ranked(std::move(found), *weighed_by, store_);
   for (const Warning& warning : found) warnings_.add(warning);
-}
-
-PERFHIST_FUNCTION std::uint64_t Resolver::offset_for_host(const Location& location) const {
-  return host()->wants_call_sites() ? location.call_site() : location.offset();
 }
 
 PERFHIST_FUNCTION const Dso& Resolver::dso_for_host(const Location& location) {
@@ -128,25 +127,17 @@ PERFHIST_FUNCTION SourceId Resolver::intern(const std::optional<Symbol>& symbol,
       is_stable);
 }
 
-PERFHIST_FUNCTION SourceId Resolver::ask_host(const Location& location) {
-  const LocationId twin =
-      store_.find({location.dso(), location.offset(), location.mode(), kNoSource, !location.is_return()});
-  if (twin != kNoId && store_.is_resolved(twin) && !host()->wants_call_sites())
-    return store_.tables().symbol_at(twin).is_from_host ? store_.tables().symbols[twin] : kNoSource;
-  return intern(host()->find_symbol(dso_for_host(location), offset_for_host(location)), true);
-}
-
 PERFHIST_FUNCTION std::optional<SourceLine> Resolver::line_at(const Location& location,
                                                               const Source& symbol) {
   if (symbol.is_from_host || objects() == nullptr)
-    return host()->find_line(dso_for_host(location), offset_for_host(location));
-  return object_at(location).find_line(location.call_site());
+    return host()->find_line(dso_for_host(location), location.call_site());
+  return object_at(location).find_line(place_of(location, symbol));
 }
 
 PERFHIST_FUNCTION std::vector<InlinedCall> Resolver::inlines_at(const Location& location,
                                                                 const Source& symbol) {
-  if (symbol.is_from_host) return host()->find_inlines(dso_for_host(location), offset_for_host(location));
-  return object_at(location).find_inlines(location.call_site());
+  if (symbol.is_from_host) return host()->find_inlines(dso_for_host(location), location.call_site());
+  return object_at(location).find_inlines(place_of(location, symbol));
 }
 
 PERFHIST_FUNCTION SourceId Resolver::find_symbol(LocationId id) {
@@ -155,13 +146,42 @@ PERFHIST_FUNCTION SourceId Resolver::find_symbol(LocationId id) {
     return store_.intern(Source{.function = object.name});
   }
   if (!can_ask_about(location)) return location.named();
-  SourceId source = host() != nullptr ? ask_host(location) : kNoSource;
+  SourceId source = kNoSource;
+  if (host() != nullptr)
+    source = intern(host()->find_symbol(dso_for_host(location), location.call_site()), true);
   if (source == kNoSource && objects() != nullptr)
-    source = intern(object_at(location).find_symbol(location.call_site()), false);
+    source =
+        intern(find_symbol_of_frame(object_at(location), location.offset(), location.is_return()), false);
   was_asked_about_.resize(store_.tables().dsos.size());
   if (!was_asked_about_[to_index(location.dso())]) take_host_warnings(store_.tables().dso_at(id).dso);
   was_asked_about_[to_index(location.dso())] = true;
   return source;
+}
+
+PERFHIST_FUNCTION bool Resolver::starts_signal_trampoline(DsoId dso, std::uint64_t offset) {
+  Object& object = object_or_none(dso);
+  if (const std::optional<Symbol> symbol = object.find_symbol(offset))
+    return symbol->start == offset && is_signal_trampoline(symbol->name);
+  // A stripped C library has no name for it. Reading code is too slow for every other frame with no name.
+  const std::string& name = store_.tables().dsos[dso].dso->name;
+  const bool is_c_library = name.starts_with("libc.so") || name.starts_with("libc-") ||
+                            name.starts_with("libpthread") || name.starts_with("ld-musl");
+  return is_c_library && CodeAround(object, offset).is_signal_trampoline();
+}
+
+PERFHIST_FUNCTION FrameRole Resolver::find_role(LocationId id) {
+  const Location& location = store_.tables().locations[id];
+  const Source& symbol = resolve(id);
+  FrameRole role = FrameRole::plain;
+  if (location.mode() == Mode::kernel) {
+    role = role_in_kernel(store_.tables().strings[symbol.function]);
+  } else if (const std::uint64_t after = location.call_site() + 1;
+             can_ask_about(location) && !symbol.is_from_host && !spans(symbol.start, symbol.size, after) &&
+             starts_signal_trampoline(location.dso(), after)) {
+    role = FrameRole::signal_trampoline;
+  }
+  if (to_index(id) >= roles_.size()) roles_.resize(store_.tables().locations.size());
+  return roles_[to_index(id)] = role;
 }
 
 PERFHIST_FUNCTION void Resolver::take_host_warnings(const std::optional<SharedDso>& object) {

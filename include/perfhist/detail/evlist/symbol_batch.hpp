@@ -6,9 +6,11 @@
 #include <vector>
 
 #include "perfhist/detail/base/buckets.hpp"
+#include "perfhist/detail/evlist/frame_role.hpp"
 #include "perfhist/detail/store/ids.hpp"
 #include "perfhist/detail/store/object.hpp"
 #include "perfhist/detail/store/stable_name.hpp"
+#include "perfhist/detail/store/tables.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
@@ -18,13 +20,15 @@ class SymbolBatch {
  public:
   Object* object = nullptr;
 
-  void add(LocationId location, std::uint64_t offset) { items_.push_back({offset, location}); }
+  void add(LocationId id, const Location& location) {
+    items_.push_back({location.offset(), id, location.is_return()});
+  }
   std::size_t size() const { return items_.size(); }
 
   void find() {
     order_roughly();
     for (Item& item : items_) {
-      const std::optional<Symbol> symbol = object->find_symbol(item.offset);
+      const std::optional<Symbol> symbol = find_symbol_of_frame(*object, item.offset, item.is_return);
       if (!symbol) continue;
       if (found_.empty() || found_.back().start != symbol->start || found_.back().size != symbol->size ||
           found_.back().name != symbol->name)
@@ -50,6 +54,7 @@ class SymbolBatch {
   struct Item {
     std::uint64_t offset;
     LocationId location;
+    bool is_return;
     std::uint32_t symbol = kNone;
   };
   struct Found {

@@ -39,7 +39,7 @@ class WriterPort {
       : state_(Access::state(evlist)), view_(view), naming_(state_.store, view) {}
 
   /// Call it first. It fails if the evlist cannot give the view of these events.
-  Status open(std::span<const Evsel* const> evsels);
+  Status open(std::span<const Evsel* const> evsels, bool has_only_addresses);
 
   /// Call it last, to give the evlist the warnings from naming.
   void close() { state_.resolver.collect_warnings(); }

@@ -8,10 +8,11 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
-PERFHIST_FUNCTION Status WriterPort::open(std::span<const Evsel* const> evsels) {
+PERFHIST_FUNCTION Status WriterPort::open(std::span<const Evsel* const> evsels, bool has_only_addresses) {
   Result<Selection> selection = Selection::create(state_, view_, false);
   if (!selection.ok()) return selection.status();
   selection_ = *std::move(selection);
+  if (has_only_addresses) selection_->name_callers(Resolution::none);
   // Patterns are tried now, so that one that gives up does so before anything is written.
   for (const Evsel* evsel : evsels) {
     if (selection_->can_fail())

@@ -53,6 +53,9 @@ class HistsBuilder {
     Result<Selection> selection = Selection::create(state_, options.view, wants_parent);
     if (!selection.ok()) return selection.status();
     selection_ = *std::move(selection);
+    const bool shows_callers = options.children || options.callchains || options.view.waits_in_callers ||
+                               options.view.ignore_callees;
+    selection_->name_callers(shows_callers ? resolution_ : Resolution::none);
     if (resolution_ == Resolution::innermost) selection_->take_inlined_leaves();
     return {};
   }

@@ -143,6 +143,8 @@ struct EvselTraits {
   bool is_unwound = false;
   bool is_default = false;
   bool has_spans = false;
+  bool is_from_perf = false;       ///< Its stacks are those of a perf.data file.
+  bool has_moved_callers = false;  ///< Callers' addresses are one less than recorded, even interrupted ones.
 
   void include(const EvselTraits& other) {
     has_callchains |= other.has_callchains;
@@ -151,6 +153,8 @@ struct EvselTraits {
     is_unwound |= other.is_unwound;
     is_default |= other.is_default;
     has_spans |= other.has_spans;
+    is_from_perf |= other.is_from_perf;
+    has_moved_callers |= other.has_moved_callers;
   }
 };
 

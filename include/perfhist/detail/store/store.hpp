@@ -96,9 +96,6 @@ class Store {
     return tables_.symbols.contains(location) && tables_.symbols[location] != kNoId;
   }
 
-  /// `kNoId` if it was never interned.
-  LocationId find(const Location& location) const;
-
   /// Has the locations that `is_outdated(id)` accepts resolved again. The answers move to new pages, as
   /// snapshots still read the old ones.
   template <typename IsOutdated>

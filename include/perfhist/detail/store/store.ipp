@@ -74,11 +74,6 @@ PERFHIST_FUNCTION LabelId Store::intern(const Label& label) {
       });
 }
 
-PERFHIST_FUNCTION LocationId Store::find(const Location& location) const {
-  return locations_.find(absl::HashOf(location),
-                         [&](LocationId id) { return tables_.locations[id] == location; });
-}
-
 PERFHIST_FUNCTION std::size_t Store::bytes() const {
   return tables_.bytes() + last_seen_.bytes() + expansions_.bytes() + leaves_.bytes() +
          sum_over_indexes([](const auto& index) { return index.bytes(); });

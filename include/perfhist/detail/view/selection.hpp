@@ -10,6 +10,7 @@
 #include "perfhist/detail/base/prefetch.hpp"
 #include "perfhist/detail/store/branch_sums.hpp"
 #include "perfhist/detail/view/filters.hpp"
+#include "perfhist/detail/view/interrupted_frames.hpp"
 #include "perfhist/detail/view/name_pattern.hpp"
 #include "perfhist/detail/view/naming.hpp"
 #include "perfhist/detail/view/selected_row.hpp"
@@ -48,6 +49,7 @@ class Selection {
     PERFHIST_TRY(sum_windows(evsel));
     const RowExtras& extras = extras_of(evsel);
     const Weight* const window_weights = window_rows_ ? window_rows_->weights.data() : nullptr;
+    interrupted_.start(Access::rows(evsel).traits);
     Totals totals{.scale = state_->writer.scale()};
     for (const RowId id : rows.ids()) {
       if (const std::uint32_t ahead = to_index(id) + 8; ahead + 8 < rows.size()) {
@@ -99,6 +101,9 @@ class Selection {
   /// call it counts for that frame.
   void take_inlined_leaves() { takes_inlined_leaves_ = true; }
 
+  /// How much of the rows' callers will be looked up, if that is not what the view's `frame_key` needs.
+  void name_callers(Resolution resolution);
+
   bool finds_parents() const { return parent_.has_value(); }
   /// Whether `for_each` can fail.
   bool can_fail() const { return windows_ || parent_ || ignore_callees_ || filters_.tests_stacks(); }
@@ -139,6 +144,7 @@ class Selection {
   EvlistState* state_;
   const ViewOptions* view_;
   Filters filters_;
+  InterruptedFrames interrupted_;
   std::optional<TimeWindows> windows_;
   std::optional<WindowRows> window_rows_;
   const Evsel* summed_evsel_ = nullptr;

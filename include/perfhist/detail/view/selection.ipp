@@ -45,7 +45,15 @@ PERFHIST_FUNCTION Result<Selection> Selection::create(EvlistState& state, const 
     if (filter.kind != FilterKind::window) PERFHIST_TRY(selection.filters_.add(filter));
   }
   PERFHIST_TRY(selection.take_windows());
+  selection.name_callers(view.frame_key == FrameKey::function ? Resolution::symbol : Resolution::line);
   return selection;
+}
+
+PERFHIST_FUNCTION void Selection::name_callers(Resolution resolution) {
+  if (parent_ || ignore_callees_ || filters_.tests_stacks())
+    resolution = std::max(resolution, Resolution::symbol);
+  if (resolution != Resolution::none && view_->inlines == Inlines::expanded) resolution = Resolution::line;
+  interrupted_.set_resolution(resolution);
 }
 
 PERFHIST_FUNCTION TimeWindows Selection::logged_times() const {
@@ -53,7 +61,7 @@ PERFHIST_FUNCTION TimeWindows Selection::logged_times() const {
 }
 
 PERFHIST_FUNCTION Selection::Selection(EvlistState& state, const ViewOptions& view)
-    : state_(&state), view_(&view), filters_(state, view.by_name && !view.exact_names) {}
+    : state_(&state), view_(&view), filters_(state, view.by_name && !view.exact_names), interrupted_(state) {}
 
 PERFHIST_FUNCTION Status Selection::compile(const std::string& expression, const char* role,
                                             std::optional<NamePattern>& pattern) {
@@ -88,7 +96,11 @@ PERFHIST_FUNCTION Status Selection::sum_windows(const Evsel& evsel) {
 }
 
 PERFHIST_FUNCTION bool Selection::shape(SelectedRow& row) {
-  const std::span<const LocationId> locations = row.stack.locations();
+  std::span<const LocationId> locations = row.stack.locations();
+  if (row.stack.kind == StackKind::chain || row.stack.kind == StackKind::leaf_and_chain) {
+    locations = interrupted_.corrected(locations);
+    row.chain_is_stored = locations.data() == row.stack.ids.data();
+  }
   if (filters_.tests_stacks() && !filters_.shows_stack(with_inlines(locations), failure_)) return false;
   switch (row.stack.kind) {
     case StackKind::branch:
@@ -160,7 +172,7 @@ PERFHIST_FUNCTION void Selection::take_history(SelectedRow& row, std::span<const
 
 PERFHIST_FUNCTION void Selection::drop_unresolved(SelectedRow& row) {
   if (std::all_of(row.chain.begin(), row.chain.end(), [&](LocationId id) { return has_symbol(id); })) return;
-  if (row.chain_is_stored) chain_.assign(row.chain.begin(), row.chain.end());
+  if (row.chain.data() != chain_.data()) chain_.assign(row.chain.begin(), row.chain.end());
   std::size_t nr_frames = 0, nr_sums = 0;
   for (std::size_t index = 0; index < chain_.size(); ++index) {
     if (!has_symbol(chain_[index])) continue;
