@@ -7,6 +7,7 @@ perfhist_sources(annotate_sources analysis/annotate/*.cpp)
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 if(NOT PERFHIST_ELF)
   list(APPEND sources ${here}/objects/base/regular_file.cpp ${here}/objects/find/process.cpp
+                      ${here}/objects/base/build_id.cpp ${here}/objects/find/running_module.cpp
                       ${here}/minimal/unsupported.cpp ${here}/minimal/no_elf.cpp ${here}/minimal/no_annotation.cpp)
 elseif(PERFHIST_MINIMAL)
   list(REMOVE_ITEM object_sources ${dwarf_sources})

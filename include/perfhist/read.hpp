@@ -74,7 +74,7 @@ Status read_profile_bytes(Evlist& evlist, std::string_view bytes, const ReadOpti
 
 /// Adds the code that a running process has mapped, from /proc, as `Evlist::add_mapping` does. A `pid` of 0
 /// is this process, for samples whose pid is 0. If the evlist has no kernel mapping, it gets those of the
-/// running kernel.
+/// running kernel, and each later call takes in the changes that a `proc::KernelWatcher` finds.
 Status read_mappings(Evlist& evlist, std::int32_t pid);
 
 /// Reads perf's pipe layout, as `perf record -o -` writes it. Its calls write the evlist.

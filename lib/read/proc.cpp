@@ -2,13 +2,16 @@
 
 #include <absl/strings/str_cat.h>
 
+#include <algorithm>
 #include <fstream>
-#include <map>
+#include <iterator>
 
 #include "objects/find/process.hpp"
+#include "objects/find/running_module.hpp"
 #include "read/base/core.hpp"
 #include "read/base/input.hpp"
 #include "read/base/read_error.hpp"
+#include "read/bpf_programs.hpp"
 #include "syntax/text.hpp"
 
 namespace PERFHIST_NAMESPACE::proc {
@@ -77,19 +80,42 @@ void for_each_kernel_mapping(const MappingVisitor& visit) {
   kernel.file_offset = kernel_text_address();
   visit(kernel);
 
-  std::map<std::uint64_t, std::pair<std::uint64_t, std::string>> by_start;
-  std::ifstream modules("/proc/modules");
-  for (std::string line; std::getline(modules, line);) {  // NAME SIZE USES USERS STATE START
-    std::string_view rest = line;
-    const std::string name = "[" + std::string(text::take_word(rest)) + "]";
-    const std::uint64_t size = text::to_number<std::uint64_t>(text::take_word(rest)).value_or(0);
-    for (int field = 0; field < 3; ++field) text::take_word(rest);
-    if (const std::uint64_t start = text::to_address(text::take_word(rest)).value_or(0); start != 0)
-      by_start[start] = {start + size, name};
-  }
   // A size counts the module's data too, so it may reach over the next module, which must come later.
-  for (const auto& [start, module] : by_start)
-    visit({.start = start, .end = module.first, .path = module.second, .mode = Mode::kernel});
+  for (const KernelCode& module : objects::loaded_modules())
+    visit({.start = module.start, .end = module.end, .path = module.name, .mode = Mode::kernel});
+}
+
+KernelWatcher::Changes KernelWatcher::poll() {
+  std::vector<KernelCode> code = objects::loaded_modules();
+  decltype(build_ids_) build_ids;
+  for (KernelCode& module : code) {
+    const std::string load = objects::load_of_module(module.name);
+    const auto known = build_ids_.find(load);
+    // A module that is still loading may not have its id yet.
+    const bool is_known = known != build_ids_.end() && !known->second.empty();
+    build_ids[load] = module.build_id =
+        is_known ? known->second : objects::running_module_build_id(module.name);
+  }
+  decltype(programs_) programs;
+  for (const std::uint32_t id :
+       read::may_list_bpf_programs() ? read::bpf_program_ids() : std::vector<std::uint32_t>()) {
+    const auto known = programs_.find(id);
+    const std::vector<KernelCode>& functions = programs[id] =
+        known != programs_.end() ? known->second : read::bpf_functions(id);
+    code.insert(code.end(), functions.begin(), functions.end());
+  }
+  std::ranges::sort(code);
+  // A module's size counts its data too, which lies elsewhere.
+  for (std::size_t next = 1; next < code.size(); ++next)
+    code[next - 1].end = std::min(code[next - 1].end, code[next].start);
+
+  Changes changes;
+  std::ranges::set_difference(code_, code, std::back_inserter(changes.unloaded));
+  std::ranges::set_difference(code, code_, std::back_inserter(changes.loaded));
+  code_ = std::move(code);
+  build_ids_ = std::move(build_ids);
+  programs_ = std::move(programs);
+  return changes;
 }
 
 }  // namespace PERFHIST_NAMESPACE::proc

@@ -4,21 +4,49 @@
 #include "perfhist/proc.hpp"
 #include "perfhist/read.hpp"
 #include "read/base/core.hpp"
+#include "read/base/kernel_code.hpp"
 #include "read/base/program_text.hpp"
 
 namespace PERFHIST_NAMESPACE {
 namespace read {
 namespace {
 
-void add_running_kernel(ReaderPort port) {
-  utsname system{};
-  if (port.has_kernel_map() || uname(&system) != 0) return;
-  proc::for_each_kernel_mapping([&](const Mapping& mapping) {
+/// Brings maps up to date with the running kernel, its modules and its BPF programs.
+class RunningKernel {
+ public:
+  void operator()(Maps& maps) {
+    if (maps.version() == 0) {
+      proc::for_each_kernel_mapping([&](const Mapping& mapping) {
+        if (mapping.path.starts_with(kKernelName)) add(maps, mapping);
+      });
+    }
+    // The watcher moves on only once the maps have, so that a call that throws can be repeated.
+    proc::KernelWatcher next = watcher_;
+    const auto [unloaded, loaded] = next.poll();
+    for (const proc::KernelCode& code : unloaded) maps.insert(unloaded_map(code.start, code.end));
+    for (const proc::KernelCode& code : loaded) {
+      if (code.is_module()) {
+        add(maps, {.start = code.start,
+                   .end = code.end,
+                   .path = code.name,
+                   .build_id = code.build_id,
+                   .mode = Mode::kernel});
+      } else {
+        maps.insert(ksymbol_map(code.start, code.end, code.name));
+      }
+    }
+    watcher_ = std::move(next);
+  }
+
+ private:
+  static void add(Maps& maps, const Mapping& mapping) {
     Dso dso = dso_of(mapping);
-    dso.kernel_release = system.release;
-    port.add_map(mapping, std::move(dso));
-  });
-}
+    if (utsname system{}; uname(&system) == 0) dso.kernel_release = system.release;
+    maps.insert(map_of(mapping, SharedDso(std::move(dso))));
+  }
+
+  proc::KernelWatcher watcher_;
+};
 
 }  // namespace
 }  // namespace read
@@ -38,7 +66,7 @@ Status read_mappings(Evlist& evlist, std::int32_t pid) {
     status = evlist.add_mapping(is_program ? *program : mapping);
   }));
   PERFHIST_TRY(status);
-  read::add_running_kernel(read::ReaderPort(evlist));
+  read::ReaderPort(evlist).follow_kernel(read::RunningKernel());
   return {};
 }
 

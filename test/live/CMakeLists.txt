@@ -33,5 +33,6 @@ foreach(source IN LISTS programs ITEMS agent.c)
   endif()
 endforeach()
 target_compile_options(live_stacks_test PRIVATE -O0 -g)
+target_compile_definitions(live_kernel_code_test PRIVATE MADE_UP_KERNEL="${CMAKE_CURRENT_SOURCE_DIR}/made_up_kernel.sh")
 
 perfhist_python_tests()

@@ -54,6 +54,9 @@ class Interrupted(unittest.TestCase):
             self.assertEqual(self.names(f"leaf {entry}+ k_stopped k_after_call"),
                              f"leaf {entry} k_stopped k_ends_in_call")
 
+    def test_no_call_is_in_the_padding_before_a_kernel_function(self):
+        self.assertEqual(self.names("leaf __cfi_target+ target"), "leaf __cfi_target target")
+
     def test_a_breakpoint_is_before_its_address(self):
         self.assertEqual(self.names("leaf asm_exc_int3+ k_stopped"), "leaf asm_exc_int3 k_before")
 

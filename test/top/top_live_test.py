@@ -44,7 +44,7 @@ class LiveCase(unittest.TestCase):
         return workload
 
 
-class Live(LiveCase):
+class TopCase(LiveCase):
     def setUp(self):
         if not self.can_sample():
             self.skipTest("perf_event_open is refused")
@@ -68,6 +68,8 @@ class Live(LiveCase):
         process.stdin.write(letter)
         process.stdin.flush()
 
+
+class Live(TopCase):
     def test_sampling_goes_on_while_the_display_is_busy(self):
         """A pipe that nobody reads stalls the display, for as long as would fill the kernel's buffers."""
         top = self.start(PERFHIST, "top", "--json", "-q", "-g", "-F", "10000", "-d", "0.01", "-p",

@@ -37,7 +37,7 @@ class LiveSource : public RefreshSource {
         wanted_frequency_(options.frequency),
         delay_(delay) {
     stream_.begin(sampler_.attr());
-    if (!sampler_.attr().exclude_kernel) synthesize_kernel(stream_);
+    if (!sampler_.attr().exclude_kernel) kernel_.emplace().begin(stream_, sampler_.follow_kernel_symbols());
     start_sampling(options);
     for (const Descriptor& target : targets_) watched_.push_back({target.get(), POLLIN, 0});
     for (const int buffer : sampler_.buffer_descriptors()) watched_.push_back({buffer, POLLIN, 0});
@@ -56,7 +56,7 @@ class LiveSource : public RefreshSource {
     const auto timeout = std::clamp(left, milliseconds(0), milliseconds(50));
     if (poll(watched_.data(), watched_.size(), static_cast<int>(timeout.count())) > 0) note_exits();
     std::unique_lock lock(mutex_);
-    sampler_.drain(stream_);
+    drain();
     const std::string mappings = stream_.take_mappings();
     lock.unlock();
     feed(mappings);
@@ -70,7 +70,7 @@ class LiveSource : public RefreshSource {
     // The reader holds each round's records back until the next round, in case another CPU has older ones.
     // Draining twice releases the first round.
     for (int round = 0; round < 2; ++round) {
-      sampler_.drain(stream_);
+      drain();
       stream_.finish_round();
     }
     if (ended_) stream_.finish_round();
@@ -131,6 +131,11 @@ class LiveSource : public RefreshSource {
     }
   }
 
+  void drain() {
+    sampler_.drain(stream_);
+    if (kernel_) kernel_->update(stream_);
+  }
+
   bool targets_exited() const { return !targets_.empty() && nr_exited_ == targets_.size(); }
 
   void feed(std::string_view bytes) { check(reader_->feed(bytes)); }
@@ -139,6 +144,7 @@ class LiveSource : public RefreshSource {
   std::optional<Workload> workload_;
   Sampler sampler_;
   RecordStream stream_;
+  std::optional<KernelRecords> kernel_;  ///< None if only user code is sampled.
   std::vector<Descriptor> targets_;
   std::vector<pollfd> watched_;  ///< The targets, then the buffers.
   std::size_t nr_exited_ = 0;

@@ -3,6 +3,8 @@
 #include <sys/mman.h>
 #include <sys/sysmacros.h>
 
+#include <array>
+#include <charconv>
 #include <cstring>
 
 namespace cli::live {
@@ -42,12 +44,15 @@ std::string pack(const Values&... values) {
   return bytes;
 }
 
-/// The end of a synthesized record: its padded text, then zeros for the thread, time, id and CPU.
-std::string text_and_trailer(std::string_view text) {
-  constexpr std::size_t kLongestText = 4096, kTrailerSize = 32;
+/// The end of a synthesized record: its padded text, then the thread, time, id and CPU.
+std::string text_and_trailer(std::string_view text, std::uint64_t time = 0) {
+  constexpr std::size_t kLongestText = 4096;
+  constexpr std::uint64_t kNone = 0;
   std::string bytes(text.substr(0, kLongestText));
-  return bytes.append(8 - bytes.size() % 8 + kTrailerSize, '\0');
+  return bytes.append(8 - bytes.size() % 8, '\0') + pack(kNone, time, kNone, kNone);
 }
+
+constexpr std::uint32_t kProtection = PROT_READ | PROT_EXEC, kFlags = MAP_PRIVATE;
 
 }  // namespace
 
@@ -63,13 +68,40 @@ void RecordStream::add_comm(std::int32_t pid, std::int32_t tid, std::string_view
 
 void RecordStream::add_mapping(const perfhist::Mapping& mapping) {
   constexpr std::uint64_t kUnknownGeneration = 0;
-  constexpr std::uint32_t kProtection = PROT_READ | PROT_EXEC, kFlags = MAP_PRIVATE;
   add_record(PERF_RECORD_MMAP2,
              mapping.mode == perfhist::Mode::kernel ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER,
              pack(mapping.pid, mapping.pid, mapping.start, mapping.end - mapping.start, mapping.file_offset,
                   major(mapping.device), minor(mapping.device), mapping.inode, kUnknownGeneration,
                   kProtection, kFlags) +
                  text_and_trailer(mapping.path.empty() ? "//anon" : mapping.path));
+}
+
+void RecordStream::add_loaded(const perfhist::proc::KernelCode& code, std::uint64_t time) {
+  if (!code.is_module()) return add_ksymbol(code, 0, time);
+  constexpr std::int32_t kNoTask = -1;
+  constexpr std::size_t kLongestId = 20;
+  std::array<std::uint8_t, 4 + kLongestId> id{};  // Its size, padding and its bytes.
+  const std::size_t size = code.build_id.size() <= 2 * kLongestId ? code.build_id.size() / 2 : 0;
+  id[0] = static_cast<std::uint8_t>(size);
+  for (std::size_t index = 0; index < size; ++index)
+    std::from_chars(&code.build_id[2 * index], &code.build_id[2 * index + 2], id[4 + index], 16);
+  add_record(
+      PERF_RECORD_MMAP2, PERF_RECORD_MISC_KERNEL | (size != 0 ? PERF_RECORD_MISC_MMAP_BUILD_ID : 0),
+      pack(kNoTask, kNoTask, code.start, code.end - code.start, std::uint64_t{0}, id, kProtection, kFlags) +
+          text_and_trailer(code.name, time));
+}
+
+// No record says that a module has gone, but this one clears any range.
+void RecordStream::add_unloaded(const perfhist::proc::KernelCode& code, std::uint64_t time) {
+  add_ksymbol(code, PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER, time);
+}
+
+void RecordStream::add_ksymbol(const perfhist::proc::KernelCode& code, std::uint16_t flags,
+                               std::uint64_t time) {
+  add_record(PERF_RECORD_KSYMBOL, PERF_RECORD_MISC_KERNEL,
+             pack(code.start, static_cast<std::uint32_t>(code.end - code.start),
+                  std::uint16_t{PERF_RECORD_KSYMBOL_TYPE_BPF}, flags) +
+                 text_and_trailer(code.name, time));
 }
 
 void RecordStream::add_captured(std::string_view record) {

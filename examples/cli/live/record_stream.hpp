@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <perfhist/mapping.hpp>
+#include <perfhist/proc.hpp>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -27,6 +28,10 @@ class RecordStream {
   void add_comm(std::int32_t pid, std::int32_t tid, std::string_view comm);
   void add_mapping(const perfhist::Mapping& mapping);
 
+  /// These have a time, on the samples' clock.
+  void add_loaded(const perfhist::proc::KernelCode& code, std::uint64_t time);
+  void add_unloaded(const perfhist::proc::KernelCode& code, std::uint64_t time);
+
   /// Adds one whole record from a ring buffer.
   void add_captured(std::string_view record);
   /// Says that every ring buffer has been read once more. Call it only just before feeding: the reader would
@@ -42,6 +47,7 @@ class RecordStream {
 
  private:
   void add_record(std::uint32_t type, std::uint16_t misc, std::string_view body);
+  void add_ksymbol(const perfhist::proc::KernelCode& code, std::uint16_t flags, std::uint64_t time);
   bool is_second_copy(std::string_view sample);
 
   std::string bytes_, mappings_;

@@ -1,6 +1,7 @@
 #include "live/sampler.hpp"
 
 #include <fmt/core.h>
+#include <sched.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -83,6 +84,7 @@ Sampler::Sampler(const LiveSettings& options) {
   attr_.wakeup_watermark = RingBuffer::kDataSize / 4;
   attr_.freq = attr_.watermark = attr_.sample_id_all = attr_.disabled = true;
   attr_.mmap = attr_.mmap2 = attr_.comm = attr_.comm_exec = attr_.task = true;
+  // `build_id` must stay off. The kernel would mark other tools' mappings as having one, which crashes perf.
   attr_.inherit = !options.all_cpus;
   choose_event();
 }
@@ -126,13 +128,24 @@ void Sampler::follow_process(int pid) {
 
 void Sampler::follow_from_exec(int pid) {
   perf_event_attr attr = attr_;
-  // From Linux 5.12, a mapping can carry its build id, which tells a file that was overwritten in place. Only
-  // our own command is asked for it: the kernel then marks the mappings that other tools get as having one
-  // too, and that crashes `perf record`.
-  attr.build_id = true;
-  if (Descriptor trial; open_event(attr, kSelf, kAny, trial) != 0) attr.build_id = false;
   attr.enable_on_exec = true;
   follow(attr, pid, "the command");
+}
+
+bool Sampler::follow_kernel_symbols() {
+  // A task's event hears only of what that task loads, so this takes an event on each CPU.
+  perf_event_attr attr{};
+  attr.size = sizeof attr;
+  attr.type = PERF_TYPE_SOFTWARE;
+  attr.config = PERF_COUNT_SW_DUMMY;
+  attr.sample_type = kSampleType;
+  attr.clockid = attr_.clockid;
+  attr.use_clockid = attr.sample_id_all = attr.ksymbol = attr.disabled = true;
+  attr.watermark = true;
+  attr.wakeup_watermark = attr_.wakeup_watermark;
+  if (Descriptor trial; open_event(attr, kAny, sched_getcpu(), trial) != 0) return false;
+  follow(attr, kAny, "the kernel's symbols");
+  return true;
 }
 
 void Sampler::follow(const perf_event_attr& attr, int tid, const std::string& target) {

@@ -19,6 +19,8 @@ class Sampler {
   /// follow_process and follow_from_exec also follow threads and children that start later.
   void follow_process(int pid);
   void follow_from_exec(int pid);
+  /// Asks for a record whenever any process loads or unloads a BPF program. False if that is not allowed.
+  bool follow_kernel_symbols();
 
   /// Each descriptor becomes readable when its buffer needs draining.
   std::vector<int> buffer_descriptors() const;

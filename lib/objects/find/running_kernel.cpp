@@ -4,23 +4,10 @@
 #include <sys/auxv.h>
 #include <sys/utsname.h>
 
-#include <array>
-
 #include "objects/base/build_id.hpp"
-#include "objects/base/regular_file.hpp"
+#include "objects/find/running_module.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
-namespace {
-
-std::string build_id_in(const std::string& path) {
-  const auto file = RegularFile::open(path);
-  if (!file.ok()) return {};
-  std::array<char, 4096> notes;
-  const auto size = file->read(0, notes);
-  return size.ok() ? build_id_in_notes({notes.data(), *size}, 4) : std::string();
-}
-
-}  // namespace
 
 bool has_running_release(const Dso& dso) {
   utsname system = {};
@@ -38,9 +25,7 @@ bool is_running_kernel(const Dso& kernel) {
 
 bool is_running_module(const Dso& module) {
   if (!is_recorded(module.build_id)) return !module.kernel_release.empty() && has_running_release(module);
-  if (module.name.size() < 3 || module.name.find('/') != std::string::npos) return false;
-  const std::string name = module.name.substr(1, module.name.size() - 2);
-  return build_id_matches(module.build_id, build_id_in("/sys/module/" + name + "/notes/.note.gnu.build-id"));
+  return build_id_matches(module.build_id, running_module_build_id(module.name));
 }
 
 std::vector<char> own_vdso_image() {

@@ -1,7 +1,10 @@
 #include "objects/kernel/module_symbols.hpp"
 
+#include <set>
+
 #include "objects/elf/elf_symbols.hpp"
 #include "objects/find/running_kernel.hpp"
+#include "objects/find/running_module.hpp"
 #include "objects/kernel/kallsyms.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
@@ -36,6 +39,10 @@ Result<SymbolTable> read_module(const Dso& module, const SearchRoots& roots) {
   return SymbolTable(std::move(names), std::move(entries), /*demangle=*/false);
 }
 
+Status lacks_module(const std::string& path, const Dso& module) {
+  return {ErrorCode::format, path + ": has no addresses for the module " + module.name};
+}
+
 }  // namespace
 
 Result<SymbolTable*> ModuleLoader::load(const Dso& module, const SymbolOptions& options,
@@ -49,8 +56,29 @@ Result<SymbolTable*> ModuleLoader::load(const Dso& module, const SymbolOptions& 
     bytes_ += table->bytes();
     return &files_.emplace(key, *std::move(table)).first->second;
   }
-  if (roots.symfs.empty() && is_running_module(module)) return from_kallsyms("/proc/kallsyms", module);
+  if (roots.symfs.empty() && is_running_module(module)) return from_running_kernel(module);
   return table.status();
+}
+
+// /proc/kallsyms is read again for a module that has been loaded since.
+Result<SymbolTable*> ModuleLoader::from_running_kernel(const Dso& module) {
+  const std::string load = load_of_module(module.name);
+  if (!running_.contains(load)) {
+    // The file is slow to read, so a table counts only if its module was the same before and after.
+    std::set<std::string> loads_before;
+    for (const proc::KernelCode& each : loaded_modules()) loads_before.insert(load_of_module(each.name));
+    loads_before.insert(load);
+    auto tables = read_module_kallsyms("/proc/kallsyms");
+    if (!tables.ok()) return tables.status();
+    for (auto& [name, table] : *tables) {
+      const std::string its_load = load_of_module(name);
+      if (!loads_before.contains(its_load) || running_.contains(its_load)) continue;
+      bytes_ += table.bytes();
+      running_.emplace(its_load, std::move(table));
+    }
+  }
+  if (const auto found = running_.find(load); found != running_.end()) return &found->second;
+  return lacks_module("/proc/kallsyms", module);
 }
 
 Result<SymbolTable*> ModuleLoader::from_kallsyms(const std::string& path, const Dso& module) {
@@ -62,7 +90,7 @@ Result<SymbolTable*> ModuleLoader::from_kallsyms(const std::string& path, const 
     for (const auto& [name, table] : known->second) bytes_ += table.bytes();
   }
   if (const auto found = known->second.find(module.name); found != known->second.end()) return &found->second;
-  return Status(ErrorCode::format, path + ": has no addresses for the module " + module.name);
+  return lacks_module(path, module);
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects

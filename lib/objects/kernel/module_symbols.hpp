@@ -19,9 +19,11 @@ class ModuleLoader {
 
  private:
   Result<SymbolTable*> from_kallsyms(const std::string& path, const Dso& module);
+  Result<SymbolTable*> from_running_kernel(const Dso& module);
 
   std::map<std::pair<std::string, std::string>, SymbolTable> files_;    // By path and build id.
   std::map<std::string, std::map<std::string, SymbolTable>> kallsyms_;  // By path, and then by module.
+  std::map<std::string, SymbolTable> running_;                          // By `load_of_module`.
   std::size_t bytes_ = 0;
 };
 

@@ -1,6 +1,5 @@
 // The core as readers see it. No other file of `read/` names anything in `detail`.
 #pragma once
-#include "perfhist/detail/evlist/frame_role.hpp"
 #include "perfhist/detail/port/reader_port.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
@@ -19,8 +18,8 @@ using detail::DsoId, detail::kNoId, detail::kUnknownDso, detail::LocationId;
 using detail::base_name, detail::dso_at_path, detail::dso_of, detail::kKernelName, detail::module_name;
 using detail::CodeLoad, detail::CodeLog, detail::is_anonymous_memory, detail::is_jitdump,
     detail::kDeferredMarker;
-using detail::kWholeKernel, detail::Map, detail::Maps, detail::ObjectSource, detail::SharedDso,
-    detail::UnwindRule;
+using detail::kWholeKernel, detail::Map, detail::map_of, detail::Maps, detail::ObjectSource,
+    detail::SharedDso, detail::UnwindRule;
 
 // For formats that name their frames.
 using detail::FrameRole, detail::is_signal_trampoline, detail::is_trampoline, detail::role_in_kernel;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "read/base/kernel_code.hpp"
+
 namespace PERFHIST_NAMESPACE::read::perf {
 
 bool Machine::follows(std::uint32_t type) {
@@ -135,15 +137,14 @@ void Machine::note_jit(Image& image, const Mapping& mapping, const SharedDso& ds
   if (image.has_jitdump && image.jit) image.jit->add_hint(SharedDso::kHasJitdump);
 }
 
-// An unloaded symbol stays until other code takes its place, as a map does.
 void Machine::apply_ksymbol(const Record& record, Moment time) {
   Cursor fields = record.fields();
   const std::uint64_t start = fields.u64(), size = fields.u32();
   fields.take(2);  // type
-  if ((fields.u16() & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) != 0) return;
-  const std::string name(fields.last_text());
-  const Map map{start, start + size, start,
-                SharedDso({.kind = DsoKind::ksymbol, .path = name, .name = name})};
+  const bool is_unloaded = (fields.u16() & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) != 0;
+  const Map map = is_unloaded ? unloaded_map(start, start + size)
+                              : ksymbol_map(start, start + size, std::string(fields.last_text()));
+  if (is_unloaded) module_starts_.erase(start);
   if (!has_kernel_map_) early_modules_.push_back(map);
   kernel_.from(span_start(time)).insert(map);
 }

@@ -270,7 +270,8 @@ class ScriptReader {
     if (!frame.is_at_start || frame.mode != inner.mode || frame.inlined || inner.address == frame.address)
       return false;
     // An interrupted function can be at its start. A frame with no name may be what interrupted it.
-    if (inner.symbol.empty() || is_trampoline(frame.symbol)) return false;
+    if (inner.symbol.empty() || is_trampoline(frame.symbol) || inner.symbol.starts_with("__x86_indirect_"))
+      return false;
     return frame.mode == Mode::kernel
                ? role_in_kernel(inner.symbol) == FrameRole::plain
                : !is_signal_trampoline(inner.symbol) && !inner.symbol.starts_with("runtime.");

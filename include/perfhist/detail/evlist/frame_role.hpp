@@ -68,8 +68,11 @@ inline std::optional<Symbol> find_symbol_of_frame(Object& object, std::uint64_t 
   if (!is_return || offset == 0) return object.find_symbol(offset);
   const std::optional<Symbol> caller = object.find_symbol(offset - 1);
   if (caller && (caller->size == 0 || spans(caller->start, caller->size, offset))) return caller;
+  // The kernel's padding before a function holds no call. A retpoline puts its target on the stack.
+  const bool is_padding =
+      caller && (caller->name.starts_with("__cfi_") || caller->name.starts_with("__pfx_"));
   const std::optional<Symbol> next = object.find_symbol(offset);
-  if (next && next->start == offset && is_trampoline(next->name)) return next;
+  if (next && next->start == offset && (is_padding || is_trampoline(next->name))) return next;
   return caller ? object.find_symbol(offset - 1) : std::nullopt;  // The name did not outlast the second call.
 }
 

@@ -2,6 +2,7 @@
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <unordered_map>
@@ -20,7 +21,12 @@ class MachineMaps {
   /// From now on, the process's samples see the code that `log` has when they are added.
   void follow(std::int32_t pid, std::unique_ptr<CodeLog> log);
 
-  bool has_kernel() const { return kernel_.version() != 0; }
+  /// Has `update` change the kernel's maps, now and at each further call. Only the first `update` counts, and
+  /// none does if the kernel had maps by then.
+  void follow_kernel(std::function<void(Maps&)> update) {
+    if (!update_kernel_ && kernel_.version() == 0) update_kernel_ = std::move(update);
+    if (update_kernel_) update_kernel_(kernel_);
+  }
 
   void remove(std::int32_t pid);
 
@@ -58,6 +64,7 @@ class MachineMaps {
   std::unordered_map<std::int32_t, Process> by_pid_;
   std::pair<const std::int32_t, Process>* last_ = nullptr;  // Samples come in runs of one process.
   Maps kernel_;
+  std::function<void(Maps&)> update_kernel_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

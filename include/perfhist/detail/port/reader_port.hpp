@@ -7,6 +7,7 @@
 
 #include "perfhist/detail/base/hex.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
+#include "perfhist/detail/evlist/frame_role.hpp"
 #include "perfhist/detail/ingest/sample_batch.hpp"
 #include "perfhist/detail/port/evsel_matcher.hpp"
 #include "perfhist/detail/port/held_samples.hpp"
@@ -34,10 +35,9 @@ class ReaderPort {
     (held_ != nullptr ? Access::state(held_->target()) : state_).has_read_a_profile = true;
   }
 
-  /// For the mappings of the running kernel.
-  bool has_kernel_map() const { return state_.interner.maps().has_kernel(); }
-  void add_map(const Mapping& mapping, Dso dso) {
-    state_.interner.maps().add(mapping, SharedDso(std::move(dso)));
+  /// As `MachineMaps::follow_kernel`.
+  void follow_kernel(std::function<void(Maps&)> update) {
+    state_.interner.maps().follow_kernel(std::move(update));
   }
 
   bool keeps(std::uint32_t dimensions) const { return state_.retention.keeps(dimensions); }
