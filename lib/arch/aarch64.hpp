@@ -22,11 +22,42 @@ inline detail::UnwindRule frame_pointer_rule() {
       kFramePointer, 16, {}, {{kFramePointer, 0 - std::uint64_t{16}}, {kLinkRegister, 0 - std::uint64_t{8}}}};
 }
 
-/// A stub has no frame. The table's header starts by pushing two registers.
+/// Instructions are little-endian, whatever the data is. Past the end of `code` this gives 0.
+inline std::uint32_t instruction_at(std::string_view code, std::size_t offset) {
+  if (offset > code.size() || code.size() - offset < 4) return 0;
+  std::uint32_t word = 0;
+  for (std::size_t i = 4; i-- > 0;) word = word << 8 | static_cast<unsigned char>(code[offset + i]);
+  return word;
+}
+
+inline bool is_indirect_jump(std::uint32_t word) { return (word & 0xfffffc1f) == 0xd61f0000; }  // br xN
+
+/// No stub is longer, nor is the table's header.
+inline constexpr std::size_t kLongestStub = 32;
+
+/// A stub has no frame. The table's header and GNU ld's stub for TLS descriptors push two registers.
 inline detail::UnwindRule plt_rule(std::string_view code, std::size_t offset) {
-  constexpr std::size_t kHeaderSize = 32;
-  const std::size_t push = code.substr(0, 8).find("\xf0\x7b\xbf\xa9");  // stp x16, x30, [sp, #-16]!
-  return {kStackPointer, offset < kHeaderSize && offset > push ? 16U : 0U};
+  for (std::size_t back = 4; back <= offset && back < kLongestStub; back += 4) {
+    const std::uint32_t word = instruction_at(code, offset / 4 * 4 - back);
+    if (is_indirect_jump(word)) break;
+    if ((word & 0xffff83e0) == 0xa9bf03e0) return {kStackPointer, 16};  // stp xN, xM, [sp, #-16]!
+  }
+  return {kStackPointer};
+}
+
+/// Branch protection may put `bti c` before a stub's load and `autia1716` after it, and pad it with `nop`.
+inline std::optional<Plt::Stub> decode_stub(std::string_view code, std::uint64_t address) {
+  constexpr std::uint32_t kBti = 0xd503245f, kNop = 0xd503201f;
+  std::size_t at = instruction_at(code, 0) == kBti ? 4 : 0;
+  const std::uint32_t page = instruction_at(code, at), load = instruction_at(code, at + 4);
+  // adrp x16, PAGE; ldr x17, [x16, #OFFSET]
+  if ((page & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211) return std::nullopt;
+  constexpr std::uint64_t kSign = 1 << 20;
+  const std::uint64_t pages = (((page >> 3 & 0x1ffffc) | (page >> 29 & 3)) ^ kSign) - kSign;
+  const std::uint64_t slot = (((address + at) >> 12) + pages) * 4096 + std::uint64_t{load >> 10 & 0xfff} * 8;
+  while (at < kLongestStub && !is_indirect_jump(instruction_at(code, at))) at += 4;
+  for (at += 4; at < kLongestStub && instruction_at(code, at) == kNop;) at += 4;
+  return Plt::Stub{slot, at};
 }
 
 /// The link register is saved at the bottom of the frame, and the frame pointer below that.
@@ -36,8 +67,42 @@ inline detail::UnwindRule go_rule(std::uint64_t frame_size) {
       kStackPointer, frame_size, {}, {{kLinkRegister, 0 - frame_size}, {kFramePointer, 0 - frame_size - 8}}};
 }
 
-inline constexpr Registers kRegisters{
-    kNrRegisters,       kStackPointer, kProgramCounter, kLinkRegister, kRegisterOfPerfBit,
-    frame_pointer_rule, plt_rule,      go_rule,         true};
+/// The runtime first pushes the link register in 16 bytes, and then puts the interrupted address into it.
+inline detail::UnwindRule go_injected_rule(std::uint64_t frame_size) {
+  detail::UnwindRule rule = go_rule(frame_size);
+  rule.frame_offset += 16;
+  for (detail::UnwindRule::Saved& saved : rule.saved) {
+    saved.offset -= 16;
+    if (saved.number == kLinkRegister) saved.number = kProgramCounter;
+  }
+  if (frame_size == 0)
+    rule.saved.push_back({kProgramCounter, 0, {{detail::UnwindRule::kRegx, kLinkRegister, 0}}});
+  rule.saved.push_back({kLinkRegister, 0 - std::uint64_t{16}});
+  return rule;
+}
+
+/// `systemstack` does so only in older releases.
+inline constexpr std::array<std::string_view, 2> kGoFramePointerReplacers = {"runtime.asmcgocall",
+                                                                             "runtime.systemstack"};
+
+/// A `siginfo_t` of 128 bytes, then a `ucontext_t` of 4,560, whose registers start at its byte 184. The
+/// trampoline is `mov x8, #139; svc #0`.
+inline constexpr SignalFrame kSignalFrame{.size = 128 + 4560, .registers = 128 + 184, .trampoline_size = 8};
+
+inline constexpr Registers kRegisters{.count = kNrRegisters,
+                                      .stack_pointer = kStackPointer,
+                                      .frame_pointer = kFramePointer,
+                                      .program_counter = kProgramCounter,
+                                      .return_address = kLinkRegister,
+                                      .of_perf_bit = kRegisterOfPerfBit,
+                                      .frame_pointer_rule = frame_pointer_rule,
+                                      .plt_rule = plt_rule,
+                                      .go_rule = go_rule,
+                                      .go_injected_rule = go_injected_rule,
+                                      .signs_return_addresses = true,
+                                      .has_floating_records = true,
+                                      .instruction_alignment = 4,
+                                      .signal_frame = kSignalFrame,
+                                      .go_frame_pointer_replacers = kGoFramePointerReplacers};
 
 }  // namespace PERFHIST_NAMESPACE::arch::aarch64

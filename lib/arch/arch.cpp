@@ -12,7 +12,7 @@ namespace PERFHIST_NAMESPACE::arch {
 namespace {
 
 constexpr std::array kArchitectures = {
-    Arch{"x86_64", EM_X86_64, &x86_64::kRegisters, {.jump_slot = x86_64::jump_slot}},
+    Arch{"x86_64", EM_X86_64, &x86_64::kRegisters, {.decode = x86_64::decode_stub, .alignment = 8}},
     Arch{"i686", EM_386, nullptr, {.header_size = 16, .stub_size = 16, .is_in_slot_order = true}},
     Arch{"armv7l",
          EM_ARM,
@@ -23,21 +23,27 @@ constexpr std::array kArchitectures = {
     Arch{"aarch64",
          EM_AARCH64,
          &aarch64::kRegisters,
-         {.header_size = 32, .stub_size = 16},
+         {.decode = aarch64::decode_stub, .alignment = 4},
          MappingSymbols::bare_or_dotted},
     Arch{"riscv64", EM_RISCV, nullptr, {.header_size = 32, .stub_size = 16}, MappingSymbols::with_any_suffix},
 };
 
-template <typename Value>
-const Arch& find_by(Value Arch::* member, const Value& value) {
+template <typename Value, typename Projection>
+const Arch& find_by(const Projection& projection, const Value& value) {
   static constexpr Arch kOther;
-  const auto* found = std::ranges::find(kArchitectures, value, member);
+  const auto* found = std::ranges::find(kArchitectures, value, projection);
   return found != kArchitectures.end() ? *found : kOther;
 }
 
 }  // namespace
 
 const Arch& of_elf_machine(unsigned machine) { return find_by(&Arch::elf_machine, machine); }
+
+const Arch& of_return_column(std::uint64_t column) {
+  return find_by(
+      [&](const Arch& arch) { return arch.registers != nullptr && arch.registers->return_address == column; },
+      true);
+}
 
 const Arch& of_recording(std::string_view name, std::uint64_t user_registers) {
   const bool is_arm = name.empty() ? (user_registers >> aarch64::kLinkRegister & 1) != 0 : name == "arm64";

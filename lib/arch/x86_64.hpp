@@ -39,11 +39,18 @@ inline detail::UnwindRule go_rule(std::uint64_t frame_size) {
   return rule;
 }
 
-inline constexpr Registers kRegisters{
-    kNrRegisters,       kStackPointer,      kProgramCounter, kProgramCounter,
-    kRegisterOfPerfBit, frame_pointer_rule, plt_rule,        go_rule};
+inline constexpr Registers kRegisters{.count = kNrRegisters,
+                                      .stack_pointer = kStackPointer,
+                                      .frame_pointer = kFramePointer,
+                                      .program_counter = kProgramCounter,
+                                      .return_address = kProgramCounter,
+                                      .of_perf_bit = kRegisterOfPerfBit,
+                                      .frame_pointer_rule = frame_pointer_rule,
+                                      .plt_rule = plt_rule,
+                                      .go_rule = go_rule,
+                                      .go_injected_rule = go_rule};
 
-inline std::optional<std::uint64_t> jump_slot(std::string_view code, std::uint64_t address) {
+inline std::optional<Plt::Stub> decode_stub(std::string_view code, std::uint64_t address) {
   const auto skip = [&](std::string_view opcode) {
     if (!code.starts_with(opcode)) return false;
     code.remove_prefix(opcode.size());
@@ -55,7 +62,7 @@ inline std::optional<std::uint64_t> jump_slot(std::string_view code, std::uint64
   if (!skip("\xff\x25") || code.size() < 4) return std::nullopt;  // jmp *displacement(%rip)
   std::uint32_t displacement = 0;
   for (std::size_t i = 4; i-- > 0;) displacement = displacement << 8 | static_cast<unsigned char>(code[i]);
-  return address + 4 + static_cast<std::uint64_t>(static_cast<std::int32_t>(displacement));
+  return Plt::Stub{address + 4 + static_cast<std::uint64_t>(static_cast<std::int32_t>(displacement)), 16};
 }
 
 }  // namespace PERFHIST_NAMESPACE::arch::x86_64

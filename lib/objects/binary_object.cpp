@@ -1,5 +1,6 @@
 #include "objects/binary_object.hpp"
 
+#include "objects/go/go_rule.hpp"
 #include "perfhist/detail/base/hex.hpp"
 #include "perfhist/detail/store/stable_name.hpp"
 
@@ -55,9 +56,7 @@ std::optional<detail::UnwindRule> BinaryObject::read_rule(std::uint64_t address,
   const arch::Registers* registers = symbols_->table->arch().registers;
   const auto frame = go != nullptr && registers != nullptr ? go->find_frame(address) : std::nullopt;
   if (!frame) return ElfObject::read_rule(address, lock);
-  detail::UnwindRule rule = registers->go_rule(frame->size);
-  rule.is_outermost = frame->is_outermost;
-  return rule;
+  return rule_of(*frame, *registers);
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects

@@ -95,18 +95,10 @@ int ElfObject::fetch_source(const std::string& path) {
 }
 
 const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset, detail::AdaptiveLock& lock) {
-  const auto is_it = [&](std::uint32_t known) { return rules_[known].first == offset; };
-  std::uint32_t id = rule_index_.find(offset, is_it);
-  if (id == kNone) {
+  return rules_.find(offset, [&] {
     const auto address = address_at(offset);
-    std::optional<detail::UnwindRule> made = address ? read_rule(*address, lock) : std::nullopt;
-    id = rule_index_.intern(offset, is_it, [&] {  // Another thread may have been quicker.
-      rules_.emplace_back(offset, std::move(made));
-      return static_cast<std::uint32_t>(rules_.size() - 1);
-    });
-  }
-  const std::optional<detail::UnwindRule>& rule = rules_[id].second;
-  return rule ? &*rule : nullptr;
+    return address ? read_rule(*address, lock) : std::nullopt;
+  });
 }
 
 std::optional<detail::UnwindRule> ElfObject::read_rule(std::uint64_t address, detail::AdaptiveLock& lock) {

@@ -1,11 +1,10 @@
 #pragma once
-#include <deque>
 #include <memory>
 #include <optional>
 
 #include "objects/binary_cache.hpp"
 #include "objects/loaded_object.hpp"
-#include "perfhist/detail/base/id_index.hpp"
+#include "objects/rule_cache.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 
@@ -54,8 +53,7 @@ class ElfObject : public LoadedObject {
   Charge rules_charge_;
   std::size_t rules_bytes_ = 0;
   bool has_told_gap_ = false;
-  std::deque<std::pair<std::uint64_t, std::optional<detail::UnwindRule>>> rules_;  // Each with its offset.
-  detail::IdIndex<> rule_index_;
+  RuleCache rules_;
   std::vector<std::string> inlined_names_;
 };
 

@@ -1,6 +1,7 @@
 #include "objects/jitdump_object.hpp"
 
 #include "objects/base/runtime_names.hpp"
+#include "objects/rule_cache.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 
@@ -39,6 +40,14 @@ std::optional<SourceLine> HeldJitdump::find_line(std::uint64_t offset, std::stri
     if (line) line->file = buffer = line->file;
   });
   return line;
+}
+
+std::optional<detail::UnwindRule> HeldJitdump::find_rule(std::uint64_t offset) {
+  std::optional<detail::UnwindRule> rule;
+  with_file([&](const RegularFile& file) {
+    if (dump_) rule = dump_->find_rule(file, offset);
+  });
+  return rule;
 }
 
 std::size_t HeldJitdump::read(std::uint64_t offset, std::span<char> buffer) {
@@ -113,6 +122,10 @@ class JitdumpObject final : public LoadedObject {
         held_->with_index(0U, [](const Jitdump& dump) { return dump.machine(); })};
   }
 
+  const detail::UnwindRule* find_rule(std::uint64_t offset, detail::AdaptiveLock& /*lock*/) override {
+    return rules_.find(offset, [&] { return held_->find_rule(offset); });
+  }
+
   /// A place never changes its name.
   bool refresh() override {
     if (const Status status = held_->update(); !status.ok() && !std::exchange(has_complained_, true))
@@ -126,6 +139,7 @@ class JitdumpObject final : public LoadedObject {
   bool demangle_;
   bool has_complained_ = false;
   std::string text_;
+  RuleCache rules_;
 };
 
 }  // namespace

@@ -33,6 +33,7 @@ class HeldJitdump final : public OpenHold {
   Status update();
   /// The file's name is copied to `buffer`.
   std::optional<SourceLine> find_line(std::uint64_t offset, std::string& buffer);
+  std::optional<detail::UnwindRule> find_rule(std::uint64_t offset);
   std::size_t read(std::uint64_t offset, std::span<char> buffer);
 
   void spill(BinaryCache& cache) override;

@@ -2,6 +2,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "arch/arch.hpp"
 #include "fuzz.hpp"
 #include "objects/base/demangle.hpp"
 #include "objects/dwarf/checksums.hpp"
@@ -61,6 +62,13 @@ void jitdump(const char* bytes, std::size_t size) {
     if (load.start == load.end) continue;
     require(dump->find_symbol(load.offset).value_or(Symbol()).start == load.offset);
     require(dump->find_line(file, load.offset).value_or(SourceLine()).file.size() < size);
+    const std::uint64_t length = load.end - load.start;
+    for (const std::uint64_t offset : {std::uint64_t{0}, length / 4, length / 2, length - 1}) {
+      const detail::UnwindRule rule =
+          dump->find_rule(file, load.offset + offset).value_or(detail::UnwindRule());
+      require(rule.frame_register < arch::kMostRegisters);
+      for (const detail::UnwindRule::Saved& saved : rule.saved) require(saved.number < arch::kMostRegisters);
+    }
   }
 }
 

@@ -1,6 +1,8 @@
 """Go programs, with and without their symbols. $PERFHIST_GO names another compiler."""
 import os
+import platform
 import re
+import unittest
 
 from program_case import ProgramCase, needs
 
@@ -30,6 +32,44 @@ func main() {
     }
     sort.Ints(items)
 }
+"""
+SWITCHING = """package main
+
+import "time"
+
+var sink int64
+
+func aligned(n int)
+
+//go:noinline
+func load(p *int) int { return *p }
+
+//go:noinline
+func spin() {
+    for i := 0; i < 20000000; i++ {
+        sink++
+    }
+}
+
+func main() {
+    defer func() { recover(); spin() }()
+    aligned(100000000)
+    for i := 0; i < 1000000; i++ {
+        sink += time.Now().UnixNano()
+    }
+    load(nil)
+}
+"""
+ALIGNED = """TEXT ·aligned(SB), 0, $64-8
+    MOVQ n+0(FP), AX
+    MOVQ SP, BX
+    SUBQ $64, SP
+    ANDQ $~63, SP
+again:
+    DECQ AX
+    JNE again
+    MOVQ BX, SP
+    RET
 """
 
 
@@ -81,3 +121,21 @@ class Go(ProgramCase):
                 self.assertEqual(self.output("report", "-d", "app", *flags),
                                  self.output("report", "-d", "app", *flags, *self.stripped()))
         self.assertGreater(self.share(self.paths(*self.stripped()), r"^runtime.goexit;runtime.main;main.main"), 0.8)
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "the program has x86-64 assembly")
+    def test_a_stack_goes_on_where_the_stack_pointer_was_written_or_counts_as_cut(self):
+        for name, text in ("main.go", SWITCHING), ("aligned.s", ALIGNED), ("go.mod", "module app\n"):
+            (self.folder / name).write_text(text)
+        self.tool(GO, "build", env=os.environ | {"CGO_ENABLED": "0", "GOFLAGS": "-buildvcs=false"})
+        self.record("-c", "250000", "--call-graph", "dwarf,2048", "./app")
+        paths = {path.replace(".abi0", ""): period // 250000 for path, period in self.paths().items()}
+        self.assertEqual({path for path in paths if path.endswith("main.aligned")},
+                         {"runtime.goexit;runtime.main;main.main;main.aligned"})
+        self.assertRegex(" ".join(path for path in paths if path.endswith("main.spin")),
+                         r"^runtime.goexit;runtime.main;main.main;main.load;runtime.sigpanic;\S*$")
+        for path in paths:
+            self.assertNotRegex(path, r"(?<!time.Now)(?<!time.runtimeNow);time.now")
+        cut = sum(count for path, count in paths.items() if path.startswith("time.now"))
+        warned = int(re.search(r"(\d+) of \d+ stacks are cut where the code switched", self.warnings())[1])
+        whole = sum(count for path, count in paths.items() if path.startswith("runtime.goexit"))
+        self.assertTrue(0 < cut <= warned <= sum(paths.values()) - whole, (cut, warned, whole))

@@ -1,8 +1,11 @@
 """Stripped code, stubs with no unwind rules, and manglings."""
+import platform
 import re
+import unittest
 
+import perf_data as perf
 from harness import CXX
-from program_case import WORK, ProgramCase, needs
+from program_case import BASE, WORK, ProgramCase, needs
 
 
 class Stripped(ProgramCase):
@@ -69,6 +72,32 @@ class Unwinding(ProgramCase):
         self.record("--call-graph", "dwarf,1024", "./app")
         stubs = [path for path in self.paths() if path.endswith("tick@plt")]
         self.assertRegex(" ".join(stubs), r"^\S*;main;work;tick@plt$")
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "the program has x86-64 assembly")
+    def test_a_function_that_a_signal_interrupted_at_its_first_byte(self):
+        self.compile("""#include <signal.h>
+            #include <unistd.h>
+            __attribute__((noinline)) void before(void) { volatile char room[99]; room[0] = 0; _exit(room[0]); }
+            __attribute__((noinline)) void victim(void) { __builtin_trap(); }
+            void handler(int number) { for (volatile long i = 0; i < 30000000; i++); before(); }
+            int main(void) { signal(SIGILL, handler); victim(); }
+            """, "-O1", "-g", "-fcf-protection=none", "-fno-toplevel-reorder")
+        self.record("--call-graph", "dwarf,16384", "./app")
+        paths = [path for path in self.paths("--lines") if "handler" in path]
+        self.assertTrue(paths)
+        for path in paths:
+            self.assertRegex(path, r";main app.c:6;victim app.c:4;[^;]*;handler app.c:5")
+
+    def test_chains_that_followed_no_frame_pointer_get_a_warning(self):
+        good = [BASE + 1, BASE + 2, 0]  # Past `main`, the C library has no frame pointers.
+        for chains, share in ([good] * 19 + [[BASE, 0]], None), ([good, [BASE, 0], [BASE, 0x1234], [BASE]], 50):
+            recording = perf.Recording(perf.Event(sample_type=perf.BASIC | perf.CALLCHAIN))
+            recording.mmap2(1, BASE, 0x1000, "//anon")
+            for chain in chains * (8000 // len(chains)):
+                recording.sample(chain[0], time=1, callchain=[perf.CONTEXT_USER, *chain])
+            recording.write(self.data)
+            warning = re.search(r"about (\d+)% of the callchains .*--call-graph dwarf", self.warnings())
+            self.assertAlmostEqual(warning and int(warning[1]), share, delta=5)
 
     def test_top_unwinds_live(self):
         self.compile(WORK.replace("60000000", "400000000"), "-O1", "-g", "-fomit-frame-pointer")

@@ -115,6 +115,8 @@ def allocations():
 def jitdump(byte_order):
     dump = Jitdump(7, byte_order)
     dump.move(2, dump.load(1, 0x1000, "first", bytes(32), [(64, "a.js", 1), (80, "a.js", 2)]), 0x1000, 0x2000)
+    dump.unwinding(3, dump.eh_frame(8, (0, 4, bytes.fromhex("410e10 8602 0a 41 0d06 090301 41 0b c6")),
+                                    (4, 4, bytes.fromhex("0f03 770806 1003027600 160c0209ff 140d01"))))
     dump.load(3, 0x1000, "second", bytes(8))
     return dump.data
 

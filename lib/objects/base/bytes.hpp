@@ -37,6 +37,13 @@ class Bytes {
       value = value << 8 | static_cast<unsigned char>(bytes[is_big_endian_ ? index : width - 1 - index]);
     return value;
   }
+  /// These give a negative number in two's complement.
+  std::uint64_t signed_number(std::size_t width) { return extend_sign(number(width), 8 * width); }
+  std::uint64_t signed_varint() {
+    const std::size_t before = size();
+    const std::uint64_t value = varint();
+    return extend_sign(value, 7 * (before - size()));
+  }
   std::uint8_t u8() { return static_cast<std::uint8_t>(number(1)); }
   std::uint32_t u32() { return static_cast<std::uint32_t>(number(4)); }
   std::uint64_t u64() { return number(8); }
@@ -60,6 +67,11 @@ class Bytes {
   }
 
  private:
+  static std::uint64_t extend_sign(std::uint64_t value, std::size_t nr_bits) {
+    const std::uint64_t sign = nr_bits - 1 < 64 ? std::uint64_t{1} << (nr_bits - 1) : 0;
+    return (value ^ sign) - sign;
+  }
+
   std::string_view rest_;
   bool is_big_endian_;
   bool is_ok_ = true;

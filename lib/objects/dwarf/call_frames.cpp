@@ -28,6 +28,7 @@ std::optional<UnwindRule> rule_of(Dwarf_Frame* frame, const arch::Registers& reg
       dwarf_frame_cfa(frame, &ops, &size) != 0 || size == 0) {
     return std::nullopt;
   }
+  rule.is_trampoline = rule.is_signal;
   if (size == 1 && ops->atom == DW_OP_bregx && ops->number < registers.count) {
     rule.frame_register = static_cast<unsigned>(ops->number);
     rule.frame_offset = ops->number2;

@@ -1,6 +1,7 @@
 #include "objects/elf/plt.hpp"
 
 #include <algorithm>
+#include <initializer_list>
 #include <map>
 #include <string_view>
 #include <utility>
@@ -20,23 +21,34 @@ PltEntry stub(std::uint64_t start, std::uint64_t size, const GElf_Rela& relocati
 }
 
 /// Follows each stub's jump, since size, order and header vary with the linker and its options.
-void add_decoded_stubs(const arch::Plt& layout, const ElfSection* section, const ElfSection* relocations,
-                       const ElfSymbols& dynsym, std::vector<PltEntry>& entries) {
+void add_decoded_stubs(const ElfFile& binary, const char* name,
+                       std::initializer_list<const char*> relocations, const ElfSymbols& dynsym,
+                       std::vector<PltEntry>& entries) {
+  const ElfSection* section = binary.section_named(name);
   if (section == nullptr) return;
-  constexpr std::size_t smallest_stub = 8;
+  const arch::Plt& layout = binary.arch().plt;
   const std::string_view code = ElfFile::bytes(*section);
-  const std::uint64_t base = section->header.sh_addr;
-  std::map<std::uint64_t, std::uint64_t> stub_of_slot;
-  for (std::size_t at = 0; at < code.size(); at += smallest_stub) {
-    if (const auto slot = layout.jump_slot(code.substr(at), base + at))
-      stub_of_slot.emplace(*slot, base + at);
+  const std::uint64_t base = section->header.sh_addr, end = base + code.size();
+  std::map<std::uint64_t, std::pair<std::uint64_t, std::uint64_t>> range_of_slot;
+  for (std::size_t at = 0; at < code.size(); at += layout.alignment) {
+    if (const auto found = layout.decode(code.substr(at), base + at))
+      range_of_slot.try_emplace(found->slot, base + at, std::min(base + at + found->size, end));
   }
-  // A stub's size is unknown, so each reaches to the end of the section. The next stub wins in a look-up.
-  for_each_relocation(relocations, [&](const GElf_Rela& relocation) {
-    const auto found = stub_of_slot.find(relocation.r_offset);
-    if (found == stub_of_slot.end()) return;
-    entries.push_back(stub(found->second, base + code.size() - found->second, relocation, dynsym));
-  });
+  std::map<std::uint64_t, std::uint64_t> end_of_stub;
+  for (const char* table : relocations) {
+    for_each_relocation(binary.section_named(table), [&](const GElf_Rela& relocation) {
+      const auto found = range_of_slot.find(relocation.r_offset);
+      if (found == range_of_slot.end() || !end_of_stub.insert(found->second).second) return;
+      const auto [start, stop] = found->second;
+      entries.push_back(stub(start, stop - start, relocation, dynsym));
+    });
+  }
+  // What follows a stub and is none, such as GNU ld's code for TLS descriptors, is named as the header is.
+  for (const auto& [start, stop] : end_of_stub) {
+    const auto next = end_of_stub.upper_bound(start);
+    if (stop < (next != end_of_stub.end() ? next->first : end))
+      entries.push_back({.start = stop, .size = end - stop, .is_header = true});
+  }
 }
 
 /// Pairs stubs and relocations in order.
@@ -67,12 +79,11 @@ std::vector<PltEntry> read_plt(const ElfFile& binary, const ElfSymbols& dynsym) 
   if (plt != nullptr) {
     entries.push_back({.start = plt->header.sh_addr, .size = plt->header.sh_size, .is_header = true});
   }
-  if (const arch::Plt& layout = binary.arch().plt; layout.jump_slot != nullptr) {
-    const ElfSection* relocations = binary.section_named(".rela.plt");
-    add_decoded_stubs(layout, plt, relocations, dynsym, entries);
-    add_decoded_stubs(layout, second_plt, relocations, dynsym, entries);
-    add_decoded_stubs(layout, binary.section_named(".plt.got"), binary.section_named(".rela.dyn"), dynsym,
-                      entries);
+  if (binary.arch().plt.decode != nullptr) {
+    add_decoded_stubs(binary, ".plt", {".rela.plt"}, dynsym, entries);
+    add_decoded_stubs(binary, ".plt.sec", {".rela.plt"}, dynsym, entries);
+    add_decoded_stubs(binary, ".plt.got", {".rela.dyn"}, dynsym, entries);
+    add_decoded_stubs(binary, ".iplt", {".rela.plt", ".rela.iplt", ".rela.dyn"}, dynsym, entries);
   } else if (plt != nullptr) {
     add_ordered_stubs(binary, second_plt != nullptr ? *second_plt : *plt, dynsym, entries);
   }

@@ -127,7 +127,24 @@ std::optional<GoTable::Frame> GoTable::find_frame(std::uint64_t address) const {
   const std::optional<Function> found = function_at(address);
   const auto size = found ? value_at(*found, found->field(kFrameSizes), address) : std::nullopt;
   if (!found || !size) return std::nullopt;
-  return Frame{*size, (found->record.at(record_size() - 3).u8() & (kStartsStack | kWritesStackPointer)) != 0};
+  const std::uint8_t flags = found->record.at(record_size() - 3).u8();
+  return Frame{*size, (flags & kStartsStack) != 0, (flags & kWritesStackPointer) != 0, has_prologue(*found),
+               text_at(names_, found->field(kName))};
+}
+
+// The table does not say. A prologue moves the stack pointer at once, or after a check of the stack's size.
+// Code with none, such as `mcall` before Go 1.21, may still push a word later on.
+bool GoTable::has_prologue(const Function& function) const {
+  constexpr std::uint64_t kWord = 8, kLongestFirstInstruction = 7;
+  Bytes steps = at(values_ + function.field(kFrameSizes));
+  steps.varint();  // to a size of 0
+  const std::uint64_t length = static_cast<std::uint32_t>(steps.varint()) * quantum_;
+  const auto size_at = [&](std::uint64_t offset) {
+    return value_at(function, function.field(kFrameSizes), function.start + offset).value_or(0);
+  };
+  // Since Go 1.21, x86 pushes the frame pointer, and makes room for the rest two instructions later.
+  return size_at(length) != 0 && (length <= kLongestFirstInstruction || size_at(length) > kWord ||
+                                  size_at(length + 3 + kLongestFirstInstruction) > kWord);
 }
 
 // The offsets of a function's tables follow its record, and those of its data follow them.

@@ -16,7 +16,10 @@ class GoTable {
  public:
   struct Frame {
     std::uint64_t size;  ///< How far the function has moved the stack pointer.
-    bool is_outermost;   ///< It starts a stack, or switches to another.
+    bool is_outermost;
+    bool writes_stack_pointer;  ///< It also moves the stack pointer in ways that `size` does not show.
+    bool has_prologue;          ///< It starts by setting up a frame, with its own frame pointer.
+    std::string_view function;
   };
 
   /// Whether `bytes` start with the header of such a table.
@@ -60,6 +63,7 @@ class GoTable {
   std::optional<std::uint32_t> value_at(const Function& function, std::uint32_t table,
                                         std::uint64_t address) const;
   std::uint64_t size_of(const Function& function) const;
+  bool has_prologue(const Function& function) const;
   std::optional<SourceLine> line_at(const Function& function, std::uint64_t address) const;
   std::optional<std::uint32_t> tree_of(const Function& function) const;
   std::optional<Call> call_at(std::uint32_t tree, std::uint32_t index) const;

@@ -5,12 +5,14 @@
 #include <algorithm>
 #include <array>
 
+#include "arch/arch.hpp"
+#include "objects/elf/frame_program.hpp"
 #include "perfhist/sample.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 namespace {
 
-enum RecordType : std::uint32_t { kLoad, kMove, kDebugInfo };
+enum RecordType : std::uint32_t { kLoad, kMove, kDebugInfo, kClose, kUnwindingInfo };
 constexpr std::size_t kFileHeaderSize = 40, kRecordHeaderSize = 16, kLoadFieldsSize = 40,
                       kMoveFieldsSize = 48;
 constexpr std::uint64_t kLineShift = 64;
@@ -91,6 +93,11 @@ Status Jitdump::take_record(std::uint32_t type, std::uint64_t time, std::uint32_
     return {ErrorCode::limit, "is past the limit of 4,194,304 loads"};
   if (type == kLoad) return take_load(time, size, fields);
   if (type == kMove) take_move(time, fields);
+  if (type == kUnwindingInfo) {
+    // V8 writes a header alone for code that has no rules.
+    const std::uint64_t data_size = fields.u64();
+    next_rules_ = data_size > fields.u64() ? offset_ : 0;
+  }
   if (type != kDebugInfo) return {};
   next_lines_ = offset_;
   next_lines_address_ = fields.u64();
@@ -112,9 +119,9 @@ Status Jitdump::take_load(std::uint64_t time, std::uint32_t size, Bytes fields) 
   // If an allocation fails, the record is taken again, so the step that must not be repeated comes last.
   offset_by_index_[index] = offset;
   if (function_at(offset) == nullptr)
-    functions_.push_back({offset, code_size, address, lines, std::string(name)});
+    functions_.push_back({offset, code_size, address, lines, next_rules_, std::string(name)});
   loads_.push_back({time, address, address + code_size, offset});
-  next_lines_ = 0;
+  next_lines_ = next_rules_ = 0;
   bytes_ += sizeof(Function) + sizeof(detail::CodeLoad) + 32 + name.size();
   return {};
 }
@@ -155,16 +162,51 @@ std::optional<SourceLine> Jitdump::find_line(const RegularFile& file, std::uint6
                                                                  : std::nullopt;
 }
 
-// A table that does not hold together is left out
-// whole.
+Bytes Jitdump::read_record(const RegularFile& file, std::uint64_t offset, std::uint64_t most,
+                           std::string& buffer) const {
+  buffer.resize(most);
+  const Result<std::size_t> size = file.read(offset, buffer);
+  Bytes record(std::string_view(buffer).substr(0, size.ok() ? *size : 0), is_big_endian_);
+  return record.part(record.at(4).u32()).at(kRecordHeaderSize);
+}
+
+std::optional<detail::UnwindRule> Jitdump::find_rule(const RegularFile& file, std::uint64_t offset) const {
+  constexpr std::uint64_t kLargestRecord = std::uint64_t{64} << 10;
+  const Function* function = function_at(offset);
+  if (function == nullptr || function->rules == 0) return std::nullopt;
+  std::string buffer;
+  Bytes fields = read_record(file, function->rules,
+                             std::min(function->offset - function->rules, kLargestRecord), buffer);
+  const std::uint64_t data_size = fields.u64(), header_size = fields.u64();
+  fields.take(8);  // the mapped size
+  const Bytes data = fields.part(data_size);
+  // The specification puts `.eh_frame_hdr` first, and V8 and Python last. `.eh_frame` starts with an id of 0.
+  const std::uint64_t start = data.at(4).u32() == 0 ? 0 : header_size;
+  // The data counts as lying after the code.
+  FrameEntries entries(data.at(start).part(data_size - header_size),
+                       function->address + (function->size + 7) / 8 * 8 + start, 8);
+  const std::uint64_t place = offset - function->offset, address = function->address + place;
+  while (const std::optional<FrameEntry> entry = entries.next()) {
+    // An entry as long as the code can only start with it, wherever its writer took the data to lie.
+    const bool is_whole = entry->end - entry->start == function->size;
+    if (!is_whole && (address < entry->start || address >= entry->end)) continue;
+    // Python 3.13 names no machine.
+    const arch::Arch& arch =
+        machine_ != 0 ? arch::of_elf_machine(machine_) : arch::of_return_column(entry->common->return_column);
+    if (arch.registers == nullptr) break;
+    return run_frame_program(*entry, is_whole ? place : address - entry->start, *arch.registers);
+  }
+  return std::nullopt;
+}
+
+// A table that does not hold together is left out whole.
 void Jitdump::read_lines(const RegularFile& file, const Function& function) {
   constexpr std::uint64_t kLargestTable = std::uint64_t{64} << 20;
   lines_of_ = nullptr;
   lines_.clear();
-  line_record_.resize(std::min(function.offset - function.lines, kLargestTable));
-  const Result<std::size_t> size = file.read(function.lines, line_record_);
-  Bytes record(std::string_view(line_record_).substr(0, size.ok() ? *size : 0), is_big_endian_);
-  Bytes fields = record.part(record.at(4).u32()).at(kRecordHeaderSize + 8);
+  Bytes fields = read_record(file, function.lines, std::min(function.offset - function.lines, kLargestTable),
+                             line_record_)
+                     .at(8);
   const std::uint64_t origin = function.address + (seems_shifted_ && !has_unshifted_lines_ ? kLineShift : 0);
   bool is_sound = true;
   std::string_view path;

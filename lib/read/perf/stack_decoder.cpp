@@ -10,6 +10,7 @@ namespace PERFHIST_NAMESPACE::read::perf {
 
 void StackDecoder::decode(const Attr& attr, const SampleFields& fields, bool swapped,
                           const UnwoundStack* unwound, Sample& sample) {
+  junk_chains_.add(fields, swapped, *sample.internal.maps);
   // A chain that needs no change is used in place.
   const bool is_aligned =
       reinterpret_cast<std::uintptr_t>(fields.callchain.data()) % alignof(std::uint64_t) == 0;
@@ -120,6 +121,8 @@ void StackDecoder::warn_of_failed_unwinds() const {
   warn(Unwinder::Outcome::stack_too_short, WarningKind::short_stacks);
   warn(Unwinder::Outcome::no_rule, WarningKind::no_unwind_rules);
   warn(Unwinder::Outcome::no_file, WarningKind::no_unwind_files);
+  warn(Unwinder::Outcome::other_stack, WarningKind::switched_stacks);
+  if (destination_.keeps(dimension::callchain)) junk_chains_.warn(destination_);
   if (nr_foreign_stacks_ != 0) destination_.warn(WarningKind::foreign_stacks);
 }
 

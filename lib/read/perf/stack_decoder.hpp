@@ -5,6 +5,7 @@
 #include "perfhist/sample.hpp"
 #include "read/base/destination.hpp"
 #include "read/machine/environment.hpp"
+#include "read/perf/junk_chains.hpp"
 #include "read/perf/sample_fields.hpp"
 #include "read/perf/unwinder.hpp"
 
@@ -59,6 +60,7 @@ class StackDecoder {
   std::optional<Unwinder> unwinder_;
   std::array<std::uint64_t, static_cast<std::size_t>(Unwinder::Outcome::nr_outcomes)> outcomes_{};
   std::uint64_t nr_foreign_stacks_ = 0;
+  JunkChains junk_chains_;
 
   std::vector<std::uint64_t> callchain_;
   std::vector<Branch> branches_;

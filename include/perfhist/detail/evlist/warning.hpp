@@ -30,6 +30,8 @@ enum class WarningKind : std::uint8_t {
   no_unwind_rules,
   no_unwind_files,
   foreign_stacks,
+  switched_stacks,
+  junk_chains,  ///< `number` and `total` are estimates.
   no_deferred_frames,
   untimed_code,  ///< `number` counts loads.
   untimed_waits,

@@ -48,6 +48,14 @@ PERFHIST_FUNCTION std::string text_of(const Warning& warning) {
       return subject +
              ": only x86-64 and AArch64 stacks are unwound, so its user frames are missing; record "
              "with --call-graph fp";
+    case WarningKind::switched_stacks:
+      return stacks +
+             "are cut where the code switched to another stack, as Go's runtime does; record with "
+             "--call-graph fp, which can follow it";
+    case WarningKind::junk_chains:
+      return subject + ": about " + std::to_string(warning.number * 100 / warning.total) +
+             "% of the callchains have a caller that is not code, as happens with no frame pointers; build "
+             "with -fno-omit-frame-pointer, or record with --call-graph dwarf";
     case WarningKind::no_deferred_frames:
       return stacks +
              "lack their deferred user frames, as their threads did not return from the kernel in time";
