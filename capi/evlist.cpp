@@ -86,6 +86,24 @@ int ph_evlist__warning(const ph_evlist* evlist, uint32_t index, const char** tex
   });
 }
 
+static_assert(PH_WARNING_TOO_MANY == static_cast<int>(WarningCode::too_many_warnings));
+
+int ph_evlist__warning_info(const ph_evlist* evlist, uint32_t index, ph_warning* warning) {
+  return guard([&] {
+    const Evlist& self = required(evlist, "evlist").evlist;
+    const std::size_t at = in_range(index, self.warnings().size(), "warning");
+    const WarningInfo& info = self.warning_infos()[at];
+    output(warning, "warning",
+           {.text = self.warnings()[at].c_str(),
+            .path = info.path.c_str(),
+            .build_id = info.build_id.c_str(),
+            .count = info.count,
+            .total = info.total,
+            .code = static_cast<std::uint32_t>(info.code),
+            .pid = info.pid});
+  });
+}
+
 int ph_evlist__add_evsel(ph_evlist* evlist, const ph_evsel_opts* opts, ph_evsel** evsel) {
   return guard([&] {
     ph_evsel*& out = cleared(evsel, "evsel");
@@ -127,7 +145,9 @@ int ph_evlist__add_mapping(ph_evlist* evlist, const ph_mapping* mapping) {
                             .mode = to_mode(given.mode),
                             .device = given.device,
                             .inode = given.inode,
-                            .descriptor = has_descriptor ? given.descriptor : -1}));
+                            .descriptor = has_descriptor ? given.descriptor : -1,
+                            .generation = given.generation,
+                            .time = given.time}));
   });
 }
 

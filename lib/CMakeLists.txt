@@ -13,7 +13,7 @@ elseif(PERFHIST_MINIMAL)
   list(REMOVE_ITEM object_sources ${dwarf_sources})
   list(APPEND sources ${object_sources} ${here}/minimal/unsupported.cpp ${here}/minimal/no_dwarf.cpp
                       ${here}/minimal/no_annotation.cpp)
-  set(modules libelf)
+  set(modules zlib libelf)
 else()
   list(APPEND sources ${object_sources} ${codec_sources} ${annotate_sources})
   # Only their headers: the disassemblers are loaded when they are needed.

@@ -22,6 +22,7 @@ struct PrefixMap {
 struct AnnotationOptions {
   ViewOptions view = {};  ///< Its table, frame key and inlines are ignored.
   /// Only functions of this name, even if they have only what they call. Otherwise the hottest by self.
+  /// Inlined ones count if there is no other, with `inlined_lines`, or if the name ends in " (inlined)".
   std::optional<std::string> function = {};
   std::uint32_t max_functions = 10;
   bool source = true;  ///< If not, no source file is opened.
@@ -30,12 +31,13 @@ struct AnnotationOptions {
   bool intel_syntax = false;
   bool quiet = false;  ///< Missing code and sources get no warning.
   std::vector<PrefixMap> prefix_maps = {};
-  std::vector<std::string> source_dirs = {};  ///< Each is tried with ever shorter ends of a path.
+  /// Each is tried with ever shorter ends of a path. A file there must show that it is the source.
+  std::vector<std::string> source_dirs = {};
   /// Is asked first for each source. Returns a descriptor of a regular file, which the library closes, or -1.
   std::function<int(const FileRequest&)> open_source = {};
 };
 
-/// Why a source may not be the one that was compiled. It `differs` if it fails its checksum, or is too short.
+/// Why a source may not be the one that was compiled. One that `differs` gives no text.
 enum class SourceDoubt : std::uint8_t { none, newer_than_binary, differs };
 
 struct AnnotatedLine {
@@ -72,7 +74,9 @@ struct AnnotatedFunction {
   Weight calls = {};                      ///< Of samples that were taken in other functions below it.
   std::uint32_t entry_line = 0;           ///< The number of the line where it is entered, or 0.
   std::vector<AnnotatedLine> lines = {};  ///< By file, its own first, and then by number.
-  std::vector<AnnotatedInstruction> instructions = {};  ///< None for frames that came with their names.
+  /// None for an inlined function, or for frames that came with their names.
+  std::vector<AnnotatedInstruction> instructions = {};
+  std::vector<std::string> inlined_into = {};  ///< The functions that hold its code, if it is an inlined one.
 };
 
 /// A snapshot.

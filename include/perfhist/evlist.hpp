@@ -11,6 +11,7 @@
 #include "perfhist/evsel.hpp"
 #include "perfhist/mapping.hpp"
 #include "perfhist/symbolizer.hpp"
+#include "perfhist/warning.hpp"
 
 namespace PERFHIST_NAMESPACE {
 
@@ -63,8 +64,12 @@ class Evlist {
   /// and a warning keeps its index and its address.
   const std::deque<std::string>& warnings() const;
 
+  /// The same warnings, by the same indexes, as data.
+  const std::deque<WarningInfo>& warning_infos() const;
+
   /// Appends one of the host's own, unless the list has it.
-  void add_warning(std::string_view text);
+  void add_warning(std::string_view text, WarningCode code = WarningCode::other);
+  Audience audience() const;
 
   /// The bits of `dimension` that it keeps of each sample.
   std::uint32_t kept() const;

@@ -1,7 +1,7 @@
 #pragma once
 #include <cstdint>
 
-#include "perfhist/namespace.hpp"
+#include "perfhist/warning.hpp"
 
 namespace PERFHIST_NAMESPACE {
 
@@ -22,6 +22,7 @@ struct EvlistOptions {
   /// has at least a quarter of `max_bytes`, and drops its oldest samples to stay within that cap.
   bool time_log = false;
   std::uint64_t time_log_duration = 0;  ///< Keep only the last this many nanoseconds of the log; 0 for all.
+  Audience audience = Audience::host;
 };
 
 }  // namespace PERFHIST_NAMESPACE

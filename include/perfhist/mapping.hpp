@@ -21,7 +21,10 @@ struct Mapping {
   /// never used for names.
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
-  int descriptor = -1;  ///< The mapped file, if the host has it open. It stays the host's to close.
+  int descriptor = -1;           ///< The mapped file, if the host has it open. It stays the host's to close.
+  std::uint64_t generation = 0;  ///< Of the inode, as an MMAP2 record gives it, or 0.
+  /// When it was made, in nanoseconds on CLOCK_MONOTONIC. With 0, it is no older than the symbolizer.
+  std::uint64_t time = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE

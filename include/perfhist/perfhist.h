@@ -206,7 +206,8 @@ enum ph_mapping_flags { PH_MAPPING_HAS_DESCRIPTOR = 1 };
 
 /** Code mapped into a process, as in /proc/PID/maps. It replaces whatever it overlaps, for the samples
  *  that are added after it. Its file is identified and held when it is added, so add it while the process
- *  runs. A mapped `jit-PID.dump` is followed: each sample sees the code that it has by then. */
+ *  runs. Once another process has ended, a path alone gives no names. A mapped `jit-PID.dump` is followed:
+ *  each sample sees the code that it has by then. */
 struct ph_mapping {
   size_t sz;
   uint64_t start;
@@ -215,11 +216,15 @@ struct ph_mapping {
   const char* path;
   const char* build_id; /**< In hex, or NULL. A file with another id is never used for names. */
   int32_t pid;
-  uint32_t mode;      /**< PH_MODE_USER, or PH_MODE_KERNEL for what all processes share. */
-  uint64_t device;    /**< makedev() of the major and minor in /proc or an MMAP2 record, or 0. */
-  uint64_t inode;     /**< Without a build id, a file with another inode is never used for names. */
-  int32_t descriptor; /**< The mapped file, open for reading. It stays the host's to close. */
-  uint32_t flags;     /**< enum ph_mapping_flags */
+  uint32_t mode;       /**< PH_MODE_USER, or PH_MODE_KERNEL for what all processes share. */
+  uint64_t device;     /**< makedev() of the major and minor in /proc or an MMAP2 record, or 0. */
+  uint64_t inode;      /**< Without a build id, a file with another inode is never used for names. */
+  int32_t descriptor;  /**< The mapped file, open for reading. It stays the host's to close. */
+  uint32_t flags;      /**< enum ph_mapping_flags */
+  uint64_t generation; /**< Of the inode, as in an MMAP2 record, or 0. */
+  /** When it was made, in nanoseconds on CLOCK_MONOTONIC: a file that has changed since is not used. With 0,
+   *  it is no older than the evlist, or than its cache. */
+  uint64_t time;
 };
 
 /* ---- A shared cache of objects ---- */
@@ -351,6 +356,41 @@ struct ph_evlist_info {
   uint64_t logged_from; /**< The time log has every sample from this time on. It is 0 until it drops any. */
 };
 
+/** What a warning is about. Later releases add more. */
+enum ph_warning_code {
+  PH_WARNING_OTHER = 0,
+  PH_WARNING_MISSING_FILE = 1,      /**< A binary was not found. */
+  PH_WARNING_WRONG_FILE = 2,        /**< A binary or debug file is not the one that ran. */
+  PH_WARNING_UNIDENTIFIED_FILE = 3, /**< Too little is known to tell whether it is. */
+  PH_WARNING_UNUSABLE_FILE = 4,     /**< It is damaged, or of another format. */
+  PH_WARNING_LIMIT = 5,             /**< It has no names for a lack of descriptors, or a cap on memory. */
+  PH_WARNING_NO_KERNEL_SYMBOLS = 6,
+  PH_WARNING_MISSING_JIT_FILE = 7,   /**< A JIT has no perf map or jitdump. */
+  PH_WARNING_WRONG_JIT_FILE = 8,     /**< The one that was found is another process's. */
+  PH_WARNING_AMBIGUOUS_JIT_CODE = 9, /**< It had several functions at one address, at unknown times. */
+  PH_WARNING_NO_LINES = 10,          /**< An object's lines, inlined functions or unwind rules are missing. */
+  PH_WARNING_NO_SOURCE = 11,         /**< An annotation lacks its source text or code, or is unsure of it. */
+  PH_WARNING_UNMAPPED_SAMPLES = 12,  /**< Add the process's mappings again. */
+  PH_WARNING_LOST_SAMPLES = 13,      /**< Samples or records were lost or left out. */
+  PH_WARNING_CUT_STACKS = 14,        /**< Many stacks end early. */
+  PH_WARNING_JUNK_STACKS = 15,       /**< Many stacks were walked through code with no frame pointers. */
+  PH_WARNING_DAMAGED_INPUT = 16,     /**< A part of a profile is damaged or unclear. */
+  PH_WARNING_UNKNOWN_TIME = 17,      /**< Some wall time has no known state or moment. */
+  PH_WARNING_TOO_MANY = 18           /**< The list is full, and further warnings are left out. */
+};
+
+/** A warning as data, for a host that acts on it. Its texts live as long as the evlist. */
+struct ph_warning {
+  size_t sz;
+  const char* text;     /**< As from ph_evlist__warning(). */
+  const char* path;     /**< Of the object that it is about, as it was mapped; or "". */
+  const char* build_id; /**< Of that object, in hex; or "". */
+  uint64_t count;       /**< How many samples, stacks or records it is about, or 0. */
+  uint64_t total;       /**< What `count` is a part of, or 0. */
+  uint32_t code;        /**< enum ph_warning_code */
+  int32_t pid;          /**< A process that mapped the object, or -1. */
+};
+
 struct ph_evsel_opts {
   size_t sz;
   const char* name; /**< NULL means "samples". */
@@ -433,6 +473,9 @@ PH_API int ph_evlist__info(const struct ph_evlist* evlist, struct ph_evlist_info
 /** A sentence that a user should see, such as that a binary was rebuilt. Reading and `create_` calls add
  *  them, each once. Lives as long as the evlist. */
 PH_API int ph_evlist__warning(const struct ph_evlist* evlist, uint32_t index, const char** text);
+/** The same warning with its code. Codes are stable, and wording is not. */
+PH_API int ph_evlist__warning_info(const struct ph_evlist* evlist, uint32_t index,
+                                   struct ph_warning* warning);
 
 /** Adds an event. The evsel lives as long as the evlist. */
 PH_API int ph_evlist__add_evsel(struct ph_evlist* evlist, const struct ph_evsel_opts* opts,
@@ -1204,12 +1247,14 @@ enum ph_annotation_flags {
 
 struct ph_annotation_opts {
   size_t sz;
-  /** Only functions of this name, even if they have only what they call. NULL means the hottest by self. */
+  /** Only functions of this name, even if they have only what they call. NULL means the hottest by self.
+   *  Inlined ones count if there is no other, with PH_ANNOTATION_INLINED_LINES, or for "NAME (inlined)". */
   const char* function;
   const struct ph_view_opts* view; /**< Its table, frame key and flags for inlines are ignored. */
   /** These two lists end in NULL, and may be NULL. A map is "OLD=NEW", for a folder that has moved. */
   const char* const* prefix_maps;
-  const char* const* source_dirs; /**< Each is tried with ever shorter ends of a path. */
+  /** Each is tried with ever shorter ends of a path. A file there must show that it is the source. */
+  const char* const* source_dirs;
   /** Is asked first for each source, which must be a regular file. */
   int (*open_source)(void* ctx, struct ph_file_request* request);
   void* ctx;
@@ -1237,15 +1282,15 @@ struct ph_annotated_function {
   int64_t calls_count; /**< Of the samples in other functions below it. */
   int64_t calls_period;
   uint32_t nr_lines;
-  uint32_t nr_instructions; /**< 0 for frames that came with their names. */
+  uint32_t nr_instructions; /**< 0 for an inlined function, or frames that came with their names. */
   uint32_t entry_line;      /**< The number of the line where it is entered, or 0. */
   uint32_t reserved;
 };
 
 enum ph_annotated_line_flags {
   PH_LINE_IN_FUNCTION = 1,    /**< If not, it is context or a line of inlined code. */
-  PH_LINE_SOURCE_NEWER = 2,   /**< Its file is newer than the binary, so the text may be another line's. */
-  PH_LINE_SOURCE_DIFFERS = 4, /**< Its file fails its DWARF checksum, or ends before the code's lines do. */
+  PH_LINE_SOURCE_NEWER = 2,   /**< Its file is newer than the binary, and has no checksum to test. */
+  PH_LINE_SOURCE_DIFFERS = 4, /**< Its file is not the one that was compiled, so it has no text. */
   PH_LINE_HAS_TEXT = 8        /**< Its source was found. */
 };
 

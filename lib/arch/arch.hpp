@@ -25,8 +25,8 @@ struct SignalFrame {
 struct Registers {
   unsigned count;
   unsigned stack_pointer;
-  unsigned
-      frame_pointer;  ///< It points at a frame record: the caller's frame pointer and the return address.
+  /// It points at a frame record: the caller's frame pointer and the return address.
+  unsigned frame_pointer;
   unsigned program_counter;
   /// The column of the return address. If it is not the program counter, it is a link register.
   unsigned return_address;

@@ -5,7 +5,8 @@ namespace PERFHIST_NAMESPACE::objects {
 Result<SharedSymbols> BinaryCache::symbols(const Dso& dso, ElfFile binary) {
   const Result<BinaryFiles> files = find_binary_files(dso, roots_, std::move(binary));
   if (!files.ok()) return files.status();
-  SharedSymbols shared = symbols_.get({key_of(files->binary), key_of(files->symbol_file())}, meter_);
+  SharedSymbols shared =
+      symbols_.get({key_of(dso, files->binary), key_of(dso, files->symbol_file())}, meter_);
   const std::lock_guard lock(shared->mutex);
   if (shared->table) return shared;
   Result<BinarySymbols> loaded = BinarySymbols::load(*files, options_);
@@ -22,7 +23,7 @@ Result<SharedDebugInfo> BinaryCache::debug_info(const Dso& dso, ElfFile binary) 
   if (!found.ok()) return found.status();
   std::optional<ElfFile>& file = *found;
   if (!file) return SharedDebugInfo();
-  SharedDebugInfo shared = debug_infos_.get(key_of(*file), meter_);
+  SharedDebugInfo shared = debug_infos_.get(key_of(dso, *file), meter_);
   const std::lock_guard lock(shared->mutex);
   if (shared->table) return shared;
   const std::string path = file->path();

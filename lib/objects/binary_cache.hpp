@@ -44,9 +44,12 @@ class BinaryCache {
   Result<SharedDebugInfo> debug_info(const Dso& dso, ElfFile binary);
 
  private:
-  using Key = std::pair<FileIdentity, std::string>;  // With the build id.
+  // With the build id and the symbols' digest, as a file's times do not show every write.
+  using Key = std::tuple<FileIdentity, std::string, std::uint64_t>;
 
-  static Key key_of(const ElfFile& file) { return {file.identity(), file.build_id()}; }
+  static Key key_of(const Dso& dso, const ElfFile& file) {
+    return {file.identity(), file.build_id(), dso.identity.symbols_digest};
+  }
 
   SearchRoots roots_;
   const SymbolOptions& options_;

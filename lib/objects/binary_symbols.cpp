@@ -23,16 +23,18 @@ Result<BinarySymbols> BinarySymbols::load(const BinaryFiles& files, const Symbol
   symtab->append_entries(names, entries);
   if (files.symtab_is_partial || !files.symbol_file().is_debug_only()) dynsym->append_entries(names, entries);
   return BinarySymbols(SymbolTable(std::move(names), std::move(entries), options.demangle),
-                       read_plt(files.binary, *dynsym), files.binary, options);
+                       read_plt(files.binary, *dynsym), files, options);
 }
 
-BinarySymbols::BinarySymbols(SymbolTable table, std::vector<PltEntry> plt, const ElfFile& binary,
+BinarySymbols::BinarySymbols(SymbolTable table, std::vector<PltEntry> plt, const BinaryFiles& files,
                              const SymbolOptions& options)
     : table_(std::move(table)),
       plt_(std::move(plt)),
-      arch_(&binary.arch()),
-      go_(read_go_table(binary)),
+      stale_debug_file_(files.stale_debug_file),
+      arch_(&files.binary.arch()),
+      go_(read_go_table(files.binary)),
       prefers_go_(options.demangle) {
+  const ElfFile& binary = files.binary;
   if (const ElfSection* frames = binary.section_named(".eh_frame");
       frames != nullptr && options.guess_functions)
     bounds_ = {binary.fields_of(".eh_frame"), frames->header.sh_addr, binary.word_size()};

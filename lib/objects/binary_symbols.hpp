@@ -27,6 +27,9 @@ class BinarySymbols {
   const GoTable* go() const { return go_ ? &*go_ : nullptr; }
   const arch::Arch& arch() const { return *arch_; }
 
+  /// As in `BinaryFiles`.
+  const std::string& stale_debug_file() const { return stale_debug_file_; }
+
   std::size_t bytes() const {
     return table_.bytes() + plt_.capacity() * sizeof(PltEntry) + bounds_.bytes() + (go_ ? go_->bytes() : 0);
   }
@@ -36,7 +39,7 @@ class BinarySymbols {
   std::optional<std::uint64_t> offset_of(std::uint64_t address) const;
 
  private:
-  BinarySymbols(SymbolTable table, std::vector<PltEntry> plt, const ElfFile& binary,
+  BinarySymbols(SymbolTable table, std::vector<PltEntry> plt, const BinaryFiles& files,
                 const SymbolOptions& options);
 
   std::optional<Symbol> find_in_plt(std::uint64_t address);
@@ -45,7 +48,7 @@ class BinarySymbols {
   std::vector<PltEntry> plt_;
   /// Address minus offset differs from one segment to the next, notably with lld.
   std::vector<GElf_Phdr> loaded_segments_;
-  std::string plt_name_;
+  std::string plt_name_, stale_debug_file_;
   const arch::Arch* arch_;
   std::optional<GoTable> go_;
   bool prefers_go_;

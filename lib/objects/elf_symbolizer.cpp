@@ -20,9 +20,7 @@ using detail::SharedDso;
 using detail::Warning;
 
 struct HashDso {
-  std::size_t operator()(const Dso& dso) const {
-    return absl::HashOf(dso.path, dso.build_id, dso.base, dso.inode, dso.recorded_at, dso.changed_at);
-  }
+  std::size_t operator()(const Dso& dso) const { return detail::hash_of(dso); }
 };
 
 /// The objects of one evlist. It loads each once, turns a failure to load into a warning, and keeps an object
@@ -55,14 +53,21 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
   std::vector<std::string> take_warnings() override {
     std::vector<std::string> texts;
     for (const Warning& warning : take_object_warnings()) {
-      if (std::string text = text_of(warning); told_.insert(text).second) texts.push_back(std::move(text));
+      if (std::string text = text_of(warning, Audience::host); told_.insert(text).second)
+        texts.push_back(std::move(text));
     }
     return texts;
   }
 
   Symbolizer* host() const override { return first_.get(); }
-  Result<SharedDso> capture(Dso dso, const Mapping& mapping) override {
-    return cache_->capture(std::move(dso), mapping);
+  Result<SharedDso> capture(Dso dso, const Mapping& mapping, const detail::MappingUse& use) override {
+    return cache_->capture(std::move(dso), mapping, use);
+  }
+  void settle(Dso& dso, const detail::ListedId& listed) override { cache_->settle(dso, listed); }
+  detail::SymbolTest symbol_test() override {
+    return [this](const SharedDso& dso, std::uint64_t offset) {
+      return known_of(dso).tables->has_symbol(*cache_, dso, offset);
+    };
   }
   Result<std::unique_ptr<detail::CodeLog>> open_code_log(const Dso& dump,
                                                          const std::string& folder) override {

@@ -12,7 +12,8 @@ class HeldBinary final : public OpenHold {
  public:
   explicit HeldBinary(Dso dso) : dso_(std::move(dso)) {}
 
-  /// Takes another file of the build, if it needs one. Returns true if that makes it hold a descriptor anew.
+  /// Takes the latest file of the build, if it needs one. Returns true if that makes it hold a descriptor
+  /// anew.
   bool offer(RegularFile file);
 
   /// The held file, or else one that is found as for a recording.

@@ -1,37 +1,16 @@
 #include "objects/jit_file.hpp"
 
-#include <absl/strings/str_cat.h>
-
-#include "objects/find/process.hpp"
+#include <utility>
 
 namespace PERFHIST_NAMESPACE::objects {
-
-Result<RegularFile> JitFile::open(bool& is_running) const {
-  const Process process(dso_.pid);
-  const std::int64_t started_at = process.folder().empty() ? 0 : process.started_at();
-  // The pid may be another process's by now.
-  is_running =
-      started_at != 0 && (dso_.changed_at != 0 ? started_at == dso_.changed_at
-                                               : Process::since_epoch(started_at) <= dso_.recorded_at);
-  Result<RegularFile> file = Status(ErrorCode::io, dso_.path + ": its process has ended");
-  if (is_running) file = process.open(absl::StrCat("/tmp/perf-", process.inner_pid(), ".map"));
-  // Once a live process has ended, a file with its pid may be its successor's.
-  if (!file.ok() && (is_running || dso_.changed_at == 0 || started_at == 0))
-    file = RegularFile::open(dso_.path);
-  constexpr std::int64_t kSlack = 2'000'000'000;  // File times are coarse.
-  if (file.ok() && is_running && dso_.changed_at != 0 &&
-      file->identity().modified_at < Process::since_epoch(started_at) - kSlack)
-    return Status(ErrorCode::io, file->path() + ": left by an earlier process");
-  return file;
-}
 
 JitFile::State JitFile::update() {
   const std::lock_guard lock(mutex_);
   bool is_running = false;
-  Result<RegularFile> file = open(is_running);
+  Result<RegularFile> file = find_perf_map(search_, is_running);
   if (held_ && (!is_running || !file.ok())) file = RegularFile::duplicate(held_->descriptor(), held_->path());
   if (file.ok()) {
-    state_.failure = read_more(*file, is_running || dso_.changed_at == 0);
+    state_.failure = read_more(*file, is_running || !search_.process.start_since_boot);
   } else if (state_.version == 0) {
     state_.failure = file.status();
   }
@@ -48,8 +27,9 @@ Status JitFile::read_more(const RegularFile& file, bool may_start_over) {
   const bool has_grown = file.read(map_.offset() - tail.size(), tail).ok() && tail == tail_ &&
                          now.size > read_.size && (read_.inode == 0 || now.inode == read_.inode);
   if (!has_grown && state_.version != 0 && !may_start_over) return {};
+  const bool is_before_samples = map_.bytes() == 0 && now.modified_at < search_.process.sampled_from;
   if (!has_grown) {
-    map_ = {};
+    map_.rewind();
     tail_.clear();
     read_ = {};
     ++state_.version;
@@ -64,7 +44,7 @@ Status JitFile::read_more(const RegularFile& file, bool may_start_over) {
   const std::string_view whole = std::string_view(text).substr(0, text.rfind('\n') + 1);
   tail = whole.empty() ? tail_ : whole.substr(whole.size() - std::min(whole.size(), kTail));
   ++state_.version;
-  map_.append(text);
+  map_.append(text, is_before_samples);
   charge_.set(map_.bytes());
   tail_ = std::move(tail);
   read_ = now;
@@ -75,7 +55,7 @@ int JitFile::hold() {
   const std::lock_guard lock(mutex_);
   if (was_held_) return -1;
   bool is_running = false;
-  Result<RegularFile> file = open(is_running);
+  Result<RegularFile> file = find_perf_map(search_, is_running);
   if (!file.ok()) return -1;
   state_.failure = read_more(*file, true);
   was_held_ = true;
@@ -90,11 +70,9 @@ void JitFile::spill(BinaryCache& /*cache*/) {
     state_.failure = read_more(*file, false);
 }
 
-std::optional<Symbol> JitFile::find(std::uint64_t address, std::string& buffer) {
+std::optional<JitMap::Found> JitFile::find(std::uint64_t address, std::string& buffer) {
   const std::lock_guard lock(mutex_);
-  std::optional<Symbol> symbol = map_.find(address);
-  if (symbol) symbol->name = buffer = symbol->name;
-  return symbol;
+  return map_.find(address, buffer);
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects

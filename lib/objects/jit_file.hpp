@@ -6,7 +6,9 @@
 #include "objects/base/meter.hpp"
 #include "objects/base/regular_file.hpp"
 #include "objects/descriptor_budget.hpp"
+#include "objects/find/perf_map_file.hpp"
 #include "objects/jit/jit_map.hpp"
+#include "perfhist/detail/store/dso_naming.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 
@@ -19,7 +21,11 @@ class JitFile final : public OpenHold {
     std::size_t first_bad_line = 0;
   };
 
-  JitFile(Dso dso, std::shared_ptr<Meter> meter) : dso_(std::move(dso)), charge_(std::move(meter)) {}
+  JitFile(PerfMapSearch search, std::shared_ptr<Meter> meter)
+      : search_(std::move(search)), charge_(std::move(meter)) {}
+
+  /// As its process knows it.
+  std::string path() const { return detail::perf_map_path(search_.process.pid); }
 
   /// Reads what is new.
   State update();
@@ -30,13 +36,12 @@ class JitFile final : public OpenHold {
   void spill(BinaryCache& cache) override;
 
   /// The name is copied to `buffer`.
-  std::optional<Symbol> find(std::uint64_t address, std::string& buffer);
+  std::optional<JitMap::Found> find(std::uint64_t address, std::string& buffer);
 
  private:
-  Result<RegularFile> open(bool& is_running) const;
   Status read_more(const RegularFile& file, bool may_start_over);
 
-  const Dso dso_;
+  const PerfMapSearch search_;
   std::mutex mutex_;
   std::optional<RegularFile> held_;
   bool was_held_ = false;

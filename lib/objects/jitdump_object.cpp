@@ -84,6 +84,9 @@ class JitdumpLog final : public detail::CodeLog {
   bool counts_ticks() const override {
     return held_->with_index(false, [](const Jitdump& dump) { return dump.counts_ticks(); });
   }
+  std::int32_t pid() const override {
+    return held_->with_index(0, [](const Jitdump& dump) { return dump.pid(); });
+  }
 
  private:
   detail::SharedDso dso_;

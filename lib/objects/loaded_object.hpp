@@ -15,12 +15,16 @@ class LoadedObject : public detail::Object {
 
 /// Where an object reports what it finds wrong, then or later. The list must outlive it.
 struct Complaints {
-  /// `cause` reads `PATH: cause`, and may end in a remedy after a semicolon.
-  void lacks_symbols(const Status& cause) const {
-    const bool lacks_remedy =
-        cause.code() == ErrorCode::io && cause.message().find("; ") == std::string::npos;
-    add({lacks_remedy ? detail::WarningKind::missing_file : detail::WarningKind::unusable_file,
-         cause.message()});
+  /// `cause` reads `PATH: cause`. Its code tells a missing file from another one, as `status_of` says.
+  void lacks_symbols(const Status& cause) const { add({kind_of(cause.code()), cause.message()}); }
+
+  detail::WarningKind kind_of(ErrorCode code) const {
+    using enum detail::WarningKind;
+    if (code == ErrorCode::limit) return past_limit;
+    if (dso.kind == DsoKind::kernel) return code == ErrorCode::not_kept ? hidden_kernel : no_kernel_symbols;
+    if (code == ErrorCode::io) return missing_file;
+    if (code == ErrorCode::invalid) return wrong_file;
+    return code == ErrorCode::not_kept ? unidentified_file : unusable_file;
   }
 
   void add(detail::Warning warning) const {

@@ -3,6 +3,7 @@
 #include <cstdlib>
 
 #include "objects/binary_object.hpp"
+#include "objects/jit_object.hpp"
 
 namespace PERFHIST_NAMESPACE {
 namespace objects {
@@ -12,7 +13,6 @@ namespace {
 Dso identity_of(const detail::SharedDso& shared) {
   Dso dso = *shared;
   dso.pid = shared.latest_pid();
-  if (shared.is_build_id_doubtful()) dso.build_id.clear();
   return dso;
 }
 
@@ -59,52 +59,18 @@ class ModuleObject final : public LoadedObject {
   std::mutex& mutex_;
 };
 
-class JitObject final : public LoadedObject {
- public:
-  /// `advice` is for when there is no map file. With none, that is no fault.
-  JitObject(std::shared_ptr<JitFile> file, Complaints complaints, const char* advice)
-      : file_(std::move(file)), complaints_(std::move(complaints)), advice_(advice) {
-    JitObject::refresh();
-  }
-
-  std::optional<Symbol> find_symbol(std::uint64_t address) override { return file_->find(address, name_); }
-
-  bool refresh() override {
-    const JitFile::State now = file_->update();
-    const bool is_missing = now.failure.code() == ErrorCode::io;
-    if (!now.failure.ok() && now.failure.message() != seen_.failure.message() &&
-        (!is_missing || advice_ != nullptr))
-      complaints_.lacks_symbols({now.failure.code(), now.failure.message() + (is_missing ? advice_ : "")});
-    if (now.first_bad_line != 0 && seen_.first_bad_line == 0)
-      complaints_.add({detail::WarningKind::bad_jit_line, complaints_.dso.path, now.first_bad_line});
-    return std::exchange(seen_, now).version != now.version;
-  }
-
- private:
-  std::shared_ptr<JitFile> file_;
-  Complaints complaints_;
-  const char* advice_;
-  JitFile::State seen_;
-  std::string name_;
-};
-
-const char* advice_for(const detail::SharedDso& jit) {
-  if (jit.has_hint(detail::SharedDso::kHasJitdump)) return nullptr;
-  if (jit.has_hint(detail::SharedDso::kOnHugePages))
-    return "; this code is on huge pages, so if a program moved itself there, record it from its start";
-  return "; have the JIT write it or a jitdump, as `node --perf-basic-prof` and `java "
-         "-XX:+DumpPerfMapAtExit` do";
-}
-
 template <typename Kind, typename... Arguments>
 std::unique_ptr<LoadedObject> make_object(Arguments&&... arguments) {
   return std::make_unique<Kind>(std::forward<Arguments>(arguments)...);
 }
 
 SearchRoots search_roots(const SymbolOptions& options) {
-  const char* home = options.symfs.empty() ? std::getenv("HOME") : options.symfs.c_str();
-  const std::string usual = home != nullptr ? std::string(home) + "/.debug" : std::string();
-  return {options.symfs, options.buildid_dir.empty() ? usual : options.buildid_dir, options.fetch};
+  const auto cache_in = [&](const char* home) {
+    return !options.buildid_dir.empty() || home == nullptr ? options.buildid_dir
+                                                           : std::string(home) + "/.debug";
+  };
+  const std::string own = cache_in(std::getenv("HOME"));
+  return {options.symfs, options.symfs.empty() ? own : cache_in(options.symfs.c_str()), options.fetch, own};
 }
 
 }  // namespace
@@ -124,6 +90,10 @@ Result<std::unique_ptr<objects::LoadedObject>> ObjectCache::load(const detail::S
     case DsoKind::vdso: {
       Result<SharedSymbols> symbols = symbols_of(dso);
       if (!symbols.ok()) return symbols.status();
+      if (const std::string& stale = (*symbols)->table->stale_debug_file(); !stale.empty()) {
+        complaints.add({detail::WarningKind::wrong_debug_file,
+                        stale + ": its binary has no build id, and no link with this file's checksum"});
+      }
       return make_object<BinaryObject>(binaries_, complaints, identity_of(dso), held_binary_of(dso),
                                        *std::move(symbols));
     }
@@ -133,8 +103,9 @@ Result<std::unique_ptr<objects::LoadedObject>> ObjectCache::load(const detail::S
       return make_object<KernelObject>(binaries_, complaints, *std::move(symbols), kernel_mutex_);
     }
     case DsoKind::jit: {
-      const auto held = std::static_pointer_cast<JitFile>(dso.hold());
-      return make_object<JitObject>(held ? held : jit_file(*dso), complaints, advice_for(dso));
+      std::vector<std::shared_ptr<JitFile>> files;
+      for (const detail::JitProcess& process : dso->jit.lineage) files.push_back(jit_file(*dso, process));
+      return jit_object(dso, std::move(files), complaints);
     }
     case DsoKind::jitdump: return jitdump_object(dso, complaints, options_.demangle);
     case DsoKind::module: {
@@ -150,8 +121,9 @@ Result<std::unique_ptr<objects::LoadedObject>> ObjectCache::load(const detail::S
   return make_object<LoadedObject>();
 }
 
-std::shared_ptr<objects::JitFile> ObjectCache::jit_file(const Dso& dso) {
-  return jits_.get({dso.path, dso.changed_at, dso.recorded_at}, dso, binaries_.meter());
+std::shared_ptr<objects::JitFile> ObjectCache::jit_file(const Dso& dso, const detail::JitProcess& process) {
+  const objects::PerfMapSearch search{process, dso.identity.origin, options_.symfs, dso.jit.folder};
+  return jits_.get(search, search, binaries_.meter());
 }
 
 Result<objects::SharedSymbols> ObjectCache::symbols_of(const detail::SharedDso& dso) {

@@ -1,9 +1,10 @@
 #pragma once
 #include <memory>
 #include <mutex>
-#include <tuple>
+#include <utility>
 
-#include "objects/elf/names_digest.hpp"
+#include "objects/base/clocks.hpp"
+#include "objects/find/listed_id.hpp"
 #include "objects/held_binary.hpp"
 #include "objects/jit_file.hpp"
 #include "objects/jitdump_object.hpp"
@@ -24,7 +25,10 @@ class ObjectCache {
   std::size_t bytes() const { return binaries_.meter()->bytes; }
 
   /// As in `ObjectSource`.
-  Result<detail::SharedDso> capture(Dso dso, const Mapping& mapping);
+  Result<detail::SharedDso> capture(Dso dso, const Mapping& mapping, detail::MappingUse use);
+  void settle(Dso& dso, const detail::ListedId& listed) const {
+    objects::settle_listed_id(dso, listed, binaries_.roots());
+  }
   Result<std::unique_ptr<detail::CodeLog>> open_code_log(const Dso& dump, const std::string& folder);
 
   Result<std::unique_ptr<objects::LoadedObject>> load(const detail::SharedDso& dso,
@@ -35,21 +39,20 @@ class ObjectCache {
   objects::SharedDebugInfo preload_debug_info(const detail::SharedDso& dso);
 
  private:
-  Result<detail::SharedDso> capture_binary(Dso dso, const Mapping& mapping);
+  Result<detail::SharedDso> capture_binary(Dso dso, const Mapping& mapping, const detail::MappingUse& use);
   detail::SharedDso capture_jit(Dso dso);
-  std::shared_ptr<objects::JitFile> jit_file(const Dso& dso);
+  std::shared_ptr<objects::JitFile> jit_file(const Dso& dso, const detail::JitProcess& process);
   Result<objects::SharedSymbols> symbols_of(const detail::SharedDso& dso);
   Result<objects::KernelSymbols> load_kernel(const Dso& dso);
 
   const SymbolOptions options_;
+  const detail::EpochTime created_at_ = objects::time_now();
   objects::BinaryCache binaries_;
   objects::DescriptorBudget descriptors_;
-  objects::NamesDigests digests_;
-  // By build id and digest, or else by file.
-  objects::WeakTable<std::tuple<std::string, std::uint64_t, objects::FileIdentity>, objects::HeldBinary>
-      held_;
-  objects::WeakTable<std::tuple<std::string, std::int64_t, std::int64_t>, objects::JitFile> jits_;
-  objects::WeakTable<objects::FileIdentity, objects::HeldJitdump> jitdumps_;
+  // By build id and identity.
+  objects::WeakTable<std::pair<std::string, detail::Identity>, objects::HeldBinary> held_;
+  objects::WeakTable<objects::PerfMapSearch, objects::JitFile> jits_;
+  objects::WeakTable<detail::Identity, objects::HeldJitdump> jitdumps_;
 
   std::mutex kernel_mutex_;  // For these three, and for look-ups in their tables.
   objects::KernelLoader kernels_;

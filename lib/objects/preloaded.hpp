@@ -2,6 +2,7 @@
 #include <atomic>
 #include <mutex>
 #include <span>
+#include <utility>
 
 #include "objects/object_cache.hpp"
 
@@ -13,6 +14,14 @@ class Preloaded {
   void load_symbols(ObjectCache& cache, const detail::SharedDso& dso) {
     const std::lock_guard lock(symbols_mutex_);
     if (!symbols_) symbols_ = cache.preload_symbols(dso);
+  }
+
+  bool has_symbol(ObjectCache& cache, const detail::SharedDso& dso, std::uint64_t offset) {
+    if (!std::exchange(was_asked_, true)) load_symbols(cache, dso);
+    const std::lock_guard loading(symbols_mutex_);
+    if (!symbols_) return false;
+    const std::lock_guard lock(symbols_->mutex);
+    return symbols_->table->find(offset).has_value();
   }
 
   void load_debug_info(ObjectCache& cache, const detail::SharedDso& dso) {
@@ -40,6 +49,7 @@ class Preloaded {
   SharedSymbols symbols_;
   SharedDebugInfo debug_info_;
   std::atomic<bool> lacks_debug_info_ = false;
+  bool was_asked_ = false;
 };
 
 }  // namespace PERFHIST_NAMESPACE::objects

@@ -49,6 +49,7 @@ void read_compressed(Input& input, Destination& destination) {
     bytes.erase(bytes.rfind('\n') + 1);
 
   Input inner{std::span<const char>(bytes)};
+  inner.stand_for(input);
   try {
     read_input(inner, destination);
   } catch (const ReadError& error) {

@@ -50,7 +50,7 @@ std::pair<std::uint64_t, bool> skip_records(Words& words) {
 
 /// Reads the lines of /proc/PID/maps, among which `build=PATH` defines `$build`. Returns the name of the
 /// first mapping, which is the program.
-std::string read_maps(std::string_view lines, std::int64_t recorded_at, Maps& maps) {
+std::string read_maps(std::string_view lines, const ProfileFile& file, Maps& maps) {
   std::string program, build;
   while (!lines.empty()) {
     std::string_view line = text::trim(text::take_line(lines));
@@ -64,7 +64,8 @@ std::string read_maps(std::string_view lines, std::int64_t recorded_at, Maps& ma
                                  : std::string(line);
     if (program.empty()) program = base_name(path);
     maps.insert({mapping->start, mapping->end, mapping->start - mapping->file_offset,
-                 SharedDso(unnamed_object(path, "", recorded_at))});
+                 SharedDso(unnamed_object({.path = path, .device = mapping->device, .inode = mapping->inode},
+                                          file))});
   }
   return program.empty() ? std::string(kUnknownName) : program;
 }
@@ -136,8 +137,8 @@ void read_gperftools(Input& input, Destination& destination) {
   Words end = records;
   const auto [nr_records, is_whole] = skip_records(end);
   Maps maps;
-  const std::string comm =
-      read_maps(is_whole ? bytes.substr(bytes.size() - end.bytes_left()) : "", input.modified_at(), maps);
+  const std::string comm = read_maps(is_whole ? bytes.substr(bytes.size() - end.bytes_left()) : "",
+                                     {input.modified_at(), input.location()}, maps);
   const std::vector<std::uint64_t> own_frames =
       find_own_frames(records, nr_records, maps, destination.objects());
   std::vector<std::uint64_t> stack;

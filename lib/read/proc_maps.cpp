@@ -1,6 +1,7 @@
 // Gives an evlist the mappings of a running process and kernel.
 #include <sys/utsname.h>
 
+#include "objects/find/process.hpp"
 #include "perfhist/proc.hpp"
 #include "perfhist/read.hpp"
 #include "read/base/core.hpp"
@@ -41,7 +42,8 @@ class RunningKernel {
  private:
   static void add(Maps& maps, const Mapping& mapping) {
     Dso dso = dso_of(mapping);
-    if (utsname system{}; uname(&system) == 0) dso.kernel_release = system.release;
+    if (utsname system{}; uname(&system) == 0) dso.system.release = system.release;
+    dso.identity.origin = Provenance::live;
     maps.insert(map_of(mapping, SharedDso(std::move(dso))));
   }
 
@@ -56,6 +58,8 @@ Status read_mappings(Evlist& evlist, std::int32_t pid) {
   std::optional<Mapping> program;
   std::string program_path;
   Status status;
+  if (const objects::Process process(pid); !process.folder().empty())
+    read::ReaderPort(evlist).enter_image(pid, process.image());
   PERFHIST_TRY(proc::for_each_mapping(pid, [&](Mapping mapping) {
     if (!status.ok()) return;
     const bool is_program = program_text.take(mapping);

@@ -24,7 +24,8 @@ class Limits(LimitCase):
 
     def test_bytes_of_a_line(self):
         for size in 1024, 1025:
-            self.assertEqual(self.leaf(("x" * size + "\n") * 7)["text"], "x" * 1024)
+            lines = [f"{line} //".ljust(size, "x") for line in WORK.splitlines()]
+            self.assertEqual(self.leaf("\n".join(lines))["text"], lines[4][:1024])
 
     def test_functions_of_a_page(self):
         for count in 20, 21:

@@ -152,3 +152,15 @@ class Debuginfod(Case):
         self.assertEqual(annotate("cache", "--debuginfod"), (text, None, 1))
         served.unlink()
         self.assertEqual(annotate("empty", "--debuginfod"), (None, None, 2))
+
+    def test_a_relative_source_is_asked_for_and_no_url_is_blamed(self):
+        app = self.compile(WORK, "-O1", "-g", "-pie", "-fPIE", f"-Wl,--build-id=0x{BUILD_ID}",
+                           f"-ffile-prefix-map={self.folder.resolve()}=.")
+        self.sample_at(app, self.instruction(app, "leaf", "imul"), build_id=BUILD_ID)
+        served = self.folder / f"served/buildid/{BUILD_ID}/source"
+        served.mkdir(parents=True)
+        (self.folder / "app.c").rename(served / "app.c")
+        with unittest.mock.patch.dict(os.environ, DEBUGINFOD_URLS=self.serve(self.folder / "served"), no_proxy="*",
+                                      DEBUGINFOD_CACHE_PATH=str(self.folder / "cache")):
+            done = self.perfhist("annotate", "--debuginfod")
+        self.assertEqual(("void leaf" in done.stdout, done.stderr), (True, ""))

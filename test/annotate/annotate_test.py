@@ -126,7 +126,7 @@ class Annotate(ProgramCase):
             (self.folder / "a.c").write_text(text)
             os.utime(self.folder / "a.c", (0, time))
             [line] = self.functions()[0]["lines"]
-            self.assertEqual((line["text"], line.get("stale")), (text, stale))
+            self.assertEqual((line["text"], line.get("stale")), (None if stale else text, stale))
 
     def test_stripped_code_has_guessed_functions(self):
         app = self.squares()

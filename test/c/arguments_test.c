@@ -22,6 +22,8 @@ static void null_handles(void) {
 
   CHECK_INVALID(ph_evlist__info(NULL, &evlist_info), "evlist");
   CHECK_INVALID(ph_evlist__warning(NULL, 0, &text), "evlist");
+  RESULT(ph_warning, warning);
+  CHECK_INVALID(ph_evlist__warning_info(NULL, 0, &warning), "evlist");
   CHECK_INVALID(ph_evlist__add_evsel(NULL, NULL, &out.evsel), "evlist");
   CHECK_INVALID(ph_evlist__evsel(NULL, 0, &out.evsel), "evlist");
   CHECK_INVALID(ph_evlist__add_mapping(NULL, &mapping), "evlist");
@@ -88,6 +90,8 @@ static void indices_out_of_range(const struct handles* h) {
   const char* text;
 
   CHECK_INVALID(ph_evlist__warning(h->evlist, 0, &text), "0");
+  RESULT(ph_warning, warning);
+  CHECK_INVALID(ph_evlist__warning_info(h->evlist, 0, &warning), "0");
   CHECK_INVALID(ph_evlist__evsel(h->evlist, 1, &out.evsel), "1");
   CHECK_INVALID(ph_hists__sort_key(h->hists, 1, &sort_key), "1");
   CHECK_INVALID(ph_hists__value(h->hists, 3, &value), "3");

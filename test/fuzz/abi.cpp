@@ -321,6 +321,7 @@ class Host {
         get<ph_evlist_info>(ph_evlist__info, evlist());
         get<ph_evsel_info>(ph_evsel__info, evsel());
         get<ph_sort_key>(ph_sort_key__find, c_.name());
+        get<ph_warning>(ph_evlist__warning_info, evlist(), a);
         return expect(ph_evlist__warning(evlist(), a, &text));
       case 1:
         get<ph_hists_info>(ph_hists__info, hists_.any(c_));

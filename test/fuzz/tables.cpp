@@ -5,7 +5,7 @@
 #include "arch/arch.hpp"
 #include "fuzz.hpp"
 #include "objects/base/demangle.hpp"
-#include "objects/dwarf/checksums.hpp"
+#include "objects/dwarf/line_table.hpp"
 #include "objects/elf/frame_bounds.hpp"
 #include "objects/go/go_table.hpp"
 #include "objects/jit/jit_map.hpp"
@@ -40,9 +40,13 @@ void symbol_lists(const char* bytes, std::size_t size) {
       require(table.find(address).value_or(Symbol()).start <= address);
   };
   objects::JitMap map;
-  map.append({bytes, size / 2});
+  map.append({bytes, size / 2}, /*before_samples=*/true);
   map.append(std::string_view(bytes, size).substr(map.offset()));
-  probe(map);
+  std::string name;
+  for (const std::uint64_t address : {0x10UL, 0x1004UL, UINT64_MAX - 1}) {
+    if (const auto found = map.find(address, name))
+      require(address - found->symbol.start < found->symbol.size);
+  }
   if (auto table = objects::read_kallsyms(file.path); table.ok()) probe(*table);
   if (auto modules = objects::read_module_kallsyms(file.path); modules.ok()) {
     for (auto& [name, table] : *modules) probe(table);
@@ -91,12 +95,30 @@ void eh_frame(const char* bytes, std::size_t size) {
     require(bounds.start_of(address).value_or(0) <= address);
 }
 
-void line_header(const char* bytes, std::size_t size) {
-  for (const bool is_big_endian : {false, true}) {
-    for (const std::uint64_t file : {0UL, 1UL, 200UL}) {
-      const std::string_view md5 = objects::dwarf::md5_of_file({{bytes, size}, is_big_endian}, file);
-      require(md5.empty() || (md5.size() == 16 && md5.data() >= bytes && md5.data() + 16 <= bytes + size));
+void debug_info(const char* bytes, std::size_t size) {
+  using namespace objects::dwarf;
+  std::string_view rest(bytes, size);
+  Sections sections{.is_big_endian = size % 16 == 15};
+  for (std::string_view* section : {&sections.info, &sections.abbrev, &sections.line}) {
+    *section = rest.substr(0, rest.find("|||"));
+    rest.remove_prefix(std::min(section->size() + 3, rest.size()));
+  }
+  sections.str = sections.line_str = sections.str_offsets = sections.addr = sections.ranges =
+      sections.rnglists = rest;
+  Units units(sections, nullptr);
+  std::vector<Range> ranges;
+  for (const Unit& unit : units.all()) {
+    std::size_t nr_entries = 0;
+    for (Entry entry = unit.root; entry; entry = entry.next_in_unit()) {
+      require(++nr_entries <= size && entry.text(DW_AT_name).size() < size);
+      entry.read_ranges(ranges, false);
+      static_cast<void>(entry.origin());
+      static_cast<void>(entry.next_sibling());
     }
+    LineTable table(unit);
+    for (const auto* sequence : table.sequences(nullptr).find(0x1004))
+      require(sequence->thing.front().address <= 0x1004);
+    for (const LineTable::Row& row : table.rows()) require(table.path_of(row.file).size() <= 2 * size);
   }
 }
 

@@ -39,7 +39,7 @@ static int load_filter(const char* name) {
   attr.insns = (uintptr_t)code;
   attr.insn_cnt = LENGTH;
   attr.license = (uintptr_t)"";
-  strncpy(attr.prog_name, name, sizeof attr.prog_name - 1);
+  memcpy(attr.prog_name, name, strnlen(name, sizeof attr.prog_name - 1));
   const struct bpf_func_info function = {.type_id = 3};
   const int types = strlen(name) < sizeof attr.prog_name ? -1 : load_function_type(name);
   if (types >= 0) {

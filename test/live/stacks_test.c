@@ -151,10 +151,16 @@ static void a_jit_map_that_grows(void) {
   OK(ph_evlist__add_mapping(f.evlist, &mapping));
   add_address(f, getpid(), 0x1040, 3);
   add_address(f, getpid(), 0x1400, 2);
-  OK(fputs("1030 20 freed\n1000 100 live\n", map) < 0 || fflush(map));
+  OK(fputs("1000 100 live\n", map) < 0 || fflush(map));
   CHECK_TEXT(symbols(f), "live=3 [unknown]=2");
-  OK(fputs("1400 10 late\n", map) < 0 || fclose(map));
+  OK(fputs("1400 10 la", map) < 0 || fflush(map));
+  symbols(f);
+  OK(fputs("te\n", map) < 0 || fflush(map));
   CHECK_TEXT(symbols(f), "live=3 late=2");
+  /* A map that is written anew does not take the old functions' samples. */
+  map = freopen(path, "w", map);
+  OK(map == NULL || fputs("1000 100 next\n", map) < 0 || fclose(map));
+  CHECK_TEXT(symbols(f), "[ambiguous] live or next=3 late=2");
   OK(unlink(path));
   ph_evlist__delete(f.evlist);
 }

@@ -1,4 +1,4 @@
-# A small binary with DWARF, so that a sweep over the allocations of libelf and libdw is short.
+# A small binary with DWARF, so that a sweep over the allocations of libelf is short.
 add_library(memory_fixture MODULE ../symbols/fixtures/library.c)
 target_compile_options(memory_fixture PRIVATE -O0 -g -fno-sanitize=all)
 target_link_options(memory_fixture PRIVATE -fno-sanitize=all)
@@ -10,6 +10,4 @@ add_test(NAME allocation COMMAND allocation_test profiles ${PROJECT_BINARY_DIR}/
 # It is the longest test, so it starts first even in a new tree.
 set_tests_properties(allocation PROPERTIES FIXTURES_REQUIRED seeds COST 100)
 
-# A leak in libdw is known by its stack. libdw has no frame pointers, so only this test pays for slow unwinding.
 add_test(NAME allocation_in_binaries COMMAND allocation_test binary $<TARGET_FILE:memory_fixture>)
-set_tests_properties(allocation_in_binaries PROPERTIES ENVIRONMENT LSAN_OPTIONS=fast_unwind_on_malloc=0:malloc_context_size=10)

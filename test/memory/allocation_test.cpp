@@ -229,10 +229,6 @@ void a_repeated_sample_allocates_nothing() {
 
 }  // namespace
 
-// libdw loses a unit's table of 672 bytes when it cannot index the unit, and nothing outside it can free
-// that.
-extern "C" const char* __lsan_default_suppressions() { return "leak:dwarf_get_units"; }
-
 // Usage: allocation_test binary FILE, or allocation_test profiles SEEDS-FOLDER
 int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   if (argc != 3) return 2;

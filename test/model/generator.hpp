@@ -9,6 +9,9 @@
 
 namespace model {
 
+/// No real process has it. The pid before it has fewer digits, so that order by text would be wrong.
+inline constexpr int kPid = 10'000'000;
+
 /// Uses only the engine's own output, so a seed gives the same case with every standard library.
 class Generator {
  public:
@@ -29,11 +32,11 @@ class Generator {
   }
 
   Profile profile() {
-    // Files use distinct offsets, so a key's value tells its object. In process 10, a later mapping covers
-    // the middle of an earlier one. Process 9 has the same file at another address.
-    Profile profile{.mappings = {{10, 0x10000, 0x13000, 0x1000, "/nonexistent/libfirst.so"},
-                                 {10, 0x11000, 0x12000, 0xa000, "/nonexistent/libsecond.so"},
-                                 {9, 0x12000, 0x15000, 0x1000, "/nonexistent/libfirst.so"}}};
+    // Files use distinct offsets, so a key's value tells its object. In one process, a later mapping covers
+    // the middle of an earlier one. The other has the same file at another address.
+    Profile profile{.mappings = {{kPid, 0x10000, 0x13000, 0x1000, "/nonexistent/libfirst.so"},
+                                 {kPid, 0x11000, 0x12000, 0xa000, "/nonexistent/libsecond.so"},
+                                 {kPid - 1, 0x12000, 0x15000, 0x1000, "/nonexistent/libfirst.so"}}};
     const bool signed_periods = one_in(2);
     const auto max_period = pick<std::uint32_t>({1, 4, 1000});
     const bool wide_periods = one_in(3);  // Over ten orders of magnitude.
@@ -146,8 +149,8 @@ class Generator {
       case PH_FILTER_CPU: return range({0, 1, 2, 10});
       case PH_FILTER_TIME: return range({0, 99, 100, 101, 200});
       case PH_FILTER_COMM: return text({"app", "app-worker", "Shell", "\303\251crit"});
-      case PH_FILTER_PID: return range({9, 10, 11});
-      case PH_FILTER_TID: return range({9, 10, 11, 100});
+      case PH_FILTER_PID: return range({kPid - 1, kPid, kPid + 1});
+      case PH_FILTER_TID: return range({kPid - 1, kPid, kPid + 1, 100'000'000});
       case PH_FILTER_LABEL:
         return one_in(2) ? text({"/cart", "/home"}, "route")
                          : range({-3, 0, 2, 10}, one_in(8) ? "route" : "size");
@@ -160,7 +163,8 @@ class Generator {
   }
 
   Context context() {
-    const auto [pid, tid] = pick<std::pair<int, int>>({{9, 9}, {10, 10}, {10, 11}, {10, 100}});
+    const auto [pid, tid] = pick<std::pair<int, int>>(
+        {{kPid - 1, kPid - 1}, {kPid, kPid}, {kPid, kPid + 1}, {kPid, 100'000'000}});
     Context context{pick<std::string>({"app", "app-worker", "Shell", "\303\251crit"}), pid, tid,
                     pick<int>({-1, 0, 2, 10})};
     if (one_in(2)) context.mode = one_in(2) ? std::uint32_t{PH_MODE_KERNEL} : below(PH_MODE_UNKNOWN + 1);

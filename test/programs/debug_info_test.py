@@ -50,6 +50,20 @@ class DebugInfo(ProgramCase):
         os.mkfifo(dwo)
         self.assertIn(f"{dwo.name} is missing", self.warnings("--inline"))
 
+    @needs("gcc", "clang", "dwp", "llvm-dwp")
+    def test_a_package_of_split_dwarf_is_read_and_checked(self):
+        (self.folder / "first.c").write_text("int first(int n) { return n + 1; }")
+        for compiler, version, packer in ("gcc", "-gdwarf-4", "dwp"), ("clang", "-gdwarf-5", "llvm-dwp"):
+            self.build("-gsplit-dwarf", version, "first.c", compiler=compiler)
+            parts = sorted(self.folder.glob("*.dwo"), reverse=True)
+            self.tool(packer, "-o", "app.dwp", *parts)
+            for part in parts:
+                part.unlink()
+            self.assertEqual(self.frames(), INLINED, compiler)
+        self.build("-gsplit-dwarf", compiler="gcc")
+        next(self.folder.glob("*.dwo")).unlink()
+        self.assertRegex(self.warnings("--inline"), r"is missing or of another build; .* package at \S*/app.dwp")
+
     @needs("dwz", "gcc")
     def test_a_dwz_file_is_found_under_symfs_and_checked(self):
         for flags in [], ["--dwarf-5"]:

@@ -52,6 +52,18 @@ class Jitdumps(ProgramCase):
         recording.write(self.data)
         return recording
 
+    def test_a_forked_child_writes_to_its_parents_file(self):
+        dump = Jitdump(7)
+        dump.load(10, CODE, "inherited")
+        dump.load(30, CODE + 0x1000, "the parent's")
+        dump.load(40, CODE + 0x1000, "the child's", pid=8)
+        recording = self.recording(dump, [(50, CODE + 0x1000, 4)])
+        recording.fork(8, 7, time=20)
+        recording.sample(CODE + 0x1000, pid=8, time=50, period=2)
+        recording.sample(CODE, pid=8, time=50, period=1)
+        recording.write(self.data)
+        self.assertEqual(self.periods("sym"), {"the parent's": 4, "the child's": 2, "inherited": 1})
+
     def reuse(self, **options):
         dump = Jitdump(7, **options)
         first = dump.load(10, CODE, "first")
@@ -141,7 +153,9 @@ class Jitdumps(ProgramCase):
                 theirs[name] += int(period)
         self.assertIn("mix", theirs.most_common(1)[0][0])
         [jit] = [name for name in self.periods("dso") if name.startswith("[JIT]")]
-        self.assertEqual(self.periods("sym", "-d", jit), theirs)
+        builtin = re.compile("Builtin:|BytecodeHandler:")  # They stay in node's binary, if it has their symbols.
+        self.assertEqual(*({name: period for name, period in table.items() if not builtin.match(name)}
+                           for table in (self.periods("sym", "-d", jit), theirs)))
 
         lines = [{line: period for line, period in self.periods("srcline", "-i", name).items() if "[eval]:" in line}
                  for name in ("perf.data", "2.data")]
@@ -156,7 +170,7 @@ class OtherCode(ProgramCase):
         pid = os.getpid()
         self.addCleanup(os.unlink, f"/tmp/perf-{pid}.map")
         with open(f"/tmp/perf-{pid}.map", "w") as file:
-            file.write(f"{CODE + 0x30:x} 20 freed\n{CODE:x} 100 managed\n")
+            file.write(f"{CODE:x} 100 managed\n")
         recording = perf.Recording()
         recording.mmap2(pid, CODE, 0x1000, "/memfd:doublemapper (deleted)", offset=0x7000)
         recording.sample(CODE + 0x40, pid=pid, time=1)

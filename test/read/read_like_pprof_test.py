@@ -44,5 +44,5 @@ class LikePprof(ProgramCase):
     def test_a_true_caller_of_every_sample_stays(self):
         app = self.compile("void work(void) {} int main(void) { work(); }", "-pie", "-fPIE")
         at = self.starts(app)
-        self.assertEqual(self.gperftools([(at["work"], at["main"] + 9)], f"0-100000 r-xp 0 08:01 7 {app}\n"),
-                         {"main;work": 1})
+        maps = f"0-100000 r-xp 0 08:01 {app.stat().st_ino} {app}\n"
+        self.assertEqual(self.gperftools([(at["work"], at["main"] + 9)], maps), {"main;work": 1})

@@ -128,12 +128,12 @@ class Maps(ReportCase):
         self.recording.sample(0x10000, time=3)
         self.assertEqual(self.table(self.recording, "dso"), {"[unknown]": 1})
 
-    def test_exec_and_exit_remove_nothing(self):
-        self.recording.comm(1, "app", exec=True, time=2)
+    def test_an_exec_removes_the_maps_and_an_exit_does_not(self):
+        self.recording.exit(1, time=2)
         self.recording.sample(0x10000, time=3, period=1)
-        self.recording.exit(1, time=4)
+        self.recording.comm(1, "app", exec=True, time=4)
         self.recording.sample(0x10000, time=5, period=2)
-        self.assertEqual(self.table(self.recording, "comm,dso"), {"app old.so": 3})
+        self.assertEqual(self.table(self.recording, "dso"), {"old.so": 1, "[unknown]": 2})
 
     def test_the_mode_chooses_between_process_and_kernel(self):
         in_kernel = self.recording.kernel_symbol("work")

@@ -14,13 +14,13 @@ class Jitdump:
     def record(self, kind, time, body):
         self.data += self.pack("IIQ", kind, 16 + len(body), time) + body
 
-    def load(self, time, address, name, code=bytes(0x100), lines=()):
-        """`lines` are (offset, file, line). Returns the index of the load."""
+    def load(self, time, address, name, code=bytes(0x100), lines=(), pid=None):
+        """`lines` are (offset, file, line). `pid` is that of a forked writer. Returns the index of the load."""
         if lines:
             self.record(2, time, self.pack("QQ", address, len(lines)) + b"".join(
                 self.pack("QII", address + offset, line, 0) + file.encode() + b"\0" for offset, file, line in lines))
         self.nr_loads += 1
-        self.record(0, time, self.pack("II4Q", self.pid, self.pid, address, address, len(code), self.nr_loads)
+        self.record(0, time, self.pack("II4Q", pid or self.pid, self.pid, address, address, len(code), self.nr_loads)
                     + name.encode() + b"\0" + code)
         return self.nr_loads
 

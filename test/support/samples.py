@@ -135,16 +135,26 @@ def eh_frame():
     return struct.pack("<II", 16, 0) + b"\1zR\0\1\x78\x10\1\x1b\0\0\0" + struct.pack("<IIiII", 16, 24, -0x101c, 64, 0)
 
 
-def line_header(byte_order, offset):
+def line_table(offset):
     """Of DWARF 5, with one folder, and two files that have checksums. `offset` is "I", or "Q" for 64-bit DWARF."""
     path, folder, time, size, md5 = range(1, 6)
     data4, string, block, udata, data16, line_strp = 0x06, 0x08, 0x09, 0x0f, 0x1e, 0x1f
     rest = bytes([1, 1, 1, 251, 14, 13, 0, 1, 1, 1, 1, 0, 0, 0, 1, 0, 0, 1, 1, path, string, 1]) + b"/src\0"
     rest += bytes([5, path, line_strp, folder, udata, time, block, size, data4, md5, data16, 2])
     for number in 1, 2:
-        rest += struct.pack(f"{byte_order}{offset}BBBI", 4 * number, 0, 1, 7, 100) + bytes([number] * 16)
-    unit = struct.pack(f"{byte_order}HBB{offset}", 5, 8, 0, len(rest)) + rest
-    return b"\xff" * 4 * (offset == "Q") + struct.pack(byte_order + offset, len(unit)) + unit
+        rest += struct.pack(f"<{offset}BBBI", 4 * number, 0, 1, 7, 100) + bytes([number] * 16)
+    unit = struct.pack(f"<HBB{offset}", 5, 8, 0, len(rest)) + rest
+    unit += b"\0\x09\2" + struct.pack("<Q", 0x1000) + b"\x13\x4b\4\0\3\x7f\2\x08\1\0\1\1"
+    return b"\xff" * 4 * (offset == "Q") + struct.pack("<" + offset, len(unit)) + unit
+
+
+def debug_info(offset):
+    """The sections of a unit with one function and one inlined call, apart by `|||`."""
+    abbreviations = (b"\1\x11\1\x10\x17\x55\x17\0\0" + b"\2\x2e\1\3\x0e\x11\1\x12\x06\0\0"
+                     + b"\3\x1d\0\x31\x13\x55\x17\0\0\0")
+    unit = struct.pack("<HBBI" "BII" "BIQI" "BII" "BB", 5, 1, 8, 0, 1, 0, 16, 2, 4, 0x1000, 32, 3, 21, 16, 0, 0)
+    others = b"a.c\0main\0b.c\0\0\0\0" + struct.pack("<BQBB", 7, 0x1000, 16, 0)
+    return b"|||".join((struct.pack("<I", len(unit)) + unit, abbreviations, line_table(offset), others))
 
 
 def seeds():
@@ -167,7 +177,7 @@ def seeds():
         "jitdump": [jitdump("<"), jitdump(">")],
         "go_table": [go_table()],
         "eh_frame": [eh_frame()],
-        "line_header": [line_header("<", "I"), line_header(">", "I"), line_header("<", "Q")],
+        "debug_info": [debug_info("I"), debug_info("Q")],
         "names": [b"camlDemo__work$2b_1", b"La/B;f([ILa/C;)V", b"_Z1fI" + b"P" * 1100 + b"iEvv"],
     }
 

@@ -78,13 +78,13 @@ TEST_CASE_METHOD(SymbolsFixture, "a rebuilt binary gives one warning and no name
   Dso dso{.path = write("/a.so", fixture_bytes("full.so"))};
   struct stat info = {};
   REQUIRE(::stat(dso.path.c_str(), &info) == 0);
-  dso.inode = info.st_ino;
-  dso.recorded_at = (info.st_mtim.tv_sec + 1) * 1'000'000'000;
+  dso.identity.inode = info.st_ino;
+  dso.identity.in_use_at = (info.st_mtim.tv_sec + 1) * 1'000'000'000;
   REQUIRE(name_at(dso, offset_of("exported")) == "exported");
 
   SECTION("by build id") { dso.build_id = library_id + "00000001"; }
-  SECTION("by inode") { ++dso.inode; }
-  SECTION("by time") { dso.recorded_at -= 2'000'000'000; }
+  SECTION("by inode") { ++dso.identity.inode; }
+  SECTION("by time") { *dso.identity.in_use_at -= 2'000'000'000; }
   CHECK(name_at(dso, offset_of("exported")) == "?");
   CHECK(name_at(dso, offset_of("internal")) == "?");
   CHECK_THAT(only_warning(), has_text(dso.path) && has_text("record again"));
@@ -138,7 +138,7 @@ TEST_CASE_METHOD(SymbolsFixture, "no file stays open", "[symbols]") {
 }
 
 TEST_CASE_METHOD(SymbolsFixture, "the vdso of another kernel comes only from the cache", "[symbols]") {
-  Dso vdso{.kind = DsoKind::vdso, .path = "[vdso]", .kernel_release = "0.1-other"};
+  Dso vdso{.kind = DsoKind::vdso, .path = "[vdso]", .system = {.release = "0.1-other"}};
   CHECK(name_at(vdso, offset_of("exported")) == "?");
   CHECK_THAT(only_warning(), has_text("another kernel"));
 

@@ -19,8 +19,7 @@ Dso foreign_kernel() {
   return {.kind = DsoKind::kernel,
           .path = "[kernel.kallsyms]",
           .base = base,
-          .reference_symbol = "_text",
-          .kernel_release = "0.1-other"};
+          .system = {.release = "0.1-other", .reference_symbol = "_text"}};
 }
 
 }  // namespace
@@ -74,7 +73,7 @@ TEST_CASE_METHOD(SymbolsFixture, "another kernel is not named from the running o
   Dso kernel = foreign_kernel();
   kernel.build_id = GENERATE(as<std::string>(), "", library_id);
   CHECK(name_at(kernel, base + 0x1000) == "?");
-  CHECK_THAT(only_warning(), has_text("--kallsyms"));
+  CHECK_THAT(only_warning(), has_text("set `kallsyms`"));
 }
 
 TEST_CASE_METHOD(SymbolsFixture, "a vmlinux of the recorded build is moved to the recorded address",
@@ -85,12 +84,12 @@ TEST_CASE_METHOD(SymbolsFixture, "a vmlinux of the recorded build is moved to th
     write("/usr/lib/debug/boot/vmlinux-0.1-other", fixture_bytes("linked.debug"));
   }
   Dso kernel = foreign_kernel();
-  kernel.reference_symbol = "exported";
+  kernel.system.reference_symbol = "exported";
   kernel.build_id = library_id;
   const std::uint64_t address = base + place_of("far_away").address - place_of("exported").address;
   CHECK(name_at(kernel, address) == "far_away");
 
   kernel.build_id = "abcdef";
   CHECK(name_at(kernel, address) == "?");
-  CHECK_THAT(only_warning(), has_text("--vmlinux"));
+  CHECK_THAT(only_warning(), has_text("or `vmlinux`"));
 }

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <new>
 #include <system_error>
 
 #include "base/errors.hpp"
@@ -37,12 +38,15 @@ int Debuginfod::fetch(const FileRequest& request) {
   const std::lock_guard lock(mutex_);
   const char* find =
       request.kind == FileKind::executable ? "debuginfod_find_executable" : "debuginfod_find_debuginfo";
+  // The client refuses a relative path, which a reproducible build has, before it asks any server.
+  const std::string source = (request.path.starts_with('/') ? "" : "/") + std::string(request.path);
   // A length of 0 says that the id is in hex.
   const int result = request.kind == FileKind::source
                          ? function<FindSource>("debuginfod_find_source")(client_, request.build_id.data(), 0,
-                                                                          request.path.data(), nullptr)
+                                                                          source.c_str(), nullptr)
                          : function<FindFile>(find)(client_, request.build_id.data(), 0, nullptr);
 
+  if (result == -ENOMEM) throw std::bad_alloc();
   if (result < 0 && result != -ENOENT && cause_ == 0) cause_ = -result;
   return result >= 0 ? result : -1;
 }

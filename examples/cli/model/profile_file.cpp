@@ -42,6 +42,7 @@ Evlist new_evlist(const InputSettings& input, ReportPlan plan, std::shared_ptr<O
     plan.dimensions |= dimension::comm | dimension::thread | dimension::labels | dimension::callchain;
   EvlistOptions options = plan.evlist_options(input.time_quantum);
   options.max_threads = input.jobs;
+  options.audience = Audience::command;
   return Evlist(options, create_cached_symbolizer(objects ? std::move(objects) : new_object_cache(input)));
 }
 

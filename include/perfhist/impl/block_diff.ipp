@@ -61,10 +61,11 @@ PERFHIST_FUNCTION Result<Diff> create_diff(std::span<const BlockHists* const> si
   for (std::size_t side = 0; side < sides.size(); ++side) {
     for (std::uint32_t index = 0; index < sides[side]->blocks.size(); ++index) {
       const Block& block = *sides[side]->blocks[index];
-      join.add(join.root(),
-               Identity().add(block.end.dso).add(block.end.function).add(Block::offset_of(block.end)).bytes(),
-               side, {index}, sides[side]->functions.hists.totals().share(block.cycles),
-               [&](const Join::Node& node) { return may_share_a_start(block, first_block(node.values)); });
+      join.add(
+          join.root(),
+          PairingKey().add(block.end.dso).add(block.end.function).add(Block::offset_of(block.end)).bytes(),
+          side, {index}, sides[side]->functions.hists.totals().share(block.cycles),
+          [&](const Join::Node& node) { return may_share_a_start(block, first_block(node.values)); });
     }
   }
   for (std::size_t side = 0; side < sides.size(); ++side) {

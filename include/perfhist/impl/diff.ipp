@@ -34,9 +34,9 @@ inline bool have_same_shape(const HistsData& a, const HistsData& b) {
          a.naming.has_stable_names == b.naming.has_stable_names;
 }
 
-inline Identity identity_of(const HistsData& data, EntryId id) {
+inline PairingKey identity_of(const HistsData& data, EntryId id) {
   const EntryRecord& entry = data.entries[id];
-  Identity identity;
+  PairingKey identity;
   for (const BoundKey& key : data.grouping.keys) {
     if (key.level != entry.level) continue;
     const KeyValue value = data.value(data.tables, entry, key);
@@ -113,7 +113,7 @@ inline void join_entries(Join& join, const Hists& hists, std::size_t side,
   for (std::uint32_t index = 0; index < hists.size(); ++index) {
     const HistEntry entry = hists.entry(index);
     const std::uint32_t parent = hists.place(index).parent;
-    Identity identity = identity_of(Access::data(hists), Access::entry_id(hists, index));
+    PairingKey identity = identity_of(Access::data(hists), Access::entry_id(hists, index));
     if (const auto found = ambiguous.find(identity.bytes()); found != ambiguous.end())
       identity.add(path_tail(paths_of(Access::data(hists), Access::entry_id(hists, index)), found->second));
     nodes.push_back(&join.add(parent == kNone ? join.root() : *nodes[parent], identity.bytes(), side,

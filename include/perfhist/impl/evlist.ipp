@@ -24,9 +24,10 @@ inline InternedId pin(EvlistState& state, const Pins::Pin& wanted) {
 }
 
 inline void follow_jitdump(EvlistState& state, const Dso& dump) {
-  Result<std::unique_ptr<CodeLog>> log = state.resolver.objects()->open_code_log(dump, {});
-  if (!log.ok()) return state.warnings.add({WarningKind::unusable_file, log.status().message()});
-  state.interner.maps().follow(dump.pid, *std::move(log));
+  ObjectSource& objects = *state.resolver.objects();
+  Result<std::unique_ptr<CodeLog>> log = objects.open_code_log(dump, {});
+  if (!log.ok()) return state.warnings.add(warning_of_jitdump(dump, log.status()));
+  state.interner.maps().follow(dump.pid, *std::move(log), objects.symbol_test());
 }
 
 inline ObjectSource::Usage usage_of(const EvlistState& state) {
@@ -72,7 +73,7 @@ PERFHIST_FUNCTION Status Evlist::add_mapping(const Mapping& mapping) {
   if (mapping.path.size() > kMaxNameLength) return detail::name_too_long();
   detail::ObjectSource* objects = state_->resolver.objects();
   const Result<detail::SharedDso> dso = objects != nullptr
-                                            ? objects->capture(detail::dso_of(mapping), mapping)
+                                            ? objects->capture(detail::dso_of(mapping), mapping, {})
                                             : detail::SharedDso(detail::dso_of(mapping));
   if (!dso.ok()) return dso.status();
   state_->interner.maps().add(mapping, *dso);
@@ -140,9 +141,15 @@ PERFHIST_FUNCTION std::int64_t Evlist::scale() const { return state_->writer.sca
 
 PERFHIST_FUNCTION const std::deque<std::string>& Evlist::warnings() const { return state_->warnings.texts(); }
 
-PERFHIST_FUNCTION void Evlist::add_warning(std::string_view text) {
-  state_->warnings.add({.subject = std::string(text)});
+PERFHIST_FUNCTION const std::deque<WarningInfo>& Evlist::warning_infos() const {
+  return state_->warnings.infos();
 }
+
+PERFHIST_FUNCTION void Evlist::add_warning(std::string_view text, WarningCode code) {
+  state_->warnings.add(std::string(text), {.code = code});
+}
+
+PERFHIST_FUNCTION Audience Evlist::audience() const { return state_->warnings.audience(); }
 
 PERFHIST_FUNCTION std::uint32_t Evlist::kept() const { return state_->retention.kept(); }
 

@@ -27,7 +27,7 @@ class PathSearch {
     std::vector<std::uint32_t> path;
     for (const Frame& frame : stream) {
       const auto fresh = static_cast<std::uint32_t>(frame_numbers_.size());
-      path.push_back(frame_numbers_.try_emplace(Identity().add(frame).bytes(), fresh).first->second);
+      path.push_back(frame_numbers_.try_emplace(PairingKey().add(frame).bytes(), fresh).first->second);
     }
     wanted_.try_emplace(std::move(path), &period);
   }
@@ -52,7 +52,7 @@ class PathSearch {
   std::uint32_t number_of(const StreamNames& names, LocationId location) {
     std::uint32_t& number = by_location_.extended_to(location, kNone);
     if (number != kNone) return number;
-    const auto found = frame_numbers_.find(Identity().add(names.frame(location)).bytes());
+    const auto found = frame_numbers_.find(PairingKey().add(names.frame(location)).bytes());
     return number = found != frame_numbers_.end() ? found->second : kUnwanted;
   }
 
@@ -83,7 +83,7 @@ PERFHIST_FUNCTION Result<Diff> create_diff(std::span<const EvselStreams* const> 
       return Status{ErrorCode::invalid, "the sides of a diff must have the same frame key"};
     for (std::uint32_t index = 0; index < sides[side]->streams.size(); ++index) {
       const Stream& stream = sides[side]->streams[index];
-      detail::Identity identity;
+      detail::PairingKey identity;
       for (const Frame& frame : stream) identity.add(frame);
       join.add(join.root(), identity.bytes(), side, {index, stream.weight().period},
                sides[side]->totals.share(stream.weight().period));

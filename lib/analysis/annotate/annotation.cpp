@@ -4,15 +4,17 @@
 #include "analysis/annotate/assembly.hpp"
 #include "analysis/annotate/function_samples.hpp"
 #include "analysis/annotate/source_files.hpp"
+#include "perfhist/detail/base/plain_path.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
 
 namespace PERFHIST_NAMESPACE {
 namespace annotate {
 namespace {
 
-using detail::LocationId;
+using detail::LocationId, detail::WarningKind;
 
 constexpr std::uint32_t kContextLines = 8;
+constexpr std::size_t kLongestShownLine = 1024;
 /// Lines with no code belong to a function if they lie in a gap of at most this many.
 constexpr std::uint32_t kLongestGap = 500;
 
@@ -20,15 +22,17 @@ class FunctionAnnotator {
  public:
   FunctionAnnotator(detail::EvlistState& state, const AnnotationOptions& options, FunctionSamples& samples)
       : state_(state), options_(options), samples_(samples), symbol_(tables().symbol_at(samples.example)) {
-    const detail::Location& location = tables().locations[samples.example];
-    has_addresses_ = location.named() == detail::kNoSource;
-    if (has_addresses_ && !symbol_.is_from_host && state.resolver.objects() != nullptr)
-      object_ = &state.resolver.objects()->object_of(tables().dso_at(samples.example).dso);
+    has_addresses_ = tables().locations[samples.example].named() == detail::kNoSource;
+    const LocationId origin = origin_of(samples.example);
+    if (tables().locations[origin].named() == detail::kNoSource && !tables().symbol_at(origin).is_from_host &&
+        state.resolver.objects() != nullptr)
+      object_ = &state.resolver.objects()->object_of(tables().dso_at(origin).dso);
   }
 
   AnnotatedFunction annotate(Assembly& assembly, SourceFiles& sources) {
     read_code(assembly);
     add_samples();
+    add_declaration();
     if (options_.source) add_texts(sources);
     return finish();
   }
@@ -41,22 +45,30 @@ class FunctionAnnotator {
   };
 
   const detail::Tables& tables() const { return state_.store.tables(); }
-  void warn(std::string text) {
-    if (!options_.quiet) state_.warnings.add({.subject = std::move(text)});
+  void warn(WarningKind kind, std::string subject) {
+    if (!options_.quiet) state_.warnings.add({kind, std::move(subject)});
   }
 
-  AnnotatedLine& line_of(const SourceLine& place, std::uint64_t offset) {
+  LocationId origin_of(LocationId frame) const {
+    const auto origin = samples_.origins.find(frame);
+    return origin != samples_.origins.end() ? origin->second : frame;
+  }
+  std::uint64_t code_of(LocationId frame) const { return tables().locations[origin_of(frame)].call_site(); }
+
+  /// `offset` is that of some code of `function` on the line.
+  AnnotatedLine& line_of(const SourceLine& place, std::uint64_t offset, std::string_view function) {
     const auto [line, is_new] =
         lines_.try_emplace({std::string(place.file), place.file.empty() ? 0 : place.line});
     if (is_new) {
       std::tie(line->second.file, line->second.line) = line->first;
-      offset_in_file_.try_emplace(line->second.file, offset);
+      SourceUse& use = uses_.try_emplace(line->second.file, SourceUse{offset, function}).first->second;
+      use.last_line = std::max(use.last_line, place.line);
     }
     return line->second;
   }
 
   AnnotatedLine& own_line_of(const SourceLine& place, std::uint64_t offset) {
-    AnnotatedLine& line = line_of(place, offset);
+    AnnotatedLine& line = line_of(place, offset, samples_.name);
     line.is_in_function = true;
     return line;
   }
@@ -75,13 +87,13 @@ class FunctionAnnotator {
 
   /// The lines of code that was never sampled show where the function starts and ends.
   void read_code(Assembly& assembly) {
-    if (object_ == nullptr || (!options_.assembly && !options_.source)) return;
+    if (object_ == nullptr || !has_addresses_ || (!options_.assembly && !options_.source)) return;
     Result<std::vector<AnnotatedInstruction>> code =
         assembly.read(*object_, {"", symbol_.start, symbol_.size});
     if (!code.ok()) {
-      if (options_.assembly)
-        warn("no assembly for " + samples_.dso + ": " + std::string(code.status().message()));
-      return;
+      if (!options_.assembly) return;
+      if (code.status().code() == ErrorCode::io) return warn(WarningKind::no_code, samples_.dso);
+      return warn(WarningKind::no_assembly, samples_.dso + ": " + code.status().message());
     }
     for (AnnotatedInstruction& each : *code) {
       const std::uint64_t offset = each.offset;
@@ -92,7 +104,7 @@ class FunctionAnnotator {
 
   /// The one that covers the location. A return address counts for its call.
   Instruction& instruction_at(LocationId id) {
-    const std::uint64_t place = tables().locations[id].call_site();
+    const std::uint64_t place = code_of(id);
     const std::uint64_t offset = has_addresses_ ? place - symbol_.start : detail::to_index(id);
     if (const auto next = instructions_.upper_bound(offset); next != instructions_.begin()) {
       Instruction& before = std::prev(next)->second;
@@ -112,7 +124,9 @@ class FunctionAnnotator {
       if (frames.size() > 1) samples_.inlined_leaves[frames[0]] += weight;
     }
     for (const auto& [id, weight] : samples_.inlined_leaves) {
-      if (options_.inlined_lines) line_of(place_of(id), tables().locations[id].call_site()).inlined += weight;
+      if (!options_.inlined_lines) break;
+      const SourceLine place = place_of(id);
+      line_of(place, code_of(id), tables().strings[tables().symbol_at(id).function]).inlined += weight;
     }
     for (const auto& [id, weight] : samples_.blocks) instruction_at(id).shown.block += weight;
     for (const auto& [callers, weight] : samples_.by_callers) {
@@ -125,27 +139,27 @@ class FunctionAnnotator {
     }
   }
 
+  /// An inlined function has no entry, so it starts where it is declared.
+  void add_declaration() {
+    for (const auto& [path, use] : uses_) {
+      if (symbol_.declared_at != 0 && detail::plain_path(path) == tables().strings[symbol_.declared_in])
+        declaration_ = &own_line_of({path, symbol_.declared_at}, use.offset);
+    }
+  }
+
   /// Adds the lines between and around those that have code, and gives all their text.
   void add_texts(SourceFiles& sources) {
-    for (const auto& [path, offset] : offset_in_file_) {
+    for (const auto& [path, use] : uses_) {
       if (path.empty()) continue;
-      const SourceFile& file = sources.find(path, object_, offset);
-      if (!file.lack.ok()) {
-        warn("no source from " + std::string(file.lack.message()) +
-             "; name its place with --source-dir or --prefix-map");
-        continue;
-      }
-      if (!file.twin.empty())
-        warn(file.path + " was taken for both " + file.twin + " and " + path +
-             "; tell them apart with --prefix-map");
-      const auto nr_lines = static_cast<std::uint32_t>(file.line_starts.size());
-      const auto past_end = lines_.upper_bound({path, nr_lines});
-      const bool is_too_short = past_end != lines_.end() && past_end->first.first == path;
-      add_neighbours(path, nr_lines);
+      const SourceFile& file = sources.find(path, object_, use);
+      if (!file.lack.empty()) warn(WarningKind::no_source, file.lack);
+      add_neighbours(path, file.doubt == SourceDoubt::differs ? use.last_line : file.text.nr_lines());
       for (auto at = lines_.lower_bound({path, 0}); at != lines_.end() && at->first.first == path; ++at) {
-        at->second.text = file.line(at->second.line);
-        at->second.source = file.path;
-        at->second.doubt = is_too_short ? SourceDoubt::differs : file.doubt;
+        AnnotatedLine& line = at->second;
+        if (file.lack.empty() && line.line != 0)
+          line.text = file.text.line(line.line).substr(0, kLongestShownLine);
+        line.source = file.path;
+        line.doubt = file.doubt;
       }
     }
   }
@@ -159,7 +173,7 @@ class FunctionAnnotator {
     for (const auto& [number, is_own] : known) {
       const std::uint32_t end = std::min(number + kContextLines, nr_lines);
       for (std::uint32_t near = number - std::min(number - 1, kContextLines); near <= end; ++near)
-        line_of({path, near}, 0);
+        line_of({path, near}, 0, {});
       if (!is_own) continue;
       if (last_own != 0 && number - last_own <= kLongestGap) {
         while (++last_own < number) own_line_of({path, last_own}, 0);
@@ -170,8 +184,10 @@ class FunctionAnnotator {
 
   AnnotatedFunction finish() {
     AnnotatedFunction function{samples_.name, samples_.dso, samples_.self, samples_.calls};
-    const AnnotatedLine* entry = object_ != nullptr ? &line_at(symbol_.start) : nullptr;
+    const AnnotatedLine* entry =
+        object_ != nullptr && has_addresses_ ? &line_at(symbol_.start) : declaration_;
     function.entry_line = entry != nullptr ? entry->line : 0;
+    function.inlined_into.assign(samples_.holders.begin(), samples_.holders.end());
     std::vector<AnnotatedLine*> order;
     for (auto& [place, line] : lines_) {
       order.push_back(&line);
@@ -201,7 +217,8 @@ class FunctionAnnotator {
   bool has_addresses_ = false;
   detail::Object* object_ = nullptr;  // Null if the names came from a host or with the profile.
   std::map<Place, AnnotatedLine> lines_;
-  std::map<std::string, std::uint64_t> offset_in_file_;  // Of some code from each file.
+  const AnnotatedLine* declaration_ = nullptr;
+  std::map<std::string, SourceUse> uses_;  // By file.
   // By offset. Named frames have none, so each location stands for an instruction that is never shown.
   std::map<std::uint64_t, Instruction> instructions_;
 };
@@ -216,7 +233,7 @@ Result<Annotation> create_annotation(Evsel& evsel, const AnnotationOptions& opti
       annotate::find_functions(evsel, options, annotation.totals);
   if (!found.ok()) return found.status();
   annotate::Assembly assembly(options.intel_syntax);
-  annotate::SourceFiles sources(options);
+  annotate::SourceFiles sources(options, state.store.tables());
   for (annotate::FunctionSamples& samples : *found)
     annotation.functions.push_back(
         annotate::FunctionAnnotator(state, options, samples).annotate(assembly, sources));

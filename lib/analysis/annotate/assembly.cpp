@@ -50,10 +50,7 @@ Result<std::vector<AnnotatedInstruction>> Assembly::read(detail::Object& object,
   std::string code(function.size, '\0');
   const std::optional<detail::CodeFacts> facts = object.read_code(function.start, code);
   code.resize(facts ? facts->size : 0);
-  if (!facts || code.empty()) {
-    return Status(ErrorCode::io,
-                  "its code is in no file that was found; a kernel needs --vmlinux, and a JIT a jitdump");
-  }
+  if (!facts || code.empty()) return Status(ErrorCode::io, "its code was not found");
   const Result<Disassembler*> disassembler = disassembler_of(facts->elf_machine);
   if (!disassembler.ok()) return disassembler.status();
 

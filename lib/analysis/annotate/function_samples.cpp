@@ -1,8 +1,11 @@
 #include "analysis/annotate/function_samples.hpp"
 
+#include <algorithm>
+#include <iterator>
 #include <set>
 #include <tuple>
 
+#include "analysis/annotate/inlined_samples.hpp"
 #include "perfhist/detail/view/selection.hpp"
 
 namespace PERFHIST_NAMESPACE::annotate {
@@ -10,6 +13,12 @@ namespace {
 
 using detail::LocationId;
 using detail::SelectedRow;
+
+/// Lower for a hotter function.
+auto rank_of(const FunctionSamples& function) {
+  return std::tuple(~magnitude(function.self.period), ~magnitude(function.calls.period),
+                    std::string_view(function.name), std::string_view(function.dso));
+}
 
 class FunctionFinder {
  public:
@@ -165,11 +174,7 @@ class FunctionFinder {
   }
 
   void keep_hottest() {
-    const auto rank = [&](const Key& key) {
-      const FunctionSamples& function = functions_.at(key);
-      return std::tuple(~magnitude(function.self.period), ~magnitude(function.calls.period),
-                        std::string_view(function.name), std::string_view(function.dso), key);
-    };
+    const auto rank = [&](const Key& key) { return std::pair(rank_of(functions_.at(key)), key); };
     for (const auto& [key, function] : functions_) {
       if (function.self != Weight{} || function.calls != Weight{}) chosen_.push_back(key);
     }
@@ -206,7 +211,19 @@ class FunctionFinder {
 
 Result<std::vector<FunctionSamples>> find_functions(Evsel& evsel, const AnnotationOptions& options,
                                                     Totals& totals) {
-  return FunctionFinder(evsel, options).find(totals);
+  constexpr std::string_view kInlinedMark = " (inlined)";
+  Result<std::vector<FunctionSamples>> found = FunctionFinder(evsel, options).find(totals);
+  // Looking for inlined functions reads the debug information of all that was sampled.
+  if (!found.ok() || !options.function || (!found->empty() && !options.inlined_lines)) return found;
+  std::string_view name = *options.function;
+  if (name.ends_with(kInlinedMark)) name.remove_suffix(kInlinedMark.size());
+  Result<std::vector<FunctionSamples>> inlined = find_inlined_functions(evsel, options.view, name);
+  if (!inlined.ok()) return inlined;
+  std::ranges::move(*inlined, std::back_inserter(*found));
+  std::ranges::sort(*found, {},
+                    [](const FunctionSamples& each) { return std::pair(rank_of(each), each.example); });
+  found->resize(std::min<std::size_t>(found->size(), options.max_functions));
+  return found;
 }
 
 }  // namespace PERFHIST_NAMESPACE::annotate

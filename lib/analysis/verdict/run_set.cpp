@@ -32,6 +32,7 @@ void RunSet::add(const Profile& profile, std::size_t side) {
   if (options_.new_evlist) add_to_sum(*run.evlist, side);  // It cannot be undone, so it comes last.
   std::move(undo).Cancel();
   lines_ = std::move(lines);
+  audience_ = run.evlist->audience();
 }
 
 void RunSet::add_to_sum(const Evlist& run, std::size_t side) {
@@ -54,7 +55,7 @@ const Verdict& RunSet::verdict(const Criteria& criteria, const Warn& warn) {
     lines_.explain(verdict, runs);
     verdict_ = std::move(verdict);
   }
-  warn_of_odd_runs(runs, warn);
+  warn_of_odd_runs(runs, audience_, warn);
   return *verdict_;
 }
 

@@ -39,6 +39,7 @@ class RunSet {
   RunsOptions options_;
   Reducer reducer_;
   LineGains lines_;
+  Audience audience_ = Audience::host;
   std::array<std::optional<Evlist>, 2> sums_;
   // These are of the runs so far, and are made when they are first needed.
   std::optional<RunTable> table_;

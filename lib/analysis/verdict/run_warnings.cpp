@@ -7,7 +7,7 @@
 
 namespace PERFHIST_NAMESPACE::analysis {
 
-void warn_of_odd_runs(const RunTable& table, const Warn& warn) {
+void warn_of_odd_runs(const RunTable& table, Audience audience, const Warn& warn) {
   // The machine's drift seldom takes a run's total this many times above or below the median.
   constexpr double kOutlierFactor = 2;
   // A smaller object than the total over this may well be new or gone, and not renamed.
@@ -32,9 +32,9 @@ void warn_of_odd_runs(const RunTable& table, const Warn& warn) {
     }
     for (const auto& [dso, means] : objects) {
       if (means[1 - side] != 0 || means[side] <= mean_of(sorted) / kLargeObjectDivisor) continue;
-      warn(fmt::format(
-          "{} is {:.0f}% of the {} runs and not in the others; if it has another name there, use --rename",
-          dso, 100 * means[side] / mean_of(sorted), kSides.at(side)));
+      warn(fmt::format("{} is {:.0f}% of the {} runs and not in the others; if it has another name there, {}",
+                       dso, 100 * means[side] / mean_of(sorted), kSides.at(side),
+                       audience == Audience::command ? "use --rename" : "give it one in the view's aliases"));
     }
   }
 }

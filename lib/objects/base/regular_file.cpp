@@ -10,12 +10,14 @@
 #include <array>
 #include <cerrno>
 #include <memory>
+#include <new>
 #include <system_error>
 #include <utility>
 
 namespace PERFHIST_NAMESPACE::objects {
 Status system_failure(const std::string& path) {
   const int error = errno;
+  if (error == ENOMEM) throw std::bad_alloc();
   const std::string message = path + ": " + std::generic_category().message(error);
   if (error == EMFILE || error == ENFILE) return {ErrorCode::limit, message + "; raise `ulimit -n`"};
   return {ErrorCode::io, message};
@@ -29,7 +31,22 @@ std::int64_t nanoseconds(const timespec& time) {
   return std::clamp<std::int64_t>(time.tv_sec, -most_seconds, most_seconds) * second + time.tv_nsec;
 }
 
+std::optional<detail::EpochTime> creation_time(int folder, const char* path, int flags) {
+  struct statx info = {};
+  if (::statx(folder, path, flags, STATX_BTIME, &info) != 0 || (info.stx_mask & STATX_BTIME) == 0)
+    return std::nullopt;
+  return nanoseconds({info.stx_btime.tv_sec, info.stx_btime.tv_nsec});
+}
+
 }  // namespace
+
+std::optional<detail::EpochTime> creation_time_of(const std::string& path) {
+  return creation_time(AT_FDCWD, path.c_str(), 0);
+}
+
+std::optional<detail::EpochTime> creation_time_of(int descriptor) {
+  return creation_time(descriptor, "", AT_EMPTY_PATH);
+}
 
 Result<RegularFile> RegularFile::open(const std::string& path, const std::string& name) {
   RegularFile file(name);
@@ -61,8 +78,13 @@ Status RegularFile::identify() {
   struct stat info = {};
   if (descriptor_ < 0 || ::fstat(descriptor_, &info) != 0) return system_failure(path_);
   if (!S_ISREG(info.st_mode)) return {ErrorCode::io, path_ + ": not a regular file"};
-  identity_ = {info.st_dev, info.st_ino, static_cast<std::uint64_t>(info.st_size), nanoseconds(info.st_mtim)};
-  if (info.st_nlink != 0) touched_at_ = nanoseconds(info.st_ctim);
+  identity_ = {.device = info.st_dev,
+               .inode = info.st_ino,
+               .size = static_cast<std::uint64_t>(info.st_size),
+               .nr_links = info.st_nlink,
+               .modified_at = nanoseconds(info.st_mtim),
+               .changed_at = nanoseconds(info.st_ctim),
+               .created_at = creation_time_of(descriptor_)};
   // FS_IOC_GETVERSION is declared with a long, but file systems store an int.
   if (std::array<std::uint32_t, 2> version{}; ::ioctl(descriptor_, FS_IOC_GETVERSION, version.data()) == 0)
     identity_.generation = version[0];
@@ -73,14 +95,6 @@ bool RegularFile::has_changed() const {
   struct stat info = {};
   return ::fstat(descriptor_, &info) != 0 || static_cast<std::uint64_t>(info.st_size) != identity_.size ||
          nanoseconds(info.st_mtim) != identity_.modified_at;
-}
-
-bool RegularFile::was_touched_after(std::int64_t time) const {
-  if (touched_at_) return *touched_at_ > time;
-  struct statx more = {};
-  return ::statx(descriptor_, "", AT_EMPTY_PATH, STATX_BTIME, &more) == 0 &&
-         (more.stx_mask & STATX_BTIME) != 0 &&
-         nanoseconds({more.stx_btime.tv_sec, more.stx_btime.tv_nsec}) > time;
 }
 
 std::uint64_t RegularFile::current_size() const {
@@ -100,7 +114,6 @@ RegularFile& RegularFile::operator=(RegularFile&& other) noexcept {
   std::swap(descriptor_, other.descriptor_);
   std::swap(path_, other.path_);
   std::swap(identity_, other.identity_);
-  std::swap(touched_at_, other.touched_at_);
   return *this;
 }
 

@@ -6,6 +6,7 @@
 #include <span>
 #include <string>
 
+#include "perfhist/identity.hpp"
 #include "perfhist/status.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
@@ -15,8 +16,11 @@ struct FileIdentity {
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
   std::uint64_t size = 0;
-  std::int64_t modified_at = 0;  ///< Nanoseconds since the epoch.
   std::uint64_t generation = 0;  ///< Of the inode; 0 if the file system does not tell.
+  std::uint64_t nr_links = 1;    ///< 0 once it is deleted.
+  detail::EpochTime modified_at = 0;
+  detail::EpochTime changed_at = 0;  ///< Its ctime, which unlike the other cannot be set back.
+  std::optional<detail::EpochTime> created_at = {};  ///< If the file system keeps it.
   auto operator<=>(const FileIdentity&) const = default;
 };
 
@@ -46,12 +50,6 @@ class RegularFile {
   /// Whether it was written to since it was opened.
   bool has_changed() const;
 
-  /// Whether it was written to, renamed or given another mode between `time`, in nanoseconds since the epoch,
-  /// and its opening. Unlike the time of modification, this cannot be set back. Deleting a file hides what
-  /// came before, so then it tells only whether the file was created after `time`, if the file system keeps
-  /// that.
-  bool was_touched_after(std::int64_t time) const;
-
   /// 0 if that cannot be told.
   std::uint64_t current_size() const;
 
@@ -68,10 +66,14 @@ class RegularFile {
   int descriptor_ = -1;
   std::string path_;
   FileIdentity identity_;
-  std::optional<std::int64_t> touched_at_;  // Its ctime, unless it had been deleted.
 };
 
-/// The failure that `errno` stands for.
+/// Of a file or folder, if there is one and its file system keeps that.
+std::optional<detail::EpochTime> creation_time_of(const std::string& path);
+std::optional<detail::EpochTime> creation_time_of(int descriptor);
+
+/// The failure that `errno` stands for. A lack of memory is thrown, so that it never passes for a missing
+/// file.
 Status system_failure(const std::string& path);
 
 /// For a regular file of at most 1 GiB.

@@ -64,17 +64,22 @@ Dwarf_CFI* open_eh_frame(const ElfFile& file) {
     gelf_update_shdr(frames->handle, &of_table);
     gelf_update_shdr(table->handle, &of_frames);
   }
-  return dwarf_getcfi_elf(file.handle());
+  errno = 0;
+  Dwarf_CFI* const cfi = dwarf_getcfi_elf(file.handle());
+  if (cfi == nullptr) throw_if_out_of_memory();
+  return cfi;
 }
 
 /// Returns whether `table`, which may be null, covers the address. Then `rule` is what it says.
 bool look_up(Dwarf_CFI* table, std::uint64_t address, const arch::Registers& registers,
              std::optional<UnwindRule>& rule) {
   Dwarf_Frame* frame = nullptr;
-  if (dwarf_cfi_addrframe(table, address, &frame) != 0) return false;
-  const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, std::free);
-  rule = rule_of(frame, registers);
-  return true;
+  errno = 0;
+  const bool is_covered = dwarf_cfi_addrframe(table, address, &frame) == 0;
+  const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(is_covered ? frame : nullptr, std::free);
+  if (is_covered) rule = rule_of(frame, registers);
+  if (!rule) throw_if_out_of_memory();
+  return is_covered;
 }
 
 class LibdwCallFrames final : public CallFrames {

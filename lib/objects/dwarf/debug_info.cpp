@@ -1,171 +1,91 @@
 #include <dwarf.h>
 
 #include <algorithm>
-#include <filesystem>
+#include <cstdlib>
+#include <optional>
+#include <tuple>
 #include <unordered_map>
+#include <utility>
 
-#include "objects/dwarf/checksums.hpp"
 #include "objects/dwarf/dwarf.hpp"
-#include "objects/dwarf/session.hpp"
+#include "objects/dwarf/line_table.hpp"
+#include "objects/dwarf/live_code.hpp"
+#include "objects/dwarf/split_units.hpp"
+#include "objects/dwarf/units.hpp"
 
 namespace PERFHIST_NAMESPACE::objects::dwarf {
 namespace {
 
-/// Entries by the addresses that they cover.
-class DieIndex {
- public:
-  void add(Dwarf_Die die) {
-    Dwarf_Addr base = 0, start = 0, end = 0;
-    for (std::ptrdiff_t next = 0; (next = dwarf_ranges(&die, next, &base, &start, &end)) > 0;) {
-      if (start != 0 && start < end) ranges_.push_back({start, end, die});  // Discarded code is at 0.
-    }
-  }
-
-  void add_everywhere(Dwarf_Die die) { ranges_.push_back({0, UINT64_MAX, die}); }
-  bool empty() const { return ranges_.empty(); }
-
-  /// Call it after the last `add`.
-  void sort() {
-    std::sort(ranges_.begin(), ranges_.end(), [](const Range& a, const Range& b) {
-      return std::pair(a.start, b.die.addr) < std::pair(b.start, a.die.addr);
-    });
-  }
-
-  Dwarf_Die* find(std::uint64_t address) {
-    const auto next = std::ranges::upper_bound(ranges_, address, {}, &Range::start);
-    return next != ranges_.begin() && address < next[-1].end ? &next[-1].die : nullptr;
-  }
-
- private:
-  struct Range {
-    std::uint64_t start, end;
-    Dwarf_Die die;
-  };
-
-  std::vector<Range> ranges_;
-};
-
 constexpr int kMostLinks = 16;
 
-/// Moves to the entry that this one is an instance or the definition of, if there is one.
-bool go_to_origin(Dwarf_Die& die) {
-  Dwarf_Attribute link;
-  if (dwarf_attr(&die, DW_AT_abstract_origin, &link) == nullptr &&
-      dwarf_attr(&die, DW_AT_specification, &link) == nullptr)
-    return false;
-  if (link.form != DW_FORM_ref_sup4) return dwarf_formref_die(&link, &die) != nullptr;
-  // libdw 0.188 would look for this one in the wrong file.
-  Dwarf* supplement = dwarf_getalt(dwarf_cu_getdwarf(link.cu));
-  Dwarf_Word offset = 0;
-  link.form = DW_FORM_data4;
-  return dwarf_formudata(&link, &offset) == 0 && dwarf_offdie(supplement, offset, &die) != nullptr;
-}
-
-const char* name_of(Dwarf_Die* function) {
-  const char* plain = nullptr;
-  Dwarf_Die die = *function;
-  for (int nr_links = 0; nr_links < kMostLinks; ++nr_links) {
-    Dwarf_Attribute attribute;
+std::string_view name_of(Entry function) {
+  std::string_view plain = "";
+  for (int nr_links = 0; function && nr_links < kMostLinks; ++nr_links, function = function.origin()) {
     for (const unsigned name : {DW_AT_linkage_name, DW_AT_MIPS_linkage_name}) {
-      if (const char* text = dwarf_formstring(dwarf_attr(&die, name, &attribute))) return text;
+      if (const std::string_view text = function.text(name); !text.empty()) return text;
     }
-    if (plain == nullptr) plain = dwarf_formstring(dwarf_attr(&die, DW_AT_name, &attribute));
-    if (!go_to_origin(die)) break;
+    if (plain.empty()) plain = function.text(DW_AT_name);
   }
-  return plain != nullptr ? plain : "";
+  return plain;
 }
 
-/// The line that two attributes of an entry give.
-SourceLine line_in(Dwarf_Die* die, unsigned file_attribute, unsigned line_attribute) {
-  Dwarf_Die unit;
-  Dwarf_Attribute attribute;
-  Dwarf_Word file = 0, line = 0;
-  Dwarf_Files* files = nullptr;
-  if (dwarf_formudata(dwarf_attr(die, file_attribute, &attribute), &file) != 0 ||
-      dwarf_formudata(dwarf_attr(die, line_attribute, &attribute), &line) != 0 ||
-      dwarf_getsrcfiles(dwarf_diecu(die, &unit, nullptr, nullptr), &files, nullptr) != 0) {
-    return {};
-  }
-  const char* path = dwarf_filesrc(files, file, nullptr, nullptr);
-  return {path != nullptr ? path : "", static_cast<std::uint32_t>(line)};
+/// Whether the entry is of something that a programmer has named in the source.
+bool is_declaration(const Entry& entry) {
+  const std::uint32_t tag = entry.tag();
+  return (tag == DW_TAG_subprogram || tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) &&
+         !entry.attribute(DW_AT_artificial) && !entry.attribute(DW_AT_declaration);
 }
 
-SourceLine declaration_of(Dwarf_Die call) {
-  for (int nr_links = 0; nr_links < kMostLinks && go_to_origin(call); ++nr_links) {
-    if (const SourceLine found = line_in(&call, DW_AT_decl_file, DW_AT_decl_line); found.line != 0)
-      return found;
-  }
-  return {};
-}
-
-/// Null unless the unit is only a skeleton.
-const char* split_name_of(Dwarf_Die* unit) {
-  Dwarf_Attribute attribute;
-  const char* name = dwarf_formstring(dwarf_attr(unit, DW_AT_dwo_name, &attribute));
-  return name != nullptr ? name : dwarf_formstring(dwarf_attr(unit, DW_AT_GNU_dwo_name, &attribute));
-}
-
-class LibdwDebugInfo final : public DebugInfo {
+class DwarfDebugInfo final : public DebugInfo {
  public:
-  LibdwDebugInfo(ElfFile file, Result<std::optional<ElfFile>> supplement)
-      : file_(std::move(file)), session_(begin_session(file_)), first_gap_(supplement.status().message()) {
-    if (supplement.ok()) supplement_ = *std::move(supplement);
-    if (supplement_ && session_) {
-      supplement_session_ = begin_session(*supplement_);
-      dwarf_setalt(session_.get(), supplement_session_.get());
-      supplement_->close();
-    }
-    Dwarf_Die unit{};
-    std::size_t nr_units = 0;
-    for (Dwarf_CU* at = nullptr;
-         session_ && dwarf_get_units(session_.get(), at, &at, nullptr, nullptr, &unit, nullptr) == 0;) {
-      // libdw does not report that it failed to allocate a unit's table, and would crash on using the unit.
-      throw_if_out_of_memory();
-      if (unit.cu != nullptr) units_.add(unit);
-      ++nr_units;
-    }
-    // The one unit that `perf inject` writes has lines, but no addresses of its own.
-    if (nr_units == 1 && unit.cu != nullptr && units_.empty()) units_.add_everywhere(unit);
-    throw_if_out_of_memory();
-    units_.sort();
+  DwarfDebugInfo(ElfFile file, Result<std::optional<ElfFile>> supplement)
+      : file_(std::move(file)),
+        first_gap_(supplement.status().message()),
+        supplement_file_(supplement.ok() ? *std::move(supplement) : std::nullopt),
+        supplement_(supplement_file_ ? std::make_unique<Units>(Sections::of(*supplement_file_), nullptr)
+                                     : nullptr),
+        units_(Sections::of(file_), supplement_.get()),
+        code_(file_),
+        split_units_(file_.path()) {
     file_.close();
+    if (supplement_file_) supplement_file_->close();
+    for (const Unit& unit : units_.all()) add_live(unit.root, &unit, units_by_address_);
+    // The one unit that `perf inject` writes has lines, but no addresses of its own.
+    is_bare_ = units_.all().size() == 1 && !units_.all()[0].root.abbreviation->has_addresses &&
+               !file_.segments().empty();
+    if (is_bare_) units_by_address_.add({0, UINT64_MAX}, &units_.all().front());
+    units_by_address_.sort();
   }
 
   std::size_t bytes() const override {
-    return file_.bytes_of_sections(".debug_") + file_.bytes_of_sections(".zdebug_") +
-           (supplement_ ? supplement_->bytes_of_sections(".debug_") : 0);
+    return units_.sections().bytes() + (supplement_ ? supplement_->sections().bytes() : 0);
   }
 
   const std::string& first_gap() const override { return first_gap_; }
 
   std::optional<SourceLine> find_line(std::uint64_t address) override {
-    Dwarf_Die* unit = units_.find(address);
-    errno = 0;
-    Dwarf_Line* line = unit != nullptr ? dwarf_getsrc_die(unit, address) : nullptr;
-    if (line == nullptr) throw_if_out_of_memory();
-    const char* file = line != nullptr ? dwarf_linesrc(line, nullptr, nullptr) : nullptr;
-    int number = 0;
-    if (file == nullptr || dwarf_lineno(line, &number) != 0 || number < 0) return std::nullopt;
-    return SourceLine{file, static_cast<std::uint32_t>(number)};
+    const Unit* unit = unit_at(address);
+    if (unit == nullptr) return std::nullopt;
+    const Sequences::Found sequences = sequences_of(*unit).find(address);
+    if (sequences.empty()) return std::nullopt;
+    const LineTable::Sequence rows =
+        sequences.size() == 1 ? sequences[0]->thing : untangle(*unit, address).rows;
+    const auto next = std::ranges::upper_bound(rows, address, {}, &LineTable::Row::address);
+    const std::string_view file = next != rows.begin() ? table_of(*unit).path_of(next[-1].file) : "";
+    return file.empty() ? std::nullopt : std::optional(SourceLine{file, next[-1].line});
   }
 
   std::vector<InlinedCall> find_inlines(std::uint64_t address) override {
-    Dwarf_Die* unit = units_.find(address);
-    Dwarf_Die* function = unit != nullptr ? functions_of(unit).find(address) : nullptr;
+    const Unit* unit = unit_at(address);
     std::vector<InlinedCall> calls;
-    if (function == nullptr) return calls;
-    Dwarf_Die scope;
-    for (int status = dwarf_child(function, &scope); status == 0;) {
-      const int tag = dwarf_tag(&scope);
-      if ((tag != DW_TAG_inlined_subroutine && tag != DW_TAG_lexical_block) ||
-          dwarf_haspc(&scope, address) != 1) {
-        status = dwarf_siblingof(&scope, &scope);
-        continue;
-      }
-      if (tag == DW_TAG_inlined_subroutine)
-        calls.push_back(
-            {name_of(&scope), line_in(&scope, DW_AT_call_file, DW_AT_call_line), declaration_of(scope)});
-      status = dwarf_child(&scope, &scope);
+    if (unit == nullptr) return calls;
+    const Functions::Found functions = functions_of(*unit).find(address);
+    if (functions.empty()) return calls;
+    Entry scope = functions.size() == 1 ? functions[0]->thing : untangle(*unit, address).function;
+    while (scope && (scope = inner_scope(scope, address))) {
+      if (scope.tag() == DW_TAG_inlined_subroutine)
+        calls.push_back({name_of(scope), line_in(scope, DW_AT_call_file, DW_AT_call_line),
+                         declaration_of(scope.origin())});
     }
     std::reverse(calls.begin(), calls.end());
     return calls;
@@ -173,85 +93,180 @@ class LibdwDebugInfo final : public DebugInfo {
 
   // Split units are left alone, as the order of opening them decides which gap is the first.
   void preload(std::uint64_t address) override {
-    Dwarf_Die* unit = units_.find(address);
-    if (unit == nullptr || functions_.contains(unit->addr) || split_name_of(unit) != nullptr) return;
-    functions_of(unit);
-    find_line(address);
+    const Unit* unit = unit_at(address);
+    if (unit == nullptr || functions_.contains(unit) || !unit->split_name().empty()) return;
+    functions_of(*unit);
+    sequences_of(*unit);
   }
 
   detail::SourceFacts describe_source(std::uint64_t address, std::string_view path) override {
     detail::SourceFacts facts;
-    Dwarf_Die* unit = units_.find(address);
+    const Unit* unit = unit_at(address);
     if (unit == nullptr) return facts;
-    Dwarf_Attribute attribute;
-    if (const char* folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)))
-      facts.folder = folder;
-    Dwarf_Word table = 0;
-    Dwarf_Files* files = nullptr;
-    std::size_t nr_files = 0;
-    if (dwarf_formudata(dwarf_attr(unit, DW_AT_stmt_list, &attribute), &table) != 0 ||
-        dwarf_getsrcfiles(unit, &files, &nr_files) != 0)
-      return facts;
-    for (std::size_t index = 0; index < nr_files; ++index) {
-      const char* name = dwarf_filesrc(files, index, nullptr, nullptr);
-      if (name == nullptr || name != path) continue;
-      facts.md5 = md5_of_file(file_.fields_of(".debug_line").at(table), index);
-      break;
+    facts.folder = unit->root.text(DW_AT_comp_dir);
+    LineTable& table = table_of(*unit);
+    const std::vector<bool> files = table.files_at(path);
+    for (std::size_t file = 0; file < files.size() && facts.md5.empty(); ++file) {
+      if (files[file]) facts.md5 = table.md5_of(file);
     }
+    if (facts.md5.empty() && !path.empty()) facts.marks = marks_in(*unit, files);
     return facts;
   }
 
  private:
-  /// With split DWARF a unit is only a skeleton. libdw looks for the rest beside the file, and then where it
-  /// was compiled.
-  Dwarf_Die whole_unit(Dwarf_Die unit) {
-    namespace fs = std::filesystem;
-    Dwarf_Attribute attribute;
-    const char* name = split_name_of(&unit);
-    if (name == nullptr) return unit;
-    const char* built_in = dwarf_formstring(dwarf_attr(&unit, DW_AT_comp_dir, &attribute));
-    std::error_code ignored;
-    const fs::path folder = fs::weakly_canonical(file_.path(), ignored).parent_path();
-    // It would open whatever is there, and a FIFO would block it.
-    const bool is_safe = !fs::is_other(folder / name, ignored) &&
-                         !fs::is_other(folder / (built_in != nullptr ? built_in : "") / name, ignored);
-    Dwarf_Die split{};
-    if (is_safe) dwarf_cu_info(unit.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr);
-    if (split.cu != nullptr) {
-      handle_out_of_memory(dwarf_cu_getdwarf(split.cu));
-      return split;
+  using Sequences = RangeIndex<LineTable::Sequence>;
+  using Functions = RangeIndex<Entry>;
+  using Declarations = std::vector<std::pair<std::uint64_t, Entry>>;
+
+  struct Code {
+    Entry function;
+    LineTable::Sequence rows;
+  };
+
+  template <typename Thing>
+  void add_live(const Entry& entry, Thing thing, RangeIndex<Thing>& index) {
+    entry.read_ranges(ranges_, code_.starts_at_zero());
+    for (const Range& range : ranges_) {
+      if (code_.has(range)) index.add(range, thing);
     }
-    if (first_gap_.empty()) {
-      first_gap_ = file_.path() + ": its split debug information " + name +
-                   " is missing or of another build; put it at " + (folder / name).string();
-    }
-    return unit;
   }
 
-  /// Indexes a unit's functions on first use. libdw's own search would walk the whole unit for each address.
-  DieIndex& functions_of(Dwarf_Die* unit) {
-    if (const auto known = functions_.find(unit->addr); known != functions_.end()) return known->second;
-    DieIndex index;
-    std::vector<Dwarf_Die> parents{whole_unit(*unit)};
-    while (!parents.empty()) {
-      Dwarf_Die die = parents.back();
-      parents.pop_back();
-      for (int status = dwarf_child(&die, &die); status == 0; status = dwarf_siblingof(&die, &die)) {
-        const int tag = dwarf_tag(&die);
-        if (tag == DW_TAG_subprogram) index.add(die);
-        if (dwarf_haschildren(&die) > 0 && tag != DW_TAG_inlined_subroutine) parents.push_back(die);
-      }
+  /// Many units claim an inline function, and the linker has kept the first one's copy.
+  const Unit* unit_at(std::uint64_t address) {
+    const RangeIndex<const Unit*>::Found units = units_by_address_.find(address);
+    for (std::size_t index = 0; index + 1 < units.size(); ++index) {
+      if (!sequences_of(*units[index]->thing).find(address).empty()) return units[index]->thing;
+    }
+    return units.empty() ? nullptr : units.back()->thing;
+  }
+
+  LineTable& table_of(const Unit& unit) {
+    const Unit& owner = unit.skeleton != nullptr ? *unit.skeleton : unit;
+    return tables_.try_emplace(&owner, owner).first->second;
+  }
+
+  const Sequences& sequences_of(const Unit& unit) {
+    return table_of(unit).sequences(is_bare_ ? nullptr : &code_);
+  }
+
+  /// With split DWARF a unit is only a skeleton.
+  Entry root_of_whole(const Unit& unit) {
+    if (unit.split_name().empty()) return unit.root;
+    if (const auto known = wholes_.find(&unit); known != wholes_.end()) return known->second->root;
+    const Result<const Unit*> split = split_units_.find(unit);
+    if (first_gap_.empty()) first_gap_ = split.status().message();
+    return (wholes_[&unit] = split.ok() ? *split : &unit)->root;
+  }
+
+  /// Indexes a unit's functions on first use.
+  const Functions& functions_of(const Unit& unit) {
+    if (const auto known = functions_.find(&unit); known != functions_.end()) return known->second;
+    Functions index;
+    for (Entry entry = root_of_whole(unit); entry; entry = entry.next_in_unit()) {
+      if (entry.tag() == DW_TAG_subprogram) add_live(entry, entry, index);
     }
     index.sort();
-    return functions_.emplace(unit->addr, std::move(index)).first->second;
+    return functions_.emplace(&unit, std::move(index)).first->second;
+  }
+
+  /// Several functions or sequences claim an address if the linker has folded identical code, or if gold has
+  /// added offsets to a tombstone. The true pair is the one whose first line is nearest to the declaration.
+  /// Of folded functions, linkers keep the first.
+  Code untangle(const Unit& unit, std::uint64_t address) {
+    constexpr std::int64_t kLongestHead = 8;  // In lines. Within it, none is nearer than another.
+    const Sequences::Found sequences = sequences_of(unit).find(address);
+    Code best{{}, sequences.empty() ? LineTable::Sequence() : sequences[0]->thing};
+    std::optional<std::tuple<bool, std::int64_t, std::uint32_t, std::int64_t>> least;
+    for (const Functions::Item* function : functions_of(unit).find(address)) {
+      const SourceLine declared = declaration_of(function->thing);
+      for (const Sequences::Item* sequence : sequences) {
+        const LineTable::Sequence rows = sequence->thing;
+        const auto first =
+            std::ranges::lower_bound(rows, function->range.start, {}, &LineTable::Row::address);
+        if (first == rows.end() || first->address != function->range.start) continue;
+        // A body follows its declaration, so the next function's may be nearer, but is not this one's.
+        const std::int64_t ahead = std::int64_t{first->line} - declared.line;
+        const std::tuple distance(ahead < 0 || table_of(unit).path_of(first->file) != declared.file,
+                                  std::max(std::abs(ahead), kLongestHead), declared.line, ahead);
+        if (least && distance >= *least) continue;
+        least = distance;
+        best = {function->thing, rows};
+      }
+    }
+    return best;
+  }
+
+  /// The block or inlined call among the children of `scope` that covers the address.
+  Entry inner_scope(const Entry& scope, std::uint64_t address) {
+    if (!scope.abbreviation->has_children) return {};
+    for (Entry child = scope.next(); child; child = child.next_sibling()) {
+      if (child.tag() != DW_TAG_inlined_subroutine && child.tag() != DW_TAG_lexical_block) continue;
+      child.read_ranges(ranges_, code_.starts_at_zero());
+      if (std::ranges::any_of(ranges_, [&](const Range& range) { return range.covers(address); }))
+        return child;
+    }
+    return {};
+  }
+
+  /// The line that two attributes of an entry give.
+  SourceLine line_in(const Entry& entry, unsigned file_attribute, unsigned line_attribute) {
+    const Value file = entry.attribute(file_attribute), line = entry.attribute(line_attribute);
+    if (!file || !line) return {};
+    return {table_of(*entry.unit).path_of(file.number), static_cast<std::uint32_t>(line.number)};
+  }
+
+  SourceLine declaration_of(Entry function) {
+    for (int nr_links = 0; function && nr_links < kMostLinks; ++nr_links, function = function.origin()) {
+      if (const SourceLine found = line_in(function, DW_AT_decl_file, DW_AT_decl_line); found.line != 0)
+        return found;
+    }
+    return {};
+  }
+
+  /// Each with the number of its file. Only those of the latest unit are kept, whose files come one by one.
+  const Declarations& declarations_of(const Unit& unit) {
+    if (declared_in_ == &unit) return declarations_;
+    Declarations found;
+    for (Entry entry = root_of_whole(unit); entry; entry = entry.next_in_unit()) {
+      if (const Value file = is_declaration(entry) ? entry.attribute(DW_AT_decl_file) : Value())
+        found.emplace_back(file.number, entry);
+    }
+    declared_in_ = &unit;
+    return declarations_ = std::move(found);
+  }
+
+  /// The declarations and the code that a unit has in some of its files.
+  std::vector<detail::SourceMark> marks_in(const Unit& unit, const std::vector<bool>& files) {
+    std::vector<detail::SourceMark> marks;
+    const auto is_wanted = [&](std::uint64_t file) { return file < files.size() && files[file]; };
+    for (const auto& [file, entry] : declarations_of(unit)) {
+      if (!is_wanted(file)) continue;
+      marks.push_back({static_cast<std::uint32_t>(entry.attribute(DW_AT_decl_line).number),
+                       static_cast<std::uint32_t>(entry.attribute(DW_AT_decl_column).number),
+                       entry.text(DW_AT_name)});
+    }
+    sequences_of(unit);
+    for (const LineTable::Row& row : table_of(unit).rows()) {
+      if (row.column != 0 && is_wanted(row.file)) marks.push_back({row.line, row.column});
+    }
+    return marks;
   }
 
   ElfFile file_;
-  std::optional<ElfFile> supplement_;
-  Session supplement_session_, session_;
   std::string first_gap_;
-  DieIndex units_;  // libdw's own look-up needs .debug_aranges, which clang leaves out.
-  std::unordered_map<const void*, DieIndex> functions_;  // By unit.
+  std::optional<ElfFile> supplement_file_;
+  std::unique_ptr<Units> supplement_;
+  Units units_;
+  LiveCode code_;
+  SplitUnits split_units_;
+  bool is_bare_ = false;
+  RangeIndex<const Unit*> units_by_address_;  // clang leaves out `.debug_aranges`, so it is not used.
+  std::unordered_map<const Unit*, LineTable> tables_;
+  std::unordered_map<const Unit*, Functions> functions_;
+  std::unordered_map<const Unit*, const Unit*> wholes_;  // By skeleton.
+  const Unit* declared_in_ = nullptr;
+  Declarations declarations_;
+  std::vector<Range> ranges_;  // Of the latest entry.
 };
 
 }  // namespace
@@ -259,7 +274,7 @@ class LibdwDebugInfo final : public DebugInfo {
 Status check_support() { return {}; }
 
 std::unique_ptr<DebugInfo> read_debug_info(ElfFile file, Result<std::optional<ElfFile>> supplement) {
-  return std::make_unique<LibdwDebugInfo>(std::move(file), std::move(supplement));
+  return std::make_unique<DwarfDebugInfo>(std::move(file), std::move(supplement));
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects::dwarf

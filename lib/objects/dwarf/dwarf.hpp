@@ -29,7 +29,7 @@ class DebugInfo {
   virtual std::vector<InlinedCall> find_inlines(std::uint64_t address) = 0;
   /// Reads what `find_inlines` will need at `address`. This changes no answer.
   virtual void preload(std::uint64_t address) = 0;
-  /// `path` is a file of the unit that covers `address`.
+  /// `path` is a file of the unit that covers `address`, or empty to ask only for its folder.
   virtual detail::SourceFacts describe_source(std::uint64_t address, std::string_view path) = 0;
   /// The first other file that inlined functions were found to be missing with, as `PATH: cause; remedy`.
   virtual const std::string& first_gap() const = 0;

@@ -52,7 +52,7 @@ void ElfFile::close() {
 std::size_t ElfFile::bytes_of_sections(std::string_view prefix) const {
   std::size_t bytes = 0;
   for (const ElfSection& section : sections_) {
-    GElf_Shdr now;  // libdw changes the header of a section that it inflates.
+    GElf_Shdr now;  // Unpacking a section changes its header.
     if (std::strncmp(section.name, prefix.data(), prefix.size()) == 0 &&
         gelf_getshdr(section.handle, &now) != nullptr && now.sh_type != SHT_NOBITS)
       bytes += now.sh_size;
@@ -84,7 +84,9 @@ Status ElfFile::read_headers() {
     ElfSection& section = sections_.emplace_back();
     section.handle = elf_getscn(elf, index);
     if (gelf_getshdr(section.handle, &section.header) == nullptr) return damaged("bad section header");
-    if (const char* name = elf_strptr(elf, names, section.header.sh_name)) section.name = name;
+    const char* name = elf_strptr(elf, names, section.header.sh_name);
+    if (name == nullptr) throw_if_out_of_memory();
+    if (name != nullptr) section.name = name;
   }
 
   std::size_t nr_segments = 0;
@@ -142,13 +144,6 @@ const ElfSection* ElfFile::section_of_type(unsigned type) const {
 bool ElfFile::is_debug_only() const {
   const ElfSection* text = section_named(".text");
   return text != nullptr && text->header.sh_type == SHT_NOBITS;
-}
-
-std::string ElfFile::debuglink() const {
-  const ElfSection* section = section_named(".gnu_debuglink");
-  if (section == nullptr) return {};
-  const std::string_view link = bytes(*section);
-  return std::string(link.substr(0, link.find('\0')));
 }
 
 Elf_Data* ElfFile::data(const ElfSection& section) {

@@ -62,8 +62,6 @@ class ElfFile {
 
   /// True for a separate debug file, whose code is left out and whose file offsets mean nothing.
   bool is_debug_only() const;
-  /// The file name in `.gnu_debuglink`, or empty.
-  std::string debuglink() const;
 
   /// A section's contents for libelf's getters, valid as long as this object. Null if damaged.
   static Elf_Data* data(const ElfSection& section);

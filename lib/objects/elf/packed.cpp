@@ -49,17 +49,26 @@ Result<ElfFile> open_maybe_packed(const std::string& path) {
   return ElfFile::open(path);
 }
 
-void unpack_zstd_section(ElfFile& file, const ElfSection& section) {
-  constexpr unsigned kZstd = 2;  // ELFCOMPRESS_ZSTD
+std::string_view unpack_section(ElfFile& file, const ElfSection& section) {
+  constexpr unsigned kZstd = 2;  // ELFCOMPRESS_ZSTD, which libelf unpacks only from 0.189.
+  const std::string_view stored = ElfFile::bytes(section);
+  const bool is_old = std::string_view(section.name).starts_with(".z") && stored.starts_with("ZLIB");
+  GElf_Shdr now;
+  if (!is_old && (gelf_getshdr(section.handle, &now) == nullptr || (now.sh_flags & SHF_COMPRESSED) == 0))
+    return stored;
   GElf_Chdr header;
-  if ((section.header.sh_flags & SHF_COMPRESSED) == 0 || gelf_getchdr(section.handle, &header) == nullptr ||
-      header.ch_type != kZstd)
-    return;
-  const std::string_view packed =
-      ElfFile::bytes(section).substr(gelf_fsize(file.handle(), ELF_T_CHDR, 1, EV_CURRENT));
-  if (header.ch_size > std::max(kLargestImage, 100 * packed.size())) return;
-  Result<std::vector<char>> plain = unpack(codec::zstd_decoder, packed, header.ch_size);
-  if (plain.ok() && plain->size() == header.ch_size) file.replace(section, *std::move(plain));
+  if (!is_old && gelf_getchdr(section.handle, &header) != nullptr && header.ch_type == kZstd) {
+    const std::string_view packed = stored.substr(gelf_fsize(file.handle(), ELF_T_CHDR, 1, EV_CURRENT));
+    if (header.ch_size > std::max(kLargestImage, 100 * packed.size())) return {};
+    Result<std::vector<char>> plain = unpack(codec::zstd_decoder, packed, header.ch_size);
+    if (!plain.ok() || plain->size() != header.ch_size) return {};
+    file.replace(section, *std::move(plain));
+    return ElfFile::bytes(section);
+  }
+  errno = 0;
+  if ((is_old ? elf_compress_gnu : elf_compress)(section.handle, 0, 0) >= 0) return ElfFile::bytes(section);
+  throw_if_out_of_memory();
+  return {};
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects

@@ -7,6 +7,8 @@
 #include "objects/base/build_id.hpp"
 #include "objects/dwarf/dwarf.hpp"
 #include "objects/elf/packed.hpp"
+#include "objects/find/debug_link.hpp"
+#include "objects/find/match.hpp"
 #include "objects/find/process.hpp"
 #include "objects/find/running_kernel.hpp"
 #include "perfhist/detail/base/hex.hpp"
@@ -15,11 +17,6 @@
 namespace PERFHIST_NAMESPACE::objects {
 namespace {
 
-Status stale(const std::string& path, const std::string& evidence) {
-  return {ErrorCode::format, path + ": not the file that was recorded (" + evidence +
-                                 "); record again, or use --symfs with a copy of the recorded file"};
-}
-
 Result<ElfFile> open_own_vdso(const Dso& dso) {
   auto image = ElfFile::from_image(dso.path, own_vdso_image());
   const bool is_other_abi = dso.path.ends_with("32]");
@@ -27,36 +24,44 @@ Result<ElfFile> open_own_vdso(const Dso& dso) {
                                                : has_running_release(dso) && !is_other_abi)) {
     return image;
   }
-  return Status(ErrorCode::io, dso.path + ": recorded on another kernel, and not in the build-id cache; " +
-                                   "bring it along with `perf archive`");
+  return Status(ErrorCode::io, dso.path + ": recorded on another kernel, and not in the build-id cache");
 }
 
-Result<ElfFile> checked(const Dso& dso, Result<ElfFile> file) {
-  if (file.ok()) PERFHIST_TRY(check_identity(dso, file->path(), file->identity(), file->build_id()));
-  return file;
+/// With `/` for the root, a file of this very machine is no copy, so its inode still counts.
+bool vouches(const Dso& dso, const std::string& symfs, const FileIdentity& file) {
+  const detail::Identity& ran = dso.identity;
+  std::error_code ignored;
+  return !symfs.empty() && (ran.origin != detail::Provenance::this_host || ran.inode == 0 ||
+                            (has_same_inode(ran, file) && !ran.has_others_id) ||
+                            !std::filesystem::equivalent(symfs, "/", ignored));
 }
 
-Result<ElfFile> open_at_recorded_path(const Dso& dso, const std::string& symfs) {
+Result<ElfFile> open_at_recorded_path(const Dso& dso, const SearchRoots& roots) {
+  const std::string& symfs = roots.symfs;
   const std::string path =
       symfs.empty() || dso.path.starts_with('/') ? symfs + dso.path : symfs + "/" + dso.path;
-  if (dso.is_deleted) {
+  if (dso.identity.is_deleted) {
     // A file's real name may end in the mark.
-    Result<ElfFile> literal = checked(dso, ElfFile::open(path + std::string(detail::kDeletedMark)));
-    if (literal.ok()) return literal;
+    Dso literal = dso;
+    literal.identity.is_deleted = false;
+    Result<ElfFile> file =
+        if_matching(literal, ElfFile::open(path + std::string(detail::kDeletedMark)), roots);
+    if (file.ok()) return file;
   }
-  auto file = open_maybe_packed(path);
-  if (!file.ok()) return file;
-  if (!is_recorded(dso.build_id) && !symfs.empty()) return file;  // A copy has its own inode and time.
-  if (!is_recorded(dso.build_id) && dso.is_deleted && dso.inode == 0) return stale(path, "it was deleted");
-  return checked(dso, std::move(file));
+  Result<ElfFile> file = open_maybe_packed(path);
+  // perf's cache has the other file then, so the advice for a missing one would lead to wrong names.
+  if (file.status().code() == ErrorCode::io && dso.identity.has_others_id && symfs.empty())
+    return status_of(Mismatch::replaced, dso, path);
+  const bool is_vouched_for = file.ok() && vouches(dso, symfs, file->identity());
+  return if_matching(dso, std::move(file), roots, is_vouched_for);
 }
 
 /// A process in another mount namespace may still run. Its pid may be another's by now, so the object must
 /// have an identity to check.
-std::optional<ElfFile> open_in_process(const Dso& dso) {
-  if (dso.pid <= 0 || (!is_recorded(dso.build_id) && dso.inode == 0)) return std::nullopt;
+std::optional<ElfFile> open_in_process(const Dso& dso, const SearchRoots& roots) {
+  if (dso.pid <= 0 || (!is_recorded(dso.build_id) && dso.identity.inode == 0)) return std::nullopt;
   Result<RegularFile> file = Process(dso.pid).open(dso.path);
-  Result<ElfFile> elf = file.ok() ? checked(dso, ElfFile::open(*std::move(file))) : file.status();
+  Result<ElfFile> elf = file.ok() ? if_matching(dso, ElfFile::open(*std::move(file)), roots) : file.status();
   return elf.ok() ? std::optional(*std::move(elf)) : std::nullopt;
 }
 
@@ -103,14 +108,26 @@ Result<std::optional<ElfFile>> first_of_build(const std::vector<std::string>& pa
   return std::optional<ElfFile>();
 }
 
-bool has_symtab(const ElfFile& file) { return file.section_of_type(SHT_SYMTAB) != nullptr; }
+std::uint64_t size_of_symtab(const ElfFile& file) {
+  const ElfSection* symbols = file.section_of_type(SHT_SYMTAB);
+  return symbols != nullptr ? symbols->header.sh_size : 0;
+}
 
+/// With no build id, only the link's checksum ties a debug file to its binary. `stale` gets the path of one
+/// that fails that test.
 template <typename Accept>
 Result<std::optional<ElfFile>> find_or_fetch_debug_file(const Dso& dso, const SearchRoots& roots,
-                                                        const ElfFile& binary, Accept accept,
-                                                        bool may_fetch) {
+                                                        const ElfFile& binary, Accept accept, bool may_fetch,
+                                                        std::string* stale = nullptr) {
   const std::string& build_id = binary.build_id();
-  auto found = first_of_build(candidates(dso, build_id, binary.debuglink(), roots), build_id, accept);
+  const DebugLink link = DebugLink::of(binary);
+  auto found =
+      first_of_build(candidates(dso, build_id, link.name, roots), build_id, [&](const ElfFile& file) {
+        if (!accept(file)) return false;
+        if (!build_id.empty() || link.leads_to(file.path())) return true;
+        if (stale != nullptr && stale->empty()) *stale = file.path();
+        return false;
+      });
   if (!found.ok() || found->has_value() || !may_fetch) return found;
   std::optional<ElfFile> fetched = fetch_elf(roots, FileKind::debug_info, build_id, dso.path);
   if (fetched && !accept(*fetched)) fetched.reset();
@@ -157,48 +174,59 @@ std::optional<ElfFile> fetch_elf(const SearchRoots& roots, FileKind kind, const 
                                                                  : std::nullopt;
 }
 
-Status check_identity(const Dso& dso, const std::string& path, const FileIdentity& file,
-                      const std::string& build_id) {
-  if (is_recorded(dso.build_id))
-    return build_id_matches(dso.build_id, build_id) ? Status()
-                                                    : stale(path, "its build id is not " + dso.build_id);
-  const auto differs = [](auto then, auto now) { return then != 0 && now != 0 && then != now; };
-  if (differs(dso.inode, file.inode) || differs(dso.inode_generation, file.generation))
-    return stale(path, "it was replaced");
-  if (dso.size != 0 && (dso.size != file.size || dso.changed_at != file.modified_at))
-    return stale(path, "it was overwritten");
-  if (dso.recorded_at != 0 && file.modified_at > dso.recorded_at) return stale(path, "it is newer");
-  return {};
+Result<ElfFile> if_matching(const Dso& dso, Result<ElfFile> file, const SearchRoots& roots,
+                            bool is_vouched_for) {
+  if (!file.ok()) return file;
+  const Candidate candidate{.file = file->identity(),
+                            .path = file->path(),
+                            .build_id = file->build_id(),
+                            .symbols_digest = dso.identity.symbols_digest != 0 ? roots.digests->of(*file) : 0,
+                            .is_vouched_for = is_vouched_for};
+  PERFHIST_TRY(status_of(match(dso, candidate), dso, file->path()));
+  return file;
 }
 
 Result<ElfFile> find_binary(const Dso& dso, const SearchRoots& roots) {
-  auto binary = dso.kind == DsoKind::vdso ? open_own_vdso(dso) : open_at_recorded_path(dso, roots.symfs);
+  auto binary = dso.kind == DsoKind::vdso ? open_own_vdso(dso) : open_at_recorded_path(dso, roots);
   if (!binary.ok() && dso.kind == DsoKind::file && roots.symfs.empty()) {
-    if (std::optional<ElfFile> own = open_in_process(dso)) binary = *std::move(own);
+    if (std::optional<ElfFile> own = open_in_process(dso, roots)) binary = *std::move(own);
   }
   if (binary.ok() && binary->is_debug_only()) {
     binary =
         Status(ErrorCode::format, binary->path() + ": only a debug file; the binary itself is needed too");
   }
-  if (binary.ok() || !is_recorded(dso.build_id)) return binary;
-  auto copy = first_of_build(candidates(dso, dso.build_id, {}, roots), dso.build_id,
-                             [](const ElfFile& file) { return !file.is_debug_only(); });
+  if (!is_recorded(dso.build_id)) return binary;
+  const auto is_it = [&](const ElfFile& file) { return has_same_inode(dso.identity, file.identity()); };
+  if (binary.ok() && (dso.identity.inode == 0 || is_it(*binary))) return binary;
+  const auto will_do = [&](const ElfFile& file) {
+    const std::uint64_t digest = dso.identity.symbols_digest;
+    return !file.is_debug_only() && (digest == 0 || digest == roots.digests->of(file));
+  };
+  // Two builds that differ only in names may have one id. So the very file goes first, if the cache has it.
+  auto copy = binary.ok() ? first_of_build(cached_copies(dso, dso.build_id, roots), dso.build_id, is_it)
+                          : first_of_build(candidates(dso, dso.build_id, {}, roots), dso.build_id, will_do);
   if (!copy.ok()) return copy.status();
   if (std::optional<ElfFile>& found = *copy) return *std::move(found);
+  if (binary.ok()) return binary;
   if (auto fetched = fetch_elf(roots, FileKind::executable, dso.build_id, dso.path);
-      fetched && !fetched->is_debug_only())
+      fetched && will_do(*fetched))
     return *std::move(fetched);
   return binary;
 }
 
 Result<BinaryFiles> find_binary_files(const Dso& dso, const SearchRoots& roots, ElfFile binary) {
   BinaryFiles files{.binary = std::move(binary)};
-  // A binary's own `.symtab` may have lost its local symbols, so a debug file goes first.
-  auto debug = find_or_fetch_debug_file(dso, roots, files.binary, has_symtab, !has_symtab(files.binary));
+  // A binary's own `.symtab` may have lost its local symbols, so a larger one goes first. One that is no
+  // larger adds nothing, and may be of a build that has the same id and other names.
+  const std::uint64_t own = size_of_symtab(files.binary);
+  auto debug = find_or_fetch_debug_file(
+      dso, roots, files.binary, [&](const ElfFile& file) { return size_of_symtab(file) > own; }, own == 0,
+      &files.stale_debug_file);
   if (!debug.ok()) return debug.status();
   files.debug = *std::move(debug);
+  if (files.debug) files.stale_debug_file.clear();
   if (const ElfSection* packed = files.binary.section_named(".gnu_debugdata");
-      packed != nullptr && !has_symtab(files.symbol_file())) {
+      packed != nullptr && size_of_symtab(files.symbol_file()) == 0) {
     if (auto image = open_xz_image(dso.path, ElfFile::bytes(*packed)); image.ok())
       files.debug = *std::move(image);
     files.symtab_is_partial = true;
@@ -235,7 +263,7 @@ Result<std::optional<ElfFile>> find_supplement(const ElfFile& file, const Search
   }
   if (auto fetched = fetch_elf(roots, FileKind::debug_info, link.id, link.path)) return fetched;
   return Status(ErrorCode::io, file.path() + ": its dwz file " + link.path +
-                                   " is missing or of another build; put it there, or use --debuginfod");
+                                   " is missing or of another build; put it there");
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects

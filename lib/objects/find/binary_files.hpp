@@ -1,9 +1,11 @@
 #pragma once
 // Finds the files that describe a recorded executable, library or vdso.
+#include <memory>
 #include <optional>
 #include <string>
 
 #include "objects/elf/elf_file.hpp"
+#include "objects/elf/symbols_digest.hpp"
 #include "perfhist/elf_symbolizer.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
@@ -12,6 +14,8 @@ struct SearchRoots {
   std::string symfs;                          ///< Put before every path. Empty for none.
   std::string cache;                          ///< perf's build-id cache. Empty for none.
   decltype(SymbolOptions::fetch) fetch = {};  ///< The last resort, if there is one.
+  std::string recorders_cache = {};  ///< The one that `perf record` wrote to, which `symfs` does not move.
+  std::shared_ptr<SymbolsDigests> digests = std::make_shared<SymbolsDigests>();
 };
 
 /// The files that the symbols of one binary come from.
@@ -20,11 +24,12 @@ struct BinaryFiles {
   std::optional<ElfFile> debug;  ///< A debug file or another copy, with a `.symtab`.
   /// The `.symtab` is from `.gnu_debugdata`, which lacks the dynamic symbols.
   bool symtab_is_partial = false;
+  std::string stale_debug_file = {};  ///< One that was passed over for its checksum.
 
   const ElfFile& symbol_file() const { return debug ? *debug : binary; }
 };
 
-/// Only files of the recorded build are returned. A failure names the file, and the remedy if there is one.
+/// Only files of the recorded build are returned. A failure names the file and the cause.
 Result<ElfFile> find_binary(const Dso& dso, const SearchRoots& roots);
 /// `binary` and the file that has its best symbols.
 Result<BinaryFiles> find_binary_files(const Dso& dso, const SearchRoots& roots, ElfFile binary);
@@ -48,8 +53,8 @@ std::optional<RegularFile> fetch_file(const SearchRoots& roots, FileKind kind, c
 std::optional<ElfFile> fetch_elf(const SearchRoots& roots, FileKind kind, const std::string& build_id,
                                  const std::string& path);
 
-/// Fails unless `file` is the object: by its build id, or with none by its inode and times.
-Status check_identity(const Dso& dso, const std::string& path, const FileIdentity& file,
-                      const std::string& build_id);
+/// `file` if it matches `dso`, or else why not.
+Result<ElfFile> if_matching(const Dso& dso, Result<ElfFile> file, const SearchRoots& roots,
+                            bool is_vouched_for = false);
 
 }  // namespace PERFHIST_NAMESPACE::objects

@@ -1,14 +1,15 @@
 #include "objects/find/process.hpp"
 
+#include <absl/hash/hash.h>
 #include <absl/strings/str_cat.h>
 #include <dirent.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
-#include <ctime>
 #include <filesystem>
 #include <memory>
 #include <system_error>
@@ -20,12 +21,6 @@ namespace PERFHIST_NAMESPACE::objects {
 namespace {
 
 constexpr std::int64_t kSecond = 1'000'000'000;
-
-std::int64_t time_on(clockid_t clock) {
-  timespec time{};
-  ::clock_gettime(clock, &time);
-  return time.tv_sec * kSecond + time.tv_nsec;
-}
 
 /// Empty if it cannot be read.
 std::string link_at(const std::string& path) {
@@ -72,8 +67,10 @@ std::optional<Mapping> parse_code_mapping(std::string_view line) {
                  .inode = inode.value_or(0)};
 }
 
-std::int64_t time_now() { return time_on(CLOCK_REALTIME); }
-std::uint64_t monotonic_time_now() { return static_cast<std::uint64_t>(time_on(CLOCK_MONOTONIC)); }
+bool is_other_process(std::int32_t pid) {
+  constexpr std::int32_t kPidLimit = 1 << 22;
+  return pid > 0 && pid < kPidLimit && pid != ::getpid();
+}
 
 std::int32_t real_pid(std::int32_t pid) { return pid != 0 ? pid : ::getpid(); }
 
@@ -134,8 +131,17 @@ std::int64_t Process::started_at() const {
          (kSecond / ::sysconf(_SC_CLK_TCK));
 }
 
-std::int64_t Process::since_epoch(std::int64_t started_at) {
-  return time_now() - time_on(CLOCK_BOOTTIME) + started_at;
+// The auxiliary vector holds addresses that each exec draws anew. With that switched off, the program tells.
+std::uint64_t Process::image() const {
+  struct stat program = {};
+  ::stat((folder_ + "/exe").c_str(), &program);
+  return absl::HashOf(started_at(), proc_text(folder_ + "/auxv"), program.st_dev, program.st_ino);
+}
+
+bool Process::runs(const FileIdentity& file) const {
+  struct stat program = {};
+  return !folder_.empty() && ::stat((folder_ + "/exe").c_str(), &program) == 0 &&
+         program.st_dev == file.device && program.st_ino == file.inode;
 }
 
 std::int32_t Process::inner_pid() const {

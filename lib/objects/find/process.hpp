@@ -25,10 +25,8 @@ std::vector<std::int32_t> ids_in(const std::string& folder);
 /// The last number of a field of a task's `status`, such as `PPid`.
 std::optional<std::int32_t> status_number(const std::string& folder, const std::string& field);
 
-/// Nanoseconds since the epoch.
-std::int64_t time_now();
-/// Nanoseconds on CLOCK_MONOTONIC.
-std::uint64_t monotonic_time_now();
+/// False for this process, and for a number that Linux gives to none.
+bool is_other_process(std::int32_t pid);
 
 class Process {
  public:
@@ -41,8 +39,10 @@ class Process {
 
   /// In nanoseconds since the boot. It tells apart the processes that have had one pid. 0 if there is none.
   std::int64_t started_at() const;
-  /// The wall-clock time of a `started_at`.
-  static std::int64_t since_epoch(std::int64_t started_at);
+  /// It changes when the pid runs another program, or is another process's.
+  std::uint64_t image() const;
+  /// Whether the file is its program.
+  bool runs(const FileIdentity& file) const;
 
   /// Its pid in its own namespace.
   std::int32_t inner_pid() const;

@@ -11,20 +11,21 @@ namespace PERFHIST_NAMESPACE::objects {
 
 bool has_running_release(const Dso& dso) {
   utsname system = {};
-  return dso.kernel_release.empty() || (::uname(&system) == 0 && dso.kernel_release == system.release);
+  return dso.system.release.empty() || (::uname(&system) == 0 && dso.system.release == system.release);
 }
 
 bool is_running_kernel(const Dso& kernel) {
   if (is_recorded(kernel.build_id)) {
     const std::string running = build_id_in("/sys/kernel/notes");
     if (!running.empty()) return build_id_matches(kernel.build_id, running);
-    if (kernel.kernel_release.empty()) return false;
+    if (kernel.system.release.empty()) return false;
   }
   return has_running_release(kernel);
 }
 
 bool is_running_module(const Dso& module) {
-  if (!is_recorded(module.build_id)) return !module.kernel_release.empty() && has_running_release(module);
+  const bool is_placed = !module.system.release.empty() || module.identity.origin == detail::Provenance::live;
+  if (!is_recorded(module.build_id)) return is_placed && has_running_release(module);
   return build_id_matches(module.build_id, running_module_build_id(module.name));
 }
 

@@ -49,7 +49,7 @@ Result<Jitdump> Jitdump::open(const RegularFile& file) {
   dump.offset_ = std::max<std::uint64_t>(header.u32(), kFileHeaderSize);
   dump.machine_ = header.u32();
   dump.seems_shifted_ = header.u32() == kPaddingOfV8;
-  header.take(4);  // pid
+  dump.pid_ = static_cast<std::int32_t>(header.u32());
   dump.created_at_ = header.u64();
   dump.counts_ticks_ = (header.u64() & 1) != 0;
   return dump;
@@ -108,8 +108,14 @@ Status Jitdump::take_record(std::uint32_t type, std::uint64_t time, std::uint32_
   return {};
 }
 
+std::int32_t Jitdump::take_child(Bytes& fields) const {
+  const auto pid = static_cast<std::int32_t>(fields.u32());
+  return pid_ != 0 && pid != pid_ ? pid : 0;
+}
+
 Status Jitdump::take_load(std::uint64_t time, std::uint32_t size, Bytes fields) {
-  fields.take(16);  // pid, tid, virtual address
+  const std::int32_t child = take_child(fields);
+  fields.take(12);  // tid, virtual address
   const std::uint64_t address = fields.u64(), code_size = fields.u64(), index = fields.u64();
   const std::string_view name = fields.text();
   const std::uint64_t head = kRecordHeaderSize + kLoadFieldsSize + name.size() + 1;
@@ -120,20 +126,21 @@ Status Jitdump::take_load(std::uint64_t time, std::uint32_t size, Bytes fields) 
   offset_by_index_[index] = offset;
   if (function_at(offset) == nullptr)
     functions_.push_back({offset, code_size, address, lines, next_rules_, std::string(name)});
-  loads_.push_back({time, address, address + code_size, offset});
+  loads_.push_back({time, address, address + code_size, offset, child});
   next_lines_ = next_rules_ = 0;
   bytes_ += sizeof(Function) + sizeof(detail::CodeLoad) + 32 + name.size();
   return {};
 }
 
 void Jitdump::take_move(std::uint64_t time, Bytes fields) {
-  fields.take(24);  // pid, tid, virtual address, old address
+  const std::int32_t child = take_child(fields);
+  fields.take(20);  // tid, virtual address, old address
   const std::uint64_t address = fields.u64(), size = fields.u64();
   const auto found = offset_by_index_.find(fields.u64());
   if (!fields.ok() || found == offset_by_index_.end()) return;
   const std::uint64_t offset = found->second;
-  loads_.push_back(
-      {time, address, address + std::min({size, end_of(offset) - offset, UINT64_MAX - address}), offset});
+  loads_.push_back({time, address, address + std::min({size, end_of(offset) - offset, UINT64_MAX - address}),
+                    offset, child});
   bytes_ += sizeof(detail::CodeLoad);
 }
 

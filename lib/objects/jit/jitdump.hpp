@@ -27,6 +27,7 @@ class Jitdump {
   /// It tells apart the files of two runs.
   std::uint64_t created_at() const { return created_at_; }
   bool counts_ticks() const { return counts_ticks_; }
+  std::int32_t pid() const { return pid_; }
   unsigned machine() const { return machine_; }
   const std::deque<detail::CodeLoad>& loads() const { return loads_; }
 
@@ -57,6 +58,8 @@ class Jitdump {
   Status take_record(std::uint32_t type, std::uint64_t time, std::uint32_t size, Bytes fields);
   Status take_load(std::uint64_t time, std::uint32_t size, Bytes fields);
   void take_move(std::uint64_t time, Bytes fields);
+  /// Takes a record's pid, and gives `CodeLoad::child`.
+  std::int32_t take_child(Bytes& fields) const;
   const Function* function_at(std::uint64_t offset) const;
   /// The fields of the record at `offset`, in `buffer`. Empty if it has more than `most` bytes.
   Bytes read_record(const RegularFile& file, std::uint64_t offset, std::uint64_t most,
@@ -65,6 +68,7 @@ class Jitdump {
 
   bool is_big_endian_ = false, counts_ticks_ = false;
   unsigned machine_ = 0;
+  std::int32_t pid_ = 0;
   std::uint64_t created_at_ = 0;
   std::uint64_t offset_ = 0;  // Of the next record.
   std::size_t bytes_ = 0;

@@ -23,7 +23,7 @@ std::vector<std::string> vmlinux_candidates(const Dso& kernel, const SearchRoots
       paths.push_back(entry + ".debug");
     }
   }
-  if (const std::string& release = kernel.kernel_release; !release.empty()) {
+  if (const std::string& release = kernel.system.release; !release.empty()) {
     for (const std::string& path :
          {"/boot/vmlinux-" + release, "/lib/modules/" + release + "/build/vmlinux",
           "/usr/lib/debug/boot/vmlinux-" + release, "/usr/lib/debug/boot/vmlinux-" + release + ".debug",
@@ -55,11 +55,11 @@ Result<KernelSymbols> relocate(std::map<std::string, SymbolTable>& tables, const
     known = tables.emplace(path, *std::move(table)).first;
   }
   SymbolTable& table = known->second;
-  if (kernel.base == 0 || kernel.reference_symbol.empty()) return KernelSymbols{&table, 0, path};
-  const auto reference = table.address_of(kernel.reference_symbol);
+  if (kernel.base == 0 || kernel.system.reference_symbol.empty()) return KernelSymbols{&table, 0, path};
+  const auto reference = table.address_of(kernel.system.reference_symbol);
   if (reference) return KernelSymbols{&table, kernel.base - *reference, path};
-  return Status(ErrorCode::format,
-                path + ": lacks " + kernel.reference_symbol + ", which tells where the kernel was loaded");
+  return Status(ErrorCode::format, path + ": lacks " + kernel.system.reference_symbol +
+                                       ", which tells where the kernel was loaded");
 }
 
 }  // namespace
@@ -76,7 +76,7 @@ Result<KernelSymbols> KernelLoader::load(const Dso& kernel, const SymbolOptions&
   if (!options.vmlinux.empty()) return from_vmlinux(options.vmlinux, kernel);
 
   // Without the recorded address, a vmlinux or another boot's kallsyms would give wrong names.
-  const bool can_relocate = kernel.base != 0 && !kernel.reference_symbol.empty();
+  const bool can_relocate = kernel.base != 0 && !kernel.system.reference_symbol.empty();
   if (can_relocate) {
     for (const std::string& path : vmlinux_candidates(kernel, roots)) {
       if (auto symbols = from_vmlinux(path, kernel); symbols.ok()) return symbols;
@@ -86,12 +86,12 @@ Result<KernelSymbols> KernelLoader::load(const Dso& kernel, const SymbolOptions&
       if (auto symbols = from_kallsyms(entry + "/kallsyms", kernel); symbols.ok()) return symbols;
     }
   }
-  if (!kernel.kallsyms.empty()) return from_kallsyms(kernel.kallsyms, kernel);
+  if (!kernel.system.kallsyms.empty()) return from_kallsyms(kernel.system.kallsyms, kernel);
   Status failure;
   if (roots.symfs.empty() && is_running_kernel(kernel)) {
     auto symbols = from_kallsyms("/proc/kallsyms", kernel);
     // A recording with no build id or release is believed only if its kernel lies where the running one does.
-    const bool is_anonymous = !is_recorded(kernel.build_id) && kernel.kernel_release.empty();
+    const bool is_anonymous = !is_recorded(kernel.build_id) && kernel.system.release.empty();
     if (symbols.ok() && (!is_anonymous || symbols->shift == 0)) return symbols;
     failure = symbols.status();
   }
@@ -104,13 +104,10 @@ Result<KernelSymbols> KernelLoader::load(const Dso& kernel, const SymbolOptions&
     return symbols;
   }
   if (!failure.ok()) return failure;
-  return Status(
-      ErrorCode::io,
-      kernel.path + (can_relocate
-                         ? ": no vmlinux or kallsyms of the recorded kernel was found; name a file with "
-                           "--kallsyms or --vmlinux"
-                         : ": the recording does not say where the kernel was loaded; record as root or with "
-                           "kernel.kptr_restrict=0, or give --kallsyms a copy from the same boot"));
+  if (can_relocate)
+    return Status(ErrorCode::io, kernel.path + ": no vmlinux or kallsyms of the recorded kernel was found");
+  return Status(ErrorCode::not_kept,
+                kernel.path + ": the recording does not say where the kernel was loaded");
 }
 
 Result<KernelSymbols> KernelLoader::from_kallsyms(const std::string& path, const Dso& kernel) {
@@ -121,8 +118,8 @@ Result<KernelSymbols> KernelLoader::from_vmlinux(const std::string& path, const 
   const auto file = ElfFile::open(path);
   if (!file.ok()) return file.status();
   if (is_recorded(kernel.build_id) && !build_id_matches(kernel.build_id, file->build_id())) {
-    return Status(ErrorCode::format, path + ": not the kernel that was recorded; give --vmlinux the one " +
-                                         "with build id " + kernel.build_id);
+    return Status(ErrorCode::format,
+                  path + ": not the kernel that was recorded, which has the build id " + kernel.build_id);
   }
   return relocate(tables_by_path_, path, kernel, [&] { return read_vmlinux(*file); });
 }

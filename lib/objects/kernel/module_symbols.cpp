@@ -48,7 +48,7 @@ Status lacks_module(const std::string& path, const Dso& module) {
 Result<SymbolTable*> ModuleLoader::load(const Dso& module, const SymbolOptions& options,
                                         const SearchRoots& roots) {
   if (!options.kallsyms.empty()) return from_kallsyms(options.kallsyms, module);
-  if (!module.kallsyms.empty()) return from_kallsyms(module.kallsyms, module);
+  if (!module.system.kallsyms.empty()) return from_kallsyms(module.system.kallsyms, module);
   const std::pair key(module.path, module.build_id);
   if (const auto known = files_.find(key); known != files_.end()) return &known->second;
   auto table = read_module(module, roots);

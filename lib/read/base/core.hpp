@@ -24,6 +24,11 @@ using detail::kWholeKernel, detail::Map, detail::map_of, detail::Maps, detail::O
 // For formats that name their frames.
 using detail::FrameRole, detail::is_signal_trampoline, detail::is_trampoline, detail::role_in_kernel;
 
+// What tells the file that ran from others.
+using detail::add_code, detail::EpochTime, detail::Identity, detail::is_injected_code, detail::is_system_path,
+    detail::JitProcess, detail::ListedId, detail::MappingUse, detail::Provenance, detail::SymbolTest,
+    detail::warning_of_jitdump;
+
 // The errors of the core's limits, which a reader checks before it allocates.
 using detail::name_too_long, detail::stack_too_deep, detail::too_many_labels, detail::total_overflows;
 

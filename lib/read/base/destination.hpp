@@ -86,14 +86,16 @@ class Destination : private ReaderPort {
   }
 
   void warn(WarningKind kind, std::uint64_t number = 0, std::uint64_t total = 0) {
-    ReaderPort::warn({kind, source_, number, total});
+    ReaderPort::warn(
+        {.kind = kind, .subject = source_, .number = number, .total = total, .is_live = is_live_});
   }
-  void warn_of_doubt(const std::string& text) { ReaderPort::warn({.subject = source_ + ": " + text}); }
   void warn_of_header(const Status& cause) {
     ReaderPort::warn({WarningKind::damaged_header, source_ + ": " + cause.message()});
   }
   /// `cause` reads `PATH: cause`.
-  void warn_of_file(const Status& cause) { ReaderPort::warn({WarningKind::unusable_file, cause.message()}); }
+  void warn_of_jitdump(const Dso& dump, const Status& cause) {
+    ReaderPort::warn(warning_of_jitdump(dump, cause));
+  }
   void describe(const Fact& fact) const;
   void describe(std::string name, std::string text) const {
     describe({.name = std::move(name), .text = std::move(text)});

@@ -26,15 +26,32 @@ inline Dso named_object(std::string_view path) {
   Dso dso = dso_at_path(path.empty() ? kUnknownName : path);
   if (dso.kind == DsoKind::file && is_kernel_path(path)) dso.name = module_name(path);
   if (dso.kind != DsoKind::jit) dso.kind = DsoKind::anonymous;
+  dso.jit = {};
   return dso;
 }
 
-/// An object whose file may give names, unless it is newer than the profile.
-inline Dso unnamed_object(std::string_view path, std::string_view build_id, std::int64_t recorded_at) {
+/// The file of a profile.
+struct ProfileFile {
+  EpochTime modified_at = 0;  ///< 0 if it is unknown.
+  std::string folder = {};
+};
+
+/// An object whose file may give names, if it has not changed since the profile was written.
+inline Dso unnamed_object(Mapping mapping, const ProfileFile& profile) {
+  const std::string_view path = mapping.path;
+  // Nothing tells whose perf map is in /tmp, so only a copy is believed.
+  if (Dso jit = dso_at_path(path); jit.kind == DsoKind::jit) {
+    jit.identity.origin = Provenance::other_host;
+    jit.jit.folder = profile.folder;
+    return jit;
+  }
   if (path.empty() || path.starts_with('[') || is_kernel_path(path)) return named_object(path);
-  const bool is_hex = std::ranges::all_of(build_id, absl::ascii_isxdigit);
-  Dso dso = dso_of({.path = path, .build_id = is_hex ? build_id : "", .executable = false});
-  if (dso.build_id.empty()) dso.recorded_at = recorded_at;
+  if (!std::ranges::all_of(mapping.build_id, absl::ascii_isxdigit)) mapping.build_id = {};
+  mapping.executable = false;
+  Dso dso = dso_of(mapping);
+  if (dso.build_id.empty() && profile.modified_at != 0) dso.identity.in_use_at = profile.modified_at;
+  // These formats name no machine, and every machine has files of its own at such paths.
+  if (dso.build_id.empty() && is_system_path(path)) dso.identity.origin = Provenance::other_host;
   dso.pid = -1;
   return dso;
 }

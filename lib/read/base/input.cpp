@@ -8,6 +8,7 @@
 #include <cerrno>
 #include <system_error>
 
+#include "objects/base/regular_file.hpp"
 #include "read/base/read_error.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
@@ -45,6 +46,7 @@ Input::Input(const std::string& path) {
   modified_at_ =
       std::clamp<std::int64_t>(status.st_mtim.tv_sec, 0, INT64_MAX / 1'000'000'001) * 1'000'000'000 +
       status.st_mtim.tv_nsec;
+  created_at_ = objects::creation_time_of(descriptor_);
 }
 
 Input::~Input() {

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -35,6 +36,13 @@ class Input {
   const std::string& location() const { return location_; }
   /// In nanoseconds since the epoch, or 0.
   std::int64_t modified_at() const { return modified_at_; }
+  std::optional<std::int64_t> created_at() const { return created_at_; }
+
+  /// For what was unpacked from `packed`: it takes on that file's place and time.
+  void stand_for(const Input& packed) {
+    location_ = packed.location_;
+    modified_at_ = packed.modified_at_;
+  }
 
   /// This reads all of a stream into memory.
   std::uint64_t size();
@@ -70,6 +78,7 @@ class Input {
   std::uint64_t size_ = 0;
   std::uint64_t position_ = 0;
   std::int64_t modified_at_ = 0;
+  std::optional<std::int64_t> created_at_;
   std::string folder_, location_;
   std::string_view memory_;
   std::string kept_;  // The start of a stream.

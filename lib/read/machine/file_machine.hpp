@@ -14,8 +14,8 @@ class FileMachine final : public Machine {
 
  private:
   Moment span_start(Moment time) const override { return time; }
-  SharedDso identify(const MmapRecord& mmap, std::uint64_t /*serial*/) override {
-    return recorded_dsos().identify(mmap.mapping, mmap.generation);
+  SharedDso identify(const Mapping& mapping, Mapped mapped, const Record& /*record*/) override {
+    return recorded_dsos().identify(mapping, mapped);
   }
   /// The thread's samples are still to come.
   void apply_exit(const Record& /*record*/, Moment /*time*/) override {}

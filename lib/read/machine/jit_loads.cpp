@@ -9,10 +9,10 @@ bool JitLoads::open(const Dso& dump, std::uint64_t time) {
   if (destination_.objects() == nullptr) return false;
   Result<std::unique_ptr<CodeLog>> code = destination_.objects()->open_code_log(dump, environment_.folder);
   if (!code.ok()) {
-    destination_.warn_of_file(code.status());
+    destination_.warn_of_jitdump(dump, code.status());
     return false;
   }
-  const bool is_known_file = (*code)->dso()->inode == dump.inode;
+  const bool is_known_file = (*code)->dso()->identity.inode == dump.identity.inode;
   update(dump.pid,
          logs_.insert_or_assign(dump.pid, Log{*std::move(code), time, is_known_file}).first->second);
   return true;
@@ -39,13 +39,16 @@ void JitLoads::update(std::int32_t pid, Log& log) {
     // A runtime maps its file before it writes to it, so this is another clock or another run.
     if (log.nr_taken == 0 && time && *time < log.mapped_at - std::min(log.mapped_at, kSlack)) {
       if (!log.is_known_file) {
-        return destination_.warn_of_file(
-            {ErrorCode::format, log.code->dso()->path + ": it is of an earlier run"});
+        const Dso& dump = *log.code->dso();
+        return destination_.warn_of_jitdump(dump,
+                                            {ErrorCode::invalid, dump.path + ": it is of an earlier run"});
       }
       log.is_timed = false;
     }
     if (time && log.is_timed) {
-      changes_.emplace(*time, Change{pid, log.code->map_of(load)});
+      // In another namespace, a child's pid is not the one that was recorded.
+      if (load.child != 0 && log.code->pid() != pid) continue;
+      changes_.emplace(*time, Change{load.child != 0 ? load.child : pid, log.code->map_of(load)});
     } else {
       add_untimed(pid, log, load);
     }

@@ -17,7 +17,8 @@ void Machine::load_code_until(std::uint64_t time) {
     const auto process = processes_.find(change.pid);
     if (process == processes_.end()) return;
     Maps& maps = process->second.maps.from(span_start({at, 0}));
-    change.is_ambiguous ? maps.forget_code(change.map.start, change.map.end) : maps.insert(change.map);
+    change.is_ambiguous ? maps.forget_code(change.map.start, change.map.end)
+                        : add_code(maps, change.map, has_symbol_);
   });
 }
 
@@ -27,7 +28,10 @@ void Machine::apply(const Record& record, Moment time) {
   switch (record.type) {
     case PERF_RECORD_COMM: apply_comm(record, time); break;
     case PERF_RECORD_FORK: apply_fork(record, time); break;
-    case PERF_RECORD_EXIT: apply_exit(record, time); break;
+    case PERF_RECORD_EXIT:
+      lookahead_.pass(record.fields().i32(), time.time);
+      apply_exit(record, time);
+      break;
     case PERF_RECORD_KSYMBOL: apply_ksymbol(record, time); break;
     default: apply_mmap(record, time); break;
   }
@@ -37,13 +41,13 @@ Machine::Task Machine::task_at(std::int32_t pid, std::int32_t tid, Moment time) 
   if (jit_loads_.has_due(time.time)) [[unlikely]]
     load_code_until(time.time);
   if (last_.thread == nullptr || last_.pid != pid || last_.tid != tid) {
-    last_ = {pid, tid, &thread(pid, tid), &history_of(pid)};
+    last_ = {pid, tid, &thread(pid, tid), &process_of(pid)};
     last_.thread->is_sampled = true;
     // With hidden addresses no kernel may be recorded, but the user's kallsyms can still name them.
     if (std::exchange(may_assume_kernel_, false) && kernel_.now().version() == 0)
       kernel_.now().insert(map_of(kWholeKernel, SharedDso(dso_of(kWholeKernel))));
   }
-  return {last_.thread->names.at(time).text, &last_.process->at(time), &kernel_.at(time)};
+  return {last_.thread->names.at(time).text, &last_.process->maps.at(time), &kernel_.at(time)};
 }
 
 Machine::Name Machine::first_name(std::int32_t tid) {
@@ -71,6 +75,7 @@ void Machine::forget_exited(std::uint64_t epoch) {
     return !pids.contains(entry.first);
   });
   dsos_.release();
+  lookahead_.forget_files();
 }
 
 void Machine::apply_comm(const Record& record, Moment time) {
@@ -78,14 +83,20 @@ void Machine::apply_comm(const Record& record, Moment time) {
   const std::int32_t pid = fields.i32();
   Thread& named = thread(pid, fields.i32());
   named.exit_epoch = kRunning;  // An exec takes over the id of a leader that has exited.
-  if ((record.misc & PERF_RECORD_MISC_COMM_EXEC) != 0) {
-    processes_[pid].image = {};
-    jit_loads_.close(pid);
-  }
+  if ((record.misc & PERF_RECORD_MISC_COMM_EXEC) != 0) apply_exec(pid, time);
   History<Name>& names = named.names;
   // A thread's first name is also that of its earlier samples.
   Name& name = names.now().is_given ? names.from(span_start(time)) : names.now();
   name = {std::string(fields.last_text()), true};
+}
+
+void Machine::apply_exec(std::int32_t pid, Moment time) {
+  Process& process = processes_[pid];
+  process.before_exec.from(span_start(time)) = process.maps.now();
+  process.maps.from(span_start(time)) = {};
+  process.image = {.started = time.time};
+  lookahead_.pass(pid, time.time);
+  jit_loads_.close(pid);
 }
 
 void Machine::apply_fork(const Record& record, Moment time) {
@@ -102,9 +113,39 @@ void Machine::apply_fork(const Record& record, Moment time) {
   const bool was_running = (record.misc & PERF_RECORD_MISC_FORK_EXEC) != 0;
   const Maps maps = was_running ? Maps() : processes_[parent_pid].maps.now();
   const Image image = was_running ? Image() : processes_[parent_pid].image;
-  processes_[pid].maps.from(span_start(time)) = maps;
-  processes_[pid].image = {image.text, image.program};
+  Process& process = processes_[pid];
+  process.maps.from(span_start(time)) = maps;
+  if (process.before_exec.now().version() != 0) process.before_exec.from(span_start(time)) = {};
+  process.image = {.text = image.text, .program = image.program, .started = was_running ? 0 : time.time};
   jit_loads_.close(pid);
+  if (image.jit || image.inherited_jit) inherit_jit(pid, image, record);
+}
+
+Dso Machine::jit_of(const Image& image, const SharedDso& seen) {
+  Dso dso = *seen;
+  if (!dso.jit.lineage[0].start_since_boot) dsos_.date_jit(dso, image.started);
+  if (!image.inherited_jit) return dso;
+  const std::vector<JitProcess>& known = (*image.inherited_jit)->jit.lineage;
+  dso.jit.lineage.insert(dso.jit.lineage.end(), known.begin() + 1, known.end());
+  return dso;
+}
+
+// A child may compile other code than its parent into the memory that they have both. As in perf, that memory
+// keeps the parent's name.
+void Machine::inherit_jit(std::int32_t pid, const Image& parent, const Record& record) {
+  constexpr std::size_t kMostAncestors = 7;
+  Process& process = processes_[pid];
+  const SharedDso seen = identify({.path = "//anon", .pid = pid}, {process.image.started}, record);
+  const Dso& inherited = **(parent.jit ? parent.jit : parent.inherited_jit);
+  Dso dso = jit_of(process.image, seen);
+  dso.name = inherited.name;
+  for (JitProcess ancestor : inherited.jit.lineage) {
+    ancestor.ended_at.reset();  // The child may go on writing to that map.
+    if (dso.jit.lineage.size() <= kMostAncestors) dso.jit.lineage.push_back(ancestor);
+  }
+  const SharedDso& own = process.image.inherited_jit.emplace(std::move(dso), seen.hold());
+  if (parent.has_jitdump) own.add_hint(SharedDso::kHasJitdump);
+  process.maps.now().inherit_jit(own);
 }
 
 void Machine::apply_mmap(const Record& record, Moment time) {
@@ -112,11 +153,16 @@ void Machine::apply_mmap(const Record& record, Moment time) {
   Mapping mapping = mmap.mapping;
   if (mapping.mode == Mode::kernel) add_kernel_mapping(mapping, time);
   if (!mmap.is_of_user()) return;
-  const SharedDso dso = identify(mmap, record.serial);
   Process& process = processes_[mapping.pid];
   Image& image = process.image;
+  const bool is_text = image.text.take(mapping);
+  SharedDso dso = identify(mmap.mapping, {time.time, is_text && !image.program}, record);
+  if (dso->kind == DsoKind::jit) dso = image.jit ? *image.jit : SharedDso(jit_of(image, dso), dso.hold());
+  if (image.has_vdso && process.before_exec.now().version() != 0)
+    process.before_exec.from(span_start(time)) = {};
+  image.has_vdso |= dso->kind == DsoKind::vdso;
   Maps& maps = process.maps.from(span_start(time));
-  if (image.text.take(mapping)) {
+  if (is_text) {
     if (!image.program) image.program = dso;
     if ((*image.program)->kind == DsoKind::file)
       return maps.insert({mapping.start, mapping.end, mapping.start - mapping.file_offset, *image.program});
@@ -151,7 +197,7 @@ void Machine::apply_ksymbol(const Record& record, Moment time) {
 
 void Machine::add_kernel_mapping(const Mapping& mapping, Moment time) {
   if (!mapping.path.starts_with('/') && !mapping.path.starts_with('[')) return;
-  Map map = map_of(mapping, dsos_.identify(mapping, 0));
+  Map map = map_of(mapping, dsos_.identify(mapping, {}));
   Maps& maps = kernel_.from(span_start(time));
   if (map.dso->kind != DsoKind::kernel) {
     // A module's size counts its data too, which lies elsewhere, so it may seem to reach over the next

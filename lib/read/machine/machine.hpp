@@ -37,11 +37,23 @@ class Machine {
   /// Whether `apply` has a use for records of this type.
   static bool follows(std::uint32_t type);
 
+  /// For each record that `apply` will get, as early as it is known.
+  void preview(const Record& record, std::uint64_t time) {
+    environment_.note_time(time);
+    lookahead_.note(record, time, !environment_.is_live);
+  }
+
   /// Records must come in time order.
   void apply(const Record& record, Moment time);
 
   /// The result lasts until the next `apply`.
   Task task_at(std::int32_t pid, std::int32_t tid, Moment time);
+
+  /// For the task that `task_at` last gave: its old program's maps if it may be inside an exec, or else null.
+  const Maps* maps_before_exec(Moment time) const {
+    const Maps& old = last_.process->before_exec.at(time);
+    return old.version() != 0 ? &old : nullptr;
+  }
 
   bool has_thread(std::int32_t pid, std::int32_t tid) const {
     const auto found = threads_.find(tid);
@@ -58,16 +70,18 @@ class Machine {
 
  protected:
   explicit Machine(Destination& destination)
-      : jit_loads_(destination, environment_),
+      : dsos_(environment_, lookahead_, destination.objects()),
+        jit_loads_(destination, environment_),
+        has_symbol_(destination.objects() != nullptr ? destination.objects()->symbol_test() : nullptr),
         may_assume_kernel_(destination.objects() != nullptr &&
-                           destination.objects()->knows_kernel_addresses()) {}
-
-  const History<Maps>& history_of(std::int32_t pid) const {
-    const auto found = processes_.find(pid);
-    return found != processes_.end() ? found->second.maps : no_maps_;
+                           destination.objects()->knows_kernel_addresses()) {
+    environment_.is_live = destination.is_live();
   }
+
+  const History<Maps>& history_of(std::int32_t pid) const { return process_of(pid).maps; }
   const History<Maps>& kernel_history() const { return kernel_; }
   RecordedDsos& recorded_dsos() { return dsos_; }
+  const Lookahead& lookahead() const { return lookahead_; }
   std::size_t nr_threads() const { return threads_.size(); }
 
   /// The mark goes if the id is used again.
@@ -90,37 +104,51 @@ class Machine {
   };
   /// What is known of a process since its last exec.
   struct Image {
-    ProgramText text;
-    std::optional<SharedDso> program, jit;
+    ProgramText text = {};
+    std::optional<SharedDso> program = {}, jit = {};
+    std::optional<SharedDso> inherited_jit = {};  // The anonymous code that it was forked with.
+    std::uint64_t started = 0;                    // When it was forked or exec'd, if that was recorded.
     bool has_jitdump = false;
+    bool has_vdso = false;  // That is the last mapping that an exec makes.
   };
   struct Process {
-    History<Maps> maps;
+    History<Maps> maps, before_exec;
     Image image;
   };
 
   /// The moment that a change at `time` is kept under. Changes under one moment overwrite each other.
   virtual Moment span_start(Moment time) const = 0;
-  /// The object behind a process's mapping. `serial` is its record's.
-  virtual SharedDso identify(const MmapRecord& mmap, std::uint64_t serial) = 0;
+  /// The object behind a process's mapping, which `record` has caused.
+  virtual SharedDso identify(const Mapping& mapping, Mapped mapped, const Record& record) = 0;
   virtual void apply_exit(const Record& record, Moment time) = 0;
 
+  const Process& process_of(std::int32_t pid) const {
+    const auto found = processes_.find(pid);
+    return found != processes_.end() ? found->second : no_process_;
+  }
   static Name first_name(std::int32_t tid);
   Thread& thread(std::int32_t pid, std::int32_t tid);
   void apply_comm(const Record& record, Moment time);
+  void apply_exec(std::int32_t pid, Moment time);
   void apply_fork(const Record& record, Moment time);
   void apply_mmap(const Record& record, Moment time);
+  /// The object of a process's anonymous code, of which `seen` is what one mapping says.
+  Dso jit_of(const Image& image, const SharedDso& seen);
+  void inherit_jit(std::int32_t pid, const Image& parent, const Record& record);
   void note_jit(Image& image, const Mapping& mapping, const SharedDso& dso, Moment time);
   void apply_ksymbol(const Record& record, Moment time);
   void add_kernel_mapping(const Mapping& mapping, Moment time);
 
   Environment environment_;
-  RecordedDsos dsos_{environment_};
+  Lookahead lookahead_;
+  RecordedDsos dsos_;
   JitLoads jit_loads_;
+  SymbolTest has_symbol_;
   bool may_assume_kernel_;
   std::unordered_map<std::int32_t, Thread> threads_;
   std::unordered_map<std::int32_t, Process> processes_;
-  History<Maps> kernel_, no_maps_;
+  Process no_process_;
+  History<Maps> kernel_;
   bool has_kernel_map_ = false;
   std::set<std::uint64_t> module_starts_;
   std::vector<Map> early_modules_;  // Those that came before the kernel's map.
@@ -129,7 +157,7 @@ class Machine {
     std::int32_t pid = 0;
     std::int32_t tid = 0;
     Thread* thread = nullptr;
-    const History<Maps>* process = nullptr;
+    const Process* process = nullptr;
   } last_;
 };
 

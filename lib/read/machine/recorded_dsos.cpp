@@ -1,80 +1,135 @@
 #include "read/machine/recorded_dsos.hpp"
 
 #include <sys/stat.h>
-#include <sys/utsname.h>
 
 #include <algorithm>
+#include <utility>
+#include <vector>
+
+#include "objects/base/clocks.hpp"
+#include "read/machine/wall_clock.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
 
-/// Whether the recorded inode can be compared with a file's, which needs the same host. The device may
-/// differ, as it does in a container. A truncated recording has lost its host name, so for one of those the
-/// inode itself must match.
-bool is_inode_comparable(const Environment& environment, const std::string& path, const Mapping& mapping) {
-  if (!environment.hostname.empty()) return is_of_this_host(environment);
-  struct stat file{};
-  return stat(path.c_str(), &file) == 0 && file.st_dev == mapping.device && file.st_ino == mapping.inode;
+/// Whether one of the first mapped files is here, with its recorded inode. True if none has an inode.
+bool shares_file_system(const Lookahead::Files& files) {
+  constexpr int kMostTries = 64;
+  int nr_tries = 0;
+  for (const auto& [path, inodes] : files) {
+    struct stat here = {};
+    if (::stat(path.c_str(), &here) == 0) {
+      const auto next = inodes.lower_bound({here.st_ino, 0});
+      if (next != inodes.end() && next->first.first == here.st_ino) return true;
+    }
+    if (++nr_tries == kMostTries) break;
+  }
+  return files.empty();
 }
 
 }  // namespace
 
-bool is_of_this_host(const Environment& environment) {
-  utsname host{};
-  return uname(&host) == 0 && environment.hostname == host.nodename;
+// Many machines are called `localhost`, so a recording that was copied needs more than its host name.
+Provenance RecordedDsos::origin() {
+  if (environment_.hostname.empty()) return Provenance::unstated;
+  if (!origin_) {
+    const bool is_here = names_this_host(environment_) &&
+                         (WallClock(environment_).is_original() || shares_file_system(lookahead_.files()));
+    origin_ = is_here ? Provenance::this_host : Provenance::other_host;
+  }
+  return *origin_;
 }
 
-SharedDso RecordedDsos::identify(const Mapping& mapping, std::uint64_t generation) {
+std::string_view RecordedDsos::listed_id(std::string_view path) const {
+  const auto listed = environment_.build_ids.find(path);
+  return listed != environment_.build_ids.end() ? std::string_view(listed->second) : std::string_view();
+}
+
+SharedDso RecordedDsos::identify(const Mapping& mapping, Mapped mapped) {
   Dso dso = dso_of(mapping);
-  // Only a memfd that holds a program has a build id.
-  if (const auto listed = environment_.build_ids.find(mapping.path);
-      dso.kind == DsoKind::jit && listed != environment_.build_ids.end()) {
+  if (dso.kind == DsoKind::file) return identify_file(std::move(dso), mapping, mapped);
+  if (dso.kind == DsoKind::jit) {
     Mapping file = mapping;
-    file.build_id = listed->second;
-    dso = dso_of(file);
+    file.build_id = listed_id(mapping.path);  // Only a memfd that holds a program has one.
+    return SharedDso(file.build_id.empty() ? std::move(dso) : dso_of(file));
   }
-  bool is_listed = false;
-  if (dso.kind == DsoKind::kernel) {
-    if (dso.build_id.empty()) dso.build_id = environment_.kernel_build_id;
-    if (environment_.kernel_path.find("vmlinux") != std::string::npos) dso.name = "[kernel.vmlinux]";
-  } else if (const auto listed =
-                 environment_.build_ids.find(dso.is_deleted ? std::string(mapping.path) : dso.path);
-             dso.build_id.empty() && listed != environment_.build_ids.end()) {
-    dso.build_id = listed->second;
-    is_listed = true;
+  if (dso.build_id.empty())
+    dso.build_id = dso.kind == DsoKind::kernel ? environment_.kernel_build_id : listed_id(dso.path);
+  if (dso.kind == DsoKind::kernel && environment_.kernel_path.find("vmlinux") != std::string::npos)
+    dso.name = "[kernel.vmlinux]";
+  if (mapping.mode == Mode::kernel && environment_.is_live) dso.identity.origin = Provenance::live;
+  if (dso.kind != DsoKind::anonymous) {
+    dso.system.release = environment_.kernel_release;
+    dso.system.kallsyms = environment_.kallsyms;
   }
-  if (dso.kind == DsoKind::kernel || dso.kind == DsoKind::module || dso.kind == DsoKind::vdso) {
-    dso.kernel_release = environment_.kernel_release;
-    dso.kallsyms = environment_.kallsyms;
-  } else if (dso.kind == DsoKind::jit && is_of_this_host(environment_)) {
-    dso.recorded_at = environment_.recorded_at != 0 ? environment_.recorded_at : INT64_MAX;
-  } else if (dso.kind == DsoKind::file && (dso.build_id.empty() || (is_listed && mapping.inode != 0))) {
-    dso.recorded_at = environment_.recorded_at;
-    if (mapping.inode != 0 && (is_listed || is_inode_comparable(environment_, dso.path, mapping))) {
-      dso.inode = mapping.inode;
-      dso.inode_generation = generation;
-    }
-    if (is_listed) return with_listed_build_id(std::move(dso));
-  }
-  return *dsos_.emplace(std::move(dso)).first;
+  if (dso.kind != DsoKind::vdso) return SharedDso(std::move(dso));
+  Key key{dso.path, dso.build_id, 0, 0};
+  return files_.try_emplace(std::move(key), std::move(dso)).first->second;
 }
 
-// perf reads a path's build id once, when the recording ends. If several files had the path, each goes by its
-// inode.
-SharedDso RecordedDsos::with_listed_build_id(Dso dso) {
-  std::vector<SharedDso>& files = listed_[dso.path];
-  const auto same = std::ranges::find_if(files, [&](const SharedDso& file) {
-    // The records that perf makes up for running processes have no generation.
-    return file->inode == dso.inode && (file->inode_generation == dso.inode_generation ||
-                                        file->inode_generation == 0 || dso.inode_generation == 0);
-  });
-  if (same != files.end()) return *same;
-  files.emplace_back(std::move(dso));
-  if (files.size() > 1) {
-    files.front().doubt_build_id();
-    files.back().doubt_build_id();
+SharedDso RecordedDsos::identify_file(Dso dso, const Mapping& mapping, Mapped mapped) {
+  Identity& identity = dso.identity;
+  if (is_injected_code(dso))
+    identity = {};  // `perf inject` writes the file late, and makes up its generation.
+  // A generation of 0 is unknown, and fits any.
+  Key key{mapping.path, dso.build_id, identity.inode, 0};
+  if (const auto first = files_.lower_bound(key); first != files_.end()) {
+    const auto& [path, build_id, inode, generation] = first->first;
+    if (path == mapping.path && build_id == dso.build_id && inode == identity.inode &&
+        (generation == 0 || identity.generation == 0))
+      return first->second;
   }
-  return files.back();
+  std::get<3>(key) = identity.generation;
+  if (const auto known = files_.find(key); known != files_.end()) return known->second;
+
+  if (dso.build_id.empty()) {
+    const WallClock clock(environment_);
+    const std::uint64_t used = last_use(mapping.pid, mapped);
+    identity.origin = origin();
+    identity.recorded_until = clock.end();
+    identity.in_use_at = clock.earliest(used) ? clock.earliest(used) : clock.latest(used);
+    // A mapping with no inode was made up by a tool, and so may its time be.
+    if (identity.inode == 0 || !identity.in_use_at || (clock.end() && clock.end() < identity.in_use_at))
+      identity.in_use_at = clock.end();
+
+    const std::vector<Identity> namesakes = lookahead_.namesakes_of(mapping.path, identity);
+    const ListedId listed{listed_id(mapping.path), namesakes};
+    if (objects_ == nullptr || identity.inode == 0) {
+      if (namesakes.empty()) dso.build_id = listed.build_id;
+    } else if (!listed.build_id.empty() || !namesakes.empty()) {
+      objects_->settle(dso, listed);
+    }
+    // The id has taken the place of the times.
+    if (!dso.build_id.empty()) identity.in_use_at = identity.recorded_until = std::nullopt;
+  }
+  return files_.try_emplace(std::move(key), std::move(dso)).first->second;
+}
+
+// Linux lets nothing write to a running program. So for one, a time well inside its run leaves room for the
+// clock's error on both sides, as when it is built and run at once.
+std::uint64_t RecordedDsos::last_use(std::int32_t pid, Mapped mapped) const {
+  constexpr std::uint64_t kMostRoom = 50'000'000;
+  const std::uint64_t start =
+      std::max(mapped.time, std::min(environment_.first_time, environment_.last_time));
+  if (!mapped.is_program) return start;
+  const std::uint64_t end =
+      std::max(start, lookahead_.end_of(pid, mapped.time).value_or(environment_.last_time));
+  return end - std::min((end - start) / 2, kMostRoom);
+}
+
+void RecordedDsos::date_jit(Dso& jit, std::uint64_t started) {
+  const WallClock clock(environment_);
+  JitProcess& process = jit.jit.lineage[0];
+  if (jit.identity.origin != Provenance::live) jit.identity.origin = origin();
+  jit.jit.folder = environment_.folder;
+  process.started_after = clock.earliest(started);
+  // A clock that stops while the machine sleeps puts the boot too late.
+  if (started == 0 && process.started_after)
+    process.started_after = std::min(*process.started_after, objects::boot_time());
+  if (const auto end = lookahead_.end_of(process.pid, started))
+    process.ended_at = clock.latest(*end) ? clock.latest(*end) : clock.end();
+  process.sampled_from = clock.earliest(std::min(environment_.first_time, environment_.last_time));
+  process.sampled_until = clock.end();
 }
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

@@ -1,40 +1,53 @@
 #pragma once
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
-#include <unordered_map>
-#include <unordered_set>
-#include <vector>
+#include <tuple>
 
 #include "read/base/core.hpp"
 #include "read/machine/environment.hpp"
+#include "read/machine/lookahead.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
-/// Whether the recording has the host name of this machine.
-bool is_of_this_host(const Environment& environment);
+/// When a process made a mapping, on the recording's clock. That is 0 for one that was there at the start.
+struct Mapped {
+  std::uint64_t time = 0;
+  bool is_program = false;  ///< It is the process's executable, and no library.
+};
 
-/// Identifies the object behind a mapping by all that the recording says of it.
+/// Gathers all that a recording says of the object behind a mapping. It judges none of it.
 class RecordedDsos {
  public:
-  explicit RecordedDsos(const Environment& environment) : environment_(environment) {}
+  /// `objects` may be null.
+  RecordedDsos(const Environment& environment, const Lookahead& lookahead, ObjectSource* objects)
+      : environment_(environment), lookahead_(lookahead), objects_(objects) {}
 
-  /// Equal objects share one `SharedDso`. `generation` is the inode's, or 0.
-  SharedDso identify(const Mapping& mapping, std::uint64_t generation);
+  /// Mappings must come in time order. Those of one file share a `SharedDso`, which goes by the first.
+  SharedDso identify(const Mapping& mapping, Mapped mapped);
+
+  /// Tells `jit` when its process ran: from `started`, or if that is 0 since before the recording.
+  void date_jit(Dso& jit, std::uint64_t started);
 
   /// Stops holding objects for the sake of sharing them, so that those which no map has are freed.
-  void release() { dsos_.clear(); }
+  void release() { files_.clear(); }
 
  private:
-  struct DsoHash {
-    std::size_t operator()(const SharedDso& dso) const { return dso.hash(); }
-  };
+  // By path and build id as they were mapped, and then by inode and generation.
+  using Key = std::tuple<std::string, std::string, std::uint64_t, std::uint64_t>;
 
-  SharedDso with_listed_build_id(Dso dso);
+  Provenance origin();
+  std::string_view listed_id(std::string_view path) const;
+  SharedDso identify_file(Dso dso, const Mapping& mapping, Mapped mapped);
+  /// A time at which the file is sure to have had the contents that ran.
+  std::uint64_t last_use(std::int32_t pid, Mapped mapped) const;
 
   const Environment& environment_;
-  std::unordered_set<SharedDso, DsoHash> dsos_;
-  // The files that had each path with a listed build id.
-  std::unordered_map<std::string, std::vector<SharedDso>> listed_;
+  const Lookahead& lookahead_;
+  ObjectSource* objects_;
+  std::optional<Provenance> origin_;
+  std::map<Key, SharedDso> files_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

@@ -2,55 +2,75 @@
 
 #include <algorithm>
 
-#include "objects/find/process.hpp"
+#include "objects/base/clocks.hpp"
+#include "read/machine/wall_clock.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
-namespace {
 
-/// The latest that a record can have been written, in nanoseconds since the epoch, or 0 if that is unknown.
-/// It is exact if the stream runs on our own clock. Otherwise the newest record is taken to be of just now.
-std::int64_t written_by(Environment::Clock clock, std::uint64_t time, std::uint64_t newest) {
-  // A stream that is further behind our clock is of another boot or made up. It must not make every file look
+// It is exact if the stream runs on our own clock, which perf's keeps close to. Otherwise the newest record
+// is taken to be of just now.
+EpochTime StreamMachine::written_by(std::uint64_t time, std::uint64_t newest) {
+  // A stream of no known host that is further behind our clock is made up. It must not make every file look
   // newer than its mapping.
   constexpr std::uint64_t kLongestLag = 60'000'000'000;
   const std::uint64_t ours = objects::monotonic_time_now();
-  const bool is_on_our_clock =
-      clock == Environment::Clock::monotonic && ours >= newest && ours - newest < kLongestLag;
-  const std::uint64_t age = (is_on_our_clock ? ours : newest) - time;
-  const std::int64_t now = objects::time_now();
-  return age < static_cast<std::uint64_t>(now) ? now - static_cast<std::int64_t>(age) : 0;
+  const bool is_on_our_clock = environment().clock != Environment::Clock::other && ours >= newest &&
+                               (ours - newest < kLongestLag || !environment().kernel_release.empty());
+  const EpochTime now = objects::time_now();
+  return now - static_cast<EpochTime>(
+                   std::min((is_on_our_clock ? ours : newest) - time, static_cast<std::uint64_t>(now)));
 }
 
-}  // namespace
+bool StreamMachine::is_captured(const Mapping& mapping) {
+  const DsoKind kind = dso_of(mapping).kind;
+  return live_ != nullptr && (kind == DsoKind::file || kind == DsoKind::jit) &&
+         (environment().hostname.empty() || names_this_host(environment()));
+}
 
 void StreamMachine::capture_ahead(const Record& record, std::uint64_t time, std::uint64_t newest) {
   const MmapRecord mmap(record);
-  if (!mmap.is_of_user()) return;
-  captured_ahead_.insert_or_assign(record.serial,
-                                   capture(mmap, written_by(environment().clock, time, newest)));
-}
-
-SharedDso StreamMachine::identify(const MmapRecord& mmap, std::uint64_t serial) {
-  if (live_ == nullptr) return recorded_dsos().identify(mmap.mapping, mmap.generation);
-  const auto captured = captured_ahead_.extract(serial);
-  return captured ? captured.mapped() : capture(mmap, 0);
-}
-
-/// A file that was written to after `mapped_by` is not the one that was mapped. It is 0 if unknown.
-SharedDso StreamMachine::capture(const MmapRecord& mmap, std::int64_t mapped_by) {
-  const Environment& recorded = environment();
-  const bool is_elsewhere = !recorded.hostname.empty() && !is_of_this_host(recorded);
-  Dso dso = dso_of(mmap.mapping);
-  if (is_elsewhere || (dso.kind != DsoKind::file && dso.kind != DsoKind::jit))
-    return recorded_dsos().identify(mmap.mapping, mmap.generation);
-  if (dso.kind == DsoKind::file) {
-    if (const auto listed = recorded.build_ids.find(mmap.mapping.path);
-        dso.build_id.empty() && listed != recorded.build_ids.end())
-      dso.build_id = listed->second;
-    dso.inode_generation = mmap.generation;
-    dso.recorded_at = mapped_by;
+  const Mapping& mapping = mmap.mapping;
+  if (!mmap.is_of_user() || !is_captured(mapping)) return;
+  // An earlier mapping there was unloaded, so what was found for it may be this one's file.
+  const auto [latest, is_first] = latest_ahead_.try_emplace({mapping.pid, mapping.start, mapping.inode});
+  if (const auto earlier = captured_ahead_.find(latest->second);
+      !is_first && earlier != captured_ahead_.end() && mapping.inode != 0 &&
+      earlier->second.dso->path == dso_of(mapping).path && earlier->second.dso->kind == DsoKind::file) {
+    earlier->second.use.is_mapped_again = true;
+    earlier->second.dso = capture(mapping, earlier->second.use);
   }
-  return *live_->capture(std::move(dso), mmap.mapping);  // Only a descriptor could fail it.
+  latest->second = record.serial;
+  const MappingUse use{.mapped_at = written_by(time, newest), .is_made_up = record.type == PERF_RECORD_MMAP2};
+  captured_ahead_.insert_or_assign(record.serial, Captured{capture(mapping, use), use});
+}
+
+SharedDso StreamMachine::identify(const Mapping& mapping, Mapped mapped, const Record& record) {
+  const auto ahead = captured_ahead_.extract(record.serial);
+  if (!ahead) {
+    return is_captured(mapping) ? capture(mapping, {.is_made_up = record.type == PERF_RECORD_MMAP2})
+                                : recorded_dsos().identify(mapping, mapped);
+  }
+  if (const auto latest = latest_ahead_.find({mapping.pid, mapping.start, mapping.inode});
+      latest != latest_ahead_.end() && latest->second == record.serial)
+    latest_ahead_.erase(latest);
+  // A short program that was written just before it ran is known for sure once its end has come.
+  auto& [dso, use] = ahead.mapped();
+  const auto end =
+      mapped.is_program && !dso.hold() ? lookahead().end_of(mapping.pid, mapped.time) : std::nullopt;
+  if (!end || !use.mapped_at) return dso;
+  use.ran_at =
+      *use.mapped_at + static_cast<EpochTime>(std::min<std::uint64_t>(*end - mapped.time, INT32_MAX));
+  return capture(mapping, use);
+}
+
+SharedDso StreamMachine::capture(const Mapping& mapping, const MappingUse& use) {
+  Dso dso = dso_of(mapping);
+  // An id that was read by the path later is all that there is of a mapping with no inode.
+  if (const auto listed = environment().build_ids.find(mapping.path);
+      dso.kind == DsoKind::file && dso.build_id.empty() && dso.identity.inode == 0 &&
+      listed != environment().build_ids.end())
+    dso.build_id = listed->second;
+  return *live_->capture(std::move(dso), mapping, use);  // Only a descriptor could fail it.
 }
 
 // An exit removes nothing at once, as late samples must still resolve. The thread goes at the second sweep

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <map>
+#include <tuple>
 
 #include "read/machine/machine.hpp"
 
@@ -22,15 +23,25 @@ class StreamMachine final : public Machine {
   void capture_ahead(const Record& record, std::uint64_t time, std::uint64_t newest);
 
  private:
+  struct Captured {
+    SharedDso dso;
+    MappingUse use;
+  };
+
   Moment span_start(Moment /*time*/) const override { return {}; }
-  SharedDso identify(const MmapRecord& mmap, std::uint64_t serial) override;
+  SharedDso identify(const Mapping& mapping, Mapped mapped, const Record& record) override;
   void apply_exit(const Record& record, Moment time) override;
 
-  SharedDso capture(const MmapRecord& mmap, std::int64_t mapped_by);
+  /// Whether it is code of a process of this machine.
+  bool is_captured(const Mapping& mapping);
+  EpochTime written_by(std::uint64_t time, std::uint64_t newest);
+  SharedDso capture(const Mapping& mapping, const MappingUse& use);
   bool is_sweep_due(std::uint64_t time) const;
 
-  ObjectSource* live_;                                 // Null unless the processes may still be running.
-  std::map<std::uint64_t, SharedDso> captured_ahead_;  // By the record's serial.
+  ObjectSource* live_;                                // Null unless the processes may still be running.
+  std::map<std::uint64_t, Captured> captured_ahead_;  // By the record's serial.
+  // The serial of the latest of those for each pid, start and inode.
+  std::map<std::tuple<std::int32_t, std::uint64_t, std::uint64_t>, std::uint64_t> latest_ahead_;
   std::uint64_t nr_sweeps_ = 0, time_of_sweep_ = 0;
   std::size_t exits_since_sweep_ = 0;
 };

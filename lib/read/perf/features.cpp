@@ -82,11 +82,21 @@ constexpr std::array kFeatures = {
     Feature{12, read_event_names},
     Feature{13, read_topology},
     Feature{17, read_groups},
+    Feature{21,
+            [](Cursor times, Environment& environment, Events&) {
+              environment.note_time(times.u64());
+              environment.note_time(times.u64());
+            }},
     // With `--kcore` alone the version is 0, and all records are in one file.
     Feature{24,
             [](Cursor version, Environment& environment, Events&) {
               environment.is_in_folder = true;
               environment.is_directory = version.u64() != 0;
+            }},
+    Feature{29,
+            [](Cursor fields, Environment& environment, Events&) {
+              fields.take(8);  // The version, and the clock.
+              environment.clock_reference = {fields.u64(), fields.u64()};
             }},
 };
 

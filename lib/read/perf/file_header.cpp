@@ -105,7 +105,9 @@ FileHeader read_file_header(Input& input, Session& session) {
   if (data.offset < size) fail(ErrorCode::format, "damaged header: its records start inside it");
   header.data_begin = std::min(data.offset, input.size());
   header.data_end = input.size();
-  session.environment().recorded_at = input.modified_at();
+  session.environment().is_whole = true;
+  session.environment().created_at = input.created_at();
+  session.environment().modified_at = input.modified_at();
 
   try {
     // If perf was killed, the feature bits are set but their table was never written.

@@ -91,7 +91,9 @@ class FileReader {
         if (queue.bytes() > std::max(kQueueAllowance, kMostExpansion * parts_.size()))
           fail(ErrorCode::limit,
                "its mappings and threads expand past the limit of 64 MiB, or 64 times the file");
-        queue.push(record, events.has_times() ? events.time_of(record) : 0);
+        const std::uint64_t time = events.has_times() ? events.time_of(record) : 0;
+        queue.push(record, time);
+        machine_.preview(record, time);
       } else {
         session_.note(record);
       }

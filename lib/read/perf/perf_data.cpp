@@ -8,7 +8,7 @@ namespace {
 
 void read_pipe_layout(Input& input, Destination& destination) {
   perf::PipeReader reader(destination);
-  reader.set_folder(input.location());
+  reader.set_file(input);
   for (std::string_view piece; !(piece = input.next_piece()).empty();) {
     destination.report_progress(input.position(), input.known_size());
     reader.feed(piece);

@@ -89,6 +89,7 @@ void PipeReader::take(const Record& record) {
   session_.count(record);
   if (record.type == PERF_RECORD_SAMPLE || session_.follows(record.type)) {
     const std::uint64_t time = session_.events().has_times() ? session_.events().time_of(record) : 0;
+    if (record.type != PERF_RECORD_SAMPLE) machine_.preview(record, time);
     if (time == 0) return deliver(record, 0);
     queue_.push(record, time);
     if (machine_.captures(record.type)) new_mappings_.push_back({record, std::string(record.payload), time});
@@ -121,6 +122,7 @@ void PipeReader::capture_new_mappings() {
 
 void PipeReader::release(std::uint64_t limit) {
   capture_new_mappings();
+  session_.environment().note_time(newest_);
   machine_.jit_loads().update();
   const Status status =
       queue_.release(limit, [&](const Record& record, std::uint64_t time) { deliver(record, time); });

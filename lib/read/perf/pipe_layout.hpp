@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "read/base/input.hpp"
 #include "read/perf/stream_session.hpp"
 #include "read/records/record_queue.hpp"
 #include "read/records/record_source.hpp"
@@ -19,8 +20,13 @@ class PipeReader {
   void feed(std::string_view bytes);
   void finish();
 
-  /// Files that came with the stream are looked for in this folder.
-  void set_folder(const std::string& folder) { session_.environment().folder = folder; }
+  /// For a stream that was saved. Files that came with it are looked for beside it.
+  void set_file(const Input& input) {
+    Environment& environment = session_.environment();
+    environment.folder = input.location();
+    environment.created_at = input.created_at();
+    environment.modified_at = input.modified_at();
+  }
 
   /// The first sample marks the end of the header.
   bool has_samples() const { return has_samples_; }

@@ -2,11 +2,25 @@
 
 #include <absl/strings/str_cat.h>
 
+#include <algorithm>
 #include <ctime>
 
 #include "read/perf/facts.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
+namespace {
+
+/// Until an exec ends, the thread's registers are those of the old program, though its stack has gone.
+[[gnu::noinline]] void keep_caller_of_exec(const Maps& old, Sample& sample) {
+  const auto marker = std::ranges::find(sample.addresses, PERF_CONTEXT_USER);
+  if (sample.addresses.end() - marker < 2 || sample.internal.maps->find(marker[1]) != nullptr ||
+      old.find(marker[1]) == nullptr)
+    return;
+  sample.addresses = {sample.addresses.begin(), marker + 2};
+  sample.internal.maps = &old;
+}
+
+}  // namespace
 
 void Session::note(const Record& record) {
   constexpr std::uint64_t kUpdateName = 2;
@@ -51,6 +65,7 @@ void Session::add_event(Cursor fields) {
   const std::uint32_t size = head.u32();
   const Attr attr = parse_attr(fields.part(std::max<std::uint32_t>(size, PERF_ATTR_SIZE_VER0)));
   events_.add(attr, fields);
+  note_clock();
 }
 
 void Session::name_tracepoint(Cursor fields) {
@@ -129,12 +144,15 @@ void Session::add_wall_time() {
   if (wall_) wall_->finish();
 }
 
+void Session::note_clock() {
+  if (!events_.has_times() || events_.size() == 0) return;
+  const std::optional<std::int32_t> clock = events_.all()[0].attr.clock;
+  using enum Environment::Clock;
+  environment_.clock = !clock ? perf : clock == CLOCK_MONOTONIC ? monotonic : other;
+}
+
 void Session::apply(const Record& record, std::uint64_t time) {
-  if (events_.has_times() && events_.size() != 0) {
-    const std::optional<std::int32_t> clock = events_.all()[0].attr.clock;
-    using enum Environment::Clock;
-    environment_.clock = !clock ? perf : clock == CLOCK_MONOTONIC ? monotonic : other;
-  }
+  note_clock();
   // perf's start-up records all have time 0. They count as one moment, so that no history is kept between
   // them.
   machine_.apply(record, {time, time == 0 && events_.has_times() ? 0 : record.serial});
@@ -175,7 +193,8 @@ void Session::apply(const Record& record, std::uint64_t time) {
     mend_off_cpu(event, record.swapped, fields);
   if (const auto cookie = cookie_of(fields.callchain, record.swapped)) [[unlikely]]
     join_deferred(*cookie, record.swapped, fields);
-  const Machine::Task task = machine_.task_at(fields.pid, fields.tid, moment_of(fields, record));
+  const Moment moment = moment_of(fields, record);
+  const Machine::Task task = machine_.task_at(fields.pid, fields.tid, moment);
   ++event.nr_samples;
   if (event.is_off_cpu && fields.time >= kFirstFakeTime) [[unlikely]] {
     fields.time = time_of_summed_wait();
@@ -188,6 +207,10 @@ void Session::apply(const Record& record, std::uint64_t time) {
                 .ip = fields.ip,
                 .internal = {.maps = task.maps, .kernel_maps = task.kernel_maps}};
   stacks_.decode(event.attr, fields, record.swapped, unwound, sample);
+  if (sample.context.mode == Mode::kernel) {
+    if (const Maps* old = machine_.maps_before_exec(moment)) [[unlikely]]
+      keep_caller_of_exec(*old, sample);
+  }
   event.mode->add(event, record, fields, sample);
 }
 
@@ -203,7 +226,7 @@ void Session::finish() {
     if (!destination_.options().header_only) describe_records(counts_, events_, destination_);
   }
   destination_.add_topology(Topology(environment_.sockets));
-  destination_.add_time_span(latest_time_, environment_.recorded_at);
+  destination_.add_time_span(latest_time_, environment_.modified_at);
   stacks_.warn_of_failed_unwinds();
   if (field_mode_) field_mode_->tracepoints().warn_of_negative_weights();
   machine_.jit_loads().warn_of_reuse();

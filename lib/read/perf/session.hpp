@@ -92,6 +92,7 @@ class Session {
   /// Null if the event's samples are left out.
   SampleMode* mode_of(const Event& event);
   void add_event(Cursor fields);
+  void note_clock();
   void name_tracepoint(Cursor fields);
   void join_deferred(std::uint64_t cookie, bool swapped, SampleFields& fields);
   void mend_off_cpu(const Event& event, bool swapped, SampleFields& fields);

@@ -72,16 +72,11 @@ std::unique_ptr<WallTime> WallTime::open(Destination& destination, Events& event
   if (!has_switches && destination.options().wall == Wall::if_recorded) return nullptr;
   const bool is_from_switches =
       has_switches && (!has_off_cpu || any(is_switch) || destination.options().wall == Wall::if_recorded);
-  if (!is_from_switches && cpu_event == nullptr)
-    destination.warn_of_doubt(
-        "it has no samples of running threads, so wall time is only their waits; add -e cpu-clock");
+  if (!is_from_switches && cpu_event == nullptr) destination.warn(WarningKind::only_waits);
   const auto misses_switches = [](const Event& event) {
     return is_switch(event) && (event.attr.is_frequency || event.attr.sample_period > 1);
   };
-  if (is_from_switches && any(misses_switches))
-    destination.warn_of_doubt(
-        "only some switches were sampled, so many waits have no stack; record with -e "
-        "context-switches/period=1/");
+  if (is_from_switches && any(misses_switches)) destination.warn(WarningKind::unsampled_switches);
   return std::make_unique<WallTime>(destination, events, machine, is_ordered, is_from_switches);
 }
 

@@ -7,27 +7,29 @@ namespace PERFHIST_NAMESPACE::read::pprof_input {
 
 using namespace pprof;
 
-Locations::Locations(const Message& message, Origin origin, std::int64_t recorded_at,
-                     Destination& destination)
+Locations::Locations(const Message& message, Origin origin, const ProfileFile& file, Destination& destination)
     : message_(message),
       origin_(origin),
       destination_(destination),
       by_small_id_(message.locations.size() + 1),
       frames_{destination.intern_frame({}, kUnknownDso)} {
-  for (const std::string_view bytes : message.mappings) add_mapping(numbers_of(bytes), recorded_at);
+  for (const std::string_view bytes : message.mappings) add_mapping(numbers_of(bytes), file);
   if (program_.empty() || origin.is_own()) program_ = kUnknownName;
   for (const std::string_view bytes : message.functions) add_function(bytes);
   for (const std::string_view bytes : message.locations) add_location(bytes);
 }
 
-void Locations::add_mapping(const Numbers& fields, std::int64_t recorded_at) {
+void Locations::add_mapping(const Numbers& fields, const ProfileFile& file) {
   const std::string_view path = message_.string(fields[mapping::kFileName]);
   const std::string_view build_id = message_.string(fields[mapping::kBuildId]);
   if (std::max(path.size(), build_id.size()) > kMaxNameLength) check(name_too_long());
   // What we could not name when we wrote a file stays so, unless the names were left out on purpose.
-  const bool may_look_up = !origin_.is_own() || (origin_.has_only_addresses && !build_id.empty());
-  Dso dso = fields[mapping::kHasFunctions] == 0 && may_look_up ? unnamed_object(path, build_id, recorded_at)
-                                                               : named_object(path);
+  const bool may_look_up = !origin_.is_own() || origin_.has_only_addresses;
+  Dso dso = fields[mapping::kHasFunctions] == 0 && may_look_up
+                ? unnamed_object({.path = path, .build_id = build_id}, file)
+                : named_object(path);
+  // An export may be made long after its recording, so its time says nothing of a binary.
+  if (origin_.is_own() && may_look_up && build_id.empty()) dso.identity.origin = Provenance::other_host;
   if (dso.kind == DsoKind::anonymous) dso.build_id = build_id;
   if (objects_.empty() && origin_.version != 1 && !path.starts_with('['))
     destination_.add_info({.program = std::string(path)});

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "read/base/destination.hpp"
+#include "read/base/foreign_objects.hpp"
 #include "read/pprof/message.hpp"
 
 namespace PERFHIST_NAMESPACE::read::pprof_input {
@@ -26,8 +27,8 @@ class Locations {
     Mode mode = Mode::user;
   };
 
-  /// No binary that is newer than `recorded_at` will give names.
-  Locations(const Message& message, Origin origin, std::int64_t recorded_at, Destination& destination);
+  /// No binary that is newer than `file` will give names.
+  Locations(const Message& message, Origin origin, const ProfileFile& file, Destination& destination);
 
   /// Fails if there is none, unless the message is cut short.
   Place find(std::uint64_t id) const;
@@ -52,7 +53,7 @@ class Locations {
     bool has_own_file = true;
   };
 
-  void add_mapping(const Numbers& fields, std::int64_t recorded_at);
+  void add_mapping(const Numbers& fields, const ProfileFile& file);
   void add_function(std::string_view bytes);
   void add_location(std::string_view bytes);
 

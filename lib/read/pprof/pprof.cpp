@@ -35,12 +35,12 @@ class PprofReader {
     }
     open_evsels();
     const auto time = static_cast<std::int64_t>(message_.numbers[profile::kTime]);
-    recorded_at_ = time > 0 ? time : input.modified_at();
+    file_ = {time > 0 ? time : input.modified_at(), input.location()};
   }
 
   void read() {
     take_info();
-    const Locations locations(message_, origin_, recorded_at_, destination_);
+    const Locations locations(message_, origin_, file_, destination_);
     std::size_t index = 0;
     for_each_sample(message_, [&](std::string_view sample) {
       if (index++ % 1024 == 0) destination_.report_progress(index - 1, message_.nr_samples);
@@ -188,7 +188,7 @@ class PprofReader {
   bool has_count_columns_ = false;
   // By pid and tid: the last name, and whether it is the process's too.
   std::map<std::pair<std::int32_t, std::int32_t>, std::pair<std::string_view, bool>> last_names_;
-  std::int64_t recorded_at_ = 0;
+  ProfileFile file_;
   std::vector<Evsel*> evsels_;
   std::size_t count_column_ = SIZE_MAX;
   std::vector<std::uint64_t> values_, ids_;

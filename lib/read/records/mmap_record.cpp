@@ -59,7 +59,7 @@ MmapRecord::MmapRecord(const Record& record) {
     } else {
       mapping.device = makedev(file.major, file.minor);
       mapping.inode = file.inode;
-      generation = file.generation;
+      mapping.generation = file.generation;
     }
     mapping.executable = (fields.u32() & PROT_EXEC) != 0;
     is_huge_page = (fields.u32() & MAP_HUGETLB) != 0;

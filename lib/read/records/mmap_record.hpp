@@ -21,7 +21,6 @@ struct MmapRecord {
 
   Mapping mapping;
   std::string build_id;
-  std::uint64_t generation = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

@@ -196,9 +196,7 @@ class StackTextReader {
     mark_kernel_frames();
     if (!frames_.empty() && frames_.front().stack != frames_.back().stack &&
         std::ranges::none_of(frames_, &Pending::is_kernel) && !std::exchange(has_doubted_order_, true)) {
-      destination_.warn_of_doubt(
-          "an entry has two stacks and neither shows the kernel's entry, so the first is "
-          "taken as the inner one; put kstack before ustack");
+      destination_.warn(WarningKind::unclear_stack_order);
     }
     chain_.clear();
     for (const bool is_kernel : {true, false}) {  // bpftrace has its keys in any order.

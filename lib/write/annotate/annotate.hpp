@@ -18,7 +18,7 @@ void report_line_diff(Output& out, const ReportSettings& settings, std::span<con
 
 /// Adds the member "stale", if the line's source is in doubt.
 void write_doubt(Json& json, const AnnotatedLine& line);
-/// Warns of each source in doubt that is not yet in `told`.
+/// Warns of each source that is shown though in doubt, and is not yet in `told`.
 void warn_of_doubts(const Annotation& annotation, std::set<std::string>& told, const Warn& warn);
 
 /// Says that no sample is in the function, and names some that may have been meant.

@@ -57,8 +57,9 @@ class FunctionDiff {
  public:
   /// `name` and `sides` must outlive it.
   FunctionDiff(const std::string& name, const Sides& sides, std::pair<Version, Version> versions,
-               bool has_namesakes)
+               bool has_namesakes, Audience audience)
       : name_(name),
+        audience_(audience),
         sides_(sides),
         has_namesakes_(has_namesakes),
         before_(std::move(versions.first)),
@@ -120,17 +121,20 @@ class FunctionDiff {
   }
 
   /// What a reader must know of the pairing, or nothing.
-  std::string_view note() const {
+  std::string note() const {
     if (before_.lines.empty()) return "it has no samples in the baseline";
     if (after_.lines.empty()) return "it has samples only in the baseline";
     if (before_.file.empty() || after_.file.empty()) return "a build has no lines for it; compile with -g";
-    if (!alignment_.is_by_text && (before_.entry_line == 0 || after_.entry_line == 0))
+    if (alignment_.is_by_text) return "";
+    const std::string means = audience_ == Audience::command ? "with --old-source and --new-source"
+                                                             : "in `baseline_annotation` and `annotation`";
+    if (before_.entry_line == 0 || after_.entry_line == 0)
       return "a profile does not say where it starts, so lines are aligned by their numbers; name both "
-             "versions of its source with --old-source and --new-source";
-    return alignment_.is_by_text
-               ? ""
-               : "two versions of its source were not found, so lines are aligned by their place in "
-                 "the function; name them with --old-source and --new-source";
+             "versions of its source " +
+             means;
+    return "two versions of its source were not found, so lines are aligned by their place in the function; "
+           "name them " +
+           means;
   }
 
  private:
@@ -189,6 +193,7 @@ class FunctionDiff {
   }
 
   std::string_view name_;
+  Audience audience_;
   const Sides& sides_;
   bool has_namesakes_;
   Version before_, after_;
@@ -217,7 +222,8 @@ void report_line_diff(Output& out, const ReportSettings& settings, std::span<con
       for (const Annotation& side : sides) warn_of_doubts(side, told, settings.warn);
       std::vector<std::pair<Version, Version>> pairs = pair_namesakes(sides[0].functions, sides[1].functions);
       for (auto& pair : pairs)
-        diffs[names.size() - 1].emplace_back(name, sides, std::move(pair), pairs.size() > 1);
+        diffs[names.size() - 1].emplace_back(name, sides, std::move(pair), pairs.size() > 1,
+                                             profiles[0].evlist->audience());
     }
   }
   if (wanted && std::ranges::all_of(diffs, [](const auto& of_event) { return of_event.empty(); }))

@@ -55,6 +55,11 @@ void write_functions(Json& json, const Annotation& annotation) {
     json.begin_object();
     json.key("name").string(function.name);
     json.key("dso").string(function.dso);
+    if (!function.inlined_into.empty()) {
+      json.key("inlined_into").begin_array();
+      for (const std::string& holder : function.inlined_into) json.string(holder);
+      json.end_array();
+    }
     write_amount(json, function.self, annotation.totals.base, scale);
     write_weight(json, "calls_", function.calls, scale);
     json.key("lines").begin_array();
@@ -113,7 +118,7 @@ void warn_of_doubts(const Annotation& annotation, std::set<std::string>& told, c
   for (const AnnotatedFunction& function : annotation.functions) {
     for (const AnnotatedLine& line : function.lines) {
       const std::string& path = !line.source.empty() ? line.source : line.file;
-      if (!doubt_about(line).empty() && told.insert(path).second)
+      if (line.text && !doubt_about(line).empty() && told.insert(path).second)
         warn(fmt::format("{} is {}", path, doubt_about(line)));
     }
   }

@@ -29,11 +29,12 @@ void warn_of_idle_threads(const ShownProfile& profile, const ViewOptions& view, 
       idle += periods.second;
     }
     if (nr_idle == blocked_and_all.size() || percent_of(idle, hists.totals().base) <= 50) continue;
-    warn(
-        fmt::format("{:.0f}% of the wall time is of {} thread{} that hardly ran; leave idle threads out with "
-                    "--tid, --comms "
-                    "or --ignore REGEX, and --percentage relative",
-                    percent_of(idle, hists.totals().base), nr_idle, nr_idle == 1 ? "" : "s"));
+    const char* means = profile.evlist->audience() == Audience::command
+                            ? "--tid, --comms or --ignore REGEX, and --percentage relative"
+                            : "the view's filters";
+    warn(fmt::format(
+        "{:.0f}% of the wall time is of {} thread{} that hardly ran; leave idle threads out with {}",
+        percent_of(idle, hists.totals().base), nr_idle, nr_idle == 1 ? "" : "s", means));
   }
 }
 

@@ -2,34 +2,40 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "write/base/number_text.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 namespace {
 
-bool has_warning_about(const Evlist& evlist, std::string_view part) {
-  for (const std::string_view warning : evlist.warnings()) {
-    if (warning.starts_with("no symbols from ") && warning.find(part) != warning.npos) return true;
-  }
-  return false;
+bool has_warning_about(const Evlist& evlist, std::string_view dso, Mode mode) {
+  return std::ranges::any_of(evlist.warning_infos(), [&](const WarningInfo& warning) {
+    using enum WarningCode;
+    const WarningCode code = warning.code;
+    if (dso == "[JIT]") return code == missing_jit_file || code == wrong_jit_file;
+    if (mode == Mode::kernel && code == no_kernel_symbols) return true;
+    return (code == missing_file || code == wrong_file || code == unidentified_file ||
+            code == unusable_file || code == limit) &&
+           std::string_view(warning.path).substr(warning.path.rfind('/') + 1) == dso;
+  });
 }
 
 const char* remedy_for(const Evlist& evlist, std::string_view dso, Mode mode) {
-  const bool is_jit = dso == "[JIT]", is_kernel = mode == Mode::kernel;
-  const std::string file = fmt::format("{}{}: ", dso.starts_with('[') ? "" : "/", dso);
-  if (has_warning_about(evlist, is_jit      ? ".map: "
-                                : is_kernel ? "kallsyms"
-                                            : std::string_view(file)) ||
-      (is_jit && has_warning_about(evlist, ".dump: ")))
-    return "the warning about its file has the remedy";
-  if (is_jit)
+  const bool has_flags = evlist.audience() == Audience::command;
+  if (has_warning_about(evlist, dso, mode)) return "the warning about its file has the remedy";
+  if (dso == "[JIT]")
     return "the runtime has not written that code out yet; node buffers its jitdump, so add "
            "--perf-basic-prof";
-  if (is_kernel)
-    return "record as root or with kernel.kptr_restrict=0, or name the kernel's symbols with --kallsyms";
+  if (mode == Mode::kernel) {
+    return has_flags
+               ? "sample as root or with kernel.kptr_restrict=0, or name the kernel's symbols with --kallsyms"
+               : "sample as root or with kernel.kptr_restrict=0, or set `kallsyms`";
+  }
   if (dso == "[unknown]") return "the profile does not say what was mapped there";
-  return "install its debug symbols, fetch them with --debuginfod, or group its addresses with "
-         "--guess-functions";
+  return has_flags ? "install its debug symbols, fetch them with --debuginfod, or group its addresses with "
+                     "--guess-functions"
+                   : "install its debug symbols, or have the object cache fetch them or guess its functions";
 }
 
 }  // namespace

@@ -44,8 +44,7 @@ bool has_code(const AnnotatedFunction& function) {
 }
 
 std::string_view doubt_about(const AnnotatedLine& line) {
-  if (line.doubt == SourceDoubt::differs)
-    return "not the source that was compiled: it fails its checksum, or is too short";
+  if (line.doubt == SourceDoubt::differs) return "not the source that was compiled";
   return line.doubt == SourceDoubt::newer_than_binary ? "newer than the binary, so its lines may have moved"
                                                       : "";
 }
@@ -58,11 +57,18 @@ std::string shown_source(std::string_view text) {
 
 void print_function_title(Output& out, const AnnotatedFunction& function, const Totals& totals) {
   out.text() +=
-      fmt::format("{} in {}: {:.2f}% self ({} samples)", printable(function.name), printable(function.dso),
+      fmt::format("{}{} in {}: {:.2f}% self ({} samples)", printable(function.name),
+                  function.inlined_into.empty() ? "" : " (inlined)", printable(function.dso),
                   percent_of(function.self.period, totals.base), unscaled(function.self.count, totals.scale));
   out.line(function.calls.period != 0
                ? fmt::format(", {:.2f}% in calls", percent_of(function.calls.period, totals.base))
                : "");
+  constexpr std::size_t kMostHolders = 5;
+  const std::vector<std::string>& holders = function.inlined_into;
+  for (std::size_t index = 0; index < std::min(holders.size(), kMostHolders); ++index)
+    out.text() += (index == 0 ? "# Its instructions are in " : ", ") + printable(holders[index]);
+  if (!holders.empty())
+    out.line(holders.size() > kMostHolders ? fmt::format(" and {} more", holders.size() - kMostHolders) : "");
 }
 
 void print_hot_lines(Output& out, const AnnotatedFunction& function, double percent_limit) {

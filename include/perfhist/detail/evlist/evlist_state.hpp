@@ -20,6 +20,7 @@ struct EvlistState {
   EvlistState(const EvlistOptions& options, std::unique_ptr<Symbolizer> symbolizer)
       : retention(options),
         writer(store, retention, options),
+        warnings(options.audience),
         interner(store, retention, options.max_bytes),
         resolver(store, warnings, std::move(symbolizer)),
         max_threads(options.max_threads) {}

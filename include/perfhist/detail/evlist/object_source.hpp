@@ -2,7 +2,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <optional>
+#include <span>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "perfhist/detail/base/worker_pool.hpp"
@@ -14,6 +17,22 @@ namespace PERFHIST_NAMESPACE::detail {
 
 /// How much of a location must be known.
 enum class Resolution : std::uint8_t { none, symbol, line, innermost };
+
+/// What a stream of records tells of a live mapping, beyond its own record.
+struct MappingUse {
+  /// When it was made. A host's `Mapping::time` says the same.
+  std::optional<EpochTime> mapped_at = {};
+  /// For a process's program, a time at which it still ran. Linux lets nothing write to it until then.
+  std::optional<EpochTime> ran_at = {};
+  bool is_mapped_again = false;  ///< So what the process has there now may be a later file.
+  bool is_made_up = false;       ///< It has no inode because a tool wrote it, of a file of this machine.
+};
+
+/// The build id that `perf record` lists for a path. It reads that when it ends, from whatever is there then.
+struct ListedId {
+  std::string_view build_id;            ///< Empty if there is none.
+  std::span<const Identity> namesakes;  ///< Other files that had the path.
+};
 
 /// What the library's own symbolizer offers beyond a host's. `Symbolizer::internal` leads here.
 class ObjectSource {
@@ -43,7 +62,19 @@ class ObjectSource {
   virtual Symbolizer* host() const { return nullptr; }
 
   /// Identifies and holds the file behind a mapping of a live process. `dso` is what the mapping itself says.
-  virtual Result<SharedDso> capture(Dso dso, const Mapping& /*mapping*/) { return SharedDso(std::move(dso)); }
+  virtual Result<SharedDso> capture(Dso dso, const Mapping& /*mapping*/, const MappingUse& /*use*/) {
+    return SharedDso(std::move(dso));
+  }
+
+  /// Gives a recorded file the listed id, unless the files here show that it may be another's.
+  virtual void settle(Dso& dso, const ListedId& listed) {
+    if (listed.namesakes.empty()) dso.build_id = listed.build_id;
+  }
+
+  /// It lasts as long as this does, and causes no warning.
+  virtual SymbolTest symbol_test() {
+    return [](const SharedDso& /*dso*/, std::uint64_t /*offset*/) { return false; };
+  }
 
   /// Opens the jitdump that a process has mapped as the file `dump`. A copy may be in `folder`.
   virtual Result<std::unique_ptr<CodeLog>> open_code_log(const Dso& dump, const std::string& /*folder*/) {

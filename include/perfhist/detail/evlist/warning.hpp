@@ -5,18 +5,36 @@
 #include <string>
 
 #include "perfhist/detail/store/maps.hpp"
+#include "perfhist/status.hpp"
+#include "perfhist/warning.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
 enum class WarningKind : std::uint8_t {
   from_host,  ///< `subject` is a whole sentence from a host's own symbolizer.
-  // About an object.
-  missing_file,   ///< `subject` is `PATH: cause`.
-  unusable_file,  ///< `subject` is `PATH: cause`, and no general remedy applies.
-  bad_jit_line,   ///< At the line `number`.
-  no_lines,       ///< `subject` is `PATH: cause`.
-  no_inlines,     ///< `subject` is `PATH: cause; remedy`.
-  bad_jitdump,    ///< `subject` is `PATH: cause`.
+  // About an object. Unless it says otherwise, `subject` is `PATH: cause`.
+  missing_file,
+  wrong_file,
+  unidentified_file,
+  unusable_file,
+  past_limit,
+  wrong_debug_file,
+  no_kernel_symbols,
+  hidden_kernel,
+  missing_jit_map,
+  jit_on_huge_pages,
+  wrong_jit_map,
+  ambiguous_jit_map,  ///< `subject` is the path.
+  missing_jitdump,
+  wrong_jitdump,
+  bad_jit_line,  ///< At the line `number`.
+  no_lines,
+  no_inlines,  ///< `subject` is `PATH: cause; remedy`.
+  bad_jitdump,
+  // About an annotation.
+  no_source,
+  no_code,      ///< `subject` is the object's name.
+  no_assembly,  ///< `subject` is `NAME: cause`.
   // About the evlist.
   unmapped_samples,
   too_many_warnings,
@@ -42,6 +60,9 @@ enum class WarningKind : std::uint8_t {
   tiny_counts,
   unknown_states,  ///< `number` is in nanoseconds.
   negative_weights,
+  only_waits,
+  unsampled_switches,
+  unclear_stack_order,
 };
 
 struct Warning {
@@ -51,10 +72,15 @@ struct Warning {
   std::uint64_t total = 0;               ///< What `number` is a part of.
   std::optional<SharedDso> object = {};  ///< The object that it is about, if any.
   std::uint64_t weight = 0;  ///< The period of the samples in `object`, once a snapshot has weighed it.
+  bool is_live = false;      ///< It is about a live stream, so nothing can be recorded again.
 };
 
-/// A sentence with the cause and, after a semicolon, the remedy.
-std::string text_of(const Warning& warning);
+/// For a jitdump that could not be opened.
+Warning warning_of_jitdump(const Dso& dump, const Status& failure);
+
+/// A sentence with the cause and, after a semicolon, a remedy that its reader can use, if there is one.
+std::string text_of(const Warning& warning, Audience audience);
+WarningInfo info_of(const Warning& warning);
 
 }  // namespace PERFHIST_NAMESPACE::detail
 

@@ -2,89 +2,120 @@
 #include <string>
 
 #include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/evlist/advice.hpp"
 #include "perfhist/detail/evlist/warning.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
-PERFHIST_FUNCTION std::string text_of(const Warning& warning) {
+inline std::string cause_of(const Warning& warning) {
+  using enum WarningKind;
   const std::string &subject = warning.subject, number = std::to_string(warning.number);
   const std::string stacks = subject + ": " + number + " of " + std::to_string(warning.total) + " stacks ";
-  constexpr const char* kLargerBuffers = "; record with a larger -m or a lower -F";
   switch (warning.kind) {
-    case WarningKind::from_host: break;
-    case WarningKind::missing_file:
-      return "no symbols from " + subject + "; bring it along with `perf archive`, or use --symfs";
-    case WarningKind::unusable_file: return "no symbols from " + subject;
-    case WarningKind::bad_jit_line:
+    case from_host: break;
+    case missing_file:
+    case wrong_file:
+    case unidentified_file:
+    case unusable_file:
+    case past_limit:
+    case wrong_debug_file:
+    case no_kernel_symbols:
+    case hidden_kernel:
+    case missing_jit_map:
+    case jit_on_huge_pages:
+    case wrong_jit_map:
+    case missing_jitdump:
+    case wrong_jitdump: return "no symbols from " + subject;
+    case ambiguous_jit_map:
+      return subject + ": it lists several functions at one address and has no times, so samples there are " +
+             "named [ambiguous]";
+    case bad_jit_line:
       return subject + ": line " + number + " is not `START SIZE NAME`; such lines are left out";
-    case WarningKind::no_lines: return "no source lines or unwind rules from " + subject;
-    case WarningKind::no_inlines: return "no inlined functions from " + subject;
-    case WarningKind::bad_jitdump: return subject + "; code that was compiled later has no names";
-    case WarningKind::unmapped_samples:
-      return "some samples are at addresses that no mapping covers; add a process's mappings again when it "
-             "loads code, and for kernel samples the kernel's";
-    case WarningKind::too_many_warnings: return "there are more warnings, which are left out";
-    case WarningKind::lost_samples: return subject + ": " + number + " samples were lost" + kLargerBuffers;
-    case WarningKind::lost_records:
-      return subject + ": " + number + " records were lost to full buffers" + kLargerBuffers;
-    case WarningKind::ownerless_samples:
+    case no_lines: return "no source lines or unwind rules from " + subject;
+    case no_inlines: return "no inlined functions from " + subject;
+    case bad_jitdump: return subject + "; code that was compiled later has no names";
+    case no_source: return "no source from " + subject;
+    case no_code: return "no assembly for " + subject + ": its code is in no file that was found";
+    case no_assembly: return "no assembly for " + subject;
+    case unmapped_samples: return "some samples are at addresses that no mapping covers";
+    case too_many_warnings: return "there are more warnings, which are left out";
+    case lost_samples: return subject + ": " + number + " samples were lost";
+    case lost_records: return subject + ": " + number + " records were lost to full buffers";
+    case ownerless_samples:
       return subject + ": " + number + " samples have an unknown event id and were left out";
-    case WarningKind::hardware_trace:
-      return subject + ": its hardware trace is not decoded; `perf inject --itrace` turns that into samples";
-    case WarningKind::trailing_text:
-      return subject + ": the stream ends in text at byte " + number +
-             ", such as perf's own messages; keep standard error out of it";
-    case WarningKind::short_stacks:
-      return stacks +
-             "are deeper than what was recorded of them; record with a larger --call-graph dwarf,SIZE";
-    case WarningKind::no_unwind_rules:
-      return stacks +
-             "end in code with no unwind rules; build it with -fasynchronous-unwind-tables or with frame "
-             "pointers";
-    case WarningKind::no_unwind_files:
-      return stacks +
-             "end in binaries that were not found; bring them along with `perf archive`, or use --symfs";
-    case WarningKind::foreign_stacks:
-      return subject +
-             ": only x86-64 and AArch64 stacks are unwound, so its user frames are missing; record "
-             "with --call-graph fp";
-    case WarningKind::switched_stacks:
-      return stacks +
-             "are cut where the code switched to another stack, as Go's runtime does; record with "
-             "--call-graph fp, which can follow it";
-    case WarningKind::junk_chains:
+    case hardware_trace: return subject + ": its hardware trace is not decoded";
+    case trailing_text:
+      return subject + ": the stream ends in text at byte " + number + ", such as perf's own messages";
+    case short_stacks: return stacks + "are deeper than what was recorded of them";
+    case no_unwind_rules: return stacks + "end in code with no unwind rules";
+    case no_unwind_files: return stacks + "end in binaries that were not found";
+    case foreign_stacks:
+      return subject + ": only x86-64 and AArch64 stacks are unwound, so its user frames are missing";
+    case switched_stacks:
+      return stacks + "are cut where the code switched to another stack, as Go's runtime does";
+    case junk_chains:
       return subject + ": about " + std::to_string(warning.number * 100 / warning.total) +
-             "% of the callchains have a caller that is not code, as happens with no frame pointers; build "
-             "with -fno-omit-frame-pointer, or record with --call-graph dwarf";
-    case WarningKind::no_deferred_frames:
+             "% of the callchains have a caller that is not code, as happens with no frame pointers";
+    case no_deferred_frames:
       return stacks +
              "lack their deferred user frames, as their threads did not return from the kernel in time";
-    case WarningKind::untimed_code:
+    case untimed_code:
       return subject + ": a JIT used addresses again " + number +
-             " times, and on this clock the functions "
-             "there cannot be told apart, so they have no names; record with `perf record -k mono`";
-    case WarningKind::untimed_waits:
+             " times, and on this clock the functions there cannot be told apart, so they have no names";
+    case untimed_waits:
       return subject + ": " + number + " off-CPU samples are sums with no time, so no time range has them";
-    case WarningKind::damaged_header: return subject + "; that section is left out, and the samples are read";
-    case WarningKind::trace_errors:
+    case damaged_header: return subject + "; that section is left out, and the samples are read";
+    case trace_errors:
       return subject + ": the instruction trace has " + number + " errors, so samples are missing";
-    case WarningKind::unclear_columns:
-      return subject + ": in " + number +
-             " samples a column cannot be told from the address or the name; "
-             "have `perf script` print ip, sym and dso";
-    case WarningKind::tiny_counts:
-      return subject + ": " + number +
-             " counts are under half a millionth and were left out; use a smaller unit";
-    case WarningKind::unknown_states:
+    case unclear_columns:
+      return subject + ": in " + number + " samples a column cannot be told from the address or the name";
+    case tiny_counts: return subject + ": " + number + " counts are under half a millionth and were left out";
+    case unknown_states:
       return subject + ": records of switches are missing, so the state of threads is unknown for " +
-             std::to_string((warning.number + 999'999) / 1'000'000) + " ms in all; record with a larger -m";
-    case WarningKind::negative_weights:
+             std::to_string((warning.number + 999'999) / 1'000'000) + " ms in all";
+    case negative_weights:
       return subject + ": the weight of " + number + " samples is negative or past 63 bits, and counts as 0";
-    case WarningKind::two_counts:
+    case only_waits:
+      return subject + ": it has no samples of running threads, so wall time is only their waits";
+    case unsampled_switches:
+      return subject + ": only some switches were sampled, so many waits have no stack";
+    case unclear_stack_order:
+      return subject +
+             ": an entry has two stacks and neither shows the kernel's entry, so the first is taken as " +
+             "the inner one";
+    case two_counts:
       return subject +
              ": each line has two counts, as in a differential file; the first was taken as part of a name";
   }
   return subject;
+}
+
+PERFHIST_FUNCTION Warning warning_of_jitdump(const Dso& dump, const Status& failure) {
+  return {.kind = failure.code() == ErrorCode::io        ? WarningKind::missing_jitdump
+                  : failure.code() == ErrorCode::invalid ? WarningKind::wrong_jitdump
+                                                         : WarningKind::unusable_file,
+          .subject = failure.message(),
+          .object = SharedDso(dump)};
+}
+
+PERFHIST_FUNCTION std::string text_of(const Warning& warning, Audience audience) {
+  const bool is_live =
+      warning.is_live || (warning.object && (*warning.object)->identity.origin == Provenance::live);
+  const char* remedy = advice_on(warning.kind).remedy_for(audience, is_live);
+  return *remedy != '\0' ? cause_of(warning) + "; " + remedy : cause_of(warning);
+}
+
+PERFHIST_FUNCTION WarningInfo info_of(const Warning& warning) {
+  WarningInfo info{.code = advice_on(warning.kind).code};
+  if (warning.object) {
+    info.path = (*warning.object)->path;
+    info.build_id = (*warning.object)->build_id;
+    info.pid = warning.object->latest_pid();
+  } else if (warning.kind != WarningKind::trailing_text && warning.kind != WarningKind::unknown_states) {
+    info.count = warning.number;
+    info.total = warning.total;
+  }
+  return info;
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -14,7 +14,10 @@ namespace PERFHIST_NAMESPACE::detail {
 /// and its text keeps its address. The list has a limit, so that it cannot make a long-lived evlist grow.
 class Warnings {
  public:
+  explicit Warnings(Audience audience) : audience_(audience) {}
+
   void add(const Warning& warning);
+  void add(std::string text, WarningInfo info);
   void add_all(const Warnings& other);
 
   /// Adds the warnings of one snapshot, those about the objects with the most period in `rows` first. The
@@ -22,13 +25,15 @@ class Warnings {
   void add_ranked(std::vector<Warning> warnings, const RowTable& rows, Store& store);
 
   const std::deque<std::string>& texts() const { return texts_; }
+  const std::deque<WarningInfo>& infos() const { return infos_; }
+  Audience audience() const { return audience_; }
 
  private:
   static constexpr std::size_t kMost = 1000;
 
-  void add_text(std::string text);
-
+  Audience audience_;
   std::deque<std::string> texts_;
+  std::deque<WarningInfo> infos_;
   IdIndex<> index_;
 };
 

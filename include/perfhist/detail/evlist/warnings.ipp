@@ -12,10 +12,13 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
-PERFHIST_FUNCTION void Warnings::add(const Warning& warning) { add_text(text_of(warning)); }
+PERFHIST_FUNCTION void Warnings::add(const Warning& warning) {
+  add(text_of(warning, audience_), info_of(warning));
+}
 
 PERFHIST_FUNCTION void Warnings::add_all(const Warnings& other) {
-  for (const std::string& text : other.texts_) add_text(text);
+  for (std::size_t index = 0; index < other.texts_.size(); ++index)
+    add(other.texts_[index], other.infos_[index]);
 }
 
 PERFHIST_FUNCTION void Warnings::add_ranked(std::vector<Warning> warnings, const RowTable& rows,
@@ -42,12 +45,18 @@ PERFHIST_FUNCTION void Warnings::add_ranked(std::vector<Warning> warnings, const
   for (const auto& rank : order) add(warnings[std::get<2>(rank)]);
 }
 
-PERFHIST_FUNCTION void Warnings::add_text(std::string text) {
+PERFHIST_FUNCTION void Warnings::add(std::string text, WarningInfo info) {
   if (texts_.size() == kMost) return;
-  if (texts_.size() == kMost - 1) text = text_of({.kind = WarningKind::too_many_warnings});
+  if (texts_.size() == kMost - 1) {
+    const Warning last{.kind = WarningKind::too_many_warnings};
+    text = text_of(last, audience_);
+    info = info_of(last);
+  }
   index_.intern(
       hash_text(text), [&](std::uint32_t id) { return texts_[id] == text; },
       [&] {
+        infos_.resize(texts_.size() + 1);
+        infos_.back() = std::move(info);
         texts_.push_back(std::move(text));
         return static_cast<std::uint32_t>(texts_.size() - 1);
       });

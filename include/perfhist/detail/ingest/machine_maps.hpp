@@ -19,7 +19,7 @@ class MachineMaps {
   void add(const Mapping& mapping, const SharedDso& dso);
 
   /// From now on, the process's samples see the code that `log` has when they are added.
-  void follow(std::int32_t pid, std::unique_ptr<CodeLog> log);
+  void follow(std::int32_t pid, std::unique_ptr<CodeLog> log, SymbolTest has_symbol);
 
   /// Has `update` change the kernel's maps, now and at each further call. Only the first `update` counts, and
   /// none does if the kernel had maps by then.
@@ -29,6 +29,9 @@ class MachineMaps {
   }
 
   void remove(std::int32_t pid);
+
+  /// `image` tells apart the programs that have run under one pid. A new one ends the earlier one's mappings.
+  void enter_image(std::int32_t pid, std::uint64_t image);
 
   /// The maps that a sample's addresses refer to: the process's, or null, and the kernel's.
   std::pair<const Maps*, const Maps*> of(const Sample& sample, std::int32_t pid) {
@@ -42,7 +45,9 @@ class MachineMaps {
   struct Process {
     Maps maps;
     std::optional<SharedDso> jit;  // The object of its latest anonymous code.
+    std::optional<std::uint64_t> image;
     std::unique_ptr<CodeLog> log;
+    SymbolTest has_symbol;
     std::size_t nr_loads = 0;  // Those of `log` that are in `maps`.
     Clock::time_point next_update;
   };

@@ -20,9 +20,11 @@ PERFHIST_FUNCTION void MachineMaps::add(const Mapping& mapping, const SharedDso&
   process.jit = dso;
 }
 
-PERFHIST_FUNCTION void MachineMaps::follow(std::int32_t pid, std::unique_ptr<CodeLog> log) {
+PERFHIST_FUNCTION void MachineMaps::follow(std::int32_t pid, std::unique_ptr<CodeLog> log,
+                                           SymbolTest has_symbol) {
   Process& process = by_pid_[pid];
   process.log = std::move(log);
+  process.has_symbol = std::move(has_symbol);
   process.nr_loads = 0;
   process.next_update = {};
   if (process.jit) process.jit->add_hint(SharedDso::kHasJitdump);
@@ -33,10 +35,18 @@ PERFHIST_FUNCTION void MachineMaps::remove(std::int32_t pid) {
   last_ = nullptr;
 }
 
+PERFHIST_FUNCTION void MachineMaps::enter_image(std::int32_t pid, std::uint64_t image) {
+  Process& process = by_pid_[pid];
+  if (process.image.value_or(image) != image) process = {};
+  process.image = image;
+}
+
 [[gnu::noinline]] PERFHIST_FUNCTION void MachineMaps::catch_up(Process& process) {
   if (Clock::now() < process.next_update) return;
-  for (const std::size_t all = process.log->update(); process.nr_loads < all; ++process.nr_loads)
-    process.maps.insert(process.log->map_of(process.log->load(process.nr_loads)));
+  for (const std::size_t all = process.log->update(); process.nr_loads < all; ++process.nr_loads) {
+    if (const CodeLoad load = process.log->load(process.nr_loads); load.child == 0)
+      add_code(process.maps, process.log->map_of(load), process.has_symbol);
+  }
   process.next_update = Clock::now() + std::chrono::milliseconds(1);
 }
 

@@ -117,8 +117,8 @@ PERFHIST_FUNCTION DsoId SampleInterner::intern_dso(std::string_view path) {
   const std::size_t hash = hash_text(path);
   DsoId id = dsos_by_path_.find(hash, [&](DsoId known) {
     const Dso& dso = *store_.tables().dsos[known].dso;
-    return dso.is_deleted ? path.ends_with(kDeletedMark) && dso.path == without_deleted_mark(path)
-                          : dso.path == path;
+    return dso.identity.is_deleted ? path.ends_with(kDeletedMark) && dso.path == without_deleted_mark(path)
+                                   : dso.path == path;
   });
   if (id != kNoId) return id;
   id = store_.intern(SharedDso(dso_at_path(path)));

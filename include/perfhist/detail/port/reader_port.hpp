@@ -40,6 +40,9 @@ class ReaderPort {
     state_.interner.maps().follow_kernel(std::move(update));
   }
 
+  /// As `MachineMaps::enter_image`.
+  void enter_image(std::int32_t pid, std::uint64_t image) { state_.interner.maps().enter_image(pid, image); }
+
   bool keeps(std::uint32_t dimensions) const { return state_.retention.keeps(dimensions); }
 
   /// 0 unless time is kept in buckets.
@@ -135,7 +138,7 @@ class ReaderPort {
   void collect_object_warnings() {
     if (held_ != nullptr || objects() == nullptr || state_.writer.nr_events() == 0) return;
     std::vector<Warning> warnings = objects()->take_object_warnings();
-    std::ranges::sort(warnings, {}, [](const Warning& warning) { return text_of(warning); });
+    std::ranges::sort(warnings, {}, [](const Warning& warning) { return text_of(warning, Audience::host); });
     state_.warnings.add_ranked(std::move(warnings), state_.writer.event(0)[Table::samples], state_.store);
   }
 

@@ -56,7 +56,7 @@ class ChangeTreeBuilder {
       branchings_[side].advance(from.sides[side].ranges);
       for (PathBranch& branch : branchings_[side].branches([](const Weight&) { return true; })) {
         const Frame frame = data_[side]->shown_frame(data_[side]->frames.member_of(branch.frame));
-        Pair& pair = by_name[Identity().add(frame).bytes()];
+        Pair& pair = by_name[PairingKey().add(frame).bytes()];
         pair.frame = frame;
         pair.sides[side].total += branch.total;
         pair.sides[side].ranges.insert(pair.sides[side].ranges.end(), branch.ranges.begin(),

@@ -25,7 +25,15 @@ bool is_anonymous_memory(std::string_view path);
 /// A JIT may map one memfd twice, to write and to run. One with a build id is a program that was loaded so.
 inline bool is_memfd(std::string_view path) { return path.starts_with("/memfd:"); }
 
+/// Where the system's packages put their files.
+inline bool is_system_path(std::string_view path) {
+  return (path.starts_with("/usr/") && !path.starts_with("/usr/local/")) || path.starts_with("/lib/") ||
+         path.starts_with("/lib64/") || path.starts_with("/bin/") || path.starts_with("/sbin/");
+}
+
 bool is_jitdump(std::string_view path);
+
+inline std::string perf_map_path(std::int32_t pid) { return "/tmp/perf-" + std::to_string(pid) + ".map"; }
 
 /// `perf inject --jit` writes a file for each function.
 bool is_injected_code(const Dso& dso);

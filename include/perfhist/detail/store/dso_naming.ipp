@@ -2,6 +2,7 @@
 #include <absl/strings/ascii.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cstddef>
 #include <string>
 #include <string_view>
@@ -48,7 +49,7 @@ PERFHIST_FUNCTION void take_deleted_mark(Dso& dso) {
   if (dso.kind != DsoKind::file || size == dso.path.size()) return;
   dso.path.resize(size);
   dso.name = base_name(dso.path);
-  dso.is_deleted = true;
+  dso.identity.is_deleted = true;
 }
 
 PERFHIST_FUNCTION Dso dso_at_path(std::string_view path) {
@@ -58,14 +59,17 @@ PERFHIST_FUNCTION Dso dso_at_path(std::string_view path) {
           .name = std::string(path.starts_with('[') ? path : base_name(path))};
   if (path.starts_with(kJitPrefix) && path.ends_with(kJitSuffix) && path.rfind('/') < kJitPrefix.size()) {
     dso.kind = DsoKind::jit;
-    dso.name = "[JIT] tid " + std::string(path.substr(kJitPrefix.size(),
-                                                      path.size() - kJitPrefix.size() - kJitSuffix.size()));
+    const std::string_view number =
+        path.substr(kJitPrefix.size(), path.size() - kJitPrefix.size() - kJitSuffix.size());
+    dso.name = "[JIT] tid " + std::string(number);
+    std::from_chars(number.data(), number.data() + number.size(), dso.jit.lineage.emplace_back().pid);
   }
   take_deleted_mark(dso);
   return dso;
 }
 
 PERFHIST_FUNCTION Dso dso_of(const Mapping& mapping) {
+  constexpr std::uint64_t kFirstInode = 2;  // Tools that make up a mapping give it a lower one.
   const std::string_view path = mapping.path;
   Dso dso{.path = std::string(path), .name = std::string(base_name(path))};
   for (const char digit : mapping.build_id)
@@ -74,7 +78,7 @@ PERFHIST_FUNCTION Dso dso_of(const Mapping& mapping) {
   if (mapping.mode == Mode::kernel && path.starts_with(kKernelName)) {
     dso.kind = DsoKind::kernel;
     dso.path = dso.name = kKernelName;
-    dso.reference_symbol = path.substr(kKernelName.size());
+    dso.system.reference_symbol = path.substr(kKernelName.size());
     dso.base = mapping.file_offset;
   } else if (mapping.mode == Mode::kernel) {
     dso.kind = DsoKind::module;
@@ -84,11 +88,16 @@ PERFHIST_FUNCTION Dso dso_of(const Mapping& mapping) {
     dso.kind = DsoKind::vdso;
   } else if ((is_anonymous_memory(path) || (is_memfd(path) && mapping.build_id.empty())) &&
              mapping.executable) {
-    dso = dso_at_path("/tmp/perf-" + std::to_string(mapping.pid) + ".map");
+    dso = dso_at_path(perf_map_path(mapping.pid));
   } else if (is_anonymous_memory(path) || path.starts_with('[')) {
     dso.kind = DsoKind::anonymous;
   }
   take_deleted_mark(dso);
+  if (dso.kind == DsoKind::file && mapping.inode >= kFirstInode) {
+    dso.identity.device = mapping.device;
+    dso.identity.inode = mapping.inode;
+    dso.identity.generation = mapping.generation;
+  }
   if (mapping.mode != Mode::kernel) dso.pid = mapping.pid;
   return dso;
 }

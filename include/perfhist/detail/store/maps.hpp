@@ -29,11 +29,18 @@ class Maps {
   /// Takes a range out of the code of jitdumps.
   void forget_code(std::uint64_t start, std::uint64_t end);
 
-  /// The map that holds `address`, or null. Its range is the one it was inserted with.
+  /// For the copy that a forked process starts with: its anonymous code is now `jit`'s. O(1).
+  void inherit_jit(SharedDso jit);
+
+  /// The map that holds `address`, or null. Only its bias and object are sure to be as they were inserted.
   const Map* find(std::uint64_t address) const {
     const Piece* piece = piece_at(code_, address);
     if (piece == nullptr) piece = piece_at(root_, address);
-    return piece != nullptr ? piece->map.get() : nullptr;
+    if (piece == nullptr) return nullptr;
+    const Map* map = piece->map.get();
+    const bool is_inherited =
+        inherited_ && map->dso->kind == DsoKind::jit && map->dso->pid != inherited_->dso->pid;
+    return is_inherited ? inherited_.get() : map;
   }
 
   /// Where the highest map ends.
@@ -80,6 +87,7 @@ class Maps {
   static Tree with(const Tree& tree, const Piece& piece, std::uint64_t priority);
 
   Tree root_, code_;
+  std::shared_ptr<const Map> inherited_;  // It stands for the anonymous code of other processes.
   std::uint64_t version_ = 0;
 };
 

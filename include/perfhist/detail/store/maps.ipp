@@ -42,6 +42,12 @@ PERFHIST_FUNCTION void Maps::forget_code(std::uint64_t start, std::uint64_t end)
   version_ = version;
 }
 
+PERFHIST_FUNCTION void Maps::inherit_jit(SharedDso jit) {
+  const std::uint64_t version = absl::HashOf(version_, jit.hash());
+  inherited_ = std::make_shared<const Map>(Map{0, UINT64_MAX, 0, std::move(jit)});
+  version_ = version;
+}
+
 PERFHIST_FUNCTION std::uint64_t Maps::end() const {
   const Node* at = root_.get();
   while (at != nullptr && at->right) at = at->right.get();

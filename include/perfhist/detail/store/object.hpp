@@ -19,11 +19,18 @@ struct CodeFacts {
   bool is_linked = false;     ///< Its calls are relocated, and offsets are as far apart as addresses.
 };
 
+/// A place in a source where the compiler saw a token. Both numbers count from 1, and a column may be 0.
+struct SourceMark {
+  std::uint32_t line = 0, column = 0;
+  std::string_view name = {};  ///< Of what is declared there, if anything.
+};
+
 /// What an object knows of a source file. Each part may be empty or 0.
 struct SourceFacts {
-  std::string folder = {};    ///< Where it was compiled.
-  std::string md5 = {};       ///< As bytes.
-  std::int64_t built_at = 0;  ///< When the binary was written, in nanoseconds since the epoch.
+  std::string folder = {};             ///< Where it was compiled.
+  std::string md5 = {};                ///< As bytes.
+  std::int64_t built_at = 0;           ///< When the binary was written, in nanoseconds since the epoch.
+  std::vector<SourceMark> marks = {};  ///< Only if there is no checksum.
 };
 
 /// The contents of one binary, kernel, module or JIT, by the offsets that its `DsoKind` defines. A kind

@@ -17,6 +17,9 @@ class Hold {
   virtual ~Hold() = default;
 };
 
+/// Equal for equal objects.
+std::size_t hash_of(const Dso& dso);
+
 /// A `Dso` that maps, evlists and snapshots share. Its identity never changes. What is learned of where to
 /// find it may, on any thread.
 class SharedDso {
@@ -37,10 +40,6 @@ class SharedDso {
   /// May be null.
   std::shared_ptr<Hold> hold() const;
 
-  /// A recording lists one build id for each path. If several files had the path, it may be another's.
-  void doubt_build_id() const { shared_->is_build_id_doubtful = true; }
-  bool is_build_id_doubtful() const { return shared_->is_build_id_doubtful; }
-
   /// The size of its largest mapping so far, or 0.
   std::uint64_t map_size() const { return shared_->map_size; }
   void note_map_size(std::uint64_t size) const { shared_->map_size = std::max(map_size(), size); }
@@ -59,7 +58,6 @@ class SharedDso {
 
     const Dso dso;
     std::atomic<std::int32_t> latest_pid = dso.pid;
-    std::atomic<bool> is_build_id_doubtful = false;
     std::atomic<std::uint8_t> hints = 0;
     std::atomic<std::uint64_t> map_size = 0;
     std::mutex mutex;  // For `hold`.

@@ -10,11 +10,17 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
+PERFHIST_FUNCTION std::size_t hash_of(const Dso& dso) {
+  const Identity& file = dso.identity;
+  const JitProcess jit = dso.jit.lineage.empty() ? JitProcess() : dso.jit.lineage[0];
+  return absl::HashOf(dso.path, dso.name, dso.build_id, dso.base, file.inode, file.generation,
+                      file.in_use_at.value_or(0), file.recorded_until.value_or(0),
+                      file.contents ? file.contents->modified_at : 0, file.symbols_digest,
+                      jit.start_since_boot.value_or(0), jit.started_after.value_or(0));
+}
+
 PERFHIST_FUNCTION SharedDso::SharedDso(Dso dso, std::shared_ptr<Hold> hold)
-    : hash_(absl::HashOf(dso.path, dso.name, dso.build_id, dso.base, dso.inode, dso.inode_generation,
-                         dso.recorded_at, dso.device, dso.size, dso.changed_at, dso.is_deleted,
-                         dso.names_digest)),
-      shared_(std::make_shared<Shared>(std::move(dso), std::move(hold))) {}
+    : hash_(hash_of(dso)), shared_(std::make_shared<Shared>(std::move(dso), std::move(hold))) {}
 
 PERFHIST_FUNCTION std::shared_ptr<Hold> SharedDso::hold() const {
   const std::lock_guard lock(shared_->mutex);
@@ -24,7 +30,6 @@ PERFHIST_FUNCTION std::shared_ptr<Hold> SharedDso::hold() const {
 PERFHIST_FUNCTION void SharedDso::learn_from(const SharedDso& other) const {
   if (shared_ == other.shared_) return;
   if (other.latest_pid() != -1) shared_->latest_pid = other.latest_pid();
-  if (other.is_build_id_doubtful()) doubt_build_id();
   shared_->hints |= other.shared_->hints;
   std::shared_ptr<Hold> offered = other.hold();
   const std::lock_guard lock(shared_->mutex);

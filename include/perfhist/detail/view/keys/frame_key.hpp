@@ -54,20 +54,20 @@ inline std::strong_ordering compare_frames(const Places& places, FrameKey key, L
 }
 
 /// Packs texts and numbers into bytes that compare as the values would, one by one. Snapshots of different
-/// evlists have no ids in common, so they are paired by identities.
-class Identity {
+/// evlists have no ids in common, so they are paired by these.
+class PairingKey {
  public:
-  Identity& add(std::string_view text) {
+  PairingKey& add(std::string_view text) {
     bytes_.append(text).push_back('\0');
     return *this;
   }
-  Identity& add(std::uint64_t number) {
+  PairingKey& add(std::uint64_t number) {
     for (int shift = 56; shift >= 0; shift -= 8) bytes_.push_back(static_cast<char>(number >> shift));
     return *this;
   }
 
   /// Adds a shown frame. Where it has an address, its line is left out, as that may differ between builds.
-  Identity& add(const Frame& frame) {
+  PairingKey& add(const Frame& frame) {
     add(frame.function).add(frame.dso).add(frame.address);
     return frame.address != 0 ? *this : add(frame.file.empty() ? frame.path : frame.file).add(frame.line);
   }
