@@ -19,7 +19,8 @@ struct EvlistOptions {
   /// equal period, and one with a count under 1 is left out.
   bool distributions = false;
   /// Log each sample's time, in about 12 bytes, for windows of time and timelines. The log does not decay. It
-  /// has at least a quarter of `max_bytes`, and drops its oldest samples to stay within that cap.
+  /// has at least a quarter of `max_bytes`, and drops its oldest samples to stay within that cap. Near the
+  /// cap, a decay drops them sooner, if their faded rows would crowd out new ones.
   bool time_log = false;
   std::uint64_t time_log_duration = 0;  ///< Keep only the last this many nanoseconds of the log; 0 for all.
   Audience audience = Audience::host;

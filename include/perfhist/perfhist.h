@@ -304,7 +304,8 @@ enum ph_evlist_flags {
   PH_EVLIST_DISTRIBUTIONS = 2,
   /* 4 is retired. It is refused, and will never have another meaning. */
   /** Log each sample's time, in about 12 bytes, for PH_FILTER_WINDOW and timelines. The log does not decay.
-   *  It has at least a quarter of `max_bytes`, and drops its oldest samples to stay within that cap. */
+   *  It has at least a quarter of `max_bytes`, and drops its oldest samples to stay within that cap. Near the
+   *  cap, a decay drops them sooner, if their faded rows would crowd out new ones. */
   PH_EVLIST_TIME_LOG = 8
 };
 
@@ -346,7 +347,7 @@ struct ph_evlist_opts {
 struct ph_evlist_info {
   size_t sz;
   uint64_t bytes;              /**< Memory held for samples; symbol tables are not counted. */
-  uint64_t lost_samples;       /**< As reported by the recordings that were read. */
+  uint64_t lost_samples;       /**< As reported by recordings, and by readers as they are fed. */
   uint64_t overflowed_samples; /**< That have gone to an "[overflow]" row, since the start. */
   uint32_t nr_evsels;
   uint32_t nr_warnings;
@@ -548,7 +549,9 @@ PH_API void ph_reader__delete(struct ph_reader* reader);
 
 /** Takes the next bytes, in pieces of any size. Records wait, so that they can be put in time order. Write a
  *  FINISHED_ROUND record (type 68) after each pass over all buffers: a record is then added by the end of
- *  the next pass. After a failure, the reader only repeats it. */
+ *  the next pass. After a failure, the reader only repeats it. Each call brings `lost_samples` and the
+ *  warnings up to date. A kind of warning comes once, with no figures in its text; its `count` and `total`
+ *  change. */
 PH_API int ph_reader__feed(struct ph_reader* reader, const void* bytes, size_t size);
 
 /** Ends the input and adds what was held back. PH_ERR_TRUNCATED if it ends inside a record. */
@@ -788,7 +791,8 @@ struct ph_write_opts {
   /** A profile: "pprof", which is gzipped and the default, or "folded". A report: "text", "json", "html", or
    *  for a verdict also "markdown". */
   const char* format;
-  /** The name of the one event to write. With NULL folded text has the default or first, and the rest all. */
+  /** The name of the one event to write. With NULL folded text has the default or first, and the rest all.
+   *  An event with no samples gives an empty report, but no verdict. */
   const char* event;
   /** Only visible samples are written. Source lines are looked up unless frames go by function. */
   const struct ph_view_opts* view;

@@ -84,7 +84,8 @@ class Reader {
 
   /// Takes the next bytes, in pieces of any size. Records are put in time order: each FINISHED_ROUND record
   /// adds those that are no later than the newest before the previous one. After a failure, the reader only
-  /// repeats it.
+  /// repeats it. Each call brings the lost samples and the warnings up to date. A kind of warning comes once,
+  /// with no figures in its text; its `count` and `total` change.
   virtual Status feed(std::string_view bytes) = 0;
 
   /// Ends the input and adds what was held back. Fails if it ends inside a record.

@@ -261,6 +261,12 @@ class Live(TopCase):
             self.assertEqual((top.wait(), top.stdout.readline()), (0, "# Refresh 1\n"))
             self.assertEqual([pid for pid in (shell, sleeper) if Path("/proc", pid).exists()], [])
 
+    def test_warns_once_of_cut_stacks(self):
+        """Eight bytes hold no whole stack."""
+        done = run(PERFHIST, "top", "--stdio", "-g", "dwarf,8", "-d", "0.2", "--refreshes", "5", "-p",
+                   str(self.start_workload().pid))
+        self.assertEqual(done.stderr.count("deeper than what was recorded"), 1, done.stderr)
+
     def test_says_what_was_lost_while_it_was_stopped(self):
         workload = self.start_workload()
         self.start_top("-g", "-F", "20000", "-p", workload.pid)

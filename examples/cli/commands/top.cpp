@@ -65,12 +65,20 @@ class RefreshPrinter {
     if (settings_.input.quiet) return;
     if (unresolved_ && !std::exchange(has_told_unresolved_, true)) warn_user(*unresolved_);
     for (; nr_told_ < evlist_.warnings().size() && nr_told_ <= kMostWarnings; ++nr_told_) {
-      tell_user(nr_told_ < kMostWarnings ? fmt::format("warning: {}", evlist_.warnings()[nr_told_])
-                                         : "further warnings are not shown");
+      tell_user(nr_told_ < kMostWarnings
+                    ? fmt::format("warning: {}{}", evlist_.warnings()[nr_told_], share_of(nr_told_))
+                    : "further warnings are not shown");
     }
   }
 
  private:
+  /// The text of a live warning has no figures.
+  std::string share_of(std::uint32_t warning) const {
+    const auto& info = evlist_.warning_infos()[warning];
+    return settings_.replays || info.total == 0 ? ""
+                                                : fmt::format(" ({} of {} so far)", info.count, info.total);
+  }
+
   std::string heading_of(std::uint64_t number, bool has_samples) const {
     const Losses losses = source_.losses();
     const std::uint64_t lost = all_lost(evlist_, source_);

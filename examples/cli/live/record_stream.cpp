@@ -109,13 +109,21 @@ void RecordStream::add_captured(std::string_view record) {
   const bool is_sample = type == PERF_RECORD_SAMPLE;
   if (type == PERF_RECORD_LOST) {
     losses_.overrun += head_of<LostRecord>(record).lost;
+    note_loss();
   } else if (type == PERF_RECORD_MMAP2) {
     mappings_ += record;
   } else if (bytes_.size() >= room_ + (is_sample ? 0 : kRoomForOthers)) {
     ++losses_.dropped;
+    if (!is_sample) note_loss();
   } else if (!is_sample || !is_second_copy(record)) {
     bytes_ += record;
   }
+}
+
+// The reader must know that exits may be missing. The record counts nothing, as `losses` has the figures.
+void RecordStream::note_loss() {
+  if (!std::exchange(has_lost_, true))
+    add_record(PERF_RECORD_LOST, 0, pack(std::uint64_t{0}, std::uint64_t{0}));
 }
 
 void RecordStream::finish_round() { add_record(kRecordFinishedRound, 0, {}); }

@@ -47,12 +47,14 @@ class RecordStream {
 
  private:
   void add_record(std::uint32_t type, std::uint16_t misc, std::string_view body);
+  void note_loss();
   void add_ksymbol(const perfhist::proc::KernelCode& code, std::uint16_t flags, std::uint64_t time);
   bool is_second_copy(std::string_view sample);
 
   std::string bytes_, mappings_;
   std::unordered_map<std::uint64_t, std::uint64_t> event_of_thread_on_cpu_;
   Losses losses_;
+  bool has_lost_ = false;
   std::size_t room_ = 0;  ///< For samples.
 };
 

@@ -71,6 +71,16 @@ std::vector<EventSet> pair_events(std::span<const ShownProfile> profiles, const 
     for (const ShownProfile& profile : profiles) chosen.push_back(profile.event_named(profile.event));
     return {chosen};
   }
+  const auto is_idle = [](const ShownProfile& profile) {
+    return profile.events.empty() && profile.evlist->nr_evsels() != 0;
+  };
+  if (std::ranges::any_of(profiles, is_idle)) {  // Its empty events are a side like any other.
+    std::vector<ShownProfile> whole(profiles.begin(), profiles.end());
+    for (ShownProfile& profile : whole) {
+      if (is_idle(profile)) profile.events = all_events_of(*profile.evlist);
+    }
+    return pair_events(whole, warn);
+  }
 
   std::vector<EventSet> sets;
   std::set<const Evsel*> taken;

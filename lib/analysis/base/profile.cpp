@@ -5,6 +5,23 @@
 #include <algorithm>
 
 namespace PERFHIST_NAMESPACE::analysis {
+namespace {
+
+/// Null if there is none.
+Evsel* find_event(const Events& events, const std::optional<std::string>& wanted) {
+  const auto found = wanted ? std::ranges::find(events, *wanted, &Evsel::name)
+                            : std::ranges::find_if(events, &Evsel::is_default);
+  if (found != events.end()) return *found;
+  return !wanted && !events.empty() ? events[0] : nullptr;
+}
+
+}  // namespace
+
+Events all_events_of(Evlist& evlist) {
+  Events events;
+  for (std::size_t index = 0; index < evlist.nr_evsels(); ++index) events.push_back(&evlist.evsel(index));
+  return events;
+}
 
 Events events_of(Evlist& evlist, bool is_by_log) {
   Events events;
@@ -39,10 +56,13 @@ ShownProfile::ShownProfile(const Profile& profile, const std::optional<std::stri
 }
 
 Evsel* ShownProfile::event_named(const std::optional<std::string>& wanted) const {
-  const auto found = wanted ? std::ranges::find(events, *wanted, &Evsel::name)
-                            : std::ranges::find_if(events, &Evsel::is_default);
-  if (found != events.end()) return *found;
-  if (!wanted && !events.empty()) return events[0];
+  Evsel* found = find_event(events, wanted);
+  if (found == nullptr) found = find_event(all_events_of(*evlist), wanted);
+  return found != nullptr ? found : sampled_event_named(wanted);
+}
+
+Evsel* ShownProfile::sampled_event_named(const std::optional<std::string>& wanted) const {
+  if (Evsel* found = find_event(events, wanted)) return found;
   std::vector<std::string_view> names;
   for (const Evsel* each : events) names.push_back(each->name());
   throw Failure(ErrorCode::not_kept,

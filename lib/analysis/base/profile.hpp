@@ -15,6 +15,9 @@ using Events = std::vector<Evsel*>;
 /// The events that have samples: in their rows, or with `is_by_log` in the time log.
 Events events_of(Evlist& evlist, bool is_by_log = false);
 
+/// Those with no samples too.
+Events all_events_of(Evlist& evlist);
+
 /// What any of some events has.
 struct Recorded {
   bool has_callchains = false;
@@ -39,7 +42,10 @@ struct ShownProfile : Profile {
                         bool is_by_log = false);
 
   /// With no name, returns the default event, or else the first. Throws if there is no such event.
+  /// One with no samples is taken only if none with samples will do, and gives an empty report.
   Evsel* event_named(const std::optional<std::string>& wanted) const;
+  /// The same, but one with no samples throws too.
+  Evsel* sampled_event_named(const std::optional<std::string>& wanted) const;
   /// The chosen event, or else all.
   Events shown_events() const { return event ? Events{event_named(event)} : events; }
   std::uint64_t lost_samples() const { return evlist->lost_samples(); }

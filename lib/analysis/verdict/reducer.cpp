@@ -38,7 +38,7 @@ std::vector<std::pair<std::string, Evsel*>> events_to_reduce(const ShownProfile&
       found.emplace_back(name, event);
   }
   if (found.empty() && chosen)
-    profile.event_named(chosen);  // It throws, and lists the events that there are.
+    profile.sampled_event_named(chosen);  // It throws, and lists the events that there are.
   return found;
 }
 

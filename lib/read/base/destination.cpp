@@ -103,6 +103,25 @@ Evsel& Destination::evsel(std::string_view name, std::string_view unit) {
   return evsel;
 }
 
+void Destination::warn(WarningKind kind, std::uint64_t number, std::uint64_t total) {
+  if (!is_live_ || kind == WarningKind::trailing_text)
+    return ReaderPort::warn(
+        {.kind = kind, .subject = source_, .number = number, .total = total, .is_live = is_live_});
+  // A warning cannot be taken back, and a share of the first few stacks says little.
+  constexpr std::uint64_t kFewest = 10;
+  const bool is_new = !has_warned(kind);
+  if (is_new && !has_ended_ && total != 0 && number < kFewest) return;
+  auto& told = told_[kind];
+  if (!is_new && told == std::pair(number, total)) return;
+  ReaderPort::warn({.kind = kind,
+                    .subject = source_,
+                    .number = number - told.first,
+                    .total = total - told.second,
+                    .is_live = true,
+                    .is_running = true});
+  told = {number, total};
+}
+
 void Destination::describe(const Fact& fact) const {
   if (options_.describe && !options_.describe(fact))
     fail(ErrorCode::canceled, "the describe callback said stop");

@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -85,10 +86,12 @@ class Destination : private ReaderPort {
     end_batches();
   }
 
-  void warn(WarningKind kind, std::uint64_t number = 0, std::uint64_t total = 0) {
-    ReaderPort::warn(
-        {.kind = kind, .subject = source_, .number = number, .total = total, .is_live = is_live_});
-  }
+  /// The figures count from the start. A live stream may give a kind again, which updates its one warning.
+  void warn(WarningKind kind, std::uint64_t number = 0, std::uint64_t total = 0);
+  /// Whether a live stream has that warning, whose figures must then be kept up to date.
+  bool has_warned(WarningKind kind) const { return told_.contains(kind); }
+  /// Call it when no more samples will come.
+  void end() { has_ended_ = true; }
   void warn_of_header(const Status& cause) {
     ReaderPort::warn({WarningKind::damaged_header, source_ + ": " + cause.message()});
   }
@@ -109,7 +112,8 @@ class Destination : private ReaderPort {
 
   ReadOptions options_;
   std::string source_;
-  bool is_live_;
+  bool is_live_, has_ended_ = false;
+  std::map<WarningKind, std::pair<std::uint64_t, std::uint64_t>> told_;  // The last number and total.
   TimeWindows windows_;
   std::vector<std::string> event_names_;
   std::vector<bool> is_left_out_;  // By the evsel's index.

@@ -57,6 +57,8 @@ Machine::Name Machine::first_name(std::int32_t tid) {
 Machine::Thread& Machine::thread(std::int32_t pid, std::int32_t tid) {
   const auto [found, is_new] = threads_.try_emplace(tid);
   if (is_new) found->second.names.now() = first_name(tid);
+  if (is_new || found->second.pid != pid) found->second.born = nr_images_;
+  found->second.silence.is_broken = true;
   found->second.pid = pid;
   return found->second;
 }
@@ -65,8 +67,20 @@ void Machine::mark_exit(std::int32_t tid, std::uint64_t epoch) {
   if (const auto found = threads_.find(tid); found != threads_.end()) found->second.exit_epoch = epoch;
 }
 
+void Machine::for_each_running(const std::function<void(std::int32_t, Silence&)>& visit) {
+  last_ = {};  // So that its next sample breaks its silence.
+  for (auto& [tid, thread] : threads_) {
+    if (thread.exit_epoch == kRunning) visit(tid, thread.silence);
+  }
+}
+
 void Machine::forget_exited(std::uint64_t epoch) {
   last_ = {};
+  // A thread that execs takes its leader's id, and its own gets no EXIT record.
+  for (auto& [tid, thread] : threads_) {
+    if (thread.exit_epoch == kRunning && tid != thread.pid && thread.born < process_of(thread.pid).born)
+      thread.exit_epoch = epoch;
+  }
   std::erase_if(threads_, [&](const auto& entry) { return entry.second.exit_epoch < epoch; });
   std::unordered_set<std::int32_t> pids;
   for (const auto& [tid, thread] : threads_) pids.insert(thread.pid);
@@ -95,6 +109,8 @@ void Machine::apply_exec(std::int32_t pid, Moment time) {
   process.before_exec.from(span_start(time)) = process.maps.now();
   process.maps.from(span_start(time)) = {};
   process.image = {.started = time.time};
+  // perf's start-up records have no time, and tell of programs whose threads still run.
+  if (time.time != 0) process.born = ++nr_images_;
   lookahead_.pass(pid, time.time);
   jit_loads_.close(pid);
 }
@@ -107,6 +123,7 @@ void Machine::apply_fork(const Record& record, Moment time) {
   const Name inherited = thread(parent_pid, fields.i32()).names.now();
   Thread& child = thread(pid, tid);
   child.exit_epoch = kRunning;
+  child.born = nr_images_;
   child.names.from(span_start(time)) = inherited.is_given ? inherited : first_name(tid);
   if (pid == parent_pid || pid != tid) return;
 
@@ -114,6 +131,7 @@ void Machine::apply_fork(const Record& record, Moment time) {
   const Maps maps = was_running ? Maps() : processes_[parent_pid].maps.now();
   const Image image = was_running ? Image() : processes_[parent_pid].image;
   Process& process = processes_[pid];
+  if (!was_running && time.time != 0) process.born = ++nr_images_;
   process.maps.from(span_start(time)) = maps;
   if (process.before_exec.now().version() != 0) process.before_exec.from(span_start(time)) = {};
   process.image = {.text = image.text, .program = image.program, .started = was_running ? 0 : time.time};

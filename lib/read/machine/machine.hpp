@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -87,7 +88,17 @@ class Machine {
   /// The mark goes if the id is used again.
   void mark_exit(std::int32_t tid, std::uint64_t epoch);
   /// Forgets the threads that exited before `epoch`, and the processes that have no thread left.
+  /// Threads that an exec or a new process of their pid has ended count as exited at `epoch`.
   void forget_exited(std::uint64_t epoch);
+
+  /// What tells whether a thread has ended with no record.
+  struct Silence {
+    bool is_broken = true;   ///< Each record or sample of the thread sets it.
+    bool is_absent = false;  ///< The system did not know the thread at `since`.
+    std::uint64_t since = 0;
+  };
+  /// For each thread that is not marked as exited. `visit` may call `mark_exit`.
+  void for_each_running(const std::function<void(std::int32_t tid, Silence&)>& visit);
 
  private:
   static constexpr std::uint64_t kRunning = UINT64_MAX;
@@ -101,6 +112,8 @@ class Machine {
     std::int32_t pid = -1;
     bool is_sampled = false;
     std::uint64_t exit_epoch = kRunning;
+    std::uint64_t born = 0;  // `nr_images_` when it was forked or first seen.
+    Silence silence;
   };
   /// What is known of a process since its last exec.
   struct Image {
@@ -114,6 +127,7 @@ class Machine {
   struct Process {
     History<Maps> maps, before_exec;
     Image image;
+    std::uint64_t born = 0;  // `nr_images_` after its last exec or fork.
   };
 
   /// The moment that a change at `time` is kept under. Changes under one moment overwrite each other.
@@ -148,6 +162,7 @@ class Machine {
   std::unordered_map<std::int32_t, Thread> threads_;
   std::unordered_map<std::int32_t, Process> processes_;
   Process no_process_;
+  std::uint64_t nr_images_ = 0;  // Execs and forks of processes so far.
   History<Maps> kernel_;
   bool has_kernel_map_ = false;
   std::set<std::uint64_t> module_starts_;

@@ -1,6 +1,11 @@
 #include "read/machine/stream_machine.hpp"
 
+#include <sched.h>
+
 #include <algorithm>
+#include <cerrno>
+#include <utility>
+#include <vector>
 
 #include "objects/base/clocks.hpp"
 #include "read/machine/wall_clock.hpp"
@@ -21,10 +26,13 @@ EpochTime StreamMachine::written_by(std::uint64_t time, std::uint64_t newest) {
                    std::min((is_on_our_clock ? ours : newest) - time, static_cast<std::uint64_t>(now)));
 }
 
+bool StreamMachine::is_of_this_host() {
+  return environment().hostname.empty() || names_this_host(environment());
+}
+
 bool StreamMachine::is_captured(const Mapping& mapping) {
   const DsoKind kind = dso_of(mapping).kind;
-  return live_ != nullptr && (kind == DsoKind::file || kind == DsoKind::jit) &&
-         (environment().hostname.empty() || names_this_host(environment()));
+  return live_ != nullptr && (kind == DsoKind::file || kind == DsoKind::jit) && is_of_this_host();
 }
 
 void StreamMachine::capture_ahead(const Record& record, std::uint64_t time, std::uint64_t newest) {
@@ -83,9 +91,45 @@ void StreamMachine::apply_exit(const Record& record, Moment time) {
     ++exits_since_sweep_;
     return;
   }
+  sweep(time.time);
+}
+
+void StreamMachine::sweep(std::uint64_t time) {
   forget_exited(nr_sweeps_++);
-  time_of_sweep_ = time.time;
+  time_of_sweep_ = time;
   exits_since_sweep_ = 0;
+}
+
+// A silent thread may only be asleep, so the system is asked. It knows nothing of another host's stream, or
+// of a saved one, which runs faster than our clock. There only the number of threads is bounded.
+void StreamMachine::forget_lost_exits(std::uint64_t time) {
+  // A thread that has ended may still have samples on their way, for as long as the host lags.
+  constexpr std::uint64_t kInterval = 1'000'000'000, kLongestLag = 10'000'000'000;
+  if (!has_lost_) return;
+  const std::uint64_t ours = objects::monotonic_time_now(), elapsed = ours - our_time_of_look_;
+  if (elapsed < kInterval && nr_threads() <= crowd_) return;
+  const bool can_ask = our_time_of_look_ != 0 && time - time_of_look_ <= 2 * elapsed && is_of_this_host();
+  our_time_of_look_ = ours;
+  time_of_look_ = time;
+
+  std::vector<std::pair<std::uint64_t, std::int32_t>> doubtful;
+  for_each_running([&](std::int32_t tid, Silence& silence) {
+    if (tid <= 0) return;
+    if (silence.is_broken) silence = {.is_broken = false, .since = time};
+    if (can_ask && !silence.is_absent) {
+      if (sched_getscheduler(tid) != -1 || errno != ESRCH) return;  // It needs no permission.
+      silence = {.is_broken = false, .is_absent = true, .since = time};
+    }
+    if (silence.is_absent && time - silence.since >= kLongestLag) return mark_exit(tid, nr_sweeps_);
+    doubtful.emplace_back(silence.since, tid);
+  });
+  if (doubtful.size() > kMostThreads) {
+    std::ranges::sort(doubtful);
+    doubtful.resize(doubtful.size() - kMostThreads);
+    for (const auto& [since, tid] : doubtful) mark_exit(tid, nr_sweeps_);
+  }
+  sweep(time);
+  crowd_ = std::max(kMostThreads, nr_threads() + kMostThreads / 8);
 }
 
 // A sweep visits every thread, so it waits for a number of exits in proportion to them.

@@ -22,7 +22,14 @@ class StreamMachine final : public Machine {
   /// `newest` the latest in the stream so far.
   void capture_ahead(const Record& record, std::uint64_t time, std::uint64_t newest);
 
+  /// Records were lost, so from now on a thread may have ended with no EXIT record.
+  void note_loss() { has_lost_ = true; }
+  /// Looks for such threads, now and then. `time` is the latest in the stream so far.
+  void forget_lost_exits(std::uint64_t time);
+
  private:
+  static constexpr std::size_t kMostThreads = 32768;
+
   struct Captured {
     SharedDso dso;
     MappingUse use;
@@ -36,6 +43,8 @@ class StreamMachine final : public Machine {
   bool is_captured(const Mapping& mapping);
   EpochTime written_by(std::uint64_t time, std::uint64_t newest);
   SharedDso capture(const Mapping& mapping, const MappingUse& use);
+  bool is_of_this_host();
+  void sweep(std::uint64_t time);
   bool is_sweep_due(std::uint64_t time) const;
 
   ObjectSource* live_;                                // Null unless the processes may still be running.
@@ -44,6 +53,9 @@ class StreamMachine final : public Machine {
   std::map<std::tuple<std::int32_t, std::uint64_t, std::uint64_t>, std::uint64_t> latest_ahead_;
   std::uint64_t nr_sweeps_ = 0, time_of_sweep_ = 0;
   std::size_t exits_since_sweep_ = 0;
+  bool has_lost_ = false;
+  std::uint64_t time_of_look_ = 0, our_time_of_look_ = 0;  // The last look for lost exits, on both clocks.
+  std::size_t crowd_ = kMostThreads;                       // More threads than this bring on the next one.
 };
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

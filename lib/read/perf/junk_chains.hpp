@@ -20,7 +20,8 @@ class JunkChains {
   void warn(Destination& destination) const {
     // Even a good recording has some, from a C library that was built with no frame pointers.
     constexpr std::uint64_t kFewest = 10, kOneIn = 10;
-    if (nr_junk_ >= kFewest && nr_junk_ * kOneIn > nr_chains_)
+    if ((nr_junk_ >= kFewest && nr_junk_ * kOneIn > nr_chains_) ||
+        destination.has_warned(WarningKind::junk_chains))
       destination.warn(WarningKind::junk_chains, nr_junk_, nr_chains_);
   }
 

@@ -36,6 +36,7 @@ void PipeReader::feed(std::string_view bytes) {
   }
   capture_new_mappings();
   if (!failure_.ok()) finish();
+  if (destination_.is_live()) session_.warn_of_gaps();
 }
 
 void PipeReader::finish() {
@@ -87,6 +88,7 @@ void PipeReader::take(const Record& record) {
   has_samples_ |= record.type == PERF_RECORD_SAMPLE;
   if (has_samples_ && destination_.options().header_only) return;
   session_.count(record);
+  if (record.type == PERF_RECORD_LOST && destination_.is_live()) machine_.note_loss();
   if (record.type == PERF_RECORD_SAMPLE || session_.follows(record.type)) {
     const std::uint64_t time = session_.events().has_times() ? session_.events().time_of(record) : 0;
     if (record.type != PERF_RECORD_SAMPLE) machine_.preview(record, time);
@@ -102,6 +104,7 @@ void PipeReader::take(const Record& record) {
     release(std::exchange(newest_at_last_round_, newest_));
     bytes_at_last_round_ = queue_.bytes();
     check(failure_);
+    machine_.forget_lost_exits(newest_);
   }
 }
 

@@ -29,15 +29,9 @@ void Session::note(const Record& record) {
     case PERF_RECORD_LOST:
       fields.take(8);  // id
       lost_records_ += fields.u64();
+      if (destination_.is_live()) count_live_losses();
       break;
-    case PERF_RECORD_LOST_SAMPLES: {
-      constexpr std::uint16_t kDroppedByFilter = 1U << 15;
-      if ((record.misc & kDroppedByFilter) != 0) break;
-      const std::uint64_t count = fields.u64();
-      lost_samples_ += count;
-      destination_.add_lost_samples(count);
-      break;
-    }
+    case PERF_RECORD_LOST_SAMPLES: count_lost_samples(record); break;
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE: has_switch_records_ = true; break;
     case kRecordEventType: name_tracepoint(fields); break;
@@ -57,6 +51,27 @@ void Session::note(const Record& record) {
     case kRecordAuxtrace: destination_.warn(WarningKind::hardware_trace); break;
     default: break;  // Other types, known or not, are skipped by their size.
   }
+}
+
+void Session::count_lost_samples(const Record& record) {
+  constexpr std::uint16_t kDroppedByFilter = 1U << 15;
+  if ((record.misc & kDroppedByFilter) != 0) return;
+  const std::uint64_t count = record.fields().u64();
+  if (!destination_.is_live()) {
+    lost_samples_ += count;
+    return destination_.add_lost_samples(count);
+  }
+  const bool is_from_kernel =
+      events_.has_times() && record.payload.size() > sizeof count && events_.time_of(record) != 0;
+  (is_from_kernel ? lost_samples_ : summed_losses_) += count;
+  count_live_losses();
+}
+
+// At its end perf sums up what the full buffers have lost, in LOST_SAMPLES records with no time. A live
+// stream cannot wait for those, so it counts the LOST records, and then only what the sums have more.
+void Session::count_live_losses() {
+  const std::uint64_t all = lost_samples_ + std::max(lost_records_, summed_losses_);
+  destination_.add_lost_samples(all - std::exchange(live_losses_, all));
 }
 
 void Session::add_event(Cursor fields) {
@@ -227,16 +242,28 @@ void Session::finish() {
   }
   destination_.add_topology(Topology(environment_.sockets));
   destination_.add_time_span(latest_time_, environment_.modified_at);
-  stacks_.warn_of_failed_unwinds();
-  if (field_mode_) field_mode_->tracepoints().warn_of_negative_weights();
-  machine_.jit_loads().warn_of_reuse();
-  if (is_worth_a_warning(nr_unjoined_, nr_deferred_))
-    destination_.warn(WarningKind::no_deferred_frames, nr_unjoined_, nr_deferred_);
-  if (nr_untimed_waits_ != 0) destination_.warn(WarningKind::untimed_waits, nr_untimed_waits_);
-  if (lost_samples_ != 0 && lost_records_ == 0) destination_.warn(WarningKind::lost_samples, lost_samples_);
   machine_.for_each_sampled_thread([&](std::int32_t pid, std::int32_t tid, std::string_view comm) {
     destination_.name_thread(pid, tid, comm, latest_time_ + 1);
   });
+  destination_.end();
+  warn_of_gaps();
+}
+
+void Session::warn_of_gaps() {
+  if (wall_ && destination_.is_live()) wall_->warn_of_unknown_time();
+  stacks_.warn_of_failed_unwinds();
+  if (field_mode_) field_mode_->tracepoints().warn_of_negative_weights();
+  machine_.jit_loads().warn_of_reuse();
+  if (is_worth_a_warning(nr_unjoined_, nr_deferred_) ||
+      destination_.has_warned(WarningKind::no_deferred_frames))
+    destination_.warn(WarningKind::no_deferred_frames, nr_unjoined_, nr_deferred_);
+  if (nr_untimed_waits_ != 0) destination_.warn(WarningKind::untimed_waits, nr_untimed_waits_);
+  // No loss is in both warnings.
+  const std::uint64_t lost = destination_.is_live() ? live_losses_ - lost_records_
+                             : lost_records_ == 0   ? lost_samples_
+                                                    : 0;
+  if (lost != 0 || destination_.has_warned(WarningKind::lost_samples))
+    destination_.warn(WarningKind::lost_samples, lost);
   if (lost_records_ != 0) destination_.warn(WarningKind::lost_records, lost_records_);
   if (const std::uint64_t ownerless = ownerless_samples_ + leader_mode_.nr_ownerless(); ownerless != 0)
     destination_.warn(WarningKind::ownerless_samples, ownerless);

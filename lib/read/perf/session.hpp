@@ -57,7 +57,9 @@ class Session {
   /// Call it after the last record.
   void add_wall_time();
 
-  /// The last call: warns of what was lost.
+  /// Warns of what was lost or cut so far. Only a live stream may call it before `finish`.
+  void warn_of_gaps();
+  /// The last call. It also warns.
   void finish();
 
  protected:
@@ -93,6 +95,8 @@ class Session {
   SampleMode* mode_of(const Event& event);
   void add_event(Cursor fields);
   void note_clock();
+  void count_lost_samples(const Record& record);
+  void count_live_losses();
   void name_tracepoint(Cursor fields);
   void join_deferred(std::uint64_t cookie, bool swapped, SampleFields& fields);
   void mend_off_cpu(const Event& event, bool swapped, SampleFields& fields);
@@ -119,6 +123,8 @@ class Session {
   std::uint64_t lost_samples_ = 0;
   std::uint64_t latest_time_ = 0;
   std::uint64_t lost_records_ = 0;
+  std::uint64_t summed_losses_ = 0;  // Of a live stream: what perf says at its end. Not in `lost_samples_`.
+  std::uint64_t live_losses_ = 0;    // What a live stream has added to the evlist's count.
   std::uint64_t ownerless_samples_ = 0;
   std::uint64_t nr_deferred_ = 0, nr_unjoined_ = 0, nr_untimed_waits_ = 0;
 };

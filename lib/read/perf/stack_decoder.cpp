@@ -116,7 +116,8 @@ void StackDecoder::warn_of_failed_unwinds() const {
   const std::uint64_t total = std::reduce(outcomes_.begin(), outcomes_.end());
   const auto warn = [&](Unwinder::Outcome outcome, WarningKind kind) {
     const std::uint64_t count = outcomes_[static_cast<std::size_t>(outcome)];
-    if (is_worth_a_warning(count, total)) destination_.warn(kind, count, total);
+    if (is_worth_a_warning(count, total) || destination_.has_warned(kind))
+      destination_.warn(kind, count, total);
   };
   warn(Unwinder::Outcome::stack_too_short, WarningKind::short_stacks);
   warn(Unwinder::Outcome::no_rule, WarningKind::no_unwind_rules);

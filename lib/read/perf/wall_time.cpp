@@ -212,6 +212,10 @@ void WallTime::finish() {
   std::ranges::sort(unordered_, {}, [](const Sighting& each) { return Moment{each.time, each.serial}; });
   for (const Sighting& sighting : std::exchange(unordered_, {})) clock_.see(sighting);
   clock_.finish();
+  warn_of_unknown_time();
+}
+
+void WallTime::warn_of_unknown_time() const {
   if (clock_.unknown_time() != 0) destination_.warn(WarningKind::unknown_states, clock_.unknown_time());
 }
 

@@ -34,6 +34,7 @@ class WallTime final : public SampleMode {
 
   /// Adds what was held back, and warns of what could not be told.
   void finish();
+  void warn_of_unknown_time() const;
 
  private:
   using Sighting = trace::Sighting;

@@ -1,5 +1,6 @@
 // Freeing memory. The store only grows, so what is still needed moves to a new store.
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <utility>
@@ -43,9 +44,44 @@ inline LoggedRows logged_rows(EvlistState& state) {
   return logged;
 }
 
+/// Near the cap, drops the oldest of the log, so that the faded rows that it names leave room for new ones.
+/// History that names only live rows stays, as dropping it would free no row.
+inline void drop_old_history(EvlistState& state) {
+  // It starts early, because an index that doubles takes much of the room at once.
+  constexpr double kTooFull = 0.75, kWanted = 0.625;
+  TimeLog& log = state.writer.log();
+  const double fullness = log.empty() ? 0 : state.writer.budget().fullness();
+  if (fullness <= kTooFull) return;
+
+  std::size_t nr_rows = state.pins.size(), nr_live = nr_rows;
+  for (const RowTable* rows : state.writer.tables()) {
+    nr_rows += rows->size();
+    nr_live += rows->nr_live();
+  }
+  std::vector<std::uint64_t> ends;  // For each faded row that the log names, just after its last sample.
+  for (std::uint32_t event = 0; event < state.writer.nr_events(); ++event) {
+    const RowTable& rows = state.writer.event(event)[Table::samples];
+    std::vector<std::uint64_t> by_row(rows.size());
+    log.for_each(event, [&](const LoggedSample& sample) {
+      std::uint64_t& end = by_row[to_index(sample.row)];
+      if (rows[sample.row].weight == Weight{}) end = std::max(end, sample.time + 1);
+    });
+    std::erase(by_row, 0);
+    ends.insert(ends.end(), by_row.begin(), by_row.end());
+  }
+  // All rows are taken to cost the same. If that frees too little, the next decay goes on.
+  const auto nr_wanted = static_cast<std::size_t>(static_cast<double>(nr_rows) * kWanted / fullness);
+  const std::size_t nr_spared = nr_wanted - std::min(nr_wanted, nr_live);
+  if (ends.size() <= nr_spared) return;
+  const auto last_to_go = ends.end() - static_cast<std::ptrdiff_t>(nr_spared) - 1;
+  std::nth_element(ends.begin(), last_to_go, ends.end());
+  log.drop_until(*last_to_go - 1);
+}
+
 /// Frees what only faded rows and released ids held, once those are a 16th of all rows and ids. A faded row
 /// stays, empty, for as long as the time log names it.
 inline void collect_garbage(EvlistState& state) {
+  drop_old_history(state);
   LoggedRows logged = logged_rows(state);
   std::size_t live = state.pins.size(), gone = state.pins.nr_released();
   for (const RowTable* rows : state.writer.tables()) {

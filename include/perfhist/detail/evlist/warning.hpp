@@ -73,6 +73,7 @@ struct Warning {
   std::optional<SharedDso> object = {};  ///< The object that it is about, if any.
   std::uint64_t weight = 0;  ///< The period of the samples in `object`, once a snapshot has weighed it.
   bool is_live = false;      ///< It is about a live stream, so nothing can be recorded again.
+  bool is_running = false;   ///< Its figures still change, so its text has none.
 };
 
 /// For a jitdump that could not be opened.

@@ -9,8 +9,10 @@ namespace PERFHIST_NAMESPACE::detail {
 
 inline std::string cause_of(const Warning& warning) {
   using enum WarningKind;
-  const std::string &subject = warning.subject, number = std::to_string(warning.number);
-  const std::string stacks = subject + ": " + number + " of " + std::to_string(warning.total) + " stacks ";
+  const std::string& subject = warning.subject;
+  const std::string number = warning.is_running ? "some" : std::to_string(warning.number);
+  const std::string stacks = subject + ": " + number +
+                             (warning.is_running ? "" : " of " + std::to_string(warning.total)) + " stacks ";
   switch (warning.kind) {
     case from_host: break;
     case missing_file:
@@ -54,14 +56,16 @@ inline std::string cause_of(const Warning& warning) {
     case switched_stacks:
       return stacks + "are cut where the code switched to another stack, as Go's runtime does";
     case junk_chains:
-      return subject + ": about " + std::to_string(warning.number * 100 / warning.total) +
-             "% of the callchains have a caller that is not code, as happens with no frame pointers";
+      return subject + ": " +
+             (warning.is_running ? "many"
+                                 : "about " + std::to_string(warning.number * 100 / warning.total) + "%") +
+             " of the callchains have a caller that is not code, as happens with no frame pointers";
     case no_deferred_frames:
       return stacks +
              "lack their deferred user frames, as their threads did not return from the kernel in time";
     case untimed_code:
-      return subject + ": a JIT used addresses again " + number +
-             " times, and on this clock the functions there cannot be told apart, so they have no names";
+      return subject + ": a JIT used addresses again" + (warning.is_running ? "" : " " + number + " times") +
+             ", and on this clock the functions there cannot be told apart, so they have no names";
     case untimed_waits:
       return subject + ": " + number + " off-CPU samples are sums with no time, so no time range has them";
     case damaged_header: return subject + "; that section is left out, and the samples are read";
@@ -72,7 +76,8 @@ inline std::string cause_of(const Warning& warning) {
     case tiny_counts: return subject + ": " + number + " counts are under half a millionth and were left out";
     case unknown_states:
       return subject + ": records of switches are missing, so the state of threads is unknown for " +
-             std::to_string((warning.number + 999'999) / 1'000'000) + " ms in all";
+             (warning.is_running ? "some time"
+                                 : std::to_string((warning.number + 999'999) / 1'000'000) + " ms in all");
     case negative_weights:
       return subject + ": the weight of " + number + " samples is negative or past 63 bits, and counts as 0";
     case only_waits:

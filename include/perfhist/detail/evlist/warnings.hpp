@@ -18,6 +18,8 @@ class Warnings {
 
   void add(const Warning& warning);
   void add(std::string text, WarningInfo info);
+  /// Adds the figures of a running warning to those that the list has for it, or else adds the warning.
+  void add_to(const Warning& more);
   void add_all(const Warnings& other);
 
   /// Adds the warnings of one snapshot, those about the objects with the most period in `rows` first. The
@@ -30,6 +32,9 @@ class Warnings {
 
  private:
   static constexpr std::size_t kMost = 1000;
+
+  /// Null if the list lacks it.
+  WarningInfo* find(const std::string& text);
 
   Audience audience_;
   std::deque<std::string> texts_;

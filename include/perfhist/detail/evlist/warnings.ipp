@@ -16,9 +16,31 @@ PERFHIST_FUNCTION void Warnings::add(const Warning& warning) {
   add(text_of(warning, audience_), info_of(warning));
 }
 
+PERFHIST_FUNCTION WarningInfo* Warnings::find(const std::string& text) {
+  const std::uint32_t id =
+      index_.find(hash_text(text), [&](std::uint32_t each) { return texts_[each] == text; });
+  return id < texts_.size() ? &infos_[id] : nullptr;
+}
+
+PERFHIST_FUNCTION void Warnings::add_to(const Warning& more) {
+  std::string text = text_of(more, audience_);
+  WarningInfo info = info_of(more);
+  WarningInfo* known = find(text);
+  if (known == nullptr) return add(std::move(text), std::move(info));
+  known->count += info.count;
+  known->total += info.total;
+}
+
 PERFHIST_FUNCTION void Warnings::add_all(const Warnings& other) {
-  for (std::size_t index = 0; index < other.texts_.size(); ++index)
-    add(other.texts_[index], other.infos_[index]);
+  for (std::size_t index = 0; index < other.texts_.size(); ++index) {
+    const WarningInfo& info = other.infos_[index];
+    if (WarningInfo* known = find(other.texts_[index]); known == nullptr) {
+      add(other.texts_[index], info);
+    } else if (info.count > known->count) {  // No sum, as one evlist may be merged again and again.
+      known->count = info.count;
+      known->total = info.total;
+    }
+  }
 }
 
 PERFHIST_FUNCTION void Warnings::add_ranked(std::vector<Warning> warnings, const RowTable& rows,

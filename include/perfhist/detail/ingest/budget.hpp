@@ -47,6 +47,9 @@ class Budget {
   /// Call it when the log has grown. It may fill what the rest leaves of the cap, less a 32nd for buffers.
   void trim_log();
 
+  /// How much the store and the rows hold of what they may: past 1 they are frozen. 0 with no cap.
+  double fullness() const;
+
  private:
   static constexpr std::size_t kCheckEvery = 4096;
 
@@ -57,6 +60,7 @@ class Budget {
 
   /// An index that is about to double counts as if it had, less a leeway of a 32nd of the cap.
   std::size_t bytes_promised() const;
+  std::size_t room_for_rows() const;
   bool check();
 
   Store& store_;

@@ -28,10 +28,18 @@ PERFHIST_FUNCTION std::size_t Budget::bytes_promised() const {
   return bytes_of_rows() + other_bytes_ + due - std::min<std::size_t>(due, max_bytes_ / 32);
 }
 
+PERFHIST_FUNCTION std::size_t Budget::room_for_rows() const {
+  return max_bytes_ - (log_ != nullptr ? max_bytes_ / 4 + max_bytes_ / 32 : 0);
+}
+
+PERFHIST_FUNCTION double Budget::fullness() const {
+  return is_capped() ? static_cast<double>(bytes_promised()) / static_cast<double>(room_for_rows()) : 0;
+}
+
 [[gnu::noinline]] PERFHIST_FUNCTION bool Budget::check() {
   next_check_ = store_.growth() + kCheckEvery;
   trim_log();
-  return is_spent_ = bytes_promised() > max_bytes_ - (log_ != nullptr ? max_bytes_ / 4 + max_bytes_ / 32 : 0);
+  return is_spent_ = bytes_promised() > room_for_rows();
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -120,7 +120,9 @@ class ReaderPort {
     (held_ != nullptr ? Access::state(held_->target()) : state_).topology.include(topology);
   }
   void add_lost_samples(std::uint64_t count) { state_.writer.add_lost_samples(count); }
-  void warn(const Warning& warning) { state_.warnings.add(warning); }
+  void warn(const Warning& warning) {
+    warning.is_running ? state_.warnings.add_to(warning) : state_.warnings.add(warning);
+  }
 
   /// For what must be looked up while reading. Either may be null.
   Symbolizer* symbolizer() const { return names_.symbolizer(); }

@@ -75,6 +75,8 @@ class TimeLog {
   /// Drops pages that are too old for the duration, and then the oldest until no more than `room` bytes are
   /// held.
   void trim(std::size_t room);
+  /// Drops the full pages whose samples all end by `time`.
+  void drop_until(std::uint64_t time);
   void clear();
 
   /// Gives each sample the row `moved(event, row)`, which must not throw.
@@ -151,6 +153,7 @@ class TimeLog {
   };
 
   static bool ends_later(const std::unique_ptr<Page>& a, const std::unique_ptr<Page>& b);
+  void drop_oldest_page();
   void close(std::unique_ptr<Page>& page);
   void add_page(std::uint32_t event);
 

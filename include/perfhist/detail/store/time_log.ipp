@@ -11,11 +11,17 @@
 namespace PERFHIST_NAMESPACE::detail {
 
 PERFHIST_FUNCTION void TimeLog::trim(std::size_t room) {
-  while (!full_.empty() && (bytes() > room || full_.front()->last < undropped_from())) {
-    dropped_until_ = std::max(dropped_until_, full_.front()->last + 1);
-    std::pop_heap(full_.begin(), full_.end(), ends_later);
-    full_.pop_back();
-  }
+  while (!full_.empty() && (bytes() > room || full_.front()->last < undropped_from())) drop_oldest_page();
+}
+
+PERFHIST_FUNCTION void TimeLog::drop_until(std::uint64_t time) {
+  while (!full_.empty() && full_.front()->last <= time) drop_oldest_page();
+}
+
+PERFHIST_FUNCTION void TimeLog::drop_oldest_page() {
+  dropped_until_ = std::max(dropped_until_, full_.front()->last + 1);
+  std::pop_heap(full_.begin(), full_.end(), ends_later);
+  full_.pop_back();
 }
 
 PERFHIST_FUNCTION void TimeLog::clear() {
