@@ -8,6 +8,7 @@
 #include "recording.h"
 
 enum { NO_PID = 5000000 }; /* Linux gives none from here on. */
+enum { RECORD_CALLCHAIN_DEFERRED = 22, RECORD_FINISHED_ROUND = 68 };
 static const uint64_t second = 1000000000;
 
 static struct ph_evlist* evlist;
@@ -35,7 +36,7 @@ static void feed(uint32_t type, uint16_t misc, const uint64_t* words, size_t siz
   feed(PERF_RECORD_##type, misc, (uint64_t[]){__VA_ARGS__}, sizeof((uint64_t[]){__VA_ARGS__}))
 
 static uint64_t pair(uint64_t low, uint64_t high) { return high << 32 | low; }
-static void end_round(void) { feed(68, 0, NULL, 0); }
+static void end_round(void) { feed(RECORD_FINISHED_ROUND, 0, NULL, 0); }
 
 static void task(uint32_t type, uint64_t pid, uint64_t parent, uint64_t tid, uint64_t time) {
   const uint64_t words[] = {pair(pid, parent), pair(tid, parent), time, pair(pid, tid), time};
@@ -67,7 +68,7 @@ static void losses_count_at_once_and_only_once(void) {
   stop();
 }
 
-/* A thread that is kept takes over 100 bytes. */
+/* A thread that is kept takes over 100 bytes, and its deferred frames over 50. */
 static void an_exec_ends_the_other_threads(void) {
   start();
   const uint64_t before = heap_bytes(), count = 5000;
@@ -75,12 +76,14 @@ static void an_exec_ends_the_other_threads(void) {
     const uint64_t pid = NO_PID + 2 * index, time = (index + 1) * second / 10;
     task(PERF_RECORD_FORK, pid, 1, pid, time);
     task(PERF_RECORD_FORK, pid, pid, pid + 1, time + 1);
+    const uint64_t deferred_frames[] = {index, 1, 0x1000, pair(pid, pid + 1), time + 1};
+    feed(RECORD_CALLCHAIN_DEFERRED, 0, deferred_frames, sizeof deferred_frames);
     task(PERF_RECORD_EXIT, pid, 1, pid, time + 2);
     FEED(COMM, PERF_RECORD_MISC_COMM_EXEC, pair(pid, pid), 'a', pair(pid, pid), time + 3);
     task(PERF_RECORD_EXIT, pid, 1, pid, time + 4);
     end_round();
   }
-  CHECK(heap_bytes() < before + 100 * count);
+  CHECK(heap_bytes() < before + 50 * count);
   stop();
 }
 

@@ -40,6 +40,16 @@ class Switches(WallCase):
         self.assertEqual(self.wall(made, "sym", "--state", "running,preempted"), {"work": 12, "reply": 9})
         self.assertEqual(self.paths("--wall"), {"main;work": 12 * MS, "main;nap": 24 * MS, "main;reply": 9 * MS})
 
+    def test_a_thread_that_execs_ends_under_its_old_id(self):
+        """Thread 2 lives from 1 to 4 ms. The id 1 lives from 0 to 3 ms, and from 4 to 10 ms."""
+        made = self.started()
+        made.fork(1, 1, tid=2, time=START + MS)
+        made.switch("in", tid=2, time=START + MS)
+        made.exit(1, time=START + 3 * MS)
+        made.comm(1, "next", exec=True, time=START + 4 * MS)
+        made.exit(1, time=START + 10 * MS)
+        self.assertEqual(self.wall(made, "state"), {"running": 3 + 3 + 6})
+
     def test_a_wait_with_no_stack_never_gets_an_older_one(self):
         made = self.started()
         made.play([*ROUND, ("running", "main;work", 1), ("blocked", None, 5)])

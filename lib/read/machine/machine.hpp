@@ -56,6 +56,7 @@ class Machine {
     return old.version() != 0 ? &old : nullptr;
   }
 
+  bool has_thread(std::int32_t tid) const { return threads_.contains(tid); }
   bool has_thread(std::int32_t pid, std::int32_t tid) const {
     const auto found = threads_.find(tid);
     return found != threads_.end() && found->second.pid == pid;

@@ -17,6 +17,14 @@ void DeferredChains::forget(std::int32_t tid) {
   known_.erase(known_.lower_bound({tid, 0}), known_.upper_bound({tid, UINT64_MAX}));
 }
 
+void DeferredChains::forget_ended(const std::function<bool(std::int32_t)>& has_ended) {
+  constexpr std::size_t kFewest = 256;
+  if (known_.size() < 2 * nr_kept_ + kFewest) return;
+  std::erase_if(known_,
+                [&](const auto& chain) { return chain.first.first != -1 && has_ended(chain.first.first); });
+  nr_kept_ = known_.size();
+}
+
 const std::string* DeferredChains::find(std::int32_t tid, std::uint64_t cookie) const {
   auto found = known_.find({tid, cookie});
   if (found == known_.end()) found = known_.find({-1, cookie});

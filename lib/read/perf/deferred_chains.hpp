@@ -2,6 +2,7 @@
 // the thread returns from the kernel.
 #pragma once
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -24,6 +25,8 @@ class DeferredChains {
  public:
   void add(std::int32_t tid, const Record& record);
   void forget(std::int32_t tid);
+  /// Forgets the threads that have ended with no record. It looks only once the chains have doubled.
+  void forget_ended(const std::function<bool(std::int32_t tid)>& has_ended);
   bool knows(std::int32_t tid, std::uint64_t cookie) const { return find(tid, cookie) != nullptr; }
 
   /// `callchain` with the frames of its cookie, if those are known. It lasts until the next call.
@@ -39,6 +42,7 @@ class DeferredChains {
   std::map<std::pair<std::int32_t, std::uint64_t>, Frames> known_;
   std::vector<Frames> recent_;  // By hash. Most chains repeat, and then share their bytes.
   std::string joined_;
+  std::size_t nr_kept_ = 0;  // By the last look.
 };
 
 /// In a stream, the samples that wait for their user frames.

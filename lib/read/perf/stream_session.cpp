@@ -17,6 +17,7 @@ void StreamSession::follow(const Record& record, std::uint64_t time) {
   if (has_frames || (record.type == PERF_RECORD_EXIT && has_deferred_frames_)) {
     const std::int32_t tid = events().origin_of(record).tid;
     deferred().forget(tid);
+    deferred().forget_ended([&](std::int32_t other) { return !present_.has_thread(other); });
     if (has_frames) deferred().add(tid, record);
     stop_waiting(tid);
   }

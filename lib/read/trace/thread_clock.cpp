@@ -51,6 +51,10 @@ ThreadClock::Thread* ThreadClock::thread_of(const Sighting& sighting) {
   } else if (thread.has_exited) {
     // An exec takes over the id of a leader that has exited.
     if (sighting.kind != Kind::exec) return nullptr;
+    // The thread that made the exec leaves its own id with no exit.
+    for (auto& [tid, other] : threads_) {
+      if (!other.has_exited && other.witness.pid == sighting.pid) end_life(other, now_);
+    }
     thread.restart(ThreadState::running, now_, sighting);
   }
   return &thread;
