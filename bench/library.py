@@ -52,3 +52,6 @@ def run(bench: Bench) -> None:
     for title, ours, theirs, target in ROWS:
         table.row(title, summary(figures[ours], 0), summary(figures[theirs], 0),
                   f"{ratio(figures[ours], figures[theirs]):.2f}", target)
+    warm, peers = zip(*(map(float, output(bench.build / "bin/unwind_bench").split()) for _ in range(bench.runs)))
+    table.row("Unwinding 25 warm frames in place, beside libunwind's `unw_backtrace`, ns", summary(warm, 0),
+              summary(peers, 0), f"{ratio(warm, peers):.2f}", "0.5")

@@ -12,7 +12,8 @@ set_target_properties(perfhist PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/perfhist.map)
 target_link_libraries(perfhist PRIVATE perfhist::io)
 target_link_options(perfhist PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/perfhist.map
-                                     LINKER:--as-needed)
+                                     LINKER:--as-needed
+                                     LINKER:-z,now) # Binding a symbol in a signal's handler would take much stack.
 if(NOT PERFHIST_SANITIZE) # Clang leaves a sanitizer's symbols for the program to define.
   target_link_options(perfhist PRIVATE LINKER:-z,defs)
 endif()

@@ -17,9 +17,9 @@ for group in "${@:-build}"; do
           cargo clippy --version &>/dev/null || packages+=(rust-clippy)
           command -v rustfmt >/dev/null || packages+=(rustfmt)
           command -v npm >/dev/null || packages+=(npm) ;;
-    bench) packages+=(python3 linux-perf time dpkg-dev tcl) ;;
+    bench) packages+=(python3 linux-perf time dpkg-dev tcl libunwind8) ;;
     full) packages+=(clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev gcovr firefox-esr
-                     g++-aarch64-linux-gnu qemu-user redis-server debootstrap) ;;
+                     g++-aarch64-linux-gnu qemu-user redis-server sqlite3 debootstrap) ;;
     *) echo "setup: unknown group '$group'; the groups are build, test, lint, bench and full" >&2; exit 2 ;;
   esac
 done

@@ -1,4 +1,4 @@
-# Each C file here is a program on the C ABI, but for the heap profiler, which is loaded into one.
+# Each C file here is a program on the C ABI, but for the heap and CPU profilers, which are loaded into one.
 foreach(name IN ITEMS quickstart self_profile sigprof_report continuous_profiler cpus_of_entries flight_recorder)
   add_executable(${name} ${name}.c)
   perfhist_configure(${name})
@@ -7,6 +7,13 @@ endforeach()
 add_library(heap_profiler MODULE heap_profiler.c)
 perfhist_configure(heap_profiler)
 target_link_libraries(heap_profiler PRIVATE perfhist::perfhist)
+
+add_library(cpu_profiler MODULE cpu_profiler/collector.c cpu_profiler/sampler.c)
+perfhist_configure(cpu_profiler)
+target_link_libraries(cpu_profiler PRIVATE perfhist::perfhist ${CMAKE_DL_LIBS})
+target_link_options(cpu_profiler PRIVATE LINKER:-z,now)
+set_target_properties(cpu_profiler PROPERTIES PREFIX "" OUTPUT_NAME cpu INSTALL_RPATH $ORIGIN/..
+                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/perfhist)
 
 # These profile themselves. An optimised function may be inlined or have no frame, which hides its caller.
 target_compile_options(self_profile PRIVATE -O0 -fno-omit-frame-pointer)

@@ -3,7 +3,6 @@
  *
  *   cc continuous_profiler.c $(pkg-config --cflags --libs perfhist) && ./a.out profile.pb.gz profile.html */
 #define _GNU_SOURCE
-#include <execinfo.h>
 #include <perfhist/perfhist.h>
 #include <pthread.h>
 #include <signal.h>
@@ -30,19 +29,13 @@ struct worker {
 static struct ph_ring* ring;
 static pthread_barrier_t round_ended;
 
-/* glibc's backtrace() is safe here once a first call has loaded its unwinder. */
 static void on_sigprof(int number, siginfo_t* info, void* interrupted) {
-  (void)number, (void)interrupted;
+  (void)number;
   struct worker* worker = info->si_value.sival_ptr;
-  void* frames[MAX_DEPTH];
   uint64_t addresses[MAX_DEPTH];
   const struct ph_context context = {.sz = sizeof context, .comm = worker->name, .tid = gettid(), .cpu = -1};
-  struct ph_sample sample = {
-      .sz = sizeof sample, .period = INTERVAL_NS, .addresses = addresses, .context = &context};
-  const int depth = backtrace(frames, MAX_DEPTH);
-  int frame = 0; /* The frames up to the kernel's trampoline are the handler's own. */
-  while (frame < depth && frames[frame] != __builtin_return_address(0)) frame++;
-  while (++frame < depth) addresses[sample.depth++] = (uintptr_t)frames[frame];
+  struct ph_sample sample = {.sz = sizeof sample, .period = INTERVAL_NS, .context = &context};
+  ph_sample__unwind(&sample, interrupted, addresses, MAX_DEPTH);
   ph_ring__push(ring, &sample); /* If the ring is full, the report says how many were lost. */
   worker->nr_samples++;
 }
@@ -102,9 +95,9 @@ int main(int argc, char** argv) {
   check(ph_ring__new(NULL, &ring));
   check(ph_evlist__new(&capped, &recent));
   check(ph_evlist__add_evsel(recent, &event, &cpu));
+  check(ph_evlist__read_mappings(recent, 0));
 
   const struct sigaction action = {.sa_sigaction = on_sigprof, .sa_flags = SA_SIGINFO | SA_RESTART};
-  backtrace((void* [1]){NULL}, 1);
   sigaction(SIGPROF, &action, NULL);
   pthread_barrier_init(&round_ended, NULL, NR_THREADS + 1);
   struct ph_write_opts pprof = {.sz = sizeof pprof, .time = now(), .period = INTERVAL_NS};
@@ -113,7 +106,6 @@ int main(int argc, char** argv) {
   for (int round = 0; round < NR_ROUNDS; round++) {
     pthread_barrier_wait(&round_ended); /* A real collector would sleep for some seconds. */
     check(ph_evlist__decay(recent));
-    check(ph_evlist__read_mappings(recent, 0)); /* The program may have loaded more code. */
     check(ph_ring__drain(ring, cpu));
     pprof.duration = now() - pprof.time;
     save(recent, argc > 1 ? argv[1] : "profile.pb.gz", &pprof);

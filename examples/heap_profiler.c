@@ -4,10 +4,9 @@
  *   cc -shared -fPIC heap_profiler.c $(pkg-config --cflags --libs perfhist) -o heap_profiler.so
  *   HEAP_PROFILE=heap.pb.gz LD_PRELOAD=./heap_profiler.so program && perfhist report -i heap.pb.gz
  *
- * It follows malloc, calloc, realloc and free, in code that was loaded at the start. A program that ends in
+ * It follows malloc, calloc, realloc and free. A program that ends in
  * _exit() or by a signal leaves no profile. */
 #define _GNU_SOURCE
-#include <execinfo.h>
 #include <fcntl.h>
 #include <perfhist/perfhist.h>
 #include <pthread.h>
@@ -68,11 +67,10 @@ static void add(struct ph_evsel* evsel, const struct block* block, int sign) {
 
 __attribute__((noinline)) static void remember(void* pointer, size_t size) {
   if (pointer == NULL || !enter()) return;
-  void* frames[MAX_DEPTH];
   uint64_t addresses[MAX_DEPTH];
-  struct ph_sample stack = {.sz = sizeof stack, .addresses = addresses};
-  const int depth = backtrace(frames, MAX_DEPTH);
-  for (int i = OWN_FRAMES; i < depth; i++) addresses[stack.depth++] = (uintptr_t)frames[i] - 1;
+  struct ph_sample stack = {.sz = sizeof stack};
+  ph_sample__unwind(&stack, NULL, addresses, MAX_DEPTH);
+  if (stack.depth > OWN_FRAMES) stack.addresses += OWN_FRAMES, stack.depth -= OWN_FRAMES;
   struct block* block = __libc_malloc(sizeof *block);
   if (block != NULL) {
     *block = (struct block){*bucket_of(pointer), pointer, (int64_t)size, 0};
@@ -130,8 +128,6 @@ __attribute__((constructor)) static void start(void) {
   const struct ph_evsel_opts events[] = {{sizeof *events, "alloc_space", "bytes"},
                                          {sizeof *events, "inuse_space", "bytes"}};
   struct ph_evlist* made;
-  void* frame;
-  backtrace(&frame, 1); /* Loads the unwinder. */
   if (ph_evlist__new(NULL, &made) || ph_evlist__add_evsel(made, &events[0], &allocated) ||
       ph_evlist__add_evsel(made, &events[1], &in_use) || ph_evlist__read_mappings(made, 0)) {
     fprintf(stderr, "heap_profiler: %s\n", ph_last_error());

@@ -1,5 +1,4 @@
 /* Profiles itself from SIGPROF, prints a report, and writes a page to argv[1] or profile.html. */
-#include <execinfo.h>
 #include <perfhist/perfhist.h>
 #include <signal.h>
 #include <stdio.h>
@@ -8,18 +7,13 @@
 
 static struct ph_ring* ring;
 
-/* NOLINTBEGIN(bugprone-signal-handler): glibc's backtrace() is safe once it has loaded its unwinder. */
-static void on_sigprof(int number) {
-  (void)number;
-  void* frames[64];
-  const int depth = backtrace(frames, 64);
-  int first = 1; /* The frames up to the kernel's trampoline are the handler's own. */
-  while (first < depth && frames[first - 1] != __builtin_return_address(0)) ++first;
-  const struct ph_sample sample = {
-      .sz = sizeof sample, .addresses = (uint64_t*)frames + first, .depth = (size_t)(depth - first)};
+static void on_sigprof(int number, siginfo_t* info, void* interrupted) {
+  (void)number, (void)info;
+  uint64_t stack[64];
+  struct ph_sample sample = {.sz = sizeof sample};
+  ph_sample__unwind(&sample, interrupted, stack, 64);
   ph_ring__push(ring, &sample);
 }
-/* NOLINTEND(bugprone-signal-handler) */
 
 static int to_file(void* file, const void* bytes, size_t size) {
   return fwrite(bytes, 1, size, file) != size;
@@ -41,8 +35,8 @@ int main(int argc, char** argv) {
   int failed = ph_ring__new(NULL, &ring) || ph_evlist__new(NULL, &evlist) ||
                ph_evlist__add_evsel(evlist, NULL, &evsel) || ph_evlist__read_mappings(evlist, 0);
 
-  backtrace((void* [1]){NULL}, 1);
-  signal(SIGPROF, on_sigprof);
+  sigaction(SIGPROF, &(struct sigaction){.sa_sigaction = on_sigprof, .sa_flags = SA_SIGINFO | SA_RESTART},
+            NULL);
   setitimer(ITIMER_PROF, &(struct itimerval){{0, 4000}, {0, 4000}}, NULL);
   while (!failed && clock() < 3 * CLOCKS_PER_SEC / 2) parse(), render();
   signal(SIGPROF, SIG_IGN);

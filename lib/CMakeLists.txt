@@ -1,4 +1,4 @@
-perfhist_sources(sources arch/*.cpp read/*.cpp analysis/timeline/*.cpp write/stored/*.cpp write/write.cpp)
+perfhist_sources(sources arch/*.cpp unwind/*.cpp self/*.cpp read/*.cpp analysis/timeline/*.cpp write/stored/*.cpp write/write.cpp)
 perfhist_sources(report_sources analysis/base/*.cpp analysis/lines/*.cpp analysis/verdict/*.cpp write/*.cpp)
 perfhist_sources(codec_sources codec/*.cpp)
 perfhist_sources(object_sources objects/*.cpp)
@@ -19,7 +19,8 @@ else()
   # Only their headers: the disassemblers are loaded when they are needed.
   find_path(PERFHIST_ZYDIS Zydis/Zydis.h REQUIRED)
   find_path(PERFHIST_CAPSTONE capstone/capstone.h REQUIRED)
-  set(modules libdw libzstd zlib liblzma libelf)
+  find_path(PERFHIST_DWARF dwarf.h REQUIRED) # Only its constants.
+  set(modules libzstd zlib liblzma libelf)
 endif()
 
 if(PERFHIST_REPORTS OR PERFHIST_COMMAND)
@@ -40,7 +41,8 @@ if(PERFHIST_ELF)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(PERFHIST_LIBRARIES REQUIRED ${modules})
   find_library(PERFHIST_LIBIBERTY libiberty.a REQUIRED)
-  set(libraries ${PERFHIST_LIBRARIES_LINK_LIBRARIES} ${PERFHIST_LIBIBERTY} ${CMAKE_DL_LIBS})
+  set(libraries ${PERFHIST_LIBRARIES_LINK_LIBRARIES} ${PERFHIST_LIBIBERTY} ${CMAKE_DL_LIBS}
+                -Wl,--exclude-libs,libiberty.a) # Or a host's shared object would export its names.
 endif()
 
 add_library(perfhist_io STATIC ${sources})
@@ -58,7 +60,7 @@ set_source_files_properties(write/base/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCL
 # As a target that comes last, because these folders may also hold another Abseil than the host's.
 add_library(perfhist_other_headers INTERFACE IMPORTED)
 target_include_directories(perfhist_other_headers INTERFACE ${PERFHIST_PROTOZERO} ${PERFHIST_LIBRARIES_INCLUDE_DIRS}
-                           ${PERFHIST_ZYDIS} ${PERFHIST_CAPSTONE})
+                           ${PERFHIST_ZYDIS} ${PERFHIST_CAPSTONE} ${PERFHIST_DWARF})
 target_link_libraries(perfhist_other_headers INTERFACE ${report_headers})
 target_link_libraries(perfhist_io PUBLIC perfhist::compiled PRIVATE absl::strings ${libraries} $<BUILD_INTERFACE:perfhist_other_headers>)
 set(PERFHIST_IO_LIBRARIES ${libraries} PARENT_SCOPE)

@@ -17,8 +17,11 @@
  * Threads   Each call's rule is in its signature: it writes a handle that it takes without `const`, and
  *           only reads one that it takes with. An evlist with its evsels, readers and replays allows one
  *           writer or many readers at a time. A snapshot is only ever read, so any threads may share it
- *           while its evlist changes; only deleting it must wait for them. Only ph_ring__push() is
- *           async-signal-safe, and nothing is safe to pthread_cancel().
+ *           while its evlist changes; only deleting it must wait for them. Only ph_ring__push() and
+ *           ph_sample__unwind() are async-signal-safe, and nothing is safe to pthread_cancel().
+ * Stack     Every call works on a thread with 64 KiB of stack, and those two need under 6 KiB.
+ * Files     Descriptors that stay open between calls take high numbers. The program may close them and use
+ *           their numbers again: the library then leaves those alone, and finds its files by their paths.
  * Fork      The library holds no lock and leaves no thread running. A handle that no call was using works
  *           in the child.
  * Memory    On PH_ERR_NOMEM a handle stays usable, and holds no part of a sample. A batch keeps the
@@ -487,8 +490,9 @@ PH_API int ph_evlist__evsel(struct ph_evlist* evlist, uint32_t index, struct ph_
 
 PH_API int ph_evlist__add_mapping(struct ph_evlist* evlist, const struct ph_mapping* mapping);
 /** Adds the code that a running process has mapped, from /proc. A `pid` of 0 is this process, for samples
- *  whose pid is 0, as with no context. An evlist with no kernel mapping also gets the running kernel's, and
- *  each later call takes in the modules and BPF programs that have been loaded or unloaded since. */
+ *  whose pid is 0, as with no context. For this process one call is enough: libraries that come and go and a
+ *  JIT's code are then followed. An evlist with no kernel mapping also gets the running kernel's, and each
+ *  later call takes in the modules and BPF programs that have been loaded or unloaded since. */
 PH_API int ph_evlist__read_mappings(struct ph_evlist* evlist, int32_t pid);
 /** For a process that has ended. Its samples stay. */
 PH_API int ph_evlist__remove_mappings(struct ph_evlist* evlist, int32_t pid);
@@ -607,12 +611,11 @@ PH_API int ph_evsel__add_samples(struct ph_evsel* evsel, const struct ph_sample*
 struct ph_ring_opts {
   size_t sz;
   /** Rounded up to a power of two, from 4 KiB to 1 GiB; 0 means 1 MiB. A sample takes 72 bytes, 8 for each
-   *  address, and its `comm`. */
+   *  address, 24 for each library that may be unloaded, and its `comm`. */
   uint64_t bytes;
 };
 
-/** Makes a buffer of a fixed size for samples on their way to an evsel. After fork() the child needs a new
- *  one, as a push on another thread would never end there. */
+/** Makes a buffer of a fixed size for samples on their way to an evsel. A forked child gets it empty. */
 PH_API int ph_ring__new(const struct ph_ring_opts* opts, struct ph_ring** ring);
 /** No push may be under way. */
 PH_API void ph_ring__delete(struct ph_ring* ring);
@@ -623,10 +626,47 @@ PH_API void ph_ring__delete(struct ph_ring* ring);
  *  frames and labels by their interned ids. A sample that it refuses counts as lost. */
 PH_API int ph_ring__push(struct ph_ring* ring, const struct ph_sample* sample);
 
-/** Adds the ring's samples to the evsel, against the mappings that it has now, and gives its evlist the count
- *  of lost ones. One thread may drain at a time. It stops before a push that has not ended. A sample that the
- *  evsel refuses counts as lost, and its error is returned after the rest have been added. */
+/** Adds the ring's samples to the evsel, and gives its evlist the count of lost ones. A sample of this
+ *  process is named from the libraries that it was pushed in, and any other from the mappings of the moment.
+ *  One thread may drain at a time. It stops before a push that has not ended. A sample that the evsel refuses
+ *  counts as lost, and its error is returned after the rest have been added. */
 PH_API int ph_ring__drain(struct ph_ring* ring, struct ph_evsel* evsel);
+
+/* ---- Unwinding ---- */
+
+/** Unwinds the calling thread, on x86-64 or AArch64: from the `ucontext_t` that a handler with SA_SIGINFO has
+ *  got, or with NULL from its caller. It writes up to `capacity` call sites to `buffer`, leaf first, and sets
+ *  the sample's `addresses`, `depth` and PH_SAMPLE_CALL_SITES. It returns PH_ERR_TRUNCATED if the stack could
+ *  not be followed to its end, and PH_ERR_LIMIT if the buffer is full; the sample then has what was found.
+ *
+ *  It needs no set-up, is async-signal-safe and re-entrant, takes no lock, does not allocate, and leaves
+ *  errno and ph_last_error() alone. It never faults, whatever the stack and the unwind rules hold. */
+PH_API int ph_sample__unwind(struct ph_sample* sample, const void* ucontext, uint64_t* buffer,
+                             size_t capacity);
+
+/** A thread's user registers and the top of its stack, as from perf_event_open(), BPF or ptrace. */
+struct ph_user_stack {
+  size_t sz;
+  /** Which registers there are, as in `sample_regs_user`. The program counter and the stack pointer are
+   *  needed, and all that a call preserves should be there. */
+  uint64_t register_mask;
+  const uint64_t* registers; /**< One for each bit, from the lowest. */
+  const void* bytes;         /**< From the stack pointer up. */
+  size_t size;
+  uint32_t elf_machine; /**< EM_X86_64 or EM_AARCH64; 0 for this machine's. */
+  uint32_t reserved;
+};
+
+/** As ph_sample__unwind(), for a copy of a stack, but not for a signal handler. The sample's context selects
+ *  the mappings, whose files have the rules. */
+PH_API int ph_evlist__unwind(struct ph_evlist* evlist, struct ph_sample* sample,
+                             const struct ph_user_stack* stack, uint64_t* buffer, size_t capacity);
+
+/** Names one run-time address, as it is, with no snapshot. `context` selects the process and the mode, and
+ *  may be NULL. Index 0 is the innermost frame, and each with PH_FRAME_INLINED has a next. The texts last
+ *  until the evlist next decays or is reset. */
+PH_API int ph_evlist__frame_at(struct ph_evlist* evlist, const struct ph_context* context, uint64_t address,
+                               uint32_t index, struct ph_frame* frame);
 
 /* ---- Views ---- */
 

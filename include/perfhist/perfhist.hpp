@@ -1,6 +1,6 @@
 // All of the header-only core. perfhist::io adds annotation.hpp, elf_symbolizer.hpp, read.hpp, runs.hpp,
-// timeline.hpp and write.hpp, and with reports parse.hpp, report_plan.hpp, report_table.hpp and text.hpp.
-// What is in `perfhist::detail`, or in a member named `internal`, may change in any release.
+// timeline.hpp, unwind.hpp and write.hpp, and with reports parse.hpp, report_plan.hpp, report_table.hpp and
+// text.hpp. What is in `perfhist::detail`, or in a member named `internal`, may change in any release.
 #pragma once
 #include "perfhist/block_diff.hpp"
 #include "perfhist/block_hist_entry.hpp"
@@ -9,6 +9,7 @@
 #include "perfhist/diff.hpp"
 #include "perfhist/distribution.hpp"
 #include "perfhist/evlist.hpp"
+#include "perfhist/frames_at.hpp"
 #include "perfhist/hist_entry_ops.hpp"
 #include "perfhist/hists.hpp"
 #include "perfhist/merge.hpp"

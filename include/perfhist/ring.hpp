@@ -1,6 +1,7 @@
 // A way in from a signal handler.
 #pragma once
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <bit>
 #include <cstddef>
@@ -9,19 +10,19 @@
 #include <vector>
 
 #include "perfhist/detail/base/word_ring.hpp"
+#include "perfhist/detail/store/code_follower.hpp"
 #include "perfhist/evsel.hpp"
 
 namespace PERFHIST_NAMESPACE {
 
 /// A buffer of a fixed size for samples on their way to an evsel. Each that is pushed is later either added
-/// or counted as lost. After `fork` the child needs a new ring, as a push on another thread would never end
-/// there.
+/// or counted as lost. A forked child gets the ring empty.
 class Ring {
  public:
   static constexpr std::size_t kLeastBytes = 4096, kMostBytes = std::size_t{1} << 30;
 
   /// The size is rounded up to a power of two, and kept within the two bounds. A sample takes 72 bytes, 8 for
-  /// each address, and its `comm`.
+  /// each address, 24 for each library that may be unloaded, and its `comm`.
   explicit Ring(std::size_t bytes = std::size_t{1} << 20)
       : words_(std::bit_ceil(std::clamp(bytes, kLeastBytes, kMostBytes)) / kWord) {}
 
@@ -34,7 +35,11 @@ class Ring {
     const std::size_t depth = sample.addresses.size();
     if (depth > kMaxStackDepth || who.comm.size() > kMaxNameLength)
       return lose(sample.weight.count, ErrorCode::limit);
-    const std::size_t size = kHeadWords + depth + (who.comm.size() + kWord - 1) / kWord;
+    std::array<detail::CodeStamp, kMostStamps> stamps;
+    const detail::CodeStamper stamp = detail::stamp_own_code.load(std::memory_order_relaxed);
+    const int nr_stamps = stamp != nullptr && depth != 0 ? stamp(who.pid, sample.addresses, stamps) : -1;
+    const std::size_t of_stamps = nr_stamps > 0 ? static_cast<std::size_t>(nr_stamps) * kStampWords : 0;
+    const std::size_t size = kHeadWords + depth + of_stamps + (who.comm.size() + kWord - 1) / kWord;
     const std::optional<std::uint64_t> position = words_.reserve(size);
     if (!position) return lose(sample.weight.count, ErrorCode::limit);
 
@@ -49,27 +54,30 @@ class Ring {
                     static_cast<std::uint32_t>(who.comm.size()),
                     static_cast<std::uint32_t>(depth),
                     who.mode,
-                    sample.has_call_sites};
+                    sample.has_call_sites,
+                    static_cast<std::int16_t>(nr_stamps)};
     words_.put(*position + 1, &head, sizeof head);
     if (depth != 0) words_.put(*position + kHeadWords, sample.addresses.data(), depth * kWord);
-    if (!who.comm.empty()) words_.put(*position + kHeadWords + depth, who.comm.data(), who.comm.size());
+    if (of_stamps != 0) words_.put(*position + kHeadWords + depth, stamps.data(), of_stamps * kWord);
+    if (!who.comm.empty())
+      words_.put(*position + kHeadWords + depth + of_stamps, who.comm.data(), who.comm.size());
     words_.publish(*position, size);
     return ErrorCode::ok;
   }
 
   /// Counts samples as lost, as safely as `push`. Returns `cause`.
   ErrorCode lose(std::int64_t count, ErrorCode cause) noexcept {
-    lost_.fetch_add(magnitude(count), std::memory_order_relaxed);
+    words_.nr_lost().fetch_add(magnitude(count), std::memory_order_relaxed);
     return cause;
   }
 
-  /// Adds the samples, against the mappings that the evsel has now, and gives its evlist the count of lost
+  /// Adds the samples, and gives its evlist the count of lost
   /// ones. One thread may drain at a time. It stops before a push that has not ended. A sample that the evsel
   /// refuses counts as lost, and the first such error is returned at the end. If it throws, the rest stay.
   Status drain(Evsel& evsel);
 
  private:
-  /// It follows a record's size. Then come the addresses and the `comm`.
+  /// It follows a record's size. Then come the addresses, the stamps and the `comm`.
   struct Head {
     std::int64_t count, period;
     std::uint64_t time;
@@ -78,14 +86,16 @@ class Ring {
     std::uint32_t comm_size, depth;
     Mode mode;
     bool has_call_sites;
+    std::int16_t nr_stamps;  // -1 if nobody has looked.
   };
   static constexpr std::size_t kWord = sizeof(std::uint64_t), kHeadWords = 1 + sizeof(Head) / kWord;
+  static constexpr std::size_t kMostStamps = 16, kStampWords = sizeof(detail::CodeStamp) / kWord;
 
-  Sample sample_in_record() const;
+  Sample sample_in_record();
 
   detail::WordRing words_;
-  std::atomic<std::uint64_t> lost_ = 0;
   std::vector<std::uint64_t> record_;
+  std::span<const detail::CodeStamp> stamps_;  // Those in `record_`.
 };
 
 }  // namespace PERFHIST_NAMESPACE

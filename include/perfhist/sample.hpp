@@ -116,6 +116,7 @@ enum class InternedId : std::uint64_t {};
 namespace detail {
 
 class Maps;
+struct CodeStamp;
 enum class LocationId : std::uint32_t;
 
 /// What the library's own readers know of a sample. Locations last until the evlist next decays or is reset.
@@ -128,6 +129,8 @@ struct ReaderHints {
   /// The process's and the kernel's maps as they were at the sample's time, in place of the evlist's.
   const Maps* maps = nullptr;
   const Maps* kernel_maps = nullptr;
+  const std::span<const CodeStamp>* stamps =
+      nullptr;                       ///< The plugins that it was in, if a ring has noted them.
   bool has_user_call_sites = false;  ///< As `Sample::has_call_sites`, but only for the user frames.
 };
 

@@ -17,10 +17,9 @@ inline constexpr auto kRegisterOfPerfBit = [] {
 }();
 
 /// The frame pointer points at the caller's frame pointer, which the link register follows.
-inline detail::UnwindRule frame_pointer_rule() {
-  return {
-      kFramePointer, 16, {}, {{kFramePointer, 0 - std::uint64_t{16}}, {kLinkRegister, 0 - std::uint64_t{8}}}};
-}
+inline constexpr detail::UnwindRule kFramePointerRule =
+    detail::UnwindRule::from(kFramePointer, 16).with(kFramePointer, -16).with(kLinkRegister, -8);
+inline constexpr detail::UnwindRule kFramelessRule = detail::UnwindRule::from(kStackPointer, 0);
 
 /// Instructions are little-endian, whatever the data is. Past the end of `code` this gives 0.
 inline std::uint32_t instruction_at(std::string_view code, std::size_t offset) {
@@ -40,9 +39,10 @@ inline detail::UnwindRule plt_rule(std::string_view code, std::size_t offset) {
   for (std::size_t back = 4; back <= offset && back < kLongestStub; back += 4) {
     const std::uint32_t word = instruction_at(code, offset / 4 * 4 - back);
     if (is_indirect_jump(word)) break;
-    if ((word & 0xffff83e0) == 0xa9bf03e0) return {kStackPointer, 16};  // stp xN, xM, [sp, #-16]!
+    if ((word & 0xffff83e0) == 0xa9bf03e0)
+      return detail::UnwindRule::from(kStackPointer, 16);  // stp xN, xM, [sp, #-16]!
   }
-  return {kStackPointer};
+  return kFramelessRule;
 }
 
 /// Branch protection may put `bti c` before a stub's load and `autia1716` after it, and pad it with `nop`.
@@ -60,25 +60,35 @@ inline std::optional<Plt::Stub> decode_stub(std::string_view code, std::uint64_t
   return Plt::Stub{slot, at};
 }
 
+inline std::optional<detail::UnwindRule> leaf_rule(std::string_view code, std::size_t offset) {
+  // A stub's load follows at most a `bti` and, in the table's header, a push.
+  for (std::size_t start = offset / 4 * 4 + 8; start + kLongestStub > offset && start < code.size();
+       start -= 4) {
+    const std::optional<Plt::Stub> stub = decode_stub(code.substr(start), 0);
+    if (stub && offset < start + stub->size && (start <= offset || offset % 16 < start % 16))
+      return plt_rule(code, offset);
+  }
+  // `stp x29, x30, [sp, #-N]!` and `ret`.
+  const std::uint32_t word = instruction_at(code, offset);
+  return (word & 0xffc07fff) == 0xa9807bfd || word == 0xd65f03c0 ? std::optional(kFramelessRule)
+                                                                 : std::nullopt;
+}
+
 /// The link register is saved at the bottom of the frame, and the frame pointer below that.
 inline detail::UnwindRule go_rule(std::uint64_t frame_size) {
-  if (frame_size == 0) return {kStackPointer};
-  return {
-      kStackPointer, frame_size, {}, {{kLinkRegister, 0 - frame_size}, {kFramePointer, 0 - frame_size - 8}}};
+  const auto size = static_cast<std::int64_t>(frame_size);
+  if (size == 0) return kFramelessRule;
+  return detail::UnwindRule::from(kStackPointer, frame_size)
+      .with(kLinkRegister, -size)
+      .with(kFramePointer, -size - 8);
 }
 
 /// The runtime first pushes the link register in 16 bytes, and then puts the interrupted address into it.
 inline detail::UnwindRule go_injected_rule(std::uint64_t frame_size) {
-  detail::UnwindRule rule = go_rule(frame_size);
-  rule.frame_offset += 16;
-  for (detail::UnwindRule::Saved& saved : rule.saved) {
-    saved.offset -= 16;
-    if (saved.number == kLinkRegister) saved.number = kProgramCounter;
-  }
-  if (frame_size == 0)
-    rule.saved.push_back({kProgramCounter, 0, {{detail::UnwindRule::kRegx, kLinkRegister, 0}}});
-  rule.saved.push_back({kLinkRegister, 0 - std::uint64_t{16}});
-  return rule;
+  const auto size = static_cast<std::int64_t>(frame_size) + 16;
+  detail::UnwindRule rule = detail::UnwindRule::from(kStackPointer, frame_size + 16).with(kLinkRegister, -16);
+  if (frame_size == 0) return rule.with(kProgramCounter, kLinkRegister, detail::UnwindRule::How::in_register);
+  return rule.with(kProgramCounter, -size).with(kFramePointer, -size - 8);
 }
 
 /// `systemstack` does so only in older releases.
@@ -95,8 +105,10 @@ inline constexpr Registers kRegisters{.count = kNrRegisters,
                                       .program_counter = kProgramCounter,
                                       .return_address = kLinkRegister,
                                       .of_perf_bit = kRegisterOfPerfBit,
-                                      .frame_pointer_rule = frame_pointer_rule,
+                                      .frame_pointer_rule = &kFramePointerRule,
+                                      .frameless_rule = &kFramelessRule,
                                       .plt_rule = plt_rule,
+                                      .leaf_rule = leaf_rule,
                                       .go_rule = go_rule,
                                       .go_injected_rule = go_injected_rule,
                                       .signs_return_addresses = true,

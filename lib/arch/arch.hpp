@@ -9,8 +9,7 @@
 
 namespace PERFHIST_NAMESPACE::arch {
 
-/// No architecture of the table needs more registers to unwind.
-inline constexpr unsigned kMostRegisters = 33;
+using detail::kMostRegisters;
 
 /// What the kernel puts on the stack for a signal's handler, where no rules describe that. It starts at the
 /// stack pointer of the trampoline that the handler returns to. The frame pointer then points at a frame
@@ -30,10 +29,14 @@ struct Registers {
   unsigned program_counter;
   /// The column of the return address. If it is not the program counter, it is a link register.
   unsigned return_address;
-  std::span<const int> of_perf_bit;            ///< The register for each bit of perf's mask, or -1.
-  detail::UnwindRule (*frame_pointer_rule)();  ///< For code with no rules, such as a JIT's.
+  std::span<const int> of_perf_bit;              ///< The register for each bit of perf's mask, or -1.
+  const detail::UnwindRule* frame_pointer_rule;  ///< For code with no rules, such as a JIT's.
+  const detail::UnwindRule* frameless_rule;      ///< For the first instruction of a function.
   /// For a procedure linkage table with no rules. `offset` is a place in its `code`.
   detail::UnwindRule (*plt_rule)(std::string_view code, std::size_t offset);
+  /// For interrupted code with no rules, if the instructions around `offset` show a stub or a function that
+  /// has no frame at the moment. `code` is aligned to 16 bytes.
+  std::optional<detail::UnwindRule> (*leaf_rule)(std::string_view code, std::size_t offset);
   /// For a Go function that has moved the stack pointer down by `frame_size`.
   detail::UnwindRule (*go_rule)(std::uint64_t frame_size);
   /// Likewise, for one that the runtime has made the code that a signal interrupted call.

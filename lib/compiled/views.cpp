@@ -6,5 +6,6 @@
 #include "perfhist/detail/view/naming.ipp"
 #include "perfhist/detail/view/selection.ipp"
 #include "perfhist/detail/view/window_rows.ipp"
+#include "perfhist/impl/frames_at.ipp"
 #include "perfhist/impl/sort_keys.ipp"
 #include "perfhist/impl/streams.ipp"

@@ -7,7 +7,6 @@ namespace PERFHIST_NAMESPACE::objects::dwarf {
 std::unique_ptr<DebugInfo> read_debug_info(ElfFile /*file*/, Result<std::optional<ElfFile>> /*supplement*/) {
   return nullptr;
 }
-std::unique_ptr<CallFrames> read_call_frames(ElfFile /*file*/) { return nullptr; }
 // NOLINTEND(performance-unnecessary-value-param)
 
 }  // namespace PERFHIST_NAMESPACE::objects::dwarf

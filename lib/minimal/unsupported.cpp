@@ -25,8 +25,6 @@ Result<std::unique_ptr<codec::Stream>> codec::xz_decoder() { return lacks("xz");
 Result<std::unique_ptr<codec::Stream>> codec::zstd_decoder() { return lacks("zstd"); }
 std::unique_ptr<codec::Stream> codec::gzip_encoder() { return std::make_unique<Unchanged>(); }
 
-Status objects::dwarf::check_support() {
-  return lacks("DWARF for source lines, inlined frames or unwinding");
-}
+Status objects::dwarf::check_support() { return lacks("DWARF for source lines or inlined frames"); }
 
 }  // namespace PERFHIST_NAMESPACE

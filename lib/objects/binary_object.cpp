@@ -51,11 +51,11 @@ std::optional<Result<ElfFile>> BinaryObject::open_code() const {
   return open_binary(identity_, held_.lock().get(), roots());
 }
 
-std::optional<detail::UnwindRule> BinaryObject::read_rule(std::uint64_t address, detail::AdaptiveLock& lock) {
+std::optional<detail::UnwindRule> BinaryObject::read_rule(std::uint64_t address) {
   const GoTable* go = symbols_->table->go();
   const arch::Registers* registers = symbols_->table->arch().registers;
   const auto frame = go != nullptr && registers != nullptr ? go->find_frame(address) : std::nullopt;
-  if (!frame) return ElfObject::read_rule(address, lock);
+  if (!frame) return ElfObject::read_rule(address);
   return rule_of(*frame, *registers);
 }
 

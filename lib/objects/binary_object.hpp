@@ -27,7 +27,7 @@ class BinaryObject final : public ElfObject {
     return symbols_->table->address_at(offset);
   }
   std::optional<Result<ElfFile>> open_code() const override;
-  std::optional<detail::UnwindRule> read_rule(std::uint64_t address, detail::AdaptiveLock& lock) override;
+  std::optional<detail::UnwindRule> read_rule(std::uint64_t address) override;
 
   /// The virtual address, if Go's table has a function there.
   std::optional<std::uint64_t> go_address_at(std::uint64_t offset) const;

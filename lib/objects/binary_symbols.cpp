@@ -37,7 +37,8 @@ BinarySymbols::BinarySymbols(SymbolTable table, std::vector<PltEntry> plt, const
   const ElfFile& binary = files.binary;
   if (const ElfSection* frames = binary.section_named(".eh_frame");
       frames != nullptr && options.guess_functions)
-    bounds_ = {binary.fields_of(".eh_frame"), frames->header.sh_addr, binary.word_size()};
+    bounds_ = FrameBounds(
+        {ElfFile::bytes(*frames), frames->header.sh_addr, binary.is_big_endian(), binary.word_size()});
   for (const GElf_Phdr& segment : binary.segments()) {
     if (segment.p_type == PT_LOAD) loaded_segments_.push_back(segment);
   }

@@ -66,8 +66,7 @@ Result<detail::SharedDso> ObjectCache::capture_binary(Dso dso, const Mapping& ma
   dso.identity.symbols_digest = binary->symbols_digest;
 
   const std::shared_ptr<HeldBinary> held = held_.get({dso.build_id, dso.identity}, dso);
-  if (const int descriptor = binary->file.descriptor(); held->offer(std::move(binary->file)))
-    descriptors_.admit(held, descriptor, binaries_);
+  if (held->offer(binary->file)) descriptors_.admit(held, binary->file.descriptor(), binaries_);
   return detail::SharedDso(std::move(dso), held);
 }
 
@@ -87,8 +86,7 @@ Result<std::unique_ptr<detail::CodeLog>> ObjectCache::open_code_log(const Dso& d
       .generation = file->identity().generation,
       .contents = {{0, header.ok() ? static_cast<std::int64_t>(header->created_at()) : 0}}};
   const int descriptor = file->descriptor();
-  const std::shared_ptr<HeldJitdump> held =
-      jitdumps_.get(identity, *std::move(file), find, binaries_.meter());
+  const std::shared_ptr<HeldJitdump> held = jitdumps_.get(identity, *file, find, binaries_.meter());
   static_cast<void>(held->update());  // It may be closed at once.
   if (held.use_count() == 1) descriptors_.admit(held, descriptor, binaries_);
   return code_log_of(detail::SharedDso({.kind = DsoKind::jitdump,

@@ -26,15 +26,15 @@ Shared<dwarf::DebugInfo>* ElfObject::debug_info() {
   return debug_info_.emplace(loaded.ok() ? *loaded : nullptr).get();
 }
 
-dwarf::CallFrames* ElfObject::call_frames(bool of_debug_file) {
-  std::optional<std::unique_ptr<dwarf::CallFrames>>& known = of_debug_file ? debug_frames_ : call_frames_;
+CallFrames* ElfObject::call_frames(bool of_debug_file) {
+  std::optional<std::unique_ptr<CallFrames>>& known = of_debug_file ? debug_frames_ : call_frames_;
   if (known) return known->get();
   std::optional<ElfFile> file = open_or_warn();
   if (file && of_debug_file) {
     Result<std::optional<ElfFile>> debug = find_debug_frames(dso(), roots(), *file);
     file = debug.ok() ? *std::move(debug) : std::nullopt;
   }
-  std::unique_ptr<dwarf::CallFrames> frames = file ? dwarf::read_call_frames(*std::move(file)) : nullptr;
+  std::unique_ptr<CallFrames> frames = file ? std::make_unique<CallFrames>(*std::move(file)) : nullptr;
   if (const Status room =
           frames ? rules_charge_.raise_to(rules_bytes_ + frames->bytes(), dso().path) : Status();
       !room.ok()) {
@@ -94,18 +94,18 @@ int ElfObject::fetch_source(const std::string& path) {
   return fetch_descriptor(roots(), FileKind::source, dso().build_id, path);
 }
 
-const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset, detail::AdaptiveLock& lock) {
+const detail::UnwindRule* ElfObject::find_rule(std::uint64_t offset) {
   return rules_.find(offset, [&] {
     const auto address = address_at(offset);
-    return address ? read_rule(*address, lock) : std::nullopt;
+    return address ? read_rule(*address) : std::nullopt;
   });
 }
 
-std::optional<detail::UnwindRule> ElfObject::read_rule(std::uint64_t address, detail::AdaptiveLock& lock) {
+std::optional<detail::UnwindRule> ElfObject::read_rule(std::uint64_t address) {
   for (const bool of_debug_file : {false, true}) {
-    dwarf::CallFrames* frames = call_frames(of_debug_file);
+    CallFrames* frames = call_frames(of_debug_file);
     if (frames == nullptr) break;
-    if (std::optional<detail::UnwindRule> rule = frames->find_rule(address, lock)) return rule;
+    if (std::optional<detail::UnwindRule> rule = frames->find_rule(address)) return rule;
   }
   return std::nullopt;
 }

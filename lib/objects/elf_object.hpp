@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "objects/binary_cache.hpp"
+#include "objects/elf/call_frames.hpp"
 #include "objects/loaded_object.hpp"
 #include "objects/rule_cache.hpp"
 
@@ -21,14 +22,14 @@ class ElfObject : public LoadedObject {
   std::optional<detail::CodeFacts> read_code(std::uint64_t offset, std::span<char> buffer) final;
   detail::SourceFacts describe_source(std::uint64_t offset, std::string_view path) final;
   int fetch_source(const std::string& path) final;
-  const detail::UnwindRule* find_rule(std::uint64_t offset, detail::AdaptiveLock& lock) final;
+  const detail::UnwindRule* find_rule(std::uint64_t offset) final;
 
  protected:
   const Dso& dso() const { return complaints_.dso; }
   const SearchRoots& roots() const { return cache_.roots(); }
   /// These go by virtual address.
   std::optional<SourceLine> line_at(std::uint64_t address);
-  virtual std::optional<detail::UnwindRule> read_rule(std::uint64_t address, detail::AdaptiveLock& lock);
+  virtual std::optional<detail::UnwindRule> read_rule(std::uint64_t address);
 
  private:
   /// The virtual address that the files know an offset by.
@@ -42,13 +43,13 @@ class ElfObject : public LoadedObject {
   std::optional<ElfFile> open_or_warn();
   Shared<dwarf::DebugInfo>* debug_info();
   /// Those of the binary, or of its debug file.
-  dwarf::CallFrames* call_frames(bool of_debug_file);
+  CallFrames* call_frames(bool of_debug_file);
 
   BinaryCache& cache_;
   Complaints complaints_;
   // These are empty until the file has been looked for, and null if there was none.
   std::optional<SharedDebugInfo> debug_info_;
-  std::optional<std::unique_ptr<dwarf::CallFrames>> call_frames_, debug_frames_;
+  std::optional<std::unique_ptr<CallFrames>> call_frames_, debug_frames_;
   std::optional<std::int64_t> built_at_;  // Empty until the binary has been opened.
   Charge rules_charge_;
   std::size_t rules_bytes_ = 0;

@@ -2,19 +2,19 @@
 
 namespace PERFHIST_NAMESPACE::objects {
 
-bool HeldBinary::offer(RegularFile file) {
+bool HeldBinary::offer(const RegularFile& file) {
   const std::lock_guard lock(mutex_);
   const bool was_open = file_.has_value();
   if (!was_open && symbols_ != nullptr) return false;
-  file_ = std::move(file);  // The one that it had may have been overwritten since.
+  file_.emplace(file);  // The one that it had may have been overwritten since.
   return !was_open;
 }
 
 Result<ElfFile> HeldBinary::open(const Dso& dso, const SearchRoots& roots) {
   const std::lock_guard lock(mutex_);
   Status failure;
-  if (file_) {
-    Result<RegularFile> file = RegularFile::duplicate(file_->descriptor(), dso.path);
+  if (file_ && file_->is_ours()) {
+    Result<RegularFile> file = file_->open();
     if (!file.ok()) return file.status();
     if (Result<ElfFile> elf = if_matching(dso, ElfFile::open(*std::move(file)), roots); elf.ok()) return elf;
     failure = {ErrorCode::format, dso.path + ": it was overwritten in place; deploy by renaming a new file"};

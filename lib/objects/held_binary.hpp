@@ -2,6 +2,7 @@
 #include <mutex>
 #include <optional>
 
+#include "objects/base/held_file.hpp"
 #include "objects/binary_cache.hpp"
 #include "objects/descriptor_budget.hpp"
 
@@ -14,7 +15,7 @@ class HeldBinary final : public OpenHold {
 
   /// Takes the latest file of the build, if it needs one. Returns true if that makes it hold a descriptor
   /// anew.
-  bool offer(RegularFile file);
+  bool offer(const RegularFile& file);
 
   /// The held file, or else one that is found as for a recording.
   Result<ElfFile> open(const Dso& dso, const SearchRoots& roots);
@@ -27,7 +28,7 @@ class HeldBinary final : public OpenHold {
  private:
   const Dso dso_;
   std::mutex mutex_;
-  std::optional<RegularFile> file_;
+  std::optional<HeldFile> file_;
   SharedSymbols symbols_;
   bool was_spilled_ = false;
 };

@@ -1,5 +1,7 @@
 #include "objects/jit_file.hpp"
 
+#include <absl/cleanup/cleanup.h>
+
 #include <utility>
 
 namespace PERFHIST_NAMESPACE::objects {
@@ -8,7 +10,7 @@ JitFile::State JitFile::update() {
   const std::lock_guard lock(mutex_);
   bool is_running = false;
   Result<RegularFile> file = find_perf_map(search_, is_running);
-  if (held_ && (!is_running || !file.ok())) file = RegularFile::duplicate(held_->descriptor(), held_->path());
+  if (held_ && (!is_running || !file.ok()) && held_->is_ours()) file = held_->open();
   if (file.ok()) {
     state_.failure = read_more(*file, is_running || !search_.process.start_since_boot);
   } else if (state_.version == 0) {
@@ -59,15 +61,15 @@ int JitFile::hold() {
   if (!file.ok()) return -1;
   state_.failure = read_more(*file, true);
   was_held_ = true;
-  return held_.emplace(*std::move(file)).descriptor();
+  held_.emplace(*file);
+  return file->descriptor();
 }
 
 void JitFile::spill(BinaryCache& /*cache*/) {
   const std::lock_guard lock(mutex_);
-  const std::optional<RegularFile> held = std::exchange(held_, std::nullopt);
-  if (!held) return;
-  if (const Result<RegularFile> file = RegularFile::duplicate(held->descriptor(), held->path()); file.ok())
-    state_.failure = read_more(*file, false);
+  if (!held_) return;
+  const absl::Cleanup closer = [this] { held_.reset(); };
+  if (const Result<RegularFile> file = held_->open(); file.ok()) state_.failure = read_more(*file, false);
 }
 
 std::optional<JitMap::Found> JitFile::find(std::uint64_t address, std::string& buffer) {

@@ -3,8 +3,8 @@
 #include <optional>
 #include <string>
 
+#include "objects/base/held_file.hpp"
 #include "objects/base/meter.hpp"
-#include "objects/base/regular_file.hpp"
 #include "objects/descriptor_budget.hpp"
 #include "objects/find/perf_map_file.hpp"
 #include "objects/jit/jit_map.hpp"
@@ -43,7 +43,7 @@ class JitFile final : public OpenHold {
 
   const PerfMapSearch search_;
   std::mutex mutex_;
-  std::optional<RegularFile> held_;
+  std::optional<HeldFile> held_;
   bool was_held_ = false;
   JitMap map_;
   FileIdentity read_;  // The file as it was last read.

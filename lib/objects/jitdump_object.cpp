@@ -8,8 +8,7 @@ namespace PERFHIST_NAMESPACE::objects {
 template <typename Use>
 void HeldJitdump::with_file(const Use& use) {
   const std::lock_guard lock(mutex_);
-  if (file_) return use(*file_);
-  const Result<RegularFile> file = reopen_();
+  const Result<RegularFile> file = file_ && file_->is_ours() ? file_->open() : reopen_();
   if (file.ok() && file->identity().inode == identity_.inode &&
       file->identity().generation == identity_.generation)
     use(*file);
@@ -125,7 +124,7 @@ class JitdumpObject final : public LoadedObject {
         held_->with_index(0U, [](const Jitdump& dump) { return dump.machine(); })};
   }
 
-  const detail::UnwindRule* find_rule(std::uint64_t offset, detail::AdaptiveLock& /*lock*/) override {
+  const detail::UnwindRule* find_rule(std::uint64_t offset) override {
     return rules_.find(offset, [&] { return held_->find_rule(offset); });
   }
 

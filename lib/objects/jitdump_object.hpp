@@ -2,6 +2,7 @@
 #include <functional>
 #include <mutex>
 
+#include "objects/base/held_file.hpp"
 #include "objects/base/meter.hpp"
 #include "objects/descriptor_budget.hpp"
 #include "objects/jit/jitdump.hpp"
@@ -15,9 +16,9 @@ class HeldJitdump final : public OpenHold {
   using Reopen = std::function<Result<RegularFile>()>;
 
   /// `reopen` finds the file again once it has been closed to save a descriptor.
-  HeldJitdump(RegularFile file, Reopen reopen, std::shared_ptr<Meter> meter)
+  HeldJitdump(const RegularFile& file, Reopen reopen, std::shared_ptr<Meter> meter)
       : identity_(file.identity()),
-        file_(std::move(file)),
+        file_(std::in_place, file),
         reopen_(std::move(reopen)),
         charge_(std::move(meter)) {}
 
@@ -44,7 +45,7 @@ class HeldJitdump final : public OpenHold {
 
   const FileIdentity identity_;
   std::mutex mutex_;
-  std::optional<RegularFile> file_;
+  std::optional<HeldFile> file_;
   Reopen reopen_;
   std::optional<Jitdump> dump_;
   Status failure_;

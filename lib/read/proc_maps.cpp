@@ -7,6 +7,8 @@
 #include "read/base/core.hpp"
 #include "read/base/kernel_code.hpp"
 #include "read/base/program_text.hpp"
+#include "read/own_mappings.hpp"
+#include "self/stamps.hpp"
 
 namespace PERFHIST_NAMESPACE {
 namespace read {
@@ -50,6 +52,15 @@ class RunningKernel {
   proc::KernelWatcher watcher_;
 };
 
+/// Null for another process.
+OwnMappings* follow_own_process(ReaderPort port, std::int32_t pid) {
+  if (objects::real_pid(pid) != objects::real_pid(0)) return nullptr;
+  std::unique_ptr<CodeFollower>& follower = port.follower_of(pid);
+  if (!follower) follower = std::make_unique<OwnMappings>(pid, port.maps_of(pid), port.mapping_adder());
+  self::stamp_pushed_samples();
+  return static_cast<OwnMappings*>(follower.get());
+}
+
 }  // namespace
 }  // namespace read
 
@@ -60,6 +71,7 @@ Status read_mappings(Evlist& evlist, std::int32_t pid) {
   Status status;
   if (const objects::Process process(pid); !process.folder().empty())
     read::ReaderPort(evlist).enter_image(pid, process.image());
+  read::OwnMappings* const own = read::follow_own_process(read::ReaderPort(evlist), pid);
   PERFHIST_TRY(proc::for_each_mapping(pid, [&](Mapping mapping) {
     if (!status.ok()) return;
     const bool is_program = program_text.take(mapping);
@@ -68,6 +80,7 @@ Status read_mappings(Evlist& evlist, std::int32_t pid) {
       program->end = mapping.end;
     }
     status = evlist.add_mapping(is_program ? *program : mapping);
+    if (own != nullptr && status.ok()) own->note(mapping);
   }));
   PERFHIST_TRY(status);
   read::ReaderPort(evlist).follow_kernel(read::RunningKernel());

@@ -178,7 +178,7 @@ class OtherWays(unittest.TestCase):
 
         library = next(build.rglob("libperfhist.so"))
         needed = re.findall(r"NEEDED +lib([a-z]+)", output("objdump", "-p", library))
-        self.assertLessEqual(set(needed), {"absl", "pcre", "elf", "stdc", "m", "gcc", "c"})
+        self.assertLessEqual(set(needed), {"absl", "pcre", "elf", "z", "stdc", "m", "gcc", "c"})
         exports = [re.findall(r" (ph_\w+)", output("nm", "-D", "--defined-only", file))
                    for file in (library, BUILD / "lib/libperfhist.so")]
         self.assertEqual(*exports)

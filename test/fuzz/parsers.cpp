@@ -14,11 +14,10 @@ using namespace perfhist;
 /// Keeps this machine's files out of it.
 struct Synthetic final : Symbolizer, detail::ObjectSource {
   struct Code : detail::Object {
-    const detail::UnwindRule* find_rule(std::uint64_t offset, detail::AdaptiveLock& /*lock*/) override {
+    const detail::UnwindRule* find_rule(std::uint64_t offset) override {
       return offset < 256 ? &rule : nullptr;
     }
-    detail::UnwindRule rule{
-        arch::x86_64::kStackPointer, 8, {}, {{arch::x86_64::kProgramCounter, 0 - std::uint64_t{8}}}};
+    detail::UnwindRule rule = arch::x86_64::kFramelessRule;
   };
 
   std::optional<Symbol> find_symbol(const Dso& /*dso*/, std::uint64_t offset) override {

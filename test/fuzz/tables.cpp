@@ -70,8 +70,9 @@ void jitdump(const char* bytes, std::size_t size) {
     for (const std::uint64_t offset : {std::uint64_t{0}, length / 4, length / 2, length - 1}) {
       const detail::UnwindRule rule =
           dump->find_rule(file, load.offset + offset).value_or(detail::UnwindRule());
-      require(rule.frame_register < arch::kMostRegisters);
-      for (const detail::UnwindRule::Saved& saved : rule.saved) require(saved.number < arch::kMostRegisters);
+      require(rule.frame.number < arch::kMostRegisters);
+      for (const detail::UnwindRule::Saved& saved : rule.saved())
+        require(saved.number < arch::kMostRegisters);
     }
   }
 }
@@ -90,7 +91,7 @@ void go_table(const char* bytes, std::size_t size) {
 }
 
 void eh_frame(const char* bytes, std::size_t size) {
-  const objects::FrameBounds bounds({{bytes, size}, size % 7 == 3}, 0x2000, size % 5 == 3 ? 4 : 8);
+  const objects::FrameBounds bounds({{bytes, size}, 0x2000, size % 7 == 3, size % 5 == 3 ? 4U : 8U});
   for (std::uint64_t address = 0xff0; address < 0x1100; address += 7)
     require(bounds.start_of(address).value_or(0) <= address);
 }
@@ -106,7 +107,7 @@ void debug_info(const char* bytes, std::size_t size) {
   sections.str = sections.line_str = sections.str_offsets = sections.addr = sections.ranges =
       sections.rnglists = rest;
   Units units(sections, nullptr);
-  std::vector<Range> ranges;
+  std::vector<perfhist::objects::Range> ranges;
   for (const Unit& unit : units.all()) {
     std::size_t nr_entries = 0;
     for (Entry entry = unit.root; entry; entry = entry.next_in_unit()) {

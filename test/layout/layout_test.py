@@ -26,10 +26,11 @@ LIBRARY_LAYERS = [
     public("evsel evlist"),
     *folders(f"{CORE}/detail", "view view/keys snapshot port"),
     public("ring decay merge sort_keys hists hist_entry_ops callchain streams timeline block_hist_entry diff "
-           "block_diff stream_diff perfhist"),
-    public("elf_symbolizer annotation proc read report_options write runs report_plan report_table parse text"),
-    *folders("lib", "compiled syntax codec arch objects/base objects/elf objects/go objects/jit objects/dwarf "
-                    "objects/find objects/kernel objects"),
+           "block_diff stream_diff frames_at perfhist"),
+    public("elf_symbolizer annotation proc read report_options write runs report_plan report_table parse text "
+           "unwind"),
+    *folders("lib", "compiled syntax codec arch unwind self objects/base objects/elf objects/go objects/jit "
+                    "objects/dwarf objects/find objects/kernel objects"),
     *folders("lib/read", "base records trace machine perf pprof script stacks ."),
     *folders("lib/analysis", "base annotate lines timeline verdict"),
     ["lib/write/base", "lib/write/format.hpp"],

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/evlist/add_mapping.hpp"
 #include "perfhist/detail/evlist/add_sample.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
 #include "perfhist/evlist.hpp"
@@ -21,13 +22,6 @@ inline InternedId pin(EvlistState& state, const Pins::Pin& wanted) {
   const InternedId id = state.pins.pin(wanted);
   state.writer.budget().set_other_bytes(state.interner.bytes() + state.pins.bytes());
   return id;
-}
-
-inline void follow_jitdump(EvlistState& state, const Dso& dump) {
-  ObjectSource& objects = *state.resolver.objects();
-  Result<std::unique_ptr<CodeLog>> log = objects.open_code_log(dump, {});
-  if (!log.ok()) return state.warnings.add(warning_of_jitdump(dump, log.status()));
-  state.interner.maps().follow(dump.pid, *std::move(log), objects.symbol_test());
 }
 
 inline ObjectSource::Usage usage_of(const EvlistState& state) {
@@ -71,15 +65,7 @@ PERFHIST_FUNCTION Status Evlist::add_mapping(const Mapping& mapping) {
     return {ErrorCode::invalid, "a mapping's build_id must be in hex"};
   }
   if (mapping.path.size() > kMaxNameLength) return detail::name_too_long();
-  detail::ObjectSource* objects = state_->resolver.objects();
-  const Result<detail::SharedDso> dso = objects != nullptr
-                                            ? objects->capture(detail::dso_of(mapping), mapping, {})
-                                            : detail::SharedDso(detail::dso_of(mapping));
-  if (!dso.ok()) return dso.status();
-  state_->interner.maps().add(mapping, *dso);
-  if (objects != nullptr && (*dso)->kind == DsoKind::file && detail::is_jitdump((*dso)->path))
-    follow_jitdump(*state_, **dso);
-  return {};
+  return detail::add_mapping(*state_, mapping);
 }
 
 PERFHIST_FUNCTION Status Evlist::add_to_evsels(const Sample& sample, std::span<const std::int64_t> periods) {

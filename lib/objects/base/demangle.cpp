@@ -8,7 +8,11 @@
 
 #include <array>
 #include <csetjmp>
+#include <csignal>
+#include <cstdint>
 #include <cstring>
+#include <memory>
+#include <utility>
 
 #include "objects/base/runtime_names.hpp"
 
@@ -40,8 +44,26 @@ bool run_demanglers(const char* name, int options, Output& output) {
   return cplus_demangle_v3_callback(name, options, append, &output) != 0;
 }
 
-/// libiberty refuses a C++ name of over 1,024 bytes unless told not to, because it needs stack in proportion.
-/// The caller's may be small, so this waits for a thread that has enough.
+/// libiberty needs stack in proportion to a name.
+constexpr std::size_t kStackPerByte = 512;
+
+/// 0 on a stack that is not the thread's own.
+std::size_t stack_left() {
+  thread_local const auto bounds = [] {
+    pthread_attr_t attributes;
+    void* start = nullptr;
+    std::size_t size = 0;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+      pthread_attr_getstack(&attributes, &start, &size);
+      pthread_attr_destroy(&attributes);
+    }
+    return std::pair(reinterpret_cast<std::uintptr_t>(start), size);
+  }();
+  const std::uintptr_t left = reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)) - bounds.first;
+  return left < bounds.second ? left : 0;
+}
+
+/// Waits for a thread that has enough stack, and takes no signals.
 bool run_on_large_stack(const char* name, Output& output) {
   struct Job {
     const char* name;
@@ -57,7 +79,12 @@ bool run_on_large_stack(const char* name, Output& output) {
   pthread_t thread{};
   pthread_attr_init(&attributes);
   pthread_attr_setstacksize(&attributes, (std::size_t{4} << 20) + 1024 * std::strlen(name));
-  if (pthread_create(&thread, &attributes, run, &job) == 0) pthread_join(thread, nullptr);
+  sigset_t all, before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const bool has_started = pthread_create(&thread, &attributes, run, &job) == 0;
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  if (has_started) pthread_join(thread, nullptr);
   pthread_attr_destroy(&attributes);
   return job.is_done;
 }
@@ -65,15 +92,18 @@ bool run_on_large_stack(const char* name, Output& output) {
 }  // namespace
 
 std::string demangle(const char* name) {
-  constexpr std::size_t kLongestPlain = 1024, kLongest = std::size_t{64} * 1024;
+  constexpr std::size_t kShort = 64, kLongestPlain = 1024, kLongest = std::size_t{64} * 1024;
   if (!may_be_mangled(name)) return name;
   if (name[0] != '_') return (name[0] == 'L' ? java_name(name) : ocaml_name(name)).value_or(name);
   const std::size_t size = ::strnlen(name, kLongest + 1);
-  Output output;
-  const bool is_done = run_demanglers(name, DMGL_NO_OPTS, output) ||
-                       (size >= kLongestPlain && size <= kLongest && run_on_large_stack(name, output));
-  if (!is_done || output.size == 0) return name;
-  return {output.text.data(), output.size};
+  const auto output = std::make_unique_for_overwrite<Output>();
+  // libiberty itself refuses a C++ name of over 1,024 bytes, unless it is told not to.
+  const bool fits =
+      size <= kShort || (size < kLongestPlain && stack_left() > (size + kShort) * kStackPerByte);
+  const bool is_done = fits ? run_demanglers(name, DMGL_NO_OPTS, *output)
+                            : size <= kLongest && run_on_large_stack(name, *output);
+  if (!is_done || output->size == 0) return name;
+  return {output->text.data(), output->size};
 }
 
 }  // namespace PERFHIST_NAMESPACE::objects

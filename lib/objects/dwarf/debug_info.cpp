@@ -9,9 +9,9 @@
 
 #include "objects/dwarf/dwarf.hpp"
 #include "objects/dwarf/line_table.hpp"
-#include "objects/dwarf/live_code.hpp"
 #include "objects/dwarf/split_units.hpp"
 #include "objects/dwarf/units.hpp"
+#include "objects/elf/live_code.hpp"
 
 namespace PERFHIST_NAMESPACE::objects::dwarf {
 namespace {

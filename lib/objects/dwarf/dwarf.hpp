@@ -1,4 +1,4 @@
-// What we use of DWARF, behind one interface, so that a minimal build can do without libdw.
+// Lines and inlined functions, behind one interface, so that a minimal build can do without them.
 #pragma once
 #include <cstdint>
 #include <memory>
@@ -13,10 +13,6 @@ namespace PERFHIST_NAMESPACE::objects::dwarf {
 
 inline bool has_lines(const ElfFile& file) {
   return file.section_named(".debug_line") != nullptr || file.section_named(".zdebug_line") != nullptr;
-}
-
-inline bool has_debug_frames(const ElfFile& file) {
-  return file.section_named(".debug_frame") != nullptr || file.section_named(".zdebug_frame") != nullptr;
 }
 
 /// The debug information of one file, by virtual address. Damaged parts count as absent.
@@ -35,17 +31,7 @@ class DebugInfo {
   virtual const std::string& first_gap() const = 0;
 };
 
-/// The `.eh_frame` and `.debug_frame` of one file, by virtual address, and rules for a PLT that has none.
-class CallFrames {
- public:
-  virtual ~CallFrames() = default;
-  virtual std::size_t bytes() const = 0;
-  /// `lock` guards this, and may be released for a while.
-  virtual std::optional<detail::UnwindRule> find_rule(std::uint64_t address, detail::AdaptiveLock& lock) = 0;
-};
-
-/// These read what they need, and close the files. `supplement` is what `dwz` has moved out of `file`.
+/// Reads what it needs, and closes the files. `supplement` is what `dwz` has moved out of `file`.
 std::unique_ptr<DebugInfo> read_debug_info(ElfFile file, Result<std::optional<ElfFile>> supplement);
-std::unique_ptr<CallFrames> read_call_frames(ElfFile file);
 
 }  // namespace PERFHIST_NAMESPACE::objects::dwarf

@@ -6,9 +6,9 @@
 #include <string_view>
 #include <vector>
 
-#include "objects/dwarf/live_code.hpp"
-#include "objects/dwarf/range_index.hpp"
 #include "objects/dwarf/units.hpp"
+#include "objects/elf/live_code.hpp"
+#include "objects/elf/range_index.hpp"
 
 namespace PERFHIST_NAMESPACE::objects::dwarf {
 

@@ -3,7 +3,7 @@
 
 namespace PERFHIST_NAMESPACE::objects::dwarf {
 
-/// Fails in a minimal build, where `read_debug_info` and `read_call_frames` return null.
+/// Fails in a minimal build, where `read_debug_info` returns null.
 Status check_support();
 
 }  // namespace PERFHIST_NAMESPACE::objects::dwarf

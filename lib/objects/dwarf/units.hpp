@@ -12,8 +12,8 @@
 #include <vector>
 
 #include "objects/dwarf/forms.hpp"
-#include "objects/dwarf/range_index.hpp"
 #include "objects/elf/elf_file.hpp"
+#include "objects/elf/range_index.hpp"
 
 namespace PERFHIST_NAMESPACE::objects::dwarf {
 

@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <utility>
 
-#include "objects/elf/frame_entries.hpp"
+#include "unwind/frame_entries.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 
-FrameBounds::FrameBounds(Bytes section, std::uint64_t address, std::size_t word_size) {
-  FrameEntries entries(section, address, word_size);
-  while (const std::optional<FrameEntry> entry = entries.next())
+FrameBounds::FrameBounds(unwind::Table section) {
+  unwind::FrameEntries entries(section);
+  while (const std::optional<unwind::FrameEntry> entry = entries.next())
     ranges_.push_back({entry->start, entry->end});
   std::ranges::sort(ranges_, {}, [](const Range& range) { return std::pair(range.start, range.end); });
 }

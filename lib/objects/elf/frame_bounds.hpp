@@ -3,17 +3,16 @@
 #include <optional>
 #include <vector>
 
-#include "objects/base/bytes.hpp"
+#include "unwind/table.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 
-/// Where functions start and end, by the entries of `.eh_frame`, which stripping keeps. libdw tells the
-/// bounds only of one row of an entry.
+/// Where functions start and end, by the entries of `.eh_frame`, which stripping keeps.
 class FrameBounds {
  public:
   FrameBounds() = default;
-  /// The section is loaded at `address`. Entries from the first damaged one on are left out.
-  FrameBounds(Bytes section, std::uint64_t address, std::size_t word_size);
+  /// Entries from the first whose length is damaged on are left out.
+  explicit FrameBounds(unwind::Table section);
 
   std::optional<std::uint64_t> start_of(std::uint64_t address) const;
   /// The end of the function that starts at `start`.

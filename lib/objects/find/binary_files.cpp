@@ -6,6 +6,7 @@
 
 #include "objects/base/build_id.hpp"
 #include "objects/dwarf/dwarf.hpp"
+#include "objects/elf/call_frames.hpp"
 #include "objects/elf/packed.hpp"
 #include "objects/find/debug_link.hpp"
 #include "objects/find/match.hpp"
@@ -242,7 +243,7 @@ Result<std::optional<ElfFile>> find_debug_info(const Dso& dso, const SearchRoots
 Result<std::optional<ElfFile>> find_debug_frames(const Dso& dso, const SearchRoots& roots,
                                                  const ElfFile& binary) {
   if (dwarf::has_lines(binary)) return std::optional<ElfFile>();
-  return find_or_fetch_debug_file(dso, roots, binary, dwarf::has_debug_frames, true);
+  return find_or_fetch_debug_file(dso, roots, binary, has_debug_frames, true);
 }
 
 Result<std::optional<ElfFile>> find_supplement(const ElfFile& file, const SearchRoots& roots) {

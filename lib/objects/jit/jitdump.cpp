@@ -6,8 +6,8 @@
 #include <array>
 
 #include "arch/arch.hpp"
-#include "objects/elf/frame_program.hpp"
 #include "perfhist/sample.hpp"
+#include "unwind/frame_program.hpp"
 
 namespace PERFHIST_NAMESPACE::objects {
 namespace {
@@ -190,18 +190,22 @@ std::optional<detail::UnwindRule> Jitdump::find_rule(const RegularFile& file, st
   // The specification puts `.eh_frame_hdr` first, and V8 and Python last. `.eh_frame` starts with an id of 0.
   const std::uint64_t start = data.at(4).u32() == 0 ? 0 : header_size;
   // The data counts as lying after the code.
-  FrameEntries entries(data.at(start).part(data_size - header_size),
-                       function->address + (function->size + 7) / 8 * 8 + start, 8);
+  unwind::Table table(data.at(start).take(data_size - header_size),
+                      function->address + (function->size + 7) / 8 * 8 + start, is_big_endian_);
+  unwind::FrameEntries entries(table);
   const std::uint64_t place = offset - function->offset, address = function->address + place;
-  while (const std::optional<FrameEntry> entry = entries.next()) {
+  while (const std::optional<unwind::FrameEntry> entry = entries.next()) {
     // An entry as long as the code can only start with it, wherever its writer took the data to lie.
     const bool is_whole = entry->end - entry->start == function->size;
     if (!is_whole && (address < entry->start || address >= entry->end)) continue;
     // Python 3.13 names no machine.
     const arch::Arch& arch =
-        machine_ != 0 ? arch::of_elf_machine(machine_) : arch::of_return_column(entry->common->return_column);
-    if (arch.registers == nullptr) break;
-    return run_frame_program(*entry, is_whole ? place : address - entry->start, *arch.registers);
+        machine_ != 0 ? arch::of_elf_machine(machine_) : arch::of_return_column(entry->common.return_column);
+    detail::UnwindRule rule;
+    if (arch.registers == nullptr ||
+        !run_frame_program(*entry, is_whole ? place : address - entry->start, *arch.registers, rule))
+      break;
+    return rule;
   }
   return std::nullopt;
 }

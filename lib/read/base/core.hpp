@@ -21,6 +21,9 @@ using detail::CodeLoad, detail::CodeLog, detail::is_anonymous_memory, detail::is
 using detail::kWholeKernel, detail::Map, detail::map_of, detail::Maps, detail::ObjectSource,
     detail::SharedDso, detail::UnwindRule;
 
+// For the maps of this very process.
+using detail::CodeFollower, detail::CodeStamp, detail::is_memfd;
+
 // For formats that name their frames.
 using detail::FrameRole, detail::is_signal_trampoline, detail::is_trampoline, detail::role_in_kernel;
 

@@ -4,9 +4,14 @@
 #include <cstring>
 #include <numeric>
 
-#include "objects/dwarf/support.hpp"
-
 namespace PERFHIST_NAMESPACE::read::perf {
+namespace {
+
+StackCopy stack_of(const Attr& attr, const SampleFields& fields) {
+  return {attr.sample_regs_user, fields.user_registers, fields.user_stack, fields.hole};
+}
+
+}  // namespace
 
 void StackDecoder::decode(const Attr& attr, const SampleFields& fields, bool swapped,
                           const UnwoundStack* unwound, Sample& sample) {
@@ -80,7 +85,8 @@ void StackDecoder::add_linked_caller(const Attr& attr, const SampleFields& field
   const arch::Registers* registers =
       callchain_.end() - marker > 1 ? registers_of(attr, fields, swapped) : nullptr;
   if (registers == nullptr || !registers->has_link_register()) return;
-  if (const auto caller = started(unwinder_, *registers).find_linked_caller(attr, fields, maps, marker[1]))
+  if (const auto caller =
+          started(unwinder_, *registers).find_linked_caller(stack_of(attr, fields), maps, marker[1]))
     callchain_.insert(marker + 2, *caller);
 }
 
@@ -89,11 +95,11 @@ std::optional<Unwinder::Outcome> StackDecoder::unwind_ahead(const Attr& attr, co
                                                             std::optional<Unwinder>& unwinder,
                                                             std::vector<std::uint64_t>& frames) {
   const arch::Registers* registers = registers_of(attr, fields, swapped);
-  if (registers == nullptr || !objects::dwarf::check_support().ok()) return std::nullopt;
+  if (registers == nullptr) return std::nullopt;
   for (Cursor chain(fields.callchain, swapped); chain.size() > 0;) {
     if (chain.u64() == PERF_CONTEXT_USER) return std::nullopt;
   }
-  return started(unwinder, *registers).unwind(attr, fields, maps, frames);
+  return started(unwinder, *registers).unwind(stack_of(attr, fields), maps, frames);
 }
 
 void StackDecoder::unwind(const Attr& attr, const SampleFields& fields, bool swapped,
@@ -104,12 +110,11 @@ void StackDecoder::unwind(const Attr& attr, const SampleFields& fields, bool swa
     ++nr_foreign_stacks_;
     return;
   }
-  check(objects::dwarf::check_support());
   callchain_.push_back(PERF_CONTEXT_USER);
   if (unwound != nullptr) callchain_.insert(callchain_.end(), unwound->frames.begin(), unwound->frames.end());
   ++outcomes_[static_cast<std::size_t>(
       unwound != nullptr ? unwound->outcome
-                         : started(unwinder_, *registers).unwind(attr, fields, maps, callchain_))];
+                         : started(unwinder_, *registers).unwind(stack_of(attr, fields), maps, callchain_))];
 }
 
 void StackDecoder::warn_of_failed_unwinds() const {

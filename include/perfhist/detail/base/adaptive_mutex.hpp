@@ -26,6 +26,4 @@ class AdaptiveMutex {
   std::mutex mutex_;
 };
 
-using AdaptiveLock = std::unique_lock<AdaptiveMutex>;
-
 }  // namespace PERFHIST_NAMESPACE::detail

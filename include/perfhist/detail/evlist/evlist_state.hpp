@@ -39,6 +39,7 @@ struct EvlistState {
   ProfileInfo info;
   ThreadNames thread_names;
   Topology topology;
+  std::shared_ptr<void> unwinder;    ///< For the copies of stacks that a host gives, once it has.
   std::vector<RowId> reserved_rows;  ///< A buffer for a sample of several events.
   bool has_read_a_profile = false;   ///< Its unmapped samples are past mending, so they cause no warning.
 };

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "perfhist/detail/store/code_follower.hpp"
 #include "perfhist/detail/store/code_log.hpp"
 #include "perfhist/sample.hpp"
 
@@ -28,6 +29,10 @@ class MachineMaps {
     if (update_kernel_) update_kernel_(kernel_);
   }
 
+  Maps& maps_of(std::int32_t pid) { return by_pid_[pid].maps; }
+  /// If the process has one, it sees each sample before the maps are used.
+  std::unique_ptr<CodeFollower>& follower_of(std::int32_t pid) { return by_pid_[pid].follower; }
+
   void remove(std::int32_t pid);
 
   /// `image` tells apart the programs that have run under one pid. A new one ends the earlier one's mappings.
@@ -35,7 +40,7 @@ class MachineMaps {
 
   /// The maps that a sample's addresses refer to: the process's, or null, and the kernel's.
   std::pair<const Maps*, const Maps*> of(const Sample& sample, std::int32_t pid) {
-    return {sample.internal.maps != nullptr ? sample.internal.maps : of_process(pid),
+    return {sample.internal.maps != nullptr ? sample.internal.maps : of_process(sample, pid),
             sample.internal.kernel_maps != nullptr ? sample.internal.kernel_maps : &kernel_};
   }
 
@@ -46,18 +51,20 @@ class MachineMaps {
     Maps maps;
     std::optional<SharedDso> jit;  // The object of its latest anonymous code.
     std::optional<std::uint64_t> image;
+    std::unique_ptr<CodeFollower> follower;
     std::unique_ptr<CodeLog> log;
     SymbolTest has_symbol;
     std::size_t nr_loads = 0;  // Those of `log` that are in `maps`.
     Clock::time_point next_update;
   };
 
-  const Maps* of_process(std::int32_t pid) {
+  const Maps* of_process(const Sample& sample, std::int32_t pid) {
     if (last_ == nullptr || last_->first != pid) {
       const auto found = by_pid_.find(pid);
       if (found == by_pid_.end()) return nullptr;
       last_ = &*found;
     }
+    if (last_->second.follower) last_->second.follower->catch_up(sample);
     if (last_->second.log) [[unlikely]]
       catch_up(last_->second);
     return &last_->second.maps;

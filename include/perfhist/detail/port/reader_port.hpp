@@ -5,7 +5,10 @@
 #include <optional>
 #include <string_view>
 
+#include "perfhist/detail/base/adaptive_mutex.hpp"
 #include "perfhist/detail/base/hex.hpp"
+#include "perfhist/detail/evlist/add_mapping.hpp"
+#include "perfhist/detail/evlist/add_sample.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
 #include "perfhist/detail/evlist/frame_role.hpp"
 #include "perfhist/detail/ingest/sample_batch.hpp"
@@ -42,6 +45,24 @@ class ReaderPort {
 
   /// As `MachineMaps::enter_image`.
   void enter_image(std::int32_t pid, std::uint64_t image) { state_.interner.maps().enter_image(pid, image); }
+
+  /// These three last as long as the process has mappings.
+  std::unique_ptr<CodeFollower>& follower_of(std::int32_t pid) {
+    return state_.interner.maps().follower_of(pid);
+  }
+  Maps& maps_of(std::int32_t pid) { return state_.interner.maps().maps_of(pid); }
+  std::function<Status(const Mapping&)> mapping_adder() {
+    return [&state = state_](const Mapping& mapping) { return add_mapping(state, mapping); };
+  }
+
+  /// Those of a host's sample, or null if its process has none.
+  Result<const Maps*> maps_of(const Sample& sample) {
+    if (sample.context_id != InternedId{} &&
+        state_.pins.find(sample.context_id, Pins::Kind::context) == nullptr)
+      return Pins::stale();
+    return state_.interner.maps().of(sample, pid_of(state_, sample)).first;
+  }
+  std::shared_ptr<void>& unwinder() { return state_.unwinder; }
 
   bool keeps(std::uint32_t dimensions) const { return state_.retention.keeps(dimensions); }
 

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <memory>
+#include <utility>
 
 #include "perfhist/detail/store/dso_naming.hpp"
 #include "perfhist/detail/store/shared_dso.hpp"
@@ -25,6 +26,12 @@ class Maps {
   /// The new map wins over what it overlaps; heads and tails of old maps survive. Only the code of a jitdump
   /// stays above later anonymous memory, which a JIT maps again whenever it changes its protection. O(log n).
   void insert(Map map);
+
+  /// Leaves a range with no maps.
+  void erase(std::uint64_t start, std::uint64_t end);
+
+  /// The bounds of the range with no maps that `address` is in.
+  std::pair<std::uint64_t, std::uint64_t> gap_at(std::uint64_t address) const;
 
   /// Takes a range out of the code of jitdumps.
   void forget_code(std::uint64_t start, std::uint64_t end);

@@ -42,6 +42,23 @@ PERFHIST_FUNCTION void Maps::forget_code(std::uint64_t start, std::uint64_t end)
   version_ = version;
 }
 
+PERFHIST_FUNCTION void Maps::erase(std::uint64_t start, std::uint64_t end) {
+  Tree rest = without(root_, start, end, version_);
+  forget_code(start, end);
+  root_ = std::move(rest);
+  version_ = absl::HashOf(version_);
+}
+
+PERFHIST_FUNCTION std::pair<std::uint64_t, std::uint64_t> Maps::gap_at(std::uint64_t address) const {
+  std::pair<std::uint64_t, std::uint64_t> gap(0, UINT64_MAX);
+  for (const Node* at = root_.get(); at != nullptr;) {
+    const bool is_above = address < at->piece.start;
+    (is_above ? gap.second : gap.first) = is_above ? at->piece.start : at->piece.end;
+    at = is_above ? at->left.get() : at->right.get();
+  }
+  return gap;
+}
+
 PERFHIST_FUNCTION void Maps::inherit_jit(SharedDso jit) {
   const std::uint64_t version = absl::HashOf(version_, jit.hash());
   inherited_ = std::make_shared<const Map>(Map{0, UINT64_MAX, 0, std::move(jit)});

@@ -6,7 +6,6 @@
 #include <string>
 #include <vector>
 
-#include "perfhist/detail/base/adaptive_mutex.hpp"
 #include "perfhist/detail/store/unwind_rule.hpp"
 #include "perfhist/symbolizer.hpp"
 
@@ -56,9 +55,8 @@ class Object {
   virtual SourceFacts describe_source(std::uint64_t /*offset*/, std::string_view /*path*/) { return {}; }
   /// Asks the host for a source. Returns a descriptor that the caller closes, or -1.
   virtual int fetch_source(const std::string& /*path*/) { return -1; }
-  /// Null if there is no rule. A rule lives as long as the object. `lock` keeps other threads from all
-  /// objects, and is released while a new rule is worked out.
-  virtual const UnwindRule* find_rule(std::uint64_t /*offset*/, AdaptiveLock& /*lock*/) { return nullptr; }
+  /// Null if there is no rule. A rule lives as long as the object.
+  virtual const UnwindRule* find_rule(std::uint64_t /*offset*/) { return nullptr; }
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

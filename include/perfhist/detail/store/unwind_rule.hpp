@@ -1,47 +1,40 @@
 // How to get from a frame's registers to its caller's, at one instruction. Registers have DWARF's numbers.
 #pragma once
+#include <algorithm>
+#include <array>
+#include <cstddef>
 #include <cstdint>
-#include <vector>
+#include <span>
+#include <string_view>
 
 #include "perfhist/namespace.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
-struct UnwindRule {
-  /// The DW_OP_* that compilers and the C library use in call frame information.
-  enum Opcode : std::uint8_t {
-    kDeref = 0x06,
-    kConst1u = 0x08,
-    kConstu = 0x10,
-    kConsts = 0x11,
-    kDrop = 0x13,
-    kAnd = 0x1a,
-    kMinus = 0x1c,
-    kMul = 0x1e,
-    kPlus = 0x22,
-    kPlusUconst = 0x23,
-    kShl = 0x24,
-    kGe = 0x2a,
-    kLit0 = 0x30,
-    kLit31 = 0x4f,
-    kBreg0 = 0x70,
-    kRegx = 0x90,
-    kBregx = 0x92,
-    kCallFrameCfa = 0x9c,
-    kStackValue = 0x9f
-  };
-  struct Operation {
-    std::uint8_t code;  ///< DW_OP_*
-    std::uint64_t first, second;
-  };
-  using Expression = std::vector<Operation>;
+/// No architecture that we unwind needs more registers.
+inline constexpr unsigned kMostRegisters = 33;
 
-  /// A register of the caller. It is saved at `offset` from the frame's address, unless there is an
-  /// expression, which gives either the place or the value.
+/// It owns no memory, so a signal handler can make and copy one. Equal rules have equal bytes.
+struct UnwindRule {
+  enum class How : std::uint8_t {
+    is_offset,    ///< Its value is the frame's address plus the operand.
+    at_offset,    ///< It is saved there.
+    in_register,  ///< The operand is that register.
+    is_expression,
+    at_expression,
+    unchanged,
+    undefined
+  };
+
+  /// How to find one register of the caller.
   struct Saved {
-    unsigned number;
-    std::uint64_t offset;
-    Expression expression;
+    std::uint8_t number = 0;
+    How how = How::is_offset;
+    std::uint16_t size = 0;    ///< Of an expression.
+    std::int32_t operand = 0;  ///< For an expression, where it starts in `code`.
+
+    constexpr bool has_expression() const { return how == How::is_expression || how == How::at_expression; }
+    bool operator==(const Saved&) const = default;
   };
 
   /// Whether the code may have moved the stack pointer in a way that the rule does not show, as to another
@@ -52,16 +45,38 @@ struct UnwindRule {
     without_frame_pointer
   };
 
-  /// The frame's address, which is the caller's stack pointer: a register and an offset, or an expression.
-  unsigned frame_register = 0;
-  std::uint64_t frame_offset = 0;
-  Expression frame_expression;
+  /// The rule of a frame whose address is a register plus an offset.
+  static constexpr UnwindRule from(unsigned number, std::uint64_t offset) {
+    return {{static_cast<std::uint8_t>(number), How::is_offset, 0, static_cast<std::int32_t>(offset)}};
+  }
+
+  /// Adds a register that the rule does not have yet.
+  constexpr UnwindRule& with(unsigned number, std::int64_t operand, How how = How::at_offset) {
+    slots[nr_saved++] = {static_cast<std::uint8_t>(number), how, 0, static_cast<std::int32_t>(operand)};
+    return *this;
+  }
+
   /// All other registers keep their value, but for the program counter, which gets the return address.
-  std::vector<Saved> saved;
+  std::span<const Saved> saved() const { return {slots.data(), nr_saved}; }
+  const Saved* find(unsigned number) const {
+    const auto found = std::ranges::find(saved(), number, &Saved::number);
+    return found != saved().end() ? &*found : nullptr;
+  }
+  std::string_view expression_of(const Saved& place) const {
+    return {code.data() + place.operand, place.size};
+  }
+
+  bool operator==(const UnwindRule&) const = default;
+
+  /// The frame's address, which is the caller's stack pointer: a register and an offset, or an expression.
+  Saved frame = {};
+  std::array<Saved, kMostRegisters> slots = {};
+  std::uint8_t nr_saved = 0;
   bool is_outermost = false;
   bool is_signal = false;      ///< The caller was interrupted, so its address is not a return address.
   bool is_trampoline = false;  ///< A signal's handler returns here, though no call was made here.
   Switch switches_stacks = Switch::never;
+  std::array<char, 131> code = {};  ///< The bytes of its DWARF expressions.
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -2,10 +2,10 @@
 #include <cstdint>
 #include <vector>
 
-#include "objects/dwarf/range_index.hpp"
 #include "objects/elf/elf_file.hpp"
+#include "objects/elf/range_index.hpp"
 
-namespace PERFHIST_NAMESPACE::objects::dwarf {
+namespace PERFHIST_NAMESPACE::objects {
 
 /// Tells the code that is in a file from what the linker dropped. The debug information of dropped code
 /// stays, with a tombstone for its address: 0, 1, -1 or -2. From there it reaches over code that is live.
@@ -22,4 +22,4 @@ class LiveCode {
   std::vector<std::uint64_t> function_ends_;
 };
 
-}  // namespace PERFHIST_NAMESPACE::objects::dwarf
+}  // namespace PERFHIST_NAMESPACE::objects

@@ -1,9 +1,9 @@
-#include "objects/dwarf/live_code.hpp"
+#include "objects/elf/live_code.hpp"
 
 #include <algorithm>
 #include <climits>
 
-namespace PERFHIST_NAMESPACE::objects::dwarf {
+namespace PERFHIST_NAMESPACE::objects {
 
 LiveCode::LiveCode(const ElfFile& file) {
   if (file.segments().empty()) return;  // It is not linked, so its debug information has no addresses yet.
@@ -36,4 +36,4 @@ bool LiveCode::has(Range range) const {
          (range.start != 0 || std::ranges::binary_search(function_ends_, range.end));
 }
 
-}  // namespace PERFHIST_NAMESPACE::objects::dwarf
+}  // namespace PERFHIST_NAMESPACE::objects

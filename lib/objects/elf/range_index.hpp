@@ -9,7 +9,7 @@
 
 #include "perfhist/namespace.hpp"
 
-namespace PERFHIST_NAMESPACE::objects::dwarf {
+namespace PERFHIST_NAMESPACE::objects {
 
 struct Range {
   std::uint64_t start = 0, end = 0;
@@ -57,4 +57,4 @@ class RangeIndex {
   std::vector<Item> items_;
 };
 
-}  // namespace PERFHIST_NAMESPACE::objects::dwarf
+}  // namespace PERFHIST_NAMESPACE::objects
