@@ -24,7 +24,7 @@ __attribute__((noinline)) static int measure(void) {
   for (int round = 0; round < ROUNDS; round++) ph_sample__unwind(&sample, NULL, ours, 64);
   const double middle = now();
   for (int round = 0; round < ROUNDS; round++) depth = unw_backtrace(theirs, 64);
-  printf("%.1f %.1f\n", (middle - start) / ROUNDS, (now() - middle) / ROUNDS);
+  printf("%.1f %.1f\n", (middle - start) / (double)ROUNDS, (now() - middle) / (double)ROUNDS);
   return depth != FRAMES || sample.depth != FRAMES;
 }
 

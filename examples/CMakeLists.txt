@@ -8,7 +8,8 @@ add_library(heap_profiler MODULE heap_profiler.c)
 perfhist_configure(heap_profiler)
 target_link_libraries(heap_profiler PRIVATE perfhist::perfhist)
 
-add_library(cpu_profiler MODULE cpu_profiler/collector.c cpu_profiler/sampler.c)
+add_library(cpu_profiler MODULE cpu_profiler/collector.c cpu_profiler/endings.c cpu_profiler/sampler.c
+            cpu_profiler/signals.c)
 perfhist_configure(cpu_profiler)
 target_link_libraries(cpu_profiler PRIVATE perfhist::perfhist ${CMAKE_DL_LIBS})
 target_link_options(cpu_profiler PRIVATE LINKER:-z,now)

@@ -7,7 +7,7 @@
 
 enum { INTERVAL_NS = 4000000 };
 
-/* Returns 0 if it cannot. Each forked child then gets a collector of its own. */
+/* Returns 0 if it cannot, and says why. Each forked child then gets a collector of its own. */
 int start_collector(void);
 /* Saves the profile, and waits for the thread's end. */
 void stop_collector(void);
@@ -16,9 +16,10 @@ int is_collector(void* (*function)(void*));
 
 /* These three are async-signal-safe. */
 void collect(const struct ph_sample* sample);
+/* Writes all samples so far. The program may go on. */
 void save_profile(void);
-/* For an exec. The samples so far join the profile that the process writes later. */
-void save_for_next_program(void);
+/* For an exec. If the next program is profiled too, the samples so far join its profile. */
+void save_for_next_program(char* const environment[]);
 
 #pragma GCC visibility pop
 

@@ -1,64 +1,87 @@
-/* A CPU profiler for unmodified programs. This file gives each thread a timer, and collector.c does the rest.
+/* A CPU profiler for unmodified programs. This file gives each thread a timer, and collector.c writes the
+ * profile. The other two keep the profiler out of the program's way.
  *
  *   PERFHIST_OUT=app.%p.pb.gz LD_PRELOAD=/usr/lib/perfhist/cpu.so app */
 #define _GNU_SOURCE
-#include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <threads.h>
 #include <time.h>
+#include <ucontext.h>
 #include <unistd.h>
 
 #include "collector.h"
+#include "next.h"
+#include "signals.h"
 
-/* SIGPROF would kill a program that resets its handlers, as shells do. This one is ignored by default. */
-enum { TICK = SIGURG, MAX_DEPTH = 2048 };
+FIND_NEXT(pthread_create)
+FIND_NEXT(thrd_create)
+
+enum { MAX_DEPTH = 2048 };
 
 struct thread {
   void* (*run)(void*);
+  thrd_start_t run_c11;
   void* argument;
   timer_t timer;
-  int has_timer;
-  uint64_t stack[MAX_DEPTH];
+  int has_timer, nr_ticks;
+  void* interrupted;
+  uint64_t frames[MAX_DEPTH];
+  /* Samples are taken on a stack of their own. A signal may come on one of 8 KiB, as in Rust. */
+  ucontext_t handler, sampler;
+  char stack[32 << 10];
 };
 
 static pthread_key_t own_thread;
 static int nr_threads, is_on;
 
-/* The function that ours stands in front of. */
-#define NEXT(name) ((__typeof__(&(name)))dlsym(RTLD_NEXT, #name))
-
-static void on_tick(int number, siginfo_t* info, void* interrupted) {
-  (void)number;
-  struct thread* thread = pthread_getspecific(own_thread);
-  if (info->si_code != SI_TIMER || thread == NULL) return;
-  char comm[16] = "";
-  prctl(PR_GET_NAME, comm);
-  const struct ph_context context = {
-      .sz = sizeof context, .comm = comm, .pid = getpid(), .tid = gettid(), .cpu = -1};
-  const int64_t count = 1 + (int64_t)info->si_overrun;
-  struct ph_sample sample = {
-      .sz = sizeof sample, .count = count, .period = count * INTERVAL_NS, .context = &context};
-  ph_sample__unwind(&sample, interrupted, thread->stack, MAX_DEPTH);
-  collect(&sample);
+static void take_samples(void) {
+  for (struct thread* thread = pthread_getspecific(own_thread);;
+       swapcontext(&thread->sampler, &thread->handler)) {
+    char comm[16] = "";
+    prctl(PR_GET_NAME, comm);
+    const struct ph_context context = {
+        .sz = sizeof context, .comm = comm, .pid = getpid(), .tid = gettid(), .cpu = -1};
+    const int64_t count = thread->nr_ticks;
+    struct ph_sample sample = {
+        .sz = sizeof sample, .count = count, .period = count * INTERVAL_NS, .context = &context};
+    ph_sample__unwind(&sample, thread->interrupted, thread->frames, MAX_DEPTH);
+    collect(&sample);
+  }
 }
 
-static void mask_ticks(int how) {
-  sigset_t ticks;
-  sigemptyset(&ticks);
-  sigaddset(&ticks, TICK);
-  pthread_sigmask(how, &ticks, NULL);
+static int on_tick(const siginfo_t* info, void* interrupted) {
+  if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &own_thread) return 0;
+  struct thread* thread = pthread_getspecific(own_thread);
+  if (thread == NULL) return 1;
+  thread->nr_ticks = 1 + info->si_overrun;
+  thread->interrupted = interrupted;
+  swapcontext(&thread->handler, &thread->sampler);
+  return 1;
 }
 
 static void start_timer(struct thread* thread) {
-  struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TICK};
-  event._sigev_un._tid = gettid();
-  const struct itimerspec interval = {.it_interval.tv_nsec = INTERVAL_NS, .it_value.tv_nsec = INTERVAL_NS};
+  getcontext(&thread->sampler);
+  thread->sampler.uc_stack = (stack_t){.ss_sp = thread->stack, .ss_size = sizeof thread->stack};
+  thread->sampler.uc_link = NULL;
+  sigfillset(&thread->sampler.uc_sigmask);
+  makecontext(&thread->sampler, take_samples, 0);
   pthread_setspecific(own_thread, thread);
+
+  struct sigevent event = {
+      .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TICK, .sigev_value.sival_ptr = &own_thread};
+  event._sigev_un._tid = gettid();
+  /* The first interval differs from thread to thread, so that short ones are sampled too. */
+  const long first = 1 + (long)((uint64_t)gettid() * 2654435761U % INTERVAL_NS);
+  const struct itimerspec interval = {.it_interval.tv_nsec = INTERVAL_NS, .it_value.tv_nsec = first};
   thread->has_timer = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) == 0;
   if (thread->has_timer) timer_settime(thread->timer, 0, &interval, NULL);
-  mask_ticks(SIG_UNBLOCK);
+  sigset_t ticks;
+  sigemptyset(&ticks);
+  sigaddset(&ticks, TICK);
+  mask_signals(SIG_UNBLOCK, &ticks, NULL);
 }
 
 /* A process ends with its last thread, which must not be the collector. */
@@ -69,29 +92,42 @@ static void end_thread(void* own) {
   if (__atomic_sub_fetch(&nr_threads, 1, __ATOMIC_ACQ_REL) == 0) stop_collector();
 }
 
+/* Null for a thread that is not sampled: the collector, and those that it starts. */
+static struct thread* new_thread(void* (*run)(void*), thrd_start_t run_c11, void* argument) {
+  struct thread* thread = is_on && !is_collector(run) ? malloc(sizeof *thread) : NULL;
+  if (thread == NULL) return NULL;
+  thread->run = run, thread->run_c11 = run_c11, thread->argument = argument, thread->has_timer = 0;
+  __atomic_add_fetch(&nr_threads, 1, __ATOMIC_ACQ_REL);
+  return thread;
+}
+
 static void* run_thread(void* own) {
   struct thread* thread = own;
   start_timer(thread);
   return thread->run(thread->argument);
 }
 
+static int run_c11_thread(void* own) {
+  struct thread* thread = own;
+  start_timer(thread);
+  return thread->run_c11(thread->argument);
+}
+
 int pthread_create(pthread_t* newthread, const pthread_attr_t* attr, void* (*start_routine)(void*),
                    void* arg) {
-  static __typeof__(&pthread_create) next;
-  if (__atomic_load_n(&next, __ATOMIC_RELAXED) == NULL)
-    __atomic_store_n(&next, NEXT(pthread_create), __ATOMIC_RELAXED);
-  /* The collector and the threads that it starts are not sampled. */
-  struct thread* thread = is_on && !is_collector(start_routine) ? malloc(sizeof *thread) : NULL;
-  if (thread == NULL) return next(newthread, attr, start_routine, arg);
-  thread->run = start_routine;
-  thread->argument = arg;
-  __atomic_add_fetch(&nr_threads, 1, __ATOMIC_ACQ_REL);
-  const int error = next(newthread, attr, run_thread, thread);
-  if (error != 0) {
-    __atomic_sub_fetch(&nr_threads, 1, __ATOMIC_ACQ_REL);
-    free(thread);
-  }
+  struct thread* thread = new_thread(start_routine, NULL, arg);
+  if (thread == NULL) return next_pthread_create()(newthread, attr, start_routine, arg);
+  const int error = next_pthread_create()(newthread, attr, run_thread, thread);
+  if (error != 0) end_thread(thread);
   return error;
+}
+
+int thrd_create(thrd_t* thr, thrd_start_t func, void* arg) {
+  struct thread* thread = new_thread(NULL, func, arg);
+  if (thread == NULL) return next_thrd_create()(thr, func, arg);
+  const int result = next_thrd_create()(thr, run_c11_thread, thread);
+  if (result != thrd_success) end_thread(thread);
+  return result;
 }
 
 /* A child has one thread, and no timers. */
@@ -102,43 +138,13 @@ static void start_process(void) {
   if (thread != NULL) start_timer(thread);
 }
 
-static __typeof__(&_exit) next_exit;
-static __typeof__(&execve) next_execve, next_execvpe;
-
 __attribute__((constructor)) static void start(void) {
-  next_exit = NEXT(_exit);
-  next_execve = NEXT(execve);
-  next_execvpe = NEXT(execvpe);
-  if (pthread_key_create(&own_thread, end_thread) != 0 || !start_collector()) return;
-  const struct sigaction action = {.sa_sigaction = on_tick, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-  sigaction(TICK, &action, NULL);
-  pthread_atfork(NULL, NULL, start_process);
-  start_process();
-  is_on = 1;
+  const int programs_errno = errno;
+  is_on = pthread_key_create(&own_thread, end_thread) == 0 && start_collector();
+  if (is_on) {
+    take_signals(on_tick);
+    pthread_atfork(NULL, NULL, start_process);
+    start_process();
+  }
+  errno = programs_errno;
 }
-
-/* These end a program with no destructors. Another library's constructor may call them before ours has run.
- */
-
-void _exit(int status) {
-  save_profile();
-  (next_exit != NULL ? next_exit : NEXT(_exit))(status);
-  __builtin_unreachable();
-}
-
-void _Exit(int status) { _exit(status); }
-
-int execve(const char* path, char* const argv[], char* const envp[]) {
-  save_for_next_program();
-  return (next_execve != NULL ? next_execve : NEXT(execve))(path, argv, envp);
-}
-
-int execvpe(const char* file, char* const argv[], char* const envp[]) {
-  save_for_next_program();
-  return (next_execvpe != NULL ? next_execvpe : NEXT(execvpe))(file, argv, envp);
-}
-
-int execv(const char* path, char* const argv[]) { return execve(path, argv, environ); }
-int execvp(const char* file, char* const argv[]) { return execvpe(file, argv, environ); }
-
-__attribute__((destructor)) static void stop(void) { save_profile(); }

@@ -490,7 +490,7 @@ PH_API int ph_evlist__evsel(struct ph_evlist* evlist, uint32_t index, struct ph_
 
 PH_API int ph_evlist__add_mapping(struct ph_evlist* evlist, const struct ph_mapping* mapping);
 /** Adds the code that a running process has mapped, from /proc. A `pid` of 0 is this process, for samples
- *  whose pid is 0, as with no context. For this process one call is enough: libraries that come and go and a
+ *  with its pid or with no context. For this process one call is enough: libraries that come and go and a
  *  JIT's code are then followed. An evlist with no kernel mapping also gets the running kernel's, and each
  *  later call takes in the modules and BPF programs that have been loaded or unloaded since. */
 PH_API int ph_evlist__read_mappings(struct ph_evlist* evlist, int32_t pid);

@@ -7,9 +7,12 @@
 #include <system_error>
 
 #include "perfhist/proc.hpp"
+#include "self/memory.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
 namespace {
+
+constexpr std::uint64_t kPage = 4096;
 
 CodeStamp stamp_at(std::uint64_t address) {
   self::CodeFinder finder;
@@ -21,13 +24,21 @@ std::string build_id_of(const self::PluginFile& file) {
   return to_hex({file.build_id.data(), file.build_id_size});
 }
 
-/// As /proc has it.
-std::string real_path_of(const self::PluginFile& file) {
+}  // namespace
+
+OwnMappings::OwnMappings(std::int32_t pid, Maps& maps, std::function<Status(const Mapping&)> add)
+    : pid_(pid), maps_(maps), add_(std::move(add)) {
   std::error_code ignored;
-  return std::filesystem::weakly_canonical(file.path.data(), ignored);
+  first_folder_ = std::filesystem::current_path(ignored);
 }
 
-}  // namespace
+// A relative path may be of a folder that the process has left.
+std::string OwnMappings::real_path_of(const self::PluginFile& file) const {
+  std::error_code ignored;
+  const std::filesystem::path given = file.path.data();
+  if (given.empty()) return {};
+  return weakly_canonical(exists(given, ignored) ? given : first_folder_ / given, ignored);
+}
 
 void OwnMappings::note(const Mapping& mapping) {
   if (self::find_permanent_code(mapping.start) != nullptr) {
@@ -72,21 +83,34 @@ void OwnMappings::catch_up(const Sample& sample) {
     }
     // With no stamp, the sample is taken to be of this moment, unless its plugin has left nothing in its
     // place.
-    if (placed == nullptr && is_quiet()) continue;
+    if (placed == nullptr && was_searched(address)) continue;
     const self::LoadedCode* code = stamps == nullptr ? &finder.find(address) : nullptr;
     if (code != nullptr && code->mark != 0) {
       place({code->mark, code->start, code->end});
-    } else if (!is_quiet() && ((is_mapped && placed == nullptr) || !add_other_code(address))) {
+      continue;
+    }
+    char byte = 0;
+    if ((is_mapped && placed == nullptr) || !self::copy_value(address, byte)) {
+      searched_.insert(address / kPage);
+    } else if (now() >= quiet_until_) {
       constexpr int kPauseFactor = 20;
-      const Clock::time_point start = now_.value_or(Clock::now());
+      const Clock::time_point start = Clock::now();
+      if (add_other_code(address)) continue;
+      searched_.insert(address / kPage);
       quiet_until_ = start + kPauseFactor * (Clock::now() - start);
     }
   }
 }
 
-bool OwnMappings::is_quiet() {
-  if (!now_) now_ = Clock::now();
-  return *now_ < quiet_until_;
+OwnMappings::Clock::time_point OwnMappings::now() { return now_ ? *now_ : now_.emplace(Clock::now()); }
+
+bool OwnMappings::was_searched(std::uint64_t address) {
+  constexpr std::size_t kMostPages = 16384;
+  if (now() >= searched_until_ || searched_.size() >= kMostPages) {
+    searched_.clear();
+    searched_until_ = now() + std::chrono::milliseconds(100);
+  }
+  return searched_.contains(address / kPage);
 }
 
 const CodeStamp* OwnMappings::placed_at(std::uint64_t address) const {

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "read/base/core.hpp"
 #include "self/loaded_code.hpp"
@@ -17,8 +18,7 @@ namespace PERFHIST_NAMESPACE::read {
 class OwnMappings final : public CodeFollower {
  public:
   /// `add` puts a mapping into `maps`, as `Evlist::add_mapping` does.
-  OwnMappings(std::int32_t pid, Maps& maps, std::function<Status(const Mapping&)> add)
-      : pid_(pid), maps_(maps), add_(std::move(add)) {}
+  OwnMappings(std::int32_t pid, Maps& maps, std::function<Status(const Mapping&)> add);
 
   /// For a mapping from /proc that has just been added.
   void note(const Mapping& mapping);
@@ -37,7 +37,10 @@ class OwnMappings final : public CodeFollower {
   void capture(const CodeStamp& plugin);
   /// For an address that the loader has no code at. Returns whether /proc has.
   bool add_other_code(std::uint64_t address);
-  bool is_quiet();
+  /// As /proc has it.
+  std::string real_path_of(const self::PluginFile& file) const;
+  bool was_searched(std::uint64_t address);
+  Clock::time_point now();
 
   std::int32_t pid_;
   Maps& maps_;
@@ -45,8 +48,11 @@ class OwnMappings final : public CodeFollower {
   std::map<std::uint64_t, CodeStamp> placed_;     // By end. One that has no map was not found.
   std::unordered_map<std::uint64_t, Map> known_;  // By mark.
   std::set<std::string, std::less<>> permanent_paths_;
-  // A search that finds nothing is not repeated for a while, as stacks can have much junk.
-  Clock::time_point quiet_until_;
+  std::string first_folder_;
+  // Stacks can have much junk. So a page with no new code is left alone for a while, and after a search of
+  // /proc that has found nothing, so is /proc.
+  std::unordered_set<std::uint64_t> searched_;
+  Clock::time_point searched_until_, quiet_until_;
   std::optional<Clock::time_point> now_;  // Of the sample at hand.
 };
 

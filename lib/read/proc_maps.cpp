@@ -1,5 +1,6 @@
 // Gives an evlist the mappings of a running process and kernel.
 #include <sys/utsname.h>
+#include <unistd.h>
 
 #include "objects/find/process.hpp"
 #include "perfhist/proc.hpp"
@@ -57,6 +58,7 @@ OwnMappings* follow_own_process(ReaderPort port, std::int32_t pid) {
   if (objects::real_pid(pid) != objects::real_pid(0)) return nullptr;
   std::unique_ptr<CodeFollower>& follower = port.follower_of(pid);
   if (!follower) follower = std::make_unique<OwnMappings>(pid, port.maps_of(pid), port.mapping_adder());
+  port.set_own_pid(getpid());
   self::stamp_pushed_samples();
   return static_cast<OwnMappings*>(follower.get());
 }

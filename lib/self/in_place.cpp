@@ -21,7 +21,8 @@ using unwind::Outcome;
 constexpr const arch::Registers& kLayout = arch::native();
 
 /// Other frames' memory is not ours to a sanitizer.
-[[gnu::no_sanitize("address", "thread", "undefined")]] inline std::uint64_t word_at(std::uint64_t address) {
+__attribute__((no_sanitize("address", "thread", "undefined"))) inline std::uint64_t word_at(
+    std::uint64_t address) {
   using Word [[gnu::aligned(1), gnu::may_alias]] = std::uint64_t;
   return *reinterpret_cast<const Word*>(address);  // NOLINT(performance-no-int-to-ptr)
 }

@@ -170,7 +170,7 @@ bool knows_permanent() {
     if (link.bias > address) {
       gap.end = std::min<std::uint64_t>(gap.end, link.bias);
     } else if ((nearest == 0 || link.bias > below.bias) &&
-               !(skips_permanent && place == permanent.last_link)) {
+               (!skips_permanent || place != permanent.last_link)) {
       nearest = place;
       below = link;
     }

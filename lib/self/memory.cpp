@@ -32,7 +32,8 @@ bool is_readable(std::uint64_t address) {
          errno == EINVAL;
 }
 
-[[gnu::no_sanitize("address", "thread")]] bool copy_from_page(std::uint64_t address, std::span<char> buffer) {
+__attribute__((no_sanitize("address", "thread"))) bool copy_from_page(std::uint64_t address,
+                                                                      std::span<char> buffer) {
   static std::atomic<bool> is_refused = false;
   auto* const bytes = reinterpret_cast<char*>(address);  // NOLINT(performance-no-int-to-ptr)
   if (!is_refused.load(std::memory_order_relaxed)) {
@@ -52,22 +53,45 @@ bool is_readable(std::uint64_t address) {
 struct KnownStack {
   std::uint64_t thread = 0, tid = 0;
   std::uint64_t start = 0, end = 0;
-  std::uint64_t has_met_its_guard = 0;
+  std::uint64_t limit = 0;  ///< It starts no lower.
 };
 
 std::array<SeqSlot<KnownStack>, 1024> known_stacks;
+
+/// Where the block starts that the C library has for a thread's stack, or 0. What is readable below that may
+/// be anyone's, if there is no guard page. The thread's descriptor is near its end, and has its start and its
+/// size side by side.
+std::uint64_t start_of_stack_block(std::uint64_t descriptor) {
+  std::array<std::uint64_t, 33> words{};
+  for (std::uint64_t offset = 0; offset < kPage; offset += sizeof words - sizeof words[0]) {
+    const std::size_t size =
+        copy_memory(descriptor + offset, {reinterpret_cast<char*>(&words), sizeof words});
+    for (std::size_t index = 1; index < size / sizeof words[0]; ++index) {
+      const std::uint64_t start = words[index - 1], length = words[index];
+      if (start > length && start < descriptor - kPage && start + length - descriptor - 1 < 256 * kPage)
+        return start;
+    }
+  }
+  return 0;
+}
 
 // The first thread's stack ends with what the kernel put there, and another's with its descriptor.
 [[gnu::noinline]] std::uint64_t explore_stack(std::uint64_t address, KnownStack stack,
                                               SeqSlot<KnownStack>& slot) {
   constexpr std::uint64_t kDeepest = std::uint64_t{256} << 20;
   if (stack.end == 0) {
-    stack.end = static_cast<int>(stack.tid) == getpid() ? getauxval(AT_RANDOM) : stack.thread;
+    stack.limit = start_of_stack_block(stack.thread);
+    const bool is_first = stack.limit == 0 && static_cast<int>(stack.tid) == getpid();
+    stack.end = is_first ? getauxval(AT_RANDOM) : stack.thread;
     stack.start = stack.end / kPage * kPage;
+    if (stack.limit == 0) stack.limit = is_first ? stack.end - kDeepest : stack.start;
   }
-  while (address < stack.start && stack.end - address < kDeepest && stack.has_met_its_guard == 0) {
-    stack.has_met_its_guard = is_readable(stack.start - kPage) ? 0 : 1;
-    if (stack.has_met_its_guard == 0) stack.start -= kPage;
+  while (address < stack.start && address >= stack.limit) {
+    if (is_readable(stack.start - 1)) {
+      stack.start = std::max((stack.start - 1) / kPage * kPage, stack.limit);
+    } else {
+      stack.limit = stack.start;
+    }
   }
   slot.store(stack);
   return stack.start <= address && address < stack.end ? stack.end : 0;

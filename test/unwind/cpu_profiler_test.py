@@ -28,6 +28,39 @@ int main(int argc, char** argv) {
   return execv(argv[0], (char*[]){argv[0], "again", 0});
 }"""
 
+HABITS = FAMILY[:FAMILY.index("SPIN(in_thread)")] + r"""#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <threads.h>
+SPIN(work)
+int in_c11(void* unused) { return work(0) != 0; }
+void* briefly(void* unused) { for (volatile int i = 0; i < 200000; i++); return unused; }
+void count(int number) { puts("urgent"); }
+void leave(int number) { _exit(0); }
+#define IS(name) if (strcmp(argv[1], name) == 0)
+int main(int argc, char** argv) {
+  sigset_t all, none; sigfillset(&all); sigemptyset(&none);
+  int number; thrd_t thread; struct sigaction old;
+  sigaction(SIGTERM, 0, &old), printf("%d\n", old.sa_handler == SIG_DFL), setbuf(stdout, 0);
+  IS("nothing");
+  IS("sigwait") sigprocmask(SIG_BLOCK, &all, 0), work(0), raise(SIGWINCH), sigwait(&all, &number), printf("%d", number);
+  IS("ppoll") pthread_sigmask(SIG_BLOCK, &all, 0), work(0), printf("%d", ppoll(0, 0, &(struct timespec){}, &none));
+  IS("reset") { for (int i = 1; i < 32; i++) signal(i, SIG_DFL); work(0); raise(SIGINT); }
+  IS("handler") signal(SIGURG, count), work(0), raise(SIGURG);
+  IS("small") { char* pages = mmap(0, 1 << 17, 0, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) + 65536;
+    mprotect(pages, 8192, PROT_READ | PROT_WRITE), sigaltstack(&(stack_t){pages, 0, 8192}, 0), work(0); }
+  IS("c11") thrd_create(&thread, in_c11, 0), thrd_join(thread, 0);
+  IS("execl") work(0), chdir("/"), execlp("/proc/self/exe", "app", "nothing", NULL);
+  IS("execle") work(0), execle(argv[0], "app", "nothing", NULL, (char*[]){0});
+  IS("daemon") work(0), daemon(1, 1);
+  IS("quick") work(0), quick_exit(4);
+  IS("killed") work(0), kill(getpid(), SIGTERM), pause();
+  IS("forks") for (signal(SIGALRM, leave), work(0), ualarm(20000, 0);; wait(0)) if (fork() == 0) _exit(0);
+  IS("short") while (clock() < 200000) pthread_create(&thread, 0, briefly, 0), pthread_join(thread, 0);
+}"""
+
 
 @plain_only("ASan must be the first library")
 class CpuProfiler(ProgramCase):
@@ -55,6 +88,17 @@ class CpuProfiler(ProgramCase):
         self.assertCountEqual(map(set, found), [{"in_child"}, {"before_exec", "after_exec", "in_thread"}])
         for period in (period for each in found for period in each.values()):
             self.assertAlmostEqual(period, 2e8, delta=4e7)
+
+    def test_the_habits_of_servers_change_neither_them_nor_their_profiles(self):
+        app = self.compile("#define _GNU_SOURCE\n" + HABITS, "-pthread", "-w")
+        for habit in "sigwait ppoll reset handler small c11 execl execle daemon quick killed forks short".split():
+            with self.subTest(habit):
+                plain = run(app, habit, cwd=self.folder)
+                done = run(app, habit, cwd=self.folder, env=self.environment("") | {"PERFHIST_OUT": f"{habit}.pb.gz"})
+                self.assertEqual((done.returncode, done.stdout, done.stderr), (plain.returncode, plain.stdout, ""))
+                self.assertEqual([file.name for file in self.folder.glob(f"{habit}.pb.gz*")], [f"{habit}.pb.gz"])
+                periods = self.periods("sym", "-i", f"{habit}.pb.gz")
+                self.assertAlmostEqual(sum(periods.values()) if habit == "short" else periods["work"], 2e8, delta=4e7)
 
     def test_a_page_and_a_child_that_does_not_overwrite_it(self):
         self.tool(self.compile(FAMILY, "-pthread"), env=self.environment("page.html"))

@@ -82,6 +82,36 @@ static void descriptors_that_the_program_took_back_are_left_alone(void) {
   while (nr_taken > 0) CHECK_EQ(close(taken[--nr_taken]), 0);
 }
 
+static void junk_a_pid_and_a_new_folder_cost_no_name(void) {
+  char folder[] = ALPHA, relative[64];
+  snprintf(relative, sizeof relative, ".%s", strrchr(folder, '/'));
+  *strrchr(folder, '/') = '\0';
+  CHECK_EQ(chdir(folder), 0);
+  const struct fixture f = own_process();
+  struct ph_ring* ring;
+  OK(ph_ring__new(NULL, &ring));
+  const struct ph_context own = {.sz = sizeof own, .pid = getpid()};
+  RESULT(ph_frame, frame);
+  OK(ph_evlist__frame_at(f.evlist, &own, (uintptr_t)&frame, 0, &frame));
+  void* plugin = dlopen(OMEGA, RTLD_NOW);
+  OK(ph_evlist__frame_at(f.evlist, &own, (uintptr_t)dlsym(plugin, "omega"), 0, &frame));
+  CHECK_TEXT(frame.function, "omega");
+  dlclose(plugin);
+
+  plugin = dlopen(relative, RTLD_NOW);
+  const uint64_t address = (uintptr_t)dlsym(plugin, "alpha");
+  SIZED(ph_sample, sample, .addresses = &address, .depth = 1, .context = &own);
+  OK(ph_ring__push(ring, &sample));
+  dlclose(plugin);
+  CHECK_EQ(chdir("/"), 0);
+  OK(ph_ring__drain(ring, f.evsel));
+  struct ph_hists* hists = hists_by(f.evsel, "sym", 0);
+  CHECK_TEXT(key_at(hists, 0, 0).text, "alpha");
+  ph_hists__delete(hists);
+  ph_ring__delete(ring);
+  ph_evlist__delete(f.evlist);
+}
+
 static int is_pushing = 1;
 
 static void* push_for_ever(void* ring) {
@@ -119,6 +149,7 @@ int main(void) {
   plugins_keep_their_names_in_a_ring_and_without();
   a_late_jit_is_named_and_the_hosts_own_mapping_stays();
   descriptors_that_the_program_took_back_are_left_alone();
+  junk_a_pid_and_a_new_folder_cost_no_name();
   a_child_gets_the_ring_empty();
   return exit_status();
 }

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +46,39 @@ static int damage(struct dl_phdr_info* info, size_t size, void* unused) {
   return 0;
 }
 
+/* A thread with no guard page runs a coroutine, whose stack is below its own. What lay between is unmapped.
+ */
+static void* unwind_past_a_hole(void* below) {
+  for (size_t word = 0; word < WORDS; word++) ((uintptr_t*)below)[word] = (uintptr_t)below + 64;
+  for (int turn = 0; turn < 2; turn++) {
+    ucontext_t context;
+    uint64_t registers[36], frames[8];
+    for (size_t word = 0; word < 36; word++) registers[word] = (uintptr_t)below + PAGE;
+#if defined(__x86_64__)
+    memcpy(context.uc_mcontext.gregs, registers, sizeof context.uc_mcontext.gregs);
+    context.uc_mcontext.gregs[REG_RSP] -= 64;
+#else
+    memcpy(&context.uc_mcontext, registers, sizeof registers);
+    context.uc_mcontext.sp -= 64;
+#endif
+    RESULT(ph_sample, sample);
+    const int status = ph_sample__unwind(&sample, &context, frames, 8);
+    if (turn == 1) CHECK_EQ(status, PH_ERR_TRUNCATED);
+    munmap((char*)below + PAGE, PAGE);
+  }
+  return NULL;
+}
+
 int main(void) {
+  const size_t size = 1 << 20, gap = (size_t)2 * PAGE;
+  char* block = mmap(NULL, gap + size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  pthread_t thread;
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstack(&attributes, block + gap, size);
+  CHECK(pthread_create(&thread, &attributes, unwind_past_a_hole, block) == 0 &&
+        pthread_join(thread, NULL) == 0);
+
   char* pages = mmap(NULL, (size_t)3 * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   mprotect(pages + PAGE, PAGE, PROT_READ | PROT_WRITE);
   uint64_t own_stack[WORDS], frames[65] = {0};

@@ -33,6 +33,9 @@ class MachineMaps {
   /// If the process has one, it sees each sample before the maps are used.
   std::unique_ptr<CodeFollower>& follower_of(std::int32_t pid) { return by_pid_[pid].follower; }
 
+  /// Samples of this pid get the maps of the pid 0, unless it has its own.
+  void set_own_pid(std::int32_t pid) { own_pid_ = pid; }
+
   void remove(std::int32_t pid);
 
   /// `image` tells apart the programs that have run under one pid. A new one ends the earlier one's mappings.
@@ -60,7 +63,8 @@ class MachineMaps {
 
   const Maps* of_process(const Sample& sample, std::int32_t pid) {
     if (last_ == nullptr || last_->first != pid) {
-      const auto found = by_pid_.find(pid);
+      auto found = by_pid_.find(pid);
+      if (found == by_pid_.end() && pid == own_pid_) found = by_pid_.find(0);
       if (found == by_pid_.end()) return nullptr;
       last_ = &*found;
     }
@@ -75,6 +79,7 @@ class MachineMaps {
 
   std::unordered_map<std::int32_t, Process> by_pid_;
   std::pair<const std::int32_t, Process>* last_ = nullptr;  // Samples come in runs of one process.
+  std::int32_t own_pid_ = 0;
   Maps kernel_;
   std::function<void(Maps&)> update_kernel_;
 };

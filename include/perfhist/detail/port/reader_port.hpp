@@ -43,7 +43,8 @@ class ReaderPort {
     state_.interner.maps().follow_kernel(std::move(update));
   }
 
-  /// As `MachineMaps::enter_image`.
+  /// As in `MachineMaps`.
+  void set_own_pid(std::int32_t pid) { state_.interner.maps().set_own_pid(pid); }
   void enter_image(std::int32_t pid, std::uint64_t image) { state_.interner.maps().enter_image(pid, image); }
 
   /// These three last as long as the process has mappings.
