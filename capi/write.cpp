@@ -19,7 +19,7 @@ using WriteCallback = int (*)(void*, const void*, size_t);
 
 ph_write_opts checked(const ph_write_opts* opts) {
   const ph_write_opts given = options(opts, "opts");
-  known_bits(given.flags, 2 * PH_WRITE_PLAIN_TYPES - 1, "opts->flags");
+  known_bits(given.flags, 2 * PH_WRITE_LAST_RUNS - 1, "opts->flags");
   known_bits(given.reserved, 0, "opts->reserved");
   known_value(given.subject, PH_SUBJECT_TIMELINE, "opts->subject");
   return given;
@@ -107,7 +107,7 @@ bool is_new(const ph_write_side& side) { return (side.flags & PH_SIDE_NEW) != 0;
 
 Profile to_profile(const ph_write_side& side) {
   known_bits(side.reserved, 0, "a side's reserved");
-  known_bits(side.flags, PH_SIDE_NEW | PH_SIDE_TRUNCATED, "a side's flags");
+  known_bits(side.flags, PH_SIDE_NEW | PH_SIDE_TRUNCATED | PH_SIDE_WAITS, "a side's flags");
   return {&required(side.evlist, "a side's evlist").evlist,
           std::string(text_or(side.name, is_new(side) ? "new" : "baseline")), optional_text(side.event),
           (side.flags & PH_SIDE_TRUNCATED) != 0};
@@ -142,7 +142,10 @@ void start_runs(ph_runs& self, const ph_write_opts& given) {
 
 void add_run(ph_runs& self, const ph_write_side& side) {
   self.adding = side.evlist;
-  check(self.runs->add(to_profile(side), is_new(side) ? Runs::Build::changed : Runs::Build::baseline));
+  const Runs::Build build = is_new(side) ? Runs::Build::changed : Runs::Build::baseline;
+  check((side.flags & PH_SIDE_WAITS) != 0
+            ? self.runs->add_waits(to_profile(side), build)
+            : self.runs->add(to_profile(side), build, {side.elapsed_ns, side.cpu_ns, side.peak_bytes}));
 }
 
 void write_verdict(ph_runs& self, const Sink& sink, const ph_write_opts& given, Warn warn) {
@@ -153,7 +156,11 @@ void write_verdict(ph_runs& self, const Sink& sink, const ph_write_opts& given, 
     return value == 0 ? by_default : value < 0 ? 0 : value;
   };
   const Criteria criteria{criterion(given.min_effect, Criteria().min_effect),
-                          criterion(given.alpha, Criteria().alpha), given.rule_out};
+                          criterion(given.alpha, Criteria().alpha),
+                          given.rule_out != 0 ? given.rule_out : Criteria().rule_out,
+                          (given.flags & PH_WRITE_LAST_RUNS) != 0    ? Stopping::last
+                          : (given.flags & PH_WRITE_SEQUENTIAL) != 0 ? Stopping::sequential
+                                                                     : Stopping::fixed};
   const Outcome outcome =
       take(self.runs->write(sink, {std::string(text_or(given.format, "text")), criteria, std::move(warn)}));
   if (given.verdict != nullptr) *given.verdict = static_cast<std::uint32_t>(outcome);

@@ -1,4 +1,6 @@
-/* Lua on tables, strings, closures and garbage. The argument is the number of rounds. */
+/* Lua on tables, strings, closures and garbage. The arguments are the number of rounds, and the milliseconds
+ * to sleep after them. */
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -21,12 +23,12 @@ static const char kRound[] =
     "for i = 1, 8 do tree(10) end\n";
 
 int main(int argc, char** argv) {
-  if (argc != 2) return 1;
+  if (argc != 3) return 1;
   struct lua_State* state = luaL_newstate();
   luaL_openlibs(state);
   for (long round = strtol(argv[1], NULL, 10); round > 0; --round) {
     if (luaL_loadstring(state, kRound) != 0 || lua_pcallk(state, 0, 0, 0, 0, NULL) != 0)
       return puts("failed"), 1;
   }
-  return 0;
+  return poll(NULL, 0, (int)strtol(argv[2], NULL, 10));
 }

@@ -1,4 +1,6 @@
-/* SQLite in memory: it fills an indexed table and queries it. The argument is the number of rounds. */
+/* SQLite in memory: it fills an indexed table and queries it. The arguments are the number of rounds, and
+ * the milliseconds to sleep after them. */
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -23,9 +25,9 @@ static const char kRound[] =
 int main(int argc, char** argv) {
   struct sqlite3* database = NULL;
   char* error = NULL;
-  if (argc != 2 || sqlite3_open(":memory:", &database) != 0) return 1;
+  if (argc != 3 || sqlite3_open(":memory:", &database) != 0) return 1;
   for (long round = strtol(argv[1], NULL, 10); round > 0; --round) {
     if (sqlite3_exec(database, kRound, NULL, NULL, &error) != 0) return fprintf(stderr, "%s\n", error), 1;
   }
-  return 0;
+  return poll(NULL, 0, (int)strtol(argv[2], NULL, 10));
 }

@@ -50,7 +50,8 @@ class Diff {
 };
 
 /// Pairs the entries of hists that have the same keys, levels and options. To pair builds or runs, make them
-/// with `ViewOptions::by_name`.
+/// with `ViewOptions::by_name`. A ratio or a weighted difference is in the finest of their units, and fails
+/// if those are not of one kind.
 Result<Diff> create_diff(std::span<const Hists* const> given, const DiffOptions& options = {});
 
 inline Result<Diff> create_diff(std::initializer_list<const Hists*> sides, const DiffOptions& options = {}) {

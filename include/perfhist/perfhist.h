@@ -538,9 +538,11 @@ PH_API int ph_evlist__decay(struct ph_evlist* evlist);
  *  count of lost samples stay. So do the symbols that the rows used, until the next reset. */
 PH_API int ph_evlist__reset(struct ph_evlist* evlist);
 
-/** Adds the samples of `from`, as if they had been added to `evlist`. An event joins the evsel of its name
- *  and unit, or gets a new one. `from` must keep all that `evlist` does. Names come from the options of
- * `evlist`, its `resolve` included. A failure adds no sample. */
+/** Adds the samples of `from`, as if they had been added to `evlist`. An event joins the evsel of its name,
+ *  or gets a new one if their units are of different kinds. Units of time or of memory are converted to the
+ *  finer one. That fails for an evsel that you have made with a coarser one, and with distributions or a time
+ *  log. `from` must keep all that `evlist` does. Names come from the options of `evlist`, its `resolve`
+ *  included. A failure adds no sample. */
 PH_API int ph_evlist__merge(struct ph_evlist* evlist, const struct ph_evlist* from);
 
 /* ---- Reading piece by piece ---- */
@@ -801,12 +803,18 @@ enum ph_write_flags {
   /** In pprof, addresses and build ids but no names, for a host that symbolizes elsewhere. A frame that has
    *  nothing but its name keeps it. */
   PH_WRITE_ADDRESSES = 0x4000,
-  PH_WRITE_PLAIN_TYPES = 0x8000 /**< In pprof, `_` for `-` and `:` in types, as Pyroscope and Parca need. */
+  PH_WRITE_PLAIN_TYPES = 0x8000, /**< In pprof, `_` for `-` and `:` in types, as Pyroscope and Parca need. */
+  /** A verdict by a sequential test: add pairs of runs for as long as there is too little evidence. */
+  PH_WRITE_SEQUENTIAL = 0x10000,
+  PH_WRITE_LAST_RUNS = 0x20000 /**< The same test, when no more runs will come. */
 };
 
 enum ph_write_side_flags {
   PH_SIDE_NEW = 1, /**< It is no baseline: a further column of a diff, or a further run of the new build. */
-  PH_SIDE_TRUNCATED = 2 /**< As PH_WRITE_TRUNCATED. A verdict refuses it. */
+  PH_SIDE_TRUNCATED = 2, /**< As PH_WRITE_TRUNCATED. A verdict refuses it. */
+  /** For a verdict: the wall time of a further run. It is not tested, and names the functions that wait
+     longer. */
+  PH_SIDE_WAITS = 4
 };
 
 /** A profile to compare with. */
@@ -817,6 +825,10 @@ struct ph_write_side {
   const char* event;        /**< NULL means that of the options. With neither, events pair by their names. */
   uint32_t flags;           /**< enum ph_write_side_flags */
   uint32_t reserved;
+  /** For ph_runs__add(): what the whole run took. If every run has this, the two times are tested too. */
+  uint64_t elapsed_ns;
+  uint64_t cpu_ns;     /**< With the kernel's, as wait4() tells. */
+  uint64_t peak_bytes; /**< Its change is only shown. */
 };
 
 enum ph_verdict {
@@ -856,7 +868,7 @@ struct ph_write_opts {
   size_t other_stride;
   double min_effect; /**< For a verdict, in percent of the baseline's total. 0 means 1; negative means 0. */
   double alpha;      /**< Its chance of a false alarm, in percent. 0 means 5; negative means 0. */
-  /** If not 0, a verdict has too little evidence until it excludes a regression of this many percent. */
+  /** A verdict has too little evidence until it excludes a regression of this many percent. 0 means 10. */
   double rule_out;
   uint32_t* verdict; /**< If not NULL, it gets an enum ph_verdict. */
   /** Gets each warning about the report, and the call's `ctx`. With NULL they join the evlist's warnings. */
@@ -884,7 +896,7 @@ PH_API int ph_evlist__write(struct ph_evlist* evlist, int (*write)(void* ctx, co
                             void* ctx, const struct ph_write_opts* opts);
 
 /** Starts a verdict on runs that are added one by one, so that only one need be in memory. It takes `view`
- *  and `event` from `opts`. With the format "html" it also keeps the sum of each build's samples, for a
+ *  and `event` from `opts`. With the format "html" it also keeps each build's samples, for a
  *  page; the `resolve` callback of each build's first evlist must then outlive the runs. */
 PH_API int ph_runs__new(const struct ph_write_opts* opts, struct ph_runs** runs);
 PH_API void ph_runs__delete(struct ph_runs* runs);
@@ -893,8 +905,9 @@ PH_API void ph_runs__delete(struct ph_runs* runs);
 PH_API int ph_runs__add(struct ph_runs* runs, const struct ph_write_side* run);
 
 /** Writes the verdict on the runs so far, as ph_evlist__write() would. It takes from `opts` the format,
- *  which is "text" by default, and the members from `min_effect` to `warn`. Choose the number of runs
- *  first: to ask again after each run until the verdict suits raises the chance of a false alarm. */
+ *  which is "text" by default, `flags`, and the members from `min_effect` to `warn`. The nth runs of the two
+ *  builds count as a pair. Choose the number of runs first, or set PH_WRITE_SEQUENTIAL: otherwise to ask
+ * again until the verdict suits raises the chance of a false alarm. */
 PH_API int ph_runs__write(struct ph_runs* runs, int (*write)(void* ctx, const void* bytes, size_t size),
                           void* ctx, const struct ph_write_opts* opts);
 

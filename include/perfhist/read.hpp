@@ -62,6 +62,8 @@ struct ReadOptions {
   std::vector<std::string> fields = {};
   /// A field that is a number, to take for the period. Events that lack it are left out.
   std::string weight = {};
+  /// The command name of a shell that only started the program. Wall time leaves out its waits.
+  std::string launcher = {};
 };
 
 /// Adds the samples of a profile, whose format is told from its content; `-` is standard input. An event

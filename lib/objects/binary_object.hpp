@@ -18,6 +18,7 @@ class BinaryObject final : public ElfObject {
   std::optional<std::uint64_t> offset_of(std::uint64_t address) const override {
     return symbols_->table->offset_of(address);
   }
+  const void* contents() const override { return symbols_.get(); }
   std::optional<Symbol> find_symbol(std::uint64_t offset) override;
   std::optional<SourceLine> find_line(std::uint64_t offset) override;
   std::vector<InlinedCall> find_inlines(std::uint64_t offset) override;

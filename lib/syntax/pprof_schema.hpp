@@ -68,6 +68,10 @@ inline constexpr std::string_view kVersion2 = "perfhist:format=2", kOnlyAddresse
 
 /// The start of a comment that ends in the number of samples that were lost.
 inline constexpr std::string_view kLostSamples = "perfhist:lost=";
+/// The same, for how often the kernel throttled the sampling.
+inline constexpr std::string_view kThrottles = "perfhist:throttled=";
+/// The comment of a file in which no event sampled the kernel.
+inline constexpr std::string_view kUserOnly = "perfhist:user_only";
 
 /// In version 2 the sample types of the events are followed by one of counts for each. This is its name.
 inline std::string count_type(std::string_view event, std::size_t nr_events) {

@@ -21,7 +21,7 @@ void write_verdict_json(const VerdictJob& job) { print_verdict_json(job.out, job
 void write_verdict_markdown(const VerdictJob& job) { print_verdict_markdown(job.out, job.verdict); }
 
 void write_verdict_html(const VerdictJob& job) {
-  const RunSet::Sums sums = job.runs.sums();
+  const RunSet::Sums sums = job.runs.sums(job.verdict);
   write_page({.sides = sums.sides, .events = sums.events, .view = sums.view, .verdict = &job.verdict},
              job.out);
 }
@@ -32,16 +32,22 @@ class WritableRuns final : public Runs {
  public:
   explicit WritableRuns(const RunsOptions& options) : runs_(options) {}
 
-  Status add(const Profile& run, Build build) override {
-    return attempt([&] { runs_.add(run, build == Build::baseline ? kBase : kNew); });
+  Status add(const Profile& run, Build build, const RunCosts& costs) override {
+    return attempt([&] { runs_.add(run, side_of(build), costs); });
+  }
+  Status add_waits(const Profile& run, Build build) override {
+    return attempt([&] { runs_.add_waits(run, side_of(build)); });
+  }
+  Result<Judgement> judge(const Criteria& criteria) override {
+    return attempt([&] { return runs_.judgement(criteria); });
   }
 
   Result<Outcome> write(const Sink& sink, const VerdictOptions& options) override {
     return attempt([&] {
       const Format& format = find_format(options.format);
       if (format.write_verdict == nullptr) throw UsageError("a verdict is text, json, html or markdown");
-      const Verdict& verdict =
-          runs_.verdict(options.criteria, options.warn ? options.warn : [](std::string_view) {});
+      const Verdict& verdict = runs_.verdict(options.criteria);
+      if (options.warn) runs_.warn_of_runs(options.warn);
       Output out([&](std::string_view bytes) { hand_over(sink, bytes); });
       format.write_verdict({runs_, verdict, out});
       out.flush();
@@ -50,6 +56,8 @@ class WritableRuns final : public Runs {
   }
 
  private:
+  static std::size_t side_of(Build build) { return build == Build::baseline ? kBase : kNew; }
+
   RunSet runs_;
 };
 

@@ -75,6 +75,10 @@ class LineDiff(ProgramCase):
                 self.data.rename(self.folder / path)
         self.assertRegex(self.perfhist("compare", "--base", *runs[0], "--new", *runs[1]).stdout,
                          r"The line of work that gained most \(\+5.55%\) is .*new/app.c:28\n")
+        self.perfhist("compare", "--html", "page", "--base", *runs[0], "--new", *runs[1])
+        page = (self.folder / "page").read_text()
+        self.assertRegex(page, r"The line of work that gained most \(\+5.55%\) is [^<]*new/app.c:28<")
+        self.assertEqual(page.count("work in app: "), 1)
 
     def test_added_and_removed_lines_are_marked_and_indented_ones_are_not(self):
         self.build("old", source(False))

@@ -140,6 +140,41 @@ static void a_verdict_on_runs_that_come_one_by_one(void) {
   ph_runs__delete(runs);
 }
 
+static void a_sequential_verdict_on_costs(void) {
+  uint32_t verdict = 0;
+  SIZED(ph_write_opts, opts, .verdict = &verdict, .flags = PH_WRITE_SEQUENTIAL);
+  struct ph_runs* runs = NULL;
+  OK(ph_runs__new(&opts, &runs));
+  for (uint64_t run = 0; run < 10; ++run) {
+    const struct fixture f = run_with(100, 100);
+    SIZED(ph_write_side, side, .evlist = f.evlist, .flags = run % 2 ? PH_SIDE_NEW : 0,
+          .elapsed_ns = 1000000 + run % 2 * 500000 + run, .cpu_ns = 900000);
+    OK(ph_runs__add(runs, &side));
+    ph_evlist__delete(f.evlist);
+    if (run % 2 == 0) continue;
+    nr_written = 0;
+    OK(ph_runs__write(runs, append, NULL, &opts));
+    CHECK_EQ(verdict, run < 9 ? PH_VERDICT_TOO_LITTLE_EVIDENCE : PH_VERDICT_REGRESSION);
+  }
+  CHECK_HAS(written, "The elapsed time changed by +50.00%");
+  ph_runs__delete(runs);
+
+  struct ph_write_side others[5]; /* They vary too much to rule out 10%, which is the default. */
+  for (int run = 0; run < 5; ++run) {
+    others[run] = (struct ph_write_side){.sz = sizeof *others,
+                                         .evlist = run_with(80 + run % 3 * 20, 100).evlist,
+                                         .flags = run < 3 ? 0 : PH_SIDE_NEW};
+  }
+  const struct fixture f = run_with(120, 100);
+  for (int rule_out = 0; rule_out <= 50; rule_out += 50) {
+    OK(TRY(f, .subject = PH_SUBJECT_VERDICT, .others = others, .nr_others = 5, .verdict = &verdict,
+           .rule_out = rule_out));
+    CHECK_EQ(verdict, rule_out == 0 ? PH_VERDICT_TOO_LITTLE_EVIDENCE : PH_VERDICT_NO_REGRESSION);
+  }
+  for (int run = 0; run < 5; ++run) ph_evlist__delete(others[run].evlist);
+  ph_evlist__delete(f.evlist);
+}
+
 static void a_diff_and_a_verdict(void) {
   struct ph_write_side others[5];
   for (int run = 0; run < 5; ++run) {
@@ -172,6 +207,7 @@ int main(void) {
   defaults_suit_an_evlist_that_drops_dimensions();
   pprof_keeps_the_count_of_lost_samples();
   a_diff_and_a_verdict();
+  a_sequential_verdict_on_costs();
   a_verdict_on_runs_that_come_one_by_one();
   return exit_status();
 }

@@ -1,5 +1,6 @@
 """diff and compare, on recordings whose figures can be checked by eye."""
 import json
+import math
 
 from command_case import CommandCase
 from perf_data import BASIC, CALLCHAIN, KERNEL, Event, Recording
@@ -109,15 +110,16 @@ class Compare(Files):
         [finding] = json.loads(done.stdout)["functions"]
         self.assertEqual([frame["function"] for frame in [finding, *finding["frames"]]],
                          ["read", "read", "eval", "main"])
-        # The standard error is 10 * sqrt(2/3), and Student's t for four degrees of freedom is 2.7764.
-        margin = 2.7764 * 10 * (2 / 3) ** 0.5
-        for bound, expected in zip(finding["interval_percent"], (100 - margin, 100 + margin)):
-            self.assertAlmostEqual(bound, expected / 20, places=3)
-        # One tail beyond t = 12.247, over the part of alpha of a mean of 1,050 beside one of 1,000.
-        self.assertAlmostEqual(finding["p"], 0.0001276 / (0.5 * 1050**2 / (1050**2 + 1000**2) + 0.1 / 2), places=6)
+        # The error of the ratio's logarithm is 0.0078027, and Student's t for four degrees of freedom is 2.7764.
+        factor = math.exp(2.7764 * math.sqrt(100 / 3 * (1 / 1000**2 + 1 / 1100**2)))
+        for bound, expected in zip(finding["interval_percent"], (1100 / factor, 1100 * factor)):
+            self.assertAlmostEqual(bound, (expected - 1000) / 20, places=3)
+        # One tail beyond t = 12.215, over the part of alpha of a mean of 1,050 beside one of 1,000.
+        self.assertAlmostEqual(finding["p"], 0.0001289 / (0.4 * 1050**2 / (1050**2 + 1000**2) + 0.2 / 2), places=6)
 
-    def test_noise_an_improvement_and_a_small_change_pass(self):
-        for new in [700, 1000, 1300], [790, 800, 810], [909, 910, 911]:
+    def test_an_improvement_and_a_small_change_pass_but_noise_does_not(self):
+        self.assertEqual(self.compare([899, 900, 901], [700, 1000, 1300]).returncode, 4)
+        for new in [790, 800, 810], [909, 910, 911]:
             self.assertEqual(self.compare([899, 900, 901], new).returncode, 0, new)
         self.assertEqual(self.compare([899, 900, 901], [909, 910, 911], "--min-effect", "0.2").returncode, 3)
 

@@ -401,9 +401,20 @@ class Comparisons(PageCase):
             looks.add(self.browser.evaluate("getComputedStyle(document.querySelector('#verdict')).borderLeft"))
         self.assertEqual(len(looks), 3)
 
+    def test_a_verdict_shows_its_whole_path_and_one_total(self):
+        path = "main;" + "a_caller_with_a_long_name;" * 40 + "leaf"
+        runs = [self.save(f"run{run}", {"main;a": 500 + 900 * (run % 5 == 4), path: 500 + 200 * (run > 4)})
+                for run in range(10)]
+        self.perfhist("compare", "--html", "page.html", "--base", *runs[:5], "--new", *runs[5:])
+        self.open()
+        self.assertIn("The total changed by +20.00%", self.text("#verdict"))
+        self.assertIn("1,000 \u2192 1,200", self.text("#summary"))
+        link, section = self.browser.box("#verdict p button"), self.browser.box("#verdict")
+        self.assertTrue(link["right"] <= section["right"] and link["bottom"] <= section["bottom"])
+
     def test_a_verdict_is_in_shares_of_the_base(self):
         base = [self.save(f"base{run}", {"main;a": 500 + run, "main;<b>": 500 - run}) for run in (-1, 0, 1)]
-        new = [self.save(f"new{run}", {"main;a": 500, "main;<b>": 700 + run}) for run in (-2, -1, 1, 2)]
+        new = [self.save(f"new{run}", {"main;a": 500, "main;<b>": 700 + run}) for run in (-2, -1, 3, 4)]
         done = self.perfhist("compare", "--html", "page.html", "--base", *base, "--new", *new)
         self.assertEqual(done.returncode, 3)
         self.open()

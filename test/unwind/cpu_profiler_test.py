@@ -16,7 +16,7 @@ FAMILY = r"""#include <pthread.h>
 #include <unistd.h>
 #define SPIN(name) void* name(void* unused) { \
   struct timespec a, b; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &a); \
-  do { for (volatile int i = 0; i < 100000; i++); clock_gettime(CLOCK_THREAD_CPUTIME_ID, &b); } \
+  do { for (volatile int i = 0; i < 5000000; i++); clock_gettime(CLOCK_THREAD_CPUTIME_ID, &b); } \
   while ((b.tv_sec - a.tv_sec) * 1000000000 + b.tv_nsec - a.tv_nsec < 200000000); return unused; }
 SPIN(in_thread) SPIN(in_child) SPIN(before_exec) SPIN(after_exec)
 int main(int argc, char** argv) {

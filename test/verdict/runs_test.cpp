@@ -5,6 +5,7 @@
 
 #include "memory/failing_allocator.hpp"
 #include "perfhist/decay.hpp"
+#include "perfhist/merge.hpp"
 #include "support/catch.hpp"
 
 namespace {
@@ -58,6 +59,53 @@ TEST_CASE("each verdict is of the runs so far, by its own criteria", "[verdict]"
   CHECK(*outcome_of(*runs) == Outcome::regression);
   CHECK(*outcome_of(*runs, {.criteria = {.min_effect = 26}}) == Outcome::no_regression);
   CHECK_THAT(written(*runs, "text"), has_text("The line of parse that gained most (+25.00%) is parse.c:7"));
+}
+
+TEST_CASE("a sequential test decides only at its looks", "[verdict]") {
+  using perfhist::Stopping;
+  const std::unique_ptr<Runs> runs = five_runs({});
+  add_runs(*runs, Runs::Build::changed, {1500});
+  CHECK(runs->judge({.stopping = Stopping::sequential})->nr_more_runs == 2);
+  CHECK(*outcome_of(*runs, {.criteria = {.stopping = Stopping::sequential}}) == Outcome::too_little_evidence);
+  CHECK(runs->judge({.stopping = Stopping::last})->outcome == Outcome::regression);
+  add_runs(*runs, Runs::Build::baseline, {1000, 1002});
+  add_runs(*runs, Runs::Build::changed, {1500, 1502});
+  CHECK(runs->judge({.stopping = Stopping::sequential})->outcome == Outcome::regression);
+}
+
+TEST_CASE("the elapsed time is tested too", "[verdict]") {
+  const std::unique_ptr<Runs> runs = *perfhist::create_runs();
+  for (std::uint64_t run = 0; run < 6; ++run) {
+    Evlist evlist = run_with(1000);
+    const std::uint64_t side = run % 2;
+    REQUIRE(runs->add({&evlist}, static_cast<Runs::Build>(side),
+                      {(100 + 50 * side) * 1'000'000 + run, 80'000'000, (2 + side) << 20})
+                .ok());
+  }
+  CHECK(runs->judge()->wants_waits);
+  const std::string text = written(*runs, "text");
+  CHECK_THAT(text, has_text("Regression of the elapsed time: it waits longer."));
+  CHECK_THAT(text, has_text("The elapsed time changed by +50.00%"));
+  CHECK_THAT(text, has_text("The peak memory changed by +50.00%, from 2.0 MiB to 3.0 MiB."));
+  Evlist of_cpu = run_with(1000);
+  CHECK(runs->add_waits({&of_cpu}, Runs::Build::changed).code() == ErrorCode::invalid);
+}
+
+TEST_CASE("a merge converts units to the finer one", "[verdict]") {
+  const auto in = [](const char* unit, std::int64_t period) {
+    Evlist evlist;
+    REQUIRE(evlist.add_evsel("cpu", unit).add({.weight = {1, period}}).ok());
+    return evlist;
+  };
+  Evlist sum, coarse = in("seconds", 2);
+  for (const char* unit : {"milliseconds", "microseconds", "seconds"}) REQUIRE(merge(sum, in(unit, 3)).ok());
+  REQUIRE(sum.nr_evsels() == 1);
+  CHECK(sum.evsel(0).unit() == "microseconds");
+  CHECK(sum.evsel(0).total().period == 3'003'003);
+  CHECK(merge(coarse, sum).code() == ErrorCode::invalid);
+  CHECK(coarse.evsel(0).total().period == 2);
+  REQUIRE(merge(sum, in("bytes", 3)).ok());
+  CHECK(sum.nr_evsels() == 2);
 }
 
 TEST_CASE("a verdict refuses bad options", "[verdict]") {

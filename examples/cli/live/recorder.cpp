@@ -3,66 +3,70 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <spawn.h>
-#include <sys/wait.h>
+#include <sys/socket.h>
 
 #include <deque>
 #include <fstream>
-#include <thread>
+#include <vector>
 
 #include "base/interrupts.hpp"
-#include "live/descriptor.hpp"
 
 namespace cli::live {
+namespace {
 
-Recorder::Recorder(std::string event, bool records_waits)
-    : event_(std::move(event)), records_waits_(records_waits) {
-  std::string name = std::filesystem::temp_directory_path() / "perfhist-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) fail(errno, name);
-  folder_ = name;
-  catch_interrupts();
-}
-
-Recorder::~Recorder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(folder_, ignored);
-}
-
-// Returns the status of waitpid. The program reads nothing, and its output would spoil the verdict's.
-int Recorder::run(std::vector<std::string> words) const {
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
-  posix_spawn_file_actions_addopen(&files, STDERR_FILENO, (folder_ / "errors").c_str(),
-                                   O_WRONLY | O_CREAT | O_TRUNC, 0600);
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);  // A group of its own can be ended as one.
-  const auto ours = std::signal(SIGPIPE, SIG_DFL);               // A child would inherit that it is ignored.
-  int pid = 0, status = 0;
-  const int cause = posix_spawnp(&pid, argv[0], &files, &attributes, argv.data(), environ);
-  std::signal(SIGPIPE, ours);
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  if (cause != 0) fail(cause, "--run needs perf, which cannot be started");
-  while (waitpid(pid, &status, WNOHANG) == 0) {
-    if (interrupted != 0) kill(-pid, SIGTERM);
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+/// A running `perf record`.
+class Perf {
+ public:
+  Perf(std::vector<std::string> words, const std::filesystem::path& errors) {
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) fail(errno, "socketpair");
+    control_ = Descriptor(ends[0]);
+    const Descriptor other_end(ends[1]);
+    words.insert(words.end(), {"--control", "fd:0,1"});
+    std::vector<char*> argv;
+    argv.reserve(words.size() + 1);
+    for (std::string& word : words) argv.push_back(word.data());
+    argv.push_back(nullptr);
+    posix_spawn_file_actions_t files;
+    posix_spawn_file_actions_init(&files);
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO})
+      posix_spawn_file_actions_adddup2(&files, other_end.get(), stream);
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, errors.c_str(), O_WRONLY | O_APPEND, 0);
+    const int cause = posix_spawnp(&pid_, argv[0], &files, nullptr, argv.data(), environ);
+    posix_spawn_file_actions_destroy(&files);
+    if (cause != 0) fail(cause, "--run needs perf, which cannot be started");
   }
-  if (interrupted != 0) throw std::runtime_error("interrupted");
-  return status;
-}
+  Perf(const Perf&) = delete;
+  Perf& operator=(const Perf&) = delete;
+  ~Perf() { finish(); }
 
-std::string Recorder::last_errors() const {
+  /// Waits until it samples. False if it has failed.
+  bool start() const {
+    constexpr std::string_view kEnable = "enable\n";
+    char answer[3] = {};
+    return send(control_.get(), kEnable.data(), kEnable.size(), MSG_NOSIGNAL) > 0 &&
+           recv(control_.get(), answer, sizeof answer, MSG_WAITALL) > 0 &&
+           std::string_view(answer, 3) == "ack";
+  }
+
+  /// Waits until its file is whole. Returns the status of waitpid, or 0 if all went well.
+  int finish() {
+    int status = 0;
+    if (pid_ != 0 && kill(pid_, SIGINT) == 0) waitpid(std::exchange(pid_, 0), &status, 0);
+    return WIFSIGNALED(status) && WTERMSIG(status) == SIGINT ? 0 : status;
+  }
+
+ private:
+  Descriptor control_;
+  int pid_ = 0;
+};
+
+std::string last_errors(const std::filesystem::path& path) {
   constexpr std::size_t kMostLines = 10;
   std::deque<std::string> lines;
-  std::ifstream file(folder_ / "errors");
+  std::ifstream file(path);
   for (std::string line; std::getline(file, line);) {
-    if (line.empty() || line.starts_with("[ perf record")) continue;
+    if (line.empty() || line.starts_with("[ perf record") || line == "Events enabled") continue;
     lines.push_back(line.substr(0, 200));
     if (lines.size() > kMostLines) lines.pop_front();
   }
@@ -71,18 +75,38 @@ std::string Recorder::last_errors() const {
   return text;
 }
 
-std::string Recorder::record(const std::string& command) {
-  std::string path = folder_ / "perf.data";
+}  // namespace
+
+Recorder::TemporaryFolder::TemporaryFolder() {
+  std::string name = std::filesystem::temp_directory_path() / "perfhist-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) fail(errno, name);
+  path = std::filesystem::absolute(name);
+}
+
+Recorder::TemporaryFolder::~TemporaryFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
+Recorder::Recorder(std::string call_graph) : call_graph_(std::move(call_graph)) { catch_interrupts(); }
+
+Recorder::Run Recorder::record(const std::string& command, const std::string& event, bool records_waits) {
+  const std::filesystem::path path = folder_.path / "perf.data", errors = folder_.path / "errors";
   std::filesystem::remove(path);
-  std::vector<std::string> words = {"perf",           "record", "-g", "--no-buildid-cache",
-                                    "--no-bpf-event", "-o",     path};
-  if (!event_.empty() || records_waits_)
-    words.insert(words.end(), {"-e", event_.empty() ? "cpu-clock" : event_});
-  if (records_waits_) words.insert(words.end(), {"--switch-events", "-e", "context-switches/period=1/"});
-  words.insert(words.end(), {"--", "sh", "-c", command});
-  const int status = run(std::move(words));
-  if (status == 0) return path;
-  throw std::runtime_error(fmt::format("recording '{}' {}{}", command, failure_of(status), last_errors()));
+  std::vector<std::string> words = {
+      "perf",           "record", "--call-graph", call_graph_, "--no-buildid-cache",
+      "--no-bpf-event", "-o",     path,           "-p",        std::to_string(launcher_.prepare(command))};
+  if (!event.empty() || records_waits) words.insert(words.end(), {"-e", event.empty() ? "cpu-clock" : event});
+  if (records_waits) words.insert(words.end(), {"--switch-events", "-e", "context-switches/period=1/"});
+  Perf perf(std::move(words), errors);
+  const bool has_started = perf.start();
+  const Launcher::Ending ending = has_started ? launcher_.run() : Launcher::Ending();
+  const int status = perf.finish();
+  if (interrupted != 0) throw std::runtime_error("interrupted");
+  if (has_started && status == 0 && ending.status == 0) return {path, ending.costs};
+  const int worst = ending.status != 0 ? ending.status : status;
+  throw std::runtime_error(fmt::format("recording '{}' {}{}", command,
+                                       worst != 0 ? failure_of(worst) : "failed", last_errors(errors)));
 }
 
 }  // namespace cli::live

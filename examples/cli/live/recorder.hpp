@@ -1,30 +1,40 @@
 #pragma once
 #include <filesystem>
 #include <string>
-#include <vector>
+
+#include "live/launcher.hpp"
 
 namespace cli::live {
 
-/// Runs shell commands under `perf record`, one at a time, into a temporary folder.
+/// Runs shell commands under `perf record`, one at a time, into a temporary folder. perf attaches to each, so
+/// that its own start and end are in no run's costs.
 class Recorder {
  public:
-  /// `event` is as perf's -e; empty for its default.
-  Recorder(std::string event, bool records_waits);
-  Recorder(const Recorder&) = delete;
-  Recorder& operator=(const Recorder&) = delete;
-  ~Recorder();
+  struct Run {
+    std::string path;  ///< Of the recording, which the next one replaces.
+    perfhist::RunCosts costs;
+  };
 
-  /// Returns the path of the recording, which the next call replaces. Throws if perf or the command fails, or
-  /// the user interrupts.
-  std::string record(const std::string& command);
+  /// `call_graph` is as perf's --call-graph.
+  explicit Recorder(std::string call_graph);
+
+  /// `event` is as perf's -e; empty for its default. Throws if perf or the command fails, or the user
+  /// interrupts.
+  Run record(const std::string& command, const std::string& event, bool records_waits);
 
  private:
-  int run(std::vector<std::string> words) const;
-  std::string last_errors() const;
+  struct TemporaryFolder {
+    TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
 
-  std::string event_;
-  bool records_waits_;
-  std::filesystem::path folder_;
+    std::filesystem::path path;
+  };
+
+  std::string call_graph_;
+  TemporaryFolder folder_;
+  Launcher launcher_{folder_.path};
 };
 
 }  // namespace cli::live

@@ -47,9 +47,10 @@ Evlist new_evlist(const InputSettings& input, ReportPlan plan, std::shared_ptr<O
 }
 
 ProfileFile::ProfileFile(const InputSettings& input, const ReportPlan& plan,
-                         std::span<const std::string> paths, StartProgress start_progress)
+                         std::span<const std::string> paths, StartProgress start_progress,
+                         std::shared_ptr<ObjectCache> objects)
     : Profile{.name = paths[0]},
-      objects_(new_object_cache(input)),
+      objects_(objects ? std::move(objects) : new_object_cache(input)),
       owned_(std::make_unique<Evlist>(new_evlist(input, plan, objects_))),
       debuginfod_(input.debuginfod),
       has_only_header_(input.read.header_only),

@@ -49,13 +49,14 @@ using StartProgress = Progress (*)();
 
 class ProfileFile : public Profile {
  public:
-  /// Throws if the file cannot be read, unless it is only truncated.
+  /// Throws if the file cannot be read, unless it is only truncated. With no `objects`, it has symbols of its
+  /// own.
   ProfileFile(const InputSettings& input, const ReportPlan& plan, const std::string& path,
-              StartProgress start_progress)
-      : ProfileFile(input, plan, {&path, 1}, start_progress) {}
+              StartProgress start_progress, std::shared_ptr<ObjectCache> objects = nullptr)
+      : ProfileFile(input, plan, {&path, 1}, start_progress, std::move(objects)) {}
   /// The sum of several files.
   ProfileFile(const InputSettings& input, const ReportPlan& plan, std::span<const std::string> paths,
-              StartProgress start_progress);
+              StartProgress start_progress, std::shared_ptr<ObjectCache> objects = nullptr);
 
   /// Those that have samples.
   const std::vector<Evsel*>& events() const { return events_; }

@@ -14,6 +14,7 @@
 
 #include "perfhist/detail/base/compiled.hpp"
 #include "perfhist/detail/base/path_tail.hpp"
+#include "perfhist/detail/base/units.hpp"
 #include "perfhist/detail/snapshot/change_tree.hpp"
 #include "perfhist/detail/snapshot/join.hpp"
 #include "perfhist/diff.hpp"
@@ -107,6 +108,25 @@ inline std::vector<double> rank_of(const DiffOptions& options, const std::vector
   return ranks;
 }
 
+/// For each side, what turns its periods into the finest of the sides' units. Shares need none.
+inline Result<std::vector<double>> unit_factors(std::span<const Hists> sides, DiffCompute compute) {
+  std::vector<double> factors(sides.size(), 1);
+  if (compute != DiffCompute::ratio && compute != DiffCompute::wdiff) return factors;
+  std::string_view finest = Access::data(sides[0]).unit;
+  for (const Hists& side : sides) {
+    const std::string& unit = Access::data(side).unit;
+    const std::optional<std::string_view> finer = finer_unit(finest, unit);
+    if (!finer) {
+      return Status{ErrorCode::invalid, "periods in " + std::string(finest) + " and in " + unit +
+                                            " cannot be compared, but their shares can"};
+    }
+    finest = *finer;
+  }
+  for (std::size_t side = 0; side < sides.size(); ++side)
+    factors[side] = static_cast<double>(unit_ratio(Access::data(sides[side]).unit, finest));
+  return factors;
+}
+
 inline void join_entries(Join& join, const Hists& hists, std::size_t side,
                          const std::map<std::string, std::size_t>& ambiguous) {
   std::vector<Join::Node*> nodes;
@@ -131,6 +151,8 @@ PERFHIST_FUNCTION Result<Diff> create_diff(std::span<const Hists* const> given, 
   PERFHIST_TRY(Join::check_sides(sides.size()));
   if (options.order >= sides.size())
     return Status{ErrorCode::invalid, "the side to order by is out of range"};
+  const Result<std::vector<double>> factors = unit_factors(sides, options.compute);
+  PERFHIST_TRY(factors.status());
   Join join(sides.size());
   const std::map<std::string, std::size_t> ambiguous = ambiguous_identities(sides);
   for (std::size_t side = 0; side < sides.size(); ++side) {
@@ -143,7 +165,8 @@ PERFHIST_FUNCTION Result<Diff> create_diff(std::span<const Hists* const> given, 
   }
   for (Join::Node& node : join.nodes()) {
     const auto period = [&](std::size_t side) {
-      return static_cast<double>(node.values[side].period) / static_cast<double>(sides[side].totals().scale);
+      return (*factors)[side] * static_cast<double>(node.values[side].period) /
+             static_cast<double>(sides[side].totals().scale);
     };
     for (std::size_t side = options.compute == DiffCompute::share ? 0 : 1; side < sides.size(); ++side) {
       node.values[side].exact_result = node.values[side].result =

@@ -121,8 +121,9 @@ class FunctionFinder {
     const std::string_view name = tables_.strings[places_.function(id)];
     if (name.empty() || (options_.function && name != *options_.function)) return nullptr;
     const detail::Location& location = tables_.locations[id];
-    const Key key{location.dso(), places_.function(id), places_.function_path(id), places_.symbol(id).start,
-                  location.named() != detail::kNoSource};
+    const bool is_named = location.named() != detail::kNoSource;
+    const Key key{is_named ? location.dso() : first_of_its_file(location.dso()), places_.function(id),
+                  places_.function_path(id), places_.symbol(id).start, is_named};
     if (const auto known = functions_.find(key); known != functions_.end()) return &known->second;
     if (has_chosen_) return nullptr;
     FunctionSamples& added = functions_[key];
@@ -130,6 +131,11 @@ class FunctionFinder {
     added.name = name;
     added.dso = tables_.strings[places_.dso_name(id)];
     return &added;
+  }
+
+  detail::DsoId first_of_its_file(detail::DsoId dso) {
+    const detail::Object& object = state_.resolver.object_or_none(dso);
+    return object.is_known() ? dsos_.try_emplace(object.contents(), dso).first->second : dso;
   }
 
   void add_self(const SelectedRow& row) {
@@ -200,6 +206,7 @@ class FunctionFinder {
   detail::Naming naming_{state_.store, options_.view};
   detail::Places places_{tables_, naming_};
   std::map<Key, FunctionSamples> functions_;
+  std::map<const void*, detail::DsoId> dsos_;  // By their objects' contents.
   std::vector<Key> chosen_;
   bool has_chosen_ = false;
   std::vector<Place> known_ = std::vector<Place>(kFirstPlace);

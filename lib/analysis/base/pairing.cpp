@@ -8,6 +8,8 @@
 #include <set>
 
 #include "analysis/base/errors.hpp"
+#include "perfhist/detail/base/units.hpp"
+#include "perfhist/detail/store/row_table.hpp"
 #include "perfhist/hists.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
@@ -114,6 +116,19 @@ std::vector<EventSet> pair_events(std::span<const ShownProfile> profiles, const 
                   "no event is in every file: " + unpaired + "; pair them with an --event for each file");
   if (!unpaired.empty()) warn("these events have no partner and are left out: " + unpaired);
   return sets;
+}
+
+CommonUnit::CommonUnit(const EventSet& events) : unit(events[0]->unit()), factors(events.size(), 1) {
+  std::optional<std::string_view> finest = events[0]->unit();
+  for (const Evsel* event : events) finest = finest ? detail::finer_unit(*finest, event->unit()) : finest;
+  exists = finest.has_value();
+  if (!finest) return;
+  unit = *finest;
+  for (std::size_t side = 0; side < events.size(); ++side) {
+    factors[side] = detail::unit_ratio(events[side]->unit(), unit);
+    if (detail::Access::rows(*events[side])[Table::samples].magnitudes().period > INT64_MAX / factors[side])
+      must(detail::total_overflows());
+  }
 }
 
 void pair_frames(ViewOptions& view, const EventSet& events) {

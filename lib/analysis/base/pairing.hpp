@@ -17,6 +17,16 @@ using EventSet = Events;
 /// set.
 std::vector<EventSet> pair_events(std::span<const ShownProfile> profiles, const Warn& warn);
 
+/// The finest of some events' units, and what turns each one's periods into that.
+struct CommonUnit {
+  /// If their units are not of one kind, `unit` is the first's, and no period is converted.
+  explicit CommonUnit(const EventSet& events);
+
+  std::string unit;
+  std::vector<std::int64_t> factors;
+  bool exists = true;
+};
+
 /// `cycles:uP` and `cpu/cycles/` are both `cycles`.
 std::string_view without_modifiers(std::string_view name);
 

@@ -36,9 +36,9 @@ std::vector<Means> totals_by_frame(const RunTable& table) {
 
 }  // namespace
 
-Attribution attribute_total(const RunTable& table, const Verdict& verdict) {
+Attribution attribute_total(const RunTable& table, const TrimmedRuns& runs, const Verdict& verdict) {
   using Kind = Attribution::Kind;
-  const TTest& total = verdict.shown_total;
+  const TTest& total = verdict.shown_total.test;
   Attribution best;
   double best_excess = kMinExcess;
 
@@ -55,7 +55,7 @@ Attribution attribute_total(const RunTable& table, const Verdict& verdict) {
   std::map<std::string_view, Means> objects;
   double even = 0;  // The part of the base that gained about as much as the whole.
   for (const RunTable::Function& function : table.functions) {
-    const Means means{mean_of(function.periods[kBase]), mean_of(function.periods[kNew])};
+    const Means means{runs.mean(function.periods, kBase), runs.mean(function.periods, kNew)};
     for (const std::size_t side : {kBase, kNew}) objects[function.name.dso][side] += means[side];
     const double fair_gain = total.difference() * means[kBase] / total.base_mean;
     if (std::abs(means[kNew] - means[kBase] - fair_gain) <= kEvenTolerance * fair_gain) even += means[kBase];
@@ -74,11 +74,11 @@ Attribution attribute_total(const RunTable& table, const Verdict& verdict) {
   return {even >= kEvenPart * total.base_mean ? Kind::kEven : Kind::kMany};
 }
 
-void find_path(const RunTable& table, std::size_t function, double drift, Finding& finding) {
+void find_path(const RunTable& table, std::size_t function, Finding& finding) {
   std::map<std::vector<std::uint32_t>, double> gains;
   for (const std::size_t side : {kBase, kNew}) {
     for (const RunTable::Path& path : table.paths[side]) {
-      if (path.function == function) gains[path.frames] += path.gain(side, drift);
+      if (path.function == function) gains[path.frames] += path.gain(side, 1);
     }
   }
   const auto most = std::ranges::max_element(gains, {}, [](const auto& path) { return path.second; });

@@ -7,14 +7,15 @@
 
 #include "analysis/verdict/line_gains.hpp"
 #include "analysis/verdict/reducer.hpp"
-#include "analysis/verdict/verdict.hpp"
+#include "analysis/verdict/run_sums.hpp"
+#include "analysis/verdict/wait_gains.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
 
 /// Its functions throw `Failure`.
 class RunSet {
  public:
-  /// The sums of the two builds' runs, as the sides of a diff.
+  /// The sums of the runs that a verdict counts, as the sides of a diff.
   struct Sums {
     std::vector<ShownProfile> sides;
     std::vector<EventSet> events;  ///< Those that were judged, the largest first.
@@ -24,23 +25,26 @@ class RunSet {
   explicit RunSet(RunsOptions options);
 
   /// If it throws, the set is as it was.
-  void add(const Profile& profile, std::size_t side);
+  void add(const Profile& profile, std::size_t side, const RunCosts& costs);
+  void add_waits(const Profile& profile, std::size_t side);
 
-  /// The verdict lasts until the next call or `add`. Asking again repeats the warnings, but not the work.
-  const Verdict& verdict(const Criteria& criteria, const Warn& warn);
+  /// The verdict lasts until the next call or `add`. Asking again does not repeat the work.
+  const Verdict& verdict(const Criteria& criteria);
+  Judgement judgement(const Criteria& criteria);
+  void warn_of_runs(const Warn& warn);
 
   /// Needs `new_evlist` in the options.
-  Sums sums();
+  Sums sums(const Verdict& verdict);
 
  private:
   const RunTable& table();
-  void add_to_sum(const Evlist& run, std::size_t side);
 
   RunsOptions options_;
   Reducer reducer_;
-  LineGains lines_;
+  std::vector<LineGains> lines_;
+  WaitGains waits_;
   Audience audience_ = Audience::host;
-  std::array<std::optional<Evlist>, 2> sums_;
+  std::array<std::optional<RunSums>, 2> sums_;
   // These are of the runs so far, and are made when they are first needed.
   std::optional<RunTable> table_;
   std::optional<Verdict> verdict_;

@@ -8,7 +8,7 @@
 namespace PERFHIST_NAMESPACE::analysis {
 
 void warn_of_odd_runs(const RunTable& table, Audience audience, const Warn& warn) {
-  // The machine's drift seldom takes a run's total this many times above or below the median.
+  // Slow runs are trimmed, but noise seldom takes a run's total this many times below the median.
   constexpr double kOutlierFactor = 2;
   // A smaller object than the total over this may well be new or gone, and not renamed.
   constexpr double kLargeObjectDivisor = 5;
@@ -24,11 +24,11 @@ void warn_of_odd_runs(const RunTable& table, Audience audience, const Warn& warn
     const double median = sorted[sorted.size() / 2];
     for (std::size_t run = 0; run < sorted.size() && median > 0; ++run) {
       const double ratio = table.totals[side][run] / median;
-      if (ratio > 1 / kOutlierFactor && ratio < kOutlierFactor) continue;
+      if (ratio > 1 / kOutlierFactor || table.has_costs()) continue;
       warn(
-          fmt::format("{} run {} has {:.0f}% of the usual total, and so much noise can hide a regression; "
+          fmt::format("{} run {} has {:.0f}% of the usual total, so it seems to have done less work; "
                       "record it again",
-                      kSides.at(side), run + 1, 100 * ratio));
+                      kSides.at(side), table.run_numbers[side][run] + 1, 100 * ratio));
     }
     for (const auto& [dso, means] : objects) {
       if (means[1 - side] != 0 || means[side] <= mean_of(sorted) / kLargeObjectDivisor) continue;

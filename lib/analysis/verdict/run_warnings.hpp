@@ -5,7 +5,7 @@
 
 namespace PERFHIST_NAMESPACE::analysis {
 
-/// Warns of what would make a verdict miss a regression: a run that is unlike its side's others, or a large
+/// Warns of what would make a verdict miss a regression: a run far below its side's others, or a large
 /// object that the other side lacks.
 void warn_of_odd_runs(const RunTable& table, Audience audience, const Warn& warn);
 

@@ -7,8 +7,6 @@
 namespace PERFHIST_NAMESPACE::analysis {
 namespace {
 
-constexpr double kTailOf95Percent = 0.025;
-
 /// The chance that Student's t is above `t`. For whole degrees of freedom it is a finite series in the angle.
 double upper_tail(double t, std::size_t degrees) {
   const double angle = std::atan(t / std::sqrt(static_cast<double>(degrees)));
@@ -26,7 +24,7 @@ double upper_tail(double t, std::size_t degrees) {
 
 /// Inverts `upper_tail` by bisection.
 double critical_value(double tail, std::size_t degrees) {
-  constexpr double kAboveAny = 1000;   // The largest, with one degree of freedom, is 12.7.
+  constexpr double kAboveAny = 1e6;
   constexpr double kTolerance = 1e-9;  // Far below what is printed.
   double low = 0, high = kAboveAny;
   while (high - low > kTolerance) {
@@ -36,31 +34,24 @@ double critical_value(double tail, std::size_t degrees) {
   return low;
 }
 
-double squares_about(std::span<const double> values, double mean) {
-  double sum = 0;
-  for (const double value : values) sum += (value - mean) * (value - mean);
-  return sum;
+bool goes_by_ratio(const TTest& test) {
+  constexpr double kVagueLogError = 0.2;
+  return test.base_mean > 0 && test.new_mean > 0 && test.log_error < kVagueLogError;
 }
 
 }  // namespace
 
 double TTest::p_greater() const {
-  return degrees == 0 || difference() == 0 ? 0.5 : upper_tail(difference() / standard_error(), degrees);
+  if (degrees == 0 || difference() == 0) return 0.5;
+  return upper_tail(goes_by_ratio(*this) ? std::log(new_mean / base_mean) / log_error : difference() / error,
+                    degrees);
 }
 
-double TTest::margin() const {
-  return degrees == 0 ? 0 : critical_value(kTailOf95Percent, degrees) * standard_error();
-}
-
-TTest t_test(const Series& series) {
-  const auto& [base, changed] = series;
-  TTest test{mean_of(base), mean_of(changed)};
-  test.nr_runs = 2 / (1 / static_cast<double>(base.size()) + 1 / static_cast<double>(changed.size()));
-  test.degrees = base.size() + changed.size() - 2;
-  if (test.degrees == 0) return test;
-  test.variance = (squares_about(base, test.base_mean) + squares_about(changed, test.new_mean)) /
-                  static_cast<double>(test.degrees);
-  return test;
+Interval TTest::interval(double tail) const {
+  const double t = degrees == 0 ? 0 : critical_value(tail, degrees);
+  if (!goes_by_ratio(*this)) return {difference() - t * error, difference() + t * error};
+  const double factor = std::exp(std::min(t * log_error, 100.0));
+  return {new_mean / factor - base_mean, new_mean * factor - base_mean};
 }
 
 }  // namespace PERFHIST_NAMESPACE::analysis

@@ -1,27 +1,31 @@
 #pragma once
 #include <cmath>
+#include <cstddef>
 
-#include "analysis/verdict/run_table.hpp"
+#include "perfhist/namespace.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
 
-/// Student's two-sample t-test, with a pooled variance.
+/// A confidence interval of a difference.
+struct Interval {
+  double low = 0, high = 0;
+};
+
+/// A t-test of two means. A machine's noise is in proportion to the work, so it goes by their ratio, on a log
+/// scale. It goes by their difference if the ratio is vague, as when one side has next to nothing.
 struct TTest {
   double base_mean = 0;
   double new_mean = 0;
-  double variance = 0;      ///< Of one run.
-  std::size_t degrees = 0;  ///< Of freedom. With none, only the means are known.
-  double nr_runs = 1;       ///< The harmonic mean of the two sides' numbers.
+  double error = 0;             ///< The standard error of the difference.
+  double log_error = INFINITY;  ///< That of the ratio's logarithm.
+  std::size_t degrees = 0;      ///< Of freedom. With none, only the means are known.
 
   double difference() const { return new_mean - base_mean; }
   double mean() const { return (base_mean + new_mean) / 2; }
-  double standard_error() const { return std::sqrt(2 * variance / nr_runs); }
   /// The one-sided p-value: the chance of so large a gain if the true means are equal.
   double p_greater() const;
-  /// Half the 95% confidence interval of the difference.
-  double margin() const;
+  /// The true difference is beyond each end with the chance `tail`.
+  Interval interval(double tail) const;
 };
-
-TTest t_test(const Series& series);
 
 }  // namespace PERFHIST_NAMESPACE::analysis

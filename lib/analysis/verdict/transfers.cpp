@@ -18,6 +18,8 @@ constexpr double kMinPartOfNewCallee = 0.15;
 constexpr double kMaxLossOverGain = 1.5;
 /// A rare function is missing from a side by chance, so it must be in this part of the other side's runs.
 constexpr double kMinPartOfRuns = 0.75;
+/// A small helper may be inlined everywhere, and only its largest changes are matched.
+constexpr std::size_t kMostHolders = 256;
 
 constexpr std::uint32_t kNoCaller = UINT32_MAX;
 
@@ -28,7 +30,10 @@ struct SelfChange {
   bool has_appeared() const { return is_on_one_side && !is_renamed && difference > 0; }
   bool is_significant_gain() const { return is_significant && difference > 0; }
   bool is_significant_loss() const { return is_significant && difference < 0; }
-  bool is_wholly_unmatched() const { return unmatched == std::abs(difference); }
+  /// Whether code may have been inlined into it or out of it, with no debug information to show that.
+  bool is_opaque() const {
+    return function->is_rebuilt && function->by_source[difference > 0 ? kNew : kBase].empty();
+  }
 
   const RunTable::Function* function;
   double difference;
@@ -49,7 +54,8 @@ bool is_only_on(const Series& periods, std::size_t side) {
 
 class TransferFinder {
  public:
-  TransferFinder(const RunTable& table, std::span<const TTest> tests, double drift) : table_(table) {
+  TransferFinder(const RunTable& table, std::span<const TTest> tests, double drift)
+      : table_(table), drift_(drift) {
     for (std::size_t index = 0; index < tests.size(); ++index) {
       const RunTable::Function& function = table.functions[index];
       const double p = tests[index].p_greater(), difference = tests[index].difference();
@@ -57,22 +63,24 @@ class TransferFinder {
       changes_.push_back({&function, difference, std::abs(difference), is_on_one_side,
                           is_on_one_side || std::min(p, 1 - p) < kSignificantP});
     }
-    find_callers(drift);
+    find_callers();
   }
 
   // The surest kinds of match come first.
   std::vector<Transfer> find() {
     match_across_objects();
     match_renumbered();
+    mark_as_renamed(0);
+    match_inlined();
     match_renamed();
     match_along_calls();
-    match_leftovers();
+    is_certain_ = false;
     match_siblings();
     return std::move(transfers_);
   }
 
  private:
-  void find_callers(double drift) {
+  void find_callers() {
     std::vector<std::array<bool, 2>> is_on(table_.frames.size());
     for (const std::size_t side : {kBase, kNew}) {
       for (const RunTable::Path& path : table_.paths[side]) {
@@ -86,7 +94,7 @@ class TransferFinder {
         const auto caller = std::find_if(callers.rbegin(), callers.rend(), [&](std::uint32_t frame) {
           return is_on[frame][kBase] && is_on[frame][kNew] && frame != table_.functions[path.function].frame;
         });
-        if (caller != callers.rend()) changes_[path.function].by_caller[*caller] += path.gain(side, drift);
+        if (caller != callers.rend()) changes_[path.function].by_caller[*caller] += path.gain(side, drift_);
       }
     }
     for (SelfChange& change : changes_) {
@@ -118,11 +126,52 @@ class TransferFinder {
                  kMinUnmatchedPart);
   }
 
+  /// Debug information says whose code each function holds. Code that has left one function has moved to
+  /// another, if either held it in only one build. No callchain is needed.
+  void match_inlined() {
+    struct Holder {
+      std::size_t function;
+      double change;
+      bool is_on_one_side;
+    };
+    std::map<std::uint32_t, std::vector<Holder>> holders;  // By the function that the code is of.
+    for (std::size_t index = 0; index < changes_.size(); ++index) {
+      const RunTable::Function& function = table_.functions[index];
+      std::map<std::uint32_t, std::array<double, 2>> sources;
+      for (const std::size_t side : {kBase, kNew}) {
+        for (const auto& [source, period] : function.by_source[side]) sources[source][side] = period;
+      }
+      for (const auto& [source, means] : sources) {
+        const double change = means[kNew] / drift_ - means[kBase];
+        if (change * changes_[index].difference > 0)
+          holders[source].push_back({index, change, means[kBase] == 0 || means[kNew] == 0});
+      }
+    }
+    for (auto& [source, all] : holders) {
+      std::ranges::sort(all, {},
+                        [](const Holder& each) { return std::pair(-std::abs(each.change), each.function); });
+      all.resize(std::min(all.size(), kMostHolders));
+      for (Holder& from : all) {
+        for (Holder& to : all) {
+          if (from.change >= 0 || to.change <= 0 || (!from.is_on_one_side && !to.is_on_one_side)) continue;
+          const double moved = transfer(from.function, to.function, std::min(-from.change, to.change));
+          from.change += moved;
+          to.change -= moved;
+        }
+      }
+    }
+  }
+
   /// What a renamed function has gained or lost besides concerns only its own callers and callees.
   void match_renamed() {
+    const std::size_t first = transfers_.size();
     match_within(&SelfChange::main_caller, &SelfChange::has_vanished, &SelfChange::has_appeared,
                  kMinUnmatchedPart);
-    for (const Transfer& each : transfers_)
+    mark_as_renamed(first);
+  }
+
+  void mark_as_renamed(std::size_t first_transfer) {
+    for (const Transfer& each : std::span(transfers_).subspan(first_transfer))
       changes_[each.from].is_renamed = changes_[each.to].is_renamed = true;
   }
 
@@ -151,28 +200,20 @@ class TransferFinder {
     }
   }
 
-  /// Functions that vanished and appeared with nothing else to explain them pair by size alone.
-  void match_leftovers() {
-    match_within(
-        [](const SelfChange&) { return 0; },
-        [](const SelfChange& change) { return change.has_vanished() && change.is_wholly_unmatched(); },
-        [](const SelfChange& change) { return change.has_appeared() && change.is_wholly_unmatched(); },
-        kMinUnmatchedPart);
-  }
-
   /// A tail call, or a leaf with no frame pointer, hides a function's caller and makes the two look like
-  /// siblings. With no callchains, all functions of one object count as siblings.
+  /// siblings. With no callchains, all functions of one object count as siblings. Such a match is only a
+  /// guess, which debug information makes needless.
   void match_siblings() {
     using Parent = std::pair<std::uint32_t, std::string_view>;  // A caller or an object.
     const auto parent_of = [&](const SelfChange& change) {
       return has_callers_ ? Parent(change.main_caller, {}) : Parent(kNoCaller, change.function->name.dso);
     };
     const auto was_inlined = [](const SelfChange& change) {
-      return change.has_vanished() && !change.is_renamed &&
+      return change.has_vanished() && !change.is_renamed && change.is_opaque() &&
              change.unmatched > kMinPartForSibling * -change.difference;
     };
     const auto gained = [](const SelfChange& change) {
-      return change.is_significant_gain() && !change.is_renamed;
+      return change.is_significant_gain() && !change.is_renamed && change.is_opaque();
     };
     match_within(parent_of, was_inlined, gained, 0);
 
@@ -184,7 +225,19 @@ class TransferFinder {
       return change.is_significant_loss() && !change.is_on_one_side &&
              change.unmatched <= kMaxLossOverGain * new_time[parent_of(change)];
     };
-    match_within(parent_of, lost_as_much, &SelfChange::has_appeared, 0);
+    const auto appeared = [](const SelfChange& change) {
+      return change.has_appeared() && change.is_opaque();
+    };
+    match_within(parent_of, lost_as_much, appeared, 0);
+
+    // A compiler may also inline a function at only some of its calls.
+    const auto lost = [&](const SelfChange& change) {
+      return table_.is_of_binaries && change.is_significant_loss() && !change.is_renamed &&
+             change.is_opaque();
+    };
+    match_within(
+        [&](const SelfChange& change) { return Parent(change.main_caller, change.function->name.dso); }, lost,
+        gained, 0);
   }
 
   /// Among functions of one key, each source, largest first, is matched with the target nearest to it in
@@ -219,18 +272,21 @@ class TransferFinder {
     }
   }
 
-  void transfer(std::size_t from, std::size_t to, double most) {
+  /// Returns how much it has moved.
+  double transfer(std::size_t from, std::size_t to, double most) {
     const double period = std::min({changes_[from].unmatched, changes_[to].unmatched, most});
-    if (period <= 0 || changes_[from].difference >= 0 || changes_[to].difference <= 0) return;
+    if (period <= 0 || changes_[from].difference >= 0 || changes_[to].difference <= 0) return 0;
     changes_[from].unmatched -= period;
     changes_[to].unmatched -= period;
-    transfers_.push_back({from, to, period});
+    transfers_.push_back({from, to, period, is_certain_});
+    return period;
   }
 
   const RunTable& table_;
+  double drift_;
   std::vector<SelfChange> changes_;  // By function.
   std::vector<Transfer> transfers_;
-  bool has_callers_ = false;
+  bool has_callers_ = false, is_certain_ = true;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "analysis/verdict/run_table.hpp"
 #include "analysis/verdict/t_test.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
@@ -11,6 +12,7 @@ namespace PERFHIST_NAMESPACE::analysis {
 struct Transfer {
   std::size_t from, to;
   double period;
+  bool is_certain = true;  ///< If not, only the sizes fit, and there is no debug information to ask.
 };
 
 /// Greedily matches losses with gains. `tests` are by function, with drift taken out. The table's paths are

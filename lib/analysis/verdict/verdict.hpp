@@ -3,26 +3,25 @@
 #include <string>
 #include <vector>
 
-#include "analysis/verdict/t_test.hpp"
+#include "analysis/verdict/trimmed_runs.hpp"
 #include "perfhist/runs.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
 
-/// For each side. Fewer runs say next to nothing of their variance.
-inline constexpr std::size_t kMinRuns = 3;
-
-/// The 95% confidence interval of a difference.
-struct Interval {
-  double low = 0, high = 0;
-};
-
 struct Finding {
-  enum class Change { kRegression, kImprovement, kMoved, kNoise };
+  enum class Change {
+    kRegression,
+    kOnlyRelative,  ///< It gained against the others, which may as well have got faster.
+    kMayBeInlined,  ///< It gained what another lost, and nothing tells whether that is inlining.
+    kImprovement,
+    kMoved,
+    kNoise
+  };
 
   FunctionName name;
-  TTest test;  ///< With drift taken out.
+  TTest test;
   Interval interval;
-  double recorded_new_mean = 0;
+  double recorded_new_mean = 0;  ///< Of all runs.
   double moved = 0;       ///< The part of its gain, or if negative of its loss, that was only transferred.
   double adjusted_p = 1;  ///< The one-sided p-value, with the weighted Bonferroni correction.
   Change change = Change::kNoise;
@@ -39,7 +38,7 @@ struct Finding {
 
 /// Functions between which time has moved.
 struct Move {
-  std::vector<FunctionName> from, to;  ///< The largest first. Very small ones are left out.
+  std::vector<FunctionName> from, to;  ///< The largest first.
   double period = 0;
   TTest net;
   Interval interval;  ///< Of the net.
@@ -53,43 +52,82 @@ struct Attribution {
   FunctionName name = {};  ///< Of the object or the caller.
 };
 
+/// The test of a figure that each run has one of.
+struct Whole {
+  TTest test = {};
+  Interval interval = {};
+  double adjusted_p = 1;
+  bool is_regression = false;
+};
+
+/// A function that is blocked for longer.
+struct Wait {
+  FunctionName name;
+  double gain = 0;  ///< In nanoseconds.
+};
+
+/// What keeps runs with no regression from passing. The first that applies is given.
+enum class Doubt {
+  kNone,
+  kFewRuns,
+  kUnsoundRuns,   ///< Too many were throttled or lost samples.
+  kBetweenLooks,  ///< Of a sequential test.
+  kMayBeInlined,
+  kNotRuledOut,
+  kOnlyRelative,
+  kSlowRuns  ///< The trimmed ones are so slow that the plain mean is a regression to rule out.
+};
+
 struct Verdict {
   std::string event, unit;
   std::size_t nr_base_runs = 0, nr_new_runs = 0, nr_tested = 0;
-  Criteria criteria;
+  std::size_t nr_unsound_runs = 0;
+  std::array<std::vector<std::size_t>, 2> kept_runs = {};  ///< Those of the table that the means are of.
+  bool is_paired = false;
+  Criteria criteria = {};
   std::uint64_t lost_samples = 0;
-  TTest total = {};        ///< As recorded. Its base is what percentages are of.
-  TTest shown_total = {};  ///< Of what the filters leave. This is the total that is judged.
-  double total_p = 1;      ///< Adjusted as a finding's is.
+  bool is_user_only = false;
+  bool has_few_samples = false;  ///< So the CPU time stands for them in what is ruled out.
+
+  Whole total = {};        ///< Its base is what percentages are of.
+  Whole shown_total = {};  ///< Of what the filters leave. This is the total that is judged.
   std::optional<Attribution> total_regression = {};
-  bool has_drift = false;
-  /// How many times as long unchanged code took in the new runs. It is taken out of the findings.
-  double drift = 1;
+  std::optional<Whole> elapsed = {}, cpu_time = {}, peak_bytes = {};  ///< The last is not judged.
   std::vector<Finding> findings =
       {};                        ///< The functions that changed by the minimum effect, regressions first.
   std::vector<Move> moves = {};  ///< Those of the minimum effect, the largest first.
-  double largest_possible = 0;   ///< The largest upper bound among the 95% intervals.
-  std::size_t nr_more_runs = 0;  ///< For each side, to rule out what the criteria ask; 0 if that is done.
+  std::vector<Wait> waits = {};  ///< Those that explain a regression of the elapsed time.
 
-  bool has_evidence() const { return nr_base_runs >= kMinRuns && nr_new_runs >= kMinRuns; }
+  double largest_possible = 0;  ///< In percent: the largest upper bound among the 95% intervals.
+  Doubt doubt = Doubt::kNone;
+  std::size_t nr_more_runs = 0;  ///< For each side, to settle the doubt. 0 if runs will not help.
+
+  bool has_enough_runs() const { return doubt != Doubt::kFewRuns; }
+  /// Whether the samples can be judged.
+  bool has_evidence() const { return has_enough_runs() && doubt != Doubt::kUnsoundRuns; }
   bool is_filtered() const {
     constexpr double kRoundingError = 1e-6;  // In percent.
-    return std::abs(percent(shown_total.mean() - total.mean())) > kRoundingError;
+    return std::abs(percent(shown_total.test.mean() - total.test.mean())) > kRoundingError;
+  }
+  /// How much of a regression of the elapsed time is no CPU time, in nanoseconds; 0 unless that is most of
+  /// it.
+  double gain_of_waiting() const;
+  /// A smaller change than the minimum effect is no regression, and need not be ruled out.
+  double limit() const {
+    return criteria.rule_out == 0 ? 0 : std::max(criteria.rule_out, criteria.min_effect);
   }
   Outcome outcome() const;
   /// `period` as a percentage of the base's total.
-  double percent(double period) const { return total.base_mean != 0 ? 100 * period / total.base_mean : 0; }
+  double percent(double period) const { return percent_of_base(period, total.test); }
+  static double percent_of_base(double value, const TTest& test) {
+    return test.base_mean != 0 ? 100 * value / std::abs(test.base_mean) : 0;
+  }
 };
-
-inline Interval interval_of(const TTest& test) {
-  const double margin = test.margin();
-  return {test.difference() - margin, test.difference() + margin};
-}
 
 /// Throws if the two sides cannot be compared.
 Verdict judge(const RunTable& table, const Criteria& criteria);
 
-/// "regression", "improvement", "moved" or "noise"; or "unknown" if there are too few runs.
+/// "regression", "improvement", "moved", "noise" or "unknown".
 const char* change_name(const Verdict& verdict, const Finding& finding);
 
 }  // namespace PERFHIST_NAMESPACE::analysis

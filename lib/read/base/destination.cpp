@@ -96,6 +96,9 @@ Evsel& Destination::evsel(std::string_view name, std::string_view unit) {
     fail(ErrorCode::limit, "more events than the limit of " + std::to_string(kMostEvents));
   event_names_.emplace_back(options_.events.empty() ? "" : name);
   Evsel& evsel = ReaderPort::evsel(name, unit);
+  const std::int64_t factor = unit_ratio(unit, evsel.unit());
+  if (factor == 0) check(units_differ(evsel.name(), std::string(unit), evsel.unit()));
+  if (factor != 1) factors_[&evsel] = factor;
   if (!is_chosen(name)) {
     is_left_out_.resize(std::max<std::size_t>(is_left_out_.size(), evsel.index() + 1));
     is_left_out_[evsel.index()] = true;
@@ -151,6 +154,18 @@ void Destination::add(Evsel& evsel, const Sample& sample) {
   constexpr std::size_t kFramesLikeRow = 12;
   if (!sample.internal.chain.empty()) expand(sample.internal.chain.size() + kFramesLikeRow);
   if (!is_chosen(evsel)) return;
+  factors_.empty() ? add_in_ranges(evsel, sample) : add_converted(evsel, sample);
+}
+
+[[gnu::noinline]] void Destination::add_converted(Evsel& evsel, Sample sample) {
+  const auto factor = factors_.find(&evsel);
+  if (factor != factors_.end() &&
+      __builtin_mul_overflow(sample.weight.period, factor->second, &sample.weight.period))
+    check(total_overflows());
+  add_in_ranges(evsel, sample);
+}
+
+void Destination::add_in_ranges(Evsel& evsel, const Sample& sample) {
   const bool is_cut = evsel.has_spans() && time_quantum() != 0 && sample.time != kUntimed;
   if (options_.times.empty()) [[likely]]
     return is_cut ? add_by_bucket(evsel, sample) : add_whole(evsel, sample);

@@ -26,9 +26,9 @@ class Destination : private ReaderPort {
 
   bool is_live() const { return is_live_; }
 
+  using ReaderPort::add_gaps, ReaderPort::add_topology, ReaderPort::preload, ReaderPort::start_preloading;
   using ReaderPort::add_info, ReaderPort::keeps, ReaderPort::objects, ReaderPort::symbolizer;
   using ReaderPort::add_lost_samples, ReaderPort::add_traits, ReaderPort::name_thread, ReaderPort::set_group;
-  using ReaderPort::add_topology, ReaderPort::preload, ReaderPort::start_preloading;
   using ReaderPort::catch_up, ReaderPort::collect_object_warnings, ReaderPort::hold_in, ReaderPort::new_batch;
 
   const ReadOptions& options() const { return options_; }
@@ -107,6 +107,8 @@ class Destination : private ReaderPort {
 
  private:
   void settle_windows();
+  void add_converted(Evsel& evsel, Sample sample);
+  void add_in_ranges(Evsel& evsel, const Sample& sample);
   void add_by_bucket(Evsel& evsel, Sample span);
   void add_whole(Evsel& evsel, const Sample& sample);
 
@@ -116,7 +118,8 @@ class Destination : private ReaderPort {
   std::map<WarningKind, std::pair<std::uint64_t, std::uint64_t>> told_;  // The last number and total.
   TimeWindows windows_;
   std::vector<std::string> event_names_;
-  std::vector<bool> is_left_out_;  // By the evsel's index.
+  std::vector<bool> is_left_out_;                 // By the evsel's index.
+  std::map<const Evsel*, std::int64_t> factors_;  // Of those that have a finer unit than the profile.
   std::optional<std::uint64_t> original_size_;
   std::uint64_t frames_left_ = UINT64_MAX, nr_cuts_ = 0;
   std::uint64_t first_added_ = UINT64_MAX, last_added_ = 0;

@@ -26,10 +26,17 @@ void Session::note(const Record& record) {
   constexpr std::uint64_t kUpdateName = 2;
   Cursor fields = record.fields();
   switch (record.type) {
-    case PERF_RECORD_LOST:
+    case PERF_RECORD_LOST: {
       fields.take(8);  // id
-      lost_records_ += fields.u64();
+      const std::uint64_t count = fields.u64();
+      lost_records_ += count;
+      destination_.add_gaps({.lost_records = count});
       if (destination_.is_live()) count_live_losses();
+      break;
+    }
+    case PERF_RECORD_THROTTLE:
+      ++throttles_;
+      destination_.add_gaps({.throttles = 1});
       break;
     case PERF_RECORD_LOST_SAMPLES: count_lost_samples(record); break;
     case PERF_RECORD_SWITCH:
@@ -147,7 +154,8 @@ void Session::open_evsel(Event& event) {
   Destination::add_traits(*event.evsel,
                           {.has_callchains = attr.samples(PERF_SAMPLE_CALLCHAIN) || event.is_off_cpu,
                            .is_unwound = attr.samples(PERF_SAMPLE_STACK_USER),
-                           .is_from_perf = true});
+                           .is_from_perf = true,
+                           .is_user_only = attr.exclude_kernel && attr.type != PERF_TYPE_TRACEPOINT});
   if (event.leader != SIZE_MAX && events_.all()[event.leader].evsel != nullptr) {
     const Event& leader = events_.all()[event.leader];
     Destination::set_group(*event.evsel, {leader.evsel->index(), leader.group_name});
@@ -265,6 +273,7 @@ void Session::warn_of_gaps() {
   if (lost != 0 || destination_.has_warned(WarningKind::lost_samples))
     destination_.warn(WarningKind::lost_samples, lost);
   if (lost_records_ != 0) destination_.warn(WarningKind::lost_records, lost_records_);
+  if (throttles_ != 0) destination_.warn(WarningKind::throttled, throttles_);
   if (const std::uint64_t ownerless = ownerless_samples_ + leader_mode_.nr_ownerless(); ownerless != 0)
     destination_.warn(WarningKind::ownerless_samples, ownerless);
 }

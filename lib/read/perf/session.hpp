@@ -122,7 +122,7 @@ class Session {
   std::size_t nr_opened_ = 0;
   std::uint64_t lost_samples_ = 0;
   std::uint64_t latest_time_ = 0;
-  std::uint64_t lost_records_ = 0;
+  std::uint64_t lost_records_ = 0, throttles_ = 0;
   std::uint64_t summed_losses_ = 0;  // Of a live stream: what perf says at its end. Not in `lost_samples_`.
   std::uint64_t live_losses_ = 0;    // What a live stream has added to the evlist's count.
   std::uint64_t ownerless_samples_ = 0;

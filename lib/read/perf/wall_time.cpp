@@ -203,6 +203,8 @@ void WallTime::add_span(const trace::ThreadClock::Span& span) {
 }
 
 void WallTime::add_in_state(Sample& sample, ThreadState state) {
+  const std::string& launcher = destination_.options().launcher;
+  if (!launcher.empty() && state != ThreadState::running && sample.context.comm == launcher) return;
   const Label label{kStateLabel, kStateNames[static_cast<std::size_t>(state)]};
   sample.context.labels = {&label, 1};
   destination_.add(evsel_, sample);

@@ -24,8 +24,12 @@ class PprofReader {
       const std::string_view text = message_.string(comment);
       origin_.version = std::max(origin_.version, text == kVersion2 ? 2 : text == kOwnComment ? 1 : 0);
       origin_.has_only_addresses |= text == kOnlyAddresses;
-      if (text.starts_with(kLostSamples))
-        std::from_chars(text.data() + kLostSamples.size(), text.data() + text.size(), lost_samples_);
+      is_user_only_ |= text == kUserOnly;
+      for (const auto& [start, count] :
+           {std::pair(kLostSamples, &lost_samples_), std::pair(kThrottles, &throttles_)}) {
+        if (text.starts_with(start))
+          std::from_chars(text.data() + start.size(), text.data() + text.size(), *count);
+      }
       destination.describe("comment", std::string(text));
     }
     for (const auto& [name, field] :
@@ -72,6 +76,8 @@ class PprofReader {
     const auto [type, unit] = name_and_unit(message_.period_type);
     destination_.add_lost_samples(lost_samples_);
     if (lost_samples_ != 0) destination_.warn(WarningKind::lost_samples, lost_samples_);
+    destination_.add_gaps({.throttles = throttles_});
+    if (throttles_ != 0) destination_.warn(WarningKind::throttled, throttles_);
     destination_.add_info({number(profile::kTime), number(profile::kDuration), number(profile::kPeriod),
                            std::string(type), std::string(unit)});
   }
@@ -98,7 +104,7 @@ class PprofReader {
       const auto [name, unit] = name_and_unit(bytes);
       if (name == "samples" && unit == "count" && !origin_.is_own()) count_column_ = evsels_.size();
       evsels_.push_back(&destination_.evsel(name.empty() ? "samples" : name, unit));
-      Destination::add_traits(*evsels_.back(), {.has_moved_callers = true});
+      Destination::add_traits(*evsels_.back(), {.has_moved_callers = true, .is_user_only = is_user_only_});
       destination_.describe("event", std::string(name) + " in " + std::string(unit));
       if (chosen == nullptr || chosen->name() != default_name)
         chosen = evsels_.back();  // The named default, or with none the last.
@@ -182,7 +188,8 @@ class PprofReader {
   }
 
   Destination& destination_;
-  std::uint64_t lost_samples_ = 0;
+  std::uint64_t lost_samples_ = 0, throttles_ = 0;
+  bool is_user_only_ = false;
   Message message_;
   Origin origin_;
   bool has_count_columns_ = false;

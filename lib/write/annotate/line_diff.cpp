@@ -17,12 +17,13 @@ namespace {
 /// The names whose self changed most.
 std::vector<std::string> most_changed(const EventSet& events, const ViewOptions& view, std::uint32_t most) {
   std::map<std::string, double> changes;
+  const CommonUnit common(events);
   for (std::size_t side = 0; side < events.size(); ++side) {
     const Hists hists = must(create_hists(*events[side], {.sort = "symbol", .view = view}));
     for (std::uint32_t entry = 0; entry < hists.size(); ++entry) {
       const HistKey key = hists.key(entry, 0);
-      const double period =
-          static_cast<double>(hists.entry(entry).self.period) / static_cast<double>(hists.totals().scale);
+      const double period = static_cast<double>(hists.entry(entry).self.period * common.factors[side]) /
+                            static_cast<double>(hists.totals().scale);
       if (!key.unknown) changes[std::string(key.text)] += side == 0 ? -period : period;
     }
   }
@@ -51,7 +52,9 @@ Annotation lines_of_name(Evsel& event, const std::string& name, const ViewOption
 }
 
 /// The functions of one name, before and after.
-using Sides = std::array<Annotation, 2>;
+struct Sides : std::array<Annotation, 2> {
+  std::vector<std::int64_t> factors;  ///< To their common unit.
+};
 
 class FunctionDiff {
  public:
@@ -139,7 +142,7 @@ class FunctionDiff {
 
  private:
   std::int64_t whole(std::int64_t value, std::size_t side) const {
-    return unscaled(value, sides_[side].totals.scale);
+    return unscaled(value * sides_.factors[side], sides_[side].totals.scale);
   }
   std::int64_t period_of(const AnnotatedLine* line, std::size_t side) const {
     return line != nullptr ? whole(line->self.period, side) : 0;
@@ -214,11 +217,17 @@ void report_line_diff(Output& out, const ReportSettings& settings, std::span<con
   std::set<std::string> told;
   names.reserve(sets.size());
   for (const EventSet& events : sets) {
+    const CommonUnit common(events);
+    if (!common.exists) {
+      throw Failure(ErrorCode::invalid, fmt::format("lines in {} and in {} cannot be compared",
+                                                    events[0]->unit(), events[1]->unit()));
+    }
     names.push_back(wanted ? std::vector{*wanted} : most_changed(events, view, options.max_functions));
     for (const std::string& name : names.back()) {
       const Sides& sides =
-          all_sides.emplace_back(Sides{lines_of_name(*events[0], name, view, options, old_sources),
-                                       lines_of_name(*events[1], name, view, options, options)});
+          all_sides.emplace_back(Sides{{lines_of_name(*events[0], name, view, options, old_sources),
+                                        lines_of_name(*events[1], name, view, options, options)},
+                                       common.factors});
       for (const Annotation& side : sides) warn_of_doubts(side, told, settings.warn);
       std::vector<std::pair<Version, Version>> pairs = pair_namesakes(sides[0].functions, sides[1].functions);
       for (auto& pair : pairs)
@@ -233,7 +242,8 @@ void report_line_diff(Output& out, const ReportSettings& settings, std::span<con
     for (std::size_t index = 0; index < sets.size(); ++index) {
       const Evsel& event = *sets[index][1];
       if (!settings.quiet)
-        out.line(fmt::format("# Event '{}', in {}", printable(event.name()), printable(event.unit())));
+        out.line(fmt::format("# Event '{}', in {}", printable(event.name()),
+                             printable(CommonUnit(sets[index]).unit)));
       for (const auto& diff : diffs[index]) diff.print(out);
     }
     return;
@@ -246,7 +256,7 @@ void report_line_diff(Output& out, const ReportSettings& settings, std::span<con
   for (std::size_t index = 0; index < sets.size(); ++index) {
     json.begin_object();
     json.key("name").string(sets[index][1]->name());
-    json.key("unit").string(sets[index][1]->unit());
+    json.key("unit").string(CommonUnit(sets[index]).unit);
     json.key("functions").begin_array();
     for (const auto& diff : diffs[index]) diff.write(json);
     json.end_array();

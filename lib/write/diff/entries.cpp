@@ -67,8 +67,8 @@ class EntryDiff {
       json.key(kNames.at(static_cast<std::size_t>(settings_.diff.compute)));
       value.result ? json.real(*value.result * (table_.is_delta() ? 100 : 1)) : json.null();
       if (table_.view().callchains())
-        write_callchain(json.key("callchain"), changes(entry, side), settings_.callchain.key, scale(side),
-                        scale(0));
+        write_callchain(json.key("callchain"), changes(entry, side), settings_.callchain.key,
+                        {scale(side), table_.factor(side)}, {scale(0), table_.factor(0)});
     }
     json.end_object();
   }

@@ -61,7 +61,13 @@ void print_diff(Output& out, const ReportSettings& settings, std::span<const Sho
   for (const EventSet& events : sets) {
     json.begin_object();
     json.key("name").string(events[0]->name());
-    json.key("unit").string(events[0]->unit());
+    const CommonUnit common(events);
+    json.key("unit").string(common.unit);
+    if (!common.exists) {
+      json.key("units").begin_array();
+      for (const Evsel* event : events) json.string(event->unit());
+      json.end_array();
+    }
     compare({settings, profiles, events, out, &json});
     json.end_object();
   }

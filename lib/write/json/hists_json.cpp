@@ -37,8 +37,8 @@ void write_figures(Json& json, const Hists& hists, std::uint32_t entry, const Hi
 }  // namespace
 
 // A flat list, so that no reader has to recurse as deep as the tree is.
-void write_callchain(Json& json, const Callchain& callchain, FrameKey frame_key, std::int64_t scale,
-                     std::int64_t baseline_scale) {
+void write_callchain(Json& json, const Callchain& callchain, FrameKey frame_key, Scale scale,
+                     Scale baseline_scale) {
   json.begin_array();
   for (const Callchain::Item& node : callchain) {
     json.begin_object();
@@ -48,11 +48,13 @@ void write_callchain(Json& json, const Callchain& callchain, FrameKey frame_key,
       json.key("parent").integer(node.parent);
     }
     json.key("depth").integer(node.depth);
-    write_amount(json, node.total(), node.base, scale);
-    json.key("self_samples").integer(unscaled(node.hit.count, scale));
-    json.key("self_period").integer(unscaled(node.hit.period, scale));
+    write_amount(json, {node.total().count, node.total().period * scale.factor}, node.base * scale.factor,
+                 scale.divisor);
+    json.key("self_samples").integer(unscaled(node.hit.count, scale.divisor));
+    json.key("self_period").integer(unscaled(node.hit.period * scale.factor, scale.divisor));
     if (node.baseline_base != 0) {
-      json.key("baseline_period").integer(unscaled(node.baseline_total, baseline_scale));
+      json.key("baseline_period")
+          .integer(unscaled(node.baseline_total * baseline_scale.factor, baseline_scale.divisor));
       json.key("delta").real(change_of(node));
     }
     if (node.is_cut) json.key("cut").boolean(true);
@@ -89,7 +91,7 @@ void write_hists(Json& json, const Hists& hists, const HistsView& view) {
     if (view.callchains() && place.nr_children == 0) {
       const Callchain tree = must(create_callchain(hists, entry, allowance.options()));
       allowance.spend_on(tree);
-      write_callchain(json.key("callchain"), tree, callchain.key, totals.scale);
+      write_callchain(json.key("callchain"), tree, callchain.key, {totals.scale});
     }
     json.end_object();
   }

@@ -5,15 +5,21 @@
 namespace PERFHIST_NAMESPACE::write {
 namespace {
 
-void write_test(Json& json, const Verdict& verdict, const TTest& test, const Interval& interval) {
+/// Percentages are of the base of `whole`.
+void write_test(Json& json, const Verdict& verdict, const TTest& test, const Interval& interval,
+                const TTest& whole) {
   json.key("base_period").real(test.base_mean);
   json.key("new_period").real(test.new_mean);
-  json.key("change_percent").real(verdict.percent(test.difference()));
-  if (!verdict.has_evidence()) return;
+  json.key("change_percent").real(Verdict::percent_of_base(test.difference(), whole));
+  if (!verdict.has_enough_runs()) return;
   json.key("interval_percent").begin_array();
-  json.real(verdict.percent(interval.low));
-  json.real(verdict.percent(interval.high));
+  json.real(Verdict::percent_of_base(interval.low, whole));
+  json.real(Verdict::percent_of_base(interval.high, whole));
   json.end_array();
+}
+
+void write_test(Json& json, const Verdict& verdict, const TTest& test, const Interval& interval) {
+  write_test(json, verdict, test, interval, verdict.total.test);
 }
 
 void write_name(Json& json, const FunctionName& name) {
@@ -35,13 +41,13 @@ void write_names(Json& json, const auto& names) {
 void write_totals(Json& json, const Verdict& verdict) {
   constexpr std::array kKinds = {"many_functions", "even", "functions", "object", "caller"};
   json.key("total").begin_object();
-  write_test(json, verdict, verdict.total, interval_of(verdict.total));
+  write_test(json, verdict, verdict.total.test, verdict.total.interval);
   if (verdict.is_filtered()) {
     json.key("shown").begin_object();
-    write_test(json, verdict, verdict.shown_total, interval_of(verdict.shown_total));
+    write_test(json, verdict, verdict.shown_total.test, verdict.shown_total.interval);
     json.end_object();
   }
-  if (verdict.has_evidence()) json.key("p").real(verdict.total_p);
+  if (verdict.has_evidence()) json.key("p").real(verdict.shown_total.adjusted_p);
   if (const auto& where = verdict.total_regression) {
     json.key("regression").begin_object();
     json.key("where").string(kKinds.at(static_cast<std::size_t>(where->kind)));
@@ -50,6 +56,28 @@ void write_totals(Json& json, const Verdict& verdict) {
     json.end_object();
   }
   json.end_object();
+}
+
+void write_costs(Json& json, const Verdict& verdict) {
+  for (const auto& [name, cost] : {std::pair("elapsed", &verdict.elapsed),
+                                   {"cpu_time", &verdict.cpu_time},
+                                   {"peak_memory", &verdict.peak_bytes}}) {
+    if (!cost->has_value()) continue;
+    const Whole& whole = cost->value();
+    json.key(name).begin_object();
+    write_test(json, verdict, whole.test, whole.interval, whole.test);
+    if (cost != &verdict.peak_bytes) json.key("is_regression").boolean(whole.is_regression);
+    json.end_object();
+  }
+  if (verdict.waits.empty()) return;
+  json.key("waits").begin_array();
+  for (const Wait& wait : verdict.waits) {
+    json.begin_object();
+    write_name(json, wait.name);
+    json.key("gain").real(wait.gain);
+    json.end_object();
+  }
+  json.end_array();
 }
 
 void write_finding(Json& json, const Verdict& verdict, const Finding& finding) {
@@ -98,12 +126,22 @@ void print_verdict_json(Output& out, const Verdict& verdict) {
   json.key("new_runs").integer(static_cast<std::int64_t>(verdict.nr_new_runs));
   json.key("lost_samples").integer(static_cast<std::int64_t>(verdict.lost_samples));
   json.key("functions_tested").integer(static_cast<std::int64_t>(verdict.nr_tested));
-  if (verdict.has_evidence())
-    json.key("largest_possible_percent").real(verdict.percent(verdict.largest_possible));
-  if (verdict.has_evidence() && verdict.criteria.rule_out != 0)
-    json.key("more_runs").integer(static_cast<std::int64_t>(verdict.nr_more_runs));
-  if (verdict.has_drift) json.key("drift_percent").real(100 * (verdict.drift - 1));
+  json.key("user_code_only").boolean(verdict.is_user_only);
+  json.key("unsound_runs").integer(static_cast<std::int64_t>(verdict.nr_unsound_runs));
+  if (verdict.has_evidence()) json.key("largest_possible_percent").real(verdict.largest_possible);
+  const bool has_doubt = verdict.outcome() == Outcome::too_little_evidence;
+  json.key("more_runs").integer(has_doubt ? static_cast<std::int64_t>(verdict.nr_more_runs) : 0);
+  constexpr std::array kDoubts = {"",
+                                  "few_runs",
+                                  "unsound_runs",
+                                  "between_looks",
+                                  "may_be_inlined",
+                                  "not_ruled_out",
+                                  "only_relative",
+                                  "slow_runs"};
+  if (has_doubt) json.key("doubt").string(kDoubts.at(static_cast<std::size_t>(verdict.doubt)));
   write_totals(json, verdict);
+  write_costs(json, verdict);
   json.key("functions").begin_array();
   for (const Finding& finding : verdict.findings) write_finding(json, verdict, finding);
   json.end_array();

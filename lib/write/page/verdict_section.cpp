@@ -12,19 +12,28 @@
 
 namespace PERFHIST_NAMESPACE::write {
 
-double base_per_run(const Verdict& verdict) { return verdict.total.base_mean; }
+double base_per_run(const Verdict& verdict) { return verdict.total.test.base_mean; }
 
 double effective_runs(const Verdict& verdict, std::size_t side) {
-  return side == 0 ? static_cast<double>(verdict.nr_base_runs)
-                   : static_cast<double>(verdict.nr_new_runs) * verdict.drift;
+  return static_cast<double>(verdict.kept_runs.at(side).size());
 }
 
 std::string verdict_html(const Verdict& verdict, FunctionIds& ids) {
   const char* outcome =
       std::array{"unknown", "pass", "regression"}.at(static_cast<std::size_t>(verdict.outcome()));
   std::string html =
-      fmt::format(R"(<section id="verdict" class="{}"><h2>{}</h2><p>{}</p><table>)", outcome,
+      fmt::format(R"(<section id="verdict" class="{}"><h2>{}</h2><p>{}</p>)", outcome,
                   verdict_headline(verdict, escaped_for_html), verdict_method(verdict, escaped_for_html));
+  for (const Finding& finding : verdict.findings) {
+    if (finding.line.number != 0) html += "<p>" + line_text(verdict, finding, escaped_for_html) + "</p>";
+    if (finding.path.size() < 2) continue;
+    std::vector<std::uint32_t> path;
+    for (const FunctionName& frame : finding.path) path.push_back(ids.of(frame.function, frame.dso));
+    html += fmt::format(R"(<p>{} <button class="link" data-path="{}">{}</button></p>)",
+                        path_heading(verdict, finding, escaped_for_html), fmt::join(path, "."),
+                        path_text(finding, escaped_for_html));
+  }
+  html += "<div><table>";
   const auto add_row = [&](const char* tag, const auto& cells) {
     html += fmt::format("\n<tr>{}{}", tag, fmt::join(cells, tag));
   };
@@ -37,15 +46,7 @@ std::string verdict_html(const Verdict& verdict, FunctionIds& ids) {
   }
   html += "</table>\n";
   for (const Move& move : verdict.moves) html += "<p>" + move_text(verdict, move, escaped_for_html) + "</p>";
-  for (const Finding& finding : verdict.findings) {
-    if (finding.path.size() < 2) continue;
-    std::vector<std::uint32_t> path;
-    for (const FunctionName& frame : finding.path) path.push_back(ids.of(frame.function, frame.dso));
-    html += fmt::format(R"(<p>{} <button class="link" data-path="{}">{}</button></p>)",
-                        path_heading(verdict, finding, escaped_for_html), fmt::join(path, "."),
-                        path_text(finding, escaped_for_html));
-  }
-  return html + "</section>";
+  return html + "</div></section>";
 }
 
 }  // namespace PERFHIST_NAMESPACE::write

@@ -14,7 +14,7 @@ std::string verdict_html(const Verdict& verdict, FunctionIds& ids);
 /// The mean total of the base's runs, which all shares are of.
 double base_per_run(const Verdict& verdict);
 
-/// What the sum of a side's runs is divided by: their number, and for the new side also the machine's drift.
+/// What the sum of a side's runs is divided by.
 double effective_runs(const Verdict& verdict, std::size_t side);
 
 }  // namespace PERFHIST_NAMESPACE::write

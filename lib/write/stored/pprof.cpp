@@ -50,9 +50,14 @@ class PprofWriter {
     out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kOwnComment));
     out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kVersion2));
     if (job_.options.addresses) out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kOnlyAddresses));
-    if (const std::uint64_t lost = port_.lost_samples(); lost != 0)
-      out_.add_uint64(pprof::profile::kComment,
-                      ids_.string_copy(std::string(pprof::kLostSamples) + std::to_string(lost)));
+    for (const auto& [comment, count] : {std::pair(pprof::kLostSamples, port_.lost_samples()),
+                                         std::pair(pprof::kThrottles, port_.throttles())}) {
+      if (count != 0)
+        out_.add_uint64(pprof::profile::kComment,
+                        ids_.string_copy(std::string(comment) + std::to_string(count)));
+    }
+    if (!job_.evsels.empty() && std::ranges::all_of(job_.evsels, port_.is_user_only))
+      out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kUserOnly));
     const Evsel* preferred = nullptr;
     for (const Evsel* evsel : job_.evsels) {
       add_type(pprof::profile::kSampleType, type_name(evsel->name()), evsel->unit());

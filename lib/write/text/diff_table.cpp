@@ -34,13 +34,14 @@ std::string unpaired_text(const Unpaired& unpaired) {
 DiffTable::DiffTable(const ReportSettings& settings, std::span<const ShownProfile> profiles,
                      const EventSet& events)
     : settings_(settings),
+      unit_(events),
       view_(settings, {.has_callchains = true, .is_unwound = recorded_by(events).is_unwound}),
       diff_(create_sides(view_, profiles, events), settings.diff),
       entries_(view_.shown_entries(diff_,
                                    [&](std::uint32_t entry) { return 100 * diff_.largest_share(entry); })) {}
 
 std::int64_t DiffTable::whole(std::int64_t period, std::uint32_t side) const {
-  return unscaled(period, diff_.side(side).totals().scale);
+  return unscaled(period * factor(side), diff_.side(side).totals().scale);
 }
 
 std::string DiffTable::result(const DiffValue& value) const {

@@ -33,7 +33,9 @@ class DiffTable {
   bool is_delta() const { return settings_.diff.compute <= DiffCompute::delta; }
   /// The side that orders the entries, whose tree of changes is shown.
   std::uint32_t judged_side() const { return std::max(1U, settings_.diff.order); }
-  /// A period of a side, in whole units.
+  /// What turns a side's periods into the unit that all are shown in.
+  std::int64_t factor(std::uint32_t side) const { return unit_.factors[side]; }
+  /// A period of a side, in whole such units.
   std::int64_t whole(std::int64_t period, std::uint32_t side) const;
 
  private:
@@ -45,6 +47,7 @@ class DiffTable {
   TableColumn period_column(const char* name, std::uint32_t side) const;
 
   const ReportSettings& settings_;
+  CommonUnit unit_;
   HistsView view_;
   DiffOf<Hists> diff_;
   std::vector<std::uint32_t> entries_;

@@ -4,6 +4,7 @@
 
 #include <numeric>
 
+#include "write/base/duration_text.hpp"
 #include "write/base/printable.hpp"
 #include "write/text/names.hpp"
 
@@ -19,11 +20,6 @@ const auto& of_state(const auto& by_state, ThreadState state) {
 
 std::string seconds_text(std::uint64_t microseconds) {
   return fmt::format("{}.{:06}", microseconds / 1'000'000, microseconds % 1'000'000);
-}
-
-std::string duration_text(double nanoseconds) {
-  if (nanoseconds >= 1e9) return fmt::format("{:.2f} s", nanoseconds / 1e9);
-  return fmt::format("{:.{}f} ms", nanoseconds / 1e6, nanoseconds < 1e7 ? 1 : 0);
 }
 
 bool is_in_time(Evsel* event) { return event->unit() == "nanoseconds"; }

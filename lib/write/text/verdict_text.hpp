@@ -23,12 +23,14 @@ using Quote = std::string (*)(std::string_view);
 
 /// One row of the table of findings.
 FindingCells finding_cells(const Verdict& verdict, const Finding& finding, Quote quote);
-/// One sentence that states the verdict.
+/// A sentence or two that state the verdict.
 std::string verdict_headline(const Verdict& verdict, Quote quote);
 /// Says what was tested, how the total changed, and what is ruled out.
 std::string verdict_method(const Verdict& verdict, Quote quote);
 /// Says from where to where time has moved, and its net change.
 std::string move_text(const Verdict& verdict, const Move& move, Quote quote);
+/// Names the line of a regression that gained most, which must be known.
+std::string line_text(const Verdict& verdict, const Finding& finding, Quote quote);
 /// These two give a regression's call path that gained most.
 std::string path_heading(const Verdict& verdict, const Finding& finding, Quote quote);
 std::string path_text(const Finding& finding, Quote quote);

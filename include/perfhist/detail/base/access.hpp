@@ -11,6 +11,7 @@ struct Access {
   static auto& state(auto& evlist_or_evsel) { return *evlist_or_evsel.state_; }
   static auto& rows(auto& evsel) { return *evsel.rows_; }
   static auto& group(auto& evsel) { return evsel.group_; }
+  static auto& unit(auto& evsel) { return evsel.unit_; }
   static auto entry_id(auto& hists, auto index) { return hists.id_of(index); }
   static auto& data(auto& snapshot) { return *snapshot.data_; }
 

@@ -93,6 +93,8 @@ inline Advice advice_on(WarningKind kind) {
     case lost_records:
       return {Code::lost_samples, "record with a larger -m or a lower -F", nullptr,
               "read the stream sooner, or sample with larger buffers or less often", "use a lower -F"};
+    case throttled:
+      return {Code::lost_samples, "record with a lower -F", nullptr, "sample less often", "use a lower -F"};
     case ownerless_samples:
     case trace_errors: return {Code::lost_samples};
     case hardware_trace: return {Code::lost_samples, "`perf inject --itrace` turns that into samples"};

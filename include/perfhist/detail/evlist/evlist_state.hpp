@@ -15,6 +15,18 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
+/// What its recordings say that their samples lack, since the last reset.
+struct SamplingGaps {
+  std::uint64_t throttles = 0, lost_records = 0;
+  std::uint64_t lost_before_reset = 0;  ///< Of the evlist's lost samples.
+
+  void include(const SamplingGaps& other) {
+    throttles += other.throttles;
+    lost_records += other.lost_records;
+    lost_before_reset += other.lost_before_reset;
+  }
+};
+
 /// What the evsels of one evlist share. Its parts refer to each other, so it never moves.
 struct EvlistState {
   EvlistState(const EvlistOptions& options, std::unique_ptr<Symbolizer> symbolizer)
@@ -37,6 +49,7 @@ struct EvlistState {
   std::uint32_t max_threads;
   Pins pins;
   ProfileInfo info;
+  SamplingGaps gaps;
   ThreadNames thread_names;
   Topology topology;
   std::shared_ptr<void> unwinder;    ///< For the copies of stacks that a host gives, once it has.

@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "perfhist/detail/evlist/evlist_state.hpp"
@@ -16,11 +17,18 @@ inline Status check_mergeable(const Retention& into, const Retention& from) {
   return {};
 }
 
+inline Status units_differ(const std::string& event, const std::string& unit, const std::string& kept_unit) {
+  return {ErrorCode::invalid, "'" + event + "' is in " + unit + ", which cannot be converted to the " +
+                                  kept_unit + " that it has so far"};
+}
+
 /// Gives the row writer one table of another evlist, in two steps. Only `reserve` can fail.
 class TableMerge {
  public:
-  TableMerge(RowWriter& writer, EvselRows& event, Table table, const EvlistState& from, const RowTable& more)
-      : writer_(writer), event_(event), table_(table), from_(from), more_(more) {}
+  /// Periods are multiplied by `factor`.
+  TableMerge(RowWriter& writer, EvselRows& event, Table table, const EvlistState& from, const RowTable& more,
+             std::int64_t factor)
+      : writer_(writer), event_(event), table_(table), from_(from), more_(more), factor_(factor) {}
 
   /// `log` gets the logged samples of the other evlist's event `from_event`. It is null if there is no need.
   Status reserve(Importer& importer, TimeLog* log, const EvselRows& from_event) {
@@ -29,7 +37,9 @@ class TableMerge {
       from_.writer.log().for_each(
           from_event.index, [&](const LoggedSample& sample) { is_logged[to_index(sample.row)] = true; });
     }
-    if (!writer_.has_room(event_[table_], more_.magnitudes(), from_.writer.scale())) return total_overflows();
+    if (more_.magnitudes().period > INT64_MAX / factor_ ||
+        !writer_.has_room(event_[table_], converted(more_.magnitudes()), from_.writer.scale()))
+      return total_overflows();
     std::vector<RowId> ids;
     ids.reserve(more_.size());
     for (const RowId id : more_.ids()) ids.push_back(id);
@@ -57,17 +67,20 @@ class TableMerge {
     for (const RowId id : more_.ids()) {
       if (row_of_[to_index(id)] == kNoId) continue;
       writer_.add(event_, table_, row_of_[to_index(id)],
-                  {more_[id].weight, more_.extras().of(id), from_.writer.scale(),
+                  {converted(more_[id].weight), more_.extras().of(id), from_.writer.scale(),
                    from_.store.tables().contexts[more_[id].context].is_overflow});
     }
   }
 
  private:
+  Weight converted(const Weight& weight) const { return {weight.count, weight.period * factor_}; }
+
   RowWriter& writer_;
   EvselRows& event_;
   Table table_;
   const EvlistState& from_;
   const RowTable& more_;
+  std::int64_t factor_;
   std::vector<RowId> row_of_;  // The reserved row for each row of `more_`.
 };
 

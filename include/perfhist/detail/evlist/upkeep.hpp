@@ -129,6 +129,7 @@ inline void drop_rows(EvlistState& state) {
   state.writer.log().clear();
   state.writer.reset_scale();
   state.info.time = state.info.duration = 0;
+  state.gaps = {.lost_before_reset = state.writer.lost_samples()};
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail

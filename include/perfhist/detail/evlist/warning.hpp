@@ -41,6 +41,7 @@ enum class WarningKind : std::uint8_t {
   // About a profile, whose name is `subject`. Most count samples in `number`.
   lost_samples,
   lost_records,
+  throttled,  ///< `number` counts how often.
   ownerless_samples,
   hardware_trace,
   trailing_text,  ///< At the byte `number`.

@@ -43,6 +43,8 @@ inline std::string cause_of(const Warning& warning) {
     case too_many_warnings: return "there are more warnings, which are left out";
     case lost_samples: return subject + ": " + number + " samples were lost";
     case lost_records: return subject + ": " + number + " records were lost to full buffers";
+    case throttled:
+      return subject + ": the kernel throttled the sampling " + number + " times, so samples are missing";
     case ownerless_samples:
       return subject + ": " + number + " samples have an unknown event id and were left out";
     case hardware_trace: return subject + ": its hardware trace is not decoded";

@@ -101,6 +101,11 @@ class RowWriter {
   /// Changes the unit to 1/`scale`, which is a multiple of the present scale. Changes nothing if it fails.
   Status rescale(std::int64_t scale);
 
+  /// Whether it has the periods of single samples, which cannot be converted to another unit.
+  bool keeps_single_periods() const { return keeps_more_than_sums_; }
+  /// For a change to a finer unit. Returns false, and changes nothing, if that cannot be done.
+  bool multiply_periods(EvselRows& event, std::int64_t factor) const;
+
   /// Call it only when all rows are gone.
   void reset_scale() { scale_ = 1; }
 

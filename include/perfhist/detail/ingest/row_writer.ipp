@@ -44,6 +44,14 @@ PERFHIST_FUNCTION std::vector<RowTable*> RowWriter::tables() {
   return row;
 }
 
+PERFHIST_FUNCTION bool RowWriter::multiply_periods(EvselRows& event, std::int64_t factor) const {
+  RowTable& rows = event[Table::samples];
+  if ((keeps_single_periods() && rows.size() != 0) || rows.magnitudes().period > INT64_MAX / factor)
+    return false;
+  for (const RowId id : rows.ids()) rows.set(id, {rows[id].weight.count, rows[id].weight.period * factor});
+  return true;
+}
+
 PERFHIST_FUNCTION Status RowWriter::rescale(std::int64_t scale) {
   const std::int64_t factor = scale / scale_;
   if (factor == 1) return {};

@@ -14,7 +14,14 @@ namespace PERFHIST_NAMESPACE::detail {
 /// nth evsel of that name and unit.
 class EvselMatcher {
  public:
-  explicit EvselMatcher(Evlist& evlist);
+  enum class Units : std::uint8_t {
+    equal,
+    /// Failing that, an evsel whose unit can be converted. It takes the finer of the two, if it can. The
+    /// caller converts the periods that it adds.
+    of_one_kind
+  };
+
+  explicit EvselMatcher(Evlist& evlist, Units units = Units::equal);
 
   /// Adds an evsel if there is none left to match.
   Evsel& match(std::string_view name, std::string_view unit);
@@ -24,9 +31,10 @@ class EvselMatcher {
   Evsel& match(const Evsel& source);
 
  private:
-  static std::string key(std::string_view name, std::string_view unit);
+  std::string key(std::string_view name, std::string_view unit) const;
 
   Evlist& evlist_;
+  Units units_;
   std::vector<std::uint32_t> indices_;
   std::unordered_map<std::string, std::deque<Evsel*>> unmatched_;
 };

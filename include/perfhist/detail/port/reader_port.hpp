@@ -7,10 +7,12 @@
 
 #include "perfhist/detail/base/adaptive_mutex.hpp"
 #include "perfhist/detail/base/hex.hpp"
+#include "perfhist/detail/base/units.hpp"
 #include "perfhist/detail/evlist/add_mapping.hpp"
 #include "perfhist/detail/evlist/add_sample.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
 #include "perfhist/detail/evlist/frame_role.hpp"
+#include "perfhist/detail/evlist/table_merge.hpp"
 #include "perfhist/detail/ingest/sample_batch.hpp"
 #include "perfhist/detail/port/evsel_matcher.hpp"
 #include "perfhist/detail/port/held_samples.hpp"
@@ -24,7 +26,9 @@ namespace PERFHIST_NAMESPACE::detail {
 class ReaderPort {
  public:
   explicit ReaderPort(Evlist& evlist)
-      : state_(Access::state(evlist)), names_(state_.resolver), evsels_(evlist) {}
+      : state_(Access::state(evlist)),
+        names_(state_.resolver),
+        evsels_(evlist, EvselMatcher::Units::of_one_kind) {}
 
   /// For a replay: samples go to `held` and not to rows.
   explicit ReaderPort(HeldSamples& held)
@@ -70,7 +74,8 @@ class ReaderPort {
   /// 0 unless time is kept in buckets.
   std::uint64_t time_quantum() const { return keeps(dimension::time) ? state_.retention.time_quantum() : 0; }
 
-  /// Call it once for each event of the profile, in their order.
+  /// Call it once for each event of the profile, in their order. The evsel may have another unit of that
+  /// kind.
   Evsel& evsel(std::string_view name, std::string_view unit) { return evsels_.match(name, unit); }
   static void add_traits(Evsel& evsel, const EvselTraits& traits) {
     Access::rows(evsel).traits.include(traits);
@@ -142,6 +147,7 @@ class ReaderPort {
     (held_ != nullptr ? Access::state(held_->target()) : state_).topology.include(topology);
   }
   void add_lost_samples(std::uint64_t count) { state_.writer.add_lost_samples(count); }
+  void add_gaps(const SamplingGaps& gaps) { state_.gaps.include(gaps); }
   void warn(const Warning& warning) {
     warning.is_running ? state_.warnings.add_to(warning) : state_.warnings.add(warning);
   }

@@ -131,6 +131,8 @@ class WriterPort {
 
   // These look nothing up.
   const ProfileInfo& info() const { return state_.info; }
+  std::uint64_t throttles() const { return state_.gaps.throttles; }
+  static bool is_user_only(const Evsel* evsel) { return Access::rows(*evsel).traits.is_user_only; }
   std::uint64_t lost_samples() const { return state_.writer.lost_samples(); }
   /// The names that the keys of threads and processes show. The id must be that of a context.
   std::string_view thread_name(std::int32_t tid) {

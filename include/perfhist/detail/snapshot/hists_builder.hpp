@@ -170,6 +170,7 @@ class HistsBuilder {
         data_(std::make_shared<HistsData>()),
         pool_(threads) {
     data_->options = options;
+    data_->unit = evsel.unit();
     data_->naming = {state_.store, options.view};
   }
 

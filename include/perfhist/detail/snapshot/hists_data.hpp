@@ -46,6 +46,7 @@ struct HistsData {
   Tables tables;
   Naming naming;
   Totals totals;
+  std::string unit;
 
   std::vector<KeyValue> row_values;  ///< For each row class, a value for each key of the row.
   PagedVector<EntryRecord> entries;

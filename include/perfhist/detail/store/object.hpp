@@ -41,6 +41,8 @@ class Object {
 
   /// Whether its file was found.
   virtual bool is_known() const { return false; }
+  /// Equal for the objects of one file, which several profiles may each know in their own way.
+  virtual const void* contents() const { return this; }
   /// The offset of what its file calls the virtual `address`.
   virtual std::optional<std::uint64_t> offset_of(std::uint64_t /*address*/) const { return std::nullopt; }
   virtual std::optional<Symbol> find_symbol(std::uint64_t /*offset*/) { return std::nullopt; }

@@ -145,6 +145,8 @@ struct EvselTraits {
   bool has_spans = false;
   bool is_from_perf = false;       ///< Its stacks are those of a perf.data file.
   bool has_moved_callers = false;  ///< Callers' addresses are one less than recorded, even interrupted ones.
+  bool is_user_only = false;       ///< The kernel was not sampled.
+  bool has_free_unit = false;      ///< A read or a merge made it, so no host counts on its unit.
 
   void include(const EvselTraits& other) {
     has_callchains |= other.has_callchains;
@@ -155,6 +157,7 @@ struct EvselTraits {
     has_spans |= other.has_spans;
     is_from_perf |= other.is_from_perf;
     has_moved_callers |= other.has_moved_callers;
+    is_user_only |= other.is_user_only;
   }
 };
 

@@ -1,4 +1,4 @@
-// A function's name, less what a compiler or a runtime numbers afresh for each build or run.
+// A function's name, less what a compiler, a runtime or a checkout changes for each build or run.
 #pragma once
 #include <cstdint>
 #include <optional>

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/store/script_name.hpp"
 #include "perfhist/detail/store/stable_name.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -68,6 +69,8 @@ PERFHIST_FUNCTION std::optional<StableName> stable_name_of(std::string_view give
     }
     if (copied > 0) stable = {rewritten.append(name.substr(copied)), stable ? stable->mark + mark : mark};
   }
+  if (std::optional<StableName> of_script = stable_script_name(stable ? stable->name : given))
+    return of_script;
   if (const std::optional<std::size_t> stamp = stable ? std::nullopt : ocaml_stamp_in(given))
     return StableName{std::string(given.substr(0, *stamp)), std::string(given.substr(*stamp))};
   return stable;

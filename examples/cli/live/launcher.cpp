@@ -1,0 +1,110 @@
+#include "live/launcher.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+#include <chrono>
+#include <csignal>
+#include <stdexcept>
+
+#include "base/interrupts.hpp"
+
+namespace cli::live {
+namespace {
+
+template <typename Value>
+bool send_value(int channel, const Value& value) {
+  return send(channel, &value, sizeof value, MSG_NOSIGNAL) == sizeof value;
+}
+
+template <typename Value>
+bool receive_value(int channel, Value& value) {
+  return recv(channel, &value, sizeof value, 0) == sizeof value;
+}
+
+std::uint64_t nanoseconds_of(const timeval& time) {
+  return static_cast<std::uint64_t>(time.tv_sec * 1'000'000'000 + time.tv_usec * 1000);
+}
+
+/// Stops itself, so that it can be recorded from its exec on.
+[[noreturn]] void become_shell(const std::filesystem::path& folder, const std::string& command) {
+  setpgid(0, 0);
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, Launcher::kShellName);
+  std::signal(SIGPIPE, SIG_DFL);
+  dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+  dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+  dup2(open((folder / "errors").c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600),
+       STDERR_FILENO);
+  const std::string shell = folder / Launcher::kShellName;
+  raise(SIGSTOP);
+  execl(shell.c_str(), "sh", "-c", command.c_str(), nullptr);
+  _exit(127);
+}
+
+[[noreturn]] void serve(int channel, const std::filesystem::path& folder) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  setpgid(0, 0);  // The terminal's signals are for the parent, which then ends the command.
+  for (ssize_t size = 0; (size = recv(channel, nullptr, 0, MSG_PEEK | MSG_TRUNC)) > 0;) {
+    std::string command(static_cast<std::size_t>(size), '\0');
+    recv(channel, command.data(), command.size(), 0);
+    const int shell = fork();
+    if (shell == 0) become_shell(folder, command);
+    Launcher::Ending ending;
+    if (char go = 0; shell < 0 || waitpid(shell, nullptr, WUNTRACED) != shell ||
+                     !send_value(channel, shell) || !receive_value(channel, go))
+      break;
+    rusage usage{};
+    const auto start = std::chrono::steady_clock::now();
+    kill(shell, SIGCONT);
+    wait4(shell, &ending.status, 0, &usage);
+    const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start;
+    ending.costs = {static_cast<std::uint64_t>(elapsed.count()),
+                    nanoseconds_of(usage.ru_utime) + nanoseconds_of(usage.ru_stime),
+                    static_cast<std::uint64_t>(usage.ru_maxrss) * 1024};
+    send_value(channel, ending);
+  }
+  _exit(0);
+}
+
+}  // namespace
+
+Launcher::Launcher(const std::filesystem::path& folder) {
+  std::filesystem::create_symlink("/bin/sh", folder / kShellName);
+  int ends[2];
+  if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) fail(errno, "socketpair");
+  channel_ = Descriptor(ends[0]);
+  const Descriptor other_end(ends[1]);
+  pid_ = fork();
+  if (pid_ < 0) fail(errno, "fork");
+  if (pid_ != 0) return;
+  close(channel_.get());
+  serve(other_end.get(), folder);
+}
+
+Launcher::~Launcher() {
+  kill(pid_, SIGKILL);
+  waitpid(pid_, nullptr, 0);
+}
+
+int Launcher::prepare(const std::string& command) {
+  if (send(channel_.get(), command.data(), command.size(), MSG_NOSIGNAL) < 0 ||
+      !receive_value(channel_.get(), shell_))
+    throw std::runtime_error("cannot start a shell for '" + command + "'");
+  return shell_;
+}
+
+Launcher::Ending Launcher::run() {
+  send_value(channel_.get(), char{});
+  for (pollfd answer{channel_.get(), POLLIN, 0}; poll(&answer, 1, 100) <= 0;) {
+    if (interrupted != 0) kill(-shell_, SIGTERM);
+  }
+  Ending ending;
+  if (interrupted != 0 || !receive_value(channel_.get(), ending)) throw std::runtime_error("interrupted");
+  return ending;
+}
+
+}  // namespace cli::live
