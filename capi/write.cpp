@@ -155,12 +155,12 @@ void write_verdict(ph_runs& self, const Sink& sink, const ph_write_opts& given, 
   const auto criterion = [](double value, double by_default) {
     return value == 0 ? by_default : value < 0 ? 0 : value;
   };
-  const Criteria criteria{criterion(given.min_effect, Criteria().min_effect),
-                          criterion(given.alpha, Criteria().alpha),
-                          given.rule_out != 0 ? given.rule_out : Criteria().rule_out,
-                          (given.flags & PH_WRITE_LAST_RUNS) != 0    ? Stopping::last
-                          : (given.flags & PH_WRITE_SEQUENTIAL) != 0 ? Stopping::sequential
-                                                                     : Stopping::fixed};
+  const Criteria criteria{
+      criterion(given.min_effect, Criteria().min_effect), criterion(given.alpha, Criteria().alpha),
+      given.rule_out != 0 ? given.rule_out : std::max(Criteria().rule_out, given.min_effect),
+      (given.flags & PH_WRITE_LAST_RUNS) != 0    ? Stopping::last
+      : (given.flags & PH_WRITE_SEQUENTIAL) != 0 ? Stopping::sequential
+                                                 : Stopping::fixed};
   const Outcome outcome =
       take(self.runs->write(sink, {std::string(text_or(given.format, "text")), criteria, std::move(warn)}));
   if (given.verdict != nullptr) *given.verdict = static_cast<std::uint32_t>(outcome);

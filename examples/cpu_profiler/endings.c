@@ -56,7 +56,7 @@ static int exec_list(__typeof__(&execve) exec, const char* path, const char* fir
   const char* argv[count];
   for (size_t index = 0; index < count; index++)
     argv[index] = index == 0 ? first : va_arg(words, const char*);
-  return exec(path, (void*)argv, has_environment ? va_arg(words, char* const*) : environ);
+  return exec(path, (char* const*)argv, has_environment ? va_arg(words, char* const*) : environ);
 }
 
 #define EXEC_LIST(name, exec, has_environment)                               \

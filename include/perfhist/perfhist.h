@@ -868,7 +868,8 @@ struct ph_write_opts {
   size_t other_stride;
   double min_effect; /**< For a verdict, in percent of the baseline's total. 0 means 1; negative means 0. */
   double alpha;      /**< Its chance of a false alarm, in percent. 0 means 5; negative means 0. */
-  /** A verdict has too little evidence until it excludes a regression of this many percent. 0 means 10. */
+  /** A verdict has too little evidence until it excludes a regression of this many percent. 0 means 10,
+   *  or `min_effect` if that is more. */
   double rule_out;
   uint32_t* verdict; /**< If not NULL, it gets an enum ph_verdict. */
   /** Gets each warning about the report, and the call's `ctx`. With NULL they join the evlist's warnings. */

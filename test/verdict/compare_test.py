@@ -89,7 +89,8 @@ class Total(RunsCase):
         self.assertEqual(self.judge(stacks, stacks, "--rule-out", "3", noise=0.1, nr_runs=200), (0, []))
 
     def test_slow_runs_neither_hide_a_regression_nor_pass(self):
-        for totals, status in ([130, 131, 132, 133, 260], 3), ([100, 101, 102, 300, 300], 4), ([100, 101, 102, 150, 150], 0):
+        for totals, status in (([130, 131, 132, 133, 260], 3), ([100, 101, 102, 300, 300], 4),
+                               ([100, 101, 102, 150, 150], 0)):
             for side, all_runs in ("base", [100, 101, 102, 150, 200]), ("new", totals):
                 for run, total in enumerate(all_runs):
                     (self.folder / f"{side}{run}").write_text(f"main {total}\n")
@@ -196,14 +197,16 @@ class Names(RunsCase):
              "JS:get x /b/node_modules/semver/range.js:1:2"),
             ("JS: a.js:1:9", "JS:* /old/a.js:1:9", "JS:^ /new/a.js:1:9"),
             ("py::C.run:a.py", "py::C.run:/old/a.py", "py::C.run:/new/a.py"),
-            ("run (a.py)", "run (/old/a.py:1)", "run (src/a.py:2)"), ("run - a.rb", "run - /o/a.rb:1", "run - /n/a.rb:2"),
-            ("[worker]", "[worker tid=7]", "[worker tid=81]"), ("thread: Main", "thread (7): Main", "thread (0x7F): Main"),
+            ("run (a.py)", "run (/old/a.py:1)", "run (src/a.py:2)"),
+            ("run - a.rb", "run - /o/a.rb:1", "run - /n/a.rb:2"),
+            ("[worker]", "[worker tid=7]", "[worker tid=81]"),
+            ("thread: Main", "thread (7): Main", "thread (0x7F): Main"),
             ('process:"app"', 'process 7:"app"', 'process 8:"app"'),
             ("A::Run()", "A::Run()[QuickJitted]", "A::Run()[OptimizedTier1]")]
     DIFFERENT = [("a.part.b", "a"), ("a.part.1x", "a"), ("step_1", "step_2"), ("f::JS:*g", "f::JS:g"),
                  ("C.lambda$a$0", "C.lambda$a$1"), ("$ProxyA", "$ProxyB"), ("run (a.py)", "run (b.py)"),
-                 ("JS: a.js:1:9", "JS: a.js:5:9"), ("<lambda> (a.py:1)", "<lambda> (a.py:2)"), ("[a tid=x]", "[a tid=y]"),
-                 ("f (int)", "f (long)")]
+                 ("JS: a.js:1:9", "JS: a.js:5:9"), ("<lambda> (a.py:1)", "<lambda> (a.py:2)"),
+                 ("[a tid=x]", "[a tid=y]"), ("f (int)", "f (long)")]
 
     def diff(self, old, new, *flags):
         for name, stacks in ("old", old), ("new", new):
@@ -230,6 +233,12 @@ class Names(RunsCase):
         old, new = ({f"JS:f /{top}/a/index.js:1:1": 1 + more, f"JS:f /{top}/b/index.js:1:1": 5, f"g (a.py:{more})": 2,
                      "g (a.py:9)": 2} for top, more in (("old", 0), ("new", 1)))
         self.assertEqual(self.diff(old, new), [("JS:f index.js", 1, 2), ("JS:f index.js", 5, 5), ("g (a.py)", 4, 4)])
+
+    def test_functions_that_take_each_others_lines_are_no_regression(self):
+        for name in "JS: /a.js:{}:9", "JS:f /a.js:{}:9", "<lambda> (a.py:{})":
+            old, new, slower = ({name.format(line): 1000, name.format(line + 1): cost}
+                                for line, cost in ((1, 300), (2, 300), (2, 600)))
+            self.assertEqual([self.judge(old, new)[0], self.judge(old, slower)[0]], [0, 3], name)
 
     def test_copies_are_one_and_namesakes_are_two(self):
         self.assertEqual(self.diff({"f.isra.0": 1, "f.part.1": 2}, {"f": 4}), [("f", 3, 4)])
@@ -268,7 +277,8 @@ class Inputs(RunsCase):
 
     def test_a_throttled_run_is_no_evidence(self):
         base = self.recorded_runs("base")
-        done = self.perfhist("compare", "--base", *base, "--new", *self.recorded_runs("new", period=900, nr_throttled=1))
+        new = self.recorded_runs("new", period=900, nr_throttled=1)
+        done = self.perfhist("compare", "--base", *base, "--new", *new)
         self.assertEqual(done.returncode, 4)
         self.assertIn("1 of the runs were throttled", done.stdout)
         self.assertIn("the kernel throttled the sampling 1 times", done.stderr)
@@ -388,7 +398,8 @@ class Recorded(CommandCase):
 
     def build(self, name, source, *flags):
         (self.folder / name).mkdir()
-        output(CC[0], "-xc", "-", "-O2", "-fno-omit-frame-pointer", *flags, "-o", self.folder / name / "app", input=source)
+        output(CC[0], "-xc", "-", "-O2", "-fno-omit-frame-pointer", *flags, "-o", self.folder / name / "app",
+               input=source)
         return f"{name}/app"
 
     def test_a_longer_wait_fails_and_is_named_and_our_shell_is_not_counted(self):
@@ -399,14 +410,15 @@ class Recorded(CommandCase):
             __attribute__((noinline)) int nap(void) { return usleep(MS * 1000) + 1; }
             int main(void) { memset(room = malloc(MS << 15), 1, MS << 15); return nap() != 1; }"""
         commands = [self.build(name, source, f"-DMS={ms}") + "; true" for name, ms in (("old", 50), ("new", 150))]
-        done = self.perfhist("compare", "--json", "--call-graph", "dwarf", "--run", *commands)
+        done = self.perfhist("compare", "--json", "--run", *commands)
         verdict = json.loads(done.stdout)
         self.assertEqual((done.returncode, verdict["elapsed"]["is_regression"]), (3, True))
         self.assertAlmostEqual(verdict["elapsed"]["new_period"] - verdict["elapsed"]["base_period"], 1e8, delta=3e7)
         self.assertGreater(verdict["peak_memory"]["new_period"], 150 << 15)
         if os.geteuid() == 0:  # Others get no stack at a switch.
             self.assertEqual([wait["function"] for wait in verdict["waits"]], ["nap"])
-        verdict = json.loads(self.perfhist("compare", "--json", "--wall", "--runs", "5", "--run", *commands).stdout)
+        verdict = json.loads(self.perfhist("compare", "--json", "--wall", "--runs", "5", "--call-graph", "dwarf",
+                                           "--run", *commands).stdout)
         self.assertAlmostEqual(verdict["total"]["base_period"], 5e7, delta=2e7)
 
     def test_time_in_the_kernel_fails_though_it_is_not_sampled(self):
@@ -416,12 +428,15 @@ class Recorded(CommandCase):
         self.assertIn("of user code only", done.stdout.splitlines()[1])
 
     def test_a_spent_budget_is_too_little_evidence(self):
-        done = self.perfhist("compare", "--json", "--budget", "0", "--rule-out", "0.001", "--min-effect", "0", "--alpha",
-                             "0", "--run", "true", "true")
+        done = self.perfhist("compare", "--json", "--budget", "0", "--rule-out", "0.001", "--min-effect", "0",
+                             "--alpha", "0", "--run", "true", "true")
         self.assertEqual((done.returncode, json.loads(done.stdout)["new_runs"]), (4, 5))
 
     def test_a_command_that_fails_is_an_error(self):
         self.assert_fails(1, "exit code 7: no input", "compare", "--run", "true", "echo no input >&2; exit 7")
         self.assert_fails(1, "failed", "compare", "--run", "kill -SEGV $$", "true")
+        self.assert_fails(1, "not found", "compare", "--run", "true", "./nowhere | cat")
+        self.assert_fails(1, "left processes running", "compare", "--run", "true", "sleep 30 &")
+        self.assert_fails(1, "perf cannot record", "compare", "--call-graph", "sideways", "--run", "true", "true")
         self.assert_fails(2, "empty", "compare", "--run", "true", " ")
         self.assert_fails(2, "two commands", "compare", "--run", "./app", "input", "./app")

@@ -57,7 +57,7 @@ TEST_CASE("each verdict is of the runs so far, by its own criteria", "[verdict]"
   CHECK(*outcome_of(*runs) == Outcome::too_little_evidence);
   add_runs(*runs, Runs::Build::changed, {1500});
   CHECK(*outcome_of(*runs) == Outcome::regression);
-  CHECK(*outcome_of(*runs, {.criteria = {.min_effect = 26}}) == Outcome::no_regression);
+  CHECK(*outcome_of(*runs, {.criteria = {.min_effect = 26, .rule_out = 26}}) == Outcome::no_regression);
   CHECK_THAT(written(*runs, "text"), has_text("The line of parse that gained most (+25.00%) is parse.c:7"));
 }
 

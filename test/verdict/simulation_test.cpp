@@ -158,6 +158,18 @@ TEST_CASE("a regression as large as the one to rule out seldom passes", "[verdic
   CHECK(world.percent_of_trials(200, passes, true) <= 5);
 }
 
+TEST_CASE("sides with unequal numbers of runs are trimmed alike", "[verdict]") {
+  std::mt19937_64 random(1);
+  int nr_alarms = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    RunTable table = World{.nr_runs = 20}.record(random);
+    table.totals[kNew].resize(3);
+    for (RunTable::Function& function : table.functions) function.periods[kNew].resize(3);
+    nr_alarms += alarms(judge(table, {})) ? 1 : 0;
+  }
+  CHECK(nr_alarms <= 15);
+}
+
 TEST_CASE("a build that is slow only in some runs seldom passes", "[verdict]") {
   CHECK(World{.nr_runs = 20, .drift = 0.02, .hiccups = 0.3}.percent_of_trials(200, passes) <= 5);
 }

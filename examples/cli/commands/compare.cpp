@@ -39,6 +39,7 @@ struct Compare : DiffSettings {
   std::vector<std::string> base, changed, commands;
   std::optional<std::uint32_t> nr_runs, budget;
   std::optional<std::string> call_graph;
+  std::optional<double> rule_out;
   Criteria criteria;
   ReportPlan plan;
   std::unique_ptr<Runs> runs;
@@ -65,8 +66,8 @@ struct Compare : DiffSettings {
          [this](const std::string& value) { criteria.alpha = percent_in(value); }},
         {"--rule-out", "PERCENT", "Exit 4 unless a regression of this size is excluded (10)",
          [this](const std::string& value) {
-           criteria.rule_out = percent_in(value);
-           if (criteria.rule_out == 0) throw UsageError("no number of runs rules out a regression of 0%");
+           rule_out = percent_in(value);
+           if (rule_out == 0) throw UsageError("no number of runs rules out a regression of 0%");
          }},
         switch_flag("--markdown", "Print Markdown", format, "markdown"),
         json_flag(*this),
@@ -105,8 +106,10 @@ struct Compare : DiffSettings {
     run.event = event_name;
     objects = run.objects();
     check(runs->add(run, build_of(is_new), costs));
-    // With --run, each recording has the same path, and figures of its own.
-    for (const std::string& message : run.messages()) {
+    // With --run, a command's recordings differ only in their figures.
+    for (std::string message : run.messages()) {
+      if (const std::size_t at = message.find(path); at != message.npos)
+        message.replace(at, path.size(), name);
       const auto is_alike = [&](const std::string& known) {
         return commands.empty() ? known == message : without_digits(known) == without_digits(message);
       };
@@ -142,13 +145,15 @@ struct Compare : DiffSettings {
                               : fmt::format("run {}: ", round)) +
                   command);
       }
-      const live::Recorder::Run run =
-          recorder.record(command, event_names.empty() ? "" : event_names[0], input.reads_wall());
+      const live::Recorder::Run run = recorder.record(
+          command,
+          {event_names.empty() ? "" : event_names[0], call_graph.value_or("fp"), input.reads_wall()});
       if (round > 0) add_run(run.path, command, is_new, {}, run.costs);
     }
   }
 
-  // A stack at every switch can cost much, so those are recorded only once they are needed.
+  // A stack at every switch can cost much, so those are recorded only once they are needed. The C library has
+  // no frame pointers, and so would hide the function that calls it.
   void find_waits(live::Recorder& recorder) {
     InputSettings of_waits = input;
     of_waits.read.wall = Wall::yes;
@@ -156,14 +161,15 @@ struct Compare : DiffSettings {
     for (const bool is_new : {false, true}) {
       const std::string& command = commands[is_new ? 1 : 0];
       if (!input.quiet) tell_user("finding the wait: " + command);
-      const ProfileFile run(of_waits, plan, recorder.record(command, "", true).path, start_progress_bar,
-                            objects);
+      const ProfileFile run(of_waits, plan,
+                            recorder.record(command, {"", call_graph.value_or("dwarf"), true}).path,
+                            start_progress_bar, objects);
       check(runs->add_waits(run, build_of(is_new)));
     }
   }
 
   void record_runs() {
-    live::Recorder recorder(call_graph.value_or("fp"));
+    live::Recorder recorder;
     input.read.launcher = live::Launcher::kShellName;
     const auto end = std::chrono::steady_clock::now() + std::chrono::seconds(budget.value_or(kUsualBudget));
     record_pair(recorder, 0);
@@ -183,6 +189,7 @@ struct Compare : DiffSettings {
 
   int run() {
     check_usage();
+    criteria.rule_out = rule_out.value_or(std::max(criteria.rule_out, criteria.min_effect));
     RunsOptions options{.view = view};
     if (html) options.new_evlist = [this] { return new_evlist(input, plan, objects); };
     plan = take_usage(plan_runs(options));

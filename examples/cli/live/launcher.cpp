@@ -6,6 +6,7 @@
 #include <sys/resource.h>
 #include <sys/socket.h>
 
+#include <algorithm>
 #include <chrono>
 #include <csignal>
 #include <stdexcept>
@@ -31,7 +32,7 @@ std::uint64_t nanoseconds_of(const timeval& time) {
 
 /// Stops itself, so that it can be recorded from its exec on.
 [[noreturn]] void become_shell(const std::filesystem::path& folder, const std::string& command) {
-  setpgid(0, 0);
+  setsid();
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   prctl(PR_SET_NAME, Launcher::kShellName);
   std::signal(SIGPIPE, SIG_DFL);
@@ -45,27 +46,43 @@ std::uint64_t nanoseconds_of(const timeval& time) {
   _exit(127);
 }
 
+/// The shell's orphans count too, if they end about when it does.
+Launcher::Ending run_to_its_end(int shell) {
+  using Clock = std::chrono::steady_clock;
+  Launcher::Ending ending;
+  const Clock::time_point start = Clock::now();
+  const auto reap = [&](int which, int* status, int flags) {
+    rusage usage{};
+    const int pid = wait4(which, status, flags, &usage);
+    if (pid <= 0) return pid;
+    ending.costs = {static_cast<std::uint64_t>(std::chrono::nanoseconds(Clock::now() - start).count()),
+                    ending.costs.cpu_time + nanoseconds_of(usage.ru_utime) + nanoseconds_of(usage.ru_stime),
+                    std::max(ending.costs.peak_bytes, static_cast<std::uint64_t>(usage.ru_maxrss) * 1024)};
+    return pid;
+  };
+  kill(shell, SIGCONT);
+  reap(shell, &ending.status, 0);
+  const Clock::time_point deadline = Clock::now() + std::chrono::seconds(1);
+  for (int pid = 0; (pid = reap(-shell, nullptr, WNOHANG)) >= 0;) {
+    if (pid == 0) usleep(200);
+    if (Clock::now() > deadline) ending.has_left_processes |= kill(-shell, SIGKILL) == 0;
+  }
+  return ending;
+}
+
 [[noreturn]] void serve(int channel, const std::filesystem::path& folder) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_CHILD_SUBREAPER, 1);
   setpgid(0, 0);  // The terminal's signals are for the parent, which then ends the command.
   for (ssize_t size = 0; (size = recv(channel, nullptr, 0, MSG_PEEK | MSG_TRUNC)) > 0;) {
     std::string command(static_cast<std::size_t>(size), '\0');
     recv(channel, command.data(), command.size(), 0);
     const int shell = fork();
     if (shell == 0) become_shell(folder, command);
-    Launcher::Ending ending;
     if (char go = 0; shell < 0 || waitpid(shell, nullptr, WUNTRACED) != shell ||
                      !send_value(channel, shell) || !receive_value(channel, go))
       break;
-    rusage usage{};
-    const auto start = std::chrono::steady_clock::now();
-    kill(shell, SIGCONT);
-    wait4(shell, &ending.status, 0, &usage);
-    const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - start;
-    ending.costs = {static_cast<std::uint64_t>(elapsed.count()),
-                    nanoseconds_of(usage.ru_utime) + nanoseconds_of(usage.ru_stime),
-                    static_cast<std::uint64_t>(usage.ru_maxrss) * 1024};
-    send_value(channel, ending);
+    send_value(channel, run_to_its_end(shell));
   }
   _exit(0);
 }
@@ -99,8 +116,9 @@ int Launcher::prepare(const std::string& command) {
 
 Launcher::Ending Launcher::run() {
   send_value(channel_.get(), char{});
+  int nr_signals = 0;
   for (pollfd answer{channel_.get(), POLLIN, 0}; poll(&answer, 1, 100) <= 0;) {
-    if (interrupted != 0) kill(-shell_, SIGTERM);
+    if (interrupted != 0) kill(-shell_, ++nr_signals < 10 ? SIGTERM : SIGKILL);
   }
   Ending ending;
   if (interrupted != 0 || !receive_value(channel_.get(), ending)) throw std::runtime_error("interrupted");

@@ -16,11 +16,13 @@ class Launcher {
   static constexpr const char* kShellName = "perfhist-sh";
 
   struct Ending {
-    int status = 0;  ///< Of waitpid.
+    int status = 0;                   ///< Of waitpid.
+    bool has_left_processes = false;  ///< They have been killed.
     perfhist::RunCosts costs;
   };
 
-  /// A command's input and output are /dev/null, and its errors go to the file `errors` in `folder`.
+  /// A command's input and output are /dev/null, it has no terminal, and its errors go to the file `errors`
+  /// in `folder`.
   explicit Launcher(const std::filesystem::path& folder);
   Launcher(const Launcher&) = delete;
   Launcher& operator=(const Launcher&) = delete;

@@ -1,7 +1,7 @@
 #include "live/recorder.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sys/socket.h>
 
@@ -61,19 +61,24 @@ class Perf {
   int pid_ = 0;
 };
 
-std::string last_errors(const std::filesystem::path& path) {
-  constexpr std::size_t kMostLines = 10;
-  std::deque<std::string> lines;
-  std::ifstream file(path);
-  for (std::string line; std::getline(file, line);) {
-    if (line.empty() || line.starts_with("[ perf record") || line == "Events enabled") continue;
-    lines.push_back(line.substr(0, 200));
-    if (lines.size() > kMostLines) lines.pop_front();
+/// What was written to standard error, but for perf's usual lines.
+struct Errors {
+  explicit Errors(const std::filesystem::path& path) {
+    constexpr std::size_t kMostLines = 10;
+    std::ifstream file(path);
+    for (std::string line; std::getline(file, line);) {
+      if (line.empty() || line.starts_with("[ perf record") || line == "Events enabled") continue;
+      line.resize(std::min<std::size_t>(line.size(), 200));
+      if (line.starts_with("sh: ") && line.ends_with("not found")) missing = line;
+      if (first.size() < kMostLines) first.push_back(line);
+      last.push_back(line);
+      if (last.size() > kMostLines) last.pop_front();
+    }
   }
-  std::string text;
-  for (const std::string& line : lines) text += (text.empty() ? ": " : " ") + line;
-  return text;
-}
+
+  std::deque<std::string> first, last;
+  std::string missing;  ///< The shell's complaint. Within a pipeline, that is the only sign.
+};
 
 }  // namespace
 
@@ -88,14 +93,15 @@ Recorder::TemporaryFolder::~TemporaryFolder() {
   std::filesystem::remove_all(path, ignored);
 }
 
-Recorder::Recorder(std::string call_graph) : call_graph_(std::move(call_graph)) { catch_interrupts(); }
+Recorder::Recorder() { catch_interrupts(); }
 
-Recorder::Run Recorder::record(const std::string& command, const std::string& event, bool records_waits) {
+Recorder::Run Recorder::record(const std::string& command, const Options& options) {
+  const auto& [event, call_graph, records_waits] = options;
   const std::filesystem::path path = folder_.path / "perf.data", errors = folder_.path / "errors";
   std::filesystem::remove(path);
   std::vector<std::string> words = {
-      "perf",           "record", "--call-graph", call_graph_, "--no-buildid-cache",
-      "--no-bpf-event", "-o",     path,           "-p",        std::to_string(launcher_.prepare(command))};
+      "perf",           "record", "--call-graph", call_graph, "--no-buildid-cache",
+      "--no-bpf-event", "-o",     path,           "-p",       std::to_string(launcher_.prepare(command))};
   if (!event.empty() || records_waits) words.insert(words.end(), {"-e", event.empty() ? "cpu-clock" : event});
   if (records_waits) words.insert(words.end(), {"--switch-events", "-e", "context-switches/period=1/"});
   Perf perf(std::move(words), errors);
@@ -103,10 +109,20 @@ Recorder::Run Recorder::record(const std::string& command, const std::string& ev
   const Launcher::Ending ending = has_started ? launcher_.run() : Launcher::Ending();
   const int status = perf.finish();
   if (interrupted != 0) throw std::runtime_error("interrupted");
-  if (has_started && status == 0 && ending.status == 0) return {path, ending.costs};
-  const int worst = ending.status != 0 ? ending.status : status;
-  throw std::runtime_error(fmt::format("recording '{}' {}{}", command,
-                                       worst != 0 ? failure_of(worst) : "failed", last_errors(errors)));
+  const Errors told(errors);
+  const auto failure = [&](const std::string& what, const auto& lines) {
+    return std::runtime_error(fmt::format("{}{}{}", what, lines.empty() ? "" : ": ", fmt::join(lines, " ")));
+  };
+  const std::string recording = "recording '" + command + "' ";
+  if (!has_started) throw failure("perf cannot record", told.first);
+  if (ending.status != 0 || status != 0)
+    throw failure(recording + failure_of(ending.status != 0 ? ending.status : status), told.last);
+  if (!told.missing.empty()) throw std::runtime_error(recording + "failed: " + told.missing);
+  if (ending.has_left_processes) {
+    throw std::runtime_error(
+        recording + "failed: it left processes running, whose work would not count; end it with `wait`");
+  }
+  return {path, ending.costs};
 }
 
 }  // namespace cli::live

@@ -15,12 +15,16 @@ class Recorder {
     perfhist::RunCosts costs;
   };
 
-  /// `call_graph` is as perf's --call-graph.
-  explicit Recorder(std::string call_graph);
+  struct Options {
+    std::string event;       ///< As perf's -e; empty for its default.
+    std::string call_graph;  ///< As its --call-graph.
+    bool records_waits = false;
+  };
 
-  /// `event` is as perf's -e; empty for its default. Throws if perf or the command fails, or the user
-  /// interrupts.
-  Run record(const std::string& command, const std::string& event, bool records_waits);
+  Recorder();
+
+  /// Throws if perf or the command fails, or the user interrupts.
+  Run record(const std::string& command, const Options& options);
 
  private:
   struct TemporaryFolder {
@@ -32,7 +36,6 @@ class Recorder {
     std::filesystem::path path;
   };
 
-  std::string call_graph_;
   TemporaryFolder folder_;
   Launcher launcher_{folder_.path};
 };

@@ -207,6 +207,7 @@ class FunctionJudge {
     if (finding.moved == 0) intervals_.push_back(finding.interval);
     const bool is_small = test.difference() == 0 || std::abs(test.difference()) < min_effect_;
     if (is_small && finding.change != Finding::Change::kOnlyRelative) return;
+    if (verdict_.has_few_samples && finding.change >= Finding::Change::kMoved) return;
     if (function.name.function == "[unknown]" && !verdict_.has_few_samples)
       refuse_lost_symbols(table_, function);
     if (finding.change == Finding::Change::kRegression) find_path(table_, index, finding);

@@ -13,14 +13,15 @@ struct Look {
 };
 
 /// The look at `nr_runs` a side, or else the next one. They are at 5, 8, 12, 18, 27 and so on. Where the runs
-/// end between two, the last takes the place of the next.
+/// end between two, the last takes the place of all that would have come.
 inline Look look_at(std::size_t nr_runs, Stopping stopping) {
   if (stopping == Stopping::fixed) return {1, nr_runs};
   constexpr double kEvenness = 4;  // The more, the less goes to the first looks.
   std::size_t at = 5;
   double number = kEvenness;
   for (; at < nr_runs; at += (at + 1) / 2) ++number;
-  return {kEvenness / (number * (number + 1)), stopping == Stopping::last ? nr_runs : at};
+  if (stopping == Stopping::last) return {kEvenness / number, nr_runs};
+  return {kEvenness / (number * (number + 1)), at};
 }
 
 }  // namespace PERFHIST_NAMESPACE::analysis

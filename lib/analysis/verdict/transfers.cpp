@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
+
+#include "perfhist/detail/store/script_name.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
 namespace {
@@ -68,6 +71,7 @@ class TransferFinder {
 
   // The surest kinds of match come first.
   std::vector<Transfer> find() {
+    match_shifted();
     match_across_objects();
     match_renumbered();
     mark_as_renamed(0);
@@ -124,6 +128,29 @@ class TransferFinder {
     };
     match_within(name_and_caller_of, &SelfChange::is_significant_loss, &SelfChange::is_significant_gain,
                  kMinUnmatchedPart);
+  }
+
+  /// A script's functions of one name, or of none, go by their lines. Once an edit has shifted those, a line
+  /// may be another function's.
+  void match_shifted() {
+    const auto script_of = [](const SelfChange& change) {
+      const FunctionName& name = change.function->name;
+      const std::string_view whole = name.function,
+                             head = whole.substr(0, whole.size() - (whole.ends_with(')') ? 1 : 0));
+      const bool has_line =
+          detail::without_position(head) != head || detail::without_position(name.file) != name.file;
+      return has_line ? detail::without_position(head) : std::string_view();
+    };
+    std::set<std::string_view> shifted;
+    for (const SelfChange& change : changes_) {
+      if (change.is_on_one_side && !script_of(change).empty()) shifted.insert(script_of(change));
+    }
+    match_within(
+        script_of,
+        [&](const SelfChange& change) {
+          return change.difference < 0 && shifted.contains(script_of(change));
+        },
+        &SelfChange::is_significant_gain, 0);
   }
 
   /// Debug information says whose code each function holds. Code that has left one function has moved to

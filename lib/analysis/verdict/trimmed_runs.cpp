@@ -59,10 +59,14 @@ TrimmedRuns::TrimmedRuns(const Series& totals, bool is_interleaved) : totals_(to
   if (!is_paired_) keep_fastest();
 }
 
+// Both sides keep the same part, or their means would be of different things.
 void TrimmedRuns::keep_fastest() {
+  const std::size_t fewest = std::min(totals_[kBase].size(), totals_[kNew].size()),
+                    wanted =
+                        is_positive_ ? std::min(fewest, std::max(kMinRuns, (3 * fewest + 4) / 5)) : fewest;
   for (const std::size_t side : {kBase, kNew}) {
-    const std::size_t count = totals_[side].size(), wanted = std::max(kMinRuns, (3 * count + 4) / 5);
-    kept_[side] = ranked(count, 0, is_positive_ ? std::min(count, wanted) : count,
+    const std::size_t count = totals_[side].size();
+    kept_[side] = ranked(count, 0, (count * wanted + fewest / 2) / fewest,
                          [&](std::size_t run) { return totals_[side][run]; });
   }
 }

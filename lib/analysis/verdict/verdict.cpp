@@ -39,6 +39,7 @@ class Judge {
                  .criteria = criteria,
                  .lost_samples = table.lost_samples,
                  .is_user_only = table.is_user_only,
+                 .judges_costs = judges_costs_,
                  .has_few_samples = judges_costs_ && table.samples_cpu && table.mean_count < kFewSamples,
                  .doubt = nr_runs_ < kMinRuns        ? Doubt::kFewRuns
                           : table.has_unsound_runs   ? Doubt::kUnsoundRuns
@@ -107,16 +108,16 @@ class Judge {
   /// A build that is slow only now and then would hide among the trimmed runs.
   void note_plain_means(const Series& series, double base) {
     const double gain = mean_of(series[kNew]) - mean_of(series[kBase]);
-    has_slow_runs_ |= gain > 0 && 100 * gain >= verdict_.limit() * std::abs(base);
+    has_slow_runs_ |= gain > 0 && 100 * gain >= verdict_.criteria.rule_out * std::abs(base);
   }
 
   Doubt find_doubt() const {
     const auto has = [&](Finding::Change change) {
       return std::ranges::count(verdict_.findings, change, &Finding::change) > 0;
     };
-    const bool has_limit = verdict_.limit() != 0;
+    const bool has_limit = verdict_.criteria.rule_out != 0;
     if (has(Finding::Change::kMayBeInlined)) return Doubt::kMayBeInlined;
-    if (has_limit && verdict_.largest_possible >= verdict_.limit()) return Doubt::kNotRuledOut;
+    if (has_limit && verdict_.largest_possible >= verdict_.criteria.rule_out) return Doubt::kNotRuledOut;
     if (has(Finding::Change::kOnlyRelative)) return Doubt::kOnlyRelative;
     return has_limit && has_slow_runs_ ? Doubt::kSlowRuns : Doubt::kNone;
   }
@@ -132,10 +133,20 @@ class Judge {
       case Doubt::kSlowRuns: return nr_runs_;
       case Doubt::kNotRuledOut: break;
     }
-    // A sample size calculation: a margin shrinks with the square root of the number of runs.
-    const double excess = widest_margin_ / (kMarginForPower * verdict_.limit()),
-                 has = static_cast<double>(nr_runs_);
-    return static_cast<std::size_t>(std::clamp(std::ceil(has * excess * excess - has), 1.0, kMaxMoreRuns));
+    // A sample size calculation: a margin shrinks with the square root of the number of runs, and with t.
+    const auto has = static_cast<double>(nr_runs_);
+    const auto width_at = [&](double count) {
+      constexpr double kManyDegrees = 100;
+      const double degrees = static_cast<double>(verdict_.total.test.degrees) * count / has;
+      return TTest{.error = 1 / std::sqrt(count),
+                   .degrees = static_cast<std::size_t>(std::clamp(degrees, 1.0, kManyDegrees))}
+          .interval(tail())
+          .high;
+    };
+    const double wanted = width_at(has) * kMarginForPower * verdict_.criteria.rule_out / widest_margin_;
+    double count = has + 1;
+    while (count < kMaxMoreRuns && width_at(count) > wanted) count = std::ceil(count * 1.1);
+    return static_cast<std::size_t>(count - has);
   }
 
   const RunTable& table_;

@@ -86,7 +86,7 @@ struct Verdict {
   bool is_paired = false;
   Criteria criteria = {};
   std::uint64_t lost_samples = 0;
-  bool is_user_only = false;
+  bool is_user_only = false, judges_costs = false;
   bool has_few_samples = false;  ///< So the CPU time stands for them in what is ruled out.
 
   Whole total = {};        ///< Its base is what percentages are of.
@@ -112,10 +112,6 @@ struct Verdict {
   /// How much of a regression of the elapsed time is no CPU time, in nanoseconds; 0 unless that is most of
   /// it.
   double gain_of_waiting() const;
-  /// A smaller change than the minimum effect is no regression, and need not be ruled out.
-  double limit() const {
-    return criteria.rule_out == 0 ? 0 : std::max(criteria.rule_out, criteria.min_effect);
-  }
   Outcome outcome() const;
   /// `period` as a percentage of the base's total.
   double percent(double period) const { return percent_of_base(period, total.test); }

@@ -102,7 +102,7 @@ std::string doubt_text(const Verdict& verdict, Quote quote) {
     case Doubt::kNotRuledOut:
       return fmt::format(
           "Too little evidence to rule out a regression of {}%: if there is none, that takes about {}.",
-          verdict.limit(), more);
+          verdict.criteria.rule_out, more);
     case Doubt::kOnlyRelative:
       return fmt::format(
           "Too little evidence about {}, which gained against the other functions, but those may have got "
@@ -114,7 +114,9 @@ std::string doubt_text(const Verdict& verdict, Quote quote) {
           "Too little evidence: the new build is as fast in most runs, but far slower in some. Try {}.",
           more);
   }
-  return "No regression.";
+  return verdict.elapsed && !verdict.judges_costs
+             ? "No regression in what the filters leave. The elapsed and CPU time are not judged."
+             : "No regression.";
 }
 
 /// The lines about what the runs took, if that is known.
@@ -178,9 +180,9 @@ std::string verdict_method(const Verdict& verdict, Quote quote) {
                ? "The samples are of user code only, so the kernel shows only in the two times.\n"
                : "This verdict is of user code only: the kernel was not sampled.\n";
   }
-  text += fmt::format("{} base and {} new runs of {}; {} functions tested for a change of {}% or more.\n",
+  text += fmt::format("{} base and {} new runs of {}; {} function{} tested for a change of {}% or more.\n",
                       verdict.nr_base_runs, verdict.nr_new_runs, quote(verdict.event), verdict.nr_tested,
-                      verdict.criteria.min_effect);
+                      verdict.nr_tested != 1 ? "s" : "", verdict.criteria.min_effect);
   if (verdict.nr_unsound_runs != 0) {
     text += fmt::format("{} of the runs were throttled or lost samples, and are no evidence.\n",
                         verdict.nr_unsound_runs);
@@ -198,7 +200,7 @@ std::string verdict_method(const Verdict& verdict, Quote quote) {
   text += "." + costs_text(verdict);
   if (verdict.has_few_samples)
     text += "\nThe runs have too few samples to bound, so the two times stand for them.";
-  if (verdict.has_evidence())
+  if (verdict.has_evidence() && verdict.outcome() != Outcome::regression)
     text += fmt::format("\nThese runs rule out a regression of more than {:.2f}%.", verdict.largest_possible);
   return text;
 }
