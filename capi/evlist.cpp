@@ -5,6 +5,7 @@
 #include "perfhist/decay.hpp"
 #include "perfhist/elf_symbolizer.hpp"
 #include "perfhist/merge.hpp"
+#include "perfhist/wall.hpp"
 
 using namespace perfhist;
 using namespace perfhist::capi;
@@ -126,6 +127,27 @@ int ph_evlist__evsel(ph_evlist* evlist, uint32_t index, ph_evsel** evsel) {
     ph_evsel*& out = cleared(evsel, "evsel");
     ph_evlist& self = required(evlist, "evlist");
     out = handle_of(self, in_range(index, self.evlist.nr_evsels(), "evsel"));
+  });
+}
+
+int ph_evlist__add_critical_path(ph_evlist* evlist, const ph_evsel* wall, const ph_critical_path_opts* opts,
+                                 ph_evsel** path) {
+  return guard([&] {
+    ph_evsel*& out = cleared(path, "path");
+    ph_evlist& self = required(evlist, "evlist");
+    const ph_critical_path_opts given = options(opts, "opts");
+    known_bits(given.reserved, 0, "opts->reserved");
+    const CriticalPathOptions converted{given.tid, given.start, given.end != 0 ? given.end : UINT64_MAX};
+    out = handle_of(self,
+                    take(add_critical_path(self.evlist, required(wall, "wall").evsel, converted))->index());
+  });
+}
+
+int ph_evlist__add_latency(ph_evlist* evlist, const ph_evsel* wall, ph_evsel** latency) {
+  return guard([&] {
+    ph_evsel*& out = cleared(latency, "latency");
+    ph_evlist& self = required(evlist, "evlist");
+    out = handle_of(self, take(add_latency(self.evlist, required(wall, "wall").evsel))->index());
   });
 }
 

@@ -47,6 +47,8 @@ template <>
 inline constexpr std::size_t kFirstSize<ph_read_opts> = offsetof(ph_read_opts, events);
 template <>
 inline constexpr std::size_t kFirstSize<ph_write_side> = offsetof(ph_write_side, elapsed_ns);
+template <>
+inline constexpr std::size_t kFirstSize<ph_spike> = offsetof(ph_spike, periods);
 
 /// Refuses a size below `least`, and one so large that it must be a forgotten `sz`.
 void check_size(const char* name, std::size_t size, std::size_t least);

@@ -15,6 +15,12 @@ const Spike& spike_at(const ph_timeline* timeline, std::uint32_t index) {
   return spikes[in_range(index, spikes.size(), "spike")];
 }
 
+const SpikeThread& thread_at(const ph_timeline* timeline, std::uint32_t spike, std::uint32_t index) {
+  const Spike& found = spike_at(timeline, spike);
+  const std::size_t at = in_range(index, found.threads.size() + found.wakers.size(), "thread");
+  return at < found.threads.size() ? found.threads[at] : found.wakers[at - found.threads.size()];
+}
+
 }  // namespace
 
 int ph_evsel__create_timeline(ph_evsel* evsel, const ph_timeline_opts* opts, ph_timeline** timeline) {
@@ -80,13 +86,41 @@ int ph_timeline__spike(const ph_timeline* timeline, uint32_t index, ph_spike* sp
             .flags = flag_if(found.is_at_edge, PH_SPIKE_AT_EDGE) |
                      flag_if(found.is_of_several_threads, PH_SPIKE_SEVERAL_THREADS),
             .nr_frames = static_cast<std::uint32_t>(found.path.size()),
-            .cause = found.cause});
+            .cause = found.cause,
+            .periods = found.periods.data(),
+            .nr_threads = static_cast<std::uint32_t>(found.threads.size()),
+            .nr_wakers = static_cast<std::uint32_t>(found.wakers.size()),
+            .ending = static_cast<std::uint32_t>(
+                found.ending.value_or(found.wakers.empty() ? Waker::unknown : Waker::thread))});
   });
 }
 
 int ph_timeline__frame(const ph_timeline* timeline, uint32_t spike, uint32_t index, ph_frame* frame) {
   return guard([&] {
     const std::vector<Frame>& path = spike_at(timeline, spike).path;
+    output(frame, "frame", from_frame(path[in_range(index, path.size(), "frame")]));
+  });
+}
+
+int ph_timeline__spike_thread(const ph_timeline* timeline, uint32_t spike, uint32_t index,
+                              ph_spike_thread* thread) {
+  return guard([&] {
+    const SpikeThread& found = thread_at(timeline, spike, index);
+    output(thread, "thread",
+           {.comm = found.comm.data(),
+            .period = found.period,
+            .pid = found.pid,
+            .tid = found.tid,
+            .state = static_cast<std::uint32_t>(found.state),
+            .nr_frames = static_cast<std::uint32_t>(found.path.size()),
+            .cause = found.cause});
+  });
+}
+
+int ph_timeline__spike_thread_frame(const ph_timeline* timeline, uint32_t spike, uint32_t thread,
+                                    uint32_t index, ph_frame* frame) {
+  return guard([&] {
+    const std::vector<Frame>& path = thread_at(timeline, spike, thread).path;
     output(frame, "frame", from_frame(path[in_range(index, path.size(), "frame")]));
   });
 }

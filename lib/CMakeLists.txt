@@ -1,4 +1,5 @@
-perfhist_sources(sources arch/*.cpp unwind/*.cpp self/*.cpp read/*.cpp analysis/timeline/*.cpp write/stored/*.cpp write/write.cpp)
+perfhist_sources(sources arch/*.cpp unwind/*.cpp self/*.cpp read/*.cpp analysis/waits/*.cpp analysis/timeline/*.cpp
+                  write/stored/*.cpp write/write.cpp)
 perfhist_sources(report_sources analysis/base/*.cpp analysis/lines/*.cpp analysis/verdict/*.cpp write/*.cpp)
 perfhist_sources(codec_sources codec/*.cpp)
 perfhist_sources(object_sources objects/*.cpp)

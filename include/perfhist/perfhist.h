@@ -109,9 +109,21 @@ enum ph_mode {
  *  "preempted" or "unknown". */
 enum ph_thread_state {
   PH_STATE_RUNNING = 0,
-  PH_STATE_BLOCKED = 1,   /**< It gave up the CPU to wait, and has not got it back yet. */
-  PH_STATE_PREEMPTED = 2, /**< It could have run on. */
-  PH_STATE_UNKNOWN = 3    /**< The records that would tell were lost. */
+  PH_STATE_BLOCKED = 1, /**< It gave up the CPU to wait. With no wake-ups, this lasts until it runs again. */
+  PH_STATE_PREEMPTED = 2, /**< It waited for a CPU: it lost its own, or was woken and did not run yet. */
+  PH_STATE_UNKNOWN = 3    /**< No record tells. */
+};
+
+/** What ended a wait. A blocked span says so with the label "waker": its number is the id of a thread, or its
+ *  text is "unknown", "timer", "device", "interrupt" or "none". On the first span of a new thread, which must
+ *  not be blocked, the number is the thread that made it. */
+enum ph_waker {
+  PH_WAKER_UNKNOWN = 0, /**< It was not recorded. */
+  PH_WAKER_THREAD = 1,
+  PH_WAKER_TIMER = 2,
+  PH_WAKER_DEVICE = 3,
+  PH_WAKER_INTERRUPT = 4, /**< That of a timer or of a device. */
+  PH_WAKER_NONE = 5       /**< The wait outlasted the recording. */
 };
 
 enum ph_frame_flags {
@@ -1454,14 +1466,33 @@ struct ph_spike {
   uint64_t start;
   uint64_t end;
   const char* comm;     /**< Of the thread that has most of it. The ids are -1 if all threads stalled. */
-  int64_t period;       /**< Of its cause in the interval; with no cause, of the thread. */
+  int64_t period;       /**< Of its cause in the interval, in `state`; with no cause, of the thread. */
   int64_t usual_period; /**< The same, in an interval of that length elsewhere. */
   int32_t pid;
   int32_t tid;
-  uint32_t state;     /**< enum ph_thread_state. It is unknown if it is the samples that stopped. */
-  uint32_t flags;     /**< enum ph_spike_flags */
-  uint32_t nr_frames; /**< Of the hottest path through its cause. */
-  uint32_t cause;     /**< The frame that explains it, or PH_NONE if the samples stopped. */
+  uint32_t state;         /**< enum ph_thread_state. It is unknown if it is the samples that stopped. */
+  uint32_t flags;         /**< enum ph_spike_flags */
+  uint32_t nr_frames;     /**< Of the hottest path through its cause. */
+  uint32_t cause;         /**< The frame that explains it, or PH_NONE if the samples stopped. */
+  const int64_t* periods; /**< Four of its cause in the interval, by enum ph_thread_state. */
+  uint32_t nr_threads;    /**< How many have the spike. */
+  uint32_t nr_wakers; /**< For a wait, if there are wake-ups: the length of the chain that it waited for. */
+  uint32_t ending; /**< enum ph_waker: what ended the last wait of that chain. PH_WAKER_THREAD if it ends in
+                      work. */
+  uint32_t reserved;
+};
+
+/** A thread's part in a spike. */
+struct ph_spike_thread {
+  size_t sz;
+  const char* comm;
+  int64_t period;
+  int32_t pid;
+  int32_t tid;
+  uint32_t state;     /**< enum ph_thread_state */
+  uint32_t nr_frames; /**< Of its hottest path. */
+  uint32_t cause;     /**< The frame that says most, or PH_NONE if its samples stopped. */
+  uint32_t reserved;
 };
 
 /** Sums an event's samples by thread and slice of time, which needs PH_EVLIST_TIME_LOG. This resolves
@@ -1487,6 +1518,40 @@ PH_API int ph_timeline__spike(const struct ph_timeline* timeline, uint32_t index
 /** The frames of a spike's path, leaf first. */
 PH_API int ph_timeline__frame(const struct ph_timeline* timeline, uint32_t spike, uint32_t index,
                               struct ph_frame* frame);
+
+/** First come the `nr_threads` that have the spike, its own first. Then come the `nr_wakers`: the thread that
+ *  woke its own, the one that woke that, and so on. */
+PH_API int ph_timeline__spike_thread(const struct ph_timeline* timeline, uint32_t spike, uint32_t index,
+                                     struct ph_spike_thread* thread);
+
+/** The frames of that thread's path, leaf first. */
+PH_API int ph_timeline__spike_thread_frame(const struct ph_timeline* timeline, uint32_t spike,
+                                           uint32_t thread, uint32_t index, struct ph_frame* frame);
+
+/* ---- The critical path and latency ---- */
+
+struct ph_critical_path_opts {
+  size_t sz;
+  uint64_t start; /**< Only this part of the thread's life, on the samples' clock. */
+  uint64_t end;   /**< Exclusive. 0 means no end. */
+  int32_t tid; /**< 0 means the first thread of the recorded program, or else the one that is seen first. */
+  uint32_t reserved;
+};
+
+/** Adds to the event "critical-path" of `evlist`. It gives each moment of a thread's life to the thread that
+ *  it was in the end waiting for, with that thread's context and stack. Where a chain ends in a wait, an
+ *  innermost frame such as `[timer]` says what ended that.
+ *
+ *  `wall` is an event of spans with the label "waker" (see enum ph_waker). It is of another evlist, which has
+ *  PH_EVLIST_TIME_LOG and keeps threads, labels and all that `evlist` keeps. That one is only read. As in a
+ *  merge, `evlist` gets its warnings and losses. After a failure, it may have a part of the samples. */
+PH_API int ph_evlist__add_critical_path(struct ph_evlist* evlist, const struct ph_evsel* wall,
+                                        const struct ph_critical_path_opts* opts, struct ph_evsel** path);
+
+/** Likewise for the event "latency", which needs no wakers. It has the running time, each moment of it over
+ *  the number of threads that ran then. */
+PH_API int ph_evlist__add_latency(struct ph_evlist* evlist, const struct ph_evsel* wall,
+                                  struct ph_evsel** latency);
 
 /* ---- Comparisons ---- */
 

@@ -35,11 +35,12 @@ struct Fact {
 };
 
 /// Whether a perf.data is read as the one event "wall": each thread's running and waiting time, in
-/// nanoseconds, with its `ThreadState` as a label. A sample is one span of that time.
+/// nanoseconds, with its `ThreadState` as a label. A sample is one span of that time. If the recording has
+/// `sched:sched_waking`, each wait also has its `Waker` as a label.
 enum class Wall : std::uint8_t {
   no,
-  yes,          ///< It must have switch records or off-CPU samples. Another format must have that event.
-  if_recorded,  ///< If it has switch records.
+  yes,          ///< It must have switches or off-CPU samples. Another format must have that event.
+  if_recorded,  ///< If it has switch records, or `sched:sched_switch` of whole CPUs.
 };
 
 struct ReadOptions {
@@ -62,7 +63,8 @@ struct ReadOptions {
   std::vector<std::string> fields = {};
   /// A field that is a number, to take for the period. Events that lack it are left out.
   std::string weight = {};
-  /// The command name of a shell that only started the program. Wall time leaves out its waits.
+  /// The command name of a shell that only started the program. Wall time leaves out its waits, but for those
+  /// that wake-ups lead on from. The recording is then taken to have no pauses.
   std::string launcher = {};
 };
 

@@ -27,9 +27,20 @@ enum class Mode : std::uint8_t { user, kernel, hypervisor, guest_kernel, guest_u
 /// What a thread was doing. A sample says so with the label "state", whose text is one of these names.
 enum class ThreadState : std::uint8_t {
   running,
-  blocked,    ///< It gave up the CPU to wait, and has not got it back yet.
-  preempted,  ///< It could have run on.
-  unknown,    ///< The records that would tell were lost.
+  blocked,    ///< It gave up the CPU to wait. With no wake-ups, this lasts until it runs again.
+  preempted,  ///< It waited for a CPU: it lost its own, or was woken and did not run yet.
+  unknown,    ///< No record tells.
+};
+
+/// What ended a wait. A blocked span says so with the label "waker": the number is a thread's id, and the
+/// text is one of the other names.
+enum class Waker : std::uint8_t {
+  unknown,  ///< It was not recorded.
+  thread,
+  timer,
+  device,
+  interrupt,  ///< That of a timer or of a device.
+  none,       ///< The wait outlasted the recording.
 };
 
 constexpr std::uint64_t magnitude(std::int64_t value) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -31,6 +32,17 @@ struct TimelineThread {
   std::array<std::vector<std::int64_t>, 4> periods = {};
 };
 
+/// A thread's part in a spike.
+struct SpikeThread {
+  std::string_view comm = "";
+  std::int32_t pid = -1;
+  std::int32_t tid = -1;
+  ThreadState state = ThreadState::running;
+  std::int64_t period = 0;       ///< Of that part.
+  std::vector<Frame> path = {};  ///< Its hottest, leaf first. Empty if its samples stopped.
+  std::uint32_t cause = kNone;   ///< The frame of `path` that says most.
+};
+
 /// An interval in which a function took far more than at any other time, or a thread's samples stopped.
 struct Spike {
   std::uint64_t start = 0;
@@ -40,11 +52,16 @@ struct Spike {
   std::int32_t tid = -1;
   ThreadState state = ThreadState::running;  ///< `unknown` if it is the samples that stopped.
   bool is_at_edge = false;                   ///< It may be the program starting up or shutting down.
-  bool is_of_several_threads = false;        ///< The next two are sums over all running threads.
-  std::int64_t period = 0;                   ///< Of its cause in the interval; with no cause, of the thread.
-  std::int64_t usual_period = 0;             ///< The same, in an interval of that length elsewhere.
-  std::vector<Frame> path = {};              ///< The hottest through its cause, leaf first. May be empty.
-  std::uint32_t cause = kNone;               ///< The frame of `path` that explains it.
+  bool is_of_several_threads = false;        ///< The periods are sums over all running threads.
+  std::int64_t period = 0;        ///< Of its cause in the interval, in `state`; with no cause, of the thread.
+  std::int64_t usual_period = 0;  ///< The same, in an interval of that length elsewhere.
+  std::vector<Frame> path = {};   ///< The hottest through its cause, leaf first. May be empty.
+  std::uint32_t cause = kNone;    ///< The frame of `path` that explains it.
+  std::array<std::int64_t, 4> periods = {};  ///< Of its cause in the interval, by `ThreadState`.
+  std::vector<SpikeThread> threads = {};     ///< All that have the spike, its own first.
+  /// For a wait, if there are wake-ups: the thread that woke its own, then the one that woke that, and so on.
+  std::vector<SpikeThread> wakers = {};
+  std::optional<Waker> ending = {};  ///< What ended the last wait of that chain, unless it ends in work.
 };
 
 namespace detail {

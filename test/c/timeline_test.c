@@ -109,6 +109,77 @@ static void a_timeline_keeps_no_copy_of_hidden_samples(void) {
   ph_evlist__delete(f.evlist);
 }
 
+static void add_span(struct ph_evsel* wall, int32_t tid, int64_t start, int64_t end, const char* function,
+                     const struct ph_label* waker) {
+  struct ph_label labels[2] = {{.sz = sizeof *labels, .key = "state", .text = waker ? "blocked" : "running"}};
+  if (waker) labels[1] = *waker;
+  SIZED(ph_context, context, .comm = "app", .pid = 1, .tid = tid, .labels = labels,
+        .nr_labels = waker ? 2 : 1);
+  SIZED(ph_frame, frame, .function = function);
+  SIZED(ph_sample, sample, .period = (end - start) * MS, .time = (uint64_t)(start * MS), .frames = &frame,
+        .depth = 1, .context = &context);
+  OK(ph_evsel__add_samples(wall, &sample, 1, 0));
+}
+
+/* Thread 1 serves for two seconds. From 1000 ms on it waits 200 ms for thread 2, which sleeps and then works.
+ */
+static struct fixture locking_fixture(void) {
+  struct fixture made;
+  SIZED(ph_evlist_opts, opts, .flags = PH_EVLIST_TIME_LOG);
+  SIZED(ph_evsel_opts, event, .name = "wall", .flags = PH_EVSEL_SPANS);
+  SIZED(ph_label, by_holder, .key = "waker", .number = 2);
+  SIZED(ph_label, by_timer, .key = "waker", .text = "timer");
+  OK(ph_evlist__new(&opts, &made.evlist));
+  OK(ph_evlist__add_evsel(made.evlist, &event, &made.evsel));
+  for (int64_t now = 0; now < 2000; ++now) {
+    if (now < 1000 || now >= 1200) add_span(made.evsel, 1, now, now + 1, "serve", NULL);
+  }
+  add_span(made.evsel, 1, 1000, 1200, "lock", &by_holder);
+  add_span(made.evsel, 2, 900, 1190, "nap", &by_timer);
+  add_span(made.evsel, 2, 1190, 1210, "commit", NULL);
+  return made;
+}
+
+static void wakers_give_a_host_the_critical_path_and_latency(void) {
+  struct fixture wall = locking_fixture(), no_wakers = stalling_fixture();
+  struct ph_evlist *whole, *part;
+  struct ph_evsel* made;
+  SIZED(ph_critical_path_opts, window, .start = 1100 * MS, .end = 1195 * MS, .tid = 1);
+  OK(ph_evlist__new(NULL, &whole));
+  OK(ph_evlist__new(NULL, &part));
+  OK(ph_evlist__add_critical_path(whole, wall.evsel, NULL, &made));
+  CHECK_TEXT(take_listing(hists_by(made, "symbol", 0)), "serve=1800000000 [timer]=190000000 commit=10000000");
+  OK(ph_evlist__add_critical_path(part, wall.evsel, &window, &made));
+  CHECK_TEXT(take_listing(hists_by(made, "symbol", 0)), "[timer]=90000000 commit=5000000");
+  OK(ph_evlist__add_latency(whole, wall.evsel, &made));
+  CHECK_TEXT(take_listing(hists_by(made, "symbol", 0)), "serve=1795000000 commit=15000000");
+  CHECK_INVALID(ph_evlist__add_critical_path(wall.evlist, wall.evsel, NULL, &made), "another evlist");
+  CHECK_FAILS(ph_evlist__add_critical_path(whole, no_wakers.evsel, NULL, &made), PH_ERR_NOT_KEPT, "waker");
+  ph_evlist__delete(whole);
+  ph_evlist__delete(part);
+  ph_evlist__delete(wall.evlist);
+  ph_evlist__delete(no_wakers.evlist);
+}
+
+static void a_spike_names_its_waker(void) {
+  struct fixture wall = locking_fixture();
+  struct ph_timeline* timeline;
+  RESULT(ph_spike, spike);
+  RESULT(ph_spike_thread, thread);
+  RESULT(ph_frame, frame);
+  OK(ph_evsel__create_timeline(wall.evsel, NULL, &timeline));
+  ph_evlist__delete(wall.evlist);
+  OK(ph_timeline__spike(timeline, 0, &spike));
+  CHECK(spike.tid == 1 && spike.nr_threads == 1 && spike.nr_wakers == 1 && spike.ending == PH_WAKER_TIMER);
+  CHECK_EQ(spike.periods[PH_STATE_BLOCKED], 200 * MS);
+  OK(ph_timeline__spike_thread(timeline, 0, 1, &thread));
+  CHECK(thread.tid == 2 && thread.state == PH_STATE_BLOCKED && thread.period == 190 * MS);
+  OK(ph_timeline__spike_thread_frame(timeline, 0, 1, thread.cause, &frame));
+  CHECK_TEXT(frame.function, "nap");
+  CHECK_INVALID(ph_timeline__spike_thread(timeline, 0, 2, &thread), "thread");
+  ph_timeline__delete(timeline);
+}
+
 static void wrong_options_are_refused(void) {
   struct fixture small = small_fixture(NULL), stalling = stalling_fixture();
   struct ph_timeline* timeline;
@@ -131,6 +202,8 @@ int main(void) {
   a_timeline_sums_to_the_whole_and_names_the_stall();
   a_window_cuts_a_wait();
   a_timeline_keeps_no_copy_of_hidden_samples();
+  wakers_give_a_host_the_critical_path_and_latency();
+  a_spike_names_its_waker();
   wrong_options_are_refused();
   return exit_status();
 }

@@ -3,6 +3,7 @@
 #include "fuzz.hpp"
 #include "perfhist/hists.hpp"
 #include "perfhist/timeline.hpp"
+#include "perfhist/wall.hpp"
 #include "perfhist/write.hpp"
 #include "read/base/format.hpp"
 
@@ -44,6 +45,10 @@ void check_sums(Evlist& evlist) {
             timeline.status().code() == ErrorCode::overflow);
     if (!timeline.ok()) continue;
     for (const Spike& spike : find_spikes(*timeline)) require(spike.start <= spike.end);
+    Evlist derived;
+    for (const auto& made :
+         {add_critical_path(derived, evlist.evsel(index)), add_latency(derived, evlist.evsel(index))})
+      require(!made.ok() || (*made)->total().period <= evlist.evsel(index).total().period);
   }
   if (evlist.nr_evsels() != 1) return;
   std::string stored;
@@ -56,7 +61,7 @@ void check_sums(Evlist& evlist) {
 
 ReadOptions options_for(std::string_view bytes) {
   ReadOptions options{.describe = [](const Fact&) { return true; }};
-  if (bytes.find("Dtracing") != bytes.npos) {
+  if (bytes.find("Dtracing") != bytes.npos && bytes.find("sched_waking") == bytes.npos) {
     options.fields = {"call_site", "flags", "path", "pid", "node"};
     options.weight = "bytes";
   } else if (bytes.find("context-switches") != bytes.npos) {

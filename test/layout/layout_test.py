@@ -28,11 +28,11 @@ LIBRARY_LAYERS = [
     public("ring decay merge sort_keys hists hist_entry_ops callchain streams timeline block_hist_entry diff "
            "block_diff stream_diff frames_at perfhist"),
     public("elf_symbolizer annotation proc read report_options write runs report_plan report_table parse text "
-           "unwind"),
+           "unwind wall"),
     *folders("lib", "compiled syntax codec arch unwind self objects/base objects/elf objects/go objects/jit "
                     "objects/dwarf objects/find objects/kernel objects"),
-    *folders("lib/read", "base records trace machine perf pprof script stacks ."),
-    *folders("lib/analysis", "base annotate lines timeline verdict"),
+    *folders("lib/read", "base records trace machine events wall perf pprof script stacks ."),
+    *folders("lib/analysis", "base annotate lines waits timeline verdict"),
     ["lib/write/base", "lib/write/format.hpp"],
     *folders("lib/write", "stored model text json diff annotate page ."),
     ["lib/minimal"],

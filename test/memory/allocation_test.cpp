@@ -186,6 +186,25 @@ void time_log(Handles& h) {
     step(info.count == total * info.scale ? PH_OK : PH_ERR_INTERNAL, "counting the logged samples");
 }
 
+void waits(Handles& h) {
+  const ph_evlist_opts logged{.sz = sizeof logged, .flags = PH_EVLIST_TIME_LOG};
+  const ph_evsel_opts spans{.sz = sizeof spans, .flags = PH_EVSEL_SPANS};
+  ph_evsel* made = nullptr;
+  if (!STEP(ph_evlist__new(&logged, &h.other)) || !STEP(ph_evlist__add_evsel(h.other, &spans, &h.evsel)))
+    return;
+  for (const std::int32_t tid : {1, 2}) {
+    const ph_label labels[] = {{.sz = sizeof *labels, .key = "state", .text = "blocked"},
+                               {.sz = sizeof *labels, .key = "waker", .number = 2}};
+    ph_context context{.sz = sizeof context};
+    context.tid = tid, context.labels = labels, context.nr_labels = tid == 1 ? 2 : 0;
+    ph_sample sample{.sz = sizeof sample};
+    sample.period = 10 / tid, sample.time = 1, sample.context = &context;
+    if (!STEP(ph_evsel__add_samples(h.evsel, &sample, 1, 0))) return;
+  }
+  STEP(ph_evlist__add_critical_path(h.evlist, h.evsel, nullptr, &made));
+  STEP(ph_evlist__add_latency(h.evlist, h.evsel, &made));
+}
+
 void pattern(Handles& h) {
   const ph_view_opts view{.sz = sizeof view, .ignore_callees = "^main"};
   if (fill(h)) STEP(ph_evlist__create_streams(h.evlist, 1, &view, &h.streams));
@@ -250,6 +269,7 @@ int main(int argc, char** argv) {  // NOLINT(bugprone-exception-escape)
   sweep("snapshots", snapshots, apart);
   sweep("a pattern", pattern, {.sz = sizeof capped, .resolve = capped.resolve});
   sweep("a time log", time_log, {.sz = sizeof plain, .flags = PH_EVLIST_TIME_LOG});
+  sweep("a critical path", waits, plain);
   const char* const fields[] = {"flags", "path", nullptr};
   for (const auto& [seed, opts] :
        {std::pair("perf_file/seed5", ph_read_opts{.sz = sizeof(ph_read_opts), .flags = PH_READ_WALL}),

@@ -7,7 +7,7 @@ from chromium import CHROMIUM, Chromium
 from command_case import CommandCase, recording_by_command, recording_of
 from harness import FULL
 from perf_data import BASIC, BRANCH_STACK, Event, Recording
-from scheduled import Scheduled
+from scheduled import STALL, Scheduled, stalled_workers
 
 ROW = 18  # The height of a frame.
 STACKS = {"main;parse;read": 400, "main;draw;read": 100, "main;draw": 250, "main;walk;walk;walk": 150, "idle": 100}
@@ -120,8 +120,26 @@ class Time(PageCase):
         self.choose("#against", "Against the rest")
         self.assertEqual(self.selves(),
                          {"<b>rehash": "+100.00%", "poll": "-60.00%", "work": "-40.00%", "main": "0.00%"})
+        self.assertRegex(self.text("thead"), r"(?s)Rest.*Stretch")
         self.browser.click("#whole")
         self.assertEqual(self.selves()["poll"], "48.00%")
+
+    def test_the_strip_has_a_time_axis(self):
+        ticks = self.browser.evaluate("[...document.querySelectorAll('#axis span')].map(t => t.textContent)")
+        self.assertEqual(ticks, ["10.0 s", "10.2 s", "10.4 s", "10.6 s", "10.8 s"])
+        plot = self.browser.box("#plot")
+        self.assertAlmostEqual(self.browser.box("#axis :nth-child(3)")["x"], plot["x"] + 0.4 * plot["width"], delta=1)
+
+    def test_it_says_what_is_waited_for_and_who(self):
+        self.use(stalled_workers())
+        self.export("--wall")
+        self.assertEqual(self.text("#chains"), f"Spike 1: {STALL}")
+        made = Scheduled()
+        made.back(0)
+        made.play([("running", "main;work", 1), ("blocked", "main;nap;schedule", 9)])
+        self.use(made)
+        self.export("--wall")
+        self.assertEqual(self.selves(), {"nap": "90.00%", "work": "10.00%", "main": "0.00%"})
 
     def test_waiting_has_its_own_colour(self):
         self.assertIn("running 520 ms, blocked 480 ms", self.frame_at(0.5, 1))
@@ -414,7 +432,7 @@ class Comparisons(PageCase):
 
     def test_a_verdict_is_in_shares_of_the_base(self):
         base = [self.save(f"base{run}", {"main;a": 500 + run, "main;<b>": 500 - run}) for run in (-1, 0, 1)]
-        new = [self.save(f"new{run}", {"main;a": 500, "main;<b>": 700 + run}) for run in (-2, -1, 3, 4)]
+        new = [self.save(f"new{run}", {"main;a": 500, "main;<b>": 700 + run}) for run in (-2, -1, 1, 2)]
         done = self.perfhist("compare", "--html", "page.html", "--base", *base, "--new", *new)
         self.assertEqual(done.returncode, 3)
         self.open()

@@ -5,14 +5,32 @@ FIELDS = perf.BASIC | perf.CALLCHAIN | perf.IDENTIFIER
 US, MS, START = 1000, 10**6, 10**10
 
 
+COMMON = """format:
+\tfield:unsigned char common_flags;\toffset:0;\tsize:1;\tsigned:0;
+\tfield:int common_pid;\toffset:4;\tsize:4;\tsigned:1;
+"""
+WAKING = f"name: sched_waking\nID: 8\n{COMMON}\tfield:pid_t pid;\toffset:8;\tsize:4;\tsigned:1;\n"
+SWITCH = f"""name: sched_switch
+ID: 9
+{COMMON}\tfield:pid_t prev_pid;\toffset:8;\tsize:4;\tsigned:1;
+\tfield:pid_t next_pid;\toffset:12;\tsize:4;\tsigned:1;
+\tfield:int prev_state;\toffset:16;\tsize:4;\tsigned:1;
+"""
+HARD, SOFT = 0x08, 0x10
+TIMER = "sysvec_apic_timer_interrupt;hrtimer_interrupt;hrtimer_wakeup"
+
+
 class Scheduled(perf.Recording):
     """A CPU sample each millisecond, switch records, and a stack at each switch. Times count from START."""
 
-    def __init__(self, has_stacks=True, **options):
+    def __init__(self, has_stacks=True, has_wakeups=False, **options):
         self.clock = perf.Event("cpu-clock", FIELDS, (1,), period=MS,
                                 flags=perf.ATTR_SAMPLE_ID_ALL | perf.ATTR_SWITCH_RECORDS)
         self.switches = perf.Event("context-switches", FIELDS, (2,), config=3)
-        super().__init__(self.clock, *[self.switches] * has_stacks, **options)
+        self.waking = perf.Event("sched:sched_waking", FIELDS | perf.RAW, (3,), type=2, config=8)
+        super().__init__(self.clock, *[self.switches] * has_stacks, *[self.waking] * has_wakeups, **options)
+        if has_wakeups:
+            self.tracepoints(WAKING)
         self.kernel_symbol("main")
 
     def ran(self, stack, time, tid=1):
@@ -26,9 +44,21 @@ class Scheduled(perf.Recording):
     def back(self, time, tid=1, **options):
         self.switch("in", tid=tid, time=START + time, **options)
 
-    def play(self, steps, tid=1):
+    def wake(self, tid, time, by, stack="try_to_wake_up", flags=0, shift=0):
+        """`by` is the thread that was running. `shift` is added to the ids of the outermost pid namespace."""
+        self.kernel_stack(stack, tid=by, time=START + time, event=self.waking,
+                          raw=self.pack("B3xii", flags, by + shift, tid + shift))
+
+    def follow(self, *tids):
+        """As `perf record -p` or `-t` does."""
+        self.record(73, self.pack("Q", len(tids)) + b"".join(self.pack("Q16x", tid) for tid in tids))
+
+    def command_line(self, line):
+        words = line.split()
+        self.features[11] = self.pack("I", len(words)) + b"".join(self.pack("I64s", 64, w.encode()) for w in words)
+
+    def play(self, steps, tid=1, now=0):
         """Steps are (state, stack, milliseconds). Returns when they end."""
-        now = 0
         for state, stack, length in steps:
             if state == "running":
                 for at in range(1, length + 1):
@@ -38,6 +68,35 @@ class Scheduled(perf.Recording):
                 self.back(now + length * MS, tid)
             now += length * MS
         return now
+
+
+STALL = "4 worker threads blocked in lock_row, woken by holder (5), which was blocked in nap, until a timer"
+
+
+def stalled_workers():
+    """From 1 to 1.8 s, four workers queue for a lock whose holder sleeps. Meanwhile one thread works, and the holder's
+    last act wakes an idle one."""
+    made, rounds = Scheduled(has_wakeups=True), [("running", "main;serve", 1), ("blocked", "main;poll", 9)] * 100
+    for tid, name in enumerate(["worker"] * 4 + ["holder", "decoy", "idle"], 1):
+        made.comm(1, name, tid)
+    for tid in 1, 2, 3, 4:
+        made.play([*rounds, ("running", "main;serve", 1)], tid)
+        made.out("main;lock_row;futex_wait", 1001 * MS, tid=tid)
+        made.wake(tid, (1800 + tid) * MS, tid - 1 or 5)
+        made.back((1800 + tid) * MS, tid)
+        made.play(rounds, tid, (1800 + tid) * MS)
+    made.fork(1, 1, tid=5, time=START + 999 * MS)
+    made.comm(1, "holder", 5, time=START + 999 * MS)
+    made.back(999 * MS, 5)
+    made.out("main;transaction;nap", 999 * MS, tid=5)
+    made.wake(5, 1800 * MS, 6, TIMER, HARD)
+    made.back(1800 * MS, 5)
+    made.exit(1, 5, time=START + 1801 * MS)
+    made.play([*rounds, ("running", "main;report", 900), *rounds[:180]], 6)
+    made.wake(7, 1801 * MS, 5)
+    made.back(1801 * MS, 7)
+    made.out("main;idle", 1801 * MS, tid=7)
+    return made
 
 
 ALLOC = """name: alloc

@@ -1,8 +1,10 @@
 """Recordings of programs that clock themselves."""
+import os
 import re
 import shutil
 import socket
 import subprocess
+import sys
 import time
 
 from harness import FULL, ROOT, output, run
@@ -28,6 +30,43 @@ int main(int argc, char** argv) {
     if (ph_evlist__write(evlist, put, stdout, &opts)) return 1;
   }
   ph_evlist__delete(evlist);
+}
+"""
+
+CHAIN = """import os, socket, time
+def child(name, seconds, then):
+    if not os.fork():
+        with open("/proc/self/comm", "w") as comm:
+            comm.write(name)
+        time.sleep(seconds)
+        then()
+        os._exit(0)
+server = socket.create_server(("127.0.0.1", 0))
+client = socket.create_connection(server.getsockname())
+child("by_socket", 0.3, lambda: server.accept()[0].send(b"x"))
+client.recv(1)
+os.wait()
+out, into = os.pipe()
+child("by_pipe", 0.2, lambda: os.write(into, b"x"))
+os.read(out, 1)
+os.wait()
+child("by_wait", 0.1, lambda: None)
+os.wait()
+"""
+
+TURNS = """#include <sys/prctl.h>
+#include <unistd.h>
+int main(void) {
+  int there[2], back[2];
+  char byte;
+  if (pipe(there) || pipe(back)) return 1;
+  const int is_first = fork() != 0;
+  prctl(PR_SET_NAME, is_first ? "ping" : "pong");
+  for (int turn = 0; turn < 50; turn++) {
+    if (!is_first && read(there[0], &byte, 1) != 1) return 1;
+    usleep(2000);
+    if (write(is_first ? there[1] : back[1], "x", 1) != 1 || (is_first && read(back[0], &byte, 1) != 1)) return 1;
+  }
 }
 """
 
@@ -90,6 +129,40 @@ class Waits(RealCase):
                       for start, end in zip(cuts, cuts[1:])]
             reread = "".join(self.output("report", "-n", "-i", "sched.data", "--time", each, *flags) for each in ranges)
             self.assertEqual(self.run_host(TILES, "sched.data", str(len(flags)), *map(str, cuts)), reread.splitlines())
+
+
+@needs("perf")
+class Wakeups(RealCase):
+    event = "cpu-clock"
+
+    def test_the_critical_path_crosses_forks_pipes_and_sockets(self):
+        (self.folder / "chain.py").write_text(CHAIN)
+        self.record("-g", *WALL, "-e", "sched:sched_waking", sys.executable, "-S", "chain.py")
+        found = self.periods("comm,sym", "--critical-path", "--state", "blocked")
+        if not any("[timer]" in key for key in found):
+            self.skipTest("the kernel's functions have no names here")
+        for name, slept in ("by_socket", 300), ("by_pipe", 200), ("by_wait", 100):
+            self.assertAlmostEqual(found.get(f"{name} [timer]", 0), slept * MS, delta=0.3 * slept * MS, msg=found)
+
+    def test_waits_and_wakers_are_those_of_perf_sched(self):
+        """Two processes on one CPU hand a byte back and forth."""
+        self.compile(TURNS, name="turns")
+        if run("perf", "sched", "record", "-q", "-N", "-o", self.data, "taskset", "-c", str(min(os.sched_getaffinity(0))),
+               "./turns", cwd=self.folder).returncode:
+            self.skipTest("perf cannot record the scheduler here")
+        text = output("perf", "sched", "timehist", "-w", "-i", self.data)
+        ids = dict(re.findall(r"(ping|pong)\[(\d+)", text))
+        for name, other in ("ping", "pong"), ("pong", "ping"):
+            rows = re.findall(rf"\] +\S+\[{ids[name]}\] +([\d.]+) +([\d.]+) +[\d.]+", text)[1:]
+            waited, for_cpu = (sum(float(row[column]) for row in rows) * MS for column in (0, 1))
+            found = self.periods("state", "--wall", "--tid", ids[name])
+            # perf cuts each figure to microseconds, and its first row has no wait.
+            self.assertAlmostEqual(found["blocked"] + found["preempted"], waited, delta=0.03 * waited + MS)
+            self.assertLessEqual(found["blocked"], waited - for_cpu + 0.03 * waited + MS)
+            woken = self.json("report", "--wall", "--no-children", "--tid", ids[name], "--state", "blocked",
+                              "--label", f"waker={ids[other]}", "-s", "state")["events"][0]["entries"][0]["samples"]
+            self.assertAlmostEqual(woken, len(re.findall(rf"\[{ids[other]}\] +awakened: \S+\[{ids[name]}\]", text)),
+                                   delta=2)
 
 
 if FULL:

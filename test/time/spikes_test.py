@@ -88,7 +88,18 @@ class Spikes(CommandCase):
         self.sampled(lambda now, tid: "main;scan" if tid == 5 and 700 <= now < 900 else self.usual(), **pool)
         self.assertEqual(self.assert_spikes(("scan", 700, 900))[0]["tid"], 5)
         self.sampled(lambda now, _: "main;spin" if 700 <= now < 900 else self.usual(), **pool)
-        self.assert_spikes(("spin", 700, 900))
+        self.assertEqual(len(self.assert_spikes(("spin", 700, 900))[0]["threads"]), 8)
+
+    def test_two_threads_have_a_spike_each_at_one_time(self):
+        self.sampled(lambda now, tid: f"main;odd{tid}" if 700 <= now < 1100 - 100 * tid else self.usual(), 2000, (1, 2))
+        self.assert_spikes(("odd1", 700, 1000), ("odd2", 700, 900))
+
+    def test_preempted_time_is_not_running(self):
+        made, rounds = Scheduled(), [("running", "main;work", 1), ("blocked", "main;poll", 9)] * 100
+        made.play([*rounds, *[("running", "main;query", 2), ("preempted", "main;query", 4)] * 100, *rounds])
+        self.use(made)
+        self.assertIn("  running in query: 200 ms, where 0.0 ms is usual; also preempted for 400 ms",
+                      self.lines("timeline"))
 
     def test_what_is_steady_or_periodic_has_none(self):
         programs = [self.usual, lambda *_: self.usual() if self.chance.random() < 0.1 else None]

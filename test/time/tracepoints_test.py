@@ -49,6 +49,25 @@ class Fields(ProgramCase):
         self.assertIn("of 1 samples is negative", self.perfhist("report", "--weight", "bytes").stderr)
         self.assert_fails(2, "is no number", "report", "--weight", "pool")
 
+    def test_addresses_and_widths_are_printed_as_the_kernel_does(self):
+        """The forms are those of the kernel's printk-formats.rst."""
+        counting, mapped = bytes(range(1, 17)), bytes(10) + b"\xff\xff\x01\x02\x03\x04"
+        for form, data, expected in [
+                ("%pI4", counting, "1.2.3.4"), ("%pi4", counting, "001.002.003.004"), ("%pI4l", counting, "4.3.2.1"),
+                ("%pI6", counting, "0102:0304:0506:0708:090a:0b0c:0d0e:0f10"), ("%pI6c", mapped, "::ffff:1.2.3.4"),
+                ("%pISpc", b"\x02\x00\x30\x39\x01\x02\x03\x04", "1.2.3.4:12345"),
+                ("%pISpc", b"\x0a\x00\x00\x50" + bytes(19) + b"\x01", "[::1]:80"),
+                ("%pM", counting, "01:02:03:04:05:06"), ("%pmR", counting, "060504030201"),
+                ("%pUL", counting, "04030201-0605-0807-090A-0B0C0D0E0F10"), ("%3phC", counting, "01:02:03"),
+                ("%03d", -7, "-07"), ("%#06x", 26, "0x001a"), ("%04X", 26, "001A"), ("%-5u", 7, "7"),
+                ("[%4d]", 7, "[   7]"), ("%+.2d", 7, "+07")]:
+            is_number = isinstance(data, int)
+            declared = "int value;\toffset:0;\tsize:4" if is_number else "__u8 value[28];\toffset:0;\tsize:28"
+            made = Allocations(f'\nID: 7\n\tfield:{declared};\nprint fmt: "value={form} more", REC->value\n')
+            made.kernel_stack("main", raw=made.pack("i" if is_number else "28s", data), time=1)
+            self.use(made)
+            self.assertEqual(self.periods("value", "--field", f"value={expected}"), {expected: 1}, form)
+
     def test_nothing_is_decoded_unless_it_is_asked_for(self):
         self.use(self.allocations(description=ALLOC.replace("offset:24", "offset:9000")))
         self.assertEqual(self.by("pool"), {"two words": 1, "slab": 3})

@@ -1,11 +1,13 @@
 """Wall time from switch records and off-CPU samples, by arithmetic."""
 import collections
+import os
 import random
+import time
 
 import perf_data as perf
 from harness import FULL
 from program_case import ProgramCase
-from scheduled import FIELDS, MS, START, US, Scheduled
+from scheduled import FIELDS, MS, START, SWITCH, US, Scheduled
 
 ROUND = [("running", "main;work", 4), ("blocked", "main;nap", 8), ("running", "main;reply", 1),
          ("preempted", "main;reply", 2)]
@@ -178,7 +180,108 @@ class Losses(WallCase):
             self.assertIn("records of switches are missing", self.perfhist("report", "--wall").stderr)
 
 
+class NotInvented(WallCase):
+    def test_a_child_that_is_not_followed_has_no_time(self):
+        made = self.started()
+        made.fork(2, 1, time=START)
+        made.play(ROUND)
+        self.assertEqual(self.wall(made, "tid"), {"1:app": 15})
+
+    def test_a_listed_thread_that_never_runs_is_blocked_if_it_is_followed(self):
+        for followed, expected in ([1, 2], {"2:stuck blocked": 15}), ([1], {}):
+            made = Scheduled()
+            made.follow(*followed)
+            made.comm(1, "app")
+            made.comm(1, "stuck", 2)
+            made.back(0)
+            made.play(ROUND)
+            self.assertEqual(self.wall(made, "tid,state"),
+                             {"1:app running": 5, "1:app blocked": 8, "1:app preempted": 2} | expected)
+
+    def test_a_silence_that_may_be_a_pause_is_unknown(self):
+        made = self.started()
+        made.command_line("perf record --control fifo:a,b ./app")
+        made.play([*ROUND, ("running", "main;work", 1), ("blocked", "main;nap", 500), ("running", "main;work", 1)])
+        self.assertEqual(self.wall(made, "state"), {"running": 7, "blocked": 8, "preempted": 2, "unknown": 500})
+        self.assertRegex(self.warnings("--wall"), "--control may have paused .* 500 ms")
+
+    def test_time_off_some_of_the_cpus_is_unknown(self):
+        both = {"running": 5, "blocked": 8, "preempted": 2}
+        for layout, values, expected in [("HHH2x", (0, 1, 1), {"running": 5, "unknown": 10}),
+                                         ("HHH2x", (0, 1, 0xffff), both), ("HHHI6x", (1, 1, 4, 3), both),
+                                         ("HHHI6x", (1, 1, 4, 2), {"running": 5, "unknown": 10}),
+                                         ("HHHH", (2, 0, 1, 1), {"running": 5, "unknown": 10}),
+                                         ("HHHH", (2, 0, 0, 1), both)]:
+            made = self.started()
+            made.features[7] = made.pack("II", 8, 2)
+            made.record(74, made.pack(layout, *values))
+            made.play(ROUND)
+            self.assertEqual(self.wall(made, "state"), expected, values)
+
+    def attached(self, busy_at_start):
+        made = Scheduled()
+        made.follow(1)
+        made.comm(1, "app")
+        made.command_line("perf record -p 1 sleep 2")
+        made.ran("main;work", 0) if busy_at_start else made.back(0)
+        made.out("main;nap", made.play([("running", "main;work", 100)]))
+        self.use(made)
+
+    def test_the_quiet_ends_of_an_attachment_are_waits_if_it_ran_to_its_end(self):
+        if self.tool("stat", "-c", "%W", ".").strip() == "0":
+            self.skipTest("this file system keeps no times of birth")
+        for busy_at_start, place in (False, "[blocked, no stack]"), (True, "nap"):
+            self.attached(busy_at_start)
+            os.utime(self.data, (time.time() + 3,) * 2)
+            self.assertEqual(self.periods("sym", "--wall"), {"work": 100 * MS, place: 1900 * MS})
+
+    def test_one_that_was_interrupted_or_copied_says_what_it_counts(self):
+        self.attached(False)
+        self.assertEqual(self.periods("sym", "--wall"), {"work": 100 * MS})
+        self.assertIn("only of the 100 ms from its first record", self.warnings("--wall"))
+
+    def test_deferred_user_frames_come_after_their_wait(self):
+        made, now = self.started(), START
+        for cookie, (name, length) in enumerate([("short", 1), ("long", 50)] * 2, 1):
+            made.sample(made.kernel_symbol(name), mode=perf.KERNEL, event=made.switches, time=now,
+                        callchain=[perf.CONTEXT_KERNEL, made.kernel_symbol(name), perf.CONTEXT_DEFERRED, cookie])
+            made.switch("blocked", time=now)
+            now += length * MS
+            made.switch("in", time=now)
+            made.deferred(cookie, [0x1000 * length], time=now, event=made.switches)
+        self.assertEqual(self.wall(made, "sym"), {"short": 2, "long": 100})
+        self.assertEqual({path.split(";")[-1]: len(path.split(";")) for path in self.paths("--wall")},
+                         {"short": 2, "long": 2})
+
+
 class OtherRecordings(WallCase):
+    def test_the_tracepoint_of_switches_is_enough_for_whole_cpus(self):
+        for shift in 0, 4000:  # In a pid namespace, the tracepoint's ids are not perf's.
+            made = perf.Recording(perf.Event("sched:sched_switch", FIELDS | perf.RAW, type=2, config=9))
+            made.tracepoints(SWITCH)
+            for at, tid, to, state in (0, 0, 1, 0), (3, 1, 2, 0x100), (4, 2, 1, 1), (9, 1, 0, 2), (20, 0, 2, 0):
+                outer, to = (each and each + shift for each in (tid, to))
+                made.kernel_stack("schedule", pid=tid, time=START + at * MS,
+                                  raw=made.pack("4xiiii", outer, outer, to, state))
+            self.use(made)
+            self.assertEqual({key: period / MS for key, period in self.periods("tid,state", "--wall").items()},
+                             {"1::1 running": 8, "1::1 preempted": 1, "1::1 blocked": 11,
+                              "2::2 running": 1, "2::2 blocked": 3 + 16})
+        Scheduled.follow(made, 1)
+        self.use(made)
+        self.assert_fails(1, "--switch-events", "report", "--wall")
+
+    def test_cycles_beside_off_cpu_samples_go_by_the_rate_of_the_cpu(self):
+        """It runs for a tenth of each millisecond at 2 GHz."""
+        waits = perf.Event("offcpu-time", FIELDS, (2,), config=10)
+        made = perf.Recording(perf.Event("cycles", FIELDS, (1,), type=0, period=4000,
+                                         flags=perf.ATTR_SAMPLE_ID_ALL | perf.ATTR_FREQUENCY), waits)
+        for index in range(400):
+            made.sample(0x10, period=50000, time=START + index // 4 * MS + index % 4 * 25 * US)
+        made.sample(0x10, period=90 * MS, time=0xffffffff00000000, event=waits)
+        self.assertAlmostEqual(self.wall(made, "state")["running"], 10, delta=0.01)
+        self.assertIn("an estimate", self.warnings("--wall"))
+
     def test_off_cpu_samples_are_waits(self):
         waits = perf.Event("offcpu-time", FIELDS, (2,), config=10)
         made = perf.Recording(perf.Event("cpu-clock", FIELDS, (1,), period=MS), waits)

@@ -145,9 +145,9 @@ struct Compare : DiffSettings {
                               : fmt::format("run {}: ", round)) +
                   command);
       }
-      const live::Recorder::Run run = recorder.record(
-          command,
-          {event_names.empty() ? "" : event_names[0], call_graph.value_or("fp"), input.reads_wall()});
+      const live::Recorder::Run run =
+          recorder.record(command, {event_names.empty() ? "" : event_names[0], call_graph.value_or("fp"),
+                                    input.reads_wall(), input.derived == Derived::critical_path});
       if (round > 0) add_run(run.path, command, is_new, {}, run.costs);
     }
   }

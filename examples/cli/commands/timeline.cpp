@@ -45,7 +45,7 @@ struct TimelineJob : Settings {
         json_flag(*this),
     };
     return join({input_flags(*this), own, without_clashes(view_flags(*this), own, {"--percentage"}),
-                 event_flags(*this)});
+                 without_clashes(event_flags(*this), own, {"--critical-path", "--latency"})});
   }
 
   int run() {

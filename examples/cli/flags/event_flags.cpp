@@ -57,7 +57,27 @@ void read_for_list(std::string& list, InputSettings& input) {
   list = spelled + list.substr(done);
 }
 
+void derive(Settings& settings, Derived event) {
+  InputSettings& input = settings.input;
+  if (input.derived != Derived::none && input.derived != event)
+    throw UsageError("--critical-path and --latency exclude each other");
+  input.derived = event;
+  input.read.wall = Wall::yes;
+  take_thread_of_path(settings);
+}
+
 }  // namespace
+
+void take_thread_of_path(Settings& settings) {
+  Filters& filters = settings.view.filters;
+  const auto found = std::ranges::find(filters, FilterKind::tid, &Filter::kind);
+  if (settings.input.derived != Derived::critical_path || found == filters.end()) return;
+  if (std::ranges::count(filters, FilterKind::tid, &Filter::kind) > 1 || found->min != found->max ||
+      found->min <= 0 || found->min > INT32_MAX)
+    throw UsageError("a critical path is of one thread, so give --tid one id");
+  settings.input.critical_path.tid = static_cast<std::int32_t>(found->min);
+  filters.erase(found);
+}
 
 Flags event_flags(Settings& settings) {
   InputSettings& input = settings.input;
@@ -67,6 +87,12 @@ Flags event_flags(Settings& settings) {
        "Count the time that threads run and wait, as one event. Leave\nout idle threads with --tid, --comms "
        "or --ignore",
        [&input](const std::string&) { input.read.wall = Wall::yes; }},
+      {"--critical-path", nullptr,
+       "Give each moment of the program's first thread, or of --tid,\nto the thread that it was in the end "
+       "waiting for",
+       [&settings](const std::string&) { derive(settings, Derived::critical_path); }},
+      {"--latency", nullptr, "Weigh running time by one over the number of threads that ran",
+       [&settings](const std::string&) { derive(settings, Derived::latency); }},
       {"--state", "STATES", "Only wall time that is running, blocked or preempted",
        [&input, &filters](const std::string& list) {
          add_states(filters, list);

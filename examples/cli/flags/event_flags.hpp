@@ -8,6 +8,9 @@ namespace cli {
 /// --wall, --state, --waits-in-callers, --field and --weight.
 Flags event_flags(Settings& settings);
 
+/// With --critical-path, --tid names the thread to follow and is no filter. Call it after either flag.
+void take_thread_of_path(Settings& settings);
+
 /// -e, for a command that shows any number of events.
 Flag events_flag(InputSettings& input);
 

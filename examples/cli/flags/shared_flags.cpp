@@ -1,6 +1,7 @@
 #include "flags/shared_flags.hpp"
 
 #include "base/errors.hpp"
+#include "flags/event_flags.hpp"
 #include "flags/filter_flags.hpp"
 #include "flags/time_ranges.hpp"
 #include "flags/values.hpp"
@@ -115,7 +116,14 @@ Flags view_flags(Settings& settings) {
          view.relative = value == "relative";
        }},
   };
-  return join({own, filter_flags(view.filters)});
+  Flags filters = filter_flags(view.filters);
+  for (Flag& flag : filters) {
+    flag.apply = [&settings, apply = flag.apply](const std::string& value) {
+      apply(value);
+      take_thread_of_path(settings);
+    };
+  }
+  return join({own, filters});
 }
 
 Flags hists_flags(Settings& settings) {

@@ -106,9 +106,9 @@ Flags top_flags(TopSettings& settings, GivenFlags& given) {
       tui_flag(settings.tui),
       events_flag(settings.input),
   };
-  Flags all =
-      join({own, without_clashes(join({input_flags(settings), hists_flags(settings), event_flags(settings)}),
-                                 own, {"--wall", "--state", "--waits-in-callers"})});
+  Flags all = join(
+      {own, without_clashes(join({input_flags(settings), hists_flags(settings), event_flags(settings)}), own,
+                            {"--wall", "--critical-path", "--latency", "--state", "--waits-in-callers"})});
   for (Flag& flag : all) {
     const std::string_view names = flag.names;
     if (names.ends_with("--input")) flag.help = "Replay this profile, in windows of the delay";

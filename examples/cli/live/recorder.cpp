@@ -96,7 +96,7 @@ Recorder::TemporaryFolder::~TemporaryFolder() {
 Recorder::Recorder() { catch_interrupts(); }
 
 Recorder::Run Recorder::record(const std::string& command, const Options& options) {
-  const auto& [event, call_graph, records_waits] = options;
+  const auto& [event, call_graph, records_waits, records_wakeups] = options;
   const std::filesystem::path path = folder_.path / "perf.data", errors = folder_.path / "errors";
   std::filesystem::remove(path);
   std::vector<std::string> words = {
@@ -104,6 +104,7 @@ Recorder::Run Recorder::record(const std::string& command, const Options& option
       "--no-bpf-event", "-o",     path,           "-p",       std::to_string(launcher_.prepare(command))};
   if (!event.empty() || records_waits) words.insert(words.end(), {"-e", event.empty() ? "cpu-clock" : event});
   if (records_waits) words.insert(words.end(), {"--switch-events", "-e", "context-switches/period=1/"});
+  if (records_wakeups) words.insert(words.end(), {"-e", "sched:sched_waking"});
   Perf perf(std::move(words), errors);
   const bool has_started = perf.start();
   const Launcher::Ending ending = has_started ? launcher_.run() : Launcher::Ending();

@@ -19,6 +19,7 @@ class Recorder {
     std::string event;       ///< As perf's -e; empty for its default.
     std::string call_graph;  ///< As its --call-graph.
     bool records_waits = false;
+    bool records_wakeups = false;
   };
 
   Recorder();

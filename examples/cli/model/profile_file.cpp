@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <map>
+#include <perfhist/merge.hpp>
 #include <perfhist/report_table.hpp>
 
 #include "base/errors.hpp"
@@ -56,13 +57,34 @@ ProfileFile::ProfileFile(const InputSettings& input, const ReportPlan& plan,
       has_only_header_(input.read.header_only),
       quiet_(input.quiet) {
   evlist = owned_.get();
-  for (const std::string& path : paths) read(input, path, plan.preload, start_progress());
+  for (const std::string& path : paths) {
+    input.derived == Derived::none || has_only_header_
+        ? read(*evlist, input, path, plan.preload, start_progress())
+        : read_derived(input, plan, path, start_progress());
+  }
   events_ = sampled_events(*evlist);
   is_truncated = truncation_.has_value();
   if (truncation_ && events_.empty() && !has_only_header_) throw std::runtime_error(*truncation_);
 }
 
-void ProfileFile::read(const InputSettings& input, const std::string& path, bool preload,
+void ProfileFile::read_derived(InputSettings input, ReportPlan plan, const std::string& path,
+                               const Progress& progress) {
+  plan.dimensions |= dimension::time_log;
+  Evlist recorded = new_evlist(input, plan, objects_);
+  input.read.wall = Wall::if_recorded;  // If it is not, the next step says best what is missing.
+  read(recorded, input, path, plan.preload, progress);
+  if (recorded.nr_evsels() == 0) return;
+  const bool is_path = input.derived == Derived::critical_path;
+  const Evsel& first = recorded.evsel(0);
+  const bool is_stored =
+      recorded.nr_evsels() == 1 && first.name() == (is_path ? kCriticalPathEvent : kLatencyEvent);
+  const Status status = is_stored ? merge(*evlist, recorded)
+                        : is_path ? add_critical_path(*evlist, first, input.critical_path).status()
+                                  : add_latency(*evlist, first).status();
+  if (!status.ok()) throw std::runtime_error(path + ": " + message_of(status));
+}
+
+void ProfileFile::read(Evlist& into, const InputSettings& input, const std::string& path, bool preload,
                        const Progress& progress) {
   ReadOptions options = input.read;
   options.preload = preload;
@@ -78,7 +100,7 @@ void ProfileFile::read(const InputSettings& input, const std::string& path, bool
       return true;
     };
   }
-  const Status status = read_profile(*evlist, path, options);
+  const Status status = read_profile(into, path, options);
   if (status.code() != ErrorCode::truncated) return input.check_read(status);
   truncation_ = (truncation_ ? *truncation_ + "; " : "") + message_of(status);
 }

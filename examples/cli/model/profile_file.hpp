@@ -6,6 +6,7 @@
 #include <perfhist/elf_symbolizer.hpp>
 #include <perfhist/read.hpp>
 #include <perfhist/report_plan.hpp>
+#include <perfhist/wall.hpp>
 #include <span>
 #include <string>
 #include <vector>
@@ -17,10 +18,15 @@ namespace cli {
 
 std::uint32_t usable_cpus();
 
+/// An event that is made of wall time, and read in its place.
+enum class Derived : std::uint8_t { none, critical_path, latency };
+
 struct InputSettings {
   std::string path = "perf.data";
   bool is_path_given = false;
   ReadOptions read;
+  Derived derived = Derived::none;
+  CriticalPathOptions critical_path;
   SymbolOptions symbols;
   std::shared_ptr<Debuginfod> debuginfod;  ///< Null unless it was asked for.
   std::uint64_t time_quantum = 100'000'000;
@@ -70,7 +76,9 @@ class ProfileFile : public Profile {
   std::vector<std::string> messages() const;
 
  private:
-  void read(const InputSettings& input, const std::string& path, bool preload, const Progress& progress);
+  void read(Evlist& into, const InputSettings& input, const std::string& path, bool preload,
+            const Progress& progress);
+  void read_derived(InputSettings input, ReportPlan plan, const std::string& path, const Progress& progress);
 
   std::shared_ptr<ObjectCache> objects_;
   std::unique_ptr<Evlist> owned_;

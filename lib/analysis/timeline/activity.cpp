@@ -128,6 +128,7 @@ std::uint32_t Activity::add_row(EvlistState& state, const EvselRows& event, cons
   }
   row.thread = known.thread;
   row.state = known.state;
+  row.context = selected.context;
   return id;
 }
 

@@ -1,4 +1,5 @@
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <span>
 #include <unordered_map>
@@ -29,6 +30,7 @@ class Activity {
     std::uint32_t thread = 0;
     std::int64_t period = 0;  ///< Of its items that are positive.
     ThreadState state = ThreadState::running;
+    ContextId context = kNoId;
   };
 
   struct Thread {
@@ -43,6 +45,8 @@ class Activity {
 
   /// `functions_of` and `total_of` need this, which only the search for spikes pays for.
   void list_functions();
+
+  const Tables& tables() const { return names_.tables; }
 
   /// Of all samples, hidden ones too. The end is exclusive.
   std::uint64_t start() const { return start_; }
@@ -62,6 +66,9 @@ class Activity {
   /// Each once, leaf first.
   std::span<const std::uint32_t> functions_of(const Row& row) const {
     return lists_[row.functions].functions;
+  }
+  bool has_function(const Row& row, std::uint32_t function) const {
+    return std::ranges::find(functions_of(row), function) != functions_of(row).end();
   }
   void prefetch_list(const Row& row) const { prefetch_line(&lists_[row.functions]); }
   /// The magnitude of the rows that it is on the stack of.

@@ -45,8 +45,7 @@ SeriesSet::Items SeriesSet::items(const Segment& segment) const {
 std::vector<std::uint32_t> SeriesSet::with_function(Items items, std::uint32_t function) const {
   std::vector<std::uint32_t> found;
   for_each_row(items, [&](std::size_t at, const Activity::Row& row) {
-    const std::span<const std::uint32_t> functions = activity_.functions_of(row);
-    if (std::ranges::find(functions, function) != functions.end()) found.push_back(items[at]);
+    if (activity_.has_function(row, function)) found.push_back(items[at]);
   });
   return found;
 }
@@ -56,6 +55,15 @@ double SeriesSet::amount_of(Items items, std::uint32_t function) const {
   double amount = 0;
   for (const std::uint32_t index : items) amount += static_cast<double>(item(index).period);
   return amount;
+}
+
+double SeriesSet::total_of(std::uint32_t series, std::uint32_t function, ThreadState state) const {
+  double total = 0;
+  for (const std::uint32_t id : series == combined_ ? combined_rows_[0] : rows_[series]) {
+    const Activity::Row& row = activity_.rows()[id];
+    if (row.state == state && activity_.has_function(row, function)) total += static_cast<double>(row.period);
+  }
+  return total;
 }
 
 std::vector<double> SeriesSet::totals_by_function(std::uint32_t series) const {

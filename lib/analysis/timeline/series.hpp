@@ -58,6 +58,8 @@ class SeriesSet {
   std::vector<std::uint32_t> with_function(Items items, std::uint32_t function) const;
   /// The sum of the items' periods; with a function, of those that it is on the stack of.
   double amount_of(Items items, std::uint32_t function = kNone) const;
+  /// The sum of the series' periods in one state that the function is on the stack of.
+  double total_of(std::uint32_t series, std::uint32_t function, ThreadState state) const;
   /// By function: the sum of the series' periods that it is on the stack of.
   std::vector<double> totals_by_function(std::uint32_t series) const;
 

@@ -26,9 +26,7 @@ std::uint32_t cause_among(const Activity& activity, const std::vector<std::uint3
   return cause;
 }
 
-}  // namespace
-
-void find_cause(const SeriesSet& set, FoundSpike& spike) {
+void find_path(const SeriesSet& set, FoundSpike& spike) {
   struct PathSum {
     std::uint32_t row;  // One that has the path.
     double amount = 0;
@@ -66,11 +64,74 @@ void find_cause(const SeriesSet& set, FoundSpike& spike) {
         usual_rate(function) * spike.segment.length() + spike.amount / kPseudocountDivisor;
     llrs.push_back(amounts[function] > expected ? poisson_llr(amounts[function], expected) : 0);
   }
-  spike.path = activity.rows()[hottest.row].path;
-  spike.cause = cause_among(activity, path, llrs);
-  spike.function = path[spike.cause];
-  spike.amount = amounts[spike.function];
-  spike.segment.usual_rate = usual_rate(spike.function);
+  FoundSpike::Cause& cause = spike.cause;
+  cause.path = activity.rows()[hottest.row].path;
+  cause.frame = cause_among(activity, path, llrs);
+  for (const auto& [id, amount] : by_row) {
+    const Activity::Row& row = activity.rows()[id];
+    if (activity.has_function(row, path[cause.frame]))
+      cause.amounts[static_cast<std::size_t>(row.state)] += amount;
+  }
+}
+
+/// A thread's part of the spike's function and state. Its wait may have begun before the segment.
+FoundThread part_of(const SeriesSet& set, const FoundSpike& spike, std::uint32_t thread,
+                    std::uint32_t function) {
+  const Activity& activity = set.activity();
+  Segment segment = spike.segment;
+  segment.series = thread;
+  SeriesSet::Items items = set.items(segment);
+  if (activity.has_spans() && items.data() != set.items(thread).data())
+    items = {items.data() - 1, items.size() + 1};
+  FoundThread part{activity.threads()[thread], spike.state};
+  double most = 0;
+  for (const std::uint32_t index : items) {
+    const Activity::Item& item = set.item(index);
+    const Activity::Row& row = set.row_of(index);
+    if (row.state != spike.state || !activity.has_function(row, function)) continue;
+    const double amount = activity.has_spans() ? segment.overlap({0, item.time, activity.end_of(item)})
+                                               : static_cast<double>(item.period);
+    part.amount += amount;
+    if (amount > most) most = amount, part.path = row.path;
+  }
+  const auto is_cause = [&](LocationId location) { return activity.function_at(location) == function; };
+  part.frame = static_cast<std::uint32_t>(std::ranges::find_if(part.path, is_cause) - part.path.begin());
+  return part;
+}
+
+void find_threads(const SeriesSet& set, FoundSpike& spike) {
+  constexpr double kMinPart = 0.25;  // Of what the spike's own thread has.
+  constexpr double kMinRatio = 2.3;  // To what is usual for the thread.
+  const std::uint32_t function = set.activity().function_at(spike.cause.path[spike.cause.frame]);
+  const double length = spike.segment.length();
+  const auto usual_of = [&](std::uint32_t series, double inside) {
+    return (set.total_of(series, function, spike.state) - inside) * length / (set.duration() - length);
+  };
+  spike.cause.usual_amount =
+      usual_of(spike.segment.series, spike.cause.amounts[static_cast<std::size_t>(spike.state)]);
+  const double own = part_of(set, spike, spike.thread, function).amount;
+  spike.threads = {
+      {set.activity().threads()[spike.thread], spike.state, own, spike.cause.path, spike.cause.frame}};
+  for (std::uint32_t thread = 0; thread < set.combined(); ++thread) {
+    const FoundThread part = part_of(set, spike, thread, function);
+    if (thread != spike.thread && part.amount > kMinPart * own &&
+        part.amount >= kMinRatio * usual_of(thread, part.amount))
+      spike.threads.push_back(part);
+  }
+}
+
+}  // namespace
+
+void find_cause(const SeriesSet& set, FoundSpike& spike) {
+  if (spike.is_stall()) {
+    spike.cause.amounts[static_cast<std::size_t>(spike.state)] = spike.amount;
+    spike.cause.usual_amount = spike.expected();
+    if (spike.thread != kNone)
+      spike.threads = {{set.activity().threads()[spike.thread], spike.state, spike.amount}};
+    return;
+  }
+  find_path(set, spike);
+  find_threads(set, spike);
 }
 
 }  // namespace PERFHIST_NAMESPACE::timeline

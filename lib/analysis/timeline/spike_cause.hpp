@@ -1,10 +1,10 @@
 #pragma once
-#include "analysis/timeline/spike_finder.hpp"
+#include "analysis/timeline/found_spike.hpp"
 
 namespace PERFHIST_NAMESPACE::timeline {
 
-/// Gives a spike that is no stall the hottest path through its function, and on that path the function to
-/// name. Its amount and usual rate are then that function's, and the rate leaves the spike out.
+/// Gives a spike its hottest path, the frame of that which explains it, and the threads in which that
+/// function is as unusual at the time.
 void find_cause(const SeriesSet& set, FoundSpike& spike);
 
 }  // namespace PERFHIST_NAMESPACE::timeline

@@ -5,6 +5,7 @@
 #include <map>
 #include <tuple>
 
+#include "analysis/timeline/spike_cause.hpp"
 #include "perfhist/detail/base/worker_pool.hpp"
 
 namespace PERFHIST_NAMESPACE::timeline {
@@ -12,20 +13,32 @@ namespace {
 
 class SpikeFinder {
  public:
-  SpikeFinder(const SeriesSet& set, std::uint32_t max_threads)
-      : activity_(set.activity()), set_(set), max_threads_(max_threads) {}
+  SpikeFinder(const SeriesSet& set, WakeChains* chains, std::uint32_t max_threads)
+      : activity_(set.activity()), set_(set), chains_(chains), max_threads_(max_threads) {}
 
   /// Non-maximum suppression: a candidate stays unless a stronger one already covers it.
   std::vector<FoundSpike> find() const {
     constexpr std::size_t kMaxSpikes = 20;  // As `find_spikes` promises.
     std::vector<FoundSpike> spikes;
-    for (const FoundSpike& candidate : refined(strongest_distinct(scan()))) {
-      if (std::ranges::none_of(spikes, [&](const FoundSpike& each) { return suppresses(each, candidate); }) &&
-          has_large_effect(candidate, spikes))
+    for (FoundSpike& candidate : refined(strongest_distinct(scan()))) {
+      const auto covering =
+          std::ranges::find_if(spikes, [&](const FoundSpike& each) { return suppresses(each, candidate); });
+      if (covering != spikes.end()) {
+        if (covering->state == candidate.state) add_thread(*covering, candidate);
+      } else if (spikes.size() < 2 * kMaxSpikes && has_large_effect(candidate, spikes)) {
+        find_cause(set_, candidate);
+        if (chains_ != nullptr && candidate.state == ThreadState::blocked) chains_->explain(candidate);
         spikes.push_back(candidate);
+      }
     }
     mark_edges(spikes);
-    for (FoundSpike& spike : spikes) spike.rank = spike.strength();
+    for (FoundSpike& spike : spikes) {
+      const bool is_sum = spike.segment.series == set_.combined();
+      spike.rank = spike.strength() * (is_sum ? 1 : static_cast<double>(spike.threads.size()));
+      if (!spike.threads.empty())
+        std::sort(spike.threads.begin() + 1, spike.threads.end(),
+                  [](const FoundThread& a, const FoundThread& b) { return a.thread.tid < b.thread.tid; });
+    }
     sort_by_rank(spikes);
     spikes.resize(std::min(spikes.size(), kMaxSpikes));
     return spikes;
@@ -187,7 +200,23 @@ class SpikeFinder {
            (nr_samples >= kMinSamples && spike.strength() * nr_samples / spike.amount >= kMinLlr);
   }
 
+  void add_thread(FoundSpike& spike, FoundSpike& alike) const {
+    if (spike.thread == kNone || alike.thread == kNone || has_thread_of(spike, alike)) return;
+    find_cause(set_, alike);
+    spike.threads.push_back(alike.threads[0]);
+  }
+
+  bool has_thread_of(const FoundSpike& spike, const FoundSpike& other) const {
+    return spike.thread == kNone || other.thread == kNone ||
+           spike.has_thread(activity_.threads()[other.thread].tid);
+  }
+
+  /// Another thread's spike at the same time is one of its own, unless it says nothing of that thread's code:
+  /// it lacked a CPU while others were busy or lacked one too, or the samples of both stopped.
   bool suppresses(const FoundSpike& strong, const FoundSpike& weak) const {
+    const bool lacks_cpu = weak.state == ThreadState::preempted &&
+                           (strong.state == ThreadState::running || strong.state == ThreadState::preempted);
+    if (!has_thread_of(strong, weak) && !lacks_cpu && !(strong.is_stall() && weak.is_stall())) return false;
     constexpr double kSideEffectRatio =
         10;  // What is this many times weaker, at the same time, is a side effect.
     constexpr double kMaxLengthRatio = 5;  // Beyond this, one is a spike of its own within a long phase.
@@ -196,10 +225,7 @@ class SpikeFinder {
       return true;
     const double shorter = std::min(a.length(), b.length()), longer = std::max(a.length(), b.length());
     const bool is_part = 2 * a.overlap(b) >= shorter;
-    const bool shares_thread =
-        strong.thread == weak.thread || a.series == set_.combined() || b.series == set_.combined();
-    return is_part && (weak.rank < strong.rank / kSideEffectRatio ||
-                       (shares_thread && longer <= kMaxLengthRatio * shorter));
+    return is_part && (weak.rank < strong.rank / kSideEffectRatio || longer <= kMaxLengthRatio * shorter);
   }
 
   /// What is usual here leaves out the stronger spikes, as one of those would make all the rest of the run
@@ -260,13 +286,14 @@ class SpikeFinder {
 
   const Activity& activity_;
   const SeriesSet& set_;
+  WakeChains* chains_;
   std::uint32_t max_threads_;
 };
 
 }  // namespace
 
-std::vector<FoundSpike> select_spikes(const SeriesSet& set, std::uint32_t max_threads) {
-  return SpikeFinder(set, max_threads).find();
+std::vector<FoundSpike> select_spikes(const SeriesSet& set, WakeChains* chains, std::uint32_t max_threads) {
+  return SpikeFinder(set, chains, max_threads).find();
 }
 
 }  // namespace PERFHIST_NAMESPACE::timeline

@@ -5,8 +5,9 @@
 #include <mutex>
 #include <numeric>
 #include <optional>
+#include <tuple>
 
-#include "analysis/timeline/spike_cause.hpp"
+#include "analysis/timeline/spike_finder.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
 
 namespace PERFHIST_NAMESPACE {
@@ -56,27 +57,46 @@ void fill_slices(const Activity& activity, const std::vector<std::uint32_t>& pla
   }
 }
 
+std::int64_t whole(double amount) {
+  constexpr double kLargest = 9e18;  // It still fits.
+  return static_cast<std::int64_t>(std::clamp(std::round(amount), 0.0, kLargest));
+}
+
+std::vector<SpikeThread> threads_of(const std::vector<FoundThread>& found, const StreamNames& names) {
+  std::vector<SpikeThread> threads;
+  for (const auto& [thread, state, amount, path, frame] : found) {
+    threads.push_back(
+        {names.tables.strings[thread.comm], thread.pid, thread.tid, state, whole(amount), {}, frame});
+    for (const LocationId location : path) threads.back().path.push_back(names.frame(location));
+  }
+  return threads;
+}
+
 Spike spike_of(const FoundSpike& found, const Activity& activity, const StreamNames& names) {
-  const auto whole = [](double amount) {
-    constexpr double kLargest = 9e18;  // It still fits.
-    return static_cast<std::int64_t>(std::clamp(std::round(amount), 0.0, kLargest));
-  };
   Spike spike{.start = found.segment.start,
               .end = found.segment.end,
               .state = found.state,
               .is_at_edge = found.is_at_edge,
               .is_of_several_threads = found.segment.series == activity.threads().size(),
-              .period = whole(found.amount),
-              .usual_period = whole(found.expected()),
-              .cause = found.path.empty() ? kNone : found.cause};
-  if (found.thread != kNone) {
-    const Activity::Thread& thread = activity.threads()[found.thread];
-    spike.comm = names.tables.strings[thread.comm];
-    spike.pid = thread.pid;
-    spike.tid = thread.tid;
-  }
-  for (const LocationId location : found.path) spike.path.push_back(names.frame(location));
+              .period = whole(found.cause.amounts[static_cast<std::size_t>(found.state)]),
+              .usual_period = whole(found.cause.usual_amount),
+              .threads = threads_of(found.threads, names),
+              .wakers = threads_of(found.wakers, names),
+              .ending = found.ending};
+  if (!found.is_stall()) std::ranges::transform(found.cause.amounts, spike.periods.begin(), whole);
+  if (spike.threads.empty()) return spike;
+  const SpikeThread& own = spike.threads[0];
+  std::tie(spike.comm, spike.pid, spike.tid, spike.path, spike.cause) =
+      std::tie(own.comm, own.pid, own.tid, own.path, own.cause);
   return spike;
+}
+
+/// A waker counts even if the view hides it.
+Status collect_unfiltered(Evsel& evsel, ViewOptions view, Activity& all) {
+  std::erase_if(view.filters, [](const Filter& filter) { return filter.kind != FilterKind::window; });
+  view.exclude_other = false;
+  Result<Selection> selection = Selection::create(Access::state(evsel), view, false);
+  return selection.ok() ? all.collect(evsel, *selection, true) : selection.status();
 }
 
 }  // namespace
@@ -98,16 +118,20 @@ class SpikeSearch {
     spikes_.clear();
     activity->list_functions();
     const timeline::SeriesSet set(*activity, is_in_nanoseconds_);
-    for (timeline::FoundSpike& found : select_spikes(set, max_threads_)) {
-      if (!found.is_stall()) find_cause(set, found);
+    std::optional<timeline::WakeChains> chains;
+    if (unfiltered) unfiltered->list_functions();
+    if (has_wakeups) chains.emplace(unfiltered ? *unfiltered : *activity);
+    for (const timeline::FoundSpike& found : select_spikes(set, chains ? &*chains : nullptr, max_threads_))
       spikes_.push_back(timeline::spike_of(found, *activity, names));
-    }
     activity.reset();
+    unfiltered.reset();
     return spikes_;
   }
 
   StreamNames names;
   std::optional<timeline::Activity> activity{std::in_place, names};
+  std::optional<timeline::Activity> unfiltered;  ///< If there are wake-ups, and `activity` may lack samples.
+  bool has_wakeups = false;
 
  private:
   bool is_in_nanoseconds_;
@@ -149,6 +173,10 @@ Result<Timeline> create_timeline(Evsel& evsel, const TimelineOptions& options) {
   const auto search = std::make_shared<SpikeSearch>(state, evsel, options);
   Activity& activity = *search->activity;
   PERFHIST_TRY(activity.collect(evsel, *selection, !view.filters.empty()));
+  search->has_wakeups =
+      state.retention.keeps(dimension::thread | dimension::labels) && waits::has_wakeups(evsel);
+  if (search->has_wakeups && (!view.filters.empty() || view.exclude_other))
+    PERFHIST_TRY(collect_unfiltered(evsel, view, search->unfiltered.emplace(search->names)));
   state.resolver.collect_warnings();
 
   Timeline timeline{.start = activity.start(), .end = activity.end(), .internal = search};

@@ -39,8 +39,8 @@ using detail::name_too_long, detail::stack_too_deep, detail::too_many_labels, de
 // The labels that the sort keys of mem mode show.
 using detail::keys::kMemoryLabels, detail::keys::MemoryLabel;
 
-// Time, and the labels for a thread's state and a tracepoint's fields.
-using detail::kStateLabel, detail::kStateNames, detail::kUntimed, detail::TimeWindows,
+// Time, and the labels for a thread's state and waker and a tracepoint's fields.
+using detail::kStateLabel, detail::kStateNames, detail::kUntimed, detail::TimeWindows, detail::WakerId,
     detail::keys::kFieldPrefix;
 
 using detail::hash_text, detail::hex_digits, detail::to_hex;

@@ -21,8 +21,9 @@ struct Environment {
 
   Clock clock = Clock::other;
   std::optional<Ticks> ticks;
-  std::uint32_t nr_cpus = 0;
-  std::vector<std::int32_t> sockets;  ///< By CPU.
+  std::uint32_t nr_cpus = 0, nr_online_cpus = 0;
+  std::vector<std::string> command_line;  ///< That of perf.
+  std::vector<std::int32_t> sockets;      ///< By CPU.
   std::string hostname;
   std::string kernel_release;
   std::string architecture;
@@ -33,7 +34,7 @@ struct Environment {
   bool is_directory = false;                                  ///< Its records are in several files.
   std::string folder;        ///< That of its file, where others may have come along. Empty for a stream.
   std::string kallsyms;      ///< The copy that `perf record --kcore` made, or empty.
-  std::string tracing_data;  ///< Empty unless fields of tracepoints were asked for.
+  std::string tracing_data;  ///< Empty unless wall time or fields of tracepoints were asked for.
   bool is_whole = false;     ///< All its records are seen before the first is applied.
   bool is_live = false;      ///< Its processes may still be running.
 

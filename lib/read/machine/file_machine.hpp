@@ -10,7 +10,6 @@ class FileMachine final : public Machine {
 
   /// Once all records are applied, any thread may call these beside `task_at`.
   const Maps& maps_at(std::int32_t pid, Moment time) const { return history_of(pid).at(time); }
-  const Maps& kernel_maps_at(Moment time) const { return kernel_history().at(time); }
 
  private:
   Moment span_start(Moment time) const override { return time; }

@@ -56,6 +56,13 @@ class Machine {
     return old.version() != 0 ? &old : nullptr;
   }
 
+  const Maps& kernel_maps_at(Moment time) const { return kernel_.at(time); }
+
+  /// The latest process of a thread. One that is not known is taken for a process of its own.
+  std::int32_t pid_of(std::int32_t tid) const {
+    const auto found = threads_.find(tid);
+    return found != threads_.end() ? found->second.pid : tid;
+  }
   bool has_thread(std::int32_t tid) const { return threads_.contains(tid); }
   bool has_thread(std::int32_t pid, std::int32_t tid) const {
     const auto found = threads_.find(tid);
@@ -81,7 +88,6 @@ class Machine {
   }
 
   const History<Maps>& history_of(std::int32_t pid) const { return process_of(pid).maps; }
-  const History<Maps>& kernel_history() const { return kernel_; }
   RecordedDsos& recorded_dsos() { return dsos_; }
   const Lookahead& lookahead() const { return lookahead_; }
   std::size_t nr_threads() const { return threads_.size(); }

@@ -3,7 +3,7 @@
 #include <map>
 
 #include "read/base/destination.hpp"
-#include "read/perf/events.hpp"
+#include "read/events/events.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

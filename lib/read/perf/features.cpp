@@ -63,6 +63,12 @@ void read_topology(Cursor bytes, Environment& environment, Events& /*events*/) {
   }
 }
 
+void read_command_line(Cursor bytes, Environment& environment, Events& /*events*/) {
+  environment.command_line.clear();
+  for (std::uint32_t count = bytes.u32(); count > 0; --count)
+    environment.command_line.emplace_back(bytes.counted_text());
+}
+
 template <std::string Environment::* field>
 void read_text(Cursor bytes, Environment& environment, Events& /*events*/) {
   environment.*field = bytes.counted_text();
@@ -78,7 +84,12 @@ constexpr std::array kFeatures = {
     Feature{3, read_text<&Environment::hostname>},
     Feature{4, read_text<&Environment::kernel_release>},
     Feature{6, read_text<&Environment::architecture>},
-    Feature{7, [](Cursor cpus, Environment& environment, Events&) { environment.nr_cpus = cpus.u32(); }},
+    Feature{7,
+            [](Cursor cpus, Environment& environment, Events&) {
+              environment.nr_cpus = cpus.u32();
+              if (cpus.size() >= 4) environment.nr_online_cpus = cpus.u32();
+            }},
+    Feature{11, read_command_line},
     Feature{12, read_event_names},
     Feature{13, read_topology},
     Feature{17, read_groups},

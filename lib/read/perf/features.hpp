@@ -1,8 +1,8 @@
 #pragma once
 #include <cstdint>
 
+#include "read/events/events.hpp"
 #include "read/machine/environment.hpp"
-#include "read/perf/events.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

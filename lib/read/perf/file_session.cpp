@@ -2,13 +2,6 @@
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
-std::unique_ptr<WallTime> FileSession::open_wall_time(bool has_switch_records) {
-  std::unique_ptr<WallTime> wall =
-      WallTime::open(destination(), events(), history_, /*is_ordered=*/false, has_switch_records);
-  if (wall) wall->limit_by(input_size_);
-  return wall;
-}
-
 void FileSession::read_ahead(const Record& record, Hole* hole, std::optional<Unwinder>& unwinder,
                              UnwoundSamples& unwound) {
   Event* event = events().owner_of(record);

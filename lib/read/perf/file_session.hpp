@@ -70,7 +70,7 @@ class FileSession final : public Session {
   const Map* map_of(const SampleFields& fields, const Record& record) const;
 
  private:
-  std::unique_ptr<WallTime> open_wall_time(bool has_switch_records) override;
+  std::optional<std::uint64_t> file_size() const override { return input_size_; }
 
   FileMachine& history_;
   std::uint64_t input_size_ = 0;

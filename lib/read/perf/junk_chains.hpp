@@ -4,7 +4,7 @@
 #include <span>
 
 #include "read/base/destination.hpp"
-#include "read/perf/sample_fields.hpp"
+#include "read/events/sample_fields.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

@@ -75,7 +75,7 @@ void PipeReader::take_preamble(std::string_view& bytes) {
     fail(ErrorCode::format, "not perf's pipe layout, which starts with PERFILE2 and a header size of 16");
   }
   source_.emplace(kPreambleSize, preamble.swapped);
-  if (session_.wants_fields()) source_->keep_tracing_data(session_.environment().tracing_data);
+  if (session_.wants_tracing_data()) source_->keep_tracing_data(session_.environment().tracing_data);
 }
 
 void PipeReader::take(const Record& record) {

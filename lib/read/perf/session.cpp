@@ -6,6 +6,7 @@
 #include <ctime>
 
 #include "read/perf/facts.hpp"
+#include "read/wall/wall_choice.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
@@ -41,6 +42,10 @@ void Session::note(const Record& record) {
     case PERF_RECORD_LOST_SAMPLES: count_lost_samples(record); break;
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE: has_switch_records_ = true; break;
+    case kRecordThreadMap:
+    case kRecordCpuMap:
+      if (wants_wall_) targets_.note(record);
+      break;
     case kRecordEventType: name_tracepoint(fields); break;
     case kRecordAttr: add_event(fields); break;
     case kRecordFeature: {
@@ -101,7 +106,7 @@ void Session::name_tracepoint(Cursor fields) {
 
 void Session::take_feature(std::uint64_t feature, Cursor bytes) {
   try {
-    if (feature == kTracingDataFeature && wants_fields())
+    if (feature == kTracingDataFeature && wants_tracing_data())
       environment_.tracing_data = Cursor(bytes).take(bytes.size());
     apply_feature(feature, bytes, environment_, events_);
     if (is_described_) describe_feature(feature, bytes, destination_);
@@ -123,7 +128,8 @@ void Session::open_evsels() {
     if (!event.attr.samples(PERF_SAMPLE_TIME)) destination_.refuse_time_ranges();
     event.is_off_cpu = is_off_cpu(event.attr, event.name);
   }
-  if (first == 0 && wants_wall_) wall_ = open_wall_time(has_switch_records_);
+  if (first == 0 && wants_wall_)
+    wall_ = open_wall_time({destination_, events_, machine_, targets_, has_switch_records_, file_size()});
   if (first == 0 && wants_fields()) field_mode_.emplace(destination_, environment_.tracing_data, events_);
   for (std::size_t index = first; index < nr_opened_; ++index) {
     Event& event = events_.all()[index];
@@ -176,6 +182,7 @@ void Session::note_clock() {
 
 void Session::apply(const Record& record, std::uint64_t time) {
   note_clock();
+  if (wants_wall_ && time == 0 && nr_opened_ == 0) targets_.note(record);
   // perf's start-up records all have time 0. They count as one moment, so that no history is kept between
   // them.
   machine_.apply(record, {time, time == 0 && events_.has_times() ? 0 : record.serial});
@@ -210,6 +217,7 @@ void Session::apply(const Record& record, std::uint64_t time) {
                                       const UnwoundStack* unwound) {
   if (event.mode == nullptr) {
     ++event.nr_samples;
+    if (wall_) wall_->take_unused(event, record, fields);
     return;
   }
   if (event.is_off_cpu) [[unlikely]]

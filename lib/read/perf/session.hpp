@@ -5,13 +5,13 @@
 #include <optional>
 
 #include "read/base/destination.hpp"
+#include "read/events/events.hpp"
+#include "read/events/sample_modes.hpp"
 #include "read/machine/machine.hpp"
 #include "read/perf/deferred_chains.hpp"
-#include "read/perf/events.hpp"
 #include "read/perf/features.hpp"
-#include "read/perf/sample_modes.hpp"
 #include "read/perf/stack_decoder.hpp"
-#include "read/perf/wall_time.hpp"
+#include "read/wall/wall_time.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
@@ -29,8 +29,10 @@ class Session {
   bool wants_fields() const {
     return !destination_.options().fields.empty() || !destination_.options().weight.empty();
   }
+  bool wants_tracing_data() const { return wants_wall_ || wants_fields(); }
   bool wants_feature(std::uint64_t feature) const {
-    return is_described_ || is_wanted_feature(feature) || (feature == kTracingDataFeature && wants_fields());
+    return is_described_ || is_wanted_feature(feature) ||
+           (feature == kTracingDataFeature && wants_tracing_data());
   }
   /// No feature is needed to read the samples, so a damaged one is only a warning.
   void take_feature(std::uint64_t feature, Cursor bytes);
@@ -70,6 +72,8 @@ class Session {
   DeferredChains& deferred() { return deferred_; }
   StackDecoder& stacks() { return stacks_; }
   bool wants_wall() const { return wants_wall_; }
+  /// Null unless wall time is being made.
+  WallTime* wall() { return wall_.get(); }
   bool has_unopened_events() const { return nr_opened_ < events_.size(); }
 
   Moment moment_of(const SampleFields& fields, const Record& record) const {
@@ -87,8 +91,8 @@ class Session {
   void add_parsed(Event& event, const Record& record, SampleFields& fields, const UnwoundStack* unwound);
 
  private:
-  /// As `WallTime::open`.
-  virtual std::unique_ptr<WallTime> open_wall_time(bool has_switch_records) = 0;
+  /// As `WallSource::file_size`.
+  virtual std::optional<std::uint64_t> file_size() const = 0;
 
   void open_evsel(Event& event);
   /// Null if the event's samples are left out.
@@ -106,6 +110,7 @@ class Session {
   Machine& machine_;
   Environment& environment_;
   Events events_;
+  Targets targets_{environment_};
   DeferredChains deferred_;
   StackDecoder stacks_{destination_, environment_};
 

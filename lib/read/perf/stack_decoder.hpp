@@ -4,9 +4,9 @@
 
 #include "perfhist/sample.hpp"
 #include "read/base/destination.hpp"
+#include "read/events/sample_fields.hpp"
 #include "read/machine/environment.hpp"
 #include "read/perf/junk_chains.hpp"
-#include "read/perf/sample_fields.hpp"
 #include "read/perf/unwinder.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {

@@ -2,10 +2,6 @@
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
-std::unique_ptr<WallTime> StreamSession::open_wall_time(bool has_switch_records) {
-  return WallTime::open(destination(), events(), present_, /*is_ordered=*/true, has_switch_records);
-}
-
 void StreamSession::follow(const Record& record, std::uint64_t time) {
   if (wants_wall()) {
     if (record.type == PERF_RECORD_LOST) note(record);
@@ -35,7 +31,10 @@ inline Event* StreamSession::claim_opened(const Record& record) {
   if (event == nullptr) return;
   SampleFields fields = parse_sample(event->attr, record);
   if (const auto cookie = cookie_of(fields.callchain, record.swapped)) [[unlikely]] {
-    if (event->mode != nullptr && !event->is_off_cpu && wait_for_frames(record, fields.tid, *cookie)) return;
+    if (event->mode != nullptr && !event->is_off_cpu && wait_for_frames(record, fields.tid, *cookie)) {
+      if (wall() != nullptr) wall()->announce(*event, record, fields);
+      return;
+    }
   }
   add_parsed(*event, record, fields, nullptr);
 }

@@ -27,7 +27,7 @@ class StreamSession final : public Session {
   void stop_waiting(std::int32_t tid);
 
  private:
-  std::unique_ptr<WallTime> open_wall_time(bool has_switch_records) override;
+  std::optional<std::uint64_t> file_size() const override { return std::nullopt; }
 
   /// As `claim`, and the event is open.
   Event* claim_opened(const Record& record);

@@ -21,6 +21,8 @@ enum PerfRecordType : std::uint32_t {
   kRecordBuildId = 67,
   kRecordFinishedRound = 68,
   kRecordAuxtrace = 71,
+  kRecordThreadMap = 73,
+  kRecordCpuMap = 74,
   kRecordEventUpdate = 78,
   kRecordTimeConv = 79,
   kRecordFeature = 80,

@@ -49,6 +49,34 @@ void skip_text(Cursor& data) {
   }
 }
 
+std::map<std::uint64_t, std::string_view> parse_descriptions(std::string_view tracing_data) {
+  constexpr std::string_view kMagic = "\027\010Dtracing";
+  if (!tracing_data.starts_with(kMagic))
+    fail(ErrorCode::format, "damaged: it does not start as tracing data does");
+  Cursor head(tracing_data.substr(kMagic.size()), false);
+  skip_text(head);  // version
+  const bool is_big_endian = head.take(1)[0] != 0;
+  head.take(5);  // The sizes of a long and of a page.
+  Cursor data(head.take(head.size()), is_big_endian != (std::endian::native == std::endian::big));
+  for (int header = 0; header < 2; ++header) {
+    skip_text(data);
+    data.take(data.u64());
+  }
+  std::map<std::uint64_t, std::string_view> descriptions;
+  const auto take_events = [&] {
+    for (std::uint32_t count = data.u32(); count > 0; --count) {
+      const std::string_view description = data.take(data.u64());
+      if (const auto id = number_after("\nID: ", description)) descriptions.emplace(*id, description);
+    }
+  };
+  take_events();  // ftrace's own
+  for (std::uint32_t nr_systems = data.u32(); nr_systems > 0; --nr_systems) {
+    skip_text(data);
+    take_events();
+  }
+  return descriptions;
+}
+
 }  // namespace
 
 std::string_view Field::bytes(Cursor raw) const {
@@ -101,31 +129,12 @@ const Field* EventFormat::find(std::string_view name) const {
 }
 
 std::map<std::uint64_t, std::string_view> descriptions_in(std::string_view tracing_data) {
-  constexpr std::string_view kMagic = "\027\010Dtracing";
-  if (!tracing_data.starts_with(kMagic))
-    fail(ErrorCode::format, "damaged: it does not start as tracing data does");
-  Cursor head(tracing_data.substr(kMagic.size()), false);
-  skip_text(head);  // version
-  const bool is_big_endian = head.take(1)[0] != 0;
-  head.take(5);  // The sizes of a long and of a page.
-  Cursor data(head.take(head.size()), is_big_endian != (std::endian::native == std::endian::big));
-  for (int header = 0; header < 2; ++header) {
-    skip_text(data);
-    data.take(data.u64());
+  if (tracing_data.empty()) return {};
+  try {
+    return parse_descriptions(tracing_data);
+  } catch (const ReadError& error) {
+    throw located("its tracing data", error);
   }
-  std::map<std::uint64_t, std::string_view> descriptions;
-  const auto take_events = [&] {
-    for (std::uint32_t count = data.u32(); count > 0; --count) {
-      const std::string_view description = data.take(data.u64());
-      if (const auto id = number_after("\nID: ", description)) descriptions.emplace(*id, description);
-    }
-  };
-  take_events();  // ftrace's own
-  for (std::uint32_t nr_systems = data.u32(); nr_systems > 0; --nr_systems) {
-    skip_text(data);
-    take_events();
-  }
-  return descriptions;
 }
 
 }  // namespace PERFHIST_NAMESPACE::read::trace

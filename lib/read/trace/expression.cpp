@@ -136,11 +136,11 @@ class Parser {
     const auto with = [&](std::string_view operation, std::uint64_t left) {
       return applied(operation, {{.constant = left}, unary()});
     };
-    Expression result = take("-")     ? with("-", 0)
-                        : take("~")   ? with("^", UINT64_MAX)
-                        : take("!")   ? with("==", 0)
-                        : take_cast() ? unary()
-                                      : primary();
+    Expression result = take("-")                  ? with("-", 0)
+                        : take("~")                ? with("^", UINT64_MAX)
+                        : take("!")                ? with("==", 0)
+                        : take("&") || take_cast() ? unary()
+                                                   : primary();
     // An element of an array is not evaluated, but what follows it can be.
     if (take("[")) result = applied("[", list_until("]"));
     --nesting_;
@@ -191,7 +191,10 @@ class Parser {
     }
     if (name == "REC" && take("->")) return field_named(word());
     if (!take("(")) return {};
-    if (name != "__get_str" && name != "__get_rel_str") return applied(name, list_until(")"));
+    const bool is_of_field =
+        name.starts_with("__get_") &&
+        (name.ends_with("_str") || name.ends_with("_array") || name.ends_with("_sockaddr"));
+    if (!is_of_field) return applied(name, list_until(")"));
     Expression text = field_named(word());
     expect(")");
     return text;

@@ -24,7 +24,7 @@ class FieldPrinter {
   /// Literal text, and then a conversion such as `08lx`, which is empty at the end.
   struct Piece {
     std::string literal, conversion;
-    Expression argument;
+    std::vector<Expression> arguments;  // One for each star, and then the value.
   };
 
   Field field_;

@@ -9,7 +9,7 @@ namespace PERFHIST_NAMESPACE::write {
 
 using detail::abbreviates, detail::SortWord, detail::split_sort_list;
 using detail::Figure, detail::kFigures;
-using detail::kStateNames, detail::WorkerPool;
+using detail::kStateNames, detail::kWakerNames, detail::WorkerPool;
 namespace figures = detail::figures;
 
 }  // namespace PERFHIST_NAMESPACE::write

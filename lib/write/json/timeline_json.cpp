@@ -1,6 +1,7 @@
 #include "write/json/timeline_json.hpp"
 
 #include "write/json/profile_json.hpp"
+#include "write/text/spike_text.hpp"
 #include "write/text/timeline_text.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
@@ -28,20 +29,47 @@ void write_timeline_thread(Json& json, const TimelineThread& thread) {
   json.end_object();
 }
 
+/// For a spike, or a thread's part in one.
+void write_part(Json& json, const auto& part) {
+  write_thread_ids(json, part);
+  json.key("state").string(name_of(part.state));
+  json.key("function").string(cause_of(part));
+  json.key("period").integer(part.period);
+  json.key("frames").begin_array();
+  for (const Frame& frame : part.path) write_frame(json, frame, FrameKey::function);
+  json.end_array();
+}
+
+void write_parts(Json& json, const char* name, const std::vector<SpikeThread>& threads) {
+  json.key(name).begin_array();
+  for (const SpikeThread& thread : threads) {
+    json.begin_object();
+    write_part(json, thread);
+    json.end_object();
+  }
+  json.end_array();
+}
+
 void write_spike(Json& json, const Spike& spike, const ShownProfile& profile, Evsel* event) {
   json.begin_object();
   write_time(json, "start", spike.start);
   write_time(json, "end", spike.end);
-  write_thread_ids(json, spike);
+  write_part(json, spike);
   json.key("several_threads").boolean(spike.is_of_several_threads);
-  json.key("state").string(name_of(spike.state));
-  json.key("function").string(cause_of(spike));
-  json.key("period").integer(spike.period);
   json.key("usual_period").integer(spike.usual_period);
+  json.key("periods").begin_object();
+  for (std::size_t state = 0; const std::int64_t period : spike.periods)
+    json.key(kStateNames[state++]).integer(period);
+  json.end_object();
   json.key("command").string(diff_command_for(spike, profile, event));
-  json.key("frames").begin_array();
-  for (const Frame& frame : spike.path) write_frame(json, frame, FrameKey::function);
-  json.end_array();
+  write_parts(json, "threads", spike.threads);
+  if (const std::string text = chain_text(spike); !text.empty()) {
+    json.key("cause").begin_object();
+    json.key("text").string(text);
+    write_parts(json, "wakers", spike.wakers);
+    if (spike.ending) json.key("ending").string(kWakerNames.at(static_cast<std::size_t>(*spike.ending)));
+    json.end_object();
+  }
   json.end_object();
 }
 

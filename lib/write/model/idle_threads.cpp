@@ -5,6 +5,7 @@
 #include <map>
 
 #include "perfhist/hists.hpp"
+#include "perfhist/wall.hpp"
 #include "write/base/number_text.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
@@ -13,7 +14,7 @@ void warn_of_idle_threads(const ShownProfile& profile, const ViewOptions& view, 
   constexpr std::uint32_t kNeeds = dimension::comm | dimension::thread | dimension::labels;
   if ((kept_by({&profile, 1}) & kNeeds) != kNeeds || !view.filters.empty()) return;
   for (Evsel* event : profile.shown_events()) {
-    if (!event->has_spans()) continue;
+    if (!event->has_spans() || event->name() == kCriticalPathEvent) continue;
     const Hists hists = must(create_hists(*event, {.sort = "tid,state"}));
     std::map<std::int64_t, std::pair<std::int64_t, std::int64_t>> blocked_and_all;
     for (std::uint32_t entry = 0; entry < hists.size(); ++entry) {

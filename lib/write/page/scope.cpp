@@ -17,7 +17,7 @@ PageEvent::PageEvent(const Page& page, const EventSet& events)
       events_(events),
       kept_(kept_by(page.sides)),
       view_(view_by(page.view, FrameKey::function, recorded_by(events).is_unwound)) {
-  view_.by_name = true;
+  view_.by_name = view_.waits_in_callers = true;
   const bool has_commands = keeps(dimension::comm);
   // Threads do not pair between runs.
   const bool has_threads = has_commands && keeps(dimension::thread) && events.size() == 1;

@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "write/base/printable.hpp"
-#include "write/model/spikes.hpp"
 #include "write/page/core.hpp"
+#include "write/text/spike_text.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 namespace {
@@ -38,8 +38,10 @@ std::optional<TimeSlices> TimeSlices::of(const PageEvent& event) {
   const bool has_decayed = side.scale() != 1 && !event.view().has_window();
   if (event.events().size() > 1 || !side.is_logged() || has_decayed || has_gaps_in_time(event.view()))
     return std::nullopt;
+  ViewOptions view = event.view();
+  view.waits_in_callers = event.page().view.waits_in_callers;  // So that its spikes are those of the text.
   Result<Timeline> result =
-      create_timeline(side, {.view = event.view(), .nr_slices = 1, .max_listed = 1, .max_threads = 1});
+      create_timeline(side, {.view = view, .nr_slices = 1, .max_listed = 1, .max_threads = 1});
   if (result.status().code() == ErrorCode::not_kept) return std::nullopt;  // The samples have no times.
   Timeline timeline = must(std::move(result));
   if (timeline.end - timeline.start <= 1) return std::nullopt;
@@ -53,6 +55,7 @@ TimeSlices::TimeSlices(Timeline timeline, const Evsel& event)
 
 void TimeSlices::write(Json& json) const {
   constexpr std::size_t kMaxLabelBytes = 200;  // More than a spike's label can show.
+  constexpr std::size_t kMaxChainBytes = 2000;
   json.key("time").begin_object();
   json.key("start").real(static_cast<double>(timeline_.start));
   json.key("sliceLength").real(static_cast<double>(length_));
@@ -65,6 +68,7 @@ void TimeSlices::write(Json& json) const {
     json.key("last").integer(slice_at(spike.end - 1 - timeline_.start));
     json.key("cause").string(printable(cause_of(spike).substr(0, kMaxLabelBytes)));
     json.key("thread").string(printable(spike.comm.substr(0, kMaxLabelBytes)));
+    json.key("chain").string(printable(chain_text(spike).substr(0, kMaxChainBytes)));
     json.end_object();
   }
   json.end_array();

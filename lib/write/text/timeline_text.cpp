@@ -7,6 +7,7 @@
 #include "write/base/duration_text.hpp"
 #include "write/base/printable.hpp"
 #include "write/text/names.hpp"
+#include "write/text/spike_text.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 namespace {
@@ -35,12 +36,6 @@ std::string quoted_for_shell(std::string_view word) {
   std::string quoted = "'";
   for (const char c : word) c == '\'' ? quoted += R"('\'')" : quoted += c;
   return quoted + "'";
-}
-
-std::string thread_text(std::string_view comm, std::int32_t tid) {
-  return tid >= 0        ? fmt::format("{} ({})", printable(comm), tid)
-         : !comm.empty() ? printable(comm)
-                         : "all threads";
 }
 
 void start_row(std::string& text, const std::string& name, std::size_t width) {
@@ -105,35 +100,49 @@ std::string stretch_text(const Spike& spike) {
       duration_text(static_cast<double>(spike.end - spike.start)), thread_text(spike.comm, spike.tid));
 }
 
-/// Shows the frames around the cause, and the innermost.
-void print_path(Output& out, const Spike& spike) {
-  constexpr std::uint32_t kAround = 4;
-
-  std::string& text = out.text() += "  path: ";
-  bool is_in_gap = false;
-  for (std::size_t at = spike.path.size(); at-- > 0;) {
-    const bool is_shown = at == 0 || (at + kAround >= spike.cause && at <= spike.cause + kAround);
-    if (is_shown) append_frame(text, spike.path[at], FrameKey::function);
-    if (is_shown || !is_in_gap) text.append(is_shown ? "" : "...").append(at > 0 ? " > " : "");
-    is_in_gap = !is_shown;
+std::string other_states_text(const Spike& spike, Evsel* event) {
+  constexpr std::int64_t kLeastPart = 20;  // Less than the spike's own state over this is left out.
+  std::string text;
+  for (const ThreadState state : {ThreadState::running, ThreadState::blocked, ThreadState::preempted}) {
+    const std::int64_t period = of_state(spike.periods, state);
+    if (state != spike.state && period > spike.period / kLeastPart)
+      text += fmt::format("; also {} for {}", name_of(state), amount_text(period, event));
   }
-  out.line();
+  return text;
+}
+
+void print_other_threads(Output& out, const Spike& spike) {
+  constexpr std::size_t kMostListed = 12;
+  if (spike.threads.size() < 2) return;
+  std::string& text = out.text() += "  also in:";
+  for (std::size_t at = 1; at < std::min(spike.threads.size(), kMostListed + 1); ++at)
+    text.append(at > 1 ? ", " : " ").append(thread_text(spike.threads[at].comm, spike.threads[at].tid));
+  out.line(spike.threads.size() > kMostListed + 1 ? ", ..." : "");
 }
 
 void print_spike(Output& out, const Spike& spike, std::size_t index, const ShownProfile& profile,
                  Evsel* event) {
-  const bool is_of_several = spike.is_of_several_threads && spike.tid >= 0;
   const std::string amounts = fmt::format("{}, where {} is usual", amount_text(spike.period, event),
                                           amount_text(spike.usual_period, event));
-  out.line(
-      fmt::format("\nspike {}: {}{}", index + 1, stretch_text(spike), is_of_several ? " and others" : ""));
+  const std::size_t count = spike.threads.size();
+  out.line(fmt::format("\nspike {}: {}{}", index + 1, stretch_text(spike),
+                       count > 1 ? fmt::format(" and {} other thread{}", count - 1, count > 2 ? "s" : "")
+                       : count == 1 && spike.is_of_several_threads ? " and others"
+                                                                   : ""));
   if (spike.cause == kNone) {
     out.line("  a stall: its samples sum to " + amounts);
     out.line(
         "  wall time shows what it waited for; that needs --switch-events -e context-switches/period=1/");
   } else {
-    out.line(fmt::format("  {} in {}: {}", name_of(spike.state), printable(cause_of(spike)), amounts));
-    print_path(out, spike);
+    out.line(fmt::format("  {} in {}: {}{}", name_of(spike.state), printable(cause_of(spike)), amounts,
+                         other_states_text(spike, event)));
+    out.line("  path: " + path_text(spike.threads[0]));
+  }
+  print_other_threads(out, spike);
+  if (const std::string chain = chain_text(spike); !chain.empty()) out.line("  cause: " + chain);
+  for (const SpikeThread& waker : spike.wakers) {
+    out.line(fmt::format("    {} for {}: {}", thread_text(waker.comm, waker.tid),
+                         amount_text(waker.period, event), path_text(waker)));
   }
   out.line("  more: " + printable(diff_command_for(spike, profile, event)));
 }

@@ -123,6 +123,12 @@ inline Advice advice_on(WarningKind kind) {
     case untimed_waits: return {Code::unknown_time};
     case unknown_states:
       return {Code::unknown_time, "record with a larger -m", nullptr, "sample with larger buffers", ""};
+    case may_be_paused: return {Code::unknown_time, "record without --control"};
+    case other_cpus: return {Code::unknown_time, "record without -C"};
+    case unknown_ends:
+      return {Code::unknown_time,
+              "record for a fixed time with `-p PID sleep SECONDS`, and read the file where it was made"};
+    case estimated_running: return {Code::unknown_time, "record with -e cpu-clock"};
     case only_waits: return {Code::unknown_time, "add -e cpu-clock"};
     case unsampled_switches: return {Code::unknown_time, "record with -e context-switches/period=1/"};
     case unclear_stack_order: return {Code::damaged_input, "put kstack before ustack"};

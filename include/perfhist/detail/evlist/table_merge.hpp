@@ -22,6 +22,15 @@ inline Status units_differ(const std::string& event, const std::string& unit, co
                                   kept_unit + " that it has so far"};
 }
 
+/// Takes over another evlist's warnings, and what its profiles say of themselves.
+inline void include_facts(EvlistState& state, const EvlistState& other) {
+  ProfileInfo info = merged(state.info, other.info);
+  state.warnings.add_all(other.warnings);
+  state.topology.include(other.topology);
+  state.info = std::move(info);
+  state.has_read_a_profile |= other.has_read_a_profile;
+}
+
 /// Gives the row writer one table of another evlist, in two steps. Only `reserve` can fail.
 class TableMerge {
  public:

@@ -59,7 +59,11 @@ enum class WarningKind : std::uint8_t {
   trace_errors,
   unclear_columns,
   tiny_counts,
-  unknown_states,  ///< `number` is in nanoseconds.
+  unknown_states,  ///< `number` is in nanoseconds, as for the next three.
+  may_be_paused,
+  other_cpus,
+  unknown_ends,
+  estimated_running,
   negative_weights,
   only_waits,
   unsampled_switches,

@@ -13,6 +13,9 @@ inline std::string cause_of(const Warning& warning) {
   const std::string number = warning.is_running ? "some" : std::to_string(warning.number);
   const std::string stacks = subject + ": " + number +
                              (warning.is_running ? "" : " of " + std::to_string(warning.total)) + " stacks ";
+  const std::string milliseconds = std::to_string((warning.number + 999'999) / 1'000'000) + " ms";
+  const std::string for_how_long =
+      ", so the state of threads is unknown for " + (warning.is_running ? "some time" : milliseconds + " in all");
   switch (warning.kind) {
     case from_host: break;
     case missing_file:
@@ -76,10 +79,13 @@ inline std::string cause_of(const Warning& warning) {
     case unclear_columns:
       return subject + ": in " + number + " samples a column cannot be told from the address or the name";
     case tiny_counts: return subject + ": " + number + " counts are under half a millionth and were left out";
-    case unknown_states:
-      return subject + ": records of switches are missing, so the state of threads is unknown for " +
-             (warning.is_running ? "some time"
-                                 : std::to_string((warning.number + 999'999) / 1'000'000) + " ms in all");
+    case unknown_states: return subject + ": records of switches are missing" + for_how_long;
+    case may_be_paused: return subject + ": --control may have paused it where it is silent" + for_how_long;
+    case other_cpus: return subject + ": threads may have run on the CPUs that it leaves out" + for_how_long;
+    case unknown_ends:
+      return subject + ": it does not tell when it began and ended, so wall time is only of the " +
+             milliseconds + " from its first record to its last";
+    case estimated_running: return subject + ": running time is an estimate from cycles";
     case negative_weights:
       return subject + ": the weight of " + number + " samples is negative or past 63 bits, and counts as 0";
     case only_waits:
@@ -118,7 +124,8 @@ PERFHIST_FUNCTION WarningInfo info_of(const Warning& warning) {
     info.path = (*warning.object)->path;
     info.build_id = (*warning.object)->build_id;
     info.pid = warning.object->latest_pid();
-  } else if (warning.kind != WarningKind::trailing_text && warning.kind != WarningKind::unknown_states) {
+  } else if (warning.kind != WarningKind::trailing_text &&
+ (warning.kind < WarningKind::unknown_states || warning.kind > WarningKind::unknown_ends)) {
     info.count = warning.number;
     info.total = warning.total;
   }

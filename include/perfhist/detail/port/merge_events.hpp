@@ -42,11 +42,7 @@ inline Status merge_events(Evlist& into, const Evlist& from,
     }
   }
   state.writer.log().reserve_for(log);
-  ProfileInfo info = merged(state.info, other.info);
-  state.warnings.add_all(other.warnings);
-  state.topology.include(other.topology);
-  state.info = std::move(info);
-  state.has_read_a_profile |= other.has_read_a_profile;
+  include_facts(state, other);
   for (TableMerge& table : merges) table.commit();
   state.writer.log().take(log, other.writer.log().undropped_from());
   state.writer.budget().trim_log();

@@ -147,6 +147,8 @@ struct EvselTraits {
   bool has_moved_callers = false;  ///< Callers' addresses are one less than recorded, even interrupted ones.
   bool is_user_only = false;       ///< The kernel was not sampled.
   bool has_free_unit = false;      ///< A read or a merge made it, so no host counts on its unit.
+  bool has_wakeups = false;        ///< They were recorded, even if no thread waited.
+  std::int32_t program_tid = -1;   ///< The first thread of the program that was recorded, if that is known.
 
   void include(const EvselTraits& other) {
     has_callchains |= other.has_callchains;
@@ -158,6 +160,9 @@ struct EvselTraits {
     is_from_perf |= other.is_from_perf;
     has_moved_callers |= other.has_moved_callers;
     is_user_only |= other.is_user_only;
+    has_wakeups |= other.has_wakeups;
+    if (program_tid < 0 || (other.program_tid >= 0 && other.program_tid < program_tid))
+      program_tid = other.program_tid;
   }
 };
 

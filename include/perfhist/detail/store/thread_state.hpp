@@ -1,7 +1,10 @@
-// A thread's state is a label of its samples, so it is filtered, merged and stored as labels are.
+// A thread's state and its waker are labels of its samples, so they are filtered, merged and stored as
+// labels are.
 #pragma once
 #include <algorithm>
 #include <array>
+#include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "perfhist/detail/store/tables.hpp"
@@ -21,6 +24,35 @@ inline ThreadState state_of(const Tables& tables, ContextId context) {
       return static_cast<ThreadState>(name - kStateNames.begin());
   }
   return ThreadState::running;
+}
+
+inline constexpr std::string_view kWakerLabel = "waker";
+/// By `Waker`.
+inline constexpr std::array<std::string_view, 6> kWakerNames = {"unknown", "thread",    "timer",
+                                                                "device",  "interrupt", "none"};
+
+struct WakerId {
+  Label label() const {
+    if (kind == Waker::thread) return {kWakerLabel, std::nullopt, tid};
+    return {kWakerLabel, kWakerNames[static_cast<std::size_t>(kind)]};
+  }
+
+  Waker kind = Waker::unknown;
+  std::int32_t tid = -1;
+};
+
+/// Nothing if the context has no such label.
+inline std::optional<WakerId> waker_of(const Tables& tables, ContextId context) {
+  for (const LabelId id : tables.label_set(tables.contexts[context].labels)) {
+    const Label label = tables.label(id);
+    if (label.key != kWakerLabel) continue;
+    if (!label.text && label.number >= 0 && label.number <= INT32_MAX)
+      return WakerId{Waker::thread, static_cast<std::int32_t>(label.number)};
+    const auto* name = std::find(kWakerNames.begin(), kWakerNames.end(), label.text);
+    const auto kind = static_cast<Waker>(name - kWakerNames.begin());
+    return name == kWakerNames.end() || kind == Waker::thread ? WakerId{} : WakerId{kind};
+  }
+  return std::nullopt;
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -19,7 +19,8 @@
  * @property {number} start In nanoseconds, as is the next.
  * @property {number} sliceLength
  * @property {number} nrSlices
- * @property {{first: number, last: number, cause: string, thread: string}[]} spikes Strongest first.
+ * @property {{first: number, last: number, cause: string, thread: string, chain: string}[]} spikes Strongest first.
+ *   `chain` says who waited for whom, or is empty.
  *
  * @typedef {object} PageEvent
  * @property {string} name
@@ -51,6 +52,8 @@ export const data = JSON.parse(document.getElementById("data")?.textContent ?? "
 export let isDiff = data.sides.length > 1;
 /** @param {boolean} isAgainstRest */
 export const compareWithRest = (isAgainstRest) => (isDiff = isAgainstRest || data.sides.length > 1);
+export const sideNames = () =>
+  data.sides.length > 1 ? { before: "Before", after: "After" } : { before: "Rest", after: "Stretch" };
 export const STATES = ["running", "blocked", "preempted", "unknown"];
 /** The function that stands for the frames that the page leaves out. */
 export const OTHER = 0;

@@ -1,5 +1,5 @@
 // Periods as shares and amounts, and those as text.
-import { isDiff } from "./data.js";
+import { data, isDiff } from "./data.js";
 
 /** @typedef {import("./data.js").Pair} Pair */
 
@@ -106,6 +106,7 @@ export class Measure {
 
   /** @param {number} count Of the last side. */
   samplesText(count) {
-    return counted(this.unscaled(count, "after"), "sample") + (isDiff ? " after" : "");
+    const side = data.sides.length > 1 ? " after" : " in the stretch";
+    return counted(this.unscaled(count, "after"), "sample") + (isDiff ? side : "");
   }
 }

@@ -1,7 +1,7 @@
 // Shows what the state asks for, and turns the controls into changes of it.
 import { showBlocks } from "./blocks.js";
 import { CallTree } from "./call_tree.js";
-import { compareWithRest, data, isDiff } from "./data.js";
+import { compareWithRest, data, isDiff, sideNames } from "./data.js";
 import { element, find, keepingFocus } from "./dom.js";
 import { integer } from "./figures.js";
 import { Flame } from "./flame.js";
@@ -145,6 +145,8 @@ function render() {
   if (event.time) showRange(event.time, range);
   for (const selector of ["label:has(#widths)", "label:has(#changes)", "#legend"])
     find(selector, HTMLElement).hidden = !isDiff;
+  for (const [side, name] of Object.entries(sideNames()))
+    find(`#widths [value=${side}]`, HTMLElement).textContent = name;
   for (const key of /** @type {const} */ (["event", "scope", "against", "direction", "widths", "changes"])) {
     find(`#${key}`, HTMLSelectElement).value = state[key];
   }

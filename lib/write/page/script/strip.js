@@ -9,6 +9,8 @@ import { update } from "./state.js";
 const MAX_LANES = 6;
 /** In pixels. A pointer that moves less has clicked, not dragged. */
 const MIN_DRAG = 3;
+/** More would not fit a narrow window. */
+const MAX_TICKS = 8;
 /** From the bottom up, as indexes of `STATES`: running, preempted, unknown, blocked. */
 const STACKING_ORDER = [0, 2, 3, 1];
 const SVG = "http://www.w3.org/2000/svg";
@@ -94,6 +96,26 @@ function placeOver(box, { nrSlices }, { first, last }) {
   return box;
 }
 
+/**
+ * Ticks at round times of the recording's clock, which is that of ranges.
+ * @param {Time} time
+ */
+function axisOf({ start, sliceLength, nrSlices }) {
+  const length = sliceLength * nrSlices;
+  const power = 10 ** Math.max(0, Math.floor(Math.log10(length / MAX_TICKS)));
+  const step = power * ([1, 2, 5].find((factor) => factor * power * MAX_TICKS >= length) ?? 10);
+  const digits = Math.max(0, 9 - Math.floor(Math.log10(step)));
+  const first = Math.ceil(start / step) * step;
+  const ticks = Array.from({ length: MAX_TICKS + 1 }, (_, index) => first + index * step)
+    .filter((at) => at < start + length)
+    .map((at) => {
+      const tick = element("span", "", `${(at / 1e9).toFixed(digits)} s`);
+      tick.style.left = `${(100 * (at - start)) / length}%`;
+      return tick;
+    });
+  return Object.assign(element("div", "", ...ticks), { id: "axis" });
+}
+
 /** @param {{first: number, last: number} | undefined} range */
 export const chooseRange = (range) => update({ range: range ? `${range.first}-${range.last}` : "", zoom: "", row: "" });
 
@@ -150,7 +172,10 @@ export function showStrip(event, tree, scope) {
   plot.id = "plot";
   plot.style.gridRow = `1 / span ${Math.max(1, names.length)}`;
   connectDragging(plot, time);
-  find("#lanes", HTMLElement).replaceChildren(...names.map((name) => element("span", "", name)), plot);
+  find("#lanes", HTMLElement).replaceChildren(...names.map((name) => element("span", "", name)), plot, axisOf(time));
+  find("#chains", HTMLElement).replaceChildren(
+    ...time.spikes.flatMap(({ chain }, index) => (chain ? [element("p", "", `Spike ${index + 1}: ${chain}`)] : [])),
+  );
   find("#states", HTMLElement).hidden = event.contexts.every(([, , , state]) => state === 0);
 }
 

@@ -1,5 +1,5 @@
 // Tables whose rows can be sorted and chosen, by mouse or keyboard. What a table does not show is summed at its end.
-import { data, isDiff, labelOf } from "./data.js";
+import { data, isDiff, labelOf, sideNames } from "./data.js";
 import { element } from "./dom.js";
 import { integer, MIN_SHOWN_CHANGE, percent, signedPercent } from "./figures.js";
 import { DEFAULT_ROWS, state, update } from "./state.js";
@@ -65,7 +65,8 @@ export function shareColumns(measure, header, periods, adds = true) {
     value: (row) => measure.change(periods(row)),
     format: (value) => [signedPercent(value)],
   };
-  return [change, ofSide("Before", "before", "figure minor"), ofSide("After", "after", "figure minor")];
+  const { before, after } = sideNames();
+  return [change, ofSide(before, "before", "figure minor"), ofSide(after, "after", "figure minor")];
 }
 
 /**

@@ -1,4 +1,4 @@
-#include "read/perf/memory_access.hpp"
+#include "read/events/memory_access.hpp"
 
 #include "read/base/core.hpp"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "read/perf/attr.hpp"
+#include "read/events/attr.hpp"
 #include "read/records/record.hpp"
 
 namespace PERFHIST_NAMESPACE {

@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "read/perf/attr.hpp"
+#include "read/events/attr.hpp"
 #include "read/records/record.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {

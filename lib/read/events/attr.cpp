@@ -1,4 +1,4 @@
-#include "read/perf/attr.hpp"
+#include "read/events/attr.hpp"
 
 #include <absl/strings/str_cat.h>
 

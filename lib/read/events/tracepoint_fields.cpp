@@ -1,4 +1,4 @@
-#include "read/perf/tracepoint_fields.hpp"
+#include "read/events/tracepoint_fields.hpp"
 
 #include <set>
 
@@ -13,21 +13,12 @@ const trace::Field* field_of(const Event& event, const trace::EventFormat& forma
   return format.find(spelling.substr(dot + 1));
 }
 
-std::map<std::uint64_t, std::string_view> checked_descriptions(std::string_view tracing_data) {
-  try {
-    return tracing_data.empty() ? std::map<std::uint64_t, std::string_view>()
-                                : trace::descriptions_in(tracing_data);
-  } catch (const ReadError& error) {
-    throw located("its tracing data", error);
-  }
-}
-
 }  // namespace
 
 TracepointFields::TracepointFields(Destination& destination, std::string_view tracing_data, Events& events)
     : destination_(destination) {
   const ReadOptions& options = destination.options();
-  std::map<std::uint64_t, std::string_view> descriptions = checked_descriptions(tracing_data);
+  std::map<std::uint64_t, std::string_view> descriptions = trace::descriptions_in(tracing_data);
   std::set<std::string> missing(options.fields.begin(), options.fields.end()), known;
   if (!options.weight.empty()) missing.insert(options.weight);
   std::size_t nr_parsed = 0;

@@ -1,4 +1,4 @@
-#include "read/perf/events.hpp"
+#include "read/events/events.hpp"
 
 #include <bit>
 

@@ -1,4 +1,4 @@
-#include "read/perf/sample_modes.hpp"
+#include "read/events/sample_modes.hpp"
 
 #include <algorithm>
 #include <utility>

@@ -1,4 +1,4 @@
-#include "read/perf/sample_fields.hpp"
+#include "read/events/sample_fields.hpp"
 
 #include <bit>
 

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "read/base/destination.hpp"
-#include "read/perf/events.hpp"
+#include "read/events/events.hpp"
 #include "read/trace/field_printer.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {

@@ -5,7 +5,7 @@
 
 #include "perfhist/symbolizer.hpp"
 #include "read/base/core.hpp"
-#include "read/perf/sample_fields.hpp"
+#include "read/events/sample_fields.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 

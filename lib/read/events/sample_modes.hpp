@@ -4,10 +4,10 @@
 #include <map>
 
 #include "read/base/destination.hpp"
-#include "read/perf/events.hpp"
-#include "read/perf/memory_access.hpp"
-#include "read/perf/sample_fields.hpp"
-#include "read/perf/tracepoint_fields.hpp"
+#include "read/events/events.hpp"
+#include "read/events/memory_access.hpp"
+#include "read/events/sample_fields.hpp"
+#include "read/events/tracepoint_fields.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
