@@ -113,7 +113,8 @@ int ph_timeline__spike_thread(const ph_timeline* timeline, uint32_t spike, uint3
             .tid = found.tid,
             .state = static_cast<std::uint32_t>(found.state),
             .nr_frames = static_cast<std::uint32_t>(found.path.size()),
-            .cause = found.cause});
+            .cause = found.cause,
+            .is_guess = found.is_guess});
   });
 }
 

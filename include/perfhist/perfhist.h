@@ -116,7 +116,8 @@ enum ph_thread_state {
 
 /** What ended a wait. A blocked span says so with the label "waker": its number is the id of a thread, or its
  *  text is "unknown", "timer", "device", "interrupt" or "none". On the first span of a new thread, which must
- *  not be blocked, the number is the thread that made it. */
+ *  not be blocked, the number is the thread that made it. A waker's own waits must have ended when it wakes
+ *  another thread, or it counts as not recorded. */
 enum ph_waker {
   PH_WAKER_UNKNOWN = 0, /**< It was not recorded. */
   PH_WAKER_THREAD = 1,
@@ -1492,7 +1493,7 @@ struct ph_spike_thread {
   uint32_t state;     /**< enum ph_thread_state */
   uint32_t nr_frames; /**< Of its hottest path. */
   uint32_t cause;     /**< The frame that says most, or PH_NONE if its samples stopped. */
-  uint32_t reserved;
+  uint32_t is_guess;  /**< 1 for a waker that no record shows, but that exited just before the wait ended. */
 };
 
 /** Sums an event's samples by thread and slice of time, which needs PH_EVLIST_TIME_LOG. This resolves

@@ -41,6 +41,7 @@ struct SpikeThread {
   std::int64_t period = 0;       ///< Of that part.
   std::vector<Frame> path = {};  ///< Its hottest, leaf first. Empty if its samples stopped.
   std::uint32_t cause = kNone;   ///< The frame of `path` that says most.
+  bool is_guess = false;  ///< For a waker: no record shows that, but it exited just before the wait ended.
 };
 
 /// An interval in which a function took far more than at any other time, or a thread's samples stopped.

@@ -168,10 +168,11 @@ class Wakers(WakeupCase):
                                       ("futex_wait", 90, {"[waker not recorded]": 90}),
                                       ("do_epoll_wait", 11, {"[waker not recorded]": 11}),
                                       ("do_nanosleep", 11, {"[timer]": 11})]:
-            made = self.waited(f"main;{place}")
+            made = self.waited(f"main;{place};schedule")
             made.exit(1, tid=2, time=START + 10 * MS)
             made.back(back * MS)
             self.assertEqual(self.found(made, "sym", "--critical-path"), expected, place)
+            self.assertEqual("the waker is a guess" in self.warnings("--critical-path"), "work" in expected)
 
     def test_wakers_that_cannot_be_end_the_chain(self):
         made = self.started()

@@ -218,11 +218,11 @@ class NotInvented(WallCase):
             made.play(ROUND)
             self.assertEqual(self.wall(made, "state"), expected, values)
 
-    def attached(self, busy_at_start):
-        made = Scheduled()
+    def attached(self, busy_at_start, flags=""):
+        made = Scheduled(has_wakeups=True)
         made.follow(1)
         made.comm(1, "app")
-        made.command_line("perf record -p 1 sleep 2")
+        made.command_line(f"perf record {flags} -p 1 sleep 2")
         made.ran("main;work", 0) if busy_at_start else made.back(0)
         made.out("main;nap", made.play([("running", "main;work", 100)]))
         self.use(made)
@@ -234,11 +234,14 @@ class NotInvented(WallCase):
             self.attached(busy_at_start)
             os.utime(self.data, (time.time() + 3,) * 2)
             self.assertEqual(self.periods("sym", "--wall"), {"work": 100 * MS, place: 1900 * MS})
+            self.assertEqual(self.periods("state", "--critical-path"), {"running": 100 * MS, "blocked": 1900 * MS})
 
-    def test_one_that_was_interrupted_or_copied_says_what_it_counts(self):
-        self.attached(False)
-        self.assertEqual(self.periods("sym", "--wall"), {"work": 100 * MS})
-        self.assertIn("only of the 100 ms from its first record", self.warnings("--wall"))
+    def test_one_that_was_interrupted_touched_or_delayed_says_what_it_counts(self):
+        for lifetime, flags in (0, ""), (60, ""), (3, "-D 500"):
+            self.attached(False, flags)
+            os.utime(self.data, (time.time() + lifetime,) * 2)
+            self.assertEqual(self.periods("sym", "--wall"), {"work": 100 * MS})
+            self.assertIn("only of the 100 ms from its first record", self.warnings("--wall"))
 
     def test_deferred_user_frames_come_after_their_wait(self):
         made, now = self.started(), START

@@ -129,6 +129,7 @@ std::uint32_t Activity::add_row(EvlistState& state, const EvselRows& event, cons
   row.thread = known.thread;
   row.state = known.state;
   row.context = selected.context;
+  row.stack = event[Table::samples][selected.id].stack;
   return id;
 }
 

@@ -31,6 +31,7 @@ class Activity {
     std::int64_t period = 0;  ///< Of its items that are positive.
     ThreadState state = ThreadState::running;
     ContextId context = kNoId;
+    StackId stack = kNoId;
   };
 
   struct Thread {

@@ -16,6 +16,7 @@ struct FoundThread {
   double amount = 0;
   std::span<const LocationId> path = {};
   std::uint32_t frame = kNone;
+  bool is_guess = false;
 };
 
 /// The anomaly is what the scan found. Its function may be any caller or callee of the cause.

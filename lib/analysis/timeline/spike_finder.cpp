@@ -31,6 +31,7 @@ class SpikeFinder {
         spikes.push_back(candidate);
       }
     }
+    drop_waits_of_holders(spikes);
     mark_edges(spikes);
     for (FoundSpike& spike : spikes) {
       const bool is_sum = spike.segment.series == set_.combined();
@@ -198,6 +199,22 @@ class SpikeFinder {
     if (spike.excess() < running / kMinorDivisor) return false;
     return activity_.has_spans() ||
            (nr_samples >= kMinSamples && spike.strength() * nr_samples / spike.amount >= kMinLlr);
+  }
+
+  /// The spike of those that wait for a thread already tells what that one waited for.
+  static void drop_waits_of_holders(std::vector<FoundSpike>& spikes) {
+    std::vector<FoundSpike> kept;
+    for (const FoundSpike& spike : spikes) {
+      const auto tells_it = [&](const FoundSpike& other) {
+        return !other.wakers.empty() && other.wakers.back().state == ThreadState::blocked &&
+               spike.has_thread(other.wakers.back().thread.tid) &&
+               other.segment.coincides_with(spike.segment);
+      };
+      const bool is_lone_wait =
+          spike.state == ThreadState::blocked && spike.threads.size() == 1 && spike.wakers.empty();
+      if (!is_lone_wait || std::ranges::none_of(spikes, tells_it)) kept.push_back(spike);
+    }
+    spikes = std::move(kept);
   }
 
   void add_thread(FoundSpike& spike, FoundSpike& alike) const {

@@ -64,9 +64,15 @@ std::int64_t whole(double amount) {
 
 std::vector<SpikeThread> threads_of(const std::vector<FoundThread>& found, const StreamNames& names) {
   std::vector<SpikeThread> threads;
-  for (const auto& [thread, state, amount, path, frame] : found) {
-    threads.push_back(
-        {names.tables.strings[thread.comm], thread.pid, thread.tid, state, whole(amount), {}, frame});
+  for (const auto& [thread, state, amount, path, frame, is_guess] : found) {
+    threads.push_back({names.tables.strings[thread.comm],
+                       thread.pid,
+                       thread.tid,
+                       state,
+                       whole(amount),
+                       {},
+                       frame,
+                       is_guess});
     for (const LocationId location : path) threads.back().path.push_back(names.frame(location));
   }
   return threads;

@@ -35,8 +35,8 @@ WakeChains::WakeChains(const Activity& all) : all_(all) {
   for (const Activity::Row& row : all.rows()) wakers.push_back(waker_of(all.tables(), row.context));
   for (const Activity::Item& item : all.items()) {
     const Activity::Row& row = all.rows()[item.row];
-    graph_.add(
-        {item.time, all.end_of(item), item.row, all.threads()[row.thread].tid, row.state, wakers[item.row]});
+    graph_.add({item.time, all.end_of(item), item.row, row.stack, all.threads()[row.thread].tid, row.state,
+                wakers[item.row]});
   }
   graph_.settle();
 }
@@ -46,16 +46,18 @@ void WakeChains::explain(FoundSpike& spike) {
   spike.ending = end.ending;
   if (end.chain.size() < 2) return;
   add_other_waiters(spike, end.chain.back()->tid);
-  const Span* waiter = end.chain[0];
+  const Span *waiter = end.chain[0], *woken = waiter;
+  bool is_guess = false;
   for (const Span* span : std::span(end.chain).subspan(1)) {
     const bool is_last = span == end.chain.back();
-    const FoundThread hop =
-        part_of(is_last ? end.by_row : std::map{std::pair(span->row, end.amount)}, waiter);
+    FoundThread hop = part_of(is_last ? end.by_row : std::map{std::pair(span->row, end.amount)}, waiter);
+    hop.is_guess = is_guess |= std::exchange(woken, span)->waker.value_or(WakerId()).is_guess;
     // Those in the queue of a lock wake each other in turn, which tells nothing.
     const StringId before = (spike.wakers.empty() ? spike.threads[0] : spike.wakers.back()).thread.comm;
     if (!is_last && spike.has_thread(span->tid) && hop.thread.comm == before) continue;
     spike.wakers.push_back(hop);
     waiter = span;
+    is_guess = false;
   }
 }
 
@@ -115,9 +117,13 @@ void WakeChains::add_other_waiters(FoundSpike& spike, std::int32_t holder) {
     }
     const End end = heaviest_end(long_waits, segment);
     const double part = end.amount / segment.length();
-    if (part >= kMinPart && end.chain.back()->tid == holder &&
-        part >= kMinRatio * usual_part_of_long_waits(graph_.spans_of(thread.tid), segment))
-      spike.threads.push_back(part_of(by_row, nullptr));
+    if (part < kMinPart || end.chain.back()->tid != holder ||
+        part < kMinRatio * usual_part_of_long_waits(graph_.spans_of(thread.tid), segment))
+      continue;
+    FoundThread& added = spike.threads.emplace_back(part_of(by_row, nullptr));
+    const auto shared = std::ranges::find(added.path, all_.function_at(spike.cause.path[spike.cause.frame]),
+                                          [&](LocationId location) { return all_.function_at(location); });
+    if (shared != added.path.end()) added.frame = static_cast<std::uint32_t>(shared - added.path.begin());
   }
 }
 

@@ -38,6 +38,7 @@ void for_each_span(const Evsel& wall, const std::function<void(const WaitGraph::
     span->start = sample.time;
     span->end = last_moment(sample.time, sample.weight, true) + 1;
     span->row = to_index(sample.row);
+    span->stack = event[Table::samples][sample.row].stack;
     visit(*span);
   });
 }

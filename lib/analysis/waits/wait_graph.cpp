@@ -29,7 +29,7 @@ void join_waits(std::vector<Span>& spans) {
     span.end_of_wait = span.end;
     if (at + 1 == spans.size()) continue;
     const Span& next = spans[at + 1];
-    if (!is_wait(span) || !is_wait(next) || next.start != span.end) continue;
+    if (!is_wait(span) || !is_wait(next) || next.start != span.end || next.stack != span.stack) continue;
     if (span.waker && (!next.waker || span.waker->tid != next.waker->tid)) continue;
     if (!span.waker) span.waker = next.waker;
     span.end_of_wait = next.end_of_wait;
@@ -80,16 +80,18 @@ void WaitGraph::follow(std::int32_t tid, std::uint64_t start, std::uint64_t end,
     std::span<const Span> left;
     std::uint64_t at, until, wakes_at;
     std::size_t nr_waits;  // That lead to it.
+    bool is_guess;
   };
   std::vector<Hop> hops;
   std::vector<const Span*> chain;
-  const auto enter = [&](std::int32_t id, std::uint64_t from, std::uint64_t until, std::uint64_t wakes_at) {
+  const auto enter = [&](std::int32_t id, std::uint64_t from, std::uint64_t until, std::uint64_t wakes_at,
+                         bool is_guess) {
     const auto found = threads_.find(id);
     if (found == threads_.end() || std::exchange(found->second.is_in_chain, true)) return false;
-    hops.push_back({&found->second, spans_of(id, from), from, until, wakes_at, chain.size()});
+    hops.push_back({&found->second, spans_of(id, from), from, until, wakes_at, chain.size(), is_guess});
     return true;
   };
-  enter(tid, start, end, UINT64_MAX);
+  enter(tid, start, end, UINT64_MAX, false);
   while (!hops.empty()) {
     Hop& hop = hops.back();
     if (hop.at >= hop.until) {
@@ -98,29 +100,32 @@ void WaitGraph::follow(std::int32_t tid, std::uint64_t start, std::uint64_t end,
       continue;
     }
     chain.resize(hop.nr_waits);
+    // The step is the thread's next span, or the gap before that. `hop` does not outlast `enter`.
     const Span* span = hop.left.empty() ? nullptr : hop.left.data();
-    const bool is_gap = span == nullptr || span->start > hop.at;
+    const bool is_gap = span == nullptr || span->start > hop.at, is_guess = hop.is_guess;
     const std::uint64_t from = hop.at, wakes_at = hop.wakes_at;
-    const std::uint64_t until = hop.at = std::min(hop.until, span == nullptr ? UINT64_MAX
-                                                             : is_gap        ? span->start
-                                                                             : span->end);
+    std::uint64_t until = hop.until;
+    if (span != nullptr) until = std::min(until, is_gap ? span->start : span->end);
+    hop.at = until;
     if (!is_gap) hop.left = hop.left.subspan(1);
+    const auto end_with = [&](std::optional<Waker> ending) { visit({from, until, chain, ending, is_guess}); };
 
     if (is_gap || (is_wait(*span) && span->end_of_wait > wakes_at)) {
       if (chain.empty()) continue;
       const bool is_unborn =
           span != nullptr && !is_wait(*span) && has_thread_as_waker(*span) && span->start <= wakes_at;
-      if (!is_unborn || !enter(span->waker->tid, from, until, span->start))
-        visit({from, until, chain, Waker::unknown});
+      if (!is_unborn || !enter(span->waker.value_or(WakerId()).tid, from, until, span->start, is_guess))
+        end_with(Waker::unknown);
       continue;
     }
     chain.push_back(span);
+    const WakerId waker = span->waker.value_or(WakerId());
     if (!is_wait(*span)) {
-      visit({from, until, chain, std::nullopt});
-    } else if (!has_thread_as_waker(*span)) {
-      visit({from, until, chain, span->waker.value_or(WakerId()).kind});
-    } else if (!enter(span->waker->tid, from, until, span->end_of_wait)) {
-      visit({from, until, chain, Waker::unknown});
+      end_with(std::nullopt);
+    } else if (waker.kind != Waker::thread) {
+      end_with(waker.kind);
+    } else if (!enter(waker.tid, from, until, span->end_of_wait, is_guess || waker.is_guess)) {
+      end_with(Waker::unknown);
     }
   }
 }

@@ -22,6 +22,7 @@ class WaitGraph {
   struct Span {
     std::uint64_t start = 0, end = 0;
     std::uint32_t row = 0;  ///< The caller's own number.
+    detail::StackId stack = detail::kNoId;
     std::int32_t tid = -1;
     ThreadState state = ThreadState::running;
     /// If the span is no wait, the thread starts with it, and this is its creator.
@@ -35,6 +36,7 @@ class WaitGraph {
     /// The waits that lead to that span, from the thread that was asked about, and last the span itself.
     std::span<const Span* const> chain;
     std::optional<Waker> ending;  ///< If that span is a wait. It is never `Waker::thread`.
+    bool is_guess;                ///< One of the chain's wakers is.
   };
 
   void add(const Span& span) { threads_[span.tid].spans.push_back(span); }

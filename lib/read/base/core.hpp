@@ -41,7 +41,7 @@ using detail::keys::kMemoryLabels, detail::keys::MemoryLabel;
 
 // Time, and the labels for a thread's state and waker and a tracepoint's fields.
 using detail::kStateLabel, detail::kStateNames, detail::kUntimed, detail::TimeWindows, detail::WakerId,
-    detail::keys::kFieldPrefix;
+    detail::kGuessLabel, detail::keys::kFieldPrefix;
 
 using detail::hash_text, detail::hex_digits, detail::to_hex;
 

@@ -170,6 +170,8 @@ void SwitchTime::see_in_turn(Sighting& sighting) {
     sighting.pid = source_.machine.pid_of(sighting.tid);
   }
   clock_.see(sighting);
+  if (wakers_ && sighting.kind == Kind::fork && sighting.tid == sighting.pid)
+    wakers_->note_fork(sighting.pid, source_.machine.pid_of(sighting.other));
   if (wakers_ && sighting.kind == Kind::exit && !sighting.has_outer_id) wakers_->note_exit(sighting);
 }
 

@@ -65,9 +65,11 @@ std::int32_t Targets::program_tid() const {
 }
 
 std::optional<std::uint64_t> Targets::duration() const {
-  constexpr double kClockTick = 0.02;  // The times of a file are no finer.
+  constexpr double kClockTick = 0.02;   // The times of a file are no finer.
+  constexpr double kLongestFinish = 2;  // A file that was written for longer has been touched or copied.
   const std::vector<std::string>& words = environment_.command_line;
-  if (words.size() < 2 || base_name(words[words.size() - 2]) != "sleep" || !environment_.created_at)
+  if (words.size() < 2 || base_name(words[words.size() - 2]) != "sleep" || !environment_.created_at ||
+      has_flag(words, "--delay", 'D'))
     return {};
   std::string number = words.back();
   const double unit = number.ends_with('m') ? 60 : number.ends_with('h') ? 3600 : 1;
@@ -75,7 +77,9 @@ std::optional<std::uint64_t> Targets::duration() const {
   double count = 0;
   const double lifetime =
       (static_cast<double>(environment_.modified_at) - static_cast<double>(*environment_.created_at)) / 1e9;
-  if (!absl::SimpleAtod(number, &count) || !(count > 0 && count * unit <= lifetime + kClockTick)) return {};
+  if (!absl::SimpleAtod(number, &count) ||
+      !(count > 0 && count * unit <= lifetime + kClockTick && lifetime <= count * unit + kLongestFinish))
+    return {};
   return static_cast<std::uint64_t>(count * unit * 1e9);
 }
 

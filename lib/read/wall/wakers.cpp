@@ -17,6 +17,7 @@ enum Sign : std::uint16_t {
   kWaitOnFutex = 64,
   kWaitOnPipe = 128,
   kWaitOnDisk = 256,
+  kScheduler = 512,  // Any wait has it, if the kernel's frames have names.
 };
 
 /// Parts of the names of the kernel's functions.
@@ -31,22 +32,22 @@ constexpr std::pair<std::string_view, Sign> kSigns[] = {
     {"do_idle", kBorrowed},       {"nanosleep", kSleep},
     {"do_wait", kWaitForChild},   {"kernel_wait", kWaitForChild},
     {"futex_wait", kWaitOnFutex}, {"pipe_read", kWaitOnPipe},
-    {"io_schedule", kWaitOnDisk},
+    {"io_schedule", kWaitOnDisk}, {"schedule", kScheduler},
 };
 
 }  // namespace
 
-void Wakers::note_exit(const trace::Sighting& exit) {
-  const Exit seen{exit.time, exit.tid};
-  if (exit.tid != exit.pid) {
-    families_[exit.pid].thread = seen;
-    return;
-  }
-  families_.erase(exit.pid);
-  families_[exit.other].child = last_process_ = seen;
+Wakers::Family& Wakers::family_of(std::int32_t pid) {
   // Threads that outlive their leader, and lost exits, leave entries behind.
   constexpr std::size_t kMostFamilies = 65536;
   if (families_.size() > kMostFamilies) families_.clear();
+  return families_[pid];
+}
+
+void Wakers::note_exit(const trace::Sighting& exit) {
+  const bool is_process = exit.tid == exit.pid;
+  if (is_process) families_.erase(exit.pid);
+  (is_process ? family_of(exit.other).child : family_of(exit.pid).thread) = {exit.time, exit.tid};
 }
 
 std::optional<WakerId> Wakers::waker_of(const trace::ThreadClock::Span& span) {
@@ -72,18 +73,20 @@ WakerId Wakers::of_wakeup(const trace::Sighting& wakeup) {
 // perf follows a thread only until its EXIT record, and it wakes those that wait for it after that. Nor does
 // perf see an interrupt on top of a thread which it does not follow.
 WakerId Wakers::of_unseen_wakeup(const trace::ThreadClock::Span& wait) {
-  // Freeing a process takes some milliseconds, and the waiter then needs a CPU.
-  constexpr std::uint64_t kAfterProcess = 20'000'000, kAfterThread = 10'000'000;
+  constexpr std::uint64_t kLongestExit =
+      8'000'000;  // To free a small process, and for the waiter to get a CPU.
   const std::uint32_t signs = signs_in(wait.witness);
   if ((signs & (kSleep | kWaitOnDisk)) != 0) return {(signs & kSleep) != 0 ? Waker::timer : Waker::device};
-  const auto found = families_.find(wait.witness.pid);
-  const Family family = found != families_.end() ? found->second : Family();
-  const auto [exit, longest] = (signs & kWaitForChild) != 0  ? std::pair(family.child, UINT64_MAX)
-                               : (signs & kWaitOnFutex) != 0 ? std::pair(family.thread, kAfterThread)
-                               : (signs & kWaitOnPipe) != 0  ? std::pair(last_process_, kAfterProcess)
-                                                             : std::pair(family.child, kAfterProcess);
-  const bool has_ended_it = exit.tid > 0 && exit.time >= wait.witness.time && wait.end - exit.time <= longest;
-  return has_ended_it ? WakerId{Waker::thread, exit.tid} : WakerId{};
+  const Family family = family_of(wait.witness.pid);
+  const auto later = [](const Exit& a, const Exit& b) { return a.time > b.time ? a : b; };
+  Exit exit = family.child;
+  if ((signs & kWaitOnFutex) != 0) exit = family.thread;
+  if ((signs & kWaitOnPipe) != 0) exit = later(exit, family_of(family.parent).child);
+  if (signs == 0) exit = later(exit, family.thread);
+  const bool is_guess = (signs & kWaitForChild) == 0;
+  if (exit.tid <= 0 || exit.time < wait.witness.time || (is_guess && wait.end - exit.time > kLongestExit))
+    return {};
+  return {Waker::thread, exit.tid, is_guess};
 }
 
 std::uint32_t Wakers::signs_in(const trace::Sighting& sighting) {

@@ -13,6 +13,7 @@ class Wakers {
  public:
   Wakers(Symbolizer* symbolizer, Machine& machine) : symbolizer_(symbolizer), machine_(machine) {}
 
+  void note_fork(std::int32_t pid, std::int32_t parent) { family_of(pid) = {.parent = parent}; }
   void note_exit(const trace::Sighting& exit);
   /// Nothing unless the span ends a wait, or is the first of a new thread, whose waker is its creator.
   std::optional<WakerId> waker_of(const trace::ThreadClock::Span& span);
@@ -23,9 +24,11 @@ class Wakers {
     std::int32_t tid = -1;
   };
   struct Family {
-    Exit child, thread;  // The latest.
+    Exit child = {}, thread = {};  // The latest.
+    std::int32_t parent = -1;
   };
 
+  Family& family_of(std::int32_t pid);
   WakerId of_wakeup(const trace::Sighting& wakeup);
   WakerId of_unseen_wakeup(const trace::ThreadClock::Span& wait);
   /// What the kernel's functions on its stack show, as bits.
@@ -35,7 +38,6 @@ class Wakers {
   Machine& machine_;
   std::unordered_map<std::uint64_t, std::uint32_t> signs_;  // By address.
   std::unordered_map<std::int32_t, Family> families_;       // By pid.
-  Exit last_process_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

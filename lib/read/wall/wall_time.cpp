@@ -61,8 +61,8 @@ void WallTime::add_in_state(Sample& sample, ThreadState state, const std::option
       comm == Targets::kWorkloadName || (!launcher.empty() && comm == launcher && !leads_to_program);
   if (is_launching && state != ThreadState::running) return;
   const std::array labels{Label{kStateLabel, kStateNames[static_cast<std::size_t>(state)]},
-                          waker ? waker->label() : Label()};
-  sample.context.labels = std::span(labels).first(waker ? 2 : 1);
+                          waker ? waker->label() : Label(), kGuessLabel};
+  sample.context.labels = std::span(labels).first(!waker ? 1 : waker->is_guess ? 3 : 2);
   source_.destination.add(evsel_, sample);
 }
 

@@ -45,6 +45,7 @@ void write_parts(Json& json, const char* name, const std::vector<SpikeThread>& t
   for (const SpikeThread& thread : threads) {
     json.begin_object();
     write_part(json, thread);
+    if (thread.is_guess) json.key("guess").boolean(true);
     json.end_object();
   }
   json.end_array();

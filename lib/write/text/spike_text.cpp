@@ -84,7 +84,8 @@ std::string chain_text(const Spike& spike) {
   if (spike.wakers.empty() && !spike.ending) return {};
   std::string text = waiters_text(spike);
   for (const SpikeThread& waker : spike.wakers) {
-    text += fmt::format(", woken by {}, ", thread_text(waker.comm, waker.tid));
+    text += fmt::format(", {}woken by {}, ", waker.is_guess ? "probably " : "",
+                        thread_text(waker.comm, waker.tid));
     text += waker.state == ThreadState::unknown
                 ? "whose state is unknown"
                 : fmt::format("which was {} in {}", name_of(waker.state), place_text(waker));

@@ -179,7 +179,11 @@ void print_timeline(Output& out, const Timeline& timeline, const ShownProfile& p
   std::size_t index = 0;
   for (; index < spikes.size() && !spikes[index].is_at_edge; ++index)
     print_spike(out, spikes[index], index, profile, event);
-  if (index == 0) out.line(!timeline.threads.empty() ? "\nNo spikes." : "No samples pass the filters.");
+  if (index == 0) {
+    out.line(!timeline.threads.empty()        ? "\nNo spikes."
+             : timeline.start == timeline.end ? "No sample has a time."
+                                              : "No samples pass the filters.");
+  }
   if (index < spikes.size()) out.line("\nAt the edges, where a program may be starting up or shutting down:");
   for (; index < spikes.size(); ++index)
     out.line(fmt::format("  {}: {}", stretch_text(spikes[index]), printable(cause_of(spikes[index]))));

@@ -124,6 +124,7 @@ inline Advice advice_on(WarningKind kind) {
     case unknown_states:
       return {Code::unknown_time, "record with a larger -m", nullptr, "sample with larger buffers", ""};
     case may_be_paused: return {Code::unknown_time, "record without --control"};
+    case guessed_wakers: return {Code::unknown_time, "record with -a"};
     case other_cpus: return {Code::unknown_time, "record without -C"};
     case unknown_ends:
       return {Code::unknown_time,

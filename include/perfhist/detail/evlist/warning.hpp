@@ -59,9 +59,10 @@ enum class WarningKind : std::uint8_t {
   trace_errors,
   unclear_columns,
   tiny_counts,
-  unknown_states,  ///< `number` is in nanoseconds, as for the next three.
+  unknown_states,  ///< `number` is in nanoseconds, as for the next four.
   may_be_paused,
   other_cpus,
+  guessed_wakers,
   unknown_ends,
   estimated_running,
   negative_weights,

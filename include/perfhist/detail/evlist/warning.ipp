@@ -85,6 +85,8 @@ inline std::string cause_of(const Warning& warning) {
     case unknown_ends:
       return subject + ": it does not tell when it began and ended, so wall time is only of the " +
              milliseconds + " from its first record to its last";
+    case guessed_wakers:
+      return "for " + milliseconds + " of the critical path the waker is a guess: a thread that exited just before the wait ended";
     case estimated_running: return subject + ": running time is an estimate from cycles";
     case negative_weights:
       return subject + ": the weight of " + number + " samples is negative or past 63 bits, and counts as 0";

@@ -27,6 +27,8 @@ inline ThreadState state_of(const Tables& tables, ContextId context) {
 }
 
 inline constexpr std::string_view kWakerLabel = "waker";
+/// Marks a waker that no record shows, and that only exited just before the wait ended.
+inline constexpr Label kGuessLabel{"waker_evidence", "exit"};
 /// By `Waker`.
 inline constexpr std::array<std::string_view, 6> kWakerNames = {"unknown", "thread",    "timer",
                                                                 "device",  "interrupt", "none"};
@@ -39,20 +41,25 @@ struct WakerId {
 
   Waker kind = Waker::unknown;
   std::int32_t tid = -1;
+  bool is_guess = false;
 };
 
 /// Nothing if the context has no such label.
 inline std::optional<WakerId> waker_of(const Tables& tables, ContextId context) {
+  std::optional<WakerId> found;
+  bool is_guess = false;
   for (const LabelId id : tables.label_set(tables.contexts[context].labels)) {
     const Label label = tables.label(id);
+    is_guess |= label.key == kGuessLabel.key;
     if (label.key != kWakerLabel) continue;
-    if (!label.text && label.number >= 0 && label.number <= INT32_MAX)
-      return WakerId{Waker::thread, static_cast<std::int32_t>(label.number)};
     const auto* name = std::find(kWakerNames.begin(), kWakerNames.end(), label.text);
     const auto kind = static_cast<Waker>(name - kWakerNames.begin());
-    return name == kWakerNames.end() || kind == Waker::thread ? WakerId{} : WakerId{kind};
+    found = name == kWakerNames.end() || kind == Waker::thread ? WakerId{} : WakerId{kind};
+    if (!label.text && label.number >= 0 && label.number <= INT32_MAX)
+      found = WakerId{Waker::thread, static_cast<std::int32_t>(label.number)};
   }
-  return std::nullopt;
+  if (found) found->is_guess = is_guess;
+  return found;
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail
