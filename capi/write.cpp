@@ -19,7 +19,8 @@ using WriteCallback = int (*)(void*, const void*, size_t);
 
 ph_write_opts checked(const ph_write_opts* opts) {
   const ph_write_opts given = options(opts, "opts");
-  known_bits(given.flags, 2 * PH_WRITE_LAST_RUNS - 1, "opts->flags");
+  constexpr std::uint32_t kRetired = 0x8000;
+  known_bits(given.flags, (2 * PH_WRITE_TIMES - 1) & ~kRetired, "opts->flags");
   known_bits(given.reserved, 0, "opts->reserved");
   known_value(given.subject, PH_SUBJECT_TIMELINE, "opts->subject");
   return given;
@@ -99,7 +100,8 @@ WriteOptions to_write_options(const ph_write_opts& given, void* ctx) {
           .info = {given.time, given.duration, given.period, std::string(text_or(given.period_type)),
                    std::string(text_or(given.period_unit)), std::string(text_or(given.program))},
           .addresses = (given.flags & PH_WRITE_ADDRESSES) != 0,
-          .plain_types = (given.flags & PH_WRITE_PLAIN_TYPES) != 0,
+          .times = (given.flags & PH_WRITE_TIMES) != 0,
+          .service = std::string(text_or(given.service)),
           .report = to_report_options(given, ctx)};
 }
 

@@ -1,6 +1,9 @@
 perfhist_sources(sources arch/*.cpp unwind/*.cpp self/*.cpp read/*.cpp analysis/waits/*.cpp analysis/timeline/*.cpp
                   write/stored/*.cpp write/write.cpp)
 perfhist_sources(report_sources analysis/base/*.cpp analysis/lines/*.cpp analysis/verdict/*.cpp write/*.cpp)
+perfhist_sources(json_sources read/json/*.cpp)
+list(REMOVE_ITEM sources ${json_sources})
+list(APPEND report_sources ${json_sources})
 perfhist_sources(codec_sources codec/*.cpp)
 perfhist_sources(object_sources objects/*.cpp)
 perfhist_sources(dwarf_sources objects/dwarf/*.cpp)
@@ -57,7 +60,10 @@ foreach(folder IN ITEMS stored page)
   perfhist_sources(group write/${folder}/*.cpp)
   set_source_files_properties(${group} PROPERTIES UNITY_GROUP lib_write_${folder})
 endforeach()
-set_source_files_properties(write/base/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# OTLP's schema has pprof's names for other numbers.
+perfhist_sources(group read/otlp/*.cpp)
+set_source_files_properties(${group} PROPERTIES UNITY_GROUP lib_read_otlp)
+set_source_files_properties(write/base/json.cpp ${json_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # As a target that comes last, because these folders may also hold another Abseil than the host's.
 add_library(perfhist_other_headers INTERFACE IMPORTED)
 target_include_directories(perfhist_other_headers INTERFACE ${PERFHIST_PROTOZERO} ${PERFHIST_LIBRARIES_INCLUDE_DIRS}

@@ -1,7 +1,9 @@
 #pragma once
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <tuple>
+#include <vector>
 
 #include "perfhist/identity.hpp"
 
@@ -33,12 +35,14 @@ struct Dso {
   detail::Identity identity = {};
   detail::KernelOrigin system = {};
   detail::JitOrigin jit = {};
+  std::shared_ptr<const std::vector<detail::ListedSymbol>> listed = {};  ///< May be null.
 
   bool operator==(const Dso& other) const {
     const auto parts = [](const Dso& d) {
       return std::tie(d.kind, d.base, d.path, d.name, d.build_id, d.identity, d.system, d.jit);
     };
-    return parts(*this) == parts(other);
+    return parts(*this) == parts(other) &&
+           (listed == other.listed || (listed && other.listed && *listed == *other.listed));
   }
 };
 

@@ -68,6 +68,14 @@ struct JitProcess {
   auto operator<=>(const JitProcess&) const = default;
 };
 
+/// The functions of an object that a recording lists by itself, as simpleperf's does.
+struct ListedSymbol {
+  std::uint64_t start, size;  ///< `start` is an offset.
+  std::string name;
+
+  bool operator==(const ListedSymbol&) const = default;
+};
+
 /// Where the names of anonymous code are.
 struct JitOrigin {
   std::vector<JitProcess> lineage = {};  ///< The process itself, and then those that it was forked from.

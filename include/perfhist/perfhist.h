@@ -813,13 +813,13 @@ enum ph_write_flags {
   PH_WRITE_QUIET = 0x800,        /**< No headers. */
   PH_WRITE_NO_PREAMBLE = 0x1000, /**< No lines about filters and losses before the first table. */
   PH_WRITE_TRUNCATED = 0x2000,   /**< The evlist was read from a truncated file, which JSON then says. */
-  /** In pprof, addresses and build ids but no names, for a host that symbolizes elsewhere. A frame that has
-   *  nothing but its name keeps it. */
+  /** In pprof and OTLP, addresses and build ids but no names, for a host that symbolizes elsewhere. A frame
+   * that has nothing but its name keeps it. */
   PH_WRITE_ADDRESSES = 0x4000,
-  PH_WRITE_PLAIN_TYPES = 0x8000, /**< In pprof, `_` for `-` and `:` in types, as Pyroscope and Parca need. */
   /** A verdict by a sequential test: add pairs of runs for as long as there is too little evidence. */
   PH_WRITE_SEQUENTIAL = 0x10000,
-  PH_WRITE_LAST_RUNS = 0x20000 /**< The same test, when no more runs will come. */
+  PH_WRITE_LAST_RUNS = 0x20000, /**< The same test, when no more runs will come. */
+  PH_WRITE_TIMES = 0x40000      /**< In OTLP, the time of each sample. It needs PH_EVLIST_TIME_LOG. */
 };
 
 enum ph_write_side_flags {
@@ -853,8 +853,8 @@ enum ph_verdict {
 /** A format ignores the members that are not for it. */
 struct ph_write_opts {
   size_t sz;
-  /** A profile: "pprof", which is gzipped and the default, or "folded". A report: "text", "json", "html", or
-   *  for a verdict also "markdown". */
+  /** A profile: "pprof", which is gzipped and the default, "otlp" or "folded". A report: "text", "json",
+   * "html", or for a verdict also "markdown". */
   const char* format;
   /** The name of the one event to write. With NULL folded text has the default or first, and the rest all.
    *  An event with no samples gives an empty report, but no verdict. */
@@ -888,7 +888,7 @@ struct ph_write_opts {
   /** Gets each warning about the report, and the call's `ctx`. With NULL they join the evlist's warnings. */
   int (*warn)(void* ctx, const char* text);
 
-  /* For pprof. What is 0 or NULL comes from the files that were read, or else from the samples. */
+  /* For pprof and OTLP. What is 0 or NULL comes from the files that were read, or else from the samples. */
   int64_t time;     /**< When the profile starts, in nanoseconds since the epoch. */
   int64_t duration; /**< In nanoseconds. */
   int64_t period;   /**< The distance between two samples, of this type and unit: */
@@ -902,6 +902,7 @@ struct ph_write_opts {
   const struct ph_annotation_opts* baseline_annotation;
 
   const struct ph_timeline_opts* timeline; /**< For a timeline. Its `view` is ignored too. */
+  const char* service;                     /**< OTLP's `service.name`. NULL means the program's name. */
 };
 
 /** Writes a report, or a profile that needs no binaries, a piece for each call of `write`. This resolves

@@ -15,18 +15,19 @@ namespace PERFHIST_NAMESPACE {
 
 /// A format ignores the members that are not for it.
 struct WriteOptions {
-  /// A profile to store: `pprof`, which is gzipped, or `folded`. A report: `text`, `json` or `html`.
+  /// A profile to store: `pprof`, which is gzipped, `otlp` or `folded`. A report: `text`, `json` or `html`.
   std::string format = "pprof";
   /// The name of the one event to write. Without it folded text has the default or first, and the rest all.
   std::optional<std::string> event = {};
   /// Only visible samples are written. Source lines are looked up unless frames go by function.
   ViewOptions view = {};
 
-  // These are for pprof.
+  // These are for pprof and OTLP.
   ProfileInfo info = {};  ///< What it lacks comes from the files that were read, or else from the samples.
   /// Addresses and build ids but no names. A frame that has nothing but its name keeps it.
   bool addresses = false;
-  bool plain_types = false;  ///< `_` for `-` and `:` in the names of types, as Pyroscope and Parca need.
+  bool times = false;        ///< In OTLP, the time of each sample. It needs the time log.
+  std::string service = {};  ///< OTLP's `service.name`. If it is empty, that is the program's name.
 
   ReportOptions report = {};
 };

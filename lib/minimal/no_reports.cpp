@@ -1,5 +1,8 @@
-// In a build with no reports this stands for all of `write/` but the stored formats, and for the verdict.
+// In a build with no reports this stands for all of `write/` but the stored formats, for the verdict, and for
+// the JSON parser.
 #include "perfhist/runs.hpp"
+#include "read/base/read_error.hpp"
+#include "read/json/cpuprofile.hpp"
 #include "write/format.hpp"
 
 namespace PERFHIST_NAMESPACE {
@@ -21,6 +24,10 @@ void write_verdict_html(const VerdictJob& /*job*/) { must(no_reports()); }
 void write_verdict_markdown(const VerdictJob& /*job*/) { must(no_reports()); }
 
 }  // namespace write
+
+read::CpuProfile read::parse_cpu_profile(std::string_view /*text*/, std::uint64_t /*most_items*/) {
+  fail(ErrorCode::unsupported, "this build of perfhist reads no JSON; it needs -DPERFHIST_REPORTS=ON");
+}
 
 Status CallGraphOptions::apply(std::string_view /*words*/) { return write::no_reports(); }
 Result<std::unique_ptr<Runs>> create_runs(const RunsOptions& /*options*/) { return write::no_reports(); }

@@ -34,6 +34,11 @@ std::optional<SourceLine> BinaryObject::find_line(std::uint64_t offset) {
   return address ? line_at(*address + shift) : std::nullopt;
 }
 
+std::uint32_t BinaryObject::find_start_line(std::uint64_t offset) {
+  if (const auto address = go_address_at(offset)) return symbols_->table->go()->find_start_line(*address);
+  return ElfObject::find_start_line(offset);
+}
+
 std::vector<InlinedCall> BinaryObject::find_inlines(std::uint64_t offset) {
   if (const auto address = go_address_at(offset)) return symbols_->table->go()->find_inlines(*address);
   return ElfObject::find_inlines(offset);

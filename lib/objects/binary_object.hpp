@@ -21,6 +21,8 @@ class BinaryObject final : public ElfObject {
   const void* contents() const override { return symbols_.get(); }
   std::optional<Symbol> find_symbol(std::uint64_t offset) override;
   std::optional<SourceLine> find_line(std::uint64_t offset) override;
+  std::uint32_t find_start_line(std::uint64_t offset) override;
+  bool is_go(std::uint64_t offset) const override { return go_address_at(offset).has_value(); }
   std::vector<InlinedCall> find_inlines(std::uint64_t offset) override;
 
  private:

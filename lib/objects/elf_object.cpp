@@ -56,6 +56,13 @@ std::optional<SourceLine> ElfObject::line_at(std::uint64_t address) {
   return debug_info()->table->find_line(address);
 }
 
+std::uint32_t ElfObject::find_start_line(std::uint64_t offset) {
+  const auto address = debug_info() != nullptr ? address_at(offset) : std::nullopt;
+  if (!address) return 0;
+  const std::lock_guard lock(debug_info()->mutex);
+  return debug_info()->table->find_start_line(*address);
+}
+
 std::vector<InlinedCall> ElfObject::find_inlines(std::uint64_t offset) {
   const auto address = debug_info() != nullptr ? address_at(offset) : std::nullopt;
   if (!address) return {};

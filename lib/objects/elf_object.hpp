@@ -18,6 +18,7 @@ class ElfObject : public LoadedObject {
 
   bool is_known() const final { return true; }
   std::optional<SourceLine> find_line(std::uint64_t offset) override;
+  std::uint32_t find_start_line(std::uint64_t offset) override;
   std::vector<InlinedCall> find_inlines(std::uint64_t offset) override;
   std::optional<detail::CodeFacts> read_code(std::uint64_t offset, std::span<char> buffer) final;
   detail::SourceFacts describe_source(std::uint64_t offset, std::string_view path) final;

@@ -93,6 +93,10 @@ class ElfSymbolizer final : public Symbolizer, public detail::ObjectSource {
     return *known.object;
   }
 
+  std::vector<detail::LoadedSegment> segments_of(const SharedDso& dso) override {
+    return cache_->segments_of(dso);
+  }
+
   // Under a cap, the order of loading decides what has names. A host's callbacks stay on its own thread.
   bool allows_workers() const override {
     return !first_ && cache_->options().max_bytes == 0 && !cache_->options().fetch;

@@ -1,5 +1,6 @@
 #include "objects/object_cache.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "objects/binary_object.hpp"
@@ -59,6 +60,30 @@ class ModuleObject final : public LoadedObject {
   std::mutex& mutex_;
 };
 
+/// An object whose recording lists its functions.
+class ListedObject final : public LoadedObject {
+ public:
+  ListedObject(const std::vector<detail::ListedSymbol>& symbols, bool demangle)
+      : table_(table_of(symbols, demangle)) {}
+
+  std::optional<Symbol> find_symbol(std::uint64_t offset) override { return table_.find(offset); }
+
+ private:
+  static SymbolTable table_of(const std::vector<detail::ListedSymbol>& symbols, bool demangle) {
+    std::string names;
+    std::vector<SymbolTable::Entry> entries;
+    for (const auto& [start, size, name] : symbols) {
+      // Only some functions are listed, so one with no size must not reach to the next.
+      entries.emplace_back(start, std::max<std::uint64_t>(size, 1), static_cast<std::uint32_t>(names.size()),
+                           Binding::global);
+      names.append(name).push_back('\0');
+    }
+    return {std::move(names), std::move(entries), demangle};
+  }
+
+  SymbolTable table_;
+};
+
 template <typename Kind, typename... Arguments>
 std::unique_ptr<LoadedObject> make_object(Arguments&&... arguments) {
   return std::make_unique<Kind>(std::forward<Arguments>(arguments)...);
@@ -85,6 +110,7 @@ ObjectCache::ObjectCache(const SymbolOptions& options)
 Result<std::unique_ptr<objects::LoadedObject>> ObjectCache::load(const detail::SharedDso& dso,
                                                                  const objects::Complaints& complaints) {
   using namespace objects;
+  if (prefers_listed(dso)) return make_object<ListedObject>(*dso->listed, options_.demangle);
   switch (dso->kind) {
     case DsoKind::file:
     case DsoKind::vdso: {
@@ -119,6 +145,36 @@ Result<std::unique_ptr<objects::LoadedObject>> ObjectCache::load(const detail::S
     case DsoKind::anonymous: break;
   }
   return make_object<LoadedObject>();
+}
+
+// A binary of the same build also has lines and unwind rules.
+bool ObjectCache::prefers_listed(const detail::SharedDso& dso) {
+  if (!dso->listed || dso->listed->empty()) return false;
+  if (dso->kind != DsoKind::file) return options_.kallsyms.empty() && options_.vmlinux.empty();
+  if (dso->build_id.empty() && options_.symfs.empty()) return true;
+  const Result<objects::SharedSymbols> symbols = symbols_of(dso);
+  if (!symbols.ok()) return true;
+  const std::lock_guard lock((*symbols)->mutex);
+  const auto is_missing = [&](const detail::ListedSymbol& each) {
+    return !(*symbols)->table->find(each.start);
+  };
+  return 2 * std::ranges::count_if(*dso->listed, is_missing) > std::ssize(*dso->listed);
+}
+
+// An object of a stored profile has no file, but its build id may still find one.
+std::vector<detail::LoadedSegment> ObjectCache::segments_of(const detail::SharedDso& dso) {
+  Dso identity = objects::identity_of(dso);
+  if (identity.kind == DsoKind::anonymous && !identity.build_id.empty() && identity.path.starts_with('/'))
+    identity.kind = DsoKind::file;
+  std::vector<detail::LoadedSegment> found;
+  if (identity.kind != DsoKind::file) return found;
+  const Result<objects::ElfFile> binary =
+      objects::open_binary(identity, objects::held_binary_of(dso).get(), binaries_.roots());
+  if (!binary.ok()) return found;
+  for (const GElf_Phdr& segment : binary->segments()) {
+    if (segment.p_type == PT_LOAD) found.push_back({segment.p_offset, segment.p_filesz, segment.p_vaddr});
+  }
+  return found;
 }
 
 std::shared_ptr<objects::JitFile> ObjectCache::jit_file(const Dso& dso, const detail::JitProcess& process) {

@@ -30,6 +30,7 @@ class ObjectCache {
     objects::settle_listed_id(dso, listed, binaries_.roots());
   }
   Result<std::unique_ptr<detail::CodeLog>> open_code_log(const Dso& dump, const std::string& folder);
+  std::vector<detail::LoadedSegment> segments_of(const detail::SharedDso& dso);
 
   Result<std::unique_ptr<objects::LoadedObject>> load(const detail::SharedDso& dso,
                                                       const objects::Complaints& complaints);
@@ -39,6 +40,8 @@ class ObjectCache {
   objects::SharedDebugInfo preload_debug_info(const detail::SharedDso& dso);
 
  private:
+  /// Whether the names that a recording lists are better than what the files here give.
+  bool prefers_listed(const detail::SharedDso& dso);
   Result<detail::SharedDso> capture_binary(Dso dso, const Mapping& mapping, const detail::MappingUse& use);
   detail::SharedDso capture_jit(Dso dso);
   std::shared_ptr<objects::JitFile> jit_file(const Dso& dso, const detail::JitProcess& process);

@@ -162,6 +162,6 @@ void read_folded(Input& input, Destination& destination) {
 
 }  // namespace
 
-const Format kFolded = {"folded stacks", is_folded, read_folded};
+const Format kFolded = {"folded stacks", is_folded, read_folded, true};
 
 }  // namespace PERFHIST_NAMESPACE::read

@@ -1,5 +1,6 @@
 #include <absl/strings/str_join.h>
 
+#include <algorithm>
 #include <array>
 
 #include "read/base/format.hpp"
@@ -9,8 +10,8 @@ namespace read {
 namespace {
 
 /// The first that recognizes the content reads it.
-constexpr std::array kFormats = {&kPerfData, &kGzip,      &kZstd,       &kGperftools,
-                                 &kPprof,    &kStackText, &kPerfScript, &kFolded};
+constexpr std::array kFormats = {&kPerfData, &kGzip,       &kZstd,      &kGperftools, &kOtlp,
+                                 &kPprof,    &kCpuProfile, &kStackText, &kPerfScript, &kFolded};
 
 const Format& format_of(Input& input) {
   // A live stream of perf's should not wait for more than its magic.
@@ -18,9 +19,7 @@ const Format& format_of(Input& input) {
   const std::string head = input.read(0, kHeadSize);
   if (head.empty()) fail(ErrorCode::format, "the file is empty");
   if (const char* refusal = refusal_of(head)) fail(ErrorCode::format, refusal);
-  for (const Format* format : kFormats) {
-    if (format->recognizes(head)) return *format;
-  }
+  if (const Format* format = find_format(head)) return *format;
   const std::string known = absl::StrJoin(
       kFormats, ", ", [](std::string* out, const Format* format) { out->append(format->name); });
   fail(ErrorCode::format, "not a profile in a known format (" + known + ")");
@@ -39,6 +38,12 @@ Status read_source(const Source& source, const std::string& name, Destination& d
 }
 
 }  // namespace
+
+const Format* find_format(std::string_view head) {
+  const auto* found =
+      std::ranges::find_if(kFormats, [&](const Format* format) { return format->recognizes(head); });
+  return found != kFormats.end() ? *found : nullptr;
+}
 
 void read_input(Input& input, Destination& destination) {
   const Format& format = format_of(input);

@@ -28,8 +28,7 @@ constexpr UnreadFormat kUnreadFormats[] = {
      "it is a JFR recording; convert it with async-profiler's `jfrconv -o collapsed FILE OUT`"},
     {"{", "speedscope.app", kSpeedscope},
     {"{", "\"startValue\"", kSpeedscope},  // Its schema may come last.
-    {"{", "\"callFrame\"",
-     "it is V8's .cpuprofile, which is not read; record with `perf record -g node --perf-basic-prof`"},
+    {"{", "\"resourceProfiles\"", "it is OTLP as JSON, which is not read; have its producer write protobuf"},
     {"\xff\xfe", "", "it is UTF-16 text; save it as UTF-8"},
     {"\xfe\xff", "", "it is UTF-16 text; save it as UTF-8"},
 };

@@ -16,7 +16,9 @@ enum : std::uint32_t {
   kLocation,
   kFunction,
   kString,
-  kTime = 9,
+  kDropFrames,
+  kKeepFrames,
+  kTime,
   kDuration,
   kPeriodType,
   kPeriod,
@@ -46,7 +48,10 @@ enum : std::uint32_t {
   kHasLineNumbers,
   kHasInlineFrames
 };
-}
+/// Fields of our own. The shift is a virtual address less its file offset. The other two are `Dso::base`, and
+/// the string of a kernel's release.
+enum : std::uint32_t { kShift = 1000, kBase, kRelease };
+}  // namespace mapping
 namespace location {
 enum : std::uint32_t { kId = 1, kMappingId, kAddress, kLine };
 }
@@ -54,17 +59,23 @@ namespace line {
 enum : std::uint32_t { kFunctionId = 1, kLine };
 }
 namespace function {
-enum : std::uint32_t { kId = 1, kName, kSystemName, kFileName };
+enum : std::uint32_t { kId = 1, kName, kSystemName, kFileName, kStartLine };
 /// Fields of our own, which other readers pass over. The start tells apart functions of one name, and with
-/// `kHasOwnFile` so does the file.
-enum : std::uint32_t { kStart = 1000, kHasOwnFile };
+/// `kHasOwnFile` so does the file. A stand-in is the line of a location that has neither name nor address.
+enum : std::uint32_t { kStart = 1000, kHasOwnFile, kIsStandIn };
 }  // namespace function
 
 /// The comment that marks a file of ours. The rest of this header applies only to those.
 inline constexpr std::string_view kOwnComment = "Written by perfhist";
 
-/// The further comments of format version 2, and of a file whose names are to be looked up.
-inline constexpr std::string_view kVersion2 = "perfhist:format=2", kOnlyAddresses = "perfhist:addresses";
+/// From version 2 on, the start of a comment that ends in the format's version.
+inline constexpr std::string_view kVersionIs = "perfhist:format=";
+inline constexpr int kVersion = 3;
+/// The comment of a file whose names are to be looked up.
+inline constexpr std::string_view kOnlyAddresses = "perfhist:addresses";
+/// From version 3 on, types, units and the keys of labels have only letters, digits, `_` and `.`. For each
+/// that had to change, a comment starts so and ends in `WRITTEN=TRUE`.
+inline constexpr std::string_view kNameIs = "perfhist:name:";
 
 /// The start of a comment that ends in the number of samples that were lost.
 inline constexpr std::string_view kLostSamples = "perfhist:lost=";
@@ -73,7 +84,8 @@ inline constexpr std::string_view kThrottles = "perfhist:throttled=";
 /// The comment of a file in which no event sampled the kernel.
 inline constexpr std::string_view kUserOnly = "perfhist:user_only";
 
-/// In version 2 the sample types of the events are followed by one of counts for each. This is its name.
+/// From version 2 on, the sample types of the events are followed by one of counts for each. This is its
+/// name.
 inline std::string count_type(std::string_view event, std::size_t nr_events) {
   return nr_events == 1 && event != "samples" ? "samples" : std::string(event) + "_samples";
 }
@@ -90,7 +102,8 @@ inline constexpr std::string_view kCount = "perfhist:samples";
 /// Marks a sample whose self figures belong to the function that its leaf was inlined into.
 inline constexpr std::string_view kOuterSelf = "perfhist:outer";
 
-/// A mapping starts at 0, so that addresses are file offsets, and its limit tells its mode.
+/// If a mapping starts at 0, its limit tells its mode. Its addresses are then virtual ones, but before
+/// version 3 file offsets.
 constexpr std::uint64_t limit_for(Mode mode) { return UINT64_MAX - static_cast<std::uint64_t>(mode); }
 
 /// In version 1, the low half of a function's id is that of its start. This is the start of the function at

@@ -41,6 +41,7 @@ const Format& find_format(std::string_view name);
 const Format& format_of(const WriteOptions& options, bool is_diff);
 
 void write_pprof(const Job& job);
+void write_otlp(const Job& job);
 void write_folded(const Job& job);
 void write_text(const Job& job);
 void write_json(const Job& job);

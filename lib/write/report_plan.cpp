@@ -86,8 +86,8 @@ ReportPlan plan_subject(const ReportSettings& settings) {
 ReportPlan plan_one(const WriteOptions& options) {
   const Content content = format_of(options, false).content;
   if (content == Content::samples)
-    return plan_stacks(options.view,
-                       dimension::comm | dimension::thread | dimension::labels | dimension::cpu);
+    return plan_stacks(options.view, dimension::comm | dimension::thread | dimension::labels |
+                                         dimension::cpu | (options.times ? dimension::time_log : 0));
   if (content == Content::stacks) return plan_stacks(options.view, 0);
   if (content == Content::page) return plan_page(options.view, dimension::time_log);
   return plan_subject(ReportSettings(options.view, options.report, false));

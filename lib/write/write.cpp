@@ -10,6 +10,7 @@ namespace write {
 const Format& find_format(std::string_view name) {
   static constexpr Format kFormats[] = {
       {"pprof", Content::samples, write_pprof, nullptr, nullptr},
+      {"otlp", Content::samples, write_otlp, nullptr, nullptr},
       {"folded", Content::stacks, write_folded, nullptr, nullptr},
       {"text", Content::subject, write_text, write_text, write_verdict_text},
       {"json", Content::subject, write_json, write_json, write_verdict_json},

@@ -1,4 +1,4 @@
-"""What each release promised. Its folder is never edited; a later release adds a folder of its own."""
+"""What each release promised. Its folder changes only by a step of the upgrade guide; a later release adds its own."""
 import hashlib
 import re
 import shutil
@@ -11,7 +11,7 @@ from perf_data import Event, Recording
 
 RELEASES = sorted(Path(__file__).parent.glob("1.*"))
 LIBRARY = BUILD / "lib/libperfhist.so.1"
-RETIRED = {"PH_EVLIST_RESOLVE_CALL_SITES": ("ph_evlist_flags", 4)}
+RETIRED = {"PH_EVLIST_RESOLVE_CALL_SITES": ("ph_evlist_flags", 4), "PH_WRITE_PLAIN_TYPES": ("ph_write_flags", 0x8000)}
 
 
 def header_of(release):

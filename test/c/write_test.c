@@ -37,7 +37,7 @@ static void a_pprof_reads_back_with_its_contexts(void) {
 
   written.size = sizeof written.bytes;
   CHECK_FAILS(ph_evlist__write(f.evlist, append, &written, NULL), PH_ERR_CANCELED, "write");
-  CHECK_INVALID(ph_evlist__write(f.evlist, append, &written, &opts), "pprof, folded");
+  CHECK_INVALID(ph_evlist__write(f.evlist, append, &written, &opts), "pprof, otlp, folded");
   CHECK_INVALID(ph_evlist__write(f.evlist, NULL, NULL, NULL), "write");
   CHECK_FAILS(ph_evlist__read_bytes(back.evlist, "a 1\nb\n", 6, NULL), PH_ERR_FORMAT, "line 2");
   CHECK_EQ(evsel_info(evsel_at(back.evlist, 1)).period, 1);

@@ -206,7 +206,7 @@ class Export(Formats):
 
     def test_a_failure_leaves_the_old_file(self):
         self.save("".join(f"main;f{n} 1\n" for n in range(1000)))
-        self.save("old", "out")
+        self.save("old 1", "out")
         command = [PERFHIST, "export", "--to", "folded", "-o", "out"]
         full_disk = subprocess.run(command, cwd=self.folder, capture_output=True,
                                    preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)))
@@ -215,4 +215,4 @@ class Export(Formats):
         self.save(gzip.compress(samples.FOLDED.encode())[:-4])
         self.assert_fails(1, "left as it was", *command[1:])
         self.assertEqual({path.name for path in self.folder.iterdir()}, {"perf.data", "out"})
-        self.assertEqual((self.folder / "out").read_text(), "old")
+        self.assertEqual((self.folder / "out").read_text(), "old 1")

@@ -51,12 +51,15 @@ void check_sums(Evlist& evlist) {
       require(!made.ok() || (*made)->total().period <= evlist.evsel(index).total().period);
   }
   if (evlist.nr_evsels() != 1) return;
-  std::string stored;
-  require(write_profile(evlist, [&](std::string_view bytes) { return !stored.append(bytes).empty(); }).ok());
-  Evlist back;
-  const Status status = read_profile_bytes(back, stored);
-  require(status.code() == ErrorCode::limit ||
-          (status.ok() && back.evsel(0).total().period == evlist.evsel(0).total().period));
+  for (const char* format : {"pprof", "otlp"}) {
+    std::string stored;
+    const auto keep = [&](std::string_view bytes) { return !stored.append(bytes).empty(); };
+    require(write_profile(evlist, keep, {.format = format}).ok());
+    Evlist back;
+    const Status status = read_profile_bytes(back, stored);
+    require(status.code() == ErrorCode::limit ||
+            (status.ok() && back.evsel(0).total().period == evlist.evsel(0).total().period));
+  }
 }
 
 ReadOptions options_for(std::string_view bytes) {
@@ -92,6 +95,9 @@ void gperftools(const char* bytes, std::size_t size) { read_as(read::kGperftools
 void folded(const char* bytes, std::size_t size) { read_as(read::kFolded, {bytes, size}); }
 void stack_text(const char* bytes, std::size_t size) { read_as(read::kStackText, {bytes, size}); }
 void perf_script(const char* bytes, std::size_t size) { read_as(read::kPerfScript, {bytes, size}); }
+
+void otlp(const char* bytes, std::size_t size) { read_as(read::kOtlp, {bytes, size}); }
+void cpuprofile(const char* bytes, std::size_t size) { read_as(read::kCpuProfile, {bytes, size}); }
 
 void pprof(const char* bytes, std::size_t size) {
   read_as(read::kPprof, {bytes, size});

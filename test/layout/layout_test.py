@@ -31,7 +31,7 @@ LIBRARY_LAYERS = [
            "unwind wall"),
     *folders("lib", "compiled syntax codec arch unwind self objects/base objects/elf objects/go objects/jit "
                     "objects/dwarf objects/find objects/kernel objects"),
-    *folders("lib/read", "base records trace machine events wall perf pprof script stacks ."),
+    *folders("lib/read", "base records trace machine events wall perf pprof otlp json script stacks ."),
     *folders("lib/analysis", "base annotate lines waits timeline verdict"),
     ["lib/write/base", "lib/write/format.hpp"],
     *folders("lib/write", "stored model text json diff annotate page ."),

@@ -20,6 +20,21 @@ def commented(size):
     return [b"a 1\n", b"#" * (size % MIB), *[b"#" * (MIB - 1) + b"\n"] * (size // MIB - 1), b"#" * (MIB - 5) + b"\n"]
 
 
+def padded_pprof(size):
+    """A pprof file of `size` bytes, in pieces. Most is its last string."""
+    rest = size - len(START) - 6
+    return [START + b"\x32" + samples.varint(rest | 1 << 28)[:4] + bytes([rest >> 28]), bytes(rest % MIB),
+            *[bytes(MIB)] * (rest // MIB)]
+
+
+def gzipped(data):
+    return gzip.compress(data, compresslevel=6)
+
+
+def zstd(data):
+    return subprocess.run(["zstd", "-c"], input=data, capture_output=True, check=True).stdout
+
+
 def zstd_records(kind, size, count, together, total=0):
     """A recording whose records are zeros but for their headers, with `together` in each compressed record. Others
     fill the records of the file up to `total` bytes."""
@@ -36,10 +51,9 @@ def zstd_records(kind, size, count, together, total=0):
 
 
 class Limits(LimitCase):
-    def read(self, *pieces, flags=("-g", "none"), packed=True, file_size=0):
+    def read(self, *pieces, flags=("-g", "none"), packed=True, file_size=0, pack=gzipped):
         """Each piece is a member of a gzip file, which zeros fill up to `file_size`."""
-        pack = functools.cache(functools.partial(gzip.compress, compresslevel=6))
-        self.data.write_bytes(b"".join(map(pack, pieces) if packed else pieces).ljust(file_size, b"\0"))
+        self.data.write_bytes(b"".join(map(functools.cache(pack), pieces) if packed else pieces).ljust(file_size, b"\0"))
         return self.perfhist("report", *flags)
 
     def check(self, pieces_of, most, cause, **how):
@@ -49,7 +63,11 @@ class Limits(LimitCase):
         self.assertIn(cause, above.stderr)
 
     def test_bytes_once_unpacked(self):
-        self.check(commented, 256 * MIB, "the limit of 256 MiB")
+        self.check(padded_pprof, 256 * MIB, "the limit of 256 MiB")
+
+    def test_packed_text_is_streamed_up_to_its_limit(self):
+        self.gigabytes = 0.2
+        self.check(commented, GIB, "the limit of 1024 MiB", pack=zstd)
 
     def check_parts(self, most, **how):
         self.check(lambda size: [START, message((6, b"")) * (size - 3)], most, f"the limit of {most}", **how)
@@ -135,10 +153,9 @@ class Limits(LimitCase):
             made = Scheduled(has_stacks=False)
             made.back(0)
             switch = made.records.pop()
-            packed = subprocess.run(["zstd", "-c"], input=switch * size, capture_output=True, check=True).stdout
-            made.record(perf.RECORD_COMPRESSED, packed)
+            made.record(perf.RECORD_COMPRESSED, zstd(switch * size))
             return [made.file_layout()]
-        self.check(pieces, 256 * MIB // 56, "the limit of 256 MiB", flags=["--wall"], packed=False)
+        self.check(pieces, 256 * MIB // 64, "the limit of 256 MiB", flags=["--wall"], packed=False)
 
     def test_events(self):
         def pieces(size):
@@ -198,14 +215,14 @@ class Limits(LimitCase):
 
     if FULL:  # These take gigabytes, or seconds.
         def test_bytes_of_a_larger_file_once_unpacked(self):
-            self.check(commented, 512 * MIB, "the limit of 512 MiB", file_size=2 * MIB)
+            self.check(padded_pprof, 512 * MIB, "the limit of 512 MiB", file_size=2 * MIB)
             self.gigabytes = 2
-            self.check(commented, GIB, "the limit of 1024 MiB", file_size=5 * MIB)
+            self.check(padded_pprof, GIB, "the limit of 1024 MiB", file_size=5 * MIB)
 
         def read_tiny_records(self, layout, event, kind, payload):
             """A file of some kilobytes has 2^25 of them."""
             record = struct.pack("<IHH", kind, 0, 8 + len(payload)) + payload
-            packed = subprocess.run(["zstd", "-c"], input=record * 2**20, capture_output=True, check=True).stdout
+            packed = zstd(record * 2**20)
             recording = perf.Recording(event)
             for _ in range(32):
                 recording.record(perf.RECORD_COMPRESSED, packed)

@@ -22,6 +22,15 @@ class Events(ReportCase):
         self.assertEqual(self.tables(recording, "comm,sym"),
                          {"wide": {f"old {FIRST}": 1, f"new {FIRST}": 2}, "narrow": {f"old {SECOND}": 7}})
 
+    def test_a_members_branch_counters_are_in_its_leaders_samples(self):
+        fields = BASIC | pd.IDENTIFIER | pd.ADDR | pd.BRANCH_STACK | pd.WEIGHT | pd.DATA_SRC
+        any_branch, counters = 8, 1 << 19
+        recording = Recording(Event("leader", fields, ids=(1,), branch_type=any_branch),
+                              Event("member", fields, ids=(2,), config=1, branch_type=counters))
+        recording.group("{anon_group}", 0, 2)
+        recording.sample(0x1000, time=1, words={pd.BRANCH_STACK: [1, 0x1000, 0x2000, 2, 3], pd.WEIGHT: [77]})
+        self.assertRegex(self.text(recording, "--mem-mode", "-s", "local_weight"), r"% +77 *\n")
+
     def test_without_identifier_the_id_field_decides(self):
         events = [Event(name, BASIC | pd.ADDR | pd.ID | pd.CPU, ids=(id,)) for id, name in enumerate("ab", 1)]
         recording = Recording(*events)

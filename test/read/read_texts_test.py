@@ -3,6 +3,7 @@ import gzip
 
 import perf_data as perf
 from program_case import ProgramCase
+from samples import DEFERRED
 
 HEAD = "             app   410 [001]   100.000101:       1000 cpu-clock: "
 CHAIN = "app   410   100.000101:       1000 cpu-clock: \n\t            1010 work+0x10 (/opt/app)\n" \
@@ -20,6 +21,7 @@ SCRIPTS = [
     (HEAD.replace("1000 cpu-clock", "workqueue:end") + "work struct 800000008d2c1f3a function a b\n", {"[unknown]": 1}),
     (CHAIN + " insn: 48 01 c2\n" + CHAIN + "\n|7        while (n--) sum += n;\n", {"main;work": 2000}),
     (CHAIN + "\n" + CHAIN.replace("app ", "# 1 worker ", 1) + "\n# app 4 5.0: 1 cpu-clock:\n", {"main;work": 2000}),
+    (DEFERRED, {"main;save;vfs_write": 250, "vfs_read": 100}),
 ]
 STACKS = [
     ("Attaching 1 probe...\n^C\n\n@start[12]: 99\n@[\n    parse+40\n    main+12\n]: 6\n@[\n    main+30\n]: 4\n@[]: 1\n",
@@ -44,6 +46,20 @@ STACKS = [
 FOLDED = [("Main.run_[j];Buf.trim_[i];copy_[k] 6\nMain.run_[0];Buf.trim_[1] 1\nMain.run;Buf.trim_[j] 3\n",
            {"Main.run;Buf.trim;copy_[k]": 6, "Main.run;Buf.trim": 4}),
           ("# version 1.5\na 12.0\nb 1e3\n", {"a": 12, "b": 1000})]
+
+SHRINKING_HOST = r"""
+#include <perfhist/perfhist.h>
+#include <stdio.h>
+#include <unistd.h>
+static int shrink(void* ctx, uint64_t done, uint64_t total) { return truncate("perf.data", 12 * 900000); }
+int main(void) {
+  const struct ph_read_opts opts = {.sz = sizeof opts, .progress = shrink};
+  struct ph_evlist* evlist;
+  if (ph_evlist__new(NULL, &evlist)) return 1;
+  puts(ph_evlist__read(evlist, "perf.data", &opts) == 0 ? "it was read" : ph_last_error());
+  ph_evlist__delete(evlist);
+}
+"""
 
 
 def as_saved(text):
@@ -81,6 +97,23 @@ class Texts(ProgramCase):
             self.write("\n" + frame.format(0) + "\n\n" + frame.format(8))
             self.assertEqual(self.paths(), {"parse": 2})
 
+    def test_a_frame_is_inlined_only_into_one_at_its_address(self):
+        self.write(CHAIN.replace("work+0x10 (/opt/app)", "__mmap64+0x10 (inlined)"))
+        self.assertEqual(self.paths("--no-inline"), {"main;__mmap64": 1000})
+
+    def test_build_ids_of_bpftrace_find_their_binaries_in_the_cache(self):
+        build_id = "00112233" * 5
+        app = self.compile("void work(void) {} int main(void) { work(); }", "-pie", "-fPIE",
+                           f"-Wl,--build-id=0x{build_id}")
+        work, main = (f"{build_id} {self.starts(app)[name] + 4:#x}\n" for name in ("work", "main"))
+        entry = self.folder / "cache/.build-id" / build_id[:2] / build_id[2:]
+        entry.mkdir(parents=True)
+        app.rename(entry / "elf")
+        for saved in as_saved(f"@[\n{work}{main}]: 7\n@[\n{main}0x7f00\n]: 3\n"):
+            self.write(saved)
+            self.assertEqual(self.paths("-q", "--buildid-dir", "cache"), {"main;work": 7, "0x7f00;main": 3})
+        self.assertEqual(sorted(self.paths("-q").values()), [3, 7])
+
     def test_a_number_before_dtraces_frames_is_a_key(self):
         self.write("\n     1234\n              a.out`read+0x5\n                5\n\n                2\n")
         self.assertEqual(self.paths("-q"), {"read": 5, "[unknown]": 2})
@@ -95,7 +128,7 @@ class Texts(ProgramCase):
                             ("@[\n    main+1\n]: 1\n@[\n    main+1\n", "its last stack has no value"),
                             ("heap profile: 3: 6144 [3: 6144] @ heapprofile\n", "pprof -proto"),
                             ("heap_v2/524288\n  t*: 1: 2 [0: 0]\n", "jeprof --collapsed"), ("FLR\0\0\2", "jfrconv"),
-                            ("\x04\x22\x4d\x18\0", "lz4 -dc"), ('{"nodes":[{"callFrame":{}}]}', ".cpuprofile"),
+                            ("\x04\x22\x4d\x18\0", "lz4 -dc"), ('{"resourceProfiles": []}', "OTLP"),
                             ('\ufeff{\n "$schema": "https://www.speedscope.app/x"}', "speedscope's")]:
             self.write(text)
             done = self.perfhist("report")
@@ -118,6 +151,11 @@ class Texts(ProgramCase):
         self.write("parse 1.5\nrender 4.25\nidle 0.25\n")
         self.assertEqual(self.rows("--no-children", "-s", "sym"),
                          ["70.83% [.] render", "25.00% [.] parse", "4.17% [.] idle"])
+
+    def test_text_that_shrinks_while_it_is_read_is_an_error(self):
+        self.write("main;work 1\n" * 10**6)
+        [status] = self.run_host(SHRINKING_HOST)
+        self.assertIn("shrank", status)
 
     def test_zstd_and_padded_gzip(self):
         self.write("main;work 1\n" * 9999)

@@ -1,38 +1,23 @@
-"""Our pprof files meet the rules of the stores, keep what they were read from, and those of 1.0 still open."""
-import json
+"""Our pprof files meet the rules of the stores, and keep what they were read from."""
+import itertools
 import os
 import re
 import shutil
-import unittest
-from pathlib import Path
+import struct
 
-from harness import CC, PERFHIST, ROOT, output, plain_only, run, temporary_folder
+from harness import CC, ROOT, output, plain_only, run
 from perf_data import Recording
-from pprof_file import (DEFAULT_TYPE, DURATION, FUNCTION, LOCATION, MAPPING, PERIOD, PERIOD_TYPE, SAMPLE, STRING, TIME,
-                        Profile, packed)
-from samples import seeds
+from pprof_file import (COMMENT, DEFAULT_TYPE, DURATION, FUNCTION, LOCATION, MAPPING, PERIOD, PERIOD_TYPE, SAMPLE,
+                        STRING, TIME, Profile, packed)
+from program_case import WORK, needs
+from samples import message, pprof, seeds
+from stored_case import CORPUS, StoredCase, needs_corpus
 
-CORPUS = Path(os.environ.get("PERFHIST_CORPUS", ROOT.parent / "shared/corpus"))
-VERSION_1 = ROOT / "test/read/format-1"
-
-
-def report(path, *flags):
-    return json.loads(output(PERFHIST, "report", "-q", "--json", "-i", path, "-g", "none", "--no-branch-stack", *flags))
+FEATURE_CLOCK_DATA = 29
 
 
-def totals(path):
-    return [(event["name"], event["period"], event["samples"]) for event in report(path, "-s", "comm")["events"]]
-
-
-class Stored(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.folder = temporary_folder(cls)
-        cls.given, cls.stored = cls.folder / "given", cls.folder / "stored"
-
-    def export(self, path, *flags):
-        output(PERFHIST, "export", "-q", "--to", "pprof", "-i", path, "-o", self.stored, *flags)
-        return Profile(self.stored)
+class Stored(StoredCase):
+    format, decoder = "pprof", Profile
 
     def assert_meets_the_rules(self, profile):
         strings = [text.decode() for text in profile[STRING]]  # It fails on what is not UTF-8.
@@ -41,7 +26,8 @@ class Stored(unittest.TestCase):
         for table in tables:
             self.assertEqual([row.number(1) for row in table], list(range(1, len(table) + 1)))
         types, [period_type] = profile.types(), profile.types(PERIOD_TYPE)
-        self.assertFalse([name for name, _ in types + [period_type] if not name or re.search("[-:]", name)])
+        for name, _ in types + [period_type]:
+            self.assertRegex(name, r"^[\w.]+$")
         self.assertIn(profile.text(profile, DEFAULT_TYPE), [name for name, _ in types[:len(types) // 2]])
 
         found = [set() for _ in mappings]  # The numbers of the flags that each should have.
@@ -49,6 +35,9 @@ class Stored(unittest.TestCase):
             self.assertTrue(1 <= location.number(2) <= len(mappings))
             mapping, lines = mappings[location.number(2) - 1], location.parts(4)
             self.assertTrue(mapping.number(2) <= location.number(3) or mapping.number(2) == 0)
+            # Pyroscope drops a sample for the first, and a frame for the second.
+            self.assertTrue(lines or location.number(3))
+            self.assertTrue(lines or not mapping.number(7))
             for line in lines:
                 self.assertTrue(1 <= line.number(1) <= len(functions))
                 function = functions[line.number(1) - 1]
@@ -62,27 +51,33 @@ class Stored(unittest.TestCase):
             self.assertEqual(len(packed(sample[2])), len(types))
             self.assertTrue(all(1 <= number <= len(locations) for number in packed(sample[1])))
             for label in sample.parts(3):
-                self.assertTrue(profile.text(label, 1))
+                self.assertRegex(profile.text(label, 1), r"^[A-Za-z_.][A-Za-z0-9_.]*$")
+                self.assertFalse(label.number(2) and (label.number(3) or label.number(4)))
                 self.assertTrue(profile.text(label, 2) or label.number(3) or profile.text(label, 4))
 
     def assert_is_stored_whole(self, path):
-        events = totals(path)
-        profile = self.export(path, "--plain-types")
+        events = self.events(path)
+        profile = self.export(path)
         self.assert_meets_the_rules(profile)
-        self.assertEqual(profile.totals(), [event[column] for column in (1, 2) for event in events])
-        self.export(path)
-        self.assertEqual(totals(self.stored), events)
+        self.assertEqual(profile.totals(), [event[column] for column in ("period", "samples") for event in events])
+        self.assertEqual(self.events(self.stored), events)
 
     def test_each_format_of_input(self):
-        for name in "folded", "pprof", "gperftools", "perf_script", "perf_file":
+        for name in "folded", "pprof", "gperftools", "perf_script", "perf_file", "otlp", "cpuprofile":
             self.given.write_bytes(seeds()[name][0])
             self.assert_is_stored_whole(self.given)
         self.given.write_bytes(b"a\xff 1\na\xfe 2\n\xed\xa0\x80;\xc0\xaf;\xf4\x90\x80\x80;\xf0\x9f\x98\x80 4\n")
-        self.assert_is_stored_whole(self.given)
-        self.assertEqual(output(PERFHIST, "export", "--to", "folded", "-i", self.stored).splitlines(),
+        self.assert_meets_the_rules(self.export(self.given))
+        self.assertEqual(self.lines("export", "--to", "folded", "-i", self.stored),
                          ["\\xed\\xa0\\x80;\\xc0\\xaf;\\xf4\\x90\\x80\\x80;\U0001f600 4", "a\\xfe 2", "a\\xff 1"])
 
-    @unittest.skipUnless(CORPUS.is_dir(), f"no corpus at {CORPUS}; set PERFHIST_CORPUS")
+    def test_a_real_recording_meets_the_rules(self):
+        self.event = "cpu-clock"
+        self.record("-g", "sh", "-c", "seq 400000 | sort -R | gzip >/dev/null")
+        self.assert_is_stored_whole(self.data)
+        self.assert_meets_the_rules(self.export(self.data, "--addresses"))
+
+    @needs_corpus
     @plain_only("it reads many large files")
     def test_the_corpus(self):
         for path in sorted(CORPUS.glob("*/*")):
@@ -106,8 +101,9 @@ class Stored(unittest.TestCase):
         shutil.copy(self.stored, self.given)
         self.assertEqual(header(self.export(self.given)), found)
 
-    def timed_recording(self):
+    def timed_recording(self, features=()):
         recording = Recording()
+        recording.features.update(features)
         recording.comm(7, "sh", time=1)
         recording.sample(0x10, pid=7, time=1_000_000_000, period=300)
         recording.comm(7, "make", exec=True, time=2_000_000_000)
@@ -120,14 +116,59 @@ class Stored(unittest.TestCase):
         profile = self.timed_recording()
         self.assertEqual([profile.number(field) for field in (TIME, DURATION, PERIOD)], [997.5e9, 2.5e9, 200])
         for key in "pid", "tgid":
-            entries = report(self.stored, "-s", key)["events"][0]["entries"]
+            entries = self.events(self.stored, key)[0]["entries"]
             self.assertEqual([entry["keys"][key]["name"] for entry in entries],
                              ["make"])
 
-    @unittest.skipUnless(shutil.which("go"), "go is not installed")
+    def test_the_date_is_that_of_the_recordings_clock(self):
+        clock = struct.pack("<IIQQ", 1, 1, 1700 * 10**15, 400_000_000)
+        self.assertEqual(self.timed_recording({FEATURE_CLOCK_DATA: clock}).number(TIME), 1700 * 10**15 + 600_000_000)
+
+    def test_frames_are_dropped_as_the_file_asks(self):
+        def paths(*fields):
+            self.data.write_bytes(pprof() + message((STRING, b"le.f|ai"), (STRING, b"leaf"), *fields))
+            return sorted(path for path in self.paths("-q", "--inline") if "0x" not in path)
+
+        drop, keep = (7, 11), (8, 12)
+        self.assertEqual((paths(), paths(drop), paths(drop, keep)), (["main;leaf"], ["main"], ["main;leaf"]))
+
+    def test_odd_names_are_made_plain_and_come_back(self):
+        self.given.write_text("".join(f"app 1 1.0: {period} {name}: 10 f (/a)\n"
+                                      for period, name in enumerate(("cpu-clock:u", "cpu_clock_u", "cpu-clock/u"), 1)))
+        self.assert_is_stored_whole(self.given)
+        profile = Profile(self.stored)
+        self.assertEqual(len(set(profile.types())), 6)
+        self.assertIn(b"perfhist:format=3", [profile[STRING][index] for index in packed(profile[COMMENT])])
+
+    def test_functions_have_the_line_at_which_they_start(self):
+        def starts(profile):
+            return {profile.text(function, 2): function.number(5) for function in profile.parts(FUNCTION)}
+
+        app = self.compile(WORK, "-g", "-pie", "-fPIE")
+        self.sample_at(app, self.starts(app)["middle"] + 4, self.starts(app)["main"] + 4)
+        self.assertEqual(starts(self.export(self.data, "--lines", "--symfs", "/")), {"middle": 6, "main": 7})
+        shutil.copy(self.stored, self.given)
+        self.assertEqual(starts(self.export(self.given)), {"middle": 6, "main": 7})
+
+    @needs("go", "ld.lld")
+    def test_go_names_our_addresses_as_we_do(self):
+        source = 'void never(void) { __asm__(".fill 9000,1,0x90"); }\nvoid hot(void) {}\nint main(void) { hot(); }'
+        for linker, kind, is_stripped in itertools.product(("bfd", "lld"), ("-pie", "-no-pie"), (False, True)):
+            full = self.compile(source, "-g", "-fPIE", kind, f"-fuse-ld={linker}", "-Wl,--build-id", name="full")
+            self.tool("objcopy", *["-S"] * is_stripped, full, "app")
+            offset = re.search(r"<hot> \(File Offset: (\w+)", output("objdump", "-dF", full))[1]
+            build_id = re.search(r"Build ID: (\w+)", output("readelf", "-n", full))[1]
+            self.sample_at(self.folder / "app", int(offset, 16) + 1, build_id=build_id)
+            for flags in [], ["--addresses"]:
+                with self.subTest(linker=linker, kind=kind, is_stripped=is_stripped, flags=flags):
+                    self.assert_meets_the_rules(self.export(self.data, *flags))
+                    self.assertRegex(self.tool("go", "tool", "pprof", "-symbolize=local", "-top", full, self.stored),
+                                     r"100% +hot\n")
+
+    @needs("go")
     def test_go_shows_totals_duration_and_counts_with_no_warning(self):
-        self.given.write_bytes((VERSION_1 / "lines.pb.gz").read_bytes())
-        [(_, period, count)] = totals(self.given)
+        self.given.write_bytes((ROOT / "test/read/format-1/lines.pb.gz").read_bytes())
+        [(period, count)] = [(event["period"], event["samples"]) for event in self.events(self.given)]
         self.export(self.given)
         for flags, total in (["-unit=ns"], f"{period}ns"), (["-sample_index=samples"], count):
             done = run("go", "tool", "pprof", "-top", *flags, self.stored)
@@ -147,20 +188,17 @@ class Stored(unittest.TestCase):
             recording.mmap2(1, 0x10000, 0x10000, str(program), build_id=build_id)
             recording.sample(0x10000 + offset, pid=1, time=5)
             recording.write(self.given)
-            profile = self.export(self.given, "--addresses", "--plain-types")
+            profile = self.export(self.given, "--addresses")
             self.assert_meets_the_rules(profile)
             self.assertEqual((profile[FUNCTION], profile.text(profile.parts(MAPPING)[0], 6)), ([], build_id))
-            hottest = report(self.stored, "-s", "sym")["events"][0]["entries"][0]
+            hottest = self.events(self.stored, "sym")[0]["entries"][0]
             self.assertEqual(hottest["keys"]["symbol"]["name"], "work")
             if shutil.which("go"):
                 self.assertRegex(output("go", "tool", "pprof", "-top", self.stored), r"100% +work\n")
 
-    def test_files_of_version_1_give_the_figures_of_release_1(self):
-        cases = json.loads((VERSION_1 / "figures.json").read_text())
-        self.assertGreater(len(cases), 0)
-        for line, expected in cases.items():
-            name, *words = line.split()
-            self.export(VERSION_1 / name, *["--lines"] * ("lines" in name))
-            for path in VERSION_1 / name, self.stored:
-                with self.subTest(line, path=path.name):
-                    self.assertEqual(output(PERFHIST, *words, "-i", path), expected)
+    def test_the_kernels_addresses_get_their_names_elsewhere(self):
+        recording = Recording()
+        recording.kernel_stack("main;work", time=1, period=5)
+        self.export(recording.write(self.given), "--addresses")
+        kallsyms = recording.write_kallsyms(self.folder / "kallsyms", 0x200000)
+        self.assertEqual(self.periods("sym", "-i", self.stored, "--kallsyms", kallsyms), {"work": 5})

@@ -58,6 +58,7 @@ class Event:
     user_registers: int = 0
     clock: int = None
     stack_size: int = 0
+    branch_type: int = 0
 
 
 def padded(text, alignment=8):
@@ -266,9 +267,9 @@ class Recording:
 
     def _attr(self, event):
         flags = event.flags | (ATTR_USE_CLOCKID if event.clock is not None else 0)
-        attr = self.pack("IIQQQQQ32xQIi", event.type, event.attr_size, event.config, event.period, event.sample_type,
-                         event.read_format, self.bit_fields(flags), event.user_registers, event.stack_size,
-                         event.clock or 0)
+        attr = self.pack("IIQQQQQ24xQQIi", event.type, event.attr_size, event.config, event.period, event.sample_type,
+                         event.read_format, self.bit_fields(flags), event.branch_type, event.user_registers,
+                         event.stack_size, event.clock or 0)
         attr = attr[:event.attr_size]
         return attr.ljust(event.attr_size, b"\0")
 

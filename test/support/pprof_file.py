@@ -33,7 +33,8 @@ class Message(defaultdict):
         at = 0
         while at < len(data):
             key, at = varint(data, at)
-            value, at = varint(data, at)
+            is_fixed = key & 7 == 1
+            value, at = (int.from_bytes(data[at:at + 8], "little"), at + 8) if is_fixed else varint(data, at)
             if key & 7 == 2:
                 value, at = data[at:at + value], at + value
             self[key >> 3].append(value)

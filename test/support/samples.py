@@ -1,5 +1,6 @@
 """A small profile of each format, written from the formats' descriptions. `samples.py FOLDER` saves them as seeds."""
 import gzip
+import json
 import random
 import struct
 import sys
@@ -21,6 +22,19 @@ Web Content 2    12/13    [000]  6.500000:         70 cycles:u:
 \t            2020 main+0x20 (/opt/my app (deleted))
 
               dd    14/14    [000]  7.000000:          5 page-faults:      7f0000001234 copy+0x4 (/usr/lib/libc.so.6)
+"""
+DEFERRED = """\
+app    41  120.500000:     250 cpu-clock:
+\tffffffff81001010 vfs_write+0x10 ([kernel.kallsyms])
+\t       b00000001 (cookie) ([unknown])
+
+app    42  120.500010:     100 cpu-clock:
+\tffffffff81002010 vfs_read+0x10 ([kernel.kallsyms])
+\t       b00000001 (cookie) ([unknown])
+
+app    41  120.500020: DEFERRED CALLCHAIN [cookie: b00000001]
+\t    55d0c0001139 save+0x9 (/srv/app)
+\t    55d0c0001200 main+0x20 (/srv/app)
 """
 KALLSYMS = "ffffffff81000000 T _text\nffffffff81000100 t work\nffffffffc0001010 t play\t[snd_hda]\n"
 JIT_MAP = "1000 20 JS:*spin app.js:1\n0x1020 0x10 lire_é\n"
@@ -54,6 +68,60 @@ def pprof(path="/none/app", address=0x5010):
         (4, message((1, 2**40), (2, 1), (3, address))),
         (5, message((1, 1), (2, 4), (4, 6))), (5, message((1, 2), (2, 5), (4, 6))),
         *((6, text.encode()) for text in strings), (14, 3))
+
+
+def otlp(samples=None):
+    """cpu: 10 and 20 in leaf under main at two times, in a span; 70 in main. The resource is the process 7."""
+    def times(*numbers):
+        return struct.pack(f"<{len(numbers)}Q", *numbers)
+
+    strings = ["", "cpu", "nanoseconds", "leaf", "main", "/none/app", "thread.name", "profile.frame.type",
+               "process.executable.build_id.gnu"]
+    tables = {
+        1: [message((1, 0x1000), (2, 0x2000), (4, 5), (5, [3]))],
+        2: [message((1, 1), (2, 0x1000 + 16 * number), (3, message((1, number))), (4, [2])) for number in (1, 2)],
+        3: [message((1, 3)), message((1, 4))],
+        4: [message((1, b"\1" * 16), (2, b"\2" * 8))],
+        5: [text.encode() for text in strings[1:]],
+        6: [message((1, key), (2, message((1, text)))) for key, text in ((6, b"worker"), (7, b"native"), (8, b"ab12"))],
+        7: [message((1, [1, 2])), message((1, [2]))]}
+    samples = samples or [message((1, 1), (2, [1]), (3, 1), (4, [10, 20]), (5, times(10**9, 3 * 10**9))),
+                          message((1, 2), (4, [70]), (5, times(2 * 10**9)))]
+    profile = message((1, message((1, 1), (2, 2))), *((2, sample) for sample in samples))
+    resource = message((1, message((1, b"process.pid"), (2, message((3, 7))))))
+    dictionary = message(*((table, item) for table, items in tables.items() for item in [b"", *items]))
+    return message((1, message((1, resource), (2, message((2, profile))))), (2, dictionary))
+
+
+def cpuprofile(**changes):
+    """Of 1,000 microseconds, 100 are in main, 700 in two samples of parse under it, and 200 in a nameless function."""
+    def node(number, name, line, *children):
+        frame = {"functionName": name, "url": "file:///srv/app.js", "lineNumber": line, "columnNumber": 0}
+        return {"id": number, "callFrame": frame, "hitCount": number - 1, "children": children}
+
+    nodes = [node(1, "(root)", -1, 2), node(2, "main", 0, 3, 4), node(3, "parse_é", 4), node(4, "", 8)]
+    return json.dumps({"nodes": nodes, "startTime": 5000, "endTime": 6200, "samples": [2, 3, 4, 3],
+                       "timeDeltas": [100, 300, 200, 400]} | changes, indent=1, ensure_ascii=False)
+
+
+def simpleperf(feature):
+    """3 samples in drawFrame and 1 in layout, whose names are in the feature 132, or in the older 128."""
+    path, base, elf = b"/data/app/libui.so", 0x7100000000, 2
+    symbols = (0x2000, 0x80, b"drawFrame"), (0x2080, 0x40, b"layout")
+    if feature == 132:
+        entry = message((1, path), (2, elf), (3, 0x2000), (6, message((1, 0x1000))),
+                        *((4, message(*enumerate(symbol, 1))) for symbol in symbols))
+    else:
+        entry = path + struct.pack("<xIQI", elf, 0x2000, len(symbols))
+        entry += b"".join(struct.pack("<QI", start, size) + name + b"\0" for start, size, name in symbols)
+        entry += struct.pack("<Q", 0x1000)
+    made = perf.Recording(perf.Event(""))
+    made.mmap2(7, base + 0x1000, 0x1000, path, offset=0x1000)
+    for time, offset in enumerate((0x1010, 0x1020, 0x1030, 0x1090), 1):
+        made.sample(base + offset, pid=7, time=time)
+    made.features[feature] = struct.pack("<I", len(entry)) + entry
+    made.features[129] = b"simpleperf_version\x001\0event_type_info\0cpu-clock,1,0\0"
+    return made
 
 
 def gperftools(layout="<Q"):
@@ -163,15 +231,19 @@ def seeds():
     recordings[3].compress(perf.RECORD_COMPRESSED, 100)
     recordings[4].compress(perf.RECORD_COMPRESSED2, 100)
     return {
-        "perf_file": [made.file_layout() for made in recordings],
+        "perf_file": [made.file_layout() for made in recordings + [simpleperf(128), simpleperf(132)]],
         "perf_pipe": [made.pipe_layout() for made in recordings],
         "pprof": [pprof(), gzip.compress(pprof())],
+        "otlp": [otlp(), (struct.pack(">I", len(otlp())) + otlp()) * 2],
+        "cpuprofile": [cpuprofile().encode(), cpuprofile(samples=[], timeDeltas=[]).encode()],
         "gperftools": [gperftools(), gperftools(">I")],
         "folded": [FOLDED.encode(), b"# comment\r\n0x12;a_[k] -5\r\n", b"a_[j];b 1.5\nc 2e-3\n"],
         "stack_text": [b"@a[b, \n  [inlined] f+1@a.c:2\n, \n\t12 g+3 (/x)\n]: 5\n@a[]: 1\n",
-                       b"  f [m]\n  --\n  0x12\n  - app (7)\n    3\n", b"  app\n  m`f+0x1\n    4\n"],
+                       b"  f [m]\n  --\n  0x12\n  - app (7)\n    3\n", b"  app\n  m`f+0x1\n    4\n",
+                       b"@[\n" + b"ab" * 20 + b" 0x12\n0x7f00\n]: 7\n"],
         "perf_script": [SCRIPT.encode(), b"\t 12 f\n  a.c:3\n\n\t 13 g (x)\n", b"a 1 sched:switch: pid=2\n",
-                        b"  a 1 U  1.0: e:   7f 1e |OP N/A|BLK  N/A     55bdda5ee6b3 f (/a) ilen: 3 4K\n|7 code\n"],
+                        b"  a 1 U  1.0: e:   7f 1e |OP N/A|BLK  N/A     55bdda5ee6b3 f (/a) ilen: 3 4K\n|7 code\n",
+                        DEFERRED.encode()],
         "abi": [random.Random(seed).randbytes(1500) for seed in range(12)],
         "symbol_lists": [KALLSYMS.encode(), JIT_MAP.encode()],
         "jitdump": [jitdump("<"), jitdump(">")],

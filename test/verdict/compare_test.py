@@ -359,7 +359,7 @@ class Inlining(ProgramCase):
             app = self.compile(self.SOURCE, "-O1", "-pie", "-fPIE", f"-DCALL={call}", *flags, name=f"{name}/app")
             own, inner = self.instruction(app, "get", ".*0x21,"), self.instruction(app, "look_up", ".*0x4d,")
             moved = inner if name == "old" else self.instruction(app, "get", gains_at)
-            runs.append([f"{name}{run}.data" for run in range(3)])
+            runs.append([f"{name}{run}.{'pb.gz' if is_stored else 'data'}" for run in range(3)])
             for run, path in enumerate(runs[-1]):
                 self.sample_at(app, *[own] * (300 + run), *[inner] * (400 - run), *[moved] * 300)
                 if is_stored:

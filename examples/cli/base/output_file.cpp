@@ -8,6 +8,8 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
+#include <perfhist/read.hpp>
 #include <system_error>
 #include <utility>
 
@@ -30,9 +32,49 @@ mode_t mode_of_new_file() {
   return 0666 & ~mask;
 }
 
+/// `-` is the descriptor `stream`.
+bool is_regular(const std::string& path, int stream, struct stat& status) {
+  return (path == "-" ? fstat(stream, &status) : stat(path.c_str(), &status)) == 0 && S_ISREG(status.st_mode);
+}
+
+/// Any text with a number at the end of a line starts as folded stacks do, so those are read whole.
+bool has_format(const std::string& path, std::string_view format) {
+  if (format == "html") {
+    constexpr std::string_view kStart = "<!DOCTYPE html>";
+    std::string start(kStart.size(), '\0');
+    std::ifstream(path).read(start.data(), kStart.size());
+    return start == kStart;
+  }
+  const std::string_view wanted = format == "folded" ? "folded stacks" : format == "otlp" ? "OTLP" : format;
+  bool is_alike = false;
+  perfhist::Evlist scratch({.drop = perfhist::dimension::callchain});
+  const auto describe = [&](const perfhist::Fact& fact) {
+    is_alike |= fact.name == "format" && fact.text == wanted;
+    return is_alike && format == "folded";
+  };
+  const bool is_whole = perfhist::read_profile(scratch, path, {.describe = describe}).ok();
+  return is_alike && (is_whole || format != "folded");
+}
+
+void refuse_to_destroy(const std::string& path, std::string_view format,
+                       std::span<const std::string> inputs) {
+  struct stat old{}, input{};
+  if (!is_regular(path, STDOUT_FILENO, old) || old.st_size == 0) return;
+  const std::string name = path == "-" ? "the output" : path;
+  for (const std::string& each : inputs) {
+    if (is_regular(each, STDIN_FILENO, input) && input.st_dev == old.st_dev && input.st_ino == old.st_ino)
+      throw UsageError(name + " is also an input; write to another file");
+  }
+  if (path != "-" && !has_format(path, format))
+    throw UsageError(name + " exists, and is not " + std::string(format) +
+                     "; remove it, or write to another file");
+}
+
 }  // namespace
 
-OutputFile::OutputFile(const std::string& path) : path_(path) {
+OutputFile::OutputFile(const std::string& path, std::string_view format, std::span<const std::string> inputs)
+    : path_(path) {
+  refuse_to_destroy(path, format, inputs);
   struct stat old{};
   const bool exists = stat(path.c_str(), &old) == 0;
   if (path == "-" || (exists && !S_ISREG(old.st_mode))) {

@@ -1,4 +1,5 @@
 #pragma once
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -8,7 +9,8 @@ namespace cli {
 /// Failures throw.
 class OutputFile {
  public:
-  explicit OutputFile(const std::string& path);
+  /// It replaces only an earlier file of the same `format`, and never one of the `inputs`.
+  OutputFile(const std::string& path, std::string_view format, std::span<const std::string> inputs);
   OutputFile(const OutputFile&) = delete;
   OutputFile& operator=(const OutputFile&) = delete;
   /// Removes the temporary file, unless `commit` was called.

@@ -194,7 +194,9 @@ struct Compare : DiffSettings {
     if (html) options.new_evlist = [this] { return new_evlist(input, plan, objects); };
     plan = take_usage(plan_runs(options));
     std::optional<OutputFile> page;
-    if (html) page.emplace(*html);
+    paths = base;
+    paths.insert(paths.end(), changed.begin(), changed.end());
+    if (html) page.emplace(*html, "html", paths);
 
     runs = take(create_runs(options));
     commands.empty() ? read_runs() : record_runs();

@@ -41,7 +41,7 @@ int run_diff(DiffSettings& settings) {
   ReportPlan plan = take_usage(plan_diff(settings));
   if (browses) prepare_for_browser(plan, settings.input);
   std::optional<OutputFile> page;
-  if (settings.html) page.emplace(*settings.html);
+  if (settings.html) page.emplace(*settings.html, "html", settings.paths);
   read_files(settings, plan);
   std::vector<ProfileFile>& files = files_kept_until_exit();
   for (const ProfileFile& file : files) settings.note_names_in(file, plan);

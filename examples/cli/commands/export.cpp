@@ -16,6 +16,7 @@ namespace {
 constexpr const char* kExportExamples = R"(Examples:
   perfhist export -i perf.data --to pprof -o profile.pb.gz     For pprof, or as a baseline that needs no binaries
   perfhist export -i host*.pb.gz --to pprof -o fleet.pb.gz     Merge
+  perfhist export -i perf.data --to otlp -o profile.otlp       For an OpenTelemetry collector
   perfhist export -i perf.data --to folded | flamegraph.pl     Folded stacks
   perfhist export -i perf.data --to html -o profile.html       A flame graph and tables, in one file)";
 
@@ -40,27 +41,32 @@ struct Export : Settings {
     const Flags own = {
         {"-i,--input", "FILE", "The profiles to merge, in any format (perf.data)",
          [this](const std::string& path) { paths.push_back(path); }, nullptr, true},
-        text_flag("--to", "FORMAT", "pprof, folded or html", format),
+        text_flag("--to", "FORMAT", "pprof, otlp, folded or html", format),
         text_flag("-o,--output", "FILE", "Where to write (standard output)", output),
         text_flag("-e,--event", "NAME", "Only this event. Folded text has one: the default or first", event),
         switch_flag("--lines", "Look up the source line of each frame", lines),
         switch_flag("--source", "Put the source of the hottest functions into a page", source),
         {"--source-dir", "DIR", "With --source, look for sources under this folder",
          [this](const std::string& folder) { source_dirs.push_back(folder); }},
-        switch_flag("--addresses", "In pprof, write addresses and build ids but no names", addresses),
-        switch_flag("--plain-types", "In pprof, write _ for - and : in the names of events", plain_types),
+        switch_flag("--addresses", "In pprof or OTLP, write addresses and build ids but no names", addresses),
+        switch_flag("--times", "In OTLP, write each sample's time, for the event that timeline shows", times),
+        text_flag("--service", "NAME", "OTLP's service.name (the program's name)", service),
     };
     return join({own, without_clashes(join({input_flags(*this), view_flags(*this), event_flags(*this)}), own,
                                       {"--percentage"})});
   }
 
   int run() {
-    if (format != "pprof" && format != "folded" && format != "html")
-      throw UsageError("name the format with --to pprof, --to folded or --to html");
+    if (format != "pprof" && format != "otlp" && format != "folded" && format != "html")
+      throw UsageError("name the format with --to pprof, --to otlp, --to folded or --to html");
     if (format == "html" && lines)
       throw UsageError("a page shows functions, so --lines does not go with --to html");
-    if (format != "pprof" && (addresses || plain_types))
-      throw UsageError("--addresses and --plain-types go only with --to pprof");
+    if (format != "pprof" && format != "otlp" && addresses)
+      throw UsageError("--addresses goes only with --to pprof or --to otlp");
+    if (format != "otlp" && (times || !service.empty()))
+      throw UsageError("--times and --service go only with --to otlp");
+    if (times && paths.size() > 1)
+      throw UsageError("--times takes one profile, as the clocks of several have nothing in common");
     if (source ? format != "html" : !source_dirs.empty())
       throw UsageError("--source needs --to html, and --source-dir needs --source");
     if (addresses && lines) throw UsageError("--addresses and --lines exclude each other");
@@ -68,12 +74,13 @@ struct Export : Settings {
       choose_default_input(input);
       paths.push_back(input.path);
     }
+    if (times && !event) input.prefer_wall();
     if (lines) view.frame_key = FrameKey::srcline;
     if (source) report.annotation = AnnotationOptions{.max_functions = 0, .source_dirs = source_dirs};
     ReportPlan plan = take_usage(plan_profile(*this));
     // The clocks of several recordings have nothing in common.
     if (paths.size() > 1) plan.dimensions &= ~dimension::time_log;
-    OutputFile file(output);
+    OutputFile file(output, format, paths);
     if (format != "folded" && file.is_terminal())
       throw UsageError(format + " is not for a terminal; name a file with -o");
 

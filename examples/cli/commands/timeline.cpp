@@ -55,7 +55,7 @@ struct TimelineJob : Settings {
     report.timeline.nr_slices =
         nr_slices.value_or(is_json() ? report.timeline.nr_slices : columns_of_terminal());
     const bool names_event = !input.read.events.empty();
-    if (!names_event && !input.reads_fields() && !input.reads_wall()) input.read.wall = Wall::if_recorded;
+    if (!names_event) input.prefer_wall();
     const ReportPlan plan = take_usage(plan_profile(*this));
     choose_default_input(input);
     const ProfileFile& profile = read_file(input, plan, input.path);

@@ -39,6 +39,10 @@ struct InputSettings {
 
   bool reads_fields() const { return !read.fields.empty() || !read.weight.empty(); }
   bool reads_wall() const { return read.wall == Wall::yes; }
+  /// Only wall time shows what happened between the samples of a recording with switch records.
+  void prefer_wall() {
+    if (!reads_fields() && !reads_wall()) read.wall = Wall::if_recorded;
+  }
 
   /// Throws if reading failed. A field that the profile lacks is a UsageError, as an unknown key is.
   void check_read(const Status& status) const;

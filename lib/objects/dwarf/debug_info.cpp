@@ -75,13 +75,19 @@ class DwarfDebugInfo final : public DebugInfo {
     return file.empty() ? std::nullopt : std::optional(SourceLine{file, next[-1].line});
   }
 
+  std::uint32_t find_start_line(std::uint64_t address) override {
+    // A definition repeats only what differs from its declaration, so its line may have no file.
+    Entry function = function_at(address);
+    for (int nr_links = 0; function && nr_links < kMostLinks; ++nr_links, function = function.origin()) {
+      if (const Value line = function.attribute(DW_AT_decl_line))
+        return static_cast<std::uint32_t>(line.number);
+    }
+    return 0;
+  }
+
   std::vector<InlinedCall> find_inlines(std::uint64_t address) override {
-    const Unit* unit = unit_at(address);
     std::vector<InlinedCall> calls;
-    if (unit == nullptr) return calls;
-    const Functions::Found functions = functions_of(*unit).find(address);
-    if (functions.empty()) return calls;
-    Entry scope = functions.size() == 1 ? functions[0]->thing : untangle(*unit, address).function;
+    Entry scope = function_at(address);
     while (scope && (scope = inner_scope(scope, address))) {
       if (scope.tag() == DW_TAG_inlined_subroutine)
         calls.push_back({name_of(scope), line_in(scope, DW_AT_call_file, DW_AT_call_line),
@@ -138,6 +144,14 @@ class DwarfDebugInfo final : public DebugInfo {
       if (!sequences_of(*units[index]->thing).find(address).empty()) return units[index]->thing;
     }
     return units.empty() ? nullptr : units.back()->thing;
+  }
+
+  Entry function_at(std::uint64_t address) {
+    const Unit* unit = unit_at(address);
+    if (unit == nullptr) return {};
+    const Functions::Found functions = functions_of(*unit).find(address);
+    if (functions.empty()) return {};
+    return functions.size() == 1 ? functions[0]->thing : untangle(*unit, address).function;
   }
 
   LineTable& table_of(const Unit& unit) {

@@ -21,6 +21,8 @@ class DebugInfo {
   virtual ~DebugInfo() = default;
   virtual std::size_t bytes() const = 0;
   virtual std::optional<SourceLine> find_line(std::uint64_t address) = 0;
+  /// Where the function at `address` is declared, or 0.
+  virtual std::uint32_t find_start_line(std::uint64_t address) = 0;
   /// Innermost first. A function has its linkage name if there is one. The texts end in a NUL.
   virtual std::vector<InlinedCall> find_inlines(std::uint64_t address) = 0;
   /// Reads what `find_inlines` will need at `address`. This changes no answer.

@@ -16,7 +16,8 @@ enum Field : std::size_t {
   kFiles = 20,
   kLines = 24,
   kNrTables = 28,
-  kUnit = 32
+  kUnit = 32,
+  kStartLine = 36  // From Go 1.20.
 };
 constexpr std::uint32_t kTableOfCalls = 2, kDataOfTree = 3;
 
@@ -122,6 +123,12 @@ std::optional<SourceLine> GoTable::find_line(std::uint64_t address) const {
   return found ? line_at(*found, address) : std::nullopt;
 }
 
+std::uint32_t GoTable::find_start_line(std::uint64_t address) const {
+  const std::optional<Function> found = function_at(address);
+  if (!found) return 0;
+  return is_1_18_ ? line_at(*found, found->start).value_or(SourceLine()).line : found->field(kStartLine);
+}
+
 std::optional<GoTable::Frame> GoTable::find_frame(std::uint64_t address) const {
   constexpr unsigned kStartsStack = 1, kWritesStackPointer = 2;
   const std::optional<Function> found = function_at(address);
@@ -162,7 +169,7 @@ std::optional<GoTable::Call> GoTable::call_at(std::uint32_t tree, std::uint32_t 
   const std::uint32_t name = fields.u32(), place = fields.u32();
   const bool starts_name = name == 0 || at(names_ + name - 1).u8() == 0;
   if (!fields.ok() || names_ + name >= units_ || !starts_name) return std::nullopt;
-  return Call{text_at(names_, name), place};
+  return Call{text_at(names_, name), place, is_1_18_ ? 0 : fields.u32()};
 }
 
 std::optional<std::uint64_t> GoTable::last_tree_offset() const {
@@ -205,7 +212,8 @@ std::vector<InlinedCall> GoTable::find_inlines(std::uint64_t address) const {
     const std::optional<Call> call = index ? call_at(*tree, *index) : std::nullopt;
     if (!call) break;
     address = outer->start + call->place;
-    calls.push_back({call->function, line_at(*outer, address).value_or(SourceLine())});
+    calls.push_back(
+        {call->function, line_at(*outer, address).value_or(SourceLine()), {{}, call->start_line}});
   }
   return calls;
 }

@@ -39,6 +39,8 @@ class GoTable {
 
   std::optional<Symbol> find_symbol(std::uint64_t address) const;
   std::optional<SourceLine> find_line(std::uint64_t address) const;
+  /// Of the function at `address`, or 0.
+  std::uint32_t find_start_line(std::uint64_t address) const;
   /// Innermost first.
   std::vector<InlinedCall> find_inlines(std::uint64_t address) const;
   std::optional<Frame> find_frame(std::uint64_t address) const;
@@ -53,7 +55,8 @@ class GoTable {
   };
   struct Call {
     std::string_view function;
-    std::uint32_t place;  // An offset in the outer function that has the call's line.
+    std::uint32_t place;       // An offset in the outer function that has the call's line.
+    std::uint32_t start_line;  // 0 before Go 1.20.
   };
 
   Bytes at(std::uint64_t offset) const { return Bytes(bytes_, is_big_endian_).at(offset); }

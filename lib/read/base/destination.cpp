@@ -131,9 +131,9 @@ void Destination::describe(const Fact& fact) const {
 }
 
 LocationId Destination::intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start,
-                                     bool has_own_file) {
+                                     bool has_own_file, std::uint32_t start_line) {
   if (std::max(frame.function.size(), frame.file.size()) > kMaxNameLength) check(name_too_long());
-  return ReaderPort::intern_frame(frame, dso, symbol_start, has_own_file);
+  return ReaderPort::intern_frame(frame, dso, symbol_start, has_own_file, start_line);
 }
 
 void Destination::limit_expansion(std::uint64_t size) {
@@ -201,13 +201,15 @@ void Destination::add_whole(Evsel& evsel, const Sample& sample) {
   last_added_ = std::max(last_added_, sample.time);
 }
 
-void Destination::add_time_span(std::uint64_t latest, std::int64_t ended_at) {
-  latest = std::max(latest, last_added_);
-  if (first_added_ == 0 || first_added_ > last_added_ || latest > INT64_MAX) return;
-  add_info({.time = std::max<std::int64_t>(
-                0, std::max<std::int64_t>(ended_at, 0) - static_cast<std::int64_t>(latest - first_added_)),
-            .duration = static_cast<std::int64_t>(last_added_ - first_added_)});
-  first_added_ = UINT64_MAX;
+void Destination::add_time_span(std::uint64_t clock, std::int64_t date) {
+  if (first_added_ == 0 || first_added_ > last_added_ || std::max(clock, last_added_) > INT64_MAX) return;
+  ProfileInfo info{.duration = static_cast<std::int64_t>(last_added_ - first_added_)};
+  const std::int64_t offset = std::max<std::int64_t>(date, 0) - static_cast<std::int64_t>(clock);
+  std::int64_t time = 0;
+  if (date > 0 && !__builtin_add_overflow(offset, first_added_, &time) && time > 0)
+    std::tie(info.time, info.clock_offset) = std::pair(time, offset);
+  add_info(info);
+  forget_time_span();
 }
 
 void Destination::report_progress(std::uint64_t done, std::uint64_t total) const {

@@ -27,9 +27,10 @@ class Destination : private ReaderPort {
   bool is_live() const { return is_live_; }
 
   using ReaderPort::add_gaps, ReaderPort::add_topology, ReaderPort::preload, ReaderPort::start_preloading;
-  using ReaderPort::add_info, ReaderPort::keeps, ReaderPort::objects, ReaderPort::symbolizer;
   using ReaderPort::add_lost_samples, ReaderPort::add_traits, ReaderPort::name_thread, ReaderPort::set_group;
   using ReaderPort::catch_up, ReaderPort::collect_object_warnings, ReaderPort::hold_in, ReaderPort::new_batch;
+  using ReaderPort::note_layout, ReaderPort::add_info, ReaderPort::keeps, ReaderPort::objects,
+      ReaderPort::symbolizer;
 
   const ReadOptions& options() const { return options_; }
   void check_options() const;
@@ -56,7 +57,7 @@ class Destination : private ReaderPort {
   /// As in `ReaderPort`.
   DsoId intern_dso(Dso dso);
   LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start = 0,
-                          bool has_own_file = false);
+                          bool has_own_file = false, std::uint32_t start_line = 0);
 
   /// For a format that can say much in few bytes. `size` is that of the file as it came, so only the first
   /// call counts. From then on `add` and `expand` fail once the file has given more frames than any real one
@@ -68,9 +69,13 @@ class Destination : private ReaderPort {
   /// Leaves the sample out if its event is not chosen, and takes only what lies in the time ranges.
   void add(Evsel& evsel, const Sample& sample);
 
-  /// Notes the time and duration of the samples so far. The last of the file, at `latest` on their own clock,
-  /// was taken at about `ended_at` since the epoch, which is 0 if unknown.
-  void add_time_span(std::uint64_t latest, std::int64_t ended_at);
+  /// Notes the time and duration of the samples so far. `clock` on their own clock was at about `date` since
+  /// the epoch, which is 0 if unknown.
+  void add_time_span(std::uint64_t clock, std::int64_t date);
+  /// The latest time of the samples so far.
+  std::uint64_t last_added() const { return last_added_; }
+  /// For a format that has told its own time and duration.
+  void forget_time_span() { first_added_ = UINT64_MAX; }
 
   /// Runs `read` with its samples added in batches. All have counted when this returns or throws. Their maps
   /// must not change until then.

@@ -11,15 +11,20 @@ struct Format {
   const char* name;
   bool (*recognizes)(std::string_view first_bytes);
   void (*read)(Input& input, Destination& destination);  ///< Throws `ReadError`.
+  bool is_read_by_lines = false;
 };
 
 /// How many bytes a format is told from, unless the input is shorter.
 inline constexpr std::size_t kHeadSize = std::size_t{64} * 1024;
 
-extern const Format kPerfData, kGzip, kZstd, kGperftools, kPprof, kStackText, kPerfScript, kFolded;
+extern const Format kPerfData, kGzip, kZstd, kGperftools, kOtlp, kPprof, kCpuProfile, kStackText, kPerfScript,
+    kFolded;
 
 /// If `head` starts a format that we know but do not read, this says so, and how to convert it.
 const char* refusal_of(std::string_view head);
+
+/// Null if it is none that we read.
+const Format* find_format(std::string_view head);
 
 /// Tells the format from the content, and reads it. Throws `ReadError`.
 void read_input(Input& input, Destination& destination);

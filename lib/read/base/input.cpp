@@ -16,6 +16,8 @@ namespace {
 
 [[noreturn]] void fail_with_errno() { fail(ErrorCode::io, std::generic_category().message(errno)); }
 
+[[noreturn]] void fail_for_shrinking() { fail(ErrorCode::io, "it shrank while it was read"); }
+
 }  // namespace
 
 Input::Input(const std::string& path) {
@@ -59,6 +61,7 @@ std::uint64_t Input::size() {
 }
 
 std::size_t Input::read(std::uint64_t offset, std::span<char> buffer) {
+  if (source_) return source_(offset, buffer);
   keep_up_to(offset + buffer.size());
   if (offset >= size_) return 0;
   if (is_stream_) return kept_.copy(buffer.data(), buffer.size(), offset);
@@ -87,16 +90,22 @@ std::string_view Input::whole() {
   if (descriptor_ < 0) return memory_;
   if (size() > kMostInMemory) fail(ErrorCode::limit, "it is larger than the limit of 1 GiB for its format");
   if (!is_stream_ && kept_.empty()) kept_ = read(0, size_);
+  if (kept_.size() < size_) fail_for_shrinking();
   return kept_;
 }
 
 std::string_view Input::next_piece() {
   std::string_view piece = kept_;
-  if (descriptor_ < 0) {
+  if (source_) {
+    piece_.resize(kPieceSize);
+    piece = {piece_.data(), source_(position_, piece_)};
+    if (piece.empty()) check_end_();
+  } else if (descriptor_ < 0) {
     piece = memory_.substr(position_, kPieceSize);
   } else if (position_ > 0 || kept_.empty()) {
     piece_.resize(kPieceSize);
     piece = {piece_.data(), has_ended_ ? 0 : read_some(piece_, is_stream_ ? nullptr : &position_)};
+    if (piece.empty() && !is_stream_ && position_ < size_) fail_for_shrinking();
   }
   position_ += piece.size();
   return piece;

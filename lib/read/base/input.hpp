@@ -1,6 +1,7 @@
 #pragma once
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -25,6 +26,12 @@ class Input {
   /// The bytes must outlive it.
   explicit Input(std::span<const char> bytes)
       : has_ended_(true), size_(bytes.size()), memory_(bytes.data(), bytes.size()) {}
+  /// Fills `buffer` from an offset, unless the bytes end first.
+  using Source = std::function<std::size_t(std::uint64_t offset, std::span<char> buffer)>;
+  /// For bytes that are made as they are read, and so have no size. `next_piece` calls `check_end` when they
+  /// have ended.
+  Input(Source source, std::function<void()> check_end)
+      : size_(UINT64_MAX), source_(std::move(source)), check_end_(std::move(check_end)) {}
   ~Input();
   Input(const Input&) = delete;
   Input& operator=(const Input&) = delete;
@@ -66,7 +73,7 @@ class Input {
   bool can_seek() const { return !is_stream_; }
   /// How far `next_piece` has come, and where it will end; 0 for a stream.
   std::uint64_t position() const { return position_; }
-  std::uint64_t known_size() const { return is_stream_ ? 0 : size_; }
+  std::uint64_t known_size() const { return is_stream_ || source_ ? 0 : size_; }
 
  private:
   std::size_t read_some(std::span<char> buffer, const std::uint64_t* offset) const;
@@ -81,6 +88,8 @@ class Input {
   std::optional<std::int64_t> created_at_;
   std::string folder_, location_;
   std::string_view memory_;
+  Source source_;
+  std::function<void()> check_end_;
   std::string kept_;  // The start of a stream.
   std::vector<char> piece_;
 };

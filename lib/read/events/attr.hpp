@@ -7,6 +7,9 @@
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
+/// A bit of `branch_sample_type`, newer than the oldest kernel headers that we build with.
+inline constexpr std::uint64_t kBranchCounters = 1U << 19;
+
 /// What we use of a `perf_event_attr`.
 struct Attr {
   std::uint32_t type = 0;

@@ -34,6 +34,8 @@ class Events {
   /// `ids` holds the event's sample ids, 64 bits each, and nothing else.
   void add(const Attr& attr, Cursor ids);
 
+  void add_id(std::uint64_t id, Event& event) { by_id_.try_emplace(id, &event); }
+
   std::deque<Event>& all() { return events_; }
 
   /// This is called for each sample, so it avoids the deque's slow `size()` where it can.

@@ -46,11 +46,10 @@ void take_memory_access(const Attr& attr, Cursor& fields, SampleFields& sample) 
 }
 
 std::string_view take_branches(const Attr& attr, Cursor& fields) {
-  constexpr std::uint64_t kHasCounters = 1U << 19;
   const std::uint64_t count = fields.u64();
   if ((attr.branch_sample_type & PERF_SAMPLE_BRANCH_HW_INDEX) != 0) fields.take(8);
   const std::string_view branches = fields.take(count, sizeof(perf_branch_entry));
-  if ((attr.branch_sample_type & kHasCounters) != 0) fields.take(count, 8);
+  if ((attr.branch_sample_type & kBranchCounters) != 0) fields.take(count, 8);
   return branches;
 }
 

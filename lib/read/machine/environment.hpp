@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "perfhist/namespace.hpp"
+#include "read/base/core.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
@@ -17,6 +17,14 @@ struct Environment {
   /// Turns the CPU's ticks into perf's own clock.
   struct Ticks {
     std::uint64_t shift, factor, zero;
+  };
+
+  /// The functions that simpleperf lists for a file. Each starts at its distance from the first code of the
+  /// file.
+  struct ListedFile {
+    std::vector<ListedSymbol> symbols;
+    std::optional<std::uint64_t>
+        code_offset;  ///< Where that code lies. If it is not known, the mapping starts there.
   };
 
   Clock clock = Clock::other;
@@ -29,9 +37,10 @@ struct Environment {
   std::string architecture;
   std::string kernel_path;  ///< That of its build id, such as a vmlinux.
   std::string kernel_build_id;
-  std::map<std::string, std::string, std::less<>> build_ids;  ///< By path.
-  bool is_in_folder = false;                                  ///< perf made a folder for it.
-  bool is_directory = false;                                  ///< Its records are in several files.
+  std::map<std::string, std::string, std::less<>> build_ids;    ///< By path.
+  std::map<std::string, ListedFile, std::less<>> listed_files;  ///< By path.
+  bool is_in_folder = false;                                    ///< perf made a folder for it.
+  bool is_directory = false;                                    ///< Its records are in several files.
   std::string folder;        ///< That of its file, where others may have come along. Empty for a stream.
   std::string kallsyms;      ///< The copy that `perf record --kcore` made, or empty.
   std::string tracing_data;  ///< Empty unless wall time or fields of tracepoints were asked for.

@@ -47,6 +47,7 @@ std::string_view RecordedDsos::listed_id(std::string_view path) const {
 
 SharedDso RecordedDsos::identify(const Mapping& mapping, Mapped mapped) {
   Dso dso = dso_of(mapping);
+  if (!environment_.listed_files.empty()) add_listed_symbols(dso, mapping);
   if (dso.kind == DsoKind::file) return identify_file(std::move(dso), mapping, mapped);
   if (dso.kind == DsoKind::jit) {
     Mapping file = mapping;
@@ -65,6 +66,20 @@ SharedDso RecordedDsos::identify(const Mapping& mapping, Mapped mapped) {
   if (dso.kind != DsoKind::vdso) return SharedDso(std::move(dso));
   Key key{dso.path, dso.build_id, 0, 0};
   return files_.try_emplace(std::move(key), std::move(dso)).first->second;
+}
+
+void RecordedDsos::add_listed_symbols(Dso& dso, const Mapping& mapping) {
+  const auto file = environment_.listed_files.find(dso.path);
+  if (file == environment_.listed_files.end() || (!file->second.code_offset && !mapping.executable)) return;
+  auto& known = listed_[dso.path];
+  if (!known) {
+    std::vector<ListedSymbol> symbols = file->second.symbols;
+    const std::uint64_t origin = file->second.code_offset.value_or(
+        dso.kind == DsoKind::module ? 0 - mapping.start : mapping.file_offset);
+    for (ListedSymbol& symbol : symbols) symbol.start += origin;
+    known = std::make_shared<const std::vector<ListedSymbol>>(std::move(symbols));
+  }
+  dso.listed = known;
 }
 
 SharedDso RecordedDsos::identify_file(Dso dso, const Mapping& mapping, Mapped mapped) {

@@ -39,6 +39,7 @@ class RecordedDsos {
 
   Provenance origin();
   std::string_view listed_id(std::string_view path) const;
+  void add_listed_symbols(Dso& dso, const Mapping& mapping);
   SharedDso identify_file(Dso dso, const Mapping& mapping, Mapped mapped);
   /// A time at which the file is sure to have had the contents that ran.
   std::uint64_t last_use(std::int32_t pid, Mapped mapped) const;
@@ -48,6 +49,7 @@ class RecordedDsos {
   ObjectSource* objects_;
   std::optional<Provenance> origin_;
   std::map<Key, SharedDso> files_;
+  std::map<std::string, std::shared_ptr<const std::vector<ListedSymbol>>, std::less<>> listed_;  // By path.
 };
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

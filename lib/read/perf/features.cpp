@@ -4,6 +4,7 @@
 #include <array>
 
 #include "read/base/core.hpp"
+#include "read/perf/simpleperf.hpp"
 
 namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
@@ -46,6 +47,9 @@ void read_groups(Cursor bytes, Environment& /*environment*/, Events& events) {
     for (std::size_t index = leader; index < leader + size && events.all()[index].leader == SIZE_MAX;
          ++index) {
       events.all()[index].leader = leader;
+      // The kernel puts the counters of any member into the leader's branch stacks.
+      events.all()[leader].attr.branch_sample_type |=
+          events.all()[index].attr.branch_sample_type & kBranchCounters;
       if (index == leader && name != "{anon_group}") events.all()[index].group_name = name;
     }
   }
@@ -109,6 +113,9 @@ constexpr std::array kFeatures = {
               fields.take(8);  // The version, and the clock.
               environment.clock_reference = {fields.u64(), fields.u64()};
             }},
+    Feature{128, read_simpleperf_files},
+    Feature{129, read_simpleperf_info},
+    Feature{132, read_simpleperf_messages},
 };
 
 const Feature* find_feature(std::uint64_t number) {

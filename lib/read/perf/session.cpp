@@ -61,7 +61,8 @@ void Session::note(const Record& record) {
     case kRecordDeferredCallchain: deferred_.add(events_.origin_of(record).tid, record); break;
     case kRecordTimeConv: environment_.ticks = {fields.u64(), fields.u64(), fields.u64()}; break;
     case kRecordAuxtrace: destination_.warn(WarningKind::hardware_trace); break;
-    default: break;  // Other types, known or not, are skipped by their size.
+    // Other types, known or not, are skipped by their size.
+    default: simpleperf_.note(record, environment_, events_);
   }
 }
 
@@ -257,7 +258,11 @@ void Session::finish() {
     if (!destination_.options().header_only) describe_records(counts_, events_, destination_);
   }
   destination_.add_topology(Topology(environment_.sockets));
-  destination_.add_time_span(latest_time_, environment_.modified_at);
+  // With no clock data, the last sample is taken to be as old as the file.
+  const auto [date, clock] = environment_.clock_reference;
+  date != 0 ? destination_.add_time_span(clock, static_cast<std::int64_t>(date))
+            : destination_.add_time_span(std::max(latest_time_, destination_.last_added()),
+                                         environment_.modified_at);
   machine_.for_each_sampled_thread([&](std::int32_t pid, std::int32_t tid, std::string_view comm) {
     destination_.name_thread(pid, tid, comm, latest_time_ + 1);
   });

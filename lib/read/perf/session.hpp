@@ -10,6 +10,7 @@
 #include "read/machine/machine.hpp"
 #include "read/perf/deferred_chains.hpp"
 #include "read/perf/features.hpp"
+#include "read/perf/simpleperf.hpp"
 #include "read/perf/stack_decoder.hpp"
 #include "read/wall/wall_time.hpp"
 
@@ -110,6 +111,7 @@ class Session {
   Machine& machine_;
   Environment& environment_;
   Events events_;
+  SimpleperfRecords simpleperf_;
   Targets targets_{environment_};
   DeferredChains deferred_;
   StackDecoder stacks_{destination_, environment_};

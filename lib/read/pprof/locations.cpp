@@ -7,87 +7,105 @@ namespace PERFHIST_NAMESPACE::read::pprof_input {
 
 using namespace pprof;
 
-Locations::Locations(const Message& message, Origin origin, const ProfileFile& file, Destination& destination)
+Locations::Locations(const Message& message, const Marks& marks, const ProfileFile& file,
+                     Destination& destination)
     : message_(message),
-      origin_(origin),
+      marks_(marks),
       destination_(destination),
+      drop_(pattern_in(profile::kDropFrames, "drop_frames")),
+      keep_(pattern_in(profile::kKeepFrames, "keep_frames")),
       by_small_id_(message.locations.size() + 1),
       frames_{destination.intern_frame({}, kUnknownDso)} {
-  for (const std::string_view bytes : message.mappings) add_mapping(numbers_of(bytes), file);
-  if (program_.empty() || origin.is_own()) program_ = kUnknownName;
+  if (!keep_ && !message.string(message.numbers[profile::kKeepFrames]).empty()) drop_.reset();
+  for (const std::string_view bytes : message.mappings) add_mapping(bytes, file);
+  if (program_.empty() || marks.is_own()) program_ = kUnknownName;
   for (const std::string_view bytes : message.functions) add_function(bytes);
   for (const std::string_view bytes : message.locations) add_location(bytes);
 }
 
-void Locations::add_mapping(const Numbers& fields, const ProfileFile& file) {
-  const std::string_view path = message_.string(fields[mapping::kFileName]);
-  const std::string_view build_id = message_.string(fields[mapping::kBuildId]);
-  if (std::max(path.size(), build_id.size()) > kMaxNameLength) check(name_too_long());
-  // What we could not name when we wrote a file stays so, unless the names were left out on purpose.
-  const bool may_look_up = !origin_.is_own() || origin_.has_only_addresses;
-  Dso dso = fields[mapping::kHasFunctions] == 0 && may_look_up
-                ? unnamed_object({.path = path, .build_id = build_id}, file)
-                : named_object(path);
-  // An export may be made long after its recording, so its time says nothing of a binary.
-  if (origin_.is_own() && may_look_up && build_id.empty()) dso.identity.origin = Provenance::other_host;
-  if (dso.kind == DsoKind::anonymous) dso.build_id = build_id;
-  if (objects_.empty() && origin_.version != 1 && !path.starts_with('['))
-    destination_.add_info({.program = std::string(path)});
-  if (objects_.empty() && !path.starts_with('[')) program_ = dso.name;
-  Object object{destination_.intern_dso(dso)};
-  const bool is_everywhere = fields[mapping::kStart] == 0 && fields[mapping::kFileOffset] == 0 &&
-                             (fields[mapping::kLimit] == 0 || fields[mapping::kLimit] == UINT64_MAX);
-  if (is_everywhere && !origin_.is_own() && dso.kind == DsoKind::file && destination_.objects() != nullptr)
-    object.by_virtual_address.emplace(std::move(dso));
-  if (origin_.is_own() && fields[mapping::kLimit] >= limit_for(Mode::unknown)) {
-    object.mode = static_cast<Mode>(limit_for(Mode::user) - fields[mapping::kLimit]);
-  } else if (mode_at(path, fields[mapping::kStart]) == Mode::kernel) {
-    object.mode = Mode::kernel;
-  } else if (!path.empty()) {
-    object.bias = fields[mapping::kStart] - fields[mapping::kFileOffset];
+std::optional<NamePattern> Locations::pattern_in(std::uint32_t field, const char* name) {
+  const std::string expression(message_.string(message_.numbers[field]));
+  if (expression.empty()) return std::nullopt;
+  Result<NamePattern> compiled = NamePattern::compile("^(?:" + expression + ")$", name);
+  if (compiled.ok()) return *std::move(compiled);
+  destination_.warn_of_header(compiled.status());
+  return std::nullopt;
+}
+
+// As in pprof, a pattern sees a name without its arguments and without PowerPC's leading dot.
+bool Locations::is_dropped(std::string_view function) {
+  if (!drop_ || function.empty()) return false;
+  if (function.starts_with('.')) function.remove_prefix(1);
+  std::size_t end = function.find('(');
+  while (end != function.npos &&
+         (function.substr(end).starts_with("(anonymous namespace)") ||
+          (function.substr(0, end).ends_with("operator") && function.substr(end).starts_with("()"))))
+    end = function.find('(', end + 1);
+  Status failure;
+  const bool matches = drop_->matches(function.substr(0, end), failure) &&
+                       !(keep_ && keep_->matches(function.substr(0, end), failure));
+  check(failure);
+  return matches;
+}
+
+// A frame goes with all that it calls, but those at the root stay.
+std::size_t Locations::first_kept(std::span<const LocationId> chain) const {
+  if (dropped_.empty()) return 0;
+  const auto is_dropped = [&](LocationId frame) { return dropped_.contains(frame); };
+  const auto kept = std::find_if_not(chain.rbegin(), chain.rend(), is_dropped);
+  return static_cast<std::size_t>(chain.rend() - std::find_if(kept, chain.rend(), is_dropped));
+}
+
+void Locations::add_mapping(std::string_view bytes, const ProfileFile& file) {
+  const Numbers fields = numbers_of(bytes);
+  const std::uint64_t limit = fields[mapping::kLimit];
+  StoredMapping stored{.path = message_.string(fields[mapping::kFileName]),
+                       .build_id = message_.string(fields[mapping::kBuildId]),
+                       .start = fields[mapping::kStart],
+                       .file_offset = fields[mapping::kFileOffset],
+                       .has_functions = fields[mapping::kHasFunctions] != 0};
+  stored.has_virtual_addresses = stored.start == 0 && stored.file_offset == 0 &&
+                                 (limit == 0 || limit == UINT64_MAX) &&
+                                 (!marks_.is_own() || marks_.version >= 3);
+  if (marks_.is_own()) {
+    if (limit >= limit_for(Mode::unknown)) stored.mode = static_cast<Mode>(limit_for(Mode::user) - limit);
+    stored.shift = number_of(bytes, mapping::kShift);
+    stored.base = number_of(bytes, mapping::kBase).value_or(0);
+    stored.release = message_.string(number_of(bytes, mapping::kRelease).value_or(0));
   }
-  objects_[fields[mapping::kId]] = object;
+  const bool is_program = objects_.empty() && !stored.path.starts_with('[');
+  const StoredObject& object = objects_[fields[mapping::kId]] =
+      StoredObject(stored, marks_, file, destination_);
+  if (is_program && marks_.version != 1) destination_.add_info({.program = std::string(stored.path)});
+  if (is_program) program_ = object.name();
 }
 
 void Locations::add_function(std::string_view bytes) {
   const Numbers fields = numbers_of(bytes);
-  const std::uint64_t name = fields[fields[function::kName] != 0 ? function::kName : function::kSystemName];
-  Function& added = functions_[fields[function::kId]] = {message_.string(name),
-                                                         message_.string(fields[function::kFileName])};
-  // As in pprof, a name that differs from the system's has been demangled. Our own are as they were shown.
-  if (!origin_.is_own()) {
-    const std::string_view system_name = message_.string(fields[function::kSystemName]);
-    if (added.name.starts_with('_') && (system_name.empty() || system_name == added.name) &&
-        destination_.objects() != nullptr) {
-      added.name = demangled_.emplace_back(destination_.objects()->demangled(added.name));
-      destination_.expand(added.name.size());
-    }
-    return;
-  }
+  const std::string_view name = message_.string(fields[function::kName]);
+  Function& added = functions_[fields[function::kId]] = {
+      shown_name(name, message_.string(fields[function::kSystemName]), marks_, destination_),
+      message_.string(fields[function::kFileName]), static_cast<std::uint32_t>(fields[function::kStartLine])};
+  added.is_dropped = is_dropped(added.name);
+  if (!marks_.is_own()) return;
   // In our own files a function's file may be only that of one of its lines.
-  std::vector<std::uint64_t> values;
-  list_of(bytes, function::kHasOwnFile, values);
-  added.has_own_file = !values.empty();
-  list_of(bytes, function::kStart, values);
-  if (!values.empty()) added.start = values.back();
+  added.has_own_file = number_of(bytes, function::kHasOwnFile).has_value();
+  added.start = number_of(bytes, function::kStart).value_or(0);
+  if (number_of(bytes, function::kIsStandIn)) added.name.clear();
 }
 
 void Locations::add_location(std::string_view bytes) {
   const Numbers fields = numbers_of(bytes);
   const auto mapped = objects_.find(fields[location::kMappingId]);
-  const Object unmapped;
-  const Object& object = mapped != objects_.end() ? mapped->second : unmapped;
+  const StoredObject unmapped;
+  const StoredObject& object = mapped != objects_.end() ? mapped->second : unmapped;
   const std::uint64_t address = fields[location::kAddress];
-  Frame frame{.address = address != 0 ? address - object.bias : 0,
-              .mode = object.mode.value_or(mode_at("", address))};
+  Frame frame = object.place(address);
   Place place{.first = static_cast<std::uint32_t>(frames_.size()), .mode = frame.mode};
 
   parts_of(bytes, location::kLine, lines_);
   if (lines_.size() > kMaxStackDepth) check(stack_too_deep(lines_.size()));
   destination_.expand(16 * lines_.size());
-  if (object.by_virtual_address && lines_.empty())
-    frame.address =
-        destination_.objects()->object_of(*object.by_virtual_address).offset_of(address).value_or(address);
   for (const std::string_view& line_bytes : lines_) {
     const Numbers line_fields = numbers_of(line_bytes);
     const std::uint64_t id = line_fields[line::kFunctionId];
@@ -99,10 +117,12 @@ void Locations::add_location(std::string_view bytes) {
     frame.file = found->second.file;
     frame.line = static_cast<std::uint32_t>(line_fields[line::kLine]);
     frame.inlined = &line_bytes != &lines_.back();
-    const std::uint64_t start = origin_.version == 1 ? function_start(id, address) : found->second.start;
-    frames_.push_back(destination_.intern_frame(frame, object.dso, start, found->second.has_own_file));
+    const std::uint64_t start = marks_.version == 1 ? function_start(id, address) : found->second.start;
+    frames_.push_back(destination_.intern_frame(frame, object.dso(), start, found->second.has_own_file,
+                                                found->second.start_line));
+    if (found->second.is_dropped) dropped_.insert(frames_.back());
   }
-  if (frames_.size() == place.first) frames_.push_back(destination_.intern_frame(frame, object.dso));
+  if (frames_.size() == place.first) frames_.push_back(destination_.intern_frame(frame, object.dso()));
   place.nr_frames = static_cast<std::uint32_t>(frames_.size() - place.first);
   const std::uint64_t id = fields[location::kId];
   Place& slot = id < by_small_id_.size() ? by_small_id_[id] : by_large_id_[id];

@@ -1,22 +1,13 @@
 #pragma once
-#include <deque>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
-#include "read/base/destination.hpp"
-#include "read/base/foreign_objects.hpp"
 #include "read/pprof/message.hpp"
+#include "read/pprof/stored_object.hpp"
 
 namespace PERFHIST_NAMESPACE::read::pprof_input {
-
-/// What the comments say of who wrote a file.
-struct Origin {
-  int version = 0;  ///< Of our format; 0 for another writer's file.
-  bool has_only_addresses = false;
-
-  bool is_own() const { return version != 0; }
-};
 
 /// Interns the locations of a pprof message, and finds them by their ids in it.
 class Locations {
@@ -28,7 +19,7 @@ class Locations {
   };
 
   /// No binary that is newer than `file` will give names.
-  Locations(const Message& message, Origin origin, const ProfileFile& file, Destination& destination);
+  Locations(const Message& message, const Marks& marks, const ProfileFile& file, Destination& destination);
 
   /// Fails if there is none, unless the message is cut short.
   Place find(std::uint64_t id) const;
@@ -36,38 +27,39 @@ class Locations {
   std::span<const LocationId> frames_of(const Place& place) const {
     return std::span(frames_).subspan(place.first, place.nr_frames);
   }
+  /// Where a chain, leaf first, starts once the frames that the profile's `drop_frames` matches are gone.
+  std::size_t first_kept(std::span<const LocationId> chain) const;
   /// The name of the first mapping, which is the program's.
   const std::string& program() const { return program_; }
 
  private:
-  struct Object {
-    DsoId dso = kUnknownDso;
-    std::uint64_t bias = 0;
-    std::optional<Mode> mode;
-    std::optional<SharedDso> by_virtual_address;  // If set, addresses are those of this object's own file.
-  };
-
   struct Function {
-    std::string_view name, file;
+    std::string name;
+    std::string_view file;
+    std::uint32_t start_line = 0;
     std::uint64_t start = 0;
     bool has_own_file = true;
+    bool is_dropped = false;
   };
 
-  void add_mapping(const Numbers& fields, const ProfileFile& file);
+  std::optional<NamePattern> pattern_in(std::uint32_t field, const char* name);
+  bool is_dropped(std::string_view function);
+  void add_mapping(std::string_view bytes, const ProfileFile& file);
   void add_function(std::string_view bytes);
   void add_location(std::string_view bytes);
 
   const Message& message_;
-  Origin origin_;
+  const Marks& marks_;
   Destination& destination_;
+  std::optional<NamePattern> drop_, keep_;
+  std::unordered_set<LocationId> dropped_;
   std::string program_;
-  std::unordered_map<std::uint64_t, Object> objects_;
+  std::unordered_map<std::uint64_t, StoredObject> objects_;
   std::unordered_map<std::uint64_t, Function> functions_;
   std::vector<Place> by_small_id_;  // Writers mostly count from 1.
   std::unordered_map<std::uint64_t, Place> by_large_id_;
   std::vector<LocationId> frames_;  // The first stands for locations that a truncated message lacks.
   std::vector<std::string_view> lines_;
-  std::deque<std::string> demangled_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::read::pprof_input

@@ -1,60 +1,9 @@
 #include "read/pprof/message.hpp"
 
-#include <protozero/pbf_reader.hpp>
-
 #include "read/base/read_error.hpp"
 #include "syntax/pprof_schema.hpp"
 
 namespace PERFHIST_NAMESPACE::read::pprof_input {
-namespace {
-
-using protozero::pbf_reader;
-using Wire = protozero::pbf_wire_type;
-
-std::string_view view_of(pbf_reader& field) {
-  const protozero::data_view view = field.get_view();
-  return {view.data(), view.size()};
-}
-
-/// Calls `take(field)` on each, and skips it if that returns false.
-template <typename Take>
-void for_each_field(std::string_view message, const Take& take) {
-  try {
-    for (pbf_reader field(message.data(), message.size()); field.next();) {
-      if (!take(field)) field.skip();
-    }
-  } catch (const protozero::exception& error) {
-    fail(ErrorCode::format, std::string("damaged protobuf: ") + error.what());
-  }
-}
-
-bool take_number(pbf_reader& field, Numbers& numbers) {
-  if (field.wire_type() != Wire::varint || field.tag() >= numbers.size()) return false;
-  std::uint64_t& number = numbers[field.tag()];
-  number = field.get_uint64();
-  return true;
-}
-
-/// Twice the deepest stack, so that other limits can name their own causes.
-template <typename Item>
-void append(std::vector<Item>& list, const Item& item) {
-  if (list.size() == std::size_t{1} << 17)
-    fail(ErrorCode::limit, "a list is longer than the limit of 131,072 items");
-  list.push_back(item);
-}
-
-bool take_list(pbf_reader& field, std::vector<std::uint64_t>& list) {
-  if (field.wire_type() == Wire::varint) {
-    append(list, field.get_uint64());
-  } else if (field.wire_type() == Wire::length_delimited) {
-    for (const std::uint64_t item : field.get_packed_uint64()) append(list, item);
-  } else {
-    return false;
-  }
-  return true;
-}
-
-}  // namespace
 
 std::string_view Message::string(std::uint64_t index) const {
   if (index < strings.size()) return strings[index];
@@ -86,10 +35,7 @@ bool looks_like_message(std::string_view head) {
 }
 
 Message split_message(std::string_view bytes, std::uint64_t file_size) {
-  // A part that says anything new takes a byte or more of the file, however well that is compressed.
-  const std::uint64_t most_parts = std::max<std::uint64_t>(std::uint64_t{1} << 21, 2 * file_size);
-  constexpr std::uint64_t kPartsLikeMapping = 16;
-  std::uint64_t nr_parts = 0;
+  PartCount nr_parts(file_size);
   Message message;
   const std::array<std::vector<std::string_view>*, 6> parts{&message.sample_types, nullptr,
                                                             &message.mappings,     &message.locations,
@@ -105,10 +51,7 @@ Message split_message(std::string_view bytes, std::uint64_t file_size) {
           ++message.nr_samples;
           continue;
         }
-        nr_parts += list == &message.mappings ? kPartsLikeMapping : 1;
-        if (nr_parts > most_parts)
-          fail(ErrorCode::limit, "it has more strings, functions and locations than the limit of " +
-                                     std::to_string(most_parts) + " for its size");
+        nr_parts.add(list == &message.mappings);
         list->push_back(part);
       } else if (field.tag() == pprof::profile::kPeriodType && field.wire_type() == Wire::length_delimited) {
         message.period_type = view_of(field);
@@ -125,34 +68,6 @@ Message split_message(std::string_view bytes, std::uint64_t file_size) {
   }
   message.whole_fields = bytes.substr(0, offset);
   return message;
-}
-
-void for_each_sample(const Message& message, const std::function<void(std::string_view)>& visit) {
-  for_each_field(message.whole_fields, [&](pbf_reader& field) {
-    if (field.tag() != pprof::profile::kSample || field.wire_type() != Wire::length_delimited) return false;
-    visit(view_of(field));
-    return true;
-  });
-}
-
-Numbers numbers_of(std::string_view message) {
-  Numbers numbers{};
-  for_each_field(message, [&](pbf_reader& field) { return take_number(field, numbers); });
-  return numbers;
-}
-
-void parts_of(std::string_view message, std::uint32_t tag, std::vector<std::string_view>& parts) {
-  parts.clear();
-  for_each_field(message, [&](pbf_reader& field) {
-    if (field.tag() != tag || field.wire_type() != Wire::length_delimited) return false;
-    append(parts, view_of(field));
-    return true;
-  });
-}
-
-void list_of(std::string_view message, std::uint32_t tag, std::vector<std::uint64_t>& list) {
-  list.clear();
-  for_each_field(message, [&](pbf_reader& field) { return field.tag() == tag && take_list(field, list); });
 }
 
 }  // namespace PERFHIST_NAMESPACE::read::pprof_input

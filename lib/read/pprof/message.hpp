@@ -1,17 +1,35 @@
 // A pprof message, cut into its parts. They may come in any order, and refer to each other by id.
 #pragma once
-#include <array>
+#include <algorithm>
 #include <cstdint>
-#include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
-#include "perfhist/status.hpp"
+#include "read/base/protobuf.hpp"
 
 namespace PERFHIST_NAMESPACE::read::pprof_input {
 
-/// The integer fields of a message, by number. A missing one is 0.
-using Numbers = std::array<std::uint64_t, 16>;
+using namespace protobuf;
+
+/// Limits the tables of a stored profile. A part that says anything new takes a byte or more of the file,
+/// however well that is compressed.
+class PartCount {
+ public:
+  /// `file_size` is that of the file before it was decompressed.
+  explicit PartCount(std::uint64_t file_size)
+      : most_(std::max<std::uint64_t>(std::uint64_t{1} << 21, 2 * file_size)) {}
+
+  void add(bool is_mapping) {
+    constexpr std::uint64_t kPartsLikeMapping = 16;
+    if ((count_ += is_mapping ? kPartsLikeMapping : 1) <= most_) return;
+    fail(ErrorCode::limit, "it has more strings, functions and locations than the limit of " +
+                               std::to_string(most_) + " for its size");
+  }
+
+ private:
+  std::uint64_t most_, count_ = 0;
+};
 
 /// All members point into the message's bytes.
 struct Message {
@@ -30,15 +48,7 @@ struct Message {
 /// Whether bytes that may be cut short start as such a message does.
 bool looks_like_message(std::string_view head);
 
-/// `file_size` is that of the file before it was decompressed. It limits the parts.
+/// `file_size` is as for `PartCount`.
 Message split_message(std::string_view bytes, std::uint64_t file_size);
-
-void for_each_sample(const Message& message, const std::function<void(std::string_view)>& visit);
-
-/// These throw `ReadError` on a damaged message.
-Numbers numbers_of(std::string_view message);
-void parts_of(std::string_view message, std::uint32_t tag, std::vector<std::string_view>& parts);
-/// A repeated field, packed or not.
-void list_of(std::string_view message, std::uint32_t tag, std::vector<std::uint64_t>& list);
 
 }  // namespace PERFHIST_NAMESPACE::read::pprof_input

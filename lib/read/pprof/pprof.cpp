@@ -1,9 +1,6 @@
 // pprof's profile.proto. Each sample type is an event whose period is its value.
 #include <absl/strings/str_cat.h>
 
-#include <charconv>
-#include <map>
-
 #include "read/base/format.hpp"
 #include "read/pprof/locations.hpp"
 #include "syntax/pprof_schema.hpp"
@@ -22,14 +19,7 @@ class PprofReader {
     if (message_.flaw.code() != ErrorCode::truncated) check(message_.flaw);
     for (const std::uint64_t comment : message_.comments) {
       const std::string_view text = message_.string(comment);
-      origin_.version = std::max(origin_.version, text == kVersion2 ? 2 : text == kOwnComment ? 1 : 0);
-      origin_.has_only_addresses |= text == kOnlyAddresses;
-      is_user_only_ |= text == kUserOnly;
-      for (const auto& [start, count] :
-           {std::pair(kLostSamples, &lost_samples_), std::pair(kThrottles, &throttles_)}) {
-        if (text.starts_with(start))
-          std::from_chars(text.data() + start.size(), text.data() + text.size(), *count);
-      }
+      marks_.take(text);
       destination.describe("comment", std::string(text));
     }
     for (const auto& [name, field] :
@@ -44,9 +34,9 @@ class PprofReader {
 
   void read() {
     take_info();
-    const Locations locations(message_, origin_, file_, destination_);
+    const Locations locations(message_, marks_, file_, destination_);
     std::size_t index = 0;
-    for_each_sample(message_, [&](std::string_view sample) {
+    for_each_part(message_.whole_fields, profile::kSample, [&](std::string_view sample) {
       if (index++ % 1024 == 0) destination_.report_progress(index - 1, message_.nr_samples);
       try {
         add_sample(sample, locations);
@@ -58,8 +48,7 @@ class PprofReader {
 
   /// Call it once the samples have counted. They have the time 0, so these names are the later ones.
   void finish() {
-    for (const auto& [thread, last] : last_names_)
-      destination_.name_thread(thread.first, thread.second, last.first, last.second ? 2 : 1);
+    own_labels_.name_threads(destination_, 0);
     check(message_.flaw);
   }
 
@@ -74,12 +63,9 @@ class PprofReader {
       return std::max<std::int64_t>(static_cast<std::int64_t>(message_.numbers[field]), 0);
     };
     const auto [type, unit] = name_and_unit(message_.period_type);
-    destination_.add_lost_samples(lost_samples_);
-    if (lost_samples_ != 0) destination_.warn(WarningKind::lost_samples, lost_samples_);
-    destination_.add_gaps({.throttles = throttles_});
-    if (throttles_ != 0) destination_.warn(WarningKind::throttled, throttles_);
+    marks_.report(destination_);
     destination_.add_info({number(profile::kTime), number(profile::kDuration), number(profile::kPeriod),
-                           std::string(type), std::string(unit)});
+                           std::string(marks_.true_name(type)), std::string(marks_.true_name(unit))});
   }
 
   /// Another tool may have dropped or moved some types, and then each is an event.
@@ -95,16 +81,19 @@ class PprofReader {
   }
 
   void open_evsels() {
-    has_count_columns_ = origin_.version == 2 && has_count_columns();
-    const std::string_view default_name = message_.string(message_.numbers[profile::kDefaultSampleType]);
+    has_count_columns_ = marks_.version >= 2 && has_count_columns();
+    const std::string_view default_name =
+        marks_.true_name(message_.string(message_.numbers[profile::kDefaultSampleType]));
     Evsel* chosen = nullptr;
     for (const std::string_view bytes :
          std::span(message_.sample_types)
              .first(message_.sample_types.size() / (has_count_columns_ ? 2 : 1))) {
-      const auto [name, unit] = name_and_unit(bytes);
-      if (name == "samples" && unit == "count" && !origin_.is_own()) count_column_ = evsels_.size();
+      const auto [written_name, written_unit] = name_and_unit(bytes);
+      const std::string_view name = marks_.true_name(written_name), unit = marks_.true_name(written_unit);
+      if (name == "samples" && unit == "count" && !marks_.is_own()) count_column_ = evsels_.size();
       evsels_.push_back(&destination_.evsel(name.empty() ? "samples" : name, unit));
-      Destination::add_traits(*evsels_.back(), {.has_moved_callers = true, .is_user_only = is_user_only_});
+      Destination::add_traits(*evsels_.back(),
+                              {.has_moved_callers = true, .is_user_only = marks_.is_user_only});
       destination_.describe("event", std::string(name) + " in " + std::string(unit));
       if (chosen == nullptr || chosen->name() != default_name)
         chosen = evsels_.back();  // The named default, or with none the last.
@@ -128,7 +117,8 @@ class PprofReader {
     }
     destination_.expand(chain_.size() / 8 + 4);  // Even one that counts for nothing takes time.
     const Locations::Place leaf = ids_.empty() ? Locations::Place() : locations.find(ids_[0]);
-    Sample added{.context = {locations.program(), -1, -1, -1, leaf.mode}, .internal = {chain_}};
+    Sample added{.context = {locations.program(), -1, -1, -1, leaf.mode},
+                 .internal = {std::span(chain_).subspan(locations.first_kept(chain_))}};
     if (count_column_ < values_.size())
       added.weight.count = static_cast<std::int64_t>(values_[count_column_]);
     take_labels(bytes, leaf, added);
@@ -146,32 +136,19 @@ class PprofReader {
     parts_of(bytes, sample::kLabel, label_bytes_);
     if (label_bytes_.size() > kMaxLabels + 8) check(too_many_labels());
     labels_.clear();
-    std::optional<Label> last_name;
     for (const std::string_view one : label_bytes_) {
       const Numbers fields = numbers_of(one);
-      Label tag{message_.string(fields[label::kKey]), std::nullopt,
-                static_cast<std::int64_t>(fields[label::kNumber])};
+      Label tag{marks_.true_name(message_.string(fields[label::kKey]))};
       if (fields[label::kText] != 0) tag.text = message_.string(fields[label::kText]);
-      if (origin_.is_own() && tag.key == kCount) {
-        added.weight.count = tag.number;
-      } else if (origin_.is_own() && tag.key == kMode) {
-        added.context.mode =
-            static_cast<Mode>(std::clamp<std::int64_t>(tag.number, 0, static_cast<int>(Mode::unknown)));
-      } else if (origin_.is_own() && tag.key == kOuterSelf) {
-        if (leaf.nr_frames > 0) added.internal.leaf = chain_[leaf.nr_frames - 1];
-      } else if (origin_.version == 2 && (tag.key == kThreadName || tag.key == kProcessName)) {
-        last_name = tag;
-      } else {
-        take_context(tag, added.context);
-        const bool is_only_context =
-            origin_.is_own() && (tag.key == kComm || tag.key == kPid || tag.key == kTid || tag.key == kCpu);
-        if (!is_only_context) labels_.push_back(tag);
-      }
+      if (!tag.text) tag.number = static_cast<std::int64_t>(fields[label::kNumber]);
+      if (own_labels_.take(marks_, tag, std::span(chain_).first(leaf.nr_frames), added)) continue;
+      take_context(tag, added.context);
+      const bool is_only_context =
+          marks_.is_own() && (tag.key == kComm || tag.key == kPid || tag.key == kTid || tag.key == kCpu);
+      if (!is_only_context) labels_.push_back(tag);
     }
     added.context.labels = labels_;
-    if (last_name && last_name->text)
-      last_names_[{added.context.pid, added.context.tid}] = {*last_name->text,
-                                                             last_name->key == kProcessName};
+    own_labels_.end_sample(added.context);
   }
 
   /// Fills in the context from labels, under each of the names that profilers use for them.
@@ -188,13 +165,10 @@ class PprofReader {
   }
 
   Destination& destination_;
-  std::uint64_t lost_samples_ = 0, throttles_ = 0;
-  bool is_user_only_ = false;
   Message message_;
-  Origin origin_;
+  Marks marks_;
+  OwnLabels own_labels_;
   bool has_count_columns_ = false;
-  // By pid and tid: the last name, and whether it is the process's too.
-  std::map<std::pair<std::int32_t, std::int32_t>, std::pair<std::string_view, bool>> last_names_;
   ProfileFile file_;
   std::vector<Evsel*> evsels_;
   std::size_t count_column_ = SIZE_MAX;

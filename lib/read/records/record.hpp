@@ -33,6 +33,9 @@ enum PerfRecordType : std::uint32_t {
 inline constexpr std::size_t kRecordHeaderSize = 8;
 inline constexpr std::size_t kMostTracingData = std::size_t{64} << 20;
 
+/// simpleperf's older record of tracing data has that inside it.
+inline bool holds_its_data(std::size_t payload_size) { return payload_size > 8; }
+
 struct RecordHeader {
   [[gnu::always_inline]] RecordHeader(const char* bytes, bool swapped) {
     Cursor fields({bytes, kRecordHeaderSize}, swapped);
@@ -42,7 +45,10 @@ struct RecordHeader {
   }
 
   /// Two records are followed by data that their size does not include.
-  bool has_data_after() const { return type == kRecordAuxtrace || type == kRecordTracingData; }
+  bool has_data_after() const {
+    return type == kRecordAuxtrace ||
+           (type == kRecordTracingData && !holds_its_data(size - kRecordHeaderSize));
+  }
 
   std::uint32_t type;
   std::uint16_t misc, size;

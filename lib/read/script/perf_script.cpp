@@ -7,6 +7,7 @@
 #include "read/base/lines.hpp"
 #include "read/script/bare_header.hpp"
 #include "read/script/columns.hpp"
+#include "read/script/deferred_samples.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
 namespace {
@@ -64,6 +65,7 @@ class ScriptReader {
     const std::string_view line = text::trim(raw);
     if (line.empty() && !layout_) finish_sample();  // With no headers, blank lines separate the samples.
     follows_blank_ |= line.empty();
+    if (line.ends_with(']') && takes_deferred_header(line)) return;
     if (line.empty() || is_comment(raw, line) || takes_bare_header(raw) || passes_over(raw, line)) return;
     follows_blank_ = false;
 
@@ -110,7 +112,9 @@ class ScriptReader {
     nr_frames_ = 0;
   }
 
-  void warn() const {
+  void finish() {
+    finish_sample();
+    deferred_.finish();
     if (nr_trace_errors_ != 0) destination_.warn(WarningKind::trace_errors, nr_trace_errors_);
     if (nr_unclear_ != 0) destination_.warn(WarningKind::unclear_columns, nr_unclear_);
   }
@@ -140,6 +144,23 @@ class ScriptReader {
     const bool is_whole = header->time && header->tid != -1;
     if (is_whole && (!line.starts_with("# ") || (text::is_blank(raw.front()) && !has_chains_))) return false;
     if (is_whole || (follows_blank_ && layout_ == fields_of(*header))) commented_header_ = line;
+    return true;
+  }
+
+  /// The frames that follow it are taken as those of a sample of any event.
+  bool takes_deferred_header(std::string_view line) {
+    constexpr std::string_view kMark = "DEFERRED CALLCHAIN [cookie: ";
+    const std::size_t at = line.find(kMark);
+    const auto cookie =
+        at != line.npos
+            ? text::to_address(line.substr(at + kMark.size(), line.size() - at - kMark.size() - 1))
+            : std::nullopt;
+    if (!cookie || evsels_.empty()) return false;
+    finish_sample();
+    evsel_ = evsels_.begin()->second;
+    sample_.context.tid = parse_header(text::trim(line.substr(0, at))).value_or(HeaderLine()).tid;
+    cookie_ = cookie;
+    is_in_record_ = has_own_frame_ = follows_blank_ = false;
     return true;
   }
 
@@ -279,13 +300,18 @@ class ScriptReader {
 
   void add_sample(Evsel& evsel) {
     nr_unclear_ += std::exchange(is_unclear_, false) ? 1U : 0U;
+    const bool is_deferred = nr_frames_ > 0 && frames_[nr_frames_ - 1].symbol == "(cookie)";
+    if (is_deferred) --nr_frames_;
     chain_.resize(nr_frames_);
     std::size_t own = 0;  // As in perf, a sample counts for the function that its leaf was inlined into.
     while (own + 1 < nr_frames_ && frames_[own].inlined && frames_[own + 1].address == frames_[0].address)
       ++own;
     for (std::size_t index = nr_frames_; index-- > 0;) {
       Pending& frame = frames_[index];
-      if (frame.inlined && index + 1 < nr_frames_ && frames_[index + 1].address == frame.address) {
+      // perf also calls a function inlined if its symbol is an alias, and then leaves out its object.
+      const bool is_inlined =
+          frame.inlined && index + 1 < nr_frames_ && frames_[index + 1].address == frame.address;
+      if (is_inlined) {
         frame.dso = frames_[index + 1].dso;
         frame.offset = frames_[index + 1].offset;
       }
@@ -302,12 +328,15 @@ class ScriptReader {
                                                  .address = frame.offset,
                                                  .line = frame.line,
                                                  .mode = frame.mode,
-                                                 .inlined = frame.inlined},
+                                                 .inlined = is_inlined},
                                                 frame.dso);
     }
+    if (const auto cookie = std::exchange(cookie_, {}))
+      return deferred_.join(sample_.context.tid, *cookie, chain_);
     sample_.internal = {.chain = chain_, .leaf = own > 0 ? chain_[own] : kNoId};
     if (nr_frames_ > 0) sample_.context.mode = frames_[0].mode;
-    destination_.add(evsel, sample_);
+    is_deferred ? deferred_.hold(evsel, sample_, frames_[nr_frames_].address)
+                : destination_.add(evsel, sample_);
   }
 
   Destination& destination_;
@@ -316,6 +345,8 @@ class ScriptReader {
   std::map<std::string, DsoId, std::less<>> objects_;
   Evsel* evsel_ = nullptr;  // Null between samples.
 
+  DeferredSamples deferred_{destination_};
+  std::optional<std::uint64_t> cookie_;  // Set while the frames are deferred ones.
   std::string comm_;
   Sample sample_;
   std::vector<Pending> frames_;  // The first `nr_frames_`; the rest keep their memory.
@@ -337,12 +368,11 @@ void read_perf_script(Input& input, Destination& destination) {
       for_each_line(input, destination, [&](std::string_view line) { reader.add_line(line); });
   if (!ends_in_newline && reader.lacks_frames())
     fail(ErrorCode::truncated, "truncated: it ends inside the header of a sample");
-  reader.finish_sample();
-  reader.warn();
+  reader.finish();
 }
 
 }  // namespace
 
-const Format kPerfScript = {"perf script text", is_perf_script, read_perf_script};
+const Format kPerfScript = {"perf script text", is_perf_script, read_perf_script, true};
 
 }  // namespace PERFHIST_NAMESPACE::read

@@ -35,7 +35,19 @@ void take_source(std::string_view& line, StackFrame& frame) {
 
 }  // namespace
 
+std::optional<StackFrame> parse_build_id_frame(std::string_view line) {
+  constexpr std::size_t kShortestId = 32;  // Longer than any address.
+  const auto [words, number] = text::split_last_word(line);
+  const std::string_view id = text::trim(words);
+  const auto address = number.starts_with("0x") ? text::to_address(number) : std::nullopt;
+  if (!address ||
+      (!id.empty() && (id.size() < kShortestId || !std::ranges::all_of(id, absl::ascii_isxdigit))))
+    return std::nullopt;
+  return StackFrame{.build_id = id, .address = *address};
+}
+
 StackFrame parse_stack_frame(std::string_view line) {
+  if (const auto bare = parse_build_id_frame(line)) return *bare;
   constexpr std::size_t kShortestAddress = 6;  // A shorter word could be a name, such as `add`.
   StackFrame frame;
   if (line.starts_with("[inlined]")) {

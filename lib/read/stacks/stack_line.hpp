@@ -12,6 +12,7 @@ namespace PERFHIST_NAMESPACE::read::stacks {
 struct StackFrame {
   std::string_view function = {};  ///< Empty if there is only an address.
   std::string_view dso = {}, file = {};
+  std::string_view build_id = {};  ///< If there is one, the address is an offset in that file.
   std::uint64_t address = 0, offset = 0;
   std::uint32_t line = 0;
   bool inlined = false;
@@ -19,6 +20,9 @@ struct StackFrame {
 
 /// `[ADDRESS] [MODULE`]FUNCTION[+OFFSET][@FILE:LINE] [(DSO)]`, and their like.
 StackFrame parse_stack_frame(std::string_view line);
+
+/// `[BUILD_ID] 0xNUMBER`, as bpftrace's `ustack(build_id)` prints it.
+std::optional<StackFrame> parse_build_id_frame(std::string_view line);
 
 /// Whether the function is where the kernel is entered, or where its threads start.
 bool is_kernel_root(std::string_view function);

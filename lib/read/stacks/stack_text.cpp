@@ -33,7 +33,7 @@ struct Signs {
       const bool is_value =
           is_indented(raw) && (text::is_digits(line) || (dtrace_indent != 0 && parse_keys_and_value(line)));
       has_tasks |= is_indented(raw) && line.starts_with('-') && parse_task(line);
-      is_certain |= has_tasks || (is_in_entry && is_indented(raw));
+      is_certain |= has_tasks || (is_in_entry && (is_indented(raw) || parse_build_id_frame(line)));
       if (dtrace_indent == 0 && line.find('`') < line.find(' ')) dtrace_indent = indent_of(raw);
       has_values |= is_value && follows_frame;
       is_in_entry = starts_map_entry(line) && (line.ends_with('[') || line.ends_with(','));
@@ -69,7 +69,7 @@ class StackTextReader {
     if (line.empty() || line.front() == '#') return;
     if (starts_map_entry(line) && !is_indented(raw)) return start_entry(line);
     if (map_ && (line.starts_with(',') || line.starts_with("]:"))) return take_keys(line);
-    if (!is_indented(raw)) return take_banner(line);
+    if (!is_indented(raw) && !(map_ && parse_build_id_frame(line))) return take_banner(line);
     if (map_) return add_frame(line);
     if (is_dtrace_banner(line)) return;
     if (dtrace_indent_ != 0) return add_dtrace_line(line, indent_of(raw));
@@ -178,8 +178,20 @@ class StackTextReader {
     }
   }
 
-  LocationId locate(const Pending& pending) {
+  /// A caller's offset is that of a return address, which lies after its call.
+  LocationId locate_by_build_id(const StackFrame& frame, bool is_caller) {
+    auto object = by_build_id_.find(frame.build_id);
+    if (object == by_build_id_.end()) {
+      const Dso dso = unnamed_object({.path = frame.build_id, .build_id = frame.build_id}, {});
+      object = by_build_id_.emplace(frame.build_id, destination_.intern_dso(dso)).first;
+    }
+    return destination_.intern_frame({.address = frame.address - (is_caller && frame.address != 0 ? 1 : 0)},
+                                     object->second);
+  }
+
+  LocationId locate(const Pending& pending, bool is_caller) {
     const StackFrame frame = parse_stack_frame(pending.line);
+    if (!frame.build_id.empty()) return locate_by_build_id(frame, is_caller);
     auto object = objects_.find(frame.dso);
     if (object == objects_.end())
       object = objects_.emplace(frame.dso, destination_.intern_dso(named_object(frame.dso))).first;
@@ -201,7 +213,8 @@ class StackTextReader {
     chain_.clear();
     for (const bool is_kernel : {true, false}) {  // bpftrace has its keys in any order.
       for (const Pending& frame : frames_) {
-        if (frame.is_kernel == is_kernel) chain_.push_back(locate(frame));
+        if (frame.is_kernel == is_kernel)
+          chain_.push_back(locate(frame, &frame != frames_.data() && (&frame)[-1].stack == frame.stack));
       }
     }
     const std::string name = !map_.value_or("").empty() ? map_.value_or("")
@@ -245,7 +258,7 @@ class StackTextReader {
   bool is_off_cpu_ = false, has_doubted_order_ = false;
   std::uint64_t nr_lost_ = 0;
   std::map<std::string, Event> events_;
-  std::map<std::string, DsoId, std::less<>> objects_;
+  std::map<std::string, DsoId, std::less<>> objects_, by_build_id_;
 
   std::optional<std::string> map_;  // The name of bpftrace's map, inside one of its entries.
   std::vector<Pending> frames_;
@@ -266,6 +279,6 @@ void read_stack_text(Input& input, Destination& destination) {
 
 }  // namespace
 
-const Format kStackText = {"stacks of bpftrace, bcc or DTrace", is_stack_text, read_stack_text};
+const Format kStackText = {"stacks of bpftrace, bcc or DTrace", is_stack_text, read_stack_text, true};
 
 }  // namespace PERFHIST_NAMESPACE::read

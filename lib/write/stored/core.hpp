@@ -4,6 +4,8 @@
 
 namespace PERFHIST_NAMESPACE::write {
 
+using detail::base_name, detail::kKernelName, detail::last_moment, detail::LoadedSegment,
+    detail::LoggedSample, detail::RowId, detail::to_index;
 using detail::ContextId, detail::DsoId, detail::kNoId, detail::kUnknownDso, detail::LocationId,
     detail::StackId;
 using detail::dso_at_path, detail::hex_digits, detail::PagedVector;

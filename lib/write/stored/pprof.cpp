@@ -1,6 +1,7 @@
 // pprof's profile.proto, gzipped: sample types for each event's period and count, and a sample for each row.
 #include "codec/codec.hpp"
 #include "write/stored/pprof_tables.hpp"
+#include "write/stored/row_labels.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 namespace {
@@ -47,60 +48,31 @@ class PprofWriter {
   };
 
   void write_header() {
-    out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kOwnComment));
-    out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kVersion2));
-    if (job_.options.addresses) out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kOnlyAddresses));
-    for (const auto& [comment, count] : {std::pair(pprof::kLostSamples, port_.lost_samples()),
-                                         std::pair(pprof::kThrottles, port_.throttles())}) {
-      if (count != 0)
-        out_.add_uint64(pprof::profile::kComment,
-                        ids_.string_copy(std::string(comment) + std::to_string(count)));
-    }
-    if (!job_.evsels.empty() && std::ranges::all_of(job_.evsels, port_.is_user_only))
-      out_.add_uint64(pprof::profile::kComment, ids_.string(pprof::kUserOnly));
-    const Evsel* preferred = nullptr;
-    for (const Evsel* evsel : job_.evsels) {
-      add_type(pprof::profile::kSampleType, type_name(evsel->name()), evsel->unit());
-      if (preferred == nullptr || (evsel->is_default() && !preferred->is_default())) preferred = evsel;
-    }
+    for (std::string& mark : marks_of(job_)) add_comment(std::move(mark));
     for (const Evsel* evsel : job_.evsels)
-      add_type(pprof::profile::kSampleType, pprof::count_type(type_name(evsel->name()), job_.evsels.size()),
+      add_type(pprof::profile::kSampleType, names_.of(evsel->name()), evsel->unit());
+    for (const Evsel* evsel : job_.evsels)
+      add_type(pprof::profile::kSampleType, pprof::count_type(names_.of(evsel->name()), job_.evsels.size()),
                "count");
-    if (preferred != nullptr)
-      out_.add_uint64(pprof::profile::kDefaultSampleType, ids_.string_copy(type_name(preferred->name())));
-
-    const ProfileInfo &given = job_.options.info, &read = port_.info();
-    out_.add_int64(pprof::profile::kTime, given.time != 0 ? given.time : read.time);
-    out_.add_int64(pprof::profile::kDuration, given.duration != 0 ? given.duration : read.duration);
-    write_period(preferred);
-    ids_.add_mappings(!given.program.empty() ? given.program : read.program);
-  }
-
-  /// Where nothing says otherwise, it is the mean period of the preferred event.
-  void write_period(const Evsel* preferred) {
-    const ProfileInfo& given = job_.options.info;
-    ProfileInfo sampling = !given.period_type.empty() ? given : port_.info();
-    if (sampling.period_type.empty() && preferred != nullptr) {
-      const Weight& total = preferred->total();
-      if (sampling.period == 0 && total.count > 0)
-        sampling.period = std::max<std::int64_t>(total.period / total.count, 0);
-      sampling.period_type = preferred->name();
-      sampling.period_unit = preferred->unit();
+    ProfileInfo info = info_of(job_);
+    if (const Evsel* preferred = preferred_event(job_)) {
+      out_.add_uint64(pprof::profile::kDefaultSampleType, ids_.string(names_.of(preferred->name())));
+      info = with_period(info, *preferred);
     }
-    add_type(pprof::profile::kPeriodType, type_name(sampling.period_type),
-             !given.period_unit.empty() ? given.period_unit : sampling.period_unit);
-    out_.add_int64(pprof::profile::kPeriod, given.period != 0 ? given.period : sampling.period);
+    out_.add_int64(pprof::profile::kTime, info.time);
+    out_.add_int64(pprof::profile::kDuration, info.duration);
+    add_type(pprof::profile::kPeriodType, names_.of(info.period_type), info.period_unit);
+    out_.add_int64(pprof::profile::kPeriod, info.period);
+    ids_.add_mappings(info.program);
   }
 
-  std::string type_name(std::string name) const {
-    if (job_.options.plain_types)
-      std::ranges::replace_if(name, [](char c) { return c == '-' || c == ':'; }, '_');
-    return name;
+  void add_comment(std::string text) {
+    out_.add_uint64(pprof::profile::kComment, ids_.string_copy(std::move(text)));
   }
 
-  void add_type(std::uint32_t field, std::string name, std::string unit) {
-    const std::uint64_t name_id = ids_.string_copy(std::move(name)),
-                        unit_id = ids_.string_copy(std::move(unit));
+  void add_type(std::uint32_t field, std::string_view plain_name, std::string_view unit) {
+    const std::uint64_t name_id = ids_.string_copy(std::string(plain_name)),
+                        unit_id = ids_.string(names_.of(unit));
     protozero::pbf_writer type(out_, field);
     type.add_uint64(pprof::value_type::kType, name_id);
     type.add_uint64(pprof::value_type::kUnit, unit_id);
@@ -109,15 +81,16 @@ class PprofWriter {
   void add_sample(const OutputRow& row) {
     const std::span<const LocationId> stack = places_.frames_of(row);
     locations_.clear();
-    for (std::size_t begin = 0, end = 0; begin < stack.size(); begin = ++end) {
-      while (end + 1 < stack.size() && port_.is_inlined(stack[end])) ++end;
-      locations_.push_back(ids_.location(stack.subspan(begin, end + 1 - begin)));
+    places_.for_each_location(
+        stack, [&](std::span<const LocationId> frames) { locations_.push_back(ids_.location(frames)); });
+    const auto [own, is_new] = context_tags_.try_emplace(row.context);
+    if (is_new) {
+      const Context context = port_.context(row.context);
+      for (const Label& label : labels_.of_context(context, context.labels))
+        own->second.push_back(tag_of(label));
     }
-    if (tagged_context_ != row.context) tag_context(row.context);
-    tags_.resize(nr_context_tags_);
-    const Mode mode = port_.mode_of(row.context);
-    if (mode != port_.mode_of(stack[0])) tag(pprof::kMode, static_cast<int>(mode));
-    if (port_.is_inlined(stack[0]) && stack[0] != row.leaf) tag(pprof::kOuterSelf, 1);
+    tags_ = own->second;
+    for (const Label& label : labels_.of_stack(row, stack)) tags_.push_back(tag_of(label));
 
     protozero::pbf_writer message(out_, pprof::profile::kSample);
     message.add_packed_uint64(pprof::sample::kLocationId, locations_.begin(), locations_.end());
@@ -132,45 +105,11 @@ class PprofWriter {
   }
 
   /// pprof drops a 0 that has no unit. So it gets the unit that pprof assumes for the key's other values.
-  void tag(std::string_view key, std::int64_t number) {
-    const std::uint64_t id = ids_.string(key);
-    const bool is_of_bytes = key == "alignment" || key == "request";
-    tags_.push_back({id, 0, number, number != 0 ? 0 : is_of_bytes ? ids_.string("bytes") : id});
-  }
-
-  void tag(std::string_view key, std::string_view text) {
-    tags_.push_back({ids_.string(key), ids_.string(text), 0});
-  }
-
-  void tag_context(ContextId id) {
-    const Context context = port_.context(id);
-    tags_.clear();
-    const auto has_label = [&](std::string_view key, const std::string& value) {
-      return std::ranges::any_of(context.labels, [&](const Label& label) {
-        return label.key == key &&
-               (label.text ? *label.text == value : std::to_string(label.number) == value);
-      });
-    };
-    for (const Label& label : context.labels) {
-      const std::string_view key = label.key.empty() ? "[unknown]" : label.key;
-      label.text ? tag(key, *label.text) : tag(key, label.number);
-    }
-    if (!context.comm.empty() && context.comm != "[unknown]" &&
-        !has_label(pprof::kComm, std::string(context.comm)))
-      tag(pprof::kComm, context.comm);
-    for (const auto& [key, number] :
-         {std::pair(pprof::kPid, context.pid), {pprof::kTid, context.tid}, {pprof::kCpu, context.cpu}}) {
-      if (number != -1 && !has_label(key, std::to_string(number))) tag(key, number);
-    }
-    const std::string_view name = port_.thread_name(context.tid);
-    if (!places_.has_main_thread(context.pid) && name == port_.process_name(context.pid) &&
-        context.pid != -1) {
-      tag(pprof::kProcessName, name);
-    } else if (name != context.comm && context.tid != -1) {
-      tag(pprof::kThreadName, name);
-    }
-    tagged_context_ = id;
-    nr_context_tags_ = tags_.size();
+  Tag tag_of(const Label& label) {
+    const std::uint64_t key = ids_.string(label.key);
+    if (label.text) return {key, ids_.label_text(*label.text), 0};
+    const bool is_of_bytes = label.key == "alignment" || label.key == "request";
+    return {key, 0, label.number, label.number != 0 ? 0 : is_of_bytes ? ids_.string("bytes") : key};
   }
 
   void flush() {
@@ -182,16 +121,17 @@ class PprofWriter {
   WriterPort& port_;
   std::string bytes_;
   protozero::pbf_writer out_{bytes_};
-  PprofPlaces places_{job_};
+  StoredPlaces places_{job_};
   PprofTables ids_{job_, places_, out_};
+  PlainNames names_{[this](std::string mark) { add_comment(std::move(mark)); }};
+  RowLabels labels_{port_, places_, names_, {pprof::kComm, pprof::kPid, pprof::kTid, pprof::kCpu, false}};
   std::unique_ptr<codec::Stream> gzip_ = codec::gzip_encoder();
   codec::Stream::Consumer consume_ = [this](std::string_view piece) { hand_over(job_.sink, piece); };
 
   std::vector<std::uint64_t> locations_;
   std::vector<std::int64_t> values_;
-  std::vector<Tag> tags_;  // Those of `tagged_context_` come first.
-  ContextId tagged_context_ = kNoId;
-  std::size_t nr_context_tags_ = 0;
+  std::vector<Tag> tags_;
+  std::unordered_map<ContextId, std::vector<Tag>> context_tags_;
 };
 
 }  // namespace

@@ -7,7 +7,7 @@
 
 #include "syntax/pprof_schema.hpp"
 #include "syntax/utf8.hpp"
-#include "write/stored/pprof_places.hpp"
+#include "write/stored/stored_places.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 
@@ -15,32 +15,36 @@ namespace PERFHIST_NAMESPACE::write {
 /// That is when it is first asked for, so ask only while no nested message is open.
 class PprofTables {
  public:
-  PprofTables(const StoredJob& job, PprofPlaces& places, protozero::pbf_writer& out)
-      : port_(job.port), places_(places), out_(out), has_only_addresses_(job.options.addresses) {
+  PprofTables(const StoredJob& job, StoredPlaces& places, protozero::pbf_writer& out)
+      : port_(job.port), places_(places), out_(out) {
     string("");
   }
 
   /// The text must outlive the tables.
   std::uint64_t string(std::string_view given) {
-    const auto [found, is_new] = strings_.try_emplace(given, strings_.size());
+    const auto [found, is_new] = strings_.try_emplace(given, nr_strings_);
+    nr_strings_ += is_new;
     if (is_new) out_.add_string(pprof::profile::kString, text::valid_utf8(given));
     return found->second;
   }
 
   std::uint64_t string_copy(std::string given) { return string(copies_.emplace_back(std::move(given))); }
 
-  /// Call it before the first `location`. With no `program`, the executable with the most samples comes
-  /// first.
+  /// A label whose text is string 0 is a number, so an empty text needs another.
+  std::uint64_t label_text(std::string_view given) {
+    if (!given.empty()) return string(given);
+    if (empty_text_ == 0) empty_text_ = nr_strings_++, out_.add_string(pprof::profile::kString, "");
+    return empty_text_;
+  }
+
+  /// Call it before the first `location`. The program's comes first.
   void add_mappings(std::string_view program) {
-    const std::vector<PprofMapping>& all = places_.mappings();
-    const auto rank = [&](const PprofMapping& mapping) {
-      return std::tuple(mapping.path == program, mapping.is_executable, mapping.period, mapping.path);
-    };
-    const auto first = std::ranges::max_element(all, {}, rank);
-    const bool is_sampled = first != all.end() && (program.empty() || first->path == program);
-    if (is_sampled || !program.empty()) add_mapping(is_sampled ? *first : PprofMapping{.path = program});
-    for (const PprofMapping& mapping : all)
-      mapping_ids_.push_back(is_sampled && &mapping == &*first ? 1 : add_mapping(mapping));
+    const std::vector<StoredMapping>& all = places_.mappings();
+    const std::uint32_t first = places_.main_mapping(program);
+    if (first != kNone) add_mapping(all[first]);
+    if (first == kNone && !program.empty()) add_mapping(unsampled_ = {std::string(program)});
+    for (std::uint32_t index = 0; index < all.size(); ++index)
+      mapping_ids_.push_back(index == first ? 1 : add_mapping(all[index]));
   }
 
   /// `frames` are those that were inlined, and then their function.
@@ -52,29 +56,20 @@ class PprofTables {
   }
 
  private:
-  static constexpr std::uint64_t kMappingSpan = std::uint64_t{1} << 36, kPageSize = 4096;
-
-  /// Tools take the addresses of a mapping that starts at 0 for virtual ones. So a file whose names are to be
-  /// looked up gets a made-up place in memory, and this is what its offsets are moved by.
-  std::uint64_t bias_of(const PprofMapping& mapping, std::uint64_t id) const {
-    const bool is_placed = has_only_addresses_ && mapping.mode == Mode::user &&
-                           mapping.path.starts_with('/') && mapping.lowest <= mapping.highest &&
-                           mapping.highest < kMappingSpan;
-    return is_placed ? id * kMappingSpan : 0;
-  }
-
-  std::uint64_t add_mapping(const PprofMapping& mapping) {
-    const std::uint64_t id = ++nr_mappings_, path = string(mapping.path), build_id = string(mapping.build_id);
+  std::uint64_t add_mapping(const StoredMapping& mapping) {
+    const std::uint64_t id = ++nr_mappings_, path = string(mapping.path), build_id = string(mapping.build_id),
+                        release = string(mapping.release);
     protozero::pbf_writer message(out_, pprof::profile::kMapping);
     message.add_uint64(pprof::mapping::kId, id);
-    if (const std::uint64_t bias = bias_of(mapping, id); bias != 0) {
-      const std::uint64_t offset = mapping.lowest / kPageSize * kPageSize;
-      message.add_uint64(pprof::mapping::kStart, bias + offset);
-      message.add_uint64(pprof::mapping::kLimit, bias + (mapping.highest / kPageSize + 1) * kPageSize);
-      message.add_uint64(pprof::mapping::kFileOffset, offset);
-    } else {
-      message.add_uint64(pprof::mapping::kLimit, pprof::limit_for(mapping.mode));
-    }
+    // `go tool pprof` moves a kernel's symbols to its start.
+    const std::uint64_t start = mapping.path.starts_with(kKernelName) ? mapping.base : mapping.start;
+    if (start != 0) message.add_uint64(pprof::mapping::kStart, start);
+    message.add_uint64(pprof::mapping::kLimit,
+                       mapping.limit != 0 ? mapping.limit : pprof::limit_for(mapping.mode));
+    if (mapping.file_offset != 0) message.add_uint64(pprof::mapping::kFileOffset, mapping.file_offset);
+    if (mapping.shift) message.add_uint64(pprof::mapping::kShift, *mapping.shift);
+    if (mapping.base != 0) message.add_uint64(pprof::mapping::kBase, mapping.base);
+    if (release != 0) message.add_uint64(pprof::mapping::kRelease, release);
     message.add_uint64(pprof::mapping::kFileName, path);
     message.add_uint64(pprof::mapping::kBuildId, build_id);
     message.add_bool(pprof::mapping::kHasFunctions, mapping.has_functions);
@@ -89,15 +84,15 @@ class PprofTables {
     Frame frame;
     for (const LocationId location : frames) {
       frame = places_.frame(location);
-      if (!frame.function.empty())
-        lines.emplace_back(function(frame, port_.has_own_file(location)), frame.line);
+      if (!frame.function.empty()) lines.emplace_back(function(frame, location), frame.line);
     }
+    // Pyroscope drops every sample that has a location with neither a line nor an address.
+    if (lines.empty() && frame.address == 0) lines.emplace_back(function(frame, frames.back()), 0);
     const std::uint32_t index = places_.mapping_of(frames.back());
     protozero::pbf_writer message(out_, pprof::profile::kLocation);
     message.add_uint64(pprof::location::kId, id);
     message.add_uint64(pprof::location::kMappingId, mapping_ids_[index]);
-    message.add_uint64(pprof::location::kAddress,
-                       frame.address + bias_of(places_.mappings()[index], mapping_ids_[index]));
+    message.add_uint64(pprof::location::kAddress, places_.address_of(frames.back(), frame));
     for (const auto& [function_id, number] : lines) {
       protozero::pbf_writer line(message, pprof::location::kLine);
       line.add_uint64(pprof::line::kFunctionId, function_id);
@@ -105,15 +100,20 @@ class PprofTables {
     }
   }
 
-  std::uint64_t function(const Frame& frame, bool has_own_file) {
+  std::uint64_t function(const Frame& frame, LocationId location) {
+    const bool is_stand_in = frame.function.empty(), has_own_file = port_.has_own_file(location);
     const std::uint64_t start = frame.address - frame.symbol_offset;
     const std::uint64_t name = string(frame.function), file = string(frame.file);
+    const std::uint32_t start_line = is_stand_in ? 0 : port_.start_line(location);
     const auto [found, is_new] =
-        functions_.try_emplace({name, file, start, has_own_file}, functions_.size() + 1);
+        functions_.try_emplace({name, file, start, start_line, has_own_file}, functions_.size() + 1);
     if (!is_new) return found->second;
+    const std::uint64_t shown = is_stand_in ? string("[unknown]") : name;
     protozero::pbf_writer message(out_, pprof::profile::kFunction);
     message.add_uint64(pprof::function::kId, found->second);
-    message.add_uint64(pprof::function::kName, name);
+    message.add_uint64(pprof::function::kName, shown);
+    if (is_stand_in) message.add_bool(pprof::function::kIsStandIn, true);
+    if (start_line != 0) message.add_uint64(pprof::function::kStartLine, start_line);
     message.add_uint64(pprof::function::kFileName, file);
     if (start != 0) message.add_uint64(pprof::function::kStart, start);
     if (has_own_file) message.add_bool(pprof::function::kHasOwnFile, true);
@@ -121,14 +121,16 @@ class PprofTables {
   }
 
   WriterPort& port_;
-  PprofPlaces& places_;
+  StoredPlaces& places_;
   protozero::pbf_writer& out_;
-  bool has_only_addresses_;
   std::unordered_map<std::string_view, std::uint64_t> strings_;
+  std::uint64_t nr_strings_ = 0, empty_text_ = 0;
   std::deque<std::string> copies_;
+  StoredMapping unsampled_;
   PagedVector<std::uint32_t, LocationId> plain_locations_;
   std::map<std::vector<LocationId>, std::uint32_t> inlined_locations_;
-  std::map<std::tuple<std::uint64_t, std::uint64_t, std::uint64_t, bool>, std::uint64_t> functions_;
+  std::map<std::tuple<std::uint64_t, std::uint64_t, std::uint64_t, std::uint32_t, bool>, std::uint64_t>
+      functions_;
   std::vector<std::uint64_t> mapping_ids_;  // By the index in `places_`.
   std::uint32_t nr_locations_ = 0, nr_mappings_ = 0;
 };

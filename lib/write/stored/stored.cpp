@@ -39,12 +39,14 @@ void write_stored(const Job& job, const StoredFormat& format) {
     throw UsageError("a profile's time, duration and period cannot be negative");
   ViewOptions view = options.view;
   if (options.addresses) {
-    if (!format.holds_addresses) throw UsageError("only pprof can have addresses in place of names");
+    if (!format.holds_addresses) throw UsageError("only pprof and OTLP can have addresses in place of names");
     view.frame_key = FrameKey::function;
     if (view.inlines == Inlines::expanded) view.inlines = Inlines::as_given;
   }
+  if (options.times && !format.holds_times) throw UsageError("only OTLP can have the times of samples");
   WriterPort port(*profile.evlist, view);
   must(port.open(evsels, options.addresses));
+  if (options.times) must(port.use_log());
   format.write({port, evsels, job.sink, options});
   port.close();
 }

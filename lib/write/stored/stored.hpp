@@ -23,6 +23,7 @@ struct StoredFormat {
   bool holds_one_event;
   bool holds_addresses;
   void (*write)(const StoredJob&);
+  bool holds_times = false;
 };
 
 /// Chooses the job's events and rows, and has `format` write them.

@@ -34,6 +34,11 @@ struct ListedId {
   std::span<const Identity> namesakes;  ///< Other files that had the path.
 };
 
+/// A part of a file that is loaded.
+struct LoadedSegment {
+  std::uint64_t offset, size, address;
+};
+
 /// What the library's own symbolizer offers beyond a host's. `Symbolizer::internal` leads here.
 class ObjectSource {
  public:
@@ -44,6 +49,9 @@ class ObjectSource {
 
   /// Finds and loads the object on first use. One that cannot be loaded knows nothing, and causes a warning.
   virtual Object& object_of(const SharedDso& dso) = 0;
+
+  /// Reads only the file's headers, and causes no warning. Empty if the file is not at hand.
+  virtual std::vector<LoadedSegment> segments_of(const SharedDso& /*dso*/) { return {}; }
 
   /// Whether objects may be loaded on other threads than the host's, and in any order.
   virtual bool allows_workers() const { return false; }

@@ -67,7 +67,8 @@ class SampleInterner {
 
   /// A frame of `dso`. If it has a name, `symbol_start` tells its function from others of that name, and with
   /// `has_own_file` so does its file.
-  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start, bool has_own_file);
+  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start, bool has_own_file,
+                          std::uint32_t start_line = 0);
 
   /// The object of a frame that names it by path alone.
   DsoId intern_dso(std::string_view path);

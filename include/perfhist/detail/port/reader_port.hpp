@@ -19,6 +19,7 @@
 #include "perfhist/detail/store/thread_state.hpp"
 #include "perfhist/detail/view/keys/field.hpp"
 #include "perfhist/detail/view/keys/memory.hpp"
+#include "perfhist/detail/view/name_pattern.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
@@ -89,9 +90,13 @@ class ReaderPort {
     const Budget::Scope scope = state_.writer.within_cap();
     return state_.store.intern(SharedDso(std::move(dso)));
   }
-  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start, bool has_own_file) {
+  LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start, bool has_own_file,
+                          std::uint32_t start_line) {
     const Budget::Scope scope = state_.writer.within_cap();
-    return state_.interner.intern_frame(frame, dso, symbol_start, has_own_file);
+    return state_.interner.intern_frame(frame, dso, symbol_start, has_own_file, start_line);
+  }
+  void note_layout(DsoId dso, const SharedDso::Layout& layout) {
+    state_.store.tables().dsos[dso].dso.note_layout(layout);
   }
 
   [[gnu::flatten, gnu::hot]] Status add(Evsel& evsel, const Sample& sample) {

@@ -29,6 +29,7 @@ struct OutputRow {
   LocationId leaf;
   std::span<const LocationId> chain;
   bool chain_is_stored;
+  RowId id;
 };
 
 /// Shows the samples of an evlist through a view, and names their locations when asked.
@@ -60,8 +61,20 @@ class WriterPort {
       }
       if (whole == Weight{}) return;
       visit(OutputRow{row.context, Access::rows(evsel)[view_.table][row.id].stack, whole, row.leaf, row.chain,
-                      row.chain_is_stored});
+                      row.chain_is_stored, row.id});
     });
+  }
+
+  /// Call it after `open` and before any row, if `for_each_logged` is to follow. The rows of a decayed evlist
+  /// are then those of its log.
+  Status use_log() {
+    if (state_.writer.scale() != 1) selection_->take_only_logged();
+    return check_logged(state_, kUntimed, "a profile with times");
+  }
+  /// Calls `visit(const LoggedSample&)` for the samples in the view's time, visible or not.
+  template <typename Visit>
+  void for_each_logged(const Evsel& evsel, const Visit& visit) const {
+    detail::for_each_logged(state_, Access::rows(evsel), selection_->logged_times(), visit);
   }
 
   /// A row's frames, leaf first, until the next call. The sample's own function is among them, even if its
@@ -123,14 +136,30 @@ class WriterPort {
   /// Its labels last until the next call.
   Context context(ContextId id) { return tables().context(id, labels_); }
 
-  /// Looks up the function, and the line unless frames go by function. The texts last as long as the port.
+  /// Looks up the function, and the line unless frames go by function. Go's lines come in any case, as its
+  /// compiler needs them. The texts last as long as the port.
   Frame frame(LocationId id) {
-    state_.resolver.resolve(id, resolution_of(view_.frame_key));
-    return places().frame(id, view_.frame_key != FrameKey::function);
+    const bool has_line = view_.frame_key != FrameKey::function || is_go(id);
+    state_.resolver.resolve(id, has_line ? Resolution::line : Resolution::symbol);
+    return places().frame(id, has_line);
+  }
+  bool is_go(LocationId id) {
+    return !came_named(id) &&
+           state_.resolver.object_or_none(dso_of(id)).is_go(tables().locations[id].call_site());
+  }
+  /// Of a function that `frame` has named, or 0. It loads no debug information that the view does not.
+  std::uint32_t start_line(LocationId id);
+  /// As in `ObjectSource`.
+  std::vector<LoadedSegment> segments_of(DsoId id) const {
+    ObjectSource* objects = state_.resolver.objects();
+    return objects != nullptr ? objects->segments_of(tables().dsos[id].dso) : std::vector<LoadedSegment>();
   }
 
   // These look nothing up.
   const ProfileInfo& info() const { return state_.info; }
+  /// Its samples are those of a host, on this machine's clocks.
+  bool is_live() const { return !state_.has_read_a_profile; }
+  SharedDso::Layout layout_of(DsoId id) const { return tables().dsos[id].dso.layout(); }
   std::uint64_t throttles() const { return state_.gaps.throttles; }
   static bool is_user_only(const Evsel* evsel) { return Access::rows(*evsel).traits.is_user_only; }
   std::uint64_t lost_samples() const { return state_.writer.lost_samples(); }

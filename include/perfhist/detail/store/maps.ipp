@@ -18,6 +18,7 @@ PERFHIST_FUNCTION Map map_of(const Mapping& mapping, SharedDso dso) {
   } else if (dso->kind != DsoKind::kernel && dso->kind != DsoKind::jit &&
              !is_anonymous_memory(mapping.path)) {
     bias = mapping.start - mapping.file_offset;
+    if (mapping.executable) dso.note_layout({.code_offset = mapping.file_offset});
   }
   return {mapping.start, mapping.end, bias, std::move(dso)};
 }

@@ -47,6 +47,10 @@ class Object {
   virtual std::optional<std::uint64_t> offset_of(std::uint64_t /*address*/) const { return std::nullopt; }
   virtual std::optional<Symbol> find_symbol(std::uint64_t /*offset*/) { return std::nullopt; }
   virtual std::optional<SourceLine> find_line(std::uint64_t /*offset*/) { return std::nullopt; }
+  /// The line at which the function at `offset` starts, or 0.
+  virtual std::uint32_t find_start_line(std::uint64_t /*offset*/) { return 0; }
+  /// Whether Go has compiled the code. Its lines then cost no more than its name.
+  virtual bool is_go(std::uint64_t /*offset*/) const { return false; }
   /// Innermost first.
   virtual std::vector<InlinedCall> find_inlines(std::uint64_t /*offset*/) { return {}; }
   /// Copies the code from `offset` on. Nothing if it has no code.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <utility>
 
 #include "perfhist/dso.hpp"
@@ -44,6 +45,15 @@ class SharedDso {
   std::uint64_t map_size() const { return shared_->map_size; }
   void note_map_size(std::uint64_t size) const { shared_->map_size = std::max(map_size(), size); }
 
+  /// What is known of where its file's code lies, for when that file is not at hand.
+  struct Layout {
+    std::optional<std::uint64_t> code_offset = {};  ///< Where its first executable mapping starts.
+    std::optional<std::uint64_t> shift = {};        ///< A virtual address less its offset.
+  };
+  Layout layout() const;
+  /// Takes what it does not know yet.
+  void note_layout(const Layout& layout) const;
+
   /// What is known of a JIT's memory. It decides what to advise if there is no map file.
   enum Hint : std::uint8_t { kHasJitdump = 1, kOnHugePages = 2 };
   void add_hint(Hint hint) const { shared_->hints |= hint; }
@@ -60,7 +70,8 @@ class SharedDso {
     std::atomic<std::int32_t> latest_pid = dso.pid;
     std::atomic<std::uint8_t> hints = 0;
     std::atomic<std::uint64_t> map_size = 0;
-    std::mutex mutex;  // For `hold`.
+    std::mutex mutex;  // For these two.
+    Layout layout;
     std::shared_ptr<Hold> hold;
   };
 

@@ -27,10 +27,22 @@ PERFHIST_FUNCTION std::shared_ptr<Hold> SharedDso::hold() const {
   return shared_->hold;
 }
 
+PERFHIST_FUNCTION SharedDso::Layout SharedDso::layout() const {
+  const std::lock_guard lock(shared_->mutex);
+  return shared_->layout;
+}
+
+PERFHIST_FUNCTION void SharedDso::note_layout(const Layout& layout) const {
+  const std::lock_guard lock(shared_->mutex);
+  if (!shared_->layout.code_offset) shared_->layout.code_offset = layout.code_offset;
+  if (!shared_->layout.shift) shared_->layout.shift = layout.shift;
+}
+
 PERFHIST_FUNCTION void SharedDso::learn_from(const SharedDso& other) const {
   if (shared_ == other.shared_) return;
   if (other.latest_pid() != -1) shared_->latest_pid = other.latest_pid();
   shared_->hints |= other.shared_->hints;
+  note_layout(other.layout());
   std::shared_ptr<Hold> offered = other.hold();
   const std::lock_guard lock(shared_->mutex);
   if (!shared_->hold) shared_->hold = std::move(offered);

@@ -32,6 +32,7 @@ struct Source {
   std::uint32_t size = 0;               ///< The symbol's, or 0.
   StringId declared_in = kEmptyString;  ///< These two are known only of some inlined functions.
   std::uint32_t declared_at = 0;
+  std::uint32_t start_line = 0;  ///< Of a function that came with its name, if that came too.
   bool inlined = false;
   bool has_own_file =
       false;  ///< `file` is the function's and tells it from others, where it could be one line's.
@@ -45,7 +46,7 @@ struct Source {
   bool operator==(const Source& other) const {
     return start == other.start && function == other.function && file == other.file && line == other.line &&
            size == other.size && declared_in == other.declared_in && declared_at == other.declared_at &&
-           inlined == other.inlined && has_own_file == other.has_own_file &&
+           start_line == other.start_line && inlined == other.inlined && has_own_file == other.has_own_file &&
            is_from_host == other.is_from_host;
   }
   template <typename H>

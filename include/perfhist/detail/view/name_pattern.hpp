@@ -26,6 +26,11 @@ class NamePattern {
     return verdict == Verdict::yes;
   }
 
+  /// For a name that is not interned.
+  bool matches(std::string_view name, Status& failure) {
+    return failure.ok() && try_on(name, failure) == Verdict::yes;
+  }
+
  private:
   enum class Verdict : std::uint8_t { untried, no, yes };
   struct Regex;
