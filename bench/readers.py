@@ -4,7 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from measure import Bench, Table, output, ratio, summary
+from measure import Bench, Command, Table, output, ratio, summary
 
 
 def as_cpuprofile(stacks: list[list[str]]) -> str:
@@ -34,14 +34,16 @@ def beside_folded(bench: Bench) -> None:
     period = min(int(total) for _, total in lines)
     paths = [path for path, total in lines for _ in range(int(total) // period)]
     with tempfile.TemporaryDirectory() as name:
-        files = {form: Path(name, form) for form in ("folded", "folded.gz", "folded.zst", "pprof", "otlp", "cpuprofile")}
+        forms = "folded", "folded.gz", "folded.zst", "pprof", "otlp", "cpuprofile"
+        files = {form: Path(name, form) for form in forms}
         files["folded"].write_text("".join(f"{path} 1\n" for path in paths))
         subprocess.run(["gzip", "-k", files["folded"]], check=True)
         subprocess.run(["zstd", "-q", files["folded"]], check=True)
         output(bench.perfhist, "export", "-q", "-i", data, "--to", "pprof", "-o", files["pprof"])
         output(bench.perfhist, "export", "-q", "-i", data, "--to", "otlp", "--times", "-o", files["otlp"])
         files["cpuprofile"].write_text(as_cpuprofile([path.split(";") for path in paths]))
-        costs = bench.in_turn(*([bench.perfhist, "report", "-q", "-g", "none", "-i", path] for path in files.values()))
+        report: Command = [bench.perfhist, "report", "-q", "-g", "none", "-i"]
+        costs = bench.in_turn(*([*report, path] for path in files.values()))
         for (form, path), (cpu, _, peak) in zip(files.items(), costs):
             table.row(form, f"{path.stat().st_size / 1e6:.1f}", summary(cpu, 3), f"{ratio(cpu, costs[0][0]):.2f}",
                       summary(peak, 0))

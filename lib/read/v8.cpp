@@ -55,19 +55,18 @@ class V8Reader {
       fail(ErrorCode::format, "damaged: it has " + std::to_string(profile_.samples.size()) + " samples and " +
                                   std::to_string(profile_.deltas.size()) + " times");
     }
-    std::vector<std::pair<std::int64_t, std::uint32_t>> timed;
+    std::vector<std::pair<std::int64_t, std::size_t>> timed;  // With each sample's place in the file.
     timed.reserve(profile_.samples.size());
-    for (double time = profile_.start; const std::int64_t id : profile_.samples)
-      timed.emplace_back(std::max<std::int64_t>(nanoseconds_of(time += profile_.deltas[timed.size()]), 0),
-                         index_of(id));
-    if (!std::ranges::is_sorted(timed, {}, [](const auto& each) { return each.first; }))
-      std::ranges::stable_sort(timed, {}, [](const auto& each) { return each.first; });
+    for (double time = profile_.start; const double delta : profile_.deltas)
+      timed.emplace_back(std::max<std::int64_t>(nanoseconds_of(time += delta), 0), timed.size());
+    if (!std::ranges::is_sorted(timed)) std::ranges::sort(timed);
     destination_.set_time_span(static_cast<std::uint64_t>(timed.front().first),
                                static_cast<std::uint64_t>(timed.back().first));
     std::int64_t before = std::clamp<std::int64_t>(nanoseconds_of(profile_.start), 0, timed.front().first);
-    for (std::size_t at = 0; const auto& [time, index] : timed) {
+    for (std::size_t at = 0; const auto& [time, place] : timed) {
       if (at++ % 4096 == 0) destination_.report_progress(at - 1, timed.size());
-      add(index, {1, time - std::exchange(before, time)}, static_cast<std::uint64_t>(time));
+      add(index_of(profile_.samples[place]), {1, time - std::exchange(before, time)},
+          static_cast<std::uint64_t>(time));
     }
   }
 

@@ -113,43 +113,46 @@ class Walker {
            base->how == How::at_expression && (frame_pointer() < stack_pointer() || frame_pointer() >= frame);
   }
 
-  std::optional<std::uint64_t> value_of(const UnwindRule& rule, const UnwindRule::Saved& saved,
-                                        std::uint64_t frame) {
+  /// Leaves `value` alone if it returns false. An optional result would be copied through memory, which
+  /// stalls each step.
+  bool find_value(const UnwindRule& rule, const UnwindRule::Saved& saved, std::uint64_t frame,
+                  std::uint64_t& value) {
+    const auto take = [&](std::optional<std::uint64_t> found) { return found && (value = *found, true); };
     const auto operand = static_cast<std::uint64_t>(saved.operand);
     if (saved.how == How::at_offset) [[likely]]
-      return source_.load(frame + operand);
-    if (saved.how == How::is_offset) return frame + operand;
-    if (saved.how == How::in_register) return state_.registers[operand];
-    if (saved.how == How::at_expression && has_popped_its_base(rule, frame)) return std::nullopt;
-    const std::optional<std::uint64_t> value =
+      return take(source_.load(frame + operand));
+    if (saved.how == How::is_offset) return take(frame + operand);
+    if (saved.how == How::in_register) return take(state_.registers[operand]);
+    if (saved.how == How::at_expression && has_popped_its_base(rule, frame)) return false;
+    const std::optional<std::uint64_t> result =
         evaluate(rule.expression_of(saved), frame, std::span(state_.registers).first(layout_.count), source_);
-    return value && saved.how == How::at_expression ? source_.load(*value) : value;
+    return take(result && saved.how == How::at_expression ? source_.load(*result) : result);
   }
 
   /// False if the stack does not reach far enough, or the rule makes no sense.
   bool step(const UnwindRule& rule) {
-    const std::optional<std::uint64_t> frame =
-        value_of(rule, rule.frame, state_.registers[rule.frame.number]);
+    std::uint64_t frame = 0;
+    if (!find_value(rule, rule.frame, state_.registers[rule.frame.number], frame)) return false;
     // The stack grows down, so a frame that does not lie further up would be a loop. But a signal's handler
     // may have a stack of its own.
-    if (!frame || (*frame < stack_pointer() && !rule.is_trampoline)) return false;
+    if (frame < stack_pointer() && !rule.is_trampoline) return false;
     // Expressions read this frame's registers, so the caller's are set only at the end.
     std::array<std::uint64_t, detail::kMostRegisters> values;
     for (const UnwindRule::Saved& saved : rule.saved()) {
-      const std::optional<std::uint64_t> value = value_of(rule, saved, *frame);
-      if (!value && saved.number == layout_.return_address) return false;
       // A register that was already popped has its place below the stack pointer. It keeps its present value.
-      values[saved.number] = value.value_or(state_.registers[saved.number]);
+      values[saved.number] = state_.registers[saved.number];
+      if (!find_value(rule, saved, frame, values[saved.number]) && saved.number == layout_.return_address)
+        return false;
     }
     const std::uint64_t old_stack = stack_pointer(), old_address = program_counter();
     for (const UnwindRule::Saved& saved : rule.saved()) state_.registers[saved.number] = values[saved.number];
-    stack_pointer() = *frame;
+    stack_pointer() = frame;
     if (!rule.is_signal || rule.find(layout_.program_counter) == nullptr)
       program_counter() = state_.registers[layout_.return_address] & state_.address_mask;
     state_.is_interrupted = rule.is_signal;
     state_.knows_stack_pointer = true;
-    if (rule.is_trampoline) state_.has_left_the_stack |= *frame - old_stack > kLargestSignalFrame;
-    return *frame != old_stack || program_counter() != old_address;
+    if (rule.is_trampoline) state_.has_left_the_stack |= frame - old_stack > kLargestSignalFrame;
+    return frame != old_stack || program_counter() != old_address;
   }
 
   bool step_by_frame_pointer() {

@@ -49,12 +49,12 @@ class Habits(ProgramCase):
 
     def test_names_stay_text_for_a_spreadsheet(self):
         recording = perf.Recording()
-        for pid, name in enumerate(["plain", '"quoted', "@SUM(A1)", "=1+1", "-a", "a,+b"], 1):
+        for pid, name in enumerate(["plain", '"quoted', "@SUM(A1)", "=1+1", "-2+3", "a,+b"], 1):
             recording.comm(pid, name)
             recording.sample(0x10, pid=pid, period=pid, time=1)
         recording.write(self.data)
         rows = list(csv.reader(self.lines("report", "-q", "-t", ",", "-s", "comm"), strict=True))
-        self.assertEqual([row[1] for row in rows], ["a.+b", "'-a", "'=1+1", "'@SUM(A1)", r"\x22quoted", "plain"])
+        self.assertEqual([row[1] for row in rows], ["a.+b", "'-2+3", "'=1+1", "'@SUM(A1)", r"\x22quoted", "plain"])
         self.assertEqual(rows[0][0], " 28.57% ")
 
     def test_rename_warns_of_a_name_that_no_binary_has(self):

@@ -24,7 +24,8 @@ class Output(CommandCase):
         os.symlink("stored", self.folder / "soft")
         os.link(self.folder / "stored", self.folder / "hard")
         for path in "stored", "./stored", self.folder / "stored", "soft", "hard":
-            self.assert_keeps("stored", "also an input", "export", "-i", "a.data", "stored", "--to", "pprof", "-o", path)
+            self.assert_keeps("stored", "also an input", "export", "-i", "a.data", "stored", "--to", "pprof", "-o",
+                              path)
 
     def test_a_recording_is_kept_by_every_command(self):
         for form in FORMATS:

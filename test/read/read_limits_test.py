@@ -53,7 +53,8 @@ def zstd_records(kind, size, count, together, total=0):
 class Limits(LimitCase):
     def read(self, *pieces, flags=("-g", "none"), packed=True, file_size=0, pack=gzipped):
         """Each piece is a member of a gzip file, which zeros fill up to `file_size`."""
-        self.data.write_bytes(b"".join(map(functools.cache(pack), pieces) if packed else pieces).ljust(file_size, b"\0"))
+        data = b"".join(map(functools.cache(pack), pieces) if packed else pieces)
+        self.data.write_bytes(data.ljust(file_size, b"\0"))
         return self.perfhist("report", *flags)
 
     def check(self, pieces_of, most, cause, **how):

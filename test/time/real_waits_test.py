@@ -147,7 +147,8 @@ class Wakeups(RealCase):
     def test_waits_and_wakers_are_those_of_perf_sched(self):
         """Two processes on one CPU hand a byte back and forth."""
         self.compile(TURNS, name="turns")
-        if run("perf", "sched", "record", "-q", "-N", "-o", self.data, "taskset", "-c", str(min(os.sched_getaffinity(0))),
+        cpu = str(min(os.sched_getaffinity(0)))
+        if run("perf", "sched", "record", "-q", "-N", "-o", self.data, "taskset", "-c", cpu,
                "./turns", cwd=self.folder).returncode:
             self.skipTest("perf cannot record the scheduler here")
         text = output("perf", "sched", "timehist", "-w", "-i", self.data)

@@ -153,7 +153,8 @@ class OtlpReader {
   }
 
   void open_evsels() {
-    std::ranges::stable_sort(profiles_, {}, &Profile::number);
+    std::ranges::sort(profiles_, {},
+                      [](const Profile& each) { return std::pair(each.number, each.bytes.data()); });
     std::map<std::tuple<std::string_view, std::string_view, std::int64_t>, Evsel*> known;
     for (Profile& profile : profiles_) {
       const auto [name, unit] = profile.type(otlp::profile::kSampleType);

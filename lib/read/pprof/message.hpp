@@ -22,7 +22,8 @@ class PartCount {
 
   void add(bool is_mapping) {
     constexpr std::uint64_t kPartsLikeMapping = 16;
-    if ((count_ += is_mapping ? kPartsLikeMapping : 1) <= most_) return;
+    count_ += is_mapping ? kPartsLikeMapping : 1;
+    if (count_ <= most_) return;
     fail(ErrorCode::limit, "it has more strings, functions and locations than the limit of " +
                                std::to_string(most_) + " for its size");
   }

@@ -210,8 +210,12 @@ void SwitchTime::add_piece(const Piece& piece, const Sighting& witness) {
 
 void SwitchTime::finish() {
   // One tracepoint gives several sightings, which must stay in their order.
-  std::ranges::stable_sort(unordered_, {}, &Sighting::time);
-  for (Sighting& sighting : std::exchange(unordered_, {})) see_in_turn(sighting);
+  std::vector<std::pair<std::uint64_t, std::size_t>> order;
+  order.reserve(unordered_.size());
+  for (const Sighting& sighting : unordered_) order.emplace_back(sighting.time, order.size());
+  std::ranges::sort(order);
+  for (auto sightings = std::exchange(unordered_, {}); const auto& [time, index] : order)
+    see_in_turn(sightings[index]);
   const Targets& targets = source_.targets;
   const bool has_open_ends = targets.is_attached() && source_.destination.options().launcher.empty() &&
                              !source_.destination.is_live() && clock_.has_quiet_end();

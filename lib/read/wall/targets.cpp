@@ -77,9 +77,9 @@ std::optional<std::uint64_t> Targets::duration() const {
   double count = 0;
   const double lifetime =
       (static_cast<double>(environment_.modified_at) - static_cast<double>(*environment_.created_at)) / 1e9;
-  if (!absl::SimpleAtod(number, &count) ||
-      !(count > 0 && count * unit <= lifetime + kClockTick && lifetime <= count * unit + kLongestFinish))
-    return {};
+  const bool fits = absl::SimpleAtod(number, &count) && count > 0 && count * unit <= lifetime + kClockTick &&
+                    lifetime <= count * unit + kLongestFinish;
+  if (!fits) return {};
   return static_cast<std::uint64_t>(count * unit * 1e9);
 }
 

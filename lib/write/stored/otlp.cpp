@@ -27,11 +27,12 @@ class OtlpWriter {
   explicit OtlpWriter(const StoredJob& job) : job_(job), port_(job.port) { names_.reserve(otlp::kDebit); }
 
   void write() {
-    // Viewers show the first.
     std::vector<Event> events;
     for (const Evsel* evsel : job_.evsels) events.push_back(collect(*evsel, events.size()));
-    std::ranges::stable_partition(events,
-                                  [&](const Event& event) { return event.evsel == preferred_event(job_); });
+    // Viewers show the first.
+    if (const auto first = std::ranges::find(events, preferred_event(job_), &Event::evsel);
+        first != events.end())
+      std::rotate(events.begin(), first, first + 1);
     if (job_.options.times) settle_times(events);
     std::string profiles;
     for (const Event& event : events) add_profiles(event, profiles);

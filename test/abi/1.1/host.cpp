@@ -111,8 +111,7 @@ void add_in_other_ways(Evlist& evlist) {
 
   std::size_t size = 0;
   const auto count = [&](std::string_view bytes) { return (size += bytes.size()) > 0; };
-  EXPECT(
-      write_profile(evlist, count, {.info = {.duration = 1}, .addresses = true}).ok());
+  EXPECT(write_profile(evlist, count, {.info = {.duration = 1}, .addresses = true}).ok());
   EXPECT(size > 0);
 }
 

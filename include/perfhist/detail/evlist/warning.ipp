@@ -14,8 +14,8 @@ inline std::string cause_of(const Warning& warning) {
   const std::string stacks = subject + ": " + number +
                              (warning.is_running ? "" : " of " + std::to_string(warning.total)) + " stacks ";
   const std::string milliseconds = std::to_string((warning.number + 999'999) / 1'000'000) + " ms";
-  const std::string for_how_long =
-      ", so the state of threads is unknown for " + (warning.is_running ? "some time" : milliseconds + " in all");
+  const std::string for_how_long = ", so the state of threads is unknown for " +
+                                   (warning.is_running ? "some time" : milliseconds + " in all");
   switch (warning.kind) {
     case from_host: break;
     case missing_file:
@@ -86,7 +86,8 @@ inline std::string cause_of(const Warning& warning) {
       return subject + ": it does not tell when it began and ended, so wall time is only of the " +
              milliseconds + " from its first record to its last";
     case guessed_wakers:
-      return "for " + milliseconds + " of the critical path the waker is a guess: a thread that exited just before the wait ended";
+      return "for " + milliseconds +
+             " of the critical path the waker is a guess: a thread that exited just before the wait ended";
     case estimated_running: return subject + ": running time is an estimate from cycles";
     case negative_weights:
       return subject + ": the weight of " + number + " samples is negative or past 63 bits, and counts as 0";
@@ -127,7 +128,7 @@ PERFHIST_FUNCTION WarningInfo info_of(const Warning& warning) {
     info.build_id = (*warning.object)->build_id;
     info.pid = warning.object->latest_pid();
   } else if (warning.kind != WarningKind::trailing_text &&
- (warning.kind < WarningKind::unknown_states || warning.kind > WarningKind::unknown_ends)) {
+             (warning.kind < WarningKind::unknown_states || warning.kind > WarningKind::unknown_ends)) {
     info.count = warning.number;
     info.total = warning.total;
   }

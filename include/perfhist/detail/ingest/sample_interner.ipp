@@ -100,15 +100,16 @@ PERFHIST_FUNCTION Stack SampleInterner::locate_stack(const Sample& sample, std::
 }
 
 PERFHIST_FUNCTION LocationId SampleInterner::intern_frame(const Frame& frame, DsoId dso,
-                                                          std::uint64_t symbol_start, bool has_own_file, std::uint32_t start_line) {
+                                                          std::uint64_t symbol_start, bool has_own_file,
+                                                          std::uint32_t start_line) {
   const SourceId named = frame.function.empty()
                              ? kNoSource
                              : store_.intern(Source{.start = symbol_start,
                                                     .function = store_.intern(frame.function),
                                                     .file = store_.intern(frame.file),
                                                     .line = frame.line,
- .start_line = start_line,
- .inlined = frame.inlined,
+                                                    .start_line = start_line,
+                                                    .inlined = frame.inlined,
                                                     .has_own_file = has_own_file && !frame.file.empty()});
   return store_.intern(Location(dso, frame.address, frame.mode, named));
 }

@@ -34,7 +34,8 @@ PERFHIST_FUNCTION std::span<const LocationId> WriterPort::addresses_of(const Out
 PERFHIST_FUNCTION std::uint32_t WriterPort::start_line(LocationId id) {
   const Source& source = tables().symbol_at(id);
   if (source.start_line != 0 || source.inlined) return std::max(source.start_line, source.declared_at);
-  const bool may_load = view_.frame_key != FrameKey::function || view_.inlines == Inlines::expanded || is_go(id);
+  const bool may_load =
+      view_.frame_key != FrameKey::function || view_.inlines == Inlines::expanded || is_go(id);
   // The outer frame of an expansion comes named, but is still a place in its object.
   if (!may_load || source.is_from_host || (came_named(id) && source.size == 0)) return 0;
   return state_.resolver.object_or_none(dso_of(id)).find_start_line(tables().locations[id].call_site());
