@@ -75,12 +75,14 @@ inline constexpr std::array<std::string_view, 9> kRuntimes = {"jvm",  "dotnet", 
 inline constexpr std::string_view kTraceIdLabel = "trace_id", kSpanIdLabel = "span_id";
 
 /// The name of our scope. The rest of this header applies only within it.
-inline constexpr std::string_view kOwnScope = "perfhist";
+inline constexpr std::string_view kOwnScope = "perfhist", kOwnPrefix = "perfhist.";
 /// Of the scope: the comments of our pprof files as an array, and `ProfileInfo::clock_offset` and `program`.
 inline constexpr std::string_view kMarks = "perfhist.marks", kClockOffset = "perfhist.clock_offset",
                                   kProgramPath = "perfhist.program";
-/// Of a profile: the number of its event, and that event's traits. One with `kCounts` follows the one whose
-/// counts it has, sample by sample. Without it, each value counts 1.
+/// Of the scope: the `service.name` that stands in the resource only because none was known.
+inline constexpr std::string_view kMadeUpService = "perfhist.made_up_service";
+/// Of a profile: the number of its event, and that event's traits. One with `kCounts` has the counts of its
+/// event's profile of the same shape, sample by sample. Without it, each value counts 1.
 inline constexpr std::string_view kEvent = "perfhist.event", kSpans = "perfhist.spans",
                                   kDefault = "perfhist.default", kCounts = "perfhist.counts";
 /// Of a mapping, and of a location: what our pprof files have in fields of their own.

@@ -2,7 +2,7 @@
 import os
 
 from command_case import CommandCase
-from samples import recording
+from samples import otlp, pprof, recording
 
 FORMATS = "pprof", "otlp", "folded", "html"
 
@@ -43,3 +43,9 @@ class Output(CommandCase):
         for form in FORMATS:
             for other in {"notes", *FORMATS} - {form}:
                 self.assert_keeps(other, f"is not {form}", "export", "-i", "a.data", "--to", form, "-o", other)
+
+    def test_what_others_wrote_is_kept(self):
+        for form, data in [("pprof", pprof()), ("otlp", otlp()), ("html", b"<!DOCTYPE html>\n<title>Home</title>"),
+                           ("folded", b"Meeting notes, week 12\n"), ("folded", b"1 20\n2 40\n")]:
+            (self.folder / "theirs").write_bytes(data)
+            self.assert_keeps("theirs", "that perfhist wrote", "export", "-i", "a.data", "--to", form, "-o", "theirs")

@@ -70,7 +70,8 @@ class Otlp(Message):
         assert len({bool(sample["times"]) for sample in samples}) <= 1, "it has samples of two shapes"
         identities = {(sample.number(1), frozenset(packed(sample[2])), sample.number(3)) for sample in message.parts(2)}
         assert len(identities) == len(samples)
-        return {"type": self.type(message, 1), "attributes": self.attributes(message, 11), "samples": samples}
+        return {"type": self.type(message, 1), "attributes": self.attributes(message, 11), "samples": samples,
+                "window": (start, duration)}
 
     def location(self, index):
         """Its functions, its attributes, and those of its mapping."""

@@ -70,13 +70,13 @@ def pprof(path="/none/app", address=0x5010):
         *((6, text.encode()) for text in strings), (14, 3))
 
 
-def otlp(samples=None):
+def otlp(samples=None, profiles=None):
     """cpu: 10 and 20 in leaf under main at two times, in a span; 70 in main. The resource is the process 7."""
     def times(*numbers):
         return struct.pack(f"<{len(numbers)}Q", *numbers)
 
     strings = ["", "cpu", "nanoseconds", "leaf", "main", "/none/app", "thread.name", "profile.frame.type",
-               "process.executable.build_id.gnu"]
+               "process.executable.build_id.gnu", "samples", "count"]
     tables = {
         1: [message((1, 0x1000), (2, 0x2000), (4, 5), (5, [3]))],
         2: [message((1, 1), (2, 0x1000 + 16 * number), (3, message((1, number))), (4, [2])) for number in (1, 2)],
@@ -87,10 +87,11 @@ def otlp(samples=None):
         7: [message((1, [1, 2])), message((1, [2]))]}
     samples = samples or [message((1, 1), (2, [1]), (3, 1), (4, [10, 20]), (5, times(10**9, 3 * 10**9))),
                           message((1, 2), (4, [70]), (5, times(2 * 10**9)))]
-    profile = message((1, message((1, 1), (2, 2))), *((2, sample) for sample in samples))
+    profiles = profiles or [message((1, message((1, 1), (2, 2))), *((2, sample) for sample in samples))]
     resource = message((1, message((1, b"process.pid"), (2, message((3, 7))))))
     dictionary = message(*((table, item) for table, items in tables.items() for item in [b"", *items]))
-    return message((1, message((1, resource), (2, message((2, profile))))), (2, dictionary))
+    scope = message(*((2, profile) for profile in profiles))
+    return message((1, message((1, resource), (2, scope))), (2, dictionary))
 
 
 def cpuprofile(**changes):

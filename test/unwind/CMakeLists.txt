@@ -18,8 +18,10 @@ foreach(source IN ITEMS steps_test.cpp garbage_test.c follow_test.c storm_test.c
   target_compile_definitions(${name} PRIVATE $<$<COMPILE_LANGUAGE:C>:_GNU_SOURCE=> ALPHA="$<TARGET_FILE:plugin_alpha>" OMEGA="$<TARGET_FILE:plugin_omega>")
   target_include_directories(${name} PRIVATE ../c)
   target_link_libraries(${name} PRIVATE perfhist_c_fixture ${CMAKE_DL_LIBS})
-  # The fixture is in C, whose checks call UBSan's library.
-  target_link_options(${name} PRIVATE LINKER:-z,lazy $<$<BOOL:${PERFHIST_SANITIZE}>:-fno-sanitize-undefined-trap-on-error>)
+  target_link_options(${name} PRIVATE LINKER:-z,lazy)
+  if(PERFHIST_SANITIZE) # The fixture is in C, whose checks call UBSan's library.
+    target_link_options(${name} PRIVATE -fno-sanitize-undefined-trap-on-error)
+  endif()
   add_dependencies(${name} plugin_alpha plugin_omega)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77)

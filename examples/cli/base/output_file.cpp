@@ -37,23 +37,40 @@ bool is_regular(const std::string& path, int stream, struct stat& status) {
   return (path == "-" ? fstat(stream, &status) : stat(path.c_str(), &status)) == 0 && S_ISREG(status.st_mode);
 }
 
-/// Any text with a number at the end of a line starts as folded stacks do, so those are read whole.
-bool has_format(const std::string& path, std::string_view format) {
-  if (format == "html") {
-    constexpr std::string_view kStart = "<!DOCTYPE html>";
-    std::string start(kStart.size(), '\0');
-    std::ifstream(path).read(start.data(), kStart.size());
-    return start == kStart;
+bool is_our_page(const std::string& path) {
+  std::string head(std::size_t{16} << 10, '\0');
+  std::ifstream(path).read(head.data(), static_cast<std::streamsize>(head.size()));
+  return head.starts_with("<!DOCTYPE html>") && head.find(" - perfhist</title>") != head.npos;
+}
+
+/// Folded text has no mark, and notes or a table may end each line in a number too. But stacks have callers,
+/// or at least one name that is a single word.
+bool has_stacks(const std::string& path) {
+  std::ifstream file(path);
+  for (std::string line; std::getline(file, line);) {
+    const std::string_view stack = std::string_view(line).substr(0, line.rfind(' '));
+    const bool is_word =
+        stack.find_first_of(" \t") == stack.npos && stack.find_first_not_of("0123456789.-") != stack.npos;
+    if (is_word || stack.find(';') != stack.npos) return true;
   }
-  const std::string_view wanted = format == "folded" ? "folded stacks" : format == "otlp" ? "OTLP" : format;
-  bool is_alike = false;
+  return false;
+}
+
+/// Another profiler's pprof or OTLP is a recording, which nothing could make again.
+bool is_our_output(const std::string& path, std::string_view format) {
+  if (format == "html") return is_our_page(path);
+  const bool is_text = format == "folded";
+  const std::string_view wanted = is_text ? "folded stacks" : format == "otlp" ? "OTLP" : format;
+  bool is_alike = false, is_ours = false;
   perfhist::Evlist scratch({.drop = perfhist::dimension::callchain});
   const auto describe = [&](const perfhist::Fact& fact) {
     is_alike |= fact.name == "format" && fact.text == wanted;
-    return is_alike && format == "folded";
+    is_ours |= fact.name == "comment" && fact.text == "Written by perfhist";
+    return is_alike && !is_ours;
   };
-  const bool is_whole = perfhist::read_profile(scratch, path, {.describe = describe}).ok();
-  return is_alike && (is_whole || format != "folded");
+  const bool is_whole =
+      perfhist::read_profile(scratch, path, {.describe = describe, .header_only = !is_text}).ok();
+  return is_alike && (is_text ? is_whole && has_stacks(path) : is_ours);
 }
 
 void refuse_to_destroy(const std::string& path, std::string_view format,
@@ -65,9 +82,9 @@ void refuse_to_destroy(const std::string& path, std::string_view format,
     if (is_regular(each, STDIN_FILENO, input) && input.st_dev == old.st_dev && input.st_ino == old.st_ino)
       throw UsageError(name + " is also an input; write to another file");
   }
-  if (path != "-" && !has_format(path, format))
+  if (path != "-" && !is_our_output(path, format))
     throw UsageError(name + " exists, and is not " + std::string(format) +
-                     "; remove it, or write to another file");
+                     " that perfhist wrote; remove it, or write to another file");
 }
 
 }  // namespace

@@ -49,7 +49,7 @@ struct Export : Settings {
         {"--source-dir", "DIR", "With --source, look for sources under this folder",
          [this](const std::string& folder) { source_dirs.push_back(folder); }},
         switch_flag("--addresses", "In pprof or OTLP, write addresses and build ids but no names", addresses),
-        switch_flag("--times", "In OTLP, write each sample's time, for the event that timeline shows", times),
+        switch_flag("--times", "In OTLP, write the time of each sample", times),
         text_flag("--service", "NAME", "OTLP's service.name (the program's name)", service),
     };
     return join({own, without_clashes(join({input_flags(*this), view_flags(*this), event_flags(*this)}), own,
@@ -88,6 +88,9 @@ struct Export : Settings {
     if (profile.truncation() && file.replaces_one())
       throw std::runtime_error(*profile.truncation() + "; " + output + " is left as it was");
     if (format == "folded" && !event) warn_of_other_events(profile);
+    if (input.read.wall == Wall::if_recorded && profile.events().size() == 1 &&
+        profile.events()[0]->has_spans())
+      profile.add_warning("with switch records, --times writes only wall time; name any other event with -e");
     if (paths.size() > 1) profile.name += fmt::format(" and {} more", paths.size() - 1);
     if (format != "html") show_inlines_if_unwound(view, profile.events());
     return show({&profile, 1}, [&] { save_output(writer_of({profile}, *this), file); });

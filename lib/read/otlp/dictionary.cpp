@@ -1,8 +1,7 @@
 #include "read/otlp/dictionary.hpp"
 
-#include <absl/strings/str_cat.h>
-
 #include <algorithm>
+#include <charconv>
 
 #include "syntax/otlp_schema.hpp"
 
@@ -32,7 +31,9 @@ Label Attributes::label_of(std::string_view key, std::string_view value) {
     } else if (is(kBool, Wire::varint)) {
       label = {key, field.get_uint64() != 0 ? "true" : "false"};
     } else if (is(kReal, Wire::fixed64)) {
-      label = {key, texts_.emplace_back(absl::StrCat(field.get_double()))};
+      std::array<char, 32> digits{};
+      label = {key, texts_.emplace_back(digits.data(),
+                                        std::to_chars(digits.begin(), digits.end(), field.get_double()).ptr)};
     } else if (is(kBytes, Wire::length_delimited)) {
       label = {key, texts_.emplace_back(to_hex(view_of(field)))};
     } else {

@@ -66,7 +66,10 @@ void check_sample(const Data& data, std::string_view bytes) {
     return false;
   });
   if (has_values) return;
-  if (!has_times) refuse_older("a sample has neither values nor times");
+  if (!has_times)
+    fail(ErrorCode::unsupported,
+         "a sample has neither values nor times, so it is damaged, or in OTLP's layout from before release "
+         "1.10");
   std::vector<std::uint64_t> indices, keys;
   list_of(bytes, sample::kAttribute, indices);
   for (const std::uint64_t index : indices) {

@@ -1,11 +1,13 @@
 // OpenTelemetry's ProfilesData. The profiles of one type, whatever their resources, are one event.
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "read/base/format.hpp"
 #include "read/otlp/dictionary.hpp"
 #include "syntax/otlp_schema.hpp"
+#include "syntax/pprof_schema.hpp"
 #include "syntax/text.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
@@ -15,7 +17,7 @@ using namespace otlp_input;
 
 /// A sample's values and times. Either list may be empty, and a file may have them in several pieces.
 struct Observations {
-  void read(std::string_view sample) {
+  void read_lists(std::string_view sample) {
     values.clear();
     times.clear();
     for_each_field(sample, [&](pbf_reader& field) {
@@ -30,6 +32,11 @@ struct Observations {
       }
       return true;
     });
+  }
+
+  /// Then there is a value for each time, if it has any.
+  void read(std::string_view sample) {
+    read_lists(sample);
     if (values.empty()) values.assign(times.size(), 1);
     if (!times.empty() && times.size() != values.size())
       fail(ErrorCode::format, "damaged: it has " + std::to_string(values.size()) + " values for " +
@@ -45,17 +52,14 @@ class OtlpReader {
   OtlpReader(Input& input, Destination& destination)
       : destination_(destination), messages_(split_messages(input.whole(), destination.original_size())) {
     for (const Data& data : messages_) list_profiles(data);
+    pair_counts();
     open_evsels();
     take_info();
     file_ = {info_.time > 0 ? info_.time : input.modified_at(), input.location()};
   }
 
   void read() {
-    if (!has_times_) destination_.refuse_time_ranges();
-    const std::uint64_t first =
-        static_cast<std::uint64_t>(info_.time) - static_cast<std::uint64_t>(info_.clock_offset.value_or(0));
-    destination_.set_time_span(
-        first, first + static_cast<std::uint64_t>(std::max<std::int64_t>(info_.duration, 1) - 1));
+    has_times() ? destination_.set_time_span(first_, last_) : destination_.refuse_time_ranges();
     destination_.add_info(info_);
     for (const Scope& scope : scopes_) scope.marks.report(destination_);
     for (std::size_t index = 0; index < profiles_.size(); ++index) {
@@ -76,10 +80,13 @@ class OtlpReader {
   }
 
  private:
+  using Type = std::pair<std::string_view, std::string_view>;  // A name and a unit.
+
   /// All scopes of a message that are not ours count as one.
   struct Scope {
     Marks marks = {};
     std::int64_t clock_offset = 0;
+    std::string_view made_up_service = {};
     std::optional<Stacks> stacks = {};
   };
   struct Profile {
@@ -90,9 +97,11 @@ class OtlpReader {
     std::string_view bytes, counts = {};
     std::vector<Label> labels = {};
     std::int64_t number = 0;  // Of its event, if it is ours.
+    bool has_times = false;
+    std::int64_t scale = 1;  // Of its values.
     Evsel* evsel = nullptr;
 
-    std::pair<std::string_view, std::string_view> type(std::uint32_t field) const {
+    Type type(std::uint32_t field) const {
       const Numbers fields = numbers_of(part_of(bytes, field));
       const auto text = [&](std::uint32_t tag) { return scope->marks.true_name(data->string(fields[tag])); };
       return {text(otlp::value_type::kType), text(otlp::value_type::kUnit)};
@@ -100,7 +109,15 @@ class OtlpReader {
     bool has(std::string_view key) const {
       return scope->marks.is_own() && find_label(labels, key) != nullptr;
     }
+    bool counts_samples() const {
+      return !scope->marks.is_own() && type(otlp::profile::kSampleType) == Type("samples", "count");
+    }
+    std::int64_t period() const {
+      return static_cast<std::int64_t>(numbers_of(bytes)[otlp::profile::kPeriod]);
+    }
   };
+
+  bool has_times() const { return first_ <= last_; }
 
   void list_profiles(const Data& data) {
     Attributes& attributes = attributes_.emplace_back(data);
@@ -132,7 +149,9 @@ class OtlpReader {
     for (const Label& label : attributes.inside(description, otlp::scope::kAttribute)) {
       if (label.key == otlp::kClockOffset) scope.clock_offset = label.number;
       if (label.key == otlp::kProgramPath) info_.program = label.text.value_or("");
+      if (label.key == otlp::kMadeUpService) scope.made_up_service = label.text.value_or("");
     }
+    destination_.describe("comment", std::string(pprof::kOwnComment));
     return scope;
   }
 
@@ -140,24 +159,49 @@ class OtlpReader {
     profile.attributes->list(profile.bytes, otlp::profile::kAttribute, profile.labels);
     destination_.expand(64 + 16 * profile.labels.size());
     if (profile.has(otlp::kEvent)) profile.number = find_label(profile.labels, otlp::kEvent)->number;
-    if (profile.has(otlp::kCounts) && !profiles_.empty() && profiles_.back().scope == profile.scope &&
-        profiles_.back().number == profile.number) {
-      profiles_.back().counts = profile.bytes;
-      return;
-    }
     for_each_part(profile.bytes, otlp::profile::kSample, [&](std::string_view sample) {
-      has_times_ = has_times_ || !part_of(sample, otlp::sample::kTime).empty() ||
-                   numbers_of(sample)[otlp::sample::kTime] != 0;
+      periods_.read_lists(sample);
+      profile.has_times |= !periods_.times.empty();
+      for (std::uint64_t time : periods_.times) {
+        time -= static_cast<std::uint64_t>(profile.scope->clock_offset);
+        first_ = std::min(first_, time), last_ = std::max(last_, time);
+      }
     });
     profiles_.push_back(std::move(profile));
+  }
+
+  void pair_counts() {
+    const auto key_of = [](const Profile& each) {
+      return std::tuple(each.scope, each.number, each.has_times);
+    };
+    std::map<std::tuple<Scope*, std::int64_t, bool>, std::string_view> counts;
+    std::erase_if(profiles_, [&](const Profile& each) {
+      return each.has(otlp::kCounts) && counts.emplace(key_of(each), each.bytes).second;
+    });
+    for (Profile& profile : profiles_) {
+      if (const auto found = counts.find(key_of(profile)); found != counts.end())
+        profile.counts = found->second;
+    }
+  }
+
+  /// Counts of samples that were taken at different rates cannot be summed, but what they stand for can.
+  bool has_several_rates() const {
+    std::set<std::int64_t> periods;
+    for (const Profile& profile : profiles_) {
+      if (profile.counts_samples() && profile.period() > 0) periods.insert(profile.period());
+    }
+    return periods.size() > 1;
   }
 
   void open_evsels() {
     std::ranges::sort(profiles_, {},
                       [](const Profile& each) { return std::pair(each.number, each.bytes.data()); });
     std::map<std::tuple<std::string_view, std::string_view, std::int64_t>, Evsel*> known;
-    for (Profile& profile : profiles_) {
-      const auto [name, unit] = profile.type(otlp::profile::kSampleType);
+    for (const bool may_scale = has_several_rates(); Profile & profile : profiles_) {
+      const bool is_scaled = may_scale && profile.counts_samples() && profile.period() > 0;
+      if (is_scaled) profile.scale = profile.period();
+      const auto [name, unit] =
+          profile.type(is_scaled ? otlp::profile::kPeriodType : otlp::profile::kSampleType);
       Evsel*& evsel = known[{name, unit, profile.number}];
       if (evsel == nullptr) {
         evsel = &destination_.evsel(name.empty() ? "samples" : name, unit);
@@ -182,7 +226,7 @@ class OtlpReader {
                           duration = std::min(fields[otlp::profile::kDuration], kLatest - time);
       longest = std::max(longest, duration);
       if (time != 0) start = std::min(start, time), end = std::max(end, time + duration);
-      if (has_times_) info_.clock_offset = profile.scope->clock_offset;
+      if (has_times()) info_.clock_offset = profile.scope->clock_offset;
       if (const auto period = static_cast<std::int64_t>(fields[otlp::profile::kPeriod]);
           period > 0 && (info_.period == 0 || profile.has(otlp::kDefault))) {
         info_.period = period;
@@ -198,8 +242,7 @@ class OtlpReader {
     Stacks& stacks = scope.stacks ? *scope.stacks
                                   : scope.stacks.emplace(*profile.data, *profile.attributes, scope.marks,
                                                          file_, destination_);
-    const bool counts_samples =
-        !scope.marks.is_own() && profile.evsel->name() == "samples" && profile.evsel->unit() == "count";
+    const bool counts_samples = profile.counts_samples();
     std::vector<std::string_view> counts;
     for_each_part(profile.counts, otlp::profile::kSample,
                   [&](std::string_view bytes) { destination_.expand(4), counts.push_back(bytes); });
@@ -212,12 +255,15 @@ class OtlpReader {
       if (!profile.counts.empty() && counts_.values.size() != periods_.values.size())
         fail(ErrorCode::format, "damaged: the profile of its counts has other samples");
       for (std::size_t at = 0; at < periods_.values.size(); ++at) {
-        const std::int64_t period = periods_.values[at];
-        sample.weight = {!profile.counts.empty() ? counts_.values[at] : counts_samples ? period : 1, period};
+        const std::int64_t value = periods_.values[at];
+        std::int64_t period = 0;
+        if (__builtin_mul_overflow(value, profile.scale, &period))
+          fail(ErrorCode::overflow, "a count times its period is past the limit of 2^63 - 1");
+        sample.weight = {!profile.counts.empty() ? counts_.values[at] : counts_samples ? value : 1, period};
         sample.time = !periods_.times.empty()
                           ? periods_.times[at] - static_cast<std::uint64_t>(scope.clock_offset)
-                      : has_times_ ? kUntimed
-                                   : 0;
+                      : has_times() ? kUntimed
+                                    : 0;
         sample.internal.is_debit = period < 0;
         if (period != 0 || (scope.marks.is_own() && sample.weight.count != 0))
           destination_.add(*profile.evsel, sample);
@@ -233,8 +279,11 @@ class OtlpReader {
     // A sample's own attribute goes before its profile's, and that before its resource's.
     for (const std::vector<Label>* outer : {&profile.labels, profile.resource}) {
       destination_.expand(outer->size() * (1 + given_.size() / 16));
-      for (const Label& label : marks.is_own() ? std::span<const Label>() : std::span(*outer)) {
-        if (find_label(given_, label.key) == nullptr) given_.push_back(label);
+      for (const Label& label : *outer) {
+        const bool is_ours =
+            marks.is_own() && (label.key.starts_with(otlp::kOwnPrefix) ||
+                               (label.key == otlp::kService && label.text == profile.scope->made_up_service));
+        if (!is_ours && find_label(given_, label.key) == nullptr) given_.push_back(label);
       }
     }
     if (const Label* program = marks.is_own() ? nullptr : find_label(given_, otlp::kProgram))
@@ -279,7 +328,7 @@ class OtlpReader {
   std::deque<std::vector<Label>> resources_;
   std::deque<Scope> scopes_;
   std::vector<Profile> profiles_;
-  bool has_times_ = false;
+  std::uint64_t first_ = UINT64_MAX, last_ = 0;  // Of the samples' times.
   ProfileInfo info_;
   ProfileFile file_;
   pprof_input::OwnLabels own_labels_;

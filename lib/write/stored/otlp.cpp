@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <set>
 
 #include "syntax/otlp_schema.hpp"
 #include "write/stored/otlp_dictionary.hpp"
@@ -34,6 +35,7 @@ class OtlpWriter {
         first != events.end())
       std::rotate(events.begin(), first, first + 1);
     if (job_.options.times) settle_times(events);
+    settle_service();
     std::string profiles;
     for (const Event& event : events) add_profiles(event, profiles);
     const std::string scope = encoded([&](pbf_writer& message) {
@@ -104,6 +106,9 @@ class OtlpWriter {
     if (!is_new) return found->second;
     const Context context = port_.context(id);
     std::vector<Label> labels(context.labels.begin(), context.labels.end());
+    const auto service = std::ranges::find(labels, otlp::kService, &Label::key);
+    services_.emplace(service != labels.end() ? service->text.value_or("") : "");
+    if (service != labels.end() && !job_.options.service.empty()) labels.erase(service);
     const std::string trace = id_among(labels, otlp::kTraceIdLabel, 16),
                       span = id_among(labels, otlp::kSpanIdLabel, 8);
     if (!trace.empty() && !span.empty()) {
@@ -118,7 +123,8 @@ class OtlpWriter {
   }
 
   /// Makes the profile's time reach over all samples. A host's clock is that of the epoch if its times are so
-  /// late, and else CLOCK_MONOTONIC, unless the host says when the first sample was.
+  /// late, and else CLOCK_MONOTONIC, unless the host says when the first sample was. A file with no date ends
+  /// now, as stores take a pprof file with none to.
   void settle_times(const std::vector<Event>& events) {
     using namespace std::chrono;
     constexpr std::uint64_t kYear2001 = 1'000'000'000'000'000'000;
@@ -132,17 +138,34 @@ class OtlpWriter {
     if (first > last) return;
     auto offset = static_cast<std::uint64_t>(info_.clock_offset.value_or(0));
     if (!info_.clock_offset && first < kYear2001) {
-      const nanoseconds boot =
-          system_clock::now().time_since_epoch() - steady_clock::now().time_since_epoch();
-      if (info_.time != 0 || port_.is_live())
-        offset = info_.time != 0 ? static_cast<std::uint64_t>(info_.time) - first
-                                 : static_cast<std::uint64_t>(boot.count());
+      const auto count = [](nanoseconds time) { return static_cast<std::uint64_t>(time.count()); };
+      offset = info_.time != 0 ? static_cast<std::uint64_t>(info_.time) - first
+                               : count(system_clock::now().time_since_epoch()) -
+                                     (port_.is_live() ? count(steady_clock::now().time_since_epoch()) : last);
     }
     if (last + offset >= INT64_MAX || first + offset > last + offset)
       throw Failure(ErrorCode::overflow, "the times of its samples are no dates that OTLP can hold");
     info_.clock_offset = static_cast<std::int64_t>(offset);
-    info_.time = static_cast<std::int64_t>(first + offset);
+    first += offset, last += offset;
+    if (const ProfileInfo& given = job_.options.info; given.time > 0 && given.duration > 0) {
+      const auto start = static_cast<std::uint64_t>(given.time);
+      first = std::min(first, start);
+      last = std::clamp<std::uint64_t>(start + static_cast<std::uint64_t>(given.duration - 1), last,
+                                       INT64_MAX - 1);
+    }
+    info_.time = static_cast<std::int64_t>(first);
     info_.duration = static_cast<std::int64_t>(last - first + 1);
+  }
+
+  /// The one that was asked for, or that all samples have, or else the program.
+  void settle_service() {
+    service_ = job_.options.service;
+    if (service_.empty() && services_.size() == 1) service_ = *services_.begin();
+    is_service_made_up_ = service_.empty();
+    if (!is_service_made_up_) return;
+    const std::uint32_t main = places_.main_mapping(info_.program);
+    service_ = base_name(main != kNone ? places_.mappings()[main].path : info_.program);
+    if (service_.empty() || service_.starts_with('[')) service_ = "unknown_service";
   }
 
   // A profile has one shape, so what has no time goes in another.
@@ -223,12 +246,8 @@ class OtlpWriter {
   }
 
   std::string resource_description() const {
-    const std::uint32_t main = places_.main_mapping(info_.program);
-    std::string_view name = base_name(main != kNone ? places_.mappings()[main].path : info_.program);
-    if (name.empty() || name.starts_with('[')) name = "unknown_service";
-    if (!job_.options.service.empty()) name = job_.options.service;
     return encoded([&](pbf_writer& message) {
-      add_attribute(message, otlp::resource::kAttribute, otlp::kService, any_value_of({{}, name}));
+      add_attribute(message, otlp::resource::kAttribute, otlp::kService, any_value_of({{}, service_}));
     });
   }
 
@@ -243,6 +262,8 @@ class OtlpWriter {
       if (info_.clock_offset && job_.options.times)
         add_attribute(message, otlp::scope::kAttribute, otlp::kClockOffset,
                       any_value_of({{}, std::nullopt, *info_.clock_offset}));
+      if (is_service_made_up_)
+        add_attribute(message, otlp::scope::kAttribute, otlp::kMadeUpService, any_value_of({{}, service_}));
       if (!info_.program.empty())
         add_attribute(message, otlp::scope::kAttribute, otlp::kProgramPath,
                       any_value_of({{}, info_.program}));
@@ -258,6 +279,9 @@ class OtlpWriter {
   PlainNames names_{[this](std::string mark) { marks_.push_back(std::move(mark)); }};
   RowLabels labels_{port_, places_, names_, {otlp::kThreadName, otlp::kPid, otlp::kTid, otlp::kCpu, true}};
   std::unordered_map<ContextId, Tags> tags_;
+  std::set<std::string> services_;  // Of the samples. One with none gives an empty name.
+  std::string service_;
+  bool is_service_made_up_ = false;
 };
 
 }  // namespace

@@ -42,9 +42,10 @@ std::uint32_t StoredPlaces::main_mapping(std::string_view program) const {
 Frame StoredPlaces::frame(LocationId id) {
   if (!has_only_addresses_) return port_.frame(id);
   const Frame place = port_.place(id);
-  const bool can_be_found = place.address != 0 && port_.dso_of(id) != kUnknownDso;
-  const DsoKind kind = port_.dso(port_.dso_of(id)).kind;
-  const bool has_only_name = kind == DsoKind::ksymbol || (port_.came_named(id) && !can_be_found);
+  // A frame that came with its name may have an address that only tells it from others, as those of text do.
+  const Dso& dso = port_.dso(port_.dso_of(id));
+  const bool can_be_found = place.address != 0 && !dso.build_id.empty();
+  const bool has_only_name = dso.kind == DsoKind::ksymbol || (port_.came_named(id) && !can_be_found);
   return has_only_name ? port_.frame(id) : place;
 }
 
