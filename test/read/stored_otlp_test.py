@@ -82,8 +82,9 @@ class Stored(StoredCase):
         stored = Otlp(self.stored)
         [sample] = [each for each in stored.profiles[0]["samples"] if each["link"]]
         self.assertEqual((stored.resource["service.name"], stored.profiles[0]["window"]), ("shop", (5 * 10**8, 10**10)))
+        # The host's `time` dates the first sample, and the second came two seconds later.
         self.assertEqual((sample["link"], sample["values"], sample["times"]),
-                         (("01" * 16, "02" * 8), [10, 20], [10**9, 3 * 10**9]))
+                         (("01" * 16, "02" * 8), [10, 20], [5 * 10**8, 25 * 10**8]))
         self.assertEqual([sample["attributes"][key] for key in ("thread.name", "process.pid")], ["worker", 7])
         keys = "functions", "profile.frame.type", "process.executable.build_id.gnu"
         self.assertEqual([[frame[key] for key in keys] for frame in sample["stack"]],
