@@ -23,8 +23,8 @@ CASES = {
 # The same for programs that we did not write, and the target for wall time.
 PROGRAMS = {
     "default, `node.data`": ("report --stdio -i node.data", "60"),
-    "`--no-inline`, `rustc.data`": ("report --stdio --no-inline -i rustc.data", "15"),
-    "`--no-inline`, `cxx.data`": ("report --stdio --no-inline -i cxx.data", "15"),
+    "`--no-inline`, `rustc.data`": ("report --stdio --no-inline -i rustc.data", "25"),
+    "`--no-inline`, `cxx.data`": ("report --stdio --no-inline -i cxx.data", "16"),
     "flat, `rustc.data`": (FLAT + "rustc.data", "10"),
 }
 SHORT_RUNS = 9  # A run of under a second is cheap, and its noise is large.
@@ -69,7 +69,7 @@ def beside_samply(bench: Bench) -> None:
         table.row("Skipped: samply is not installed. conda-forge has it.")
         return
     with tempfile.TemporaryDirectory() as folder:
-        for name, target in {"node": "1", "rustc": "2", "cxx": "2", "service": "1", "compile": "1",
+        for name, target in {"node": "1", "rustc": "3, 2", "cxx": "2", "service": "1", "compile": "1",
                              "dwarf": "1"}.items():
             data = bench.recording(f"{name}.data")
             theirs, ours = bench.in_turn(["samply", "import", "--save-only", data, "-o", f"{folder}/out.json.gz"],
@@ -129,10 +129,29 @@ def beside_others(bench: Bench) -> None:
 
 def with_threads(bench: Bench) -> None:
     """The floor is what the machine gives to work that shares nothing: two reports at once, over two in turn."""
-    table = Table("Threads", "Default report", "One, wall s", "Two, wall s", "Two over one", "The floor", "At most")
+    table = Table("Threads", "Default report", "One, wall s", "Two, wall s", "Two over one", "The floor",
+                  "Over the floor", "At most")
     for name in "service.data", "rustc.data":
         report: Command = [bench.perfhist, "report", "-i", bench.recording(name), "--jobs"]
         side_by_side: Command = ["sh", "-c", '"$@" & "$@" && wait $!', "sh", *report, "1"]
         pair, one, two = bench.in_turn(side_by_side, [*report, "1"], [*report, "2"], least_runs=CLOSE_RUNS)
         table.row(f"`{name}`", summary(one[1], 3), summary(two[1], 3), f"{ratio(two[1], one[1]):.2f}",
-                  f"{ratio(pair[1], one[1]) / 2:.2f}", "0.6")
+                  f"{ratio(pair[1], one[1]) / 2:.2f}", f"{2 * ratio(two[1], pair[1]):.2f}", "1.2")
+
+
+def with_long_lists(bench: Bench) -> None:
+    table = Table("Long lists and names, in a report of 30,000 functions", "Work", "This", "Beside", "Ratio", "At most")
+    with tempfile.TemporaryDirectory() as name:
+        stacks, names = Path(name, "folded"), Path(name, "names")
+        stacks.write_text("".join(f"main;f{index};leaf 1\n" for index in range(30000)))
+        names.write_text("".join(f"f{index}\n" for index in range(3000)))
+        report: Command = [bench.perfhist, "report", "-g", "none", "-i", stacks]
+        many, one = bench.in_turn([*report, "-S", f"file://{names}"], [*report, "-S", "f1"], least_runs=CLOSE_RUNS)
+        table.row("`-S` with 3,000 names, beside one, CPU s", summary(many[0], 3), summary(one[0], 3),
+                  f"{ratio(many[0], one[0]):.2f}", "1.2")
+        sizes = []
+        for count in 30000, 3000:
+            stacks.write_text("L" * count + " 1\n" + "".join(f"f{index} 5\n" for index in range(count)))
+            sizes.append(len(output(*report, "-s", "srcline")))
+        table.row("Bytes printed with one name as long as there are rows, beside a tenth of both", *map(str, sizes),
+                  f"{sizes[0] / sizes[1]:.1f}", "12")

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <chrono>
 #include <set>
+#include <utility>
 
 #include "workload.hpp"
 
@@ -27,6 +28,21 @@ class Perfhist : public Profile {
     check(ph_evsel__info(evsel, &info));
     return info.nr_rows;
   }
+};
+
+/// Takes 256 samples a call.
+class InArrays : public Profile {
+ public:
+  void add(const Stack& stack) {
+    samples_[size_].addresses = stack.data();
+    samples_[size_].depth = stack.size();
+    if (++size_ == samples_.size())
+      check(ph_evsel__add_samples(evsel, samples_.data(), std::exchange(size_, 0), 0));
+  }
+
+ private:
+  std::vector<ph_sample> samples_{256, {.sz = sizeof(ph_sample)}};
+  std::size_t size_ = 0;
 };
 
 class BareMap {
@@ -81,14 +97,41 @@ void ingest_shallow(benchmark::State& state) {
     if (few.size() < kNrStacks && stack.size() >= kDepth) few.emplace(stack.begin(), stack.begin() + kDepth);
   }
   const std::vector<Stack> stacks(few.begin(), few.end());
+  const std::size_t nr_adds = recorded_stacks().size();
   Store store;
   for ([[maybe_unused]] auto iteration : state) {
-    for (std::size_t index = 0; index < recorded_stacks().size(); index += stacks.size()) {
+    for (std::size_t index = 0; index < nr_adds; index += stacks.size()) {
       for (const Stack& stack : stacks) store.add(stack);
     }
     benchmark::DoNotOptimize(store);
   }
   count_time_per_sample(state);
+}
+
+/// Only the drains are timed.
+void ingest_drained(benchmark::State& state) {
+  using Clock = std::chrono::steady_clock;
+  const Profile profile;
+  ph_ring* ring = nullptr;
+  check(ph_ring__new(nullptr, &ring));
+  const std::vector<Stack>& stacks = recorded_stacks();
+  const auto add_all = [&] {
+    std::chrono::duration<double, std::nano> spent{};
+    for (std::size_t nr_pushed = 0; const Stack& stack : stacks) {
+      const ph_sample sample = sample_of(stack);
+      check(ph_ring__push(ring, &sample));
+      if (++nr_pushed % 512 != 0 && nr_pushed != stacks.size()) continue;
+      const Clock::time_point start = Clock::now();
+      check(ph_ring__drain(ring, profile.evsel));
+      spent += Clock::now() - start;
+    }
+    return spent.count() / static_cast<double>(stacks.size());
+  };
+  add_all();
+  double spent = 0;
+  for ([[maybe_unused]] auto iteration : state) spent += add_all();
+  state.counters["ns"] = {spent, benchmark::Counter::kAvgIterations};
+  ph_ring__delete(ring);
 }
 
 void ingest_by_id(benchmark::State& state) {
@@ -177,7 +220,10 @@ void first_streams(benchmark::State& state) {
 BENCHMARK(ingest_new<Perfhist>);
 BENCHMARK(ingest_new<BareMap>);
 BENCHMARK(ingest_repeated<Perfhist>);
+BENCHMARK(ingest_repeated<InArrays>);
 BENCHMARK(ingest_repeated<BareMap>);
+BENCHMARK(ingest_drained);
+BENCHMARK(ingest_shallow<InArrays>);
 BENCHMARK(ingest_shallow<Perfhist>);
 BENCHMARK(ingest_shallow<BareMap>);
 BENCHMARK(ingest_by_id);

@@ -34,7 +34,7 @@ def beside_folded(bench: Bench) -> None:
     period = min(int(total) for _, total in lines)
     paths = [path for path, total in lines for _ in range(int(total) // period)]
     with tempfile.TemporaryDirectory() as name:
-        forms = "folded", "folded.gz", "folded.zst", "pprof", "otlp", "cpuprofile"
+        forms = "folded", "folded.gz", "folded.zst", "pprof", "otlp", "cpuprofile", "bpftrace"
         files = {form: Path(name, form) for form in forms}
         files["folded"].write_text("".join(f"{path} 1\n" for path in paths))
         subprocess.run(["gzip", "-k", files["folded"]], check=True)
@@ -42,6 +42,8 @@ def beside_folded(bench: Bench) -> None:
         output(bench.perfhist, "export", "-q", "-i", data, "--to", "pprof", "-o", files["pprof"])
         output(bench.perfhist, "export", "-q", "-i", data, "--to", "otlp", "--times", "-o", files["otlp"])
         files["cpuprofile"].write_text(as_cpuprofile([path.split(";") for path in paths]))
+        files["bpftrace"].write_text("".join(
+            "@[\n" + "".join(f"    {frame}+16\n" for frame in reversed(path.split(";"))) + "]: 1\n" for path in paths))
         report: Command = [bench.perfhist, "report", "-q", "-g", "none", "-i"]
         costs = bench.in_turn(*([*report, path] for path in files.values()))
         for (form, path), (cpu, _, peak) in zip(files.items(), costs):

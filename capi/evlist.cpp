@@ -210,6 +210,14 @@ int ph_evlist__intern_context(ph_evlist* evlist, const ph_context* context, uint
   });
 }
 
+int ph_evlist__intern_frame(ph_evlist* evlist, const ph_frame* frame, uint64_t* id) {
+  return guard([&] {
+    std::uint64_t& out = required(id, "id") = 0;
+    out = static_cast<std::uint64_t>(take(
+        required(evlist, "evlist").evlist.intern_frame(SampleConverter::convert(input(frame, "frame")))));
+  });
+}
+
 int ph_evlist__release(ph_evlist* evlist, uint64_t id) {
   return guard([&] { check(required(evlist, "evlist").evlist.release(InternedId{id})); });
 }

@@ -15,6 +15,34 @@ ph_sort_key from_sort_key(const SortKey& key) {
           .level = key.level};
 }
 
+[[gnu::always_inline]] inline ph_hist_value value_of(const Hists& hists, std::uint32_t entry) {
+  const HistEntry counters = hists.entry(entry);
+  const Weight faded = hists.faded(entry);
+  const Distribution& periods = hists.distribution(entry);
+  return {.count = counters.self.count,
+          .period = counters.self.period,
+          .children_count = counters.children.count,
+          .children_period = counters.children.period,
+          .period_sys = counters.period_sys,
+          .period_us = counters.period_us,
+          .period_guest_sys = counters.period_guest_sys,
+          .period_guest_us = counters.period_guest_us,
+          .faded_count = faded.count,
+          .faded_period = faded.period,
+          .min = periods.min(),
+          .max = periods.max(),
+          .p50 = periods.percentile(50),
+          .p99 = periods.percentile(99)};
+}
+
+[[gnu::always_inline]] inline ph_hist_key from_key(const HistKey& key) {
+  return {.text = key.text.data(),
+          .number = key.number,
+          .mode = static_cast<std::uint32_t>(key.mode),
+          .flags = flag_if(key.unknown, PH_HIST_KEY_UNKNOWN) | flag_if(key.inlined, PH_HIST_KEY_INLINED),
+          .path = key.path.data()};
+}
+
 HistsOptions to_hists_options(const ph_hists_opts& given) {
   known_bits(given.reserved, 0, "opts->reserved");
   known_bits(given.flags,
@@ -92,24 +120,7 @@ int ph_hists__entry(const ph_hists* hists, uint32_t index, ph_hist_entry* entry)
 int ph_hists__value(const ph_hists* hists, uint32_t entry, ph_hist_value* value) {
   return guard([&] {
     const Hists& self = required(hists, "hists").hists;
-    const HistEntry counters = self.entry(in_range(entry, self.size(), "entry"));
-    const Weight faded = self.faded(entry);
-    const Distribution& periods = self.distribution(entry);
-    output(value, "value",
-           {.count = counters.self.count,
-            .period = counters.self.period,
-            .children_count = counters.children.count,
-            .children_period = counters.children.period,
-            .period_sys = counters.period_sys,
-            .period_us = counters.period_us,
-            .period_guest_sys = counters.period_guest_sys,
-            .period_guest_us = counters.period_guest_us,
-            .faded_count = faded.count,
-            .faded_period = faded.period,
-            .min = periods.min(),
-            .max = periods.max(),
-            .p50 = periods.percentile(50),
-            .p99 = periods.percentile(99)});
+    output(value, "value", value_of(self, in_range(entry, self.size(), "entry")));
   });
 }
 
@@ -120,14 +131,30 @@ int ph_hists__key(const ph_hists* hists, uint32_t entry, uint32_t key, ph_hist_k
     if (self.sort_key(in_range(key, self.nr_keys(), "key")).level > level) {
       refuse(ErrorCode::invalid, "key " + std::to_string(key) + " is of a level below the entry's");
     }
-    const HistKey found = self.key(entry, key);
-    output(
-        value, "value",
-        {.text = found.text.data(),
-         .number = found.number,
-         .mode = static_cast<std::uint32_t>(found.mode),
-         .flags = flag_if(found.unknown, PH_HIST_KEY_UNKNOWN) | flag_if(found.inlined, PH_HIST_KEY_INLINED),
-         .path = found.path.data()});
+    output(value, "value", from_key(self.key(entry, key)));
+  });
+}
+
+int ph_hists__rows(const ph_hists* hists, uint32_t first, uint32_t nr_entries, ph_hist_value* values,
+                   size_t value_size, ph_hist_key* keys, size_t key_size) {
+  return guard([&] {
+    constexpr std::uint32_t kAtOnce = 64;
+    const Hists& self = required(hists, "hists").hists;
+    const std::size_t end = std::size_t{first} + nr_entries, nr_keys = self.nr_keys();
+    if (end > self.size()) refuse_index("entry", end - 1, self.size());
+    const OutputArray all_values(values, value_size, "values");
+    const OutputArray all_keys(keys, key_size, "keys");
+    std::vector<HistKey> some(all_keys.is_wanted() ? kAtOnce * nr_keys : 0);
+    for (std::uint32_t done = 0, size = 0; done < nr_entries; done += size) {
+      size = std::min(kAtOnce, nr_entries - done);
+      if (all_keys.is_wanted()) {
+        self.read_keys(first + done, std::span(some).first(size * nr_keys));
+        for (std::size_t at = 0; at < size * nr_keys; ++at)
+          all_keys.set(done * nr_keys + at, from_key(some[at]));
+      }
+      for (std::uint32_t at = done; all_values.is_wanted() && at < done + size; ++at)
+        all_values.set(at, value_of(self, first + at));
+    }
   });
 }
 

@@ -31,7 +31,7 @@ ErrorCode push(Ring& ring, const ph_sample& given) {
   const Weight weight = weight_of(given);
   if (given.frames != nullptr || given.nr_branches != 0)
     return ring.lose(weight.count, ErrorCode::unsupported);
-  if (given.reserved != 0 || given.flags >= 2 * PH_SAMPLE_CALL_SITES ||
+  if (given.reserved != 0 || given.flags >= 2 * PH_SAMPLE_FRAME_IDS ||
       (given.depth != 0 && given.addresses == nullptr))
     return ring.lose(weight.count, ErrorCode::invalid);
   Context context;
@@ -43,13 +43,15 @@ ErrorCode push(Ring& ring, const ph_sample& given) {
       return ring.lose(weight.count, ErrorCode::invalid);
     context = {text_or(who->comm), who->pid, who->tid, who->cpu, static_cast<Mode>(who->mode)};
   }
+  const std::size_t nr_ids = (given.flags & PH_SAMPLE_FRAME_IDS) != 0 ? given.depth : 0;
   return ring.push({.weight = weight,
                     .time = given.time,
                     .context = context,
-                    .addresses = {given.addresses, given.depth},
+                    .addresses = {given.addresses, given.depth - nr_ids},
                     .stack_id = InternedId{given.stack_id},
                     .context_id = InternedId{given.context_id},
-                    .has_call_sites = (given.flags & PH_SAMPLE_CALL_SITES) != 0});
+                    .has_call_sites = (given.flags & PH_SAMPLE_CALL_SITES) != 0,
+                    .frame_ids = {as_ids(given.addresses), nr_ids}});
 }
 
 }  // namespace

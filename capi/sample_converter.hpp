@@ -12,12 +12,15 @@ inline Weight weight_of(const ph_sample& given) {
   return {count, given.period != 0 || exact ? given.period : count};
 }
 
+inline const InternedId* as_ids(const std::uint64_t* ids) { return reinterpret_cast<const InternedId*>(ids); }
+
 /// Converts samples into buffers that it reuses. A result lasts until the next call.
 class SampleConverter {
  public:
   Sample convert(const ph_sample& given) {
     known_bits(given.reserved, 0, "sample->reserved");
-    known_bits(given.flags, PH_SAMPLE_EXACT | PH_SAMPLE_SOME_BRANCHES | PH_SAMPLE_CALL_SITES,
+    known_bits(given.flags,
+               PH_SAMPLE_EXACT | PH_SAMPLE_SOME_BRANCHES | PH_SAMPLE_CALL_SITES | PH_SAMPLE_FRAME_IDS,
                "sample->flags");
     Sample sample{.weight = weight_of(given),
                   .time = given.time,
@@ -33,7 +36,11 @@ class SampleConverter {
     if (given.addresses == nullptr && given.frames == nullptr)
       refuse_null("sample->addresses and sample->frames");
     if (given.depth > kMaxStackDepth) check(detail::stack_too_deep(given.depth));
-    if (given.addresses != nullptr) sample.addresses = {given.addresses, given.depth};
+    if ((given.flags & PH_SAMPLE_FRAME_IDS) != 0) {
+      sample.frame_ids = {as_ids(&required(given.addresses, "sample->addresses")), given.depth};
+    } else if (given.addresses != nullptr) {
+      sample.addresses = {given.addresses, given.depth};
+    }
     if (given.frames != nullptr) {
       const InputArray frames(given.frames, given.depth, given.frame_stride, "frames");
       frames_.resize(given.depth);
@@ -57,6 +64,17 @@ class SampleConverter {
     return {text_or(given.comm), given.pid, given.tid, given.cpu, to_mode(given.mode), labels_};
   }
 
+  [[gnu::always_inline]] static Frame convert(const ph_frame& given) {
+    known_bits(given.reserved, 0, "frame->reserved");
+    return {.function = text_or(given.function),
+            .file = text_or(given.file),
+            .dso = text_or(given.dso),
+            .address = given.address,
+            .line = given.line,
+            .mode = to_mode(given.mode),
+            .inlined = known_bits(given.flags, PH_FRAME_INLINED, "frame->flags") != 0};
+  }
+
  private:
   void convert_branches(const ph_sample& given, Sample& sample) {
     if (given.nr_branches > kMaxBranches) check(detail::too_many_branches());
@@ -72,17 +90,6 @@ class SampleConverter {
     }
     sample.branches = branches_;
     sample.has_all_branches = (given.flags & PH_SAMPLE_SOME_BRANCHES) == 0;
-  }
-
-  static Frame convert(const ph_frame& given) {
-    known_bits(given.reserved, 0, "frame->reserved");
-    return {.function = text_or(given.function),
-            .file = text_or(given.file),
-            .dso = text_or(given.dso),
-            .address = given.address,
-            .line = given.line,
-            .mode = to_mode(given.mode),
-            .inlined = known_bits(given.flags, PH_FRAME_INLINED, "frame->flags") != 0};
   }
 
   std::vector<Frame> frames_;

@@ -130,6 +130,31 @@ class InputArray {
   const char* name_;
 };
 
+/// An array of results, each of `size` bytes. It may be NULL, and is then not wanted.
+template <typename T>
+class OutputArray {
+ public:
+  OutputArray(T* first, std::size_t size, const char* name)
+      : first_(reinterpret_cast<char*>(first)), size_(size), name_(name) {
+    if (first == nullptr) return;
+    check_size(name, size, kFirstSize<T>);
+    if (size % alignof(T) != 0)
+      refuse(ErrorCode::invalid, "the size of " + std::string(name) + " is not aligned");
+  }
+
+  bool is_wanted() const { return first_ != nullptr; }
+  [[gnu::always_inline]] void set(std::size_t index, const T& value) const {
+    T* const element = reinterpret_cast<T*>(first_ + index * size_);
+    element->sz = size_;
+    output(element, name_, value);
+  }
+
+ private:
+  char* first_;
+  std::size_t size_;
+  const char* name_;
+};
+
 [[noreturn]] void refuse_value(const char* name, std::uint32_t value);
 
 /// Refuses any bit outside `known`. For a reserved field, pass 0.

@@ -54,6 +54,10 @@ class Evlist {
   Result<InternedId> intern_stack(const Sample& sample);
   Result<InternedId> intern_context(const Context& context);
 
+  /// Likewise, for `Sample::frame_ids`. The frame needs a function, or else an object, in which its address
+  /// is looked up as it is.
+  Result<InternedId> intern_frame(const Frame& frame);
+
   /// Samples that were added with the id stay.
   Status release(InternedId id);
 

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "perfhist/detail/base/access.hpp"
@@ -28,6 +29,10 @@ class Evsel {
 
   /// Adds nothing if it fails or throws. A repeated sample allocates nothing.
   Status add(const Sample& sample);
+
+  /// The same for many, which is faster. It stops at the first that fails, and the error says which. Those
+  /// before it stay, even if it throws.
+  Status add_all(std::span<const Sample> samples);
 
   const std::string& name() const { return name_; }
   /// Of the period, such as "nanoseconds".

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "perfhist/detail/base/index_iterator.hpp"
 #include "perfhist/detail/store/ids.hpp"
@@ -57,6 +58,10 @@ class Hists {
 
   /// An entry's value for a key of its own level or one above.
   HistKey key(std::uint32_t index, std::uint32_t key) const;
+
+  /// The same for whole entries from `first` on, and faster. `keys` has room for all keys of each. One of a
+  /// level below its entry's is empty and unknown.
+  void read_keys(std::uint32_t first, std::span<HistKey> keys) const;
 
  private:
   friend struct detail::Access;

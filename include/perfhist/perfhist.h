@@ -193,7 +193,8 @@ enum ph_sample_flags {
   /** Look up callers' addresses as they are: they lie in their calls, or are ids of your own. Without this
    *  they are return addresses, which are looked up one byte earlier. The leaf is always exact, and so is an
    *  address after a change of mode or a PERF_CONTEXT_* marker, unless it follows a system call. */
-  PH_SAMPLE_CALL_SITES = 4
+  PH_SAMPLE_CALL_SITES = 4,
+  PH_SAMPLE_FRAME_IDS = 8 /**< `addresses` holds ids from ph_evlist__intern_frame(). */
 };
 
 /** `count` samples with one stack. Give `addresses` or `frames`, leaf first; with neither, the samples
@@ -537,6 +538,11 @@ PH_API int ph_evlist__intern_stack(struct ph_evlist* evlist, const struct ph_sam
 PH_API int ph_evlist__intern_context(struct ph_evlist* evlist, const struct ph_context* context,
                                      uint64_t* id);
 
+/** Likewise for a frame, so that a sample with PH_SAMPLE_FRAME_IDS costs no more than one of addresses, and
+ *  can go through a ring. The frame needs a `function`, or else a `dso`, in which its `address` is looked up
+ *  as it is. */
+PH_API int ph_evlist__intern_frame(struct ph_evlist* evlist, const struct ph_frame* frame, uint64_t* id);
+
 /** Samples that were added with the id stay. An id that was released, or is another evlist's, is
  *  PH_ERR_INVALID here and in a sample. */
 PH_API int ph_evlist__release(struct ph_evlist* evlist, uint64_t id);
@@ -617,7 +623,8 @@ struct ph_evsel_info {
 
 PH_API int ph_evsel__info(const struct ph_evsel* evsel, struct ph_evsel_info* info);
 
-/** Adds samples in order, and stops at the first that fails. A repeated sample allocates nothing. */
+/** Adds samples in order, and stops at the first that fails. An array is faster than a call for each. A
+ *  repeated sample allocates nothing. */
 PH_API int ph_evsel__add_samples(struct ph_evsel* evsel, const struct ph_sample* samples, size_t nr_samples,
                                  size_t stride);
 
@@ -626,7 +633,7 @@ PH_API int ph_evsel__add_samples(struct ph_evsel* evsel, const struct ph_sample*
 struct ph_ring_opts {
   size_t sz;
   /** Rounded up to a power of two, from 4 KiB to 1 GiB; 0 means 1 MiB. A sample takes 72 bytes, 8 for each
-   *  address, 24 for each library that may be unloaded, and its `comm`. */
+   *  address or id of a frame, 24 for each library that may be unloaded, and its `comm`. */
   uint64_t bytes;
 };
 
@@ -1134,6 +1141,14 @@ PH_API int ph_hists__entry(const struct ph_hists* hists, uint32_t index, struct 
 PH_API int ph_hists__value(const struct ph_hists* hists, uint32_t entry, struct ph_hist_value* value);
 PH_API int ph_hists__key(const struct ph_hists* hists, uint32_t entry, uint32_t key,
                          struct ph_hist_key* value);
+
+/** The same for `nr_entries` entries from `first` on, and several times as fast. `values` gets an element for
+ *  each entry, and `keys` one for each key of each entry, entry by entry. Either may be NULL. A size is that
+ * of an element, and is stored as its `sz`. A key of a level below its entry's is "" and PH_HIST_KEY_UNKNOWN.
+ */
+PH_API int ph_hists__rows(const struct ph_hists* hists, uint32_t first, uint32_t nr_entries,
+                          struct ph_hist_value* values, size_t value_size, struct ph_hist_key* keys,
+                          size_t key_size);
 
 /** The entry's extension, if the hists was made with ops. */
 PH_API int ph_hists__ext(const struct ph_hists* hists, uint32_t entry, const void** ext);

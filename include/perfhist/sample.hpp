@@ -120,7 +120,7 @@ struct Branch {
   std::uint8_t type = 0;  ///< PERF_BR_* of linux/perf_event.h, from 0 (unknown) to 15.
 };
 
-/// A stack or context that an evlist holds for a host. It is never 0, and cannot dangle: one that was
+/// A stack, frame or context that an evlist holds for a host. It is never 0, and cannot dangle: one that was
 /// released, or is another evlist's, is an error.
 enum class InternedId : std::uint64_t {};
 
@@ -147,8 +147,8 @@ struct ReaderHints {
 
 }  // namespace detail
 
-/// Samples with one stack. Give `addresses` or `frames`, leaf first; with neither, and no `ip`, the samples
-/// count as `[unknown]`.
+/// Samples with one stack. Give `addresses`, `frames` or `frame_ids`, leaf first; with none of them, and no
+/// `ip`, the samples count as `[unknown]`.
 struct Sample {
   Weight weight{1, 1};
   std::uint64_t time = 0;  ///< In nanoseconds, on any one clock.
@@ -168,8 +168,11 @@ struct Sample {
   /// Callers' addresses are looked up as they are: they lie in their calls, or are the host's own ids. If
   /// not, they are return addresses, which are looked up one byte earlier.
   bool has_call_sites = false;
+  std::span<const InternedId> frame_ids = {};  ///< From `Evlist::intern_frame`.
 
-  std::size_t depth() const { return addresses.size() + frames.size() + internal.chain.size(); }
+  std::size_t depth() const {
+    return addresses.size() + frames.size() + frame_ids.size() + internal.chain.size();
+  }
   bool has_callchain() const {
     return depth() > (ip || internal.leaf != detail::LocationId{kNone} ? 0U : 1U);
   }

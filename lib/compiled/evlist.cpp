@@ -2,6 +2,7 @@
 #include "perfhist/impl/evlist.ipp"
 #include "perfhist/detail/base/plain_path.ipp"
 #include "perfhist/detail/base/worker_pool.ipp"
+#include "perfhist/detail/evlist/add_sample.ipp"
 #include "perfhist/detail/evlist/pins.ipp"
 #include "perfhist/detail/evlist/resolver.ipp"
 #include "perfhist/detail/evlist/thread_names.ipp"

@@ -1,6 +1,5 @@
 // Folded stacks: `root;...;leaf COUNT` on each line.
 #include <cmath>
-#include <unordered_map>
 #include <vector>
 
 #include "read/base/foreign_objects.hpp"
@@ -129,11 +128,6 @@ class FoldedReader {
   }
 
  private:
-  struct Hash {
-    using is_transparent = void;
-    std::size_t operator()(std::string_view name) const { return hash_text(name); }
-  };
-
   LocationId locate(std::string_view name) {
     leaf_mode_ = name.ends_with("_[k]") ? Mode::kernel : Mode::user;
     if (const auto known = locations_.find(name); known != locations_.end()) return known->second;
@@ -146,7 +140,7 @@ class FoldedReader {
   Destination& destination_;
   Evsel& evsel_;
   std::int64_t scale_;
-  std::unordered_map<std::string, LocationId, Hash, std::equal_to<>> locations_;
+  TextMap<LocationId> locations_;
   std::vector<LocationId> chain_;
   Mode leaf_mode_ = Mode::user;
   std::uint64_t nr_lines_ = 0, nr_with_two_counts_ = 0, nr_tiny_ = 0;

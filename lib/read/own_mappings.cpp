@@ -40,10 +40,11 @@ std::string OwnMappings::real_path_of(const self::PluginFile& file) const {
   return weakly_canonical(exists(given, ignored) ? given : first_folder_ / given, ignored);
 }
 
-void OwnMappings::note(const Mapping& mapping) {
-  if (self::find_permanent_code(mapping.start) != nullptr) {
+void OwnMappings::note(const Mapping& mapping, self::CodeFinder& finder) {
+  const self::LoadedCode& code = finder.find(mapping.start);
+  if (code.is_permanent()) {
     permanent_paths_.emplace(mapping.path);
-  } else if (const CodeStamp plugin = stamp_at(mapping.start); plugin.mark != 0) {
+  } else if (const CodeStamp plugin{code.mark, code.start, code.end}; plugin.mark != 0) {
     learn(plugin, mapping.start);
     if (const CodeStamp* placed = placed_at(plugin.start); placed != nullptr && placed->mark == plugin.mark)
       placed_.erase(placed->end);
@@ -54,18 +55,17 @@ void OwnMappings::note(const Mapping& mapping) {
     }
   } else {
     // Whatever was placed there has been unloaded, and the new map must not go with it.
-    std::erase_if(placed_, [&](const auto& each) {
-      return each.first > mapping.start && each.second.start < mapping.end;
-    });
+    auto next = placed_.upper_bound(mapping.start);
+    while (next != placed_.end() && next->second.start < mapping.end) next = placed_.erase(next);
   }
 }
 
-void OwnMappings::catch_up(const Sample& sample) {
-  const std::span<const CodeStamp>* const stamps = sample.internal.stamps;
+void OwnMappings::catch_up(std::span<const std::uint64_t> addresses,
+                           const std::span<const CodeStamp>* stamps) {
   const self::LoadedCode* permanent = nullptr;
   self::CodeFinder finder;
   now_.reset();
-  for (const std::uint64_t address : sample.addresses) {
+  for (const std::uint64_t address : addresses) {
     if ((permanent != nullptr && permanent->covers(address)) || address > INT64_MAX) continue;
     if (permanent = self::find_permanent_code(address); permanent != nullptr) continue;
     if (pid_ != 0 && pid_ != getpid()) return;  // These are our parent's maps.

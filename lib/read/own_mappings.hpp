@@ -20,10 +20,10 @@ class OwnMappings final : public CodeFollower {
   /// `add` puts a mapping into `maps`, as `Evlist::add_mapping` does.
   OwnMappings(std::int32_t pid, Maps& maps, std::function<Status(const Mapping&)> add);
 
-  /// For a mapping from /proc that has just been added.
-  void note(const Mapping& mapping);
+  /// For a mapping from /proc that has just been added. One `finder` serves all that were listed together.
+  void note(const Mapping& mapping, self::CodeFinder& finder);
 
-  void catch_up(const Sample& sample) override;
+  void catch_up(std::span<const std::uint64_t> addresses, const std::span<const CodeStamp>* stamps) override;
 
  private:
   using Clock = std::chrono::steady_clock;

@@ -9,9 +9,8 @@
 #include "objects/find/process.hpp"
 #include "objects/find/running_module.hpp"
 #include "read/base/core.hpp"
-#include "read/base/input.hpp"
-#include "read/base/read_error.hpp"
 #include "read/bpf_programs.hpp"
+#include "read/maps_text.hpp"
 #include "syntax/text.hpp"
 
 namespace PERFHIST_NAMESPACE::proc {
@@ -56,16 +55,9 @@ std::string comm_of(std::int32_t pid, std::int32_t tid) {
 }
 
 Status for_each_mapping(std::int32_t pid, const MappingVisitor& visit) {
-  const std::string folder = objects::Process(pid).folder();
-  const std::string path = (folder.empty() ? objects::proc_folder(pid) : folder) + "/maps";
-  std::string lines;
-  try {
-    read::Input input(path);
-    for (std::string_view piece; !(piece = input.next_piece()).empty();) lines += piece;
-  } catch (const read::ReadError& error) {
-    return read::located(path, error).status;
-  }
-  for (std::string_view rest = lines; !rest.empty();) {
+  const Result<std::string> lines = read::maps_text(objects::Process(pid), pid);
+  if (!lines.ok()) return lines.status();
+  for (std::string_view rest = *lines; !rest.empty();) {
     std::optional<Mapping> mapping = objects::parse_code_mapping(text::take_line(rest));
     if (!mapping) continue;
     mapping->pid = pid;

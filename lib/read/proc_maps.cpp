@@ -7,7 +7,8 @@
 #include "perfhist/read.hpp"
 #include "read/base/core.hpp"
 #include "read/base/kernel_code.hpp"
-#include "read/base/program_text.hpp"
+#include "read/mapping_reader.hpp"
+#include "read/maps_text.hpp"
 #include "read/own_mappings.hpp"
 #include "self/stamps.hpp"
 
@@ -54,7 +55,7 @@ class RunningKernel {
 };
 
 /// Null for another process.
-OwnMappings* follow_own_process(ReaderPort port, std::int32_t pid) {
+OwnMappings* follow_own_process(ReaderPort& port, std::int32_t pid) {
   if (objects::real_pid(pid) != objects::real_pid(0)) return nullptr;
   std::unique_ptr<CodeFollower>& follower = port.follower_of(pid);
   if (!follower) follower = std::make_unique<OwnMappings>(pid, port.maps_of(pid), port.mapping_adder());
@@ -67,25 +68,17 @@ OwnMappings* follow_own_process(ReaderPort port, std::int32_t pid) {
 }  // namespace read
 
 Status read_mappings(Evlist& evlist, std::int32_t pid) {
-  read::ProgramText program_text;
-  std::optional<Mapping> program;
-  std::string program_path;
-  Status status;
-  if (const objects::Process process(pid); !process.folder().empty())
-    read::ReaderPort(evlist).enter_image(pid, process.image());
-  read::OwnMappings* const own = read::follow_own_process(read::ReaderPort(evlist), pid);
-  PERFHIST_TRY(proc::for_each_mapping(pid, [&](Mapping mapping) {
-    if (!status.ok()) return;
-    const bool is_program = program_text.take(mapping);
-    if (is_program) {
-      if (!program) program.emplace(mapping).path = program_path = mapping.path;
-      program->end = mapping.end;
-    }
-    status = evlist.add_mapping(is_program ? *program : mapping);
-    if (own != nullptr && status.ok()) own->note(mapping);
-  }));
-  PERFHIST_TRY(status);
-  read::ReaderPort(evlist).follow_kernel(read::RunningKernel());
+  read::ReaderPort port(evlist);
+  const objects::Process process(pid);
+  if (!process.folder().empty()) port.enter_image(pid, process.image());
+  read::OwnMappings* const own = read::follow_own_process(port, pid);
+  Result<std::string> lines = read::maps_text(process, pid);
+  if (!lines.ok()) return lines.status();
+  std::shared_ptr<void>& reader = port.mapping_reader_of(pid);
+  if (!reader) reader = std::make_shared<read::MappingReader>();
+  PERFHIST_TRY(static_cast<read::MappingReader*>(reader.get())
+                   ->read(port, pid, process.folder(), *std::move(lines), own));
+  port.follow_kernel(read::RunningKernel());
   return {};
 }
 

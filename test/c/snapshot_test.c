@@ -1,4 +1,7 @@
 /* Sort keys, hists, callchains and streams, read after what they were made from is gone. */
+#include <stdio.h>
+#include <string.h>
+
 #include "fixture.h"
 
 static void keys_are_found_by_prefix_in_any_case(void) {
@@ -126,7 +129,41 @@ static void streams_outlive_the_evlist(void) {
   ph_evlist_streams__delete(h.all_streams);
 }
 
+static void entries_are_read_in_bulk(void) {
+  const struct fixture f = empty_fixture(NULL);
+  char name[16];
+  for (int count = 1; count <= 100; ++count) {
+    snprintf(name, sizeof name, "f%d", count);
+    add_named(f.evsel, NULL, name, count);
+  }
+  /* The one object comes first, and then f100 to f1. */
+  struct ph_hists* hists = hists_by(f.evsel, "dso,symbol", PH_HISTS_HIERARCHY);
+  struct {
+    struct ph_hist_value value;
+    uint64_t of_a_later_release;
+  } values[101];
+  struct ph_hist_key keys[101][2];
+  memset(values, 0xff, sizeof values);
+  OK(ph_hists__rows(hists, 0, 101, &values[0].value, sizeof *values, *keys, sizeof **keys));
+  CHECK(values[0].value.period == 5050 && keys[0][1].flags == PH_HIST_KEY_UNKNOWN && !*keys[0][1].text);
+  for (int entry = 1; entry <= 100; ++entry) {
+    snprintf(name, sizeof name, "f%d", 101 - entry);
+    CHECK_TEXT(keys[entry][1].text, name);
+    CHECK_TEXT(keys[entry][0].text, keys[0][0].text);
+    CHECK(values[entry].value.count == 101 - entry && values[entry].of_a_later_release == 0);
+  }
+  OK(ph_hists__rows(hists, 99, 2, NULL, 0, *keys, sizeof **keys) ||
+     ph_hists__rows(hists, 101, 0, NULL, 0, NULL, 0));
+  CHECK_TEXT(keys[1][1].text, "f1");
+  CHECK_INVALID(ph_hists__rows(hists, 100, 2, NULL, 0, NULL, 0), "entry");
+  CHECK_INVALID(ph_hists__rows(hists, 2, UINT32_MAX, NULL, 0, NULL, 0), "entry");
+  CHECK_INVALID(ph_hists__rows(hists, 0, 1, &values[0].value, 8, NULL, 0), "values");
+  ph_hists__delete(hists);
+  ph_evlist__delete(f.evlist);
+}
+
 int main(void) {
+  entries_are_read_in_bulk();
   keys_are_found_by_prefix_in_any_case();
   hists_have_default_keys();
   keys_show_the_context();

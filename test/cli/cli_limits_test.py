@@ -28,6 +28,13 @@ class Limits(LimitCase):
         for pattern_of in lambda size: "a" * size, lambda size: f"a{{{size - 1}}}":
             self.check(lambda size: ["--focus", pattern_of(size)], 2048, "the limit of 2048 bytes")
 
+    def test_width_of_an_aligned_cell(self):
+        for width, is_aligned in (256, True), (257, False):
+            self.data.write_text(f"{'L' * (width - len('[.] '))} 1\nshort 5\n")
+            short, long = self.output("report", "-q", "--no-children", "-g", "none", "-s", "sym,dso").split("\n")[:2]
+            self.assertIn("L" * (width - len("[.] ")), long)
+            self.assertEqual(len(short) > 200, is_aligned)
+
     def check_warnings(self, most, prepare):
         for count in most, most + 1:
             recording = perf.Recording()

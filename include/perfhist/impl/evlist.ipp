@@ -20,7 +20,7 @@ namespace detail {
 
 inline InternedId pin(EvlistState& state, const Pins::Pin& wanted) {
   const InternedId id = state.pins.pin(wanted);
-  state.writer.budget().set_other_bytes(state.interner.bytes() + state.pins.bytes());
+  state.count_other_bytes();
   return id;
 }
 
@@ -113,8 +113,18 @@ PERFHIST_FUNCTION Result<InternedId> Evlist::intern_stack(const Sample& sample) 
   return pin(*state_, detail::Pins::Pin::of(interned.stack, traits.has_callchains));
 }
 
+PERFHIST_FUNCTION Result<InternedId> Evlist::intern_frame(const Frame& frame) {
+  PERFHIST_TRY(detail::check(Sample{.frames = {&frame, 1}}));
+  if (frame.function.empty() && frame.dso.empty())
+    return Status(ErrorCode::invalid, "a frame to intern needs a function or an object");
+  const detail::Budget::Scope scope = state_->writer.within_cap();
+  const detail::LocationId id = state_->interner.intern_frame(frame, false);
+  if (id == detail::kNoId) return detail::at_memory_cap();
+  return pin(*state_, detail::Pins::Pin::of(id));
+}
+
 PERFHIST_FUNCTION Result<InternedId> Evlist::intern_context(const Context& context) {
-  PERFHIST_TRY(detail::check({.context = context}));
+  PERFHIST_TRY(detail::check(context));
   const detail::Budget::Scope scope = state_->writer.within_cap();
   const detail::ContextId id = state_->interner.intern_context(context, 0);
   if (id == detail::kNoId) return detail::at_memory_cap();
@@ -144,7 +154,7 @@ PERFHIST_FUNCTION std::uint32_t Evlist::max_threads() const { return std::max(st
 PERFHIST_FUNCTION std::uint64_t Evlist::lost_samples() const { return state_->writer.lost_samples(); }
 
 PERFHIST_FUNCTION std::size_t Evlist::bytes() const {
-  return state_->writer.budget().bytes() + state_->interner.bytes() + state_->pins.bytes();
+  return state_->writer.budget().bytes() + state_->other_bytes();
 }
 
 PERFHIST_FUNCTION std::uint64_t Evlist::logged_from() const { return state_->writer.log().logged_from(); }

@@ -1,38 +1,27 @@
 #pragma once
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <utility>
 
 #include "perfhist/detail/base/compiled.hpp"
-#include "perfhist/detail/evlist/add_sample.hpp"
+#include "perfhist/detail/evlist/sample_adder.hpp"
 #include "perfhist/evsel.hpp"
 
 namespace PERFHIST_NAMESPACE {
-namespace detail {
 
-[[gnu::noinline]] inline Status add_with_branches(EvlistState& state, EvselRows& event, const Sample& sample,
-                                                  RowId row, const InternedSample& interned) {
-  if (!state.branch_rows.reserve(event, sample, pid_of(state, sample), event[Table::samples][row]) ||
-      !state.writer.add(event, row, interned)) {
-    return total_overflows();
-  }
-  state.branch_rows.add(event);
-  return {};
+[[gnu::hot]] PERFHIST_FUNCTION Status Evsel::add(const Sample& sample) {
+  detail::SampleArray source{{&sample, 1}};
+  return detail::SampleAdder(*state_, *rows_, source).add_one(0);
 }
 
-}  // namespace detail
-
-[[gnu::flatten, gnu::hot]] PERFHIST_FUNCTION Status Evsel::add(const Sample& sample) {
-  using namespace detail;
-  EvlistState& state = *state_;
-  EvselRows& event = *rows_;
-  const Budget::Scope scope = state.writer.within_cap();
-  InternedSample interned;
-  PERFHIST_TRY(intern_sample(state, sample, event.traits, interned));
-  const RowId row = state.writer.reserve(event, interned);
-  if (!sample.branches.empty()) return add_with_branches(state, event, sample, row, interned);
-  return state.writer.add(event, row, interned) ? Status() : total_overflows();
+PERFHIST_FUNCTION Status Evsel::add_all(std::span<const Sample> samples) {
+  detail::SampleArray source{samples};
+  std::size_t next = 0;
+  const Status status = detail::SampleAdder(*state_, *rows_, source).add_all(next, samples.size());
+  return status.ok() ? status
+                     : Status(status.code(), "sample " + std::to_string(next) + ": " + status.message());
 }
 
 PERFHIST_FUNCTION const Weight& Evsel::total() const { return (*rows_)[Table::samples].total(); }

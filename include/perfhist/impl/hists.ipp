@@ -1,6 +1,9 @@
 #pragma once
+#include <algorithm>
+#include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "perfhist/detail/base/compiled.hpp"
@@ -40,18 +43,21 @@ PERFHIST_FUNCTION SortKey Hists::sort_key(std::uint32_t key) const {
 }
 
 PERFHIST_FUNCTION HistKey Hists::key(std::uint32_t index, std::uint32_t key) const {
-  const detail::Tables& tables = data_->tables;
-  const detail::EntryRecord& entry = data_->entries[data_->listed(first_ + index)];
-  const detail::BoundKey& bound = data_->grouping.keys[key];
-  const detail::KeyValue value = data_->value(tables, entry, bound);
-  const bool is_symbol =
-      bound.definition->key.type == KeyType::symbol && bound.definition->of_frame != nullptr;
-  return {.text = tables.strings[value.text],
-          .number = static_cast<std::int64_t>(value.number),
-          .mode = value.mode,
-          .unknown = value.unknown,
-          .inlined = is_symbol && (value.inlined || tables.symbol_at(entry.location).inlined),
-          .path = tables.strings[value.path]};
+  return data_->shown_key(data_->entries[data_->listed(first_ + index)], data_->grouping.keys[key]);
+}
+
+[[gnu::flatten]] PERFHIST_FUNCTION void Hists::read_keys(std::uint32_t first, std::span<HistKey> keys) const {
+  constexpr std::size_t kAtOnce = 64;
+  const detail::HistsData& data = *data_;
+  if (keys.empty()) return;
+  const auto ids = std::span(data.listing).subspan(first_ + first, keys.size() / nr_keys());
+  HistKey* next = keys.data();
+  for (std::size_t index = 0; index < ids.size(); ++index) {
+    if (index % kAtOnce == 0) data.prefetch(ids.subspan(index, std::min(kAtOnce, ids.size() - index)));
+    const detail::EntryRecord& entry = data.entries[ids[index]];
+    for (const detail::BoundKey& key : data.grouping.keys)
+      *next++ = key.level <= entry.level ? data.shown_key(entry, key) : HistKey{.text = "", .unknown = true};
+  }
 }
 
 PERFHIST_FUNCTION Hists::Hists(std::shared_ptr<const detail::HistsData> data)

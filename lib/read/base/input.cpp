@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -81,9 +82,15 @@ std::string Input::read(std::uint64_t offset, std::uint64_t size) {
   return bytes;
 }
 
-void Input::will_need(std::uint64_t offset) const {
-  if (descriptor_ >= 0 && !is_stream_)
-    posix_fadvise(descriptor_, static_cast<off_t>(offset), kPieceSize, POSIX_FADV_WILLNEED);
+void Input::will_need(std::uint64_t begin, std::uint64_t end) const {
+  if (descriptor_ < 0 || is_stream_ || begin >= end) return;
+  // The advice is not free for what is in memory, and then its last byte is too.
+  char byte = 0;
+  if (const iovec last{&byte, 1};
+      preadv2(descriptor_, &last, 1, static_cast<off_t>(end - 1), RWF_NOWAIT) == 1)
+    return;
+  for (; begin < end; begin += kPieceSize)
+    posix_fadvise(descriptor_, static_cast<off_t>(begin), kPieceSize, POSIX_FADV_WILLNEED);
 }
 
 std::string_view Input::whole() {

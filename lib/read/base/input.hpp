@@ -60,8 +60,8 @@ class Input {
   /// Up to `size` bytes. It allocates only for those that there are, so `size` need not be trusted.
   std::string read(std::uint64_t offset, std::uint64_t size);
 
-  /// Has the kernel start to read a piece of a file from its disk.
-  void will_need(std::uint64_t offset) const;
+  /// Has the kernel start to read a part of a file from its disk.
+  void will_need(std::uint64_t begin, std::uint64_t end) const;
 
   /// The whole input, which may be at most `kMostInMemory`. The result lasts as long as the input.
   std::string_view whole();

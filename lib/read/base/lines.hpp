@@ -1,6 +1,7 @@
 // What the readers of text share.
 #pragma once
 #include <string>
+#include <unordered_map>
 
 #include "read/base/format.hpp"
 #include "syntax/text.hpp"
@@ -8,6 +9,15 @@
 namespace PERFHIST_NAMESPACE::read {
 
 inline constexpr std::size_t kLongestLine = std::size_t{64} << 20;
+
+struct TextHash {
+  using is_transparent = void;
+  std::size_t operator()(std::string_view text) const { return hash_text(text); }
+};
+
+/// What a reader has made of each text that it has met. Keys and values never move.
+template <typename Value>
+using TextMap = std::unordered_map<std::string, Value, TextHash, std::equal_to<>>;
 
 /// The head of a file, less a byte order mark. Empty if it is no text.
 inline std::string_view head_as_text(std::string_view head) {

@@ -22,7 +22,7 @@ class FileReader {
   FileReader(Input& input, Destination& destination)
       : destination_(destination),
         header_(read_file_header(input, session_)),
-        parts_(input, header_, stack_size().value_or(0), destination, preloading_.pool) {
+        parts_(input, header_, stack_samples().value_or(StackSamples()), destination, preloading_.pool) {
     if (session_.environment().is_directory && input.folder().empty()) {
       fail(ErrorCode::format,
            "it is part of a recording of `perf record --threads`; name the folder that it is in");
@@ -201,16 +201,20 @@ class FileReader {
     }
   }
 
-  /// The room for a user stack in the samples of the first event that has one.
-  std::optional<std::uint32_t> stack_size() {
+  /// Those of the first event that has any.
+  std::optional<StackSamples> stack_samples() {
     for (const Event& event : session_.events().all()) {
-      if (event.attr.samples(PERF_SAMPLE_STACK_USER)) return event.attr.sample_stack_user;
+      const auto has = [&](std::uint64_t field) { return event.attr.samples(field) ? 1U : 0U; };
+      const std::uint32_t time_word =
+          1 + has(PERF_SAMPLE_IDENTIFIER) + has(PERF_SAMPLE_IP) + has(PERF_SAMPLE_TID);
+      if (event.attr.samples(PERF_SAMPLE_STACK_USER))
+        return StackSamples{event.attr.sample_stack_user, 8 * time_word * has(PERF_SAMPLE_TIME)};
     }
     return std::nullopt;
   }
 
   bool unwinds() {
-    return destination_.keeps(dimension::callchain) && destination_.objects() != nullptr && stack_size();
+    return destination_.keeps(dimension::callchain) && destination_.objects() != nullptr && stack_samples();
   }
 
   bool counts_branches() {

@@ -6,9 +6,9 @@
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
-FileParts::FileParts(Input& input, const FileHeader& header, std::uint32_t stack_size,
-                     Destination& destination, WorkerPool& pool)
-    : input_(input), header_(header), stack_size_(stack_size), destination_(destination), pool_(pool) {
+FileParts::FileParts(Input& input, const FileHeader& header, StackSamples samples, Destination& destination,
+                     WorkerPool& pool)
+    : input_(input), header_(header), samples_(samples), destination_(destination), pool_(pool) {
   parts_.push_back({"", header_.data_begin, header_.data_end});
   // Each thread of `perf record --threads` wrote a file of bare records.
   for (std::string name;
@@ -25,7 +25,7 @@ void FileParts::scan(const Pass& pass) {
     Part& part = parts_[index];
     std::optional<Input> own;
     Input& input = part.name.empty() ? input_ : own.emplace(path_of(part.name));
-    FileScan scan({input, part.end, header_.swapped, stack_size_}, part.begin,
+    FileScan scan({input, part.end, header_.swapped, samples_}, part.begin,
                   (std::uint64_t{index} << kSerialBitsOfPart) + 1, Pipeline::nr_buffers(pass.nr_workers),
                   part.starts);
     const RecordSource& source = scan.records();

@@ -43,8 +43,7 @@ class FileParts {
     std::function<void(const Piece&)> process;
   };
 
-  /// `stack_size` is the room that samples have for a user stack.
-  FileParts(Input& input, const FileHeader& header, std::uint32_t stack_size, Destination& destination,
+  FileParts(Input& input, const FileHeader& header, StackSamples samples, Destination& destination,
             WorkerPool& pool);
 
   std::uint64_t size() const { return size_; }
@@ -67,7 +66,7 @@ class FileParts {
 
   Input& input_;
   const FileHeader& header_;
-  std::uint32_t stack_size_;
+  StackSamples samples_;
   Destination& destination_;
   WorkerPool& pool_;
   std::vector<Part> parts_;

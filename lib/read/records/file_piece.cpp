@@ -1,6 +1,7 @@
 #include "read/records/file_piece.hpp"
 
 #include <algorithm>
+#include <tuple>
 
 namespace PERFHIST_NAMESPACE::read::perf {
 namespace {
@@ -46,8 +47,8 @@ void FilePiece::read_with_holes(std::uint64_t begin, std::uint64_t end, std::uin
     const RecordHeader header(record, source_.swapped);
     if (!leads_to_next(header) || header.size > most - size_) return;
     const std::size_t next = size_ + header.size;
-    const bool has_stack = header.type == PERF_RECORD_SAMPLE && header.size > source_.stack_size;
-    ensure(has_stack ? next - source_.stack_size : next);
+    const bool has_stack = header.type == PERF_RECORD_SAMPLE && header.size > source_.samples.stack_size;
+    ensure(has_stack ? next - source_.samples.stack_size : next);
     const bool has_hole = nr_read + kTailSize < next;
     if (has_hole) {
       first = buffer_.get() + nr_read;
@@ -67,19 +68,24 @@ void FilePiece::read_with_holes(std::uint64_t begin, std::uint64_t end, std::uin
   }
 }
 
+// The unused part of a stack holds what was in the kernel's ring before, which is older samples. So of the
+// headers within one sample's length, the true one has the latest time.
 std::uint64_t FilePiece::guess_sample(std::uint64_t begin, std::uint64_t end) {
-  constexpr std::size_t kStep = 8192;  // A sample with the least stack starts within about so many bytes.
   constexpr std::size_t kMostBesideStack = 4096;  // The other fields of a usual sample fit in this.
-  for (std::uint64_t from = begin; from < std::min(end, begin + kLongestRecord); from += kStep) {
-    read_whole(from, std::min(end, from + kStep));
-    for (std::size_t at = 0; at + kRecordHeaderSize <= size_; at += 8) {
-      const RecordHeader header(buffer_.get() + at, source_.swapped);
-      if (header.type == PERF_RECORD_SAMPLE && header.size > source_.stack_size && header.size % 8 == 0 &&
-          header.size < source_.stack_size + kMostBesideStack)
-        return from + at;
-    }
+  const auto [stack_size, time_offset] = source_.samples;
+  read_whole(begin,
+             std::min(end, begin + std::min<std::size_t>(stack_size + kMostBesideStack, kLongestRecord)));
+  std::uint64_t guess = end, latest = 0;
+  for (std::size_t at = 0; at + time_offset + 8 <= size_; at += 8) {
+    const RecordHeader header(buffer_.get() + at, source_.swapped);
+    if (header.type != PERF_RECORD_SAMPLE || header.size <= stack_size || header.size % 8 != 0 ||
+        header.size >= stack_size + kMostBesideStack)
+      continue;
+    if (time_offset == 0) return begin + at;
+    const std::uint64_t time = Cursor({buffer_.get() + at + time_offset, 8}, source_.swapped).u64();
+    if (time > latest) std::tie(guess, latest) = std::pair(begin + at, time);
   }
-  return end;
+  return guess;
 }
 
 // It doubles what there is, so that a deep stack takes few calls.

@@ -8,9 +8,16 @@
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
+/// The samples that have a copy of the user stack.
+struct StackSamples {
+  std::uint32_t stack_size = 0;   ///< What each has room for.
+  std::uint32_t time_offset = 0;  ///< Of its time in the record, or 0 if it has none.
+};
+
 /// A stretch of a file's records, in memory. A recording for DWARF unwinding is nearly all copies of stacks,
 /// of which little is ever looked at. So there each sample's stack is left as a hole that is filled on
-/// demand. Mapping the file would do the same, but one that shrinks would raise a signal.
+/// demand. To map the file is slower unless it is cached in huge pages, and one that shrinks would raise a
+/// signal.
 class FilePiece final : private Hole {
  public:
   /// Where the records end, and how they are written.
@@ -18,7 +25,7 @@ class FilePiece final : private Hole {
     Input& input;
     std::uint64_t end;
     bool swapped;
-    std::uint32_t stack_size;  ///< What each sample has room for.
+    StackSamples samples;
   };
   /// The hole is null if all of the record has been read. It can be filled only during the visit.
   using Visit = std::function<void(const Record&, Hole*)>;
@@ -33,7 +40,7 @@ class FilePiece final : private Hole {
   /// stops at one that is damaged, or that does not lead straight to the next.
   void read_with_holes(std::uint64_t begin, std::uint64_t end, std::uint32_t stack_ahead, const Visit& visit);
 
-  /// Where the first sample with a stack seems to start, from `begin` on; `end` if there is none nearby.
+  /// Where a sample with a stack seems to start, soon after `begin`; `end` if there is none nearby.
   std::uint64_t guess_sample(std::uint64_t begin, std::uint64_t end);
 
   std::uint64_t begin() const { return begin_; }

@@ -9,7 +9,7 @@
 
 namespace PERFHIST_NAMESPACE::read::perf {
 
-/// Where a piece's first sample lies, among the bytes and among the records. The first pass finds it out.
+/// Where a piece's first record lies, among the bytes and among the records. The first pass finds it out.
 struct PieceStart {
   std::uint64_t offset = UINT64_MAX, serial = 0;
 };
@@ -35,7 +35,7 @@ class FileScan {
 
   std::size_t nr_pieces() const { return (source_.end - begin_ + piece_size() - 1) / piece_size(); }
   std::uint64_t piece_size() const { return has_holes() ? FilePiece::kMostSize : 2 * Input::kPieceSize; }
-  bool has_holes() const { return source_.stack_size >= kLeastStackForHoles; }
+  bool has_holes() const { return source_.samples.stack_size >= kLeastStackForHoles; }
   const RecordSource& records() const { return records_; }
 
   /// In a later pass, `visit` sees the records that were read with holes.
@@ -45,9 +45,7 @@ class FileScan {
     if (!has_holes()) return piece.read_whole(begin, end);
     if (is_first_) {
       // Reads that skip look random to the kernel, which would not read ahead from a disk.
-      for (std::uint64_t at = index == 0 ? begin : start_of(index + 2); at < start_of(index + 3);
-           at += Input::kPieceSize)
-        source_.input.will_need(at);
+      source_.input.will_need(index == 0 ? begin : start_of(index + 2), start_of(index + 3));
       return piece.read_with_holes(piece.guess_sample(begin, end), end, 0, nullptr);
     }
     std::uint64_t serial = starts_[index].serial;
@@ -64,14 +62,19 @@ class FileScan {
     const FilePiece& piece = pieces_[buffer];
     bool is_used = false;
     while (fed_ < start_of(index + 1)) {
-      std::string_view bytes = piece.bytes();
-      if (fed_ == piece.begin() && !is_used && !(has_holes() && records_.is_inside_record())) {
-        if (has_holes() && is_first_) starts_[index] = {fed_, records_.serial()};
+      const bool can_skip = has_holes() && !records_.is_inside_record();
+      if (can_skip && is_first_ && starts_[index].offset == UINT64_MAX)
+        starts_[index] = {fed_, records_.serial()};
+      std::string_view bytes;
+      if (fed_ == piece.begin() && !is_used && can_skip == has_holes()) {
+        bytes = piece.bytes();
         is_used = true;
       } else {
+        const std::uint64_t end = fed_ < piece.begin() ? piece.begin() : start_of(index + 1);
         if (!spare_) spare_.emplace(source_);
-        spare_->read_whole(fed_, std::min(fed_ + Input::kPieceSize,
-                                          fed_ < piece.begin() ? piece.begin() : start_of(index + 1)));
+        if (can_skip && is_first_) spare_->read_with_holes(fed_, end, 0, nullptr);
+        if (!can_skip || !is_first_ || spare_->bytes().empty())
+          spare_->read_whole(fed_, std::min(fed_ + Input::kPieceSize, end));
         bytes = spare_->bytes();
       }
       fed_ += bytes.size();

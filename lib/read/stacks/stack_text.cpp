@@ -1,6 +1,7 @@
 // The text of bpftrace, bcc and DTrace: an indented line for each frame, leaf first, and then a value.
 #include <absl/strings/str_split.h>
 
+#include <array>
 #include <map>
 #include <vector>
 
@@ -98,8 +99,17 @@ class StackTextReader {
   }
 
  private:
+  static constexpr std::size_t kMostLines = 1 << 18;
+
+  /// The line of a frame. Most come again and again, and each is parsed and located once.
+  struct Line {
+    StackFrame frame;
+    bool is_kernel = false;  // By itself, whatever calls it.
+    // For the kernel or not, and for a caller or not.
+    std::array<std::array<std::optional<LocationId>, 2>, 2> locations = {};
+  };
   struct Pending {
-    std::string line;
+    Line* line;
     std::size_t stack;  // Which of an entry's keys it is in.
     bool is_kernel = false;
   };
@@ -149,7 +159,15 @@ class StackTextReader {
   void add_frame(std::string_view line) {
     if (frames_.size() == kMaxStackDepth) check(stack_too_deep(frames_.size() + 1));
     if (line.size() > kMaxNameLength) check(name_too_long());
-    frames_.push_back({std::string(line), nr_stacks_});
+    auto known = lines_.find(line);
+    if (known == lines_.end()) {
+      known = lines_.emplace(line, Line()).first;
+      const StackFrame& frame = known->second.frame = parse_stack_frame(known->first);
+      known->second.is_kernel = is_kernel_root(frame.function) || line.ends_with("_[k]") ||
+                                frame.dso == "kernel" || frame.dso == "genunix" || frame.dso == "unix" ||
+                                mode_at(frame.dso, frame.address) == Mode::kernel;
+    }
+    frames_.push_back({&known->second, nr_stacks_});
   }
 
   /// DTrace's other keys are indented less than its frames, or share a line with the value.
@@ -168,13 +186,10 @@ class StackTextReader {
   void mark_kernel_frames() {
     for (std::size_t index = frames_.size(); index-- > 0;) {
       Pending& frame = frames_[index];
-      const StackFrame parsed = parse_stack_frame(frame.line);
       const bool is_called_by_kernel = index + 1 < frames_.size() &&
                                        frames_[index + 1].stack == frame.stack &&
                                        frames_[index + 1].is_kernel;
-      frame.is_kernel |= is_called_by_kernel || is_kernel_root(parsed.function) ||
-                         frame.line.ends_with("_[k]") || parsed.dso == "kernel" || parsed.dso == "genunix" ||
-                         parsed.dso == "unix" || mode_at(parsed.dso, parsed.address) == Mode::kernel;
+      frame.is_kernel |= is_called_by_kernel || frame.line->is_kernel;
     }
   }
 
@@ -190,7 +205,11 @@ class StackTextReader {
   }
 
   LocationId locate(const Pending& pending, bool is_caller) {
-    const StackFrame frame = parse_stack_frame(pending.line);
+    std::optional<LocationId>& known = pending.line->locations[pending.is_kernel][is_caller];
+    return known ? *known : known.emplace(intern(pending.line->frame, pending.is_kernel, is_caller));
+  }
+
+  LocationId intern(const StackFrame& frame, bool is_kernel, bool is_caller) {
     if (!frame.build_id.empty()) return locate_by_build_id(frame, is_caller);
     auto object = objects_.find(frame.dso);
     if (object == objects_.end())
@@ -199,7 +218,7 @@ class StackTextReader {
                                       .file = frame.file,
                                       .address = frame.function.empty() ? frame.address : frame.offset,
                                       .line = frame.line,
-                                      .mode = pending.is_kernel ? Mode::kernel : Mode::user,
+                                      .mode = is_kernel ? Mode::kernel : Mode::user,
                                       .inlined = frame.inlined},
                                      object->second);
   }
@@ -235,6 +254,7 @@ class StackTextReader {
       event.stackless.emplace_back(comm_, value);
     }
     frames_.clear();
+    if (lines_.size() > kMostLines) lines_.clear();
     comm_.clear();
     map_.reset();
     id_ = -1;
@@ -258,6 +278,7 @@ class StackTextReader {
   bool is_off_cpu_ = false, has_doubted_order_ = false;
   std::uint64_t nr_lost_ = 0;
   std::map<std::string, Event> events_;
+  TextMap<Line> lines_;
   std::map<std::string, DsoId, std::less<>> objects_, by_build_id_;
 
   std::optional<std::string> map_;  // The name of bpftrace's map, inside one of its entries.

@@ -13,7 +13,7 @@ namespace PERFHIST_NAMESPACE::write {
 
 struct TableColumn {
   std::string header;
-  std::size_t width = 0;   ///< The minimum. A text column grows to fit.
+  std::size_t width = 0;   ///< The minimum. A text column grows to fit all but very long cells.
   bool is_figure = false;  ///< A figure is aligned right, and shown on every level of a hierarchy.
   std::uint32_t level = 0;
   bool is_ragged = false;  ///< The column is not padded when it ends a row.

@@ -8,6 +8,8 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <utility>
+#include <variant>
 #include <vector>
 
 #include "perfhist/detail/base/absl_text.hpp"
@@ -29,19 +31,30 @@ std::size_t hash_ids(std::span<const Id> ids) {
 /// Slots hold an id and its hash and are probed linearly, so a look-up touches one cache line and growth
 /// never reads the records. Abseil's tables touch two lines, and their growth does not survive
 /// `std::bad_alloc`. A large index is 64 tables that each grow by themselves, so that no one add stalls for
-/// long.
-template <AnyId Id = std::uint32_t>
+/// long. A slot may also hold a `Rest`, which must be equal too.
+template <AnyId Id = std::uint32_t, typename Rest = std::monostate>
 class IdIndex {
  public:
+  IdIndex() = default;
+
+  /// With room for about `size` ids.
+  explicit IdIndex(std::size_t size) {
+    const std::uint32_t nr_tables = size == 0 ? 0 : size < kMostOfOneTable / 2 ? 1 : kNrTables;
+    tables_.reserve(nr_tables);
+    while (tables_.size() < nr_tables)
+      nr_slots_ += tables_.emplace_back(slots_for(size / nr_tables)).slots.size();
+    table_mask_ = std::max(nr_tables, 1U) - 1;
+  }
+
   /// The id for which `same(id)` holds, or `kNoId`.
   template <typename Same>
-  [[gnu::always_inline]] Id find(std::size_t hash, const Same& same) const {
+  [[gnu::always_inline]] Id find(std::size_t hash, const Same& same, Rest rest = {}) const {
     if (tables_.empty()) return kNoId;
     const std::uint32_t wanted = shorten(hash);
     const Table& table = tables_[wanted & table_mask_];
     for (std::size_t at = table.home_of(wanted);; at = (at + 1) & table.mask) {
       const Slot slot = table.slots[at];
-      if (slot.id == kNoId || (slot.hash == wanted && same(slot.id))) return slot.id;
+      if (slot.id == kNoId || (slot.hash == wanted && slot.rest == rest && same(slot.id))) return slot.id;
     }
   }
 
@@ -55,13 +68,24 @@ class IdIndex {
 
   /// Adds a record that `find` did not find.
   template <typename Make>
-  Id add(std::size_t hash, const Make& make) {
+  Id add(std::size_t hash, const Make& make, Rest rest = {}) {
     const std::uint32_t wanted = shorten(hash);
     if (tables_.empty() || tables_[wanted & table_mask_].is_full()) grow(wanted);
     const Id id = make();
-    tables_[wanted & table_mask_].place({id, wanted});
+    tables_[wanted & table_mask_].place({id, wanted, rest});
     ++size_;
     return id;
+  }
+
+  /// For a cache: forgets some ids if need be, so that to add `hash` allocates nothing. Returns false if the
+  /// index has no slots yet.
+  bool forget_for(std::size_t hash) {
+    if (tables_.empty()) return false;
+    if (Table& table = tables_[shorten(hash) & table_mask_]; table.is_full()) {
+      std::fill(table.slots.begin(), table.slots.end(), Slot());
+      size_ -= std::exchange(table.size, 0);
+    }
+    return true;
   }
 
   void prefetch(std::size_t hash) const {
@@ -79,10 +103,16 @@ class IdIndex {
   }
 
  private:
+  static constexpr std::size_t kLeastSlots = 16, kMostOfOneTable = 16384;
+  static constexpr std::uint32_t kNrTables = 64;
+
   struct Slot {
     Id id = kNoId;
     std::uint32_t hash = 0;
+    [[no_unique_address]] Rest rest = {};
   };
+
+  static std::size_t slots_for(std::size_t size) { return std::bit_ceil(size * 3 / 2 + kLeastSlots); }
 
   static std::uint32_t shorten(std::uint64_t hash) {
     return static_cast<std::uint32_t>(hash * 0x9e3779b97f4a7c15 >> 32);
@@ -110,7 +140,6 @@ class IdIndex {
 
   /// Makes room for `hash`. Changes nothing if it throws.
   [[gnu::noinline]] void grow(std::uint32_t hash) {
-    constexpr std::size_t kLeastSlots = 16, kMostOfOneTable = 16384;
     if (tables_.empty()) {
       tables_.emplace_back(kLeastSlots);
       nr_slots_ = kLeastSlots;
@@ -128,14 +157,12 @@ class IdIndex {
   }
 
   void split() {
-    constexpr std::uint32_t kNrTables = 64;
     std::array<std::size_t, kNrTables> sizes{};
     for (const Slot slot : tables_[0].slots) sizes[slot.hash % kNrTables] += slot.id != kNoId;
     std::vector<Table> tables;
     tables.reserve(kNrTables);
     std::size_t nr_slots = 0;
-    for (const std::size_t size : sizes)
-      nr_slots += tables.emplace_back(std::bit_ceil(size * 3 / 2 + 16)).slots.size();
+    for (const std::size_t size : sizes) nr_slots += tables.emplace_back(slots_for(size)).slots.size();
     for (const Slot slot : tables_[0].slots) {
       if (slot.id != kNoId) tables[slot.hash % kNrTables].place(slot);
     }

@@ -9,6 +9,7 @@
 #include <cstring>
 #include <new>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "perfhist/namespace.hpp"
@@ -68,16 +69,24 @@ class WordRing {
   /// The end of what has been reserved so far.
   std::uint64_t end() const { return ends_->head.load(std::memory_order_relaxed); }
 
-  /// Copies the oldest record, if it starts before `end` and is published.
-  bool peek(std::uint64_t end, std::vector<std::uint64_t>& record) const {
+  /// Copies the oldest records that are published and start before `end`, for as long as they fit in `room`.
+  /// Returns their words. A first record that does not fit makes `room` larger.
+  std::span<const std::uint64_t> peek(std::uint64_t end, std::size_t most_records,
+                                      std::vector<std::uint64_t>& room) const {
     const std::uint64_t tail = ends_->tail.load(std::memory_order_relaxed);
-    record.resize(tail < end ? __atomic_load_n(&words_[tail & mask_], __ATOMIC_ACQUIRE) : 0);
-    for (std::size_t index = 0; index < record.size(); ++index)
-      record[index] = words_[(tail + index) & mask_];
-    return !record.empty();
+    std::size_t size = 0;
+    for (; most_records > 0 && tail + size < end; --most_records) {
+      const std::uint64_t more = __atomic_load_n(&words_[(tail + size) & mask_], __ATOMIC_ACQUIRE);
+      if (size == 0 && more > room.size()) room.resize(more);
+      if (more == 0 || size + more > room.size()) break;
+      size += more;
+    }
+    const std::size_t start = tail & mask_, before_wrap = std::min(size, mask_ + 1 - start);
+    std::copy_n(words_, size - before_wrap, std::copy_n(&words_[start], before_wrap, room.data()));
+    return {room.data(), size};
   }
 
-  /// Frees the oldest record, which has `size` words.
+  /// Frees the oldest records, which have `size` words in all.
   void pop(std::size_t size) {
     const std::uint64_t tail = ends_->tail.load(std::memory_order_relaxed);
     const std::size_t start = tail & mask_, before_wrap = std::min(size, mask_ + 1 - start);

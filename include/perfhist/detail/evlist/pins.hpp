@@ -19,7 +19,7 @@ namespace PERFHIST_NAMESPACE::detail {
 /// Generations start at a random number, so an id of another evlist is refused like a released one.
 class Pins {
  public:
-  enum class Kind : std::uint8_t { stack, context };
+  enum class Kind : std::uint8_t { stack, context, frame };
 
   struct Pin {
     static Pin of(StackId stack, bool has_callchain) {
@@ -28,11 +28,13 @@ class Pins {
     static Pin of(ContextId context, std::int32_t pid) {
       return {.target = to_index(context), .pid = pid, .kind = Kind::context};
     }
+    static Pin of(LocationId frame) { return {.target = to_index(frame), .kind = Kind::frame}; }
+    LocationId location() const { return LocationId{target}; }
     StackId stack() const { return StackId{target}; }
     ContextId context() const { return ContextId{target}; }
 
     std::uint32_t generation = 0;
-    std::uint32_t target = kNone;  ///< The stack or context. In a free slot, the next free slot.
+    std::uint32_t target = kNone;  ///< What it holds. In a free slot, the next free slot.
     std::uint64_t holders = 0;
     mutable RowId row = kNoId;  ///< For a stack: the row that it last added to, as a guess at the next.
     std::int32_t pid = 0;       ///< For a context: selects the maps, even if threads are not kept.
@@ -56,12 +58,14 @@ class Pins {
 
   [[gnu::cold]] static Status stale();
 
-  /// A copy with the same ids, whose stacks and contexts `importer` has copied to a new store.
+  /// A copy with the same ids, whose targets `importer` has copied to a new store.
   Pins moved(Importer& importer) const;
 
   std::size_t size() const { return slot_of_.size(); }
   /// How many slots were freed since the store was last replaced.
   std::size_t nr_released() const { return nr_released_; }
+  /// Since the start. While it stays the same, so does what each id of a frame means.
+  std::uint64_t nr_frames_released() const { return nr_frames_released_; }
   std::size_t bytes() const { return slots_.capacity() * sizeof(Pin) + slot_of_.size() * kBytesPerMapNode; }
 
  private:
@@ -80,6 +84,7 @@ class Pins {
   std::unordered_map<Key, std::uint32_t, absl::Hash<Key>> slot_of_;
   std::uint32_t free_ = kNone;
   std::size_t nr_released_ = 0;
+  std::uint64_t nr_frames_released_ = 0;
   std::uint32_t next_generation_ = static_cast<std::uint32_t>(
       absl::HashOf(this, std::chrono::steady_clock::now().time_since_epoch().count()));
 };

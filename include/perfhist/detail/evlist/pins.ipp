@@ -30,6 +30,7 @@ PERFHIST_FUNCTION Status Pins::release(InternedId id) {
   slot_of_.erase(key(slot));
   slot.target = std::exchange(free_, slot_index(id));
   ++nr_released_;
+  nr_frames_released_ += slot.kind == Kind::frame;
   return {};
 }
 
@@ -44,8 +45,9 @@ PERFHIST_FUNCTION Pins Pins::moved(Importer& importer) const {
   for (std::uint32_t index = 0; index < slots_.size(); ++index) {
     Pin& slot = copy.slots_[index];
     if (slot.holders == 0) continue;
-    slot.target = slot.kind == Kind::stack ? to_index(importer.stack(slot.stack()))
-                                           : to_index(importer.context(slot.context()));
+    slot.target = slot.kind == Kind::stack   ? to_index(importer.stack(slot.stack()))
+                  : slot.kind == Kind::frame ? to_index(importer.location(slot.location()))
+                                             : to_index(importer.context(slot.context()));
     copy.slot_of_.emplace(key(slot), index);
   }
   return copy;

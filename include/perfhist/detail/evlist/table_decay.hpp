@@ -1,6 +1,8 @@
 #pragma once
 #include <algorithm>
 #include <cstdint>
+#include <numeric>
+#include <optional>
 #include <vector>
 
 #include "perfhist/detail/store/row_table.hpp"
@@ -15,17 +17,24 @@ class TableDecay {
  public:
   /// Makes the stub of each row that is about to fade.
   TableDecay(Store& store, RowTable& rows) : rows_(rows), least_period_(least_period_to_stay(rows)) {
+    SparseVector<std::optional<RowId>, LocationId> latest_stubs;  // By leaf.
     for (const RowId id : rows.ids()) {
       const RowRecord& row = rows[id];
       if (row.weight == Weight{} || !has_faded(decayed(row.weight))) continue;
+      if (const RowId later{to_index(id) + 16}; to_index(later) < rows.size())
+        prefetch_line(store.tables().stacks[rows[later].stack]);
       const Stack stack = store.tables().stack(row.stack);
       // A branch or block has no callers to lose, so it is its own stub.
       const bool is_whole = stack.kind == StackKind::branch || stack.kind == StackKind::block;
-      const RowId stub = is_whole ? id
-                                  : rows.intern(store, row.context,
-                                                store.intern(Stack{StackKind::stub, stack.ids.first(1)}));
-      folds_.push_back({id, stub});
-      if (stub != id) rows.extras().reserve(stub, for_stub(id));
+      if (is_whole) {
+        folds_.push_back({id, id});
+        continue;
+      }
+      std::optional<RowId>& stub = latest_stubs[stack.ids[0]];
+      if (!stub || rows[*stub].context != row.context)
+        stub = rows.intern(store, row.context, store.intern(Stack{StackKind::stub, stack.ids.first(1)}));
+      folds_.push_back({id, *stub});
+      if (*stub != id) rows.extras().reserve(*stub, for_stub(id));
     }
     if (rows.size() > 0) rows.extras().reserve_residues(RowId{rows.size() - 1});
   }
@@ -74,11 +83,20 @@ class TableDecay {
       const Weight next = decayed(rows[id].weight);
       if (magnitude(next.count) < kLeastAmount && next.period != 0) periods.push_back(magnitude(next.period));
     }
-    std::sort(periods.begin(), periods.end());
+    // It halves the range that holds the first period to pass the allowance, which is cheaper than to sort.
     std::uint64_t sum = 0;
-    for (const std::uint64_t period : periods) {
-      sum += period;
-      if (sum > allowance) return std::max(period, kLeastAmount);
+    for (auto low = periods.begin(), high = periods.end(); low != high;) {
+      const auto middle = low + (high - low) / 2;
+      std::nth_element(low, middle, high);
+      const std::uint64_t before = std::accumulate(low, middle, sum);
+      if (before > allowance) {
+        high = middle;
+      } else if (before + *middle > allowance) {
+        return std::max(*middle, kLeastAmount);
+      } else {
+        sum = before + *middle;
+        low = middle + 1;
+      }
     }
     return std::max(allowance + 1, kLeastAmount);
   }

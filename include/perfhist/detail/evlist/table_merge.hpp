@@ -51,17 +51,22 @@ class TableMerge {
       return total_overflows();
     std::vector<RowId> ids;
     ids.reserve(more_.size());
-    for (const RowId id : more_.ids()) ids.push_back(id);
-    // Under a memory cap, the hottest rows get what room there is.
-    if (writer_.budget().is_capped())
-      std::ranges::sort(ids, std::greater(), [&](RowId id) { return magnitude(more_[id].weight.period); });
+    for (const RowId id : more_.ids()) {
+      if (more_[id].weight != Weight{} || is_logged[to_index(id)]) ids.push_back(id);
+    }
     row_of_.assign(more_.size(), kNoId);
-    for (const RowId id : ids) {
-      if (more_[id].weight == Weight{} && !is_logged[to_index(id)]) continue;
-      const Budget::Scope scope = writer_.within_cap();
-      const ContextId context = importer.context(more_[id].context);
+    const auto reserve_row = [&](RowId id, StackId stack) {
       row_of_[to_index(id)] =
-          writer_.reserve(event_, table_, context, importer.stack(more_[id].stack), more_.extras().of(id));
+          writer_.reserve(event_, table_, importer.context(more_[id].context), stack, more_.extras().of(id));
+    };
+    if (writer_.budget().is_capped()) {  // The hottest rows get what room there is.
+      std::ranges::sort(ids, std::greater(), [&](RowId id) { return magnitude(more_[id].weight.period); });
+      for (const RowId id : ids) {
+        const Budget::Scope scope = writer_.within_cap();
+        reserve_row(id, importer.stack(more_[id].stack));
+      }
+    } else {
+      importer.for_each_stack(more_, ids, reserve_row);
     }
     if (log == nullptr) return {};
     from_.writer.log().for_each(from_event.index, [&](LoggedSample sample) {

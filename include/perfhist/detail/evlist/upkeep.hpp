@@ -22,11 +22,18 @@ void renew_store(EvlistState& state, const Carry& carry) {
   new_tables.reserve(tables.size());
   for (const RowTable* rows : tables) new_tables.push_back(carry(*rows, importer, store));
   Pins pins = state.pins.moved(importer);
+  std::size_t nr_rows = 0;
+  for (const RowTable& rows : new_tables) nr_rows += rows.size();
+  FingerprintCache<RowId> known_rows = state.repeats.rows.renewed(nr_rows);
+  FingerprintCache<LocationId> known_frames = state.repeats.frames.renewed(store.tables().locations.size());
 
   for (std::size_t index = 0; index < tables.size(); ++index) *tables[index] = std::move(new_tables[index]);
   state.pins = std::move(pins);
   state.store = std::move(store);
+  state.repeats.rows = std::move(known_rows);
+  state.repeats.frames = std::move(known_frames);
   state.interner.forget_ids();
+  state.count_other_bytes();
   state.writer.forget_ids();
   state.resolver.forget_ids();
 }
@@ -96,18 +103,21 @@ inline void collect_garbage(EvlistState& state) {
   renew_store(state, [&](const RowTable& rows, Importer& importer, Store& store) {
     RowTable kept;
     std::vector<RowId>& marks = logged.at(&rows);
+    const auto is_logged = [&](RowId id) { return !marks.empty() && marks[to_index(id)] != kNoId; };
+    std::vector<RowId> needed;
     for (const RowId id : rows.ids()) {
+      if (rows[id].weight != Weight{} || is_logged(id)) needed.push_back(id);
+    }
+    store.reserve_stacks(std::min(needed.size(), state.store.nr_stacks()));
+    importer.for_each_stack(rows, needed, [&](RowId id, StackId stack) {
       const RowRecord& row = rows[id];
-      const bool is_logged = !marks.empty() && marks[to_index(id)] != kNoId;
-      if (row.weight == Weight{} && !is_logged) continue;
-      const ContextId context = importer.context(row.context);
-      const RowId moved = kept.intern(store, context, importer.stack(row.stack));
-      if (is_logged) marks[to_index(id)] = moved;
+      const RowId moved = kept.intern(store, importer.context(row.context), stack);
+      if (is_logged(id)) marks[to_index(id)] = moved;
       kept.set(moved, row.weight);
       const Extras extras = rows.extras().of(id);
       kept.extras().reserve(moved, extras);
       kept.extras().add(moved, extras);
-    }
+    });
     return kept;
   });
   state.writer.log().move_rows([&](std::uint32_t event, RowId row) {

@@ -1,8 +1,12 @@
 #pragma once
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
 #include <vector>
 
 #include "perfhist/detail/store/retention.hpp"
-#include "perfhist/detail/store/store.hpp"
+#include "perfhist/detail/store/row_table.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
 
@@ -15,13 +19,32 @@ class Importer {
   StackId stack(StackId id);
   ContextId context(ContextId id);
 
+  /// Calls `visit(row, stack)` for each of `rows`, in order, with its stack in the new store. It is faster
+  /// than one by one.
+  template <typename Visit>
+  void for_each_stack(const RowTable& table, std::span<const RowId> rows, const Visit& visit) {
+    for (std::array<StackId, kAtOnce> some{}; !rows.empty();) {
+      const std::size_t size = std::min(rows.size(), some.size());
+      for (std::size_t index = 0; index < size; ++index) some[index] = table[rows[index]].stack;
+      stacks(std::span(some).first(size));
+      for (std::size_t index = 0; index < size; ++index) visit(rows[index], some[index]);
+      rows = rows.subspan(size);
+    }
+  }
+
   LocationId location(LocationId id) {
     return locations_[to_index(id)] != kNoId ? locations_[to_index(id)] : add_location(id);
   }
 
  private:
+  static constexpr std::size_t kAtOnce = 32;
+
   StringId string(StringId id) { return into_.intern(tables_.strings[id]); }
 
+  /// Imports up to `kAtOnce`, in place, so that their waits for memory overlap.
+  void stacks(std::span<StackId> ids);
+  /// Appends the ids that the stack has in the new store to `ids_`, and returns its kind there.
+  StackKind translate(StackId id);
   SourceId source(SourceId id);
   LocationId add_location(LocationId id);
   LabelSetId labels(LabelSetId id);

@@ -1,5 +1,7 @@
 #pragma once
 #include <algorithm>
+#include <array>
+#include <cstddef>
 #include <span>
 
 #include "perfhist/detail/base/compiled.hpp"
@@ -19,15 +21,43 @@ PERFHIST_FUNCTION Importer::Importer(const Store& from, Store& into, const Reten
       contexts_(tables_.contexts.size(), kNoId) {}
 
 PERFHIST_FUNCTION StackId Importer::stack(StackId id) {
+  stacks({&id, 1});
+  return id;
+}
+
+PERFHIST_FUNCTION void Importer::stacks(std::span<StackId> ids) {
+  struct Translated {
+    StackKind kind;
+    std::size_t begin, size, hash;
+  };
+  std::array<Translated, kAtOnce> all;
+  const auto stack_of = [&](const Translated& each) {
+    return Stack{each.kind, {ids_.data() + each.begin, each.size}};
+  };
+  ids_.clear();
+  for (const StackId id : ids) prefetch_line(tables_.stacks[id]);
+  for (std::size_t index = 0; index < ids.size(); ++index) {
+    Translated& each = all[index];
+    each.begin = ids_.size();
+    each.kind = translate(ids[index]);
+    each.size = ids_.size() - each.begin;
+    into_.prefetch_stack_slot(each.hash = Store::hash_of(stack_of(each)));
+  }
+  for (std::size_t index = 0; index < ids.size(); ++index) into_.prefetch_stack(all[index].hash);
+  for (std::size_t index = 0; index < ids.size(); ++index)
+    ids[index] = into_.intern(stack_of(all[index]), all[index].hash);
+}
+
+PERFHIST_FUNCTION StackKind Importer::translate(StackId id) {
   Stack old = tables_.stack(id);
   if (!retention_.keeps(dimension::callchain) &&
       (old.kind == StackKind::chain || old.kind == StackKind::leaf_and_chain)) {
     old = {StackKind::leaf_and_chain, old.ids.first(1)};
   }
-  ids_.assign(old.ids.begin(), old.ids.end());
+  const auto copy = ids_.insert(ids_.end(), old.ids.begin(), old.ids.end());
   const std::span<const LocationId> locations = old.locations();
-  std::transform(locations.begin(), locations.end(), ids_.begin(), [&](LocationId l) { return location(l); });
-  return into_.intern(Stack{old.kind, ids_});
+  std::transform(locations.begin(), locations.end(), copy, [&](LocationId l) { return location(l); });
+  return old.kind;
 }
 
 PERFHIST_FUNCTION ContextId Importer::context(ContextId id) {

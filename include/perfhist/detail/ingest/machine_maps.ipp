@@ -14,10 +14,20 @@ PERFHIST_FUNCTION void MachineMaps::add(const Mapping& mapping, const SharedDso&
   if (mapping.mode == Mode::kernel) return kernel_.insert(map_of(mapping, dso));
   Process& process = by_pid_[mapping.pid];
   process.maps.insert(map_of(mapping, dso));
-  if (dso->kind != DsoKind::jit) return;
-  if (process.jit) dso.learn_from(*process.jit);
-  if (process.log) dso.add_hint(SharedDso::kHasJitdump);
-  process.jit = dso;
+  if (dso->kind == DsoKind::jit) note_jit(process, dso);
+}
+
+PERFHIST_FUNCTION void MachineMaps::add_jit_memory(std::int32_t pid, std::span<const AddressRange> ranges,
+                                                   const SharedDso& jit) {
+  Process& process = by_pid_[pid];
+  process.maps.insert_jit_memory(ranges, jit);
+  note_jit(process, jit);
+}
+
+PERFHIST_FUNCTION void MachineMaps::note_jit(Process& process, const SharedDso& jit) {
+  if (process.jit) jit.learn_from(*process.jit);
+  if (process.log) jit.add_hint(SharedDso::kHasJitdump);
+  process.jit = jit;
 }
 
 PERFHIST_FUNCTION void MachineMaps::follow(std::int32_t pid, std::unique_ptr<CodeLog> log,

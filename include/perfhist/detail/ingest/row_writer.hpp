@@ -61,9 +61,10 @@ class RowWriter {
   /// The same, with room for `more`. Buckets that the cap has no room for send their samples to overflow too.
   RowId reserve(EvselRows& event, Table table, ContextId context, StackId stack, const Extras& more);
 
-  RowId reserve(EvselRows& event, const InternedSample& sample) {
+  /// `guess` may be any id. If it is the row, that saves a look-up.
+  RowId reserve(EvselRows& event, const InternedSample& sample, RowId guess = kNoId) {
     if (keeps_more_than_sums_) [[unlikely]]
-      return reserve_with_details(event, sample);
+      return reserve_with_details(event, sample, guess);
     return reserve(event, Table::samples, sample.context, sample.stack);
   }
 
@@ -139,7 +140,7 @@ class RowWriter {
     return keeps_distributions_ && sample.weight.count > 0;
   }
 
-  RowId reserve_with_details(EvselRows& event, const InternedSample& sample);
+  RowId reserve_with_details(EvselRows& event, const InternedSample& sample, RowId guess);
   void add_details(EvselRows& event, RowId row, const InternedSample& sample);
 
   /// Fractions of a sample, which only a decayed evlist has, are carried over to the next call.

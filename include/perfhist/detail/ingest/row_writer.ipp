@@ -70,8 +70,11 @@ PERFHIST_FUNCTION Status RowWriter::rescale(std::int64_t scale) {
 }
 
 [[gnu::noinline]] PERFHIST_FUNCTION RowId RowWriter::reserve_with_details(EvselRows& event,
-                                                                          const InternedSample& sample) {
+                                                                          const InternedSample& sample,
+                                                                          RowId guess) {
   if (keeps_log_ && log_.reserve(event.index)) budget_.trim_log();
+  if (!is_observed(sample) && event[Table::samples].is_row_of(guess, sample.context, sample.stack))
+    return guess;
   if (!is_observed(sample)) return reserve(event, Table::samples, sample.context, sample.stack);
   const Bucket bucket = bucket_of(sample.weight);
   return reserve(event, Table::samples, sample.context, sample.stack, {.buckets = {&bucket, 1}});

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -30,7 +31,8 @@ class SampleBatch {
   /// rules out an overflow. Flush the batch before adding any other sample, so that samples count in order.
   bool can_hold(const Sample& sample) const {
     return !writer_.budget().is_capped() && writer_.scale() == 1 && sample.branches.empty() &&
-           !sample.internal.is_debit && sample.stack_id == InternedId{} && sample.context_id == InternedId{};
+           !sample.internal.is_debit && sample.stack_id == InternedId{} &&
+           sample.context_id == InternedId{} && sample.frame_ids.empty();
   }
 
   /// Whether `hold` only copies the sample. Any other it locates at once.
@@ -47,6 +49,26 @@ class SampleBatch {
     event.traits.has_callchains |= sample.has_callchain();
   }
 
+  /// For a caller that counts by itself, and wants only `stack` of a sample of addresses.
+  void hold_stack(const Sample& sample) {
+    Item item;
+    interner_.maps().is_followed(sample.context.pid) || !wants_chain_ ? locate(item, sample) : copy(sample);
+    items_.push_back(item);
+  }
+  /// After `intern_stacks`.
+  StackId stack(std::size_t index) const { return items_[index].interned.stack; }
+
+  /// After this call, `hold_stack` allocates nothing for as long as the batch `has_room`.
+  void reserve_for_stacks() {
+    items_.reserve(kAtOnce);
+    raws_.reserve(kAtOnce);
+    addresses_.reserve(kReservedFrames);
+    ids_.reserve(kReservedFrames + kAtOnce);
+  }
+  bool has_room(std::size_t depth) const {
+    return addresses_.size() + ids_.size() + depth <= kReservedFrames;
+  }
+
   std::size_t size() const { return items_.size(); }
   /// Whether it takes so much memory that it should be flushed.
   bool is_full() const { return items_.size() * 32 + addresses_.size() > (1U << 19); }
@@ -54,6 +76,8 @@ class SampleBatch {
   /// Interns contexts and locations. Without `hot`, g++ would guess that code behind many tests seldom runs,
   /// and compile it for size.
   void locate();
+
+  void intern_stacks() { intern_stacks(items_); }
 
   /// Interns stacks and adds to rows, which leaves the batch empty.
   void count();
@@ -70,13 +94,15 @@ class SampleBatch {
   }
 
  private:
+  static constexpr std::size_t kReservedFrames = 2048;
+
   /// A range of one of the buffers below.
   struct Run {
     std::uint32_t begin = 0, size = 0;
   };
 
   struct Item {
-    EvselRows* event = nullptr;
+    EvselRows* event = nullptr;  // Null if only its stack is wanted.
     InternedSample interned;
     StackKind kind = StackKind::chain;
     Run ids = {};
@@ -85,13 +111,13 @@ class SampleBatch {
 
   /// What the context and the stack of an item depend on.
   struct Raw {
-    std::uint64_t ip;
+    std::uint64_t ip;  // Or else its first address.
     const Maps *maps, *kernel_maps;
     Run addresses, comm;
     std::uint32_t item;
     std::int32_t pid, tid, cpu;
     Mode mode;
-    bool has_call_sites, has_user_call_sites;
+    bool has_ip, has_call_sites, has_user_call_sites;
   };
 
   template <typename T>
@@ -133,18 +159,19 @@ class SampleBatch {
     const Context& context = sample.context;
     const auto [maps, kernel_maps] = interner_.maps().of(sample, context.pid);
     const bool has_last_comm = !raws_.empty() && comm_of(raws_.back()) == context.comm;
-    raws_.push_back({sample.ip.value_or(0), maps, kernel_maps,
+    raws_.push_back({sample.ip ? *sample.ip : sample.addresses[0], maps, kernel_maps,
                      wants_chain_ ? append(addresses_, sample.addresses) : Run(),
                      has_last_comm ? raws_.back().comm : append(comms_, context.comm),
                      static_cast<std::uint32_t>(items_.size()), context.pid, context.tid, context.cpu,
-                     context.mode, sample.has_call_sites, sample.internal.has_user_call_sites});
+                     context.mode, sample.ip.has_value(), sample.has_call_sites,
+                     sample.internal.has_user_call_sites});
   }
 
   const Sample& restored(const Raw& raw) {
     restored_.time = items_[raw.item].interned.time;
     restored_.context = {comm_of(raw), raw.pid, raw.tid, raw.cpu, raw.mode};
     restored_.addresses = {addresses_.data() + raw.addresses.begin, raw.addresses.size};
-    restored_.ip = raw.ip;
+    restored_.ip = raw.has_ip ? std::optional(raw.ip) : std::nullopt;
     restored_.internal.maps = raw.maps;
     restored_.internal.kernel_maps = raw.kernel_maps;
     restored_.internal.has_user_call_sites = raw.has_user_call_sites;
@@ -153,6 +180,7 @@ class SampleBatch {
   }
 
   void locate(Item& item, const Sample& sample);
+  void intern_stacks(std::span<Item> items);
 
   Store& store_;
   SampleInterner& interner_;

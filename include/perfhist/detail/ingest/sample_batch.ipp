@@ -18,22 +18,27 @@ namespace PERFHIST_NAMESPACE::detail {
   raws_.clear();
 }
 
+[[gnu::flatten, gnu::hot]] PERFHIST_FUNCTION void SampleBatch::intern_stacks(std::span<Item> items) {
+  Store& store = store_;
+  for (Item& item : items) {
+    const Stack stack = stack_of(item);
+    is_leaf(item) ? store.prefetch_leaf(stack.ids[0])
+                  : store.prefetch_stack_slot(item.hash = Store::hash_of(stack));
+  }
+  for (const Item& item : items) {
+    if (!is_leaf(item)) store.prefetch_stack(item.hash);
+  }
+  for (Item& item : items) {
+    item.interned.stack = store.intern(stack_of(item), item.hash);
+    if (item.interned.stack != kNoId) store.prefetch_row_hint(item.interned.stack);
+  }
+}
+
 [[gnu::noinline, gnu::flatten, gnu::hot]] PERFHIST_FUNCTION void SampleBatch::count() {
   Store& store = store_;
   for (std::span<Item> rest = items_; !rest.empty();) {
     const std::span<Item> items = take_some(rest);
-    for (Item& item : items) {
-      const Stack stack = stack_of(item);
-      is_leaf(item) ? store.prefetch_leaf(stack.ids[0])
-                    : store.prefetch_stack_slot(item.hash = Store::hash_of(stack));
-    }
-    for (const Item& item : items) {
-      if (!is_leaf(item)) store.prefetch_stack(item.hash);
-    }
-    for (Item& item : items) {
-      item.interned.stack = store.intern(stack_of(item), item.hash);
-      store.prefetch_row_hint(item.interned.stack);
-    }
+    intern_stacks(items);
     for (const Item& item : items)
       (*item.event)[Table::samples].prefetch(store, item.interned.context, item.interned.stack);
     for (const Item& item : items)
@@ -53,7 +58,7 @@ PERFHIST_FUNCTION void SampleBatch::flush() {
 }
 
 [[gnu::flatten, gnu::hot]] PERFHIST_FUNCTION void SampleBatch::locate(Item& item, const Sample& sample) {
-  item.interned.context = interner_.intern_context(sample.context, sample.time);
+  if (item.event != nullptr) item.interned.context = interner_.intern_context(sample.context, sample.time);
   const Stack stack = interner_.locate_stack(sample, sample.context.pid, sample.context.mode);
   item.kind = stack.kind;
   item.ids = append(ids_, stack.ids);

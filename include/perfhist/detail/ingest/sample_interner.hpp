@@ -9,6 +9,7 @@
 #include "perfhist/detail/ingest/limits.hpp"
 #include "perfhist/detail/ingest/locator.hpp"
 #include "perfhist/detail/ingest/machine_maps.hpp"
+#include "perfhist/detail/ingest/repeats.hpp"
 #include "perfhist/detail/store/retention.hpp"
 #include "perfhist/detail/store/store.hpp"
 #include "perfhist/sample.hpp"
@@ -34,19 +35,31 @@ inline std::optional<Mode> mode_of_marker(std::uint64_t marker) {
 /// Turns a checked sample into ids, keeping only the dimensions that the options ask for.
 class SampleInterner {
  public:
-  SampleInterner(Store& store, const Retention& retention, std::uint64_t max_bytes)
-      : store_(store), retention_(retention), locator_(max_bytes) {}
+  SampleInterner(Store& store, const Retention& retention, Repeats& repeats, std::uint64_t max_bytes)
+      : store_(store), retention_(retention), repeats_(repeats), locator_(max_bytes) {}
 
   MachineMaps& maps() { return maps_; }
 
-  ContextId intern_context(const Context& context, std::uint64_t time, bool is_debit = false);
+  [[gnu::always_inline]] ContextId intern_context(const Context& context, std::uint64_t time,
+                                                  bool is_debit = false) {
+    if (!is_the_last(context, is_debit)) return intern_other_context(context, time, is_debit);
+    store_.see(last_context_, time);
+    return last_context_;
+  }
 
-  /// A shortcut for samples that have no context: their context's id if the latest sample had none either, or
-  /// else `kNoId`.
-  ContextId plain_context() const { return last_is_plain_ ? last_context_ : kNoId; }
+  /// The same for the default context.
+  [[gnu::always_inline]] ContextId plain_context(std::uint64_t time) {
+    if (!last_is_plain_) return intern_other_context({}, time, false);
+    store_.see(last_context_, time);
+    return last_context_;
+  }
 
   /// The context of a sample at `time` that gives the interned context `id`. They differ if time is kept.
-  ContextId context_at(ContextId id, std::uint64_t time);
+  [[gnu::always_inline]] ContextId context_at(ContextId id, std::uint64_t time) {
+    if (retention_.keeps(dimension::time)) return moved_to_time(id, time);
+    store_.see(id, time);
+    return id;
+  }
 
   /// `pid` and `mode` stand for those of the sample's context.
   StackId intern_stack(const Sample& sample, std::int32_t pid, Mode mode) {
@@ -70,6 +83,9 @@ class SampleInterner {
   LocationId intern_frame(const Frame& frame, DsoId dso, std::uint64_t symbol_start, bool has_own_file,
                           std::uint32_t start_line = 0);
 
+  /// A frame that needs no maps, as it has a function or an object.
+  LocationId intern_frame(const Frame& frame, bool is_return);
+
   /// The object of a frame that names it by path alone.
   DsoId intern_dso(std::string_view path);
 
@@ -81,7 +97,7 @@ class SampleInterner {
  private:
   /// May say no of the same context. It reads the members in place: to build a record and compare that stalls
   /// the CPU, which must load in one piece what it has just stored in several.
-  bool is_the_last(const Context& context, bool is_debit) const {
+  [[gnu::always_inline]] bool is_the_last(const Context& context, bool is_debit) const {
     const ContextRecord& last = last_record_;
     return last_context_ != kNoId && !retention_.keeps(dimension::time) && context.labels.empty() &&
            last.labels == kNoLabels && last.pid == context.pid && last.tid == context.tid &&
@@ -89,14 +105,15 @@ class SampleInterner {
            !last.is_overflow && store_.tables().strings[last.comm] == context.comm;
   }
 
+  ContextId intern_other_context(const Context& context, std::uint64_t time, bool is_debit);
+  ContextId moved_to_time(ContextId id, std::uint64_t time);
   ContextId intern_record(const ContextRecord& whole);
-
-  LocationId intern_frame(const Frame& frame, const Maps* user, const Maps* kernel, bool is_return);
 
   LabelSetId intern_labels(std::span<const Label> labels);
 
   Store& store_;
   Retention retention_;
+  Repeats& repeats_;
   MachineMaps maps_;
   Locator locator_;
   IdIndex<DsoId> dsos_by_path_;

@@ -11,12 +11,9 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
-PERFHIST_FUNCTION ContextId SampleInterner::intern_context(const Context& context, std::uint64_t time,
-                                                           bool is_debit) {
-  if (is_the_last(context, is_debit)) [[likely]] {
-    store_.see(last_context_, time);
-    return last_context_;
-  }
+[[gnu::noinline]] PERFHIST_FUNCTION ContextId SampleInterner::intern_other_context(const Context& context,
+                                                                                   std::uint64_t time,
+                                                                                   bool is_debit) {
   ContextRecord record{time,        kEmptyString, context.pid,  context.tid,
                        context.cpu, kNoLabels,    context.mode, is_debit};
   if (retention_.keeps(dimension::comm)) {
@@ -28,14 +25,10 @@ PERFHIST_FUNCTION ContextId SampleInterner::intern_context(const Context& contex
   return intern_record(record);
 }
 
-PERFHIST_FUNCTION ContextId SampleInterner::context_at(ContextId id, std::uint64_t time) {
-  if (retention_.keeps(dimension::time)) {
-    ContextRecord record = store_.tables().contexts[id];
-    record.time = time;
-    return intern_record(record);
-  }
-  store_.see(id, time);
-  return id;
+PERFHIST_FUNCTION ContextId SampleInterner::moved_to_time(ContextId id, std::uint64_t time) {
+  ContextRecord record = store_.tables().contexts[id];
+  record.time = time;
+  return intern_record(record);
 }
 
 PERFHIST_FUNCTION Stack SampleInterner::locate_stack(const Sample& sample, std::int32_t pid, Mode mode) {
@@ -76,7 +69,12 @@ PERFHIST_FUNCTION Stack SampleInterner::locate_stack(const Sample& sample, std::
     for (const Frame& frame : sample.frames) {
       const bool is_return =
           !sample.has_call_sites && &frame != sample.frames.data() && (&frame)[-1].mode == frame.mode;
-      chain[depth++] = intern_frame(frame, user, kernel, is_return);
+      if (frame.function.empty() && frame.dso.empty()) {
+        const AddressSpace own(frame.mode, user, kernel);
+        chain[depth++] = locator_.locate(store_, is_return ? own.of_returns() : own, frame.address);
+      } else {
+        chain[depth++] = intern_frame(frame, is_return);
+      }
       if (!wants_chain) break;
     }
   }
@@ -133,6 +131,7 @@ PERFHIST_FUNCTION void SampleInterner::forget_ids() {
   dsos_by_path_ = {};
   last_record_ = {};
   last_context_ = kNoId;
+  last_is_plain_ = false;
 }
 
 PERFHIST_FUNCTION ContextId SampleInterner::intern_record(const ContextRecord& whole) {
@@ -142,22 +141,26 @@ PERFHIST_FUNCTION ContextId SampleInterner::intern_record(const ContextRecord& w
     if (id == kNoId) return kNoId;
     last_context_ = id;
     last_record_ = record;
-    last_is_plain_ = record == retention_.kept_of({.pid = 0, .tid = 0, .cpu = 0});
+    last_is_plain_ =
+        !retention_.keeps(dimension::time) && record == retention_.kept_of({.pid = 0, .tid = 0, .cpu = 0});
   }
   store_.see(last_context_, whole.time);
   return last_context_;
 }
 
-// A named frame takes five look-ups, and a call for each would add a tenth to their cost.
 [[gnu::noinline, gnu::flatten]] PERFHIST_FUNCTION LocationId SampleInterner::intern_frame(const Frame& frame,
-                                                                                          const Maps* user,
-                                                                                          const Maps* kernel,
                                                                                           bool is_return) {
-  if (!frame.function.empty()) return intern_frame(frame, intern_dso(frame.dso), 0, true);
-  if (!frame.dso.empty())
+  if (frame.function.empty())
     return store_.intern(Location(intern_dso(frame.dso), frame.address, frame.mode, kNoSource, is_return));
-  const AddressSpace space(frame.mode, user, kernel);
-  return locator_.locate(store_, is_return ? space.of_returns() : space, frame.address);
+  // A named frame takes five look-ups in the store, and one in the cache.
+  Fingerprinter print(repeats_.keys);
+  add_frame(print, frame);
+  LocationId location = repeats_.frames.find(print.result());
+  if (location != kNoId) return location;
+  const std::uint32_t nr_known = store_.tables().locations.size();
+  location = intern_frame(frame, intern_dso(frame.dso), 0, true);
+  if (location != kNoId) repeats_.frames.remember(print.result(), location, to_index(location) >= nr_known);
+  return location;
 }
 
 [[gnu::noinline]] PERFHIST_FUNCTION LabelSetId SampleInterner::intern_labels(std::span<const Label> labels) {

@@ -52,13 +52,18 @@ class ReaderPort {
   void set_own_pid(std::int32_t pid) { state_.interner.maps().set_own_pid(pid); }
   void enter_image(std::int32_t pid, std::uint64_t image) { state_.interner.maps().enter_image(pid, image); }
 
-  /// These three last as long as the process has mappings.
+  /// These four last as long as the process has mappings.
   std::unique_ptr<CodeFollower>& follower_of(std::int32_t pid) {
     return state_.interner.maps().follower_of(pid);
   }
+  std::shared_ptr<void>& mapping_reader_of(std::int32_t pid) { return state_.interner.maps().reader_of(pid); }
   Maps& maps_of(std::int32_t pid) { return state_.interner.maps().maps_of(pid); }
   std::function<Status(const Mapping&)> mapping_adder() {
     return [&state = state_](const Mapping& mapping) { return add_mapping(state, mapping); };
+  }
+
+  Status add_jit_memory(std::int32_t pid, std::span<const AddressRange> ranges) {
+    return detail::add_jit_memory(state_, pid, ranges);
   }
 
   /// Those of a host's sample, or null if its process has none.
@@ -186,7 +191,8 @@ class ReaderPort {
 
   [[gnu::noinline]] Status add_alone(Evsel& evsel, const Sample& sample) {
     catch_up();
-    return held_ != nullptr ? held_->hold(evsel, sample) : evsel.add(sample);
+    return held_ != nullptr ? held_->hold(evsel, sample)
+                            : add_sample(Access::state(evsel), Access::rows(evsel), sample);
   }
 
   EvlistState& state_;

@@ -61,10 +61,13 @@ class HistsBuilder {
   }
 
   Status build() {
-    index_.emplace(state_, *data_, *selection_, rows().size());
+    Selection& selected = *(outer_ != nullptr ? outer_ : this)->selection_;
+    PERFHIST_TRY(selected.sum_windows(evsel_));
+    const std::uint32_t nr_rows = selected.nr_rows(evsel_);
+    index_.emplace(state_, *data_, *selection_, nr_rows);
     if (outer_ != nullptr) return build_nested();
     const HistsOptions& options = data_->options;
-    const bool is_sparse = rows().size() * kSparseLocationsForARow < tables_.locations.size();
+    const bool is_sparse = nr_rows * kSparseLocationsForARow < tables_.locations.size();
     const bool wants_paths = options.children || options.callchains;
     Preloading preloading(threads());
     // Earlier warnings are collected now, so that only this hists' warnings are ranked by its samples.
@@ -72,10 +75,10 @@ class HistsBuilder {
     // The rows must be taken in order, so workers get the memory for their paths and mark their frames.
     LocationMarks marks(wants_paths && !is_sparse ? tables_.locations.size() : 0);
     std::vector<Leaf> leaves;
-    WorkerPool pool(Parts(rows().size(), threads()).threads());
+    WorkerPool pool(Parts(nr_rows, threads()).threads());
     if (wants_paths) {
-      data_->paths.reserve(rows().size());
-      leaves.reserve(rows().size());
+      data_->paths.reserve(nr_rows);
+      leaves.reserve(nr_rows);
     }
     if (wants_paths && pool.has_workers()) {
       pool.add([&] {
@@ -153,6 +156,7 @@ class HistsBuilder {
     const bool ranks_warnings = data_->options.view.filters.empty() && resolution_ != Resolution::none;
     state_.resolver.collect_warnings(ranks_warnings ? &rows() : nullptr);
     data_->tables = tables_;
+    data_->has_names = resolution_ != Resolution::none;
     list_entries(*data_, host_order, threads());
     return std::move(data_);
   }

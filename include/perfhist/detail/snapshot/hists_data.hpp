@@ -1,5 +1,6 @@
 #pragma once
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "perfhist/detail/base/buckets.hpp"
@@ -47,6 +48,7 @@ struct HistsData {
   Naming naming;
   Totals totals;
   std::string unit;
+  bool has_names = false;  ///< Its locations are resolved. Those of others may be written while it is read.
 
   std::vector<KeyValue> row_values;  ///< For each row class, a value for each key of the row.
   PagedVector<EntryRecord> entries;
@@ -94,6 +96,37 @@ struct HistsData {
     if (selves.contains(id)) prefetch_line(&selves[id]);
     prefetch_line(&tables.locations[entry.location]);
     if (tables.symbols.contains(entry.location)) prefetch_line(&tables.symbols[entry.location]);
+  }
+
+  /// Starts to fetch all that the figures and names of some entries take. Each loop reads what the one before
+  /// it has fetched.
+  void prefetch(std::span<const EntryId> ids) const {
+    for (const EntryId id : ids) prefetch_span(std::as_bytes(std::span(&entries[id], 1)));
+    for (const EntryId id : ids) prefetch(id);
+    const auto for_each_symbol = [&](const auto& visit) {
+      for (const EntryId id : ids) {
+        const LocationId location = entries[id].location;
+        if (tables.symbols.contains(location) && tables.symbols[location] != kNoId)
+          visit(tables.symbol_at(location));
+      }
+    };
+    if (!has_names) return;
+    for_each_symbol([](const Source& symbol) { prefetch_span(std::as_bytes(std::span(&symbol, 1))); });
+    for_each_symbol([&](const Source& symbol) {
+      prefetch_line(&tables.strings[symbol.function]);
+      prefetch_line(&tables.strings[symbol.file]);
+    });
+  }
+
+  HistKey shown_key(const EntryRecord& entry, const BoundKey& key) const {
+    const KeyValue found = value(tables, entry, key);
+    const bool is_symbol = key.definition->key.type == KeyType::symbol && key.definition->of_frame != nullptr;
+    return {.text = tables.strings[found.text],
+            .number = static_cast<std::int64_t>(found.number),
+            .mode = found.mode,
+            .unknown = found.unknown,
+            .inlined = is_symbol && (found.inlined || tables.symbol_at(entry.location).inlined),
+            .path = tables.strings[found.path]};
   }
 
   Weight faded_of(EntryId id) const { return faded.contains(id) ? faded[id] : Weight(); }

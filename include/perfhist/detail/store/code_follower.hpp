@@ -25,8 +25,9 @@ class CodeFollower {
  public:
   virtual ~CodeFollower() = default;
 
-  /// Changes its process's maps to those of `sample`.
-  virtual void catch_up(const Sample& sample) = 0;
+  /// Changes its process's maps to those of a sample. `stamps` is as in `ReaderHints`.
+  virtual void catch_up(std::span<const std::uint64_t> addresses,
+                        const std::span<const CodeStamp>* stamps) = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail

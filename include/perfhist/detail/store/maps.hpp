@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "perfhist/detail/store/dso_naming.hpp"
@@ -16,6 +17,9 @@ struct Map {
   SharedDso dso;
 };
 
+/// A start, and an end that is exclusive.
+using AddressRange = std::pair<std::uint64_t, std::uint64_t>;
+
 /// The map for `mapping`, whose object is `dso`.
 Map map_of(const Mapping& mapping, SharedDso dso);
 
@@ -27,11 +31,14 @@ class Maps {
   /// stays above later anonymous memory, which a JIT maps again whenever it changes its protection. O(log n).
   void insert(Map map);
 
+  /// The same for many ranges of one JIT, which are ascending and do not overlap. O(1) for each that is new.
+  void insert_jit_memory(std::span<const AddressRange> ranges, const SharedDso& jit);
+
   /// Leaves a range with no maps.
   void erase(std::uint64_t start, std::uint64_t end);
 
   /// The bounds of the range with no maps that `address` is in.
-  std::pair<std::uint64_t, std::uint64_t> gap_at(std::uint64_t address) const;
+  AddressRange gap_at(std::uint64_t address) const;
 
   /// Takes a range out of the code of jitdumps.
   void forget_code(std::uint64_t start, std::uint64_t end);
@@ -80,6 +87,8 @@ class Maps {
     return at != nullptr ? &at->piece : nullptr;
   }
 
+  static bool overlaps(const Tree& tree, std::uint64_t start, std::uint64_t end);
+
   /// `seed` gives the priority of a tail that is left.
   static Tree without(const Tree& tree, std::uint64_t start, std::uint64_t end, std::uint64_t seed);
 
@@ -92,6 +101,14 @@ class Maps {
 
   /// Adds a piece that overlaps nothing.
   static Tree with(const Tree& tree, const Piece& piece, std::uint64_t priority);
+
+  /// Adds the ranges as pieces of `map`, in place of what they overlap.
+  static Tree with_all(const Tree& tree, std::span<const AddressRange> ranges,
+                       const std::shared_ptr<const Map>& map, std::uint64_t seed);
+
+  /// Takes ranges from the front of `rest` for as long as their priorities are at most `most`.
+  static Tree tree_of(std::span<const AddressRange>& rest, const std::shared_ptr<const Map>& map,
+                      std::uint64_t seed, std::uint64_t most);
 
   Tree root_, code_;
   std::shared_ptr<const Map> inherited_;  // It stands for the anonymous code of other processes.

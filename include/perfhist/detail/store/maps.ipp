@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <memory>
+#include <span>
 #include <utility>
 
 #include "perfhist/detail/base/compiled.hpp"
@@ -37,6 +38,16 @@ PERFHIST_FUNCTION void Maps::insert(Map map) {
   version_ = version;
 }
 
+PERFHIST_FUNCTION void Maps::insert_jit_memory(std::span<const AddressRange> ranges, const SharedDso& jit) {
+  std::uint64_t version = absl::HashOf(version_, jit.hash());
+  for (const auto& [start, end] : ranges) {
+    jit.note_map_size(end - start);
+    version = absl::HashOf(version, start, end);
+  }
+  root_ = with_all(root_, ranges, std::make_shared<const Map>(Map{0, UINT64_MAX, 0, jit}), version);
+  version_ = version;
+}
+
 PERFHIST_FUNCTION void Maps::forget_code(std::uint64_t start, std::uint64_t end) {
   const std::uint64_t version = absl::HashOf(version_, start, end);
   code_ = without(code_, start, end, version);
@@ -50,8 +61,8 @@ PERFHIST_FUNCTION void Maps::erase(std::uint64_t start, std::uint64_t end) {
   version_ = absl::HashOf(version_);
 }
 
-PERFHIST_FUNCTION std::pair<std::uint64_t, std::uint64_t> Maps::gap_at(std::uint64_t address) const {
-  std::pair<std::uint64_t, std::uint64_t> gap(0, UINT64_MAX);
+PERFHIST_FUNCTION AddressRange Maps::gap_at(std::uint64_t address) const {
+  AddressRange gap(0, UINT64_MAX);
   for (const Node* at = root_.get(); at != nullptr;) {
     const bool is_above = address < at->piece.start;
     (is_above ? gap.second : gap.first) = is_above ? at->piece.start : at->piece.end;
@@ -76,12 +87,16 @@ PERFHIST_FUNCTION Maps::Tree Maps::node(Piece piece, std::uint64_t priority, Tre
   return std::make_shared<const Node>(Node{std::move(piece), priority, std::move(left), std::move(right)});
 }
 
-PERFHIST_FUNCTION Maps::Tree Maps::without(const Tree& tree, std::uint64_t start, std::uint64_t end,
-                                           std::uint64_t seed) {
+PERFHIST_FUNCTION bool Maps::overlaps(const Tree& tree, std::uint64_t start, std::uint64_t end) {
   const Node* at = tree.get();
   while (at != nullptr && (end <= at->piece.start || start >= at->piece.end))
     at = end <= at->piece.start ? at->left.get() : at->right.get();
-  if (at == nullptr) return tree;
+  return at != nullptr;
+}
+
+PERFHIST_FUNCTION Maps::Tree Maps::without(const Tree& tree, std::uint64_t start, std::uint64_t end,
+                                           std::uint64_t seed) {
+  if (!overlaps(tree, start, end)) return tree;
   Tree rest = join(before(tree, start), from(tree, end));
   if (const Piece* cut = piece_at(tree, end); cut != nullptr && cut->start < end)
     return with(rest, {end, cut->end, cut->map}, absl::HashOf(seed, end));
@@ -116,6 +131,33 @@ PERFHIST_FUNCTION Maps::Tree Maps::with(const Tree& tree, const Piece& piece, st
     return node(tree->piece, tree->priority, with(tree->left, piece, priority), tree->right);
   }
   return node(tree->piece, tree->priority, tree->left, with(tree->right, piece, priority));
+}
+
+PERFHIST_FUNCTION Maps::Tree Maps::with_all(const Tree& tree, std::span<const AddressRange> ranges,
+                                            const std::shared_ptr<const Map>& map, std::uint64_t seed) {
+  if (ranges.empty()) return tree;
+  const std::uint64_t start = ranges.front().first, end = ranges.back().second;
+  if (ranges.size() > 1 && overlaps(tree, start, end)) {
+    const std::size_t half = ranges.size() / 2;
+    return with_all(with_all(tree, ranges.first(half), map, seed), ranges.subspan(half), map, seed);
+  }
+  const Tree rest = without(tree, start, end, seed);
+  return join(join(before(rest, start), tree_of(ranges, map, seed, UINT64_MAX)), from(rest, end));
+}
+
+PERFHIST_FUNCTION Maps::Tree Maps::tree_of(std::span<const AddressRange>& rest,
+                                           const std::shared_ptr<const Map>& map, std::uint64_t seed,
+                                           std::uint64_t most) {
+  Tree tree;
+  while (!rest.empty()) {
+    const auto [start, end] = rest.front();
+    const std::uint64_t priority = absl::HashOf(start, seed);
+    if (priority > most) break;
+    rest = rest.subspan(1);
+    Tree right = tree_of(rest, map, seed, priority);
+    tree = node({start, end, map}, priority, std::move(tree), std::move(right));
+  }
+  return tree;
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail

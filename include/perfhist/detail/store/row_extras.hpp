@@ -2,10 +2,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <vector>
 
 #include "perfhist/detail/base/arena.hpp"
 #include "perfhist/detail/base/paged_vector.hpp"
+#include "perfhist/detail/base/sparse_vector.hpp"
 #include "perfhist/detail/store/ids.hpp"
 #include "perfhist/distribution.hpp"
 #include "perfhist/sample.hpp"
@@ -49,9 +49,7 @@ class RowExtras {
   Residue residue(RowId id) const { return residues_.contains(id) ? residues_[id] : Residue(); }
 
   /// May be null. It may have buckets that were reserved and are still empty, which `+=` leaves out.
-  const Distribution* distribution(RowId id) const {
-    return to_index(id) < distributions_.size() ? &distributions_[to_index(id)] : nullptr;
-  }
+  const Distribution* distribution(RowId id) const { return distributions_.find(id); }
 
   /// How many of `buckets` the row has no bucket for.
   std::size_t nr_missing(RowId id, std::span<const Bucket> buckets) const;
@@ -71,7 +69,7 @@ class RowExtras {
       sums_[sum_places_[id].start][index] += more.sums[index] * factor;
     if (has_residue(more))
       residues_[id] = {residues_[id].count + more.residue.count, residues_[id].period + more.residue.period};
-    for (const Bucket& bucket : more.buckets) distributions_[to_index(id)].add(bucket);
+    for (const Bucket& bucket : more.buckets) distributions_[id].add(bucket);
   }
 
   void multiply_sums(RowId id, double factor) {
@@ -84,8 +82,8 @@ class RowExtras {
     multiply_sums(id, 7.0 / 8);
     Residue& own = residues_[id];
     own = {own.count * 7 / 8 + rounded_off.count, own.period * 7 / 8 + rounded_off.period};
-    if (to_index(id) >= distributions_.size()) return;
-    for (Bucket& bucket : distributions_[to_index(id)].buckets_) bucket.count *= 7.0 / 8;
+    if (distribution(id) == nullptr) return;
+    for (Bucket& bucket : distributions_[id].buckets_) bucket.count *= 7.0 / 8;
   }
 
   /// A bucket goes when it has faded, and its parts of the row's count and period are both negligible.
@@ -95,8 +93,7 @@ class RowExtras {
   void clear(RowId id);
 
   std::size_t bytes() const {
-    return sum_places_.bytes() + sums_.bytes() + residues_.bytes() +
-           distributions_.capacity() * sizeof(Distribution) + bucket_bytes_;
+    return sum_places_.bytes() + sums_.bytes() + residues_.bytes() + distributions_.bytes() + bucket_bytes_;
   }
 
  private:
@@ -115,7 +112,7 @@ class RowExtras {
   PagedVector<SumPlace, RowId> sum_places_;
   Arena<double> sums_;
   PagedVector<Residue, RowId> residues_;
-  std::vector<Distribution> distributions_;
+  SparseVector<Distribution, RowId> distributions_;
   std::size_t bucket_bytes_ = 0;
 };
 

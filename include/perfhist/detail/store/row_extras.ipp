@@ -19,8 +19,8 @@ PERFHIST_FUNCTION std::size_t RowExtras::nr_missing(RowId id, std::span<const Bu
 }
 
 PERFHIST_FUNCTION void RowExtras::drop_faded_buckets(RowId id) {
-  if (to_index(id) >= distributions_.size()) return;
-  std::vector<Bucket>& buckets = distributions_[to_index(id)].buckets_;
+  if (distribution(id) == nullptr) return;
+  std::vector<Bucket>& buckets = distributions_[id].buckets_;
   const auto period_of = [](const Bucket& bucket) {
     return bucket.count * std::abs(static_cast<double>(bucket.max));
   };
@@ -37,7 +37,7 @@ PERFHIST_FUNCTION void RowExtras::drop_faded_buckets(RowId id) {
 PERFHIST_FUNCTION void RowExtras::clear(RowId id) {
   multiply_sums(id, 0);
   if (residues_.contains(id)) residues_[id] = {};
-  if (to_index(id) < distributions_.size()) distributions_[to_index(id)].buckets_.clear();
+  if (distribution(id) != nullptr) distributions_[id].buckets_.clear();
 }
 
 PERFHIST_FUNCTION void RowExtras::reserve_sums(RowId id, std::size_t size) {
@@ -49,8 +49,7 @@ PERFHIST_FUNCTION void RowExtras::reserve_sums(RowId id, std::size_t size) {
 
 [[gnu::noinline]] PERFHIST_FUNCTION void RowExtras::reserve_buckets(RowId id,
                                                                     std::span<const Bucket> buckets) {
-  if (to_index(id) >= distributions_.size()) distributions_.resize(to_index(id) + std::size_t{1});
-  Distribution& own = distributions_[to_index(id)];
+  Distribution& own = distributions_[id];
   for (const Bucket& bucket : buckets) {
     const std::size_t before = own.buckets_.capacity();
     own.bucket_for(bucket.min);

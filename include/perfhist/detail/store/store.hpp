@@ -56,6 +56,13 @@ class Store {
     return stacks_.add(hash, [&] { return append(stack); });
   }
 
+  /// Of those that have a chain.
+  std::size_t nr_stacks() const { return stacks_.size(); }
+  /// It does nothing once there are any.
+  void reserve_stacks(std::size_t size) {
+    if (stacks_.size() == 0) stacks_ = IdIndex<StackId>(size);
+  }
+
   /// Interns a stack with no chain. A table by location finds these without hashing.
   StackId intern_leaf(LocationId leaf) {
     if (leaf == kNoId) return kNoId;

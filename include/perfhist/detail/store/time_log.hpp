@@ -49,8 +49,14 @@ class TimeLog {
   /// Calls `visit(const LoggedSample&)` for the event's samples. Some may be older than `logged_from`.
   template <typename Visit>
   void for_each(std::uint32_t event, const Visit& visit) const {
-    for (const std::unique_ptr<Page>& page : full_) {
-      if (page->event == event) page->for_each(visit);
+    for_each_near(event, TimeWindows({{0, kUntimed}}), visit);
+  }
+
+  /// The same, but it passes over the pages that lie outside the windows.
+  template <typename Visit>
+  void for_each_near(std::uint32_t event, const TimeWindows& windows, const Visit& visit) const {
+    for (const FullPage& full : full_) {
+      if (full.event == event && windows.overlaps(full.first, full.last)) full.page->for_each(visit);
     }
     if (event < open_.size() && open_[event]) open_[event]->for_each(visit);
   }
@@ -69,7 +75,8 @@ class TimeLog {
   std::uint64_t newest() const { return newest_; }
 
   std::size_t bytes() const {
-    return (full_.size() + nr_open_) * sizeof(Page) + (full_.capacity() + open_.capacity()) * sizeof(void*);
+    return (full_.size() + nr_open_) * sizeof(Page) + full_.capacity() * sizeof(FullPage) +
+           open_.capacity() * sizeof(void*);
   }
 
   /// Drops pages that are too old for the duration, and then the oldest until no more than `room` bytes are
@@ -82,10 +89,10 @@ class TimeLog {
   /// Gives each sample the row `moved(event, row)`, which must not throw.
   template <typename Moved>
   void move_rows(const Moved& moved) {
-    for (const auto* pages : {&full_, &open_}) {
-      for (const std::unique_ptr<Page>& page : *pages) {
-        if (page) page->move_rows([&](RowId row) { return moved(page->event, row); });
-      }
+    const auto move = [&](Page& page) { page.move_rows([&](RowId row) { return moved(page.event, row); }); };
+    for (const FullPage& full : full_) move(*full.page);
+    for (const std::unique_ptr<Page>& page : open_) {
+      if (page) move(*page);
     }
   }
 
@@ -105,6 +112,7 @@ class TimeLog {
 
     void append(const LoggedSample& sample) {
       const auto step = static_cast<std::int64_t>(sample.time - std::exchange(latest, sample.time));
+      first = std::min(first, sample.time);
       words[size++] = to_index(sample.row);
       if (sample.weight.count == 1 && static_cast<std::uint64_t>(sample.weight.period) < kLongForm &&
           step == static_cast<std::int32_t>(step)) [[likely]] {
@@ -145,14 +153,22 @@ class TimeLog {
       return at + (words[at + 1] == kLongForm ? kLongSize : kShortSize);
     }
 
+    std::uint64_t first = UINT64_MAX;
     std::uint64_t last = 0;    // When the last of its samples ends.
     std::uint64_t latest = 0;  // The time of the sample that was appended last.
     std::uint32_t event = 0;
     std::uint32_t size = 0;
-    std::array<std::uint32_t, 1016> words{};
+    std::array<std::uint32_t, 1014> words{};
   };
 
-  static bool ends_later(const std::unique_ptr<Page>& a, const std::unique_ptr<Page>& b);
+  /// It repeats what a search needs of the page, so that the search does not fetch each.
+  struct FullPage {
+    std::uint64_t first, last;
+    std::uint32_t event;
+    std::unique_ptr<Page> page;
+  };
+
+  static bool ends_later(const FullPage& a, const FullPage& b) { return a.last > b.last; }
   void drop_oldest_page();
   void close(std::unique_ptr<Page>& page);
   void add_page(std::uint32_t event);
@@ -162,7 +178,7 @@ class TimeLog {
   void take_open(std::uint32_t event, std::unique_ptr<Page>& page);
 
   std::uint64_t duration_;
-  std::vector<std::unique_ptr<Page>> full_;  // A heap, with the page that ends first on top.
+  std::vector<FullPage> full_;               // A heap, with the page that ends first on top.
   std::vector<std::unique_ptr<Page>> open_;  // By event; null until it has a sample.
   std::size_t nr_open_ = 0;
   std::uint64_t oldest_ = UINT64_MAX, newest_ = 0;  // Of all that was added since the last clearing.

@@ -11,15 +11,15 @@
 namespace PERFHIST_NAMESPACE::detail {
 
 PERFHIST_FUNCTION void TimeLog::trim(std::size_t room) {
-  while (!full_.empty() && (bytes() > room || full_.front()->last < undropped_from())) drop_oldest_page();
+  while (!full_.empty() && (bytes() > room || full_.front().last < undropped_from())) drop_oldest_page();
 }
 
 PERFHIST_FUNCTION void TimeLog::drop_until(std::uint64_t time) {
-  while (!full_.empty() && full_.front()->last <= time) drop_oldest_page();
+  while (!full_.empty() && full_.front().last <= time) drop_oldest_page();
 }
 
 PERFHIST_FUNCTION void TimeLog::drop_oldest_page() {
-  dropped_until_ = std::max(dropped_until_, full_.front()->last + 1);
+  dropped_until_ = std::max(dropped_until_, full_.front().last + 1);
   std::pop_heap(full_.begin(), full_.end(), ends_later);
   full_.pop_back();
 }
@@ -37,7 +37,7 @@ PERFHIST_FUNCTION void TimeLog::reserve_for(const TimeLog& more) {
 }
 
 PERFHIST_FUNCTION void TimeLog::take(TimeLog& more, std::uint64_t complete_from) {
-  for (std::unique_ptr<Page>& page : more.full_) close(page);
+  for (FullPage& full : more.full_) close(full.page);
   for (std::uint32_t event = 0; event < more.open_.size(); ++event) {
     if (more.open_[event]) take_open(event, more.open_[event]);
   }
@@ -47,12 +47,9 @@ PERFHIST_FUNCTION void TimeLog::take(TimeLog& more, std::uint64_t complete_from)
   dropped_until_ = std::max(dropped_until_, complete_from);
 }
 
-PERFHIST_FUNCTION bool TimeLog::ends_later(const std::unique_ptr<Page>& a, const std::unique_ptr<Page>& b) {
-  return a->last > b->last;
-}
-
 PERFHIST_FUNCTION void TimeLog::close(std::unique_ptr<Page>& page) {
-  full_.push_back(std::move(page));
+  FullPage& full = full_.emplace_back();  // If that throws, the page stays where it is.
+  full = {page->first, page->last, page->event, std::move(page)};
   std::push_heap(full_.begin(), full_.end(), ends_later);
 }
 

@@ -29,14 +29,17 @@ class TimeWindows {
   /// There must be a window.
   std::uint64_t first() const { return windows_.front().first; }
 
+  bool overlaps(std::uint64_t first, std::uint64_t last) const {
+    const auto window = first_to_reach(first);
+    return window != windows_.end() && window->first <= last;
+  }
+
   /// Calls `visit(time, weight)` for each part of a sample that lies in a window. The count of a span goes
   /// with its start, so that windows that tile a run sum to the whole.
   template <typename Visit>
   void for_each_part(std::uint64_t time, const Weight& weight, bool has_spans, const Visit& visit) const {
     const std::uint64_t last = last_moment(time, weight, has_spans);
-    auto window = std::partition_point(windows_.begin(), windows_.end(),
-                                       [&](const Window& each) { return each.second < time; });
-    for (; window != windows_.end() && window->first <= last; ++window) {
+    for (auto window = first_to_reach(time); window != windows_.end() && window->first <= last; ++window) {
       const std::uint64_t start = std::max(time, window->first), end = std::min(last, window->second);
       const bool is_whole = start == time && end == last;
       visit(start,
@@ -46,6 +49,11 @@ class TimeWindows {
   }
 
  private:
+  std::vector<Window>::const_iterator first_to_reach(std::uint64_t time) const {
+    return std::partition_point(windows_.begin(), windows_.end(),
+                                [&](const Window& each) { return each.second < time; });
+  }
+
   std::vector<Window> windows_;  // Ascending, with gaps between them.
 };
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "perfhist/detail/evlist/evlist_state.hpp"
+#include "perfhist/detail/view/alternatives.hpp"
 #include "perfhist/detail/view/name_pattern.hpp"
 #include "perfhist/filter.hpp"
 
@@ -42,20 +43,19 @@ class Filters {
   }
 
  private:
-  using Alternatives = std::map<std::pair<FilterKind, std::string_view>, std::vector<const Filter*>>;
+  using Group = std::pair<FilterKind, std::string_view>;  // With the key of a label.
 
   const Tables& tables() const { return state_->store.tables(); }
 
   Verdict test(ContextId id);
   Verdict test(LocationId id);
   bool lacks_cpus() const;
-  bool fits(const Filter& filter, const ContextRecord& context) const;
-  bool fits(const Filter& filter, LocationId id);
-  static bool is_in_hex(std::uint64_t value, std::string_view text);
+  bool fits(const Group& group, const Alternatives& wanted, const ContextRecord& context) const;
+  bool fits(FilterKind kind, const Alternatives& wanted, LocationId id);
 
   EvlistState* state_;
   bool has_stable_names_;
-  Alternatives of_context_, of_frame_;
+  std::map<Group, Alternatives> of_context_, of_frame_;
   std::vector<NamePattern> focus_, ignore_;
   PagedVector<Verdict, ContextId> by_context_;
   PagedVector<Verdict, LocationId> by_location_;

@@ -1,6 +1,5 @@
 #pragma once
 #include <algorithm>
-#include <charconv>
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -32,7 +31,9 @@ PERFHIST_FUNCTION Status Filters::add(const Filter& filter) {
     (is_focus ? focus_ : ignore_).push_back(*std::move(pattern));
   } else {
     const std::string_view key = kind == FilterKind::label ? std::string_view(filter.key) : "";
-    (kind >= FilterKind::dso ? of_frame_ : of_context_)[{kind, key}].push_back(&filter);
+    Alternatives& wanted = (kind >= FilterKind::dso ? of_frame_ : of_context_)[{kind, key}];
+    is_range ? wanted.add(filter.min, filter.max) : wanted.add(*filter.text);
+    if (kind == FilterKind::symbol) wanted.add_hex(*filter.text);
   }
   return {};
 }
@@ -48,20 +49,17 @@ PERFHIST_FUNCTION bool Filters::shows_stack(std::span<const LocationId> stack, S
 }
 
 PERFHIST_FUNCTION Filters::Verdict Filters::test(ContextId id) {
-  for (const auto& [group, filters] :
-       of_context_) {  // The kinds that remove a row from the totals come first.
-    if (std::none_of(filters.begin(), filters.end(),
-                     [&](const Filter* f) { return fits(*f, tables().contexts[id]); })) {
+  // The kinds that remove a row from the totals come first.
+  for (const auto& [group, wanted] : of_context_) {
+    if (!fits(group, wanted, tables().contexts[id]))
       return group.first <= FilterKind::time ? Verdict::uncounted : Verdict::hidden;
-    }
   }
   return Verdict::shown;
 }
 
 PERFHIST_FUNCTION Filters::Verdict Filters::test(LocationId id) {
   const bool passes = std::all_of(of_frame_.begin(), of_frame_.end(), [&](const auto& group) {
-    return std::any_of(group.second.begin(), group.second.end(),
-                       [&](const Filter* f) { return fits(*f, id); });
+    return fits(group.first.first, group.second, id);
   });
   return passes ? Verdict::shown : Verdict::hidden;
 }
@@ -73,49 +71,38 @@ PERFHIST_FUNCTION bool Filters::lacks_cpus() const {
   return !tables().contexts.empty();
 }
 
-PERFHIST_FUNCTION bool Filters::fits(const Filter& filter, const ContextRecord& context) const {
-  const auto in_range = [&](std::int64_t value) { return value >= filter.min && value <= filter.max; };
-  switch (filter.kind) {
-    case FilterKind::cpu: return in_range(context.cpu);
+PERFHIST_FUNCTION bool Filters::fits(const Group& group, const Alternatives& wanted,
+                                     const ContextRecord& context) const {
+  switch (group.first) {
+    case FilterKind::cpu: return wanted.has(context.cpu);
     case FilterKind::time:
-      return in_range(static_cast<std::int64_t>(std::min<std::uint64_t>(context.time, INT64_MAX)));
-    case FilterKind::comm: return tables().strings[context.comm] == *filter.text;
-    case FilterKind::pid: return in_range(context.pid);
-    case FilterKind::tid: return in_range(context.tid);
+      return wanted.has(static_cast<std::int64_t>(std::min<std::uint64_t>(context.time, INT64_MAX)));
+    case FilterKind::comm: return wanted.has(tables().strings[context.comm]);
+    case FilterKind::pid: return wanted.has(context.pid);
+    case FilterKind::tid: return wanted.has(context.tid);
     default: break;
   }
   const std::span<const LabelId> labels = tables().label_set(context.labels);
   return std::any_of(labels.begin(), labels.end(), [&](LabelId id) {
     const Label label = tables().label(id);
-    return label.key == filter.key &&
-           (filter.text ? label.text == *filter.text : !label.text && in_range(label.number));
+    return label.key == group.second && (label.text ? wanted.has(*label.text) : wanted.has(label.number));
   });
 }
 
-PERFHIST_FUNCTION bool Filters::fits(const Filter& filter, LocationId id) {
-  if (filter.kind == FilterKind::mode) {
-    const auto mode = static_cast<std::int64_t>(tables().locations[id].mode());
-    return mode >= filter.min && mode <= filter.max;
-  }
-  if (filter.kind == FilterKind::dso) {
+PERFHIST_FUNCTION bool Filters::fits(FilterKind kind, const Alternatives& wanted, LocationId id) {
+  if (kind == FilterKind::mode) return wanted.has(static_cast<std::int64_t>(tables().locations[id].mode()));
+  if (kind == FilterKind::dso) {
     const Dso& dso = *tables().dso_at(id).dso;
-    return dso.name == *filter.text || dso.path == *filter.text;
+    return wanted.has(dso.name) || wanted.has(dso.path);
   }
   const Source& symbol = state_->resolver.resolve(id);
   const std::string_view name = tables().strings[symbol.function];
-  if (filter.kind == FilterKind::symbol_part)
-    return !name.empty() && name.find(*filter.text) != std::string_view::npos;
-  if (has_stable_names_ && !name.empty() && tables().strings[symbol.stable_function] == *filter.text)
+  if (kind == FilterKind::symbol_part) return !name.empty() && wanted.has_part_of(name);
+  if (!name.empty() &&
+      (wanted.has(name) || (has_stable_names_ && wanted.has(tables().strings[symbol.stable_function]))))
     return true;
   const std::uint64_t address = name.empty() ? tables().locations[id].offset() : symbol.start;
-  return (!name.empty() && name == *filter.text) || (address != 0 && is_in_hex(address, *filter.text));
-}
-
-PERFHIST_FUNCTION bool Filters::is_in_hex(std::uint64_t value, std::string_view text) {
-  if (text.starts_with("0x")) text.remove_prefix(2);
-  std::uint64_t parsed = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), parsed, 16);
-  return error == std::errc() && end == text.end() && parsed == value;
+  return address != 0 && wanted.has(static_cast<std::int64_t>(address));
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail

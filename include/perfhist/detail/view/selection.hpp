@@ -49,17 +49,22 @@ class Selection {
     PERFHIST_TRY(sum_windows(evsel));
     const RowExtras& extras = extras_of(evsel);
     const Weight* const window_weights = window_rows_ ? window_rows_->weights.data() : nullptr;
+    const RowId* const window_ids = window_rows_ ? window_rows_->ids.data() : nullptr;
+    const auto id_at = [&](std::uint32_t index) {
+      return window_ids != nullptr ? window_ids[index] : RowId{index};
+    };
     interrupted_.start(Access::rows(evsel).traits);
     Totals totals{.scale = state_->writer.scale()};
-    for (const RowId id : rows.ids()) {
-      if (const std::uint32_t ahead = to_index(id) + 8; ahead + 8 < rows.size()) {
-        prefetch_line(tables().stacks[rows[RowId{ahead + 8}].stack]);
-        const std::span<const LocationId> later = tables().stack(rows[RowId{ahead}].stack).ids;
+    for (std::uint32_t index = 0, end = nr_rows(evsel); index < end; ++index) {
+      if (const std::uint32_t ahead = index + 8; ahead + 8 < end) {
+        prefetch_line(tables().stacks[rows[id_at(ahead + 8)].stack]);
+        const std::span<const LocationId> later = tables().stack(rows[id_at(ahead)].stack).ids;
         prefetch_line(&tables().locations[later[0]]);
         prefetch_row(later);
       }
+      const RowId id = id_at(index);
       const RowRecord& record = rows[id];
-      const Weight& weight = window_weights != nullptr ? window_weights[to_index(id)] : record.weight;
+      const Weight& weight = window_weights != nullptr ? window_weights[index] : record.weight;
       if (weight == Weight{}) continue;
       const Filters::Verdict verdict = filters_.judge(record.context);
       if (verdict == Filters::Verdict::uncounted) continue;
@@ -87,6 +92,15 @@ class Selection {
     return totals;
   }
 
+  /// A second pass over an event reuses its sums.
+  Status sum_windows(const Evsel& evsel);
+
+  /// The most rows that a pass visits. Call `sum_windows` first.
+  std::uint32_t nr_rows(const Evsel& evsel) const {
+    return window_rows_ ? static_cast<std::uint32_t>(window_rows_->ids.size())
+                        : Access::rows(evsel)[view_->table].size();
+  }
+
   /// Those of the rows that the latest pass has visited.
   const RowExtras& extras_of(const Evsel& evsel) const {
     return window_rows_ ? window_rows_->extras : Access::rows(evsel)[view_->table].extras();
@@ -112,9 +126,6 @@ class Selection {
   Selection(EvlistState& state, const ViewOptions& view);
   Status compile(const std::string& expression, const char* role, std::optional<NamePattern>& pattern);
   Status take_windows();
-
-  /// A second pass over an event reuses its sums.
-  Status sum_windows(const Evsel& evsel);
 
   const Tables& tables() const { return state_->store.tables(); }
   StringId function_at(LocationId location) { return state_->resolver.resolve(location).function; }

@@ -15,16 +15,17 @@ Status check_logged(const EvlistState& state, std::uint64_t first, std::string_v
 template <typename Visit>
 void for_each_logged(const EvlistState& state, const EvselRows& event, const TimeWindows& windows,
                      const Visit& visit) {
-  state.writer.log().for_each(event.index, [&](const LoggedSample& sample) {
+  state.writer.log().for_each_near(event.index, windows, [&](const LoggedSample& sample) {
     windows.for_each_part(
         sample.time, sample.weight, event.traits.has_spans,
         [&](std::uint64_t time, const Weight& part) { visit(LoggedSample{time, sample.row, part}); });
   });
 }
 
-/// Both members go by the ids of the event's own rows, and count in the evlist's scale.
+/// It goes by the ids of the event's own rows, and counts in the evlist's scale.
 struct WindowRows {
-  std::vector<Weight> weights;
+  std::vector<RowId> ids;       ///< Ascending.
+  std::vector<Weight> weights;  ///< For each of `ids`.
   RowExtras extras;
 };
 

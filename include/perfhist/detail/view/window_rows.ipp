@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/base/sparse_vector.hpp"
 #include "perfhist/detail/view/window_rows.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -21,7 +22,8 @@ PERFHIST_FUNCTION Status check_logged(const EvlistState& state, std::uint64_t fi
 
 PERFHIST_FUNCTION Result<WindowRows> rows_in_windows(const EvlistState& state, const EvselRows& event,
                                                      const TimeWindows& windows) {
-  WindowRows rows{std::vector<Weight>(event[Table::samples].size()), {}};
+  WindowRows rows;
+  SparseVector<Weight, RowId> weights;
   const bool keeps_distributions = state.retention.keeps(dimension::distributions);
   // The log does not decay, so its sums can pass those of the rows.
   const auto most = static_cast<std::uint64_t>(INT64_MAX / state.writer.scale());
@@ -33,7 +35,7 @@ PERFHIST_FUNCTION Result<WindowRows> rows_in_windows(const EvlistState& state, c
     if (!fits) return;
     count += magnitude(sample.weight.count);
     period += magnitude(sample.weight.period);
-    rows.weights[to_index(sample.row)] +=
+    weights[sample.row] +=
         {sample.weight.count * state.writer.scale(), sample.weight.period * state.writer.scale()};
     if (!keeps_distributions || sample.weight.count <= 0) return;
     const Bucket bucket = bucket_of(sample.weight);
@@ -41,6 +43,11 @@ PERFHIST_FUNCTION Result<WindowRows> rows_in_windows(const EvlistState& state, c
     rows.extras.add(sample.row, {.buckets = {&bucket, 1}});
   });
   if (!fits) return total_overflows();
+  weights.for_each([&](RowId id, const Weight& weight) {
+    if (weight == Weight{}) return;
+    rows.ids.push_back(id);
+    rows.weights.push_back(weight);
+  });
   return rows;
 }
 
