@@ -1,7 +1,7 @@
 find_package(benchmark REQUIRED)
 
-# compare-trials builds its own copies. This target puts the sources under our warnings and linters.
-add_library(trial_programs OBJECT trials/lua.c trials/sqlite.c)
+# The scripts build their own copies. This target puts the sources under our warnings and linters.
+add_library(trial_programs OBJECT trials/lua.c trials/malloc_loop.c trials/sqlite.c)
 perfhist_configure(trial_programs)
 
 perfhist_sources(sources *.cpp)

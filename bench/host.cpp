@@ -97,12 +97,15 @@ void host_frames(benchmark::State& state) {
     const ph_frame frame = program.frame(function);
     check(ph_evlist__intern_frame(by_ids.evlist.get(), &frame, &ids[function]));
   }
+  // The ways take turns, and each keeps its best time.
   const auto time = [&](const char* counter, const auto& add) {
-    for (std::uint64_t stack = 0; stack < nr_stacks; ++stack) add(stack);
-    state.counters[counter] = 1e9 / kNrAdds * cpu_seconds([&] {
-                                for (std::uint64_t index = 0; index < kNrAdds; ++index)
-                                  add(mixed(index) % nr_stacks);
-                              });
+    const bool is_first = !state.counters.contains(counter);
+    for (std::uint64_t stack = 0; is_first && stack < nr_stacks; ++stack) add(stack);
+    const double spent = 1e9 / kNrAdds * cpu_seconds([&] {
+                           for (std::uint64_t index = 0; index < kNrAdds; ++index)
+                             add(mixed(index) % nr_stacks);
+                         });
+    state.counters[counter] = is_first ? spent : std::min(spent, state.counters[counter].value);
   };
   for ([[maybe_unused]] auto iteration : state) {
     time("named", [&](std::uint64_t stack) { program.add(named, stack); });
@@ -212,7 +215,7 @@ void host_entries(benchmark::State& state) {
   state.counters["rows"] = {1e9 * rows / info.nr_entries, benchmark::Counter::kAvgIterations};
 }
 
-BENCHMARK(host_frames)->Arg(100)->Arg(100'000)->Iterations(1);
+BENCHMARK(host_frames)->Arg(100)->Arg(100'000)->Iterations(4);
 BENCHMARK(host_mappings)->Iterations(1);
 BENCHMARK(host_decay)->Iterations(1);
 BENCHMARK(host_window)->Arg(100'000)->Arg(1'000'000)->Iterations(200);

@@ -2,6 +2,7 @@
 // Conversions that several handles need.
 #include "perfhist/branch_stats.hpp"
 #include "perfhist/hist_entry.hpp"
+#include "perfhist/mapping.hpp"
 #include "perfhist/perfhist.h"
 #include "perfhist/sample.hpp"
 #include "perfhist/sort_key.hpp"
@@ -12,6 +13,7 @@ namespace PERFHIST_NAMESPACE::capi {
 
 inline Mode to_mode(std::uint32_t mode) { return known_value(mode, Mode::unknown, "mode"); }
 
+Mapping to_mapping(const ph_mapping* mapping);
 ViewOptions to_view(const ph_view_opts* given);
 
 inline std::optional<std::string> optional_text(const char* text) {

@@ -87,7 +87,7 @@ int ph_evlist__warning(const ph_evlist* evlist, uint32_t index, const char** tex
   });
 }
 
-static_assert(PH_WARNING_TOO_MANY == static_cast<int>(WarningCode::too_many_warnings));
+static_assert(PH_WARNING_ESTIMATES == static_cast<int>(WarningCode::estimates));
 
 int ph_evlist__warning_info(const ph_evlist* evlist, uint32_t index, ph_warning* warning) {
   return guard([&] {
@@ -151,26 +151,27 @@ int ph_evlist__add_latency(ph_evlist* evlist, const ph_evsel* wall, ph_evsel** l
   });
 }
 
+Mapping capi::to_mapping(const ph_mapping* mapping) {
+  const ph_mapping given = input(mapping, "mapping");
+  const bool has_descriptor = known_bits(given.flags, PH_MAPPING_HAS_DESCRIPTOR, "mapping->flags") != 0;
+  if (has_descriptor ? given.descriptor < 0 : given.descriptor > 0)
+    refuse(ErrorCode::invalid, "mapping->descriptor must be open, and come with PH_MAPPING_HAS_DESCRIPTOR");
+  return {.start = given.start,
+          .end = given.end,
+          .file_offset = given.file_offset,
+          .path = &required(given.path, "mapping->path"),
+          .build_id = text_or(given.build_id),
+          .pid = given.pid,
+          .mode = to_mode(given.mode),
+          .device = given.device,
+          .inode = given.inode,
+          .descriptor = has_descriptor ? given.descriptor : -1,
+          .generation = given.generation,
+          .time = given.time};
+}
+
 int ph_evlist__add_mapping(ph_evlist* evlist, const ph_mapping* mapping) {
-  return guard([&] {
-    Evlist& self = required(evlist, "evlist").evlist;
-    const ph_mapping given = input(mapping, "mapping");
-    const bool has_descriptor = known_bits(given.flags, PH_MAPPING_HAS_DESCRIPTOR, "mapping->flags") != 0;
-    if (has_descriptor ? given.descriptor < 0 : given.descriptor > 0)
-      refuse(ErrorCode::invalid, "mapping->descriptor must be open, and come with PH_MAPPING_HAS_DESCRIPTOR");
-    check(self.add_mapping({.start = given.start,
-                            .end = given.end,
-                            .file_offset = given.file_offset,
-                            .path = &required(given.path, "mapping->path"),
-                            .build_id = text_or(given.build_id),
-                            .pid = given.pid,
-                            .mode = to_mode(given.mode),
-                            .device = given.device,
-                            .inode = given.inode,
-                            .descriptor = has_descriptor ? given.descriptor : -1,
-                            .generation = given.generation,
-                            .time = given.time}));
-  });
+  return guard([&] { check(required(evlist, "evlist").evlist.add_mapping(to_mapping(mapping))); });
 }
 
 int ph_evlist__remove_mappings(ph_evlist* evlist, int32_t pid) {

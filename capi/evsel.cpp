@@ -92,7 +92,8 @@ int ph_evsel__info(const ph_evsel* evsel, ph_evsel_info* info) {
                   flag_if(self.has_branches(), PH_EVSEL_BRANCHES) |
                   flag_if(self.has_cycles(), PH_EVSEL_CYCLES) | flag_if(self.is_unwound(), PH_EVSEL_UNWOUND) |
                   flag_if(self.is_default(), PH_EVSEL_DEFAULT) | flag_if(self.has_spans(), PH_EVSEL_SPANS) |
-                  flag_if(self.is_logged(), PH_EVSEL_LOGGED),
+                  flag_if(self.is_logged(), PH_EVSEL_LOGGED) |
+                  flag_if(self.is_estimate(), PH_EVSEL_ESTIMATES) | flag_if(self.is_level(), PH_EVSEL_LEVEL),
          .scale = static_cast<std::uint32_t>(self.scale()),
          .group = self.group().name.c_str(),
          .group_leader = self.group().leader,

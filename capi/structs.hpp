@@ -49,6 +49,10 @@ template <>
 inline constexpr std::size_t kFirstSize<ph_write_side> = offsetof(ph_write_side, elapsed_ns);
 template <>
 inline constexpr std::size_t kFirstSize<ph_spike> = offsetof(ph_spike, periods);
+template <>
+inline constexpr std::size_t kFirstSize<ph_view_opts> = offsetof(ph_view_opts, hide);
+template <>
+inline constexpr std::size_t kFirstSize<ph_timeline_info> = offsetof(ph_timeline_info, nr_growths);
 
 /// Refuses a size below `least`, and one so large that it must be a forgotten `sz`.
 void check_size(const char* name, std::size_t size, std::size_t least);

@@ -21,6 +21,11 @@ const SpikeThread& thread_at(const ph_timeline* timeline, std::uint32_t spike, s
   return at < found.threads.size() ? found.threads[at] : found.wakers[at - found.threads.size()];
 }
 
+const Growth& growth_at(const ph_timeline* timeline, std::uint32_t index) {
+  const std::vector<Growth>& growths = required(timeline, "timeline").growths;
+  return growths[in_range(index, growths.size(), "growth")];
+}
+
 }  // namespace
 
 int ph_evsel__create_timeline(ph_evsel* evsel, const ph_timeline_opts* opts, ph_timeline** timeline) {
@@ -43,7 +48,8 @@ int ph_timeline__info(const ph_timeline* timeline, ph_timeline_info* info) {
             .end = self.end,
             .slice_length = self.slice_length,
             .nr_slices = self.nr_slices,
-            .nr_threads = static_cast<std::uint32_t>(self.threads.size())});
+            .nr_threads = static_cast<std::uint32_t>(self.threads.size()),
+            .nr_growths = static_cast<std::uint32_t>(self.growths.size())});
   });
 }
 
@@ -122,6 +128,24 @@ int ph_timeline__spike_thread_frame(const ph_timeline* timeline, uint32_t spike,
                                     uint32_t index, ph_frame* frame) {
   return guard([&] {
     const std::vector<Frame>& path = thread_at(timeline, spike, thread).path;
+    output(frame, "frame", from_frame(path[in_range(index, path.size(), "frame")]));
+  });
+}
+
+int ph_timeline__growth(const ph_timeline* timeline, uint32_t index, ph_growth* growth) {
+  return guard([&] {
+    const Growth& found = growth_at(timeline, index);
+    output(growth, "growth",
+           {.first_level = found.first_level,
+            .last_level = found.last_level,
+            .last_rise = found.last_rise,
+            .nr_frames = static_cast<std::uint32_t>(found.path.size())});
+  });
+}
+
+int ph_timeline__growth_frame(const ph_timeline* timeline, uint32_t growth, uint32_t index, ph_frame* frame) {
+  return guard([&] {
+    const std::vector<Frame>& path = growth_at(timeline, growth).path;
     output(frame, "frame", from_frame(path[in_range(index, path.size(), "frame")]));
   });
 }

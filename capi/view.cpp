@@ -17,7 +17,8 @@ ViewOptions to_view(const ph_view_opts* given) {
   const ph_view_opts opts = options(given, "view");
   known_bits(opts.flags,
              PH_VIEW_HIDE_UNRESOLVED | PH_VIEW_EXCLUDE_OTHER | PH_VIEW_RELATIVE | PH_VIEW_BY_NAME |
-                 PH_VIEW_INLINES | PH_VIEW_NO_INLINES | PH_VIEW_EXACT_NAMES | PH_VIEW_WAITS_IN_CALLERS,
+                 PH_VIEW_INLINES | PH_VIEW_NO_INLINES | PH_VIEW_EXACT_NAMES | PH_VIEW_WAITS_IN_CALLERS |
+                 PH_VIEW_SHOW_ALLOCATORS,
              "view->flags");
   ViewOptions view{.frame_key = known_value(opts.frame_key, FrameKey::srcline, "view->frame_key"),
                    .max_stack = opts.max_stack,
@@ -27,7 +28,9 @@ ViewOptions to_view(const ph_view_opts* given) {
                    .table = known_value(opts.table, Table::blocks, "view->table"),
                    .by_name = (opts.flags & PH_VIEW_BY_NAME) != 0,
                    .exact_names = (opts.flags & PH_VIEW_EXACT_NAMES) != 0,
-                   .waits_in_callers = (opts.flags & PH_VIEW_WAITS_IN_CALLERS) != 0};
+                   .waits_in_callers = (opts.flags & PH_VIEW_WAITS_IN_CALLERS) != 0,
+                   .hide = optional_text(opts.hide),
+                   .shows_allocators = (opts.flags & PH_VIEW_SHOW_ALLOCATORS) != 0};
   if ((opts.flags & PH_VIEW_INLINES) != 0) view.inlines = Inlines::expanded;
   if ((opts.flags & PH_VIEW_NO_INLINES) != 0 &&
       std::exchange(view.inlines, Inlines::hidden) == Inlines::expanded) {

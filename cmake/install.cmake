@@ -41,7 +41,7 @@ install(FILES cmake/perfhist-config.cmake cmake/perfhist-pcre2.cmake ${PROJECT_B
         DESTINATION ${package_dir})
 
 if(TARGET cpu_profiler)
-  install(TARGETS cpu_profiler LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/perfhist)
+  install(TARGETS cpu_profiler heap_profiler LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR}/perfhist)
 endif()
 
 if(TARGET perfhist_cli)

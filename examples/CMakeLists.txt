@@ -1,20 +1,23 @@
-# Each C file here is a program on the C ABI, but for the heap and CPU profilers, which are loaded into one.
+# Each C file here is a program on the C ABI. The profilers are loaded into one.
 foreach(name IN ITEMS quickstart self_profile sigprof_report continuous_profiler cpus_of_entries flight_recorder)
   add_executable(${name} ${name}.c)
   perfhist_configure(${name})
   target_link_libraries(${name} PRIVATE perfhist::perfhist)
 endforeach()
-add_library(heap_profiler MODULE heap_profiler.c)
-perfhist_configure(heap_profiler)
-target_link_libraries(heap_profiler PRIVATE perfhist::perfhist)
 
-add_library(cpu_profiler MODULE cpu_profiler/collector.c cpu_profiler/endings.c cpu_profiler/sampler.c
-            cpu_profiler/signals.c)
-perfhist_configure(cpu_profiler)
-target_link_libraries(cpu_profiler PRIVATE perfhist::perfhist ${CMAKE_DL_LIBS})
-target_link_options(cpu_profiler PRIVATE LINKER:-z,now)
-set_target_properties(cpu_profiler PROPERTIES PREFIX "" OUTPUT_NAME cpu INSTALL_RPATH $ORIGIN/..
-                      LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/perfhist)
+set(shared profilers/collector.c profilers/endings.c profilers/own_threads.c profilers/signals.c)
+add_library(cpu_profiler MODULE ${shared} profilers/cpu.c)
+add_library(heap_profiler MODULE ${shared} profilers/heap.c profilers/allocators.c)
+foreach(name IN ITEMS cpu heap)
+  perfhist_configure(${name}_profiler)
+  target_compile_options(${name}_profiler PRIVATE -fno-plt)
+  target_link_libraries(${name}_profiler PRIVATE perfhist::perfhist ${CMAKE_DL_LIBS})
+  target_link_options(${name}_profiler PRIVATE LINKER:-z,now)
+  set_target_properties(${name}_profiler PROPERTIES PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH $ORIGIN/..
+                        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/perfhist)
+endforeach()
+# The compiler would turn a hook's malloc and memset into a call of the hook for calloc.
+target_compile_options(heap_profiler PRIVATE -fno-builtin-malloc -fno-builtin-calloc -fno-builtin-free)
 
 # These profile themselves. An optimised function may be inlined or have no frame, which hides its caller.
 target_compile_options(self_profile PRIVATE -O0 -fno-omit-frame-pointer)

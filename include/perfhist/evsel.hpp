@@ -52,6 +52,10 @@ class Evsel {
   bool is_default() const;
   /// Each sample lasts for its period.
   bool has_spans() const;
+  /// Its figures were scaled up from sampled allocations.
+  bool is_estimate() const;
+  /// Its samples are changes to an amount, as those of `inuse_space` are.
+  bool is_level() const;
   /// The time log has samples of it, even if its rows have faded.
   bool is_logged() const;
   const EventGroup& group() const { return group_; }

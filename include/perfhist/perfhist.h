@@ -15,19 +15,18 @@
  *           of a result by the `scale` of its info; shares need no scaling.
  * Strings   Arguments are copied. Results are NUL-terminated bytes, never NULL, and may not be UTF-8.
  * Threads   Each call's rule is in its signature: it writes a handle that it takes without `const`, and
- *           only reads one that it takes with. An evlist with its evsels, readers and replays allows one
- *           writer or many readers at a time. A snapshot is only ever read, so any threads may share it
- *           while its evlist changes; only deleting it must wait for them. Only ph_ring__push() and
- *           ph_sample__unwind() are async-signal-safe, and nothing is safe to pthread_cancel().
- * Stack     Every call works on a thread with 64 KiB of stack, and those two need under 6 KiB.
- * Files     Descriptors that stay open between calls take high numbers. The program may close them and use
- *           their numbers again: the library then leaves those alone, and finds its files by their paths.
- * Fork      The library holds no lock and leaves no thread running. A handle that no call was using works
- *           in the child.
- * Memory    On PH_ERR_NOMEM a handle stays usable, and holds no part of a sample. A batch keeps the
- *           samples before the failure, and a read all but its last few. Only a reader is then spent.
- * Callbacks They run on the calling thread and must not change the handle, throw or longjmp. Their
- *           arguments last for that call. A nonzero return stops the work with PH_ERR_CANCELED.
+ *           only reads one that it takes with. A heap takes any calls at once. An evlist with its evsels,
+ * readers and replays allows one writer or many readers at a time. A snapshot is only ever read, so any
+ * threads may share it while its evlist changes; only deleting it must wait for them. Only ph_ring__push()
+ * and ph_sample__unwind() are async-signal-safe, and nothing is safe to pthread_cancel(). Stack     Every
+ * call works on a thread with 64 KiB of stack, and those two need under 6 KiB. Files     Descriptors that
+ * stay open between calls take high numbers. The program may close them and use their numbers again: the
+ * library then leaves those alone, and finds its files by their paths. Fork      The library leaves no thread
+ * running. A heap works in the child, and so does any other handle that no call was using. Memory    On
+ * PH_ERR_NOMEM a handle stays usable, and holds no part of a sample. A batch keeps the samples before the
+ * failure, and a read all but its last few. Only a reader is then spent. Callbacks They run on the calling
+ * thread and must not change the handle, throw or longjmp. Their arguments last for that call. A nonzero
+ * return stops the work with PH_ERR_CANCELED.
  */
 #ifndef PERFHIST_PERFHIST_H
 #define PERFHIST_PERFHIST_H
@@ -56,6 +55,7 @@ struct ph_object_cache;
 struct ph_runs;
 struct ph_replay;
 struct ph_ring;
+struct ph_heap;
 struct ph_block_hists;
 struct ph_diff;
 struct ph_diff_opts;
@@ -394,7 +394,8 @@ enum ph_warning_code {
   PH_WARNING_JUNK_STACKS = 15,       /**< Many stacks were walked through code with no frame pointers. */
   PH_WARNING_DAMAGED_INPUT = 16,     /**< A part of a profile is damaged or unclear. */
   PH_WARNING_UNKNOWN_TIME = 17,      /**< Some wall time has no known state or moment. */
-  PH_WARNING_TOO_MANY = 18           /**< The list is full, and further warnings are left out. */
+  PH_WARNING_TOO_MANY = 18,          /**< The list is full, and further warnings are left out. */
+  PH_WARNING_ESTIMATES = 19          /**< A heap's figures were scaled up from sampled allocations. */
 };
 
 /** A warning as data, for a host that acts on it. Its texts live as long as the evlist. */
@@ -603,7 +604,9 @@ enum ph_evsel_flags {
   /** Each sample lasts for its period, from its time on, as a wait does. A window of time takes the part that
    *  lies in it, and the count goes with the start. A time bucket takes all of it, by its start. */
   PH_EVSEL_SPANS = 32,
-  PH_EVSEL_LOGGED = 64 /**< The time log has samples of it, even if its rows have faded. */
+  PH_EVSEL_LOGGED = 64,     /**< The time log has samples of it, even if its rows have faded. */
+  PH_EVSEL_ESTIMATES = 128, /**< Its figures were scaled up from sampled allocations. */
+  PH_EVSEL_LEVEL = 256      /**< Its samples are changes to an amount, as those of `inuse_space` are. */
 };
 
 struct ph_evsel_info {
@@ -653,6 +656,79 @@ PH_API int ph_ring__push(struct ph_ring* ring, const struct ph_sample* sample);
  *  One thread may drain at a time. It stops before a push that has not ended. A sample that the evsel refuses
  *  counts as lost, and its error is returned after the rest have been added. */
 PH_API int ph_ring__drain(struct ph_ring* ring, struct ph_evsel* evsel);
+
+/* ---- Heaps ---- */
+
+enum ph_heap_flags {
+  PH_HEAP_TIME_LOG =
+      1 /**< For windows and timelines. Its oldest part goes at 64 MiB, or a quarter of the cap. */
+};
+
+struct ph_heap_opts {
+  size_t sz;
+  uint64_t interval; /**< The mean number of bytes between samples; 0 means 512 KiB, and 1 takes all. */
+  uint64_t seed;     /**< For the same choice of samples in each run, or 0. */
+  /** A cap on its stacks, or 0. Those that hold nothing go first; past it, a new one counts as `[overflow]`.
+   */
+  uint64_t max_bytes;
+  struct ph_object_cache* cache; /**< It holds the mapped files. NULL means one of its own. */
+  uint32_t flags;                /**< enum ph_heap_flags */
+  uint32_t reserved;
+};
+
+struct ph_allocation {
+  size_t sz;
+  uint64_t address; /**< Any number that names it until it is freed. With 0, nothing is added. */
+  uint64_t size;
+  /** From a host that samples by itself: the bytes that it stands for, at least `size`. With 0,
+   *  ph_heap__should_sample() has chosen it. */
+  uint64_t weight;
+  /** Its stack and context, with no count, period, branches or ids. A time of 0 is now, on CLOCK_MONOTONIC.
+   */
+  const struct ph_sample* sample;
+};
+
+/** Makes the live set of an allocator. Any threads may call it at once. What it allocates itself is left out,
+ *  even if that comes back through your hook. A fork waits for its calls, so the child finds it whole.
+ *
+ *  Stacks that hold nothing keep what they have allocated for as long as they take under 64 MiB, or a quarter
+ *  of the cap. Past that, the smallest are summed as "[freed stacks]". */
+PH_API int ph_heap__new(const struct ph_heap_opts* opts, struct ph_heap** heap);
+/** No other call may be under way. */
+PH_API void ph_heap__delete(struct ph_heap* heap);
+
+/** As for an evlist. */
+PH_API int ph_heap__read_mappings(struct ph_heap* heap, int32_t pid);
+PH_API int ph_heap__add_mapping(struct ph_heap* heap, const struct ph_mapping* mapping);
+
+/** Returns 1 if an allocation is to be added, and else 0. It takes no lock. Each thread keeps a `countdown`
+ * for this heap, which starts at 0. If `size` is below that, you may subtract it yourself and skip the call.
+ */
+PH_API int ph_heap__should_sample(struct ph_heap* heap, uint64_t* countdown, uint64_t size);
+
+/** Call it after the allocation. One that is still live at that address counts as freed. */
+PH_API int ph_heap__add(struct ph_heap* heap, const struct ph_allocation* allocation);
+
+/** Call it before each free, sampled or not. For one that was not, it takes no lock. A `time` of 0 is now. */
+PH_API void ph_heap__remove(struct ph_heap* heap, uint64_t address, uint64_t time);
+
+/** For an arena that frees all at once. It passes over every sampled allocation that is live. */
+PH_API void ph_heap__remove_range(struct ph_heap* heap, uint64_t start, uint64_t size, uint64_t time);
+
+/** For a collector that moves an object. Returns 1 if that was sampled, and else 0. Around a `realloc`, move
+ *  the old block to a spare number first, as another thread may get its address; then remove that number, or
+ *  after a failure move it back. */
+PH_API int ph_heap__move(struct ph_heap* heap, uint64_t from, uint64_t to);
+
+enum ph_heap_report_flags {
+  PH_HEAP_CLEAR_ALLOCATED = 1, /**< Empty `alloc_objects`, `alloc_space` and the time log. */
+  PH_HEAP_CLEAR_PEAK = 2       /**< What is in use now becomes the peak. */
+};
+
+/** Adds the events `alloc_objects`, `alloc_space`, `inuse_objects`, `inuse_space` and `peak_space` to an
+ * evlist, as a merge would, and in the same step clears what the flags say. Give it a new or reset evlist
+ * each time, or NULL only to clear. Sampled allocations wait for it. */
+PH_API int ph_heap__report(struct ph_heap* heap, struct ph_evlist* evlist, uint32_t flags);
 
 /* ---- Unwinding ---- */
 
@@ -769,7 +845,10 @@ enum ph_view_flags {
   PH_VIEW_EXACT_NAMES = 64, /**< With PH_VIEW_BY_NAME: names stay whole. */
   /** A blocked thread's stack ends at the program's own function that waited, without the kernel and the C
    *  library. A preempted one's ends in user code. Diffs and verdicts that are written always do so. */
-  PH_VIEW_WAITS_IN_CALLERS = 128
+  PH_VIEW_WAITS_IN_CALLERS = 128,
+  /** In a heap's events, `malloc`, `operator new`, their kin and what they call are hidden, unless this is
+     set. */
+  PH_VIEW_SHOW_ALLOCATORS = 256
 };
 
 /** Which samples and frames a snapshot is made from. */
@@ -789,6 +868,9 @@ struct ph_view_opts {
   const struct ph_dso_alias* aliases;
   size_t nr_aliases;
   size_t alias_stride;
+  /** A regular expression. Frames that match drop out of the stacks of samples, and their callers take their
+   *  self. A stack with none left is "[hidden]". */
+  const char* hide;
 };
 
 /* ---- Writing ---- */
@@ -1456,6 +1538,21 @@ struct ph_timeline_info {
   uint64_t slice_length;
   uint32_t nr_slices; /**< The last may be cut short, and there may be fewer than were asked for. */
   uint32_t nr_threads;
+  /** An event with PH_EVSEL_LEVEL has these and no spikes. Its one thread stands for all, and `running` has
+   *  the highest level in each slice. */
+  uint32_t nr_growths;
+  uint32_t reserved;
+};
+
+/** A stack whose level only grows: its lowest in each 16th of the time never falls, and rises at least
+ * thrice. */
+struct ph_growth {
+  size_t sz;
+  int64_t first_level; /**< At the timeline's start and end. */
+  int64_t last_level;
+  uint64_t last_rise; /**< When it was last added to. */
+  uint32_t nr_frames;
+  uint32_t reserved;
 };
 
 /** One thread, or all those that have no place of their own. Those have no name, and ids of -1. */
@@ -1544,6 +1641,11 @@ PH_API int ph_timeline__spike_thread(const struct ph_timeline* timeline, uint32_
 /** The frames of that thread's path, leaf first. */
 PH_API int ph_timeline__spike_thread_frame(const struct ph_timeline* timeline, uint32_t spike,
                                            uint32_t thread, uint32_t index, struct ph_frame* frame);
+
+/** At most 20, largest first. Their frames are leaf first. */
+PH_API int ph_timeline__growth(const struct ph_timeline* timeline, uint32_t index, struct ph_growth* growth);
+PH_API int ph_timeline__growth_frame(const struct ph_timeline* timeline, uint32_t growth, uint32_t index,
+                                     struct ph_frame* frame);
 
 /* ---- The critical path and latency ---- */
 

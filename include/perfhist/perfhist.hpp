@@ -10,6 +10,7 @@
 #include "perfhist/distribution.hpp"
 #include "perfhist/evlist.hpp"
 #include "perfhist/frames_at.hpp"
+#include "perfhist/heap.hpp"
 #include "perfhist/hist_entry_ops.hpp"
 #include "perfhist/hists.hpp"
 #include "perfhist/merge.hpp"

@@ -65,6 +65,15 @@ struct Spike {
   std::optional<Waker> ending = {};  ///< What ended the last wait of that chain, unless it ends in work.
 };
 
+/// A stack whose level only grows: its lowest in each 16th of the time never falls, and rises at least
+/// thrice.
+struct Growth {
+  std::int64_t first_level = 0;  ///< At the timeline's start and end.
+  std::int64_t last_level = 0;
+  std::uint64_t last_rise = 0;   ///< When it was last added to.
+  std::vector<Frame> path = {};  ///< Leaf first.
+};
+
 namespace detail {
 class SpikeSearch;
 }
@@ -77,6 +86,10 @@ struct Timeline {
   std::uint32_t nr_slices = 0;  ///< The last may be cut short, and there may be fewer than were asked for.
   std::vector<TimelineThread> threads = {};            ///< Busiest first, and then the rest as one.
   std::shared_ptr<detail::SpikeSearch> internal = {};  ///< Not for hosts.
+  /// For an event that `is_level`. Its one thread stands for all, and its running periods are the highest
+  /// level in each slice. It has no spikes.
+  bool is_of_levels = false;
+  std::vector<Growth> growths = {};  ///< At most 20, largest first.
 };
 
 /// Needs the time log. This resolves symbols, which is a write.

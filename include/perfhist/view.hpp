@@ -78,6 +78,11 @@ struct ViewOptions {
   /// A blocked thread's stack ends at the program's own function that waited, without the kernel and the C
   /// library. A preempted one's ends in user code.
   bool waits_in_callers = false;
+  /// A regular expression. Frames that match drop out of the stacks of samples, and their callers take their
+  /// self. A stack with none left is `[hidden]`.
+  std::optional<std::string> hide = {};
+  /// If not, the events of a heap hide `malloc`, `operator new`, their kin and what they call.
+  bool shows_allocators = false;
 
   bool has_window() const {
     return std::any_of(filters.begin(), filters.end(),

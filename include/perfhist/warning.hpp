@@ -28,6 +28,7 @@ enum class WarningCode : std::uint8_t {
   damaged_input = 16,
   unknown_time = 17,
   too_many_warnings = 18,
+  estimates = 19,
 };
 
 /// What a host needs to act on a warning. A part that does not apply is empty, -1 or 0.

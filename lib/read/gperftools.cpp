@@ -2,11 +2,9 @@
 #include <map>
 #include <vector>
 
-#include "objects/find/process.hpp"
 #include "read/base/cursor.hpp"
-#include "read/base/foreign_objects.hpp"
 #include "read/base/format.hpp"
-#include "syntax/text.hpp"
+#include "read/base/listed_maps.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
 namespace {
@@ -46,28 +44,6 @@ std::pair<std::uint64_t, bool> skip_records(Words& words) {
     words.skip(2 + depth);
     if (count == 0 && depth == 1 && record.next() == 0) return {nr_records, true};
   }
-}
-
-/// Reads the lines of /proc/PID/maps, among which `build=PATH` defines `$build`. Returns the name of the
-/// first mapping, which is the program.
-std::string read_maps(std::string_view lines, const ProfileFile& file, Maps& maps) {
-  std::string program, build;
-  while (!lines.empty()) {
-    std::string_view line = text::trim(text::take_line(lines));
-    if (line.starts_with("build=")) build = line.substr(line.find('=') + 1);
-    const std::optional<Mapping> mapping = objects::parse_code_mapping(line);
-    if (!mapping || mapping->path.empty()) continue;
-    line = mapping->path;
-    if (line.size() + build.size() > kMaxNameLength) check(name_too_long());
-    const std::string path = line.starts_with("$build")
-                                 ? build + std::string(line.substr(sizeof "$build" - 1))
-                                 : std::string(line);
-    if (program.empty()) program = base_name(path);
-    maps.insert({mapping->start, mapping->end, mapping->start - mapping->file_offset,
-                 SharedDso(unnamed_object({.path = path, .device = mapping->device, .inode = mapping->inode},
-                                          file))});
-  }
-  return program.empty() ? std::string(kUnknownName) : program;
 }
 
 /// Leaf first. As in pprof, a return address is moved back by one, into its call.
@@ -136,9 +112,11 @@ void read_gperftools(Input& input, Destination& destination) {
 
   Words end = records;
   const auto [nr_records, is_whole] = skip_records(end);
-  Maps maps;
-  const std::string comm = read_maps(is_whole ? bytes.substr(bytes.size() - end.bytes_left()) : "",
-                                     {input.modified_at(), input.location()}, maps);
+  ListedMaps listed({input.modified_at(), input.location()});
+  for (std::string_view lines = is_whole ? bytes.substr(bytes.size() - end.bytes_left()) : "";
+       !lines.empty();)
+    listed.add_line(text::take_line(lines));
+  const Maps& maps = listed.maps();
   const std::vector<std::uint64_t> own_frames =
       find_own_frames(records, nr_records, maps, destination.objects());
   std::vector<std::uint64_t> stack;
@@ -157,7 +135,7 @@ void read_gperftools(Input& input, Destination& destination) {
         check(total_overflows());
       }
       Sample sample{.weight = weight,
-                    .context = {comm, -1, -1, -1},
+                    .context = {listed.program(), -1, -1, -1},
                     .addresses = stack,
                     .internal = {.maps = &maps},
                     .has_call_sites = true};

@@ -10,8 +10,8 @@ namespace read {
 namespace {
 
 /// The first that recognizes the content reads it.
-constexpr std::array kFormats = {&kPerfData, &kGzip,       &kZstd,      &kGperftools, &kOtlp,
-                                 &kPprof,    &kCpuProfile, &kStackText, &kPerfScript, &kFolded};
+constexpr std::array kFormats = {&kPerfData,   &kGzip,     &kZstd,      &kGperftools, &kOtlp,  &kPprof,
+                                 &kCpuProfile, &kHeapText, &kStackText, &kPerfScript, &kFolded};
 
 const Format& format_of(Input& input) {
   // A live stream of perf's should not wait for more than its magic.

@@ -83,6 +83,8 @@ inline constexpr std::string_view kLostSamples = "perfhist:lost=";
 inline constexpr std::string_view kThrottles = "perfhist:throttled=";
 /// The comment of a file in which no event sampled the kernel.
 inline constexpr std::string_view kUserOnly = "perfhist:user_only";
+/// That of one whose heap events were scaled up from sampled allocations.
+inline constexpr std::string_view kEstimates = "perfhist:estimates";
 
 /// From version 2 on, the sample types of the events are followed by one of counts for each. This is its
 /// name.

@@ -16,7 +16,8 @@ namespace {
 ReportPlan plan_of(const ViewOptions& view, std::uint32_t dimensions, bool names_all = false) {
   for (const Filter& filter : view.filters) dimensions |= dimension_of(filter.kind);
   if (view.has_window()) dimensions |= dimension::time_log;
-  if (view.exclude_other || view.ignore_callees || view.inlines == Inlines::hidden)
+  if (view.exclude_other || view.ignore_callees || view.hide || view.shows_allocators ||
+      view.inlines == Inlines::hidden)
     dimensions |= dimension::callchain;
   return {dimensions, names_all && view.filters.empty() && view.inlines != Inlines::hidden};
 }

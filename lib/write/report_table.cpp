@@ -65,8 +65,10 @@ class LaidOutTable : public ReportTable {
     summary_ = std::move(summary);
     for (std::uint32_t key = 0; key < hists.nr_keys(); ++key) summary_.keys.push_back(hists.sort_key(key));
     scale_ = hists.totals().scale;
-    text_.emplace(std::move(columns), summary_.entries, settings_.separator, hists.nr_levels(),
-                  [this](std::uint32_t entry) { return place(entry).level; });
+    // A viewer spells only the rows that it shows, so all may be aligned.
+    text_.emplace(
+        std::move(columns), summary_.entries, settings_.separator, hists.nr_levels(),
+        [this](std::uint32_t entry) { return place(entry).level; }, 1, SIZE_MAX);
   }
 
   CallchainOptions tree_options(double threshold) const {

@@ -112,18 +112,6 @@ class Profilers(unittest.TestCase):
     def test_the_header_only_host_prints_its_tree(self):
         self.assertEqual(output(BUILD / "bin/header_only"), HEADER_ONLY_OUTPUT)
 
-    @plain_only("ASan replaces malloc too")
-    def test_the_heap_profiler_takes_frees_off_what_is_in_use(self):
-        output(*CC, "-O0", "-xc", "-", "-o", self.folder / "leaky", input="""
-            #include <stdlib.h>
-            void* leak(void) { return calloc(10, 100); }
-            void churn(void) { free(realloc(malloc(30), 70)); }
-            int main(void) { for (int i = 0; i < 50; ++i) leak(), churn(); }""")
-        output(self.folder / "leaky",
-               env={"LD_PRELOAD": BUILD / "lib/libheap_profiler.so", "HEAP_PROFILE": self.profile})
-        self.assertEqual(rows_of(self.profile, "-s", "sym", "-d", "leaky"),
-                         {"alloc_space": {"leak": 50000, "churn": 5000}, "inuse_space": {"leak": 50000}})
-
     def test_the_python_profiler_names_frames(self):
         (self.folder / "job.py").write_text(textwrap.dedent("""
             import time

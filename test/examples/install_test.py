@@ -56,8 +56,7 @@ class MovedInstall(unittest.TestCase):
 
     def test_each_c_example_builds_from_pkg_config_alone(self):
         for source in (ROOT / "examples").glob("*.c"):
-            kind = ["-shared", "-fPIC"] * (source.stem == "heap_profiler")
-            output(*CC, *kind, source, *pkg_config(self.prefix), "-o", self.folder / source.stem)
+            output(*CC, source, *pkg_config(self.prefix), "-o", self.folder / source.stem)
         environment = os.environ | {"LD_LIBRARY_PATH": str(self.library.parent)}
         self.assertEqual(output(self.folder / "quickstart", env=environment), QUICKSTART_OUTPUT)
 

@@ -27,7 +27,7 @@ function(perfhist_fuzz_target name)
   endif()
 endfunction()
 
-foreach(parser IN ITEMS perf_file perf_pipe pprof gperftools folded perf_script stack_text symbol_lists jitdump go_table eh_frame
+foreach(parser IN ITEMS perf_file perf_pipe pprof gperftools folded perf_script stack_text heap_text symbol_lists jitdump go_table eh_frame
                           names debug_info otlp cpuprofile)
   perfhist_fuzz_target(${parser} target.cpp)
   target_compile_definitions(fuzz_${parser} PRIVATE PARSER=${parser})

@@ -94,6 +94,7 @@ void perf_file(const char* bytes, std::size_t size) { read_as(read::kPerfData, {
 void gperftools(const char* bytes, std::size_t size) { read_as(read::kGperftools, {bytes, size}); }
 void folded(const char* bytes, std::size_t size) { read_as(read::kFolded, {bytes, size}); }
 void stack_text(const char* bytes, std::size_t size) { read_as(read::kStackText, {bytes, size}); }
+void heap_text(const char* bytes, std::size_t size) { read_as(read::kHeapText, {bytes, size}); }
 void perf_script(const char* bytes, std::size_t size) { read_as(read::kPerfScript, {bytes, size}); }
 
 void otlp(const char* bytes, std::size_t size) { read_as(read::kOtlp, {bytes, size}); }

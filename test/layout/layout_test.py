@@ -24,8 +24,8 @@ LIBRARY_LAYERS = [
            "sort_key hist_entry hists_options callchain_node diff_value distribution row profile_info"),
     *folders(f"{CORE}/detail", "base store ingest evlist"),
     public("evsel evlist"),
-    *folders(f"{CORE}/detail", "view view/keys snapshot port"),
-    public("ring decay merge sort_keys hists hist_entry_ops callchain streams timeline block_hist_entry diff "
+    *folders(f"{CORE}/detail", "view view/keys snapshot port heap"),
+    public("ring heap decay merge sort_keys hists hist_entry_ops callchain streams timeline block_hist_entry diff "
            "block_diff stream_diff frames_at perfhist"),
     public("elf_symbolizer annotation proc read report_options write runs report_plan report_table parse text "
            "unwind wall"),

@@ -126,8 +126,7 @@ class Texts(ProgramCase):
         for text, cause in [("@[\n    main+1\n]:\n[0, 1)  5 |@@|\n", "line 3: its value is not one whole number"),
                             ("     a`f+0x1\n\n   value  --- Distribution --- count\n  0 |@  1\n", "not one whole"),
                             ("@[\n    main+1\n]: 1\n@[\n    main+1\n", "its last stack has no value"),
-                            ("heap profile: 3: 6144 [3: 6144] @ heapprofile\n", "pprof -proto"),
-                            ("heap_v2/524288\n  t*: 1: 2 [0: 0]\n", "jeprof --collapsed"), ("FLR\0\0\2", "jfrconv"),
+                            ("FLR\0\0\2", "jfrconv"),
                             ("\x04\x22\x4d\x18\0", "lz4 -dc"), ('{"resourceProfiles": []}', "OTLP"),
                             ('\ufeff{\n "$schema": "https://www.speedscope.app/x"}', "speedscope's")]:
             self.write(text)

@@ -242,6 +242,8 @@ def seeds():
         "stack_text": [b"@a[b, \n  [inlined] f+1@a.c:2\n, \n\t12 g+3 (/x)\n]: 5\n@a[]: 1\n",
                        b"  f [m]\n  --\n  0x12\n  - app (7)\n    3\n", b"  app\n  m`f+0x1\n    4\n",
                        b"@[\n" + b"ab" * 20 + b" 0x12\n0x7f00\n]: 7\n"],
+        "heap_text": [b"heap_v2/64\n@ 0x11 0x21\n t*: 2: 9 [3: 70]\nMAPPED_LIBRARIES:\n10-20 r-xp 0 8:1 7 /a\n",
+                      b"heap profile: 1: 5 [1: 5] @ heap/20\n1: 5 [1: 5] @ 0x47\n#\t0x46\tf+0x1\ta.go:7\n"],
         "perf_script": [SCRIPT.encode(), b"\t 12 f\n  a.c:3\n\n\t 13 g (x)\n", b"a 1 sched:switch: pid=2\n",
                         b"  a 1 U  1.0: e:   7f 1e |OP N/A|BLK  N/A     55bdda5ee6b3 f (/a) ilen: 3 4K\n|7 code\n",
                         DEFERRED.encode()],

@@ -7,6 +7,7 @@
 
 #include "perfhist/detail/base/compiled.hpp"
 #include "perfhist/detail/evlist/sample_adder.hpp"
+#include "perfhist/detail/store/heap_events.hpp"
 #include "perfhist/evsel.hpp"
 
 namespace PERFHIST_NAMESPACE {
@@ -42,6 +43,10 @@ PERFHIST_FUNCTION bool Evsel::is_default() const { return rows_->traits.is_defau
 
 PERFHIST_FUNCTION bool Evsel::has_spans() const { return rows_->traits.has_spans; }
 
+PERFHIST_FUNCTION bool Evsel::is_estimate() const { return rows_->traits.is_estimate; }
+
+PERFHIST_FUNCTION bool Evsel::is_level() const { return rows_->traits.is_level; }
+
 PERFHIST_FUNCTION bool Evsel::is_logged() const { return state_->writer.log().has_event(index_); }
 
 PERFHIST_FUNCTION Evsel::Evsel(detail::EvlistState& state, std::uint32_t index, std::string name,
@@ -50,6 +55,11 @@ PERFHIST_FUNCTION Evsel::Evsel(detail::EvlistState& state, std::uint32_t index, 
       rows_(&state.writer.add_event()),
       index_(index),
       name_(std::move(name)),
-      unit_(std::move(unit)) {}
+      unit_(std::move(unit)) {
+  for (const detail::HeapEvent& event : detail::kHeapEvents) {
+    rows_->traits.is_of_heap |= name_ == event.name;
+    rows_->traits.is_level |= name_ == event.name && event.is_level;
+  }
+}
 
 }  // namespace PERFHIST_NAMESPACE

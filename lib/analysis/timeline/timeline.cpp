@@ -7,6 +7,7 @@
 #include <optional>
 #include <tuple>
 
+#include "analysis/timeline/levels.hpp"
 #include "analysis/timeline/spike_finder.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
 
@@ -177,6 +178,13 @@ Result<Timeline> create_timeline(Evsel& evsel, const TimelineOptions& options) {
     state.resolver.resolve_in_batches(preloading);
   }
   const auto search = std::make_shared<SpikeSearch>(state, evsel, options);
+  if (evsel.is_level()) {
+    search->activity.reset();
+    Result<Timeline> levels = timeline_of_levels(evsel, *selection, options.nr_slices, search->names);
+    state.resolver.collect_warnings();
+    if (levels.ok()) levels->internal = search;
+    return levels;
+  }
   Activity& activity = *search->activity;
   PERFHIST_TRY(activity.collect(evsel, *selection, !view.filters.empty()));
   search->has_wakeups =
@@ -187,9 +195,7 @@ Result<Timeline> create_timeline(Evsel& evsel, const TimelineOptions& options) {
 
   Timeline timeline{.start = activity.start(), .end = activity.end(), .internal = search};
   if (timeline.start == timeline.end) return timeline;
-  timeline.slice_length = (timeline.end - timeline.start - 1) / options.nr_slices + 1;
-  timeline.nr_slices =
-      static_cast<std::uint32_t>((timeline.end - timeline.start - 1) / timeline.slice_length + 1);
+  cut_into(timeline, options.nr_slices);
   fill_slices(activity, list_threads(activity, search->names.tables, options.max_listed, timeline), timeline);
   return timeline;
 }

@@ -13,7 +13,7 @@ using detail::SampleBatch, detail::Topology, detail::Warning, detail::WarningKin
 
 // Frames that a reader has interned.
 using detail::DsoId, detail::kNoId, detail::kUnknownDso, detail::LocationId;
-using detail::unit_ratio, detail::units_differ;
+using detail::kHeapEvents, detail::unit_ratio, detail::units_differ;
 
 // Address spaces, of which a reader may keep its own, and their objects.
 using detail::base_name, detail::dso_at_path, detail::dso_of, detail::kKernelName, detail::module_name;

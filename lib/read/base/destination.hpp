@@ -30,7 +30,7 @@ class Destination : private ReaderPort {
   using ReaderPort::add_lost_samples, ReaderPort::add_traits, ReaderPort::name_thread, ReaderPort::set_group;
   using ReaderPort::catch_up, ReaderPort::collect_object_warnings, ReaderPort::hold_in, ReaderPort::new_batch;
   using ReaderPort::note_layout, ReaderPort::add_info, ReaderPort::keeps, ReaderPort::objects,
-      ReaderPort::symbolizer;
+      ReaderPort::symbolizer, ReaderPort::mark_as_estimates;
 
   const ReadOptions& options() const { return options_; }
   void check_options() const;

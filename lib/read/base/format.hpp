@@ -17,8 +17,8 @@ struct Format {
 /// How many bytes a format is told from, unless the input is shorter.
 inline constexpr std::size_t kHeadSize = std::size_t{64} * 1024;
 
-extern const Format kPerfData, kGzip, kZstd, kGperftools, kOtlp, kPprof, kCpuProfile, kStackText, kPerfScript,
-    kFolded;
+extern const Format kPerfData, kGzip, kZstd, kGperftools, kOtlp, kPprof, kCpuProfile, kHeapText, kStackText,
+    kPerfScript, kFolded;
 
 /// If `head` starts a format that we know but do not read, this says so, and how to convert it.
 const char* refusal_of(std::string_view head);

@@ -208,6 +208,7 @@ class OtlpReader {
         destination_.describe("event", std::string(name) + " in " + std::string(unit));
       }
       profile.evsel = evsel;
+      if (profile.scope->marks.has_estimates) destination_.mark_as_estimates(*evsel);
       Destination::add_traits(*evsel,
                               {.is_default = profile.has(otlp::kDefault),
                                .has_spans = profile.has(otlp::kSpans) && evsel->unit() == "nanoseconds",
@@ -264,7 +265,8 @@ class OtlpReader {
                           ? periods_.times[at] - static_cast<std::uint64_t>(scope.clock_offset)
                       : has_times() ? kUntimed
                                     : 0;
-        sample.internal.is_debit = period < 0;
+        // A free must cancel its allocation.
+        sample.internal.is_debit = period < 0 && !(profile.evsel->is_level() && !periods_.times.empty());
         if (period != 0 || (scope.marks.is_own() && sample.weight.count != 0))
           destination_.add(*profile.evsel, sample);
       }

@@ -19,6 +19,7 @@ void Marks::take(std::string_view comment) {
   take_number(pprof::kThrottles, throttles);
   has_only_addresses |= comment == pprof::kOnlyAddresses;
   is_user_only |= comment == pprof::kUserOnly;
+  has_estimates |= comment == pprof::kEstimates;
   if (comment.starts_with(pprof::kNameIs))
     names.insert(text::split_at(comment.substr(pprof::kNameIs.size()), '='));
 }

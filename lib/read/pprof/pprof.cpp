@@ -68,6 +68,11 @@ class PprofReader {
                            std::string(marks_.true_name(type)), std::string(marks_.true_name(unit))});
   }
 
+  /// As Go's heap profiles are.
+  bool is_sampled_by_bytes() const {
+    return name_and_unit(message_.period_type).second == "bytes" && message_.numbers[profile::kPeriod] > 1;
+  }
+
   /// Another tool may have dropped or moved some types, and then each is an event.
   bool has_count_columns() const {
     const std::vector<std::string_view>& types = message_.sample_types;
@@ -94,6 +99,8 @@ class PprofReader {
       evsels_.push_back(&destination_.evsel(name.empty() ? "samples" : name, unit));
       Destination::add_traits(*evsels_.back(),
                               {.has_moved_callers = true, .is_user_only = marks_.is_user_only});
+      if (marks_.is_own() ? marks_.has_estimates : is_sampled_by_bytes())
+        destination_.mark_as_estimates(*evsels_.back());
       destination_.describe("event", std::string(name) + " in " + std::string(unit));
       if (chosen == nullptr || chosen->name() != default_name)
         chosen = evsels_.back();  // The named default, or with none the last.

@@ -49,6 +49,7 @@ void print_events_json(Output& out, const ShownProfile& profile, std::span<Evsel
     json.begin_object();
     json.key("name").string(event->name());
     json.key("unit").string(event->unit());
+    if (event->is_estimate()) json.key("estimates").boolean(true);
     if (event->is_default()) json.key("default").boolean(true);
     write_members(json, event);
     json.end_object();

@@ -74,6 +74,21 @@ void write_spike(Json& json, const Spike& spike, const ShownProfile& profile, Ev
   json.end_object();
 }
 
+void write_growths(Json& json, const Timeline& timeline) {
+  json.key("growths").begin_array();
+  for (const Growth& growth : timeline.growths) {
+    json.begin_object();
+    json.key("first_level").integer(growth.first_level);
+    json.key("last_level").integer(growth.last_level);
+    write_time(json, "last_rise", growth.last_rise);
+    json.key("frames").begin_array();
+    for (const Frame& frame : growth.path) write_frame(json, frame, FrameKey::function);
+    json.end_array();
+    json.end_object();
+  }
+  json.end_array();
+}
+
 }  // namespace
 
 void print_timeline_json(Output& out, const Timeline& timeline, const ShownProfile& profile, Evsel* event) {
@@ -87,6 +102,7 @@ void print_timeline_json(Output& out, const Timeline& timeline, const ShownProfi
   json.key("threads").begin_array();
   for (const TimelineThread& thread : timeline.threads) write_timeline_thread(json, thread);
   json.end_array();
+  if (timeline.is_of_levels) write_growths(json, timeline);
   for (const bool is_at_edge : {false, true}) {
     json.key(is_at_edge ? "edges" : "spikes").begin_array();
     for (const Spike& spike : find_spikes(timeline)) {

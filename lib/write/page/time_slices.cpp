@@ -36,7 +36,9 @@ std::uint64_t slice_length_for(const Evsel& event, std::uint64_t duration) {
 std::optional<TimeSlices> TimeSlices::of(const PageEvent& event) {
   Evsel& side = *event.events()[0];
   const bool has_decayed = side.scale() != 1 && !event.view().has_window();
-  if (event.events().size() > 1 || !side.is_logged() || has_decayed || has_gaps_in_time(event.view()))
+  // The page sums slices, and those of a level are only its changes.
+  if (event.events().size() > 1 || side.is_level() || !side.is_logged() || has_decayed ||
+      has_gaps_in_time(event.view()))
     return std::nullopt;
   ViewOptions view = event.view();
   view.waits_in_callers = event.page().view.waits_in_callers;  // So that its spikes are those of the text.

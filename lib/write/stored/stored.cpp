@@ -46,6 +46,7 @@ void write_stored(const Job& job, const StoredFormat& format) {
   if (options.times && !format.holds_times) throw UsageError("only OTLP can have the times of samples");
   WriterPort port(*profile.evlist, view);
   must(port.open(evsels, options.addresses));
+  if (format.holds_addresses) port.keep_allocators();
   if (options.times) must(port.use_log());
   format.write({port, evsels, job.sink, options});
   port.close();

@@ -12,8 +12,6 @@ namespace PERFHIST_NAMESPACE::write {
 namespace {
 
 constexpr std::size_t kTimeWidth = 12;
-/// A wider cell pushes the rest of its own row to the right. To pad every row for it would be quadratic.
-constexpr std::size_t kWidestAligned = 256;
 
 std::size_t padding(std::size_t used, std::size_t width) { return width - std::min(used, width); }
 
@@ -63,10 +61,11 @@ TableColumn key_column(const SortKey& key, const std::function<HistKey(std::uint
 
 TextTable::TextTable(std::vector<TableColumn> columns, std::span<const std::uint32_t> entries,
                      std::string_view separator, std::uint32_t nr_levels,
-                     std::function<std::uint32_t(std::uint32_t)> level_of_entry, std::uint32_t jobs)
+                     std::function<std::uint32_t(std::uint32_t)> level_of_entry, std::uint32_t jobs,
+                     std::size_t widest)
     : separator_(separator), level_of_(std::move(level_of_entry)), indent_(kLevelIndent * (nr_levels - 1)) {
   for (TableColumn& column : columns) {
-    column.width = std::max(column.width, std::min(terminal_width(column.header), kWidestAligned));
+    column.width = std::max(column.width, std::min(terminal_width(column.header), widest));
     if (!column.is_figure) mask_separator(column.header, column.header.find_first_not_of(' '));
   }
   const auto measure = [&](std::size_t chunk) {
@@ -78,7 +77,7 @@ TextTable::TextTable(std::vector<TableColumn> columns, std::span<const std::uint
       for (std::size_t index = 0; index < columns.size(); ++index) {
         if (columns[index].is_figure || columns[index].level != level) continue;
         const std::size_t width = columns[index].append(cells, entry);
-        if (width <= kWidestAligned) widths[index] = std::max(widths[index], width);
+        if (width <= widest) widths[index] = std::max(widths[index], width);
       }
     }
     return widths;

@@ -33,10 +33,12 @@ class TextTable {
  public:
   /// Makes the columns wide enough for `entries`. A `separator` replaces the blanks between columns, and must
   /// outlive the table. With several levels, `level_of_entry` gives each entry's level. Up to `jobs` threads
-  /// call the columns at once.
+  /// call the columns at once. A cell that is wider than `widest` pushes the rest of its own row to the
+  /// right, as to pad every row for it would print quadratically much.
   TextTable(std::vector<TableColumn> columns, std::span<const std::uint32_t> entries,
             std::string_view separator, std::uint32_t nr_levels = 1,
-            std::function<std::uint32_t(std::uint32_t entry)> level_of_entry = {}, std::uint32_t jobs = 1);
+            std::function<std::uint32_t(std::uint32_t entry)> level_of_entry = {}, std::uint32_t jobs = 1,
+            std::size_t widest = 256);
 
   void print_header(Output& out) const;
   /// The names of the columns, in line with the rows.

@@ -6,6 +6,7 @@
 
 #include "write/base/duration_text.hpp"
 #include "write/base/printable.hpp"
+#include "write/text/levels_text.hpp"
 #include "write/text/names.hpp"
 #include "write/text/spike_text.hpp"
 
@@ -44,8 +45,6 @@ void start_row(std::string& text, const std::string& name, std::size_t width) {
 
 /// `full` is the period of the tallest bar.
 const char* column_of(const std::array<std::int64_t, 4>& periods, double full) {
-  constexpr std::array kBars = {"\u2581", "\u2582", "\u2583", "\u2584",
-                                "\u2585", "\u2586", "\u2587", "\u2588"};
   const auto* most = std::ranges::max_element(periods);
   if (*most <= 0) return " ";
   if (most == &of_state(periods, ThreadState::preempted) &&
@@ -53,8 +52,7 @@ const char* column_of(const std::array<std::int64_t, 4>& periods, double full) {
     return "~";
   if (most == &of_state(periods, ThreadState::unknown)) return "?";
   if (of_state(periods, ThreadState::running) <= 0) return "\u00b7";
-  return kBars[static_cast<std::size_t>(
-      std::min(7.0, 8 * static_cast<double>(of_state(periods, ThreadState::running)) / full))];
+  return bar_of(static_cast<double>(of_state(periods, ThreadState::running)) / full);
 }
 
 void print_threads(Output& out, const Timeline& timeline, Evsel* event) {
@@ -149,6 +147,12 @@ void print_spike(Output& out, const Spike& spike, std::size_t index, const Shown
 
 }  // namespace
 
+const char* bar_of(double share) {
+  constexpr std::array kBars = {"\u2581", "\u2582", "\u2583", "\u2584",
+                                "\u2585", "\u2586", "\u2587", "\u2588"};
+  return kBars[static_cast<std::size_t>(std::min(7.0, 8 * share))];
+}
+
 std::string diff_command_for(const Spike& spike, const ShownProfile& profile, Evsel* event) {
   const std::uint64_t start = spike.start / 1000, end = (spike.end + 999) / 1000;
   std::string command = "perfhist diff --children";
@@ -169,11 +173,13 @@ void print_timeline(Output& out, const Timeline& timeline, const ShownProfile& p
                          duration_text(static_cast<double>(timeline.end - timeline.start)),
                          seconds_text(timeline.start / 1000),
                          duration_text(static_cast<double>(timeline.slice_length))));
-    out.line(event->has_spans()  ? "# A bar is the share of it that the thread ran; "
-                                   "\u00b7 is blocked, ~ preempted and ? unknown.\n"
-             : is_in_time(event) ? "# A bar is the share of it that the thread ran.\n"
-                                 : "# A bar is the thread's events in it.\n");
+    out.line(timeline.is_of_levels ? "# A bar is the most that was in use in it.\n"
+             : event->has_spans()  ? "# A bar is the share of it that the thread ran; "
+                                     "\u00b7 is blocked, ~ preempted and ? unknown.\n"
+             : is_in_time(event)   ? "# A bar is the share of it that the thread ran.\n"
+                                   : "# A bar is the thread's events in it.\n");
   }
+  if (timeline.is_of_levels) return print_levels(out, timeline, *event);
   print_threads(out, timeline, event);
   const std::span<const Spike> spikes = find_spikes(timeline);
   std::size_t index = 0;

@@ -5,6 +5,9 @@
 
 namespace PERFHIST_NAMESPACE::write {
 
+/// A character as high as the share, which is above 0.
+const char* bar_of(double share);
+
 void print_timeline(Output& out, const Timeline& timeline, const ShownProfile& profile, Evsel* event,
                     bool headers);
 

@@ -135,6 +135,7 @@ inline Advice advice_on(WarningKind kind) {
     case unclear_stack_order: return {Code::damaged_input, "put kstack before ustack"};
     case trailing_text: return {Code::damaged_input, "keep standard error out of it"};
     case unclear_columns: return {Code::damaged_input, "have `perf script` print ip, sym and dso"};
+    case estimates: return {Code::estimates};
     case damaged_header:
     case negative_weights:
     case two_counts: return {Code::damaged_input};

@@ -51,11 +51,16 @@ class SampleAdder {
   SampleAdder(EvlistState& state, EvselRows& event, Source& source)
       : state_(state), event_(event), rows_(event[Table::samples]), source_(source) {}
 
-  [[gnu::always_inline]] Status add_one(std::size_t index) {
+  [[gnu::always_inline]] Status add_one(std::size_t index) { return add_one(index, counter()); }
+
+  /// For a sample with no branches, which `then(row, interned)` counts once its row is reserved. That returns
+  /// false if a total would overflow.
+  template <typename Then>
+  [[gnu::always_inline]] Status add_one(std::size_t index, const Then& then) {
     Pending pending;
     start(index, pending);
     recall(pending);
-    return count(index, pending);
+    return count(index, pending, then);
   }
 
   /// Adds those from `next` to before `end`. If one fails or throws, `next` is left at it.
@@ -68,7 +73,7 @@ class SampleAdder {
       for (Pending& pending : some) has_unknown |= !recall(pending);
       if (has_unknown) intern_stacks(some);
       for (Pending& pending : some) {
-        PERFHIST_TRY(count(next, pending));
+        PERFHIST_TRY(count(next, pending, counter()));
         ++next;
       }
     }
@@ -92,6 +97,14 @@ class SampleAdder {
     RowId row;      // One with the sample's stack, but perhaps of another context.
     bool has_key, has_stack;
   };
+
+  struct Counter {
+    [[gnu::always_inline]] bool operator()(RowId row, const InternedSample& sample) const {
+      return adder.state_.writer.add(adder.event_, row, sample);
+    }
+    SampleAdder& adder;
+  };
+  Counter counter() { return {*this}; }
 
   /// Makes the key, and starts to fetch what `recall` will read.
   [[gnu::always_inline]] void start(std::size_t index, Pending& pending) {
@@ -194,9 +207,10 @@ class SampleAdder {
     }
   }
 
-  [[gnu::always_inline]] Status count(std::size_t index, Pending& pending) {
+  template <typename Then>
+  [[gnu::always_inline]] Status count(std::size_t index, Pending& pending, const Then& then) {
     if (!pending.has_stack && pending.row == kNoId) [[unlikely]]
-      return count_unknown(index, pending);
+      return count_unknown(index, pending, then);
     const Outline& sample = pending.outline;
     const Budget::Scope scope = state_.writer.within_cap();
     InternedSample interned{sample.time, kNoId, pending.has_stack ? pending.stack : rows_[pending.row].stack,
@@ -213,16 +227,18 @@ class SampleAdder {
     RowId row = pending.row;
     if (!rows_.is_row_of(row, interned.context, interned.stack) || state_.writer.keeps_single_periods())
       row = reserve(pending, interned);
-    return state_.writer.add(event_, row, interned) ? Status() : total_overflows();
+    return then(row, interned) ? Status() : total_overflows();
   }
 
-  [[gnu::noinline]] Status count_unknown(std::size_t index, Pending& pending) {
+  template <typename Then>
+  [[gnu::noinline]] Status count_unknown(std::size_t index, Pending& pending, Then then) {
     const Sample& sample = source_.sample(index);
-    if (!pending.has_key) return add_sample(state_, event_, sample);
+    if (!sample.branches.empty()) return add_sample(state_, event_, sample);
     const Budget::Scope scope = state_.writer.within_cap();
     InternedSample interned;
     PERFHIST_TRY(intern_sample(state_, sample, event_.traits, interned));
-    return state_.writer.add(event_, reserve(pending, interned), interned) ? Status() : total_overflows();
+    const RowId row = pending.has_key ? reserve(pending, interned) : state_.writer.reserve(event_, interned);
+    return then(row, interned) ? Status() : total_overflows();
   }
 
   /// Finds or makes the row, and remembers it for the next such sample.

@@ -37,6 +37,7 @@ enum class WarningKind : std::uint8_t {
   no_assembly,  ///< `subject` is `NAME: cause`.
   // About the evlist.
   unmapped_samples,
+  estimates,
   too_many_warnings,
   // About a profile, whose name is `subject`. Most count samples in `number`.
   lost_samples,

@@ -43,6 +43,7 @@ inline std::string cause_of(const Warning& warning) {
     case no_code: return "no assembly for " + subject + ": its code is in no file that was found";
     case no_assembly: return "no assembly for " + subject;
     case unmapped_samples: return "some samples are at addresses that no mapping covers";
+    case estimates: return "the heap's figures are estimates, scaled up from sampled allocations";
     case too_many_warnings: return "there are more warnings, which are left out";
     case lost_samples: return subject + ": " + number + " samples were lost";
     case lost_records: return subject + ": " + number + " records were lost to full buffers";

@@ -33,6 +33,7 @@ class Budget {
       : store_(store), events_(events), log_(log), max_bytes_(max_bytes) {}
 
   bool is_capped() const { return max_bytes_ != 0; }
+  bool is_full() { return is_capped() && is_spent(); }
   /// Of the store, the rows and the log.
   std::size_t bytes() const { return bytes_of_rows() + (log_ != nullptr ? log_->bytes() : 0); }
   /// Tells what else the evlist holds, which counts against the cap too.

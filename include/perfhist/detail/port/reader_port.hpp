@@ -1,5 +1,6 @@
 // All that a reader of profiles may use of the core, beyond its public headers.
 #pragma once
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -10,12 +11,14 @@
 #include "perfhist/detail/base/units.hpp"
 #include "perfhist/detail/evlist/add_mapping.hpp"
 #include "perfhist/detail/evlist/add_sample.hpp"
+#include "perfhist/detail/evlist/allocators.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
 #include "perfhist/detail/evlist/frame_role.hpp"
 #include "perfhist/detail/evlist/table_merge.hpp"
 #include "perfhist/detail/ingest/sample_batch.hpp"
 #include "perfhist/detail/port/evsel_matcher.hpp"
 #include "perfhist/detail/port/held_samples.hpp"
+#include "perfhist/detail/store/heap_events.hpp"
 #include "perfhist/detail/store/thread_state.hpp"
 #include "perfhist/detail/view/keys/field.hpp"
 #include "perfhist/detail/view/keys/memory.hpp"
@@ -86,6 +89,12 @@ class ReaderPort {
   static void add_traits(Evsel& evsel, const EvselTraits& traits) {
     Access::rows(evsel).traits.include(traits);
   }
+  /// It does so only to the events of a heap.
+  void mark_as_estimates(Evsel& evsel) {
+    EvselTraits& traits = Access::rows(evsel).traits;
+    traits.is_estimate |= traits.is_of_heap;
+    if (traits.is_of_heap) warn({.kind = WarningKind::estimates});
+  }
   static void set_group(Evsel& evsel, EventGroup group) { Access::group(evsel) = std::move(group); }
 
   /// These give the locations for `Sample::internal`, so that a reader hashes each name once. A frame with no
@@ -105,7 +114,8 @@ class ReaderPort {
   }
 
   [[gnu::flatten, gnu::hot]] Status add(Evsel& evsel, const Sample& sample) {
-    if (batch_ == nullptr || !take_room(sample.weight) || !batch_->can_hold(sample)) [[unlikely]]
+    if (batch_ == nullptr || !take_room(sample.weight) || !batch_->can_hold(sample) ||
+        Access::rows(evsel).traits.is_of_heap) [[unlikely]]
       return add_alone(evsel, sample);
     PERFHIST_TRY(check(sample));
     if (wait_for_others_ && (!batch_->is_raw(sample) || batch_->is_full())) [[unlikely]]
@@ -189,8 +199,22 @@ class ReaderPort {
     return room_ != 0;
   }
 
+  /// A view could not hide them later, if only the leaf is kept.
+  Sample without_allocators(Sample sample) {
+    std::span<const LocationId>& chain = sample.internal.chain;
+    if (std::find(chain.begin(), chain.end(), LocationId{kNone}) != chain.end())
+      return sample;  // At the cap.
+    if (const std::size_t count = allocators_.count_in(chain); count != 0 && count < chain.size()) {
+      chain = chain.subspan(count);
+      sample.internal.leaf = kNoId;
+    }
+    return sample;
+  }
+
   [[gnu::noinline]] Status add_alone(Evsel& evsel, const Sample& sample) {
     catch_up();
+    if (Access::rows(evsel).traits.is_of_heap && !keeps(dimension::callchain) && held_ == nullptr)
+      return add_sample(state_, Access::rows(evsel), without_allocators(sample));
     return held_ != nullptr ? held_->hold(evsel, sample)
                             : add_sample(Access::state(evsel), Access::rows(evsel), sample);
   }
@@ -198,6 +222,7 @@ class ReaderPort {
   EvlistState& state_;
   const Resolver& names_;
   EvselMatcher evsels_;
+  Allocators allocators_{state_.store.tables(), state_.resolver};
   HeldSamples* held_ = nullptr;
   std::optional<SampleBatch> own_batch_;
   SampleBatch* batch_ = nullptr;

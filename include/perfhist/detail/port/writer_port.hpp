@@ -42,6 +42,9 @@ class WriterPort {
   /// Call it first. It fails if the evlist cannot give the view of these events.
   Status open(std::span<const Evsel* const> evsels, bool has_only_addresses);
 
+  /// For a format that keeps the names of events, by which its reader hides the allocators of a heap.
+  void keep_allocators() { selection_->keep_allocators(); }
+
   /// Call it last, to give the evlist the warnings from naming.
   void close() { state_.resolver.collect_warnings(); }
 
@@ -59,7 +62,7 @@ class WriterPort {
         whole = {carried.count / scale, carried.period / scale};
         carried = {carried.count % scale, carried.period % scale};
       }
-      if (whole == Weight{}) return;
+      if (whole == Weight{} && !(uses_log_ && evsel.is_level())) return;
       visit(OutputRow{row.context, Access::rows(evsel)[view_.table][row.id].stack, whole, row.leaf, row.chain,
                       row.chain_is_stored, row.id});
     });
@@ -69,6 +72,8 @@ class WriterPort {
   /// are then those of its log.
   Status use_log() {
     if (state_.writer.scale() != 1) selection_->take_only_logged();
+    selection_->take_empty_rows();  // What was allocated and freed again has times too.
+    uses_log_ = true;
     return check_logged(state_, kUntimed, "a profile with times");
   }
   /// Calls `visit(const LoggedSample&)` for the samples in the view's time, visible or not.
@@ -218,6 +223,7 @@ class WriterPort {
   const ViewOptions& view_;
   Naming naming_;
   std::optional<Selection> selection_;
+  bool uses_log_ = false;
   std::vector<LocationId> frames_;
   std::vector<Label> labels_;
 };

@@ -54,7 +54,7 @@ class HistsBuilder {
     if (!selection.ok()) return selection.status();
     selection_ = *std::move(selection);
     const bool shows_callers = options.children || options.callchains || options.view.waits_in_callers ||
-                               options.view.ignore_callees;
+                               options.view.ignore_callees || options.view.hide;
     selection_->name_callers(shows_callers ? resolution_ : Resolution::none);
     if (resolution_ == Resolution::innermost) selection_->take_inlined_leaves();
     return {};

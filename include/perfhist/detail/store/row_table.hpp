@@ -68,6 +68,9 @@ class RowTable {
     return id;
   }
 
+  /// For a table that has the same rows as another, and so is never searched.
+  void append(ContextId context, StackId stack) { rows_.push_back({context, stack, {}}); }
+
   /// Returns false, and changes nothing, if a sum of rows could then overflow.
   [[nodiscard, gnu::always_inline]] bool add(RowId id, const Weight& more) {
     Weight& old = rows_[id].weight;
@@ -148,6 +151,9 @@ struct EvselTraits {
   bool is_user_only = false;       ///< The kernel was not sampled.
   bool has_free_unit = false;      ///< A read or a merge made it, so no host counts on its unit.
   bool has_wakeups = false;        ///< They were recorded, even if no thread waited.
+  bool is_estimate = false;        ///< Its figures were scaled up from sampled allocations.
+  bool is_of_heap = false;         ///< Its name says so, as for the next.
+  bool is_level = false;           ///< Its samples are changes to an amount.
   std::int32_t program_tid = -1;   ///< The first thread of the program that was recorded, if that is known.
 
   void include(const EvselTraits& other) {
@@ -161,6 +167,7 @@ struct EvselTraits {
     has_moved_callers |= other.has_moved_callers;
     is_user_only |= other.is_user_only;
     has_wakeups |= other.has_wakeups;
+    is_estimate |= other.is_estimate;
     if (program_tid < 0 || (other.program_tid >= 0 && other.program_tid < program_tid))
       program_tid = other.program_tid;
   }

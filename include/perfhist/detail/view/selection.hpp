@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "perfhist/detail/base/prefetch.hpp"
+#include "perfhist/detail/evlist/allocators.hpp"
 #include "perfhist/detail/store/branch_sums.hpp"
 #include "perfhist/detail/view/filters.hpp"
 #include "perfhist/detail/view/interrupted_frames.hpp"
@@ -53,6 +54,8 @@ class Selection {
     const auto id_at = [&](std::uint32_t index) {
       return window_ids != nullptr ? window_ids[index] : RowId{index};
     };
+    hides_allocators_ =
+        Access::rows(evsel).traits.is_of_heap && !view_->shows_allocators && !keeps_allocators_;
     interrupted_.start(Access::rows(evsel).traits);
     Totals totals{.scale = state_->writer.scale()};
     for (std::uint32_t index = 0, end = nr_rows(evsel); index < end; ++index) {
@@ -65,7 +68,7 @@ class Selection {
       const RowId id = id_at(index);
       const RowRecord& record = rows[id];
       const Weight& weight = window_weights != nullptr ? window_weights[index] : record.weight;
-      if (weight == Weight{}) continue;
+      if (weight == Weight{} && !takes_empty_rows_) continue;
       const Filters::Verdict verdict = filters_.judge(record.context);
       if (verdict == Filters::Verdict::uncounted) continue;
       SelectedRow row{.id = id,
@@ -111,6 +114,13 @@ class Selection {
   /// After this call the rows have only the samples of `logged_times`.
   void take_only_logged() { windows_ = logged_times(); }
 
+  /// These two undo that, and let a pass visit rows whose samples cancel.
+  void drop_windows() { windows_.reset(); }
+  void take_empty_rows() { takes_empty_rows_ = true; }
+
+  /// For a format whose reader hides them.
+  void keep_allocators() { keeps_allocators_ = true; }
+
   /// A stored profile may count a sample for the function that its first frame was inlined into. After this
   /// call it counts for that frame.
   void take_inlined_leaves() { takes_inlined_leaves_ = true; }
@@ -120,7 +130,7 @@ class Selection {
 
   bool finds_parents() const { return parent_.has_value(); }
   /// Whether `for_each` can fail.
-  bool can_fail() const { return windows_ || parent_ || ignore_callees_ || filters_.tests_stacks(); }
+  bool can_fail() const { return windows_ || parent_ || ignore_callees_ || hide_ || filters_.tests_stacks(); }
 
  private:
   Selection(EvlistState& state, const ViewOptions& view);
@@ -149,6 +159,8 @@ class Selection {
   void take_history(SelectedRow& row, std::span<const double> sums);
   void drop_unresolved(SelectedRow& row);
   void drop_frames_of_wait(SelectedRow& row);
+  void drop_allocators(SelectedRow& row);
+  void drop_hidden(SelectedRow& row);
   void drop_callees(SelectedRow& row);
   void find_parent(SelectedRow& row);
 
@@ -160,9 +172,12 @@ class Selection {
   std::optional<WindowRows> window_rows_;
   const Evsel* summed_evsel_ = nullptr;
   Status failure_;
-  bool takes_inlined_leaves_ = false;
-  std::optional<NamePattern> parent_, ignore_callees_;
-  std::vector<LocationId> chain_;
+  bool takes_inlined_leaves_ = false, takes_empty_rows_ = false, keeps_allocators_ = false,
+       hides_allocators_ = false;
+  Allocators allocators_;
+  std::optional<NamePattern> parent_, ignore_callees_, hide_;
+  LocationId all_hidden_ = kNoId;
+  std::vector<LocationId> chain_, shown_;
   std::vector<FrameSums> sums_;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 #include <algorithm>
 #include <cstddef>
+#include <iterator>
 #include <optional>
 #include <span>
 #include <string>
@@ -41,6 +42,11 @@ PERFHIST_FUNCTION Result<Selection> Selection::create(EvlistState& state, const 
     PERFHIST_TRY(selection.compile(*view.ignore_callees, "the pattern of callees to ignore",
                                    selection.ignore_callees_));
   }
+  if (view.hide) {
+    PERFHIST_TRY(selection.compile(*view.hide, "the pattern of frames to hide", selection.hide_));
+    const SourceId name = state.store.intern(Source{.function = state.store.intern("[hidden]")});
+    selection.all_hidden_ = state.store.intern(Location(kUnknownDso, 0, Mode::user, name));
+  }
   for (const Filter& filter : view.filters) {
     if (filter.kind != FilterKind::window) PERFHIST_TRY(selection.filters_.add(filter));
   }
@@ -50,7 +56,7 @@ PERFHIST_FUNCTION Result<Selection> Selection::create(EvlistState& state, const 
 }
 
 PERFHIST_FUNCTION void Selection::name_callers(Resolution resolution) {
-  if (parent_ || ignore_callees_ || filters_.tests_stacks())
+  if (parent_ || ignore_callees_ || hide_ || filters_.tests_stacks())
     resolution = std::max(resolution, Resolution::symbol);
   if (resolution != Resolution::none && view_->inlines == Inlines::expanded) resolution = Resolution::line;
   interrupted_.set_resolution(resolution);
@@ -61,7 +67,11 @@ PERFHIST_FUNCTION TimeWindows Selection::logged_times() const {
 }
 
 PERFHIST_FUNCTION Selection::Selection(EvlistState& state, const ViewOptions& view)
-    : state_(&state), view_(&view), filters_(state, view.by_name && !view.exact_names), interrupted_(state) {}
+    : state_(&state),
+      view_(&view),
+      filters_(state, view.by_name && !view.exact_names),
+      interrupted_(state),
+      allocators_(state.store.tables(), state.resolver) {}
 
 PERFHIST_FUNCTION Status Selection::compile(const std::string& expression, const char* role,
                                             std::optional<NamePattern>& pattern) {
@@ -110,12 +120,16 @@ PERFHIST_FUNCTION bool Selection::shape(SelectedRow& row) {
       row.chain = locations.first(locations.size() == 2 && starts_block(locations[1], locations[0]) ? 2 : 1);
       return filters_.shows_frame(row.leaf);
     case StackKind::history: take_history(row, row.extras->sums(row.id)); break;
-    default: row.chain = innermost(locations.subspan(row.stack.kind == StackKind::chain ? 0 : 1), 1);
+    default:
+      row.chain = locations.subspan(row.stack.kind == StackKind::chain ? 0 : 1);
+      if (hides_allocators_) drop_allocators(row);
+      if (!hide_) row.chain = innermost(row.chain, 1);
   }
   if (view_->waits_in_callers && row.stack.kind != StackKind::history) drop_frames_of_wait(row);
   if (takes_inlined_leaves_ && !row.chain.empty() && tables().is_inlined(row.chain[0]))
     row.leaf = row.chain[0];
   if (view_->inlines != Inlines::as_given && row.stack.kind != StackKind::history) apply_inlines(row);
+  if (hide_ && row.stack.kind != StackKind::history) drop_hidden(row);
   if (view_->hide_unresolved) drop_unresolved(row);
   if (ignore_callees_) drop_callees(row);
   if (parent_) find_parent(row);
@@ -189,6 +203,25 @@ PERFHIST_FUNCTION void Selection::drop_frames_of_wait(SelectedRow& row) {
   if (row.chain.empty() || (how != ThreadState::blocked && how != ThreadState::preempted)) return;
   row.chain = row.chain.subspan(place_of_wait(*state_, row.chain, how));
   row.leaf = row.chain[0];
+}
+
+PERFHIST_FUNCTION void Selection::drop_allocators(SelectedRow& row) {
+  const std::size_t count = allocators_.count_in(row.chain);
+  if (count == row.chain.size() || (count == 0 && !allocators_.has(row.leaf))) return;
+  row.chain = row.chain.subspan(count);
+  row.leaf = row.chain[0];
+}
+
+PERFHIST_FUNCTION void Selection::drop_hidden(SelectedRow& row) {
+  const auto is_hidden = [&](LocationId id) { return hide_->matches(tables(), function_at(id), failure_); };
+  if (std::any_of(row.chain.begin(), row.chain.end(), is_hidden)) {
+    shown_.clear();
+    std::remove_copy_if(row.chain.begin(), row.chain.end(), std::back_inserter(shown_), is_hidden);
+    row.chain = shown_;
+    row.chain_is_stored = false;
+  }
+  row.chain = innermost(row.chain, 1);
+  if (is_hidden(row.leaf)) row.leaf = row.chain.empty() ? all_hidden_ : row.chain[0];
 }
 
 PERFHIST_FUNCTION void Selection::drop_callees(SelectedRow& row) {

@@ -1,6 +1,6 @@
 /* Shares the signals with the program, which sees only its own handlers. */
-#ifndef CPU_PROFILER_SIGNALS_H
-#define CPU_PROFILER_SIGNALS_H
+#ifndef PROFILERS_SIGNALS_H
+#define PROFILERS_SIGNALS_H
 #include <signal.h>
 
 #pragma GCC visibility push(hidden)
@@ -8,9 +8,8 @@
 /* SIGPROF would kill a program that has lost our handler. This one is ignored by default. */
 enum { TICK = SIGURG };
 
-/* `on_tick` runs with all signals blocked, and returns 0 for a signal that is the program's. A signal that
- * would end the program saves the profile first. */
-void take_signals(int (*on_tick)(const siginfo_t* info, void* interrupted));
+/* A signal that would end the program then saves the profile first, and ticks go to the profiler. */
+void take_signals(void);
 
 /* As pthread_sigmask, which the program's own calls cannot block the ticks with. */
 void mask_signals(int how, const sigset_t* set, sigset_t* before);

@@ -6,6 +6,7 @@
 
 #include "collector.h"
 #include "next.h"
+#include "profiler.h"
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): the C library's names are reserved. */
 FIND_NEXT(sigaction)
@@ -17,17 +18,18 @@ FIND_NEXT(sigwaitinfo)
 FIND_NEXT(sigtimedwait)
 FIND_NEXT(signalfd)
 
-static int (*take_tick)(const siginfo_t* info, void* interrupted);
+static int has_taken;
 static struct sigaction programs_tick;
 
+static int is_tick(int number) { return number == TICK && profiler.on_tick != NULL; }
 static int is_ending(int number) { return number == SIGINT || number == SIGTERM || number == SIGHUP; }
 
 static void on_signal(int number, siginfo_t* info, void* interrupted) {
   if (number != TICK) {
-    save_profile();
+    const int is_done = save_before_signal(number);
     next_sigaction()(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    raise(number);
-  } else if (!take_tick(info, interrupted) && programs_tick.sa_handler != SIG_DFL &&
+    if (is_done) raise(number);
+  } else if (!profiler.on_tick(info, interrupted) && programs_tick.sa_handler != SIG_DFL &&
              programs_tick.sa_handler != SIG_IGN) {
     programs_tick.sa_sigaction(number, info, interrupted); /* A plain handler ignores the last two. */
   }
@@ -39,9 +41,9 @@ static int install(int number, struct sigaction* before) {
   return next_sigaction()(number, &ours, before);
 }
 
-void take_signals(int (*on_tick)(const siginfo_t* info, void* interrupted)) {
-  take_tick = on_tick;
-  install(TICK, &programs_tick);
+void take_signals(void) {
+  has_taken = 1;
+  if (is_tick(TICK)) install(TICK, &programs_tick);
   struct sigaction found;
   for (int number = 1; number <= SIGTERM; number++) {
     if (is_ending(number) && next_sigaction()(number, NULL, &found) == 0 && found.sa_handler == SIG_DFL)
@@ -50,14 +52,13 @@ void take_signals(int (*on_tick)(const siginfo_t* info, void* interrupted)) {
 }
 
 int sigaction(int number, const struct sigaction* action, struct sigaction* before) {
-  if (take_tick != NULL && number == TICK) {
+  if (has_taken && is_tick(number)) {
     const struct sigaction old = programs_tick;
     if (action != NULL) programs_tick = *action;
     if (before != NULL) *before = old;
     return 0;
   }
-  const int is_ours =
-      take_tick != NULL && is_ending(number) && action != NULL && action->sa_handler == SIG_DFL;
+  const int is_ours = has_taken && is_ending(number) && action != NULL && action->sa_handler == SIG_DFL;
   const int status = is_ours ? install(number, before) : next_sigaction()(number, action, before);
   if (status == 0 && before != NULL && before->sa_sigaction == on_signal)
     *before = (struct sigaction){.sa_handler = SIG_DFL};
@@ -65,7 +66,7 @@ int sigaction(int number, const struct sigaction* action, struct sigaction* befo
 }
 
 sighandler_t signal(int number, sighandler_t handler) {
-  if (number != TICK && !is_ending(number)) return next_signal()(number, handler);
+  if (!is_tick(number) && !is_ending(number)) return next_signal()(number, handler);
   struct sigaction before;
   const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
   return sigaction(number, &action, &before) == 0 ? before.sa_handler : SIG_ERR;
@@ -78,7 +79,7 @@ void mask_signals(int how, const sigset_t* set, sigset_t* before) {
 /* Servers block all signals and wait for them. The ticks must stay out of that. */
 
 static const sigset_t* without_tick(const sigset_t* set, sigset_t* room) {
-  if (set == NULL) return NULL;
+  if (set == NULL || !is_tick(TICK)) return set;
   *room = *set;
   sigdelset(room, TICK);
   return room;

@@ -1,6 +1,6 @@
 /* The C library's functions that the profiler stands in front of. */
-#ifndef CPU_PROFILER_NEXT_H
-#define CPU_PROFILER_NEXT_H
+#ifndef PROFILERS_NEXT_H
+#define PROFILERS_NEXT_H
 #include <dlfcn.h>
 #include <stddef.h>
 

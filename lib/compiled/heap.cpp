@@ -1,0 +1,1 @@
+#include "perfhist/impl/heap.ipp"
