@@ -22,7 +22,9 @@ int ph_heap__new(const ph_heap_opts* opts, ph_heap** heap) {
     known_bits(given.reserved, 0, "opts->reserved");
     HeapOptions converted{.seed = given.seed,
                           .max_bytes = given.max_bytes,
-                          .time_log = known_bits(given.flags, PH_HEAP_TIME_LOG, "opts->flags") != 0};
+                          .time_log = known_bits(given.flags, PH_HEAP_TIME_LOG, "opts->flags") != 0,
+                          .marks = given.marks};
+    static_assert(PH_HEAP_NR_MARKS == HeapOptions::kNrMarks);
     if (given.interval != 0) converted.interval = given.interval;
     out = reinterpret_cast<ph_heap*>(
         take(Heap::create(converted, create_cached_symbolizer(cache_for({.cache = given.cache}), nullptr)))

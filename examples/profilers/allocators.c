@@ -60,10 +60,16 @@ void* malloc(size_t size) {
 
 __attribute__((constructor(101))) static void find_malloc(void) { (void)NEXT(malloc); }
 
-void free(void* pointer) {
+__attribute__((noinline)) static void free_slowly(void* pointer) {
   if (pointer == NULL) return;
   forget(pointer);
   if (NEXT(free) != NULL) NEXT(free)(pointer);
+}
+
+void free(void* pointer) {
+  void (*const next)(void*) = __atomic_load_n(&plain_free, __ATOMIC_ACQUIRE);
+  const uint8_t mark = __atomic_load_n(&marks[(uintptr_t)pointer / 16 % PH_HEAP_NR_MARKS], __ATOMIC_RELAXED);
+  __builtin_expect(next != NULL && mark == 0, 1) ? next(pointer) : free_slowly(pointer);
 }
 
 void* calloc(size_t count, size_t size) {

@@ -20,6 +20,8 @@
 enum { MAX_DEPTH = 512 };
 
 struct ph_heap* heap;
+uint8_t marks[PH_HEAP_NR_MARKS];
+void (*plain_free)(void*);
 THREAD_LOCAL uint64_t countdown;
 THREAD_LOCAL unsigned nr_noted;
 static THREAD_LOCAL int is_inside; /* What the profiler allocates is not the program's. */
@@ -161,7 +163,7 @@ static int start_heap(void) {
   if (found.dli_fbase != own.dli_fbase && symbol != NULL && symbol->st_shndx != SHN_UNDEF)
     return tell(found.dli_fname, "it has a malloc of its own that comes first, so nothing is profiled"), 0;
 
-  struct ph_heap_opts opts = {.sz = sizeof opts};
+  struct ph_heap_opts opts = {.sz = sizeof opts, .marks = marks};
   if (!take_number("PERFHIST_HEAP_INTERVAL", &opts.interval)) return 0;
   keeps_times = profile_name_ends_in(".otlp");
   opts.flags = keeps_times ? PH_HEAP_TIME_LOG : 0;
@@ -192,6 +194,7 @@ __attribute__((constructor)) static void start(void) {
   }
   if (early != NULL) munmap(early, early_room);
   __atomic_store_n(&is_early, 0, __ATOMIC_RELEASE);
+  __atomic_store_n(&plain_free, (void (*)(void*))dlsym(RTLD_NEXT, "free"), __ATOMIC_RELEASE);
   pthread_mutex_unlock(&early_lock);
   is_inside = 0;
   errno = programs_errno;

@@ -9,6 +9,8 @@
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 
 extern struct ph_heap* heap; /* NULL until the profiler has started. */
+extern uint8_t marks[PH_HEAP_NR_MARKS];
+extern void (*plain_free)(void*); /* The allocator's. NULL until the profiler has started. */
 extern THREAD_LOCAL uint64_t countdown;
 extern THREAD_LOCAL unsigned nr_noted; /* Counts the thread's calls of note_allocation(). */
 

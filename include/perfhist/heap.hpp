@@ -40,8 +40,12 @@ struct HeapOptions {
   std::uint64_t seed = 0;  ///< For the same choice of samples in each run. 0 draws one.
   /// A cap on its stacks, or 0. Those that hold nothing go first; past it, a new one counts as `[overflow]`.
   std::uint64_t max_bytes = 0;
-  bool time_log =
-      false;  ///< For windows and timelines. Its oldest part goes at 64 MiB, or a quarter of the cap.
+  /// For windows and timelines. Its oldest part goes at 64 MiB, or a quarter of the cap.
+  bool time_log = false;
+  /// Null, or `kNrMarks` bytes of zeros that outlive the heap, for a free that cannot afford a call: while
+  /// `marks[address / 16 % kNrMarks]` is 0, nothing at that address is sampled. Load it atomically.
+  std::uint8_t* marks = nullptr;
+  static constexpr std::size_t kNrMarks = detail::PointerTable::kNrMarks;
 };
 
 struct Allocation {
@@ -88,7 +92,7 @@ class Heap {
 
   /// Call it before each free, sampled or not. For one that was not, it takes no lock.
   void remove(std::uint64_t address, std::uint64_t time = 0) noexcept {
-    if (blocks_.may_have(address)) [[unlikely]]
+    if (!blocks_.surely_lacks(address)) [[unlikely]]
       remove_sampled(address, time);
   }
 
@@ -98,7 +102,7 @@ class Heap {
   /// For a collector that moves an object. Returns whether that was sampled. Around a `realloc`, move the old
   /// block to a spare number first, as another thread may get its address; then remove that, or move it back.
   bool move(std::uint64_t from, std::uint64_t to) noexcept {
-    return blocks_.may_have(from) && move_sampled(from, to);
+    return !blocks_.surely_lacks(from) && move_sampled(from, to);
   }
 
   /// Calls `change` with the evlist that places the heap's addresses, to add or remove mappings and nothing

@@ -664,6 +664,8 @@ enum ph_heap_flags {
       1 /**< For windows and timelines. Its oldest part goes at 64 MiB, or a quarter of the cap. */
 };
 
+enum { PH_HEAP_NR_MARKS = 16384 };
+
 struct ph_heap_opts {
   size_t sz;
   uint64_t interval; /**< The mean number of bytes between samples; 0 means 512 KiB, and 1 takes all. */
@@ -674,6 +676,10 @@ struct ph_heap_opts {
   struct ph_object_cache* cache; /**< It holds the mapped files. NULL means one of its own. */
   uint32_t flags;                /**< enum ph_heap_flags */
   uint32_t reserved;
+  /** NULL, or PH_HEAP_NR_MARKS bytes of zeros that outlive the heap, with which a free can save even the
+   * call: while `marks[address / 16 % PH_HEAP_NR_MARKS]` is 0, nothing at that address is sampled. Load it
+   * atomically. */
+  uint8_t* marks;
 };
 
 struct ph_allocation {

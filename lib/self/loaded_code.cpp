@@ -8,9 +8,12 @@
 #include <functional>
 #include <span>
 #include <string_view>
+#include <utility>
 
 #include "self/memory.hpp"
 #include "self/seq_slot.hpp"
+
+#pragma weak _DYNAMIC  // A static program has none.
 
 namespace PERFHIST_NAMESPACE::self {
 namespace {
@@ -29,7 +32,8 @@ struct Plugin {
 std::array<SeqSlot<Plugin>, 512> plugins_by_address;
 std::array<SeqSlot<PluginFile>, 512> files_by_mark;
 
-/// The objects up to the loader's own entry came with the program, and are never unloaded.
+/// The objects that came with the program are never unloaded, and the one with this code takes all this
+/// along.
 struct Permanent {
   enum Stage : std::uint8_t { kUnread, kBeingRead, kRead };
 
@@ -134,17 +138,72 @@ std::uint64_t mark_of(const Plugin& plugin) {
   return plugin;
 }
 
+/// The end of a name, from after its last slash. It points into `buffer`.
+std::string_view file_name_at(std::uint64_t address, std::array<char, 256>& buffer) {
+  std::string_view name(buffer.data(), copy_memory(address, buffer));
+  name = name.substr(0, name.find('\0'));
+  return name.substr(name.rfind('/') + 1);
+}
+
+/// The libraries that the objects so far need, and that have not come yet, as hashes of their names.
+class Needs {
+ public:
+  /// Returns whether the object was needed, and notes what it needs in turn.
+  bool take(const Link& link) {
+    const bool was_needed = !std::exchange(need_of(link.name).is_met, true) && need_of(link.name).is_asked;
+    std::uint64_t strings = 0;
+    for_each_entry(link, DT_STRTAB,
+                   [&](std::uint64_t at) { strings = at < link.bias ? link.bias + at : at; });
+    for_each_entry(link, DT_NEEDED, [&](std::uint64_t offset) { need_of(strings + offset).is_asked = true; });
+    return was_needed;
+  }
+
+ private:
+  struct Need {
+    std::size_t hash = 0;
+    bool is_asked = false, is_met = false;
+  };
+
+  template <typename Visit>
+  static void for_each_entry(const Link& link, int tag, const Visit& visit) {
+    std::array<ElfW(Dyn), 64> entries{};
+    copy_memory(link.dynamic, {reinterpret_cast<char*>(entries.data()), sizeof entries});
+    for (const ElfW(Dyn) & entry : entries) {
+      if (entry.d_tag == DT_NULL) return;
+      if (entry.d_tag == tag) visit(entry.d_un.d_val);
+    }
+  }
+
+  /// The last one stands for all that there is no room for, and counts as met.
+  Need& need_of(std::uint64_t name) {
+    std::array<char, 256> buffer;
+    const std::size_t hash = std::hash<std::string_view>()(file_name_at(name, buffer));
+    Need& need = *std::find_if(needs_.begin(), needs_.end() - 1,
+                               [&](const Need& each) { return each.hash == hash || each.hash == 0; });
+    need.hash = hash;
+    need.is_met |= &need == &needs_.back();
+    return need;
+  }
+
+  std::array<Need, 320> needs_;
+} needs;
+
+// Those that came with the program are listed first: all up to the loader's own entry, and then the libraries
+// that only libraries need.
 [[gnu::noinline]] bool read_permanent() {
   if (auto unread = Permanent::kUnread;
       !permanent.stage.compare_exchange_strong(unread, Permanent::kBeingRead))
     return false;
-  for_each_link(first_link(), [](std::uint64_t address, const Link& link) {
+  bool is_past_loader = false, is_past_program = false;
+  for_each_link(first_link(), [&](std::uint64_t address, const Link& link) {
+    is_past_program = is_past_program || (!needs.take(link) && is_past_loader);
+    is_past_loader = is_past_loader || _r_debug.r_ldbase == 0 || link.bias == _r_debug.r_ldbase;
+    if (!is_past_program) permanent.last_link = address;
+    if (is_past_program && link.dynamic != reinterpret_cast<std::uintptr_t>(_DYNAMIC)) return true;
     std::uint64_t file_offset = 0;
     if (const LoadedCode code = read_object(address, link, file_offset).code; code.is_object())
       permanent.by_start[permanent.size++] = code;
-    permanent.last_link = address;
-    return _r_debug.r_ldbase != 0 && link.bias != _r_debug.r_ldbase &&
-           permanent.size < permanent.by_start.size();
+    return permanent.size < permanent.by_start.size();
   });
   std::ranges::sort(std::span(permanent.by_start).first(permanent.size), {}, &LoadedCode::start);
   permanent.stage.store(Permanent::kRead, std::memory_order_release);

@@ -19,7 +19,7 @@ add_test(NAME header_is_c99 COMMAND ${CMAKE_C_COMPILER} -std=c99 ${strict} -x c 
 add_test(NAME header_is_cxx20 COMMAND ${CMAKE_CXX_COMPILER} -std=c++20 ${strict} -x c++ ${header})
 add_test(NAME exports
          COMMAND ${CMAKE_COMMAND} -DNM=${CMAKE_NM} -DLIBRARY=$<TARGET_FILE:perfhist::perfhist> -DHEADER=${header}
-                 -DVERSION_SCRIPT=${PROJECT_SOURCE_DIR}/capi/perfhist.map -DTESTS=${CMAKE_CURRENT_SOURCE_DIR}
+                 -DVERSION_SCRIPT=${PROJECT_SOURCE_DIR}/capi/perfhist.map -DTESTS=${PROJECT_SOURCE_DIR}/test
                  -P ${CMAKE_CURRENT_SOURCE_DIR}/exports.cmake)
 
 add_executable(c_write_host write_host.c)

@@ -1,4 +1,4 @@
-# Checks that HEADER, VERSION_SCRIPT and LIBRARY name the same functions, and that a C file in TESTS uses each.
+# Checks that HEADER, VERSION_SCRIPT and LIBRARY name the same functions, and that a C file of an area of TESTS uses each.
 cmake_minimum_required(VERSION 3.21)
 
 # Sets `variable` to the first group of each match of `pattern` in `text`.
@@ -28,7 +28,7 @@ execute_process(COMMAND ${NM} -D --defined-only ${LIBRARY} OUTPUT_VARIABLE text 
 # Type A is the name of a version node.
 find_names(exported " [B-Za-z] ([^@\n]+)" "${text}")
 
-file(GLOB sources ${TESTS}/*.c)
+file(GLOB sources ${TESTS}/*/*.c)
 foreach(source IN LISTS sources)
   file(READ ${source} text)
   find_names(called "(ph_[a-z0-9_]+)\\(" "${text}")

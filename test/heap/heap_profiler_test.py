@@ -57,6 +57,22 @@ int RedisModule_OnLoad(void* ctx, void** argv, int argc) {
   find("RedisModule_ReplyWithLongLong", &reply), name(ctx, "leaky", 1, 1);
   return create(ctx, "leak", remember_forever, "", 0, 0, 0);
 }"""
+COPIES = r"""#include <stdio.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <dlfcn.h>
+static __thread long copies;
+static long (*next)();
+long syscall(long number, long a, long b, long c, long d, long e, long f) {
+  if (!next) next = dlsym((void*)-1, "syscall");
+  copies += number == SYS_process_vm_readv;
+  return next(number, a, b, c, d, e, f);
+}
+int main(void) {
+  long before = 0;
+  for (int turn = 0; turn < 1000; turn++) { if (turn == 10) before = copies; free(malloc(1)); }
+  printf("%d %ld", before > 0, copies - before);
+}"""
 QUERIES = """create table t(a integer primary key, b text);
 with recursive n(i) as (select 1 union all select i + 1 from n where i < 20000)
   insert into t select i, printf('%08d', i * 7919 % 10007) from n;
@@ -94,6 +110,11 @@ class HeapProfiler(ProgramCase):
         if not ctypes.util.find_library("jemalloc"):
             self.skipTest("jemalloc is not installed")
         self.check_kinds("-l:libjemalloc.so.2")
+
+    def test_a_known_stack_needs_no_system_call_where_the_loader_is_listed_early(self):
+        loader = re.search(r"/\S*/ld-linux\S*", self.tool("ldd", "/bin/sh"))[0]
+        app = self.compile(COPIES, "-w", "-fno-builtin", "-rdynamic", "-Wl,--no-as-needed", loader)
+        self.assertEqual(self.tool(app, env=self.environment()), "1 0")
 
     def test_forks_and_an_exec(self):
         self.tool(self.compile(FAMILY, "-fno-builtin"), env=self.environment(), timeout=60)

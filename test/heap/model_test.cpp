@@ -1,4 +1,5 @@
 // A heap beside a naive model, which copies all that is in use at each new peak.
+#include <algorithm>
 #include <cmath>
 #include <cstdlib>
 #include <map>
@@ -177,3 +178,23 @@ TEST_CASE("threads lose no free while the table grows, moves and shrinks", "[hea
 }
 
 }  // namespace
+
+TEST_CASE("a mark is 0 exactly while nothing that is sampled has it", "[heap]") {
+  std::vector<std::uint8_t> marks(HeapOptions::kNrMarks);
+  const auto heap = *Heap::create({.interval = 1, .marks = marks.data()});
+  const std::uint64_t step = 16 * HeapOptions::kNrMarks;
+  for (const std::uint64_t address : {std::uint64_t{32}, 32 + step, std::uint64_t{48}})
+    allocate(*heap, address, 8, "f");
+  heap->remove(32);
+  CHECK(marks[2] != 0);
+  heap->remove(32 + step);
+  CHECK(heap->move(48, 80));
+  CHECK(std::ranges::count(marks, 0) == HeapOptions::kNrMarks - 1);
+  CHECK(marks[5] != 0);
+
+  for (std::uint64_t index = 0; index < 300; ++index) allocate(*heap, 16 + index * step, 8, "f");
+  for (std::uint64_t index = 1; index < 300; ++index) {
+    heap->remove(16 + index * step);
+    REQUIRE(marks[1] != 0);
+  }
+}

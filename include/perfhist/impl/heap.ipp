@@ -81,7 +81,8 @@ PERFHIST_FUNCTION Result<std::unique_ptr<Heap>> Heap::create(const HeapOptions& 
 }
 
 PERFHIST_FUNCTION Heap::Heap(const HeapOptions& options, std::unique_ptr<Symbolizer> symbolizer)
-    : state_(std::make_unique<detail::HeapState>(options, std::move(symbolizer), blocks_)) {}
+    : blocks_(options.marks),
+      state_(std::make_unique<detail::HeapState>(options, std::move(symbolizer), blocks_)) {}
 
 PERFHIST_FUNCTION Heap::~Heap() = default;
 
@@ -94,7 +95,7 @@ PERFHIST_FUNCTION detail::HeapTurn::HeapTurn(Heap& heap) noexcept
   if (state_ == nullptr) return;
   errno_ = errno;
   ::pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state_);
-  state_->lock.lock();
+  state_->sampler.takes_all() ? state_->lock.lock_after_naps() : state_->lock.lock();
   state_->take_own_frees();  // Those of a fork's other handlers.
 }
 
@@ -134,7 +135,9 @@ PERFHIST_FUNCTION Status detail::HeapTurn::add(const Allocation& allocation, con
   return {};
 }
 
-PERFHIST_FUNCTION void Heap::remove_sampled(std::uint64_t address, std::uint64_t time) noexcept {
+[[gnu::noinline]] PERFHIST_FUNCTION void Heap::remove_sampled(std::uint64_t address,
+                                                              std::uint64_t time) noexcept {
+  if (!blocks_.may_have(address)) return;
   const detail::HeapTurn turn(*this);
   if (turn.is_nested()) return state_->defer_free(address);
   state_->free(address, time);
@@ -152,6 +155,7 @@ PERFHIST_FUNCTION void Heap::remove_range(std::uint64_t start, std::uint64_t siz
 }
 
 PERFHIST_FUNCTION bool Heap::move_sampled(std::uint64_t from, std::uint64_t to) noexcept {
+  if (!blocks_.may_have(from)) return false;
   const detail::HeapTurn turn(*this);
   if (turn.is_nested()) {  // It is the heap's own memory from now on.
     state_->defer_free(from);

@@ -6,33 +6,76 @@
 namespace PERFHIST_NAMESPACE::write {
 namespace {
 
+/// Rows of several events with the same context and stack become one sample.
+class SharedRows {
+ public:
+  void add(const OutputRow& row, std::size_t column) {
+    detail::RowId id = find(row);
+    if (id == detail::kNoId) {
+      id = index_.add(hash_of(row), [&] {
+        samples_.push_back({row.context, row.stack});
+        return detail::RowId{static_cast<std::uint32_t>(samples_.size() - 1)};
+      });
+    }
+    cells_.push_back({row.weight, column, std::exchange(samples_[to_index(id)].last, cells_.size())});
+    ++nr_left_;
+  }
+
+  bool empty() const { return nr_left_ == 0; }
+
+  /// Sets the periods and then the counts of all events. Returns false if it has already given that sample.
+  bool take(const OutputRow& row, std::span<std::int64_t> values) {
+    std::size_t at = std::exchange(samples_[to_index(find(row))].last, kEnd);
+    if (at == kEnd) return false;
+    std::ranges::fill(values, 0);
+    for (; at != kEnd; at = cells_[at].previous, --nr_left_) {
+      values[cells_[at].column] = cells_[at].weight.period;
+      values[values.size() / 2 + cells_[at].column] = cells_[at].weight.count;
+    }
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t kEnd = SIZE_MAX;
+  struct Shared {
+    ContextId context;
+    StackId stack;
+    std::size_t last = kEnd;  // Its cells are a list.
+  };
+  struct Cell {
+    Weight weight;
+    std::size_t column, previous;
+  };
+
+  static std::size_t hash_of(const OutputRow& row) { return absl::HashOf(row.context, row.stack); }
+  detail::RowId find(const OutputRow& row) const {
+    return index_.find(hash_of(row), [&](detail::RowId id) {
+      return samples_[to_index(id)].context == row.context && samples_[to_index(id)].stack == row.stack;
+    });
+  }
+
+  detail::IdIndex<detail::RowId> index_;
+  std::vector<Shared> samples_;
+  std::vector<Cell> cells_;
+  std::size_t nr_left_ = 0;
+};
+
 class PprofWriter {
  public:
   explicit PprofWriter(const StoredJob& job) : job_(job), port_(job.port) {}
 
   void write() {
     write_header();
-    // Rows of several events with the same context and stack become one sample.
-    using RowKey = std::pair<ContextId, StackId>;
-    std::unordered_map<RowKey, std::vector<std::pair<std::size_t, Weight>>, absl::Hash<RowKey>> shared;
+    SharedRows shared;
     const std::size_t nr_events = job_.evsels.size();
-    for (std::size_t column = 0; column < nr_events && nr_events > 1; ++column) {
-      port_.for_each_row(*job_.evsels[column], [&](const OutputRow& row) {
-        shared[{row.context, row.stack}].emplace_back(column, row.weight);
-      });
-    }
+    for (std::size_t column = 0; column < nr_events && nr_events > 1; ++column)
+      port_.for_each_row(*job_.evsels[column], [&](const OutputRow& row) { shared.add(row, column); });
+    values_.resize(2 * nr_events);
     for (const Evsel* evsel : job_.evsels) {
+      if (nr_events > 1 && shared.empty()) break;
       port_.for_each_row(*evsel, [&](const OutputRow& row) {
-        values_ = {row.weight.period, row.weight.count};
-        if (nr_events > 1) {
-          const auto weights = std::exchange(shared[{row.context, row.stack}], {});
-          values_.assign(weights.empty() ? 0 : 2 * nr_events, 0);
-          for (const auto& [column, weight] : weights) {
-            values_[column] = weight.period;
-            values_[nr_events + column] = weight.count;
-          }
-        }
-        if (!values_.empty()) add_sample(row);
+        if (nr_events == 1) values_ = {row.weight.period, row.weight.count};
+        if (nr_events == 1 || shared.take(row, values_)) add_sample(row);
         if (bytes_.size() >= kPieceSize) flush();
       });
     }

@@ -20,6 +20,7 @@ class AdaptiveMutex {
     }
     mutex_.lock();
   }
+  bool try_lock() { return mutex_.try_lock(); }
   void unlock() { mutex_.unlock(); }
 
  private:

@@ -2,6 +2,7 @@
 #include <pthread.h>
 
 #include <atomic>
+#include <chrono>
 #include <mutex>
 #include <new>
 #include <thread>
@@ -36,6 +37,16 @@ class HeapLock {
 
   void lock() {
     mutex_.lock();
+    holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
+  }
+  /// For threads that want it all the time. One that finds it taken sleeps, so that the holder gets many
+  /// turns in a row and the heap stays in one CPU's cache.
+  void lock_after_naps() {
+    constexpr int kMostNaps = 20;
+    for (int nr_naps = 0; !mutex_.try_lock(); ++nr_naps) {
+      if (nr_naps == kMostNaps) return lock();
+      std::this_thread::sleep_for(std::chrono::microseconds(50));
+    }
     holder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
   }
   void unlock() {

@@ -23,7 +23,10 @@ struct LiveBlock {
 /// never calls `malloc`, so a hook of that cannot find it half changed.
 class PointerTable {
  public:
-  PointerTable() { resize(kLeastBits); }
+  static constexpr std::size_t kNrMarks = 16384;
+
+  /// `marks` is as in `HeapOptions`.
+  explicit PointerTable(std::uint8_t* marks = nullptr) : marks_(marks) { resize(kLeastBits); }
   PointerTable(const PointerTable&) = delete;
   PointerTable& operator=(const PointerTable&) = delete;
   ~PointerTable() {
@@ -32,15 +35,29 @@ class PointerTable {
     }
   }
 
-  /// For any thread. It errs only towards yes, and only while the writer moves entries.
-  [[gnu::always_inline]] bool may_have(std::uint64_t address) const noexcept {
+  /// A first test for any thread, which settles nearly every address that is not there. It calls nothing, so
+  /// that its callers need save no register.
+  [[gnu::always_inline]] bool surely_lacks(std::uint64_t address) const noexcept {
     const std::uint64_t layout = layout_.load(std::memory_order_acquire);
     const Key& home = by_bits_[bits_of(layout)][home_of(address, bits_of(layout))];
     // While an entry is in the table, its home slot is never empty.
-    if (home.load(std::memory_order_acquire) == 0 && layout_.load(std::memory_order_relaxed) == layout)
-        [[likely]]
-      return false;
-    return search(address);
+    return home.load(std::memory_order_acquire) == 0 && layout_.load(std::memory_order_relaxed) == layout;
+  }
+
+  /// For any thread. It errs only towards yes, and only while the writer moves entries, which a seqlock
+  /// tells.
+  bool may_have(std::uint64_t address) const noexcept {
+    const std::uint64_t moves = moves_.load(std::memory_order_acquire);
+    const std::uint64_t layout = layout_.load(std::memory_order_acquire);
+    const Key* const keys = by_bits_[bits_of(layout)];
+    const std::size_t mask = (std::size_t{1} << bits_of(layout)) - 1;
+    for (std::size_t at = home_of(address, bits_of(layout));; at = (at + 1) & mask) {
+      const std::uint64_t key = keys[at].load(std::memory_order_acquire);
+      if (key == 0) break;
+      if (key == address) return true;
+    }
+    return moves % 2 != 0 || moves_.load(std::memory_order_relaxed) != moves ||
+           layout_.load(std::memory_order_relaxed) != layout;
   }
 
   std::size_t size() const { return size_; }
@@ -56,6 +73,7 @@ class PointerTable {
   /// The address must be new, and not 0.
   void insert(std::uint64_t address, const LiveBlock& block) noexcept {
     place(bits(), address, block);
+    count_mark(address, 1);
     ++size_;
   }
 
@@ -80,6 +98,7 @@ class PointerTable {
     }
     keys[hole].store(0, std::memory_order_release);
     if (has_moved) count_move();
+    count_mark(address, -1);
     --size_;
     return taken;
   }
@@ -105,7 +124,7 @@ class PointerTable {
   static unsigned bits_of(std::uint64_t layout) { return layout % kNrSizes; }
   static std::size_t bytes_for(unsigned bits) { return (sizeof(Key) + sizeof(LiveBlock)) << bits; }
   static std::size_t home_of(std::uint64_t address, unsigned bits) {
-    return address * 0x9e3779b97f4a7c15 >> (64 - bits);
+    return address * 0x9e3779b97f4a7c15 >> (0 - bits) % 64;
   }
 
   unsigned bits() const { return bits_of(layout_.load(std::memory_order_relaxed)); }
@@ -116,19 +135,12 @@ class PointerTable {
   }
   void count_move() { moves_.store(moves_.load(std::memory_order_relaxed) + 1, std::memory_order_release); }
 
-  /// A seqlock tells whether the answer can be trusted.
-  [[gnu::noinline]] bool search(std::uint64_t address) const noexcept {
-    const std::uint64_t moves = moves_.load(std::memory_order_acquire);
-    const std::uint64_t layout = layout_.load(std::memory_order_acquire);
-    const Key* const keys = by_bits_[bits_of(layout)];
-    const std::size_t mask = (std::size_t{1} << bits_of(layout)) - 1;
-    for (std::size_t at = home_of(address, bits_of(layout));; at = (at + 1) & mask) {
-      const std::uint64_t key = keys[at].load(std::memory_order_acquire);
-      if (key == 0) break;
-      if (key == address) return true;
-    }
-    return moves % 2 != 0 || moves_.load(std::memory_order_relaxed) != moves ||
-           layout_.load(std::memory_order_relaxed) != layout;
+  /// A mark counts its entries. One that has reached its limit stays there.
+  void count_mark(std::uint64_t address, int change) {
+    if (marks_ == nullptr) return;
+    std::uint8_t* const mark = marks_ + address / 16 % kNrMarks;
+    if (*mark != UINT8_MAX)
+      __atomic_store_n(mark, static_cast<std::uint8_t>(*mark + change), __ATOMIC_RELAXED);
   }
 
   void place(unsigned bits, std::uint64_t address, const LiveBlock& block) {
@@ -162,6 +174,7 @@ class PointerTable {
   // In a cache line of their own, as they change often. `moves_` is odd while entries move.
   alignas(64) std::atomic<std::uint64_t> moves_ = 0;
   std::size_t size_ = 0;
+  std::uint8_t* marks_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::detail
