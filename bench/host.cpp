@@ -182,6 +182,49 @@ void host_window(benchmark::State& state) {
   state.counters["us"] = {1e-6, benchmark::Counter::kIsIterationInvariantRate | benchmark::Counter::kInvert};
 }
 
+/// A request of 1 ms with an id and two labels, in a log of 10 s. Its sample is one of 100 stacks.
+void host_spans(benchmark::State& state) {
+  constexpr std::uint64_t kAtOnce = 200'000, kMillisecond = 1'000'000;
+  const Interpreter program(5000);
+  const Stack addresses = program.addresses();
+  std::vector<Stack> stacks(100);
+  for (std::size_t at = 0; at < stacks.size() * kDepth; ++at)
+    stacks[at / kDepth].push_back(addresses[program.function_at(at / kDepth, at % kDepth)]);
+  const ph_evlist_opts logged{
+      .sz = sizeof logged, .flags = PH_EVLIST_TIME_LOG, .time_log_duration = 10'000 * kMillisecond};
+  const Profile profile(&logged);
+  double spans = 0, samples = 0;
+  std::uint64_t first = 1;
+  for ([[maybe_unused]] auto iteration : state) {
+    spans += cpu_seconds([&] {
+      for (std::uint64_t id = first; id < first + kAtOnce; ++id) {
+        const ph_label labels[] = {{sizeof *labels, "endpoint", "/item"},
+                                   {sizeof *labels, "user", nullptr, 7}};
+        const ph_span span{.sz = sizeof span,
+                           .name = "GET",
+                           .start = id * kMillisecond,
+                           .end = (id + 1) * kMillisecond,
+                           .request = id,
+                           .labels = labels,
+                           .nr_labels = 2};
+        check(ph_evlist__add_spans(profile.evlist.get(), &span, 1, 0));
+      }
+    });
+    samples += cpu_seconds([&] {
+      for (std::uint64_t id = first; id < first + kAtOnce; ++id) {
+        const ph_sample sample{.sz = sizeof sample,
+                               .time = id * kMillisecond,
+                               .addresses = stacks[mixed(id) % stacks.size()].data(),
+                               .depth = kDepth};
+        check(ph_evsel__add_samples(profile.evsel, &sample, 1, 0));
+      }
+    });
+    first += kAtOnce;
+  }
+  state.counters["span"] = {1e9 * spans / kAtOnce, benchmark::Counter::kAvgIterations};
+  state.counters["sample"] = {1e9 * samples / kAtOnce, benchmark::Counter::kAvgIterations};
+}
+
 void host_entries(benchmark::State& state) {
   constexpr std::uint32_t kNrFunctions = 100'000, kAtOnce = 256;
   const Interpreter program(kNrFunctions);
@@ -219,6 +262,7 @@ BENCHMARK(host_frames)->Arg(100)->Arg(100'000)->Iterations(4);
 BENCHMARK(host_mappings)->Iterations(1);
 BENCHMARK(host_decay)->Iterations(1);
 BENCHMARK(host_window)->Arg(100'000)->Arg(1'000'000)->Iterations(200);
+BENCHMARK(host_spans)->Iterations(10);
 BENCHMARK(host_entries)->Iterations(10);
 
 }  // namespace

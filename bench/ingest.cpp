@@ -120,7 +120,8 @@ void ingest_drained(benchmark::State& state) {
     for (std::size_t nr_pushed = 0; const Stack& stack : stacks) {
       const ph_sample sample = sample_of(stack);
       check(ph_ring__push(ring, &sample));
-      if (++nr_pushed % 512 != 0 && nr_pushed != stacks.size()) continue;
+      ++nr_pushed;
+      if (nr_pushed % 512 != 0 && nr_pushed != stacks.size()) continue;
       const Clock::time_point start = Clock::now();
       check(ph_ring__drain(ring, profile.evsel));
       spent += Clock::now() - start;

@@ -25,6 +25,8 @@ ROWS = [
     ("The worst decay of a million stacks, beside the mean, ms", "host_decay worst", "host_decay mean", "2"),
     ("Streams of 100 samples in a log of a million, beside 100,000, µs", "host_window/1000000 us",
      "host_window/100000 us", "1.5"),
+    ("A span with two labels, beside a logged sample of one of 100 stacks, ns", "host_spans span", "host_spans sample",
+     "2"),
     ("Reading 100,000 entries in bulk, beside cell by cell, ns for each", "host_entries rows", "host_entries cells",
      "0.3"),
     ("Bytes for each distinct stack", "ingest_new<Perfhist> bytes", "ingest_new<BareMap> bytes", "1"),

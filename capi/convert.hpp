@@ -1,5 +1,6 @@
 #pragma once
 // Conversions that several handles need.
+#include "boundary/structs.hpp"
 #include "perfhist/branch_stats.hpp"
 #include "perfhist/hist_entry.hpp"
 #include "perfhist/mapping.hpp"
@@ -7,7 +8,6 @@
 #include "perfhist/sample.hpp"
 #include "perfhist/sort_key.hpp"
 #include "perfhist/view.hpp"
-#include "structs.hpp"
 
 namespace PERFHIST_NAMESPACE::capi {
 
@@ -18,6 +18,12 @@ ViewOptions to_view(const ph_view_opts* given);
 
 inline std::optional<std::string> optional_text(const char* text) {
   return text != nullptr ? std::optional<std::string>(text) : std::nullopt;
+}
+
+inline Label to_label(const ph_label& given) {
+  Label label{&required(given.key, "label->key"), std::nullopt, given.number};
+  if (given.text != nullptr) label.text = given.text;
+  return label;
 }
 
 /// A list that ends in NULL, or is NULL.

@@ -25,7 +25,8 @@ EvlistOptions to_evlist_options(const ph_evlist_opts& given) {
           .max_threads = given.max_threads,
           .distributions = (given.flags & PH_EVLIST_DISTRIBUTIONS) != 0,
           .time_log = (given.flags & PH_EVLIST_TIME_LOG) != 0,
-          .time_log_duration = given.time_log_duration};
+          .time_log_duration = given.time_log_duration,
+          .slowest_requests = static_cast<std::uint32_t>(given.slowest_requests)};
 }
 
 std::unique_ptr<Symbolizer> host_symbolizer(const ph_evlist_opts& given) {
@@ -58,6 +59,10 @@ int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
       refuse(ErrorCode::invalid, "set opts->resolve or opts->resolve_in, not both");
     if (given.time_log_duration != 0 && (given.flags & PH_EVLIST_TIME_LOG) == 0)
       refuse(ErrorCode::invalid, "opts->time_log_duration needs PH_EVLIST_TIME_LOG");
+    if (given.slowest_requests != 0 && (given.flags & PH_EVLIST_TIME_LOG) == 0)
+      refuse(ErrorCode::invalid, "opts->slowest_requests needs PH_EVLIST_TIME_LOG");
+    if (given.slowest_requests > kMaxSlowestRequests)
+      refuse(ErrorCode::limit, "opts->slowest_requests is above 10,000");
     out = new ph_evlist(given, cache_for(given));
   });
 }

@@ -1,6 +1,6 @@
 #include "object_cache.hpp"
 
-#include "structs.hpp"
+#include "boundary/structs.hpp"
 
 using namespace perfhist;
 using namespace perfhist::capi;

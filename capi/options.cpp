@@ -45,4 +45,11 @@ TimelineOptions to_timeline_options(const ph_timeline_opts* opts) {
   return converted;
 }
 
+RequestsOptions to_requests_options(const ph_requests_opts* opts) {
+  const ph_requests_opts given = options(opts, "opts");
+  RequestsOptions converted{.event = optional_text(given.event), .name = optional_text(given.name)};
+  if (given.slow_above != 0) converted.slow_above = given.slow_above;
+  return converted;
+}
+
 }  // namespace PERFHIST_NAMESPACE::capi

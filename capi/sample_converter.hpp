@@ -56,11 +56,7 @@ class SampleConverter {
     if (given.nr_labels > kMaxLabels) check(detail::too_many_labels());
     const InputArray labels(given.labels, given.nr_labels, given.label_stride, "labels");
     labels_.clear();
-    for (std::size_t index = 0; index < given.nr_labels; ++index) {
-      const ph_label label = labels[index];
-      labels_.push_back({&required(label.key, "label->key"), std::nullopt, label.number});
-      if (label.text != nullptr) labels_.back().text = label.text;
-    }
+    for (std::size_t index = 0; index < given.nr_labels; ++index) labels_.push_back(to_label(labels[index]));
     return {text_or(given.comm), given.pid, given.tid, given.cpu, to_mode(given.mode), labels_};
   }
 

@@ -15,7 +15,7 @@ const Spike& spike_at(const ph_timeline* timeline, std::uint32_t index) {
   return spikes[in_range(index, spikes.size(), "spike")];
 }
 
-const SpikeThread& thread_at(const ph_timeline* timeline, std::uint32_t spike, std::uint32_t index) {
+const ThreadPart& thread_at(const ph_timeline* timeline, std::uint32_t spike, std::uint32_t index) {
   const Spike& found = spike_at(timeline, spike);
   const std::size_t at = in_range(index, found.threads.size() + found.wakers.size(), "thread");
   return at < found.threads.size() ? found.threads[at] : found.wakers[at - found.threads.size()];
@@ -111,7 +111,7 @@ int ph_timeline__frame(const ph_timeline* timeline, uint32_t spike, uint32_t ind
 int ph_timeline__spike_thread(const ph_timeline* timeline, uint32_t spike, uint32_t index,
                               ph_spike_thread* thread) {
   return guard([&] {
-    const SpikeThread& found = thread_at(timeline, spike, index);
+    const ThreadPart& found = thread_at(timeline, spike, index);
     output(thread, "thread",
            {.comm = found.comm.data(),
             .period = found.period,

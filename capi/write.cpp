@@ -22,7 +22,7 @@ ph_write_opts checked(const ph_write_opts* opts) {
   constexpr std::uint32_t kRetired = 0x8000;
   known_bits(given.flags, (2 * PH_WRITE_TIMES - 1) & ~kRetired, "opts->flags");
   known_bits(given.reserved, 0, "opts->reserved");
-  known_value(given.subject, PH_SUBJECT_TIMELINE, "opts->subject");
+  known_value(given.subject, PH_SUBJECT_REQUESTS, "opts->subject");
   return given;
 }
 
@@ -52,6 +52,7 @@ Subject to_subject(std::uint32_t subject) {
     case PH_SUBJECT_LINES: return Subject::lines;
     case PH_SUBJECT_ASSEMBLY: return Subject::assembly;
     case PH_SUBJECT_TIMELINE: return Subject::timeline;
+    case PH_SUBJECT_REQUESTS: return Subject::requests;
     default: return Subject::entries;
   }
 }
@@ -77,7 +78,8 @@ ReportOptions to_report_options(const ph_write_opts& given, void* ctx) {
                        .quiet = has(PH_WRITE_QUIET),
                        .preamble = !has(PH_WRITE_NO_PREAMBLE),
                        .timeline = to_timeline_options(given.timeline),
-                       .warn = to_warn(given, ctx)};
+                       .warn = to_warn(given, ctx),
+                       .requests = to_requests_options(given.requests)};
   if (given.call_graph != nullptr) check(report.call_graph.apply(given.call_graph));
   if (given.max_entries != 0)
     report.max_entries =
@@ -112,7 +114,8 @@ Profile to_profile(const ph_write_side& side) {
   known_bits(side.flags, PH_SIDE_NEW | PH_SIDE_TRUNCATED | PH_SIDE_WAITS, "a side's flags");
   return {&required(side.evlist, "a side's evlist").evlist,
           std::string(text_or(side.name, is_new(side) ? "new" : "baseline")), optional_text(side.event),
-          (side.flags & PH_SIDE_TRUNCATED) != 0};
+          (side.flags & PH_SIDE_TRUNCATED) != 0,
+          side.view != nullptr ? std::optional(to_view(side.view)) : std::nullopt};
 }
 
 /// The baselines, then the evlist itself, and then the other new sides.
@@ -120,7 +123,8 @@ std::vector<ph_write_side> sides_of(ph_evlist& self, const ph_write_opts& given)
   std::vector<ph_write_side> sides{
       {.evlist = &self,
        .name = given.name != nullptr ? given.name : "profile",
-       .flags = PH_SIDE_NEW | flag_if((given.flags & PH_WRITE_TRUNCATED) != 0, PH_SIDE_TRUNCATED)}};
+       .flags = PH_SIDE_NEW | flag_if((given.flags & PH_WRITE_TRUNCATED) != 0, PH_SIDE_TRUNCATED),
+       .view = given.side_view}};
   const InputArray others(given.others, given.nr_others, given.other_stride, "others");
   for (std::size_t index = 0; index < given.nr_others; ++index) {
     const ph_write_side side = others[index];

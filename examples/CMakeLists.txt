@@ -23,6 +23,7 @@ target_compile_options(heap_profiler PRIVATE -fno-builtin-malloc -fno-builtin-ca
 target_compile_options(self_profile PRIVATE -O0 -fno-omit-frame-pointer)
 target_compile_options(sigprof_report PRIVATE -O0)
 target_compile_options(continuous_profiler PRIVATE -O0)
+target_compile_options(flight_recorder PRIVATE -O0)
 
 add_subdirectory(header_only)
 perfhist_configure(header_only AS_HOST)

@@ -1,5 +1,5 @@
 perfhist_sources(sources arch/*.cpp unwind/*.cpp self/*.cpp read/*.cpp analysis/waits/*.cpp analysis/timeline/*.cpp
-                  write/stored/*.cpp write/write.cpp)
+                  analysis/requests/*.cpp write/stored/*.cpp write/write.cpp)
 perfhist_sources(report_sources analysis/base/*.cpp analysis/lines/*.cpp analysis/verdict/*.cpp write/*.cpp)
 perfhist_sources(json_sources read/json/*.cpp)
 list(REMOVE_ITEM sources ${json_sources})
@@ -63,7 +63,8 @@ endforeach()
 # OTLP's schema has pprof's names for other numbers.
 perfhist_sources(group read/otlp/*.cpp)
 set_source_files_properties(${group} PROPERTIES UNITY_GROUP lib_read_otlp)
-set_source_files_properties(write/base/json.cpp ${json_sources} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(${json_sources} PROPERTIES UNITY_GROUP lib_read_json)
+set_source_files_properties(write/base/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # As a target that comes last, because these folders may also hold another Abseil than the host's.
 add_library(perfhist_other_headers INTERFACE IMPORTED)
 target_include_directories(perfhist_other_headers INTERFACE ${PERFHIST_PROTOZERO} ${PERFHIST_LIBRARIES_INCLUDE_DIRS}

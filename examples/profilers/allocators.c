@@ -9,7 +9,7 @@
 
 #include "heap.h"
 
-/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-reserved-identifier,bugprone-macro-parentheses):
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name,bugprone-reserved-identifier,bugprone-macro-parentheses,bugprone-assignment-in-if-condition):
  * the names are the C and C++ libraries'. */
 
 /* NULL if there is none, or if it is dlsym that allocates. That copes with a failure. */
@@ -17,8 +17,10 @@ static void* find_next(void** found, const char* name) {
   static THREAD_LOCAL int is_searching;
   if (*found != NULL || is_searching) return *found;
   is_searching = 1;
+  is_inside++;
   *found = dlsym(RTLD_NEXT, name);
   if (*found == NULL) dlerror(); /* The program must not find our error. */
+  is_inside--;
   is_searching = 0;
   return *found;
 }
@@ -161,6 +163,29 @@ void* rallocx(void* old, size_t size, int flags) {
   return pointer;
 }
 
+size_t xallocx(void* old, size_t size, size_t extra, int flags);
+size_t xallocx(void* old, size_t size, size_t extra, int flags) {
+  static void* next_xallocx;
+  const size_t before = malloc_usable_size(old);
+  const size_t after = NEXT(xallocx) != NULL ? NEXT(xallocx)(old, size, extra, flags) : before;
+  if (after != before) forget(old), noted(old, after < size + extra ? after : size + extra);
+  return after;
+}
+
+/* A program that has found those expects these too. */
+size_t sallocx(const void* pointer, int flags);
+size_t sallocx(const void* pointer, int flags) {
+  static void* next_sallocx;
+  return NEXT(sallocx) != NULL ? NEXT(sallocx)(pointer, flags) : malloc_usable_size((void*)pointer);
+}
+
+size_t nallocx(size_t size, int flags);
+size_t nallocx(size_t size, int flags) {
+  static void* next_nallocx;
+  static int is_missing;
+  return is_missing || (is_missing = NEXT(nallocx) == NULL) ? size : NEXT(nallocx)(size, flags);
+}
+
 /* The C++ library's operators call malloc and free, but those of jemalloc and tcmalloc do not. Any other
  * library's are a pool, whose chunks come from malloc. */
 static int is_of_the_allocator(void* function) {
@@ -201,5 +226,5 @@ static int is_of_the_allocator(void* function) {
   DELETE(delete##PvSt11align_val_tRKSt9nothrow_t, (void* pointer, size_t a, void* b), (pointer, a, b))
 OPERATORS(_Znw, _Zdl)
 OPERATORS(_Zna, _Zda)
-/* NOLINTEND(readability-inconsistent-declaration-parameter-name,bugprone-reserved-identifier,bugprone-macro-parentheses)
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name,bugprone-reserved-identifier,bugprone-macro-parentheses,bugprone-assignment-in-if-condition)
  */

@@ -1,6 +1,7 @@
 #define _GNU_SOURCE
 #include "collector.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <limits.h>
 #include <pthread.h>
@@ -29,7 +30,7 @@ static sigset_t mask_before_fork;
 static sem_t asked;
 static int requests, nr_asked, nr_answered, ending_signal;
 static pid_t owner; /* After a vfork it is still the parent. */
-static int is_first_process, has_part;
+static int is_first_process, has_part, has_plain_allocator;
 static int64_t started_at;
 static uint64_t seconds_between_saves; /* Or 0. */
 
@@ -131,7 +132,7 @@ static void save(int wanted) {
 static void* run_collector(void* unused) {
   /* With a table of descriptors of its own, it never meets the program's. That takes Linux 5.9. */
   enum { CLOSE_RANGE = 436, UNSHARE = 2, PAUSE_NS = 100000000 };
-  syscall(CLOSE_RANGE, 0, UINT_MAX, UNSHARE);
+  if (has_plain_allocator) syscall(CLOSE_RANGE, 0, UINT_MAX, UNSHARE);
   int64_t saved_at = now(CLOCK_MONOTONIC);
   for (int wanted = 0, nr_saves = 0; (wanted & STOP) == 0;) {
     const int64_t deadline = now(CLOCK_REALTIME) + PAUSE_NS;
@@ -247,6 +248,15 @@ static void in_child(void) {
   after_fork();
 }
 
+/* Another allocator than glibc's may keep descriptors, as tcmalloc's unwinder does. It would mix up the
+ * numbers of two tables, and close the program's files. */
+static int is_allocator_plain(void) {
+  Dl_info of_malloc, of_libc;
+  return dladdr(dlsym(profiler.on_tick == NULL ? RTLD_NEXT : RTLD_DEFAULT, "malloc"), &of_malloc) != 0 &&
+         dladdr(dlsym(RTLD_NEXT, "gnu_get_libc_version"), &of_libc) != 0 &&
+         of_malloc.dli_fbase == of_libc.dli_fbase;
+}
+
 /* Later programs learn the absolute pattern, and which process was the first, from the environment. */
 int start_collector(void) {
   const char* given = given_name();
@@ -272,6 +282,7 @@ int start_collector(void) {
   /* At its end, a program may have closed its standard error. */
   snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(pattern, '/') + 1 - pattern), pattern);
   if (is_first_process && access(folder, F_OK) != 0) return tell(pattern, strerror(errno)), 0;
+  has_plain_allocator = is_allocator_plain();
   pthread_atfork(before_fork, after_fork, in_child);
   before_fork();
   start_thread();

@@ -50,7 +50,7 @@ static void take_samples(void) {
 }
 
 static int on_tick(const siginfo_t* info, void* interrupted) {
-  if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &ring) return 0;
+  if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &cpu_counted) return 0;
   struct thread* thread = thread_state();
   if (thread == NULL) return 1;
   thread->nr_ticks = 1 + info->si_overrun;
@@ -68,7 +68,7 @@ static void start_timer(void* state) {
   makecontext(&thread->sampler, take_samples, 0);
 
   struct sigevent event = {
-      .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TICK, .sigev_value.sival_ptr = &ring};
+      .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TICK, .sigev_value.sival_ptr = &cpu_counted};
   event._sigev_un._tid = gettid();
   /* The first interval differs from thread to thread, so that short ones are sampled too. */
   const long first = 1 + (long)((uint64_t)gettid() * 2654435761U % INTERVAL_NS);

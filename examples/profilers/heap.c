@@ -24,7 +24,7 @@ uint8_t marks[PH_HEAP_NR_MARKS];
 void (*plain_free)(void*);
 THREAD_LOCAL uint64_t countdown;
 THREAD_LOCAL unsigned nr_noted;
-static THREAD_LOCAL int is_inside; /* What the profiler allocates is not the program's. */
+THREAD_LOCAL int is_inside;
 static struct ph_object_cache* cache;
 static struct ph_context context = {.sz = sizeof context, .tid = -1, .cpu = -1};
 static int64_t nr_samples;
@@ -156,7 +156,7 @@ static void after_fork(void) { is_inside--; }
 static int start_heap(void) {
   Dl_info own, found;
   const ElfW(Sym)* symbol = NULL;
-  if (dladdr(&heap, &own) == 0 ||
+  if (dladdr(marks, &own) == 0 ||
       dladdr1(dlsym(RTLD_DEFAULT, "malloc"), &found, (void**)&symbol, RTLD_DL_SYMENT) == 0)
     return 0;
   /* In a program that is not position-independent, the address may be that of a stub for ours. */
@@ -177,6 +177,38 @@ static int start_heap(void) {
   return start_profiling() && pthread_atfork(before_fork, after_fork, after_fork) == 0;
 }
 
+static int needs(const struct link_map* object, const struct link_map* library) {
+  const char* strings = NULL;
+  for (const ElfW(Dyn)* entry = object->l_ld; entry != NULL && entry->d_tag != DT_NULL; entry++) {
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
+    if (entry->d_tag == DT_STRTAB)
+      strings = (const char*)(entry->d_un.d_ptr + (entry->d_un.d_ptr < object->l_addr ? object->l_addr : 0));
+  }
+  for (const ElfW(Dyn)* entry = object->l_ld; strings != NULL && entry->d_tag != DT_NULL; entry++) {
+    if (entry->d_tag == DT_NEEDED && strcmp(strings + entry->d_un.d_val, basename(library->l_name)) == 0)
+      return 1;
+  }
+  return 0;
+}
+
+static struct link_map* object_at(const void* address) {
+  Dl_info info;
+  struct link_map* object = NULL;
+  return dladdr1(address, &info, (void**)&object, RTLD_DL_LINKMAP) != 0 ? object : NULL;
+}
+
+/* The C++ library sets memory aside as it starts. In a C program, that is only there because of us. */
+static int is_ours(const struct early* event) {
+  if (event->depth == 0) return 0;
+  const struct link_map* library = object_at(ph_version());
+  const struct link_map* caller = object_at(*(void* const*)(event + 1));
+  if (library == NULL || caller == NULL || !needs(library, caller)) return 0;
+  for (const struct link_map* each = library->l_prev; each != NULL; each = each->l_prev) {
+    if (each == caller || needs(each, caller)) return 0;
+  }
+  return 1;
+}
+
 __attribute__((constructor)) static void start(void) {
   const int programs_errno = errno;
   is_inside = 1;
@@ -187,7 +219,7 @@ __attribute__((constructor)) static void start(void) {
     const struct early* event = (const struct early*)((const char*)early + at);
     if (event->from != 0) {
       ph_heap__move(heap, event->from, event->to);
-    } else if (ph_heap__should_sample(heap, &early_countdown, event->size)) {
+    } else if (ph_heap__should_sample(heap, &early_countdown, event->size) && !is_ours(event)) {
       add(heap, event->to, event->size, (const uint64_t*)(event + 1), event->depth);
     }
     at += sizeof *event + event->depth * sizeof(uint64_t);

@@ -12,6 +12,7 @@ extern struct ph_heap* heap; /* NULL until the profiler has started. */
 extern uint8_t marks[PH_HEAP_NR_MARKS];
 extern void (*plain_free)(void*); /* The allocator's. NULL until the profiler has started. */
 extern THREAD_LOCAL uint64_t countdown;
+extern THREAD_LOCAL int is_inside;     /* What the profiler allocates is not the program's. */
 extern THREAD_LOCAL unsigned nr_noted; /* Counts the thread's calls of note_allocation(). */
 
 /* For one that is no smaller than the countdown. Returns `pointer`, which may be NULL. */

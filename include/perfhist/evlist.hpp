@@ -10,6 +10,7 @@
 #include "perfhist/evlist_options.hpp"
 #include "perfhist/evsel.hpp"
 #include "perfhist/mapping.hpp"
+#include "perfhist/span.hpp"
 #include "perfhist/symbolizer.hpp"
 #include "perfhist/warning.hpp"
 
@@ -41,6 +42,11 @@ class Evlist {
   /// Adds one stack to several events, and interns it once. The evsel at index `i` gets the sample's count
   /// with `periods[i]`, unless that is 0. Adds nothing if it fails or throws.
   Status add_to_evsels(const Sample& sample, std::span<const std::int64_t> periods);
+
+  /// Any thread may call it at any time, even while another writes the evlist, and before or after the spans'
+  /// samples are added. Give all spans of a request in one call, so that they are kept and dropped together.
+  /// It needs the time log and threads. Adds nothing if it fails or throws.
+  Status add_spans(std::span<const Span> spans);
 
   /// For samples that the host has lost.
   void add_lost_samples(std::uint64_t count);
@@ -83,7 +89,7 @@ class Evlist {
   /// As reported by recordings, rings and the host.
   std::uint64_t lost_samples() const;
 
-  /// The memory held for samples. Symbol tables are not counted.
+  /// The memory held for samples and spans. Symbol tables are not counted.
   std::size_t bytes() const;
 
   /// The time log has every sample from this time on. It is 0 until the log drops any.

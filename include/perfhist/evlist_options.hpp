@@ -24,6 +24,9 @@ struct EvlistOptions {
   bool time_log = false;
   std::uint64_t time_log_duration = 0;  ///< Keep only the last this many nanoseconds of the log; 0 for all.
   Audience audience = Audience::host;
+  /// Keep so many of the slowest requests, with their samples, when the log drops their time; at most
+  /// `kMaxSlowestRequests`. Only a reset ends them.
+  std::uint32_t slowest_requests = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE

@@ -15,18 +15,21 @@
  *           of a result by the `scale` of its info; shares need no scaling.
  * Strings   Arguments are copied. Results are NUL-terminated bytes, never NULL, and may not be UTF-8.
  * Threads   Each call's rule is in its signature: it writes a handle that it takes without `const`, and
- *           only reads one that it takes with. A heap takes any calls at once. An evlist with its evsels,
- * readers and replays allows one writer or many readers at a time. A snapshot is only ever read, so any
- * threads may share it while its evlist changes; only deleting it must wait for them. Only ph_ring__push()
- * and ph_sample__unwind() are async-signal-safe, and nothing is safe to pthread_cancel(). Stack     Every
- * call works on a thread with 64 KiB of stack, and those two need under 6 KiB. Files     Descriptors that
- * stay open between calls take high numbers. The program may close them and use their numbers again: the
- * library then leaves those alone, and finds its files by their paths. Fork      The library leaves no thread
- * running. A heap works in the child, and so does any other handle that no call was using. Memory    On
- * PH_ERR_NOMEM a handle stays usable, and holds no part of a sample. A batch keeps the samples before the
- * failure, and a read all but its last few. Only a reader is then spent. Callbacks They run on the calling
- * thread and must not change the handle, throw or longjmp. Their arguments last for that call. A nonzero
- * return stops the work with PH_ERR_CANCELED.
+ *           only reads one that it takes with. An evlist with its evsels, readers and replays allows one
+ *           writer or many readers at a time, but takes spans at any time. A heap takes any calls at once.
+ *           A snapshot is only ever read, so any threads may share it while its evlist changes; only
+ *           deleting it must wait for them. Only ph_ring__push() and ph_sample__unwind() are
+ *           async-signal-safe, and nothing is safe to pthread_cancel().
+ * Stack     Every call works on a thread with 64 KiB of stack, and those two need under 6 KiB.
+ * Files     Descriptors that stay open between calls take high numbers. The program may close them and
+ *           use their numbers again: the library then leaves those alone, and finds its files by their
+ *           paths.
+ * Fork      The library leaves no thread running. A heap works in the child, and so does any other handle
+ *           that no call was using.
+ * Memory    On PH_ERR_NOMEM a handle stays usable, and holds no part of a sample. A batch keeps the
+ *           samples before the failure, and a read all but its last few. Only a reader is then spent.
+ * Callbacks They run on the calling thread and must not change the handle, throw or longjmp. Their
+ *           arguments last for that call. A nonzero return stops the work with PH_ERR_CANCELED.
  */
 #ifndef PERFHIST_PERFHIST_H
 #define PERFHIST_PERFHIST_H
@@ -359,6 +362,9 @@ struct ph_evlist_opts {
    *  are then the cache's, and must not be set here. */
   struct ph_object_cache* cache;
   uint64_t time_log_duration; /**< Keep only the last this many nanoseconds of the time log; 0 for all. */
+  /** Keep so many of the slowest requests, up to 10,000, with their samples, when the time log drops their
+   * time. Only a reset ends them. */
+  uint64_t slowest_requests;
 };
 
 struct ph_evlist_info {
@@ -889,7 +895,8 @@ enum ph_write_subject {
   PH_SUBJECT_VERDICT = 3, /**< Whether repeated runs of a build are slower than those of a baseline. */
   PH_SUBJECT_LINES = 4,   /**< The hot lines of functions, or with a baseline their costs before and after. */
   PH_SUBJECT_ASSEMBLY = 5, /**< Their instructions. In JSON these two subjects are the same. */
-  PH_SUBJECT_TIMELINE = 6  /**< One event's activity and spikes. */
+  PH_SUBJECT_TIMELINE = 6, /**< One event's activity and spikes. */
+  PH_SUBJECT_REQUESTS = 7  /**< Why the slow requests are slow. */
 };
 
 /** Most of these are flags of `perf report`, and without them its defaults hold. */
@@ -937,6 +944,10 @@ struct ph_write_side {
   uint64_t elapsed_ns;
   uint64_t cpu_ns;     /**< With the kernel's, as wait4() tells. */
   uint64_t peak_bytes; /**< Its change is only shown. */
+  /** NULL, or the side is only the samples and frames that this shows, so that one evlist can be both sides
+   * of a diff. The options' view then applies to that, and says how frames are named. A verdict refuses it.
+   */
+  const struct ph_view_opts* view;
 };
 
 enum ph_verdict {
@@ -998,6 +1009,9 @@ struct ph_write_opts {
 
   const struct ph_timeline_opts* timeline; /**< For a timeline. Its `view` is ignored too. */
   const char* service;                     /**< OTLP's `service.name`. NULL means the program's name. */
+  const struct ph_requests_opts* requests; /**< For requests. Its `view` and `event` are ignored too. */
+  const struct ph_view_opts*
+      side_view; /**< For the evlist alone, as the `view` of another side is for that. */
 };
 
 /** Writes a report, or a profile that needs no binaries, a piece for each call of `write`. This resolves
@@ -1677,6 +1691,133 @@ PH_API int ph_evlist__add_critical_path(struct ph_evlist* evlist, const struct p
  *  the number of threads that ran then. */
 PH_API int ph_evlist__add_latency(struct ph_evlist* evlist, const struct ph_evsel* wall,
                                   struct ph_evsel** latency);
+
+/* ---- Spans and requests ---- */
+
+struct ph_requests;
+
+/** A stretch of one thread's time. A request is one span or several, and its first span names it.
+ *
+ *  A view gives each sample in a span the labels "span.name" and "span.duration" of the innermost span,
+ *  "request.name", "request.duration" and "request.id", and "request.speed", which is "slow" or "usual". It
+ *  also gets the labels of that span, of the request's spans around it, and of the request's first span. A
+ *  filter of "span.within" matches the names of all those. */
+struct ph_span {
+  size_t sz;
+  const char* name;
+  uint64_t start; /**< In nanoseconds, on the samples' clock. */
+  uint64_t end;   /**< Exclusive. */
+  /** Spans with one id are one request. With 0, it belongs to the request of the span that it lies in on its
+   *  thread, or else is a request by itself. */
+  uint64_t request;
+  int32_t tid; /**< As in the samples' contexts. */
+  uint32_t reserved;
+  const struct ph_label* labels;
+  size_t nr_labels;
+  size_t label_stride;
+};
+
+/** Any thread may call it at any time, even while another writes the evlist, and before or after the spans'
+ *  samples are added. It takes a lock of its own, so a signal handler may not. Give all spans of a request in
+ * one call, so that they are kept and dropped together. It needs PH_EVLIST_TIME_LOG, and adds all or nothing.
+ */
+PH_API int ph_evlist__add_spans(struct ph_evlist* evlist, const struct ph_span* spans, size_t count,
+                                size_t stride);
+
+/** Adds the spans of a file of Chrome's trace-event JSON. Read the samples first: it then fails if the two
+ * hardly overlap. After a failure, the spans that came before it are kept. */
+PH_API int ph_evlist__read_spans(struct ph_evlist* evlist, const char* path);
+
+struct ph_requests_opts {
+  size_t sz;
+  /** Windows, and filters of the labels of spans, choose requests. The other filters choose samples. */
+  const struct ph_view_opts* view;
+  /** NULL means wall time, or else the default or first event. If wall time has only waits, both count. */
+  const char* event;
+  const char* name;    /**< Only the requests, or the inner spans, of this name; NULL for all. */
+  uint64_t slow_above; /**< In nanoseconds. With 0, the slowest 1% of each name are slow. */
+};
+
+enum ph_requests_flags {
+  PH_REQUESTS_WAITS = 1, /**< The samples show waits. If not, time off the CPU is `unsampled`. */
+  PH_REQUESTS_ESTIMATES =
+      2 /**< The event is not in time, and the gaps between its samples have told the rate. */
+};
+
+struct ph_requests_info {
+  size_t sz;
+  uint64_t nr_outside; /**< Requests that are left out, as a recording does not reach over them. */
+  uint32_t nr_groups;
+  uint32_t flags; /**< enum ph_requests_flags */
+};
+
+/** The requests of one name, or the spans of one name that are only parts of requests. Times are nanoseconds.
+ */
+struct ph_request_group {
+  size_t sz;
+  const char* name;
+  uint64_t count; /**< Of those that end in the time log, as are the next two. */
+  uint64_t median;
+  uint64_t p99;
+  uint64_t worst;
+  /** Those that were compared, whose samples are all there. If there are none, the times below are 0. */
+  uint64_t nr_slow;
+  uint64_t nr_usual;
+  int64_t usual_mean;
+  int64_t difference; /**< How much longer the slow ones take. The causes and the remainder sum to it. */
+  int64_t remainder;
+  int64_t preempted; /**< These three are parts of the remainder. */
+  int64_t between_spans;
+  int64_t unsampled;
+  uint32_t nr_causes;
+  uint32_t nr_listed; /**< For ph_requests__slow(). */
+  uint32_t is_inner;
+  uint32_t reserved;
+};
+
+/** A function in which the slow requests take more time than the usual ones. */
+struct ph_cause {
+  size_t sz;
+  const char* function; /**< Empty if it has no symbol. */
+  int64_t period;       /**< How many nanoseconds more, for each request. */
+  int64_t usual_period;
+  uint64_t nr_requests; /**< The slow ones that have it. */
+  uint32_t state;       /**< enum ph_thread_state */
+  uint32_t nr_frames;
+  uint32_t frame;  /**< The index of the function's. */
+  uint32_t ending; /**< enum ph_waker: for a wait, what ends its critical path. */
+  /** With wake-ups: what the thread at the end of that path did for most of the wait. NULL if there is none.
+   */
+  const char* waker_function;
+  int64_t waker_period;
+  int32_t waker_tid;
+  uint32_t waker_state;
+  uint32_t nr_waker_frames;
+  uint32_t is_waker_a_guess;
+};
+
+/** Sets the slow requests of each name against the rest. What is within sampling noise is not named. */
+PH_API int ph_evlist__create_requests(struct ph_evlist* evlist, const struct ph_requests_opts* opts,
+                                      struct ph_requests** requests);
+PH_API void ph_requests__delete(struct ph_requests* requests);
+PH_API int ph_requests__info(const struct ph_requests* requests, struct ph_requests_info* info);
+
+/** By the sum of their durations, with inner spans last. */
+PH_API int ph_requests__group(const struct ph_requests* requests, uint32_t index,
+                              struct ph_request_group* group);
+
+/** The slow ones, slowest first, each as one span with no labels. One that had no id gets that of its label.
+ */
+PH_API int ph_requests__slow(const struct ph_requests* requests, uint32_t group, uint32_t index,
+                             struct ph_span* request);
+
+/** Largest first. */
+PH_API int ph_requests__cause(const struct ph_requests* requests, uint32_t group, uint32_t index,
+                              struct ph_cause* cause);
+
+/** The cause's hottest path, leaf first, and after it the waker's. */
+PH_API int ph_requests__frame(const struct ph_requests* requests, uint32_t group, uint32_t cause,
+                              uint32_t index, struct ph_frame* frame);
 
 /* ---- Comparisons ---- */
 

@@ -1,6 +1,7 @@
-// All of the header-only core. perfhist::io adds annotation.hpp, elf_symbolizer.hpp, read.hpp, runs.hpp,
-// timeline.hpp, unwind.hpp and write.hpp, and with reports parse.hpp, report_plan.hpp, report_table.hpp and
-// text.hpp. What is in `perfhist::detail`, or in a member named `internal`, may change in any release.
+// All of the header-only core. perfhist::io adds annotation.hpp, elf_symbolizer.hpp, read.hpp, requests.hpp,
+// runs.hpp, timeline.hpp, unwind.hpp and write.hpp, and with reports parse.hpp, report_plan.hpp,
+// report_table.hpp and text.hpp. What is in `perfhist::detail`, or in a member named `internal`, may change
+// in any release.
 #pragma once
 #include "perfhist/block_diff.hpp"
 #include "perfhist/block_hist_entry.hpp"

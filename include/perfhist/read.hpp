@@ -76,6 +76,10 @@ Status read_profile(Evlist& evlist, const std::string& path, const ReadOptions& 
 /// The same for a profile in memory.
 Status read_profile_bytes(Evlist& evlist, std::string_view bytes, const ReadOptions& options = {});
 
+/// Adds the spans of a file of Chrome's trace-event JSON, as `Evlist::add_spans` does. Read the samples
+/// first: it then fails if the two hardly overlap. After a failure, the spans that came before it are kept.
+Status read_spans(Evlist& evlist, const std::string& path);
+
 /// Adds the code that a running process has mapped, from /proc, as `Evlist::add_mapping` does. A `pid` of 0
 /// is this process, for samples whose pid is 0. If the evlist has no kernel mapping, it gets those of the
 /// running kernel, and each later call takes in the changes that a `proc::KernelWatcher` finds.

@@ -9,6 +9,7 @@
 #include "perfhist/annotation.hpp"
 #include "perfhist/diff_value.hpp"
 #include "perfhist/hists_options.hpp"
+#include "perfhist/requests.hpp"
 #include "perfhist/status.hpp"
 #include "perfhist/timeline.hpp"
 
@@ -25,6 +26,7 @@ enum class Subject : std::uint8_t {
   lines,     ///< The source lines of functions.
   assembly,  ///< Their instructions.
   timeline,  ///< What each thread did over time, and the spikes.
+  requests,  ///< Why the slow requests are slow.
 };
 
 /// How an entry's callchains are shown: perf's -g.
@@ -66,7 +68,8 @@ struct ReportOptions {
   bool formula = false;  ///< In a diff.
 
   double percent_limit = 0;
-  std::optional<std::uint32_t> max_entries = {};  ///< By default all entries, or five streams.
+  std::optional<std::uint32_t> max_entries =
+      {};  ///< By default all entries, five streams, or in text 20 names of requests.
   /// Whether events are shown side by side. By default those of a recorded group are.
   std::optional<bool> group = {};
   std::uint32_t group_order = 0;  ///< The member that orders a group's rows.
@@ -83,6 +86,8 @@ struct ReportOptions {
   TimelineOptions timeline = {};
 
   Warn warn = {};  ///< With none, warnings join those of the evlist; in a diff, of the second.
+  std::optional<RequestsOptions> requests =
+      {};  ///< Its `view` and `event` are ignored, in favour of the report's.
 };
 
 }  // namespace PERFHIST_NAMESPACE

@@ -32,8 +32,8 @@ struct TimelineThread {
   std::array<std::vector<std::int64_t>, 4> periods = {};
 };
 
-/// A thread's part in a spike.
-struct SpikeThread {
+/// A thread's part in a spike, or in what makes requests slow.
+struct ThreadPart {
   std::string_view comm = "";
   std::int32_t pid = -1;
   std::int32_t tid = -1;
@@ -59,9 +59,9 @@ struct Spike {
   std::vector<Frame> path = {};   ///< The hottest through its cause, leaf first. May be empty.
   std::uint32_t cause = kNone;    ///< The frame of `path` that explains it.
   std::array<std::int64_t, 4> periods = {};  ///< Of its cause in the interval, by `ThreadState`.
-  std::vector<SpikeThread> threads = {};     ///< All that have the spike, its own first.
+  std::vector<ThreadPart> threads = {};      ///< All that have the spike, its own first.
   /// For a wait, if there are wake-ups: the thread that woke its own, then the one that woke that, and so on.
-  std::vector<SpikeThread> wakers = {};
+  std::vector<ThreadPart> wakers = {};
   std::optional<Waker> ending = {};  ///< What ended the last wait of that chain, unless it ends in work.
 };
 

@@ -38,6 +38,9 @@ struct Profile {
   std::string name = "profile";
   std::optional<std::string> event = {};  ///< In place of the options' `event`.
   bool is_truncated = false;              ///< It was read from a truncated file. A verdict refuses it.
+  /// The profile is only the samples and frames that this shows, so that one evlist can be both sides of a
+  /// diff. The options' view then applies to that, and says how frames are named. A verdict refuses it.
+  std::optional<ViewOptions> view = {};
 };
 
 /// Takes the next bytes of the output. False cancels.

@@ -26,6 +26,7 @@
 #include "perfhist/detail/store/row_extras.ipp"
 #include "perfhist/detail/store/row_table.ipp"
 #include "perfhist/detail/store/shared_dso.ipp"
+#include "perfhist/detail/store/span_log.ipp"
 #include "perfhist/detail/store/stable_name.ipp"
 #include "perfhist/detail/store/store.ipp"
 #include "perfhist/detail/store/time_log.ipp"

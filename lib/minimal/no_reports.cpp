@@ -3,6 +3,7 @@
 #include "perfhist/runs.hpp"
 #include "read/base/read_error.hpp"
 #include "read/json/cpuprofile.hpp"
+#include "read/json/trace_events.hpp"
 #include "write/format.hpp"
 
 namespace PERFHIST_NAMESPACE {
@@ -25,8 +26,15 @@ void write_verdict_markdown(const VerdictJob& /*job*/) { must(no_reports()); }
 
 }  // namespace write
 
+[[noreturn]] static void refuse_json() {
+  read::fail(ErrorCode::unsupported, "this build of perfhist reads no JSON; it needs -DPERFHIST_REPORTS=ON");
+}
+
 read::CpuProfile read::parse_cpu_profile(std::string_view /*text*/, std::uint64_t /*most_items*/) {
-  fail(ErrorCode::unsupported, "this build of perfhist reads no JSON; it needs -DPERFHIST_REPORTS=ON");
+  refuse_json();
+}
+void read::read_trace_events(Evlist& /*evlist*/, std::string_view /*text*/, const std::string& /*source*/) {
+  refuse_json();
 }
 
 Status CallGraphOptions::apply(std::string_view /*words*/) { return write::no_reports(); }

@@ -80,7 +80,8 @@ class Unpacker {
 
 /// A large result is at first only measured, so that one past the limit is refused before memory is spent on
 /// it.
-std::string unpack_whole(Unpacker& unpacker) {
+std::string unpack_whole(Unpacker& unpacker, std::uint64_t packed_size) {
+  unpacker.limit_to(std::clamp(256 * packed_size, std::uint64_t{256} << 20, Input::kMostInMemory));
   constexpr std::size_t kSmall = std::size_t{32} << 20;
   std::string bytes, piece(Input::kPieceSize, '\0');
   std::uint64_t size = 0;
@@ -119,14 +120,21 @@ void read_compressed(Input& input, Destination& destination) {
     return read_unpacked(inner, input, unpacker, destination);
   }
   destination.limit_expansion(input.size());
-  unpacker.limit_to(std::clamp(256 * input.size(), std::uint64_t{256} << 20, Input::kMostInMemory));
-  const std::string bytes = unpack_whole(unpacker);
+  const std::string bytes = unpack_whole(unpacker, input.size());
   if (unpacker.flaw().code() != ErrorCode::truncated) check(unpacker.flaw());
   Input inner{std::span<const char>(bytes)};
   read_unpacked(inner, input, unpacker, destination);
 }
 
 }  // namespace
+
+std::optional<std::string> unpack_if_compressed(Input& input) {
+  if (const std::string head = input.read(0, 4); !is_gzip(head) && !is_zstd(head)) return std::nullopt;
+  Unpacker unpacker(input);
+  std::string bytes = unpack_whole(unpacker, input.size());
+  check(unpacker.flaw());
+  return bytes;
+}
 
 const Format kGzip = {"gzip", is_gzip, read_compressed};
 const Format kZstd = {"zstd", is_zstd, read_compressed};

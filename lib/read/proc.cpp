@@ -3,9 +3,9 @@
 #include <absl/strings/str_cat.h>
 
 #include <algorithm>
-#include <fstream>
 #include <iterator>
 
+#include "objects/base/regular_file.hpp"
 #include "objects/find/process.hpp"
 #include "objects/find/running_module.hpp"
 #include "read/base/core.hpp"
@@ -20,15 +20,15 @@ namespace {
 std::uint64_t kernel_text_address() {
   // It is among the first symbols that have code, and the kernel is slow to list all.
   constexpr int kMostCodeSymbols = 4096;
-  std::ifstream kallsyms("/proc/kallsyms");
-  std::string line;
-  for (int nr_seen = 0; nr_seen < kMostCodeSymbols && std::getline(kallsyms, line);) {  // ADDRESS TYPE NAME
-    std::string_view rest = line;
+  std::uint64_t found = 0;
+  int nr_seen = 0;
+  objects::for_each_line_of("/proc/kallsyms", [&](std::string_view rest) {  // ADDRESS TYPE NAME
     const std::string_view address = text::take_word(rest), type = text::take_word(rest);
-    if (rest == "_text") return text::to_address(address).value_or(0);
+    if (rest == "_text") found = text::to_address(address).value_or(0);
     if (type == "t" || type == "T") ++nr_seen;
-  }
-  return 0;
+    return rest != "_text" && nr_seen < kMostCodeSymbols;
+  });
+  return found;
 }
 
 }  // namespace

@@ -5,11 +5,13 @@
 #include "write/json/blocks_json.hpp"
 #include "write/json/hists_json.hpp"
 #include "write/json/profile_json.hpp"
+#include "write/json/requests_json.hpp"
 #include "write/json/streams_json.hpp"
 #include "write/json/timeline_json.hpp"
 #include "write/model/unresolved.hpp"
 #include "write/text/blocks_text.hpp"
 #include "write/text/hists_text.hpp"
+#include "write/text/requests_text.hpp"
 #include "write/text/streams_text.hpp"
 #include "write/text/timeline_text.hpp"
 
@@ -106,6 +108,21 @@ void report_timeline(Output& out, const ReportSettings& settings, const ShownPro
   if (settings.json) return print_timeline_json(out, timeline, profile, event);
   if (!settings.quiet && profile.lost_samples() != 0) print_losses(out, profile);
   print_timeline(out, timeline, profile, event, !settings.quiet);
+}
+
+void report_requests(Output& out, const ReportSettings& settings, const ShownProfile& profile) {
+  constexpr std::uint32_t kNamesInText = 20;
+  RequestsOptions options = settings.requests.value_or(RequestsOptions());
+  options.view = view_by(settings.view, FrameKey::function, recorded_by(profile.shown_events()).is_unwound);
+  options.event = profile.event;
+  const Requests requests = must(create_requests(*profile.evlist, options));
+  if (requests.groups.empty())
+    settings.warn(options.name || !options.view.filters.empty() ? "no request is left after the filters"
+                                                                : profile.name + " has no spans");
+  if (settings.json)
+    return print_requests_json(out, requests, profile, settings.max_entries.value_or(UINT32_MAX));
+  if (!settings.quiet && profile.lost_samples() != 0) print_losses(out, profile);
+  print_requests(out, requests, options, settings.max_entries.value_or(kNamesInText), !settings.quiet);
 }
 
 }  // namespace PERFHIST_NAMESPACE::write

@@ -10,5 +10,6 @@ void report_entries(Output& out, const ReportSettings& settings, const ShownProf
 void report_blocks(Output& out, const ReportSettings& settings, const ShownProfile& profile);
 void report_streams(Output& out, const ReportSettings& settings, const ShownProfile& profile);
 void report_timeline(Output& out, const ReportSettings& settings, const ShownProfile& profile);
+void report_requests(Output& out, const ReportSettings& settings, const ShownProfile& profile);
 
 }  // namespace PERFHIST_NAMESPACE::write

@@ -11,7 +11,8 @@ namespace PERFHIST_NAMESPACE::write {
 namespace {
 
 bool is_by_log(const WriteOptions& options) {
-  return options.report.subject == Subject::timeline || options.view.has_window();
+  return options.report.subject == Subject::timeline || options.report.subject == Subject::requests ||
+         options.view.has_window();
 }
 
 class ReportWriter {
@@ -34,7 +35,7 @@ class ReportWriter {
 
   void write_html() {
     if (is_annotation()) throw UsageError("an annotation is text or json");
-    if (settings_.subject == Subject::timeline) refuse_timeline();
+    refuse_subject_of_one();
     if (profiles_.size() > 2) refuse_third_side();
     if (!is_diff()) settings_.view.exact_names = true;  // As in a report.
     std::vector<EventSet> sets = is_diff() ? paired_events() : events_of_page();
@@ -53,8 +54,10 @@ class ReportWriter {
   bool is_annotation() const {
     return settings_.subject == Subject::lines || settings_.subject == Subject::assembly;
   }
-  [[noreturn]] static void refuse_timeline() {
-    throw UsageError("a timeline is text or json, of one profile");
+  void refuse_subject_of_one() const {
+    if (settings_.subject == Subject::timeline)
+      throw UsageError("a timeline is text or json, of one profile");
+    if (settings_.subject == Subject::requests) throw UsageError("requests are text or json, of one profile");
   }
   [[noreturn]] static void refuse_third_side() {
     throw UsageError("a page, or a diff of streams, compares two profiles");
@@ -68,6 +71,7 @@ class ReportWriter {
   void write_one(Output& out, const ShownProfile& profile) const {
     if (is_annotation()) return report_annotation(out, settings_, profile);
     if (settings_.subject == Subject::timeline) return report_timeline(out, settings_, profile);
+    if (settings_.subject == Subject::requests) return report_requests(out, settings_, profile);
     if (settings_.subject == Subject::blocks) return report_blocks(out, settings_, profile);
     if (settings_.subject == Subject::streams) return report_streams(out, settings_, profile);
     report_entries(out, settings_, profile);
@@ -75,7 +79,7 @@ class ReportWriter {
   }
 
   void write_diff(Output& out) {
-    if (settings_.subject == Subject::timeline) refuse_timeline();
+    refuse_subject_of_one();
     if (is_annotation() && (profiles_.size() > 2 || settings_.subject != Subject::lines))
       throw UsageError("a diff of annotations compares the lines of one baseline and one profile");
     if (profiles_.size() > 2 && settings_.subject == Subject::streams) refuse_third_side();

@@ -34,7 +34,8 @@ ReportPlan plan_stacks(const ViewOptions& view, std::uint32_t dimensions, bool n
 
 ReportPlan plan_page(const ViewOptions& view, std::uint32_t dimensions = 0) {
   return plan_stacks(view_by(view, FrameKey::function),
-                     dimension::comm | dimension::thread | dimension::blocks | dimensions, true);
+                     dimension::comm | dimension::thread | dimension::labels | dimension::blocks | dimensions,
+                     true);
 }
 
 /// The profile may or may not have branches, so the plan serves both.
@@ -80,6 +81,9 @@ ReportPlan plan_subject(const ReportSettings& settings) {
       return plan_stacks(settings.streams_view({}),
                          settings.branch_stack != false ? dimension::histories : 0);
     case Subject::timeline: return plan_timeline(settings);
+    case Subject::requests:
+      return plan_stacks(view_by(settings.view, FrameKey::function),
+                         dimension::time_log | dimension::comm | dimension::thread | dimension::labels);
     default: return plan_stacks(view_by(settings.view, FrameKey::function), dimension::blocks);
   }
 }

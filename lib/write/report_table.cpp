@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "write/model/comparison.hpp"
+#include "write/stored/sides.hpp"
 #include "write/text/callchain_text.hpp"
 #include "write/text/diff_table.hpp"
 #include "write/text/hists_text.hpp"
@@ -168,7 +169,8 @@ ReportSettings settings_of_tables(std::span<const ShownProfile> profiles, const 
 class TableList final : public ReportTables {
  public:
   TableList(std::span<const Profile> profiles, const WriteOptions& options)
-      : profiles_(shown_profiles(profiles, options.event, options.view.has_window())),
+      : sides_({profiles, options, {}}, Content::subject),
+        profiles_(shown_profiles(sides_.profiles(), options.event, options.view.has_window())),
         settings_(settings_of_tables(profiles_, options)),
         has_own_layout_(options.report.call_graph.layout.has_value()) {
     const ShownProfile& first = profiles_[0];
@@ -205,6 +207,7 @@ class TableList final : public ReportTables {
  private:
   bool is_diff() const { return profiles_.size() > 1; }
 
+  JobSides sides_;
   std::vector<ShownProfile> profiles_;
   ReportSettings settings_;
   bool has_own_layout_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "write/format.hpp"
+#include "write/stored/sides.hpp"
 
 namespace PERFHIST_NAMESPACE {
 namespace write {
@@ -40,7 +41,9 @@ void write_job(const Job& job) {
   for (const Profile& profile : job.profiles) {
     if (profile.evlist == nullptr) throw UsageError(profile.name + " has no evlist");
   }
-  (is_diff ? format.write_diff : format.write_one)(job);
+  JobSides sides(job, format.content);
+  (is_diff ? format.write_diff : format.write_one)({sides.profiles(), job.options, job.sink});
+  sides.hand_back_warnings();
 }
 
 }  // namespace

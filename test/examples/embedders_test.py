@@ -5,7 +5,7 @@ import sys
 import textwrap
 import unittest
 
-from harness import BUILD, CC, PERFHIST, ROOT, loading_environment, output, plain_only, temporary_folder
+from harness import BUILD, PERFHIST, ROOT, loading_environment, output, temporary_folder
 
 # Of 100 samples, 25 + 35 and 30.
 QUICKSTART_OUTPUT = "60% main > parse > read\n30% main > render > draw\n"
@@ -82,8 +82,10 @@ class Profilers(unittest.TestCase):
             self.assertAlmostEqual(children[function], share, delta=12, msg=report)
         self.assertIn("<td>spin<td>sigprof_report", (self.folder / "page.html").read_text())
 
-    def test_the_flight_recorder_explains_the_slow_request(self):
-        self.assertEqual(output(BUILD / "bin/flight_recorder"), "serve;rehash 80\nserve;reply 3\nserve;parse 2\n")
+    def test_the_flight_recorder_explains_the_slow_requests(self):
+        text = output(BUILD / "bin/flight_recorder")
+        self.assertEqual(sorted(re.findall(r"ms  (\w+ in \w+), in ", text)),
+                         ["blocked in cache_get", "running in regex_backtrack"], text)
 
     def test_an_extension_keeps_the_cpus_of_each_entry(self):
         self.profile.write_text("".join(f"app 1 [{cpu}] 1.0: cycles: 10 {name} (app)\n"

@@ -28,7 +28,7 @@ function(perfhist_fuzz_target name)
 endfunction()
 
 foreach(parser IN ITEMS perf_file perf_pipe pprof gperftools folded perf_script stack_text heap_text symbol_lists jitdump go_table eh_frame
-                          names debug_info otlp cpuprofile)
+                          names debug_info otlp cpuprofile trace_events)
   perfhist_fuzz_target(${parser} target.cpp)
   target_compile_definitions(fuzz_${parser} PRIVATE PARSER=${parser})
   target_link_libraries(fuzz_${parser} PRIVATE fuzz_parsers)

@@ -6,6 +6,7 @@
 #include "perfhist/wall.hpp"
 #include "perfhist/write.hpp"
 #include "read/base/format.hpp"
+#include "read/json/trace_events.hpp"
 
 namespace fuzz {
 namespace {
@@ -99,6 +100,20 @@ void perf_script(const char* bytes, std::size_t size) { read_as(read::kPerfScrip
 
 void otlp(const char* bytes, std::size_t size) { read_as(read::kOtlp, {bytes, size}); }
 void cpuprofile(const char* bytes, std::size_t size) { read_as(read::kCpuProfile, {bytes, size}); }
+
+void trace_events(const char* bytes, std::size_t size) {
+  Evlist evlist({.time_log = true, .slowest_requests = 2});
+  Evsel& wall = evlist.add_evsel_of_spans("wall");
+  require(wall.add({.weight = {1, 1'000'000}, .time = 1, .context = {.tid = 1}}).ok());
+  try {
+    read::read_trace_events(evlist, {bytes, size}, "trace");
+  } catch (const read::ReadError& error) {
+    require(!error.status.message().empty());
+  }
+  require(create_hists(wall, {.sort = "span,label:request.id"})->totals().all.period == 1'000'000);
+  const Result<Requests> requests = create_requests(evlist);
+  require(requests.ok() || requests.status().code() == ErrorCode::invalid);
+}
 
 void pprof(const char* bytes, std::size_t size) {
   read_as(read::kPprof, {bytes, size});

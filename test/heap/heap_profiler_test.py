@@ -11,7 +11,8 @@ from harness import BUILD, CXX, plain_only, run
 from program_case import ProgramCase, needs
 
 HEAP, CPU = BUILD / "lib/perfhist/heap.so", BUILD / "lib/perfhist/cpu.so"
-LIBRARY = "#include <stdlib.h>\nvoid* kept; __attribute__((constructor)) void early(void) { free(malloc(5)); kept = malloc(77); }"
+LIBRARY = """#include <stdlib.h>
+void* kept; __attribute__((constructor)) void early(void) { free(malloc(5)); kept = malloc(77); }"""
 KINDS = r"""#include <malloc.h>
 #include <cstdint>
 #include <cstdlib>
@@ -23,7 +24,8 @@ extern void* kept;
 void plain() { kept = calloc(10, 100); }
 void resized() { void* p = realloc(malloc(30), 70); if (realloc(p, SIZE_MAX / 2) != nullptr) abort(); }
 void emptied() { free(reallocarray(nullptr, 3, 5)); kept = realloc(malloc(8), 0); }
-void aligned() { free(aligned_alloc(64, 128)); if (posix_memalign(&kept, 64, 200) != 0) abort(); free(memalign(32, 40)); }
+void aligned() { free(aligned_alloc(64, 128)); if (posix_memalign(&kept, 64, 200) != 0) abort();
+                 free(memalign(32, 40)); }
 void objects() { delete new Wide; kept = new (std::nothrow) char[33]; delete[] new int[5]; }
 void refused() { try { kept = new char[SIZE_MAX / 4]; } catch (const std::bad_alloc&) {} }
 void large() { free(malloc(1 << 20)); }
@@ -116,6 +118,28 @@ class HeapProfiler(ProgramCase):
         app = self.compile(COPIES, "-w", "-fno-builtin", "-rdynamic", "-Wl,--no-as-needed", loader)
         self.assertEqual(self.tool(app, env=self.environment()), "1 0")
 
+    def test_the_first_sample_may_come_while_the_locale_is_locked(self):
+        app = self.compile('#include <locale>\nint main() { std::locale::global(std::locale("C.UTF-8")); }',
+                           compiler=CXX[0], suffix="cpp")
+        for _ in range(60):
+            for program in [app], ["cat", "/dev/null"]:
+                self.tool(*program, env=self.environment(PERFHIST_HEAP_INTERVAL="20000", LANG="C.UTF-8"), timeout=4)
+
+    def test_a_c_program_has_nothing_of_the_profiler_and_a_whole_jemalloc(self):
+        app = self.compile("""#include <stdlib.h>
+            __attribute__((weak)) void* mallocx(size_t, int); __attribute__((weak)) size_t nallocx(size_t, int);
+            int main(void) { return malloc(mallocx ? nallocx(9, 0) : 9) == NULL; }""", "-fno-builtin")
+        self.tool(app, env=self.environment())
+        self.assertEqual(self.figures("inuse_space"), {"main": 9})
+
+    def test_over_tcmalloc_all_threads_share_their_descriptors(self):
+        if not ctypes.util.find_library("tcmalloc"):
+            self.skipTest("tcmalloc is not installed")
+        script = "sleep 0.3; for task in /proc/$$/task/*; do test -e $task/fd/1 && echo shared; done; true"
+        for profiler in HEAP, CPU:
+            environment = self.environment(preload=f"{profiler} libtcmalloc.so.4")
+            self.assertEqual(self.tool("bash", "-c", script, env=environment).split(), ["shared"] * 2)
+
     def test_forks_and_an_exec(self):
         self.tool(self.compile(FAMILY, "-fno-builtin"), env=self.environment(), timeout=60)
         own = "-S", "inherited,in_child,after_exec"
@@ -137,7 +161,8 @@ class HeapProfiler(ProgramCase):
                 time.sleep(0.05)
             server.terminate()
             self.assertEqual(server.wait(20), -signal.SIGTERM)
-            self.assertEqual(self.figures("inuse_space", "-S", "inherited", name=f"{round}.1.pb.gz"), {"inherited": 100})
+            self.assertEqual(self.figures("inuse_space", "-S", "inherited", name=f"{round}.1.pb.gz"),
+                             {"inherited": 100})
 
     def test_beside_the_cpu_profiler(self):
         self.tool(self.compile(FAMILY, "-fno-builtin"), env=self.environment(preload=f"{CPU}:{HEAP}"), timeout=60)
@@ -173,7 +198,8 @@ class HeapProfiler(ProgramCase):
         done = self.perfhist("timeline", "--json", "-i", "out.otlp")
         self.assertEqual(json.loads(done.stdout)["growths"][0]["frames"][0]["function"], "remember_forever")
         self.assertIn("estimates", done.stderr)
-        self.assertRegex(self.output("timeline", "-i", "out.otlp"), r"only grow:\n  by [\d.]+ MB.*\n.* > remember_forever\n")
+        self.assertRegex(self.output("timeline", "-i", "out.otlp"),
+                         r"only grow:\n  by [\d.]+ MB.*\n.* > remember_forever\n")
 
     @needs("heaptrack", "sqlite3")
     def test_sqlite_as_heaptrack_sees_it(self):

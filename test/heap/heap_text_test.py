@@ -6,7 +6,8 @@ import re
 
 from program_case import ProgramCase, needs
 
-MAPS = "\nMAPPED_LIBRARIES:\n1000-2000 r-xp 00000000 08:01 7 /gone/app\n3000-4000 r-xp 00000000 08:01 8 /gone/libjemalloc.so.2\n"
+MAPS = ("\nMAPPED_LIBRARIES:\n1000-2000 r-xp 00000000 08:01 7 /gone/app\n"
+        "3000-4000 r-xp 00000000 08:01 8 /gone/libjemalloc.so.2\n")
 JEMALLOC = """heap_v2/1000
   t*: 3: 2100 [0: 0]
   t0: 3: 2100 [0: 0] main
@@ -51,7 +52,8 @@ class HeapText(ProgramCase):
 
     def test_that_of_gperftools_is_exact_unless_it_has_an_interval(self):
         self.data.write_text(GPERFTOOLS)
-        self.assertEqual(self.events(), {"alloc_objects": 5, "alloc_space": 700, "inuse_objects": 2, "inuse_space": 100})
+        self.assertEqual(self.events(),
+                         {"alloc_objects": 5, "alloc_space": 700, "inuse_objects": 2, "inuse_space": 100})
         self.assertNotIn("estimates", self.warnings())
         self.data.write_text(GPERFTOOLS.replace("heapprofile", "heap_v2/1000"))
         self.assertEqual(self.events()["alloc_space"], scaled(700, 140))
@@ -66,7 +68,8 @@ class HeapText(ProgramCase):
                             (JEMALLOC.replace("  t*: 1: 2000 [0: 0]\n", ""), "has no figures"),
                             (JEMALLOC.replace("0x1031", "main"), "line 7: its stack has a word that is no address"),
                             (JEMALLOC.replace("2: 100", "2: -100"), "line 5: it lacks the figures"),
-                            (JEMALLOC * 2, "a second profile"), (GPERFTOOLS.replace("heapprofile", "growth"), "'growth'"),
+                            (JEMALLOC * 2, "a second profile"),
+                            (GPERFTOOLS.replace("heapprofile", "growth"), "'growth'"),
                             (JEMALLOC.replace("2: 100", f"{2**62}: {2**62}"), "63 bits")]:
             self.data.write_text(text)
             done = self.perfhist("report")
@@ -82,14 +85,16 @@ class HeapText(ProgramCase):
         for event in "inuse_space", "inuse_objects", "alloc_space", "alloc_objects":
             rows = re.findall(r"(?m)^ *(\d+) .* (small|large|passing)$",
                               self.tool(tool, "--text", "--show_bytes", f"--{event}", "--nodefraction=0", app, dump))
-            theirs, ours = {name: int(figure) for figure, name in rows if int(figure)}, self.periods("sym", "-i", dump, "-e", event)
+            theirs = {name: int(figure) for figure, name in rows if int(figure)}
+            ours = self.periods("sym", "-i", dump, "-e", event)
             self.assertGreaterEqual(len(theirs), 2)
             for name, figure in theirs.items():
                 self.assertAlmostEqual(ours[name], figure, delta=1, msg=f"{event} of {name}")
 
     @needs("jeprof")
     def test_a_real_dump_has_the_figures_of_jeprof(self):
-        self.check_beside("jeprof", "jemalloc", {"MALLOC_CONF": "prof:true,prof_final:true,prof_accum:true,prof_prefix:dump"})
+        self.check_beside("jeprof", "jemalloc",
+                          {"MALLOC_CONF": "prof:true,prof_final:true,prof_accum:true,prof_prefix:dump"})
 
     @needs("google-pprof")
     def test_a_real_profile_has_the_figures_of_gperftools(self):

@@ -49,7 +49,8 @@ struct NaiveHeap {
   void change(const char* objects, const char* space, const std::string& function, std::int64_t sign,
               std::int64_t size) {
     for (const auto& [event, amount] : {std::pair(objects, sign), {space, sign * size}}) {
-      if ((events[event][function] += amount) == 0) events[event].erase(function);
+      events[event][function] += amount;
+      if (events[event][function] == 0) events[event].erase(function);
     }
   }
   void add(std::uint64_t address, std::int64_t size, const std::string& function) {

@@ -20,23 +20,23 @@ def folders(parent, names):
 
 # Each layer is a folder, or some public headers. A file includes only its own layer and earlier ones.
 LIBRARY_LAYERS = [
-    public("namespace status warning sample identity dso mapping symbolizer filter view evlist_options branch_stats "
+    public("namespace status warning sample span identity dso mapping symbolizer filter view evlist_options branch_stats "
            "sort_key hist_entry hists_options callchain_node diff_value distribution row profile_info"),
     *folders(f"{CORE}/detail", "base store ingest evlist"),
     public("evsel evlist"),
     *folders(f"{CORE}/detail", "view view/keys snapshot port heap"),
     public("ring heap decay merge sort_keys hists hist_entry_ops callchain streams timeline block_hist_entry diff "
            "block_diff stream_diff frames_at perfhist"),
-    public("elf_symbolizer annotation proc read report_options write runs report_plan report_table parse text "
+    public("elf_symbolizer annotation proc read requests report_options write runs report_plan report_table parse text "
            "unwind wall"),
     *folders("lib", "compiled syntax codec arch unwind self objects/base objects/elf objects/go objects/jit "
                     "objects/dwarf objects/find objects/kernel objects"),
     *folders("lib/read", "base records trace machine events wall perf pprof otlp json script stacks ."),
-    *folders("lib/analysis", "base annotate lines waits timeline verdict"),
+    *folders("lib/analysis", "base annotate lines waits timeline requests verdict"),
     ["lib/write/base", "lib/write/format.hpp"],
     *folders("lib/write", "stored model text json diff annotate page ."),
     ["lib/minimal"],
-    ["capi", f"{CORE}/perfhist.h"],
+    ["capi", "capi/boundary", f"{CORE}/perfhist.h"],
 ]
 # The command is a host like any other, of the C++ headers that are installed.
 COMMAND_LAYERS = [

@@ -7,7 +7,7 @@ from chromium import CHROMIUM, Chromium
 from command_case import CommandCase, recording_by_command, recording_of
 from harness import FULL
 from perf_data import BASIC, BRANCH_STACK, Event, Recording
-from scheduled import STALL, Scheduled, stalled_workers
+from scheduled import STALL, Scheduled, served_requests, stalled_workers
 
 ROW = 18  # The height of a frame.
 STACKS = {"main;parse;read": 400, "main;draw;read": 100, "main;draw": 250, "main;walk;walk;walk": 150, "idle": 100}
@@ -123,6 +123,21 @@ class Time(PageCase):
         self.assertRegex(self.text("thead"), r"(?s)Rest.*Stretch")
         self.browser.click("#whole")
         self.assertEqual(self.selves()["poll"], "48.00%")
+
+    def test_labels_can_be_chosen_and_slow_requests_set_against_the_usual(self):
+        made, events = served_requests()
+        self.use(made)
+        (self.folder / "trace.json").write_text(json.dumps(events))
+        self.export("--wall", "--spans", "trace.json")
+        self.choose("#scope", "bob")
+        self.assertEqual(self.selves(), {"render": "100.00%", "main": "0.00%"})
+        self.choose("#scope", "slow")
+        self.assertEqual(self.selves(), {"cache_get": "54.05%", "regex": "40.54%", "render": "5.41%", "main": "0.00%"})
+        self.choose("#against", "Against the rest")
+        self.assertEqual(self.selves(),
+                         {"cache_get": "+54.05%", "regex": "+40.54%", "render": "-94.59%", "main": "0.00%"})
+        self.choose("#scope", "<b>get")
+        self.assertIn("accept", self.selves())
 
     def test_the_strip_has_a_time_axis(self):
         ticks = self.browser.evaluate("[...document.querySelectorAll('#axis span')].map(t => t.textContent)")

@@ -236,6 +236,8 @@ def seeds():
         "perf_pipe": [made.pipe_layout() for made in recordings],
         "pprof": [pprof(), gzip.compress(pprof())],
         "otlp": [otlp(), (struct.pack(">I", len(otlp())) + otlp()) * 2],
+        "trace_events": [b'[{"ph":"B","name":"a","ts":1,"tid":1},{"ph":"X","ts":2.5,"dur":3,"tid":1,"args":{"n":1}},'
+                         b'{"ph":"E","ts":9,"tid":1},{"ph":"X","name":"a","ts":10,"dur":1,"pid":1,"id":"x"},'],
         "cpuprofile": [cpuprofile().encode(), cpuprofile(samples=[], timeDeltas=[]).encode()],
         "gperftools": [gperftools(), gperftools(">I")],
         "folded": [FOLDED.encode(), b"# comment\r\n0x12;a_[k] -5\r\n", b"a_[j];b 1.5\nc 2e-3\n"],

@@ -99,6 +99,29 @@ def stalled_workers():
     return made
 
 
+def served_requests():
+    """Returns a recording and its trace events. Of 200 requests that render for 2 ms, number 50 also waits 40 ms for a
+    thread that rebuilds, and number 150 spends 30 ms in regex."""
+    made, events, now = Scheduled(has_wakeups=True), [], 0
+    made.clock.clock = made.switches.clock = made.waking.clock = 1
+    made.comm(1, "server", exec=True, time=START)
+    made.comm(1, "holder", 2)
+    for number in range(1, 201):
+        start = now
+        if number == 50:
+            made.out("main;cache_get", now)
+            made.back(now, 2)
+            now = made.play([("running", "main;rebuild", 40)], 2, now)
+            made.wake(1, now, 2)
+            made.exit(1, 2, time=START + now)
+            made.back(now)
+        now = made.play([("running", "main;regex", 30 * (number == 150)), ("running", "main;render", 2)], now=now)
+        events.append({"ph": "X", "name": "<b>get", "ts": (START + start) / US, "dur": (now - start) / US, "pid": 1,
+                       "tid": 1, "args": {"request": number, "user": "bob" if number % 2 else "ann"}})
+        now = made.play([("running", "main;accept", 1)], now=now)
+    return made, events
+
+
 ALLOC = """name: alloc
 ID: 7
 format:

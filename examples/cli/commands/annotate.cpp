@@ -97,7 +97,7 @@ struct Annotate : DiffSettings {
                     false),
         json_flag(*this),
     };
-    return join({input_flags(*this), own, without_clashes(view_flags(*this), own)});
+    return join({input_flags(*this), own, without_clashes(view_flags(*this), own), span_flags(*this)});
   }
 
   void settle() {

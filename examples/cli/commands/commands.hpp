@@ -8,6 +8,7 @@ Command report_command();
 Command streams_command();
 Command annotate_command();
 Command timeline_command();
+Command requests_command();
 Command top_command();
 Command diff_command();
 Command compare_command();

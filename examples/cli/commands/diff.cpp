@@ -19,21 +19,31 @@ Examples:
   perfhist diff old.data new.data                 Which functions gained and lost
   perfhist diff -g old.data new.data              And through which callers
   perfhist diff --time 0%-50%:50%-100% app.data   What changed from one half of a run to the other
+  perfhist diff --spans trace.json --base-label request.speed=usual --new-label request.speed=slow
+                                                  What the slow requests do, against the usual ones
   perfhist diff --stream old.data new.data        Which hot paths came, went or stayed
   perfhist diff --html d.html old.data new.data   A page to explore
   perfhist diff -c cycles old.data new.data       Which basic blocks got slower (perf record -b))";
 
-void read_files(DiffSettings& settings, const ReportPlan& plan) {
+void read_files(DiffSettings& settings, ReportPlan plan) {
+  const std::vector<std::string> spans = settings.input.spans;
+  if (!settings.base_filters.empty() || !settings.new_filters.empty()) plan.dimensions |= dimension::labels;
   for (std::size_t index = 0; index < settings.paths.size(); ++index) {
     std::vector<TimeRange>& times = settings.input.read.times;
     if (!settings.times_of_files.empty()) times = settings.times_of_files[index].first;
+    if (!spans.empty()) settings.input.spans = {spans[index % spans.size()]};
     ProfileFile& file = read_file(settings.input, plan, settings.paths[index]);
+    const std::vector<Filter>& own = index == 0 ? settings.base_filters : settings.new_filters;
+    if (!own.empty()) file.view = ViewOptions{.filters = own};
+    for (const Filter& filter : own) {
+      if (filter.text) file.name += " (" + filter.key + "=" + *filter.text + ")";
+    }
     if (!settings.times_of_files.empty() && !times.empty())
       file.name += " (" + settings.times_of_files[index].second + ")";
   }
 }
 
-int run_diff(DiffSettings& settings) {
+int run_diff(DiffSettings& settings, const GivenFlags& given) {
   ReportOptions& report = settings.report;
   const bool browses =
       opens_browser(settings.tui, settings.input.stdio || report.quiet || settings.format != "text" ||
@@ -47,6 +57,12 @@ int run_diff(DiffSettings& settings) {
   for (const ProfileFile& file : files) settings.note_names_in(file, plan);
   settings.warn_of_unseen_names();
   settings.choose_events(files);
+
+  // Beside a leak, the share of all that stays the same would seem to fall.
+  const std::vector<Evsel*>& events = files[0].events();
+  if (!given.contains("--compute") && settings.format == "text" && report.subject == Subject::entries &&
+      std::ranges::any_of(events, &Evsel::is_level))
+    report.diff.compute = DiffCompute::wdiff;
 
   const std::vector<Profile> profiles(files.begin(), files.end());
   if (browses) {
@@ -71,7 +87,7 @@ Command diff_command() {
           .run =
               [settings, given] {
                 settle(*settings, *given);
-                return run_diff(*settings);
+                return run_diff(*settings, *given);
               },
           .take_argument = [settings](const std::string& path) { settings->paths.push_back(path); }};
 }

@@ -52,8 +52,9 @@ struct Export : Settings {
         switch_flag("--times", "In OTLP, write the time of each sample", times),
         text_flag("--service", "NAME", "OTLP's service.name (the program's name)", service),
     };
-    return join({own, without_clashes(join({input_flags(*this), view_flags(*this), event_flags(*this)}), own,
-                                      {"--percentage"})});
+    return join({own, without_clashes(join({input_flags(*this), view_flags(*this), event_flags(*this),
+                                            span_flags(*this)}),
+                                      own, {"--percentage"})});
   }
 
   int run() {

@@ -57,7 +57,7 @@ struct Report : Settings {
         json_flag(*this),
         tui_flag(tui),
     };
-    return join({input_flags(*this), hists_flags(*this), event_flags(*this), own});
+    return join({input_flags(*this), hists_flags(*this), event_flags(*this), span_flags(*this), own});
   }
 
   /// As in perf, a lone word is a symbol filter. A word that looks like a file name is refused, as the user

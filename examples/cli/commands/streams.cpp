@@ -25,7 +25,8 @@ struct Streams : Settings {
         switch_flag("--folded", "Print only lines of the form root;...;leaf PERIOD", folded),
         json_flag(*this),
     };
-    return join({input_flags(*this), stream_flags(report), own, view_flags(*this), event_flags(*this)});
+    return join({input_flags(*this), stream_flags(report), own, view_flags(*this), event_flags(*this),
+                 span_flags(*this)});
   }
 
   int run() {

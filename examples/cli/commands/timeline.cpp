@@ -44,7 +44,8 @@ struct TimelineJob : Settings {
          [this](const std::string& value) { nr_slices = count_in(value, 1); }},
         json_flag(*this),
     };
-    return join({input_flags(*this), own, without_clashes(view_flags(*this), own, {"--percentage"}),
+    return join({input_flags(*this), span_flags(*this), own,
+                 without_clashes(view_flags(*this), own, {"--percentage"}),
                  without_clashes(event_flags(*this), own, {"--critical-path", "--latency"})});
   }
 

@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "base/errors.hpp"
+#include "flags/filter_flags.hpp"
 #include "flags/shared_flags.hpp"
 #include "flags/time_ranges.hpp"
 #include "flags/values.hpp"
@@ -47,16 +48,20 @@ void parse_times(DiffSettings& settings, const std::string& text) {
 void settle_paths(DiffSettings& settings) {
   std::vector<std::string>& paths = settings.paths;
   const std::size_t nr_ranges = settings.times_of_files.size();
-  if (nr_ranges > 0 && paths.size() == 1) {
+  const bool has_side_labels = !settings.base_filters.empty() || !settings.new_filters.empty();
+  if (has_side_labels && paths.empty()) paths.emplace_back("perf.data");
+  if ((nr_ranges > 0 || has_side_labels) && paths.size() == 1) {
     if (paths[0] == "-")
       throw UsageError("standard input can be read only once; save it to compare its stretches");
-    paths.resize(nr_ranges, std::string(paths[0]));
+    paths.resize(std::max<std::size_t>(nr_ranges, 2), std::string(paths[0]));
   }
   if (paths.size() == 1 && !settings.input.read.times.empty() && !std::filesystem::exists("perf.data.old"))
     throw std::runtime_error(
         "perf.data.old is missing; to compare two stretches of one file, give --time A:B");
   if (paths.size() < 2) paths.insert(paths.begin(), "perf.data.old");
   if (paths.size() < 2) paths.emplace_back("perf.data");
+  if (settings.input.spans.size() > 1 && settings.input.spans.size() != paths.size())
+    throw UsageError("give --spans once, or once for each file");
   if (nr_ranges > 0 && nr_ranges != paths.size())
     throw UsageError(
         fmt::format("--time has ranges for {} files, but there are {}", nr_ranges, paths.size()));
@@ -89,8 +94,8 @@ void refuse_flags_of_other_subjects(const DiffSettings& settings, const GivenFla
 }  // namespace
 
 Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
-  Flags inherited = join(
-      {input_flags(settings), hists_flags(settings), stream_flags(settings.report), event_flags(settings)});
+  Flags inherited = join({input_flags(settings), hists_flags(settings), stream_flags(settings.report),
+                          event_flags(settings), span_flags(settings)});
   const auto inherited_flag = [&](std::string_view name) {
     return *std::ranges::find_if(
         inherited, [&](const Flag& flag) { return std::string_view(flag.names).ends_with(name); });
@@ -111,6 +116,10 @@ Flags diff_flags(DiffSettings& settings, GivenFlags& given) {
       {"--time", "RANGES",
        "As in report, or A:B with ranges for each file. With one file,\nA:B compares two stretches of it",
        [&settings](const std::string& value) { parse_times(settings, value); }},
+      {"--base-label", "KEY=VALUE", "As --label, but the baseline is only those samples",
+       [&settings](const std::string& pair) { add_label_filter(settings.base_filters, pair); }},
+      {"--new-label", "KEY=VALUE", "The same for the others. One file is then both sides",
+       [&settings](const std::string& pair) { add_label_filter(settings.new_filters, pair); }},
       {"-C,--comms", "NAMES", "Only these commands", inherited_flag("--comms").apply},
       {"-g,--call-graph", "[WORDS]",
        "A tree of changes under each entry: a threshold (0.5),\na limit, callee or caller, function, srcline "

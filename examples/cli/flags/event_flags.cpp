@@ -113,6 +113,26 @@ Flags event_flags(Settings& settings) {
   };
 }
 
+Flags span_flags(Settings& settings) {
+  Filters& filters = settings.view.filters;
+  return {
+      {"--spans", "FILE", "Label the samples by the spans of this trace-event JSON",
+       [&settings](const std::string& path) { settings.input.spans.push_back(path); }},
+      {"--span", "NAME", "Only samples within a span of this name",
+       [&filters](const std::string& name) {
+         filters.push_back({FilterKind::label, name, std::string(span_label::within)});
+       }},
+      {"--request", "ID", "Only samples of this request, as `requests` prints it",
+       [&filters](const std::string& id) {
+         const auto range = range_in(id);
+         if (!range)
+           throw UsageError(fmt::format("'{}' is no number; for a text, use --label KEY={}", id, id));
+         filters.push_back({FilterKind::label, std::nullopt, std::string(span_label::request_id),
+                            range->first, range->second});
+       }},
+  };
+}
+
 Flag events_flag(InputSettings& input) {
   return {"-e,--event", "NAMES", "Only these events",
           [&input](const std::string& list) { add_events(input, list); }};

@@ -18,4 +18,7 @@ Flag events_flag(InputSettings& input);
 /// tracepoint, and is spelled so from here on.
 void read_for_keys(Settings& settings);
 
+/// --spans, and the filters of what that gives.
+Flags span_flags(Settings& settings);
+
 }  // namespace cli

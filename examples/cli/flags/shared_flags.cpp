@@ -14,8 +14,8 @@ Flags field_flags(ReportOptions& settings) {
       text_flag("-s,--sort", "KEYS",
                 "Group by these keys (comm,dso,symbol); also pid, tid,\n"
                 "tgid, cpu, socket, time, parent, label:KEY, srcline, srcfile,\n"
-                "srcfunc, symoff, symbol_size, dso_size, state, the branch\n"
-                "keys and a tracepoint's fields. +KEYS adds to them",
+                "srcfunc, symoff, symbol_size, dso_size, state, span, request,\n"
+                "the branch keys and a tracepoint's fields. +KEYS adds to them",
                 settings.sort),
       text_flag("-F,--fields", "FIELDS",
                 "The columns: keys, overhead, overhead_children,\n"

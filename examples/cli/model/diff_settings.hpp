@@ -16,7 +16,8 @@ struct DiffSettings : Settings {
   std::vector<std::string> paths;
   /// From `--time A:B`: each file's ranges, and their text. Empty if `input` has those of all files.
   std::vector<std::pair<std::vector<TimeRange>, std::string>> times_of_files;
-  std::vector<std::string> event_names;  ///< None, one for all files, or one for each.
+  std::vector<Filter> base_filters, new_filters;  ///< For the sides' own views.
+  std::vector<std::string> event_names;           ///< None, one for all files, or one for each.
 
   std::set<std::string> unseen_names;  ///< Those of --rename that no profile has had so far.
   std::optional<std::string> html;

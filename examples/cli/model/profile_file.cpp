@@ -41,6 +41,7 @@ Evlist new_evlist(const InputSettings& input, ReportPlan plan, std::shared_ptr<O
   // The reader makes wall time of these, whatever is shown of it.
   if (input.reads_wall())
     plan.dimensions |= dimension::comm | dimension::thread | dimension::labels | dimension::callchain;
+  if (!input.spans.empty()) plan.dimensions |= dimension::time_log | dimension::thread;
   EvlistOptions options = plan.evlist_options(input.time_quantum);
   options.max_threads = input.jobs;
   options.audience = Audience::command;
@@ -57,10 +58,17 @@ ProfileFile::ProfileFile(const InputSettings& input, const ReportPlan& plan,
       has_only_header_(input.read.header_only),
       quiet_(input.quiet) {
   evlist = owned_.get();
+  if (!input.spans.empty() && (paths.size() > 1 || input.derived != Derived::none))
+    throw UsageError("--spans takes one profile, and goes with neither --critical-path nor --latency");
   for (const std::string& path : paths) {
     input.derived == Derived::none || has_only_header_
         ? read(*evlist, input, path, plan.preload, start_progress())
         : read_derived(input, plan, path, start_progress());
+  }
+  for (const std::string& path : has_only_header_ ? std::vector<std::string>() : input.spans) {
+    const Status status = read_spans(*evlist, path);
+    status.code() == ErrorCode::truncated ? add_warning(message_of(status) + "; its whole spans are used")
+                                          : check(status);
   }
   events_ = sampled_events(*evlist);
   is_truncated = truncation_.has_value();

@@ -25,6 +25,7 @@ struct InputSettings {
   std::string path = "perf.data";
   bool is_path_given = false;
   ReadOptions read;
+  std::vector<std::string> spans;  ///< The files of `--spans`.
   Derived derived = Derived::none;
   CriticalPathOptions critical_path;
   SymbolOptions symbols;

@@ -98,6 +98,12 @@ PERFHIST_FUNCTION Status Evlist::add_to_evsels(const Sample& sample, std::span<c
   return {};
 }
 
+PERFHIST_FUNCTION Status Evlist::add_spans(std::span<const Span> spans) {
+  constexpr std::uint32_t kNeeded = dimension::time_log | dimension::thread;
+  if (!state_->retention.keeps(kNeeded)) return state_->retention.require(kNeeded, "spans");
+  return state_->writer.spans()->add(spans);
+}
+
 PERFHIST_FUNCTION void Evlist::add_lost_samples(std::uint64_t count) {
   state_->writer.add_lost_samples(count);
 }

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/port/evlist_copy.hpp"
 #include "perfhist/detail/snapshot/hists_builder.hpp"
 #include "perfhist/detail/snapshot/row_speller.hpp"
 #include "perfhist/hist_entry_ops.hpp"
@@ -44,10 +45,15 @@ inline Result<std::shared_ptr<const HistsData>> build_extended(EvlistState& stat
 
 PERFHIST_FUNCTION Result<Hists> create_extended(Evsel& evsel, const HistsOptions& options,
                                                 AnyExtender& extender) {
-  HistsBuilder builder(evsel, options);
-  const auto data = build_extended(Access::state(evsel), builder, options.view.frame_key, extender);
-  if (!data.ok()) return data.status();
-  return Access::make<Hists>(*data);
+  WantedLabels wanted(options.view, options.sort);
+  for (const AnyExtender* level = &extender; level->inner != nullptr; level = level->inner)
+    wanted.add_sort(level->inner_sort);
+  return with_span_labels(evsel, wanted, [&](Evsel& event) -> Result<Hists> {
+    HistsBuilder builder(event, options);
+    const auto data = build_extended(Access::state(event), builder, options.view.frame_key, extender);
+    if (!data.ok()) return data.status();
+    return Access::make<Hists>(*data);
+  });
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/port/evlist_copy.hpp"
 #include "perfhist/detail/snapshot/hists_builder.hpp"
 #include "perfhist/detail/snapshot/hists_data.hpp"
 #include "perfhist/hists.hpp"
@@ -76,10 +77,14 @@ PERFHIST_FUNCTION detail::EntryId Hists::id_of(std::uint32_t index) const {
 }
 
 PERFHIST_FUNCTION Result<Hists> create_hists(Evsel& evsel, const HistsOptions& options) {
-  detail::HistsBuilder builder(evsel, options);
-  PERFHIST_TRY(builder.check_options());
-  PERFHIST_TRY(builder.build());
-  return detail::Access::make<Hists>(builder.finish());
+  const auto create = [&](Evsel& event) -> Result<Hists> {
+    detail::HistsBuilder builder(event, options);
+    PERFHIST_TRY(builder.check_options());
+    PERFHIST_TRY(builder.build());
+    return detail::Access::make<Hists>(builder.finish());
+  };
+  if (!detail::Access::state(evsel).writer.has_spans()) return create(evsel);
+  return detail::with_span_labels(evsel, detail::WantedLabels(options.view, options.sort), create);
 }
 
 }  // namespace PERFHIST_NAMESPACE

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "perfhist/detail/base/compiled.hpp"
+#include "perfhist/detail/port/evlist_copy.hpp"
 #include "perfhist/detail/snapshot/stream_data.hpp"
 #include "perfhist/detail/snapshot/stream_finder.hpp"
 #include "perfhist/streams.hpp"
@@ -31,7 +32,11 @@ PERFHIST_FUNCTION Stream::Stream(std::shared_ptr<const detail::StreamNames> name
 
 PERFHIST_FUNCTION Result<EvlistStreams> create_streams(Evlist& evlist, std::size_t max_streams,
                                                        const ViewOptions& view) {
-  detail::EvlistState& state = detail::Access::state(evlist);
+  const auto copy =
+      detail::EvlistCopy::with_span_labels(detail::evsels_of(evlist), detail::WantedLabels(view));
+  if (!copy.ok()) return copy.status();
+  Evlist& shown = *copy ? (*copy)->evlist() : evlist;
+  detail::EvlistState& state = detail::Access::state(shown);
   if (view.table == Table::samples) PERFHIST_TRY(state.retention.require(dimension::callchain, "streams"));
   Result<detail::Selection> selection = detail::Selection::create(state, view, false);
   if (!selection.ok()) return selection.status();
@@ -45,7 +50,7 @@ PERFHIST_FUNCTION Result<EvlistStreams> create_streams(Evlist& evlist, std::size
   Status lack;  // This fails the call only if no event has what the view needs.
   bool any_recorded = false;
   for (std::size_t index = 0; index < evlist.nr_evsels(); ++index) {
-    const Evsel& evsel = evlist.evsel(index);
+    const Evsel& evsel = shown.evsel(index);
     const Status recorded = detail::check_recorded(evsel, view.table);
     if (!recorded.ok()) lack = recorded;
     any_recorded |= recorded.ok() && evsel.nr_rows() > 0;
@@ -63,6 +68,7 @@ PERFHIST_FUNCTION Result<EvlistStreams> create_streams(Evlist& evlist, std::size
   }
   if (!any_recorded) PERFHIST_TRY(lack);
   state.resolver.collect_warnings();
+  if (*copy) (*copy)->hand_back_warnings();
   names->tables = state.store.tables();
   return result;
 }

@@ -6,6 +6,7 @@
 #include "analysis/annotate/source_files.hpp"
 #include "perfhist/detail/base/plain_path.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
+#include "perfhist/detail/port/evlist_copy.hpp"
 
 namespace PERFHIST_NAMESPACE {
 namespace annotate {
@@ -226,7 +227,7 @@ class FunctionAnnotator {
 }  // namespace
 }  // namespace annotate
 
-Result<Annotation> create_annotation(Evsel& evsel, const AnnotationOptions& options) {
+static Result<Annotation> annotation_of(Evsel& evsel, const AnnotationOptions& options) {
   detail::EvlistState& state = detail::Access::state(evsel);
   Annotation annotation;
   Result<std::vector<annotate::FunctionSamples>> found =
@@ -239,6 +240,11 @@ Result<Annotation> create_annotation(Evsel& evsel, const AnnotationOptions& opti
         annotate::FunctionAnnotator(state, options, samples).annotate(assembly, sources));
   state.resolver.collect_warnings();
   return annotation;
+}
+
+Result<Annotation> create_annotation(Evsel& evsel, const AnnotationOptions& options) {
+  return detail::with_span_labels(evsel, detail::WantedLabels(options.view),
+                                  [&](Evsel& event) { return annotation_of(event, options); });
 }
 
 }  // namespace PERFHIST_NAMESPACE

@@ -9,7 +9,7 @@
 
 namespace PERFHIST_NAMESPACE::timeline {
 
-/// As `SpikeThread`.
+/// As `ThreadPart`.
 struct FoundThread {
   Activity::Thread thread;
   ThreadState state = ThreadState::running;

@@ -10,6 +10,7 @@
 #include "analysis/timeline/levels.hpp"
 #include "analysis/timeline/spike_finder.hpp"
 #include "perfhist/detail/evlist/evlist_state.hpp"
+#include "perfhist/detail/port/evlist_copy.hpp"
 
 namespace PERFHIST_NAMESPACE {
 namespace timeline {
@@ -63,8 +64,8 @@ std::int64_t whole(double amount) {
   return static_cast<std::int64_t>(std::clamp(std::round(amount), 0.0, kLargest));
 }
 
-std::vector<SpikeThread> threads_of(const std::vector<FoundThread>& found, const StreamNames& names) {
-  std::vector<SpikeThread> threads;
+std::vector<ThreadPart> threads_of(const std::vector<FoundThread>& found, const StreamNames& names) {
+  std::vector<ThreadPart> threads;
   for (const auto& [thread, state, amount, path, frame, is_guess] : found) {
     threads.push_back({names.tables.strings[thread.comm],
                        thread.pid,
@@ -92,7 +93,7 @@ Spike spike_of(const FoundSpike& found, const Activity& activity, const StreamNa
               .ending = found.ending};
   if (!found.is_stall()) std::ranges::transform(found.cause.amounts, spike.periods.begin(), whole);
   if (spike.threads.empty()) return spike;
-  const SpikeThread& own = spike.threads[0];
+  const ThreadPart& own = spike.threads[0];
   std::tie(spike.comm, spike.pid, spike.tid, spike.path, spike.cause) =
       std::tie(own.comm, own.pid, own.tid, own.path, own.cause);
   return spike;
@@ -154,7 +155,7 @@ std::span<const Spike> find_spikes(const Timeline& timeline) {
                                                              : std::span<const Spike>();
 }
 
-Result<Timeline> create_timeline(Evsel& evsel, const TimelineOptions& options) {
+static Result<Timeline> timeline_of(Evsel& evsel, const TimelineOptions& options) {
   using namespace timeline;
   EvlistState& state = Access::state(evsel);
   const ViewOptions& view = options.view;
@@ -198,6 +199,11 @@ Result<Timeline> create_timeline(Evsel& evsel, const TimelineOptions& options) {
   cut_into(timeline, options.nr_slices);
   fill_slices(activity, list_threads(activity, search->names.tables, options.max_listed, timeline), timeline);
   return timeline;
+}
+
+Result<Timeline> create_timeline(Evsel& evsel, const TimelineOptions& options) {
+  return detail::with_span_labels(evsel, detail::WantedLabels(options.view),
+                                  [&](Evsel& event) { return timeline_of(event, options); });
 }
 
 }  // namespace PERFHIST_NAMESPACE

@@ -17,6 +17,7 @@ RunSet::RunSet(RunsOptions options) : options_(std::move(options)) {
 }
 
 void RunSet::add(const Profile& profile, std::size_t side, const RunCosts& costs) {
+  if (profile.view) throw UsageError("a verdict takes the view of the options, and none of a run's own");
   if (profile.is_truncated)
     throw Failure(ErrorCode::truncated, profile.name + " is truncated, and would pass for a faster run");
   ShownProfile run(profile, options_.event);

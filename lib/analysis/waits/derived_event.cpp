@@ -19,12 +19,13 @@ Status check_wall(const Evlist& into, const Evsel& wall, std::string_view user) 
   return check_mergeable(Access::state(into).retention, from.retention);
 }
 
-void for_each_span(const Evsel& wall, const std::function<void(const WaitGraph::Span&)>& visit) {
+void for_each_span(const Evsel& wall, std::uint64_t start,
+                   const std::function<void(const WaitGraph::Span&)>& visit) {
   const EvlistState& state = Access::state(wall);
   const Tables& tables = state.store.tables();
   const EvselRows& event = Access::rows(wall);
   std::vector<std::optional<WaitGraph::Span>> by_context(tables.contexts.size());
-  const TimeWindows logged({{state.writer.log().logged_from(), kUntimed}});
+  const TimeWindows logged({{start, kUntimed}});
   for_each_logged(state, event, logged, [&](const LoggedSample& sample) {
     if (sample.weight.period <= 0) return;
     const ContextId context = event[Table::samples][sample.row].context;

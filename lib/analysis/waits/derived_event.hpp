@@ -15,8 +15,13 @@ namespace PERFHIST_NAMESPACE::waits {
 /// Fails unless the evlist of `wall` keeps what an event that is made of it needs. `user` names that event.
 Status check_wall(const Evlist& into, const Evsel& wall, std::string_view user);
 
-/// Visits the spans that the log has in full. `Span::row` is the id of the row.
-void for_each_span(const Evsel& wall, const std::function<void(const WaitGraph::Span&)>& visit);
+/// Visits the spans of the log from `start` on. `Span::row` is the id of the row.
+void for_each_span(const Evsel& wall, std::uint64_t start,
+                   const std::function<void(const WaitGraph::Span&)>& visit);
+/// The same, for the time that the log has in full.
+inline void for_each_span(const Evsel& wall, const std::function<void(const WaitGraph::Span&)>& visit) {
+  for_each_span(wall, detail::Access::state(wall).writer.log().logged_from(), visit);
+}
 
 /// An event in nanoseconds whose samples have the contexts and stacks of rows of another evlist's wall time.
 class DerivedEvent {

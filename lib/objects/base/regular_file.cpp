@@ -9,16 +9,43 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstring>
 #include <memory>
 #include <new>
 #include <system_error>
 #include <utility>
 
 namespace PERFHIST_NAMESPACE::objects {
+
+std::string error_text(int error) {
+#if __GLIBC__ * 100 + __GLIBC_MINOR__ >= 232
+  if (const char* text = strerrordesc_np(error)) return text;
+  return "Unknown error " + std::to_string(error);
+#else
+  return std::generic_category().message(error);
+#endif
+}
+
+void for_each_line_of(const std::string& path, const std::function<bool(std::string_view)>& visit) {
+  const Result<RegularFile> file = RegularFile::open(path);
+  std::string text, piece(8192, '\0');
+  for (std::uint64_t offset = 0; file.ok();) {
+    const Result<std::size_t> size = file->read(offset, piece);
+    if (!size.ok() || *size == 0) return;
+    offset += *size;
+    text.append(piece, 0, *size);
+    std::size_t start = 0;
+    for (std::size_t end = 0; (end = text.find('\n', start)) != text.npos; start = end + 1) {
+      if (!visit(std::string_view(text).substr(start, end - start))) return;
+    }
+    text.erase(0, start);
+  }
+}
+
 Status system_failure(const std::string& path) {
   const int error = errno;
   if (error == ENOMEM) throw std::bad_alloc();
-  const std::string message = path + ": " + std::generic_category().message(error);
+  const std::string message = path + ": " + error_text(error);
   if (error == EMFILE || error == ENFILE) return {ErrorCode::limit, message + "; raise `ulimit -n`"};
   return {ErrorCode::io, message};
 }

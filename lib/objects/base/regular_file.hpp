@@ -2,6 +2,7 @@
 #include <compare>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -75,6 +76,15 @@ std::optional<detail::EpochTime> creation_time_of(int descriptor);
 /// The failure that `errno` stands for. A lack of memory is thrown, so that it never passes for a missing
 /// file.
 Status system_failure(const std::string& path);
+
+// A heap reads mappings while allocations wait for it, and those may hold the locks of locales and of stdio.
+// So these two stand in for `strerror` and for streams, which take them.
+
+std::string error_text(int error);
+
+/// Calls `visit` with each line that has its end, until that returns false. A file that cannot be read has
+/// none.
+void for_each_line_of(const std::string& path, const std::function<bool(std::string_view)>& visit);
 
 /// For a regular file of at most 1 GiB.
 Result<std::string> read_whole_file(const std::string& path);

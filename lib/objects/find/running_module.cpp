@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <fstream>
 
 #include "objects/base/build_id.hpp"
 #include "objects/base/regular_file.hpp"
@@ -31,15 +30,14 @@ std::string build_id_in(const std::string& path) {
 
 std::vector<proc::KernelCode> loaded_modules() {
   std::vector<proc::KernelCode> modules;
-  std::ifstream list("/proc/modules");
-  for (std::string line; std::getline(list, line);) {  // NAME SIZE USES USERS STATE START
-    std::string_view rest = line;
+  for_each_line_of("/proc/modules", [&](std::string_view rest) {  // NAME SIZE USES USERS STATE START
     const std::string name = "[" + std::string(text::take_word(rest)) + "]";
     const std::uint64_t size = text::to_number<std::uint64_t>(text::take_word(rest)).value_or(0);
     for (int field = 0; field < 3; ++field) text::take_word(rest);
     if (const std::uint64_t start = text::to_address(text::take_word(rest)).value_or(0); start != 0)
       modules.push_back({start, start + size, name});
-  }
+    return true;
+  });
   std::ranges::sort(modules);
   return modules;
 }

@@ -43,7 +43,7 @@ using detail::keys::kMemoryLabels, detail::keys::MemoryLabel;
 using detail::kStateLabel, detail::kStateNames, detail::kUntimed, detail::TimeWindows, detail::WakerId,
     detail::kGuessLabel, detail::keys::kFieldPrefix;
 
-using detail::ListedSymbol, detail::LoadedSegment, detail::NamePattern, detail::hash_text, detail::hex_digits,
-    detail::to_hex;
+using detail::check_spans, detail::ListedSymbol, detail::LoadedSegment, detail::NamePattern,
+    detail::hash_text, detail::hex_digits, detail::to_hex;
 
 }  // namespace PERFHIST_NAMESPACE::read

@@ -1,4 +1,5 @@
 #pragma once
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -28,6 +29,9 @@ const Format* find_format(std::string_view head);
 
 /// Tells the format from the content, and reads it. Throws `ReadError`.
 void read_input(Input& input, Destination& destination);
+
+/// All of a file in gzip or zstd. Throws `ReadError`.
+std::optional<std::string> unpack_if_compressed(Input& input);
 
 Status read_path(const std::string& path, Destination& destination);
 

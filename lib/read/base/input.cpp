@@ -7,7 +7,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <system_error>
 
 #include "objects/base/regular_file.hpp"
 #include "read/base/read_error.hpp"
@@ -15,7 +14,7 @@
 namespace PERFHIST_NAMESPACE::read {
 namespace {
 
-[[noreturn]] void fail_with_errno() { fail(ErrorCode::io, std::generic_category().message(errno)); }
+[[noreturn]] void fail_with_errno() { fail(ErrorCode::io, objects::error_text(errno)); }
 
 [[noreturn]] void fail_for_shrinking() { fail(ErrorCode::io, "it shrank while it was read"); }
 

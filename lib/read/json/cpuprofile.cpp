@@ -1,9 +1,8 @@
 #include "read/json/cpuprofile.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
-#include "read/base/read_error.hpp"
+#include "read/json/json_errors.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
 namespace {
@@ -38,7 +37,9 @@ class CpuProfileEvents {
       fail(ErrorCode::unsupported,
            "it is a heap profile of V8, or a CPU profile from before 2017, which is not read");
     if (places_.back() == Place::top && text == "traceEvents")
-      fail(ErrorCode::unsupported, "it is a trace of Chrome, which is not read; save a .cpuprofile");
+      fail(ErrorCode::unsupported,
+           "it is a trace of Chrome, which has no samples that we read; give it as spans, or save a "
+           ".cpuprofile");
     return true;
   }
 
@@ -65,13 +66,7 @@ class CpuProfileEvents {
   bool end_array() { return end_object(); }
 
   static bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& error) {
-    // The message ends in all of the last token, however long that is.
-    const std::string_view message = error.what();
-    if (message.find("unexpected end of input") != message.npos ||
-        message.find("missing closing quote") != message.npos)
-      fail(ErrorCode::truncated, "truncated: its JSON ends early, " + at_byte(position));
-    const std::size_t start = message.find("] ") + 2;
-    fail(ErrorCode::format, "damaged JSON: " + std::string(message.substr(start, 160)));
+    fail_as_bad_json(position, error);
   }
 
  private:
@@ -86,8 +81,7 @@ class CpuProfileEvents {
   }
 
   bool enter(Place place) {
-    constexpr std::size_t kDeepest = 64;
-    if (places_.size() > kDeepest) fail(ErrorCode::limit, "its JSON is nested past the limit of 64");
+    if (places_.size() > kDeepestJson) fail_as_too_deep();
     places_.push_back(place);
     return true;
   }

@@ -266,7 +266,7 @@ class OtlpReader {
                       : has_times() ? kUntimed
                                     : 0;
         // A free must cancel its allocation.
-        sample.internal.is_debit = period < 0 && !(profile.evsel->is_level() && !periods_.times.empty());
+        sample.internal.is_debit = period < 0 && (!profile.evsel->is_level() || periods_.times.empty());
         if (period != 0 || (scope.marks.is_own() && sample.weight.count != 0))
           destination_.add(*profile.evsel, sample);
       }

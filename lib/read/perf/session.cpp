@@ -162,7 +162,8 @@ void Session::open_evsel(Event& event) {
                           {.has_callchains = attr.samples(PERF_SAMPLE_CALLCHAIN) || event.is_off_cpu,
                            .is_unwound = attr.samples(PERF_SAMPLE_STACK_USER),
                            .is_from_perf = true,
-                           .is_user_only = attr.exclude_kernel && attr.type != PERF_TYPE_TRACEPOINT});
+                           .is_user_only = attr.exclude_kernel && attr.type != PERF_TYPE_TRACEPOINT,
+                           .has_perf_clock = !attr.clock});
   if (event.leader != SIZE_MAX && events_.all()[event.leader].evsel != nullptr) {
     const Event& leader = events_.all()[event.leader];
     Destination::set_group(*event.evsel, {leader.evsel->index(), leader.group_name});

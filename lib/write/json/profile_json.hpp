@@ -8,6 +8,7 @@
 #include "perfhist/hists.hpp"
 #include "write/base/analysis.hpp"
 #include "write/base/json.hpp"
+#include "write/model/spikes.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 
@@ -23,6 +24,23 @@ void write_amount(Json& json, const Weight& weight, std::int64_t base, std::int6
 
 /// `frame_key` is what the frame was compared by.
 void write_frame(Json& json, const Frame& frame, FrameKey frame_key, const BranchStats& stats = {});
+
+void write_thread_ids(Json& json, const auto& thread) {
+  json.key("comm").string(thread.comm);
+  json.key("pid").integer(thread.pid);
+  json.key("tid").integer(thread.tid);
+}
+
+/// Writes the members of a `ThreadPart`, or those that a spike shares with one.
+void write_thread_part(Json& json, const auto& part) {
+  write_thread_ids(json, part);
+  json.key("state").string(name_of(part.state));
+  json.key("function").string(cause_of(part));
+  json.key("period").integer(part.period);
+  json.key("frames").begin_array();
+  for (const Frame& frame : part.path) write_frame(json, frame, FrameKey::function);
+  json.end_array();
+}
 
 /// Writes the member "keys".
 void write_keys(Json& json, const Hists& hists, std::uint32_t entry, bool by_name);

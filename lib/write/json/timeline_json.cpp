@@ -11,12 +11,6 @@ void write_time(Json& json, const char* name, std::uint64_t time) {
   json.key(name).integer(static_cast<std::int64_t>(std::min<std::uint64_t>(time, INT64_MAX)));
 }
 
-void write_thread_ids(Json& json, const auto& thread) {
-  json.key("comm").string(thread.comm);
-  json.key("pid").integer(thread.pid);
-  json.key("tid").integer(thread.tid);
-}
-
 void write_timeline_thread(Json& json, const TimelineThread& thread) {
   json.begin_object();
   write_thread_ids(json, thread);
@@ -29,22 +23,11 @@ void write_timeline_thread(Json& json, const TimelineThread& thread) {
   json.end_object();
 }
 
-/// For a spike, or a thread's part in one.
-void write_part(Json& json, const auto& part) {
-  write_thread_ids(json, part);
-  json.key("state").string(name_of(part.state));
-  json.key("function").string(cause_of(part));
-  json.key("period").integer(part.period);
-  json.key("frames").begin_array();
-  for (const Frame& frame : part.path) write_frame(json, frame, FrameKey::function);
-  json.end_array();
-}
-
-void write_parts(Json& json, const char* name, const std::vector<SpikeThread>& threads) {
+void write_parts(Json& json, const char* name, const std::vector<ThreadPart>& threads) {
   json.key(name).begin_array();
-  for (const SpikeThread& thread : threads) {
+  for (const ThreadPart& thread : threads) {
     json.begin_object();
-    write_part(json, thread);
+    write_thread_part(json, thread);
     if (thread.is_guess) json.key("guess").boolean(true);
     json.end_object();
   }
@@ -55,7 +38,7 @@ void write_spike(Json& json, const Spike& spike, const ShownProfile& profile, Ev
   json.begin_object();
   write_time(json, "start", spike.start);
   write_time(json, "end", spike.end);
-  write_part(json, spike);
+  write_thread_part(json, spike);
   json.key("several_threads").boolean(spike.is_of_several_threads);
   json.key("usual_period").integer(spike.usual_period);
   json.key("periods").begin_object();

@@ -6,6 +6,7 @@
 #include "perfhist/detail/base/id_index.hpp"
 #include "perfhist/detail/base/partition.hpp"
 #include "perfhist/detail/base/worker_pool.hpp"
+#include "perfhist/detail/port/evlist_copy.hpp"
 #include "perfhist/detail/snapshot/path.hpp"
 #include "perfhist/detail/snapshot/path_sorter.hpp"
 #include "perfhist/detail/store/ids.hpp"
@@ -14,8 +15,8 @@
 namespace PERFHIST_NAMESPACE::write {
 
 using detail::Arena, detail::IdIndex, detail::Partition, detail::reserve_for_filling;
+using detail::keys_with_few_values, detail::TimeWindows;
 using detail::kPathsAhead, detail::LocationId, detail::Path, detail::PathSorter, detail::to_index;
-using detail::TimeWindows;
 using detail::WorkerPool;
 
 }  // namespace PERFHIST_NAMESPACE::write

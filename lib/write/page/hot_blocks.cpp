@@ -49,7 +49,8 @@ void write_block(Json& json, const DiffOf<BlockHists>& diff, std::uint32_t entry
 }  // namespace
 
 void write_hot_blocks(Json& json, const PageEvent& event, const Scope& scope, FunctionIds& ids) {
-  if (event.view().has_window()) return;  // The time log has no branches.
+  // The time log, which the labels of spans come from too, has no branches.
+  if (event.view().has_window() || scope.kind == Scope::Kind::kLabel) return;
   if (!event.keeps(dimension::blocks) || !std::ranges::all_of(event.events(), &Evsel::has_cycles)) return;
   const ViewOptions view = event.view_of(scope);
   std::vector<BlockHists> sides;

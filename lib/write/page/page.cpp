@@ -108,11 +108,12 @@ class DataWriter {
   }
 
   void write_scope(const PageEvent& event, const Scope& scope) {
-    constexpr std::array kKinds = {"all", "command", "thread"};
+    constexpr std::array kKinds = {"all", "command", "thread", "label"};
     json_.begin_object();
     json_.key("name").string(
         printable(scope.tid >= 0 ? fmt::format("{} ({})", scope.name, scope.tid) : scope.name));
     json_.key("kind").string(kKinds.at(static_cast<std::size_t>(scope.kind)));
+    if (scope.kind == Scope::Kind::kLabel) json_.key("key").string(printable(scope.key));
     json_.key("bases").begin_array();
     for (const double base : scope.bases) json_.real(base);
     json_.end_array();

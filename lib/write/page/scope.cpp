@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "analysis/base/views.hpp"
+#include "write/page/core.hpp"
 #include "write/page/verdict_section.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
@@ -30,6 +31,60 @@ PageEvent::PageEvent(const Page& page, const EventSet& events)
   scopes_.push_back(std::move(all));
   if (has_commands) nr_unlisted_commands = add_scopes(Scope::Kind::kCommand, sides);
   if (has_threads) nr_unlisted_threads = add_scopes(Scope::Kind::kThread, sides);
+  if (keeps(dimension::labels) && page.verdict == nullptr) add_label_scopes();
+}
+
+void PageEvent::add_label_scopes() {
+  constexpr std::size_t kMostKeys = 8;  // Each splits the paths further.
+  std::vector<std::string> keys;
+  for (const Evsel* side : events_) {
+    for (std::string& key : keys_with_few_values(*side)) {
+      // A list of sort keys could not hold it.
+      const bool is_plain = !key.empty() && key.find_first_of(", \t\n{}") == key.npos;
+      if (is_plain && key != span_label::within && std::ranges::count(keys, key) == 0)
+        keys.push_back(std::move(key));
+    }
+  }
+  for (const std::string_view first :
+       {span_label::name, span_label::request_name, span_label::request_speed}) {
+    if (const auto found = std::ranges::find(keys, first); found != keys.end())
+      std::rotate(keys.begin(), found, found + 1);
+  }
+  std::vector<Scope> before;
+  for (const std::string& key : std::span(keys).first(std::min(keys.size(), 2 * kMostKeys))) {
+    std::vector<Scope> own = scopes_of_label(key);
+    const auto are_same = [](const Scope& a, const Scope& b) {
+      return a.name == b.name && a.bases == b.bases;
+    };
+    // Where spans do not nest, their names are those of the requests.
+    if (own.empty() || label_keys_.size() == kMostKeys ||
+        (key == span_label::name && std::ranges::equal(own, before, are_same)))
+      continue;
+    label_keys_.push_back(key);
+    scopes_.insert(scopes_.end(), own.begin(), own.end());
+    before = std::move(own);
+  }
+}
+
+// Its shares are of what the view shows of it. A label that all samples have with one value offers no choice.
+std::vector<Scope> PageEvent::scopes_of_label(const std::string& key) const {
+  const std::vector<Hists> sides = group_by("label:" + key);
+  std::vector<Scope> found;
+  bool has_unlabelled = false;
+  for (std::size_t side = 0; side < sides.size(); ++side) {
+    for (const Hists::Item& entry : sides[side]) {
+      const HistKey value = entry.key();
+      has_unlabelled |= value.unknown;
+      if (value.unknown) continue;
+      auto scope = std::ranges::find(found, value.text, &Scope::name);
+      if (scope == found.end())
+        scope = found.insert(scope, {Scope::Kind::kLabel, std::string(value.text), -1, 1,
+                                     std::vector<double>(sides.size()), key});
+      scope->bases[side] += std::abs(static_cast<double>(entry.self.period));
+    }
+  }
+  if (found.size() == 1 && !has_unlabelled) found.clear();
+  return found;
 }
 
 std::size_t PageEvent::add_scopes(Scope::Kind kind, std::span<const Hists> sides) {

@@ -11,15 +11,17 @@
 
 namespace PERFHIST_NAMESPACE::write {
 
-/// The samples of one event that a reader can choose: all of them, a command's or a thread's.
+/// The samples of one event that a reader can choose: all of them, a command's, a thread's, or those with a
+/// label.
 struct Scope {
-  enum class Kind { kAll, kCommand, kThread };
+  enum class Kind { kAll, kCommand, kThread, kLabel };
 
   Kind kind = Kind::kAll;
   std::string name;
   std::int64_t tid = -1;
   double share = 1;                ///< The largest that it has on any side.
   std::vector<double> bases = {};  ///< By side: what its shares are of.
+  std::string key = {};            ///< Of a label, whose value is `name`.
 };
 
 /// An event of a page, and the view through which all of its figures are made.
@@ -29,8 +31,10 @@ class PageEvent {
 
   const Page& page() const { return page_; }
   const EventSet& events() const { return events_; }
-  /// The first is of all samples. Then come the hottest commands and threads.
+  /// The first is of all samples. Then come the hottest commands and threads, and the labels.
   const std::vector<Scope>& scopes() const { return scopes_; }
+  /// Those that have scopes.
+  const std::vector<std::string>& label_keys() const { return label_keys_; }
   /// The view of all samples.
   const ViewOptions& view() const { return view_; }
   ViewOptions view_of(const Scope& scope) const;
@@ -50,6 +54,8 @@ class PageEvent {
  private:
   /// `sides` have the key comm, and pid too for threads. Returns how many scopes were left out.
   std::size_t add_scopes(Scope::Kind kind, std::span<const Hists> sides);
+  void add_label_scopes();
+  std::vector<Scope> scopes_of_label(const std::string& key) const;
   double base_of(const Scope& scope, std::size_t side) const;
 
   const Page& page_;
@@ -57,6 +63,7 @@ class PageEvent {
   std::uint32_t kept_;
   ViewOptions view_;
   std::vector<Scope> scopes_;
+  std::vector<std::string> label_keys_;
 };
 
 }  // namespace PERFHIST_NAMESPACE::write

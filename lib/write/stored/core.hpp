@@ -9,6 +9,7 @@ using detail::base_name, detail::kKernelName, detail::last_moment, detail::Loade
 using detail::ContextId, detail::DsoId, detail::kNoId, detail::kUnknownDso, detail::LocationId,
     detail::StackId;
 using detail::dso_at_path, detail::hex_digits, detail::PagedVector;
-using detail::OutputRow, detail::WriterPort;
+using detail::EvlistCopy, detail::evsels_of, detail::WantedLabels;
+using detail::IdIndex, detail::OutputRow, detail::WriterPort;
 
 }  // namespace PERFHIST_NAMESPACE::write

@@ -10,11 +10,11 @@ namespace {
 class SharedRows {
  public:
   void add(const OutputRow& row, std::size_t column) {
-    detail::RowId id = find(row);
-    if (id == detail::kNoId) {
+    RowId id = find(row);
+    if (id == kNoId) {
       id = index_.add(hash_of(row), [&] {
         samples_.push_back({row.context, row.stack});
-        return detail::RowId{static_cast<std::uint32_t>(samples_.size() - 1)};
+        return RowId{static_cast<std::uint32_t>(samples_.size() - 1)};
       });
     }
     cells_.push_back({row.weight, column, std::exchange(samples_[to_index(id)].last, cells_.size())});
@@ -48,13 +48,13 @@ class SharedRows {
   };
 
   static std::size_t hash_of(const OutputRow& row) { return absl::HashOf(row.context, row.stack); }
-  detail::RowId find(const OutputRow& row) const {
-    return index_.find(hash_of(row), [&](detail::RowId id) {
+  RowId find(const OutputRow& row) const {
+    return index_.find(hash_of(row), [&](RowId id) {
       return samples_[to_index(id)].context == row.context && samples_[to_index(id)].stack == row.stack;
     });
   }
 
-  detail::IdIndex<detail::RowId> index_;
+  IdIndex<RowId> index_;
   std::vector<Shared> samples_;
   std::vector<Cell> cells_;
   std::size_t nr_left_ = 0;

@@ -13,7 +13,7 @@ namespace {
 
 /// Leaf first. A bare address tells nothing. Nor do the kernel's frames of a wait, but for the first one
 /// outside the scheduler.
-std::vector<std::size_t> telling_frames(const SpikeThread& thread) {
+std::vector<std::size_t> telling_frames(const ThreadPart& thread) {
   std::vector<std::size_t> found;
   bool has_kernel_frame = thread.state == ThreadState::preempted;
   for (std::size_t at = 0; at < thread.path.size(); ++at) {
@@ -29,7 +29,7 @@ std::vector<std::size_t> telling_frames(const SpikeThread& thread) {
 }
 
 /// With the function that it called to wait.
-std::string place_text(const SpikeThread& thread) {
+std::string place_text(const ThreadPart& thread) {
   std::string text = printable(cause_of(thread));
   if (thread.state != ThreadState::blocked || thread.cause == 0 || thread.cause == kNone) return text;
   const Frame& callee = thread.path[thread.cause - 1];
@@ -40,9 +40,9 @@ std::string place_text(const SpikeThread& thread) {
 std::string waiters_text(const Spike& spike) {
   const std::size_t count = spike.threads.size();
   const auto nr_alike = static_cast<std::size_t>(std::ranges::count(
-      spike.threads, cause_of(spike), [](const SpikeThread& each) { return cause_of(each); }));
+      spike.threads, cause_of(spike), [](const ThreadPart& each) { return cause_of(each); }));
   const bool have_one_name =
-      std::ranges::all_of(spike.threads, [&](const SpikeThread& each) { return each.comm == spike.comm; });
+      std::ranges::all_of(spike.threads, [&](const ThreadPart& each) { return each.comm == spike.comm; });
   const std::string who = count == 1      ? thread_text(spike.comm, spike.tid)
                           : have_one_name ? fmt::format("{} {} threads", count, printable(spike.comm))
                                           : fmt::format("{} threads", count);
@@ -58,7 +58,7 @@ std::string thread_text(std::string_view comm, std::int32_t tid) {
                          : "all threads";
 }
 
-std::string path_text(const SpikeThread& thread) {
+std::string path_text(const ThreadPart& thread) {
   constexpr std::size_t kAround = 4, kInnermost = 6;
   const std::vector<std::size_t> frames = telling_frames(thread);
   const auto cause = static_cast<std::size_t>(std::ranges::find(frames, thread.cause) - frames.begin());
@@ -73,7 +73,15 @@ std::string path_text(const SpikeThread& thread) {
   return text;
 }
 
-std::string chain_text(const Spike& spike) {
+std::string waker_text(const ThreadPart& waker) {
+  return fmt::format("{}woken by {}, {}", waker.is_guess ? "probably " : "",
+                     thread_text(waker.comm, waker.tid),
+                     waker.state == ThreadState::unknown
+                         ? "whose state is unknown"
+                         : fmt::format("which was {} in {}", name_of(waker.state), place_text(waker)));
+}
+
+std::string ending_text(Waker ending) {
   // By `Waker`.
   constexpr std::array kEndings = {"until a wake-up that was not recorded",
                                    "",
@@ -81,16 +89,14 @@ std::string chain_text(const Spike& spike) {
                                    "until a device",
                                    "until an interrupt",
                                    "and never woken"};
+  return kEndings.at(static_cast<std::size_t>(ending));
+}
+
+std::string chain_text(const Spike& spike) {
   if (spike.wakers.empty() && !spike.ending) return {};
   std::string text = waiters_text(spike);
-  for (const SpikeThread& waker : spike.wakers) {
-    text += fmt::format(", {}woken by {}, ", waker.is_guess ? "probably " : "",
-                        thread_text(waker.comm, waker.tid));
-    text += waker.state == ThreadState::unknown
-                ? "whose state is unknown"
-                : fmt::format("which was {} in {}", name_of(waker.state), place_text(waker));
-  }
-  return spike.ending ? text + ", " + kEndings.at(static_cast<std::size_t>(*spike.ending)) : text;
+  for (const ThreadPart& waker : spike.wakers) text += ", " + waker_text(waker);
+  return spike.ending ? text + ", " + ending_text(*spike.ending) : text;
 }
 
 }  // namespace PERFHIST_NAMESPACE::write

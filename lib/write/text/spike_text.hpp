@@ -11,7 +11,11 @@ namespace PERFHIST_NAMESPACE::write {
 std::string thread_text(std::string_view comm, std::int32_t tid);
 
 /// The frames that tell, outermost first: those around the cause, and the innermost.
-std::string path_text(const SpikeThread& thread);
+std::string path_text(const ThreadPart& thread);
+
+/// "woken by", the thread, and what it did.
+std::string waker_text(const ThreadPart& waker);
+std::string ending_text(Waker ending);
 
 /// Who waited for whom, in one sentence. Empty unless wake-ups tell that.
 std::string chain_text(const Spike& spike);

@@ -138,7 +138,7 @@ void print_spike(Output& out, const Spike& spike, std::size_t index, const Shown
   }
   print_other_threads(out, spike);
   if (const std::string chain = chain_text(spike); !chain.empty()) out.line("  cause: " + chain);
-  for (const SpikeThread& waker : spike.wakers) {
+  for (const ThreadPart& waker : spike.wakers) {
     out.line(fmt::format("    {} for {}: {}", thread_text(waker.comm, waker.tid),
                          amount_text(waker.period, event), path_text(waker)));
   }

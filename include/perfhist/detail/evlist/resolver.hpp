@@ -33,7 +33,10 @@ struct Preloading {
 class Resolver {
  public:
   Resolver(Store& store, Warnings& warnings, std::unique_ptr<Symbolizer> symbolizer)
-      : store_(store), warnings_(warnings), symbolizer_(std::move(symbolizer)) {}
+      : store_(store), warnings_(warnings), own_symbolizer_(std::move(symbolizer)) {}
+
+  /// For a passing copy of an evlist. Only the original learns that an object has changed.
+  void borrow_symbolizer(const Resolver& original) { symbolizer_ = original.symbolizer_; }
 
   /// After this, `Tables::symbol_at` may be asked about the location.
   const Source& resolve(LocationId id) {
@@ -98,7 +101,7 @@ class Resolver {
 
   Status check_lines() const { return symbolizer_ ? symbolizer_->check_lines() : Status(); }
   /// These may be null.
-  Symbolizer* symbolizer() const { return symbolizer_.get(); }
+  Symbolizer* symbolizer() const { return symbolizer_; }
   ObjectSource* objects() const { return symbolizer_ ? symbolizer_->internal() : nullptr; }
 
   /// Moves the symbolizer's new warnings to the evlist's: ranked by the rows `weighed_by`, or with none in
@@ -114,7 +117,7 @@ class Resolver {
            (location.dso() != kUnknownDso || symbolizer_->names_unmapped());
   }
 
-  Symbolizer* host() const { return objects() != nullptr ? objects()->host() : symbolizer_.get(); }
+  Symbolizer* host() const { return objects() != nullptr ? objects()->host() : symbolizer_; }
 
   /// Where the line and the inlined frames of a location with that symbol are.
   static std::uint64_t place_of(const Location& location, const Source& symbol) {
@@ -144,7 +147,8 @@ class Resolver {
 
   Store& store_;
   Warnings& warnings_;
-  std::unique_ptr<Symbolizer> symbolizer_;
+  std::unique_ptr<Symbolizer> own_symbolizer_;
+  Symbolizer* symbolizer_ = own_symbolizer_.get();
   std::vector<Warning> host_warnings_;
   std::vector<Object*> objects_;       // By their ids, until some may be released.
   std::uint32_t nr_batched_ = 0;       // The locations that `resolve_in_batches` has seen.

@@ -66,7 +66,7 @@ PERFHIST_FUNCTION void Resolver::preload(Resolution resolution, Preloading& prel
 }
 
 PERFHIST_FUNCTION void Resolver::refresh() {
-  if (objects() == nullptr) return;
+  if (objects() == nullptr || !own_symbolizer_) return;
   objects_.clear();
   objects()->release_unused();
   const Tables& tables = store_.tables();

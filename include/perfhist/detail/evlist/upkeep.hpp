@@ -83,6 +83,7 @@ inline void drop_old_history(EvlistState& state) {
   const auto last_to_go = ends.end() - static_cast<std::ptrdiff_t>(nr_spared) - 1;
   std::nth_element(ends.begin(), last_to_go, ends.end());
   log.drop_until(*last_to_go - 1);
+  state.writer.spans()->follow(log);
 }
 
 /// Frees what only faded rows and released ids held, once those are a 16th of all rows and ids. A faded row
@@ -125,8 +126,8 @@ inline void collect_garbage(EvlistState& state) {
   });
 }
 
-/// Drops all rows and the time log. The names of their locations stay, as the next samples will probably need
-/// them again.
+/// Drops all rows, the time log and its spans. The names of their locations stay, as the next samples will
+/// probably need them again.
 inline void drop_rows(EvlistState& state) {
   renew_store(state, [&](const RowTable& rows, Importer& importer, Store&) {
     for (const RowId id : rows.ids()) {
@@ -136,6 +137,10 @@ inline void drop_rows(EvlistState& state) {
     }
     return RowTable();
   });
+  // A span that ends after the last sample may be waiting for its own.
+  const TimeLog& log = state.writer.log();
+  if (state.writer.has_spans())
+    state.writer.spans()->clear_until(log.empty() ? UINT64_MAX : log.newest() + 2);
   state.writer.log().clear();
   state.writer.reset_scale();
   state.info.time = state.info.duration = 0;

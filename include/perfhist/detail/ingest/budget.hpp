@@ -5,6 +5,7 @@
 #include <deque>
 
 #include "perfhist/detail/store/row_table.hpp"
+#include "perfhist/detail/store/span_log.hpp"
 #include "perfhist/detail/store/time_log.hpp"
 
 namespace PERFHIST_NAMESPACE::detail {
@@ -28,14 +29,18 @@ class Budget {
     Store& store_;
   };
 
-  /// A `max_bytes` of 0 is no cap. `log` is null if the evlist keeps none.
-  Budget(Store& store, const std::deque<EvselRows>& events, TimeLog* log, std::uint64_t max_bytes)
-      : store_(store), events_(events), log_(log), max_bytes_(max_bytes) {}
+  /// A `max_bytes` of 0 is no cap. `log` and `spans` are null if the evlist keeps no log.
+  Budget(Store& store, const std::deque<EvselRows>& events, TimeLog* log, SpanLog* spans,
+         std::uint64_t max_bytes)
+      : store_(store), events_(events), log_(log), spans_(spans), max_bytes_(max_bytes) {}
 
   bool is_capped() const { return max_bytes_ != 0; }
   bool is_full() { return is_capped() && is_spent(); }
-  /// Of the store, the rows and the log.
-  std::size_t bytes() const { return bytes_of_rows() + (log_ != nullptr ? log_->bytes() : 0); }
+  /// Of the store, the rows, the log and the spans.
+  std::size_t bytes() const {
+    return bytes_of_rows() +
+           (log_ != nullptr ? log_->bytes() + log_->bytes_of_old_pages() + spans_->bytes() : 0);
+  }
   /// Tells what else the evlist holds, which counts against the cap too.
   void set_other_bytes(std::size_t bytes) { other_bytes_ = bytes; }
 
@@ -67,6 +72,7 @@ class Budget {
   Store& store_;
   const std::deque<EvselRows>& events_;
   TimeLog* log_;
+  SpanLog* spans_;
   std::uint64_t max_bytes_;
   std::size_t other_bytes_ = 0;
   std::size_t next_check_ = 0;

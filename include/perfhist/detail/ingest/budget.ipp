@@ -9,8 +9,10 @@ namespace PERFHIST_NAMESPACE::detail {
 
 [[gnu::noinline]] PERFHIST_FUNCTION void Budget::trim_log() {
   if (log_ == nullptr) return;
-  log_->trim(is_capped() ? max_bytes_ - std::min<std::size_t>(max_bytes_, bytes_promised() + max_bytes_ / 32)
+  log_->trim(is_capped() ? max_bytes_ - std::min<std::size_t>(max_bytes_, bytes_promised() + max_bytes_ / 32 +
+                                                                              spans_->share_of_cap())
                          : SIZE_MAX);
+  spans_->follow(*log_);
 }
 
 PERFHIST_FUNCTION std::size_t Budget::bytes_of_rows() const { return store_.bytes() + sum(&RowTable::bytes); }

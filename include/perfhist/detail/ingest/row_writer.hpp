@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <vector>
 
 #include "perfhist/detail/ingest/budget.hpp"
@@ -42,6 +43,10 @@ class RowWriter {
 
   TimeLog& log() { return log_; }
   const TimeLog& log() const { return log_; }
+
+  /// Null with no time log.
+  SpanLog* spans() const { return spans_.get(); }
+  bool has_spans() const { return spans_ && spans_->is_used(); }
 
   EvselRows& event(std::size_t index) { return events_[index]; }
 
@@ -151,6 +156,7 @@ class RowWriter {
   std::deque<EvselRows> events_;
   TimeLog log_;
   bool keeps_distributions_, keeps_log_, keeps_more_than_sums_;
+  std::unique_ptr<SpanLog> spans_;  // Apart, as other threads write it.
   Budget budget_;
   std::int64_t scale_ = 1;
   std::uint64_t lost_samples_ = 0;

@@ -12,11 +12,12 @@ namespace PERFHIST_NAMESPACE::detail {
 
 PERFHIST_FUNCTION RowWriter::RowWriter(Store& store, const Retention& retention, const EvlistOptions& options)
     : store_(store),
-      log_(options.time_log_duration),
+      log_(options.time_log_duration, options.slowest_requests != 0),
       keeps_distributions_(retention.keeps(dimension::distributions)),
       keeps_log_(retention.keeps(dimension::time_log)),
       keeps_more_than_sums_(keeps_distributions_ || keeps_log_),
-      budget_(store, events_, keeps_log_ ? &log_ : nullptr, options.max_bytes) {}
+      spans_(keeps_log_ ? std::make_unique<SpanLog>(options) : nullptr),
+      budget_(store, events_, keeps_log_ ? &log_ : nullptr, spans_.get(), options.max_bytes) {}
 
 PERFHIST_FUNCTION EvselRows& RowWriter::add_event() {
   const std::uint32_t index = nr_events();

@@ -43,6 +43,8 @@ inline Status merge_events(Evlist& into, const Evlist& from,
   }
   state.writer.log().reserve_for(log);
   include_facts(state, other);
+  if (keeps_log && other.writer.has_spans() && state.retention.keeps(dimension::thread))
+    state.writer.spans()->include(other.writer.spans()->snapshot());
   for (TableMerge& table : merges) table.commit();
   state.writer.log().take(log, other.writer.log().undropped_from());
   state.writer.budget().trim_log();

@@ -18,6 +18,7 @@
 #include "perfhist/detail/ingest/sample_batch.hpp"
 #include "perfhist/detail/port/evsel_matcher.hpp"
 #include "perfhist/detail/port/held_samples.hpp"
+#include "perfhist/detail/port/span_check.hpp"
 #include "perfhist/detail/store/heap_events.hpp"
 #include "perfhist/detail/store/thread_state.hpp"
 #include "perfhist/detail/view/keys/field.hpp"

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "perfhist/detail/base/hex.hpp"
+#include "perfhist/detail/port/evlist_copy.hpp"
 #include "perfhist/detail/snapshot/path_sorter.hpp"
 #include "perfhist/detail/view/keys/frame_key.hpp"
 #include "perfhist/detail/view/keys/key_definition.hpp"

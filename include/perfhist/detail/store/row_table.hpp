@@ -149,6 +149,7 @@ struct EvselTraits {
   bool is_from_perf = false;       ///< Its stacks are those of a perf.data file.
   bool has_moved_callers = false;  ///< Callers' addresses are one less than recorded, even interrupted ones.
   bool is_user_only = false;       ///< The kernel was not sampled.
+  bool has_perf_clock = false;     ///< It was recorded without `-k`, on a clock that programs cannot read.
   bool has_free_unit = false;      ///< A read or a merge made it, so no host counts on its unit.
   bool has_wakeups = false;        ///< They were recorded, even if no thread waited.
   bool is_estimate = false;        ///< Its figures were scaled up from sampled allocations.
@@ -166,6 +167,7 @@ struct EvselTraits {
     is_from_perf |= other.is_from_perf;
     has_moved_callers |= other.has_moved_callers;
     is_user_only |= other.is_user_only;
+    has_perf_clock |= other.has_perf_clock;
     has_wakeups |= other.has_wakeups;
     is_estimate |= other.is_estimate;
     if (program_tid < 0 || (other.program_tid >= 0 && other.program_tid < program_tid))

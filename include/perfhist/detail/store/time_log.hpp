@@ -24,8 +24,10 @@ struct LoggedSample {
 /// Adding takes two steps, as for rows: `reserve` may throw, and `add` then does not.
 class TimeLog {
  public:
-  /// With a `duration`, only samples of the last that many nanoseconds are kept.
-  explicit TimeLog(std::uint64_t duration = 0) : duration_(duration) {}
+  /// With a `duration`, only samples of the last that many nanoseconds are kept. If it
+  /// `sets_aside`, a page that is dropped stays as an old one, until `sift_old_pages` frees it.
+  explicit TimeLog(std::uint64_t duration = 0, bool sets_aside = false)
+      : duration_(duration), sets_aside_(sets_aside) {}
 
   /// Returns whether the log grew.
   bool reserve(std::uint32_t event) {
@@ -55,8 +57,10 @@ class TimeLog {
   /// The same, but it passes over the pages that lie outside the windows.
   template <typename Visit>
   void for_each_near(std::uint32_t event, const TimeWindows& windows, const Visit& visit) const {
-    for (const FullPage& full : full_) {
-      if (full.event == event && windows.overlaps(full.first, full.last)) full.page->for_each(visit);
+    for (const std::vector<FullPage>* pages : {&old_, &full_}) {
+      for (const FullPage& full : *pages) {
+        if (full.event == event && windows.overlaps(full.first, full.last)) full.page->for_each(visit);
+      }
     }
     if (event < open_.size() && open_[event]) open_[event]->for_each(visit);
   }
@@ -68,12 +72,18 @@ class TimeLog {
     const bool has_expired = duration_ != 0 && !empty() && newest_ - oldest_ > duration_;
     return std::max(dropped_until_, has_expired ? newest_ - duration_ : 0);
   }
+  /// The same, but it counts those that have expired and are still in its pages.
+  std::uint64_t stored_from() const { return std::max(cleared_until_, dropped_until_); }
   bool empty() const { return oldest_ > newest_; }
   bool has_event(std::uint32_t event) const {
     return event < open_.size() && open_[event] && open_[event]->size > 0;
   }
   std::uint64_t newest() const { return newest_; }
 
+  std::size_t bytes_of_old_pages() const {
+    return old_.size() * sizeof(Page) + old_.capacity() * sizeof(FullPage);
+  }
+  /// Without the old pages.
   std::size_t bytes() const {
     return (full_.size() + nr_open_) * sizeof(Page) + full_.capacity() * sizeof(FullPage) +
            open_.capacity() * sizeof(void*);
@@ -86,10 +96,23 @@ class TimeLog {
   void drop_until(std::uint64_t time);
   void clear();
 
+  /// Frees the old pages that `is_wanted(first, last, bytes_kept)` refuses, which must not throw. It asks
+  /// only about those since the last call, unless it `asks_again`.
+  template <typename IsWanted>
+  void sift_old_pages(bool asks_again, const IsWanted& is_wanted) {
+    if (asks_again) nr_sifted_ = 0;
+    for (std::size_t at = nr_sifted_; at < old_.size(); ++at) {
+      if (is_wanted(old_[at].first, old_[at].last, nr_sifted_ * sizeof(Page)))
+        std::swap(old_[nr_sifted_++], old_[at]);
+    }
+    old_.erase(old_.begin() + static_cast<std::ptrdiff_t>(nr_sifted_), old_.end());
+  }
+
   /// Gives each sample the row `moved(event, row)`, which must not throw.
   template <typename Moved>
   void move_rows(const Moved& moved) {
     const auto move = [&](Page& page) { page.move_rows([&](RowId row) { return moved(page.event, row); }); };
+    for (const FullPage& full : old_) move(*full.page);
     for (const FullPage& full : full_) move(*full.page);
     for (const std::unique_ptr<Page>& page : open_) {
       if (page) move(*page);
@@ -177,7 +200,12 @@ class TimeLog {
   /// empty. What does not fit stays in `page`, which becomes the open one.
   void take_open(std::uint32_t event, std::unique_ptr<Page>& page);
 
+  void reserve_old_pages(std::size_t nr_more);
+
   std::uint64_t duration_;
+  bool sets_aside_;
+  std::vector<FullPage> old_;  // It has room for all full pages too, so that dropping does not throw.
+  std::size_t nr_sifted_ = 0;
   std::vector<FullPage> full_;               // A heap, with the page that ends first on top.
   std::vector<std::unique_ptr<Page>> open_;  // By event; null until it has a sample.
   std::size_t nr_open_ = 0;

@@ -21,17 +21,24 @@ PERFHIST_FUNCTION void TimeLog::drop_until(std::uint64_t time) {
 PERFHIST_FUNCTION void TimeLog::drop_oldest_page() {
   dropped_until_ = std::max(dropped_until_, full_.front().last + 1);
   std::pop_heap(full_.begin(), full_.end(), ends_later);
+  if (sets_aside_) old_.push_back(std::move(full_.back()));
   full_.pop_back();
 }
 
 PERFHIST_FUNCTION void TimeLog::clear() {
-  TimeLog cleared(duration_);
+  TimeLog cleared(duration_, sets_aside_);
   cleared.cleared_middle_ = empty() ? cleared_middle_ : oldest_ + (newest_ - oldest_) / 2;
   cleared.cleared_until_ = empty() ? cleared_until_ : newest_ + 1;
   *this = std::move(cleared);
 }
 
+PERFHIST_FUNCTION void TimeLog::reserve_old_pages(std::size_t nr_more) {
+  const std::size_t most = old_.size() + full_.size() + nr_more;
+  if (sets_aside_ && old_.capacity() < most) old_.reserve(2 * most);
+}
+
 PERFHIST_FUNCTION void TimeLog::reserve_for(const TimeLog& more) {
+  reserve_old_pages(more.full_.size() + more.nr_open_);
   full_.reserve(full_.size() + more.full_.size() + more.nr_open_);
   open_.resize(std::max(open_.size(), more.open_.size()));
 }
@@ -55,6 +62,7 @@ PERFHIST_FUNCTION void TimeLog::close(std::unique_ptr<Page>& page) {
 
 [[gnu::noinline]] PERFHIST_FUNCTION void TimeLog::add_page(std::uint32_t event) {
   if (event >= open_.size()) open_.resize(event + std::size_t{1});
+  reserve_old_pages(1);
   auto page = std::make_unique<Page>();
   page->event = event;
   open_[event] ? close(open_[event]) : static_cast<void>(++nr_open_);

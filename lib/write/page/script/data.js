@@ -10,7 +10,8 @@
  *
  * @typedef {object} Scope
  * @property {string} name
- * @property {"all" | "command" | "thread"} kind
+ * @property {"all" | "command" | "thread" | "label"} kind
+ * @property {string} [key] Of a label, whose value is `name`.
  * @property {number[]} bases By side: the period that shares are of.
  * @property {Block[]} [blocks]
  * @property {{count: number, percent: number}} [otherBlocks] Those that the page leaves out.
@@ -30,7 +31,8 @@
  * @property {Pair} [unpaired] In percent: the functions that the other side lacks.
  * @property {Scope[]} scopes The first is of all samples.
  * @property {{command: number, thread: number}} nrUnlisted Those that have no scope.
- * @property {number[][]} contexts Each is a side, the scopes of a command and of a thread, and one of `STATES`.
+ * @property {number[][]} contexts Each is a side, the scopes of a command and of a thread, one of `STATES`, and a
+ *   scope for each key of a label. The scope 0 stands for none.
  * @property {Time} [time]
  * @property {string} paths See call_tree.js.
  * @property {number} periodStep
@@ -48,12 +50,22 @@
 
 /** @type {Data} */
 export const data = JSON.parse(document.getElementById("data")?.textContent ?? "");
-/** Whether two sides are shown: two profiles, or a range of time and the rest of its run. */
+/** Whether two sides are shown: two profiles, or a part of one and its rest. */
 export let isDiff = data.sides.length > 1;
-/** @param {boolean} isAgainstRest */
-export const compareWithRest = (isAgainstRest) => (isDiff = isAgainstRest || data.sides.length > 1);
-export const sideNames = () =>
-  data.sides.length > 1 ? { before: "Before", after: "After" } : { before: "Rest", after: "Stretch" };
+let names = { before: "Before", after: "After" };
+/** @param {string | undefined} part What to call the part that is shown against the rest, if one is. */
+export function compareWithRest(part) {
+  isDiff = !!part || data.sides.length > 1;
+  if (part) names = { before: "Rest", after: part };
+}
+export const sideNames = () => names;
+
+/**
+ * @param {number[]} context
+ * @param {number} scope Its index.
+ */
+export const isInScope = ([, command, thread, , ...labels], scope) =>
+  scope === 0 || scope === command || scope === thread || labels.includes(scope);
 export const STATES = ["running", "blocked", "preempted", "unknown"];
 /** The function that stands for the frames that the page leaves out. */
 export const OTHER = 0;

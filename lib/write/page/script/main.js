@@ -20,6 +20,12 @@ import { chooseRange, showRange, showStrip } from "./strip.js";
 /** The graph zooms in until a chosen stream's last frame has a tenth of the width, which is enough for its name. */
 const MAX_WIDTH_RATIO = 10;
 
+const LABEL_TITLES = new Map([
+  ["request.speed", "Requests: the slowest 1%, or the usual"],
+  ["request.name", "Requests by name"],
+  ["span.name", "Spans by name"],
+]);
+
 const prefersDark = matchMedia("(prefers-color-scheme: dark)");
 const searchBox = find("#search", HTMLInputElement);
 const tabButtons = [...document.querySelectorAll("nav button")].filter((tab) => tab instanceof HTMLElement);
@@ -47,7 +53,8 @@ const profileFor = memoized(
     /** @type {PageEvent} */ event,
     /** @type {import("./data.js").Scope} */ scope,
     /** @type {import("./range.js").Range | undefined} */ range,
-  ) => new Profile(event, treeFor(event), scope, range),
+    /** @type {boolean} */ isAgainstRest,
+  ) => new Profile(event, treeFor(event), scope, range, isAgainstRest),
 );
 const showStripOnce = memoized(showStrip);
 const rootFor = memoized((/** @type {Profile} */ profile, /** @type {boolean} */ up) => new Frame(profile, up));
@@ -71,6 +78,12 @@ const listScopesOnce = memoized((/** @type {PageEvent} */ { scopes, nrUnlisted }
       );
     }
     if (options.length > 0) select.append(Object.assign(element("optgroup", "", ...options), { label }));
+  }
+  for (const key of new Set(scopes.flatMap((scope) => scope.key ?? []))) {
+    const options = scopes.flatMap((scope, index) =>
+      scope.key === key ? [new Option(scope.name, String(index))] : [],
+    );
+    select.append(Object.assign(element("optgroup", "", ...options), { label: LABEL_TITLES.get(key) ?? key }));
   }
   select.disabled = scopes.length === 1;
 });
@@ -131,8 +144,10 @@ function render() {
   const event = data.events[Number(state.event)] ?? data.events[0];
   const scope = event.scopes[Number(state.scope)] ?? event.scopes[0];
   const range = rangeFor(event, state.range, state.against);
-  compareWithRest(!!range?.isAgainstRest);
-  const profile = profileFor(event, scope, range);
+  const hasRest = !!range || (scope.kind !== "all" && data.sides.length === 1);
+  const isAgainstRest = hasRest && state.against === "rest";
+  compareWithRest(isAgainstRest ? (range ? "Stretch" : "Chosen") : undefined);
+  const profile = profileFor(event, scope, range, isAgainstRest && !range);
   const { matches, isPattern, error } = state.search ? foundFor(state.search) : {};
   const isOffered = (/** @type {string | undefined} */ name) =>
     TABS.has(name) && (TABS.get(name)?.isOffered?.(profile) ?? true);
@@ -143,6 +158,7 @@ function render() {
   showNoticesOnce(profile);
   showStripOnce(event, treeFor(event), scope);
   if (event.time) showRange(event.time, range);
+  find("label:has(#against)", HTMLElement).hidden = !hasRest;
   for (const selector of ["label:has(#widths)", "label:has(#changes)", "#legend"])
     find(selector, HTMLElement).hidden = !isDiff;
   for (const [side, name] of Object.entries(sideNames()))

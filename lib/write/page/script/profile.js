@@ -1,5 +1,5 @@
 // The figures of one scope. Graph, tables and search all take them from here, so they agree.
-import { addTo, data, isDiff, isZero, OTHER, zero } from "./data.js";
+import { addTo, data, isDiff, isInScope, isZero, OTHER, zero } from "./data.js";
 import { Measure } from "./figures.js";
 import { sideOfSlice } from "./range.js";
 
@@ -20,18 +20,23 @@ export class Profile {
    * @param {import("./call_tree.js").CallTree} tree
    * @param {import("./data.js").Scope} scope
    * @param {import("./range.js").Range} [range]
+   * @param {boolean} [isAgainstRest] The other side is the rest of the samples. For a label, that is those with another
+   *   value of its key, so that slow requests stand against usual ones and not against idle threads.
    */
-  constructor(event, tree, scope, range) {
+  constructor(event, tree, scope, range, isAgainstRest = false) {
     this.range = range;
     this.hasWaits = event.contexts.some(([, , , state]) => state > 0);
     this.tree = tree;
     this.scope = scope;
     this.event = event;
     const index = event.scopes.indexOf(scope);
+    const hasSiblings = !!scope.key && event.scopes.some((other) => other !== scope && other.key === scope.key);
     /** @type {(keyof Pair | undefined)[]} By context: its side, if it is in the scope. */
-    const sides = event.contexts.map(([side, command, thread]) =>
-      index > 0 && index !== command && index !== thread ? undefined : isDiff && side === 0 ? "before" : "after",
-    );
+    const sides = event.contexts.map((context) => {
+      if (isInScope(context, index)) return data.sides.length > 1 && context[0] === 0 ? "before" : "after";
+      const isOther = !hasSiblings || context.slice(4).some((other) => event.scopes[other].key === scope.key);
+      return isAgainstRest && isOther ? "before" : undefined;
+    });
     const { contexts, cellEnds, periods, counts, selfNodes } = tree.paths;
     /** By path: its period on each side, and its count on the last. Outside the scope, they are 0. */
     this.before = new Float64Array(periods.length);
@@ -54,15 +59,16 @@ export class Profile {
         if (side) add(side, path, tree.cells.counts[cell], tree.cells.periods[cell]);
       }
     });
-    if (range) {
-      // Shares are of what the range shows, and what is known only of the whole run is left out.
+    if (range || isAgainstRest) {
+      // Shares are of what is shown, and what is known only of the whole run is left out.
       this.scope = {
         name: scope.name,
         kind: scope.kind,
         bases: [...(isDiff ? [magnitudes.before] : []), magnitudes.after],
       };
       const [[unit], [divisor]] = [event.units, event.divisors];
-      this.event = { ...event, units: [unit, unit], divisors: [divisor, divisor], totals: undefined, unresolved: 0 };
+      const totals = range ? undefined : event.totals;
+      this.event = { ...event, units: [unit, unit], divisors: [divisor, divisor], totals, unresolved: 0 };
     }
     this.measure = new Measure(this.event, this.scope);
     /** By path: the sum of those before it. */

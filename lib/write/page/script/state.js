@@ -7,7 +7,7 @@ export const DEFAULT_ROWS = 100;
 const DEFAULTS = {
   event: "0",
   scope: "0",
-  /** The first and the last slice of time, with a dash between; and "rest" to compare them with the others. */
+  /** The first and the last slice of time, with a dash between; and "rest" to compare them, or the scope, with the others. */
   range: "",
   against: "",
   // Bottom-up, the function that changed is in the first row. Top-down it may be spread over hundreds of frames.

@@ -1,5 +1,5 @@
 // Each busy thread's states over time, with the spikes marked. Dragging across it chooses a range.
-import { STATES } from "./data.js";
+import { isInScope, STATES } from "./data.js";
 import { element, find } from "./dom.js";
 import { counted } from "./figures.js";
 import { rangeText } from "./range.js";
@@ -31,8 +31,9 @@ function lanesOf(event, time, { paths, cells }, scope) {
   const index = event.scopes.indexOf(scope);
   /** @type {Map<number, Lane>} By the scope of its thread, which is 0 for those that have none. */
   const byThread = new Map();
-  const byContext = event.contexts.map(([, command, thread, state]) => {
-    if (index > 0 && index !== command && index !== thread) return undefined;
+  const byContext = event.contexts.map((context) => {
+    if (!isInScope(context, index)) return undefined;
+    const [, , thread, state] = context;
     const lane = byThread.get(thread) ?? {
       name: thread > 0 ? event.scopes[thread].name : event.nrUnlisted.thread > 0 ? "Other threads" : "All",
       running: 0,
@@ -190,5 +191,5 @@ export function showRange(time, range) {
   find("#range", HTMLElement).textContent = range
     ? rangeText(time, range)
     : `${rangeText(time, { first: 1, last: time.nrSlices })}. Drag to choose a range.`;
-  for (const selector of ["label:has(#against)", "#whole"]) find(selector, HTMLElement).hidden = !range;
+  find("#whole", HTMLElement).hidden = !range;
 }

@@ -17,6 +17,7 @@
 #include "perfhist/detail/view/keys/parent.hpp"
 #include "perfhist/detail/view/keys/size.hpp"
 #include "perfhist/detail/view/keys/sort_list.hpp"
+#include "perfhist/detail/view/keys/span.hpp"
 #include "perfhist/detail/view/keys/srcfunc.hpp"
 #include "perfhist/detail/view/keys/srcline.hpp"
 #include "perfhist/detail/view/keys/state.hpp"
@@ -70,8 +71,9 @@ inline constexpr const KeyDefinition* kPerfKeys[] = {&keys::pid,
                                                      &keys::blocked};
 
 /// A prefix selects one of these only if it fits no other key.
-inline constexpr const KeyDefinition* kOwnKeys[] = {&keys::tid,   &keys::tgid,  &keys::symoff, &keys::srcfunc,
-                                                    &keys::state, &keys::label, &keys::field};
+inline constexpr const KeyDefinition* kOwnKeys[] = {&keys::tid,     &keys::tgid,  &keys::symoff,
+                                                    &keys::srcfunc, &keys::state, &keys::label,
+                                                    &keys::field,   &keys::span,  &keys::request};
 
 /// Keys of perf's that we lack, and that would win a prefix there.
 inline constexpr std::string_view kMissingKeys[] = {"transaction", "ipc_null", "addr"};
