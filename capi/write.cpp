@@ -3,6 +3,7 @@
 #include "evlist.hpp"
 #include "options.hpp"
 #include "perfhist/runs.hpp"
+#include "perfhist/text.hpp"
 
 using namespace perfhist;
 using namespace perfhist::capi;
@@ -20,9 +21,9 @@ using WriteCallback = int (*)(void*, const void*, size_t);
 ph_write_opts checked(const ph_write_opts* opts) {
   const ph_write_opts given = options(opts, "opts");
   constexpr std::uint32_t kRetired = 0x8000;
-  known_bits(given.flags, (2 * PH_WRITE_TIMES - 1) & ~kRetired, "opts->flags");
+  known_bits(given.flags, (2 * PH_WRITE_SHORT_NAMES - 1) & ~kRetired, "opts->flags");
   known_bits(given.reserved, 0, "opts->reserved");
-  known_value(given.subject, PH_SUBJECT_REQUESTS, "opts->subject");
+  known_value(given.subject, PH_SUBJECT_SUMMARY, "opts->subject");
   return given;
 }
 
@@ -53,6 +54,7 @@ Subject to_subject(std::uint32_t subject) {
     case PH_SUBJECT_ASSEMBLY: return Subject::assembly;
     case PH_SUBJECT_TIMELINE: return Subject::timeline;
     case PH_SUBJECT_REQUESTS: return Subject::requests;
+    case PH_SUBJECT_SUMMARY: return Subject::summary;
     default: return Subject::entries;
   }
 }
@@ -79,7 +81,10 @@ ReportOptions to_report_options(const ph_write_opts& given, void* ctx) {
                        .preamble = !has(PH_WRITE_NO_PREAMBLE),
                        .timeline = to_timeline_options(given.timeline),
                        .warn = to_warn(given, ctx),
-                       .requests = to_requests_options(given.requests)};
+                       .requests = to_requests_options(given.requests),
+                       .name_width = flag_if(has(PH_WRITE_SHORT_NAMES), kShortNameWidth)};
+  if (given.max_bytes != 0)
+    report.max_bytes = static_cast<std::uint32_t>(std::min<std::uint64_t>(given.max_bytes, UINT32_MAX));
   if (given.call_graph != nullptr) check(report.call_graph.apply(given.call_graph));
   if (given.max_entries != 0)
     report.max_entries =

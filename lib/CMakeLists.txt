@@ -1,6 +1,7 @@
 perfhist_sources(sources arch/*.cpp unwind/*.cpp self/*.cpp read/*.cpp analysis/waits/*.cpp analysis/timeline/*.cpp
                   analysis/requests/*.cpp write/stored/*.cpp write/write.cpp)
-perfhist_sources(report_sources analysis/base/*.cpp analysis/lines/*.cpp analysis/verdict/*.cpp write/*.cpp)
+perfhist_sources(report_sources analysis/base/*.cpp analysis/lines/*.cpp analysis/summary/*.cpp
+                 analysis/verdict/*.cpp write/*.cpp)
 perfhist_sources(json_sources read/json/*.cpp)
 list(REMOVE_ITEM sources ${json_sources})
 list(APPEND report_sources ${json_sources})

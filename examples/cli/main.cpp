@@ -11,8 +11,8 @@ int main(int argc, char** argv) {
   std::signal(SIGPIPE, SIG_IGN);
   try {
     const cli::Command commands[] = {
-        cli::report_command(),   cli::streams_command(),  cli::annotate_command(),
-        cli::timeline_command(), cli::requests_command(), cli::top_command(),
+        cli::run_command(),      cli::summary_command(),  cli::report_command(),   cli::streams_command(),
+        cli::annotate_command(), cli::timeline_command(), cli::requests_command(), cli::top_command(),
         cli::diff_command(),     cli::compare_command(),  cli::export_command(),
     };
     const cli::Command* command = cli::parse_command_line(argc, argv, commands);

@@ -165,7 +165,7 @@ int is_collector(void* (*function)(void*)) {
  * Returns 1 for an answer, 0 if there is nothing to ask, and -1 if its patience ends. */
 static int ask(int wanted, int patience_ms) {
   /* A script may start thousands of processes, and most have no samples. */
-  if (profiler.progress() == 0 && !has_part && !is_first_process) wanted &= STOP;
+  if (profiler.progress() == 0 && !has_part) wanted &= is_first_process ? ~SAVE_PART : STOP;
   clockid_t clock = 0;
   if (wanted == 0 || getpid() != owner || pthread_getcpuclockid(collector, &clock) != 0) return 0;
   sigset_t all, before;

@@ -896,7 +896,8 @@ enum ph_write_subject {
   PH_SUBJECT_LINES = 4,   /**< The hot lines of functions, or with a baseline their costs before and after. */
   PH_SUBJECT_ASSEMBLY = 5, /**< Their instructions. In JSON these two subjects are the same. */
   PH_SUBJECT_TIMELINE = 6, /**< One event's activity and spikes. */
-  PH_SUBJECT_REQUESTS = 7  /**< Why the slow requests are slow. */
+  PH_SUBJECT_REQUESTS = 7, /**< Why the slow requests are slow. */
+  PH_SUBJECT_SUMMARY = 8   /**< What matters, on one screen. The format "summary" is its text. */
 };
 
 /** Most of these are flags of `perf report`, and without them its defaults hold. */
@@ -920,8 +921,9 @@ enum ph_write_flags {
   PH_WRITE_ADDRESSES = 0x4000,
   /** A verdict by a sequential test: add pairs of runs for as long as there is too little evidence. */
   PH_WRITE_SEQUENTIAL = 0x10000,
-  PH_WRITE_LAST_RUNS = 0x20000, /**< The same test, when no more runs will come. */
-  PH_WRITE_TIMES = 0x40000      /**< In OTLP, the time of each sample. It needs PH_EVLIST_TIME_LOG. */
+  PH_WRITE_LAST_RUNS = 0x20000,  /**< The same test, when no more runs will come. */
+  PH_WRITE_TIMES = 0x40000,      /**< In OTLP, the time of each sample. It needs PH_EVLIST_TIME_LOG. */
+  PH_WRITE_SHORT_NAMES = 0x80000 /**< In the text of entries, trees and streams. */
 };
 
 enum ph_write_side_flags {
@@ -960,7 +962,7 @@ enum ph_verdict {
 struct ph_write_opts {
   size_t sz;
   /** A profile: "pprof", which is gzipped and the default, "otlp" or "folded". A report: "text", "json",
-   * "html", or for a verdict also "markdown". */
+   * "html", "summary", or for a verdict also "markdown". */
   const char* format;
   /** The name of the one event to write. With NULL folded text has the default or first, and the rest all.
    *  An event with no samples gives an empty report, but no verdict. */
@@ -1010,8 +1012,9 @@ struct ph_write_opts {
   const struct ph_timeline_opts* timeline; /**< For a timeline. Its `view` is ignored too. */
   const char* service;                     /**< OTLP's `service.name`. NULL means the program's name. */
   const struct ph_requests_opts* requests; /**< For requests. Its `view` and `event` are ignored too. */
-  const struct ph_view_opts*
-      side_view; /**< For the evlist alone, as the `view` of another side is for that. */
+  /** For the evlist alone, as the `view` of another side is for that. */
+  const struct ph_view_opts* side_view;
+  uint64_t max_bytes; /**< Of a summary's text. 0 means 4000, and the least is 256. */
 };
 
 /** Writes a report, or a profile that needs no binaries, a piece for each call of `write`. This resolves
@@ -1708,7 +1711,7 @@ struct ph_span {
   uint64_t start; /**< In nanoseconds, on the samples' clock. */
   uint64_t end;   /**< Exclusive. */
   /** Spans with one id are one request. With 0, it belongs to the request of the span that it lies in on its
-   *  thread, or else is a request by itself. */
+   * thread, or to the only one that lies in it, or else is a request by itself. */
   uint64_t request;
   int32_t tid; /**< As in the samples' contexts. */
   uint32_t reserved;

@@ -27,6 +27,7 @@ enum class Subject : std::uint8_t {
   assembly,  ///< Their instructions.
   timeline,  ///< What each thread did over time, and the spikes.
   requests,  ///< Why the slow requests are slow.
+  summary,   ///< What matters, on one screen.
 };
 
 /// How an entry's callchains are shown: perf's -g.
@@ -68,8 +69,8 @@ struct ReportOptions {
   bool formula = false;  ///< In a diff.
 
   double percent_limit = 0;
-  std::optional<std::uint32_t> max_entries =
-      {};  ///< By default all entries, five streams, or in text 20 names of requests.
+  /// By default all entries, five streams, or in text 20 names of requests.
+  std::optional<std::uint32_t> max_entries = {};
   /// Whether events are shown side by side. By default those of a recorded group are.
   std::optional<bool> group = {};
   std::uint32_t group_order = 0;  ///< The member that orders a group's rows.
@@ -86,8 +87,11 @@ struct ReportOptions {
   TimelineOptions timeline = {};
 
   Warn warn = {};  ///< With none, warnings join those of the evlist; in a diff, of the second.
-  std::optional<RequestsOptions> requests =
-      {};  ///< Its `view` and `event` are ignored, in favour of the report's.
+  /// Its `view` and `event` are ignored, in favour of the report's.
+  std::optional<RequestsOptions> requests = {};
+  std::uint32_t max_bytes = 4000;  ///< Of a summary's text; at least 256.
+  /// Unless 0, the text of entries, trees and streams has short names of at most so many columns.
+  std::uint32_t name_width = 0;
 };
 
 }  // namespace PERFHIST_NAMESPACE

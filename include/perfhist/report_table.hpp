@@ -43,6 +43,7 @@ class ReportTable {
     std::vector<SortKey> keys = {};
     /// Those that reach the percent limit. They are numbered depth first, so this ascends.
     std::vector<std::uint32_t> entries = {};
+    std::string unit = {};  ///< Of `visible`. A group and a diff have none.
   };
 
   /// An entry's callchains: a group's are its leader's, and a diff's are a tree of changes.

@@ -15,7 +15,7 @@ struct Span {
   std::uint64_t end = 0;    ///< Exclusive.
   std::int32_t tid = 0;     ///< As in the samples' contexts.
   /// Spans with one id are one request. With 0, it belongs to the request of the span that it lies in on its
-  /// thread, or else is a request by itself.
+  /// thread, or to the only one that lies in it, or else is a request by itself.
   std::uint64_t request = 0;
   std::span<const Label> labels = {};  ///< With the name, they may take `kMaxNameLength` bytes.
 };

@@ -2,6 +2,7 @@
 // Names in a profile are untrusted, so all that is returned here is safe for a terminal.
 #pragma once
 #include <cstddef>
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -23,6 +24,14 @@ std::size_t character_length(std::string_view text);
 
 /// A JSON string in ASCII, with its quotes. Bytes that are not UTF-8 become U+FFFD.
 std::string json_string(std::string_view text);
+
+inline constexpr std::size_t kShortNameWidth = 60;
+
+/// A function's name as `std::vector<…>::push_back`, within `width` columns. Its own name is the last to go.
+std::string short_name(std::string_view name, std::size_t width = kShortNameWidth);
+
+/// Times and bytes get their units, and anything else is a bare number. `unit` is an event's.
+std::string period_text(std::int64_t period, std::string_view unit);
 
 /// A frame of a stream. `frame_key` is what it was compared by.
 std::string to_text(const Frame& frame, FrameKey frame_key);

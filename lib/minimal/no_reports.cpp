@@ -17,6 +17,7 @@ Status no_reports() {
 }  // namespace
 
 void write_text(const Job& /*job*/) { must(no_reports()); }
+void write_summary(const Job& /*job*/) { must(no_reports()); }
 void write_json(const Job& /*job*/) { must(no_reports()); }
 void write_html(const Job& /*job*/) { must(no_reports()); }
 void write_verdict_text(const VerdictJob& /*job*/) { must(no_reports()); }

@@ -44,6 +44,7 @@ void write_pprof(const Job& job);
 void write_otlp(const Job& job);
 void write_folded(const Job& job);
 void write_text(const Job& job);
+void write_summary(const Job& job);
 void write_json(const Job& job);
 void write_html(const Job& job);
 

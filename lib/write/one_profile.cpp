@@ -89,7 +89,8 @@ void report_streams(Output& out, const ReportSettings& settings, const ShownProf
     print_losses(out, profile);
   for (Evsel* event : events) {
     const EvselStreams& streams = found.evsels[event->index()];
-    is_folded ? print_folded(out, streams, view) : print_streams(out, streams, view, !settings.quiet);
+    is_folded ? print_folded(out, streams, view)
+              : print_streams(out, streams, view, !settings.quiet, settings.callchain.names.get());
   }
 }
 

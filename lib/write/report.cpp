@@ -6,6 +6,7 @@
 #include "write/model/idle_threads.hpp"
 #include "write/one_profile.hpp"
 #include "write/page/page.hpp"
+#include "write/summary/summary_report.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 namespace {
@@ -58,6 +59,7 @@ class ReportWriter {
     if (settings_.subject == Subject::timeline)
       throw UsageError("a timeline is text or json, of one profile");
     if (settings_.subject == Subject::requests) throw UsageError("requests are text or json, of one profile");
+    if (settings_.subject == Subject::summary) throw UsageError("a summary is text or json, of one profile");
   }
   [[noreturn]] static void refuse_third_side() {
     throw UsageError("a page, or a diff of streams, compares two profiles");
@@ -72,6 +74,7 @@ class ReportWriter {
     if (is_annotation()) return report_annotation(out, settings_, profile);
     if (settings_.subject == Subject::timeline) return report_timeline(out, settings_, profile);
     if (settings_.subject == Subject::requests) return report_requests(out, settings_, profile);
+    if (settings_.subject == Subject::summary) return report_summary(out, settings_, profile);
     if (settings_.subject == Subject::blocks) return report_blocks(out, settings_, profile);
     if (settings_.subject == Subject::streams) return report_streams(out, settings_, profile);
     report_entries(out, settings_, profile);
@@ -113,6 +116,11 @@ class ReportWriter {
 }  // namespace
 
 void write_text(const Job& job) { ReportWriter(job).write_text(); }
+void write_summary(const Job& job) {
+  WriteOptions options = job.options;
+  options.report.subject = Subject::summary;
+  write_text({job.profiles, options, job.sink});
+}
 void write_json(const Job& job) { ReportWriter(job).write_json(); }
 void write_html(const Job& job) { ReportWriter(job).write_html(); }
 

@@ -82,6 +82,7 @@ ReportPlan plan_subject(const ReportSettings& settings) {
                          settings.branch_stack != false ? dimension::histories : 0);
     case Subject::timeline: return plan_timeline(settings);
     case Subject::requests:
+    case Subject::summary:
       return plan_stacks(view_by(settings.view, FrameKey::function),
                          dimension::time_log | dimension::comm | dimension::thread | dimension::labels);
     default: return plan_stacks(view_by(settings.view, FrameKey::function), dimension::blocks);
@@ -95,7 +96,9 @@ ReportPlan plan_one(const WriteOptions& options) {
                                          dimension::cpu | (options.times ? dimension::time_log : 0));
   if (content == Content::stacks) return plan_stacks(options.view, 0);
   if (content == Content::page) return plan_page(options.view, dimension::time_log);
-  return plan_subject(ReportSettings(options.view, options.report, false));
+  ReportSettings settings(options.view, options.report, false);
+  if (options.format == "summary") settings.subject = Subject::summary;
+  return plan_subject(settings);
 }
 
 ReportPlan plan_several(const WriteOptions& options) {

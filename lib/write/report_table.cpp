@@ -52,7 +52,7 @@ class LaidOutTable : public ReportTable {
   std::string frame_text(const Frame& frame) const final {
     std::string text;
     append_frame(text, settings_.callchain.shows_changes ? shown_by_name(frame) : frame,
-                 settings_.callchain.key);
+                 settings_.callchain.key, settings_.callchain.names.get());
     return text;
   }
 
@@ -89,12 +89,12 @@ class TableOfEvents final : public LaidOutTable {
  public:
   TableOfEvents(const ReportSettings& given, const Recorded& recorded, const Events& members)
       : LaidOutTable(given), view_(settings(), recorded), listing_(view_, members) {
-    lay_out(
-        {.name = listing_.name(),
-         .visible = listing_.total(true),
-         .style = style_of(view_),
-         .entries = view_.shown_entries(listing_, [this](std::uint32_t entry) { return percent(entry); })},
-        listing_.hists(), columns_of(listing_, view_));
+    lay_out({.name = listing_.name(),
+             .visible = listing_.total(true),
+             .style = style_of(view_),
+             .entries = view_.shown_entries(listing_, [this](std::uint32_t entry) { return percent(entry); }),
+             .unit = members.size() == 1 ? listing_.unit(0) : ""},
+            listing_.hists(), columns_of(listing_, view_));
   }
 
   HistPlace place(std::uint32_t entry) const override { return listing_.place(entry); }

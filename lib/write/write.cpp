@@ -16,6 +16,7 @@ const Format& find_format(std::string_view name) {
       {"text", Content::subject, write_text, write_text, write_verdict_text},
       {"json", Content::subject, write_json, write_json, write_verdict_json},
       {"html", Content::page, write_html, write_html, write_verdict_html},
+      {"summary", Content::subject, write_summary, nullptr, nullptr},
       {"markdown", Content::subject, nullptr, nullptr, write_verdict_markdown},
   };
   const auto* found = std::ranges::find(kFormats, name, &Format::name);
@@ -29,7 +30,7 @@ const Format& format_of(const WriteOptions& options, bool is_diff) {
   const Format& format = find_format(options.format);
   if (format.write_one == nullptr) throw UsageError("only a verdict can be written as " + options.format);
   if (is_diff && format.write_diff == nullptr)
-    throw UsageError("a diff needs a report's format, such as text");
+    throw UsageError("a diff needs a report's format: text, json or html");
   return format;
 }
 

@@ -140,6 +140,10 @@ class HeapProfiler(ProgramCase):
             environment = self.environment(preload=f"{profiler} libtcmalloc.so.4")
             self.assertEqual(self.tool("bash", "-c", script, env=environment).split(), ["shared"] * 2)
 
+    def test_an_exec_before_any_sample_is_quiet(self):
+        done = run("sh", "-c", "exec /bin/true", env=self.environment(PERFHIST_HEAP_INTERVAL=str(1 << 40)))
+        self.assertEqual((done.returncode, done.stderr), (0, ""))
+
     def test_forks_and_an_exec(self):
         self.tool(self.compile(FAMILY, "-fno-builtin"), env=self.environment(), timeout=60)
         own = "-S", "inherited,in_child,after_exec"

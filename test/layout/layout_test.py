@@ -32,9 +32,9 @@ LIBRARY_LAYERS = [
     *folders("lib", "compiled syntax codec arch unwind self objects/base objects/elf objects/go objects/jit "
                     "objects/dwarf objects/find objects/kernel objects"),
     *folders("lib/read", "base records trace machine events wall perf pprof otlp json script stacks ."),
-    *folders("lib/analysis", "base annotate lines waits timeline requests verdict"),
+    *folders("lib/analysis", "base annotate lines waits timeline requests summary verdict"),
     ["lib/write/base", "lib/write/format.hpp"],
-    *folders("lib/write", "stored model text json diff annotate page ."),
+    *folders("lib/write", "stored model text json diff annotate summary page ."),
     ["lib/minimal"],
     ["capi", "capi/boundary", f"{CORE}/perfhist.h"],
 ]

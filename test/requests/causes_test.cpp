@@ -1,4 +1,5 @@
 // Made-up servers, which are sampled as a timer would, and whose true times are known.
+#include <algorithm>
 #include <map>
 #include <random>
 #include <string>
@@ -144,6 +145,38 @@ TEST_CASE("two rare paths through one helper are two causes, and a shared functi
   CHECK(std::tuple(above.median, above.p99, above.worst, above.nr_slow) ==
         std::tuple(kMs, kMs, 31 * kMs, 10));
   CHECK(causes_of(above) == std::map<std::string, double>{{"rehash", 30}});
+}
+
+TEST_CASE("a caller that all requests pass through unsampled is not named", "[requests]") {
+  Server server;
+  for (int count = 0; count < 1000; ++count) {
+    server.span("get", 0, [&] {
+      server.run({"render", "spin"}, kMs);
+      if (count % 100 == 0) server.run({"stage", "dispatch", "rare", "spin"}, 20 * kMs);
+    });
+  }
+  CHECK(causes_of(server.group()) == std::map<std::string, double>{{"rare", 20}});
+  CHECK(causes_of(server.group({.view = {.filters = {{FilterKind::focus, "rare"}}, .hide = "spin"}})) ==
+        std::map<std::string, double>{{"rare", 20}});
+}
+
+TEST_CASE("a batch is kept and dropped by its requests, in any order", "[requests]") {
+  Evlist evlist({.max_bytes = 1 << 20, .time_log = true, .slowest_requests = 1});
+  std::vector<Span> spans;
+  for (const std::int32_t tid : {1, 2}) {
+    for (std::uint64_t id = 1; id <= 4000; ++id) {
+      const std::uint64_t start = id * kMs + (tid == 1 ? 0 : id == 5 ? 100 * kMs : kUs);
+      spans.push_back({tid == 1 ? "get" : "reply", start, start + kUs, tid, id});
+    }
+  }
+  REQUIRE(evlist.add_spans(spans).ok());
+  const Span later[] = {{"get", 5000 * kMs, 5002 * kMs, 1}, {"query", 5000 * kMs, 5001 * kMs, 1, 9999}};
+  REQUIRE(evlist.add_spans(later).ok());
+  const Requests requests = *create_requests(evlist);
+  CHECK(std::ranges::count(requests.groups, false, &RequestGroup::is_inner) == 1);
+  CHECK(std::tuple(requests.groups[0].median, requests.groups[0].worst) ==
+        std::tuple(2 * kUs, 100 * kMs + kUs));
+  CHECK(requests.groups[0].count > 1000);
 }
 
 TEST_CASE("a wait goes on to the thread that ends it, unless that only lacked a CPU", "[requests]") {

@@ -54,6 +54,8 @@ class Spans(ProgramCase):
                          [["-94.59%", "render"], ["+54.05%", "cache_get"], ["+40.54%", "regex"]])
         self.output("export", *spans, "--to", "pprof", "-o", "out.pb.gz")
         self.assertEqual(self.paths("-i", "out.pb.gz", "--request", "150"), {"main;regex": 30e6, "main;render": 2e6})
+        self.assertEqual(self.periods("request", "-i", "out.pb.gz", "--span", "<b>get"), {"<b>get": 470e6})
+        self.assertIn("no sample is in a span", self.warnings("--request", "150"))
 
     def test_every_way_to_write_the_file_gives_the_same(self):
         expected = self.requests()

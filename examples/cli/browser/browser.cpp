@@ -14,7 +14,7 @@ namespace {
 /// These take a new snapshot, so a run of one of them is taken as one step.
 bool is_costly(int key) {
   return key == kBackTab ||
-         (key > 0 && std::string_view("cGywFktdf\t").find(static_cast<char>(key)) != std::string_view::npos);
+         (key > 0 && std::string_view("cGywnFktdf\t").find(static_cast<char>(key)) != std::string_view::npos);
 }
 
 }  // namespace
@@ -40,7 +40,13 @@ Browser::Browser(Browsed subject) : subject_(std::move(subject)), choices_(subje
 }
 
 void Browser::load(const Place& place) {
+  // The figures, the command and the object take this many columns.
+  constexpr int kBeforeName = 68, kLeast = 32, kMost = 90;
   choices_.apply(subject_.options);
+  subject_.options.report.name_width =
+      choices_.whole_names
+          ? 0
+          : static_cast<std::uint32_t>(std::clamp(screen_.width() - kBeforeName, kLeast, kMost));
   Opened opened = subject_.open(choices_);
   viewport_.show(std::move(opened.outline), place);
   nr_tables_ = opened.nr_tables;
@@ -258,6 +264,7 @@ bool Browser::choose(int key, std::size_t times) {
       break;
     case 'y': change([](Choices& c) { c.hierarchy = !c.hierarchy; }); break;
     case 'w': change([](Choices& c) { c.streams = !c.streams; }); break;
+    case 'n': change([](Choices& c) { c.whole_names = !c.whole_names; }); break;
     case 'F': change([](Choices& c) { c.relative = !c.relative; }); break;
     case '\t':
     case kBackTab:

@@ -41,7 +41,7 @@ struct Choices {
   double percent_limit;
   std::size_t table = 0;  ///< Which event or group.
   bool hierarchy, relative;
-  bool streams = false;
+  bool streams = false, whole_names = false;
 };
 
 }  // namespace cli

@@ -70,7 +70,7 @@ inline Sheet help_sheet() {
            "Escape          Undo the last zoom or filter, or else the limit",
            "o               Sort keys, such as comm,sym",
            "c G y           Count children, or not; callers or callees first; hierarchy",
-           "w               Hot streams",
+           "w n             Hot streams; whole names, or short ones",
            "Tab Shift-Tab   The next or previous event",
            "F               Shares of all samples, or of those shown",
            "L               Hide entries under a percentage",

@@ -58,9 +58,9 @@ class Outline {
 std::unique_ptr<Outline> table_outline(std::unique_ptr<const ReportTable> table,
                                        std::span<const Profile> profiles);
 std::unique_ptr<Outline> streams_outline(Evlist& evlist, const Evsel& event, const ViewOptions& view,
-                                         double percent_limit);
+                                         const ReportOptions& options);
 
 /// The title, worded as in perf's browser. `total` is in whole units.
-std::string outline_title(std::string_view event, const Weight& total);
+std::string outline_title(std::string_view event, const Weight& total, std::string_view unit);
 
 }  // namespace cli

@@ -11,11 +11,14 @@ namespace {
 
 class StreamsOutline : public Outline {
  public:
-  StreamsOutline(EvselStreams found, FrameKey frame_key, double percent_limit)
-      : found_(std::move(found)), frame_key_(frame_key), percent_limit_(percent_limit) {}
+  StreamsOutline(EvselStreams found, FrameKey frame_key, const ReportOptions& options)
+      : found_(std::move(found)),
+        frame_key_(frame_key),
+        percent_limit_(options.percent_limit),
+        name_width_(options.name_width) {}
 
   std::string title() const override {
-    return outline_title(found_.name, unscaled(found_.totals.visible, found_.totals.scale));
+    return outline_title(found_.name, unscaled(found_.totals.visible, found_.totals.scale), found_.unit);
   }
 
   std::string header() const override {
@@ -46,11 +49,11 @@ class StreamsOutline : public Outline {
     const Stream& stream = found_.streams[line.entry];
     if (line.frame != kNone) {
       const Frame frame = stream.frame(line.frame);
-      return fmt::format("{:24}{}  ({})", "", to_text(frame, frame_key_), printable(frame.dso));
+      return fmt::format("{:24}{}  ({})", "", text_of(frame), printable(frame.dso));
     }
     std::string summary;
     for (std::uint32_t depth = 0; depth < stream.nr_frames() && summary.size() < kLongestSummary; ++depth)
-      summary.append(depth > 0 ? " < " : "").append(to_text(stream.frame(depth), frame_key_));
+      summary.append(depth > 0 ? " < " : "").append(text_of(stream.frame(depth)));
     return fmt::format("{} {:7.2f}% {:9}  {}", mark, percent_of(stream),
                        unscaled(stream.weight().count, found_.totals.scale), summary);
   }
@@ -60,21 +63,27 @@ class StreamsOutline : public Outline {
   }
 
  private:
+  std::string text_of(Frame frame) const {
+    const std::string name =
+        name_width_ != 0 ? short_name(frame.function, name_width_) : std::string(frame.function);
+    frame.function = name;
+    return to_text(frame, frame_key_);
+  }
   double percent_of(const Stream& stream) const { return 100 * found_.totals.share(stream.weight().period); }
 
   EvselStreams found_;
   FrameKey frame_key_;
   double percent_limit_;
+  std::uint32_t name_width_;
 };
 
 }  // namespace
 
 std::unique_ptr<Outline> streams_outline(Evlist& evlist, const Evsel& event, const ViewOptions& view,
-                                         double percent_limit) {
+                                         const ReportOptions& options) {
   constexpr std::size_t kMostStreams = 200;
   EvlistStreams all = take(create_streams(evlist, kMostStreams, view));
-  return std::make_unique<StreamsOutline>(std::move(all.evsels[event.index()]), view.frame_key,
-                                          percent_limit);
+  return std::make_unique<StreamsOutline>(std::move(all.evsels[event.index()]), view.frame_key, options);
 }
 
 }  // namespace cli

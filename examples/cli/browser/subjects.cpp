@@ -43,7 +43,7 @@ std::unique_ptr<Outline> streams_of(const Listed& listed, Evlist& evlist, const 
   view.frame_key = call_graph.frame_key.value_or(view.frame_key);
   view.table = call_graph.branches ? Table::histories : Table::samples;
   show_inlines_if_unwound(view, listed.events);
-  return streams_outline(evlist, *listed.events[0], view, options.report.percent_limit);
+  return streams_outline(evlist, *listed.events[0], view, options.report);
 }
 
 }  // namespace

@@ -18,7 +18,7 @@ class TableOutline final : public Outline {
         title_(summary_.unpaired
                    ? printable(fmt::format("'{}' of {}: {} {}", summary_.name, profiles[summary_.side].name,
                                            to_text(*summary_.unpaired), profiles[0].name))
-                   : outline_title(summary_.name, summary_.visible)) {}
+                   : outline_title(summary_.name, summary_.visible, summary_.unit)) {}
 
   std::string title() const override { return title_; }
   std::string header() const override { return "  " + table_->header_text(); }
@@ -110,8 +110,9 @@ class TableOutline final : public Outline {
 
 }  // namespace
 
-std::string outline_title(std::string_view event, const Weight& total) {
-  return fmt::format("Samples: {} of '{}', Event count: {}", total.count, printable(event), total.period);
+std::string outline_title(std::string_view event, const Weight& total, std::string_view unit) {
+  return fmt::format("Samples: {} of '{}', Event count: {}", total.count, printable(event),
+                     period_text(total.period, unit));
 }
 
 std::unique_ptr<Outline> table_outline(std::unique_ptr<const ReportTable> table,

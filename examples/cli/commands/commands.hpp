@@ -4,6 +4,8 @@
 
 namespace cli {
 
+Command run_command();
+Command summary_command();
 Command report_command();
 Command streams_command();
 Command annotate_command();

@@ -16,7 +16,7 @@ namespace cli {
 namespace {
 
 constexpr const char* kExamples = R"(Examples:
-  perf record -g ./program      Record, then:
+  perfhist run -- ./program     Record it, and say why it is slow. Then:
   perfhist report               Where the time goes, with call graphs
   perfhist streams              The five hottest whole call paths
   perfhist diff old.data new.data   What got slower

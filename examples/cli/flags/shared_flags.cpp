@@ -1,5 +1,7 @@
 #include "flags/shared_flags.hpp"
 
+#include <perfhist/text.hpp>
+
 #include "base/errors.hpp"
 #include "flags/event_flags.hpp"
 #include "flags/filter_flags.hpp"
@@ -26,6 +28,8 @@ Flags field_flags(ReportOptions& settings) {
       switch_flag("-n,--show-nr-samples", "Show each entry's number of samples", settings.nr_samples),
       switch_flag("--show-total-period", "Show each entry's period", settings.periods),
       switch_flag("--show-cpu-utilization", "Split the overhead into sys and usr", settings.cpu_utilization),
+      {"--short-names", nullptr, "Show std::vector<…>::push_back, and not the whole name",
+       [&settings](const std::string&) { settings.name_width = kShortNameWidth; }},
   };
 }
 

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "live/launcher.hpp"
+#include "live/perf.hpp"
 
 namespace cli::live {
 
@@ -28,15 +29,6 @@ class Recorder {
   Run record(const std::string& command, const Options& options);
 
  private:
-  struct TemporaryFolder {
-    TemporaryFolder();
-    TemporaryFolder(const TemporaryFolder&) = delete;
-    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-    ~TemporaryFolder();
-
-    std::filesystem::path path;
-  };
-
   TemporaryFolder folder_;
   Launcher launcher_{folder_.path};
 };

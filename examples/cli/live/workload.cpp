@@ -16,6 +16,7 @@ namespace {
 /// Waits for a byte on `channel`, and answers with the errno if the exec fails.
 [[noreturn]] void exec_when_told(int channel, char* const* argv) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  prctl(PR_SET_NAME, "perf-exec");  // As perf names its own, so a recording tells that it has the whole run.
   std::signal(SIGPIPE, SIG_DFL);
   if (char go = 0; read(channel, &go, 1) == 1) {
     execvp(argv[0], argv);
@@ -55,7 +56,7 @@ Workload::Workload(std::vector<std::string> command, bool keeps_off_terminal) : 
 Workload::~Workload() {
   channel_ = Descriptor();
   try {
-    end_descendants();
+    if (!leaves_descendants_) end_descendants();
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // Out of memory. The kernel still kills the command when this process ends.
   }
@@ -69,9 +70,19 @@ void Workload::start() {
   if (cause != 0) fail(cause, "cannot run '" + command_.front() + "'");
 }
 
-void Workload::reap() {
-  for (int child = 0, status = 0; (child = waitpid(-1, &status, WNOHANG)) > 0;) {
+bool Workload::has_ended(int timeout_ms) {
+  for (int waited = 0; !has_ended_; ++waited) {
+    reap(pid_);
+    if (waited >= timeout_ms) break;
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  return has_ended_;
+}
+
+void Workload::reap(int which) {
+  for (int child = 0, status = 0; (child = waitpid(which, &status, WNOHANG)) > 0;) {
     other_children_.erase(child);
+    has_ended_ |= child == pid_;
     if (child == pid_ && status != 0) failure_ = "'" + command_.front() + "' " + failure_of(status);
   }
 }

@@ -19,17 +19,23 @@ class Workload {
   /// Throws if the command cannot be run.
   void start();
   /// Reaps the children that have exited. Call this regularly.
-  void reap();
+  void reap() { reap(-1); }
+  /// Waits up to so long for the command itself, and reaps no other child.
+  bool has_ended(int timeout_ms);
+  /// What the command has started goes on after this object.
+  void leave_descendants() { leaves_descendants_ = true; }
   /// How the command ended, if it has been reaped and did not succeed.
   const std::optional<std::string>& failure() const { return failure_; }
 
  private:
+  void reap(int which);
   void end_descendants();
 
   std::vector<std::string> command_;
   std::set<int> other_children_;  ///< Children that this process had before the launch, say from a shell.
   Descriptor channel_;
   int pid_ = 0;
+  bool has_ended_ = false, leaves_descendants_ = false;
   std::optional<std::string> failure_;
 };
 

@@ -158,7 +158,8 @@ class CauseFinder {
            kLeastRatio * tally_.usual_mean(other) * own.slow.time / other.slow.time + leeway();
   }
 
-  /// Of the frames that are as unusual as any, the outermost is where the program took another turn.
+  /// Of the frames that are as unusual as any, the outermost is where the program took another turn. It only
+  /// tells causes apart, as it may be a caller that all requests pass through too quickly to be sampled.
   std::uint32_t unusual_function_of(std::uint32_t row) {
     const std::span<const std::uint32_t> path = functions_of(row);
     std::uint32_t best = kNone;
@@ -186,7 +187,8 @@ class CauseFinder {
     return found != path.end() ? static_cast<std::uint32_t>(found - path.begin()) : kNone;
   }
 
-  /// The heaviest of some rows, at its innermost frame of the highest `merit(function, share of the time)`.
+  /// The innermost frame of the highest `merit(function, share of the time)`, in the heaviest row that has
+  /// one.
   template <typename Merit>
   Place heaviest_place(const std::vector<Place>& rows, const Merit& merit) {
     std::unordered_map<std::uint32_t, Place> by_function;
@@ -198,26 +200,27 @@ class CauseFinder {
         if (std::exchange(own.row, each.row) != each.row) own.time += each.time;
       }
     }
-    const std::uint32_t row = std::ranges::max_element(rows, {}, &Place::time)->row;
-    const std::span<const LocationId> path = samples_.row(row).path;
-    const auto best = std::ranges::max_element(path, {}, [&](LocationId location) {
+    const auto merit_at = [&](LocationId location) {
       const std::uint32_t function = functions_.at(location);
       return merit(function, by_function[function].time / total);
-    });
-    return {row, static_cast<std::uint32_t>(best - path.begin()), total};
+    };
+    const std::uint32_t row =
+        std::ranges::max_element(rows, {}, [&](const Place& each) {
+          return std::pair(merit_at(std::ranges::max(samples_.row(each.row).path, {}, merit_at)), each.time);
+        })->row;
+    const std::span<const LocationId> path = samples_.row(row).path;
+    return {row, static_cast<std::uint32_t>(std::ranges::max_element(path, {}, merit_at) - path.begin()),
+            total};
   }
 
   FoundCause cause_of(ThreadState state, std::uint32_t function, const Group& group) {
     constexpr double kMost = 0.8;
-    // If all requests run mostly under it, as under `main`, a function that it calls says more.
-    const bool is_root =
-        state == ThreadState::running && 2 * running_.at(function).sums.usual.time > all_running_.usual.time;
+    // A helper that usual requests or other causes run too says less than its caller.
     const Place place = heaviest_place(group.rows, [&](std::uint32_t each, double share) {
-      return (is_root && share >= kMost && functions_.kind_of(each) == Kind::own &&
-              is_as_unusual(each, function))
-                 ? 2
-             : each == function ? 1
-                                : 0;
+      const bool tells = state == ThreadState::running && share >= kMost &&
+                         functions_.kind_of(each) == Kind::own && is_as_unusual(each, function) &&
+                         kMost * running_.at(each).sums.slow.time <= group.sums.slow.time;
+      return tells ? 2 : each == function ? 1 : 0;
     });
     FoundCause cause{place, tally_.usual_mean(group.sums)};
     for (const double time : group.by_request)

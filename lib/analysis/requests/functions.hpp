@@ -8,6 +8,7 @@
 
 #include "perfhist/detail/snapshot/stream_data.hpp"
 #include "perfhist/detail/view/waits.hpp"
+#include "syntax/library_names.hpp"
 
 namespace PERFHIST_NAMESPACE::requests {
 
@@ -41,7 +42,10 @@ class Functions {
     const bool has_object = places.tables.locations[id].dso() != kUnknownDso;
     if (!has_object && (name.empty() || name.starts_with('['))) return Kind::none;
     if (places.tables.locations[id].mode() == Mode::kernel) return Kind::kernel;
-    return name.empty() || is_runtime_library(places.tables.dso_at(id).dso->name) ? Kind::foreign : Kind::own;
+    return name.empty() || text::is_of_standard_library(name) ||
+                   is_runtime_library(places.tables.dso_at(id).dso->name)
+               ? Kind::foreign
+               : Kind::own;
   }
 
   using Key = std::pair<StringId, StringId>;

@@ -46,7 +46,12 @@ void Targets::note(const Record& record) {
   }
 }
 
-bool Targets::may_be_paused() const { return has_flag(environment_.command_line, "--control"); }
+// `perfhist run` uses the control only to learn that perf has started, and names its output so.
+bool Targets::may_be_paused() const {
+  const std::vector<std::string>& words = environment_.command_line;
+  return has_flag(words, "--control") &&
+         std::ranges::none_of(words, [](const std::string& word) { return word.ends_with(".perfhist-run"); });
+}
 
 std::map<std::int32_t, std::int32_t> Targets::old_threads() const {
   if (lacks_cpus() || has_flag(environment_.command_line, "--cgroup", 'G')) return {};

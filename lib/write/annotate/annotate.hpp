@@ -21,7 +21,4 @@ void write_doubt(Json& json, const AnnotatedLine& line);
 /// Warns of each source that is shown though in doubt, and is not yet in `told`.
 void warn_of_doubts(const Annotation& annotation, std::set<std::string>& told, const Warn& warn);
 
-/// Says that no sample is in the function, and names some that may have been meant.
-Failure no_such_function(std::string_view name, std::span<Evsel* const> events);
-
 }  // namespace PERFHIST_NAMESPACE::write

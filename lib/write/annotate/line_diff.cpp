@@ -7,6 +7,7 @@
 #include "analysis/lines/alignment.hpp"
 #include "perfhist/hists.hpp"
 #include "write/annotate/annotate.hpp"
+#include "write/annotate/function_choice.hpp"
 #include "write/base/number_text.hpp"
 #include "write/base/printable.hpp"
 #include "write/text/annotation_text.hpp"
@@ -235,8 +236,11 @@ void report_line_diff(Output& out, const ReportSettings& settings, std::span<con
                                              profiles[0].evlist->audience());
     }
   }
-  if (wanted && std::ranges::all_of(diffs, [](const auto& of_event) { return of_event.empty(); }))
-    throw no_such_function(*wanted, sets[0]);
+  if (wanted && std::ranges::all_of(diffs, [](const auto& of_event) { return of_event.empty(); })) {
+    ReportSettings meant = settings;
+    meant.annotation->function = function_meant_by(*wanted, sets[0], view);
+    if (meant.annotation->function != wanted) return report_line_diff(out, meant, profiles, sets);
+  }
 
   if (!settings.json) {
     for (std::size_t index = 0; index < sets.size(); ++index) {

@@ -4,6 +4,7 @@
 
 #include "perfhist/hists.hpp"
 #include "write/annotate/annotate.hpp"
+#include "write/annotate/function_choice.hpp"
 #include "write/base/number_text.hpp"
 #include "write/base/printable.hpp"
 #include "write/json/profile_json.hpp"
@@ -73,7 +74,7 @@ void write_functions(Json& json, const Annotation& annotation) {
   json.end_array();
 }
 
-/// With no source to read, the assembly stands in for it.
+/// With no source to read, the hot stretches of the assembly stand in for it.
 void print_functions(Output& out, const ReportSettings& settings, Evsel* event,
                      const Annotation& annotation) {
   if (!settings.quiet) {
@@ -91,7 +92,7 @@ void print_functions(Output& out, const ReportSettings& settings, Evsel* event,
     print_function_title(out, function, annotation.totals);
     if (!shows_assembly || (!wants_assembly && has_lines(function)))
       print_hot_lines(out, function, settings.percent_limit);
-    if (shows_assembly) print_instructions(out, function, annotation.totals.scale);
+    if (shows_assembly) print_instructions(out, function, annotation.totals.scale, wants_assembly);
   }
 }
 
@@ -124,32 +125,20 @@ void warn_of_doubts(const Annotation& annotation, std::set<std::string>& told, c
   }
 }
 
-Failure no_such_function(std::string_view name, std::span<Evsel* const> events) {
-  constexpr std::size_t kMostHints = 5;
-  std::set<std::string> similar;
-  for (Evsel* event : events) {
-    const Hists functions = must(create_hists(*event, {.sort = "symbol"}));
-    for (std::uint32_t entry = 0; entry < functions.size() && similar.size() < kMostHints; ++entry) {
-      const std::string_view other = functions.key(entry, 0).text;
-      if (other != name && other.find(name) != other.npos) similar.emplace(other);
-    }
-  }
-  std::string message = fmt::format("no sample is in a function named '{}'", name);
-  for (const std::string& other : similar)
-    message += (other == *similar.begin() ? "; there is '" : ", '") + other + "'";
-  return {ErrorCode::not_kept, message};
-}
-
 void report_annotation(Output& out, const ReportSettings& settings, const ShownProfile& profile) {
   AnnotationOptions options = settings.annotation.value_or(AnnotationOptions());
   options.view = view_by(settings.view, FrameKey::function);
   const Events events = profile.shown_events();
   std::vector<Annotation> annotations;
-  annotations.reserve(events.size());
-  for (Evsel* event : events) annotations.push_back(must(create_annotation(*event, options)));
-  if (options.function &&
-      std::ranges::all_of(annotations, [](const auto& each) { return each.functions.empty(); }))
-    throw no_such_function(*options.function, events);
+  const auto annotate = [&] {
+    annotations.clear();
+    for (Evsel* event : events) annotations.push_back(must(create_annotation(*event, options)));
+    return std::ranges::any_of(annotations, [](const auto& each) { return !each.functions.empty(); });
+  };
+  if (!annotate() && options.function) {
+    options.function = function_meant_by(*options.function, events, options.view);
+    annotate();
+  }
 
   std::size_t next = 0;
   if (settings.json)

@@ -74,6 +74,17 @@ void write_growths(Json& json, const Timeline& timeline) {
 
 }  // namespace
 
+void write_findings(Json& json, const Timeline& timeline, const ShownProfile& profile, Evsel* event) {
+  if (timeline.is_of_levels) write_growths(json, timeline);
+  for (const bool is_at_edge : {false, true}) {
+    json.key(is_at_edge ? "edges" : "spikes").begin_array();
+    for (const Spike& spike : find_spikes(timeline)) {
+      if (spike.is_at_edge == is_at_edge) write_spike(json, spike, profile, event);
+    }
+    json.end_array();
+  }
+}
+
 void print_timeline_json(Output& out, const Timeline& timeline, const ShownProfile& profile, Evsel* event) {
   Json json(out);
   begin_document(json, profile);
@@ -85,14 +96,7 @@ void print_timeline_json(Output& out, const Timeline& timeline, const ShownProfi
   json.key("threads").begin_array();
   for (const TimelineThread& thread : timeline.threads) write_timeline_thread(json, thread);
   json.end_array();
-  if (timeline.is_of_levels) write_growths(json, timeline);
-  for (const bool is_at_edge : {false, true}) {
-    json.key(is_at_edge ? "edges" : "spikes").begin_array();
-    for (const Spike& spike : find_spikes(timeline)) {
-      if (spike.is_at_edge == is_at_edge) write_spike(json, spike, profile, event);
-    }
-    json.end_array();
-  }
+  write_findings(json, timeline, profile, event);
   json.end_object();
   out.line();
 }

@@ -1,7 +1,10 @@
 #pragma once
+#include <memory>
+
 #include "perfhist/callchain_node.hpp"
 #include "perfhist/report_options.hpp"
 #include "write/base/analysis.hpp"
+#include "write/base/short_names.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 
@@ -16,6 +19,8 @@ struct CallGraph {
   FrameKey key = FrameKey::function;
   double threshold = 0;
   std::uint32_t limit = 0;
+  /// Null for whole names. A table shares it with its trees, so that a function has one name.
+  std::shared_ptr<ShortNames> names = {};
 
   bool is_flat() const { return layout == Layout::flat || layout == Layout::folded; }
   CallchainOptions options() const {

@@ -7,6 +7,7 @@
 namespace PERFHIST_NAMESPACE::write {
 
 Listing::Listing(const HistsView& view, std::span<Evsel* const> members) : name_(members[0]->name()) {
+  for (const Evsel* member : members) units_.emplace_back(member->unit());
   if (members.size() == 1) {
     lone_.emplace(view.create_hists(*members[0]));
     return;

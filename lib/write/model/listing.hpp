@@ -14,6 +14,7 @@ class Listing {
 
   /// The event's or group's name as perf writes it, such as `anon group { a, b }`.
   const std::string& name() const { return name_; }
+  const std::string& unit(std::uint32_t member) const { return units_[member]; }
   std::uint32_t nr_members() const { return group_ ? group_->nr_sides() : 1; }
   const Hists& hists(std::uint32_t member = 0) const { return group_ ? group_->side(member) : *lone_; }
   std::uint32_t size() const { return group_ ? group_->size() : lone_->size(); }
@@ -37,6 +38,7 @@ class Listing {
 
  private:
   std::string name_;
+  std::vector<std::string> units_;
   std::optional<Hists> lone_;
   std::optional<DiffOf<Hists>> group_;
 };

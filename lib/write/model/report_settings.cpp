@@ -76,7 +76,8 @@ ReportSettings::ReportSettings(const ViewOptions& given_view, const ReportOption
       .branches = call_graph.branches,
       .key = call_graph.frame_key.value_or(call_graph.branches ? FrameKey::address : FrameKey::function),
       .threshold = call_graph.threshold.value_or(percent_limit != 0 ? percent_limit : kDefaultThreshold),
-      .limit = call_graph.limit};
+      .limit = call_graph.limit,
+      .names = name_width != 0 ? std::make_shared<ShortNames>(name_width) : nullptr};
 }
 
 ViewOptions ReportSettings::streams_view(const Recorded& recorded) const {

@@ -5,7 +5,7 @@ function(perfhist_embed_page header)
   set(Template page.html)
   set(Style page.css)
   set(Script data.js dom.js state.js figures.js call_tree.js profile.js frame.js flame.js table.js search.js
-             functions.js streams.js blocks.js notices.js range.js strip.js main.js)
+             code.js functions.js streams.js blocks.js notices.js range.js strip.js main.js)
   list(TRANSFORM Script PREPEND script/)
   set(content "#pragma once\n")
   foreach(part IN ITEMS Template Style Script)

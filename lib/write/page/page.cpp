@@ -10,6 +10,7 @@
 #include "analysis/base/diff_of.hpp"
 #include "page_assets.hpp"
 #include "write/base/printable.hpp"
+#include "write/base/short_names.hpp"
 #include "write/page/hot_blocks.hpp"
 #include "write/page/hot_code.hpp"
 #include "write/page/markup.hpp"
@@ -53,8 +54,10 @@ class DataWriter {
   static constexpr std::size_t kMaxCodeBytes = 500'000;
   /// Names of C++ templates can be far longer than a table can show.
   static constexpr std::size_t kMaxNameBytes = 1000;
+  /// What the table has room for in a narrow window.
+  static constexpr std::size_t kNameWidth = 48;
 
-  /// Writes the members "names", "objects" and "forms", indexed by a function's id.
+  /// Writes the members "names", "shortNames", "objects" and "forms", indexed by a function's id.
   void write_functions() {
     for (const auto& [member, text_of] :
          {std::pair("names", &FunctionIds::name), std::pair("objects", &FunctionIds::dso)}) {
@@ -63,6 +66,17 @@ class DataWriter {
         json_.string(printable(std::string_view((ids_.*text_of)(id)).substr(0, kMaxNameBytes)));
       json_.end_array();
     }
+    std::vector<std::string_view> names;
+    names.reserve(ids_.size());
+    for (std::uint32_t id = 0; id < ids_.size(); ++id) names.emplace_back(ids_.name(id));
+    ShortNames short_names(kNameWidth);
+    short_names.add(names);
+    json_.key("shortNames").begin_array();
+    for (const std::string_view name : names) {
+      const std::string_view shown = short_names.of(name);
+      json_.string(shown != name ? printable(shown) : "");
+    }
+    json_.end_array();
     json_.key("forms").begin_array();
     for (std::uint32_t id = 0; id < ids_.size(); ++id) json_.integer(ids_.forms(id));
     json_.end_array();

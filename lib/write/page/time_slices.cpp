@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "perfhist/text.hpp"
 #include "write/base/printable.hpp"
 #include "write/page/core.hpp"
 #include "write/text/spike_text.hpp"
@@ -68,7 +69,7 @@ void TimeSlices::write(Json& json) const {
     json.begin_object();
     json.key("first").integer(slice_at(spike.start - timeline_.start));
     json.key("last").integer(slice_at(spike.end - 1 - timeline_.start));
-    json.key("cause").string(printable(cause_of(spike).substr(0, kMaxLabelBytes)));
+    json.key("cause").string(short_name(cause_of(spike)));
     json.key("thread").string(printable(spike.comm.substr(0, kMaxLabelBytes)));
     json.key("chain").string(printable(chain_text(spike).substr(0, kMaxChainBytes)));
     json.end_object();

@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "perfhist/text.hpp"
 #include "write/page/markup.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
@@ -39,7 +40,7 @@ std::string top_rows_html(std::span<const FunctionPeriods> functions, const Func
   for (const std::uint32_t id : top) {
     html += is_diff ? fmt::format("<tr><td>{:+.2f}%", change(id)) : "<tr>";
     html += fmt::format("<td>{:.2f}%<td>{:.2f}%<td>{}<td>{}\n", self(id), total(id),
-                        escaped_for_html(ids.name(id)), escaped_for_html(ids.dso(id)));
+                        escaped_for_html(short_name(ids.name(id))), escaped_for_html(ids.dso(id)));
   }
   return html + "</tbody>";
 }

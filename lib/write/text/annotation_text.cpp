@@ -115,7 +115,25 @@ void print_hot_lines(Output& out, const AnnotatedFunction& function, double perc
   if (rest != 0) out.line(share_cell(rest, self) + " on other lines");
 }
 
-void print_instructions(Output& out, const AnnotatedFunction& function, std::int64_t scale) {
+/// Whether each instruction is one of the hottest, or near one.
+static std::vector<bool> hot_stretches(const AnnotatedFunction& function) {
+  constexpr std::size_t kShort = 40, kHottest = 12, kAround = 2;
+  const auto& all = function.instructions;
+  std::vector<bool> shown(all.size(), all.size() <= kShort);
+  std::vector<std::pair<std::int64_t, std::size_t>> hot;
+  for (std::size_t at = 0; at < all.size(); ++at) {
+    if (const std::int64_t cost = std::abs(all[at].self.period + all[at].calls.period); cost != 0)
+      hot.emplace_back(-cost, at);
+  }
+  std::ranges::sort(hot);
+  for (const auto& [cost, at] : std::span(hot).first(std::min(kHottest, hot.size()))) {
+    for (std::size_t near = at - std::min(at, kAround); near < std::min(at + kAround + 1, all.size()); ++near)
+      shown[near] = true;
+  }
+  return shown;
+}
+
+void print_instructions(Output& out, const AnnotatedFunction& function, std::int64_t scale, bool is_whole) {
   const std::int64_t calls = function.calls.period;
   std::set<std::uint64_t> targets;
   bool has_cycles = false;
@@ -127,7 +145,16 @@ void print_instructions(Output& out, const AnnotatedFunction& function, std::int
       fmt::format("    Self Samples{}{}", calls != 0 ? "   Calls" : "", has_cycles ? "  Cycles" : "");
   out.line(header + "  Offset");
   std::uint32_t last_line = kNone;
-  for (const AnnotatedInstruction& each : function.instructions) {
+  const std::vector<bool> shown =
+      is_whole ? std::vector(function.instructions.size(), true) : hot_stretches(function);
+  std::int64_t rest = 0;
+  for (std::size_t at = 0; at < shown.size(); ++at) {
+    const AnnotatedInstruction& each = function.instructions[at];
+    if (!shown[at]) {
+      if (at == 0 || shown[at - 1]) out.line("     ...");
+      rest += each.self.period;
+      continue;
+    }
     if (const AnnotatedLine& line = function.lines[each.line_index];
         std::exchange(last_line, each.line_index) != each.line_index && line.line != 0) {
       const std::string_view path = line.file;
@@ -147,6 +174,7 @@ void print_instructions(Output& out, const AnnotatedFunction& function, std::int
                   fmt::format("{} {:6x}{} {} {}", row, each.offset, targets.contains(each.offset) ? ':' : ' ',
                               mark_of(each), printable(each.text)));
   }
+  if (rest != 0) out.line(share_cell(rest, function.self.period) + " on other instructions; --asm shows all");
 }
 
 std::string listing_of(const AnnotatedFunction& function, const Totals& totals, bool with_instructions) {

@@ -181,7 +181,8 @@ void CallchainPrinter::append_branch(char bar, const NodeAmount& amount) {
 void CallchainPrinter::append_node_frame(const Callchain& callchain, std::uint32_t node,
                                          std::uint32_t index) {
   const Frame frame = callchain.frame(node, index);
-  append_frame(out_.text(), settings_.shows_changes ? shown_by_name(frame) : frame, settings_.key);
+  append_frame(out_.text(), settings_.shows_changes ? shown_by_name(frame) : frame, settings_.key,
+               settings_.names.get());
   if (settings_.branches) append_branch_stats(out_.text(), callchain.branch(node, index));
 }
 

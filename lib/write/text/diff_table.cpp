@@ -88,14 +88,14 @@ std::vector<TableColumn> DiffTable::columns() const {
   for (const Column& column : view_.fields().columns) {
     if (column.kind != Column::Kind::kKey) continue;
     const SortKey described = diff_.side(0).sort_key(column.key);
-    columns.push_back(key_column(
-        described,
-        ShownKey(
-            described, diff_.size(), [this](std::uint32_t entry) { return diff_.place(entry).level; },
-            [this, key = column.key](std::uint32_t entry) {
-              const auto [hists, index] = diff_.source(entry);
-              return shown_key(hists, index, key, true);
-            })));
+    columns.push_back(
+        key_column(described, ShownKey(
+                                  described, diff_.size(), settings_.callchain.names.get(),
+                                  [this](std::uint32_t entry) { return diff_.place(entry).level; },
+                                  [this, key = column.key](std::uint32_t entry) {
+                                    const auto [hists, index] = diff_.source(entry);
+                                    return shown_key(hists, index, key, true);
+                                  })));
   }
   return columns;
 }

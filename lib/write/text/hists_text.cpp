@@ -27,7 +27,7 @@ std::size_t width_of(const Figure& figure) {
 }
 
 void append_figure(std::string& text, const Column& column, const Listing& listing, std::uint32_t entry,
-                   std::uint32_t member) {
+                   std::uint32_t member, bool has_units) {
   const Hists& hists = listing.hists(member);
   const std::uint32_t index = listing.index_in(member, entry);
   const std::int64_t value = index != kNone ? value_of(*column.figure, hists, index) : 0;
@@ -36,30 +36,33 @@ void append_figure(std::string& text, const Column& column, const Listing& listi
     text += "N/A";
   } else if (column.figure->is_share) {
     append_percent(text, value, totals.base);
+  } else if (has_units && column.figure->is_of_distribution() && listing.unit(member) == "nanoseconds") {
+    text += period_text(value, listing.unit(member));
   } else {
     append_integer(text, column.figure->is_of_distribution() ? value : unscaled(value, totals.scale));
   }
 }
 
-TableColumn table_column(const Column& column, const Listing& listing) {
+TableColumn table_column(const Column& column, const Listing& listing, const ReportSettings& settings) {
   if (column.kind == Column::Kind::kKey) {
     const SortKey key = listing.hists().sort_key(column.key);
-    return key_column(
-        key, ShownKey(
-                 key, listing.size(), [&listing](std::uint32_t entry) { return listing.place(entry).level; },
-                 [&listing, type = key.type, index = column.key](std::uint32_t entry) {
-                   return listing.key(entry, index, type);
-                 }));
+    return key_column(key, ShownKey(
+                               key, listing.size(), settings.callchain.names.get(),
+                               [&listing](std::uint32_t entry) { return listing.place(entry).level; },
+                               [&listing, type = key.type, index = column.key](std::uint32_t entry) {
+                                 return listing.key(entry, index, type);
+                               }));
   }
   if (column.kind == Column::Kind::kIpc)
     return text_column(column.header, [](std::string& text, std::uint32_t) { text += "-      -"; });
   const std::size_t width = width_of(*column.figure);
   return figure_column(column.header, width * listing.nr_members(),
-                       [&listing, column, width](std::string& text, std::uint32_t entry) {
-                         append_figure(text, column, listing, entry, 0);
+                       [&listing, column, width, has_units = settings.separator.empty()](
+                           std::string& text, std::uint32_t entry) {
+                         append_figure(text, column, listing, entry, 0, has_units);
                          for (std::uint32_t member = 1; member < listing.nr_members(); ++member) {
                            const std::size_t start = text.size();
-                           append_figure(text, column, listing, entry, member);
+                           append_figure(text, column, listing, entry, member, has_units);
                            text.insert(start, width - std::min(width - 1, text.size() - start), ' ');
                          }
                        });
@@ -83,7 +86,8 @@ void print_fixed_keys(Output& out, const ViewOptions& view) {
 
 std::vector<TableColumn> columns_of(const Listing& listing, const HistsView& view) {
   std::vector<TableColumn> columns;
-  for (const Column& column : view.fields().columns) columns.push_back(table_column(column, listing));
+  for (const Column& column : view.fields().columns)
+    columns.push_back(table_column(column, listing, view.settings()));
   return columns;
 }
 

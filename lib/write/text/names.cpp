@@ -70,12 +70,12 @@ std::size_t append_key(std::string& out, KeyType type, const HistKey& key) {
   return width;
 }
 
-void append_frame(std::string& out, const Frame& frame, FrameKey frame_key) {
+void append_frame(std::string& out, const Frame& frame, FrameKey frame_key, ShortNames* names) {
   if (frame.function.empty()) {
     append_address(out, frame.address);
     return;
   }
-  append_printable(out, frame.function);
+  append_printable(out, names != nullptr ? names->of(frame.function) : frame.function);
   if (frame_key != FrameKey::function && !frame.file.empty()) {
     out += ' ';
     append_printable(out, frame.file);
@@ -88,8 +88,8 @@ void append_frame(std::string& out, const Frame& frame, FrameKey frame_key) {
   if (frame.inlined) out += kInlined;
 }
 
-void append_stream_frame(std::string& out, const Frame& frame, FrameKey frame_key) {
-  append_frame(out, frame, frame_key);
+void append_stream_frame(std::string& out, const Frame& frame, FrameKey frame_key, ShortNames* names) {
+  append_frame(out, frame, frame_key, names);
   if (frame_key == FrameKey::address && !frame.file.empty()) append_address(out += " +", frame.symbol_offset);
 }
 

@@ -6,6 +6,7 @@
 #include "perfhist/sort_key.hpp"
 #include "perfhist/view.hpp"
 #include "write/base/analysis.hpp"
+#include "write/base/short_names.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 
@@ -15,12 +16,13 @@ constexpr std::size_t kThreadIdWidth = 7;
 /// Appends a value of a key of this `type`, and returns its width on a terminal.
 std::size_t append_key(std::string& out, KeyType type, const HistKey& key);
 
-/// `frame_key` is what the frame was compared by.
-void append_frame(std::string& out, const Frame& frame, FrameKey frame_key);
+/// `frame_key` is what the frame was compared by. With no `names`, the function's is whole.
+void append_frame(std::string& out, const Frame& frame, FrameKey frame_key, ShortNames* names = nullptr);
 
 /// Like append_frame. When frames are compared by address, adds the offset, to tell apart addresses of one
 /// source line.
-void append_stream_frame(std::string& out, const Frame& frame, FrameKey frame_key);
+void append_stream_frame(std::string& out, const Frame& frame, FrameKey frame_key,
+                         ShortNames* names = nullptr);
 
 /// Appends the branch's type, prediction rate and cycles in brackets, or nothing if there are none.
 void append_branch_stats(std::string& out, const BranchStats& stats);

@@ -7,9 +7,11 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "perfhist/sort_key.hpp"
 #include "write/base/analysis.hpp"
+#include "write/base/short_names.hpp"
 
 namespace PERFHIST_NAMESPACE::write {
 
@@ -21,9 +23,9 @@ class Namesakes {
   }
 
   /// The key's text, with as much of its path as it takes: `db/util.c:7` for a source key, and `update
-  /// (enemy.lua)` for a function.
-  std::string text_of(const HistKey& key, KeyType type) const {
-    const std::set<std::string>& all = paths_.at(key.text);
+  /// (enemy.lua)` for a function. It was added with the text `whole`.
+  std::string text_of(std::string_view whole, const HistKey& key, KeyType type) const {
+    const std::set<std::string>& all = paths_.at(whole);
     if (all.size() == 1) return std::string(key.text);
     const std::string_view path = key.path;
     // Paths are kept reversed, so those with the longest common end are neighbours.
@@ -45,21 +47,36 @@ class Namesakes {
 };
 
 /// A key's values as a table of `size` entries shows them. Texts last as long as it does, and any thread may
-/// call it.
+/// call it. With `names`, which must outlive it, functions and objects are short.
 template <class LevelOf, class KeyOf>
 class ShownKey {
  public:
-  ShownKey(const SortKey& described, std::uint32_t size, LevelOf level_of, KeyOf key_of)
-      : described_(described), size_(size), level_of_(level_of), key_of_(key_of) {}
+  ShownKey(const SortKey& described, std::uint32_t size, ShortNames* names, LevelOf level_of, KeyOf key_of)
+      : described_(described), size_(size), level_of_(level_of), key_of_(key_of) {
+    if (names == nullptr) return;
+    if (described.type == KeyType::symbol || described.type == KeyType::offset || described.name == "srcfunc")
+      names_ = names;
+    if (described.name.starts_with("dso")) names_ = &shared_->objects;
+    if (names_ == nullptr) return;
+    // Among the first rows, those that look alike all say what tells them apart.
+    constexpr std::uint32_t kFirstRows = 500;
+    std::vector<std::string_view> first;
+    for (std::uint32_t entry = 0; entry < std::min(size, kFirstRows); ++entry) {
+      if (level_of_(entry) == described.level) first.push_back(key_of_(entry).text);
+    }
+    names_->add(first);
+  }
 
   HistKey operator()(std::uint32_t entry) const {
     HistKey value = key_of_(entry);
+    const std::string_view whole = value.text;
+    if (names_ != nullptr) value.text = names_->of(whole);
     if (value.path.empty()) return value;
     const std::lock_guard lock(shared_->mutex);
     for (std::uint32_t& other = shared_->nr_added; other < size_; ++other) {
       if (level_of_(other) == described_.level) shared_->namesakes.add(key_of_(other));
     }
-    value.text = *shared_->texts.insert(shared_->namesakes.text_of(value, described_.type)).first;
+    value.text = *shared_->texts.insert(shared_->namesakes.text_of(whole, value, described_.type)).first;
     return value;
   }
 
@@ -69,10 +86,12 @@ class ShownKey {
     std::uint32_t nr_added = 0;
     Namesakes namesakes;  // Filled when a value first has a path, which most never do.
     std::set<std::string> texts;
+    ShortNames objects{22};
   };
 
   SortKey described_;
   std::uint32_t size_;
+  ShortNames* names_ = nullptr;
   LevelOf level_of_;
   KeyOf key_of_;
   std::shared_ptr<Shared> shared_ = std::make_shared<Shared>();

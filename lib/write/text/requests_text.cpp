@@ -11,21 +11,13 @@
 namespace PERFHIST_NAMESPACE::write {
 namespace {
 
-/// Requests may be far shorter than spikes, and a remainder may be negative.
-std::string time_text(const auto& nanoseconds) {
-  const double size = std::abs(static_cast<double>(nanoseconds));
-  const std::string text =
-      size >= 1e6 ? duration_text(size) : fmt::format("{:.{}f} us", size / 1e3, size < 1e4 ? 1 : 0);
-  return static_cast<double>(nanoseconds) < 0 ? "-" + text : text;
-}
-
 std::string name_text(const RequestGroup& group) {
   return (group.name.empty() ? "[unknown]" : printable(group.name)) + (group.is_inner ? " (inner span)" : "");
 }
 
 void print_request_cause(Output& out, const Cause& cause, const RequestGroup& group) {
   out.line(fmt::format("  {:>8}  {} in {}, in {} of them", time_text(cause.period), name_of(cause.state),
-                       printable(cause_of(cause)),
+                       printable(short_name(cause_of(cause))),
                        cause.nr_requests == group.nr_slow ? "all" : std::to_string(cause.nr_requests)));
   out.line(fmt::format("{:14}{}", "", path_text(cause)));
   if (cause.waker) {
@@ -46,7 +38,8 @@ std::string remainder_text(const RequestGroup& group, bool has_waits) {
          has_waits ? "that no sample shows" : "that no sample shows, such as waits; record wall time"}}) {
     if (time >= group.difference / 10 && time > 0) parts.push_back(time_text(time) + " " + words);
   }
-  return fmt::format("{}{}{}", group.causes.empty() ? "in no one function" : "remainder",
+  return fmt::format("{}{}{}",
+                     group.causes.empty() ? "in no function that stands out from noise" : "remainder",
                      parts.empty() ? "" : ", with ", fmt::join(parts, ", "));
 }
 
@@ -95,7 +88,7 @@ void print_requests(Output& out, const Requests& requests, const RequestsOptions
                            group.slow.empty() ? "none is slow"
                            : group.slow.size() >= group.count
                                ? "all are slow, so there are no usual ones to compare"
-                               : "the samples do not reach over both slow and usual ones"));
+                               : "no samples were taken during either the slow or the usual ones"));
     }
   }
 }

@@ -30,11 +30,11 @@ std::vector<std::size_t> telling_frames(const ThreadPart& thread) {
 
 /// With the function that it called to wait.
 std::string place_text(const ThreadPart& thread) {
-  std::string text = printable(cause_of(thread));
+  std::string text = short_name(cause_of(thread));
   if (thread.state != ThreadState::blocked || thread.cause == 0 || thread.cause == kNone) return text;
   const Frame& callee = thread.path[thread.cause - 1];
   return callee.function.empty() || callee.mode == Mode::kernel ? text
-                                                                : text + " > " + printable(callee.function);
+                                                                : text + " > " + short_name(callee.function);
 }
 
 std::string waiters_text(const Spike& spike) {
@@ -47,7 +47,7 @@ std::string waiters_text(const Spike& spike) {
                           : have_one_name ? fmt::format("{} {} threads", count, printable(spike.comm))
                                           : fmt::format("{} threads", count);
   return fmt::format("{} blocked{} in {}", who, nr_alike < count ? fmt::format(", {} of them", nr_alike) : "",
-                     printable(cause_of(spike)));
+                     short_name(cause_of(spike)));
 }
 
 }  // namespace
@@ -63,10 +63,11 @@ std::string path_text(const ThreadPart& thread) {
   const std::vector<std::size_t> frames = telling_frames(thread);
   const auto cause = static_cast<std::size_t>(std::ranges::find(frames, thread.cause) - frames.begin());
   std::string text;
+  ShortNames names;
   bool is_in_gap = false;
   for (std::size_t at = frames.size(); at-- > 0;) {
     const bool is_shown = at < kInnermost || (at + kAround >= cause && at <= cause + kAround);
-    if (is_shown) append_frame(text, thread.path[frames[at]], FrameKey::function);
+    if (is_shown) append_frame(text, thread.path[frames[at]], FrameKey::function, &names);
     if (is_shown || !is_in_gap) text.append(is_shown ? "" : "...").append(at > 0 ? " > " : "");
     is_in_gap = !is_shown;
   }

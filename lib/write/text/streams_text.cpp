@@ -10,7 +10,8 @@
 
 namespace PERFHIST_NAMESPACE::write {
 
-void print_streams(Output& out, const EvselStreams& streams, const ViewOptions& view, bool headers) {
+void print_streams(Output& out, const EvselStreams& streams, const ViewOptions& view, bool headers,
+                   ShortNames* names) {
   const Totals& totals = streams.totals;
   std::string& text = out.text();
   const bool is_history = view.table == Table::histories;
@@ -25,11 +26,13 @@ void print_streams(Output& out, const EvselStreams& streams, const ViewOptions& 
     append_percent(text, stream.weight().period, totals.base);
     text += fmt::format(", samples: {}, period: {}", unscaled(stream.weight().count, totals.scale),
                         unscaled(stream.weight().period, totals.scale));
+    if (streams.unit == "nanoseconds")
+      text += fmt::format(" ({})", period_text(unscaled(stream.weight().period, totals.scale), streams.unit));
     out.line(is_history ? fmt::format(", cycles: {}", stream.cycles()) : "");
     for (std::uint32_t depth = 0; depth < stream.nr_frames(); ++depth) {
       const Frame frame = stream.frame(depth);
       text += "    ";
-      append_stream_frame(text, frame, view.frame_key);
+      append_stream_frame(text, frame, view.frame_key, names);
       if (is_history) append_branch_stats(text, stream.branch(depth));
       if (!frame.dso.empty()) {
         text += "  (";

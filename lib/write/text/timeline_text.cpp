@@ -30,15 +30,6 @@ std::string amount_text(std::int64_t period, Evsel* event) {
   return is_in_time(event) ? duration_text(static_cast<double>(period)) : std::to_string(period);
 }
 
-std::string quoted_for_shell(std::string_view word) {
-  constexpr std::string_view kPlain =
-      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/";
-  if (!word.empty() && word.find_first_not_of(kPlain) == word.npos) return std::string(word);
-  std::string quoted = "'";
-  for (const char c : word) c == '\'' ? quoted += R"('\'')" : quoted += c;
-  return quoted + "'";
-}
-
 void start_row(std::string& text, const std::string& name, std::size_t width) {
   text.append(name).append(width - terminal_width(name), ' ').append("  ");
 }
@@ -132,7 +123,7 @@ void print_spike(Output& out, const Spike& spike, std::size_t index, const Shown
     out.line(
         "  wall time shows what it waited for; that needs --switch-events -e context-switches/period=1/");
   } else {
-    out.line(fmt::format("  {} in {}: {}{}", name_of(spike.state), printable(cause_of(spike)), amounts,
+    out.line(fmt::format("  {} in {}: {}{}", name_of(spike.state), short_name(cause_of(spike)), amounts,
                          other_states_text(spike, event)));
     out.line("  path: " + path_text(spike.threads[0]));
   }
@@ -151,6 +142,15 @@ const char* bar_of(double share) {
   constexpr std::array kBars = {"\u2581", "\u2582", "\u2583", "\u2584",
                                 "\u2585", "\u2586", "\u2587", "\u2588"};
   return kBars[static_cast<std::size_t>(std::min(7.0, 8 * share))];
+}
+
+std::string quoted_for_shell(std::string_view word) {
+  constexpr std::string_view kPlain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,:/";
+  if (!word.empty() && word.find_first_not_of(kPlain) == word.npos) return std::string(word);
+  std::string quoted = "'";
+  for (const char c : word) c == '\'' ? quoted += R"('\'')" : quoted += c;
+  return quoted + "'";
 }
 
 std::string diff_command_for(const Spike& spike, const ShownProfile& profile, Evsel* event) {
@@ -192,7 +192,7 @@ void print_timeline(Output& out, const Timeline& timeline, const ShownProfile& p
   }
   if (index < spikes.size()) out.line("\nAt the edges, where a program may be starting up or shutting down:");
   for (; index < spikes.size(); ++index)
-    out.line(fmt::format("  {}: {}", stretch_text(spikes[index]), printable(cause_of(spikes[index]))));
+    out.line(fmt::format("  {}: {}", stretch_text(spikes[index]), short_name(cause_of(spikes[index]))));
 }
 
 }  // namespace PERFHIST_NAMESPACE::write

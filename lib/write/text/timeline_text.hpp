@@ -11,6 +11,9 @@ const char* bar_of(double share);
 void print_timeline(Output& out, const Timeline& timeline, const ShownProfile& profile, Evsel* event,
                     bool headers);
 
+/// `word` as one word of a shell's command.
+std::string quoted_for_shell(std::string_view word);
+
 /// The command that compares a spike with the rest of the run.
 std::string diff_command_for(const Spike& spike, const ShownProfile& profile, Evsel* event);
 

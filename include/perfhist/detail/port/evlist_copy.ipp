@@ -99,8 +99,7 @@ class ContextLabeller {
     list_labels(index_, span, labels_);
     ids_.clear();
     for (const Label& label : labels_) {
-      if ((takes_all_ && label.key != span_label::within) || keys_.contains(label.key))
-        ids_.push_back(store_.intern(label));
+      if (takes_all_ || keys_.contains(label.key)) ids_.push_back(store_.intern(label));
     }
     return sets_[span] = store_.intern_label_set(ids_);
   }

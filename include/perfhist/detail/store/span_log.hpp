@@ -57,9 +57,25 @@ class SpanLog {
   static bool is_slower(const Kept& a, const Kept& b) { return a.end - a.start > b.end - b.start; }
 
   void open_page(std::size_t size, std::uint64_t now);
+  void add_pages(const std::vector<SpanPage>& pages);
   void drop_pages(std::uint64_t until) noexcept;
-  /// Copies the requests among `spans` that are slow enough to keep.
-  std::vector<Kept> slowest_among(std::span<const Span> spans);
+  void expire(std::uint64_t now) noexcept {
+    drop_pages(duration_ != 0 && now > duration_ ? now - duration_ : 0);
+  }
+
+  /// The spans of one call that are of one request.
+  struct Request {
+    std::vector<std::uint32_t> spans;
+    std::uint64_t start, end;
+    std::size_t size;
+  };
+  static std::vector<Request> requests_among(std::span<const Span> spans);
+  void append(SpanPage& page, const Request& request, std::span<const Span> spans) const;
+  void add_by_requests(std::span<const Span> spans, std::size_t size);
+  bool is_slow_enough(std::uint64_t duration) const {
+    return nr_slowest_ != 0 &&
+           (kept_.size() < nr_slowest_ || duration > kept_.front().end - kept_.front().start);
+  }
   void keep(Kept request) noexcept;
   bool is_wanted(std::uint64_t first, std::uint64_t last) const;
   void count_bytes(std::size_t more, std::size_t less) {

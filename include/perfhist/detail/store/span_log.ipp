@@ -5,6 +5,7 @@
 #include <mutex>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <utility>
 #include <vector>
 
@@ -28,6 +29,7 @@ PERFHIST_FUNCTION SpanLog::SpanLog(const EvlistOptions& options)
 
 PERFHIST_FUNCTION Status SpanLog::add(std::span<const Span> spans) {
   std::size_t size = 0;
+  std::uint64_t start = UINT64_MAX, end = 0;
   for (std::size_t index = 0; index < spans.size(); ++index) {
     const std::size_t own = PackedSpan::size_of(spans[index]);
     if (const char* fault = fault_of(spans[index], own)) [[unlikely]] {
@@ -35,15 +37,14 @@ PERFHIST_FUNCTION Status SpanLog::add(std::span<const Span> spans) {
               "span " + std::to_string(index) + ": " + fault};
     }
     size += own;
+    start = std::min(start, spans[index].start), end = std::max(end, spans[index].end);
   }
   if (size == 0) return {};
   const std::lock_guard lock(mutex_);
-  // They share a page, so that a request never loses only its first spans and then seems shorter.
+  if (size > kPageSize || is_slow_enough(end - start)) [[unlikely]]
+    return add_by_requests(spans, size), Status();
   if (!open_.has_room(size)) [[unlikely]]
-    open_page(size, spans.back().end);
-  if (nr_slowest_ != 0) {
-    for (Kept& request : slowest_among(spans)) keep(std::move(request));
-  }
+    open_page(size, end);
   for (const Span& span : spans) open_.append(span, serial_++);
   return {};
 }
@@ -57,7 +58,7 @@ PERFHIST_FUNCTION Status SpanLog::add(std::span<const Span> spans) {
   count_bytes(page.bytes(), open_.empty() ? open_.bytes() : 0);
   open_ = std::move(page);
   is_used_.store(true, std::memory_order_relaxed);
-  drop_pages(duration_ != 0 && now > duration_ ? now - duration_ : 0);
+  expire(now);
 }
 
 PERFHIST_FUNCTION void SpanLog::drop_pages(std::uint64_t until) noexcept {
@@ -69,32 +70,56 @@ PERFHIST_FUNCTION void SpanLog::drop_pages(std::uint64_t until) noexcept {
   }
 }
 
-PERFHIST_FUNCTION std::vector<SpanLog::Kept> SpanLog::slowest_among(std::span<const Span> spans) {
-  std::vector<Kept> found;
-  for (std::size_t first = 0, next = 0; first < spans.size(); first = next) {
-    Kept request{spans[first].start, spans[first].end, {}, true};
-    std::uint64_t id = spans[first].request;
-    for (next = first + 1; next < spans.size(); ++next) {
-      const Span& span = spans[next];
-      const bool overlaps =
-          span.tid == spans[next - 1].tid && span.start < request.end && span.end > request.start;
-      if (span.request != 0 && id != 0 ? span.request != id : !overlaps) break;
-      id = std::max(id, span.request);
-      request.start = std::min(request.start, span.start);
-      request.end = std::max(request.end, span.end);
-    }
-    if (kept_.size() == nr_slowest_ && !is_slower(request, kept_.front())) continue;
-    std::size_t size = 0;
-    for (std::size_t index = first; index < next; ++index) size += PackedSpan::size_of(spans[index]);
-    request.spans = SpanPage(size);
-    for (std::size_t index = first; index < next; ++index)
-      request.spans.append(spans[index], serial_ + static_cast<std::uint32_t>(index));
-    request.has_samples = request.start >= samples_from_;
-    found.push_back(std::move(request));
-    kept_.reserve(nr_slowest_ + 1);
-    kept_times_.reserve(nr_slowest_);
+// One with no id goes with the span before it, if the two overlap on one thread.
+PERFHIST_FUNCTION std::vector<SpanLog::Request> SpanLog::requests_among(std::span<const Span> spans) {
+  std::vector<Request> requests;
+  std::unordered_map<std::uint64_t, std::size_t> by_id;
+  for (std::size_t index = 0, latest = 0; index < spans.size(); ++index) {
+    const Span& span = spans[index];
+    const bool joins = index > 0 && (span.request == 0 || spans[index - 1].request == 0) &&
+                       span.tid == spans[index - 1].tid && span.start < requests[latest].end &&
+                       span.end > requests[latest].start;
+    if (!joins) latest = requests.size();
+    if (span.request != 0) latest = by_id.try_emplace(span.request, latest).first->second;
+    if (latest == requests.size()) requests.push_back({{}, span.start, span.end, 0});
+    Request& request = requests[latest];
+    request.spans.push_back(static_cast<std::uint32_t>(index));
+    request.start = std::min(request.start, span.start), request.end = std::max(request.end, span.end);
+    request.size += PackedSpan::size_of(span);
   }
-  return found;
+  return requests;
+}
+
+PERFHIST_FUNCTION void SpanLog::append(SpanPage& page, const Request& request,
+                                       std::span<const Span> spans) const {
+  for (const std::uint32_t index : request.spans) page.append(spans[index], serial_ + index);
+}
+
+// A request's spans share a page, so that it never loses only its first ones and then seems shorter.
+[[gnu::noinline]] PERFHIST_FUNCTION void SpanLog::add_by_requests(std::span<const Span> spans,
+                                                                  std::size_t size) {
+  std::vector<SpanPage> pages;
+  std::vector<Kept> slowest;
+  const std::vector<Request> requests = requests_among(spans);
+  for (const Request& request : requests) {
+    if (is_slow_enough(request.end - request.start)) {
+      slowest.push_back({request.start, request.end, SpanPage(request.size), request.start >= samples_from_});
+      append(slowest.back().spans, request, spans);
+    }
+    if (size <= kPageSize) continue;
+    if (pages.empty() || !pages.back().has_room(request.size))
+      pages.emplace_back(std::max(request.size, kPageSize));
+    append(pages.back(), request, spans);
+  }
+  kept_.reserve(nr_slowest_ + 1);
+  kept_times_.reserve(nr_slowest_);
+  if (pages.empty() && !open_.has_room(size)) open_page(size, requests.back().end);
+  add_pages(pages);
+  for (std::size_t index = 0; pages.empty() && index < requests.size(); ++index)
+    append(open_, requests[index], spans);
+  for (Kept& request : slowest) keep(std::move(request));
+  serial_ += static_cast<std::uint32_t>(spans.size());
+  expire(requests.back().end);
 }
 
 PERFHIST_FUNCTION void SpanLog::keep(Kept request) noexcept {
@@ -153,16 +178,19 @@ PERFHIST_FUNCTION void SpanLog::clear_until(std::uint64_t time) noexcept {
   complete_from_ = 0;
 }
 
-PERFHIST_FUNCTION void SpanLog::include(const Snapshot& other) {
-  const std::lock_guard lock(mutex_);
-  if (full_.capacity() < full_.size() + other.pages.size())
-    full_.reserve(2 * full_.size() + other.pages.size());
-  for (const SpanPage& page : other.pages) {
+PERFHIST_FUNCTION void SpanLog::add_pages(const std::vector<SpanPage>& pages) {
+  if (full_.capacity() < full_.size() + pages.size()) full_.reserve(2 * full_.size() + pages.size());
+  for (const SpanPage& page : pages) {
     full_.push_back(page);
     std::ranges::push_heap(full_, ends_later);
     count_bytes(page.bytes(), 0);
     is_used_.store(true, std::memory_order_relaxed);
   }
+}
+
+PERFHIST_FUNCTION void SpanLog::include(const Snapshot& other) {
+  const std::lock_guard lock(mutex_);
+  add_pages(other.pages);
   complete_from_ = std::max(complete_from_, other.complete_from);
 }
 

@@ -50,6 +50,7 @@ class Filters {
   Verdict test(ContextId id);
   Verdict test(LocationId id);
   bool lacks_cpus() const;
+  bool lacks_label(std::string_view key) const;
   bool fits(const Group& group, const Alternatives& wanted, const ContextRecord& context) const;
   bool fits(FilterKind kind, const Alternatives& wanted, LocationId id);
 

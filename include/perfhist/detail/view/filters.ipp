@@ -23,6 +23,10 @@ PERFHIST_FUNCTION Status Filters::add(const Filter& filter) {
             "the samples have no CPU to filter by; record with `perf record --sample-cpu`"};
   }
 
+  if (kind == FilterKind::label && (filter.key.starts_with("span.") || filter.key.starts_with("request.")) &&
+      lacks_label(filter.key))
+    state_->warnings.add("no sample is in a span, so none has the label '" + filter.key + "'", {});
+
   if (kind == FilterKind::focus || kind == FilterKind::ignore) {
     const bool is_focus = kind == FilterKind::focus;
     Result<NamePattern> pattern =
@@ -62,6 +66,13 @@ PERFHIST_FUNCTION Filters::Verdict Filters::test(LocationId id) {
     return fits(group.first.first, group.second, id);
   });
   return passes ? Verdict::shown : Verdict::hidden;
+}
+
+PERFHIST_FUNCTION bool Filters::lacks_label(std::string_view key) const {
+  for (const LabelId id : tables().labels.ids()) {
+    if (tables().label(id).key == key) return false;
+  }
+  return !tables().contexts.empty();
 }
 
 PERFHIST_FUNCTION bool Filters::lacks_cpus() const {

@@ -61,6 +61,8 @@ class RequestIndex {
 
  private:
   void list_spans();
+  /// Returns for each span the one id that it and those in it have: 0 for none, and all ones for several.
+  std::vector<std::uint64_t> nest_spans();
   void find_requests();
   void mark_slow_requests();
 

@@ -64,7 +64,25 @@ PERFHIST_FUNCTION void RequestIndex::list_spans() {
   spans_.erase(std::unique(spans_.begin(), spans_.end(), are_same), spans_.end());
 }
 
+PERFHIST_FUNCTION std::vector<std::uint64_t> RequestIndex::nest_spans() {
+  for (std::uint32_t at = 0; at < spans_.size(); ++at) {
+    while (!open_.empty() && !lies_in(spans_[at].head, spans_[open_.back()].head)) open_.pop_back();
+    if (!open_.empty()) spans_[at].parent = open_.back();
+    open_.push_back(at);
+  }
+  std::vector<std::uint64_t> ids(spans_.size());
+  const auto include = [](std::uint64_t& known, std::uint64_t id) {
+    if (id != 0) known = known == 0 || known == id ? id : UINT64_MAX;
+  };
+  for (std::size_t at = spans_.size(); at-- > 0;) {
+    include(ids[at], spans_[at].head.request);
+    if (spans_[at].parent != kNone) include(ids[spans_[at].parent], ids[at]);
+  }
+  return ids;
+}
+
 PERFHIST_FUNCTION void RequestIndex::find_requests() {
+  const std::vector<std::uint64_t> inner_ids = nest_spans();
   IdIndex<> by_id;
   const auto add_request = [&](std::uint64_t id) {
     requests_.push_back({id});
@@ -72,10 +90,9 @@ PERFHIST_FUNCTION void RequestIndex::find_requests() {
   };
   for (std::uint32_t at = 0; at < spans_.size(); ++at) {
     Entry& span = spans_[at];
-    while (!open_.empty() && !lies_in(span.head, spans_[open_.back()].head)) open_.pop_back();
-    if (!open_.empty()) span.parent = open_.back();
-    open_.push_back(at);
-    if (const std::uint64_t id = span.head.request; id != 0) {
+    const std::uint64_t id =
+        span.head.request != 0 || inner_ids[at] == UINT64_MAX ? span.head.request : inner_ids[at];
+    if (id != 0) {
       span.request =
           by_id.find(absl::HashOf(id), [&](std::uint32_t known) { return requests_[known].id == id; });
       if (span.request == kNone) span.request = by_id.add(absl::HashOf(id), [&] { return add_request(id); });

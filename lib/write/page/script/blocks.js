@@ -2,7 +2,9 @@
 import { data, isDiff, OTHER } from "./data.js";
 import { element, find } from "./dom.js";
 import { counted, MIN_SHOWN_CHANGE, percent } from "./figures.js";
-import { fillTable, NAME_COLUMNS } from "./table.js";
+import { hasText } from "./search.js";
+import { state } from "./state.js";
+import { fillTable, linkOf, NAME_COLUMNS } from "./table.js";
 
 /** @typedef {import("./data.js").Block & {index: number}} Block */
 
@@ -56,9 +58,12 @@ export function showBlocks({ blocks = [], otherBlocks }, matches) {
     rows: blocks.map((block, index) => ({ ...block, index })),
     isMain: true,
     keyOf: (row) => String(row.index),
-    matches: matches && ((row) => matches[row.id]),
+    matches: matches && ((row) => matches[row.id] || hasText(row, state.search)),
     remainders: otherBlocks?.count ? [{ label, rows: [{ range: "", id: OTHER, index: -1, sides }] }] : [],
   });
   const note = "A block is a run of instructions that ends in a taken branch. The average is in cycles for each run.";
-  find("#details", HTMLElement).replaceChildren(element("p", "note", note));
+  const whole = linkOf("blocks-whole", "Show the whole run", { range: "", against: "" });
+  const said =
+    blocks.length > 0 ? [note] : ["Basic blocks are known only for the whole run, and not against a rest. ", whole];
+  find("#details", HTMLElement).replaceChildren(element("p", "note", ...said));
 }

@@ -31,6 +31,8 @@ export class CallTree {
     /** @type {number[]} */ periods: [],
   };
   size = 1;
+  /** The number of frames in the longest path. */
+  depth = 0;
 
   /** @param {import("./data.js").PageEvent} event */
   constructor(event) {
@@ -62,15 +64,16 @@ export class CallTree {
     };
     /** @type {number[][]} */
     const callees = [];
-    let [node, size] = [0, 1];
+    let [node, size, depth] = [0, 1, 0];
     while (at < text.length) {
-      for (let left = next(); left > 0; left--, node = parents[node]) ends[node] = size;
-      for (let left = next(); left > 0; left--, node = size++) {
+      for (let left = next(); left > 0; left--, depth--, node = parents[node]) ends[node] = size;
+      for (let left = next(); left > 0; left--, depth++, node = size++) {
         const known = (callees[ids[node]] ??= []);
         ids[size] = known[(next() || known.push(next())) - 1];
         parents[size] = node;
         firstPaths[size] = paths.periods.length;
       }
+      this.depth = Math.max(this.depth, depth);
       const context = next();
       let selfNode = node;
       for (let left = context & 1 ? next() : 0; left > 0; left--) selfNode = parents[selfNode];

@@ -44,6 +44,7 @@
  * @property {string[]} sides
  * @property {PageEvent[]} events
  * @property {string[]} names
+ * @property {string[]} shortNames No two look alike. One that is the whole name is empty.
  * @property {string[]} objects
  * @property {number[]} forms 1 if it was called, 2 if it was inlined, 3 if both.
  */
@@ -78,7 +79,13 @@ data.names.forEach((name, id) => {
 export const inlineMarkOf = (id) => ["", "", " (inlined)", " (partly inlined)"][data.forms[id]];
 
 /** @param {number} id */
-export const labelOf = (id) => data.names[id] + inlineMarkOf(id);
+export const shortNameOf = (id) => data.shortNames[id] || data.names[id];
+
+/** @param {number} id */
+export const labelOf = (id) => shortNameOf(id) + inlineMarkOf(id);
+
+/** @param {number} id */
+export const wholeLabelOf = (id) => data.names[id] + inlineMarkOf(id);
 
 /** @returns {Pair} */
 export const zero = () => ({ before: 0, after: 0 });

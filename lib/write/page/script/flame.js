@@ -1,5 +1,5 @@
 // Draws a tree as a flame graph, and lets the reader point at it and move in it.
-import { addTo, data, isDiff, labelOf, OTHER, STATES, zero } from "./data.js";
+import { addTo, data, isDiff, labelOf, OTHER, shortNameOf, STATES, wholeLabelOf, zero } from "./data.js";
 import { element, find } from "./dom.js";
 import { counted, integer } from "./figures.js";
 import { state, update } from "./state.js";
@@ -33,9 +33,10 @@ const FULL_COLOUR_CHANGE = 0.5;
  * @property {string} widths
  * @property {boolean} isDark
  * @property {((frame: Frame) => boolean) | undefined} isHighlighted If there is one, other frames fade.
+ * @property {() => boolean[]} [sought] By function, those that are highlighted wherever they are.
  *
- * @typedef {{frame: Frame, x: number, width: number, narrow?: Frame[]}} Box With `narrow`, it stands for those
- *   children of `frame`, which are too narrow to draw.
+ * @typedef {{frame: Frame, x: number, width: number, narrow?: Frame[], holdsSought?: boolean}} Box With `narrow`,
+ *   it stands for those children of `frame`, which are too narrow to draw.
  */
 
 /** @param {string} text */
@@ -55,13 +56,17 @@ function describe(box) {
   const { measure, countsSamples } = frame.profile;
   if (narrow) {
     const sum = narrow.reduce((total, child) => addTo(total, child.total), zero());
-    return [nameOf(box), `${counted(narrow.length, "frame")} too narrow to draw`, measure.text(sum)];
+    return [
+      nameOf(box),
+      `${counted(narrow.length, "frame")} too narrow to draw; a click opens the widest`,
+      measure.text(sum),
+    ];
   }
   const total = measure.text(frame.total);
   let figures = [`Total on this path ${total}`, `Self on this path ${measure.text(frame.self)}`];
   if (!frame.parent) figures = [total];
   else if (frame.isBottomUp && frame.depth === 1) figures = [`Self ${total}`];
-  else if (frame.isBottomUp) figures = [`Self of ${data.names[frame.pathFromRoot()[1].id]} on this path ${total}`];
+  else if (frame.isBottomUp) figures = [`Self of ${shortNameOf(frame.pathFromRoot()[1].id)} on this path ${total}`];
   if (frame.byState.some((period, state) => period && state > 0)) {
     const parts = frame.byState.flatMap((period, state) =>
       period ? [`${STATES[state]} ${measure.amount(period, "after").short}`] : [],
@@ -104,6 +109,7 @@ export class Flame {
   #tooltip = find("#tooltip", HTMLElement);
   /** @type {Box[][]} By depth. */
   #rows = [];
+  #hint = "";
 
   /** @param {Picture} picture */
   constructor(picture) {
@@ -115,7 +121,9 @@ export class Flame {
     this.#canvas.addEventListener("mouseleave", () => (this.#tooltip.hidden = true));
     this.#canvas.addEventListener("click", (event) => {
       const box = this.#boxAt(event);
-      if (box) this.#zoomTo(box.frame);
+      if (!box) return;
+      const width = (/** @type {Frame} */ frame) => frame.width(this.picture.widths);
+      this.#zoomTo(box.narrow?.reduce((a, b) => (width(b) > width(a) ? b : a)) ?? box.frame);
     });
     this.show(picture, true);
     new ResizeObserver(() => this.show(this.picture)).observe(this.#view);
@@ -124,7 +132,10 @@ export class Flame {
   /** @param {Picture} picture */
   show(picture, hasMoved = picture.zoom !== this.picture.zoom || picture.target !== this.picture.target) {
     this.picture = picture;
+    // The height is that of the deepest path, so that a zoom moves nothing below the graph.
+    this.#view.style.height = `${(picture.zoom.profile.tree.depth + 1) * ROW_HEIGHT}px`;
     this.#layOut();
+    this.#hint = this.#markHidden();
     find("#extent", HTMLElement).style.height = `${this.#rows.length * ROW_HEIGHT}px`;
     if (hasMoved) {
       this.#tooltip.hidden = true;
@@ -159,6 +170,20 @@ export class Flame {
     }
   }
 
+  /** If no frame that is sought can be drawn, marks the boxes that hold them. Returns what to tell the reader. */
+  #markHidden() {
+    const { isHighlighted, sought, zoom } = this.picture;
+    const boxes = this.#rows.flat();
+    if (!sought || boxes.some((box) => !box.narrow && isHighlighted?.(box.frame))) return "";
+    const isUnder = zoom.profile.tree.nodesUnder(sought());
+    const holders = boxes.filter((box) => box.narrow?.some((frame) => frame.leadsTo(isUnder)));
+    for (const box of holders) box.holdsSought = true;
+    if (holders.length > 0) return "What you chose is too narrow to draw. It is within the marked boxes.";
+    return zoom.parent
+      ? "What you chose is not in this part of the graph."
+      : "What you chose has no frame in this graph.";
+  }
+
   #paint() {
     const { clientWidth: width, clientHeight: height, scrollTop } = this.#view;
     const { isDark, isHighlighted, zoom } = this.picture;
@@ -176,12 +201,12 @@ export class Flame {
       const y = depth * ROW_HEIGHT - scrollTop;
       for (const box of this.#rows[depth]) {
         const inner = box.width > MIN_WIDTH_FOR_GAP ? box.width - 1 : box.width;
-        const isFaded = isHighlighted ? box.narrow || !isHighlighted(box.frame) : depth < zoom.depth;
+        const isFaded = isHighlighted ? !(box.narrow ? box.holdsSought : isHighlighted(box.frame)) : depth < zoom.depth;
         context.globalAlpha = isFaded ? 0.3 : 1;
         // In a diff the colours mean something, so they stay.
         context.fillStyle =
           isHighlighted && !isFaded && !isDiff ? (isDark ? "#8a4fd8" : "#c9a2ff") : colourOf(box, isDark);
-        context.fillRect(box.x, y, inner, ROW_HEIGHT - 1);
+        context.fillRect(box.x, y, box.holdsSought ? Math.max(inner, MIN_WIDTH_FOR_GAP) : inner, ROW_HEIGHT - 1);
         if (isDiff && !box.narrow && box.frame.total.after === 0) hatch(context, box.x, y, inner, isDark);
         context.globalAlpha = isFaded ? 0.65 : 1;
         context.fillStyle = context.strokeStyle = textColour;
@@ -210,7 +235,8 @@ export class Flame {
     const tooltip = this.#tooltip;
     tooltip.hidden = !box;
     if (!box) return;
-    const [name, ...lines] = describe(box);
+    const [short, ...lines] = describe(box);
+    const name = box.narrow || !box.frame.parent ? short : wholeLabelOf(box.frame.id);
     tooltip.replaceChildren(element("h2", "", name), ...lines.map((line) => element("div", "", line)));
     tooltip.style.left = "0";
     tooltip.style.left = `${Math.max(0, Math.min(event.clientX + 14, innerWidth - tooltip.offsetWidth - 8))}px`;
@@ -229,7 +255,12 @@ export class Flame {
    */
   #moveTo(frame, scrolls) {
     this.cursor = frame;
-    find("#status", HTMLElement).textContent = describe({ frame, x: 0, width: 0 }).join(" \u00b7 ");
+    const [name, ...figures] = describe({ frame, x: 0, width: 0 });
+    find("#status", HTMLElement).replaceChildren(
+      ...(this.#hint ? [element("span", "warning", this.#hint), " "] : []),
+      element("span", "name", name),
+      ["", ...figures].join(" \u00b7 "),
+    );
     const top = frame.depth * ROW_HEIGHT;
     const view = this.#view;
     if (scrolls) view.scrollTop = Math.max(Math.min(view.scrollTop, top), top + ROW_HEIGHT - view.clientHeight);

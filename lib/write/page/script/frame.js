@@ -19,12 +19,14 @@ export class Frame {
 
   /**
    * @param {import("./profile.js").Profile} profile
-   * @param {boolean} isBottomUp
+   * @param {"selfNodes" | "lastNodes" | undefined} start Bottom-up, where a path starts: at the function whose Self
+   *   it is, or at the code that is inlined there.
    * @param {Frame} [parent] With none, this is the root, which has all samples.
    */
-  constructor(profile, isBottomUp, parent, id = OTHER) {
+  constructor(profile, start, parent, id = OTHER) {
     this.profile = profile;
-    this.isBottomUp = isBottomUp;
+    this.start = start;
+    this.isBottomUp = !!start;
     this.parent = parent;
     this.id = id;
     /** @type {number} */
@@ -69,8 +71,8 @@ export class Frame {
     for (let index = 0; index < this.#paths.length; index++) {
       const path = this.#paths[index];
       let node = this.#nodes[index];
-      if (this.isBottomUp) {
-        node = node === 0 ? paths.selfNodes[path] : parents[node];
+      if (this.start) {
+        node = node === 0 ? paths[this.start][path] : parents[node];
         if (node === 0) continue;
       } else {
         if (paths.lastNodes[path] === node) continue;
@@ -78,7 +80,7 @@ export class Frame {
         node = callee;
       }
       if (child?.id !== ids[node]) child = byFunction.get(ids[node]);
-      if (!child) byFunction.set(ids[node], (child = new Frame(this.profile, this.isBottomUp, this, ids[node])));
+      if (!child) byFunction.set(ids[node], (child = new Frame(this.profile, this.start, this, ids[node])));
       child.#add(path, node);
     }
     return (this.#children = [...byFunction.values()]);
@@ -89,6 +91,11 @@ export class Frame {
     const { measure } = this.profile;
     const before = which === "after" ? 0 : measure.share(this.#magnitude.before, "before");
     return before + (isDiff && which === "before" ? 0 : measure.share(this.#magnitude.after, "after"));
+  }
+
+  /** @param {Uint8Array} isMarked By node. Returns whether a path through this frame ends in a marked one. */
+  leadsTo(isMarked) {
+    return this.#paths.some((path) => isMarked[this.profile.tree.paths.lastNodes[path]]);
   }
 
   /** The frames from the root to this one. */

@@ -1,5 +1,6 @@
 // The table of functions, and the callers and callees of the chosen one.
-import { data, inlineMarkOf, isZero, labelOf, OTHER } from "./data.js";
+import { codeOf } from "./code.js";
+import { data, inlineMarkOf, isZero, labelOf, OTHER, wholeLabelOf } from "./data.js";
 import { element, find } from "./dom.js";
 import { state } from "./state.js";
 import { fillTable, NAME_COLUMNS, sampleColumns, shareColumns } from "./table.js";
@@ -36,28 +37,11 @@ function callsTable(profile, row, which) {
   });
 }
 
-/**
- * @param {Profile} profile
- * @param {number} id
- */
-function codeOf({ event, range }, id) {
-  const listings = (event.code ?? []).filter((code) => code.id === id);
-  if (listings.length === 0) return [];
-  return [
-    element(
-      "h3",
-      "",
-      `Code, in all threads${data.sides.length > 1 ? ` of ${data.sides[1]}` : range ? " and the whole run" : ""}`,
-    ),
-    ...listings.map(({ text }) => Object.assign(element("pre", "code", text), { tabIndex: 0 })),
-  ];
-}
-
 /** @param {Profile} profile */
 function detailsOf(profile) {
   const id = parseInt(state.row);
   if (!id || !data.names[id]) return [element("p", "note", "Choose a function to see its callers and callees.")];
-  const title = element("h2", "", labelOf(id));
+  const title = Object.assign(element("h2", "", labelOf(id)), { title: wholeLabelOf(id) });
   const row = profile.functions.get(id);
   if (!row) return [title, element("p", "note", "It has no samples here, or a filter hides it.")];
   const { measure } = profile;
@@ -68,11 +52,12 @@ function detailsOf(profile) {
   return [
     title,
     element("p", "note", figures.join(" \u00b7 ")),
+    ...codeOf(profile, row),
     element("h3", "", "Callers"),
     callsTable(profile, row, "callers"),
     element("h3", "", "Callees"),
     callsTable(profile, row, "callees"),
-    ...codeOf(profile, id),
+    ...(data.shortNames[id] ? [element("h3", "", "Whole name"), element("p", "note", data.names[id])] : []),
   ];
 }
 

@@ -1,6 +1,7 @@
 // Shows what the state asks for, and turns the controls into changes of it.
 import { showBlocks } from "./blocks.js";
 import { CallTree } from "./call_tree.js";
+import { centreHottestLines } from "./code.js";
 import { compareWithRest, data, isDiff, sideNames } from "./data.js";
 import { element, find, keepingFocus } from "./dom.js";
 import { integer } from "./figures.js";
@@ -57,7 +58,9 @@ const profileFor = memoized(
   ) => new Profile(event, treeFor(event), scope, range, isAgainstRest),
 );
 const showStripOnce = memoized(showStrip);
-const rootFor = memoized((/** @type {Profile} */ profile, /** @type {boolean} */ up) => new Frame(profile, up));
+const rootFor = memoized(
+  (/** @type {Profile} */ profile, /** @type {Frame["start"]} */ start) => new Frame(profile, start),
+);
 const streamsFor = memoized((/** @type {Profile} */ profile) => profile.streams());
 const foundFor = memoized(searchFor);
 const matchedTextFor = memoized(matchedText);
@@ -90,7 +93,7 @@ const listScopesOnce = memoized((/** @type {PageEvent} */ { scopes, nrUnlisted }
 
 /**
  * @typedef {object} Tab
- * @property {(profile: Profile) => boolean} [isOffered]
+ * @property {(scope: import("./data.js").Scope) => boolean} [isOffered]
  * @property {(profile: Profile, matches: boolean[] | undefined) => void} show
  * @property {(profile: Profile) => number | undefined} [chosenFunction]
  */
@@ -102,7 +105,7 @@ const TABS = new Map([
   [
     "blocks",
     {
-      isOffered: ({ scope }) => !!scope.blocks?.length,
+      isOffered: (scope) => !!scope.blocks?.length,
       show: ({ scope }, matches) => showBlocks(scope, matches),
       chosenFunction: ({ scope }) => scope.blocks?.[parseInt(state.row)]?.id,
     },
@@ -111,19 +114,20 @@ const TABS = new Map([
 
 /**
  * What the graph shows of the reader's choice.
- * @param {Frame} root
+ * @param {Profile} profile
  * @param {string} tab
  * @param {boolean[] | undefined} matches
- * @returns {Pick<import("./flame.js").Picture, "zoom" | "target" | "isHighlighted">}
+ * @returns {Pick<import("./flame.js").Picture, "zoom" | "target" | "isHighlighted" | "sought">}
  */
-function viewOf(root, tab, matches) {
-  const { profile } = root;
-  const zoom = root.descendant(functionsOfKey(state.zoom));
+function viewOf(profile, tab, matches) {
   const stream = tab === "streams" ? chosenStream(streamsFor(profile)) : undefined;
+  // A stream ends in its inlined code, so there its graph starts.
+  const root = rootFor(profile, state.direction !== "up" ? undefined : stream ? "lastNodes" : "selfNodes");
+  const zoom = root.descendant(functionsOfKey(state.zoom));
   if (stream) {
     const { tree } = profile;
     const target = root.descendant(
-      root.isBottomUp ? tree.functionsTo(stream.selfNode).reverse() : tree.functionsTo(stream.node),
+      root.isBottomUp ? tree.functionsTo(stream.node).reverse() : tree.functionsTo(stream.node),
     );
     const path = new Set(target.pathFromRoot());
 
@@ -131,11 +135,31 @@ function viewOf(root, tab, matches) {
       [...path].find((frame) => frame.width(state.widths) <= MAX_WIDTH_RATIO * target.width(state.widths)) ?? target;
     return { zoom: near, target, isHighlighted: (frame) => path.has(frame) };
   }
-  if (matches) return { zoom, target: zoom, isHighlighted: (frame) => matches[frame.id] };
+  if (matches) return { zoom, target: zoom, isHighlighted: (frame) => matches[frame.id], sought: () => matches };
   const id = TABS.get(tab)?.chosenFunction?.(profile);
   // A click in the graph chooses a function too, but that is to look at what it calls.
-  return { zoom, target: zoom, isHighlighted: id && id !== zoom.id ? (frame) => frame.id === id : undefined };
+  if (!id || id === zoom.id) return { zoom, target: zoom, isHighlighted: undefined };
+  return {
+    zoom,
+    target: zoom,
+    isHighlighted: (frame) => frame.id === id,
+    sought: () => data.names.map((_, other) => other === id),
+  };
 }
+
+/** A new choice is brought into view, and its details start at their top. */
+const showChoiceOnce = memoized((/** @type {string} */ tab, /** @type {string} */ row) => {
+  const [list, details] = [find("#list", HTMLElement), find("#details", HTMLElement)];
+  details.scrollTop = 0;
+  const line = list.querySelector('tr[aria-selected="true"]')?.getBoundingClientRect();
+  const { top, bottom, height } = list.getBoundingClientRect();
+  const covered = list.querySelector("tfoot")?.offsetHeight ?? 0;
+  if (line && (line.top < top + line.height || line.bottom > bottom - covered))
+    list.scrollTop += line.top - top - (height - covered) / 2;
+  // In a narrow window the details are below the table.
+  if (row && tab === "functions" && details.getBoundingClientRect().top >= bottom)
+    details.querySelector(".callers tr:nth-child(1):not(thead *)")?.scrollIntoView({ block: "nearest" });
+});
 
 /** @type {Flame | undefined} */
 let flame;
@@ -148,9 +172,10 @@ function render() {
   const isAgainstRest = hasRest && state.against === "rest";
   compareWithRest(isAgainstRest ? (range ? "Stretch" : "Chosen") : undefined);
   const profile = profileFor(event, scope, range, isAgainstRest && !range);
-  const { matches, isPattern, error } = state.search ? foundFor(state.search) : {};
+  const search = state.search.trim();
+  const { matches, isPattern, error } = search ? foundFor(search, scope) : {};
   const isOffered = (/** @type {string | undefined} */ name) =>
-    TABS.has(name) && (TABS.get(name)?.isOffered?.(profile) ?? true);
+    TABS.has(name) && (TABS.get(name)?.isOffered?.(scope) ?? true);
   const tab = isOffered(state.tab) ? state.tab : "functions";
 
   document.documentElement.dataset.theme = state.theme;
@@ -169,7 +194,7 @@ function render() {
   if (searchBox.value !== state.search) searchBox.value = state.search;
   searchBox.ariaInvalid = String(!!error);
   find("#matched", HTMLElement).classList.toggle("pattern", !!isPattern);
-  find("#matched", HTMLElement).textContent = error ?? (matches ? matchedTextFor(profile, matches) : "");
+  find("#matched", HTMLElement).textContent = error ?? (matches ? matchedTextFor(profile, matches, search) : "");
   for (const button of tabButtons) {
     button.ariaCurrent = String(button.dataset.tab === tab);
     button.hidden = !isOffered(button.dataset.tab);
@@ -179,13 +204,15 @@ function render() {
   const shown = error ? undefined : matches;
   TABS.get(tab)?.show(profile, shown);
   const picture = {
-    ...viewOf(rootFor(profile, state.direction === "up"), tab, shown),
+    ...viewOf(profile, tab, shown),
     widths: state.widths,
     isDark: isDark(),
   };
   find("#reset", HTMLElement).ariaDisabled = String(!picture.zoom.parent);
   if (flame) flame.show(picture);
   else flame = new Flame(picture);
+  centreHottestLines();
+  showChoiceOnce(tab, state.row);
 }
 
 /** @param {string | undefined} tab */
@@ -238,7 +265,7 @@ function connectControls() {
   for (const tab of tabButtons) tab.addEventListener("click", () => showTab(tab.dataset.tab));
   prefersDark.addEventListener("change", render);
   addEventListener("keydown", (event) => {
-    const isTyping = event.target === searchBox;
+    const isTyping = event.target === searchBox || event.target instanceof HTMLSelectElement;
     if (event.altKey || event.ctrlKey || event.metaKey || !Object.hasOwn(SHORTCUTS, event.key)) return;
     if (isTyping && event.key !== "Escape") return;
     event.preventDefault();

@@ -1,5 +1,5 @@
 // What a reader should know before trusting the graph: the totals, the largest changes, and what is left out.
-import { data, isDiff, isZero } from "./data.js";
+import { isDiff, isZero, shortNameOf } from "./data.js";
 import { element, find } from "./dom.js";
 import { counted, MIN_SHOWN_CHANGE, percent, signedPercent } from "./figures.js";
 import { linkOf } from "./table.js";
@@ -35,7 +35,7 @@ function largestChanges({ functions, measure }) {
     );
     if (!id) return [];
     const kind = sign > 0 ? "gain" : "loss";
-    const link = linkOf(kind, data.names[id], { tab: "functions", row: String(id), zoom: "", search: "" });
+    const link = linkOf(kind, shortNameOf(id), { tab: "functions", row: String(id), zoom: "", search: "" });
     return [element("p", "change", `Largest ${kind} `, element("b", kind, signedPercent(change)), " ", link)];
   });
 }

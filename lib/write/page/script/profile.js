@@ -203,12 +203,12 @@ export class Profile {
 
   /** The distinct whole paths, each by its last node. */
   streams() {
-    /** @type {{node: number, selfNode: number, total: Pair, count: number}[]} */
+    /** @type {{node: number, total: Pair, count: number}[]} */
     const rows = [];
-    const { lastNodes, selfNodes } = this.tree.paths;
+    const { lastNodes } = this.tree.paths;
     for (const path of this.members) {
       const node = lastNodes[path];
-      if (rows.at(-1)?.node !== node) rows.push({ node, selfNode: selfNodes[path], total: zero(), count: 0 });
+      if (rows.at(-1)?.node !== node) rows.push({ node, total: zero(), count: 0 });
       const row = rows[rows.length - 1];
       this.addPath(row.total, path);
       row.count += this.counts[path];

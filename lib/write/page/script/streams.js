@@ -1,5 +1,5 @@
 // The table of whole call paths, and the frames of the chosen one.
-import { data } from "./data.js";
+import { shortNameOf } from "./data.js";
 import { element, find } from "./dom.js";
 import { DEFAULT_ROWS, state } from "./state.js";
 import { fillTable, NAME_COLUMNS, sampleColumns, shareColumns } from "./table.js";
@@ -23,7 +23,7 @@ export function showStreams(profile, streams, matches) {
   const pathText = (/** @type {Stream} */ stream) =>
     functionsOf(stream)
       .slice(0, MAX_PATH_FRAMES + 1)
-      .map((id, depth) => (depth < MAX_PATH_FRAMES ? data.names[id] : "\u2026"))
+      .map((id, depth) => (depth < MAX_PATH_FRAMES ? shortNameOf(id) : "\u2026"))
       .join(" \u2190 ");
   const isUnder = matches && tree.nodesUnder(matches);
   fillTable(find("#rows", HTMLTableElement), {

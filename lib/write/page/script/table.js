@@ -1,5 +1,5 @@
 // Tables whose rows can be sorted and chosen, by mouse or keyboard. What a table does not show is summed at its end.
-import { data, isDiff, labelOf, sideNames } from "./data.js";
+import { data, isDiff, labelOf, sideNames, wholeLabelOf } from "./data.js";
 import { element } from "./dom.js";
 import { integer, MIN_SHOWN_CHANGE, percent, signedPercent } from "./figures.js";
 import { DEFAULT_ROWS, state, update } from "./state.js";
@@ -16,6 +16,7 @@ const MAX_ADDED_ROWS = 1000;
  * @property {string} header
  * @property {string} style Its classes: "figure", "name" or "object"; and "minor" if a narrow table goes without it.
  * @property {(row: Row) => number | string | undefined} value
+ * @property {(row: Row) => string} [title] For a text: what a hover shows, if not the text itself.
  * @property {(value: number) => (Node | string)[]} [format] For a number.
  * @property {boolean} [adds] The values of several rows can be summed.
  * @property {boolean} [isChange]
@@ -81,7 +82,7 @@ export function sampleColumns({ countsSamples, measure }) {
 
 /** @type {Column<{id: number}>[]} */
 export const NAME_COLUMNS = [
-  { header: "Function", style: "name", value: (row) => labelOf(row.id) },
+  { header: "Function", style: "name", value: (row) => labelOf(row.id), title: (row) => wholeLabelOf(row.id) },
   { header: "Object", style: "object minor", value: (row) => data.objects[row.id] },
 ];
 
@@ -89,9 +90,11 @@ export const NAME_COLUMNS = [
  * @template Row
  * @param {Column<Row>} column
  * @param {number | string | undefined} value
+ * @param {string} [title]
  */
-function cellOf({ style, format, isChange }, value) {
-  if (typeof value !== "number") return Object.assign(element("td", style, value ?? "-"), { title: value ?? "" });
+function cellOf({ style, format, isChange }, value, title) {
+  if (typeof value !== "number")
+    return Object.assign(element("td", style, value ?? "-"), { title: title ?? value ?? "" });
   const sign = !isChange || Math.abs(value) < MIN_SHOWN_CHANGE ? "" : value > 0 ? " gain" : " loss";
   return element("td", style + sign, ...(format?.(value) ?? []));
 }
@@ -105,7 +108,7 @@ function bodyOf({ name, columns, keyOf, isMain, onChoice }, rows) {
   const isChosen = (/** @type {Row} */ row) => isMain && keyOf(row) === state.row;
   const tabStop = rows.find(isChosen) ?? rows[0];
   const lines = rows.map((row, index) => {
-    const line = element("tr", "", ...columns.map((column) => cellOf(column, column.value(row))));
+    const line = element("tr", "", ...columns.map((column) => cellOf(column, column.value(row), column.title?.(row))));
     line.tabIndex = row === tabStop ? 0 : -1;
     line.dataset.focus = `${name}-${keyOf(row)}`;
     line.ariaSelected = String(isChosen(row));
@@ -201,7 +204,10 @@ export function fillTable(into, table) {
   }
   const limit = Math.max(1, parseInt(state[limitKey]) || DEFAULT_ROWS);
   const rows = sortedBy(wanted, sorted, isReversed);
-  const cut = rows.slice(limit);
+  const [shown, cut] = [rows.slice(0, limit), rows.slice(limit)];
+  // The chosen row is always there.
+  const chosen = isMain && state.row ? cut.findIndex((row) => table.keyOf(row) === state.row) : -1;
+  if (chosen >= 0) shown.push(...cut.splice(chosen, 1));
 
   const foot = element("tfoot", "");
   if (cut.length > 0) {
@@ -212,6 +218,6 @@ export function fillTable(into, table) {
   }
   if (unwanted.length > 0) foot.append(sumRowOf(columns, `${integer(unwanted.length)} that do not match`, unwanted));
   for (const remainder of remainders) foot.append(sumRowOf(columns, remainder.label, remainder.rows, remainder.title));
-  into.replaceChildren(element("thead", "", element("tr", "", ...headers)), bodyOf(table, rows.slice(0, limit)), foot);
+  into.replaceChildren(element("thead", "", element("tr", "", ...headers)), bodyOf(table, shown), foot);
   return into;
 }
