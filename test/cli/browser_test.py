@@ -90,7 +90,7 @@ class Browser(CommandCase):
     def test_long_and_wide_names_survive_a_resize(self):
         (self.folder / "names").write_text(f"{'語' * 200} 3\ncafé\x1b[2J 2\n{'x' * 60}end 1\n")
         self.start("report", "-i", "names", "--no-children", "-s", "sym", "-g", "none", width=41)
-        self.expect([], ["50.00% [.] " + "語" * 11, r"33.33% [.] café\x1b[2J", "16.67% [.] " + "x" * 23])
+        self.expect("n", ["50.00% [.] " + "語" * 11, r"33.33% [.] café\x1b[2J", "16.67% [.] " + "x" * 23])
         for width, height in (3, 2), (100, 10):
             self.terminal.tmux("resize-window", "-x", width, "-y", height)
         self.expect([], ["50.00% [.] " + "語" * 41, r"33.33% [.] café\x1b[2J", "16.67% [.] " + "x" * 60 + "end"])
@@ -100,7 +100,7 @@ class Browser(CommandCase):
     def test_right_moves_a_column_and_a_new_sort_starts_at_the_left(self):
         (self.folder / "script").write_text(f"app 1 1.0: 6 cycles: 10 {'long' * 650} (/bin/tool)\n")
         self.start("report", "-i", "script", "-s", "sym,dso")
-        self.expect(["Right"], ["[.] " + ("long" * 24)[:94]])
+        self.expect(["n", "Right"], ["[.] " + ("long" * 24)[:94]])
         self.expect(["Right"], ["tool"])
         self.expect(["o", "comm", "Enter"], ["100.00% app"])
 

@@ -32,7 +32,7 @@ class Table(CommandCase):
             recording.kernel_stack("often", period=period, time=10)
         self.use(recording)
         self.assertEqual(self.rows("-F", "p50,p99,max,sym", "-s", "max,sym"),
-                         ["500 500 500 [k] rare", "10 200 300 [k] often"])
+                         ["500 ns 500 ns 500 ns [k] rare", "10 ns 200 ns 300 ns [k] often"])
         [entry, _] = self.json("report", "-F", "+p99")["events"][0]["entries"]
         self.assertEqual([entry[name] for name in ("min", "p50", "p99", "max")], [10, 10, 200, 300])
 

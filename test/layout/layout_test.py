@@ -20,7 +20,8 @@ def folders(parent, names):
 
 # Each layer is a folder, or some public headers. A file includes only its own layer and earlier ones.
 LIBRARY_LAYERS = [
-    public("namespace status warning sample span identity dso mapping symbolizer filter view evlist_options branch_stats "
+    public("namespace status warning sample span identity dso mapping symbolizer filter view evlist_options "
+           "branch_stats "
            "sort_key hist_entry hists_options callchain_node diff_value distribution row profile_info"),
     *folders(f"{CORE}/detail", "base store ingest evlist"),
     public("evsel evlist"),

@@ -1,11 +1,10 @@
 """The HTML page in headless Chromium, beside `report` and figures by arithmetic."""
 import json
 import re
-import unittest
 
 from command_case import recording_by_command, recording_of
 from harness import FULL
-from page_case import ROW, PageCase, folded
+from page_case import ROW, PageCase
 from perf_data import BASIC, BRANCH_STACK, Event, Recording
 from scheduled import STALL, Scheduled, served_requests, stalled_workers
 
@@ -193,7 +192,9 @@ class OtherProfiles(PageCase):
     def test_names_stay_text(self):
         self.export("-i", self.save("<img src=y>", {f"main;{HOSTILE}": 5}))
         self.browser.click("#rows tbody tr")
-        self.assertEqual([self.table()[0][-2], self.frame_at(0.5, 2)[0], self.text("#details h2")], [HOSTILE] * 3)
+        self.assertEqual([self.frame_at(0.5, 2)[0], self.text("#details p:last-child")], [HOSTILE] * 2)
+        for shown in self.table()[0][-2], self.text("#details h2"):
+            self.assertIn("<!--<script>{{data}}&lt", shown)
         self.assertEqual(self.browser.evaluate("[document.title, document.images.length]"),
                          ["<img src=y> - perfhist", 0])
         self.assertNotIn("<img", (self.folder / "page.html").read_text())

@@ -82,7 +82,8 @@ class Use(PageCase):
         self.assertIn("No code: it has no samples of its own", self.text("#details"))
 
     def test_frames_too_narrow_to_see_are_told_of_and_their_box_opens(self):
-        self.export("-i", self.save("thin", {"main;wide": 9000} | {f"main;t{n};x{n}": 5 + (n == 7) for n in range(200)}))
+        thin = {f"main;t{n};x{n}": 5 + (n == 7) for n in range(200)}
+        self.export("-i", self.save("thin", {"main;wide": 9000} | thin))
         self.pick("x7")
         self.assertIn("too narrow to draw", self.text("#status"))
         self.assertEqual([self.pixel(part, 2)[3] == 255 for part in (0.5, 0.97)], [False, True])

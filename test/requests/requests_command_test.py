@@ -61,9 +61,11 @@ class Spans(ProgramCase):
         expected = self.requests()
         lines = [json.dumps(event) for event in self.events]
         pairs = [half for event in self.events for half in (
-            {**event, "ph": "B", "args": {}}, {"ph": "E", "ts": event["ts"] + event["dur"], "tid": 1, "args": event["args"]})]
+            {**event, "ph": "B", "args": {}},
+            {"ph": "E", "ts": event["ts"] + event["dur"], "tid": 1, "args": event["args"]})]
         texts = [{**event, "ts": str(event["ts"]), "tid": "1"} for event in self.events]
-        for text in ("[" + ",".join(lines), "[\r\n" + ",\r\n".join(lines) + ",\r\n", "\ufeff[" + ",\n".join(lines) + ",\n]\n",
+        for text in ("[" + ",".join(lines), "[\r\n" + ",\r\n".join(lines) + ",\r\n",
+                     "\ufeff[" + ",\n".join(lines) + ",\n]\n",
                      json.dumps(pairs, indent="\t"), json.dumps([{"ph": "M"}, *texts[::-1]]),
                      gzip.compress(json.dumps({"other": [{}], "traceEvents": self.events}).encode())):
             self.save(text)
@@ -78,7 +80,8 @@ class Spans(ProgramCase):
 
     def test_what_cannot_be_used_is_an_error(self):
         def changed(**members):
-            return json.dumps([event | {key: change(event) for key, change in members.items()} for event in self.events])
+            return json.dumps([event | {key: change(event) for key, change in members.items()}
+                               for event in self.events])
 
         for text, cause in [(changed(ts=lambda event: event["ts"] + 1.7e15), "hardly overlap in time"),
                             (changed(ts=lambda event: event["ts"] / 1000), "-k mono"),

@@ -25,7 +25,10 @@ fn dedupe(n: u64) -> usize {
 }
 fn main() { assert!(dedupe(std::hint::black_box(60000)) > 0); }
 """
-NODE = """function dedupe(n) { const seen = []; for (let i = 0; i < n; i++) if (!seen.includes("k" + i)) seen.push("k" + i); }
+NODE = """function dedupe(n) {
+  const seen = [];
+  for (let i = 0; i < n; i++) if (!seen.includes("k" + i)) seen.push("k" + i);
+}
 for (let round = 0; round < 60; round++) dedupe(2000);
 """
 PYTHON = """def dedupe(n):
@@ -75,7 +78,7 @@ class Run(ProgramCase):
 
     def test_a_program_that_mostly_sleeps(self):
         self.compile(SLEEPER, "-O2", "-g")
-        self.assertRegex(self.first_lines("./app"), r"waits for.*\n\n +\d+ ms  backoff at app.c:3")
+        self.assertRegex(self.first_lines("./app"), r"waits for.*\n\n +\d+ ms  backoff at app.c:3\n.*nanosleep")
 
     @needs("make")
     def test_make(self):
@@ -86,7 +89,7 @@ class Run(ProgramCase):
 
     def test_a_running_process(self):
         self.compile(CPP, "-O2", "-g", compiler=CXX[0], suffix="cpp")
-        with subprocess.Popen(["./app", *"abcdefgh"], cwd=self.folder) as app:
+        with subprocess.Popen(["./app", *"abcdefghijklmnop"], cwd=self.folder) as app:
             try:
                 self.assertIn("dedupe", self.output("run", "-p", str(app.pid), "--seconds", "1"))
                 self.assertIsNone(app.poll())
@@ -109,8 +112,21 @@ class Run(ProgramCase):
         self.assertEqual((self.folder / "perf.data.old").read_bytes(), first)
 
     def test_another_file_is_not_written_over(self):
-        self.data.write_text("notes of a whole day")
-        self.assert_fails(2, "is no recording", "run", "--", "true")
+        for name in "perf.data.old", "perf.data":
+            (self.folder / name).write_text("notes of a whole day")
+            self.assert_fails(2, name + " is no recording", "run", "--", "true")
+
+    def test_a_command_that_deletes_the_recording_loses_nothing(self):
+        self.assertIn("elapsed", self.output("run", "--", "sh", "-c", "rm perf.data.*; sleep 0.1"))
+
+    def test_a_command_that_is_stopped_may_clean_up(self):
+        self.output("run", "--seconds", "1", "--", "sh", "-c",
+                    "trap 'sleep 1.5; touch clean; exit' TERM; while :; do sleep 0.1; done")
+        self.assertTrue((self.folder / "clean").exists())
+
+    def test_of_a_process_that_never_runs_nothing_is_claimed(self):
+        with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as stuck:
+            self.assertIn("where it waited is unknown", self.output("run", "-p", str(stuck.pid), "--seconds", "1"))
 
     def test_report_with_no_file_points_here(self):
         self.assert_fails(1, "perfhist run -- COMMAND", "report")

@@ -38,7 +38,7 @@ class Summary(SummaryCase):
         made.play([*rounds, ("running", "main;rehash", 200), *rounds, ("running", "main;work", 1)])
         self.use(made)
         text = self.output("summary")
-        self.assertIn("1.00 s elapsed. Threads ran for 521 ms, waited for a CPU for 0.0 us,", text)
+        self.assertIn("1.00 s elapsed. Threads ran for 521 ms, waited for a CPU for 0 ns,", text)
         self.assertIn("blocked for 480 ms", text)
         self.assertRegex(text, r"38.39% +38.39%  rehash")
         self.assertRegex(text, r"480 ms  poll")

@@ -84,7 +84,7 @@ TEST_CASE("an evlist that keeps only what a plan names gives the same report") {
 TEST_CASE("a plan refuses what the write would, in the same words") {
   Evlist evlist = profile_with(75);
   const std::pair<WriteOptions, const char*> cases[] = {
-      {{.format = "svg"}, "pprof, otlp, folded, text, json, html, markdown"},
+      {{.format = "svg"}, "pprof, otlp, folded, text, json, html, summary, markdown"},
       {{.format = "markdown"}, "only a verdict"},
       {{.format = "text", .report = {.sort = "colour"}}, "unknown sort key 'colour'"},
       {{.format = "text", .report = {.sort = "{dso,sym"}}, "braces"},

@@ -1,5 +1,6 @@
 #include "commands/show.hpp"
 
+#include <filesystem>
 #include <memory>
 
 #include "base/errors.hpp"
@@ -15,6 +16,9 @@ Progress start_progress_bar() {
 }
 
 ProfileFile& read_file(const InputSettings& input, const ReportPlan& plan, const std::string& path) {
+  if (std::error_code error;
+      path == "perf.data" && !input.unknown_key && !std::filesystem::exists(path, error) && !error)
+    throw std::runtime_error("perf.data: No such file or directory; `perfhist run -- COMMAND` records one");
   return files_kept_until_exit().emplace_back(input, plan, path, start_progress_bar);
 }
 

@@ -93,8 +93,10 @@ struct RunJob : SummaryJob {
   int run() {
     if (command.empty() == !pid || pid > INT32_MAX)
       throw UsageError("name a command after --, or a process with -p");
-    if (std::filesystem::exists(input.path) && !is_recording(input.path))
-      throw UsageError(input.path + " is no recording, so it is left as it is; name another file with -o");
+    for (const std::string& path : {input.path, input.path + ".old"}) {
+      if (std::filesystem::exists(path) && !is_recording(path))
+        throw UsageError(path + " is no recording, so it is left as it is; name another file with -o");
+    }
     const std::optional<std::string> failure =
         live::record_to(input.path, command, static_cast<int>(pid.value_or(0)), seconds);
     ProfileFile& profile = read();

@@ -7,8 +7,10 @@
 #include <bit>
 #include <chrono>
 #include <cstdlib>
+#include <fstream>
 #include <memory>
 
+#include "base/console.hpp"
 #include "base/interrupts.hpp"
 #include "live/perf.hpp"
 #include "live/workload.hpp"
@@ -88,6 +90,25 @@ std::unique_ptr<Perf> start_perf(int pid, const std::string& path, const std::fi
   throw std::runtime_error(Errors(errors).refusal());
 }
 
+/// A command that is stopped gets the time to clean up. Returns how it failed, unless it was stopped.
+std::optional<std::string> finish(Workload& workload) {
+  const bool was_interrupted = interrupted != 0;
+  if (was_interrupted && tcgetpgrp(STDERR_FILENO) == getpgrp()) {
+    // The terminal has told the command too.
+    interrupted = 0;
+    if (!workload.has_ended(500)) tell_user("waiting for the command to end; Ctrl-C again ends it");
+    while (interrupted == 0 && !workload.has_ended(20)) {
+    }
+    if (interrupted != 0) return std::nullopt;
+  }
+  if (!workload.has_ended(0)) {
+    workload.end_descendants(std::chrono::seconds(30));
+    return std::nullopt;
+  }
+  workload.leave_descendants();
+  return was_interrupted ? std::nullopt : workload.failure();
+}
+
 }  // namespace
 
 std::optional<std::string> record_to(const std::string& path, const std::vector<std::string>& command,
@@ -105,6 +126,7 @@ std::optional<std::string> record_to(const std::string& path, const std::vector<
   // By this ending the reader knows that perf was never paused.
   const std::string unfinished = fmt::format("{}.{}.perfhist-run", path, getpid());
   const std::unique_ptr<Perf> perf = start_perf(pid, unfinished, folder.path / "errors");
+  std::ifstream held(unfinished);  // The command may delete it, as `git clean` does.
   try {
     if (workload) workload->start();
   } catch (const std::exception&) {
@@ -118,6 +140,12 @@ std::optional<std::string> record_to(const std::string& path, const std::vector<
   while (goes_on() && (workload ? !workload->has_ended(20) : !perf->has_ended(20))) {
   }
   const int status = perf->finish();
+  if (!std::filesystem::exists(unfinished)) {
+    std::ofstream copy(unfinished);
+    std::filesystem::permissions(unfinished,
+                                 std::filesystem::perms::owner_read | std::filesystem::perms::owner_write);
+    if (!(copy << held.rdbuf()).flush()) fail(errno, unfinished);
+  }
   if (std::filesystem::exists(path)) std::filesystem::rename(path, path + ".old");
   std::filesystem::rename(unfinished, path);
   if (status != 0) {
@@ -125,9 +153,7 @@ std::optional<std::string> record_to(const std::string& path, const std::vector<
     throw std::runtime_error("perf " + failure_of(status) +
                              (told.last.empty() ? "" : ": " + told.last.back()));
   }
-  if (!workload || interrupted != 0) return std::nullopt;
-  if (workload->has_ended(0)) workload->leave_descendants();
-  return workload->failure();
+  return workload ? finish(*workload) : std::nullopt;
 }
 
 }  // namespace cli::live

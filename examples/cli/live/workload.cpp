@@ -56,7 +56,7 @@ Workload::Workload(std::vector<std::string> command, bool keeps_off_terminal) : 
 Workload::~Workload() {
   channel_ = Descriptor();
   try {
-    if (!leaves_descendants_) end_descendants();
+    if (!leaves_descendants_) end_descendants(std::chrono::seconds(1));
   } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
     // Out of memory. The kernel still kills the command when this process ends.
   }
@@ -87,18 +87,18 @@ void Workload::reap(int which) {
   }
 }
 
-void Workload::end_descendants() {
+void Workload::end_descendants(std::chrono::seconds patience) {
   using namespace std::chrono_literals;
   const auto start = std::chrono::steady_clock::now();
   std::set<int> asked;
   // The wait is limited, because a process that changed its user cannot be signalled.
-  for (auto waited = 0ns; waited < 5s; waited = std::chrono::steady_clock::now() - start) {
+  for (auto waited = 0ns; waited < patience + 4s; waited = std::chrono::steady_clock::now() - start) {
     reap();
     std::vector<int> children = perfhist::proc::children_of(getpid());
     std::erase_if(children, [&](int child) { return other_children_.contains(child); });
     if (children.empty()) return;
     for (const int child : children) {
-      if (waited >= 1s) {
+      if (waited >= patience) {
         kill(child, SIGKILL);
       } else if (asked.insert(child).second) {
         kill(child, SIGTERM);

@@ -1,4 +1,5 @@
 #pragma once
+#include <chrono>
 #include <optional>
 #include <set>
 #include <string>
@@ -12,7 +13,7 @@ namespace cli::live {
 class Workload {
  public:
   Workload(std::vector<std::string> command, bool keeps_off_terminal);
-  /// Ends the command and all that it started: by SIGTERM, and after a second by SIGKILL.
+  /// Ends the descendants, with a second's patience.
   ~Workload();
 
   int pid() const { return pid_; }
@@ -24,12 +25,13 @@ class Workload {
   bool has_ended(int timeout_ms);
   /// What the command has started goes on after this object.
   void leave_descendants() { leaves_descendants_ = true; }
+  /// Ends the command and all that it started: by SIGTERM, and after `patience` by SIGKILL.
+  void end_descendants(std::chrono::seconds patience);
   /// How the command ended, if it has been reaped and did not succeed.
   const std::optional<std::string>& failure() const { return failure_; }
 
  private:
   void reap(int which);
-  void end_descendants();
 
   std::vector<std::string> command_;
   std::set<int> other_children_;  ///< Children that this process had before the launch, say from a shell.

@@ -5,9 +5,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
-#include <stdexcept>
-
 #include "base/console.hpp"
 
 namespace cli {
@@ -20,7 +17,9 @@ bool is_own_pipe(const struct stat& pipe) {
          parents.st_ino != pipe.st_ino;
 }
 
-void prefer_pipe(InputSettings& input) {
+}  // namespace
+
+void choose_default_input(InputSettings& input) {
   struct stat pipe = {};
   if (input.is_path_given || fstat(STDIN_FILENO, &pipe) != 0 || !S_ISFIFO(pipe.st_mode)) return;
   const bool has_file = access(input.path.c_str(), F_OK) == 0, is_own = is_own_pipe(pipe);
@@ -30,16 +29,6 @@ void prefer_pipe(InputSettings& input) {
   if (!has_file) input.path = "-";
   if (has_file && !input.quiet)
     warn_user("reading " + input.path + ", and not what is piped in; for that, add -i -");
-}
-
-}  // namespace
-
-void choose_default_input(InputSettings& input) {
-  prefer_pipe(input);
-  if (!input.is_path_given && input.path != "-" && access(input.path.c_str(), F_OK) != 0 && errno == ENOENT)
-    throw std::runtime_error(
-        input.path +
-        ": No such file or directory; `perfhist run -- COMMAND` records one, and -i names another");
 }
 
 }  // namespace cli

@@ -77,7 +77,8 @@ HotspotFinder::Kind HotspotFinder::kind_at(LocationId location) const {
   const bool is_shared = dso.name.find(".so") != dso.name.npos;
   const bool is_foreign =
       text::is_of_standard_library(frame.function) || detail::is_runtime_library(dso.name) ||
-      (is_shared && detail::is_system_path(dso.path)) || (frame.inlined && frame.file.starts_with("/usr/"));
+      (is_shared && detail::is_system_path(dso.path)) ||
+      (frame.inlined && (frame.file.starts_with("/usr/") || frame.file.starts_with("/rustc/")));
   return is_foreign ? Kind::library : Kind::program;
 }
 
@@ -107,6 +108,16 @@ void HotspotFinder::list_own_frames(std::span<const LocationId> path) {
   }
 }
 
+LocationId HotspotFinder::system_call_of(const SelectedRow& row) {
+  for (const LocationId location : row.path()) {
+    const std::uint32_t id = function_at(location);
+    if (functions_[id].kind == Kind::kernel &&
+        has_any(name_of(id), {"__x64_sys_", "__arm64_sys_", "__do_sys_"}))
+      return location;
+  }
+  return row.leaf;
+}
+
 std::string HotspotFinder::name_of(std::uint32_t id) const {
   return std::string(places_.tables.strings[places_.function(classes_.member_of(id))]);
 }
@@ -128,7 +139,7 @@ std::vector<std::uint32_t> HotspotFinder::largest(std::int64_t Function::* figur
 }
 
 Hotspots HotspotFinder::find(const std::function<std::int64_t(const SelectedRow&)>& period_of,
-                             std::size_t max_listed) {
+                             std::size_t max_listed, bool is_of_waits) {
   Hotspots found;
   for (Function& function : functions_) function = {function.kind};
   const auto for_each_row = [&](const auto& visit) {
@@ -136,7 +147,7 @@ Hotspots HotspotFinder::find(const std::function<std::int64_t(const SelectedRow&
       const std::int64_t period = row.shows_leaf ? period_of(row) : 0;
       if (period == 0) return;
       list_own_frames(row.path());
-      visit(row, period, function_at(row.leaf));
+      visit(row, period, function_at(is_of_waits ? system_call_of(row) : row.leaf));
     }));
   };
   for_each_row([&](const SelectedRow& row, std::int64_t period, std::uint32_t leaf) {

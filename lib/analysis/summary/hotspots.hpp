@@ -17,8 +17,9 @@ class HotspotFinder {
   HotspotFinder(Evsel& event, const ViewOptions& view, detail::Selection& selection);
 
   /// `period_of` says how much of each row counts.
+  /// Every wait ends in the scheduler, so with `is_of_waits` its system call counts as its leaf.
   Hotspots find(const std::function<std::int64_t(const detail::SelectedRow&)>& period_of,
-                std::size_t max_listed);
+                std::size_t max_listed, bool is_of_waits = false);
 
  private:
   /// A stack's own frames are those of the highest kind that it has.
@@ -38,6 +39,7 @@ class HotspotFinder {
   void list_own_frames(std::span<const detail::LocationId> path);
   std::vector<std::uint32_t> largest(std::int64_t Function::* figure, std::size_t count);
   Hotspot hotspot_of(std::uint32_t id, std::int64_t charged, const Details& details);
+  detail::LocationId system_call_of(const detail::SelectedRow& row);
   std::string name_of(std::uint32_t id) const;
 
   Evsel& event_;

@@ -46,7 +46,7 @@ class Summarizer {
                             event_.scale() == 1;
       const std::vector<std::int64_t> waits = has_path ? waits_on_critical_path() : waits_of_main_threads();
       summary_.waits =
-          finder.find([&](const SelectedRow& row) { return waits[to_index(row.id)]; }, max_listed);
+          finder.find([&](const SelectedRow& row) { return waits[to_index(row.id)]; }, max_listed, true);
     }
     state_.resolver.collect_warnings();
     find_time();

@@ -3,7 +3,8 @@
 namespace PERFHIST_NAMESPACE {
 
 std::string period_text(std::int64_t period, std::string_view unit) {
-  if (unit == "nanoseconds") return write::time_text(period);
+  if (unit == "nanoseconds")
+    return period > -1000 && period < 1000 ? fmt::format("{} ns", period) : write::time_text(period);
   if (unit != "bytes") return std::to_string(period);
   auto amount = static_cast<double>(period);
   std::string_view prefixes = " kMGTPE";

@@ -136,7 +136,8 @@ std::string NameShape::fitted(std::size_t width) const {
   std::size_t size = 0;
   for (std::size_t used = 1; size < text.size();) {
     const std::size_t length = character_length(std::string_view(text).substr(size));
-    if ((used += terminal_width(std::string_view(text).substr(size, length))) > width) break;
+    used += terminal_width(std::string_view(text).substr(size, length));
+    if (used > width) break;
     size += length;
   }
   text.resize(size);

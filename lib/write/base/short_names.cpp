@@ -86,7 +86,7 @@ std::string_view ShortNames::of(std::string_view name) {
 }  // namespace write
 
 std::string short_name(std::string_view name, std::size_t width) {
-  return write::is_short(name, width) ? std::string(name) : write::NameShape(name).fitted(width);
+  return write::is_short(name, width) ? printable(name) : printable(write::NameShape(name).fitted(width));
 }
 
 }  // namespace PERFHIST_NAMESPACE

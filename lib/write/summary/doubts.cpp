@@ -18,7 +18,12 @@ std::vector<std::string> doubts_about(const Summary& summary, const ShownProfile
   if (profile.is_truncated) doubts.emplace_back("the file is truncated");
   // Other formats may count a whole stack as one sample.
   const std::int64_t count = unscaled(summary.running.count, event.scale());
-  if (count > 0 && count < kFewSamples && summary.timeline && !event.is_level())
+  // Wall time counts stretches between switches too, so there the time says more than the count.
+  constexpr std::int64_t kShortTime = 100'000'000;
+  if (summary.is_wall && count > 0 &&
+      (count < kFewSamples || unscaled(summary.running.period, event.scale()) < kShortTime))
+    doubts.emplace_back("few samples of the running time, so its shares are rough");
+  if (!summary.is_wall && count > 0 && count < kFewSamples && summary.timeline && !event.is_level())
     doubts.push_back(fmt::format("few samples, so a share may be off by {:.0f} points",
                                  100 / std::sqrt(static_cast<double>(count))));
   if (profile.lost_samples() != 0)
@@ -55,6 +60,8 @@ std::vector<std::string> next_commands(const Summary& summary, const ShownProfil
   const auto add = [&](std::string_view command, const std::string& flags) {
     commands.push_back(fmt::format("perfhist {}{}{}", command, input, flags));
   };
+  if (percent_of(summary.unresolved.period, summary.hot.base) >= 20)
+    add("summary", event + " --guess-functions");
   const auto has_lines = [](const Hotspot& spot) { return spot.line != 0; };
   if (!summary.hot.own.empty() && has_lines(summary.hot.own[0])) {
     const std::string& name = summary.hot.own[0].function;
@@ -62,7 +69,7 @@ std::vector<std::string> next_commands(const Summary& summary, const ShownProfil
         event + (name.size() <= 40 && printable(name) == name && name[0] != '-' ? " " + quoted_for_shell(name)
                                                                                 : ""));
   }
-  add("report", event + " --short-names --percent-limit 5");
+  add("report", event + " --short-names --percent-limit 5 -g none");
   if (!summary.path.empty() && summary.waits.base != 0)
     add("report", " --critical-path --waits-in-callers --no-children");
   if (summary.timeline && (!find_spikes(*summary.timeline).empty() || !summary.timeline->growths.empty()))

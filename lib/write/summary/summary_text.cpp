@@ -16,12 +16,8 @@ namespace {
 
 constexpr std::size_t kSummaryColumns = 100;
 
-std::string fitted_text(std::string_view text, std::size_t width) {
-  return printable(short_name(text, width));
-}
-
 std::string code_span(std::string_view text, std::size_t width) {
-  const std::string shown = absl::StrReplaceAll(fitted_text(text, width), {{"`", "'"}});
+  const std::string shown = absl::StrReplaceAll(short_name(text, width), {{"`", "'"}});
   return "`" + (shown.empty() ? "[unknown]" : shown) + "`";
 }
 
@@ -102,7 +98,9 @@ class SummaryWriter {
     const std::int64_t count = unscaled(summary_.running.count, summary_.event->scale());
     std::vector<std::string> pieces;
     if (summary_.elapsed != 0) pieces.push_back(time_text(summary_.elapsed) + " elapsed.");
-    if (summary_.is_wall) {
+    if (summary_.event->total().count == 0) {
+      pieces.emplace_back("Nothing ran while it was recorded, so how long and where it waited is unknown.");
+    } else if (summary_.is_wall) {
       pieces.push_back(fmt::format("Threads ran for {}, waited for a CPU for {},",
                                    state_amount(ThreadState::running), state_amount(ThreadState::preempted)));
       pieces.push_back(fmt::format("and were blocked for {}.", state_amount(ThreadState::blocked)));
@@ -137,8 +135,8 @@ class SummaryWriter {
     constexpr std::size_t kStepWidth = 36;
     std::string text;
     for (std::size_t at = spot.way.size(); at-- > 0;) {
-      const std::string step = spot.way[at].empty() ? "\u2026" : fitted_text(spot.way[at], kStepWidth);
-      const std::string longer = text.empty() ? step : step + " > " + text;
+      const std::string step = spot.way[at].empty() ? "\u2026" : short_name(spot.way[at], kStepWidth);
+      const std::string longer = text.empty() ? step : fmt::format("{} > {}", step, text);
       if (terminal_width(longer) + (at > 0 ? 4 : 0) > width)
         return text.starts_with("\u2026 >") ? text : "\u2026 > " + text;
       text = longer;
@@ -147,7 +145,7 @@ class SummaryWriter {
   }
 
   void write_hotspot(const std::string& figures, const Hotspot& spot, bool with_way, std::string_view place) {
-    constexpr std::size_t kIndent = 22;
+    const std::size_t indent = 8 + std::max<std::size_t>(figures.size(), 16);
     std::string line = fmt::format("    {:>16}  {}{}", figures, printable(names_.of(spot.function)),
                                    spot.is_inlined ? " (inlined)" : "");
     std::string where = spot.line != 0
@@ -157,21 +155,22 @@ class SummaryWriter {
       line += (spot.line != 0 ? " at " : " in ") + printable(where);
     text_ += line + '\n';
     if (with_way && spot.way.size() > 1)
-      text_ += std::string(kIndent + 2, ' ') + way_text(spot, kSummaryColumns - kIndent - 2) + '\n';
+      text_ += std::string(indent, ' ') + way_text(spot, kSummaryColumns - indent) + '\n';
   }
 
   std::string total_and_self(const Hotspot& spot) const {
-    return fmt::format("{:>7} {:>8}", share(spot.total), share(spot.self));
+    return fmt::format("{:>7} {:>8}", share(spot.total),
+                       spot.is_inlined && spot.self == 0 ? "-" : share(spot.self));
   }
 
   void write_own_functions() {
     const std::span<const Hotspot> list = shown(summary_.hot.own, summary_.hot.base);
     if (list.empty()) return;
-    text_ += fmt::format(
-        "\n## Its own functions, by what they take with the libraries that they call\n\n    {:>7} {:>8}  "
-        "Function, its hottest line, and the way there\n",
-        "Total", "Self");
-    for (const Hotspot& spot : list) write_hotspot(total_and_self(spot), spot, true, spot.dso);
+    text_ +=
+        "\n## Its own functions, by what they take with the libraries that they call\n\n"
+        "      Takes   Total     Self  Function, its hottest line, and the way there\n";
+    for (const Hotspot& spot : list)
+      write_hotspot(fmt::format("{:>7} {}", share(spot.charged), total_and_self(spot)), spot, true, spot.dso);
     own_ = list;
   }
 
@@ -223,14 +222,14 @@ class SummaryWriter {
       if (spike.is_at_edge || count++ >= most) continue;
       lines += fmt::format(
           "    after {}, for {}: {} in {}\n", time_text(spike.start - summary_.timeline->start),
-          time_text(spike.end - spike.start), name_of(spike.state), fitted_text(cause_of(spike), kNameWidth));
+          time_text(spike.end - spike.start), name_of(spike.state), short_name(cause_of(spike), kNameWidth));
     }
     if (!lines.empty()) text_ += "\n## Spikes\n\n" + std::exchange(lines, {});
     const std::vector<Growth>& growths = summary_.timeline->growths;
     for (const Growth& growth : std::span(growths).first(std::min(most, growths.size()))) {
       lines += fmt::format(
           "    by {} in {}\n", period_text(growth.last_level - growth.first_level, summary_.event->unit()),
-          fitted_text(
+          short_name(
               growth.path.empty() || growth.path[0].function.empty() ? "[unknown]" : growth.path[0].function,
               kNameWidth));
     }
@@ -269,6 +268,11 @@ std::string summary_text(const Summary& summary, const ShownProfile& profile, st
       text.resize(at + (start[1] != '\0' ? 0 : 1));
     }
   }
+  // A section that has lost its rows goes too.
+  if (const std::size_t at = text.rfind("\n## ");
+      at != text.npos &&
+      (text.ends_with("the way there\n") || text.ends_with("Self\n") || text.find("\n    ", at) == text.npos))
+    text.resize(at);
   return text.size() <= max_bytes ? text : "";
 }
 

@@ -26,8 +26,9 @@ void print_streams(Output& out, const EvselStreams& streams, const ViewOptions& 
     append_percent(text, stream.weight().period, totals.base);
     text += fmt::format(", samples: {}, period: {}", unscaled(stream.weight().count, totals.scale),
                         unscaled(stream.weight().period, totals.scale));
-    if (streams.unit == "nanoseconds")
-      text += fmt::format(" ({})", period_text(unscaled(stream.weight().period, totals.scale), streams.unit));
+    if (const std::int64_t period = unscaled(stream.weight().period, totals.scale);
+        streams.unit == "nanoseconds" && period >= 1000)
+      text += fmt::format(" ({})", period_text(period, streams.unit));
     out.line(is_history ? fmt::format(", cycles: {}", stream.cycles()) : "");
     for (std::uint32_t depth = 0; depth < stream.nr_frames(); ++depth) {
       const Frame frame = stream.frame(depth);
