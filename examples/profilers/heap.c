@@ -180,8 +180,7 @@ static int start_heap(void) {
 static int needs(const struct link_map* object, const struct link_map* library) {
   const char* strings = NULL;
   for (const ElfW(Dyn)* entry = object->l_ld; entry != NULL && entry->d_tag != DT_NULL; entry++) {
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
-    if (entry->d_tag == DT_STRTAB)
+    if (entry->d_tag == DT_STRTAB) /* NOLINTNEXTLINE(performance-no-int-to-ptr) */
       strings = (const char*)(entry->d_un.d_ptr + (entry->d_un.d_ptr < object->l_addr ? object->l_addr : 0));
   }
   for (const ElfW(Dyn)* entry = object->l_ld; strings != NULL && entry->d_tag != DT_NULL; entry++) {

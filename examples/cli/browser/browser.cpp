@@ -41,7 +41,7 @@ Browser::Browser(Browsed subject) : subject_(std::move(subject)), choices_(subje
 
 void Browser::load(const Place& place) {
   // The figures, the command and the object take this many columns.
-  constexpr int kBeforeName = 68, kLeast = 32, kMost = 90;
+  constexpr int kBeforeName = 66, kLeast = 32, kMost = 90;
   choices_.apply(subject_.options);
   subject_.options.report.name_width =
       choices_.whole_names

@@ -53,6 +53,20 @@ HotspotFinder::HotspotFinder(Evsel& event, const ViewOptions& view, detail::Sele
       naming_(state_.store, view),
       places_{state_.store.tables(), naming_} {
   find_interpreters();
+  must(selection_.for_each(event_, [&](const SelectedRow& row) {
+    if (!places_.tables.is_inlined(row.leaf)) real_leaves_.try_emplace(key_of(row.leaf), row.leaf);
+  }));
+}
+
+HotspotFinder::NameAndDso HotspotFinder::key_of(LocationId location) {
+  function_at(location);  // This resolves it.
+  return {to_index(places_.function(location)), to_index(places_.dso_name(location))};
+}
+
+LocationId HotspotFinder::leaf_of(const SelectedRow& row) {
+  if (!places_.tables.is_inlined(row.leaf)) return row.leaf;
+  const auto real = real_leaves_.find(key_of(row.leaf));
+  return real != real_leaves_.end() ? real->second : row.leaf;
 }
 
 std::uint32_t HotspotFinder::function_at(LocationId location) {
@@ -147,7 +161,7 @@ Hotspots HotspotFinder::find(const std::function<std::int64_t(const SelectedRow&
       const std::int64_t period = row.shows_leaf ? period_of(row) : 0;
       if (period == 0) return;
       list_own_frames(row.path());
-      visit(row, period, function_at(is_of_waits ? system_call_of(row) : row.leaf));
+      visit(row, period, function_at(is_of_waits ? system_call_of(row) : leaf_of(row)));
     }));
   };
   for_each_row([&](const SelectedRow& row, std::int64_t period, std::uint32_t leaf) {

@@ -1,6 +1,7 @@
 #pragma once
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <vector>
 
 #include "analysis/summary/summary.hpp"
@@ -39,6 +40,10 @@ class HotspotFinder {
   void list_own_frames(std::span<const detail::LocationId> path);
   std::vector<std::uint32_t> largest(std::int64_t Function::* figure, std::size_t count);
   Hotspot hotspot_of(std::uint32_t id, std::int64_t charged, const Details& details);
+  using NameAndDso = std::pair<std::uint32_t, std::uint32_t>;
+  NameAndDso key_of(detail::LocationId location);
+  /// A stored profile may mark a leaf as inlined. As in a report, it joins the real function of its name.
+  detail::LocationId leaf_of(const detail::SelectedRow& row);
   detail::LocationId system_call_of(const detail::SelectedRow& row);
   std::string name_of(std::uint32_t id) const;
 
@@ -48,6 +53,7 @@ class HotspotFinder {
   detail::Naming naming_;
   detail::Places places_;
   detail::Partition<detail::LocationId> classes_;
+  std::map<NameAndDso, detail::LocationId> real_leaves_;
   std::vector<Function> functions_;
   std::vector<bool> is_interpreter_;  // By object.
   std::vector<std::uint32_t> own_;

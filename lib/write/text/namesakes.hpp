@@ -86,7 +86,7 @@ class ShownKey {
     std::uint32_t nr_added = 0;
     Namesakes namesakes;  // Filled when a value first has a path, which most never do.
     std::set<std::string> texts;
-    ShortNames objects{22};
+    ShortNames objects{20};
   };
 
   SortKey described_;
