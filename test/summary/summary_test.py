@@ -50,6 +50,11 @@ class Summary(SummaryCase):
         self.assertIn("left out have 50.00%", self.output("summary"))
         self.check()
 
+    def test_filters_are_told_of(self):
+        self.data.write_text("main;parse 75\nmain;draw 25\n")
+        self.assertRegex(self.output("summary", "--focus", "parse"), r"(?s)75 of `samples`\..*add the same filters")
+        self.assertIn("the filters leave no samples", self.output("summary", "--focus", "nothing"))
+
     def test_names_stay_text_and_within_the_columns(self):
         names = ["\x1b[2J", "```", "<script>", "x" * 5000, "a::" * 300 + "f", "# title"]
         self.data.write_text("".join(f"main;{name} 100\n" for name in names))

@@ -35,6 +35,7 @@ class Summarizer {
   Summary summarize(std::size_t max_listed) {
     summary_.event = &event_;
     summary_.is_wall = event_.has_spans() || event_.name() == "wall";
+    summary_.is_filtered = !view_.filters.empty() || view_.has_window();
     sum_rows();
     HotspotFinder finder(event_, view_, selection_);
     summary_.hot = finder.find(

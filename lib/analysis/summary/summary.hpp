@@ -39,7 +39,7 @@ struct NamedAmount {
 
 struct Summary {
   Evsel* event = nullptr;
-  bool is_wall = false;
+  bool is_wall = false, is_filtered = false;
   std::uint64_t elapsed = 0;                  ///< In nanoseconds, or 0 if that is not known.
   std::array<std::int64_t, 4> by_state = {};  ///< Of all threads, by `ThreadState`.
   Weight running, unresolved;                 ///< Without waits, `running` is all.

@@ -16,6 +16,8 @@ std::vector<std::string> doubts_about(const Summary& summary, const ShownProfile
   const Evsel& event = *summary.event;
   std::vector<std::string> doubts;
   if (profile.is_truncated) doubts.emplace_back("the file is truncated");
+  if (summary.is_filtered && std::ranges::count(summary.by_state, 0) == std::ssize(summary.by_state))
+    doubts.emplace_back("the filters leave no samples");
   // Other formats may count a whole stack as one sample.
   const std::int64_t count = unscaled(summary.running.count, event.scale());
   // Wall time counts stretches between switches too, so there the time says more than the count.
@@ -63,7 +65,8 @@ std::vector<std::string> next_commands(const Summary& summary, const ShownProfil
   if (percent_of(summary.unresolved.period, summary.hot.base) >= 20)
     add("summary", event + " --guess-functions");
   const auto has_lines = [](const Hotspot& spot) { return spot.line != 0; };
-  if (!summary.hot.own.empty() && has_lines(summary.hot.own[0])) {
+  if (summary.waits.base <= summary.running.period && !summary.hot.own.empty() &&
+      has_lines(summary.hot.own[0])) {
     const std::string& name = summary.hot.own[0].function;
     add("annotate",
         event + (name.size() <= 40 && printable(name) == name && name[0] != '-' ? " " + quoted_for_shell(name)

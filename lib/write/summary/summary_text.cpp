@@ -105,8 +105,10 @@ class SummaryWriter {
                                    state_amount(ThreadState::running), state_amount(ThreadState::preempted)));
       pieces.push_back(fmt::format("and were blocked for {}.", state_amount(ThreadState::blocked)));
     } else {
-      pieces.push_back(fmt::format("{} of {} in {} samples.", amount(summary_.running.period),
-                                   code_span(summary_.event->name(), 40), count));
+      // A profile with no times may have summed its samples.
+      pieces.push_back(fmt::format("{} of {}{}.", amount(summary_.running.period),
+                                   code_span(summary_.event->name(), 40),
+                                   summary_.timeline ? fmt::format(" in {} samples", count) : ""));
       if (summary_.timeline && !summary_.event->is_level() && summary_.event->unit() != "bytes")
         pieces.emplace_back("Waits were not recorded.");
     }
@@ -241,7 +243,9 @@ class SummaryWriter {
     for (const std::string& command : next_commands(summary_, profile_)) {
       if (4 + terminal_width(command) <= kSummaryColumns) lines += "    " + command + '\n';
     }
-    if (!lines.empty()) text_ += "\n## To go deeper\n\n" + lines;
+    if (!lines.empty())
+      text_ += fmt::format("\n## To go deeper{}\n\n{}",
+                           summary_.is_filtered ? ", add the same filters to" : "", lines);
   }
 
   const Summary& summary_;
