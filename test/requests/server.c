@@ -102,7 +102,7 @@ int main(int argc, char** argv) {
   qsort(requests, NR_REQUESTS, sizeof *requests, slower_first);
   double waited = 0, backtracked = 0;
   for (int at = 0; at < NR_REQUESTS; at++) {
-    const double weight = at < NR_SLOW ? 1.0 / NR_SLOW : -1.0 / (NR_REQUESTS - NR_SLOW);
+    const double weight = at < NR_SLOW ? 1.0 / (int)NR_SLOW : -1.0 / (int)(NR_REQUESTS - NR_SLOW);
     waited += weight * (double)requests[at].waited, backtracked += weight * (double)requests[at].backtracked;
   }
   printf("%.0f %.0f\n", waited, backtracked);
