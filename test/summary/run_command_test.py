@@ -71,7 +71,7 @@ class Run(ProgramCase):
         self.assertRegex(self.first_lines("node", "app.js"), r"%  \S*dedupe")
 
     def test_python(self):
-        if not NEW_PYTHON:
+        if not NEW_PYTHON or run(NEW_PYTHON, "-V").returncode:  # A version manager has stubs.
             self.skipTest("Python 3.13 is not installed")
         (self.folder / "app.py").write_text(PYTHON)
         self.assertRegex(self.first_lines(NEW_PYTHON, "app.py"), r"%  \S*dedupe")
