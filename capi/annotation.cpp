@@ -18,7 +18,7 @@ const AnnotatedFunction& function_at(const ph_annotation* annotation, std::uint3
 }  // namespace
 
 int ph_evsel__create_annotation(ph_evsel* evsel, const ph_annotation_opts* opts, ph_annotation** annotation) {
-  return guard([&] {
+  return guard(evsel, [&] {
     ph_annotation*& out = cleared(annotation, "annotation");
     Evsel& self = required(evsel, "evsel").evsel;
     AnnotationOptions converted = to_annotation_options(opts);

@@ -14,7 +14,7 @@ const Block& block_at(const ph_block_hists* blocks, std::uint32_t index) {
 }  // namespace
 
 int ph_evsel__create_block_hists(ph_evsel* evsel, const ph_view_opts* view, ph_block_hists** blocks) {
-  return guard([&] {
+  return guard(evsel, [&] {
     ph_block_hists*& out = cleared(blocks, "blocks");
     out = new ph_block_hists{take(create_block_hists(required(evsel, "evsel").evsel, to_view(view)))};
   });

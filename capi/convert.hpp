@@ -21,8 +21,8 @@ inline std::optional<std::string> optional_text(const char* text) {
 }
 
 inline Label to_label(const ph_label& given) {
-  Label label{&required(given.key, "label->key"), std::nullopt, given.number};
-  if (given.text != nullptr) label.text = given.text;
+  Label label{sized_text(&required(given.key, "label->key"), given.key_size), std::nullopt, given.number};
+  if (given.text != nullptr) label.text = sized_text(given.text, given.text_size);
   return label;
 }
 

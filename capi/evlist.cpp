@@ -14,7 +14,7 @@ namespace {
 
 ph_evsel* handle_of(ph_evlist& owner, std::size_t index) {
   while (owner.evsels.size() <= index)
-    owner.evsels.push_back({owner, owner.evlist.evsel(owner.evsels.size())});
+    owner.evsels.push_back({owner, owner.evlist.evsel(owner.evsels.size()), owner.last_error});
   return &owner.evsels[index];
 }
 
@@ -69,8 +69,12 @@ int ph_evlist__new(const ph_evlist_opts* opts, ph_evlist** evlist) {
 
 void ph_evlist__delete(ph_evlist* evlist) { delete evlist; }
 
+int ph_evlist__last_error(const ph_evlist* evlist, char* text, size_t size) {
+  return evlist != nullptr ? evlist->last_error.copy_to(text, size) : LastError().copy_to(text, size);
+}
+
 int ph_evlist__info(const ph_evlist* evlist, ph_evlist_info* info) {
-  return guard([&] {
+  return guard(evlist, [&] {
     const Evlist& self = required(evlist, "evlist").evlist;
     output(info, "info",
            {.bytes = self.bytes(),
@@ -85,7 +89,7 @@ int ph_evlist__info(const ph_evlist* evlist, ph_evlist_info* info) {
 }
 
 int ph_evlist__warning(const ph_evlist* evlist, uint32_t index, const char** text) {
-  return guard([&] {
+  return guard(evlist, [&] {
     const char*& out = cleared(text, "text");
     const auto& warnings = required(evlist, "evlist").evlist.warnings();
     out = warnings[in_range(index, warnings.size(), "warning")].c_str();
@@ -95,7 +99,7 @@ int ph_evlist__warning(const ph_evlist* evlist, uint32_t index, const char** tex
 static_assert(PH_WARNING_ESTIMATES == static_cast<int>(WarningCode::estimates));
 
 int ph_evlist__warning_info(const ph_evlist* evlist, uint32_t index, ph_warning* warning) {
-  return guard([&] {
+  return guard(evlist, [&] {
     const Evlist& self = required(evlist, "evlist").evlist;
     const std::size_t at = in_range(index, self.warnings().size(), "warning");
     const WarningInfo& info = self.warning_infos()[at];
@@ -111,7 +115,7 @@ int ph_evlist__warning_info(const ph_evlist* evlist, uint32_t index, ph_warning*
 }
 
 int ph_evlist__add_evsel(ph_evlist* evlist, const ph_evsel_opts* opts, ph_evsel** evsel) {
-  return guard([&] {
+  return guard(evlist, [&] {
     ph_evsel*& out = cleared(evsel, "evsel");
     ph_evlist& self = required(evlist, "evlist");
     const ph_evsel_opts given = options(opts, "opts");
@@ -128,7 +132,7 @@ int ph_evlist__add_evsel(ph_evlist* evlist, const ph_evsel_opts* opts, ph_evsel*
 }
 
 int ph_evlist__evsel(ph_evlist* evlist, uint32_t index, ph_evsel** evsel) {
-  return guard([&] {
+  return guard(evlist, [&] {
     ph_evsel*& out = cleared(evsel, "evsel");
     ph_evlist& self = required(evlist, "evlist");
     out = handle_of(self, in_range(index, self.evlist.nr_evsels(), "evsel"));
@@ -137,7 +141,7 @@ int ph_evlist__evsel(ph_evlist* evlist, uint32_t index, ph_evsel** evsel) {
 
 int ph_evlist__add_critical_path(ph_evlist* evlist, const ph_evsel* wall, const ph_critical_path_opts* opts,
                                  ph_evsel** path) {
-  return guard([&] {
+  return guard(evlist, [&] {
     ph_evsel*& out = cleared(path, "path");
     ph_evlist& self = required(evlist, "evlist");
     const ph_critical_path_opts given = options(opts, "opts");
@@ -149,7 +153,7 @@ int ph_evlist__add_critical_path(ph_evlist* evlist, const ph_evsel* wall, const 
 }
 
 int ph_evlist__add_latency(ph_evlist* evlist, const ph_evsel* wall, ph_evsel** latency) {
-  return guard([&] {
+  return guard(evlist, [&] {
     ph_evsel*& out = cleared(latency, "latency");
     ph_evlist& self = required(evlist, "evlist");
     out = handle_of(self, take(add_latency(self.evlist, required(wall, "wall").evsel))->index());
@@ -176,16 +180,16 @@ Mapping capi::to_mapping(const ph_mapping* mapping) {
 }
 
 int ph_evlist__add_mapping(ph_evlist* evlist, const ph_mapping* mapping) {
-  return guard([&] { check(required(evlist, "evlist").evlist.add_mapping(to_mapping(mapping))); });
+  return guard(evlist, [&] { check(required(evlist, "evlist").evlist.add_mapping(to_mapping(mapping))); });
 }
 
 int ph_evlist__remove_mappings(ph_evlist* evlist, int32_t pid) {
-  return guard([&] { required(evlist, "evlist").evlist.remove_mappings(pid); });
+  return guard(evlist, [&] { required(evlist, "evlist").evlist.remove_mappings(pid); });
 }
 
 int ph_evlist__add_to_evsels(ph_evlist* evlist, const ph_sample* sample, const int64_t* periods,
                              size_t nr_periods) {
-  return guard([&] {
+  return guard(evlist, [&] {
     ph_evlist& self = required(evlist, "evlist");
     const ph_sample given = input(sample, "sample");
     if (given.period != 0) refuse(ErrorCode::invalid, "sample->period must be 0, as each event has its own");
@@ -195,11 +199,11 @@ int ph_evlist__add_to_evsels(ph_evlist* evlist, const ph_sample* sample, const i
 }
 
 int ph_evlist__add_lost_samples(ph_evlist* evlist, uint64_t count) {
-  return guard([&] { required(evlist, "evlist").evlist.add_lost_samples(count); });
+  return guard(evlist, [&] { required(evlist, "evlist").evlist.add_lost_samples(count); });
 }
 
 int ph_evlist__intern_stack(ph_evlist* evlist, const ph_sample* sample, uint64_t* id) {
-  return guard([&] {
+  return guard(evlist, [&] {
     std::uint64_t& out = required(id, "id") = 0;
     ph_evlist& self = required(evlist, "evlist");
     out = static_cast<std::uint64_t>(
@@ -208,7 +212,7 @@ int ph_evlist__intern_stack(ph_evlist* evlist, const ph_sample* sample, uint64_t
 }
 
 int ph_evlist__intern_context(ph_evlist* evlist, const ph_context* context, uint64_t* id) {
-  return guard([&] {
+  return guard(evlist, [&] {
     std::uint64_t& out = required(id, "id") = 0;
     ph_evlist& self = required(evlist, "evlist");
     out = static_cast<std::uint64_t>(
@@ -217,7 +221,7 @@ int ph_evlist__intern_context(ph_evlist* evlist, const ph_context* context, uint
 }
 
 int ph_evlist__intern_frame(ph_evlist* evlist, const ph_frame* frame, uint64_t* id) {
-  return guard([&] {
+  return guard(evlist, [&] {
     std::uint64_t& out = required(id, "id") = 0;
     out = static_cast<std::uint64_t>(take(
         required(evlist, "evlist").evlist.intern_frame(SampleConverter::convert(input(frame, "frame")))));
@@ -225,17 +229,18 @@ int ph_evlist__intern_frame(ph_evlist* evlist, const ph_frame* frame, uint64_t* 
 }
 
 int ph_evlist__release(ph_evlist* evlist, uint64_t id) {
-  return guard([&] { check(required(evlist, "evlist").evlist.release(InternedId{id})); });
+  return guard(evlist, [&] { check(required(evlist, "evlist").evlist.release(InternedId{id})); });
 }
 
 int ph_evlist__decay(ph_evlist* evlist) {
-  return guard([&] { check(decay(required(evlist, "evlist").evlist)); });
+  return guard(evlist, [&] { check(decay(required(evlist, "evlist").evlist)); });
 }
 
 int ph_evlist__reset(ph_evlist* evlist) {
-  return guard([&] { reset(required(evlist, "evlist").evlist); });
+  return guard(evlist, [&] { reset(required(evlist, "evlist").evlist); });
 }
 
 int ph_evlist__merge(ph_evlist* evlist, const ph_evlist* from) {
-  return guard([&] { check(merge(required(evlist, "evlist").evlist, required(from, "from").evlist)); });
+  return guard(evlist,
+               [&] { check(merge(required(evlist, "evlist").evlist, required(from, "from").evlist)); });
 }

@@ -1,6 +1,7 @@
 #pragma once
 #include <deque>
 
+#include "boundary/last_error.hpp"
 #include "perfhist/elf_symbolizer.hpp"
 #include "perfhist/evlist.hpp"
 #include "sample_converter.hpp"
@@ -8,6 +9,7 @@
 struct ph_evsel {
   ph_evlist& owner;
   perfhist::Evsel& evsel;
+  const perfhist::capi::LastError& last_error;  ///< The owner's.
   std::uint64_t nr_added = 0;
 };
 
@@ -20,4 +22,5 @@ struct ph_evlist {
   perfhist::Evlist evlist;
   std::deque<ph_evsel> evsels;  ///< Made as they are asked for, since readers add evsels too.
   perfhist::capi::SampleConverter converter;
+  perfhist::capi::LastError last_error;
 };

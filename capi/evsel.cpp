@@ -16,7 +16,7 @@ class GivenSamples {
 
   [[gnu::always_inline]] void outline(std::size_t index, detail::Outline& out) const {
     using Form = detail::Outline::Form;
-    static_assert(kFirstSize<ph_sample> == sizeof(ph_sample) && kFirstSize<ph_context> == sizeof(ph_context));
+    static_assert(kFirstSize<ph_sample> == sizeof(ph_sample));
     constexpr std::uint32_t kKnownFlags = PH_SAMPLE_EXACT | PH_SAMPLE_CALL_SITES | PH_SAMPLE_FRAME_IDS;
     const ph_sample& given = samples_.unchecked(index);
     out.form = Form::other;
@@ -25,7 +25,8 @@ class GivenSamples {
     out.pid = out.tid = out.cpu = 0;
     out.mode = Mode::user;
     if (const ph_context* who = given.context; who != nullptr) {
-      if (who->sz != sizeof *who || who->mode > PH_MODE_UNKNOWN || given.context_id != 0) return;
+      if (who->sz != sizeof *who && who->sz != kFirstSize<ph_context>) return;
+      if (who->mode > PH_MODE_UNKNOWN || given.context_id != 0) return;
       out.pid = who->pid;
       out.tid = who->tid;
       out.cpu = who->cpu;
@@ -64,7 +65,9 @@ class GivenSamples {
     return true;
   }
 
-  Context context(std::size_t index) { return converter_.convert(*samples_.unchecked(index).context); }
+  Context context(std::size_t index) {
+    return converter_.convert(input(samples_.unchecked(index).context, "context"));
+  }
 
   Sample sample(std::size_t index) {
     ph_sample copy;
@@ -79,7 +82,7 @@ class GivenSamples {
 }  // namespace
 
 int ph_evsel__info(const ph_evsel* evsel, ph_evsel_info* info) {
-  return guard([&] {
+  return guard(evsel, [&] {
     const Evsel& self = required(evsel, "evsel").evsel;
     output(
         info, "info",
@@ -103,7 +106,7 @@ int ph_evsel__info(const ph_evsel* evsel, ph_evsel_info* info) {
 
 [[gnu::hot]] int ph_evsel__add_samples(ph_evsel* evsel, const ph_sample* samples, size_t nr_samples,
                                        size_t stride) {
-  return guard([&] {
+  return guard(evsel, [&] {
     ph_evsel& self = required(evsel, "evsel");
     const InputArray array(samples, nr_samples, stride, "samples");
     GivenSamples given(array, self.owner.converter);

@@ -79,7 +79,7 @@ int ph_heap__move(ph_heap* heap, uint64_t from, uint64_t to) {
 }
 
 int ph_heap__report(ph_heap* heap, ph_evlist* evlist, uint32_t flags) {
-  return guard([&] {
+  return guard(evlist, [&] {
     known_bits(flags, PH_HEAP_CLEAR_ALLOCATED | PH_HEAP_CLEAR_PEAK, "flags");
     check(required_heap(heap).report(
         evlist != nullptr ? &evlist->evlist : nullptr,

@@ -69,7 +69,7 @@ int ph_sort_key__find(const char* name, ph_sort_key* key) {
 }
 
 int ph_evsel__create_hists(ph_evsel* evsel, const ph_hists_opts* opts, ph_hists** hists) {
-  return guard([&] {
+  return guard(evsel, [&] {
     ph_hists*& out = cleared(hists, "hists");
     Evsel& self = required(evsel, "evsel").evsel;
     const ph_hists_opts given = options(opts, "opts");

@@ -60,10 +60,11 @@ class HostSymbolizer final : public Symbolizer {
       if ((resolve_ != nullptr ? resolve_(ctx_, nesting, &frame)
                                : resolve_in_(ctx_, &object, nesting, &frame)) != 0)
         refuse(ErrorCode::canceled, "the resolve callback said stop");
-      has_all_ = text_or(frame.function).empty();
+      const std::string function(sized_text(frame.function, frame.function_size));
+      has_all_ = function.empty();
       if (!has_all_)
-        answers_.push_back(
-            {frame.function, std::string(text_or(frame.file)), frame.symbol_offset, frame.line});
+        answers_.push_back({function, std::string(sized_text(frame.file, frame.file_size)),
+                            frame.symbol_offset, frame.line});
     }
     return !answers_.empty();
   }

@@ -7,10 +7,12 @@ using namespace perfhist::capi;
 
 struct ph_reader {
   std::unique_ptr<Reader> reader;
+  const LastError& last_error;  ///< The evlist's.
 };
 
 struct ph_replay {
   std::unique_ptr<Replay> replay;
+  const LastError& last_error;  ///< The evlist's.
 };
 
 namespace {
@@ -60,56 +62,58 @@ std::string_view to_bytes(const void* bytes, std::size_t size) {
 }  // namespace
 
 int ph_evlist__read(ph_evlist* evlist, const char* path, const ph_read_opts* opts) {
-  return guard([&] {
+  return guard(evlist, [&] {
     Evlist& self = required(evlist, "evlist").evlist;
     check(read_profile(self, &required(path, "path"), to_read_options(opts)));
   });
 }
 
 int ph_evlist__read_bytes(ph_evlist* evlist, const void* bytes, size_t size, const ph_read_opts* opts) {
-  return guard([&] {
+  return guard(evlist, [&] {
     Evlist& self = required(evlist, "evlist").evlist;
     check(read_profile_bytes(self, to_bytes(bytes, size), to_read_options(opts)));
   });
 }
 
 int ph_evlist__read_mappings(ph_evlist* evlist, int32_t pid) {
-  return guard([&] { check(read_mappings(required(evlist, "evlist").evlist, pid)); });
+  return guard(evlist, [&] { check(read_mappings(required(evlist, "evlist").evlist, pid)); });
 }
 
 int ph_reader__new(ph_evlist* evlist, const ph_read_opts* opts, ph_reader** reader) {
-  return guard([&] {
+  return guard(evlist, [&] {
     ph_reader*& out = cleared(reader, "reader");
-    out = new ph_reader{take(create_reader(required(evlist, "evlist").evlist, to_read_options(opts)))};
+    out = new ph_reader{take(create_reader(required(evlist, "evlist").evlist, to_read_options(opts))),
+                        evlist->last_error};
   });
 }
 
 void ph_reader__delete(ph_reader* reader) { delete reader; }
 
 int ph_reader__feed(ph_reader* reader, const void* bytes, size_t size) {
-  return guard([&] {
+  return guard(reader, [&] {
     Reader& self = *required(reader, "reader").reader;
     check(self.feed(to_bytes(bytes, size)));
   });
 }
 
 int ph_reader__finish(ph_reader* reader) {
-  return guard([&] { check(required(reader, "reader").reader->finish()); });
+  return guard(reader, [&] { check(required(reader, "reader").reader->finish()); });
 }
 
 int ph_replay__new(ph_evlist* evlist, const char* path, uint64_t window, const ph_read_opts* opts,
                    ph_replay** replay) {
-  return guard([&] {
+  return guard(evlist, [&] {
     ph_replay*& out = cleared(replay, "replay");
     Evlist& self = required(evlist, "evlist").evlist;
-    out = new ph_replay{take(create_replay(self, &required(path, "path"), window, to_read_options(opts)))};
+    out = new ph_replay{take(create_replay(self, &required(path, "path"), window, to_read_options(opts))),
+                        evlist->last_error};
   });
 }
 
 void ph_replay__delete(ph_replay* replay) { delete replay; }
 
 int ph_replay__next(ph_replay* replay, uint64_t* nr_left) {
-  return guard([&] {
+  return guard(replay, [&] {
     std::uint64_t& out = required(nr_left, "nr_left");
     Replay& self = *required(replay, "replay").replay;
     const Status status = self.next();

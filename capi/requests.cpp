@@ -27,7 +27,7 @@ const Cause& cause_at(const ph_requests* requests, std::uint32_t group, std::uin
 
 // Any thread may call it, so it has buffers of its own.
 int ph_evlist__add_spans(ph_evlist* evlist, const ph_span* spans, size_t count, size_t stride) {
-  return guard([&] {
+  return guard(evlist, [&] {
     Evlist& self = required(evlist, "evlist").evlist;
     const InputArray given(spans, count, stride, "spans");
     absl::InlinedVector<Span, 8> converted;
@@ -44,19 +44,20 @@ int ph_evlist__add_spans(ph_evlist* evlist, const ph_span* spans, size_t count, 
       known_bits(span.reserved, 0, "span->reserved");
       const InputArray own(span.labels, span.nr_labels, span.label_stride, "labels");
       for (std::size_t at = 0; at < span.nr_labels; ++at) labels.push_back(to_label(own[at]));
-      converted.push_back({text_or(span.name), span.start, span.end, span.tid, span.request,
-                           std::span(labels).last(span.nr_labels)});
+      converted.push_back({sized_text(span.name, span.name_size), span.start, span.end, span.tid,
+                           span.request, std::span(labels).last(span.nr_labels)});
     }
     check(self.add_spans(converted));
   });
 }
 
 int ph_evlist__read_spans(ph_evlist* evlist, const char* path) {
-  return guard([&] { check(read_spans(required(evlist, "evlist").evlist, &required(path, "path"))); });
+  return guard(evlist,
+               [&] { check(read_spans(required(evlist, "evlist").evlist, &required(path, "path"))); });
 }
 
 int ph_evlist__create_requests(ph_evlist* evlist, const ph_requests_opts* opts, ph_requests** requests) {
-  return guard([&] {
+  return guard(evlist, [&] {
     ph_requests*& out = cleared(requests, "requests");
     Evlist& self = required(evlist, "evlist").evlist;
     RequestsOptions converted = to_requests_options(opts);

@@ -11,12 +11,11 @@ struct ph_ring : Ring {
 
 namespace {
 
-/// The check of `input`, with no exception and no error text. It suits a struct that has never grown.
+/// The check of `input`, with no exception and no error text. It suits a struct that has grown at most once.
 template <typename T>
 ErrorCode check_quietly(const T& given) {
-  static_assert(kFirstSize<T> == sizeof(T));
   constexpr std::size_t kLargestStruct = 4096;
-  if (given.sz == sizeof(T)) [[likely]]
+  if (given.sz == sizeof(T) || given.sz == kFirstSize<T>) [[likely]]
     return ErrorCode::ok;
   if (given.sz < sizeof(T) || given.sz > kLargestStruct) return ErrorCode::invalid;
   const char* bytes = reinterpret_cast<const char*>(&given);
@@ -41,7 +40,8 @@ ErrorCode push(Ring& ring, const ph_sample& given) {
     if (who->nr_labels != 0) return ring.lose(weight.count, ErrorCode::unsupported);
     if (who->mode > PH_MODE_UNKNOWN || given.context_id != 0)
       return ring.lose(weight.count, ErrorCode::invalid);
-    context = {text_or(who->comm), who->pid, who->tid, who->cpu, static_cast<Mode>(who->mode)};
+    const std::size_t comm_size = who->sz > kFirstSize<ph_context> ? who->comm_size : 0;
+    context = {sized_text(who->comm, comm_size), who->pid, who->tid, who->cpu, static_cast<Mode>(who->mode)};
   }
   const std::size_t nr_ids = (given.flags & PH_SAMPLE_FRAME_IDS) != 0 ? given.depth : 0;
   return ring.push({.weight = weight,
@@ -73,5 +73,5 @@ int ph_ring__push(ph_ring* ring, const ph_sample* sample) {
 }
 
 int ph_ring__drain(ph_ring* ring, ph_evsel* evsel) {
-  return guard([&] { check(required(ring, "ring").drain(required(evsel, "evsel").evsel)); });
+  return guard(evsel, [&] { check(required(ring, "ring").drain(required(evsel, "evsel").evsel)); });
 }

@@ -57,14 +57,19 @@ class SampleConverter {
     const InputArray labels(given.labels, given.nr_labels, given.label_stride, "labels");
     labels_.clear();
     for (std::size_t index = 0; index < given.nr_labels; ++index) labels_.push_back(to_label(labels[index]));
-    return {text_or(given.comm), given.pid, given.tid, given.cpu, to_mode(given.mode), labels_};
+    return {sized_text(given.comm, given.comm_size),
+            given.pid,
+            given.tid,
+            given.cpu,
+            to_mode(given.mode),
+            labels_};
   }
 
   [[gnu::always_inline]] static Frame convert(const ph_frame& given) {
     known_bits(given.reserved, 0, "frame->reserved");
-    return {.function = text_or(given.function),
-            .file = text_or(given.file),
-            .dso = text_or(given.dso),
+    return {.function = sized_text(given.function, given.function_size),
+            .file = sized_text(given.file, given.file_size),
+            .dso = sized_text(given.dso, given.dso_size),
             .address = given.address,
             .line = given.line,
             .mode = to_mode(given.mode),

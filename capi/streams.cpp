@@ -15,7 +15,7 @@ const Stream& stream_at(const ph_evsel_streams* streams, std::uint32_t index) {
 
 int ph_evlist__create_streams(ph_evlist* evlist, uint32_t max_streams, const ph_view_opts* view,
                               ph_evlist_streams** streams) {
-  return guard([&] {
+  return guard(evlist, [&] {
     ph_evlist_streams*& out = cleared(streams, "streams");
     EvlistStreams found = take(create_streams(required(evlist, "evlist").evlist, max_streams, to_view(view)));
     auto handle = std::make_unique<ph_evlist_streams>();

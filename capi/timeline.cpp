@@ -29,7 +29,7 @@ const Growth& growth_at(const ph_timeline* timeline, std::uint32_t index) {
 }  // namespace
 
 int ph_evsel__create_timeline(ph_evsel* evsel, const ph_timeline_opts* opts, ph_timeline** timeline) {
-  return guard([&] {
+  return guard(evsel, [&] {
     ph_timeline*& out = cleared(timeline, "timeline");
     Evsel& self = required(evsel, "evsel").evsel;
     TimelineOptions converted = to_timeline_options(opts);

@@ -54,7 +54,7 @@ int ph_evlist__unwind(ph_evlist* evlist, ph_sample* sample, const ph_user_stack*
 
 int ph_evlist__frame_at(ph_evlist* evlist, const ph_context* context, uint64_t address, uint32_t index,
                         ph_frame* frame) {
-  return guard([&] {
+  return guard(evlist, [&] {
     ph_evlist& self = required(evlist, "evlist");
     const Context who = context != nullptr ? self.converter.convert(input(context, "context")) : Context();
     const std::vector<Frame> frames = frames_at(self.evlist, address, who);

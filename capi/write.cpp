@@ -12,6 +12,7 @@ struct ph_runs {
   std::unique_ptr<Runs> runs;
   const ph_evlist* adding = nullptr;  ///< The run of the call under way, which a build's sum is modelled on.
   bool keeps_sums = false;
+  LastError last_error;
 };
 
 namespace {
@@ -180,7 +181,7 @@ void write_verdict(ph_runs& self, const Sink& sink, const ph_write_opts& given, 
 }  // namespace
 
 int ph_evlist__write(ph_evlist* evlist, WriteCallback write, void* ctx, const ph_write_opts* opts) {
-  return guard([&] {
+  return guard(evlist, [&] {
     ph_evlist& self = required(evlist, "evlist");
     const ph_write_opts given = checked(opts);
     const Sink sink = to_sink(write, ctx);
@@ -214,15 +215,19 @@ int ph_runs__new(const ph_write_opts* opts, ph_runs** runs) {
 
 void ph_runs__delete(ph_runs* runs) { delete runs; }
 
+int ph_runs__last_error(const ph_runs* runs, char* text, size_t size) {
+  return runs != nullptr ? runs->last_error.copy_to(text, size) : LastError().copy_to(text, size);
+}
+
 int ph_runs__add(ph_runs* runs, const ph_write_side* run) {
-  return guard([&] {
+  return guard(runs, [&] {
     ph_runs& self = required(runs, "runs");
     add_run(self, input(run, "run"));
   });
 }
 
 int ph_runs__write(ph_runs* runs, WriteCallback write, void* ctx, const ph_write_opts* opts) {
-  return guard([&] {
+  return guard(runs, [&] {
     ph_runs& self = required(runs, "runs");
     const ph_write_opts given = checked(opts);
     write_verdict(self, to_sink(write, ctx), given, to_warn(given, ctx));

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <array>
 
-#include "guard.hpp"
+#include "last_error.hpp"
 
 namespace PERFHIST_NAMESPACE::capi {
 namespace {
 
-thread_local std::array<char, 1024> last_error{};
+thread_local std::array<char, PH_ERROR_SIZE> last_error{};
 
 }  // namespace
 
@@ -21,6 +21,18 @@ int fail(int code, std::string_view message) noexcept {
   }
   *std::copy(message.begin(), message.end(), end) = '\0';
   return code;
+}
+
+int LastError::keep(int code) const noexcept {
+  const std::lock_guard lock(mutex_);
+  text_ = last_error;
+  return code_ = code;
+}
+
+int LastError::copy_to(char* text, std::size_t size) const noexcept {
+  const std::lock_guard lock(mutex_);
+  if (text != nullptr && size != 0) text[std::string_view(text_.data()).copy(text, size - 1)] = '\0';
+  return code_;
 }
 
 void refuse(ErrorCode code, std::string message) { throw Refusal{{code, std::move(message)}}; }

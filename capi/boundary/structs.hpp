@@ -52,6 +52,10 @@ inline constexpr std::size_t kFirstSize<ph_spike> = offsetof(ph_spike, periods);
 template <>
 inline constexpr std::size_t kFirstSize<ph_view_opts> = offsetof(ph_view_opts, hide);
 template <>
+inline constexpr std::size_t kFirstSize<ph_label> = offsetof(ph_label, key_size);
+template <>
+inline constexpr std::size_t kFirstSize<ph_context> = offsetof(ph_context, comm_size);
+template <>
 inline constexpr std::size_t kFirstSize<ph_timeline_info> = offsetof(ph_timeline_info, nr_growths);
 
 /// Refuses a size below `least`, and one so large that it must be a forgotten `sz`.
@@ -177,6 +181,12 @@ inline std::uint32_t flag_if(bool is_set, std::uint32_t flag) { return is_set ? 
 
 inline std::string_view text_or(const char* text, std::string_view fallback = "") {
   return text != nullptr ? text : fallback;
+}
+
+/// A text that may have a size in place of a NUL. It is async-signal-safe.
+inline std::string_view sized_text(const char* text, std::size_t size) {
+  if (text == nullptr) return "";
+  return size == 0 ? std::string_view(text) : std::string_view(text, strnlen(text, size));
 }
 
 }  // namespace PERFHIST_NAMESPACE::capi

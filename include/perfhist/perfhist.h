@@ -13,7 +13,9 @@
  *           of structs comes with its stride; a stride of 0 means the first element's `sz`.
  * Scale     Once an evlist has decayed it counts in fractions of a sample. Divide the counts and periods
  *           of a result by the `scale` of its info; shares need no scaling.
- * Strings   Arguments are copied. Results are NUL-terminated bytes, never NULL, and may not be UTF-8.
+ * Strings   Arguments are copied. Results are NUL-terminated bytes, never NULL, and may not be UTF-8. The
+ *           texts of a sample or span need no NUL if their `_size` member is set: such a text ends after
+ *           that many bytes, or at a NUL before. So give an empty one as "". In results the sizes are 0.
  * Threads   Each call's rule is in its signature: it writes a handle that it takes without `const`, and
  *           only reads one that it takes with. An evlist with its evsels, readers and replays allows one
  *           writer or many readers at a time, but takes spans at any time. A heap takes any calls at once.
@@ -66,6 +68,8 @@ struct ph_annotation;
 struct ph_annotation_opts;
 struct ph_timeline;
 struct ph_timeline_opts;
+struct ph_requests;
+struct ph_requests_opts;
 
 /** The index of no entry or node, such as the parent of one at the top. */
 #define PH_NONE UINT32_MAX
@@ -92,6 +96,15 @@ PH_API const char* ph_strerror(int code);
 
 /** The detail of this thread's last failure: which file, place and cause. Valid until its next one. */
 PH_API const char* ph_last_error(void);
+
+enum { PH_ERROR_SIZE = 1024 /**< Room for any error's detail, with its NUL. */ };
+
+/** For a host whose next call may run on another thread, as in Go. It returns the code of the last failed
+ *  call that took this evlist, or one of its evsels, readers or replays, or 0 if there was none. It copies as
+ *  much of the detail to `text` as fits, with a NUL. Any thread may call it at any time. */
+PH_API int ph_evlist__last_error(const struct ph_evlist* evlist, char* text, size_t size);
+/** Likewise for the calls that took these runs. */
+PH_API int ph_runs__last_error(const struct ph_runs* runs, char* text, size_t size);
 
 /** The library's version, such as "1.1.0". */
 PH_API const char* ph_version(void);
@@ -149,6 +162,9 @@ struct ph_frame {
   uint32_t reserved;
   /** Results only: the whole path of the source file that tells this frame from others, or "". */
   const char* path;
+  size_t function_size; /**< These three are 0 for a text that ends in a NUL. */
+  size_t file_size;
+  size_t dso_size;
 };
 
 /** A tag on a sample: `text`, or `number` if that is NULL. Its sort key is "label:" and the key. */
@@ -157,6 +173,8 @@ struct ph_label {
   const char* key;
   const char* text;
   int64_t number;
+  size_t key_size; /**< These two are 0 for a text that ends in a NUL. */
+  size_t text_size;
 };
 
 /** Who was running. An id or CPU of -1 is unknown; 0 is a value like any other. */
@@ -170,6 +188,7 @@ struct ph_context {
   const struct ph_label* labels;
   size_t nr_labels;
   size_t label_stride;
+  size_t comm_size; /**< 0 if `comm` ends in a NUL. */
 };
 
 enum ph_branch_flags {
@@ -1697,8 +1716,6 @@ PH_API int ph_evlist__add_latency(struct ph_evlist* evlist, const struct ph_evse
 
 /* ---- Spans and requests ---- */
 
-struct ph_requests;
-
 /** A stretch of one thread's time. A request is one span or several, and its first span names it.
  *
  *  A view gives each sample in a span the labels "span.name" and "span.duration" of the innermost span,
@@ -1718,6 +1735,7 @@ struct ph_span {
   const struct ph_label* labels;
   size_t nr_labels;
   size_t label_stride;
+  size_t name_size; /**< 0 if `name` ends in a NUL. */
 };
 
 /** Any thread may call it at any time, even while another writes the evlist, and before or after the spans'
