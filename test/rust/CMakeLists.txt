@@ -1,0 +1,2 @@
+perfhist_python_tests()
+perfhist_tests_need(perfhist_static)
