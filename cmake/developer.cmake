@@ -1,6 +1,6 @@
 # What applies only when perfhist is the top-level project.
 option(BUILD_TESTING "Build the tests and benchmarks" ON)
-option(PERFHIST_WERROR "Treat warnings as errors" ON)
+option(PERFHIST_WERROR "Treat warnings as errors, as the presets do" OFF)
 option(PERFHIST_LINT "Leave out the flags that clang-tidy does not know" OFF)
 option(PERFHIST_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 option(PERFHIST_CCACHE "Compile through ccache, if it is installed" OFF)

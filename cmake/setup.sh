@@ -19,7 +19,7 @@ for group in "${@:-build}"; do
           command -v npm >/dev/null || packages+=(npm) ;;
     bench) packages+=(python3 linux-perf time dpkg-dev tcl libunwind8 heaptrack) ;;
     full) packages+=(clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev gcovr firefox-esr
-                     g++-aarch64-linux-gnu qemu-user redis-server sqlite3 debootstrap heaptrack google-perftools) ;;
+                     g++-aarch64-linux-gnu qemu-user redis-server sqlite3 debootstrap heaptrack google-perftools musl) ;;
     *) echo "setup: unknown group '$group'; the groups are build, test, lint, bench and full" >&2; exit 2 ;;
   esac
 done

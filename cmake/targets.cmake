@@ -14,6 +14,10 @@ function(perfhist_configure target)
   endif()
   # g++ 12 sees an overlap in every "text" + std::string() at -O3 (GCC bug 105329).
   target_compile_options(${target} PRIVATE -Wno-restrict)
+  # g++ 13 takes any reference that a function returns for one to a temporary argument.
+  if(CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+    target_compile_options(${target} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-Wno-dangling-reference>)
+  endif()
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     # It would clear each sample's structs with `rep stos`, whose start takes longer than all their stores.
     target_compile_options(${target} PRIVATE -mmemset-strategy=vector_loop:512:noalign,libcall:-1:noalign)

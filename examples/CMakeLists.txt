@@ -2,7 +2,7 @@
 foreach(name IN ITEMS quickstart self_profile sigprof_report continuous_profiler cpus_of_entries flight_recorder)
   add_executable(${name} ${name}.c)
   perfhist_configure(${name})
-  target_link_libraries(${name} PRIVATE perfhist::perfhist)
+  target_link_libraries(${name} PRIVATE perfhist::perfhist Threads::Threads rt)
 endforeach()
 
 set(shared profilers/collector.c profilers/endings.c profilers/own_threads.c profilers/signals.c)
@@ -11,8 +11,8 @@ add_library(heap_profiler MODULE ${shared} profilers/heap.c profilers/allocators
 foreach(name IN ITEMS cpu heap)
   perfhist_configure(${name}_profiler)
   target_compile_options(${name}_profiler PRIVATE -fno-plt)
-  target_link_libraries(${name}_profiler PRIVATE perfhist::perfhist ${CMAKE_DL_LIBS})
-  target_link_options(${name}_profiler PRIVATE LINKER:-z,now)
+  target_link_libraries(${name}_profiler PRIVATE perfhist::perfhist Threads::Threads rt ${CMAKE_DL_LIBS})
+  target_link_options(${name}_profiler PRIVATE LINKER:-z,now LINKER:--as-needed)
   set_target_properties(${name}_profiler PROPERTIES PREFIX "" OUTPUT_NAME ${name} INSTALL_RPATH $ORIGIN/..
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/perfhist)
 endforeach()

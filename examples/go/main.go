@@ -18,6 +18,29 @@ static int print_report(struct ph_evlist* evlist, const char* format) {
   const struct ph_write_opts opts = {.sz = sizeof opts, .format = format, .sort = "sym", .percent_limit = 1};
   return ph_evlist__write(evlist, to_stdout, NULL, &opts);
 }
+
+// A Go string has a size and no NUL. C may read it during a call, but not find it in a struct that Go has made.
+static const char* start(_GoString_ text) { return _GoStringLen(text) != 0 ? _GoStringPtr(text) : ""; }
+
+static int intern_frame(struct ph_evlist* evlist, _GoString_ function, _GoString_ file, uint32_t line, uint64_t* id) {
+  const struct ph_frame frame = {.sz = sizeof frame, .line = line,
+                                 .function = start(function), .function_size = _GoStringLen(function),
+                                 .file = start(file), .file_size = _GoStringLen(file)};
+  return ph_evlist__intern_frame(evlist, &frame, id);
+}
+
+static int add_stack(struct ph_evlist* evlist, const uint64_t* ids, size_t depth, int64_t objects, int64_t bytes) {
+  const struct ph_sample sample = {
+      .sz = sizeof sample, .count = objects, .addresses = ids, .depth = depth, .flags = PH_SAMPLE_FRAME_IDS};
+  return ph_evlist__add_to_evsels(evlist, &sample, (int64_t[]){objects, bytes}, 2);
+}
+
+static int add_events(struct ph_evlist* evlist) {
+  struct ph_evsel* evsel;
+  const struct ph_evsel_opts objects = {.sz = sizeof objects, .name = "alloc_objects", .unit = "count"};
+  const struct ph_evsel_opts space = {.sz = sizeof space, .name = "alloc_space", .unit = "bytes"};
+  return ph_evlist__add_evsel(evlist, &objects, &evsel) || ph_evlist__add_evsel(evlist, &space, &evsel);
+}
 */
 import "C"
 
@@ -28,40 +51,27 @@ import (
 	"unsafe"
 )
 
-const maxDepth = 128
-
-// The text of an error belongs to a thread, so main must stay on one.
-func init() { runtime.LockOSThread() }
-
-func check(status C.int) {
+// A goroutine may change threads between two calls, so the error's text is taken from the evlist.
+func check(evlist *C.struct_ph_evlist, status C.int) {
 	if status != C.PH_OK {
-		log.Fatal(C.GoString(C.ph_last_error()))
+		var text [C.PH_ERROR_SIZE]C.char
+		C.ph_evlist__last_error(evlist, &text[0], C.PH_ERROR_SIZE)
+		log.Fatal(C.GoString(&text[0]))
 	}
 }
 
-// cTexts keeps one C copy of each text, as Go's own may not be stored where C reads them.
-type cTexts map[string]*C.char
-
-func (texts cTexts) of(text string) *C.char {
-	if texts[text] == nil {
-		texts[text] = C.CString(text)
-	}
-	return texts[text]
-}
-
-func addRecord(evlist *C.struct_ph_evlist, record *runtime.MemProfileRecord, texts cTexts) {
-	frames := (*[maxDepth]C.struct_ph_frame)(C.calloc(maxDepth, C.sizeof_struct_ph_frame))
-	defer C.free(unsafe.Pointer(frames))
-	sample := C.struct_ph_sample{sz: C.sizeof_struct_ph_sample, count: C.int64_t(record.AllocObjects), frames: &frames[0]}
-	for calls, more := runtime.CallersFrames(record.Stack()), true; more && sample.depth < maxDepth; sample.depth++ {
+func addRecord(evlist *C.struct_ph_evlist, record *runtime.MemProfileRecord) {
+	var ids []C.uint64_t
+	for calls, more := runtime.CallersFrames(record.Stack()), true; more; {
 		var call runtime.Frame
-		call, more = calls.Next()
-		frames[sample.depth] = C.struct_ph_frame{
-			sz: C.sizeof_struct_ph_frame, function: texts.of(call.Function), file: texts.of(call.File), line: C.uint32_t(call.Line),
+		var id C.uint64_t
+		if call, more = calls.Next(); call.Function == "" {
+			call.Function = "[unknown]"
 		}
+		check(evlist, C.intern_frame(evlist, call.Function, call.File, C.uint32_t(call.Line), &id))
+		ids = append(ids, id)
 	}
-	periods := [...]C.int64_t{C.int64_t(record.AllocObjects), C.int64_t(record.AllocBytes)}
-	check(C.ph_evlist__add_to_evsels(evlist, &sample, &periods[0], C.size_t(len(periods))))
+	check(evlist, C.add_stack(evlist, &ids[0], C.size_t(len(ids)), C.int64_t(record.AllocObjects), C.int64_t(record.AllocBytes)))
 }
 
 var kept []byte
@@ -87,16 +97,15 @@ func main() {
 	runtime.MemProfile(records, true)
 
 	var evlist *C.struct_ph_evlist
-	check(C.ph_evlist__new(nil, &evlist))
+	if status := C.ph_evlist__new(nil, &evlist); status != C.PH_OK {
+		log.Fatal(C.GoString(C.ph_strerror(status)))
+	}
 	defer C.ph_evlist__delete(evlist)
-	texts := cTexts{}
-	for _, event := range [][2]string{{"alloc_objects", "count"}, {"alloc_space", "bytes"}} {
-		var evsel *C.struct_ph_evsel
-		opts := C.struct_ph_evsel_opts{sz: C.sizeof_struct_ph_evsel_opts, name: texts.of(event[0]), unit: texts.of(event[1])}
-		check(C.ph_evlist__add_evsel(evlist, &opts, &evsel))
-	}
+	check(evlist, C.add_events(evlist))
 	for index := range records {
-		addRecord(evlist, &records[index], texts)
+		addRecord(evlist, &records[index])
 	}
-	check(C.print_report(evlist, texts.of(append(os.Args, "text")[1])))
+	format := C.CString(append(os.Args, "text")[1])
+	defer C.free(unsafe.Pointer(format))
+	check(evlist, C.print_report(evlist, format))
 }

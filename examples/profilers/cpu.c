@@ -5,6 +5,7 @@
 #define _GNU_SOURCE
 #include <errno.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <ucontext.h>
 #include <unistd.h>
@@ -32,6 +33,9 @@ static struct ph_evsel* cpu;
 static int64_t cpu_at_start, cpu_counted;
 static int has_read_part;
 
+/* glibc has gettid() only since 2.30. */
+static pid_t thread_id(void) { return (pid_t)syscall(SYS_gettid); }
+
 static int64_t counted(void) { return __atomic_load_n(&cpu_counted, __ATOMIC_ACQUIRE); }
 
 static void take_samples(void) {
@@ -39,7 +43,7 @@ static void take_samples(void) {
     char comm[16] = "";
     prctl(PR_GET_NAME, comm);
     const struct ph_context context = {
-        .sz = sizeof context, .comm = comm, .pid = getpid(), .tid = gettid(), .cpu = -1};
+        .sz = sizeof context, .comm = comm, .pid = getpid(), .tid = thread_id(), .cpu = -1};
     const int64_t count = thread->nr_ticks;
     struct ph_sample sample = {
         .sz = sizeof sample, .count = count, .period = count * INTERVAL_NS, .context = &context};
@@ -69,9 +73,9 @@ static void start_timer(void* state) {
 
   struct sigevent event = {
       .sigev_notify = SIGEV_THREAD_ID, .sigev_signo = TICK, .sigev_value.sival_ptr = &cpu_counted};
-  event._sigev_un._tid = gettid();
+  event._sigev_un._tid = thread_id();
   /* The first interval differs from thread to thread, so that short ones are sampled too. */
-  const long first = 1 + (long)((uint64_t)gettid() * 2654435761U % INTERVAL_NS);
+  const long first = 1 + (long)((uint64_t)thread_id() * 2654435761U % INTERVAL_NS);
   const struct itimerspec interval = {.it_interval.tv_nsec = INTERVAL_NS, .it_value.tv_nsec = first};
   thread->has_timer = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &thread->timer) == 0;
   if (thread->has_timer) timer_settime(thread->timer, 0, &interval, NULL);

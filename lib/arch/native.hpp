@@ -39,9 +39,9 @@ inline constexpr bool kUnwindsNatively = true;
 constexpr const Registers& native() { return x86_64::kRegisters; }
 
 inline void take_registers(const ucontext_t& context, std::span<std::uint64_t> registers) {
-  constexpr std::array kInDwarfsOrder = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
-                                         REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
-                                         REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+  constexpr std::array<int, 17> kInDwarfsOrder = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI,
+                                                  REG_RBP, REG_RSP, REG_R8,  REG_R9,  REG_R10, REG_R11,
+                                                  REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
 #pragma GCC unroll 17
   for (std::size_t number = 0; number < kInDwarfsOrder.size(); ++number)
     registers[number] = static_cast<std::uint64_t>(context.uc_mcontext.gregs[kInDwarfsOrder[number]]);

@@ -10,10 +10,9 @@
 #include <string_view>
 #include <utility>
 
+#include "self/loader_list.hpp"
 #include "self/memory.hpp"
 #include "self/seq_slot.hpp"
-
-#pragma weak _DYNAMIC  // A static program has none.
 
 namespace PERFHIST_NAMESPACE::self {
 namespace {
@@ -43,7 +42,7 @@ struct Permanent {
   std::array<LoadedCode, 256> by_start;
 } permanent;
 
-std::uint64_t first_link() { return reinterpret_cast<std::uintptr_t>(_r_debug.r_map); }
+std::uint64_t first_link() { return reinterpret_cast<std::uintptr_t>(loader_list().r_map); }
 
 /// Calls `visit(address, link)` until it returns false. A link that is freed meanwhile may lead anywhere.
 template <typename Visit>
@@ -62,8 +61,8 @@ void for_each_link_of_other_namespaces(const Visit& visit) {
     r_debug list;
     std::uintptr_t next;
   } space{};
-  auto address = reinterpret_cast<std::uintptr_t>(&_r_debug);
-  for (int count = 0; count < 16 && _r_debug.r_version >= 2 && copy_value(address, space); ++count) {
+  auto address = reinterpret_cast<std::uintptr_t>(&loader_list());
+  for (int count = 0; count < 16 && loader_list().r_version >= 2 && copy_value(address, space); ++count) {
     if (count > 0) for_each_link(reinterpret_cast<std::uintptr_t>(space.list.r_map), visit);
     address = space.next;
   }
@@ -197,7 +196,7 @@ class Needs {
   bool is_past_loader = false, is_past_program = false;
   for_each_link(first_link(), [&](std::uint64_t address, const Link& link) {
     is_past_program = is_past_program || (!needs.take(link) && is_past_loader);
-    is_past_loader = is_past_loader || _r_debug.r_ldbase == 0 || link.bias == _r_debug.r_ldbase;
+    is_past_loader = is_past_loader || loader_list().r_ldbase == 0 || link.bias == loader_list().r_ldbase;
     if (!is_past_program) permanent.last_link = address;
     if (is_past_program && link.dynamic != reinterpret_cast<std::uintptr_t>(_DYNAMIC)) return true;
     std::uint64_t file_offset = 0;

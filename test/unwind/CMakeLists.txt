@@ -10,7 +10,7 @@ foreach(name IN ITEMS alpha omega)
   target_link_options(plugin_${name} PRIVATE -fno-sanitize=all LINKER:--build-id,-z,lazy)
 endforeach()
 
-foreach(source IN ITEMS steps_test.cpp garbage_test.c follow_test.c storm_test.cpp)
+foreach(source IN ITEMS small_host.c steps_test.cpp garbage_test.c follow_test.c storm_test.cpp)
   cmake_path(GET source STEM name)
   add_executable(${name} ${source})
   perfhist_configure(${name})

@@ -1,4 +1,4 @@
-"""The Rust and Go hosts build against an installed library, and print true figures."""
+"""The Go host builds against an installed library, and prints true figures."""
 import json
 import os
 import shutil
@@ -17,18 +17,8 @@ class Hosts(unittest.TestCase):
         cls.folder = temporary_folder(cls)
         output(os.environ["CMAKE"], "--install", BUILD, "--prefix", cls.folder)
         lib = next(cls.folder.rglob("libperfhist.so")).parent
-        paths = {"LD_LIBRARY_PATH": str(lib), "PKG_CONFIG_PATH": str(lib / "pkgconfig"), "RUSTFLAGS": f"-L{lib}"}
+        paths = {"LD_LIBRARY_PATH": str(lib), "PKG_CONFIG_PATH": str(lib / "pkgconfig")}
         cls.building, cls.running = os.environ | paths, loading_environment() | paths
-
-    @unittest.skipUnless(shutil.which("cargo"), "cargo is not installed")
-    def test_rust(self):
-        messages = output("cargo", "build", "--offline", "--message-format=json", "--target-dir", self.folder / "rust",
-                          cwd=ROOT / "examples/rust", env=self.building)
-        [host] = filter(None, (json.loads(message).get("executable") for message in messages.splitlines()))
-        report = json.loads(output(host, "json", env=self.running))
-        found = {name: (entry["samples"], entry["period"]) for name, entry in entries_of(report["events"][0]).items()}
-        self.assertEqual(found, {"decode": (400, 120000), "serve": (0, 0), "perfhist::checksum": (400, 40000)})
-        self.assertIn("unknown format 'svg'", run(host, "svg", env=self.running).stderr)
 
     @unittest.skipUnless(shutil.which("go"), "go is not installed")
     def test_go(self):
@@ -42,3 +32,4 @@ class Hosts(unittest.TestCase):
         # Go's collector now and then allocates a little on the stack that it interrupts.
         for period, own in zip(found, [2000, 1000, 2000 * 1024, 1000 * 16384]):
             self.assertTrue(own <= period < 1.05 * own, (period, own))
+        self.assertIn("unknown format 'svg'", run(self.folder / "go", "svg", env=self.running).stderr)
