@@ -128,16 +128,14 @@ def call(function: Any, *arguments: Any, lock: Iterable[Borrowed] = ()) -> int:
     return result
 
 
-def get(function: Any, *arguments: Any, lock: Iterable[Borrowed] = ()) -> Any:
+def get(function: Any, handle: Borrowed, *arguments: Any, lock: Iterable[Borrowed] = ()) -> Any:
     """Returns what the function stores through its last parameter. A struct keeps alive the owner of its texts."""
     kind = function.argtypes[-1]._type_
     is_struct = issubclass(kind, ctypes.Structure)
     result = make(kind) if is_struct else kind()
-    call(function, *arguments, ctypes.byref(result), lock=lock)
-    if not is_struct:
-        return result.value
-    result.source = arguments[0]
-    return result
+    result._owner = handle.owner
+    call(function, handle, *arguments, ctypes.byref(result), lock=lock)
+    return result if is_struct else result.value
 
 
 def create(function: Any, delete: Any, *arguments: Any, lock: Iterable[Borrowed] = ()) -> Borrowed:

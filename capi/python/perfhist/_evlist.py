@@ -11,7 +11,7 @@ from . import _native, _raw as raw
 from ._annotation import Annotate, to_annotation_options
 from ._calls import (Borrowed, Path, Resource, array, call, constant, create, decode, encode_path, flags, get,
                      handle_of, make, not_zero, several, texts)
-from ._errors import TruncatedError
+from ._errors import InvalidError, TruncatedError
 from ._evsel import Evsel, Keys, joined
 from ._output import Output, Sink
 from ._records import record
@@ -90,7 +90,7 @@ class Evlist(Resource):
     @property
     def evsels(self) -> list[Evsel]:
         """In the order in which they were added."""
-        return [Evsel(self, self._get(raw.ph_evlist__evsel, index))
+        return [Evsel(self, _address=self._get(raw.ph_evlist__evsel, index))
                 for index in range(self._get(raw.ph_evlist__info).nr_evsels)]
 
     def evsel(self, name: Optional[str] = None) -> Evsel:
@@ -129,7 +129,7 @@ class Evlist(Resource):
     def add_evsel(self, name: str = "samples", unit: Optional[str] = None, *, spans: bool = False) -> Evsel:
         """`unit` is that of the periods. With `spans`, each sample lasts for its period, as a wait does."""
         options = make(raw.ph_evsel_opts, name=name, unit=unit, flags=flags("PH_EVSEL_", spans=spans))
-        return Evsel(self, self._get(raw.ph_evlist__add_evsel, options))
+        return Evsel(self, _address=self._get(raw.ph_evlist__add_evsel, options))
 
     def intern_frame(self, frame: Union[str, Frame]) -> FrameId:
         """An id that makes `Evsel.add` far faster. It is good in this evlist until it is released."""
@@ -173,8 +173,11 @@ class Evlist(Resource):
         After an exception it keeps the samples that came before. `progress` gets the work that is done and the total,
         or 0, and may not use this evlist. The other options are those of `struct ph_read_opts`.
         """
+        names = texts(events, "events")
+        if events is not None and names is None:  # To the library, no names mean every event.
+            raise InvalidError("events has no names")
         callbacks = types.SimpleNamespace(progress=progress)
-        options = make(raw.ph_read_opts, events=texts(events, "events"), fields=texts(fields, "fields"), weight=weight,
+        options = make(raw.ph_read_opts, events=names, fields=texts(fields, "fields"), weight=weight,
                        flags=flags("PH_READ_", wall=wall, mem_mode=mem_mode), ctx=id(callbacks),
                        progress=None if progress is None else _native.PROGRESS)
         self._is_mem_mode |= bool(mem_mode)
@@ -208,7 +211,7 @@ class Evlist(Resource):
 
     def _derive(self, function: Any, wall: Evsel, *options: Any) -> Evsel:
         handles = self._handle, handle_of(wall, Evsel)
-        return Evsel(self, get(function, *handles, *options, lock=handles))
+        return Evsel(self, _address=get(function, *handles, *options, lock=handles))
 
     # Changing
 

@@ -29,9 +29,9 @@ def joined(keys: Keys) -> Optional[str]:
 class Evsel(_native.Adder):
     """It comes from its evlist, and keeps that alive. A snapshot of it stays as it is while samples keep coming."""
 
-    def __init__(self, evlist: Evlist, address: int) -> None:
-        self._evlist, self._address = evlist, address
-        self._attach(evlist._held, address)
+    def __init__(self, evlist: Evlist, *, _address: int) -> None:
+        self._evlist, self._address = evlist, _address
+        self._attach(evlist._held, _address)
 
     @property
     def _handle(self) -> Borrowed:
@@ -49,18 +49,22 @@ class Evsel(_native.Adder):
         handle = self._handle
         call(raw.ph_evsel__add_samples, handle, sample, 1, 0, lock=[handle])
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Evsel) and (self._evlist, self._address) == (other._evlist, other._address)
+
+    def __hash__(self) -> int:
+        return self._address
+
     def __repr__(self) -> str:
         return f"<perfhist.Evsel {self.name!r}>" if self._evlist._held else "<perfhist.Evsel of a closed Evlist>"
 
     @property
     def name(self) -> str:
-        info = self._info()
-        return decode(info.name)
+        return decode(self._info().name)
 
     @property
     def unit(self) -> str:
-        info = self._info()
-        return decode(info.unit)
+        return decode(self._info().unit)
 
     @property
     def count(self) -> Figure:
@@ -102,7 +106,7 @@ class Evsel(_native.Adder):
     def streams(self, limit: int = 5, *, view: Optional[View] = None) -> Streams:
         """The hottest whole paths."""
         evlist = self._evlist._handle
-        index = [evsel._address for evsel in self._evlist.evsels].index(self._address)
+        index = self._evlist.evsels.index(self)
         streams = create(raw.ph_evlist__create_streams, raw.ph_evlist_streams__delete, evlist, limit, to_view(view),
                          lock=[evlist])
         return Streams(Borrowed(streams.owner, get(raw.ph_evlist_streams__entry, streams, index)))

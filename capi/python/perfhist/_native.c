@@ -385,25 +385,27 @@ static PyType_Spec adder_spec = {"perfhist._native.Adder", sizeof(struct adder),
 static PyMethodDef functions[] = {{"call", call, METH_VARARGS}, {"rows", rows, METH_VARARGS}, {NULL}};
 static PyModuleDef definition = {PyModuleDef_HEAD_INIT, "perfhist._native", NULL, -1, functions};
 
-static int export(PyObject* module, const char* name, PyObject* value) {
+static int add_object(PyObject* module, const char* name, PyObject* value) {
   return value != NULL && PyModule_AddObject(module, name, value) == 0;
 }
 
 PyMODINIT_FUNC PyInit__native(void) {
   const char* const names[NR_PARAMETERS] = {"stack", "count", "period", "time", "context"};
-  for (int at = 0; at < NR_PARAMETERS; ++at)
-    if ((parameters[at] = PyUnicode_InternFromString(names[at])) == NULL) return NULL;
+  for (int at = 0; at < NR_PARAMETERS; ++at) {
+    parameters[at] = PyUnicode_InternFromString(names[at]);
+    if (parameters[at] == NULL) return NULL;
+  }
   PyObject* errors = PyImport_ImportModule("perfhist._errors");
   busy_error = errors != NULL ? PyObject_GetAttrString(errors, "BusyError") : NULL;
   Py_XDECREF(errors);
   handle_type = busy_error != NULL ? PyType_FromSpec(&handle_spec) : NULL;
   PyObject* module = handle_type != NULL ? PyModule_Create(&definition) : NULL;
-  if (module != NULL && export(module, "Handle", handle_type) &&
-      export(module, "Adder", PyType_FromSpec(&adder_spec)) &&
-      export(module, "WRITE", PyLong_FromVoidPtr((void*)on_write)) &&
-      export(module, "WARN", PyLong_FromVoidPtr((void*)on_warn)) &&
-      export(module, "PROGRESS", PyLong_FromVoidPtr((void*)on_progress)) &&
-      export(module, "RESOLVE", PyLong_FromVoidPtr((void*)on_resolve)))
+  if (module != NULL && add_object(module, "Handle", handle_type) &&
+      add_object(module, "Adder", PyType_FromSpec(&adder_spec)) &&
+      add_object(module, "WRITE", PyLong_FromVoidPtr((void*)on_write)) &&
+      add_object(module, "WARN", PyLong_FromVoidPtr((void*)on_warn)) &&
+      add_object(module, "PROGRESS", PyLong_FromVoidPtr((void*)on_progress)) &&
+      add_object(module, "RESOLVE", PyLong_FromVoidPtr((void*)on_resolve)))
     return module;
   Py_XDECREF(module);
   return NULL;

@@ -25,7 +25,7 @@ def call(function: Any, arguments: tuple[Any, ...], locked: tuple[Handle, ...]) 
 
 class Adder:
     def _attach(self, held: list[Handle], evsel: int) -> None: ...
-    def add(self, stack: Union[Sequence[Union[str, Frame]], Sequence[FrameId]], *, count: int = 1,
+    def add(self, stack: Sequence[Union[str, Frame, FrameId]], *, count: int = 1,
             period: Optional[int] = None, time: int = 0, context: Union[Context, ContextId, None] = None) -> None:
         """Adds `count` samples of a stack, leaf first, of names and Frames or of interned frames.
 

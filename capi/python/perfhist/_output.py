@@ -31,11 +31,12 @@ class Output:
     def _repr_html_(self) -> Optional[str]:
         if self.format in ("pprof", "otlp"):
             return None
-        text = html.escape(str(self))
         if self.format != "html":
-            return f"<pre>{text}</pre>"
+            return f"<pre>{html.escape(str(self))}</pre>"
+        # The page keeps its state in its address, which without a base would be the notebook's.
+        page = html.escape(str(self).replace("<meta", '<base href="about:srcdoc"><meta', 1))
         # The sandbox keeps the page's scripts and styles apart from the notebook's.
-        return f'<iframe sandbox="allow-scripts" style="width:100%;height:720px;border:0" srcdoc="{text}"></iframe>'
+        return f'<iframe sandbox="allow-scripts" style="width:100%;height:720px;border:0" srcdoc="{page}"></iframe>'
 
     def save(self, path: Path) -> None:
         """Replaces a file in one step, so that a failure leaves the old one whole."""

@@ -50,7 +50,7 @@ class View:
 
 def _filters(kind: str, given: Any, key: Optional[str] = None) -> Iterator[Any]:
     values = several(given)
-    if given is not None and not values:  # To the library, no filter means every sample.
+    if not values and (given is not None or key is not None):  # To the library, no filter means every sample.
         raise InvalidError(f"the filter of {key or kind} has no values")
     takes_text = kind not in ("pid", "tid", "cpu", "mode", "window", "time")
     for value in values:
