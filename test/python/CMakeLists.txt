@@ -1,0 +1,6 @@
+add_subdirectory(${PROJECT_SOURCE_DIR}/capi/python ${PROJECT_BINARY_DIR}/capi/python)
+perfhist_python_tests()
+if(TARGET perfhist_python)
+  perfhist_tests_need(perfhist_python)
+  add_dependencies(area_examples perfhist_python)
+endif()
