@@ -114,6 +114,7 @@ class Profilers(unittest.TestCase):
     def test_the_header_only_host_prints_its_tree(self):
         self.assertEqual(output(BUILD / "bin/header_only"), HEADER_ONLY_OUTPUT)
 
+    @unittest.skipUnless((BUILD / "python/perfhist/_native.abi3.so").exists(), "Python's headers are not installed")
     def test_the_python_profiler_names_frames(self):
         (self.folder / "job.py").write_text(textwrap.dedent("""
             import time
@@ -123,7 +124,7 @@ class Profilers(unittest.TestCase):
             def light(): spin(time.process_time() + 0.2)
             heavy(), light()"""))
         output(sys.executable, ROOT / "examples/python_profiler.py", self.profile, self.folder / "job.py",
-               env=loading_environment() | {"PERFHIST_LIBRARY": str(BUILD / "lib/libperfhist.so")})
+               env=loading_environment() | {"PYTHONPATH": str(BUILD / "python")})
         folded = output(PERFHIST, "export", "--to", "folded", "-i", self.profile)
         streams = dict(line.rsplit(" ", 1) for line in folded.splitlines())
         self.assertAlmostEqual(int(streams["<module>;heavy;spin"]), 0.6e9, delta=0.1e9)
