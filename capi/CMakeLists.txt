@@ -1,4 +1,4 @@
-perfhist_sources(sources *.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp boundary/*.cpp) # The bindings' folders may hold builds of their own.
 add_library(perfhist_capi OBJECT ${sources})
 perfhist_configure(perfhist_capi)
 perfhist_unite_folders(perfhist_capi)

@@ -10,16 +10,18 @@ for group in "${@:-build}"; do
                       libfmt-dev nlohmann-json3-dev libzstd-dev zlib1g-dev liblzma-dev libprotozero-dev libncurses-dev
                       libzydis-dev libcapstone-dev libpcre2-dev) ;;
     test) packages+=(catch2 libbenchmark-dev python3 linux-perf ccache time git dpkg-dev file tmux chromium abigail-tools procps
-                     xz-utils zstd lz4 dwz lld llvm-19 debuginfod binutils-aarch64-linux-gnu libjemalloc-dev)
+                     xz-utils zstd lz4 dwz lld llvm-19 debuginfod binutils-aarch64-linux-gnu libjemalloc-dev
+                     python3-dev python3-pandas)
           command -v cargo >/dev/null || packages+=(cargo)
           command -v go >/dev/null || packages+=(golang-go) ;;
     lint) packages+=(clang-format-19 clang-tidy-19 shellcheck mypy flake8)
           cargo clippy --version &>/dev/null || packages+=(rust-clippy)
           command -v rustfmt >/dev/null || packages+=(rustfmt)
           command -v npm >/dev/null || packages+=(npm) ;;
-    bench) packages+=(python3 linux-perf time dpkg-dev tcl libunwind8 heaptrack) ;;
+    bench) packages+=(python3 linux-perf time dpkg-dev tcl libunwind8 heaptrack python3-dev) ;;
     full) packages+=(clang-19 libclang-rt-19-dev libc++-19-dev libc++abi-19-dev gcovr firefox-esr
-                     g++-aarch64-linux-gnu qemu-user redis-server sqlite3 debootstrap heaptrack google-perftools musl) ;;
+                     g++-aarch64-linux-gnu qemu-user redis-server sqlite3 debootstrap heaptrack google-perftools musl
+                     python3-venv mypy) ;;
     *) echo "setup: unknown group '$group'; the groups are build, test, lint, bench and full" >&2; exit 2 ;;
   esac
 done

@@ -41,8 +41,9 @@ page() (
 )
 
 rust() (
-  cd examples/rust
-  cargo fmt --check && cargo clippy --quiet --offline --target-dir ../../build-lint/rust -- -D warnings
+  cd capi/rust
+  # As for documentation, the library is then not built.
+  cargo fmt --check && DOCS_RS=1 cargo clippy --quiet --offline --all-targets --target-dir ../../build-lint/rust -- -D warnings
 )
 
 golang() (

@@ -87,6 +87,9 @@ def build_wheel(wheel_directory: str, config_settings: object = None, metadata_d
         build_extension(extension, library, Path(prefix or ROOT) / "include")
         files = {f"perfhist/{path.name}": path.read_bytes()
                  for path in [*sorted(PACKAGE.glob("*.py*")), PACKAGE / "py.typed", extension, library]}
+    if prefix:  # The portable build has other libraries inside.
+        files |= {f"perfhist/notices/{path.name}": path.read_bytes()
+                  for path in sorted(Path(prefix).glob("share/doc/perfhist/*"))}
     files[f"{NAME}.dist-info/METADATA"] = METADATA.encode()
     files[f"{NAME}.dist-info/WHEEL"] = (
         f"Wheel-Version: 1.0\nGenerator: perfhist\nRoot-Is-Purelib: false\nTag: {tag}\n".encode())

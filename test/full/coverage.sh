@@ -6,7 +6,7 @@ unset PERFHIST_FULL
 test/tools/build coverage
 find build-coverage -name '*.gcda' -delete
 # These build hosts that would have to link gcov too, or run inside malloc.
-ctest --test-dir build-coverage --parallel "$(nproc)" --output-on-failure -E '^(install|embedders|allocation.*|bench_cases|demo)$'
+ctest --test-dir build-coverage --parallel "$(nproc)" --output-on-failure -E '^(install|embedders|allocation.*|bench_cases|demo|rust_crate)$'
 gcovr -j "$(nproc)" --root . --filter '(include|lib|capi)/' --json build-coverage/lines.json \
   build-coverage/{lib,capi,test,CMakeFiles/perfhist_compiled.dir}
 for folder in include lib capi; do

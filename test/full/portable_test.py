@@ -163,7 +163,9 @@ class Portable(unittest.TestCase):
 
     def test_the_wheel_is_for_glibc_2_28_and_writes_a_page(self):
         [wheel] = BUILD.glob("*.whl")
-        self.assertIn('"manylinux_2_28_x86_64"', output(TOOLS / "bin/auditwheel", "show", wheel))
+        self.assertIn("-manylinux_2_28_x86_64", wheel.name)
+        least = re.search(r'tag: "manylinux_2_(\d+)_', output(TOOLS / "bin/auditwheel", "show", wheel))
+        self.assertLessEqual(int(least[1]), 28)
         output(sys.executable, "-m", "venv", self.folder / "venv")
         output(self.folder / "venv/bin/pip", "install", "--no-index", wheel)
         blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text(), re.MULTILINE | re.DOTALL)

@@ -33,8 +33,7 @@ class Output:
             return None
         if self.format != "html":
             return f"<pre>{html.escape(str(self))}</pre>"
-        # The page keeps its state in its address, which without a base would be the notebook's.
-        page = html.escape(str(self).replace("<meta", '<base href="about:srcdoc"><meta', 1))
+        page = html.escape(str(self))
         # The sandbox keeps the page's scripts and styles apart from the notebook's.
         return f'<iframe sandbox="allow-scripts" style="width:100%;height:720px;border:0" srcdoc="{page}"></iframe>'
 

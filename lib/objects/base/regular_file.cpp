@@ -4,7 +4,11 @@
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
+#ifndef STATX_BTIME  // musl has neither the struct nor the function before 1.2.5.
+#include <linux/stat.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -60,7 +64,7 @@ std::int64_t nanoseconds(const timespec& time) {
 
 std::optional<detail::EpochTime> creation_time(int folder, const char* path, int flags) {
   struct statx info = {};
-  if (::statx(folder, path, flags, STATX_BTIME, &info) != 0 || (info.stx_mask & STATX_BTIME) == 0)
+  if (syscall(SYS_statx, folder, path, flags, STATX_BTIME, &info) != 0 || (info.stx_mask & STATX_BTIME) == 0)
     return std::nullopt;
   return nanoseconds({info.stx_btime.tv_sec, info.stx_btime.tv_nsec});
 }

@@ -1,7 +1,9 @@
 #include "read/base/input.hpp"
 
 #include <fcntl.h>
+#include <linux/fs.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -85,8 +87,10 @@ void Input::will_need(std::uint64_t begin, std::uint64_t end) const {
   if (descriptor_ < 0 || is_stream_ || begin >= end) return;
   // The advice is not free for what is in memory, and then its last byte is too.
   char byte = 0;
-  if (const iovec last{&byte, 1};
-      preadv2(descriptor_, &last, 1, static_cast<off_t>(end - 1), RWF_NOWAIT) == 1)
+  const iovec last{&byte, 1};
+  // musl has no function for this call before 1.2.5.
+  if (syscall(SYS_preadv2, descriptor_, &last, 1L, static_cast<long>(end - 1),
+              static_cast<long>((end - 1) >> 32), RWF_NOWAIT) == 1)
     return;
   for (; begin < end; begin += kPieceSize)
     posix_fadvise(descriptor_, static_cast<off_t>(begin), kPieceSize, POSIX_FADV_WILLNEED);

@@ -55,6 +55,7 @@ export function update(changes, addsToHistory = true) {
   Object.assign(state, changes);
   const changed = STATE_KEYS.filter((key) => state[key] !== DEFAULTS[key]);
   const fragment = `#${new URLSearchParams(changed.map((key) => [key, state[key]]))}`;
-  history[isNewEntry ? "pushState" : "replaceState"](null, "", fragment);
+  // In a notebook's frame, a bare fragment would be relative to the notebook's address.
+  history[isNewEntry ? "pushState" : "replaceState"](null, "", location.href.split("#")[0] + fragment);
   onChange();
 }
