@@ -15,8 +15,9 @@ namespace {
 template <typename T>
 ErrorCode check_quietly(const T& given) {
   constexpr std::size_t kLargestStruct = 4096;
-  if (given.sz == sizeof(T) || given.sz == kFirstSize<T>) [[likely]]
+  if (given.sz == sizeof(T)) [[likely]]
     return ErrorCode::ok;
+  if (given.sz == kFirstSize<T>) return ErrorCode::ok;
   if (given.sz < sizeof(T) || given.sz > kLargestStruct) return ErrorCode::invalid;
   const char* bytes = reinterpret_cast<const char*>(&given);
   return std::all_of(bytes + sizeof(T), bytes + given.sz, [](char byte) { return byte == 0; })
