@@ -1,7 +1,9 @@
 /* What ctypes cannot do for the package: the two hot paths, and locks and callbacks that Python's signal
- * handlers cannot interrupt. _native.pyi describes each name. The GIL guards all state here. */
+ * handlers cannot interrupt. _native.pyi describes each name. The GIL guards all state here.
+ *
+ * Use no format with a '#'. Built with the headers of Python 3.13 or later, it fails on any older Python.
+ * PY_SSIZE_T_CLEAN is left undefined, so that it would fail in every build and the tests would notice. */
 #define Py_LIMITED_API 0x03090000
-#define PY_SSIZE_T_CLEAN
 #include <Python.h>
 #include <perfhist/perfhist.h>
 #include <stdio.h>
@@ -130,8 +132,18 @@ static int forward(void* ctx, const char* method, const char* format, ...) {
   return this_thread.error_type != NULL;
 }
 
+struct piece {
+  const char* bytes;
+  size_t size;
+};
+
+static PyObject* to_bytes(void* given) {
+  const struct piece* piece = given;
+  return PyBytes_FromStringAndSize(piece->bytes, (Py_ssize_t)piece->size);
+}
+
 static int on_write(void* ctx, const void* bytes, size_t size) {
-  return size != 0 && forward(ctx, "write", "(y#)", bytes, (Py_ssize_t)size);
+  return size != 0 && forward(ctx, "write", "(O&)", to_bytes, &(struct piece){bytes, size});
 }
 
 static int on_warn(void* ctx, const char* text) { return forward(ctx, "warn", "(y)", text); }
@@ -334,10 +346,12 @@ static PyObject* rows(PyObject* Py_UNUSED(module), PyObject* arguments) {
   struct table table = {.info = {.sz = sizeof table.info}};
   struct handle* handle;
   uint32_t first, size;
-  Py_ssize_t places_size;
-  if (!PyArg_ParseTuple(arguments, "O!IIO!s#y#", handle_type, &handle, &first, &size, &PyType_Type,
-                        &table.row_type, &table.kinds, &table.nr_columns, &table.places, &places_size))
+  PyObject* places;
+  if (!PyArg_ParseTuple(arguments, "O!IIO!sS", handle_type, &handle, &first, &size, &PyType_Type,
+                        &table.row_type, &table.kinds, &places))
     return NULL;
+  table.nr_columns = (Py_ssize_t)strlen(table.kinds);
+  table.places = (const void*)PyBytes_AsString(places);
   table.hists = handle->pointer;
   ph_hists__info(table.hists, &table.info);
   table.last = PyMem_Malloc((size_t)table.nr_columns * sizeof *table.last);
