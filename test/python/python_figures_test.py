@@ -8,6 +8,7 @@ import random
 import unittest
 
 import perf_data as perf
+import samples
 import scheduled
 from harness import CC, PERFHIST, output, temporary_folder
 from package import ENVIRONMENT, evsel_of, names, perfhist, periods
@@ -239,6 +240,12 @@ class Writing(unittest.TestCase):
         self.assertEqual(str(evlist.report(max_entries=0)).count("%"), 0)
         self.assertIn("read", str(evlist.report("summary")))
         self.assertRegex(str(evlist.report(baseline=Evlist().read(old), sort="sym")), r"100\.00% +-70\.00% .* draw")
+
+    def test_merged_accesses_are_reported_as_the_command_does(self):
+        (path := self.folder / "mem").write_bytes(samples.rich_recording().pipe_layout())
+        merged = Evlist()
+        merged.merge(Evlist().read(path, mem_mode=True))
+        self.assertEqual(str(merged.report()), output(PERFHIST, "report", "--stdio", "--mem-mode", "-i", path))
 
     def test_a_verdict_follows_its_criteria(self):
         with perfhist.Runs(page=True) as runs:

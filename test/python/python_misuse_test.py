@@ -82,6 +82,7 @@ class Arguments(unittest.TestCase):
         self.assertRaisesRegex(ValueError, "colour", evsel.hists, "colour")
         self.assertRaises(perfhist.NotKeptError, evsel.hists, "comm")
         self.assertRaises(perfhist.NotKeptError, evsel.timeline)
+        self.assertRaisesRegex(perfhist.InvalidError, "page=True", perfhist.Runs().verdict, "html")
 
     def test_a_truncated_profile_keeps_its_samples_and_says_so(self):
         made, evlist = perf.Recording(), Evlist()

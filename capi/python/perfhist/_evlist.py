@@ -229,6 +229,7 @@ class Evlist(Resource):
         handles = self._handle, handle_of(other, Evlist)
         call(raw.ph_evlist__merge, *handles, lock=handles)
         self._is_truncated |= other._is_truncated
+        self._is_mem_mode |= other._is_mem_mode
 
     # Reading and writing
 

@@ -25,6 +25,7 @@ class Runs(Resource):
 
     def __init__(self, *, event: Optional[str] = None, view: Optional[View] = None, page: bool = False) -> None:
         options = make(raw.ph_write_opts, event=event, view=to_view(view), format="html" if page else None)
+        self._has_page = page
         self._resolvers: list[object] = []  # A page may still call them.
         super().__init__(create(raw.ph_runs__new, raw.ph_runs__delete, options))
 
@@ -51,6 +52,8 @@ class Runs(Resource):
         """
         if min_effect < 0 or alpha < 0 or rule_out == 0:
             raise InvalidError("min_effect and alpha cannot be negative, nor rule_out 0")
+        if format == "html" and not self._has_page:
+            raise InvalidError("a verdict in html needs Runs(page=True)")
         outcome, sink = ctypes.c_uint32(), Sink()
         options = make(raw.ph_write_opts, format=format, min_effect=min_effect or -1, alpha=alpha or -1,
                        rule_out=rule_out, verdict=ctypes.pointer(outcome), warn=_native.WARN,
