@@ -8,6 +8,7 @@ use crate::number::{flag, ratio};
 use crate::text::Texts;
 use crate::{sys, Context, ContextId, Frame, FrameId, Name, Result, Sample, StackId};
 use std::ops::Range;
+use std::os::raw::c_int;
 use std::path::Path;
 use std::ptr::{null, null_mut};
 
@@ -111,6 +112,8 @@ pub struct Evlist {
     handle: Handle<sys::ph_evlist>,
     /// Those of the first events, so that adding a sample is one call.
     evsels: Vec<Evsel>,
+    /// It has samples of a profile that ended early, which a report must say.
+    pub(crate) is_truncated: bool,
 }
 
 #[derive(Debug)]
@@ -134,7 +137,7 @@ impl Evlist {
             ..Default::default()
         };
         let handle = unsafe { Handle::new(|out| sys::ph_evlist__new(&opts, out), sys::ph_evlist__delete) }?;
-        Ok(Self { handle, evsels: Vec::new() })
+        Ok(Self { handle, evsels: Vec::new(), is_truncated: false })
     }
 
     /// The handle, for the calls of [`sys`]. It stays this evlist's to delete.
@@ -270,14 +273,20 @@ impl Evlist {
     /// input. After a failure, the samples that came before it are kept.
     pub fn read(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let mut texts = Texts::default();
-        check(unsafe { sys::ph_evlist__read(self.as_raw(), texts.add(path.as_ref())?, null()) })
+        let status = unsafe { sys::ph_evlist__read(self.as_raw(), texts.add(path.as_ref())?, null()) };
+        self.check_read(status)
     }
 
     /// The same for a profile in memory.
     pub fn read_bytes(&mut self, bytes: &[u8]) -> Result<()> {
-        check(unsafe {
-            sys::ph_evlist__read_bytes(self.as_raw(), bytes.as_ptr().cast(), bytes.len(), null())
-        })
+        let status =
+            unsafe { sys::ph_evlist__read_bytes(self.as_raw(), bytes.as_ptr().cast(), bytes.len(), null()) };
+        self.check_read(status)
+    }
+
+    fn check_read(&mut self, status: c_int) -> Result<()> {
+        self.is_truncated |= status == sys::PH_ERR_TRUNCATED;
+        check(status)
     }
 
     /// Multiplies every figure by 7/8, and drops what has become negligible.
@@ -287,11 +296,15 @@ impl Evlist {
 
     /// Drops the samples. Events, mappings, interned ids and the count of lost samples stay.
     pub fn reset(&mut self) -> Result<()> {
-        check(unsafe { sys::ph_evlist__reset(self.as_raw()) })
+        check(unsafe { sys::ph_evlist__reset(self.as_raw()) })?;
+        self.is_truncated = false;
+        Ok(())
     }
 
     /// Adds the samples of `from`, which must keep all that this one does. Events pair by their names.
     pub fn merge(&mut self, from: &Evlist) -> Result<()> {
-        check(unsafe { sys::ph_evlist__merge(self.as_raw(), from.handle.raw()) })
+        check(unsafe { sys::ph_evlist__merge(self.as_raw(), from.handle.raw()) })?;
+        self.is_truncated |= from.is_truncated;
+        Ok(())
     }
 }

@@ -46,7 +46,8 @@ impl Format {
 /// A format ignores the members that are not for it. The defaults are those of `perf report`.
 #[derive(Clone, Debug, Default)]
 pub struct WriteOptions<'a> {
-    /// The name of the one event to write. Without it folded stacks have the first, and the rest all.
+    /// The name of the one event to write. Without it folded stacks have the one that the profile shows
+    /// first, and other formats have all.
     pub event: Option<&'a str>,
     /// Only visible samples are written.
     pub view: View<'a>,
@@ -101,7 +102,8 @@ impl Evlist {
                 event: texts.optional(options.event)?,
                 view,
                 flags: flag(options.children == Some(true), sys::PH_WRITE_CHILDREN)
-                    | flag(options.children == Some(false), sys::PH_WRITE_NO_CHILDREN),
+                    | flag(options.children == Some(false), sys::PH_WRITE_NO_CHILDREN)
+                    | flag(self.is_truncated, sys::PH_WRITE_TRUNCATED),
                 name: texts.optional(options.name)?,
                 sort: texts.optional(options.sort)?,
                 call_graph: texts.optional(options.call_graph)?,

@@ -1,5 +1,5 @@
-use crate::{rows, small, text};
-use perfhist::{Code, Evlist, Filter, Format, View, WriteOptions};
+use crate::{rows, small, stack, text};
+use perfhist::{Code, Evlist, Filter, Format, Sample, View, WriteOptions};
 use std::error::Error;
 use std::io::{self, BufWriter, Write};
 use std::panic::{catch_unwind, panic_any, AssertUnwindSafe};
@@ -41,6 +41,23 @@ fn each_report_names_the_hottest_function() {
     ] {
         assert!(text(&mut small().0, format, &options).contains(mark), "{format:?}");
     }
+}
+
+#[test]
+fn a_report_says_that_its_profile_was_cut_short() {
+    let says_so =
+        |evlist: &mut Evlist| text(evlist, Format::Json, &Default::default()).contains("\"truncated\":true");
+    let (mut whole, event) = small();
+    let mut bytes = Vec::new();
+    whole.write(&mut bytes, Format::Pprof, &Default::default()).unwrap();
+    let mut cut = small().0;
+    assert_eq!(cut.read_bytes(&bytes[..bytes.len() / 2]).unwrap_err().code(), Code::Truncated);
+    assert!(says_so(&mut cut) && !says_so(&mut whole));
+    whole.merge(&cut).unwrap();
+    assert!(says_so(&mut whole));
+    whole.reset().unwrap();
+    whole.add(event, &Sample::frames(&stack("main"))).unwrap();
+    assert!(!says_so(&mut whole));
 }
 
 #[test]
