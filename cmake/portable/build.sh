@@ -15,7 +15,7 @@ if [[ $(uname -m) != x86_64 ]] || ! command -v micromamba >/dev/null; then
 fi
 "$source/cmake/setup.sh" build
 mkdir -p "$build"
-[[ $build/toolchain.done -nt $here/toolchain.sh ]] || "$here/toolchain.sh" "$build"
+[[ $build/toolchain.done -nt $here/toolchain.sh ]] || { rm -rf "$build/cmake" && "$here/toolchain.sh" "$build"; }
 
 # Debian gives only what has no code for glibc, such as libraries that are all headers, so its folder comes last.
 flags="-isystem $libraries/include -idirafter /usr/include -ffile-prefix-map=$source/= -ffile-prefix-map=$build/="
@@ -37,14 +37,14 @@ cmake --install "$build/cmake" --prefix "$out" --strip >/dev/null
 find "$out/include/perfhist" -mindepth 1 ! -name perfhist.h -delete
 rm "$out"/lib/*.a "$out"/lib/cmake/perfhist/perfhist-{c,c-*,cxx*,pcre2}.cmake
 cp "$here/perfhist-config.cmake" "$out/lib/cmake/perfhist/"
-sed -i 's/^Libs.private:.*/Libs.private: -lelf -lperfhist_iberty -ldl -lm -pthread/' "$out/lib/pkgconfig/perfhist.pc"
+sed -i 's/^Libs.private:.*/Libs.private: -lperfhist_elf -lperfhist_iberty -ldl -lm -pthread/' "$out/lib/pkgconfig/perfhist.pc"
 
-cp --no-dereference "$libraries"/lib/*.so* "$out/lib/"
+cp --no-dereference "$libraries"/lib/libperfhist_*.so* "$out/lib/"
 cp --dereference /usr/lib/x86_64-linux-gnu/libZydis.so.4.0 "$out/lib/"
-"$tool-strip" "$out"/lib/lib{elf,perfhist_iberty}.so.1
+"$tool-strip" "$out"/lib/libperfhist_{elf,iberty}.so.1
 # shellcheck disable=SC2016 # The loader expands it.
 {
-  "$tools/bin/patchelf" --remove-rpath "$out"/lib/lib{elf,perfhist_iberty}.so.1
+  "$tools/bin/patchelf" --remove-rpath "$out"/lib/libperfhist_{elf,iberty}.so.1
   "$tools/bin/patchelf" --set-rpath '$ORIGIN' "$out/lib/libperfhist.so.$version"
   "$tools/bin/patchelf" --set-rpath '$ORIGIN/..' "$out"/lib/perfhist/*.so
   "$tools/bin/patchelf" --set-rpath '$ORIGIN/../lib' "$out/bin/perfhist"
@@ -68,12 +68,13 @@ for package in libabsl libpcre2 zlib1g libzstd liblzma libelf libiberty libstdc+
                libcli11 libncurses libzydis; do
   cp "/usr/share/doc/$package-dev/copyright" "$notices/$package.txt"
 done
-cp /usr/share/common-licenses/{Apache-2.0,GPL-3,LGPL-2.1,LGPL-3} "$source/docs/licences.md" "$notices/"
+cp /usr/share/common-licenses/{Apache-2.0,GPL-3,LGPL-2.1,LGPL-3} "$notices/"
+sed -E 's/\[([^]]*)\]\([^)]*\)/\1/g' "$source/docs/licences.md" >"$notices/licences.md"
 basename -s .json "$libraries"/conda-meta/*.json "$tools"/conda-meta/gcc_impl*.json >"$notices/conda-forge-builds.txt"
 tar --create --gzip --owner=0 --group=0 --file "$out.tar.gz" --directory "$build" "$name"
 
 rm -rf "$build/wheel"
-PERFHIST_PREFIX=$out "$tools/bin/pip" wheel --quiet --no-index --wheel-dir "$build/wheel" "$source"
+PERFHIST_PREFIX=$out "$build/python/bin/pip" wheel --quiet --no-index --wheel-dir "$build/wheel" "$source"
 PATH=$tools/bin:$PATH LD_LIBRARY_PATH=$out/lib auditwheel repair --plat manylinux_2_28_x86_64 --only-plat \
   --wheel-dir "$build" "$build"/wheel/*.whl 2>"$build/wheel/log" || { cat "$build/wheel/log" >&2 && exit 1; }
 ls "$build"/*.{tar.gz,whl}

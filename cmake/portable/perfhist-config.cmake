@@ -5,7 +5,8 @@ if(NOT TARGET perfhist::perfhist)
   set_target_properties(perfhist::perfhist PROPERTIES IMPORTED_LOCATION ${perfhist_root}/lib/libperfhist.so.1)
   add_library(perfhist::static STATIC IMPORTED)
   set_target_properties(perfhist::static PROPERTIES IMPORTED_LOCATION ${perfhist_root}/lib/libperfhist.a
-    INTERFACE_LINK_LIBRARIES "${perfhist_root}/lib/libelf.so.1;${perfhist_root}/lib/libperfhist_iberty.so.1;dl;m;pthread")
+    INTERFACE_LINK_LIBRARIES
+    "${perfhist_root}/lib/libperfhist_elf.so.1;${perfhist_root}/lib/libperfhist_iberty.so.1;dl;m;pthread")
   set_target_properties(perfhist::perfhist perfhist::static PROPERTIES
                         INTERFACE_INCLUDE_DIRECTORIES ${perfhist_root}/include)
 endif()

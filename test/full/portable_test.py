@@ -157,9 +157,16 @@ class Portable(unittest.TestCase):
 
     def test_the_systems_libelf_can_take_the_place_of_ours(self):
         copy = shutil.copytree(self.root, self.folder / "replaced", symlinks=True)
-        (copy / "lib/libelf.so.1").unlink()
-        self.assertRegex(output("ldd", copy / "bin/perfhist"), r"libelf.so.1 => (/usr)?/lib")
-        self.assertEqual(run(copy / "bin/perfhist", "--version").returncode, 0)
+        shutil.copy(output("cc", "-print-file-name=libelf.so").strip(), copy / "lib/libperfhist_elf.so.1")
+        output(self.program, env={"LD_PRELOAD": f"{copy}/lib/perfhist/cpu.so", "PERFHIST_OUT": f"{copy}/out.pb.gz"})
+        self.assertIn("spin", entries(self.command("report", "--json", "-i", copy / "out.pb.gz")))
+
+    def test_a_hosts_libdw_keeps_its_own_libelf(self):
+        (self.folder / "link").symlink_to(self.lib)
+        done = run(sys.executable, "-c", "import ctypes; ctypes.CDLL('libdw.so.1', mode=2)", cwd=self.folder,
+                   env=os.environ | {"LD_PRELOAD": f"{self.folder}/link/perfhist/cpu.so", "LD_DEBUG": "bindings"})
+        bound = set(re.findall(r"file \S*libdw\S* \[0\] to \S*/(\S+) \[0\]: normal symbol `g?elf_", done.stderr))
+        self.assertEqual(bound, {"libelf.so.1"})
 
     def test_the_wheel_is_for_glibc_2_28_and_writes_a_page(self):
         [wheel] = BUILD.glob("*.whl")
