@@ -49,7 +49,7 @@ SchedEvents::SchedEvents(std::string_view tracing_data, Events& events) {
 }
 
 std::optional<SchedEvents::Switch> SchedEvents::switch_in(const Event& event, const SampleFields& fields,
-                                                          bool swapped) {
+                                                          bool swapped, OuterIds& ids) const {
   using enum trace::Sighting::Kind;
   // The higher bits mark a preemption, and differ between kernels.
   constexpr std::uint64_t kAsleep = 0xff, kDead = 0x30;
@@ -58,7 +58,8 @@ std::optional<SchedEvents::Switch> SchedEvents::switch_in(const Event& event, co
   const Cursor raw(fields.raw, swapped);
   const std::uint64_t state = found->second.state.number(raw);
   const std::int32_t from = id_in(found->second.from, raw);
-  learn_id(from, fields.tid);
+  ids.learn(from, fields.tid, fields.time);
+  if ((state & kDead) != 0) ids.note_exit(from, fields.time);
   return Switch{from, id_in(found->second.to, raw),
                 (state & kDead) != 0     ? exit
                 : (state & kAsleep) != 0 ? blocked
@@ -66,7 +67,7 @@ std::optional<SchedEvents::Switch> SchedEvents::switch_in(const Event& event, co
 }
 
 std::optional<trace::Sighting> SchedEvents::wakeup_in(const Event& event, const SampleFields& fields,
-                                                      bool swapped) {
+                                                      bool swapped, OuterIds& ids) const {
   using Kind = trace::Sighting::Kind;
   constexpr std::uint64_t kInHardInterrupt = 0x48, kInSoftInterrupt = 0x10;
   const auto found = wakeups_.find(&event);
@@ -74,26 +75,19 @@ std::optional<trace::Sighting> SchedEvents::wakeup_in(const Event& event, const 
   const Cursor raw(fields.raw, swapped);
   const std::uint64_t flags = found->second.flags.number(raw);
   const std::int32_t waker = id_in(found->second.waker, raw);
-  learn_id(waker, fields.tid);
+  ids.learn(waker, fields.tid, fields.time);
+  // A thread that is exiting has no id of its own any more.
+  const std::int32_t exiting = ids.knows_namespace() ? 0 : waker;
   // The idle task does nothing but take interrupts.
   const Kind kind = (flags & kInHardInterrupt) != 0 || (fields.tid == 0 && waker == 0) ? Kind::hard_wakeup
                     : (flags & kInSoftInterrupt) != 0                                  ? Kind::soft_wakeup
                                                                                        : Kind::wakeup;
-  return trace::Sighting{.time = fields.time,
-                         .tid = id_in(found->second.woken, raw),
-                         .other = fields.tid >= 0 ? fields.tid : own_id_of(waker),  // It is exiting.
-                         .kind = kind,
-                         .has_outer_id = true};
-}
-
-void SchedEvents::learn_id(std::int32_t outer, std::int32_t own) {
-  if (outer > 0 && own >= 0 && (outer != own || !own_ids_.empty())) own_ids_[outer] = own;
-}
-
-std::int32_t SchedEvents::own_id_of(std::int32_t outer) const {
-  if (own_ids_.empty()) return outer;
-  const auto found = own_ids_.find(outer);
-  return found != own_ids_.end() ? found->second : 0;
+  return trace::Sighting{
+      .time = fields.time,
+      .tid = id_in(found->second.woken, raw),
+      .other = fields.tid >= 0 ? fields.tid : ids.own_id_of(waker, fields.time).value_or(exiting),
+      .kind = kind,
+      .has_outer_id = true};
 }
 
 }  // namespace PERFHIST_NAMESPACE::read::perf

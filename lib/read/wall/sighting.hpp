@@ -23,7 +23,7 @@ struct HeldStack {
 struct Sighting {
   enum class Kind : std::uint8_t {
     sample,        ///< It was running, with `stack`.
-    switch_stack,  ///< It is about to switch out, with `stack`.
+    switch_stack,  ///< It is about to switch out, with `stack`. `other` is its outer id, if known.
     in,
     blocked,
     preempted,

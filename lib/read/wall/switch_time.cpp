@@ -40,6 +40,7 @@ trace::HeldStack kernel_stack_of(const SampleFields& fields, bool swapped) {
 SwitchTime::SwitchTime(const WallSource& source, SchedEvents sched)
     : WallTime(source),
       sched_(std::move(sched)),
+      ids_(!source.file_size),
       clock_(coverage(), [this](const trace::ThreadClock::Span& span) { add_span(span); }) {
   Destination& destination = source.destination;
   take_traits_of_used_events();
@@ -95,22 +96,23 @@ SwitchTime::Stack SwitchTime::shared(trace::HeldStack stack) {
 void SwitchTime::see_sample(const Event& event, const Record& record, const SampleFields& fields,
                             Stack stack) {
   const bool is_of_switch = is_switch(event);
+  const auto found = sched_.switch_in(event, fields, record.swapped, ids_);
   see({.time = fields.time,
        .serial = record.serial,
        .pid = fields.pid,
        .tid = fields.tid,
        .cpu = fields.cpu,
+       .other = found ? found->from : -1,
        .kind = is_of_switch ? Kind::switch_stack : Kind::sample,
        .reach = is_of_switch ? 0 : reach_of(&event),
        .stack = std::move(stack)});
-  const auto found = sched_.switch_in(event, fields, record.swapped);
   if (!found || source_.has_switch_records) return;
   for (const auto& [tid, kind] : {std::pair(found->from, found->kind), std::pair(found->to, Kind::in)})
-    see({fields.time, record.serial, -1, tid, fields.cpu, -1, kind, true});
+    see({fields.time, record.serial, -1, tid, fields.cpu, fields.tid, kind, true});
 }
 
 void SwitchTime::take_unused(const Event& event, const Record& record, const SampleFields& fields) {
-  std::optional<Sighting> wakeup = sched_.wakeup_in(event, fields, record.swapped);
+  std::optional<Sighting> wakeup = sched_.wakeup_in(event, fields, record.swapped, ids_);
   if (!wakeup) return;
   wakeup->serial = record.serial;
   if (wakers_ && wakeup->kind != Kind::wakeup)
@@ -161,18 +163,55 @@ void SwitchTime::see(Sighting sighting) {
   const std::uint64_t longest_silence = std::max<std::uint64_t>(10'000'000, 100'000 * clock_.nr_threads());
   if (!source_.destination.is_live() || clock_.now() - last_told_ < longest_silence) return;
   last_told_ = clock_.now();
-  clock_.tell_open_waits([&](std::int32_t tid) { return !source_.machine.has_thread(tid); });
+  clock_.tell_open_waits(match_known_ids(),
+                         [&](std::int32_t tid) { return !source_.machine.has_thread(tid); });
 }
 
 void SwitchTime::see_in_turn(Sighting& sighting) {
-  if (sighting.has_outer_id) {
-    sighting.tid = sched_.own_id_of(sighting.tid);
-    sighting.pid = source_.machine.pid_of(sighting.tid);
-  }
+  sighting.has_outer_id ? translate(sighting) : match_by_own_id(sighting);
   clock_.see(sighting);
   if (wakers_ && sighting.kind == Kind::fork && sighting.tid == sighting.pid)
     wakers_->note_fork(sighting.pid, source_.machine.pid_of(sighting.other));
   if (wakers_ && sighting.kind == Kind::exit && !sighting.has_outer_id) wakers_->note_exit(sighting);
+}
+
+// A stream tells a thread's own id only after the thread was woken and switched in, and a file may never.
+void SwitchTime::translate(Sighting& sighting) {
+  std::optional<std::int32_t> own = ids_.own_id_of(sighting.tid, sighting.time);
+  if (sighting.kind == Kind::in) unmatched_.leave(sighting.cpu);
+  if (own) {
+    match(sighting.tid, *own);
+  } else if (source_.has_switch_records) {  // The wait will be over before the id is told.
+    if (!ids_.knows_namespace()) own = sighting.tid;
+  } else if (sighting.kind == Kind::in || sighting.is_wakeup()) {
+    unmatched_.hold(sighting);
+  } else {
+    unmatched_.take(sighting.tid);
+  }
+  sighting.tid = own.value_or(0);
+  sighting.pid = source_.machine.pid_of(sighting.tid);
+}
+
+void SwitchTime::match_by_own_id(const Sighting& sighting) {
+  if (sighting.kind == Kind::loss) return unmatched_.forget_cpus();
+  if (sighting.kind == Kind::fork || sighting.tid < 0) return;
+  const bool tells_both = sighting.kind == Kind::switch_stack && sighting.other != -1;
+  match(tells_both ? sighting.other : unmatched_.outer_id_of(sighting), sighting.tid);
+}
+
+void SwitchTime::match(std::int32_t outer, std::int32_t own) {
+  for (Sighting& held : unmatched_.take(outer)) {
+    held.tid = own;
+    held.pid = source_.machine.pid_of(own);
+    clock_.see_late(held);
+  }
+}
+
+std::uint64_t SwitchTime::match_known_ids() {
+  for (const std::int32_t outer : unmatched_.outer_ids()) {
+    if (const auto own = ids_.own_id_of(outer, clock_.now())) match(outer, *own);
+  }
+  return unmatched_.running_since();
 }
 
 void SwitchTime::add_span(const trace::ThreadClock::Span& span) {
@@ -216,6 +255,7 @@ void SwitchTime::finish() {
   std::ranges::sort(order);
   for (auto sightings = std::exchange(unordered_, {}); const auto& [time, index] : order)
     see_in_turn(sightings[index]);
+  clock_.doubt_silent_threads(match_known_ids());
   const Targets& targets = source_.targets;
   const bool has_open_ends = targets.is_attached() && source_.destination.options().launcher.empty() &&
                              !source_.destination.is_live() && clock_.has_quiet_end();

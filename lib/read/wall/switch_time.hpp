@@ -6,6 +6,7 @@
 
 #include "read/wall/sched_events.hpp"
 #include "read/wall/thread_clock.hpp"
+#include "read/wall/unmatched_sightings.hpp"
 #include "read/wall/wakers.hpp"
 #include "read/wall/wall_time.hpp"
 
@@ -49,10 +50,17 @@ class SwitchTime final : public WallTime {
   void see_sample(const Event& event, const Record& record, const SampleFields& fields, Stack stack);
   void see(Sighting sighting);
   void see_in_turn(Sighting& sighting);
+  void translate(Sighting& sighting);
+  void match_by_own_id(const Sighting& sighting);
+  void match(std::int32_t outer, std::int32_t own);
+  /// Returns since when a thread has run whose own id is still not known.
+  std::uint64_t match_known_ids();
   void add_span(const trace::ThreadClock::Span& span);
   void add_piece(const Piece& piece, const Sighting& witness);
 
   SchedEvents sched_;
+  OuterIds ids_;
+  trace::UnmatchedSightings unmatched_;
   std::optional<Wakers> wakers_;  // If the recording has wake-ups.
   trace::ThreadClock clock_;
   std::vector<Sighting> unordered_;

@@ -40,9 +40,18 @@ void ThreadClock::see(const Sighting& sighting) {
   if (sighting.is_wakeup()) return wake(sighting);
   Thread* const thread = thread_of(sighting);
   if (thread == nullptr) return;
+  thread->is_silent = false;
   if (thread->state != ThreadState::running) see_while_out(*thread, sighting);
   if (thread->state == ThreadState::running) see_while_running(*thread, sighting);
   if (sighting.kind == Kind::exit) forget_exited();
+}
+
+void ThreadClock::see_late(const Sighting& sighting) {
+  const auto found = threads_.find(sighting.tid);
+  if (found != threads_.end() && found->second.since > sighting.time) return;
+  const std::uint64_t now = std::exchange(now_, sighting.time);
+  see(sighting);
+  now_ = std::max(now_, now);
 }
 
 /// Null if there is no more to do.
@@ -75,6 +84,7 @@ ThreadClock::Thread& ThreadClock::add_old_thread(const Sighting& first, ThreadSt
   Thread& thread = threads_[first.tid];
   thread.restart(state, start_.value_or(now_), first);
   thread.was_blocked_at_start = state == ThreadState::blocked;
+  thread.is_silent = state == ThreadState::blocked;
   was_busy_at_start_ |= state == ThreadState::running;
   coverage_.old_threads.erase(first.tid);
   return thread;
@@ -216,19 +226,29 @@ void ThreadClock::forget_exited() {
   }
 }
 
-void ThreadClock::tell_open_waits(const std::function<bool(std::int32_t)>& has_ended) {
+void ThreadClock::tell_open_waits(std::uint64_t doubted, const std::function<bool(std::int32_t)>& has_ended) {
   if (length() > coverage_.longest_reach) add_silent_threads();
   for (auto& [tid, thread] : threads_) {
     if (thread.has_exited) continue;
     // To tell of a thread keeps it alive in the reader, so what is unknown waits for its next sighting.
     const bool is_known = thread.state != ThreadState::unknown && !thread.is_unseen();
     if (is_known && thread.state != ThreadState::running && !thread.sampled_while_out) {
-      wait_until(thread, now_, Ending::goes_on);
+      wait_until(thread, thread.is_silent ? std::min(now_, doubted) : now_, Ending::goes_on);
     } else if (thread.since < last_gap_ || !is_known) {
       if (has_ended(tid)) end_life(thread, thread.since);
     }
   }
   forget_exited();
+}
+
+void ThreadClock::doubt_silent_threads(std::uint64_t doubted) {
+  if (doubted >= now_) return;
+  add_silent_threads();
+  for (auto& [tid, thread] : threads_) {
+    if (!thread.is_silent) continue;
+    wait_until(thread, doubted, Ending::goes_on);
+    lose_until(thread, now_);
+  }
 }
 
 bool ThreadClock::is_any_running() const {

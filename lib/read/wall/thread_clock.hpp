@@ -44,9 +44,15 @@ class ThreadClock {
 
   /// Sightings must come in time order.
   void see(const Sighting& sighting);
+  /// For one that could not be seen in its turn. It counts only if its thread has had none since.
+  void see_late(const Sighting& sighting);
   /// Tells what the threads that are waiting have waited so far. Of the others, it forgets those that
-  /// `has_ended`, as their exit was lost.
-  void tell_open_waits(const std::function<bool(std::int32_t tid)>& has_ended);
+  /// `has_ended`, as their exit was lost. From `doubted` on, any thread that was never sighted may be
+  /// running.
+  void tell_open_waits(std::uint64_t doubted, const std::function<bool(std::int32_t tid)>& has_ended);
+  /// The time of the threads that were never sighted is unknown from `doubted` on. Call it just before
+  /// `finish`.
+  void doubt_silent_threads(std::uint64_t doubted);
 
   /// Whether all threads were blocked at the first sighting or at the last, so that the recording may reach
   /// further.
@@ -73,7 +79,7 @@ class ThreadClock {
     /// Call it when nothing is `unsampled`.
     void restart(ThreadState initial, std::uint64_t time, const Sighting& first) {
       state = initial;
-      has_exited = is_continued = was_blocked_at_start = false;
+      has_exited = is_silent = is_continued = was_blocked_at_start = false;
       since = time;
       witness = first;
       witness.stack.reset();
@@ -84,6 +90,7 @@ class ThreadClock {
 
     ThreadState state = ThreadState::running;
     bool was_blocked_at_start = false;
+    bool is_silent = false;  // It is older than the recording, and has not been seen to run.
     bool has_exited = false;
     bool is_continued = false;
     std::uint64_t since = 0;  // All of its time before this has been told, or is in `unsampled`.
