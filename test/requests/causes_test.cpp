@@ -160,6 +160,52 @@ TEST_CASE("a caller that all requests pass through unsampled is not named", "[re
         std::map<std::string, double>{{"rare", 20}});
 }
 
+/// Of 3000 requests, which are otherwise too quick to be sampled, `slow(0)` to `slow(19)` are spread evenly.
+template <typename Slow>
+RequestGroup dispatched(Server& server, const Slow& slow) {
+  for (int count = 0; count < 3000; ++count) {
+    server.now += kPeriod - server.now % kPeriod + kUs;
+    server.span("command", 0,
+                [&] { count % 150 == 0 ? slow(count / 150) : server.run({"call", "get"}, kUs); });
+  }
+  return server.group({.slow_above = 100 * kUs});
+}
+
+TEST_CASE("what different requests run under one dispatcher are different causes", "[requests]") {
+  const std::uint64_t populate = GENERATE(40U, 100U, 400U);
+  Server server;
+  const RequestGroup group = dispatched(server, [&](int index) {
+    if (index == 0) return server.run({"call", "populate", "copy"}, populate * kMs);
+    server.run({"call", "keys", "next"}, 10 * kMs);
+    server.run({"call", "keys", "copy"}, 10 * kMs);
+  });
+  CHECK(causes_of(group) ==
+        std::map<std::string, double>{{"keys", 19}, {"populate", static_cast<double>(populate) / 20}});
+  for (const Cause& cause : group.causes)
+    CHECK(cause.nr_requests == (cause.path[cause.cause].function == "keys" ? 19 : 1));
+}
+
+TEST_CASE("a dispatcher may call another, and what is too small for a cause is the remainder", "[requests]") {
+  Server server;
+  const RequestGroup group = dispatched(server, [&](int index) {
+    if (index == 0) return server.run({"call", "info"}, 10 * kMs);
+    if (index < 10) return server.run({"call", "keys"}, 20 * kMs);
+    server.run({"call", "debug", index < 15 ? "populate" : "reload"}, 20 * kMs);
+  });
+  CHECK(causes_of(group) == std::map<std::string, double>{{"keys", 9}, {"populate", 5}, {"reload", 5}});
+}
+
+TEST_CASE("the steps of one job are one cause, however few samples each has", "[requests]") {
+  std::mt19937 chance(GENERATE(range(0U, 10U)));
+  const int nr_samples = GENERATE(1, 2, 4, 40);
+  Server server;
+  const RequestGroup group = dispatched(server, [&](int /*index*/) {
+    for (int count = 0; count < nr_samples; ++count)
+      server.run({"call", "rebuild", chance() % 2 == 0 ? "hash" : "copy"}, kPeriod);
+  });
+  CHECK(causes_of(group) == std::map<std::string, double>{{"rebuild", 0.25 * nr_samples}});
+}
+
 TEST_CASE("a batch is kept and dropped by its requests, in any order", "[requests]") {
   Evlist evlist({.max_bytes = 1 << 20, .time_log = true, .slowest_requests = 1});
   std::vector<Span> spans;

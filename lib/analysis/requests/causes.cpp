@@ -20,6 +20,62 @@ double binomial_z(double hits, double trials, double chance) {
   return std::sqrt(2 * (term(hits, trials * chance) + term(trials - hits, trials * (1 - chance))));
 }
 
+/// The functions of each row that could be causes, outermost first and each once.
+using Callees = std::unordered_map<std::uint32_t, std::vector<std::uint32_t>>;
+
+/// How a function's time is spread over the slow requests.
+struct Spread {
+  double nr_requests = 0, time = 0;
+  double squares = 0;  ///< The sum of its time in a request, squared, over the time of all functions in that.
+};
+
+/// Calls `visit(parts, their time)` for each request that has any time.
+template <typename Visit>
+void for_each_request(std::span<const Tally::Part> parts, const Visit& visit) {
+  for (std::size_t first = 0, end = 0; first < parts.size(); first = end) {
+    double time = 0;
+    for (; end < parts.size() && parts[end].request == parts[first].request; ++end) time += parts[end].time;
+    if (time > 0) visit(parts.subspan(first, end - first), time);
+  }
+}
+
+Spread spread_over_requests(std::span<const Tally::Part> parts) {
+  Spread all;
+  for_each_request(parts, [&](std::span<const Tally::Part> /*own*/, double time) {
+    all = {all.nr_requests + 1, all.time + time, all.squares + time};
+  });
+  return all;
+}
+
+std::unordered_map<std::uint32_t, Spread> spreads_over_requests(std::span<const Tally::Part> parts,
+                                                                const Callees& callees) {
+  std::unordered_map<std::uint32_t, Spread> spreads;
+  for_each_request(parts, [&](std::span<const Tally::Part> own, double whole) {
+    std::unordered_map<std::uint32_t, double> times;
+    for (const Tally::Part& part : own) {
+      for (const std::uint32_t callee : callees.at(part.row)) times[callee] += part.time;
+    }
+    for (const auto& [callee, time] : times) {
+      Spread& spread = spreads[callee];
+      spread = {spread.nr_requests + 1, spread.time + time, spread.squares + time * time / whole};
+    }
+  });
+  return spreads;
+}
+
+/// Whether some requests spend their time in the callee and others elsewhere, as under a dispatcher, and
+/// unlike the steps of one job. This is Pearson's chi-squared test of homogeneity, with the intraclass
+/// correlation as the size of the effect. `period` is the time of a sample.
+bool divides_requests(const Spread& callee, const Spread& whole, double period) {
+  constexpr double kLeastZ = 4, kLeastCorrelation = 0.5;
+  constexpr double kRounding = 1e-6;
+  const double share = callee.time / whole.time, freedom = whole.nr_requests - 1;
+  if (freedom < 1 || share <= 0 || share > 1 - kRounding) return false;
+  const double excess = (callee.squares - share * callee.time) / (share * (1 - share) * period) - freedom;
+  return excess >= kLeastZ * std::sqrt(2 * freedom) &&
+         excess >= kLeastCorrelation * (whole.time / period - freedom);
+}
+
 class CauseFinder {
  public:
   CauseFinder(const Tally& tally, const ThreadSamples& samples, Functions& functions)
@@ -27,14 +83,14 @@ class CauseFinder {
 
   std::vector<FoundCause> find() {
     sum_running_functions();
+    const std::unordered_map<std::uint32_t, Branch> branches = branches_by_row();
     for (const auto& [row, sums] : tally_.rows) {
       const ThreadState state = samples_.row(row).state;
-      if (samples_.row(row).path.empty() || (state != ThreadState::running && state != ThreadState::blocked))
-        continue;
-      const std::uint32_t function =
-          state == ThreadState::running ? unusual_function_of(row) : waiting_function_of(row);
-      if (function == kNone) continue;
-      Group& group = groups_[{state, function}];
+      const auto branch = branches.find(row);
+      const bool is_wait = state == ThreadState::blocked && !samples_.row(row).path.empty();
+      if (!is_wait && branch == branches.end()) continue;
+      Group& group = groups_[{state, is_wait ? waiting_function_of(row) : branch->second.function}];
+      if (!is_wait) group.split_off = std::max(group.split_off, branch->second.split_off);
       group.sums += sums;
       group.rows.push_back({row, 0, tally_.extra(sums)});
       group.is_exact = samples_.row(row).is_exact;
@@ -70,8 +126,21 @@ class CauseFinder {
     std::vector<Place> rows;
     std::vector<std::pair<const Tally::Blame*, double>> blamed;
     std::vector<double> by_request;  // Of the slow ones that have any.
+    double split_off = 0;            // The slow ones' time in its function that went to other causes.
     std::uint32_t latest_request = kNone;
     bool is_exact = false;
+  };
+
+  /// The function whose cause a row of running time belongs to.
+  struct Branch {
+    std::uint32_t function;
+    double split_off = 0;
+  };
+
+  /// Running time that is one cause, unless it can be split.
+  struct Candidate {
+    std::vector<std::pair<std::uint32_t, Sums>> rows;
+    std::vector<Tally::Part> parts;
   };
 
   struct Running {
@@ -175,6 +244,72 @@ class CauseFinder {
         path, [&](std::uint32_t each) { return running_.at(each).is_more && is_as_unusual(each, best); });
   }
 
+  std::unordered_map<std::uint32_t, Branch> branches_by_row() {
+    constexpr int kMostSplits =
+        4;  // Dispatchers within dispatchers. Each costs a pass over the slow samples.
+    std::unordered_map<std::uint32_t, Branch> branches;
+    for (const auto& [row, sums] : tally_.rows) {
+      if (samples_.row(row).state != ThreadState::running) continue;
+      if (const std::uint32_t function = unusual_function_of(row); function != kNone)
+        branches[row] = {function};
+    }
+    for (int round = 0; round < kMostSplits; ++round) {
+      std::map<std::uint32_t, Candidate> candidates;
+      for (const auto& [row, sums] : tally_.rows) {
+        if (const auto found = branches.find(row); found != branches.end())
+          candidates[found->second.function].rows.emplace_back(row, sums);
+      }
+      for (const Tally::Part& part : tally_.parts_of_slow) {
+        if (const auto found = branches.find(part.row); found != branches.end())
+          candidates[found->second.function].parts.push_back(part);
+      }
+      bool has_split = false;
+      for (const auto& [function, candidate] : candidates) has_split |= split(function, candidate, branches);
+      if (!has_split) break;
+    }
+    return branches;
+  }
+
+  /// Gives each row to the outermost callee that is a cause of its own, if it has one.
+  bool split(std::uint32_t function, const Candidate& candidate,
+             std::unordered_map<std::uint32_t, Branch>& branches) {
+    Callees callees;
+    std::unordered_map<std::uint32_t, Sums> by_callee;
+    Sums all;
+    for (const auto& [row, sums] : candidate.rows) {
+      const std::span<const std::uint32_t> path = functions_of(row);
+      std::vector<std::uint32_t>& own = callees[row];
+      for (auto at = std::ranges::find(path, function); at != path.end(); ++at) {
+        if (functions_.kind_of(*at) != Kind::own || !running_.at(*at).is_more ||
+            std::ranges::count(own, *at) != 0)
+          continue;
+        own.push_back(*at);
+        by_callee[*at] += sums;
+      }
+      all += sums;
+    }
+    if (all.slow.samples <= 0) return false;
+    const auto spreads = spreads_over_requests(candidate.parts, callees);
+    const Spread whole = spread_over_requests(candidate.parts);
+    const auto is_cause = [&](std::uint32_t callee) {
+      const auto spread = spreads.find(callee);
+      return spread != spreads.end() &&
+             divides_requests(spread->second, whole, all.slow.time / all.slow.samples) &&
+             is_more_running(by_callee.at(callee));
+    };
+    double split_off = 0;
+    for (const auto& [row, sums] : candidate.rows) {
+      const auto cause = std::ranges::find_if(callees.at(row), is_cause);
+      if (cause == callees.at(row).end()) continue;
+      branches[row] = {*cause};
+      split_off += sums.slow.time;
+    }
+    for (const auto& [row, sums] : candidate.rows) {
+      if (Branch& branch = branches.at(row); branch.function == function) branch.split_off += split_off;
+    }
+    return split_off > 0;
+  }
+
   std::uint32_t waiting_function_of(std::uint32_t row) {
     const std::span<const LocationId> path = samples_.row(row).path;
     return functions_.at(path[place_of_wait(functions_.state(), path, ThreadState::blocked)]);
@@ -219,7 +354,7 @@ class CauseFinder {
     const Place place = heaviest_place(group.rows, [&](std::uint32_t each, double share) {
       const bool tells = state == ThreadState::running && share >= kMost &&
                          functions_.kind_of(each) == Kind::own && is_as_unusual(each, function) &&
-                         kMost * running_.at(each).sums.slow.time <= group.sums.slow.time;
+                         kMost * running_.at(each).sums.slow.time <= group.sums.slow.time + group.split_off;
       return tells ? 2 : each == function ? 1 : 0;
     });
     FoundCause cause{place, tally_.usual_mean(group.sums)};
