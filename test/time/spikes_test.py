@@ -64,11 +64,23 @@ class Spikes(CommandCase):
 
     def test_a_stall_with_and_without_its_stack(self):
         self.sampled(lambda now, _: None if 2000 <= now < 2250 else self.usual())
-        self.assert_spikes(("[no samples]", 2000, 2250))
+        [stall] = self.assert_spikes(("[no samples]", 2000, 2250))
+        self.assertEqual(stall["periods"], {"running": 0, "blocked": 0, "preempted": 0, "unknown": stall["period"]})
+        self.assertAlmostEqual(stall["period"], MS, delta=1)  # The sample that ends it.
         made, rounds = Scheduled(), [("running", "main;work", 4), ("blocked", "main;poll;schedule", 6)] * 100
         made.play([*rounds, ("running", "main;work", 1), ("blocked", "main;fsync;schedule", 250), *rounds])
         self.use(made)
         self.assertEqual(self.assert_spikes(("fsync", 1001, 1251), within=0)[0]["state"], "blocked")
+
+    def test_a_gap_that_a_long_period_explains_is_no_stall(self):
+        """The thread has 1000 cycles each millisecond. The kernel writes a period before or after it has passed."""
+        for long_at, expected in (2000, []), (2250, []), (None, [("[no samples]", 2000, 2250)]):
+            made = perf.Recording(perf.Event("cycles", FIELDS, type=0))
+            for now in *range(2001), *range(2250, 3000):
+                made.kernel_stack("main", period=250_000 if now == long_at else 1000, time=START + now * MS)
+            self.use(made)
+            self.assert_spikes(*expected)
+            self.assertEqual(self.json("timeline")["edges"], [])
 
     def test_spikes_come_strongest_first_and_near_ones_stay_apart(self):
         stretches = [("gc", 2000, 2300), ("gc", 2700, 2900), ("flush", 1000, 1100)]

@@ -141,7 +141,7 @@ class SpikeFinder {
     if (spike.is_stall()) {
       spike.thread = segment.series == set_.combined() ? kNone : segment.series;
       spike.state = ThreadState::unknown;
-      return is_significant_stall(spike, nr_usual);
+      return is_significant_stall(spike, inside, nr_usual);
     }
     const std::vector<std::uint32_t> own = set_.with_function(inside, spike.function);
     if (own.empty()) return false;
@@ -170,10 +170,16 @@ class SpikeFinder {
     return ran;
   }
 
-  bool is_significant_stall(const FoundSpike& spike, double nr_usual) const {
+  bool is_significant_stall(const FoundSpike& spike, SeriesSet::Items inside, double nr_usual) const {
     constexpr double kMinMissed = 10;      // A gap of fewer samples comes by chance.
     constexpr double kMinBusyPart = 0.02;  // A thread that runs less than this is idle, not stalled.
-    return nr_usual >= kMinMissed && spike.segment.usual_rate >= kMinBusyPart * set_.thread_rate();
+    // At a set frequency the period varies, and while it is long the usual work gives few samples. The kernel
+    // may write a new period into the sample before the gap, so those at both ends count.
+    double period = 0;
+    for (const std::uint32_t index : inside)
+      period = std::max(period, static_cast<double>(set_.item(index).period));
+    return nr_usual >= kMinMissed && spike.expected() >= kMinMissed * period &&
+           spike.segment.usual_rate >= kMinBusyPart * set_.thread_rate();
   }
 
   bool is_significant_wait(const FoundSpike& spike, double nr_usual) const {

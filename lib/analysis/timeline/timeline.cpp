@@ -91,7 +91,7 @@ Spike spike_of(const FoundSpike& found, const Activity& activity, const StreamNa
               .threads = threads_of(found.threads, names),
               .wakers = threads_of(found.wakers, names),
               .ending = found.ending};
-  if (!found.is_stall()) std::ranges::transform(found.cause.amounts, spike.periods.begin(), whole);
+  std::ranges::transform(found.cause.amounts, spike.periods.begin(), whole);
   if (spike.threads.empty()) return spike;
   const ThreadPart& own = spike.threads[0];
   std::tie(spike.comm, spike.pid, spike.tid, spike.path, spike.cause) =
