@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(perfhist VERSION 1.1.0 LANGUAGES C CXX
+project(perfhist VERSION 1.2.0 LANGUAGES C CXX
         DESCRIPTION "The analysis half of Linux perf, as a library")
 
 option(PERFHIST_CORE_ONLY "Only the header-only core, which needs only Abseil and PCRE2" OFF)

@@ -5,9 +5,26 @@
 #include <cstring>
 
 namespace PERFHIST_NAMESPACE::capi {
+namespace {
+
+/// Cuts each struct of an array to `size` bytes, and closes the gaps.
+template <typename T>
+void cut_to(std::vector<T>& structs, std::size_t size) {
+  for (std::size_t index = 0; size != sizeof(T) && index < structs.size(); ++index) {
+    structs[index].sz = size;
+    std::memmove(reinterpret_cast<char*>(structs.data()) + index * size, &structs[index], size);
+  }
+}
+
+}  // namespace
 
 CEntryOps::CEntryOps(const ph_hist_entry_ops* ops) : ops_(input(ops, "ops")) {
   constexpr std::size_t kLargest = std::size_t{1} << 30;
+  known_bits(ops_.reserved != 0 ? 1 : 0, 0, "ops->reserved");
+  if (ops->sz <= offsetof(ph_hist_entry_ops, reserved)) {
+    frame_size_ = offsetof(ph_frame, function_size);
+    label_size_ = offsetof(ph_label, key_size);
+  }
   if (ops_.align == 0) ops_.align = alignof(std::max_align_t);
   if (!std::has_single_bit(ops_.align)) refuse(ErrorCode::invalid, "ops->align must be a power of two");
   if (ops_.size > kLargest || ops_.align > kLargest)
@@ -35,7 +52,7 @@ Status CEntryOps::add_row(Extension& extension, const Row& row) {
                          .context = &context_,
                          .frames = frames_.data(),
                          .depth = row.frames.size(),
-                         .frame_stride = sizeof(ph_frame),
+                         .frame_stride = frame_size_,
                          .flags = flag_if(row.is_self, PH_ROW_SELF),
                          .scale = static_cast<std::uint32_t>(row.scale),
                          .exact_count = row.exact_count,
@@ -67,6 +84,8 @@ void CEntryOps::convert(const Row& row) {
     labels_.push_back(
         {sizeof(ph_label), std::data(label.key), label.text ? label.text->data() : nullptr, label.number});
   }
+  cut_to(frames_, frame_size_);
+  cut_to(labels_, label_size_);
   context_ = {.sz = sizeof context_,
               .comm = row.context.comm.data(),
               .pid = row.context.pid,
@@ -75,7 +94,7 @@ void CEntryOps::convert(const Row& row) {
               .mode = static_cast<std::uint32_t>(row.context.mode),
               .labels = labels_.data(),
               .nr_labels = labels_.size(),
-              .label_stride = sizeof(ph_label)};
+              .label_stride = label_size_};
 }
 
 }  // namespace PERFHIST_NAMESPACE::capi

@@ -34,6 +34,7 @@ class CEntryOps {
   void convert(const Row& row);
 
   ph_hist_entry_ops ops_;
+  std::size_t frame_size_ = sizeof(ph_frame), label_size_ = sizeof(ph_label);  // As the host knows them.
   std::uint64_t converted_number_ = UINT64_MAX;
   std::vector<ph_frame> frames_;
   std::vector<ph_label> labels_;

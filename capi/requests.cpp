@@ -26,20 +26,20 @@ const Cause& cause_at(const ph_requests* requests, std::uint32_t group, std::uin
 }  // namespace
 
 // Any thread may call it, so it has buffers of its own.
-int ph_evlist__add_spans(ph_evlist* evlist, const ph_span* spans, size_t count, size_t stride) {
+int ph_evlist__add_spans(ph_evlist* evlist, const ph_span* spans, size_t nr_spans, size_t stride) {
   return guard(evlist, [&] {
     Evlist& self = required(evlist, "evlist").evlist;
-    const InputArray given(spans, count, stride, "spans");
+    const InputArray given(spans, nr_spans, stride, "spans");
     absl::InlinedVector<Span, 8> converted;
     absl::InlinedVector<Label, 16> labels;
     std::size_t nr_labels = 0;
     ph_span copy;
-    for (std::size_t index = 0; index < count; ++index) {
+    for (std::size_t index = 0; index < nr_spans; ++index) {
       if (given.at(index, copy).nr_labels > kMaxLabels) check(detail::too_many_labels());
       nr_labels += given.at(index, copy).nr_labels;
     }
     labels.reserve(nr_labels);  // So that they do not move.
-    for (std::size_t index = 0; index < count; ++index) {
+    for (std::size_t index = 0; index < nr_spans; ++index) {
       const ph_span& span = given.at(index, copy);
       known_bits(span.reserved, 0, "span->reserved");
       const InputArray own(span.labels, span.nr_labels, span.label_stride, "labels");

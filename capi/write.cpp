@@ -22,7 +22,12 @@ using WriteCallback = int (*)(void*, const void*, size_t);
 ph_write_opts checked(const ph_write_opts* opts) {
   const ph_write_opts given = options(opts, "opts");
   constexpr std::uint32_t kRetired = 0x8000;
-  known_bits(given.flags, (2 * PH_WRITE_SHORT_NAMES - 1) & ~kRetired, "opts->flags");
+  if ((given.flags & kRetired) != 0) {
+    refuse(ErrorCode::unsupported,
+           "opts->flags has PH_WRITE_PLAIN_TYPES (0x8000), which is retired; remove it, as every pprof file "
+           "now has such types");
+  }
+  known_bits(given.flags, 2 * PH_WRITE_SHORT_NAMES - 1, "opts->flags");
   known_bits(given.reserved, 0, "opts->reserved");
   known_value(given.subject, PH_SUBJECT_SUMMARY, "opts->subject");
   return given;

@@ -15,7 +15,7 @@ def prose(comment: str) -> str:
 
 def main() -> None:
     opening, _, _ = HEADER.partition("#ifndef")
-    summary, *rules = re.split(r"\n \* (Errors|Handles|Structs|Scale|Strings|Threads|Fork|Memory|Callbacks) +", opening)
+    summary, *rules = re.split(r"\n \* (?=[\w ]{9} \S)([A-Z][a-z]+(?= {2})|Callbacks) +", opening)
     print("# The C reference\n")
     print("`docs/make_c_api.py` makes this page from [perfhist.h](../include/perfhist/perfhist.h).\n")
     print(prose(summary).split("\n\n", 1)[1] + "\n\n| Topic | Rule |\n|---|---|")

@@ -9,6 +9,7 @@
 int main(int argc, char** argv) {
   // A closed pipe then shows as EPIPE, so the command can still report problems with the input.
   std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGCHLD, SIG_DFL);  // If the parent left it ignored, no child's status could be read.
   try {
     const cli::Command commands[] = {
         cli::run_command(),      cli::summary_command(),  cli::report_command(),   cli::streams_command(),

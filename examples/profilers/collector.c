@@ -32,7 +32,7 @@ static int requests, nr_asked, nr_answered, ending_signal;
 static pid_t owner; /* After a vfork it is still the parent. */
 static int is_first_process, has_part, has_plain_allocator;
 static int64_t started_at;
-static uint64_t seconds_between_saves; /* Or 0. */
+static uint64_t seconds_between_saves = 60; /* Nothing can be saved at a SIGKILL. */
 
 #define LOAD(variable) __atomic_load_n(&(variable), __ATOMIC_ACQUIRE)
 
@@ -143,7 +143,7 @@ static void* run_collector(void* unused) {
     profiler.keep_up();
     if (wanted & SAVE) {
       save(wanted);
-    } else if (seconds_between_saves != 0 && profiler.progress() != 0 &&
+    } else if (profiler.progress() != 0 &&
                (uint64_t)(now(CLOCK_MONOTONIC) - saved_at) / 1000000000 >= seconds_between_saves) {
       saved_at = now(CLOCK_MONOTONIC);
       save(0);
@@ -185,7 +185,10 @@ static int ask(int wanted, int patience_ms) {
 
 void wake_collector(void) { ask(KEEP_UP, PATIENCE_MS); }
 
-void save_profile(void) { ask(SAVE, PATIENCE_MS); }
+void save_profile(void) {
+  ask(SAVE, PATIENCE_MS);
+  die_if_signalled();
+}
 
 int save_before_signal(int number) {
   enum { SHORT_PATIENCE_MS = 200 };
@@ -208,6 +211,7 @@ void save_for_next_program(char* const environment[]) {
                   ? SAVE_PART
                   : 0;
   if (profiler.progress() != saved && ask(wanted, PATIENCE_MS) > 0) saved = profiler.progress();
+  die_if_signalled();
 }
 
 void stop_collector(void) {

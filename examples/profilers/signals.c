@@ -3,6 +3,8 @@
 
 #include <pthread.h>
 #include <sys/signalfd.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include "collector.h"
 #include "next.h"
@@ -22,13 +24,44 @@ static int has_taken;
 static struct sigaction programs_tick;
 
 static int is_tick(int number) { return number == TICK && profiler.on_tick != NULL; }
-static int is_ending(int number) { return number == SIGINT || number == SIGTERM || number == SIGHUP; }
+/* Those that end a process by default, and can be caught. The real-time ones are left to their users. */
+static int is_ending(int number) {
+  switch (number) {
+    case SIGKILL:
+    case SIGSTOP:
+    case SIGTSTP:
+    case SIGTTIN:
+    case SIGTTOU:
+    case SIGCONT:
+    case SIGCHLD:
+    case SIGURG:
+    case SIGWINCH: return 0;
+    default: return number > 0 && number <= SIGSYS;
+  }
+}
+
+static pid_t dying_process;
+static int fatal_signal;
+
+void die_if_signalled(void) {
+  if (__atomic_load_n(&dying_process, __ATOMIC_ACQUIRE) != getpid()) return;
+  sigset_t fatal;
+  sigemptyset(&fatal);
+  sigaddset(&fatal, fatal_signal);
+  next_sigaction()(fatal_signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
+  mask_signals(SIG_UNBLOCK, &fatal, NULL);
+  raise(fatal_signal);
+}
 
 static void on_signal(int number, siginfo_t* info, void* interrupted) {
   if (number != TICK) {
+    fatal_signal = number;
+    __atomic_store_n(&dying_process, getpid(), __ATOMIC_RELEASE);
     const int is_done = save_before_signal(number);
     next_sigaction()(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-    if (is_done) raise(number);
+    /* It comes again when this handler returns, so a core dump has the fault's own place and address. */
+    if (is_done && syscall(SYS_rt_tgsigqueueinfo, getpid(), syscall(SYS_gettid), number, info) != 0)
+      raise(number);
   } else if (!profiler.on_tick(info, interrupted) && programs_tick.sa_handler != SIG_DFL &&
              programs_tick.sa_handler != SIG_IGN) {
     programs_tick.sa_sigaction(number, info, interrupted); /* A plain handler ignores the last two. */
@@ -45,7 +78,7 @@ void take_signals(void) {
   has_taken = 1;
   if (is_tick(TICK)) install(TICK, &programs_tick);
   struct sigaction found;
-  for (int number = 1; number <= SIGTERM; number++) {
+  for (int number = 1; number < NSIG; number++) {
     if (is_ending(number) && next_sigaction()(number, NULL, &found) == 0 && found.sa_handler == SIG_DFL)
       install(number, NULL);
   }
@@ -66,8 +99,11 @@ int sigaction(int number, const struct sigaction* action, struct sigaction* befo
 }
 
 sighandler_t signal(int number, sighandler_t handler) {
-  if (!is_tick(number) && !is_ending(number)) return next_signal()(number, handler);
   struct sigaction before;
+  if (!is_tick(number) && !(is_ending(number) && handler == SIG_DFL)) {
+    before.sa_handler = next_signal()(number, handler); /* It alone knows what siginterrupt() has set. */
+    return before.sa_sigaction == on_signal ? SIG_DFL : before.sa_handler;
+  }
   const struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
   return sigaction(number, &action, &before) == 0 ? before.sa_handler : SIG_ERR;
 }

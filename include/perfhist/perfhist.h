@@ -106,7 +106,7 @@ PH_API int ph_evlist__last_error(const struct ph_evlist* evlist, char* text, siz
 /** Likewise for the calls that took these runs. */
 PH_API int ph_runs__last_error(const struct ph_runs* runs, char* text, size_t size);
 
-/** The library's version, such as "1.1.0". */
+/** The library's version, such as "1.2.0". */
 PH_API const char* ph_version(void);
 
 /* ---- Samples ---- */
@@ -356,9 +356,9 @@ struct ph_evlist_opts {
   const char* symfs;     /**< A folder to find binaries in, in place of `/`. */
   const char* kallsyms;  /**< Kernel symbols, in the format of /proc/kallsyms. */
   const char* vmlinux;
-  /** A cap on `bytes`, or 0. Past it, a sample that needs a new row counts for "[overflow]", and interning a
-   * new stack or context is PH_ERR_LIMIT, until a decay or reset frees memory. The names that snapshots look
-   * up are kept even past it. */
+  /** A cap on `bytes`, or 0. The last table to grow may pass it by a few percent. Past it, a sample that
+   *  needs a new row counts for "[overflow]", and interning a new stack or context is PH_ERR_LIMIT, until a
+   *  decay or reset frees memory. The names that snapshots look up are kept even past it. */
   uint64_t max_bytes;
   void* ctx; /**< It must outlive the evlist. */
   /** Names a place, when a snapshot first needs it and before the library tries. `frame` comes with the path
@@ -382,7 +382,7 @@ struct ph_evlist_opts {
   struct ph_object_cache* cache;
   uint64_t time_log_duration; /**< Keep only the last this many nanoseconds of the time log; 0 for all. */
   /** Keep so many of the slowest requests, up to 10,000, with their samples, when the time log drops their
-   * time. Only a reset ends them. */
+   *  time. Only a reset ends them. */
   uint64_t slowest_requests;
 };
 
@@ -460,8 +460,8 @@ struct ph_time_range {
 
 enum ph_fact_kind {
   PH_FACT_HEADER = 0, /**< `name` and `text`, such as the host name. */
-  PH_FACT_RECORDS =
-      1 /**< There are `count` records of the type `name`: of the event `text`, or if that is empty in all. */
+  /** There are `count` records of the type `name`: of the event `text`, or if that is empty in all. */
+  PH_FACT_RECORDS = 1
 };
 
 /** Something that a profile says about itself. */
@@ -537,9 +537,10 @@ PH_API int ph_evlist__read_mappings(struct ph_evlist* evlist, int32_t pid);
 /** For a process that has ended. Its samples stay. */
 PH_API int ph_evlist__remove_mappings(struct ph_evlist* evlist, int32_t pid);
 
-/** Adds the samples of a profile: perf.data, pprof, gperftools, folded stacks, or the text of `perf script`,
- *  bpftrace, bcc or DTrace, as its content tells. The path "-" is standard input. An event joins the evsel
- *  of its name and unit, or gets a new one. After a failure, the samples that came before it are kept. */
+/** Adds the samples of a profile: perf.data, pprof, OTLP, .cpuprofile, gperftools, a heap's text, folded
+ *  stacks, or the text of `perf script`, bpftrace, bcc or DTrace, as its content tells. The path "-" is
+ *  standard input. An event joins the evsel of its name and unit, or gets a new one. After a failure, the
+ *  samples that came before it are kept. */
 PH_API int ph_evlist__read(struct ph_evlist* evlist, const char* path, const struct ph_read_opts* opts);
 
 /** The same for a profile in memory. */
@@ -685,8 +686,8 @@ PH_API int ph_ring__drain(struct ph_ring* ring, struct ph_evsel* evsel);
 /* ---- Heaps ---- */
 
 enum ph_heap_flags {
-  PH_HEAP_TIME_LOG =
-      1 /**< For windows and timelines. Its oldest part goes at 64 MiB, or a quarter of the cap. */
+  /** For windows and timelines. Its oldest part goes at 64 MiB, or a quarter of the cap. */
+  PH_HEAP_TIME_LOG = 1
 };
 
 enum { PH_HEAP_NR_MARKS = 16384 };
@@ -695,15 +696,15 @@ struct ph_heap_opts {
   size_t sz;
   uint64_t interval; /**< The mean number of bytes between samples; 0 means 512 KiB, and 1 takes all. */
   uint64_t seed;     /**< For the same choice of samples in each run, or 0. */
-  /** A cap on its stacks, or 0. Those that hold nothing go first; past it, a new one counts as `[overflow]`.
-   */
+  /** A cap on its stacks, or 0. Those that hold nothing go first; past it, a new one counts as
+   *  `[overflow]`. */
   uint64_t max_bytes;
   struct ph_object_cache* cache; /**< It holds the mapped files. NULL means one of its own. */
   uint32_t flags;                /**< enum ph_heap_flags */
   uint32_t reserved;
   /** NULL, or PH_HEAP_NR_MARKS bytes of zeros that outlive the heap, with which a free can save even the
-   * call: while `marks[address / 16 % PH_HEAP_NR_MARKS]` is 0, nothing at that address is sampled. Load it
-   * atomically. */
+   *  call: while `marks[address / 16 % PH_HEAP_NR_MARKS]` is 0, nothing at that address is sampled. Load it
+   *  atomically. */
   uint8_t* marks;
 };
 
@@ -714,8 +715,8 @@ struct ph_allocation {
   /** From a host that samples by itself: the bytes that it stands for, at least `size`. With 0,
    *  ph_heap__should_sample() has chosen it. */
   uint64_t weight;
-  /** Its stack and context, with no count, period, branches or ids. A time of 0 is now, on CLOCK_MONOTONIC.
-   */
+  /** Its stack and context, with no count, period, branches or ids. A time of 0 is now, on
+   *  CLOCK_MONOTONIC. */
   const struct ph_sample* sample;
 };
 
@@ -733,8 +734,8 @@ PH_API int ph_heap__read_mappings(struct ph_heap* heap, int32_t pid);
 PH_API int ph_heap__add_mapping(struct ph_heap* heap, const struct ph_mapping* mapping);
 
 /** Returns 1 if an allocation is to be added, and else 0. It takes no lock. Each thread keeps a `countdown`
- * for this heap, which starts at 0. If `size` is below that, you may subtract it yourself and skip the call.
- */
+ *  for this heap, which starts at 0. If `size` is below that, you may subtract it yourself and skip the
+ *  call. */
 PH_API int ph_heap__should_sample(struct ph_heap* heap, uint64_t* countdown, uint64_t size);
 
 /** Call it after the allocation. One that is still live at that address counts as freed. */
@@ -757,8 +758,8 @@ enum ph_heap_report_flags {
 };
 
 /** Adds the events `alloc_objects`, `alloc_space`, `inuse_objects`, `inuse_space` and `peak_space` to an
- * evlist, as a merge would, and in the same step clears what the flags say. Give it a new or reset evlist
- * each time, or NULL only to clear. Sampled allocations wait for it. */
+ *  evlist, as a merge would, and in the same step clears what the flags say. Give it a new or reset evlist
+ *  each time, or NULL only to clear. Sampled allocations wait for it. */
 PH_API int ph_heap__report(struct ph_heap* heap, struct ph_evlist* evlist, uint32_t flags);
 
 /* ---- Unwinding ---- */
@@ -878,7 +879,7 @@ enum ph_view_flags {
    *  library. A preempted one's ends in user code. Diffs and verdicts that are written always do so. */
   PH_VIEW_WAITS_IN_CALLERS = 128,
   /** In a heap's events, `malloc`, `operator new`, their kin and what they call are hidden, unless this is
-     set. */
+   *  set. */
   PH_VIEW_SHOW_ALLOCATORS = 256
 };
 
@@ -934,9 +935,11 @@ enum ph_write_flags {
   PH_WRITE_NO_GROUP = 0x400,     /**< Show each event of a recorded group by itself. */
   PH_WRITE_QUIET = 0x800,        /**< No headers. */
   PH_WRITE_NO_PREAMBLE = 0x1000, /**< No lines about filters and losses before the first table. */
-  PH_WRITE_TRUNCATED = 0x2000,   /**< The evlist was read from a truncated file, which JSON then says. */
+  /** The profile lacks its end, which JSON then says. An evlist that has read a truncated file knows that
+   *  itself, until it is reset. */
+  PH_WRITE_TRUNCATED = 0x2000,
   /** In pprof and OTLP, addresses and build ids but no names, for a host that symbolizes elsewhere. A frame
-   * that has nothing but its name keeps it. */
+   *  that has nothing but its name keeps it. */
   PH_WRITE_ADDRESSES = 0x4000,
   /** A verdict by a sequential test: add pairs of runs for as long as there is too little evidence. */
   PH_WRITE_SEQUENTIAL = 0x10000,
@@ -949,7 +952,7 @@ enum ph_write_side_flags {
   PH_SIDE_NEW = 1, /**< It is no baseline: a further column of a diff, or a further run of the new build. */
   PH_SIDE_TRUNCATED = 2, /**< As PH_WRITE_TRUNCATED. A verdict refuses it. */
   /** For a verdict: the wall time of a further run. It is not tested, and names the functions that wait
-     longer. */
+   *  longer. */
   PH_SIDE_WAITS = 4
 };
 
@@ -966,8 +969,8 @@ struct ph_write_side {
   uint64_t cpu_ns;     /**< With the kernel's, as wait4() tells. */
   uint64_t peak_bytes; /**< Its change is only shown. */
   /** NULL, or the side is only the samples and frames that this shows, so that one evlist can be both sides
-   * of a diff. The options' view then applies to that, and says how frames are named. A verdict refuses it.
-   */
+   *  of a diff. The options' view then applies to that, and says how frames are named. A verdict refuses
+   *  it. */
   const struct ph_view_opts* view;
 };
 
@@ -981,7 +984,7 @@ enum ph_verdict {
 struct ph_write_opts {
   size_t sz;
   /** A profile: "pprof", which is gzipped and the default, "otlp" or "folded". A report: "text", "json",
-   * "html", "summary", or for a verdict also "markdown". */
+   *  "html", "summary", or for a verdict also "markdown". */
   const char* format;
   /** The name of the one event to write. With NULL folded text has the default or first, and the rest all.
    *  An event with no samples gives an empty report, but no verdict. */
@@ -1050,10 +1053,10 @@ PH_API void ph_runs__delete(struct ph_runs* runs);
 /** Adds a run of the baseline, or with PH_SIDE_NEW of the new build. Its evlist is then no longer needed. */
 PH_API int ph_runs__add(struct ph_runs* runs, const struct ph_write_side* run);
 
-/** Writes the verdict on the runs so far, as ph_evlist__write() would. It takes from `opts` the format,
- *  which is "text" by default, `flags`, and the members from `min_effect` to `warn`. The nth runs of the two
- *  builds count as a pair. Choose the number of runs first, or set PH_WRITE_SEQUENTIAL: otherwise to ask
- * again until the verdict suits raises the chance of a false alarm. */
+/** Writes the verdict on the runs so far, as ph_evlist__write() would. It takes from `opts` the format, which
+ *  is "text" by default, `flags`, and the members from `min_effect` to `warn`. The nth runs of the two builds
+ *  count as a pair. Choose the number of runs first, or set PH_WRITE_SEQUENTIAL: otherwise to ask again until
+ *  the verdict suits raises the chance of a false alarm. */
 PH_API int ph_runs__write(struct ph_runs* runs, int (*write)(void* ctx, const void* bytes, size_t size),
                           void* ctx, const struct ph_write_opts* opts);
 
@@ -1126,8 +1129,8 @@ struct ph_row {
   int64_t period;
   uint64_t time; /**< The start of its bucket, if time is kept. */
   const struct ph_context* context;
-  const struct ph_frame*
-      frames; /**< Leaf first, at least one. Lines are looked up unless frames go by function. */
+  /** Leaf first, at least one. Lines are looked up unless frames go by function. */
+  const struct ph_frame* frames;
   size_t depth;
   size_t frame_stride;
   uint32_t flags; /**< enum ph_row_flags */
@@ -1159,6 +1162,8 @@ struct ph_hist_entry_ops {
   /** Nonzero if the entry of `a` is listed before its sibling `b`. It must be a strict weak order, and the
    *  usual order breaks its ties. */
   int (*comes_before)(void* ctx, const void* a, const void* b);
+  uint64_t reserved; /**< Where `sz` ends before this, a row's frames and labels end before their `_size`
+                        members. */
 };
 
 /* ---- Hists ---- */
@@ -1268,8 +1273,8 @@ PH_API int ph_hists__key(const struct ph_hists* hists, uint32_t entry, uint32_t 
 
 /** The same for `nr_entries` entries from `first` on, and several times as fast. `values` gets an element for
  *  each entry, and `keys` one for each key of each entry, entry by entry. Either may be NULL. A size is that
- * of an element, and is stored as its `sz`. A key of a level below its entry's is "" and PH_HIST_KEY_UNKNOWN.
- */
+ *  of an element, and is stored as its `sz`. A key of a level below its entry's is "" and
+ *  PH_HIST_KEY_UNKNOWN. */
 PH_API int ph_hists__rows(const struct ph_hists* hists, uint32_t first, uint32_t nr_entries,
                           struct ph_hist_value* values, size_t value_size, struct ph_hist_key* keys,
                           size_t key_size);
@@ -1587,7 +1592,7 @@ struct ph_timeline_info {
 };
 
 /** A stack whose level only grows: its lowest in each 16th of the time never falls, and rises at least
- * thrice. */
+ *  thrice. */
 struct ph_growth {
   size_t sz;
   int64_t first_level; /**< At the timeline's start and end. */
@@ -1633,8 +1638,8 @@ struct ph_spike {
   const int64_t* periods; /**< Four of its cause in the interval, by enum ph_thread_state. */
   uint32_t nr_threads;    /**< How many have the spike. */
   uint32_t nr_wakers; /**< For a wait, if there are wake-ups: the length of the chain that it waited for. */
-  uint32_t ending; /**< enum ph_waker: what ended the last wait of that chain. PH_WAKER_THREAD if it ends in
-                      work. */
+  /** enum ph_waker: what ended the last wait of that chain. PH_WAKER_THREAD if it ends in work. */
+  uint32_t ending;
   uint32_t reserved;
 };
 
@@ -1652,8 +1657,8 @@ struct ph_spike_thread {
 };
 
 /** Sums an event's samples by thread and slice of time, which needs PH_EVLIST_TIME_LOG. This resolves
- * symbols, so it writes the evlist. Until it is asked for spikes, the timeline keeps a copy of the samples
- * that its view shows, at 24 bytes each. */
+ *  symbols, so it writes the evlist. Until it is asked for spikes, the timeline keeps a copy of the samples
+ *  that its view shows, at 24 bytes each. */
 PH_API int ph_evsel__create_timeline(struct ph_evsel* evsel, const struct ph_timeline_opts* opts,
                                      struct ph_timeline** timeline);
 PH_API void ph_timeline__delete(struct ph_timeline* timeline);
@@ -1663,9 +1668,9 @@ PH_API int ph_timeline__info(const struct ph_timeline* timeline, struct ph_timel
 PH_API int ph_timeline__thread(const struct ph_timeline* timeline, uint32_t index,
                                struct ph_timeline_thread* thread);
 
-/** Counts the spikes, of which there are at most 20. The first call
- *  that asks about spikes searches for them, and others wait for it. The search does not touch the evlist, so
- * an agent can leave it to another thread. */
+/** Counts the spikes, of which there are at most 20. The first call that asks about spikes searches for them,
+ *  and others wait for it. The search does not touch the evlist, so an agent can leave it to another
+ *  thread. */
 PH_API int ph_timeline__find_spikes(const struct ph_timeline* timeline, uint32_t* nr_spikes);
 
 /** Spikes are numbered strongest first, and those at the edges last. */
@@ -1728,7 +1733,7 @@ struct ph_span {
   uint64_t start; /**< In nanoseconds, on the samples' clock. */
   uint64_t end;   /**< Exclusive. */
   /** Spans with one id are one request. With 0, it belongs to the request of the span that it lies in on its
-   * thread, or to the only one that lies in it, or else is a request by itself. */
+   *  thread, or to the only one that lies in it, or else is a request by itself. */
   uint64_t request;
   int32_t tid; /**< As in the samples' contexts. */
   uint32_t reserved;
@@ -1738,15 +1743,15 @@ struct ph_span {
   size_t name_size; /**< 0 if `name` ends in a NUL. */
 };
 
-/** Any thread may call it at any time, even while another writes the evlist, and before or after the spans'
- *  samples are added. It takes a lock of its own, so a signal handler may not. Give all spans of a request in
- * one call, so that they are kept and dropped together. It needs PH_EVLIST_TIME_LOG, and adds all or nothing.
- */
-PH_API int ph_evlist__add_spans(struct ph_evlist* evlist, const struct ph_span* spans, size_t count,
+/** Adds spans. Any thread may call it at any time, even while another writes the evlist, and before or after
+ *  the spans' samples are added. It takes a lock of its own, so a signal handler may not. Give all spans of a
+ *  request in one call, so that they are kept and dropped together. It needs PH_EVLIST_TIME_LOG, and adds all
+ *  or nothing. */
+PH_API int ph_evlist__add_spans(struct ph_evlist* evlist, const struct ph_span* spans, size_t nr_spans,
                                 size_t stride);
 
 /** Adds the spans of a file of Chrome's trace-event JSON. Read the samples first: it then fails if the two
- * hardly overlap. After a failure, the spans that came before it are kept. */
+ *  hardly overlap. After a failure, the spans that came before it are kept. */
 PH_API int ph_evlist__read_spans(struct ph_evlist* evlist, const char* path);
 
 struct ph_requests_opts {
@@ -1761,8 +1766,8 @@ struct ph_requests_opts {
 
 enum ph_requests_flags {
   PH_REQUESTS_WAITS = 1, /**< The samples show waits. If not, time off the CPU is `unsampled`. */
-  PH_REQUESTS_ESTIMATES =
-      2 /**< The event is not in time, and the gaps between its samples have told the rate. */
+  /** The event is not in time, and the gaps between its samples have told the rate. */
+  PH_REQUESTS_ESTIMATES = 2
 };
 
 struct ph_requests_info {
@@ -1772,8 +1777,8 @@ struct ph_requests_info {
   uint32_t flags; /**< enum ph_requests_flags */
 };
 
-/** The requests of one name, or the spans of one name that are only parts of requests. Times are nanoseconds.
- */
+/** The requests of one name, or the spans of one name that are only parts of requests. Times are
+ *  nanoseconds. */
 struct ph_request_group {
   size_t sz;
   const char* name;
@@ -1807,8 +1812,8 @@ struct ph_cause {
   uint32_t nr_frames;
   uint32_t frame;  /**< The index of the function's. */
   uint32_t ending; /**< enum ph_waker: for a wait, what ends its critical path. */
-  /** With wake-ups: what the thread at the end of that path did for most of the wait. NULL if there is none.
-   */
+  /** With wake-ups: what the thread at the end of that path did for most of the wait. NULL if there is
+   *  none. */
   const char* waker_function;
   int64_t waker_period;
   int32_t waker_tid;
@@ -1827,8 +1832,8 @@ PH_API int ph_requests__info(const struct ph_requests* requests, struct ph_reque
 PH_API int ph_requests__group(const struct ph_requests* requests, uint32_t index,
                               struct ph_request_group* group);
 
-/** The slow ones, slowest first, each as one span with no labels. One that had no id gets that of its label.
- */
+/** The slow ones, slowest first, each as one span with no labels. One that had no id gets that of its
+ *  label. */
 PH_API int ph_requests__slow(const struct ph_requests* requests, uint32_t group, uint32_t index,
                              struct ph_span* request);
 
@@ -1892,8 +1897,8 @@ struct ph_diff_value {
 };
 
 /** Pairs the entries of hists that have the same keys, levels, flags, frame key and PH_VIEW_BY_NAME; their
- * filters may differ. The first side is the baseline. To pair builds or runs, make them with PH_VIEW_BY_NAME.
- * A diff outlives its sides. */
+ *  filters may differ. The first side is the baseline. To pair builds or runs, make them with
+ *  PH_VIEW_BY_NAME. A diff outlives its sides. */
 PH_API int ph_hists__create_diff(const struct ph_hists* const* sides, uint32_t nr_sides,
                                  const struct ph_diff_opts* opts, struct ph_diff** diff);
 

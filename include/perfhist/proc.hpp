@@ -28,9 +28,8 @@ using MappingVisitor = std::function<void(const Mapping&)>;
 /// anonymous memory is empty. Fails if the process has ended or is hidden.
 Status for_each_mapping(std::int32_t pid, const MappingVisitor& visit);
 
-/// Visits the kernel, as the upper half of the address space, and then its modules by address. Where
-/// addresses are hidden, the kernel's `file_offset` is 0 and there are no modules.
-void for_each_kernel_mapping(const MappingVisitor& visit);
+/// The kernel, as the upper half of the address space. Where addresses are hidden, its `file_offset` is 0.
+Mapping kernel_mapping();
 
 /// A kernel module, or a function of a BPF program.
 struct KernelCode {

@@ -37,7 +37,8 @@ struct Profile {
   Evlist* evlist = nullptr;
   std::string name = "profile";
   std::optional<std::string> event = {};  ///< In place of the options' `event`.
-  bool is_truncated = false;              ///< It was read from a truncated file. A verdict refuses it.
+  /// It lacks its end, so a verdict refuses it. An evlist that has read a truncated file knows that itself.
+  bool is_truncated = false;
   /// The profile is only the samples and frames that this shows, so that one evlist can be both sides of a
   /// diff. The options' view then applies to that, and says how frames are named. A verdict refuses it.
   std::optional<ViewOptions> view = {};

@@ -93,8 +93,21 @@ class HeapTextReader {
     }
   }
 
-  /// Only Go's text has no mappings.
-  bool is_whole() const { return has_maps_ || is_go_; }
+  /// For a last line with no newline. A whole text ends in Go's figures, or in a mapping such as `[stack]`.
+  bool is_cut(std::string_view line) {
+    line = text::trim(line);
+    const bool is_usual_end =
+        is_go_ ? line.starts_with('#') && line.find(" = ") != line.npos : has_maps_ && line.ends_with(']');
+    return is_cut_ = has_header_ && !line.empty() && !is_usual_end;
+  }
+
+  void check_end() const {
+    // Only Go's text has no mappings.
+    if (!has_maps_ && !is_go_) fail(ErrorCode::truncated, "truncated: it ends before its list of mappings");
+    if (is_cut_)
+      fail(ErrorCode::truncated,
+           "truncated: its last line has no newline, so it may be cut, and is left out");
+  }
 
  private:
   struct HeapStack {
@@ -183,7 +196,7 @@ class HeapTextReader {
 
   Destination& destination_;
   ListedMaps maps_;
-  bool has_header_ = false, has_maps_ = false, is_jemalloc_ = false, is_go_ = false;
+  bool has_header_ = false, has_maps_ = false, is_jemalloc_ = false, is_go_ = false, is_cut_ = false;
   std::int64_t interval_ = 0;
   std::vector<HeapStack> stacks_;  // They wait for the mappings.
   std::map<const Map*, DsoId> objects_;
@@ -193,9 +206,11 @@ class HeapTextReader {
 void read_heap_text(Input& input, Destination& destination) {
   destination.refuse_time_ranges();
   HeapTextReader reader(destination, {input.modified_at(), input.location()});
-  for_each_line(input, destination, [&](std::string_view line) { reader.add_line(line); });
+  for_each_line(
+      input, destination, [&](std::string_view line) { reader.add_line(line); },
+      [&](std::string_view line) { return reader.is_cut(line); });
   reader.finish();
-  if (!reader.is_whole()) fail(ErrorCode::truncated, "truncated: it ends before its list of mappings");
+  reader.check_end();
 }
 
 }  // namespace

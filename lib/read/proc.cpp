@@ -66,15 +66,11 @@ Status for_each_mapping(std::int32_t pid, const MappingVisitor& visit) {
   return {};
 }
 
-void for_each_kernel_mapping(const MappingVisitor& visit) {
+Mapping kernel_mapping() {
   Mapping kernel = read::kWholeKernel;
   kernel.path = "[kernel.kallsyms]_text";
   kernel.file_offset = kernel_text_address();
-  visit(kernel);
-
-  // A size counts the module's data too, so it may reach over the next module, which must come later.
-  for (const KernelCode& module : objects::loaded_modules())
-    visit({.start = module.start, .end = module.end, .path = module.name, .mode = Mode::kernel});
+  return kernel;
 }
 
 KernelWatcher::Changes KernelWatcher::poll() {

@@ -20,11 +20,7 @@ namespace {
 class RunningKernel {
  public:
   void operator()(Maps& maps) {
-    if (maps.version() == 0) {
-      proc::for_each_kernel_mapping([&](const Mapping& mapping) {
-        if (mapping.path.starts_with(kKernelName)) add(maps, mapping);
-      });
-    }
+    if (maps.version() == 0) add(maps, proc::kernel_mapping());
     // The watcher moves on only once the maps have, so that a call that throws can be repeated.
     proc::KernelWatcher next = watcher_;
     const auto [unloaded, loaded] = next.poll();

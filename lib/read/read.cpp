@@ -33,6 +33,7 @@ Status read_source(const Source& source, const std::string& name, Destination& d
     read_input(input, destination);
     return {};
   } catch (const ReadError& error) {
+    destination.add_gaps({.is_truncated = error.status.code() == ErrorCode::truncated});
     return located(name, error).status;
   }
 }

@@ -36,6 +36,7 @@ class FedReader : public Reader {
       work();
     } catch (const read::ReadError& error) {
       failure_ = read::located(kSource, error).status;
+      destination_.add_gaps({.is_truncated = failure_.code() == ErrorCode::truncated});
     }
     is_midway_ = false;
     return failure_;

@@ -35,7 +35,7 @@ class V8Reader {
         evsel_(destination.evsel("cpu", "nanoseconds")),
         nodes_(profile.nodes.size()) {
     if (profile.nodes.empty()) fail(ErrorCode::format, "it is JSON, but has no nodes as a .cpuprofile has");
-    Destination::add_traits(evsel_, {.has_callchains = true});
+    Destination::add_traits(evsel_, {.has_callchains = true, .is_default = true});
     for (std::uint32_t index = 0; index < nodes_.size(); ++index) {
       if (!indices_.emplace(profile.nodes[index].id, index).second)
         fail(ErrorCode::format, "damaged: two nodes have the id " + std::to_string(profile.nodes[index].id));
@@ -44,6 +44,8 @@ class V8Reader {
     for (std::uint32_t index = 0; index < nodes_.size(); ++index) {
       const CpuProfile::Node& node = profile.nodes[index];
       nodes_[index].frame = frame_of(node, dso);
+      nodes_[index].is_idle = node.function == "(idle)" && node.url.empty();
+      if (nodes_[index].is_idle && idle_ == nullptr) idle_ = &destination.evsel("idle", "nanoseconds");
       if (node.parent) nodes_[index].parent = index_of(*node.parent);
       for (const std::int64_t child : node.children) nodes_[index_of(child)].parent = index;
     }
@@ -89,6 +91,7 @@ class V8Reader {
   struct Node {
     LocationId frame = kNoId;  // The root has none.
     std::uint32_t parent = kNone;
+    bool is_idle = false;
   };
 
   std::uint32_t index_of(std::int64_t id) const {
@@ -117,21 +120,23 @@ class V8Reader {
   }
 
   void add(std::uint32_t index, const Weight& weight, std::uint64_t time) {
+    Evsel& evsel = nodes_[index].is_idle ? *idle_ : evsel_;
     chain_.clear();
     for (std::size_t depth = 0; index != kNone; index = nodes_[index].parent) {
       if (++depth > nodes_.size()) fail(ErrorCode::format, "damaged: a node is its own caller");
       if (depth > kMaxStackDepth + 1) check(stack_too_deep(depth - 1));
       nodes_[index].frame != kNoId ? chain_.push_back(nodes_[index].frame) : destination_.expand(1);
     }
-    destination_.add(evsel_, {.weight = weight,
-                              .time = time,
-                              .context = {kUnknownName, -1, -1, -1},
-                              .internal = {.chain = chain_}});
+    destination_.add(evsel, {.weight = weight,
+                             .time = time,
+                             .context = {kUnknownName, -1, -1, -1},
+                             .internal = {.chain = chain_}});
   }
 
   const CpuProfile& profile_;
   Destination& destination_;
   Evsel& evsel_;
+  Evsel* idle_ = nullptr;  // Waiting for the event loop is no CPU time.
   std::vector<Node> nodes_;
   std::unordered_map<std::int64_t, std::uint32_t> indices_;
   std::vector<LocationId> chain_;

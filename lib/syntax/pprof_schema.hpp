@@ -85,6 +85,8 @@ inline constexpr std::string_view kThrottles = "perfhist:throttled=";
 inline constexpr std::string_view kUserOnly = "perfhist:user_only";
 /// That of one whose heap events were scaled up from sampled allocations.
 inline constexpr std::string_view kEstimates = "perfhist:estimates";
+/// That of one that was made from a truncated file, and would otherwise pass for a whole, faster run.
+inline constexpr std::string_view kTruncated = "perfhist:truncated";
 
 /// From version 2 on, the sample types of the events are followed by one of counts for each. This is its
 /// name.

@@ -4,7 +4,7 @@ perfhist_python_tests()
 target_compile_options(perfhist_capi PRIVATE -gdwarf-4 -fdebug-prefix-map=${PROJECT_SOURCE_DIR}=.
                        $<$<CXX_COMPILER_ID:GNU>:-fno-var-tracking>)
 
-foreach(release IN ITEMS 1.0 1.1)
+foreach(release IN ITEMS 1.0 1.1 1.2)
   string(MAKE_C_IDENTIFIER host_${release} host)
   foreach(header IN ITEMS its our)
     add_executable(${host}_c_on_${header}_header ${release}/host.c)

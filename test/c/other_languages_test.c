@@ -72,6 +72,36 @@ static void a_ring_and_a_resolver_take_sizes(void) {
   ph_evlist__delete(f.evlist);
 }
 
+/* As a program that was compiled for release 1.1 may, it steps by the size that it knows. */
+static int check_older_row(void* ctx, void* ext, const struct ph_row* row) {
+  (void)ext;
+  const char *frames = (const char*)row->frames, *labels = (const char*)row->context->labels;
+  const size_t frame_size = offsetof(struct ph_frame, function_size),
+               label_size = offsetof(struct ph_label, key_size);
+  CHECK(row->frame_stride == frame_size && row->context->label_stride == label_size);
+  CHECK_TEXT(((const struct ph_frame*)(frames + frame_size))->function, "main");
+  CHECK_EQ(((const struct ph_label*)(labels + label_size))->number, 2);
+  ++*(int*)ctx;
+  return 0;
+}
+
+static void older_entry_ops_get_structs_without_the_sizes(void) {
+  const struct fixture f = empty_fixture(NULL);
+  const struct ph_label labels[] = {{.sz = sizeof *labels, .key = "a", .number = 1},
+                                    {.sz = sizeof *labels, .key = "b", .number = 2}};
+  SIZED(ph_context, context, .labels = labels, .nr_labels = 2);
+  add_named(f.evsel, &context, "parse", 1);
+  int nr_rows = 0;
+  const struct ph_hist_entry_ops ops = {
+      .sz = offsetof(struct ph_hist_entry_ops, reserved), .ctx = &nr_rows, .add_row = check_older_row};
+  SIZED(ph_hists_opts, opts, .ops = &ops);
+  struct ph_hists* hists = NULL;
+  OK(ph_evsel__create_hists(f.evsel, &opts, &hists));
+  CHECK_EQ(nr_rows, 1);
+  ph_hists__delete(hists);
+  ph_evlist__delete(f.evlist);
+}
+
 static void* fail_a_snapshot(void* evsel) {
   SIZED(ph_hists_opts, opts, .sort = "colour");
   struct ph_hists* hists = NULL;
@@ -121,5 +151,6 @@ int main(void) {
   a_ring_and_a_resolver_take_sizes();
   an_evlist_keeps_its_own_last_error();
   so_do_runs();
+  older_entry_ops_get_structs_without_the_sizes();
   return exit_status();
 }

@@ -50,6 +50,55 @@ static void failures_lose_nothing(void) {
   ph_evlist__delete(f.evlist);
 }
 
+struct output {
+  char bytes[1 << 14];
+  size_t size;
+};
+
+static int keep(void* ctx, const void* bytes, size_t size) {
+  struct output* output = ctx;
+  if (size >= sizeof output->bytes - output->size) return 1;
+  memcpy(output->bytes + output->size, bytes, size);
+  output->size += size;
+  return 0;
+}
+
+/* Its JSON and a verdict must agree. */
+static int is_truncated(struct ph_evlist* evlist) {
+  struct output json = {.size = 0};
+  SIZED(ph_write_opts, opts, .format = "json");
+  OK(ph_evlist__write(evlist, keep, &json, &opts));
+  const int says_so = strstr(json.bytes, "\"truncated\":true") != NULL;
+  struct ph_runs* runs = NULL;
+  SIZED(ph_write_side, run, .evlist = evlist);
+  OK(ph_runs__new(NULL, &runs));
+  CHECK_EQ(ph_runs__add(runs, &run), says_so ? PH_ERR_TRUNCATED : PH_OK);
+  ph_runs__delete(runs);
+  return says_so;
+}
+
+static void a_truncation_is_remembered_until_a_reset(void) {
+  const struct fixture cut = empty_fixture(NULL), sum = empty_fixture(NULL);
+  CHECK_EQ(ph_evlist__read_bytes(cut.evlist, &recording, sizeof recording - 1, NULL), PH_ERR_TRUNCATED);
+  OK(ph_evlist__read_bytes(cut.evlist, &recording, sizeof recording, NULL));
+  CHECK(is_truncated(cut.evlist));
+  OK(ph_evlist__merge(sum.evlist, cut.evlist));
+  CHECK(is_truncated(sum.evlist));
+
+  for (int is_otlp = 0; is_otlp < 2; ++is_otlp) {
+    OK(ph_evlist__reset(sum.evlist));
+    OK(ph_evlist__read_bytes(sum.evlist, &recording, sizeof recording, NULL));
+    CHECK(!is_truncated(sum.evlist));
+    struct output stored = {.size = 0};
+    SIZED(ph_write_opts, opts, .format = is_otlp ? "otlp" : "pprof");
+    OK(ph_evlist__write(cut.evlist, keep, &stored, &opts));
+    OK(ph_evlist__read_bytes(sum.evlist, stored.bytes, stored.size, NULL));
+    CHECK(is_truncated(sum.evlist));
+  }
+  ph_evlist__delete(cut.evlist);
+  ph_evlist__delete(sum.evlist);
+}
+
 struct progress {
   int calls, answer;
 };
@@ -102,6 +151,7 @@ static void a_rebuilt_binary_is_warned_of_once(const char* program) {
 int main(int argc, char** argv) {
   (void)argc;
   failures_lose_nothing();
+  a_truncation_is_remembered_until_a_reset();
   progress_can_cancel();
   a_rebuilt_binary_is_warned_of_once(argv[0]);
   remove(path);

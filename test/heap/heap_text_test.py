@@ -63,11 +63,21 @@ class HeapText(ProgramCase):
         self.assertEqual(self.paths("-q"), {"main.main;main.make": scaled(500, 500)})
         self.assertEqual(self.paths("-q", "--hide", "make"), {"main.main": scaled(500, 500)})
 
+    def test_a_cut_line_gives_no_frame_and_loses_no_other(self):
+        whole = GPERFTOOLS.removesuffix(MAPS)
+        for end in " 1: 7 [ 1: 7] @ 0x10", " 1: 7 [":
+            self.data.write_text(whole + end)
+            done = self.perfhist("export", "-q", "--to", "folded")
+            self.assertEqual([line.split()[-1] for line in done.stdout.splitlines()], ["100"])
+            self.assertIn("truncated", done.stderr)
+
     def test_what_cannot_be_read_says_why(self):
         for text, cause in [(JEMALLOC.removesuffix(MAPS), "ends before its list of mappings"),
                             (JEMALLOC.replace("  t*: 1: 2000 [0: 0]\n", ""), "has no figures"),
                             (JEMALLOC.replace("0x1031", "main"), "line 7: its stack has a word that is no address"),
                             (JEMALLOC.replace("2: 100", "2: -100"), "line 5: it lacks the figures"),
+                            (JEMALLOC[:-9], "may be cut"),
+                            (GO[:GO.index("a.go:9")], "may be cut"),
                             (JEMALLOC * 2, "a second profile"),
                             (GPERFTOOLS.replace("heapprofile", "growth"), "'growth'"),
                             (JEMALLOC.replace("2: 100", f"{2**62}: {2**62}"), "63 bits")]:

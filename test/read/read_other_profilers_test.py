@@ -22,6 +22,13 @@ class V8(ProgramCase):
         self.data.write_text(cpuprofile(timeDeltas=[100, 500, -200, 600]))
         self.assertEqual(self.paths(), {"main": 100_000, "main;parse_é": 600_000, NAMELESS: 300_000})
 
+    def test_idle_time_is_an_event_of_its_own(self):
+        nodes = [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2, 3]},
+                 {"id": 2, "callFrame": {"functionName": "(idle)"}}, {"id": 3, "callFrame": {"functionName": "work"}}]
+        self.data.write_text(cpuprofile(nodes=nodes, samples=[2, 3, 2], timeDeltas=[500, 100, 300]))
+        self.assertEqual(self.paths("-q"), {"work": 100000})
+        self.assertEqual(self.paths("-e", "idle"), {"(idle)": 800000})
+
     def test_hits_share_the_time_if_there_are_no_samples(self):
         self.data.write_text(cpuprofile(samples=[], timeDeltas=[]))
         self.assertEqual(self.paths(), {"main": 200_000, "main;parse_é": 400_000, NAMELESS: 600_000})

@@ -115,6 +115,11 @@ class Stored(StoredCase):
 
         self.data.write_bytes(otlp(profiles=[profile(1, 100, 10**7), profile(2, 10, 10**8)]))
         self.assertEqual(self.paths("-e", "cpu"), {"main;leaf": 10**9, "main": 10**9})
+        # One second at each rate, in files of their own.
+        self.data.write_bytes(otlp(profiles=[profile(1, 100, 10**7)]))
+        self.given.write_bytes(otlp(profiles=[profile(1, 10, 10**8)]))
+        self.assertEqual(self.paths("-q", "-i", self.data, self.given), {"main;leaf": 2 * 10**9})
+        self.assertEqual(self.paths("-e", "samples"), {"main;leaf": 100})
 
     def test_a_collector_may_add_attributes_and_reorder_profiles(self):
         self.given.write_text("main;work 5\nmain;work 7\n")

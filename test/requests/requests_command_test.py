@@ -78,6 +78,10 @@ class Spans(ProgramCase):
             self.save(json.dumps(halves))
             self.assertEqual([self.requests()["requests"][0][key] for key in ("count", "worst")], [200, 42e6])
 
+    def test_a_trace_id_of_zeros_joins_no_requests(self):
+        self.save(json.dumps([event | {"args": {"trace_id": "0" * 32}} for event in self.events]))
+        self.assertEqual([self.requests()["requests"][0][key] for key in ("count", "worst")], [200, 42e6])
+
     def test_what_cannot_be_used_is_an_error(self):
         def changed(**members):
             return json.dumps([event | {key: change(event) for key, change in members.items()}

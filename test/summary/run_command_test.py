@@ -1,6 +1,7 @@
 """`perfhist run` on real programs, each with a planted cause."""
 import os
 import shutil
+import signal
 import subprocess
 import sys
 
@@ -123,6 +124,30 @@ class Run(ProgramCase):
         self.output("run", "--seconds", "1", "--", "sh", "-c",
                     "trap 'sleep 1.5; touch clean; exit' TERM; while :; do sleep 0.1; done")
         self.assertTrue((self.folder / "clean").exists())
+
+    def test_two_signals_at_once_leave_time_to_clean_up(self):
+        self.output("run", "--", "sh", "-c", "trap 'sleep 3.5; touch clean; exit' TERM; kill $PPID; sleep 0.005; "
+                    "kill $PPID; while :; do sleep 0.1; done")
+        self.assertTrue((self.folder / "clean").exists())
+
+    def test_a_script_sees_its_daemon_end(self):
+        script = ("(sleep 0.05 & echo $! >pid); for i in $(seq 100); do kill -0 $(cat pid) || exit 0; sleep 0.05; done;"
+                  "echo a zombie >&2; exit 9")
+        self.output("run", "--", "sh", "-c", script)
+        self.assertNotIn("zombie", self.perfhist("compare", "--runs", "2", "--run", script, script).stderr)
+
+    def test_a_failure_is_seen_where_the_parent_ignores_sigchld(self):
+        for words in ["run", "--", "sh", "-c", "exit 7"], ["compare", "--runs", "2", "--run", "true", "exit 7"]:
+            done = run(PERFHIST, *words, cwd=self.folder, timeout=60,
+                       preexec_fn=lambda: signal.signal(signal.SIGCHLD, signal.SIG_IGN))
+            self.assertEqual(done.returncode, 1)
+            self.assertRegex(done.stderr, r"exit.* 7")
+
+    def test_standard_output_by_another_name_is_not_replaced(self):
+        self.assert_fails(2, "must name a file", "run", "-o", "-", "--", "true")
+        run("sh", "-c", f"echo 'a 1' >in; ({PERFHIST} export -i in --to folded -o /dev/stdout; echo after) >log",
+            cwd=self.folder)
+        self.assertEqual((self.folder / "log").read_text(), "a 1\nafter\n")
 
     def test_of_a_process_that_never_runs_nothing_is_claimed(self):
         with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as stuck:

@@ -4,8 +4,9 @@ import shutil
 import subprocess
 import sys
 import time
+import unittest
 
-from harness import BUILD, CXX, output, plain_only, run
+from harness import BUILD, CXX, FULL, output, plain_only, run
 from program_case import ProgramCase, needs
 
 OUTERMOST = r"^(_start|_?_?clone3?|__GI___clone3?|thread_start);"
@@ -39,6 +40,8 @@ int in_c11(void* unused) { return work(0) != 0; }
 void* briefly(void* unused) { for (volatile int i = 0; i < 200000; i++); return unused; }
 void count(int number) { puts("urgent"); }
 void leave(int number) { _exit(0); }
+void* crash(void* unused) { return *(void* volatile*)8; }
+void wait_for_save(void) { while (access("race.pb.gz.part", F_OK) && access("race.pb.gz", F_OK)); }
 #define IS(name) if (strcmp(argv[1], name) == 0)
 int main(int argc, char** argv) {
   sigset_t all, none; sigfillset(&all); sigemptyset(&none);
@@ -57,6 +60,13 @@ int main(int argc, char** argv) {
   IS("daemon") work(0), daemon(1, 1);
   IS("quick") work(0), quick_exit(4);
   IS("killed") work(0), kill(getpid(), SIGTERM), pause();
+  IS("alarm") { int ends[2]; work(0), pipe(ends), siginterrupt(SIGALRM, 1);
+    printf("%d", signal(SIGALRM, count) == SIG_DFL), ualarm(20000, 0), printf("%zd", read(ends[0], &number, 1)); }
+  IS("crash") work(0), *(volatile int*)8 = 1;
+  IS("abort") work(0), abort();
+  IS("pipe") { int ends[2]; work(0), pipe(ends), close(ends[0]), write(ends[1], "", 1); }
+  IS("race") work(0), pthread_create(&thread, 0, crash, 0), wait_for_save(), exit(0);
+  IS("sigkill") { for (work(0); access(argv[2], F_OK); sleep(1)); raise(SIGKILL); }
   IS("forks") for (signal(SIGALRM, leave), work(0), ualarm(20000, 0);; wait(0)) if (fork() == 0) _exit(0);
   IS("short") while (clock() < 200000) pthread_create(&thread, 0, briefly, 0), pthread_join(thread, 0);
 }"""
@@ -91,7 +101,8 @@ class CpuProfiler(ProgramCase):
 
     def test_the_habits_of_servers_change_neither_them_nor_their_profiles(self):
         app = self.compile("#define _GNU_SOURCE\n" + HABITS, "-pthread", "-w")
-        for habit in "sigwait ppoll reset handler small c11 execl execle daemon quick killed forks short".split():
+        for habit in ("sigwait ppoll reset handler small c11 execl execle daemon quick killed crash abort pipe forks "
+                      "short alarm").split():
             with self.subTest(habit):
                 plain = run(app, habit, cwd=self.folder)
                 done = run(app, habit, cwd=self.folder, env=self.environment("") | {"PERFHIST_OUT": f"{habit}.pb.gz"})
@@ -99,6 +110,16 @@ class CpuProfiler(ProgramCase):
                 self.assertEqual([file.name for file in self.folder.glob(f"{habit}.pb.gz*")], [f"{habit}.pb.gz"])
                 periods = self.periods("sym", "-i", f"{habit}.pb.gz")
                 self.assertAlmostEqual(sum(periods.values()) if habit == "short" else periods["work"], 2e8, delta=4e7)
+
+    def test_an_exit_during_the_save_does_not_hide_a_crash(self):
+        app = self.compile("#define _GNU_SOURCE\n" + HABITS, "-pthread", "-w")
+        self.assertEqual(run(app, "race", cwd=self.folder, env=self.environment("race.pb.gz")).returncode, -11)
+
+    @unittest.skipUnless(FULL, "it takes a minute; `test/run.sh --full plain` runs it")
+    def test_a_killed_program_leaves_what_it_had_a_minute_before(self):
+        app, environment = self.compile("#define _GNU_SOURCE\n" + HABITS, "-pthread", "-w"), self.environment("out")
+        self.assertEqual(run(app, "sigkill", "out", cwd=self.folder, env=environment, timeout=90).returncode, -9)
+        self.assertAlmostEqual(self.periods("sym", "-i", "out")["work"], 2e8, delta=4e7)
 
     def test_a_page_and_a_child_that_does_not_overwrite_it(self):
         self.tool(self.compile(FAMILY, "-pthread"), env=self.environment("page.html"))

@@ -11,7 +11,7 @@ from . import _native, _raw as raw
 from ._annotation import Annotate, to_annotation_options
 from ._calls import (Borrowed, Path, Resource, array, call, constant, create, decode, encode_path, flags, get,
                      handle_of, make, not_zero, several, texts)
-from ._errors import InvalidError, TruncatedError
+from ._errors import InvalidError
 from ._evsel import Evsel, Keys, joined
 from ._output import Output, Sink
 from ._records import record
@@ -67,7 +67,7 @@ class Evlist(Resource):
                  symfs: Optional[Path] = None, kallsyms: Optional[Path] = None, vmlinux: Optional[Path] = None,
                  resolve: Optional[Callable[[str, int], Union[str, Frame, None]]] = None) -> None:
         self._resolver = None if resolve is None else _Resolver(resolve)
-        self._has_distributions, self._is_truncated, self._is_mem_mode = bool(distributions), False, False
+        self._has_distributions, self._is_mem_mode = bool(distributions), False
         options = make(
             raw.ph_evlist_opts, drop=flags("PH_DIM_", **dict.fromkeys(several(drop), True)),
             flags=flags("PH_EVLIST_", time_log=time_log, distributions=distributions, no_demangle=not demangle),
@@ -181,15 +181,11 @@ class Evlist(Resource):
                        flags=flags("PH_READ_", wall=wall, mem_mode=mem_mode), ctx=id(callbacks),
                        progress=None if progress is None else _native.PROGRESS)
         self._is_mem_mode |= bool(mem_mode)
-        try:
-            if isinstance(source, (bytes, bytearray, memoryview)):
-                data = bytes(source)
-                self._call(raw.ph_evlist__read_bytes, data, len(data), options)
-            else:
-                self._call(raw.ph_evlist__read, encode_path(source), options)
-        except TruncatedError:
-            self._is_truncated = True
-            raise
+        if isinstance(source, (bytes, bytearray, memoryview)):
+            data = bytes(source)
+            self._call(raw.ph_evlist__read_bytes, data, len(data), options)
+        else:
+            self._call(raw.ph_evlist__read, encode_path(source), options)
         return self
 
     def read_spans(self, path: Path) -> None:
@@ -222,13 +218,11 @@ class Evlist(Resource):
     def reset(self) -> None:
         """Drops all samples. Events, mappings and interned ids stay."""
         self._call(raw.ph_evlist__reset)
-        self._is_truncated = False
 
     def merge(self, other: Evlist) -> None:
         """Adds the other's samples. An event joins the evsel of its name."""
         handles = self._handle, handle_of(other, Evlist)
         call(raw.ph_evlist__merge, *handles, lock=handles)
-        self._is_truncated |= other._is_truncated
         self._is_mem_mode |= other._is_mem_mode
 
     # Reading and writing
@@ -255,10 +249,9 @@ class Evlist(Resource):
         gives a page its source. `slow_above` is for requests, and `max_bytes` for a summary.
         """
         others = [] if baseline is None else [handle_of(baseline, Evlist)]
-        sides = [make(raw.ph_write_side, evlist=other,
-                      flags=flags("PH_SIDE_", truncated=baseline and baseline._is_truncated)) for other in others]
+        sides = [make(raw.ph_write_side, evlist=other) for other in others]
         switches = flags("PH_WRITE_", children=children, no_children=children is False, hierarchy=hierarchy,
-                         short_names=short_names, quiet=quiet, truncated=self._is_truncated, mem_mode=self._is_mem_mode)
+                         short_names=short_names, quiet=quiet, mem_mode=self._is_mem_mode)
         return self._write(
             format, others, subject=constant("PH_SUBJECT_", subject), event=event, view=to_view(view), name=name,
             sort=joined(sort), fields=joined(fields), call_graph=call_graph, percent_limit=percent_limit,

@@ -959,6 +959,7 @@ ph_hist_entry_ops._fields_ = [
     ("add_row", c.CFUNCTYPE(c.c_int, c.c_void_p, c.c_void_p, c.POINTER(ph_row))),
     ("destroy", c.CFUNCTYPE(None, c.c_void_p, c.c_void_p)),
     ("comes_before", c.CFUNCTYPE(c.c_int, c.c_void_p, c.c_void_p, c.c_void_p)),
+    ("reserved", c.c_uint64),
 ]
 
 ph_hists_opts._fields_ = [

@@ -39,7 +39,7 @@ class Runs(Resource):
         if run._resolver:
             self._resolvers.append(run._resolver)
         side = make(raw.ph_write_side, evlist=handles[1], name=name, elapsed_ns=elapsed_ns, cpu_ns=cpu_ns,
-                    peak_bytes=peak_bytes, flags=flags("PH_SIDE_", new=new, waits=waits, truncated=run._is_truncated))
+                    peak_bytes=peak_bytes, flags=flags("PH_SIDE_", new=new, waits=waits))
         call(raw.ph_runs__add, handles[0], side, lock=handles)
 
     def verdict(self, format: Literal["text", "json", "markdown", "html"] = "text", *, min_effect: float = 1,

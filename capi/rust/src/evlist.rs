@@ -8,7 +8,6 @@ use crate::number::{flag, ratio};
 use crate::text::Texts;
 use crate::{sys, Context, ContextId, Frame, FrameId, Name, Result, Sample, StackId};
 use std::ops::Range;
-use std::os::raw::c_int;
 use std::path::Path;
 use std::ptr::{null, null_mut};
 
@@ -112,8 +111,6 @@ pub struct Evlist {
     handle: Handle<sys::ph_evlist>,
     /// Those of the first events, so that adding a sample is one call.
     evsels: Vec<Evsel>,
-    /// It has samples of a profile that ended early, which a report must say.
-    pub(crate) is_truncated: bool,
 }
 
 #[derive(Debug)]
@@ -137,7 +134,7 @@ impl Evlist {
             ..Default::default()
         };
         let handle = unsafe { Handle::new(|out| sys::ph_evlist__new(&opts, out), sys::ph_evlist__delete) }?;
-        Ok(Self { handle, evsels: Vec::new(), is_truncated: false })
+        Ok(Self { handle, evsels: Vec::new() })
     }
 
     /// The handle, for the calls of [`sys`]. It stays this evlist's to delete.
@@ -273,20 +270,14 @@ impl Evlist {
     /// input. After a failure, the samples that came before it are kept.
     pub fn read(&mut self, path: impl AsRef<Path>) -> Result<()> {
         let mut texts = Texts::default();
-        let status = unsafe { sys::ph_evlist__read(self.as_raw(), texts.add(path.as_ref())?, null()) };
-        self.check_read(status)
+        check(unsafe { sys::ph_evlist__read(self.as_raw(), texts.add(path.as_ref())?, null()) })
     }
 
     /// The same for a profile in memory.
     pub fn read_bytes(&mut self, bytes: &[u8]) -> Result<()> {
-        let status =
-            unsafe { sys::ph_evlist__read_bytes(self.as_raw(), bytes.as_ptr().cast(), bytes.len(), null()) };
-        self.check_read(status)
-    }
-
-    fn check_read(&mut self, status: c_int) -> Result<()> {
-        self.is_truncated |= status == sys::PH_ERR_TRUNCATED;
-        check(status)
+        check(unsafe {
+            sys::ph_evlist__read_bytes(self.as_raw(), bytes.as_ptr().cast(), bytes.len(), null())
+        })
     }
 
     /// Multiplies every figure by 7/8, and drops what has become negligible.
@@ -296,15 +287,11 @@ impl Evlist {
 
     /// Drops the samples. Events, mappings, interned ids and the count of lost samples stay.
     pub fn reset(&mut self) -> Result<()> {
-        check(unsafe { sys::ph_evlist__reset(self.as_raw()) })?;
-        self.is_truncated = false;
-        Ok(())
+        check(unsafe { sys::ph_evlist__reset(self.as_raw()) })
     }
 
     /// Adds the samples of `from`, which must keep all that this one does. Events pair by their names.
     pub fn merge(&mut self, from: &Evlist) -> Result<()> {
-        check(unsafe { sys::ph_evlist__merge(self.as_raw(), from.handle.raw()) })?;
-        self.is_truncated |= from.is_truncated;
-        Ok(())
+        check(unsafe { sys::ph_evlist__merge(self.as_raw(), from.handle.raw()) })
     }
 }

@@ -740,6 +740,7 @@ sized!(ph_hist_entry_ops {
     add_row: Option<unsafe extern "C" fn(ctx: *mut c_void, ext: *mut c_void, row: *const ph_row) -> c_int>,
     destroy: Option<unsafe extern "C" fn(ctx: *mut c_void, ext: *mut c_void)>,
     comes_before: Option<unsafe extern "C" fn(ctx: *mut c_void, a: *const c_void, b: *const c_void) -> c_int>,
+    reserved: u64,
 });
 
 sized!(ph_hists_opts {
@@ -1241,7 +1242,7 @@ extern "C" {
     pub fn ph_timeline__growth_frame(timeline: *const ph_timeline, growth: u32, index: u32, frame: *mut ph_frame) -> c_int;
     pub fn ph_evlist__add_critical_path(evlist: *mut ph_evlist, wall: *const ph_evsel, opts: *const ph_critical_path_opts, path: *mut *mut ph_evsel) -> c_int;
     pub fn ph_evlist__add_latency(evlist: *mut ph_evlist, wall: *const ph_evsel, latency: *mut *mut ph_evsel) -> c_int;
-    pub fn ph_evlist__add_spans(evlist: *mut ph_evlist, spans: *const ph_span, count: usize, stride: usize) -> c_int;
+    pub fn ph_evlist__add_spans(evlist: *mut ph_evlist, spans: *const ph_span, nr_spans: usize, stride: usize) -> c_int;
     pub fn ph_evlist__read_spans(evlist: *mut ph_evlist, path: *const c_char) -> c_int;
     pub fn ph_evlist__create_requests(evlist: *mut ph_evlist, opts: *const ph_requests_opts, requests: *mut *mut ph_requests) -> c_int;
     pub fn ph_requests__delete(requests: *mut ph_requests);

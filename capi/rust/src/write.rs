@@ -102,8 +102,7 @@ impl Evlist {
                 event: texts.optional(options.event)?,
                 view,
                 flags: flag(options.children == Some(true), sys::PH_WRITE_CHILDREN)
-                    | flag(options.children == Some(false), sys::PH_WRITE_NO_CHILDREN)
-                    | flag(self.is_truncated, sys::PH_WRITE_TRUNCATED),
+                    | flag(options.children == Some(false), sys::PH_WRITE_NO_CHILDREN),
                 name: texts.optional(options.name)?,
                 sort: texts.optional(options.sort)?,
                 call_graph: texts.optional(options.call_graph)?,

@@ -91,11 +91,14 @@ void refuse_to_destroy(const std::string& path, std::string_view format,
 
 OutputFile::OutputFile(const std::string& path, std::string_view format, std::span<const std::string> inputs)
     : path_(path) {
-  refuse_to_destroy(path, format, inputs);
-  struct stat old{};
+  struct stat old{}, output{};
   const bool exists = stat(path.c_str(), &old) == 0;
-  if (path == "-" || (exists && !S_ISREG(old.st_mode))) {
-    descriptor_ = path == "-" ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_CLOEXEC);
+  // As /dev/stdout is. To replace that file would lose what others write to it.
+  const bool is_output = path == "-" || (exists && fstat(STDOUT_FILENO, &output) == 0 &&
+                                         output.st_dev == old.st_dev && output.st_ino == old.st_ino);
+  refuse_to_destroy(is_output ? "-" : path, format, inputs);
+  if (is_output || (exists && !S_ISREG(old.st_mode))) {
+    descriptor_ = is_output ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY | O_CLOEXEC);
     if (descriptor_ < 0) fail();
     return;
   }

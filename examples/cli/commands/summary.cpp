@@ -93,6 +93,7 @@ struct RunJob : SummaryJob {
   int run() {
     if (command.empty() == !pid || pid > INT32_MAX)
       throw UsageError("name a command after --, or a process with -p");
+    if (input.path == "-") throw UsageError("-o must name a file, as the recording is read again");
     for (const std::string& path : {input.path, input.path + ".old"}) {
       if (std::filesystem::exists(path) && !is_recording(path))
         throw UsageError(path + " is no recording, so it is left as it is; name another file with -o");

@@ -19,12 +19,13 @@ perfhist \- histograms, call trees, hot streams and comparisons of profiles
 .I command
 .RI [ flags ]
 .SH DESCRIPTION
-It reads perf.data, pprof and gperftools profiles, folded stacks and the text of perf script.
+It reads perf.data, pprof, OTLP, V8's .cpuprofile, gperftools profiles, heap dumps of jemalloc and Go, folded stacks,
+and the text of perf script, bpftrace, bcc and DTrace.
 )";
 
 constexpr const char* kManTail = R"(.SH EXIT STATUS
 0 when done, 1 on bad input or a failure, and 2 on wrong usage.
-compare adds 3 for a regression and 4 for too few runs.
+compare adds 3 for a regression and 4 for too little evidence.
 .SH SEE ALSO
 .BR perf (1)
 )";

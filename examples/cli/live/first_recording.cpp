@@ -137,7 +137,7 @@ std::optional<std::string> record_to(const std::string& path, const std::vector<
   const Clock::time_point end =
       seconds ? Clock::now() + std::chrono::seconds(*seconds) : Clock::time_point::max();
   const auto goes_on = [&] { return interrupted == 0 && Clock::now() < end; };
-  while (goes_on() && (workload ? !workload->has_ended(20) : !perf->has_ended(20))) {
+  while (goes_on() && (workload ? !workload->has_ended(20, perf->pid()) : !perf->has_ended(20))) {
   }
   const int status = perf->finish();
   if (!std::filesystem::exists(unfinished)) {

@@ -60,8 +60,11 @@ Launcher::Ending run_to_its_end(int shell) {
                     std::max(ending.costs.peak_bytes, static_cast<std::uint64_t>(usage.ru_maxrss) * 1024)};
     return pid;
   };
+  while (waitpid(-1, nullptr, WNOHANG) > 0) {  // What an earlier run has left is no cost of this one.
+  }
   kill(shell, SIGCONT);
-  reap(shell, &ending.status, 0);
+  // The shell may wait for the end of an orphan, which only we can reap.
+  for (int pid = 0; pid != shell && pid >= 0;) pid = reap(-1, &ending.status, 0);
   const Clock::time_point deadline = Clock::now() + std::chrono::seconds(1);
   for (int pid = 0; (pid = reap(-shell, nullptr, WNOHANG)) >= 0;) {
     if (pid == 0) usleep(200);

@@ -17,6 +17,8 @@ class Perf {
   Perf& operator=(const Perf&) = delete;
   ~Perf() { finish(); }
 
+  /// 0 once it has finished.
+  int pid() const { return pid_; }
   /// Waits until it samples. False if it has failed.
   bool start() const;
   /// Whether it has ended by itself within so many milliseconds, as it does after the process that it

@@ -24,12 +24,10 @@ std::string kernel_setting(const std::string& name) {
 }
 
 void KernelRecords::begin(RecordStream& stream, bool is_told_of_bpf) {
-  proc::for_each_kernel_mapping([&](perfhist::Mapping mapping) {
-    if (!mapping.path.starts_with("[kernel.")) return;
-    mapping.pid = -1;
-    mapping.start = mapping.file_offset;  // As in perf, the kernel starts at `_text`, which is 0 if hidden.
-    stream.add_mapping(mapping);
-  });
+  perfhist::Mapping mapping = proc::kernel_mapping();
+  mapping.pid = -1;
+  mapping.start = mapping.file_offset;  // As in perf, the kernel starts at `_text`, which is 0 if hidden.
+  stream.add_mapping(mapping);
   polled_at_ = monotonic_now();
   for (const proc::KernelCode& code : watcher_.poll().loaded) stream.add_loaded(code, 0);
   is_told_of_bpf_ = is_told_of_bpf;

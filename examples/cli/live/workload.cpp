@@ -70,8 +70,12 @@ void Workload::start() {
   if (cause != 0) fail(cause, "cannot run '" + command_.front() + "'");
 }
 
-bool Workload::has_ended(int timeout_ms) {
+bool Workload::has_ended(int timeout_ms, int spared) {
   for (int waited = 0; !has_ended_; ++waited) {
+    for (siginfo_t ended{}; waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid != 0 &&
+                            ended.si_pid != spared;
+         ended = {})
+      reap(ended.si_pid);
     reap(pid_);
     if (waited >= timeout_ms) break;
     std::this_thread::sleep_for(std::chrono::milliseconds(1));

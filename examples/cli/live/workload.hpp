@@ -21,8 +21,9 @@ class Workload {
   void start();
   /// Reaps the children that have exited. Call this regularly.
   void reap() { reap(-1); }
-  /// Waits up to so long for the command itself, and reaps no other child.
-  bool has_ended(int timeout_ms);
+  /// Waits up to so long for the command itself. It reaps the command's orphans, whose end the command may
+  /// wait for, but not the child `spared`.
+  bool has_ended(int timeout_ms, int spared = 0);
   /// What the command has started goes on after this object.
   void leave_descendants() { leaves_descendants_ = true; }
   /// Ends the command and all that it started: by SIGTERM, and after `patience` by SIGKILL.

@@ -52,6 +52,7 @@ ShownProfile::ShownProfile(const Profile& profile, const std::optional<std::stri
     : Profile(profile) {
   if (evlist == nullptr) throw UsageError(name + " has no evlist");
   if (!event) event = default_event;
+  is_truncated |= detail::Access::state(*evlist).gaps.is_truncated;
   events = events_of(*evlist, is_by_log);
 }
 

@@ -18,9 +18,9 @@ RunSet::RunSet(RunsOptions options) : options_(std::move(options)) {
 
 void RunSet::add(const Profile& profile, std::size_t side, const RunCosts& costs) {
   if (profile.view) throw UsageError("a verdict takes the view of the options, and none of a run's own");
-  if (profile.is_truncated)
-    throw Failure(ErrorCode::truncated, profile.name + " is truncated, and would pass for a faster run");
   ShownProfile run(profile, options_.event);
+  if (run.is_truncated)
+    throw Failure(ErrorCode::truncated, profile.name + " is truncated, and would pass for a faster run");
   // A program that mostly sleeps may have no sample, and its costs still tell.
   if (run.events.empty() && costs.elapsed != 0 && run.evlist->nr_evsels() != 0)
     run.events.push_back(&run.evlist->evsel(0));

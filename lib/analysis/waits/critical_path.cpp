@@ -2,6 +2,7 @@
 #include <string>
 
 #include "analysis/waits/derived_event.hpp"
+#include "perfhist/detail/view/window_rows.hpp"
 #include "perfhist/wall.hpp"
 
 namespace PERFHIST_NAMESPACE {

@@ -49,17 +49,6 @@ void ElfFile::close() {
   file_->close();
 }
 
-std::size_t ElfFile::bytes_of_sections(std::string_view prefix) const {
-  std::size_t bytes = 0;
-  for (const ElfSection& section : sections_) {
-    GElf_Shdr now;  // Unpacking a section changes its header.
-    if (std::strncmp(section.name, prefix.data(), prefix.size()) == 0 &&
-        gelf_getshdr(section.handle, &now) != nullptr && now.sh_type != SHT_NOBITS)
-      bytes += now.sh_size;
-  }
-  return bytes;
-}
-
 Status ElfFile::read_headers() {
   errno = 0;
   [[maybe_unused]] static const unsigned version = elf_version(EV_CURRENT);

@@ -47,8 +47,6 @@ class ElfFile {
   bool has_changed() const { return file_ && file_->has_changed(); }
   /// Gives up the descriptor. What libelf has read stays, and it reads no more.
   void close();
-  /// The size of the sections whose names start with `prefix`.
-  std::size_t bytes_of_sections(std::string_view prefix) const;
   Elf* handle() const { return elf_.get(); }
   const arch::Arch& arch() const { return arch::of_elf_machine(machine_); }
   const std::string& build_id() const { return build_id_; }

@@ -1,5 +1,6 @@
 // What the readers of text share.
 #pragma once
+#include <functional>
 #include <string>
 #include <unordered_map>
 
@@ -26,9 +27,11 @@ inline std::string_view head_as_text(std::string_view head) {
 }
 
 /// Calls `visit(line)` for each line, without the blanks at its end. A failure gets the line's number.
-/// Returns whether the last one ends in a newline.
+/// Returns whether the last one ends in a newline. If it does not, and `is_cut` says so of it, it is left
+/// out.
 template <typename Visit>
-bool for_each_line(Input& input, Destination& destination, const Visit& visit) {
+bool for_each_line(Input& input, Destination& destination, const Visit& visit,
+                   const std::function<bool(std::string_view)>& is_cut = nullptr) {
   std::uint64_t number = 1;
   const auto deliver = [&](std::string_view line) {
     // Files that were joined with cat have a mark at the start of each.
@@ -55,7 +58,7 @@ bool for_each_line(Input& input, Destination& destination, const Visit& visit) {
       }
       if (const std::string_view rest = extended(piece); partial.empty()) partial = rest;
     }
-    if (!partial.empty()) deliver(partial);
+    if (!partial.empty() && !(is_cut && is_cut(partial))) deliver(partial);
     return partial.empty();
   } catch (const ReadError& error) {
     throw located("line " + std::to_string(number), error);

@@ -53,6 +53,8 @@ std::uint64_t request_of(const TraceEvent& event) {
     if (found == event.args.end()) continue;
     // The argument "request" may as well be the request's own text.
     const std::optional<std::string>& text = found->second.text;
+    if (key == "trace_id" && text && text->find_first_not_of("0-") == text->npos)
+      continue;  // W3C's "no trace".
     const bool is_id = !text || (key == "request" ? text->find_first_of("0123456789") != text->npos &&
                                                         text->find_first_of(" /") == text->npos
                                                   : !text->empty());

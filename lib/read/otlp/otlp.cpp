@@ -53,6 +53,7 @@ class OtlpReader {
       : destination_(destination), messages_(split_messages(input.whole(), destination.original_size())) {
     for (const Data& data : messages_) list_profiles(data);
     pair_counts();
+    weigh_counts();
     open_evsels();
     take_info();
     file_ = {info_.time > 0 ? info_.time : input.modified_at(), input.location()};
@@ -98,7 +99,7 @@ class OtlpReader {
     std::vector<Label> labels = {};
     std::int64_t number = 0;  // Of its event, if it is ours.
     bool has_times = false;
-    std::int64_t scale = 1;  // Of its values.
+    bool is_weighed = false;  // Its values are counts, and stand for so many periods.
     Evsel* evsel = nullptr;
 
     Type type(std::uint32_t field) const {
@@ -184,24 +185,36 @@ class OtlpReader {
     }
   }
 
-  /// Counts of samples that were taken at different rates cannot be summed, but what they stand for can.
-  bool has_several_rates() const {
+  /// Counts of samples that were taken at different rates can be neither summed nor compared, but what they
+  /// stand for can. So as in pprof, that is an event too, and the default.
+  void weigh_counts() {
     std::set<std::int64_t> periods;
+    std::set<std::string_view> types;
     for (const Profile& profile : profiles_) {
+      types.insert(profile.type(otlp::profile::kSampleType).first);
       if (profile.counts_samples() && profile.period() > 0) periods.insert(profile.period());
     }
-    return periods.size() > 1;
+    std::vector<Profile> weighed;
+    std::erase_if(profiles_, [&](const Profile& profile) {
+      const std::string_view type = profile.type(otlp::profile::kPeriodType).first;
+      if (profile.scope->marks.is_own() || !profile.counts_samples() || profile.period() <= 0 ||
+          type.empty() || types.contains(type))
+        return false;
+      weighed.push_back(profile);
+      weighed.back().is_weighed = true;
+      return periods.size() > 1;
+    });
+    profiles_.insert(profiles_.end(), weighed.begin(), weighed.end());
   }
 
   void open_evsels() {
-    std::ranges::sort(profiles_, {},
-                      [](const Profile& each) { return std::pair(each.number, each.bytes.data()); });
+    std::ranges::sort(profiles_, {}, [](const Profile& each) {
+      return std::tuple(each.is_weighed, each.number, each.bytes.data());
+    });
     std::map<std::tuple<std::string_view, std::string_view, std::int64_t>, Evsel*> known;
-    for (const bool may_scale = has_several_rates(); Profile & profile : profiles_) {
-      const bool is_scaled = may_scale && profile.counts_samples() && profile.period() > 0;
-      if (is_scaled) profile.scale = profile.period();
+    for (Profile& profile : profiles_) {
       const auto [name, unit] =
-          profile.type(is_scaled ? otlp::profile::kPeriodType : otlp::profile::kSampleType);
+          profile.type(profile.is_weighed ? otlp::profile::kPeriodType : otlp::profile::kSampleType);
       Evsel*& evsel = known[{name, unit, profile.number}];
       if (evsel == nullptr) {
         evsel = &destination_.evsel(name.empty() ? "samples" : name, unit);
@@ -210,7 +223,7 @@ class OtlpReader {
       profile.evsel = evsel;
       if (profile.scope->marks.has_estimates) destination_.mark_as_estimates(*evsel);
       Destination::add_traits(*evsel,
-                              {.is_default = profile.has(otlp::kDefault),
+                              {.is_default = profile.is_weighed || profile.has(otlp::kDefault),
                                .has_spans = profile.has(otlp::kSpans) && evsel->unit() == "nanoseconds",
                                .has_moved_callers = true,
                                .is_user_only = profile.scope->marks.is_user_only});
@@ -258,7 +271,7 @@ class OtlpReader {
       for (std::size_t at = 0; at < periods_.values.size(); ++at) {
         const std::int64_t value = periods_.values[at];
         std::int64_t period = 0;
-        if (__builtin_mul_overflow(value, profile.scale, &period))
+        if (__builtin_mul_overflow(value, profile.is_weighed ? profile.period() : 1, &period))
           fail(ErrorCode::overflow, "a count times its period is past the limit of 2^63 - 1");
         sample.weight = {!profile.counts.empty() ? counts_.values[at] : counts_samples ? value : 1, period};
         sample.time = !periods_.times.empty()

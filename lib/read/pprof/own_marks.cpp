@@ -20,6 +20,7 @@ void Marks::take(std::string_view comment) {
   has_only_addresses |= comment == pprof::kOnlyAddresses;
   is_user_only |= comment == pprof::kUserOnly;
   has_estimates |= comment == pprof::kEstimates;
+  is_truncated |= comment == pprof::kTruncated;
   if (comment.starts_with(pprof::kNameIs))
     names.insert(text::split_at(comment.substr(pprof::kNameIs.size()), '='));
 }
@@ -27,7 +28,7 @@ void Marks::take(std::string_view comment) {
 void Marks::report(Destination& destination) const {
   destination.add_lost_samples(lost_samples);
   if (lost_samples != 0) destination.warn(WarningKind::lost_samples, lost_samples);
-  destination.add_gaps({.throttles = throttles});
+  destination.add_gaps({.throttles = throttles, .is_truncated = is_truncated});
   if (throttles != 0) destination.warn(WarningKind::throttled, throttles);
 }
 

@@ -23,7 +23,7 @@ struct Marks {
   }
 
   int version = 0;  ///< Of our format; 0 for another writer's file.
-  bool has_only_addresses = false, is_user_only = false, has_estimates = false;
+  bool has_only_addresses = false, is_user_only = false, has_estimates = false, is_truncated = false;
   std::uint64_t lost_samples = 0, throttles = 0;
   std::unordered_map<std::string_view, std::string_view> names;
 };

@@ -71,7 +71,7 @@ void print_requests_json(Output& out, const Requests& requests, const ShownProfi
   for (const std::string& event : requests.events) json.string(event);
   json.end_array();
   json.key("waits").boolean(requests.has_waits);
-  json.key("estimates").boolean(requests.has_estimated_times);
+  json.key("estimated_times").boolean(requests.has_estimated_times);
   write_numbers(json, {{"outside", requests.nr_outside}});
   json.key("requests").begin_array();
   std::vector<std::pair<const Cause*, const RequestGroup*>> causes;

@@ -87,6 +87,7 @@ std::vector<std::string> marks_of(const StoredJob& job) {
   if (!job.evsels.empty() && std::ranges::all_of(job.evsels, WriterPort::is_user_only))
     marks.emplace_back(pprof::kUserOnly);
   if (std::ranges::any_of(job.evsels, &Evsel::is_estimate)) marks.emplace_back(pprof::kEstimates);
+  if (job.port.is_truncated()) marks.emplace_back(pprof::kTruncated);
   return marks;
 }
 

@@ -20,11 +20,13 @@ namespace PERFHIST_NAMESPACE::detail {
 struct SamplingGaps {
   std::uint64_t throttles = 0, lost_records = 0;
   std::uint64_t lost_before_reset = 0;  ///< Of the evlist's lost samples.
+  bool is_truncated = false;            ///< One of them ended early.
 
   void include(const SamplingGaps& other) {
     throttles += other.throttles;
     lost_records += other.lost_records;
     lost_before_reset += other.lost_before_reset;
+    is_truncated |= other.is_truncated;
   }
 };
 

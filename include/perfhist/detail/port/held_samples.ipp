@@ -22,6 +22,7 @@ PERFHIST_FUNCTION void HeldSamples::settle() {
     events_.push_back(&Access::rows(evsels.match(waiting_.evsel(index))));
   state_.warnings.add_all(Access::state(waiting_).warnings);
   state_.writer.add_losses_of(Access::state(waiting_).writer);
+  state_.gaps.include(Access::state(waiting_).gaps);
 }
 
 }  // namespace PERFHIST_NAMESPACE::detail

@@ -167,6 +167,7 @@ class WriterPort {
   bool is_live() const { return !state_.has_read_a_profile; }
   SharedDso::Layout layout_of(DsoId id) const { return tables().dsos[id].dso.layout(); }
   std::uint64_t throttles() const { return state_.gaps.throttles; }
+  bool is_truncated() const { return state_.gaps.is_truncated; }
   static bool is_user_only(const Evsel* evsel) { return Access::rows(*evsel).traits.is_user_only; }
   std::uint64_t lost_samples() const { return state_.writer.lost_samples(); }
   /// The names that the keys of threads and processes show. The id must be that of a context.
