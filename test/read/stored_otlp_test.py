@@ -24,7 +24,7 @@ int main(void) {
   if (ph_evlist__new(&logged, &with) || ph_evlist__new(NULL, &without) || ph_evlist__read(with, "given", NULL) ||
       ph_evlist__read(without, "given", NULL)) return 1;
   printf("%d ", ph_evlist__write(without, keep, file, &opts) == PH_ERR_NOT_KEPT);
-  printf("%d ", ph_evlist__write(with, keep, file, &retired) == PH_ERR_INVALID);
+  printf("%d ", ph_evlist__write(with, keep, file, &retired) == PH_ERR_UNSUPPORTED);
   printf("%d\n", ph_evlist__write(with, keep, file, &opts) == 0);
   ph_evlist__delete(with), ph_evlist__delete(without);
   return fclose(file);

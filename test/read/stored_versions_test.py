@@ -24,3 +24,12 @@ class Versions(CommandCase):
 
     def test_version_2(self):
         self.assert_gives_its_figures(2)
+
+    def test_version_3(self):
+        cases = json.loads((ROOT / "test/read/format-2/figures.json").read_text())
+        paths = [path for path in (ROOT / "test/read/format-3").iterdir() if path.suffix != ".md"]
+        self.assertEqual(len(paths), 8)
+        for path in paths:
+            for line in (line for line in cases if line.startswith(path.name.split(".")[0] + ".")):
+                with self.subTest(line, path=path):
+                    self.assertEqual(self.output(*line.split()[1:], "-i", path), cases[line])

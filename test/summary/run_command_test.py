@@ -132,9 +132,10 @@ class Run(ProgramCase):
 
     def test_a_script_sees_its_daemon_end(self):
         script = ("(sleep 0.05 & echo $! >pid); for i in $(seq 100); do kill -0 $(cat pid) || exit 0; sleep 0.05; done;"
-                  "echo a zombie >&2; exit 9")
+                  "touch zombie; exit 9")
         self.output("run", "--", "sh", "-c", script)
-        self.assertNotIn("zombie", self.perfhist("compare", "--runs", "2", "--run", script, script).stderr)
+        self.perfhist("compare", "--runs", "2", "--run", script, script)
+        self.assertFalse((self.folder / "zombie").exists())
 
     def test_a_failure_is_seen_where_the_parent_ignores_sigchld(self):
         for words in ["run", "--", "sh", "-c", "exit 7"], ["compare", "--runs", "2", "--run", "true", "exit 7"]:

@@ -83,7 +83,7 @@ PERFHIST_FUNCTION Result<Hists> create_hists(Evsel& evsel, const HistsOptions& o
     PERFHIST_TRY(builder.build());
     return detail::Access::make<Hists>(builder.finish());
   };
-  if (!detail::Access::state(evsel).writer.has_spans()) return create(evsel);
+  if (!detail::Access::state(evsel).writer.has_span_log()) return create(evsel);
   return detail::with_span_labels(evsel, detail::WantedLabels(options.view, options.sort), create);
 }
 

@@ -139,7 +139,7 @@ inline void drop_rows(EvlistState& state) {
   });
   // A span that ends after the last sample may be waiting for its own.
   const TimeLog& log = state.writer.log();
-  if (state.writer.has_spans())
+  if (state.writer.has_span_log())
     state.writer.spans()->clear_until(log.empty() ? UINT64_MAX : log.newest() + 2);
   state.writer.log().clear();
   state.writer.reset_scale();

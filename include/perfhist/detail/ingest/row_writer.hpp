@@ -46,7 +46,7 @@ class RowWriter {
 
   /// Null with no time log.
   SpanLog* spans() const { return spans_.get(); }
-  bool has_spans() const { return spans_ && spans_->is_used(); }
+  bool has_span_log() const { return spans_ && spans_->is_used(); }
 
   EvselRows& event(std::size_t index) { return events_[index]; }
 

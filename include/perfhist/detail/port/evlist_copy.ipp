@@ -286,7 +286,7 @@ PERFHIST_FUNCTION Result<std::unique_ptr<EvlistCopy>> EvlistCopy::with_span_labe
   EvlistState& from = Access::state(*events[0]);
   const bool wants_more =
       wanted.more != WantedLabels::More::none && (from.writer.scale() == 1 || wanted.has_window);
-  if (!from.writer.has_spans() || (wanted.keys.empty() && !wants_more)) return copy;
+  if (!from.writer.has_span_log() || (wanted.keys.empty() && !wants_more)) return copy;
   SpanLog::Snapshot spans = from.writer.spans()->snapshot();
   LabelKeys keys = keys_of_spans(spans, wanted.keys);
   if (keys.empty() && !wants_more) return copy;

@@ -43,7 +43,7 @@ inline Status merge_events(Evlist& into, const Evlist& from,
   }
   state.writer.log().reserve_for(log);
   include_facts(state, other);
-  if (keeps_log && other.writer.has_spans() && state.retention.keeps(dimension::thread))
+  if (keeps_log && other.writer.has_span_log() && state.retention.keeps(dimension::thread))
     state.writer.spans()->include(other.writer.spans()->snapshot());
   for (TableMerge& table : merges) table.commit();
   state.writer.log().take(log, other.writer.log().undropped_from());

@@ -27,7 +27,7 @@ struct TimeReach {
 inline Status check_spans(Evlist& evlist) {
   constexpr std::uint64_t kHardly = 20;  // Less than one in so many.
   EvlistState& state = Access::state(evlist);
-  if (!state.writer.has_spans()) return {};
+  if (!state.writer.has_span_log()) return {};
   TimeReach samples, spans;
   bool has_perf_clock = false;
   std::unordered_map<std::int32_t, bool> has_span;  // By sampled thread.
