@@ -18,7 +18,7 @@ class Server {
   explicit Server(const char* unit = "nanoseconds", std::int64_t period = kPeriod)
       : cpu_(evlist.add_evsel("cpu", unit)), period_(period) {}
 
-  /// `path` is outermost first, below `main` and `handle`.
+  /// `path` is outermost first, below `clone3`, `main` and `handle`.
   void run(std::vector<const char*> path, std::uint64_t time) {
     const std::vector<Frame> frames = frames_of(std::move(path));
     for (std::uint64_t at = (now + kPeriod - 1) / kPeriod * kPeriod; at < now + time; at += kPeriod)
@@ -69,6 +69,7 @@ class Server {
     path.insert(path.begin(), {"main", "handle"});
     std::vector<Frame> frames;
     for (std::size_t at = path.size(); at-- > 0;) frames.push_back({.function = path[at]});
+    frames.push_back({.function = "clone3", .dso = "/usr/lib/libc.so.6"});
     return frames;
   }
 
@@ -111,6 +112,21 @@ TEST_CASE("a slow lock and a rare path are named, and what all requests run is n
   CHECK(causes["regex_backtrack"] == Approx(15).epsilon(0.01));
   CHECK(std::tuple(group.causes[0].state, group.causes[0].nr_requests, group.causes[1].nr_requests) ==
         std::tuple(ThreadState::blocked, 20, 10));
+}
+
+TEST_CASE("what is spread thinly beside a cause is not named after a start-up frame", "[requests]") {
+  Server server;
+  for (std::uint64_t id = 1; id <= 3000; ++id) {
+    server.span("get", id, [&] {
+      const bool is_slow = id % 100 == 7;
+      if (is_slow) server.run({"regex_backtrack"}, 45 * kMs);
+      for (const char* step : {"a", "b", "c", "d", "e", "f", "g", "h"})
+        server.run({step}, (is_slow ? 6 : 1) * kPeriod);
+    });
+  }
+  const RequestGroup group = server.group();
+  CHECK(causes_of(group) == std::map<std::string, double>{{"regex_backtrack", 45}});
+  CHECK(group.remainder == 8 * 5 * kPeriod);
 }
 
 TEST_CASE("a slow machine, a lost CPU and chance name nothing", "[requests]") {

@@ -109,8 +109,10 @@ class CauseFinder {
     }
     std::vector<FoundCause> causes;
     for (const auto& [key, group] : groups_) {
-      if (key.first == ThreadState::running ? is_more_running(group.sums) : is_longer_wait(group))
-        causes.push_back(cause_of(key.first, key.second, group));
+      const bool is_running = key.first == ThreadState::running;
+      if (!(is_running ? is_more_running(group.sums) : is_longer_wait(group))) continue;
+      FoundCause cause = cause_of(key.first, key.second, group);
+      if (!is_running || !is_leftover(cause.place)) causes.push_back(std::move(cause));
     }
     std::ranges::sort(causes, {},
                       [](const FoundCause& cause) { return std::pair(-cause.place.time, cause.place.row); });
@@ -308,6 +310,14 @@ class CauseFinder {
       if (Branch& branch = branches.at(row); branch.function == function) branch.split_off += split_off;
     }
     return split_off > 0;
+  }
+
+  /// Whether it is named after a library's frame, such as `clone3`, that stands out mostly through other
+  /// causes.
+  bool is_leftover(const Place& place) {
+    const std::uint32_t function = functions_.at(samples_.row(place.row).path[place.frame]);
+    return functions_.kind_of(function) == Kind::foreign &&
+           2 * place.time < tally_.extra(running_.at(function).sums);
   }
 
   std::uint32_t waiting_function_of(std::uint32_t row) {
