@@ -82,9 +82,10 @@ class Binaries(ProgramCase):
         self.assertEqual(self.hottest("-i", shutil.copy(self.data, self.folder / "copy.data")), "work")
 
     def test_a_program_that_is_built_and_run_in_the_recording(self):
-        for flags in [], ["-B"]:
+        # perf's own clock drifts from ours by some milliseconds, so only with -k does the order show at once.
+        for flags, pause in ([], 0.3), (["-B"], 0.3), (["-k", "mono"], 0), (["-B", "-k", "mono"], 0):
             self.build("work", "built")
-            self.record(*flags, "sh", "-c", "cp built app && ./app")
+            self.record(*flags, "sh", "-c", f"cp built app && sleep {pause} && ./app")
             self.assertEqual(self.hottest(), "work")
 
     def test_builds_with_one_id_keep_their_own_names(self):

@@ -126,7 +126,7 @@ TEST_CASE("what is spread thinly beside a cause is not named after a start-up fr
   }
   const RequestGroup group = server.group();
   CHECK(causes_of(group) == std::map<std::string, double>{{"regex_backtrack", 45}});
-  CHECK(group.remainder == 8 * 5 * kPeriod);
+  CHECK(group.remainder == kPeriod * 8 * 5);
 }
 
 TEST_CASE("a slow machine, a lost CPU and chance name nothing", "[requests]") {

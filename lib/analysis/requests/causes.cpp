@@ -112,7 +112,7 @@ class CauseFinder {
       const bool is_running = key.first == ThreadState::running;
       if (!(is_running ? is_more_running(group.sums) : is_longer_wait(group))) continue;
       FoundCause cause = cause_of(key.first, key.second, group);
-      if (!is_running || !is_leftover(cause.place)) causes.push_back(std::move(cause));
+      if (!is_running || !is_leftover(cause.place)) causes.push_back(cause);
     }
     std::ranges::sort(causes, {},
                       [](const FoundCause& cause) { return std::pair(-cause.place.time, cause.place.row); });
