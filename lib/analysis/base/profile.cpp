@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "perfhist/detail/evlist/evlist_state.hpp"
+
 namespace PERFHIST_NAMESPACE::analysis {
 namespace {
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 
+#include "perfhist/sample.hpp"
 #include "read/trace/pointer_text.hpp"
 
 namespace PERFHIST_NAMESPACE::read::trace {
