@@ -257,6 +257,7 @@ class OtlpReader {
                                   : scope.stacks.emplace(*profile.data, *profile.attributes, scope.marks,
                                                          file_, destination_);
     const bool counts_samples = profile.counts_samples();
+    const std::int64_t scale = profile.is_weighed ? profile.period() : 1;  // That is a pass over the profile.
     std::vector<std::string_view> counts;
     for_each_part(profile.counts, otlp::profile::kSample,
                   [&](std::string_view bytes) { destination_.expand(4), counts.push_back(bytes); });
@@ -271,7 +272,7 @@ class OtlpReader {
       for (std::size_t at = 0; at < periods_.values.size(); ++at) {
         const std::int64_t value = periods_.values[at];
         std::int64_t period = 0;
-        if (__builtin_mul_overflow(value, profile.is_weighed ? profile.period() : 1, &period))
+        if (__builtin_mul_overflow(value, scale, &period))
           fail(ErrorCode::overflow, "a count times its period is past the limit of 2^63 - 1");
         sample.weight = {!profile.counts.empty() ? counts_.values[at] : counts_samples ? value : 1, period};
         sample.time = !periods_.times.empty()
