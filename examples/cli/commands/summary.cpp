@@ -79,15 +79,14 @@ struct RunJob : SummaryJob {
   }
 
   static bool lacks_java_names(const ProfileFile& profile) {
-    return std::ranges::any_of(
-               profile.events(),
-               [](Evsel* event) {
-                 const Hists objects = take(create_hists(*event, {.sort = "dso", .children = true}));
-                 return std::ranges::any_of(
-                     objects, [](const Hists::Item& each) { return each.key().text == "libjvm.so"; });
-               }) &&
-           std::ranges::count(profile.evlist->warning_infos(), WarningCode::missing_jit_file,
-                              &WarningInfo::code) > 0;
+    const auto has_jvm = [](Evsel* event) {
+      const Hists objects = take(create_hists(*event, {.sort = "dso", .children = true}));
+      return std::ranges::any_of(objects,
+                                 [](const Hists::Item& each) { return each.key().text == "libjvm.so"; });
+    };
+    return std::ranges::count(profile.evlist->warning_infos(), WarningCode::missing_jit_file,
+                              &WarningInfo::code) > 0 &&
+           std::ranges::any_of(profile.events(), has_jvm);
   }
 
   int run() {
