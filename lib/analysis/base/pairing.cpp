@@ -9,6 +9,7 @@
 
 #include "analysis/base/errors.hpp"
 #include "perfhist/detail/base/units.hpp"
+#include "perfhist/detail/port/evlist_copy.hpp"
 #include "perfhist/detail/store/row_table.hpp"
 #include "perfhist/hists.hpp"
 
@@ -79,7 +80,7 @@ std::vector<EventSet> pair_events(std::span<const ShownProfile> profiles, const 
   if (std::ranges::any_of(profiles, is_idle)) {  // Its empty events are a side like any other.
     std::vector<ShownProfile> whole(profiles.begin(), profiles.end());
     for (ShownProfile& profile : whole) {
-      if (is_idle(profile)) profile.events = all_events_of(*profile.evlist);
+      if (is_idle(profile)) profile.events = detail::evsels_of(*profile.evlist);
     }
     return pair_events(whole, warn);
   }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "perfhist/detail/evlist/evlist_state.hpp"
+#include "perfhist/detail/port/evlist_copy.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
 namespace {
@@ -18,12 +19,6 @@ Evsel* find_event(const Events& events, const std::optional<std::string>& wanted
 }
 
 }  // namespace
-
-Events all_events_of(Evlist& evlist) {
-  Events events;
-  for (std::size_t index = 0; index < evlist.nr_evsels(); ++index) events.push_back(&evlist.evsel(index));
-  return events;
-}
 
 Events events_of(Evlist& evlist, bool is_by_log) {
   Events events;
@@ -60,7 +55,7 @@ ShownProfile::ShownProfile(const Profile& profile, const std::optional<std::stri
 
 Evsel* ShownProfile::event_named(const std::optional<std::string>& wanted) const {
   Evsel* found = find_event(events, wanted);
-  if (found == nullptr) found = find_event(all_events_of(*evlist), wanted);
+  if (found == nullptr) found = find_event(detail::evsels_of(*evlist), wanted);
   return found != nullptr ? found : sampled_event_named(wanted);
 }
 

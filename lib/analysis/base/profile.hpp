@@ -15,9 +15,6 @@ using Events = std::vector<Evsel*>;
 /// The events that have samples: in their rows, or with `is_by_log` in the time log.
 Events events_of(Evlist& evlist, bool is_by_log = false);
 
-/// Those with no samples too.
-Events all_events_of(Evlist& evlist);
-
 /// What any of some events has.
 struct Recorded {
   bool has_callchains = false;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "perfhist/decay.hpp"
+#include "perfhist/detail/port/evlist_copy.hpp"
 #include "perfhist/detail/port/merge_events.hpp"
 
 namespace PERFHIST_NAMESPACE::analysis {
@@ -22,7 +23,7 @@ Events RunSums::sum(std::span<const std::size_t> runs, const std::set<std::strin
   sum_.add_lost_samples(lost_samples_ - sum_.lost_samples());
   Events events;
   for (const std::string& name : names) {
-    const Events known = all_events_of(sum_);
+    const Events known = detail::evsels_of(sum_);
     const auto found = std::ranges::find_if(
         known, [&](const Evsel* each) { return each->name() == name && each->unit() == unit; });
     events.push_back(found != known.end() ? *found : &sum_.add_evsel(name, unit));

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "read/json/json_errors.hpp"
+#include "syntax/text.hpp"
 
 namespace PERFHIST_NAMESPACE::read {
 namespace {
@@ -25,15 +26,14 @@ struct TraceEvent {
   std::vector<std::pair<std::string, Scalar>> args;
 };
 
-template <typename Number>
-std::optional<Number> number_in(std::string_view text) {
-  Number number{};
+std::optional<double> real_in(std::string_view text) {
+  double number = 0;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), number);
   return error == std::errc() && end == text.data() + text.size() ? std::optional(number) : std::nullopt;
 }
 
 std::optional<std::int64_t> whole_number_of(const Scalar& value) {
-  return value.text ? number_in<std::int64_t>(*value.text) : value.number;
+  return value.text ? text::to_number<std::int64_t>(*value.text) : value.number;
 }
 
 /// The library takes 0 for no id, so that and a text are hashed, by FNV-1a, to 52 bits.
@@ -153,7 +153,7 @@ class TraceParser {
   }
   bool number_float(double value, const std::string& text) { return scalar({text}, value); }
   bool string(std::string& text) {
-    const std::optional<double> number = is_time() ? number_in<double>(text) : std::nullopt;
+    const std::optional<double> number = is_time() ? real_in(text) : std::nullopt;
     return number && std::isfinite(*number) ? scalar({}, *number) : scalar({text});
   }
   bool key(std::string& text) { return key_ = text, true; }

@@ -42,6 +42,14 @@ void write_thread_part(Json& json, const auto& part) {
   json.end_array();
 }
 
+/// Writes a `ThreadPart` as an object.
+void write_thread(Json& json, const auto& part) {
+  json.begin_object();
+  write_thread_part(json, part);
+  if (part.is_guess) json.key("guess").boolean(true);
+  json.end_object();
+}
+
 /// Writes the member "keys".
 void write_keys(Json& json, const Hists& hists, std::uint32_t entry, bool by_name);
 

@@ -50,12 +50,7 @@ void write_request_cause(Json& json, const Cause& cause, const RequestGroup& gro
   write_thread_part(json, cause);
   json.key("usual_period").integer(cause.usual_period);
   write_numbers(json, {{"requests", cause.nr_requests}});
-  if (cause.waker) {
-    json.key("waker").begin_object();
-    write_thread_part(json, *cause.waker);
-    if (cause.waker->is_guess) json.key("guess").boolean(true);
-    json.end_object();
-  }
+  if (cause.waker) write_thread(json.key("waker"), *cause.waker);
   if (cause.ending) json.key("ending").string(kWakerNames.at(static_cast<std::size_t>(*cause.ending)));
   json.end_object();
 }

@@ -25,12 +25,7 @@ void write_timeline_thread(Json& json, const TimelineThread& thread) {
 
 void write_parts(Json& json, const char* name, const std::vector<ThreadPart>& threads) {
   json.key(name).begin_array();
-  for (const ThreadPart& thread : threads) {
-    json.begin_object();
-    write_thread_part(json, thread);
-    if (thread.is_guess) json.key("guess").boolean(true);
-    json.end_object();
-  }
+  for (const ThreadPart& thread : threads) write_thread(json, thread);
   json.end_array();
 }
 
