@@ -51,9 +51,10 @@ class V8(ProgramCase):
         self.tool("node", "--cpu-prof", "--cpu-prof-name", self.data.name, "app.js")
         profile = json.loads(self.data.read_text())
         spins = {node["id"] for node in profile["nodes"] if node["callFrame"]["functionName"] == "spin"}
-        [event] = json.loads(self.output("report", "--json", "-g", "none", "-s", "sym"))["events"]
-        counts = {entry["keys"]["symbol"]["name"]: entry["samples"] for entry in event["entries"]}
-        self.assertEqual((event["samples"], counts["spin"]),
+        # A sample that found node waiting is in a second event.
+        events = json.loads(self.output("report", "--json", "-g", "none", "-s", "sym"))["events"]
+        counts = {entry["keys"]["symbol"]["name"]: entry["samples"] for entry in events[0]["entries"]}
+        self.assertEqual((sum(event["samples"] for event in events), counts["spin"]),
                          (len(profile["samples"]), sum(node in spins for node in profile["samples"])))
 
 
