@@ -9,8 +9,8 @@ namespace PERFHIST_NAMESPACE {
 struct EvlistOptions {
   std::uint32_t drop = 0;          ///< Bits of `dimension`.
   std::uint64_t time_quantum = 0;  ///< Keep time, in buckets of this many nanoseconds.
-  /// A cap on `Evlist::bytes`, or 0. Past it, a sample that needs a new row counts for `[overflow]`, until a
-  /// decay or reset frees memory.
+  /// A cap on `Evlist::bytes`, or 0. Tables grow by whole pages, so give at least 1 MiB. At the cap, a sample
+  /// that needs a new row counts for `[overflow]`, until a decay or reset frees memory.
   std::uint64_t max_bytes = 0;
   /// How many threads each step of a call may use, its caller's included. Results are the same for any
   /// number.

@@ -356,7 +356,7 @@ struct ph_evlist_opts {
   const char* symfs;     /**< A folder to find binaries in, in place of `/`. */
   const char* kallsyms;  /**< Kernel symbols, in the format of /proc/kallsyms. */
   const char* vmlinux;
-  /** A cap on `bytes`, or 0. The last table to grow may pass it by a few percent. Past it, a sample that
+  /** A cap on `bytes`, or 0. Tables grow by whole pages, so give at least 1 MiB. At the cap, a sample that
    *  needs a new row counts for "[overflow]", and interning a new stack or context is PH_ERR_LIMIT, until a
    *  decay or reset frees memory. The names that snapshots look up are kept even past it. */
   uint64_t max_bytes;

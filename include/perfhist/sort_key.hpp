@@ -23,8 +23,9 @@ struct SortKey {
   std::string_view name = {};
   std::string_view header = {};  ///< perf's column header.
   KeyType type = KeyType::text;
-  std::uint32_t needs = 0;  ///< Bits of `dimension`: what the evlist must keep.
-  std::uint32_t level = 0;  ///< In a hierarchy, the level that it groups.
+  std::uint32_t needs = 0;    ///< Bits of `dimension`: what the evlist must keep.
+  std::uint32_t level = 0;    ///< In a hierarchy, the level that it groups.
+  bool is_of_access = false;  ///< It describes a memory access, which readers keep only in mem mode.
 };
 
 /// An entry's value for one sort key.

@@ -121,7 +121,7 @@ static void the_cap_holds_and_totals_stay_exact(enum novelty novelty, uint64_t n
   const size_t heap = heap_bytes() - heap_before;
   printf("kind %d: %.1f%% of the cap by its count, %.1f%% by malloc's\n", novelty,
          100 * (double)full.bytes / (double)cap, 100 * (double)heap / (double)cap);
-  CHECK(full.bytes <= cap + cap / 10 && heap <= cap + cap / 10 &&
+  CHECK(full.bytes <= cap && heap <= cap + cap / 20 &&
         full.bytes >= (novelty == new_stacks ? cap - cap / 10 : cap / 2));
   CHECK_EQ(evsel_info(f.evsel).count, nr_stacks);
   CHECK_EQ(evsel_info(f.evsel).period, 3 * nr_stacks);

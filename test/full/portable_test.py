@@ -136,6 +136,13 @@ class Portable(unittest.TestCase):
         output("cmake", "--build", project)
         self.assertEqual([output(project / f"on_{kind}") for kind in ("perfhist", "static")], [QUICKSTART] * 2)
 
+    def test_a_host_writes_a_page(self):
+        folder = temporary_folder(type(self))
+        output(OLD_CC, "-O1", "-o", folder / "host", ROOT / "examples/sigprof_report.c",
+               *self.flags("--cflags", "--libs"), "-pthread", "-lrt")
+        self.old(folder / "host", cwd=folder)
+        self.assertRegex((folder / "profile.html").read_text(), r"%<td>\w+<td>host")
+
     def test_an_agent_with_another_abseil_links_either_library(self):
         abseil = output("pkg-config", "--libs", "absl_flat_hash_map").split()
         static = ["-l:libperfhist.a" if word == "-lperfhist" else word

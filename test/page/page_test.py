@@ -208,6 +208,12 @@ class OtherProfiles(PageCase):
         self.choose("#event", "samples")
         self.assertEqual([row[-2] for row in self.table()], ["elsewhere"])
 
+    def test_shares_may_be_of_what_the_filters_leave(self):
+        profile = self.save("filtered", {"main;parse": 30, "main;draw": 70})
+        for flags, share in ([], "30.00%"), (["--percentage", "relative"], "100.00%"):
+            self.export("-i", profile, "--focus", "parse", *flags)
+            self.assertEqual({row[-2]: row[0] for row in self.table()}["parse"], share)
+
     def test_what_is_too_narrow_is_summed_and_a_search_is_exact(self):
         many = {f"main;many;f{number % 250};g{number}": 1 for number in range(60000)}
         self.export("-i", self.save("wide", many | {"main;hot": 20000}))

@@ -1,4 +1,5 @@
 """`perfhist run` on real programs, each with a planted cause."""
+import json
 import os
 import shutil
 import signal
@@ -101,6 +102,11 @@ class Run(ProgramCase):
         done = run(PERFHIST, "run", "--", "sh", "-c", "cat; exit 7", cwd=self.folder, input="typed\n")
         self.assertEqual((done.returncode, done.stdout[:6]), (1, "typed\n"))
         self.assertRegex(done.stderr, "'sh' .* 7")
+
+    def test_json_is_alone_on_standard_output(self):
+        done = run(PERFHIST, "run", "--json", "--", "sh", "-c", "echo said; head -c 300M /dev/zero | cksum", cwd=self.folder)
+        self.assertIsInstance(json.loads(done.stdout), dict)
+        self.assertIn("said\n", done.stderr)
 
     def test_the_recording_before_is_kept_and_a_refusal_replaces_nothing(self):
         self.output("run", "--", "true")

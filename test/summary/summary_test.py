@@ -52,7 +52,7 @@ class Summary(SummaryCase):
 
     def test_filters_are_told_of(self):
         self.data.write_text("main;parse 75\nmain;draw 25\n")
-        self.assertRegex(self.output("summary", "--focus", "parse"), r"(?s)75 of `samples`\..*add the same filters")
+        self.assertRegex(self.output("summary", "--focus", "parse"), r"(?s)75 `samples`\..*add the same filters")
         self.assertIn("the filters leave no samples", self.output("summary", "--focus", "nothing"))
 
     def test_names_stay_text_and_within_the_columns(self):

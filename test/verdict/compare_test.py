@@ -98,6 +98,14 @@ class Total(RunsCase):
                                  *(f"new{run}" for run in range(5)))
             self.assertEqual(done.returncode, status, done.stdout)
 
+    def test_no_interval_falls_by_more_than_all(self):
+        for run, total in enumerate((100, 2000, 3000, 4000, 5000)):
+            (self.folder / f"base{run}").write_text(f"main {total}\n")
+            (self.folder / f"new{run}").write_text("main 50\n")
+        words = "compare", "--base", *(f"base{run}" for run in range(5)), "--new", *(f"new{run}" for run in range(5))
+        self.assertEqual(json.loads(self.perfhist(*words, "--json").stdout)["total"]["interval_percent"][0], -100)
+        self.assertIn("(-100.00% to ", self.perfhist(*words).stdout)
+
     def test_a_faster_build_says_so_first(self):
         self.assertEqual(self.judge(self.MANY, {stack: 800 for stack in self.MANY}, noise=0), (0, []))
         self.assertTrue(self.text.startswith("The total fell by 20.00%. No regression."), self.text)

@@ -54,7 +54,7 @@ struct Export : Settings {
     };
     return join({own, without_clashes(join({input_flags(*this), view_flags(*this), event_flags(*this),
                                             span_flags(*this)}),
-                                      own, {"--percentage"})});
+                                      own)});
   }
 
   int run() {
@@ -62,6 +62,8 @@ struct Export : Settings {
       throw UsageError("name the format with --to pprof, --to otlp, --to folded or --to html");
     if (format == "html" && lines)
       throw UsageError("a page shows functions, so --lines does not go with --to html");
+    if (format != "html" && view.relative)
+      throw UsageError("a stored profile has no shares, so --percentage relative goes only with --to html");
     if (format != "pprof" && format != "otlp" && addresses)
       throw UsageError("--addresses goes only with --to pprof or --to otlp");
     if (format != "otlp" && (times || !service.empty()))

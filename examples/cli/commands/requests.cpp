@@ -26,8 +26,7 @@ struct RequestsJob : Settings {
 
   Flags flags() {
     const Flags own = {
-        {"-e,--event", "NAME", "Explain by this event",
-         [this](const std::string& name) { input.read.events = {name}; }},
+        one_event_flag(*this, "Explain by this event"),
         {"--slow", "DURATION", "Slow is above this, such as 50ms (the slowest 1%)",
          [this](const std::string& value) { requests.slow_above = duration_in(value); }},
         text_flag("--name", "NAME", "Only the requests, or inner spans, of this name", requests.name),
@@ -47,12 +46,8 @@ struct RequestsJob : Settings {
       throw UsageError("requests are of one range of time, as a gap would look like a wait");
     report.subject = Subject::requests;
     report.requests = requests;
-    const bool names_event = !input.read.events.empty();
-    if (!names_event) input.prefer_wall();
-    const ReportPlan plan = take_usage(plan_profile(*this));
     choose_default_input(input);
-    const ProfileFile& profile = read_file(input, plan, input.path);
-    if (names_event && !profile.events().empty()) event = profile.events()[0]->name();
+    const ProfileFile& profile = read_one_event(*this);
     return show({&profile, 1}, [&] { print_output(writer_of({profile}, *this)); });
   }
 };

@@ -22,6 +22,15 @@ ProfileFile& read_file(const InputSettings& input, const ReportPlan& plan, const
   return files_kept_until_exit().emplace_back(input, plan, path, start_progress_bar);
 }
 
+ProfileFile& read_one_event(Settings& settings) {
+  InputSettings& input = settings.input;
+  const bool is_named = !input.read.events.empty();
+  if (!is_named) input.prefer_wall();
+  ProfileFile& profile = read_file(input, take_usage(plan_profile(settings)), input.path);
+  if (is_named && !profile.events().empty()) settings.event = profile.events()[0]->name();
+  return profile;
+}
+
 int show(std::span<const ProfileFile> profiles, const std::function<void()>& print) {
   try {
     print();

@@ -43,20 +43,14 @@ struct SummaryJob : Settings {
   }
 
   Flags flags() {
-    const Flags own = join({{{"-e,--event", "NAME", "Of this event",
-                              [this](const std::string& name) { input.read.events = {name}; }}},
-                            own_flags()});
+    const Flags own = join({{one_event_flag(*this, "Of this event")}, own_flags()});
     return join({input_flags(*this), own, without_clashes(view_flags(*this), own, {"--percentage"}),
                  span_flags(*this)});
   }
 
   ProfileFile& read() {
     report.subject = Subject::summary;
-    const bool names_event = !input.read.events.empty();
-    if (!names_event) input.prefer_wall();
-    ProfileFile& profile = read_file(input, take_usage(plan_profile(*this)), input.path);
-    if (names_event && !profile.events().empty()) event = profile.events()[0]->name();
-    return profile;
+    return read_one_event(*this);
   }
 
   int print(const ProfileFile& profile) {
@@ -97,8 +91,9 @@ struct RunJob : SummaryJob {
       if (std::filesystem::exists(path) && !is_recording(path))
         throw UsageError(path + " is no recording, so it is left as it is; name another file with -o");
     }
+    const live::Streams streams = is_json() ? live::Streams::output_to_errors : live::Streams::inherited;
     const std::optional<std::string> failure =
-        live::record_to(input.path, command, static_cast<int>(pid.value_or(0)), seconds);
+        live::record_to(input.path, command, streams, static_cast<int>(pid.value_or(0)), seconds);
     ProfileFile& profile = read();
     const int code = print(profile);
     if (lacks_java_names(profile)) tell_user(kJavaFlags);

@@ -177,6 +177,11 @@ Flag json_flag(Settings& settings, const char* help) {
   return switch_flag("--json", help, settings.format, "json");
 }
 
+Flag one_event_flag(Settings& settings, const char* help) {
+  return {"-e,--event", "NAME", help,
+          [&settings](const std::string& name) { settings.input.read.events = {name}; }};
+}
+
 Flag separator_flag(std::string& separator) {
   return {"-t,--field-separator", "TEXT", "Put this between columns; in a name it becomes a dot",
           [&separator](const std::string& value) {

@@ -24,6 +24,7 @@ void apply_call_graph(Settings& settings, std::string_view words);
 void refuse_parent_of_streams(const Settings& settings);
 
 Flag json_flag(Settings& settings, const char* help = "Print JSON");
+Flag one_event_flag(Settings& settings, const char* help);
 Flag separator_flag(std::string& separator);
 Flag tui_flag(bool& tui);
 

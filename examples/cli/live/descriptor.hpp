@@ -6,6 +6,7 @@
 #include <string>
 #include <system_error>
 #include <utility>
+#include <vector>
 
 namespace cli::live {
 
@@ -13,6 +14,15 @@ namespace cli::live {
 inline std::string failure_of(int status) {
   return WIFEXITED(status) ? "failed with exit code " + std::to_string(WEXITSTATUS(status))
                            : "failed with signal " + std::to_string(WTERMSIG(status));
+}
+
+/// The `argv` of an exec. It points into `words`.
+inline std::vector<char*> argv_of(std::vector<std::string>& words) {
+  std::vector<char*> argv;
+  argv.reserve(words.size() + 1);
+  for (std::string& word : words) argv.push_back(word.data());
+  argv.push_back(nullptr);
+  return argv;
 }
 
 /// Owns a file descriptor, or holds -1.

@@ -13,7 +13,6 @@
 #include "base/console.hpp"
 #include "base/interrupts.hpp"
 #include "live/perf.hpp"
-#include "live/workload.hpp"
 
 namespace cli::live {
 namespace {
@@ -112,12 +111,12 @@ std::optional<std::string> finish(Workload& workload) {
 }  // namespace
 
 std::optional<std::string> record_to(const std::string& path, const std::vector<std::string>& command,
-                                     int pid, std::optional<std::uint32_t> seconds) {
+                                     Streams streams, int pid, std::optional<std::uint32_t> seconds) {
   using Clock = std::chrono::steady_clock;
   std::optional<Workload> workload;
   if (!command.empty()) {
     ask_runtimes_for_names();
-    pid = workload.emplace(command, false).pid();
+    pid = workload.emplace(command, streams).pid();
   } else if (kill(pid, 0) != 0) {
     fail(errno, fmt::format("the process {}", pid));
   }

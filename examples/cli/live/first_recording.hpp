@@ -5,12 +5,14 @@
 #include <string>
 #include <vector>
 
+#include "live/workload.hpp"
+
 namespace cli::live {
 
 /// Runs `command` on the user's terminal or, if that is empty, records `pid` until it ends, the user
 /// interrupts or `seconds` have passed. An earlier file at `path` becomes PATH.old. Returns how the command
 /// failed, if it did.
 std::optional<std::string> record_to(const std::string& path, const std::vector<std::string>& command,
-                                     int pid, std::optional<std::uint32_t> seconds);
+                                     Streams streams, int pid, std::optional<std::uint32_t> seconds);
 
 }  // namespace cli::live

@@ -106,7 +106,8 @@ class LiveSource : public RefreshSource {
   // /proc is read after sampling has started, so that a mapping made in between is not missed.
   void start_sampling(const LiveSettings& options) {
     if (!options.command.empty()) {
-      targets_.push_back(watch_exit(workload_.emplace(options.command, options.keeps_off_terminal).pid()));
+      const Streams streams = options.keeps_off_terminal ? Streams::off_terminal : Streams::inherited;
+      targets_.push_back(watch_exit(workload_.emplace(options.command, streams).pid()));
       if (!options.all_cpus) sampler_.follow_from_exec(workload_->pid());
     }
     for (const int pid : options.pids) {

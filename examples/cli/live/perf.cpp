@@ -18,10 +18,7 @@ Perf::Perf(std::vector<std::string> words, const std::filesystem::path& errors) 
   control_ = Descriptor(ends[0]);
   const Descriptor other_end(ends[1]);
   words.insert(words.end(), {"--control", "fd:0,1"});
-  std::vector<char*> argv;
-  argv.reserve(words.size() + 1);
-  for (std::string& word : words) argv.push_back(word.data());
-  argv.push_back(nullptr);
+  const std::vector<char*> argv = argv_of(words);
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO})

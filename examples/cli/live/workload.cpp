@@ -28,12 +28,9 @@ namespace {
 
 }  // namespace
 
-Workload::Workload(std::vector<std::string> command, bool keeps_off_terminal) : command_(std::move(command)) {
+Workload::Workload(std::vector<std::string> command, Streams streams) : command_(std::move(command)) {
   for (const int child : perfhist::proc::children_of(getpid())) other_children_.insert(child);
-  std::vector<char*> argv;
-  argv.reserve(command_.size() + 1);
-  for (std::string& word : command_) argv.push_back(word.data());
-  argv.push_back(nullptr);
+  const std::vector<char*> argv = argv_of(command_);
 
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0) fail(errno, "socketpair");
@@ -46,9 +43,10 @@ Workload::Workload(std::vector<std::string> command, bool keeps_off_terminal) : 
   if (pid_ < 0) fail(errno, "fork");
   if (pid_ == 0) {
     close(channel_.get());
-    for (int stream = 0; keeps_off_terminal && stream <= STDERR_FILENO; ++stream) {
+    for (int stream = 0; streams == Streams::off_terminal && stream <= STDERR_FILENO; ++stream) {
       if (isatty(stream) != 0) dup2(open("/dev/null", O_RDWR | O_CLOEXEC), stream);
     }
+    if (streams == Streams::output_to_errors) dup2(STDERR_FILENO, STDOUT_FILENO);
     exec_when_told(child_end.get(), argv.data());
   }
 }

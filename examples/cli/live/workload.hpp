@@ -1,5 +1,6 @@
 #pragma once
 #include <chrono>
+#include <cstdint>
 #include <optional>
 #include <set>
 #include <string>
@@ -9,10 +10,17 @@
 
 namespace cli::live {
 
+/// What becomes of a command's standard streams.
+enum class Streams : std::uint8_t {
+  inherited,
+  off_terminal,      ///< Those on a terminal go to /dev/null, as we draw on it.
+  output_to_errors,  ///< Its output goes to standard error, as a program reads ours.
+};
+
 /// A launched command. The child waits for start() before its exec, so that sampling misses nothing.
 class Workload {
  public:
-  Workload(std::vector<std::string> command, bool keeps_off_terminal);
+  Workload(std::vector<std::string> command, Streams streams);
   /// Ends the descendants, with a second's patience.
   ~Workload();
 

@@ -1,6 +1,8 @@
 #pragma once
+#include <algorithm>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "analysis/verdict/trimmed_runs.hpp"
@@ -117,6 +119,10 @@ struct Verdict {
   double percent(double period) const { return percent_of_base(period, total.test); }
   static double percent_of_base(double value, const TTest& test) {
     return test.base_mean != 0 ? 100 * value / std::abs(test.base_mean) : 0;
+  }
+  /// The ends of an interval, in percent. That of a few noisy runs may reach below -100%, which cannot be.
+  static std::pair<double, double> percents_of_base(const Interval& interval, const TTest& test) {
+    return {std::max(-100.0, percent_of_base(interval.low, test)), percent_of_base(interval.high, test)};
   }
 };
 

@@ -13,8 +13,9 @@ void write_test(Json& json, const Verdict& verdict, const TTest& test, const Int
   json.key("change_percent").real(Verdict::percent_of_base(test.difference(), whole));
   if (!verdict.has_enough_runs()) return;
   json.key("interval_percent").begin_array();
-  json.real(Verdict::percent_of_base(interval.low, whole));
-  json.real(Verdict::percent_of_base(interval.high, whole));
+  const auto [low, high] = Verdict::percents_of_base(interval, whole);
+  json.real(low);
+  json.real(high);
   json.end_array();
 }
 

@@ -167,9 +167,7 @@ Fields select_fields(const ReportSettings& settings, bool children, Table table)
   result.led_by_symbol = !settings.fields && !settings.hierarchy && is_symbol(sort.front());
   for (const Item& key : keys) {
     result.needs |= key.key.needs;
-    const bool is_of_access = key.key.needs == dimension::labels && key.name.find(':') == std::string::npos &&
-                              key.name != "state" && key.name != "span" && key.name != "request";
-    if (is_of_access && !settings.mem_mode)
+    if (key.key.is_of_access && !settings.mem_mode)
       throw UsageError("the key " + key.name + " needs report --mem-mode");
   }
   if (std::ranges::any_of(shown, is_of_distribution)) result.needs |= dimension::distributions;

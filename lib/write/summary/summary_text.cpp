@@ -106,7 +106,9 @@ class SummaryWriter {
       pieces.push_back(fmt::format("and were blocked for {}.", state_amount(ThreadState::blocked)));
     } else {
       // A profile with no times may have summed its samples.
-      pieces.push_back(fmt::format("{} of {}{}.", amount(summary_.running.period),
+      const std::string total = amount(summary_.running.period);
+      const bool has_unit = total.find(' ') != total.npos;
+      pieces.push_back(fmt::format("{}{} {}{}.", total, has_unit ? " of" : "",
                                    code_span(summary_.event->name(), 40),
                                    summary_.timeline ? fmt::format(" in {} samples", count) : ""));
       if (summary_.timeline && !summary_.event->is_level() && summary_.event->unit() != "bytes")

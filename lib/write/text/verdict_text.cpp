@@ -24,8 +24,8 @@ std::string escaped_for_markdown(std::string_view name) {
 /// In percent of the base of `whole`.
 std::string interval_text(const Verdict& verdict, const Interval& interval, const TTest& whole) {
   if (!verdict.has_enough_runs()) return "-";
-  return fmt::format("{:+.2f}% to {:+.2f}%", Verdict::percent_of_base(interval.low, whole),
-                     Verdict::percent_of_base(interval.high, whole));
+  const auto [low, high] = Verdict::percents_of_base(interval, whole);
+  return fmt::format("{:+.2f}% to {:+.2f}%", low, high);
 }
 
 std::string interval_text(const Verdict& verdict, const Interval& interval) {

@@ -64,7 +64,7 @@ class Budget {
 
   bool is_spent() { return is_spent_ || store_.growth() < next_check_ ? is_spent_ : check(); }
 
-  /// An index that is about to double counts as if it had, less a leeway of a 32nd of the cap.
+  /// An index that is about to double counts as if it had.
   std::size_t bytes_promised() const;
   std::size_t room_for_rows() const;
   bool check();

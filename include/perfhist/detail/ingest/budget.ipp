@@ -26,12 +26,13 @@ PERFHIST_FUNCTION std::size_t Budget::sum(std::size_t (RowTable::*figure)() cons
 }
 
 PERFHIST_FUNCTION std::size_t Budget::bytes_promised() const {
-  const std::size_t due = store_.bytes_due() + sum(&RowTable::bytes_due);
-  return bytes_of_rows() + other_bytes_ + due - std::min<std::size_t>(due, max_bytes_ / 32);
+  return bytes_of_rows() + other_bytes_ + store_.bytes_due() + sum(&RowTable::bytes_due);
 }
 
 PERFHIST_FUNCTION std::size_t Budget::room_for_rows() const {
-  return max_bytes_ - (log_ != nullptr ? max_bytes_ / 4 + max_bytes_ / 32 : 0);
+  // An arena grows by a 16th of its size, up to a quarter of a MiB, and several may do so between two checks.
+  const std::size_t last_growth = std::min<std::size_t>(max_bytes_ / 16, 1 << 20);
+  return max_bytes_ - (log_ != nullptr ? max_bytes_ / 4 + max_bytes_ / 32 : last_growth);
 }
 
 PERFHIST_FUNCTION double Budget::fullness() const {

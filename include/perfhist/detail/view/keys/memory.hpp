@@ -30,9 +30,10 @@ inline constexpr std::array<std::string_view, kNrMemoryLabels> kMemoryLabels = {
 template <MemoryLabel label>
 constexpr KeyDefinition of_access(std::string_view header, std::string_view name = kMemoryLabels[label],
                                   KeyType type = KeyType::text) {
-  return {.key = {name, header, type, dimension::labels},
-          .order = KeyOrder::descending_number,
-          .of_row = [](const RowKeyInput& row) { return label_value(row, kMemoryLabels[label]); }};
+  return {
+      .key = {.name = name, .header = header, .type = type, .needs = dimension::labels, .is_of_access = true},
+      .order = KeyOrder::descending_number,
+      .of_row = [](const RowKeyInput& row) { return label_value(row, kMemoryLabels[label]); }};
 }
 
 inline constexpr KeyDefinition local_weight = of_access<kWeight>("Local Weight");
