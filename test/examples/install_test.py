@@ -143,7 +143,7 @@ class OtherWays(unittest.TestCase):
         libraries = output("pkg-config", "--libs", "absl_hash").strip()
         (source / "CMakeLists.txt").write_text(f"""cmake_minimum_required(VERSION 3.21)
             project(host C CXX)
-            foreach(part hash span strings)
+            foreach(part cleanup hash span strings)
               add_library(own_${{part}} INTERFACE)
               add_library(absl::${{part}} ALIAS own_${{part}})
             endforeach()
