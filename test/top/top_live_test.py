@@ -194,7 +194,9 @@ class Live(TopCase):
             process.wait()
             os.replace(shutil.copy(builds / "omega", self.folder / "next"), app)
         refresh = self.wait_until(lambda refresh: any(row["keys"]["dso"] == app.name for row in entries(refresh)))
-        self.assertNotIn("omega", [row["keys"]["symbol"]["name"] for row in entries(refresh)])
+        # Another test may be running an omega of its own.
+        self.assertNotIn("omega", [row["keys"]["symbol"]["name"] for row in entries(refresh)
+                                   if row["keys"]["dso"] == app.name])
 
     def test_a_library_that_is_overwritten_and_loaded_again_gets_no_other_name(self):
         self.assert_no_name_of_the_next_library("shutil.copy2(NEW, 'library.so')")
