@@ -38,7 +38,18 @@ def named(name, dso):
 
 
 def function_of(row):
-    return plain(row["name"]), row["object"]
+    return plain(row["whole"]), row["object"]
+
+
+def flags_of_scope(group, label):
+    """The filter that selects the same samples, or None if no filter can name them."""
+    if not group:
+        return []
+    if group == "Threads":
+        return ["--tid", re.search(r"(\d+)\)$", label)[1]]
+    if not label or "," in label or "\\" in label:
+        return None
+    return ["-c", label] if group == "Commands" else ["--label", f"{group}={label}"]
 
 
 def naive_calls(stacks, function, which):
@@ -138,7 +149,8 @@ class Walk(unittest.TestCase):
         for line in found["firstRows"]["down"] if has_plain_shares else []:
             name, dso, figure = line.split(" \u00b7 ")[:3]
             self.assertAlmostEqual(float(re.search(r"([\d.]+)%", figure)[1]),
-                                   100 * roots[plain(name), dso] / sum(own.values()), delta=0.00501)
+                                   100 * roots[self.whole_names.get(plain(name), plain(name)), dso] / sum(own.values()),
+                                   delta=0.00501)
         for row in found["calls"]:
             for which in "callers", "callees":
                 calls, total = naive_calls(stacks, function_of(row), which)
@@ -156,18 +168,18 @@ class Walk(unittest.TestCase):
     def walk(self, path, *flags):
         perfhist("export", "--to", "html", "-o", self.page, "-i", path, *flags)
         self.open()
+        self.whole_names = dict(self.ask("wholeNames"))
         events = self.ask("options", "#event")
         for index, event in enumerate(events[:MOST]):
             if events.count(event) > 1:
                 continue  # A report's JSON cannot tell them apart.
             self.ask("choose", "#event", index)
-            scopes = list(enumerate(self.ask("options", "#scope")))
-            nr_commands = self.browser.evaluate("document.querySelectorAll('[label=Commands] option:enabled').length")
-            for scope, label in scopes[:1 + nr_commands][:MOST] + scopes[1 + nr_commands:][:MOST]:
-                if scope <= nr_commands and scope > 0 and (not label or "," in label or "\\" in label):
-                    continue  # --comms cannot name it.
-                chosen = [] if scope == 0 else ["-c", label] if scope <= nr_commands else [
-                    "--tid", re.search(r"(\d+)\)$", label)[1]]
+            nr_seen = collections.Counter()
+            for scope, (group, label) in enumerate(self.ask("scopes")):
+                nr_seen[group] += 1
+                chosen = flags_of_scope(group, label)
+                if chosen is None or nr_seen[group] > (MOST or nr_seen[group]):
+                    continue
                 with self.subTest(path=path.name, event=event, scope=label):
                     self.check_scope(self.ask("read", index, scope, 3), ["-i", path, *flags, *chosen], event)
         self.check_urls()

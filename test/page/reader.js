@@ -9,6 +9,7 @@
   const press = (key) => one("#flame").dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
   const rowOf = (row) => ({
     name: row.querySelector(".name").textContent,
+    whole: row.querySelector(".name").title,
     object: row.querySelector(".object")?.textContent,
     figures: [...row.querySelectorAll(".figure")].map((cell) => cell.textContent),
     amounts: [...row.querySelectorAll(".amount")].map((amount) => Number(amount.title.split(" ")[0].replaceAll(",", ""))),
@@ -57,5 +58,14 @@
     return location.hash;
   }
 
-  window.reader = { read, zoomDeep, view, tableOf, choose, options: (selector) => all(`${selector} option:enabled`).map((option) => option.text) };
+  /** The group and the text of each scope that can be chosen. */
+  const scopes = () => all("#scope option:enabled").map((option) => [option.parentElement.label ?? "", option.text]);
+
+  /** A status line has only the short name. */
+  function wholeNames() {
+    const { names, shortNames } = JSON.parse(one("#data").textContent);
+    return shortNames.flatMap((short, id) => (short ? [[short, names[id]]] : []));
+  }
+
+  window.reader = { read, scopes, wholeNames, zoomDeep, view, tableOf, choose, options: (selector) => all(`${selector} option:enabled`).map((option) => option.text) };
 })()
