@@ -104,7 +104,8 @@ class Run(ProgramCase):
         self.assertRegex(done.stderr, "'sh' .* 7")
 
     def test_json_is_alone_on_standard_output(self):
-        done = run(PERFHIST, "run", "--json", "--", "sh", "-c", "echo said; head -c 300M /dev/zero | cksum", cwd=self.folder)
+        done = run(PERFHIST, "run", "--json", "--", "sh", "-c", "echo said; head -c 300M /dev/zero | cksum",
+                   cwd=self.folder)
         self.assertIsInstance(json.loads(done.stdout), dict)
         self.assertIn("said\n", done.stderr)
 

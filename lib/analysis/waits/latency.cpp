@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <cmath>
 
 #include "analysis/waits/derived_event.hpp"
 #include "perfhist/wall.hpp"
@@ -8,10 +7,13 @@ namespace PERFHIST_NAMESPACE {
 
 // A sweep keeps the integral of one over the number of threads that run. A span gets its rise.
 Result<Evsel*> add_latency(Evlist& into, const Evsel& wall) {
+  // Nanoseconds, with 64 bits of fraction. A double would drop whole ones after 104 days.
+  __extension__ using Fixed = unsigned __int128;
+  constexpr Fixed kOne = Fixed{1} << 64;
   struct Run {
     std::uint64_t start;
     std::uint32_t row;
-    double integral = 0;  // At its start.
+    Fixed integral = 0;  // At its start.
   };
   struct Edge {
     std::uint64_t time;
@@ -34,20 +36,20 @@ Result<Evsel*> add_latency(Evlist& into, const Evsel& wall) {
   std::sort(edges.begin(), edges.end());
 
   waits::DerivedEvent latency(into, wall, kLatencyEvent, false);
-  double integral = 0, nr_running = 0, carried = 0;
-  for (std::uint64_t now = 0; const Edge& edge : edges) {
-    const auto passed = static_cast<double>(edge.time - std::exchange(now, edge.time));
-    if (nr_running > 0) integral += passed / nr_running;
-    nr_running += edge.is_start ? 1 : -1;
+  Fixed integral = 0, carried = kOne / 2;
+  for (std::uint64_t now = 0, nr_running = 0; const Edge& edge : edges) {
+    const std::uint64_t passed = edge.time - std::exchange(now, edge.time);
+    if (nr_running > 0) integral += passed * kOne / nr_running;
+    edge.is_start ? ++nr_running : --nr_running;
     Run& run = runs[edge.run];
     if (edge.is_start) {
       run.integral = integral;
       continue;
     }
     // Fractions of a nanosecond are carried over, so that the sum stays true.
-    const double exact = integral - run.integral + carried, whole = std::clamp(std::round(exact), 0.0, 9e18);
-    carried = exact - whole;
-    latency.add(run.row, run.start, static_cast<std::uint64_t>(whole));
+    carried += integral - run.integral;
+    latency.add(run.row, run.start, static_cast<std::uint64_t>(carried / kOne));
+    carried %= kOne;
   }
   return latency.result();
 }
