@@ -75,7 +75,7 @@ struct World {
   }
 
   /// `nr_runs` is the budget.
-  Verdict judge_sequentially(RunTable all) const {
+  Verdict judge_sequentially(const RunTable& all) const {
     for (std::size_t count = 1;; ++count) {
       const Stopping stopping = count == nr_runs ? Stopping::last : Stopping::sequential;
       if (look_at(count, stopping).nr_runs != count) continue;
