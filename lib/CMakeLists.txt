@@ -64,8 +64,8 @@ endforeach()
 # OTLP's schema has pprof's names for other numbers.
 perfhist_sources(group read/otlp/*.cpp)
 set_source_files_properties(${group} PROPERTIES UNITY_GROUP lib_read_otlp)
-set_source_files_properties(${json_sources} PROPERTIES UNITY_GROUP lib_read_json)
-set_source_files_properties(write/base/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# With two parsers in one unit, g++ stops inlining their lexer.
+set_source_files_properties(${json_sources} write/base/json.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # As a target that comes last, because these folders may also hold another Abseil than the host's.
 add_library(perfhist_other_headers INTERFACE IMPORTED)
 target_include_directories(perfhist_other_headers INTERFACE ${PERFHIST_PROTOZERO} ${PERFHIST_LIBRARIES_INCLUDE_DIRS}

@@ -11,8 +11,8 @@
 
 namespace PERFHIST_NAMESPACE::detail {
 
-PERFHIST_FUNCTION bool BranchRows::reserve(EvselRows& event, const Sample& sample, std::int32_t pid,
-                                           const RowRecord& row) {
+[[gnu::flatten]] PERFHIST_FUNCTION bool BranchRows::reserve(EvselRows& event, const Sample& sample,
+                                                            std::int32_t pid, const RowRecord& row) {
   branches_.clear();
   std::int64_t cycles = 0;
   for (const Branch& branch : sample.branches) {
@@ -47,7 +47,7 @@ PERFHIST_FUNCTION bool BranchRows::reserve(EvselRows& event, const Sample& sampl
                      [&](Table table) { return writer_.has_room(event[table], most); });
 }
 
-PERFHIST_FUNCTION void BranchRows::add(EvselRows& event) {
+[[gnu::flatten]] PERFHIST_FUNCTION void BranchRows::add(EvselRows& event) {
   for (const auto& [table, row, weight] : additions_) {
     writer_.add(event, table, row, {weight, table == Table::histories ? Extras{history_sums_} : Extras{}});
   }
