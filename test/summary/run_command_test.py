@@ -25,7 +25,7 @@ fn dedupe(n: u64) -> usize {
     for i in 0..n { if !seen.contains(&i) { seen.push(i); } }
     seen.len()
 }
-fn main() { assert!(dedupe(std::hint::black_box(60000)) > 0); }
+fn main() { assert!(dedupe(60000 * std::env::args().count() as u64) > 0); }
 """
 NODE = """function dedupe(n) {
   const seen = [];
