@@ -37,6 +37,14 @@ void require_ok(const char* file, int line, const char* call, int code) {
 
 int exit_status(void) { return nr_failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE; }
 
+int append_to_buffer(void* ctx, const void* bytes, size_t size) {
+  struct buffer* buffer = ctx;
+  if (size >= sizeof buffer->bytes - buffer->size) return 1;
+  memcpy(buffer->bytes + buffer->size, bytes, size);
+  buffer->size += size;
+  return 0;
+}
+
 struct fixture empty_fixture(const struct ph_evlist_opts* opts) {
   SIZED(ph_evsel_opts, event, .name = "cycles", .unit = "ticks");
   struct fixture fixture;

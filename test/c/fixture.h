@@ -26,6 +26,15 @@ void require_ok(const char* file, int line, const char* call, int code);
 /* What main() returns. */
 int exit_status(void);
 
+struct buffer {
+  char bytes[1 << 14];
+  size_t size;
+};
+
+/* A sink for a `struct buffer`. It cancels rather than fill the last byte, so a zeroed buffer holds a text.
+ */
+int append_to_buffer(void* ctx, const void* bytes, size_t size);
+
 struct fixture {
   struct ph_evlist* evlist;
   struct ph_evsel* evsel;

@@ -50,24 +50,11 @@ static void failures_lose_nothing(void) {
   ph_evlist__delete(f.evlist);
 }
 
-struct output {
-  char bytes[1 << 14];
-  size_t size;
-};
-
-static int keep(void* ctx, const void* bytes, size_t size) {
-  struct output* output = ctx;
-  if (size >= sizeof output->bytes - output->size) return 1;
-  memcpy(output->bytes + output->size, bytes, size);
-  output->size += size;
-  return 0;
-}
-
 /* Its JSON and a verdict must agree. */
 static int is_truncated(struct ph_evlist* evlist) {
-  struct output json = {.size = 0};
+  struct buffer json = {.size = 0};
   SIZED(ph_write_opts, opts, .format = "json");
-  OK(ph_evlist__write(evlist, keep, &json, &opts));
+  OK(ph_evlist__write(evlist, append_to_buffer, &json, &opts));
   const int says_so = strstr(json.bytes, "\"truncated\":true") != NULL;
   struct ph_runs* runs = NULL;
   SIZED(ph_write_side, run, .evlist = evlist);
@@ -89,9 +76,9 @@ static void a_truncation_is_remembered_until_a_reset(void) {
     OK(ph_evlist__reset(sum.evlist));
     OK(ph_evlist__read_bytes(sum.evlist, &recording, sizeof recording, NULL));
     CHECK(!is_truncated(sum.evlist));
-    struct output stored = {.size = 0};
+    struct buffer stored = {.size = 0};
     SIZED(ph_write_opts, opts, .format = is_otlp ? "otlp" : "pprof");
-    OK(ph_evlist__write(cut.evlist, keep, &stored, &opts));
+    OK(ph_evlist__write(cut.evlist, append_to_buffer, &stored, &opts));
     OK(ph_evlist__read_bytes(sum.evlist, stored.bytes, stored.size, NULL));
     CHECK(is_truncated(sum.evlist));
   }

@@ -3,21 +3,8 @@
 
 #include "fixture.h"
 
-struct buffer {
-  char bytes[4096];
-  size_t size;
-};
-
-static int append(void* ctx, const void* bytes, size_t size) {
-  struct buffer* buffer = ctx;
-  if (size >= sizeof buffer->bytes - buffer->size) return 1;
-  memcpy(buffer->bytes + buffer->size, bytes, size);
-  buffer->size += size;
-  return 0;
-}
-
 static int keep_format(void* ctx, const struct ph_fact* fact) {
-  return strcmp(fact->name, "format") == 0 ? append(ctx, fact->text, strlen(fact->text)) : 0;
+  return strcmp(fact->name, "format") == 0 ? append_to_buffer(ctx, fact->text, strlen(fact->text)) : 0;
 }
 
 static void a_pprof_reads_back_with_its_contexts(void) {
@@ -25,7 +12,7 @@ static void a_pprof_reads_back_with_its_contexts(void) {
   struct buffer written = {.size = 0}, format = {.size = 0};
   SIZED(ph_write_opts, opts, .format = "svg");
   SIZED(ph_read_opts, read_opts, .ctx = &format, .describe = keep_format);
-  OK(ph_evlist__write(f.evlist, append, &written, NULL));
+  OK(ph_evlist__write(f.evlist, append_to_buffer, &written, NULL));
   OK(ph_evlist__read_bytes(back.evlist, written.bytes, written.size, &read_opts));
   CHECK_TEXT(format.bytes, "pprof");
   CHECK_TEXT(take_listing(hists_by(back.evsel, "symbol", 0)), "parse=60 eval=30 main=10");
@@ -36,8 +23,8 @@ static void a_pprof_reads_back_with_its_contexts(void) {
   ph_hists__delete(hists);
 
   written.size = sizeof written.bytes;
-  CHECK_FAILS(ph_evlist__write(f.evlist, append, &written, NULL), PH_ERR_CANCELED, "write");
-  CHECK_INVALID(ph_evlist__write(f.evlist, append, &written, &opts), "pprof, otlp, folded");
+  CHECK_FAILS(ph_evlist__write(f.evlist, append_to_buffer, &written, NULL), PH_ERR_CANCELED, "write");
+  CHECK_INVALID(ph_evlist__write(f.evlist, append_to_buffer, &written, &opts), "pprof, otlp, folded");
   CHECK_INVALID(ph_evlist__write(f.evlist, NULL, NULL, NULL), "write");
   CHECK_FAILS(ph_evlist__read_bytes(back.evlist, "a 1\nb\n", 6, NULL), PH_ERR_FORMAT, "line 2");
   CHECK_EQ(evsel_info(evsel_at(back.evlist, 1)).period, 1);
@@ -51,7 +38,7 @@ static void fractions_are_rounded_so_that_the_total_holds(void) {
   OK(ph_evlist__decay(f.evlist));
   struct buffer written = {.size = 0};
   SIZED(ph_write_opts, opts, .format = "folded");
-  OK(ph_evlist__write(f.evlist, append, &written, &opts));
+  OK(ph_evlist__write(f.evlist, append_to_buffer, &written, &opts));
   OK(ph_evlist__read_bytes(back.evlist, written.bytes, written.size, NULL));
   CHECK_EQ(evsel_info(evsel_at(back.evlist, 1)).period, 14);
   ph_evlist__delete(back.evlist);
@@ -60,7 +47,7 @@ static void fractions_are_rounded_so_that_the_total_holds(void) {
 
 static int keep_span(void* ctx, const struct ph_fact* fact) {
   const int is_wanted = strcmp(fact->name, "time") == 0 || strcmp(fact->name, "duration") == 0;
-  return is_wanted ? append(ctx, fact->text, strlen(fact->text)) : 0;
+  return is_wanted ? append_to_buffer(ctx, fact->text, strlen(fact->text)) : 0;
 }
 
 static void a_host_sets_the_time_and_duration(void) {
@@ -68,11 +55,11 @@ static void a_host_sets_the_time_and_duration(void) {
   struct buffer written = {.size = 0}, span = {.size = 0};
   SIZED(ph_write_opts, opts, .time = 123, .duration = 45);
   SIZED(ph_read_opts, read_opts, .ctx = &span, .describe = keep_span);
-  OK(ph_evlist__write(f.evlist, append, &written, &opts));
+  OK(ph_evlist__write(f.evlist, append_to_buffer, &written, &opts));
   OK(ph_evlist__read_bytes(f.evlist, written.bytes, written.size, &read_opts));
   CHECK_TEXT(span.bytes, "123 nanoseconds45 nanoseconds");
   opts.duration = -1;
-  CHECK_INVALID(ph_evlist__write(f.evlist, append, &written, &opts), "negative");
+  CHECK_INVALID(ph_evlist__write(f.evlist, append_to_buffer, &written, &opts), "negative");
   ph_evlist__delete(f.evlist);
 }
 

@@ -178,7 +178,7 @@ class Walk(unittest.TestCase):
             for scope, (group, label) in enumerate(self.ask("scopes")):
                 nr_seen[group] += 1
                 chosen = flags_of_scope(group, label)
-                if chosen is None or nr_seen[group] > (MOST or nr_seen[group]):
+                if chosen is None or (MOST and nr_seen[group] > MOST):
                     continue
                 with self.subTest(path=path.name, event=event, scope=label):
                     self.check_scope(self.ask("read", index, scope, 3), ["-i", path, *flags, *chosen], event)
